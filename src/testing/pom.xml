@@ -9,12 +9,24 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>tidemark-testing</artifactId>
-  <description>A throwaway PostgreSQL server for tests and benchmarks.</description>
+  <description>Throwaway servers for tests and benchmarks.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.sqlserver</groupId>
+      <artifactId>mssql-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -1,14 +1,20 @@
 package dev.tidemark.pipelines.plan;
 
+import dev.tidemark.core.connector.Audit;
+import dev.tidemark.core.connector.SchemaPolicy;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeNames;
+import dev.tidemark.core.type.Widening;
 import dev.tidemark.pipelines.flow.Output;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The changes of a sink's columns that its target would not notice by itself. */
@@ -19,41 +25,66 @@ public final class ColumnChanges {
   public static Map<String, String> of(Schema published) {
     Map<String, String> columns = new TreeMap<>();
     published
+        .filter(column -> !Audit.isColumn(column.name()))
         .columns()
         .forEach(column -> columns.put(Identifiers.fold(column.name()), column.type().toString()));
     return columns;
   }
 
-  /** A table would fill a dropped column with NULL, and a folder would take any files at all. */
-  static void require(Output output, Baseline baseline, Schema published) {
+  /**
+   * A table would fill a dropped column with NULL, and a folder would take any files at all.
+   *
+   * @return a warning, if there are changes and the sink's {@code schema_policy} allows them
+   */
+  static Optional<Problem> require(Output output, Baseline baseline, Schema published) {
     Map<String, String> before = baseline.columnsOf(output.key());
     Map<String, String> now = of(published);
+    SchemaPolicy policy = output.write().schemaPolicy();
     List<String> changes = new ArrayList<>();
     before.keySet().stream()
         .filter(name -> !now.containsKey(name))
         .forEach(name -> changes.add(Problem.show(name) + " is gone"));
-    now.forEach(
-        (name, type) -> {
-          if (!output.isTable() && !type.equals(before.get(name))) {
-            changes.add(
-                Problem.show(name)
-                    + (before.containsKey(name)
-                        ? " was " + before.get(name) + " and is now " + type
-                        : " is new"));
-          }
-        });
-    if (!changes.isEmpty()) {
-      String accept =
-          baseline.base().watermark() == null
-              ? "tidemark reset " + baseline.key()
-              : "tidemark state set " + baseline.key() + " --value " + baseline.base().watermark();
-      throw new TidemarkException(
-          Code.SCHEMA_CHANGED,
-          "the columns for " + output.key() + " have changed: " + String.join(", ", changes),
-          null,
-          "keep them as they were in the SQL or under 'columns', or accept the change with '"
-              + accept
-              + "'");
+    SchemaPolicy needed = SchemaPolicy.ADDITIVE;
+    boolean narrows = false;
+    for (Column column : output.isTable() ? List.<Column>of() : published.columns()) {
+      String name = Identifiers.fold(column.name());
+      String was = before.get(name);
+      if (was == null && !Audit.isColumn(name)) {
+        changes.add(Problem.show(name) + " is new");
+      } else if (was != null && !was.equals(now.get(name))) {
+        changes.add(Problem.show(name) + " was " + was + " and is now " + column.type());
+        needed = SchemaPolicy.EVOLVE;
+        narrows |= TypeNames.parse(was).flatMap(old -> Widening.of(old, column.type())).isEmpty();
+      }
     }
+    if (changes.isEmpty()) {
+      return Optional.empty();
+    }
+    String what =
+        "the columns for " + output.key() + " have changed: " + String.join(", ", changes);
+    if (!narrows && policy.allows(needed)) {
+      return Optional.of(
+          new Problem(
+              Code.COLUMNS_CHANGED,
+              what,
+              output.write().place(),
+              output.isTable()
+                  ? "none is needed: the table keeps its columns, and this load leaves those alone"
+                  : "read the folder's files by column name, since the older ones keep their"
+                      + " columns"));
+    }
+    String accept =
+        baseline.base().watermark() == null
+            ? "tidemark reset " + baseline.key()
+            : "tidemark state set " + baseline.key() + " --value " + baseline.base().watermark();
+    throw new TidemarkException(
+        Code.SCHEMA_CHANGED,
+        what,
+        null,
+        "keep them as they were in the SQL or under 'columns', "
+            + (narrows ? "" : "set schema_policy: '" + needed.label() + "', ")
+            + "or accept the change with '"
+            + accept
+            + "'");
   }
 }

@@ -141,7 +141,7 @@ final class Feeds {
     if (!empties
         && ledger.lastCommit() != null
         && feeding.stream().noneMatch(baseline -> baseline.columnsOf(output.key()).isEmpty())) {
-      ColumnChanges.require(output, feeding.get(0), published);
+      ColumnChanges.require(output, feeding.get(0), published).ifPresent(warn);
     }
     Load.Reload removal = null;
     if (range != null) {

@@ -109,7 +109,7 @@ public final class Planner {
                               job.backends(),
                               observer,
                               target.output().write(),
-                              sink -> sink.check(target.load()))));
+                              sink -> warnings.addAll(sink.check(target.load())))));
     }
     return new Plan(
         UUID.randomUUID().toString(),

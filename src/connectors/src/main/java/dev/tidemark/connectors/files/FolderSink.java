@@ -11,6 +11,7 @@ import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Identifiers;
@@ -61,7 +62,7 @@ final class FolderSink implements Sink {
   }
 
   @Override
-  public void check(Load load) {
+  public List<Problem> check(Load load) {
     if (Files.exists(folder) && !Files.isDirectory(folder)) {
       throw new TidemarkException(
           Code.WRITE_FAILED,
@@ -73,6 +74,7 @@ final class FolderSink implements Sink {
       // Parquet can store both, but DuckDB, Spark and Hive then take one for the other.
       load.staged().requireDistinctNames("a reader of " + format + " files", Identifiers::fold);
     }
+    return List.of();
   }
 
   @Override

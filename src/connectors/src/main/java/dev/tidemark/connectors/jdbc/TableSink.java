@@ -7,6 +7,7 @@ import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
@@ -49,12 +50,13 @@ public final class TableSink implements Sink {
   }
 
   @Override
-  public void check(Load load) {
+  public List<Problem> check(Load load) {
     table.checkNames(load.staged().plus(Column.of(Stage.TAG, DataType.of(Kind.BIGINT))));
     Map<String, String> existing = table.columnsOf(table.simpleName());
     if (!existing.isEmpty()) {
       TargetColumn.match(table, load.published(), existing);
     }
+    return List.of();
   }
 
   @Override

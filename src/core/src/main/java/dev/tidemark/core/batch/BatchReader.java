@@ -1,5 +1,7 @@
 package dev.tidemark.core.batch;
 
+import dev.tidemark.core.problem.Remark;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +9,11 @@ import org.jspecify.annotations.Nullable;
 public interface BatchReader extends AutoCloseable {
   /** The next rows, valid until the next call, or null after the last. */
   @Nullable Batch next();
+
+  /** What the user should know of the rows that were read. Ask after the last. */
+  default List<Remark> remarks() {
+    return List.of();
+  }
 
   default void forEach(Consumer<Batch> consumer) {
     for (Batch batch = next(); batch != null; batch = next()) {

@@ -1,5 +1,6 @@
 package dev.tidemark.core.connector;
 
+import dev.tidemark.core.problem.Problem;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,8 +14,12 @@ public interface Sink extends AutoCloseable {
    */
   Ledger ledger();
 
-  /** Refuses a load that the target cannot take as it stands, and changes nothing. */
-  void check(Load load);
+  /**
+   * Refuses a load that the target cannot take, and changes nothing.
+   *
+   * @return a warning for each change that publishing will make to the target's columns
+   */
+  List<Problem> check(Load load);
 
   /** Makes room for staging. Safe to repeat. */
   void prepare(Load load);

@@ -62,7 +62,14 @@ public enum Code {
   RETRYING(513, 0, "Warning: a step failed and is tried again."),
   RANGE_CUT(514, 0, "Warning: a reload stops at the watermark."),
   OTHER_COLUMNS(515, 0, "Warning: rows at the watermark cannot be compared with the last run's."),
-  SOURCE_BEHIND(516, 0, "Warning: a source's highest cursor is below the watermark.");
+  SOURCE_BEHIND(516, 0, "Warning: a source's highest cursor is below the watermark."),
+  ROWS_REJECTED(517, 0, "Warning: bad rows of a file were set aside."),
+  READ_AS_NULL(518, 0, "Warning: dates that are on no calendar were read as NULL."),
+  ASSUMED_ENCODING(519, 0, "Warning: a file is not UTF-8, and was read as Windows-1252."),
+  LINES_SKIPPED(520, 0, "Warning: lines of a file that hold no row were passed over."),
+  FILES_LEFT(521, 0, "Warning: files are too young or were changing, and wait for the next run."),
+  COLUMNS_CHANGED(522, 0, "Warning: a sink's columns changed, as its `schema_policy` allows."),
+  TABLES_LEFT_OUT(523, 0, "Warning: `init --from` left tables out of the project.");
 
   private final int number;
   private final int exitCode;

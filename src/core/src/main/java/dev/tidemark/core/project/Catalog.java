@@ -33,18 +33,8 @@ final class Catalog {
   static final String FILE = "connections.yml";
 
   private static final List<String> LATER_CONNECTORS =
-      List.of(
-          "mysql",
-          "sqlserver",
-          "jdbc",
-          "s3",
-          "gcs",
-          "azureblob",
-          "http",
-          "sftp",
-          "iceberg",
-          "ducklake",
-          "motherduck");
+      List.of("azureblob", "http", "sftp", "iceberg", "ducklake", "motherduck");
+
   private static final List<Option<?>> SIDES =
       List.of(Option.byHand("read", "a map", ""), Option.byHand("write", "a map", ""));
 

@@ -5,6 +5,7 @@ import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.SchemaPolicy;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
@@ -49,23 +50,21 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
               Shape.FLAG,
               "Empties the target, with the load, on a first load or after a reset.")
           .orElse(false);
+  public static final Option<String> SCHEMA_POLICY =
+      Option.of(
+              "schema_policy",
+              Shape.oneOf("fail_on_change", "additive", "evolve"),
+              "When the columns change, `additive` adds new ones and `evolve` also widens types.")
+          .orElse("fail_on_change");
+  public static final Option<Boolean> AUDIT =
+      Option.of(
+              "audit", Shape.FLAG, "Adds `_loaded_at`, `_run_id` and, from files, `_source_file`.")
+          .orElse(false);
   public static final List<Option<?>> OPTIONS =
       Option.withLater(
           List.of(
-              STRATEGY,
-              KEYS,
-              ORDER_BY,
-              DUPLICATES,
-              TRUNCATE,
-              Retry.OPTION,
-              Option.of(
-                      "schema_policy",
-                      Shape.oneOf("fail_on_change"),
-                      "What to do when the columns change.")
-                  .orElse("fail_on_change")
-                  .later("additive", "evolve")),
-          "on_delete",
-          "audit");
+              STRATEGY, KEYS, ORDER_BY, DUPLICATES, TRUNCATE, SCHEMA_POLICY, AUDIT, Retry.OPTION),
+          "on_delete");
 
   /** Checks the options of one write, from YAML or from a call. */
   public static WriteSpec of(
@@ -124,6 +123,10 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
 
   public Strategy strategy() {
     return Strategy.valueOf(options.get(STRATEGY).toUpperCase(Locale.ROOT));
+  }
+
+  public SchemaPolicy schemaPolicy() {
+    return SchemaPolicy.valueOf(options.get(SCHEMA_POLICY).toUpperCase(Locale.ROOT));
   }
 
   /** Refuses a strategy that would lose or double rows when fed by {@code source}'s increments. */

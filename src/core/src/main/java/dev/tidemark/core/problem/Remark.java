@@ -1,0 +1,43 @@
+package dev.tidemark.core.problem;
+
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * A warning about some number of rows, lines or files. A run adds up those that are alike, over all
+ * its splits, and prints one.
+ *
+ * @param warning whose cause holds {@link #COUNT} where the number and its unit go
+ * @param unit what is counted, in the singular; the plural adds an s
+ */
+public record Remark(Problem warning, String unit, long count) implements Serializable {
+  public static final String COUNT = "{count}";
+
+  /**
+   * One warning for each set of remarks that differ only in their count and place. It has the first
+   * one's place.
+   */
+  public static List<Problem> sum(Collection<Remark> remarks) {
+    Map<List<Object>, Remark> sums = new LinkedHashMap<>();
+    for (Remark remark : remarks) {
+      sums.merge(
+          List.of(remark.warning.code(), remark.warning.what(), remark.unit),
+          remark,
+          (first, next) -> new Remark(first.warning, first.unit, first.count + next.count));
+    }
+    return sums.values().stream()
+        .filter(remark -> remark.count > 0)
+        .map(Remark::toProblem)
+        .toList();
+  }
+
+  private Problem toProblem() {
+    String amount = String.format(Locale.ROOT, "%,d %s%s", count, unit, count == 1 ? "" : "s");
+    return new Problem(
+        warning.code(), warning.what().replace(COUNT, amount), warning.place(), warning.fix());
+  }
+}
