@@ -52,7 +52,7 @@ public record Outcome(Commit commit, Report report) implements Serializable {
                           .sum())
               .max()
               .orElse(0);
-      reads.put(entity.toString(), reading.report(rows, slices));
+      reads.put(entity.toString(), reading.report(rows, slices, staged.remarks(entity, slices)));
     }
     Failure failure = slices == plan.slices() ? null : staged.failure().orElse(null);
     return new Outcome(

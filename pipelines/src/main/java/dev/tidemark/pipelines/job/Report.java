@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.job;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -29,11 +30,19 @@ public record Report(
    *
    * @param rows those that were new to some sink
    * @param goal the highest cursor that there was to load
+   * @param remarks what its readers had to say
    */
-  public record Read(long rows, @Nullable CursorValue goal, boolean caughtUp)
+  public record Read(long rows, @Nullable CursorValue goal, boolean caughtUp, List<Remark> remarks)
       implements Serializable {}
 
   public static Report failed(Failure failure) {
     return new Report(Map.of(), Map.of(), 0, false, List.of(), failure);
+  }
+
+  /** What readers had to say of the slices that were committed. */
+  public List<Remark> remarks() {
+    return slices == 0
+        ? List.of()
+        : reads.values().stream().flatMap(read -> read.remarks().stream()).toList();
   }
 }

@@ -84,7 +84,8 @@ public record Plan(
   /** The report of a job that had nothing to do. */
   public Report idleReport() {
     Map<String, Report.Read> reads = new TreeMap<>();
-    readings.forEach(reading -> reads.put(reading.input().key().toString(), reading.report(0, 1)));
+    readings.forEach(
+        reading -> reads.put(reading.input().key().toString(), reading.report(0, 1, List.of())));
     return new Report(reads, Map.of(), 0, false, warnings, null);
   }
 }

@@ -4,10 +4,12 @@ import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.job.Report;
 import dev.tidemark.pipelines.slice.Slicing;
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,17 +32,19 @@ public record Reading(Input input, Layout layout, @Nullable Slicing slicing, lon
         slicing == null || !layout.pushesDown() ? null : slicing.slices().get(slice).range());
   }
 
-  /** Streams a split in the declared types. */
-  public void read(Source source, int slice, String where, Consumer<Batch> consumer) {
+  /** Streams a split in the declared types, and returns what its reader had to say. */
+  public List<Remark> read(Source source, int slice, String where, Consumer<Batch> consumer) {
     try (BatchReader reader = source.read(scan(slice), where)) {
       reader.forEach(Layout.converting(layout.delivered(), consumer));
+      return List.copyOf(reader.remarks());
     }
   }
 
   /** This entity's part of the report, once so many slices are committed. */
-  public Report.Read report(long rows, int committed) {
+  public Report.Read report(long rows, int committed, List<Remark> remarks) {
     return slicing == null
-        ? new Report.Read(rows, null, committed > 0)
-        : new Report.Read(rows, slicing.goal(), slicing.caughtUp() && committed >= slices());
+        ? new Report.Read(rows, null, committed > 0, remarks)
+        : new Report.Read(
+            rows, slicing.goal(), slicing.caughtUp() && committed >= slices(), remarks);
   }
 }

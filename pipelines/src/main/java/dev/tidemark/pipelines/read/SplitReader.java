@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.read;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Monitor;
 import dev.tidemark.pipelines.job.Party;
@@ -62,19 +63,20 @@ public record SplitReader(Job job, Plan plan) {
           branches.put(i, new Branch(job, plan.feeds().get(i), split, stager));
         }
       }
-      reading.read(
-          source,
-          split.slice(),
-          split.where(),
-          batch -> {
-            requireWanted(split, monitor);
-            bytes.addAndGet(batch.bytes());
-            List<Batch> lanes = gate == null ? List.of(batch) : gate.apply(batch);
-            Arrays.setAll(rows, lane -> rows[lane] + lanes.get(lane).rows());
-            branches.values().forEach(branch -> branch.accept(lanes));
-            long most = Arrays.stream(rows).max().orElse(0);
-            monitor.observer().read(split.entity().toString(), most - shown.getAndSet(most));
-          });
+      List<Remark> remarks =
+          reading.read(
+              source,
+              split.slice(),
+              split.where(),
+              batch -> {
+                requireWanted(split, monitor);
+                bytes.addAndGet(batch.bytes());
+                List<Batch> lanes = gate == null ? List.of(batch) : gate.apply(batch);
+                Arrays.setAll(rows, lane -> rows[lane] + lanes.get(lane).rows());
+                branches.values().forEach(branch -> branch.accept(lanes));
+                long most = Arrays.stream(rows).max().orElse(0);
+                monitor.observer().read(split.entity().toString(), most - shown.getAndSet(most));
+              });
       Map<Integer, Receipt> scratch = new HashMap<>();
       branches.forEach(
           (feed, branch) -> branch.finish().ifPresent(receipt -> scratch.put(feed, receipt)));
@@ -85,6 +87,7 @@ public record SplitReader(Job job, Plan plan) {
           Arrays.stream(rows).boxed().toList(),
           bytes.get(),
           gate == null ? Sighting.NONE : gate.sighting(),
+          remarks,
           stager.finish(),
           scratch,
           null);

@@ -1,6 +1,7 @@
 package dev.tidemark.pipelines.read;
 
 import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.slice.Sighting;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param unit a split's number; for a whole slice, the number of splits plus the slice's
  * @param rows for each lane, how many it took
  * @param bytes of the values that were read
+ * @param remarks what its reader had to say of the rows
  * @param receipts by sink, for those that got rows
  * @param scratch by the number of a feed that needs the whole slice, the file of its rows
  */
@@ -26,6 +28,7 @@ public record Staged(
     List<Long> rows,
     long bytes,
     Sighting sighting,
+    List<Remark> remarks,
     Map<String, Receipt> receipts,
     Map<Integer, Receipt> scratch,
     @Nullable Failure failure)
@@ -38,8 +41,37 @@ public record Staged(
         List.of(),
         0,
         Sighting.NONE,
+        List.of(),
         Map.of(),
         Map.of(),
         Failure.of(thrown));
+  }
+
+  Staged(
+      String plan,
+      int unit,
+      int slice,
+      List<Long> rows,
+      long bytes,
+      Sighting sighting,
+      Map<String, Receipt> receipts,
+      Map<Integer, Receipt> scratch,
+      @Nullable Failure failure) {
+    this(plan, unit, slice, rows, bytes, sighting, List.of(), receipts, scratch, failure);
+  }
+
+  /** The result of the queries that need a whole slice. */
+  static Staged ofWhole(Plan plan, int slice, Map<String, Receipt> receipts) {
+    return new Staged(
+        plan.id(),
+        plan.splits().size() + slice,
+        slice,
+        List.of(),
+        0,
+        Sighting.NONE,
+        List.of(),
+        receipts,
+        Map.of(),
+        null);
   }
 }

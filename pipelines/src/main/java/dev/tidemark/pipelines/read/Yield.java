@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.plan.Feed;
@@ -85,6 +86,15 @@ public final class Yield {
     return units.values().stream()
         .filter(result -> result.slice() < slices)
         .flatMap(result -> Stream.ofNullable(result.receipts().get(sink)))
+        .toList();
+  }
+
+  /** What the readers of an entity's first slices had to say. */
+  public List<Remark> remarks(EntityKey entity, int slices) {
+    return IntStream.range(0, slices)
+        .boxed()
+        .flatMap(slice -> of(entity, slice).stream())
+        .flatMap(result -> result.remarks().stream())
         .toList();
   }
 }

@@ -95,7 +95,8 @@ final class Execution {
           .forEach(
               input ->
                   reads.put(
-                      input.key().toString(), new Report.Read(0, null, !input.isIncremental())));
+                      input.key().toString(),
+                      new Report.Read(0, null, !input.isIncremental(), List.of())));
       return Optional.of(
           new Report(
               reads,

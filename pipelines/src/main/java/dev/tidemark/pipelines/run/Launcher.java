@@ -78,6 +78,7 @@ public final class Launcher {
     } catch (RuntimeException e) {
       failure = Failure.of(e);
     }
+    tally.warnings().forEach(observer::warn);
     return tally.result(failure);
   }
 

@@ -2,6 +2,8 @@ package dev.tidemark.pipelines.run;
 
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.pipelines.flow.Flow;
 import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.job.Backends;
@@ -9,8 +11,10 @@ import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Report;
 import dev.tidemark.state.StateStore;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +25,7 @@ final class Tally {
   private final Map<String, FlowResult.SourceResult> sources = new LinkedHashMap<>();
   private final Map<String, CursorValue> goals = new HashMap<>();
   private final Map<String, Counts> sinks = new HashMap<>();
+  private final List<Remark> remarks = new ArrayList<>();
   private int slices;
 
   Tally(Flow flow) {
@@ -40,6 +45,7 @@ final class Tally {
 
   void add(Report report, Backends backends) {
     slices += report.slices();
+    remarks.addAll(report.remarks());
     report.writes().forEach((sink, counts) -> sinks.merge(sink, counts, Counts::plus));
     try (StateStore store = backends.state()) {
       sources.replaceAll(
@@ -63,6 +69,11 @@ final class Tally {
                 reached && report.failure() == null);
           });
     }
+  }
+
+  /** What readers had to say of all the committed slices, added up. */
+  List<Problem> warnings() {
+    return Remark.sum(remarks);
   }
 
   int slices() {

@@ -1,11 +1,13 @@
 package dev.tidemark.pipelines.transform;
 
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Report;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.transforms.DoFn;
 
@@ -51,8 +53,7 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
         throw e;
       }
     }
-    report
-        .warnings()
+    Stream.concat(report.warnings().stream(), Remark.sum(report.remarks()).stream())
         .forEach(
             warning ->
                 System.getLogger(JobFn.class.getName())
