@@ -1,5 +1,9 @@
 package dev.tidemark.connectors.files;
 
+import dev.tidemark.connectors.store.LocalStorage;
+import dev.tidemark.connectors.store.LocalStore;
+import dev.tidemark.connectors.store.Storage;
+import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
@@ -16,24 +20,33 @@ import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
-/** The {@code localfiles} connector. */
+/** The connectors whose entities are files. They differ only in where those are kept. */
 public final class FilesConnector implements Connector {
+  private static final List<Storage> STORAGES = List.of(new LocalStorage());
+  public static final List<Connector> ALL =
+      STORAGES.stream().<Connector>map(FilesConnector::new).toList();
+
   private static final Shape<String> FORMATS = Shape.oneOf("csv", "tsv", "json", "parquet");
-  private static final Option<String> ROOT =
-      Option.of("root", Shape.NAME, "The folder that paths start from, relative to the project.")
-          .orElse(".");
 
   static final Option<String> READ_FORMAT =
-      Option.of("format", FORMATS, "By the path's suffix if absent, else `csv`.");
+      Option.of(
+          "format",
+          FORMATS,
+          "By the path's suffix if absent, else `csv` for `localfiles` and `parquet` for the"
+              + " others.");
   static final Option<String> READ_PATH =
       Option.of(
           "path",
           Shape.NAME,
           "A file, a folder or a glob. `<entity>.<format>` if absent, or else the folder"
               + " `<entity>`.");
+  static final Option<Duration> MIN_AGE =
+      Option.of(
+          "min_age", Shape.DURATION, "A file that is younger than this is left for the next run.");
   static final Option<String> WRITE_FORMAT =
       Option.of("format", FORMATS, "The files' format.").orElse("parquet");
   static final Option<String> WRITE_PATH =
@@ -44,37 +57,60 @@ public final class FilesConnector implements Connector {
           Shape.oneOf("snappy", "zstd", "gzip", "none"),
           "`snappy` for Parquet and `none` for text if absent. Text takes only `gzip`.");
 
+  private final Storage storage;
+
+  public FilesConnector() {
+    this(new LocalStorage());
+  }
+
+  private FilesConnector(Storage storage) {
+    this.storage = storage;
+  }
+
+  /** The store of a connection of one of these connectors. */
+  public static Store store(ConnectionSpec connection) {
+    return STORAGES.stream()
+        .filter(storage -> storage.name().equals(connection.connector()))
+        .findFirst()
+        .orElseThrow()
+        .store(connection);
+  }
+
+  /** The format of a read that names none, and whose path has no suffix that does. */
+  static String defaultFormat(ConnectionSpec connection) {
+    return store(connection) instanceof LocalStore ? "csv" : "parquet";
+  }
+
   @Override
   public String name() {
-    return "localfiles";
+    return storage.name();
   }
 
   @Override
   public List<Option<?>> connectionOptions() {
-    return List.of(ROOT);
+    return storage.options();
   }
 
   @Override
   public List<Option<?>> readOptions() {
-    return Option.withLater(
-        List.of(
-            READ_FORMAT,
-            READ_PATH,
-            TextOptions.LAYOUT,
-            TextOptions.DELIMITER,
-            TextOptions.HEADER,
-            TextOptions.ENCODING,
-            TextOptions.QUOTE,
-            TextOptions.NULL_STRING,
-            TextOptions.DATE_FORMAT,
-            TextOptions.TIMESTAMP_FORMAT,
-            Option.of(
-                    "on_bad_row",
-                    Shape.oneOf("fail"),
-                    "A bad row fails the run with its file and line.")
-                .orElse("fail")
-                .later("reject")),
-        "min_age");
+    return List.of(
+        READ_FORMAT,
+        READ_PATH,
+        MIN_AGE,
+        TextOptions.LAYOUT,
+        TextOptions.DELIMITER,
+        TextOptions.HEADER,
+        TextOptions.ENCODING,
+        TextOptions.QUOTE,
+        TextOptions.NULL_STRING,
+        TextOptions.DATE_FORMAT,
+        TextOptions.TIMESTAMP_FORMAT,
+        Option.of(
+                "on_bad_row",
+                Shape.oneOf("fail"),
+                "A bad row fails the run with its file and line.")
+            .orElse("fail")
+            .later("reject"));
   }
 
   @Override
@@ -95,7 +131,7 @@ public final class FilesConnector implements Connector {
 
   @Override
   public Location locate(ConnectionSpec connection) {
-    return new Location.Folder(Path.of(connection.options().get(ROOT)));
+    return storage.locate(connection);
   }
 
   @Override
@@ -163,22 +199,11 @@ public final class FilesConnector implements Connector {
   }
 
   static Path root(ConnectionSpec connection) {
-    return connection.resolve(connection.options().get(ROOT));
+    return Path.of(store(connection).root());
   }
 
   /** A path under the connection's root, unless it is absolute. */
   static Path resolve(ConnectionSpec connection, String path, Place place) {
-    Path resolved = root(connection).resolve(path).normalize();
-    if (!Path.of(path).isAbsolute() && !resolved.startsWith(root(connection))) {
-      throw new TidemarkException(
-          Code.BAD_VALUE,
-          "the path "
-              + Problem.show(path)
-              + " leaves the root of connection "
-              + Problem.show(connection.name()),
-          place,
-          "set 'root' to a folder that holds it");
-    }
-    return resolved;
+    return Path.of(store(connection).resolve(path, place));
   }
 }
