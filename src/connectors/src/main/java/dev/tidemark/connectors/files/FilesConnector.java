@@ -14,7 +14,6 @@ import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
-import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
@@ -23,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The connectors whose entities are files. They differ only in where those are kept. */
 public final class FilesConnector implements Connector {
@@ -93,39 +93,14 @@ public final class FilesConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return List.of(
-        READ_FORMAT,
-        READ_PATH,
-        MIN_AGE,
-        TextOptions.LAYOUT,
-        TextOptions.DELIMITER,
-        TextOptions.HEADER,
-        TextOptions.ENCODING,
-        TextOptions.QUOTE,
-        TextOptions.NULL_STRING,
-        TextOptions.DATE_FORMAT,
-        TextOptions.TIMESTAMP_FORMAT,
-        Option.of(
-                "on_bad_row",
-                Shape.oneOf("fail"),
-                "A bad row fails the run with its file and line.")
-            .orElse("fail")
-            .later("reject"));
+    return Stream.concat(Stream.of(READ_FORMAT, READ_PATH), TextOptions.READ.stream()).toList();
   }
 
   @Override
   public List<Option<?>> writeOptions() {
     return Option.withLater(
-        List.of(
-            WRITE_FORMAT,
-            WRITE_PATH,
-            COMPRESSION,
-            TextOptions.LAYOUT,
-            TextOptions.DELIMITER,
-            TextOptions.HEADER,
-            TextOptions.QUOTE,
-            TextOptions.NULL_STRING,
-            TextOptions.ESCAPE_FORMULAS),
+        Stream.concat(Stream.of(WRITE_FORMAT, WRITE_PATH, COMPRESSION), TextOptions.WRITE.stream())
+            .toList(),
         "partition_by");
   }
 
@@ -142,7 +117,7 @@ public final class FilesConnector implements Connector {
   @Override
   public Source source(ReadSpec read) {
     FileListing listing = new FileListing(read);
-    refuseForeignOptions(listing.format(), read.options());
+    TextOptions.check(listing.format(), read.options());
     return new FileSource(read, listing);
   }
 
@@ -150,7 +125,7 @@ public final class FilesConnector implements Connector {
   public Sink sink(WriteSpec write) {
     Options options = write.options();
     String format = options.get(WRITE_FORMAT);
-    refuseForeignOptions(format, options);
+    TextOptions.check(format, options);
     if (!format.equals("parquet")
         && options.find(COMPRESSION).filter(Set.of("snappy", "zstd")::contains).isPresent()) {
       throw new TidemarkException(
@@ -165,37 +140,6 @@ public final class FilesConnector implements Connector {
             write.connection(),
             options.find(WRITE_PATH).orElse(write.entity()),
             options.placeOf(WRITE_PATH)));
-  }
-
-  private static void refuseForeignOptions(String format, Options options) {
-    if (!format.equals("json")) {
-      options.refuse("to 'format: json'", TextOptions.LAYOUT);
-    }
-    if (!format.endsWith("sv")) {
-      options.refuse(
-          "to 'format: csv' and 'tsv'",
-          TextOptions.DELIMITER,
-          TextOptions.HEADER,
-          TextOptions.QUOTE,
-          TextOptions.NULL_STRING,
-          TextOptions.ESCAPE_FORMULAS);
-    }
-    if (format.equals("parquet")) {
-      options.refuse(
-          "to text files",
-          TextOptions.ENCODING,
-          TextOptions.DATE_FORMAT,
-          TextOptions.TIMESTAMP_FORMAT);
-    }
-    char quote = options.get(TextOptions.QUOTE);
-    if (options.find(TextOptions.DELIMITER).map(delimiter -> delimiter == quote).orElse(false)
-        || ",;\t|#".indexOf(quote) >= 0) {
-      throw new TidemarkException(
-          Code.CONFLICT,
-          Problem.show(String.valueOf(quote)) + " cannot be the quote",
-          options.placeOf(TextOptions.QUOTE),
-          "use a character that is not a delimiter");
-    }
   }
 
   static Path root(ConnectionSpec connection) {

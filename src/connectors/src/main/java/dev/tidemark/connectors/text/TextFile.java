@@ -2,6 +2,9 @@ package dev.tidemark.connectors.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.connectors.store.LocalStore;
+import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
@@ -16,18 +19,40 @@ import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Locale;
+import java.util.Map;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One CSV or JSON file.
  *
- * @param name as errors show it
  * @param format csv, tsv or json
+ * @param constants values, as text, for the columns of these names in each record that lacks them
  */
-public record TextFile(Path path, String name, String format, ReadSpec read) {
+public record TextFile(
+    Store store,
+    StoredFile stored,
+    String format,
+    ReadSpec read,
+    Map<String, @Nullable String> constants) {
+  /** A file on this machine. */
+  public TextFile(Path path, String name, String format, ReadSpec read) {
+    this(
+        new LocalStore(path, Path.of(read.connection().directory())),
+        new StoredFile(path.toString(), path.toFile().length(), Instant.EPOCH, ""),
+        format,
+        read,
+        Map.of());
+  }
+
+  /** As errors show it. */
+  String name() {
+    return store.nameOf(stored.path());
+  }
+
   /** Stands for bytes that are not text. It is a non-character, which no real file holds. */
   static final char UNDECODABLE = '\uFFFE';
 
@@ -37,11 +62,11 @@ public record TextFile(Path path, String name, String format, ReadSpec read) {
 
   /** The file's characters, unzipped and without a byte order mark. */
   BufferedReader open() throws IOException {
-    InputStream raw = Files.newInputStream(path);
+    InputStream raw = store.open(stored, 0);
     try {
       InputStream in =
           new BufferedInputStream(
-              name.toLowerCase(Locale.ROOT).endsWith(".gz")
+              name().toLowerCase(Locale.ROOT).endsWith(".gz")
                   ? new GZIPInputStream(raw, 1 << 16)
                   : raw);
       in.mark(2);
@@ -86,14 +111,14 @@ public record TextFile(Path path, String name, String format, ReadSpec read) {
   }
 
   TidemarkException bad(long line, String what, String fix) {
-    return new TidemarkException(Code.BAD_ROW, what, new Place(name, line), fix);
+    return new TidemarkException(Code.BAD_ROW, what, new Place(name(), line), fix);
   }
 
   TidemarkException unreadable(IOException e) {
     return new TidemarkException(
             Code.READ_FAILED,
             "cannot read the file: " + Problem.reason(e),
-            Place.of(name),
+            Place.of(name()),
             "check that it is whole and readable, or move it out of the path")
         .because(e);
   }

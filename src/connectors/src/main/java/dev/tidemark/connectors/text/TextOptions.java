@@ -2,8 +2,13 @@ package dev.tidemark.connectors.text;
 
 import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import java.nio.charset.Charset;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -56,6 +61,26 @@ public final class TextOptions {
               "CSV: puts `'` before text that a spreadsheet would run.")
           .orElse(false);
 
+  static final Option<String> ON_BAD_ROW =
+      Option.of(
+              "on_bad_row", Shape.oneOf("fail"), "A bad row fails the run with its file and line.")
+          .orElse("fail")
+          .later("reject");
+
+  public static final List<Option<?>> READ =
+      List.of(
+          LAYOUT,
+          DELIMITER,
+          HEADER,
+          ENCODING,
+          QUOTE,
+          NULL_STRING,
+          DATE_FORMAT,
+          TIMESTAMP_FORMAT,
+          ON_BAD_ROW);
+  public static final List<Option<?>> WRITE =
+      List.of(LAYOUT, DELIMITER, HEADER, QUOTE, NULL_STRING, ESCAPE_FORMULAS);
+
   private static final Map<Character, String> STRFTIME =
       Map.ofEntries(
           Map.entry('Y', "uuuu"),
@@ -74,6 +99,31 @@ public final class TextOptions {
           Map.entry('z', "[XXX][XX][X]"));
 
   private TextOptions() {}
+
+  /**
+   * Refuses those of {@link #READ} and {@link #WRITE} that do not go with a format or each other.
+   */
+  public static void check(String format, Options options) {
+    if (!format.equals("json")) {
+      options.refuse("to 'format: json'", LAYOUT);
+    }
+    if (!format.endsWith("sv")) {
+      options.refuse(
+          "to 'format: csv' and 'tsv'", DELIMITER, HEADER, QUOTE, NULL_STRING, ESCAPE_FORMULAS);
+    }
+    if (format.equals("parquet")) {
+      options.refuse("to text files", ENCODING, DATE_FORMAT, TIMESTAMP_FORMAT);
+    }
+    char quote = options.get(QUOTE);
+    if (options.find(DELIMITER).map(delimiter -> delimiter == quote).orElse(false)
+        || ",;\t|#".indexOf(quote) >= 0) {
+      throw new TidemarkException(
+          Code.CONFLICT,
+          Problem.show(String.valueOf(quote)) + " cannot be the quote",
+          options.placeOf(QUOTE),
+          "use a character that is not a delimiter");
+    }
+  }
 
   /** Turns a pattern with percent signs into one for {@code java.time}. */
   private static String fromStrftime(String pattern) {

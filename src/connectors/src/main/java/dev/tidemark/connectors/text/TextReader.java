@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.text;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.batch.Times;
@@ -28,6 +30,19 @@ public final class TextReader implements BatchReader {
   private final Map<String, Integer> positions = new HashMap<>();
   private final Map<Integer, DateTimeFormatter> patterns = new HashMap<>();
   private boolean ended;
+
+  /** {@code spelling} and {@code piece} are from the file's {@link TextSurvey.Entry}. */
+  public TextReader(TextFile file, String spelling, Piece piece, Schema schema) {
+    this(file, schema, patterns(spelling));
+  }
+
+  private static Map<String, String> patterns(String spelling) {
+    try {
+      return new ObjectMapper().readerForMapOf(String.class).readValue(spelling);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(spelling, e);
+    }
+  }
 
   /** {@code patterns} are those of the files' {@link TextLayout}. */
   public TextReader(TextFile file, Schema schema, Map<String, String> patterns) {
