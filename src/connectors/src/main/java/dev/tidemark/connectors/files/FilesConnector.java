@@ -93,7 +93,8 @@ public final class FilesConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Stream.concat(Stream.of(READ_FORMAT, READ_PATH), TextOptions.READ.stream()).toList();
+    return Stream.concat(Stream.of(READ_FORMAT, READ_PATH, MIN_AGE), TextOptions.READ.stream())
+        .toList();
   }
 
   @Override
