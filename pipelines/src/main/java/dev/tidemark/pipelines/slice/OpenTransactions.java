@@ -16,18 +16,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The transactions that could still commit rows at or below the cursor that was just read. */
 record OpenTransactions(Set<Source.Transaction> open) {
+
   private static final int POLLS = 20;
   private static final Duration PAUSE = Duration.ofMillis(20);
 
+  /** Ends the wait sooner where each listing is slow. */
+  private static final Duration PATIENCE = Duration.ofMillis(1200);
+
   /** Lists them, and gives them a moment to end. Call it after reading the highest cursor. */
   static OpenTransactions await(Source source) {
-    Set<Source.Transaction> first = source.openTransactions();
-    Set<Source.Transaction> open = first;
-    for (int i = 0; i < POLLS && !open.isEmpty(); i++) {
+    Set<Source.Transaction> open = source.openTransactions();
+    long start = System.nanoTime();
+    for (int i = 0;
+        i < POLLS && !open.isEmpty() && System.nanoTime() - start < PATIENCE.toNanos();
+        i++) {
       LockSupport.parkNanos(PAUSE.toNanos());
+      Set<String> before = open.stream().map(Source.Transaction::id).collect(Collectors.toSet());
       open =
           source.openTransactions().stream()
-              .filter(each -> each.renamed() || first.contains(each))
+              .filter(each -> before.stream().anyMatch(each::mayHaveBeen))
               .collect(Collectors.toSet());
     }
     return new OpenTransactions(open);
@@ -53,7 +60,13 @@ record OpenTransactions(Set<Source.Transaction> open) {
                   : Interval.from(Bound.including(before.horizon()));
         }
         pin =
-            transaction.renamed() ? Interval.from(lowest(since.lower(), earlier.values())) : since;
+            Interval.from(
+                lowest(
+                    since.lower(),
+                    earlier.entrySet().stream()
+                        .filter(old -> transaction.mayHaveBeen(old.getKey()))
+                        .map(Map.Entry::getValue)
+                        .toList()));
       }
       pins.put(transaction.id(), pin);
     }

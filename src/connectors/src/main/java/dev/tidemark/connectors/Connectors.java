@@ -2,20 +2,25 @@ package dev.tidemark.connectors;
 
 import dev.tidemark.connectors.duckdb.DuckDbConnector;
 import dev.tidemark.connectors.files.FilesConnector;
+import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlite.SqliteConnector;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every connector. A new system is one package and one entry here. */
 public final class Connectors {
   public static final List<Connector> ALL =
-      List.of(
-          new PostgresConnector(),
-          new SqliteConnector(),
-          new DuckDbConnector(),
-          new FilesConnector());
+      Stream.<Connector>concat(
+              Stream.of(
+                  new PostgresConnector(),
+                  new MySqlConnector(),
+                  new SqliteConnector(),
+                  new DuckDbConnector()),
+              FilesConnector.ALL.stream())
+          .toList();
 
   private Connectors() {}
 

@@ -62,6 +62,11 @@ abstract class ConnectorContract {
         .toList();
   }
 
+  /** Whether it holds only finite numbers, and only the years 1 to 9999. */
+  boolean hasCalendarLimits() {
+    return false;
+  }
+
   /** What a source needs to be told in order to read these types, after a comma. */
   String declaring(List<String> types) {
     return "";
@@ -188,7 +193,7 @@ abstract class ConnectorContract {
   void randomAndExtremeValuesComeBackEqual(int seed) {
     List<String> types =
         seed % 2 == 0 ? types() : types().stream().filter(type -> !type.endsWith("]")).toList();
-    Batch batch = Samples.random(Samples.schema(types), new Random(seed), 300);
+    Batch batch = Samples.random(Samples.schema(types), new Random(seed), 300, hasCalendarLimits());
     Load load = Specs.load(1, 0, batch.schema(), null, false);
 
     sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");

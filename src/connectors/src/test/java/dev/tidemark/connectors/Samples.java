@@ -14,6 +14,7 @@ import dev.tidemark.core.type.Schema;
 import dev.tidemark.core.type.TypeNames;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -79,17 +80,22 @@ public final class Samples {
   }
 
   public static Batch random(Schema schema, Random random, int rows) {
+    return random(schema, random, rows, false);
+  }
+
+  /** {@code limited} keeps to finite numbers and to the years 1 to 9999. */
+  static Batch random(Schema schema, Random random, int rows, boolean limited) {
     Batch batch = new Batch(schema);
     for (int i = 0; i < schema.size(); i++) {
       double nulls = List.of(0.0, 0.3, 0.3, 1.0).get(random.nextInt(4));
       for (int row = 0; row < rows; row++) {
-        add(batch.vector(i), random, nulls);
+        add(batch.vector(i), random, nulls, limited);
       }
     }
     return batch;
   }
 
-  private static void add(Vector vector, Random random, double nulls) {
+  private static void add(Vector vector, Random random, double nulls, boolean limited) {
     if (random.nextDouble() < nulls) {
       vector.addNull();
       return;
@@ -99,6 +105,13 @@ public final class Samples {
             ? List.of(Long.MIN_VALUE, -1L, 0L, Long.MAX_VALUE).get(random.nextInt(4))
             : random.nextLong() >> random.nextInt(64);
     DataType type = vector.type();
+    if (limited && (type.kind() == Kind.DATE || type.kind().isTimestamp())) {
+      long unit = type.kind() == Kind.DATE ? 1 : Times.MICROS_PER_DAY;
+      long first = LocalDate.of(1, 1, 1).toEpochDay() * unit;
+      vector.addLong(
+          first + Math.floorMod(any, LocalDate.of(10_000, 1, 1).toEpochDay() * unit - first));
+      return;
+    }
     switch (type.kind()) {
       case BOOLEAN -> vector.addLong(any & 1);
       case SMALLINT -> vector.addLong(any >> 48);
@@ -106,7 +119,9 @@ public final class Samples {
       case BIGINT -> vector.addLong(any);
       case FLOAT ->
           vector.addDouble(
-              any == 0 ? Float.NEGATIVE_INFINITY : (float) (random.nextGaussian() * any));
+              any == 0
+                  ? (limited ? -Float.MAX_VALUE : Float.NEGATIVE_INFINITY)
+                  : (float) (random.nextGaussian() * any));
       case DOUBLE -> vector.addDouble(any == 0 ? Double.MIN_VALUE : random.nextGaussian() * any);
       case DECIMAL -> {
         BigInteger limit = BigInteger.TEN.pow(type.precision());
@@ -132,7 +147,8 @@ public final class Samples {
       case DATE -> vector.addLong(any == -1 ? Times.INFINITE_DAYS : any % 2_000_000);
       case TIME -> vector.addLong(Math.floorMod(any, Times.MICROS_PER_DAY));
       case LIST -> {
-        IntStream.range(0, random.nextInt(3)).forEach(item -> add(vector.items(), random, 0.2));
+        IntStream.range(0, random.nextInt(3))
+            .forEach(item -> add(vector.items(), random, 0.2, limited));
         vector.endList();
       }
       default ->

@@ -54,7 +54,6 @@ public final class DuckDbConnector implements Connector {
     Session session = Session.toWrite(new DuckDbDatabase(file, true), write);
     DuckDbTable table =
         new DuckDbTable(session, file, TableName.parse(write.entity(), write.place()));
-    return new TableSink(
-        write, session, table, new FileStage(write, session, table, table::insert));
+    return new TableSink(write, session, table, new FileStage(write, session, table, table::load));
   }
 }

@@ -7,9 +7,11 @@ import dev.tidemark.connectors.jdbc.DatabaseFile;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Table;
 import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
@@ -20,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A DuckDB table as a target. */
@@ -96,7 +97,14 @@ final class DuckDbTable implements Table {
   }
 
   @Override
-  public Optional<String> findMisfit(String stage, Column column, String targetType) {
+  public Optional<DataType> parse(String type) {
+    return TypeNames.parse(type);
+  }
+
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn target) {
+    Column column = target.staged();
+    String targetType = target.type();
     String value = Identifiers.quote(column.name());
     String there = "TRY_CAST(" + value + " AS " + targetType + ")";
     String changed = "TRY_CAST(" + there + " AS " + typeOf(column) + ") IS DISTINCT FROM " + value;
@@ -112,12 +120,14 @@ final class DuckDbTable implements Table {
   }
 
   @Override
-  public String differs(List<String> left, List<String> right) {
+  public String differs(List<TargetColumn> columns) {
     // As text, because equality would take an interval of 1 month for one of 30 days.
-    return IntStream.range(0, left.size())
-        .mapToObj(
-            i ->
-                cast(left.get(i), "VARCHAR") + " IS DISTINCT FROM " + cast(right.get(i), "VARCHAR"))
+    return columns.stream()
+        .map(
+            column ->
+                cast(column.held(), "VARCHAR")
+                    + " IS DISTINCT FROM "
+                    + cast(column.offered(this), "VARCHAR"))
         .collect(joining(" OR "));
   }
 
@@ -127,11 +137,11 @@ final class DuckDbTable implements Table {
   }
 
   @Override
-  public String within(String column, Interval interval) {
-    return interval.toSql(column, Duck::literal);
+  public String within(TargetColumn column, Interval interval) {
+    return interval.toSql(column.quoted(), Duck::literal);
   }
 
-  void insert(String stage, Batch batch) {
+  void load(String stage, Batch batch) {
     try {
       Duck duck = Duck.over(session.connection());
       duck.expose(

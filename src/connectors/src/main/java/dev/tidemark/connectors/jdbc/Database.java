@@ -2,12 +2,26 @@ package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.core.problem.Problem;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** How to reach one database, and how to read its errors. */
 public interface Database {
   /** The settings of a connection. Secrets are looked up here, by whoever connects. */
   JdbcIO.DataSourceConfiguration configuration();
+
+  /**
+   * Other settings to try after a failure to connect, as when a server turns out to have no TLS.
+   */
+  default Optional<Database> fallback(SQLException e) {
+    return Optional.empty();
+  }
+
+  /** Runs a statement to its end, and returns how many rows it changed. */
+  default long execute(Statement statement, String sql) throws SQLException {
+    return statement.execute(sql) ? 0 : Math.max(0, statement.getLargeUpdateCount());
+  }
 
   /** Explains a failure to connect. It must not show the password. */
   Problem refused(SQLException e);

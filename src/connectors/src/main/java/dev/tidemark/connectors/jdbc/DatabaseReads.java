@@ -31,7 +31,7 @@ public final class DatabaseReads {
   public static Optional<String> query(ReadSpec read) {
     return read.options()
         .find(QUERY)
-        .map(sql -> "(" + sql.replaceFirst(";\\s*\\z", "") + "\n) AS tidemark_query");
+        .map(sql -> "(" + sql.replaceFirst(";\\s*\\z", "") + "\n) tidemark_query");
   }
 
   /** Everything of a scan's query after the select list. */
@@ -49,7 +49,7 @@ public final class DatabaseReads {
     List<String> names =
         read.entity().contains(".")
             ? tables
-            : tables.stream().map(name -> name.replaceFirst("^(public|main)\\.", "")).toList();
+            : tables.stream().map(name -> name.replaceFirst("^(public|main|dbo)\\.", "")).toList();
     String fix =
         names.isEmpty()
             ? "check the connection's settings: that database has no tables"
@@ -64,7 +64,8 @@ public final class DatabaseReads {
         fix);
   }
 
-  public static Problem unindexed(ReadSpec read, String table, Cursor cursor) {
+  /** {@code fix} is the statement that creates the index. */
+  public static Problem unindexed(ReadSpec read, Cursor cursor, String fix) {
     return new Problem(
         Code.UNINDEXED_CURSOR,
         "no index of "
@@ -73,6 +74,15 @@ public final class DatabaseReads {
             + Problem.show(cursor.column())
             + ", so every run scans the table",
         read.place(),
-        "CREATE INDEX ON " + table + " (" + Identifiers.quote(cursor.column()) + ")");
+        fix);
+  }
+
+  /** {@code why} completes "because ...". */
+  public static Problem lateCommits(ReadSpec read, String why) {
+    return new Problem(
+        Code.LATE_COMMITS,
+        "a row of " + read.key() + " that commits late could be missed, because " + why,
+        read.place(),
+        "set 'lookback' under 'sync' to cover the longest delay");
   }
 }

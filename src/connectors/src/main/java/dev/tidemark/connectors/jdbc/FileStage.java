@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.connectors.staging.StagedFile;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
@@ -17,8 +16,6 @@ import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The stage of an embedded database, which takes one writer at a time. Splits stage files, and the
@@ -68,27 +65,13 @@ public final class FileStage implements Stage {
             + tagged.columns().stream()
                 .map(column -> Identifiers.quote(column.name()) + " " + table.typeOf(column))
                 .collect(joining(", ", " (", ")")));
-    Vector tags = new Vector(tag.type());
+
     for (Receipt receipt : receipts) {
       StagedFile.require(folder, receipt);
-      Stage.requireRoom(receipt.rows());
-      long next = Stage.firstTag(receipt.split(), 0);
+      Tags tags = new Tags(tagged, receipt.split(), 0);
       try (BatchReader batches =
           BatchFile.read(folder.resolve(receipt.location()), load.staged())) {
-        for (Batch batch = batches.next(); batch != null; batch = batches.next()) {
-          tags.clear();
-          while (tags.size() < batch.rows()) {
-            tags.addLong(next++);
-          }
-          loader.insert(
-              "temp." + TEMPORARY,
-              new Batch(
-                  tagged,
-                  Stream.concat(
-                          IntStream.range(0, load.staged().size()).mapToObj(batch::vector),
-                          Stream.of(tags))
-                      .toList()));
-        }
+        batches.forEach(batch -> loader.insert("temp." + TEMPORARY, tags.add(batch)));
       }
     }
     long found = session.number("SELECT count(*) FROM temp." + TEMPORARY);

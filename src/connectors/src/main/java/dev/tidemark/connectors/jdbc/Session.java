@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection, opened on first use, whose failures are problems that name the entity. */
 public final class Session implements AutoCloseable {
+  /** Starts a transaction through JDBC, at READ COMMITTED, in place of a statement. */
+  public static final String BY_DRIVER = "";
+
   private final Database database;
   private final Problem failure;
   private @Nullable DataSource pool;
@@ -64,24 +67,30 @@ public final class Session implements AutoCloseable {
 
   public Connection connection() {
     if (connection == null) {
-      DataSource source = database.configuration().buildDatasource();
-      pool = source;
-      try {
-        connection = source.getConnection();
-      } catch (SQLException e) {
-        close();
-        throw new TidemarkException(
-                database.refused(e.getCause() instanceof SQLException driver ? driver : e))
-            .because(e);
-      }
+      connection = connect(database);
     }
     return connection;
+  }
+
+  private Connection connect(Database settings) {
+    DataSource source = settings.configuration().buildDatasource();
+    pool = source;
+    try {
+      return source.getConnection();
+    } catch (SQLException e) {
+      close();
+      SQLException cause = e.getCause() instanceof SQLException driver ? driver : e;
+      return connect(
+          settings
+              .fallback(cause)
+              .orElseThrow(() -> new TidemarkException(settings.refused(cause)).because(e)));
+    }
   }
 
   /** Runs a statement, and returns how many rows it changed. */
   public long execute(String sql) {
     try (Statement statement = connection().createStatement()) {
-      return statement.execute(sql) ? 0 : Math.max(0, statement.getLargeUpdateCount());
+      return database.execute(statement, sql);
     } catch (SQLException e) {
       throw explain(e);
     }
@@ -125,20 +134,71 @@ public final class Session implements AutoCloseable {
     return Long.parseLong(first(sql).orElseThrow());
   }
 
-  /** Does work in a transaction. If the work fails, closing the connection rolls it back. */
+  /**
+   * Does work in a transaction. If the work fails, it is rolled back and the connection is closed.
+   */
   public <T> T transaction(String begin, Supplier<T> work) {
     boolean committed = false;
     try {
-      execute(begin);
-      T result = work.get();
-      execute("COMMIT");
+      T result;
+      if (begin.equals(BY_DRIVER)) {
+        result = byDriver(work);
+      } else {
+        execute(begin);
+        result = work.get();
+        execute("COMMIT");
+      }
       committed = true;
       return result;
+    } catch (SQLException e) {
+      throw explain(e);
     } finally {
       if (!committed) {
         close();
       }
     }
+  }
+
+  /** Some drivers commit when they are closed, but the pool rolls back first. */
+  private <T> T byDriver(Supplier<T> work) throws SQLException {
+    Connection open = connection();
+    if (open.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED
+        && open.getMetaData()
+            .supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_COMMITTED)) {
+      open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    }
+    open.setAutoCommit(false);
+    T result = work.get();
+    open.commit();
+    open.setAutoCommit(true);
+    return result;
+  }
+
+  /** Runs DDL, in a transaction if the table's database allows that. */
+  void define(Table table, Runnable statements) {
+    if (table.commitsOnDdl()) {
+      statements.run();
+    } else {
+      transaction(
+          table.begin(),
+          () -> {
+            statements.run();
+            return true;
+          });
+    }
+  }
+
+  /** Drops the connection at once, even in the middle of a result. */
+  public void abort() {
+    try {
+      if (connection != null) {
+        connection.abort(Runnable::run);
+      }
+    } catch (SQLException | AbstractMethodError e) {
+      System.getLogger(Session.class.getName())
+          .log(System.Logger.Level.DEBUG, "aborting failed", e);
+    }
+    close();
   }
 
   public TidemarkException explain(Exception e) {

@@ -5,6 +5,7 @@ import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Identifiers;
 import java.util.List;
 
 /**
@@ -37,9 +38,19 @@ public interface Stage {
     return false;
   }
 
+  /**
+   * Fails if the opened stage no longer has just these rows. It is asked last in the transaction.
+   */
+  default void requireUnchanged(Load load, long rows) {}
+
   void discard(Load load);
 
   void sweep();
+
+  /** How the names of a target's stage tables start. */
+  static String prefix(String project, TableDefinition table) {
+    return "tidemark_stage_" + Identifiers.digest(project + "\n" + table.simpleName()) + "_";
+  }
 
   /** The tag of the first row of an attempt. */
   static long firstTag(int split, int attempt) {

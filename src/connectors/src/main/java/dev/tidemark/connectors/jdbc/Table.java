@@ -1,65 +1,102 @@
 package dev.tidemark.connectors.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.Identifiers;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
-/** A sink's table, in its database's dialect. */
-public interface Table {
-  /** The quoted name. */
-  String name();
+/**
+ * The statements that fill a sink's table, where dialects differ. The target is {@code t} in them,
+ * and the stage is {@code s}.
+ */
+public interface Table extends TableDefinition {
+  /**
+   * Finds a value of a staged column that would change in the target's column. It is asked only if
+   * their types differ.
+   */
+  Optional<String> findMisfit(String stage, TargetColumn column);
 
-  /** The quoted name of another table in the same schema. */
-  String sibling(String table);
+  /** Whether the target would put a value of its own in place of a NULL. */
+  default boolean replacesNull(TargetColumn column) {
+    return false;
+  }
 
-  /** The unquoted name, without its schema. */
-  String simpleName();
+  /**
+   * A condition that holds if any held value is not exactly the offered one, where NULL equals
+   * NULL.
+   */
+  String differs(List<TargetColumn> columns);
 
-  /** The names and types of a table in the same schema, in order; none if it does not exist. */
-  Map<String, String> columnsOf(String table);
+  /** A condition that one column of the key matches. It must let the target use its index. */
+  default String sameKey(TargetColumn key) {
+    return key.held() + " = " + key.offered(this);
+  }
 
-  /** Creates the schema if it is missing. Called in a transaction. */
-  void createSchema();
-
-  /** Refuses names that the database would cut short or confuse. */
-  void checkNames(Schema columns);
-
-  /** The type that a new table gives a column. */
-  String typeOf(Column column);
-
-  /** Finds a value of a staged column that would change in a column of another type. */
-  Optional<String> findMisfit(String stage, Column column, String targetType);
-
-  /** A condition that holds if any of two lists of values differ, where NULL equals NULL. */
-  String differs(List<String> left, List<String> right);
+  /** Whether {@link #sameKey} also holds for another spelling, which an update must then write. */
+  default boolean isLoose(TargetColumn key) {
+    return false;
+  }
 
   /** Removes every row, in the current transaction, and says how many there were. */
   long empty();
 
   /** A condition that holds for the rows whose column lies in an interval. */
-  String within(String column, Interval interval);
+  String within(TargetColumn column, Interval interval);
 
+  /** The statement that starts a transaction, or {@link Session#BY_DRIVER}. */
   default String begin() {
     return "BEGIN";
+  }
+
+  default String literal(String text) {
+    return Identifiers.literal(text);
   }
 
   default String cast(String value, String type) {
     return "CAST(" + value + " AS " + type + ")";
   }
 
-  /**
-   * What follows {@code FROM stage AS s} to keep the rows that no row {@code t} of this table
-   * matches.
-   */
-  default String unmatched(String sameKey, String key) {
-    return " WHERE NOT EXISTS (SELECT 1 FROM " + name() + " AS t WHERE " + sameKey + ")";
+  /** A number that is stored as text, in a form that sorts as numbers do. */
+  default String approximate(String text) {
+    return "CAST(" + text + " AS DOUBLE PRECISION)";
   }
 
-  /** What goes between an INSERT's column list and its query. */
-  default String insertOptions() {
-    return "";
+  /** A query that starts with SELECT and has no ORDER BY, cut to one row. */
+  default String limitOne(String query) {
+    return query + " LIMIT 1";
+  }
+
+  /**
+   * The statement that writes the offered values into the rows that match the key and meet a
+   * condition.
+   */
+  default String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
+    return "UPDATE "
+        + name()
+        + " AS t SET "
+        + TargetColumn.assignments(this, values, "")
+        + " FROM "
+        + stage
+        + " AS s WHERE "
+        + sameKey
+        + " AND "
+        + condition;
+  }
+
+  /** The statement that inserts the rows of a query. */
+  default String insert(List<TargetColumn> columns, String query) {
+    return "INSERT INTO "
+        + name()
+        + " ("
+        + columns.stream().map(TargetColumn::quoted).collect(joining(", "))
+        + ") "
+        + query;
+  }
+
+  /** What follows {@code FROM stage s} to keep the rows that no row of this table matches. */
+  default String unmatched(String sameKey, String key) {
+    return " WHERE NOT EXISTS (SELECT 1 FROM " + name() + " t WHERE " + sameKey + ")";
   }
 }

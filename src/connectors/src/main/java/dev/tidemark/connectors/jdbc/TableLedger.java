@@ -3,12 +3,24 @@ package dev.tidemark.connectors.jdbc;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Ledger;
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
 /** A sink's row in {@code tidemark_commits}, which lives in the schema of its table. */
 final class TableLedger {
   private static final String TABLE = "tidemark_commits";
+
+  private static final List<String> NUMBERS =
+      List.of("format", "epoch", "inserted", "updated", "deleted", "superseded");
+  private static final Schema KEY =
+      Schema.of(Column.of("project", DataType.TEXT), Column.of("target", DataType.TEXT));
 
   private final Session session;
   private final Table table;
@@ -24,73 +36,103 @@ final class TableLedger {
     return !table.columnsOf(TABLE).isEmpty();
   }
 
-  /** Creates the schema and the ledger if they are missing. Call it in a transaction. */
+  /** Creates the schema and the ledger if they are missing. */
   void create() {
-    if (!exists()) {
-      table.createSchema();
-      session.execute(
-          "CREATE TABLE IF NOT EXISTS "
-              + table.sibling(TABLE)
-              + """
-              (project text NOT NULL, target text NOT NULL, format integer NOT NULL, epoch bigint NOT NULL,
-               last_commit text, "position" text NOT NULL, inserted bigint NOT NULL, updated bigint NOT NULL,
-               deleted bigint NOT NULL, superseded bigint NOT NULL, PRIMARY KEY (project, target))\
-              """);
+    if (exists()) {
+      return;
+    }
+    table.createSchema();
+    Schema columns = KEY;
+    for (String number : NUMBERS) {
+      columns = columns.plus(Column.of(number, DataType.of(Kind.BIGINT)));
+    }
+    columns =
+        columns
+            .plus(Column.of("last_commit", DataType.TEXT))
+            .plus(Column.of("position", DataType.TEXT));
+    try {
+      // Creating the schema may have waited for another sink, which made the ledger meanwhile.
+      if (!exists()) {
+        session.execute(table.create(table.sibling(TABLE), columns, KEY));
+      }
+    } catch (TidemarkException e) {
+      if (!table.commitsOnDdl() || !exists()) {
+        throw e;
+      }
     }
   }
 
   Ledger read() {
-    for (List<String> row :
-        session.rows(
-            "SELECT format, epoch, inserted, updated, deleted, superseded, last_commit,"
-                + " \"position\" FROM "
-                + table.sibling(TABLE)
-                + where())) {
-      long[] numbers = row.subList(0, 6).stream().mapToLong(Long::parseLong).toArray();
-      Ledger.requireFormat(numbers[0], table.sibling(TABLE));
-      return new Ledger(
-          numbers[1],
-          row.get(6).isEmpty() ? null : row.get(6),
-          row.get(7),
-          new Counts(numbers[2], numbers[3], numbers[4], numbers[5]));
-    }
-    return Ledger.EMPTY;
+    return find().orElse(Ledger.EMPTY);
   }
 
-  /** Reads the row, and keeps every other run from it until the transaction ends. */
+  private Optional<Ledger> find() {
+    return session
+        .rows(
+            "SELECT "
+                + Identifiers.quoteAll(NUMBERS)
+                + ", \"last_commit\", \"position\" FROM "
+                + table.sibling(TABLE)
+                + where())
+        .stream()
+        .findFirst()
+        .map(
+            row -> {
+              long[] numbers =
+                  row.subList(0, NUMBERS.size()).stream().mapToLong(Long::parseLong).toArray();
+              Ledger.requireFormat(numbers[0], table.sibling(TABLE));
+              return new Ledger(
+                  numbers[1],
+                  row.get(6).isEmpty() ? null : row.get(6),
+                  row.get(7),
+                  new Counts(numbers[2], numbers[3], numbers[4], numbers[5]));
+            });
+  }
+
+  /**
+   * Reads the row, and keeps every other run from it until the transaction ends. Of two that both
+   * find none, the primary key stops one.
+   */
   Ledger lock() {
-    create();
-    String values =
-        String.join(
-            ", ",
-            Identifiers.literal(project),
-            Identifiers.literal(table.simpleName()),
-            Integer.toString(Ledger.FORMAT),
-            "0, NULL, '{}', 0, 0, 0, 0");
-    session.execute(
-        "INSERT INTO " + table.sibling(TABLE) + " VALUES (" + values + ") ON CONFLICT DO NOTHING");
-    update("epoch = epoch");
+    if (!table.commitsOnDdl()) {
+      create();
+    }
+    if (find().isEmpty()) {
+      session.execute(
+          "INSERT INTO "
+              + table.sibling(TABLE)
+              + " ("
+              + Identifiers.quoteAll(KEY.names())
+              + ", "
+              + Identifiers.quoteAll(NUMBERS)
+              + ", \"position\") VALUES ("
+              + table.literal(project)
+              + ", "
+              + table.literal(table.simpleName())
+              + ", "
+              + Ledger.FORMAT
+              + ", 0, 0, 0, 0, 0, '{}')");
+    }
+    update("\"epoch\" = \"epoch\"");
     return read();
   }
 
   void commit(Load load, String position, Counts counts) {
     update(
-        "epoch = epoch + 1, last_commit = "
-            + Identifiers.literal(load.commit())
-            + ", \"position\" = "
-            + Identifiers.literal(position)
-            + ", inserted = "
-            + counts.inserted()
-            + ", updated = "
-            + counts.updated()
-            + ", deleted = "
-            + counts.deleted()
-            + ", superseded = "
-            + counts.superseded());
+        String.format(
+            Locale.ROOT,
+            "\"epoch\" = \"epoch\" + 1, \"last_commit\" = %s, \"position\" = %s, \"inserted\" = %d,"
+                + " \"updated\" = %d, \"deleted\" = %d, \"superseded\" = %d",
+            table.literal(load.commit()),
+            table.literal(position),
+            counts.inserted(),
+            counts.updated(),
+            counts.deleted(),
+            counts.superseded()));
   }
 
   void raiseEpoch() {
-    update("epoch = epoch + 1");
+    update("\"epoch\" = \"epoch\" + 1");
   }
 
   private void update(String assignments) {
@@ -98,9 +140,9 @@ final class TableLedger {
   }
 
   private String where() {
-    return " WHERE project = "
-        + Identifiers.literal(project)
-        + " AND target = "
-        + Identifiers.literal(table.simpleName());
+    return " WHERE \"project\" = "
+        + table.literal(project)
+        + " AND \"target\" = "
+        + table.literal(table.simpleName());
   }
 }

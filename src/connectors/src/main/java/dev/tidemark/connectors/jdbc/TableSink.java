@@ -15,11 +15,11 @@ import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /** A sink that is a table. Its rows and its ledger change in one transaction. */
 public final class TableSink implements Sink {
+  private final WriteSpec write;
   private final Session session;
   private final Table table;
   private final Stage stage;
@@ -33,6 +33,7 @@ public final class TableSink implements Sink {
           write.place(),
           "choose another name for " + write.key());
     }
+    this.write = write;
     this.session = session;
     this.table = table;
     this.stage = stage;
@@ -45,18 +46,14 @@ public final class TableSink implements Sink {
     boolean gone =
         table.columnsOf(table.simpleName()).isEmpty()
             || (found.leftRows()
-                && session.first("SELECT 1 FROM " + table.name() + " LIMIT 1").isEmpty());
+                && session.first(table.limitOne("SELECT 1 FROM " + table.name())).isEmpty());
     return gone ? found.forgotten() : found;
   }
 
   @Override
   public List<Problem> check(Load load) {
     table.checkNames(load.staged().plus(Column.of(Stage.TAG, DataType.of(Kind.BIGINT))));
-    Map<String, String> existing = table.columnsOf(table.simpleName());
-    if (!existing.isEmpty()) {
-      TargetColumn.match(table, load.published(), existing);
-    }
-    return List.of();
+    return new TableShape(session, table, write, load).check();
   }
 
   @Override
@@ -71,6 +68,10 @@ public final class TableSink implements Sink {
 
   @Override
   public Counts publish(Load load, List<Receipt> receipts, String position) {
+    TableShape shape = new TableShape(session, table, write, load);
+    if (table.commitsOnDdl()) {
+      shapeFirst(shape);
+    }
     Counts counts =
         session.transaction(
             table.begin(),
@@ -80,7 +81,7 @@ public final class TableSink implements Sink {
                 return before.counts();
               }
               before.requireEpochOf(load);
-              Counts changed = new Publication(session, table, stage, load).apply(receipts);
+              Counts changed = new Publication(shape, stage).apply(receipts);
               ledger.commit(load, position, changed);
               return changed;
             });
@@ -88,8 +89,24 @@ public final class TableSink implements Sink {
     return counts;
   }
 
+  /** A load that fails after this leaves an empty table or new columns, and no row of its own. */
+  private void shapeFirst(TableShape shape) {
+    ledger.create();
+    if (ledger.read().epoch() != shape.load().epoch()) {
+      return;
+    }
+    if (shape.exists()) {
+      shape.alter();
+    } else {
+      shape.create();
+    }
+  }
+
   @Override
   public Optional<Counts> abandon(Load load) {
+    if (table.commitsOnDdl()) {
+      ledger.create();
+    }
     Optional<Counts> published =
         session.transaction(
             table.begin(),

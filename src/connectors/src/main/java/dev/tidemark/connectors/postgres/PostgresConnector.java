@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TableSink;
@@ -37,8 +38,7 @@ public final class PostgresConnector implements Connector {
   @Override
   public List<Option<?>> readOptions() {
     return Option.withLater(
-        List.of(DatabaseReads.QUERY, Splitter.PARTITION_COLUMN, Splitter.PARTITIONS),
-        "publication");
+        List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT), "publication");
   }
 
   @Override

@@ -4,19 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.Servers;
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Secret;
 import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ConnectionSpec;
-import java.io.IOException;
 import java.net.URLEncoder;
-import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
@@ -25,33 +21,10 @@ import org.postgresql.util.ServerErrorMessage;
 
 /** Connects to PostgreSQL, with a session whose text and time mean the same from every JVM. */
 record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Database {
-  private static final Option<String> HOST =
-      Option.of(
-              "host",
-              Shape.scalar(
-                  "a host name or address",
-                  text ->
-                      Optional.of(text)
-                          .filter(
-                              t ->
-                                  t.matches(
-                                      "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?"))),
-              "The server.")
-          .required();
-  private static final Option<Integer> PORT =
-      Option.of("port", Shape.number(1, 65_535), "The server's port.").orElse(5432);
-  private static final Option<String> DATABASE =
-      Option.of("database", Shape.NAME, "The database's name.").required();
+  private static final Option<Integer> PORT = Servers.port(5432);
   private static final Option<String> USER =
       Option.of("user", Shape.NAME, "The role. The operating system's user if absent.");
-  private static final Option<String> SSL_MODE =
-      Option.of(
-              "ssl_mode",
-              Shape.oneOf("disable", "allow", "prefer", "require", "verify-ca", "verify-full"),
-              "As in libpq.")
-          .orElse("prefer");
-  private static final Option<Integer> CONNECT_TIMEOUT =
-      Option.of("connect_timeout_seconds", Shape.number(0, 86_400), "0 waits for ever.").orElse(15);
+
   private static final Option<Integer> COMMAND_TIMEOUT =
       Option.of(
           "command_timeout_seconds",
@@ -61,14 +34,14 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
 
   static final List<Option<?>> OPTIONS =
       List.of(
-          HOST,
+          Servers.HOST,
           PORT,
-          DATABASE,
+          Servers.DATABASE,
           USER,
           ConnectionSpec.PASSWORD,
           ConnectionSpec.PASSWORD_FILE,
-          SSL_MODE,
-          CONNECT_TIMEOUT,
+          Servers.SSL_MODE,
+          Servers.CONNECT_TIMEOUT,
           COMMAND_TIMEOUT);
 
   /** Lost or refused connections, shutdowns, too many clients, lock timeouts and deadlocks. */
@@ -76,10 +49,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
       Pattern.compile("08(?!004|P01)...|57P0[1235]|53300|55P03|40001|40P01|25P03");
 
   String address() {
-    String host = spec.options().get(HOST);
-    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
-        + ":"
-        + spec.options().get(PORT);
+    return Servers.address(spec, PORT);
   }
 
   @Override
@@ -93,25 +63,24 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
                 .find(COMMAND_TIMEOUT)
                 .map(seconds -> "; SET statement_timeout = " + seconds * 1000)
                 .orElse("");
-    int timeout = options.get(CONNECT_TIMEOUT);
+    int timeout = options.get(Servers.CONNECT_TIMEOUT);
     JdbcIO.DataSourceConfiguration configuration =
         JdbcIO.DataSourceConfiguration.create(
                 "org.postgresql.Driver",
                 "jdbc:postgresql://"
                     + address()
                     + "/"
-                    + URLEncoder.encode(options.get(DATABASE), UTF_8))
+                    + URLEncoder.encode(options.get(Servers.DATABASE), UTF_8))
             .withConnectionProperties(
                 "ApplicationName=tidemark;tcpKeepAlive=true;gssEncMode=disable;sslmode="
-                    + options.get(SSL_MODE)
+                    + options.get(Servers.SSL_MODE)
                     + ";connectTimeout="
                     + timeout
                     + ";loginTimeout="
                     + timeout)
             .withConnectionInitSqls(List.of(session))
             .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name")));
-    Secret password = spec.password();
-    return password == null ? configuration : configuration.withPassword(password.reveal());
+    return Servers.withPassword(configuration, spec);
   }
 
   @Override
@@ -123,15 +92,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     } else if (state.equals("3D000")) {
       fix = "check 'database', or create it";
     }
-    String reason =
-        e.getCause() instanceof IOException network
-            ? (network instanceof UnknownHostException ? "unknown host" : Problem.reason(network))
-            : reason(e);
-    return new Problem(
-        isTransient(e) ? Code.UNAVAILABLE : Code.CONNECTION_FAILED,
-        "cannot connect to " + Problem.show(spec.name()) + " at " + address() + ": " + reason,
-        spec.options().place(),
-        fix);
+    return Servers.refused(this, spec, address(), e, fix);
   }
 
   @Override

@@ -3,24 +3,20 @@ package dev.tidemark.connectors.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Partitions;
+import dev.tidemark.connectors.jdbc.Servers;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.SqlAxis;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
-import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
-import java.time.Duration;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +77,7 @@ final class PostgresSource implements Source {
     Schema columns = PostgresTypes.describe(session, relation);
     List<String> key = primaryKey();
     return new Description(
-        columns, key, Splitter.column(read, columns, key).stream().toList(), origin(), List.of());
+        columns, key, Partitions.column(read, columns, key).stream().toList(), origin(), List.of());
   }
 
   private List<String> primaryKey() {
@@ -135,7 +131,7 @@ final class PostgresSource implements Source {
             most,
             () -> {
               List<String> key = primaryKey();
-              return Splitter.column(read, PostgresTypes.describe(session, relation), key)
+              return Partitions.column(read, PostgresTypes.describe(session, relation), key)
                   .map(column -> new Splitter.Key(column, key.contains(column)));
             });
   }
@@ -165,25 +161,13 @@ final class PostgresSource implements Source {
                     + ZONE
                     + ") AS zone(z)")
             .get(0);
-    LocalDateTime utc = Times.parse(row.get(0)).orElseThrow().local();
-    LocalDateTime local = Times.parse(row.get(1)).orElseThrow().local();
-    ZonedDateTime now =
-        local.atZone(ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
-    // A zone that Java knows too says when its clocks go back.
-    return Optional.of(
-        ZoneId.getAvailableZoneIds().stream()
-            .filter(row.get(2)::equalsIgnoreCase)
-            .map(ZoneId::of)
-            .map(now::withZoneSameInstant)
-            .filter(named -> named.toLocalDateTime().equals(local))
-            .findFirst()
-            .orElse(now));
+    return Optional.of(Servers.clock(row.get(0), row.get(1), row.get(2)));
   }
 
   @Override
   public Set<Transaction> openTransactions() {
     return session.column(OPEN_TRANSACTIONS).stream()
-        .map(id -> new Transaction(id, id.startsWith("prepared")))
+        .map(id -> new Transaction(id, id.startsWith("prepared") ? "" : null))
         .collect(Collectors.toSet());
   }
 
@@ -193,7 +177,9 @@ final class PostgresSource implements Source {
     String column = Identifiers.literal(cursor.column());
     if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
       advice.add(
-          unseen("it is read from a replica, which does not show the primary's open transactions"));
+          DatabaseReads.lateCommits(
+              read,
+              "it is read from a replica, which does not show the primary's open transactions"));
     }
     if (isQuery) {
       return advice;
@@ -220,7 +206,8 @@ final class PostgresSource implements Source {
                 + ")")
         > 0) {
       advice.add(
-          unseen(
+          DatabaseReads.lateCommits(
+              read,
               "its cursor comes from a sequence with a cache, which hands out values out of"
                   + " order"));
     }
@@ -232,17 +219,13 @@ final class PostgresSource implements Source {
                 + attribute
                 + ")")
         > 0) {
-      advice.add(DatabaseReads.unindexed(read, relation, cursor));
+      advice.add(
+          DatabaseReads.unindexed(
+              read,
+              cursor,
+              "CREATE INDEX ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")"));
     }
     return advice;
-  }
-
-  private Problem unseen(String why) {
-    return new Problem(
-        Code.LATE_COMMITS,
-        "a row of " + read.key() + " that commits late could be missed, because " + why,
-        read.place(),
-        "set 'lookback' under 'sync' to cover the longest delay");
   }
 
   @Override

@@ -24,7 +24,7 @@ final class PostgresStage implements Stage {
   PostgresStage(Session session, PostgresTable table, String project) {
     this.session = session;
     this.table = table;
-    prefix = "tidemark_stage_" + Identifiers.digest(project + "\n" + table.simpleName()) + "_";
+    prefix = Stage.prefix(project, table);
   }
 
   private String name(Load load) {

@@ -1,15 +1,18 @@
 package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Table;
 import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
@@ -115,7 +118,14 @@ final class PostgresTable implements Table {
   }
 
   @Override
-  public Optional<String> findMisfit(String stage, Column column, String targetType) {
+  public Optional<DataType> parse(String type) {
+    return Optional.of(PostgresTypes.parse(type));
+  }
+
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn target) {
+    Column column = target.staged();
+    String targetType = target.type();
     String value = Identifiers.quote(column.name());
     String own = typeOf(column);
     String changed =
@@ -141,13 +151,12 @@ final class PostgresTable implements Table {
   }
 
   @Override
-  public String differs(List<String> left, List<String> right) {
+  public String differs(List<TargetColumn> columns) {
     // This compares the stored bytes, so it works for types that have no equality, such as json.
-    return "ROW("
-        + String.join(", ", left)
-        + ")::record *<> ROW("
-        + String.join(", ", right)
-        + ")::record";
+    return columns.stream().map(TargetColumn::held).collect(joining(", ", "ROW(", ")::record *<> "))
+        + columns.stream()
+            .map(column -> column.offered(this))
+            .collect(joining(", ", "ROW(", ")::record"));
   }
 
   @Override
@@ -160,8 +169,8 @@ final class PostgresTable implements Table {
   }
 
   @Override
-  public String within(String column, Interval interval) {
-    return interval.toSql(column, PostgresTypes::literal);
+  public String within(TargetColumn column, Interval interval) {
+    return interval.toSql(column.quoted(), PostgresTypes::literal);
   }
 
   @Override
@@ -170,7 +179,7 @@ final class PostgresTable implements Table {
   }
 
   @Override
-  public String insertOptions() {
-    return " OVERRIDING SYSTEM VALUE";
+  public String insert(List<TargetColumn> columns, String query) {
+    return Table.super.insert(columns, "OVERRIDING SYSTEM VALUE " + query);
   }
 }

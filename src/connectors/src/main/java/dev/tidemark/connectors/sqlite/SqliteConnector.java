@@ -53,8 +53,7 @@ public final class SqliteConnector implements Connector {
     DatabaseFile file = new DatabaseFile(write.connection());
     Session session = Session.toWrite(new SqliteDatabase(file, true), write);
     SqliteTable table = new SqliteTable(session, file, tableOf(write.entity()));
-    return new TableSink(
-        write, session, table, new FileStage(write, session, table, table::insert));
+    return new TableSink(write, session, table, new FileStage(write, session, table, table::load));
   }
 
   /** SQLite has one schema, so any other dot is part of the table's name. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.connectors.jdbc.DatabaseFile;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Table;
+import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.batch.ValueException;
@@ -15,9 +16,11 @@ import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeNames;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -27,7 +30,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** A SQLite table as a target. */
 record SqliteTable(Session session, DatabaseFile file, String simpleName) implements Table {
@@ -66,9 +68,17 @@ record SqliteTable(Session session, DatabaseFile file, String simpleName) implem
     return SqliteTypes.of(column);
   }
 
+  /** A declared type says little here, except that a timestamp is meant to have a zone or none. */
+  @Override
+  public Optional<DataType> parse(String type) {
+    return TypeNames.parse(type).filter(parsed -> type.matches("(?i)timestamp.*"));
+  }
+
   /** Stores each value as the target would, and reads both forms back as the staged type. */
   @Override
-  public Optional<String> findMisfit(String stage, Column column, String targetType) {
+  public Optional<String> findMisfit(String stage, TargetColumn target) {
+    Column column = target.staged();
+    String targetType = target.type();
     SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(targetType);
     if (affinity == SqliteTypes.Affinity.NONE
         || affinity == SqliteTypes.Affinity.of(typeOf(column))) {
@@ -110,9 +120,9 @@ record SqliteTable(Session session, DatabaseFile file, String simpleName) implem
   }
 
   @Override
-  public String differs(List<String> left, List<String> right) {
-    return IntStream.range(0, left.size())
-        .mapToObj(i -> left.get(i) + " IS NOT " + right.get(i) + " COLLATE BINARY")
+  public String differs(List<TargetColumn> columns) {
+    return columns.stream()
+        .map(column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY")
         .collect(joining(" OR "));
   }
 
@@ -122,7 +132,8 @@ record SqliteTable(Session session, DatabaseFile file, String simpleName) implem
   }
 
   @Override
-  public String within(String column, Interval interval) {
+  public String within(TargetColumn cursor, Interval interval) {
+    String column = cursor.quoted();
     CursorType type = requireNonNull(interval.lower()).value().type();
     if (type.isNumber()) {
       return interval.toSql("CAST(" + column + " AS NUMERIC)", CursorValue::toString);
@@ -155,7 +166,7 @@ record SqliteTable(Session session, DatabaseFile file, String simpleName) implem
     return " LEFT JOIN " + name() + " AS t ON " + sameKey + " WHERE t." + key + " IS NULL";
   }
 
-  void insert(String stage, Batch batch) {
+  void load(String stage, Batch batch) {
     Schema schema = batch.schema();
     try (PreparedStatement insert =
         session

@@ -52,6 +52,14 @@ public record Load(
     }
   }
 
+  /** The columns of a merge's key, in the key's order; none for an append. */
+  public Schema key() {
+    return new Schema(
+        merge == null
+            ? List.of()
+            : merge.keys().stream().map(name -> staged.get(staged.indexOf(name))).toList());
+  }
+
   /** The columns that the target gets. */
   public Schema published() {
     return staged.filter(column -> !column.name().equals(ORDER_COLUMN));

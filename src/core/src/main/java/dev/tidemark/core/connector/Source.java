@@ -9,6 +9,7 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One entity to read. Not thread-safe: each split opens its own. No method changes the source. */
 public interface Source extends AutoCloseable {
@@ -42,9 +43,19 @@ public interface Source extends AutoCloseable {
   /**
    * A transaction that has not ended.
    *
-   * @param renamed whether it may have been listed under another id before
+   * @param formerly how the ids start under which it may have been listed before; null if it has
+   *     had no other
    */
-  record Transaction(String id, boolean renamed) {}
+  record Transaction(String id, @Nullable String formerly) {
+    /** Stands for any transaction, in the list of a source that could not tell which are open. */
+    public static final Transaction ANY = new Transaction("*", "");
+
+    public boolean mayHaveBeen(String earlierId) {
+      return id.equals(earlierId)
+          || earlierId.equals(ANY.id)
+          || (formerly != null && earlierId.startsWith(formerly));
+    }
+  }
 
   Description describe();
 

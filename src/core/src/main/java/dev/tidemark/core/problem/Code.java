@@ -17,7 +17,7 @@ public enum Code {
   ILLEGAL_PAIR(112, 2, "The write strategy does not go with the read mode."),
 
   OUT_OF_REACH(113, 2, "Remote workers could not reach the state, a path or a password."),
-  CONNECTION_FAILED(200, 1, "A database refused to be opened."),
+  CONNECTION_FAILED(200, 1, "A database or an object store refused to be opened."),
   MISSING_ENTITY(201, 1, "A source table does not exist."),
   MISSING_COLUMN(202, 1, "The project names a column that is not there."),
   BAD_CURSOR(203, 1, "A column cannot serve as a cursor."),
@@ -36,7 +36,8 @@ public enum Code {
   UNAVAILABLE(
       215,
       1,
-      "A database could not be reached, dropped the connection or was locked, on every attempt."),
+      "A database or an object store could not be reached, dropped the connection or was locked, on"
+          + " every attempt."),
 
   CLUSTER_FAILED(216, 1, "A cluster could not be reached, or did not bring a job to its end."),
   UNREADABLE_STATE(300, 3, "State or a ledger cannot be read or written."),
@@ -58,7 +59,7 @@ public enum Code {
   HELD_BACK(509, 0, "Warning: rows wait until their day has ended."),
   OVERLAP_LIMIT(510, 0, "Warning: there are more rows to remember than `max_overlap_rows`."),
   LATE_COMMITS(511, 0, "Warning: the source cannot reveal every late commit."),
-  DELIVERED_AGAIN(512, 0, "Warning: an `append` sink gets rows a second time."),
+  DELIVERED_AGAIN(512, 0, "Warning: a sink gets rows a second time."),
   RETRYING(513, 0, "Warning: a step failed and is tried again."),
   RANGE_CUT(514, 0, "Warning: a reload stops at the watermark."),
   OTHER_COLUMNS(515, 0, "Warning: rows at the watermark cannot be compared with the last run's."),
@@ -69,7 +70,8 @@ public enum Code {
   LINES_SKIPPED(520, 0, "Warning: lines of a file that hold no row were passed over."),
   FILES_LEFT(521, 0, "Warning: files are too young or were changing, and wait for the next run."),
   COLUMNS_CHANGED(522, 0, "Warning: a sink's columns changed, as its `schema_policy` allows."),
-  TABLES_LEFT_OUT(523, 0, "Warning: `init --from` left tables out of the project.");
+  TABLES_LEFT_OUT(523, 0, "Warning: `init --from` left tables out of the project."),
+  READ_AS_TEXT(524, 0, "Warning: a few values make a column of numbers or dates text.");
 
   private final int number;
   private final int exitCode;

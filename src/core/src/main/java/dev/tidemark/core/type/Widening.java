@@ -32,6 +32,9 @@ public final class Widening {
           default -> false;
         };
     if (isExact && high.kind() == Kind.DECIMAL) {
+      if (low.kind().isInteger() && high.scale() == 0 && high.precision() < wholeDigits(low)) {
+        return Optional.of(low);
+      }
       int scale = Math.max(low.scale(), high.scale());
       return Optional.of(
           DataType.decimal(Math.max(wholeDigits(low), wholeDigits(high)) + scale, scale));

@@ -1,0 +1,80 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Divides a read into ranges of a key. The ranges cover every value, whatever their edges are, so a
+ * poor estimate costs balance and never a row.
+ */
+public final class Partitions {
+  public static final Option<String> COLUMN =
+      Option.of(
+          "partition_column",
+          Shape.NAME,
+          "The column to split on, whose values must not change during a run. The first column of"
+              + " the primary key if absent.");
+  public static final Option<Integer> COUNT =
+      Option.of(
+          "partitions",
+          Shape.number(1, 1024),
+          "How many splits to read in. Chosen from the number of rows and cores if absent.");
+
+  private static final long FEWEST_ROWS = 100_000;
+  private static final long MOST_ROWS = 5_000_000;
+
+  private Partitions() {}
+
+  public static Optional<String> column(ReadSpec read, Schema columns, List<String> primaryKey) {
+    return read.options()
+        .find(COLUMN)
+        .map(
+            name ->
+                columns.require(name, read.key().toString(), read.options().placeOf(COLUMN)).name())
+        .or(() -> primaryKey.stream().findFirst());
+  }
+
+  /** How many splits to make. {@code hasKey} is asked only if several are wanted. */
+  public static int count(ReadSpec read, long rows, int workers, int most, BooleanSupplier hasKey) {
+    long even = Math.min(rows / FEWEST_ROWS, workers * (1 + rows / (MOST_ROWS * workers)));
+    int wanted = (int) Math.min(most, read.options().find(COUNT).map(Long::valueOf).orElse(even));
+    if (wanted < 2 || hasKey.getAsBoolean()) {
+      return Math.max(1, wanted);
+    }
+    if (read.options().has(COUNT)) {
+      throw new TidemarkException(
+          Code.BAD_VALUE,
+          read.key() + " has no primary key to make partitions from",
+          read.options().placeOf(COUNT),
+          "add 'partition_column'");
+    }
+    return 1;
+  }
+
+  /**
+   * The condition of each split, given rising literals. NULL goes with the lowest values, because
+   * MySQL takes 0000-00-00 for both.
+   */
+  public static List<String> between(String column, List<String> edges, boolean nullable) {
+    List<String> splits = new ArrayList<>();
+    String above = "";
+    for (String edge : edges) {
+      String upTo = column + " <= " + edge;
+      splits.add(
+          above.isEmpty()
+              ? upTo + (nullable ? " OR " + column + " IS NULL" : "")
+              : above + " AND " + upTo);
+      above = column + " > " + edge;
+    }
+    splits.add(above);
+    return splits;
+  }
+}

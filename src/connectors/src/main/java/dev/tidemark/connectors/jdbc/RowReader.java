@@ -1,0 +1,114 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.batch.Conversion;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a JDBC result, as batches. */
+public final class RowReader implements BatchReader {
+  private static final String FIX =
+      "correct the value at the source, or declare the column as varchar under 'columns' to load"
+          + " its exact text";
+
+  private final ReadSpec read;
+  private final Session session;
+  private final ResultSet result;
+  private final Dialect.Reader[] readers;
+  private final Batch batch;
+  private final Conversion conversion;
+  private final long[] nulled;
+  private boolean ended;
+
+  /** There is one field for each of the result's columns, and for each wanted one. */
+  public RowReader(
+      ReadSpec read, Session session, ResultSet result, List<Dialect.Field> fields, Schema wanted) {
+    this.read = read;
+    this.session = session;
+    this.result = result;
+    readers = fields.stream().map(Dialect.Field::reader).toArray(Dialect.Reader[]::new);
+    batch =
+        new Batch(
+            new Schema(
+                IntStream.range(0, wanted.size())
+                    .mapToObj(i -> Column.of(wanted.get(i).name(), fields.get(i).type()))
+                    .toList()));
+    conversion = new Conversion(wanted, FIX);
+    nulled = new long[readers.length];
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    batch.clear();
+    try {
+      while (!ended && !batch.isFull()) {
+        ended = !result.next();
+        if (!ended) {
+          addRow();
+        }
+      }
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+    return batch.rows() == 0 ? null : conversion.apply(batch);
+  }
+
+  private void addRow() throws SQLException {
+    for (int i = 0; i < readers.length; i++) {
+      try {
+        nulled[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
+      } catch (ValueException e) {
+        throw e.in(batch.schema().get(i).name(), FIX);
+      }
+    }
+  }
+
+  @Override
+  public List<Remark> remarks() {
+    return IntStream.range(0, nulled.length)
+        .filter(i -> nulled[i] > 0)
+        .mapToObj(
+            i ->
+                new Remark(
+                    new Problem(
+                        Code.READ_AS_NULL,
+                        "column "
+                            + Problem.show(batch.schema().get(i).name())
+                            + " of "
+                            + read.key()
+                            + " holds 0000-00-00 in "
+                            + Remark.COUNT
+                            + ", which is read as NULL",
+                        read.place(),
+                        "correct the dates at the source, or declare the column as varchar under"
+                            + " 'columns' to keep them"),
+                    "row",
+                    nulled[i]))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    if (!ended) {
+      // A driver would read the rest of the result before closing it.
+      session.abort();
+      return;
+    }
+    try {
+      result.getStatement().close();
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+}

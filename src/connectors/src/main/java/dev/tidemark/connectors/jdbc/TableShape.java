@@ -1,0 +1,171 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.core.connector.Audit;
+import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.SchemaPolicy;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a table fit a load's columns, as far as the sink's {@code schema_policy} allows. */
+record TableShape(Session session, Table table, WriteSpec write, Load load) {
+  private record Change(String statement, @Nullable Problem warning) {}
+
+  boolean exists() {
+    return !table.columnsOf(table.simpleName()).isEmpty();
+  }
+
+  void create() {
+    session.execute(table.create(table.name(), load.published(), load.key()));
+  }
+
+  /** Refuses a table that cannot take the load, and says what {@link #alter} would do to it. */
+  List<Problem> check() {
+    return changes().stream().flatMap(change -> Stream.ofNullable(change.warning())).toList();
+  }
+
+  void alter() {
+    changes().forEach(change -> session.execute(change.statement()));
+  }
+
+  boolean isAudit(Column column) {
+    return write.options().get(WriteSpec.AUDIT) && Audit.isColumn(column.name());
+  }
+
+  /** The published columns that the table has, each with the one that takes it. */
+  List<TargetColumn> columns() {
+    return match(table.columnsOf(table.simpleName()));
+  }
+
+  private List<TargetColumn> match(Map<String, String> existing) {
+    Schema staged = load.published();
+    Schema key = load.key();
+    Schema names =
+        new Schema(existing.keySet().stream().map(name -> Column.of(name, DataType.TEXT)).toList());
+    return staged.columns().stream()
+        .flatMap(
+            column ->
+                names
+                    .find(column.name())
+                    .map(Column::name)
+                    .filter(found -> found.equals(column.name()) || !staged.names().contains(found))
+                    .map(
+                        found ->
+                            new TargetColumn(
+                                column,
+                                table.typeOf(column, key),
+                                found,
+                                requireNonNull(existing.get(found))))
+                    .stream())
+        .toList();
+  }
+
+  private List<Change> changes() {
+    Map<String, String> existing = table.columnsOf(table.simpleName());
+    if (existing.isEmpty()) {
+      return List.of();
+    }
+    List<TargetColumn> matched = match(existing);
+    matched.forEach(this::requireSameClock);
+    Set<Column> known = matched.stream().map(TargetColumn::staged).collect(Collectors.toSet());
+    Schema added = load.published().filter(column -> !known.contains(column));
+    requireAllowed(added.filter(column -> !isAudit(column)));
+    List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
+    if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
+      matched.forEach(
+          column -> table.widen(column).ifPresent(type -> changes.add(widening(column, type))));
+    }
+    return changes;
+  }
+
+  private void requireAllowed(Schema added) {
+    boolean isKey = added.columns().stream().anyMatch(load.key().columns()::contains);
+    if (added.size() == 0 || (write.schemaPolicy().allows(SchemaPolicy.ADDITIVE) && !isKey)) {
+      return;
+    }
+    throw new TidemarkException(
+        Code.SCHEMA_CHANGED,
+        table.name()
+            + " has no column "
+            + added.names().stream().map(Problem::show).collect(joining(" or ")),
+        null,
+        isKey
+            ? "its rows could not be matched by a key that they lack: correct 'keys', or drop the"
+                + " table and run with --full-refresh"
+            : "leave it out of the SELECT, set schema_policy: 'additive', or run "
+                + added.columns().stream()
+                    .map(column -> adding(column).statement())
+                    .collect(joining("; ")));
+  }
+
+  private Change adding(Column column) {
+    String type = table.typeOf(column);
+    return new Change(
+        table.addColumn(Identifiers.quote(column.name()), type),
+        isAudit(column)
+            ? null
+            : warning(
+                "gets the new column " + Problem.show(column.name()) + " as " + type,
+                load.empties()
+                    ? "none is needed"
+                    : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
+                        + " --repair' or 'tidemark run --full-refresh'"));
+  }
+
+  private Change widening(TargetColumn column, String type) {
+    return new Change(
+        table.retype(column, type),
+        warning(
+            "has its column "
+                + Problem.show(column.name())
+                + " widened from "
+                + column.type()
+                + " to "
+                + type,
+            "none is needed"));
+  }
+
+  private Problem warning(String what, String fix) {
+    return new Problem(Code.COLUMNS_CHANGED, write.key() + " " + what, write.place(), fix);
+  }
+
+  /** A cast between zoned and zoneless time round-trips, but it changes what the value means. */
+  private void requireSameClock(TargetColumn column) {
+    Set<Kind> kinds =
+        Stream.of(column.stagedType(), column.type())
+            .flatMap(type -> table.parse(type).stream())
+            .map(type -> type.kind() == Kind.LIST ? type.item().kind() : type.kind())
+            .collect(Collectors.toSet());
+    if (kinds.equals(Set.of(Kind.TIMESTAMP, Kind.TIMESTAMPTZ))) {
+      throw new TidemarkException(
+          Code.SCHEMA_CHANGED,
+          "column "
+              + Problem.show(column.name())
+              + " is "
+              + column.stagedType().toLowerCase(Locale.ROOT)
+              + " here but "
+              + column.type().toLowerCase(Locale.ROOT)
+              + " in "
+              + table.name(),
+          null,
+          "change the target's type, or say which zone is meant with AT TIME ZONE");
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Widening;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the wider type that {@code schema_policy: evolve} gives a column. */
+final class Widths {
+  private static final Pattern SIZED =
+      Pattern.compile(
+          "(?i)(?:n?(?:var)?char|character(?: varying)?|(?:var)?binary(?:"
+              + " varying)?|time(?:stamp)?|datetime(?:2|offset)?) ?\\((\\d+)\\).*");
+  private static final Pattern UNLIMITED =
+      Pattern.compile(
+          "(?i)(?:long)?(?:text|blob)\\b.*|character varying|varchar|bytea|.*large"
+              + " object.*|.*\\(max\\).*|time(?:stamp)? with(?:out)? time zone");
+
+  private Widths() {}
+
+  static Optional<String> widen(TableDefinition table, TargetColumn column) {
+    DataType held = table.parse(column.type()).orElse(null);
+    DataType offered = table.parse(column.stagedType()).orElse(null);
+    if (held == null || offered == null) {
+      return Optional.empty();
+    }
+    if (held.equals(offered)) {
+      long room = room(column.type());
+      return room >= 0 && room(column.stagedType()) > room
+          ? Optional.of(column.stagedType())
+          : Optional.empty();
+    }
+    // A database that lacks the wider type would spell it as text, which is no widening.
+    return Widening.of(held, offered)
+        .filter(wider -> !wider.equals(held))
+        .flatMap(
+            wider ->
+                Optional.of(table.typeOf(Column.of(column.name(), wider)))
+                    .filter(type -> table.parse(type).equals(Optional.of(wider))));
+  }
+
+  /** A length, or the digits of a second; below zero for a type that has neither. */
+  private static long room(String type) {
+    Matcher sized = SIZED.matcher(type);
+    return sized.matches()
+        ? Long.parseLong(sized.group(1))
+        : UNLIMITED.matcher(type).matches() ? Long.MAX_VALUE : -1;
+  }
+}

@@ -1,0 +1,85 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.core.problem.TidemarkException;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A column as the server describes it.
+ *
+ * @param type with its collation and our tag, as {@link MySqlTypes} spells it
+ * @param replacesNull whether the server stores a value of its own in place of NULL
+ */
+record MySqlColumn(String name, String type, boolean replacesNull) {
+  private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
+
+  /**
+   * A table's columns, or none if it does not exist. The server decides whether letter case
+   * matters.
+   */
+  static List<MySqlColumn> ofTable(Session session, String quotedName) {
+    Map<String, String> reported = new HashMap<>();
+    try {
+      ofQuery(session, quotedName).forEach(column -> reported.put(column.name(), column.type()));
+    } catch (TidemarkException e) {
+      if (e.getCause() instanceof SQLException cause
+          && NO_SUCH_TABLE.contains(cause.getErrorCode())) {
+        return List.of();
+      }
+      throw e;
+    }
+    // Field, Type, Collation, Null, Key, Default, Extra, Privileges, Comment.
+    return session.rows("SHOW FULL COLUMNS FROM " + quotedName).stream()
+        .map(
+            row -> {
+              // MariaDB's json is longtext with a check, which only a result's metadata shows.
+              String type =
+                  "json".equals(reported.get(row.get(0)))
+                      ? "json"
+                      : MySqlTypes.spell(row.get(1), row.get(2));
+              boolean generates =
+                  row.get(6).contains("auto_increment")
+                      || (type.startsWith("timestamp") && row.get(3).equals("NO"));
+              return new MySqlColumn(
+                  row.get(0), MySqlTypes.withComment(type, row.get(8)), generates);
+            })
+        .toList();
+  }
+
+  /** The columns of anything to select from, as far as a result's metadata tells. It is not run. */
+  static List<MySqlColumn> ofQuery(Session session, String relation) {
+    try (Statement statement = session.connection().createStatement();
+        ResultSet result = statement.executeQuery("SELECT * FROM " + relation + " LIMIT 0")) {
+      ResultSetMetaData columns = result.getMetaData();
+      List<MySqlColumn> found = new ArrayList<>();
+      for (int i = 1; i <= columns.getColumnCount(); i++) {
+        String type = columns.getColumnTypeName(i).toLowerCase(Locale.ROOT);
+        if (type.startsWith("decimal")) {
+          // The driver counts the sign and the point among the digits of some results, which only
+          // leaves room to spare.
+          type =
+              "decimal("
+                  + Math.max(columns.getPrecision(i), columns.getScale(i))
+                  + ","
+                  + columns.getScale(i)
+                  + ")";
+        } else if (type.equals("bit")) {
+          type = "bit(" + columns.getPrecision(i) + ")";
+        }
+        found.add(new MySqlColumn(columns.getColumnLabel(i), type, false));
+      }
+      return found;
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableDefinition;
+import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.Widening;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The names and types of a MySQL table. */
+abstract class MySqlDefinition implements TableDefinition {
+  private static final int MAX_NAME = 64;
+  private static final int KEY_BYTES = 3072;
+
+  /** No key column of a fixed size takes more. */
+  private static final int FIXED_BYTES = 40;
+
+  private static final int CHARACTER_BYTES = 4;
+
+  final Session session;
+  final String database;
+  private final String table;
+  private @Nullable Flavour flavour;
+
+  MySqlDefinition(Session session, String database, String table) {
+    this.session = session;
+    this.database = database;
+    this.table = table;
+  }
+
+  Flavour flavour() {
+    if (flavour == null) {
+      flavour = Flavour.of(session);
+    }
+    return flavour;
+  }
+
+  @Override
+  public String name() {
+    return sibling(table);
+  }
+
+  @Override
+  public String sibling(String other) {
+    return new TableName(database, other).sql();
+  }
+
+  @Override
+  public String simpleName() {
+    return table;
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String other) {
+    Map<String, String> types = new LinkedHashMap<>();
+    if (other.length() <= MAX_NAME) {
+      MySqlColumn.ofTable(session, sibling(other))
+          .forEach(column -> types.put(column.name(), column.type()));
+    }
+    return types;
+  }
+
+  @Override
+  public void createSchema() {
+    // IF NOT EXISTS needs a grant even when nothing is missing.
+    if (session
+        .first(
+            "SELECT 1 FROM information_schema.schemata WHERE schema_name = "
+                + Identifiers.literal(database))
+        .isEmpty()) {
+      session.execute("CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(database));
+    }
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    columns.requireDistinctNames("MySQL", name -> name.toLowerCase(Locale.ROOT));
+    Stream.concat(Stream.of(database, table), columns.names().stream())
+        .filter(
+            name ->
+                name.length() > MAX_NAME
+                    || name.endsWith(" ")
+                    || name.chars().anyMatch(c -> Character.isSurrogate((char) c)))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new TidemarkException(
+                  Code.BAD_NAMES,
+                  "MySQL cannot have the name " + Problem.show(name),
+                  null,
+                  "give it at most 64 characters, with no emoji and no space at the end");
+            });
+    session
+        .first(
+            "SELECT t.engine FROM information_schema.tables t JOIN information_schema.engines e ON"
+                + " e.engine = t.engine WHERE e.transactions <> 'YES' AND t.table_schema = "
+                + Identifiers.literal(database)
+                + " AND t.table_name = "
+                + Identifiers.literal(table))
+        .ifPresent(
+            engine -> {
+              throw new TidemarkException(
+                  Code.WRITE_FAILED,
+                  name() + " uses " + engine + ", which cannot undo a load that fails half way",
+                  null,
+                  "ALTER TABLE it with ENGINE = InnoDB");
+            });
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return column
+        .sqlIn(MySqlConnector.NAME)
+        .filter(flavour()::has)
+        .orElseGet(() -> MySqlTypes.of(column.type(), flavour()));
+  }
+
+  /** The columns of no fixed length share what the others leave of an index's bytes. */
+  @Override
+  public String keyTypeOf(Column column, Schema key) {
+    String type = typeOf(column);
+    if (!isUnlimited(type)) {
+      return type;
+    }
+    int room = KEY_BYTES;
+    int sharing = 0;
+    for (String other : key.columns().stream().map(this::typeOf).toList()) {
+      Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)\\)").matcher(other);
+      sharing += isUnlimited(other) ? 1 : 0;
+      room -=
+          isUnlimited(other)
+              ? 0
+              : sized.lookingAt()
+                  ? CHARACTER_BYTES * Integer.parseInt(sized.group(1))
+                  : FIXED_BYTES;
+    }
+    int bytes = Math.max(CHARACTER_BYTES, room / sharing);
+    if (type.equals("json")) {
+      return "varchar("
+          + bytes / CHARACTER_BYTES
+          + ")"
+          + MySqlTypes.COLLATE
+          + flavour().exactCollation();
+    }
+    return (MySqlTypes.isText(type) ? "varchar(" + bytes / CHARACTER_BYTES : "varbinary(" + bytes)
+        + ")"
+        + type.substring(MySqlTypes.base(type).length());
+  }
+
+  private static boolean isUnlimited(String type) {
+    return MySqlTypes.base(type).matches(".*(text|blob)|json");
+  }
+
+  @Override
+  public Optional<DataType> parse(String type) {
+    return Optional.of(MySqlTypes.parse(type));
+  }
+
+  /** Several integer types are one to us, and a time with no digits is not one with all of them. */
+  @Override
+  public Optional<String> widen(TargetColumn column) {
+    String held = column.type();
+    String offered = column.stagedType();
+    if (MySqlTypes.bits(held) > 0 && MySqlTypes.bits(offered) > 0 && !held.contains("COMMENT")) {
+      if (holds(held, offered)) {
+        return Optional.empty();
+      }
+      return holds(offered, held)
+          ? Optional.of(offered)
+          : Widening.of(MySqlTypes.stored(held), MySqlTypes.stored(offered))
+              .map(wider -> MySqlTypes.of(wider, flavour()));
+    }
+    return TableDefinition.super
+        .widen(new TargetColumn(column.staged(), sized(offered), column.name(), sized(held)))
+        .map(MySqlDefinition::unsized);
+  }
+
+  private static boolean holds(String wide, String narrow) {
+    return MySqlTypes.isUnsigned(wide) == MySqlTypes.isUnsigned(narrow)
+        ? MySqlTypes.bits(wide) >= MySqlTypes.bits(narrow)
+        : MySqlTypes.isUnsigned(narrow) && MySqlTypes.bits(wide) > MySqlTypes.bits(narrow);
+  }
+
+  private static final Map<String, String> SIZES =
+      Map.of(
+          "tinytext",
+          "varchar(63)",
+          "text",
+          "varchar(65534)",
+          "mediumtext",
+          "varchar(16777215)",
+          "tinyblob",
+          "varbinary(254)",
+          "blob",
+          "varbinary(65534)",
+          "mediumblob",
+          "varbinary(16777215)");
+
+  private static String sized(String type) {
+    String base = MySqlTypes.base(type);
+    return base.matches("time|datetime|timestamp") && !type.startsWith(base + "(")
+        ? base + "(0)" + type.substring(base.length())
+        : SIZES.getOrDefault(base, base) + type.substring(base.length());
+  }
+
+  private static String unsized(String type) {
+    return SIZES.entrySet().stream()
+        .filter(size -> type.startsWith(size.getValue()) && !size.getKey().startsWith("tiny"))
+        .findFirst()
+        .map(size -> size.getKey() + type.substring(size.getValue().length()))
+        .orElse(type);
+  }
+
+  @Override
+  public boolean commitsOnDdl() {
+    return true;
+  }
+
+  @Override
+  public String create(String quotedName, List<String> parts) {
+    return TableDefinition.super.create(quotedName, parts)
+        + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
+  }
+
+  /**
+   * MODIFY takes a whole definition, so the column's own is repeated with only the type changed.
+   * Its collation stays.
+   */
+  @Override
+  public String retype(TargetColumn column, String type) {
+    String definition =
+        session
+            .rows("SHOW CREATE TABLE " + name())
+            .get(0)
+            .get(1)
+            .lines()
+            .map(String::strip)
+            .filter(line -> line.startsWith(column.quoted() + " "))
+            .findFirst()
+            .orElseThrow();
+    String rest =
+        definition
+            .substring(column.quoted().length())
+            .replaceFirst("^ \\w+(\\([\\d,]+\\))?( unsigned)?( zerofill)?", "")
+            .replaceFirst(",$", "");
+    return "ALTER TABLE "
+        + name()
+        + " MODIFY "
+        + column.quoted()
+        + " "
+        + type.replaceFirst(" (COLLATE|COMMENT) .*", "")
+        + rest;
+  }
+}

@@ -1,0 +1,180 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Relation;
+import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.cursor.Axis;
+import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.NativeType;
+import dev.tidemark.core.type.Schema;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a table, a view or a query. It needs SELECT, and PROCESS to see the transactions that
+ * commit late.
+ */
+final class MySqlSource implements Source {
+  private final ReadSpec read;
+  private final MySqlDatabase database;
+  private final Session session;
+  private final boolean isQuery;
+  private final String sql;
+  private @Nullable Relation relation;
+
+  MySqlSource(ReadSpec read, MySqlDatabase database, Session session) {
+    this.read = read;
+    this.database = database;
+    this.session = session;
+    isQuery = DatabaseReads.query(read).isPresent();
+    sql =
+        DatabaseReads.query(read)
+            .orElseGet(
+                () -> {
+                  TableName name = TableName.parse(read.entity(), read.place());
+                  return MySqlDialect.backticks(
+                          requireNonNullElse(name.schema(), database.database()))
+                      + "."
+                      + MySqlDialect.backticks(name.table());
+                });
+  }
+
+  private Relation relation() {
+    if (relation == null) {
+      List<MySqlColumn> found =
+          isQuery ? MySqlColumn.ofQuery(session, sql) : MySqlColumn.ofTable(session, sql);
+      if (found.isEmpty()) {
+        throw DatabaseReads.noSuchTable(
+            read,
+            session.column("SHOW TABLES").stream()
+                .filter(name -> !name.startsWith("tidemark_"))
+                .toList());
+      }
+      relation =
+          new Relation(
+              read,
+              session,
+              new MySqlDialect(
+                  found.stream().collect(Collectors.toMap(MySqlColumn::name, MySqlColumn::type))),
+              sql,
+              new Schema(found.stream().map(this::column).toList()),
+              indexes().stream()
+                  .filter(row -> row.get(2).equals("PRIMARY"))
+                  .map(row -> row.get(4))
+                  .toList());
+    }
+    return relation;
+  }
+
+  /**
+   * A query's types are not known in full, and JSON is spelled by the target, since the two servers
+   * mean different things by it.
+   */
+  private Column column(MySqlColumn found) {
+    boolean isOwn = !isQuery && !found.type().equals("json");
+    return new Column(
+        found.name(),
+        MySqlTypes.parse(found.type()),
+        isOwn ? new NativeType(MySqlConnector.NAME, found.type()) : null);
+  }
+
+  /** Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order. */
+  private List<List<String>> indexes() {
+    return isQuery ? List.of() : session.rows("SHOW INDEX FROM " + sql);
+  }
+
+  /** The servers have no identifier that survives a failover, so the address stands for one. */
+  @Override
+  public Description describe() {
+    return relation().describe("mysql:" + database.database() + " at " + database.address());
+  }
+
+  @Override
+  public Optional<Axis> axis(Cursor cursor) {
+    // A number that we stored as text does not sort as one.
+    Column column =
+        relation().columns().require(cursor.column(), read.key().toString(), read.place());
+    return column.sqlIn(MySqlConnector.NAME).filter(MySqlTypes::isText).isPresent()
+        ? Optional.empty()
+        : Optional.of(relation().axis(cursor));
+  }
+
+  @Override
+  public Division divide(Scan scan, int workers, int most) {
+    return relation().divide(comparable(scan), workers, most);
+  }
+
+  @Override
+  public BatchReader read(Scan scan, String split) {
+    return relation().read(comparable(scan), split);
+  }
+
+  private Scan comparable(Scan scan) {
+    CursorRange range = scan.range();
+    return range == null || axis(range.cursor()).isPresent()
+        ? scan
+        : new Scan(scan.columns(), null);
+  }
+
+  @Override
+  public Optional<ZonedDateTime> now() {
+    List<String> row =
+        session
+            .rows(
+                "SELECT CAST(UTC_TIMESTAMP(6) AS CHAR), CAST(CONVERT_TZ(UTC_TIMESTAMP(6), '+00:00',"
+                    + " @@global.time_zone) AS CHAR), IF(@@global.time_zone = 'SYSTEM',"
+                    + " @@system_time_zone, @@global.time_zone)")
+            .get(0);
+    return Optional.of(Servers.clock(row.get(0), row.get(1), row.get(2)));
+  }
+
+  @Override
+  public Set<Transaction> openTransactions() {
+    return new Activity(session).open();
+  }
+
+  @Override
+  public List<Problem> advise(Cursor cursor) {
+    List<Problem> advice = new ArrayList<>();
+    new Activity(session)
+        .blindSpot()
+        .ifPresent(why -> advice.add(DatabaseReads.lateCommits(read, why)));
+    List<List<String>> indexes = indexes();
+    // A view has no indexes of its own, and nor does it have a primary key.
+    if (!indexes.isEmpty()
+        && indexes.stream()
+            .noneMatch(row -> row.get(3).equals("1") && row.get(4).equals(cursor.column()))) {
+      advice.add(
+          DatabaseReads.unindexed(
+              read,
+              cursor,
+              "ALTER TABLE "
+                  + sql
+                  + " ADD INDEX ("
+                  + MySqlDialect.backticks(cursor.column())
+                  + ")"));
+    }
+    return advice;
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,118 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.BatchInsert;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableStage;
+import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.util.List;
+
+/**
+ * Stages rows with INSERTs of many rows each. LOAD DATA LOCAL would turn a value that does not fit
+ * into a warning.
+ */
+final class MySqlStage extends TableStage {
+  private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+
+  private final MySqlTable table;
+
+  MySqlStage(Session session, MySqlTable table, String project) {
+    super(session, table, project);
+    this.table = table;
+  }
+
+  /** With no index on either side, the merge would compare every pair of rows. */
+  @Override
+  protected List<String> constraints(Load load) {
+    String primary = "PRIMARY KEY (" + TAG + ")";
+    List<String> keys = load.key().names();
+    boolean isIndexed =
+        keys.isEmpty()
+            || table.columnsOf(table.simpleName()).isEmpty()
+            || session.rows("SHOW INDEX FROM " + table.name()).stream()
+                .anyMatch(
+                    row ->
+                        row.get(3).equals("1")
+                            && keys.stream().anyMatch(row.get(4)::equalsIgnoreCase));
+    return isIndexed
+        ? List.of(primary)
+        : List.of(primary, "INDEX (" + Identifiers.quoteAll(keys) + ")");
+  }
+
+  @Override
+  protected List<String> tables() {
+    return session.column(
+        "SELECT table_name FROM information_schema.tables WHERE table_schema = "
+            + Identifiers.literal(table.database)
+            + " AND table_name LIKE 'tidemark_stage_%'");
+  }
+
+  @Override
+  protected Bulk bulk(String quotedName, Schema columns) {
+    long packetBytes = table.flavour().packetBytes();
+    return new BatchInsert(
+        session,
+        quotedName,
+        columns.columns().stream()
+            .<BatchInsert.Binder>map(
+                column ->
+                    (statement, parameter, vector, row) -> {
+                      if (vector.isNull(row)) {
+                        statement.setNull(parameter, Types.NULL);
+                      } else {
+                        bind(statement, parameter, vector, row, packetBytes);
+                      }
+                    })
+            .toList());
+  }
+
+  private static void bind(
+      PreparedStatement statement, int parameter, Vector vector, int row, long packetBytes)
+      throws SQLException {
+    Kind kind = vector.type().kind();
+    if (!vector.type().fitsLong() && vector.length(row) >= packetBytes) {
+      throw new ValueException(
+          "a value of "
+              + vector.length(row)
+              + " bytes, past the server's max_allowed_packet of "
+              + packetBytes);
+    }
+    switch (kind) {
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT -> statement.setLong(parameter, vector.getLong(row));
+      case FLOAT, DOUBLE -> {
+        if (!Double.isFinite(vector.getDouble(row))) {
+          throw ValueException.notA(ValueText.of(vector, row), "MySQL's " + vector.type());
+        }
+        statement.setDouble(parameter, vector.getDouble(row));
+      }
+      case DECIMAL -> statement.setBigDecimal(parameter, vector.getDecimal(row));
+      case BINARY -> statement.setBytes(parameter, vector.getBytes(row));
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> {
+        long days =
+            kind == Kind.DATE
+                ? vector.getLong(row)
+                : Math.floorDiv(vector.getLong(row), Times.MICROS_PER_DAY);
+        if (days < FIRST_DAY || days > LAST_DAY) {
+          throw ValueException.notA(ValueText.of(vector, row), "MySQL's years 0 to 9999");
+        }
+        statement.setString(
+            parameter,
+            kind == Kind.DATE
+                ? Times.date(days)
+                : Times.timestamp(vector.getLong(row), ' ', false));
+      }
+      default -> statement.setString(parameter, ValueText.of(vector, row));
+    }
+  }
+}
