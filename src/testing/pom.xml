@@ -40,7 +40,7 @@
   </dependencies>
 
   <profiles>
-    <!-- For a machine with no PostgreSQL of its own. The launcher's build runs no tests. -->
+    <!-- PostgreSQL for a machine with none, and an S3 server. The launcher's build runs no tests. -->
     <profile>
       <id>embedded-binaries</id>
       <activation>
@@ -56,6 +56,34 @@
           <scope>runtime</scope>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <!-- It holds its own Jackson and AWS SDK, so it stays off the classpath. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>generate-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.gaul</groupId>
+                      <artifactId>s3proxy</artifactId>
+                      <version>3.0.0</version>
+                      <classifier>jar-with-dependencies</classifier>
+                      <destFileName>s3proxy.jar</destFileName>
+                    </artifactItem>
+                  </artifactItems>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>

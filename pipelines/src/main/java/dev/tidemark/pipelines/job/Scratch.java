@@ -1,73 +1,129 @@
 package dev.tidemark.pipelines.job;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.aws.S3Storage;
+import dev.tidemark.connectors.files.FilesConnector;
+import dev.tidemark.connectors.gcs.GcsStorage;
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.connectors.staging.StagedFile;
+import dev.tidemark.connectors.store.ObjectOptions;
+import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.TemporaryFile;
 import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.config.Options;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.Retry;
 import dev.tidemark.core.type.Identifiers;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.Serializable;
-import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import org.apache.beam.sdk.io.FileSystems;
-import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
-import org.apache.beam.sdk.io.fs.MatchResult;
-import org.apache.beam.sdk.io.fs.MoveOptions;
-import org.apache.beam.sdk.io.fs.ResourceId;
-import org.apache.beam.sdk.options.PipelineOptions;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one flow's splits leave their rows for SQL that needs a whole slice.
  *
- * @param folder a path, or a URI of one of Beam's file systems
+ * @param folder a path, or the URI of a folder in a bucket
+ * @param connection what opens that bucket; null for a path
  */
-public record Scratch(String folder) implements Serializable {
-  public boolean isPath() {
-    return !folder.contains("://");
+public record Scratch(String folder, @Nullable ConnectionSpec connection) implements Serializable {
+  private static final Map<String, String> CONNECTORS =
+      Map.of(S3Storage.SCHEME, "s3", GcsStorage.SCHEME, "gcs");
+  private static final String OPTION = "--tempLocation";
+
+  private interface Work<T> {
+    T run() throws IOException;
+  }
+
+  /** A folder on a disk. */
+  public Scratch(String folder) {
+    this(folder, null);
   }
 
   /**
-   * Sets up the launcher's own access to a URI, and refuses one that Beam has no file system for.
+   * A bucket is opened by the connection whose root is nearest above the folder, or else is in that
+   * bucket, or else with the machine's own credentials.
    */
-  public void connect(PipelineOptions options) {
-    FileSystems.setDefaultPipelineOptions(options);
-    try {
-      FileSystems.matchNewResource(folder, true);
-    } catch (IllegalArgumentException e) {
-      throw new TidemarkException(
-              Code.OUT_OF_REACH,
-              "--tempLocation cannot be used: " + e.getMessage(),
-              null,
-              "give a folder that is mounted on every worker, or a gs:// URI")
-          .because(e);
+  public static Scratch at(String folder, List<ConnectionSpec> connections) {
+    if (!folder.contains("://")) {
+      return new Scratch(folder);
     }
+    Matcher uri = Pattern.compile("(?s)((\\w+)://\\w[\\w.-]*/)(?!.*//).*").matcher(folder);
+    String connector = uri.matches() ? CONNECTORS.get(uri.group(2)) : null;
+    if (connector == null) {
+      throw new TidemarkException(
+          Code.OUT_OF_REACH,
+          OPTION + " cannot be used: " + Problem.show(folder) + " is not in a bucket",
+          null,
+          "give s3://bucket/folder, gs://bucket/folder, or a folder that is mounted on every"
+              + " worker");
+    }
+    Place place = Place.of(OPTION);
+    Options bare = new Options(Map.of(ObjectOptions.ROOT.name(), uri.group(1)), Map.of(), place);
+    return new Scratch(
+        folder,
+        connections.stream()
+            .filter(
+                each -> each.connector().equals(connector) && rootOf(each).startsWith(uri.group(1)))
+            .max(
+                Comparator.comparingInt(
+                    each -> folder.startsWith(rootOf(each)) ? rootOf(each).length() : 0))
+            .orElse(new ConnectionSpec(OPTION, connector, bare, Map.of(), "")));
+  }
+
+  private static String rootOf(ConnectionSpec connection) {
+    return Store.child(FilesConnector.store(connection).root(), "");
+  }
+
+  public boolean isPath() {
+    return connection == null;
+  }
+
+  private Store store() {
+    return FilesConnector.store(requireNonNull(connection));
+  }
+
+  /** A bucket's failures are tried again as its connection says. */
+  private Party party() {
+    ConnectionSpec spec = requireNonNull(connection);
+    return new Party(OPTION, spec.options().place(), Retry.of(spec));
   }
 
   /** Starts a file under a name that no other attempt has. */
   public StagingWriter writer(String job, int split, BatchEncoder.Factory format) {
-    Path local = localFolder();
-    StagingWriter file = StagedFile.writer(local, job, split, format);
-    return isPath() ? file : new Upload(file, local, this);
+    return isPath()
+        ? StagedFile.writer(Path.of(folder), job, split, format)
+        : new Upload(StagedFile.writer(store(), folder, job, split, format), party());
   }
 
   /** A receipt's file, on this machine. {@code downloads} is where to put it if it is not. */
   public Path fetch(Receipt receipt, Path downloads) {
     Path local = isPath() ? Path.of(folder) : downloads;
     if (!isPath()) {
-      try (InputStream in = Channels.newInputStream(FileSystems.open(resource(receipt)))) {
-        Files.copy(in, local.resolve(receipt.location()), StandardCopyOption.REPLACE_EXISTING);
-      } catch (IOException e) {
-        throw failed(e);
-      }
+      String path = Store.child(folder, receipt.location());
+      inBucket(
+          () -> {
+            try (InputStream in =
+                store().open(store().stat(path).orElseThrow(() -> StagedFile.lost(path)), 0)) {
+              return Files.copy(
+                  in, local.resolve(receipt.location()), StandardCopyOption.REPLACE_EXISTING);
+            }
+          });
     }
     StagedFile.require(local, receipt);
     return local.resolve(receipt.location());
@@ -78,8 +134,7 @@ public record Scratch(String folder) implements Serializable {
     Path local =
         isPath()
             ? Path.of(folder)
-            : Path.of(
-                System.getProperty("java.io.tmpdir"), "tidemark-" + Identifiers.digest(folder));
+            : TemporaryFile.folder().resolve("tidemark-" + Identifiers.digest(folder));
     StagedFile.createFolder(local);
     return local;
   }
@@ -90,32 +145,33 @@ public record Scratch(String folder) implements Serializable {
       StagedFile.deleteAll(Path.of(folder), name -> true);
       return;
     }
-    try {
-      List<ResourceId> files =
-          FileSystems.match(folder + "/*", EmptyMatchTreatment.ALLOW).metadata().stream()
-              .map(MatchResult.Metadata::resourceId)
-              .toList();
-      FileSystems.delete(files, MoveOptions.StandardMoveOptions.IGNORE_MISSING_FILES);
-    } catch (IOException e) {
-      throw failed(e);
-    }
+    inBucket(
+        () -> {
+          List<String> paths = new ArrayList<>();
+          store().list(folder + "/", 1, name -> true, file -> paths.add(file.path()));
+          store().delete(paths);
+          return paths;
+        });
   }
 
-  private ResourceId resource(Receipt receipt) {
-    return FileSystems.matchNewResource(folder + "/" + receipt.location(), false);
+  private <T> T inBucket(Work<T> work) {
+    return party()
+        .get(
+            () -> {
+              try {
+                return work.run();
+              } catch (IOException e) {
+                throw new TidemarkException(
+                        Code.WRITE_FAILED,
+                        "cannot use " + folder + ": " + Problem.reason(e),
+                        null,
+                        "check " + OPTION + ", and that the workers may read and write there")
+                    .because(e);
+              }
+            });
   }
 
-  private TidemarkException failed(IOException e) {
-    return new TidemarkException(
-            Code.WRITE_FAILED,
-            "cannot use " + folder + ": " + Problem.reason(e),
-            null,
-            "check --tempLocation, and that the workers may read and write there")
-        .because(e);
-  }
-
-  /** A local file that is moved to the file system once it is whole. */
-  private record Upload(StagingWriter file, Path local, Scratch scratch) implements StagingWriter {
+  private record Upload(StagingWriter file, Party party) implements StagingWriter {
     @Override
     public void write(Batch batch) {
       file.write(batch);
@@ -123,16 +179,7 @@ public record Scratch(String folder) implements Serializable {
 
     @Override
     public Receipt finish() {
-      Receipt receipt = file.finish();
-      try (OutputStream out =
-          Channels.newOutputStream(
-              FileSystems.create(scratch.resource(receipt), "application/octet-stream"))) {
-        Files.copy(local.resolve(receipt.location()), out);
-        Files.delete(local.resolve(receipt.location()));
-      } catch (IOException e) {
-        throw scratch.failed(e);
-      }
-      return receipt;
+      return party.get(file::finish);
     }
 
     @Override

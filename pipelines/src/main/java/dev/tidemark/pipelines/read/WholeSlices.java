@@ -6,12 +6,10 @@ import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Retries;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.slice.Sighting;
 import dev.tidemark.sql.WholeQuery;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Runs the queries that need a whole slice, over the files that its splits left. */
@@ -52,16 +50,7 @@ public record WholeSlices(Job job, Plan plan, Yield read) {
               });
         }
       }
-      return new Staged(
-          plan.id(),
-          plan.splits().size() + slice,
-          slice,
-          List.of(),
-          0,
-          Sighting.NONE,
-          stager.finish(),
-          Map.of(),
-          null);
+      return Staged.ofWhole(plan, slice, stager.finish());
     } finally {
       StagedFile.deleteAll(work, name -> true);
     }

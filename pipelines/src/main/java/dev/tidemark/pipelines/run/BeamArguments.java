@@ -25,6 +25,16 @@ public record BeamArguments(List<String> arguments) {
             argument -> argument.equals("--" + name) || argument.startsWith("--" + name + "="));
   }
 
+  /** As a URI or an absolute path. Finding it does not load Beam. */
+  public Optional<String> tempLocation() {
+    String option = "--tempLocation=";
+    return arguments.stream()
+        .filter(argument -> argument.startsWith(option))
+        .findFirst()
+        .map(argument -> argument.substring(option.length()).replaceFirst("^file:(//)?", ""))
+        .map(temp -> temp.contains("://") ? temp : Path.of(temp).toAbsolutePath().toString());
+  }
+
   public <T extends PipelineOptions> T parse(Class<T> type) {
     return PipelineOptionsFactory.fromArgs(arguments.toArray(String[]::new)).as(type);
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.pipelines.commit.Committer;
 import dev.tidemark.pipelines.flow.Flow;
@@ -52,13 +53,12 @@ public final class Launcher {
 
   /** Refuses flows that need what only this machine can reach, before any is submitted. */
   public void requireReach(List<Flow> flows) {
-    reach().ifPresent(reach -> reach.require(flows));
-    flows.stream()
-        .filter(Flow::needsWholeSlices)
-        .map(this::scratch)
-        .filter(scratch -> !scratch.isPath())
-        .findFirst()
-        .ifPresent(scratch -> scratch.connect(engine.options()));
+    List<ConnectionSpec> scratch =
+        flows.stream()
+            .filter(Flow::needsWholeSlices)
+            .flatMap(flow -> Stream.ofNullable(scratch(flow).connection()))
+            .toList();
+    reach().ifPresent(reach -> reach.require(flows, scratch));
   }
 
   /** Loads one flow. A failure is part of the result, so that the next flow can run. */
@@ -201,14 +201,14 @@ public final class Launcher {
   private Scratch scratch(Flow flow) {
     String base =
         engine
-            .cluster()
-            .map(Cluster::tempLocation)
+            .tempLocation()
             .map(temp -> temp.replaceFirst("/+$", "") + "/tidemark")
             .orElse(workspace.project().directory().resolve(".tidemark/scratch").toString());
-    return new Scratch(
+    return Scratch.at(
         base
             + "/"
-            + Identifiers.digest(workspace.project().settings().name() + "\n" + flow.mainKey()));
+            + Identifiers.digest(workspace.project().settings().name() + "\n" + flow.mainKey()),
+        List.of());
   }
 
   private Optional<Reach> reach() {
@@ -248,7 +248,12 @@ public final class Launcher {
 
   private void sweepScratch(Flow flow) {
     if (flow.needsWholeSlices()) {
-      scratch(flow).sweep();
+      Retries.get(
+          observer,
+          () -> {
+            scratch(flow).sweep();
+            return true;
+          });
     }
     try (StateStore store = backends.state()) {
       store.dropNotes(flow.mainKey());

@@ -27,7 +27,7 @@ record Reach(Cluster cluster, Project project) {
       Pattern.compile("(?i)(localhost|127\\.[\\d.]+|\\[::1]):\\d+");
 
   /** Reports together all that only the launcher could reach. */
-  void require(List<Flow> flows) {
+  void require(List<Flow> flows, List<ConnectionSpec> scratch) {
     Problems problems = new Problems();
     String temp = cluster.tempLocation();
     if (temp == null
@@ -54,7 +54,9 @@ record Reach(Cluster cluster, Project project) {
           Place.of(Settings.FILE),
           "give an address that they reach");
     }
-    connections(flows).forEach(connection -> check(connection, problems));
+    Stream.concat(connections(flows), scratch.stream())
+        .distinct()
+        .forEach(connection -> check(connection, problems));
     if (!cluster.attached() && flows.size() != 1) {
       problems.add(
           Code.USAGE,
@@ -77,7 +79,7 @@ record Reach(Cluster cluster, Project project) {
                     Stream.concat(
                         flow.inputs().stream().map(input -> input.read().connection()),
                         flow.outputs().stream().map(output -> output.write().connection())));
-    return Stream.concat(state, used).distinct();
+    return Stream.concat(state, used);
   }
 
   private void check(ConnectionSpec connection, Problems problems) {
@@ -96,6 +98,10 @@ record Reach(Cluster cluster, Project project) {
       refuse.accept(
           "to a worker, " + host.address() + " is the worker itself",
           "give a host name that they reach");
+    } else if (location instanceof Location.Bucket bucket && isOnlyHere(bucket.address())) {
+      refuse.accept(
+          "to a worker, " + bucket.address() + " is the worker itself",
+          "give an 'endpoint' that they reach");
     } else if (location instanceof Location.Embedded) {
       refuse.accept(
           "it is a database file, which only one machine may open",
@@ -109,23 +115,47 @@ record Reach(Cluster cluster, Project project) {
           "its folder is inside the project",
           "set 'root' to the absolute path of a folder that is mounted on every worker");
     }
-    if (connection.password() != null && cluster.sharing() == Cluster.Sharing.NOTHING) {
+    if (location instanceof Location.Bucket bucket && bucket.keyFile() != null) {
+      checkFile("key_file", bucket.keyFile(), refuse);
+    }
+    connection
+        .secrets()
+        .forEach(
+            (key, secret) -> {
+              if (secret instanceof Secret.InFile) {
+                checkFile(
+                    "password_file",
+                    Path.of(connection.options().get(ConnectionSpec.PASSWORD_FILE)),
+                    refuse);
+              } else if (cluster.sharing() == Cluster.Sharing.NOTHING) {
+                refuseWithoutImage(key, refuse);
+              } else if (secret instanceof Secret.Written) {
+                refuse.accept(
+                    "its " + key + " is in the project, and is never put in a job",
+                    "write "
+                        + key
+                        + ": ${NAME} and set that variable on the workers"
+                        + (key.equals(ConnectionSpec.PASSWORD.name())
+                            ? ", or use 'password_file'"
+                            : ""));
+              }
+            });
+  }
+
+  private void checkFile(String key, Path file, BiConsumer<String, String> refuse) {
+    if (cluster.sharing() == Cluster.Sharing.NOTHING) {
+      refuseWithoutImage(key, refuse);
+    } else if (!file.isAbsolute()) {
       refuse.accept(
-          "they have nowhere to find its password, which is never put in a job",
-          "give them an image that has it, with --sdkContainerImage");
-    } else if (connection.password() instanceof Secret.Written) {
-      refuse.accept(
-          "its password is in the project, and is never put in a job",
-          "write password: ${NAME} and set that variable on the workers, or use 'password_file'");
-    } else if (connection
-        .options()
-        .find(ConnectionSpec.PASSWORD_FILE)
-        .filter(file -> !Path.of(file).isAbsolute())
-        .isPresent()) {
-      refuse.accept(
-          "its 'password_file' is inside the project",
+          "its '" + key + "' is inside the project",
           "give an absolute path that every worker has too");
     }
+  }
+
+  private static void refuseWithoutImage(String key, BiConsumer<String, String> refuse) {
+    refuse.accept(
+        "they have nowhere to find its " + key + ", which is never put in a job",
+        "give them an image that has it, with --sdkContainerImage");
   }
 
   private boolean isOnlyHere(String address) {

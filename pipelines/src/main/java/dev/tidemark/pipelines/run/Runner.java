@@ -24,6 +24,11 @@ public interface Runner {
     /** Nothing if the workers are threads of this process. */
     Optional<Cluster> cluster();
 
+    /** The {@code --tempLocation}, if one was given. */
+    default Optional<String> tempLocation() {
+      return cluster().map(Cluster::tempLocation);
+    }
+
     /** New options for one job. */
     PipelineOptions options();
 

@@ -41,6 +41,11 @@ record Direct(boolean strict) implements Runner {
     }
 
     @Override
+    public Optional<String> tempLocation() {
+      return arguments.tempLocation();
+    }
+
+    @Override
     public PipelineOptions options() {
       DirectOptions options = arguments.parse(DirectOptions.class);
       options.setRunner(DirectRunner.class);

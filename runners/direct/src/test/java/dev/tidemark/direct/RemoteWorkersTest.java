@@ -13,6 +13,7 @@ import dev.tidemark.pipelines.job.Monitor;
 import dev.tidemark.pipelines.run.Cluster;
 import dev.tidemark.pipelines.run.Runner;
 import dev.tidemark.testing.Folders;
+import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -104,21 +105,20 @@ class RemoteWorkersTest extends MirrorTest {
     write(PIPELINE, SINKS + ALL + " ORDER BY id");
     cluster = new Cluster("", "nfs://temp", Cluster.Sharing.FOLDERS, true);
     tidemark("run").fails(2, "TM113", "nfs");
-    cluster = new Cluster("", "memory://temp/", Cluster.Sharing.FOLDERS, true);
-    List<String> held = new CopyOnWriteArrayList<>();
-
-    tidemark(
-            new Faults().before("publish", 1, () -> held.addAll(MemoryFiles.FILES.keySet())),
-            "run",
-            "--parallel-slices",
-            "2")
-        .succeeds();
-
-    assertMirrored();
-    assertThat(
-        held,
-        contains(startsWith("memory://temp/tidemark/"), startsWith("memory://temp/tidemark/")));
-    assertThat(MemoryFiles.FILES.keySet(), is(empty()));
+    try (GcsStandIn gcs = new GcsStandIn()) {
+      cluster = new Cluster("", "gs://lake/temp/", Cluster.Sharing.FOLDERS, true);
+      edit("connections.yml", "lake: {", "temp: {" + gcs.settings("lake") + "}\nlake: {");
+      List<String> held = new CopyOnWriteArrayList<>();
+      tidemark(
+              new Faults().before("publish", 1, () -> held.addAll(gcs.keys())),
+              "run",
+              "--parallel-slices",
+              "2")
+          .succeeds();
+      assertMirrored();
+      assertThat(held, contains(startsWith("temp/tidemark/"), startsWith("temp/tidemark/")));
+      assertThat(gcs.keys(), is(empty()));
+    }
   }
 
   /** An error is not caught by the job, and so ends it as the loss of a worker would. */

@@ -87,6 +87,11 @@ final class Flink implements Runner {
       BeamArguments arguments, int workers, Optional<Cluster> cluster, @Nullable Path settings)
       implements Engine {
     @Override
+    public Optional<String> tempLocation() {
+      return arguments.tempLocation();
+    }
+
+    @Override
     public PipelineOptions options() {
       FlinkPipelineOptions options = arguments.parse(FlinkPipelineOptions.class);
       options.setRunner(FlinkRunner.class);

@@ -88,6 +88,11 @@ final class Spark implements Runner {
     }
 
     @Override
+    public Optional<String> tempLocation() {
+      return arguments.tempLocation();
+    }
+
+    @Override
     public PipelineOptions options() {
       if (context == null) {
         context = new JavaSparkContext(conf);

@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.files;
 
+import dev.tidemark.connectors.aws.S3Storage;
+import dev.tidemark.connectors.gcs.GcsStorage;
 import dev.tidemark.connectors.store.LocalStorage;
 import dev.tidemark.connectors.store.LocalStore;
 import dev.tidemark.connectors.store.Storage;
@@ -20,13 +22,15 @@ import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** The connectors whose entities are files. They differ only in where those are kept. */
 public final class FilesConnector implements Connector {
-  private static final List<Storage> STORAGES = List.of(new LocalStorage());
+  private static final List<Storage> STORAGES =
+      List.of(new LocalStorage(), new S3Storage(), new GcsStorage());
   public static final List<Connector> ALL =
       STORAGES.stream().<Connector>map(FilesConnector::new).toList();
 
@@ -57,11 +61,13 @@ public final class FilesConnector implements Connector {
           Shape.oneOf("snappy", "zstd", "gzip", "none"),
           "`snappy` for Parquet and `none` for text if absent. Text takes only `gzip`.");
 
-  private final Storage storage;
+  static final Option<ArrayList<String>> PARTITION_BY =
+      Option.of(
+          "partition_by",
+          Shape.NAMES,
+          "Columns to name `column=value/` folders for. They stay in the files too.");
 
-  public FilesConnector() {
-    this(new LocalStorage());
-  }
+  private final Storage storage;
 
   private FilesConnector(Storage storage) {
     this.storage = storage;
@@ -99,10 +105,10 @@ public final class FilesConnector implements Connector {
 
   @Override
   public List<Option<?>> writeOptions() {
-    return Option.withLater(
-        Stream.concat(Stream.of(WRITE_FORMAT, WRITE_PATH, COMPRESSION), TextOptions.WRITE.stream())
-            .toList(),
-        "partition_by");
+    return Stream.concat(
+            Stream.of(WRITE_FORMAT, WRITE_PATH, COMPRESSION, PARTITION_BY),
+            TextOptions.WRITE.stream())
+        .toList();
   }
 
   @Override
@@ -135,12 +141,7 @@ public final class FilesConnector implements Connector {
           options.placeOf(COMPRESSION),
           "use gzip or none");
     }
-    return new FolderSink(
-        write,
-        resolve(
-            write.connection(),
-            options.find(WRITE_PATH).orElse(write.entity()),
-            options.placeOf(WRITE_PATH)));
+    return new FolderSink(write);
   }
 
   static Path root(ConnectionSpec connection) {

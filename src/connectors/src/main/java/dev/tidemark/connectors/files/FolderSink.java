@@ -1,9 +1,13 @@
 package dev.tidemark.connectors.files;
 
 import dev.tidemark.connectors.parquet.ParquetFormat;
+import dev.tidemark.connectors.partition.PartitionedWriter;
+import dev.tidemark.connectors.partition.Partitioning;
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.connectors.staging.StagedFile;
+import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.text.TextEncoder;
+import dev.tidemark.core.config.Options;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Ledger;
 import dev.tidemark.core.connector.Load;
@@ -15,55 +19,56 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Identifiers;
+import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 
-/**
- * A sink that is a folder. Files are staged in it under hidden names, and renamed one by one. Their
- * final names follow from the commit, so a second attempt picks up where the first one stopped.
- */
+/** A sink that is a folder, on a disk or in a bucket. */
 final class FolderSink implements Sink {
+  private interface Work<T> {
+    T run() throws IOException;
+  }
+
   private final WriteSpec write;
-  private final Path folder;
+  private final Store store;
+  private final String folder;
   private final String format;
   private final String compression;
-  private final String stem;
-  private final String owner;
-  private final Marker marker;
+  private final SinkFiles files;
+  private final Commits commits;
 
-  FolderSink(WriteSpec write, Path folder) {
+  FolderSink(WriteSpec write) {
     this.write = write;
-    this.folder = folder;
-    format = write.options().get(FilesConnector.WRITE_FORMAT);
+    Options options = write.options();
+    store = FilesConnector.store(write.connection());
+    folder =
+        store.resolve(
+            options.find(FilesConnector.WRITE_PATH).orElse(write.entity()),
+            options.placeOf(FilesConnector.WRITE_PATH));
+    format = options.get(FilesConnector.WRITE_FORMAT);
     compression =
-        write
-            .options()
+        options
             .find(FilesConnector.COMPRESSION)
             .orElse(format.equals("parquet") ? "snappy" : "none");
-    String safe = write.entity().replaceAll("^\\.|[^\\p{L}\\p{N}_.-]", "_");
-    stem = safe.equals(write.entity()) ? safe : safe + "_" + Identifiers.digest(write.entity());
-    owner = stem + "-" + Identifiers.digest(write.project() + "\n" + format);
-    marker = new Marker(folder.resolve("." + owner + ".tidemark"));
+    files =
+        new SinkFiles(
+            store, folder, write, format, !format.equals("parquet") && compression.equals("gzip"));
+    commits = store.local(folder).isPresent() ? new Marker(files) : new Journal(store, files);
   }
 
   @Override
   public Ledger ledger() {
-    Ledger found = marker.read();
-    // Any visible entry will do, since files may have been compacted under other names.
-    return found.leftRows() && StagedFile.list(folder, name -> !name.startsWith(".")).isEmpty()
-        ? found.forgotten()
-        : found;
+    Ledger found = commits.read();
+    return found.leftRows() && !inFolder(files::hasAny) ? found.forgotten() : found;
   }
 
   @Override
   public List<Problem> check(Load load) {
-    if (Files.exists(folder) && !Files.isDirectory(folder)) {
+    if (store
+        .local(folder)
+        .filter(path -> Files.exists(path) && !Files.isDirectory(path))
+        .isPresent()) {
       throw new TidemarkException(
           Code.WRITE_FAILED,
           folder + " is a file, and " + write.key() + " needs a folder there",
@@ -74,12 +79,26 @@ final class FolderSink implements Sink {
       // Parquet can store both, but DuckDB, Spark and Hive then take one for the other.
       load.staged().requireDistinctNames("a reader of " + format + " files", Identifiers::fold);
     }
+    partitioning(load);
     return List.of();
+  }
+
+  private Optional<Partitioning> partitioning(Load load) {
+    return write
+        .options()
+        .find(FilesConnector.PARTITION_BY)
+        .map(
+            names ->
+                new Partitioning(
+                    load.staged(),
+                    names,
+                    write.key().toString(),
+                    write.options().placeOf(FilesConnector.PARTITION_BY)));
   }
 
   @Override
   public void prepare(Load load) {
-    StagedFile.createFolder(folder);
+    store.local(folder).ifPresent(StagedFile::createFolder);
   }
 
   @Override
@@ -90,76 +109,37 @@ final class FolderSink implements Sink {
             : out ->
                 new TextEncoder(
                     load.staged(), format, write.options(), compression.equals("gzip"), out);
-    return StagedFile.writer(folder, owner + "-" + load.commit(), split, encoder);
+    String prefix = files.stagingPrefix(load);
+    return partitioning(load)
+        .<StagingWriter>map(by -> new PartitionedWriter(by, store, folder, prefix, split, encoder))
+        .orElseGet(() -> StagedFile.writer(store, folder, prefix, split, encoder));
   }
 
   @Override
   public Counts publish(Load load, List<Receipt> receipts, String position) {
-    return marker.locked(
-        ledger -> {
-          if (ledger.holds(load)) {
-            return ledger.counts();
-          }
-          ledger.requireEpochOf(load);
-          List<Receipt> unmoved =
-              receipts.stream()
-                  .filter(receipt -> !StagedFile.matches(published(load, receipt), receipt))
-                  .toList();
-          unmoved.forEach(receipt -> StagedFile.require(folder, receipt));
-          for (Receipt receipt : unmoved) {
-            Files.move(
-                folder.resolve(receipt.location()),
-                published(load, receipt),
-                StandardCopyOption.ATOMIC_MOVE);
-          }
-          if (load.empties()) {
-            StagedFile.deleteAll(
-                folder, publishedBy(Load.COMMIT_PATTERN).and(publishedBy(load.commit()).negate()));
-          }
-          discard(load);
-          Counts counts = new Counts(Receipt.totalRows(receipts), 0, 0, 0);
-          marker.write(new Ledger(ledger.epoch() + 1, load.commit(), position, counts));
-          return counts;
-        });
+    return inFolder(() -> commits.publish(load, receipts, position));
   }
 
   @Override
   public Optional<Counts> abandon(Load load) {
-    return marker.locked(
-        ledger -> {
-          if (ledger.holds(load)) {
-            return Optional.of(ledger.counts());
-          }
-          discard(load);
-          // At a later epoch, this load may have been published and followed by others.
-          if (ledger.epoch() == load.epoch()) {
-            StagedFile.deleteAll(folder, publishedBy(load.commit()));
-            marker.raiseEpoch(ledger);
-          }
-          return Optional.empty();
-        });
-  }
-
-  private Path published(Load load, Receipt receipt) {
-    String suffix = format + (!format.equals("parquet") && compression.equals("gzip") ? ".gz" : "");
-    return folder.resolve(
-        String.format(Locale.ROOT, "%s-%s-%04d.%s", stem, load.commit(), receipt.split(), suffix));
-  }
-
-  private Predicate<String> publishedBy(String commitPattern) {
-    return Pattern.compile(
-            Pattern.quote(stem) + "-" + commitPattern + "-\\d{4}\\." + format + "(\\.gz)?")
-        .asMatchPredicate();
-  }
-
-  private void discard(Load load) {
-    StagedFile.deleteAll(folder, name -> name.startsWith("." + owner + "-" + load.commit() + "-"));
+    return inFolder(() -> commits.abandon(load));
   }
 
   @Override
   public void sweep() {
-    StagedFile.deleteAll(
-        folder, name -> name.startsWith("." + owner + "-") && name.endsWith(StagedFile.SUFFIX));
+    try {
+      files.sweep();
+    } catch (IOException e) {
+      throw StagedFile.failed(folder, e);
+    }
+  }
+
+  private <T> T inFolder(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw StagedFile.failed(folder, e);
+    }
   }
 
   @Override

@@ -7,29 +7,36 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.connectors.staging.StagedFile;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Ledger;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.Receipt;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A folder's ledger: a small JSON file that is replaced whole, under a lock on the file beside it.
  */
-final class Marker {
+final class Marker implements Commits {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** A file lock shuts out other processes only. */
   private static final Object IN_THIS_PROCESS = new Object();
 
   /** Work that must be the only one to change the folder. */
-  interface Work<T> {
+  private interface Work<T> {
     T apply(Ledger ledger) throws IOException;
   }
 
@@ -39,12 +46,16 @@ final class Marker {
   private final Path file;
   private final Path folder;
 
-  Marker(Path file) {
-    this.file = file;
+  private final SinkFiles files;
+
+  Marker(SinkFiles files) {
+    this.files = files;
+    file = Path.of(files.ledgerPath());
     folder = requireNonNull(file.getParent());
   }
 
-  Ledger read() {
+  @Override
+  public Ledger read() {
     return stored()
         .map(
             stored ->
@@ -68,16 +79,68 @@ final class Marker {
       Ledger.requireFormat(tree.path("format").asLong(), file.toString());
       return Optional.of(JSON.treeToValue(tree, Stored.class));
     } catch (IOException e) {
-      throw new TidemarkException(
-              Code.UNREADABLE_STATE,
-              "cannot read the ledger " + file,
-              null,
-              "restore it from a backup, or delete it and reset the entities that feed this folder")
-          .because(e);
+      throw Commits.unreadable(file.toString(), e);
     }
   }
 
-  <T> T locked(Work<T> work) {
+  @Override
+  public Counts publish(Load load, List<Receipt> receipts, String position) throws IOException {
+    return locked(
+        ledger -> {
+          if (ledger.holds(load)) {
+            return ledger.counts();
+          }
+          ledger.requireEpochOf(load);
+          Set<String> changed = new HashSet<>(files.publish(load, receipts));
+          if (load.empties()) {
+            changed.addAll(files.remove(commit -> !commit.equals(load.commit())));
+          }
+          tidyPartitions(changed);
+          Counts counts = new Counts(Receipt.totalRows(receipts), 0, 0, 0);
+          write(new Ledger(ledger.epoch() + 1, load.commit(), position, counts));
+          // Last, because a second attempt needs the manifests.
+          files.discard(load);
+          return counts;
+        });
+  }
+
+  @Override
+  public Optional<Counts> abandon(Load load) throws IOException {
+    return locked(
+        ledger -> {
+          if (ledger.holds(load)) {
+            return Optional.of(ledger.counts());
+          }
+          files.discard(load);
+          // At a later epoch, this load may have been published and followed by others.
+          if (ledger.epoch() == load.epoch()) {
+            tidyPartitions(files.remove(load.commit()::equals));
+            write(
+                new Ledger(
+                    ledger.epoch() + 1, ledger.lastCommit(), ledger.position(), ledger.counts()));
+          }
+          return Optional.empty();
+        });
+  }
+
+  /**
+   * Of the subfolders at or above these paths, removes the empty ones and makes the rest durable.
+   */
+  private void tidyPartitions(Collection<String> paths) throws IOException {
+    Set<Path> deepestFirst = new TreeSet<>(Comparator.<Path>reverseOrder());
+    for (String path : paths) {
+      for (Path at = Path.of(path); !at.equals(folder); at = requireNonNull(at.getParent())) {
+        deepestFirst.add(at);
+      }
+    }
+    for (Path partition : deepestFirst) {
+      if (Files.isDirectory(partition, LinkOption.NOFOLLOW_LINKS) && !partition.toFile().delete()) {
+        sync(partition);
+      }
+    }
+  }
+
+  private <T> T locked(Work<T> work) throws IOException {
     StagedFile.createFolder(folder);
     synchronized (IN_THIS_PROCESS) {
       try (FileChannel lock =
@@ -85,18 +148,12 @@ final class Marker {
               Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
         lock.lock();
         return work.apply(read());
-      } catch (IOException e) {
-        throw StagedFile.failed(folder, e);
       }
     }
   }
 
-  void raiseEpoch(Ledger ledger) throws IOException {
-    write(new Ledger(ledger.epoch() + 1, ledger.lastCommit(), ledger.position(), ledger.counts()));
-  }
-
   /** Replaces the marker, once what was done to the folder before it is safe from a power cut. */
-  void write(Ledger ledger) throws IOException {
+  private void write(Ledger ledger) throws IOException {
     Path next = Path.of(file + ".next");
     byte[] bytes =
         JSON.writeValueAsBytes(
@@ -113,12 +170,12 @@ final class Marker {
         StandardOpenOption.TRUNCATE_EXISTING,
         StandardOpenOption.WRITE,
         StandardOpenOption.SYNC);
-    syncFolder();
+    sync(folder);
     Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
-    syncFolder();
+    sync(folder);
   }
 
-  private void syncFolder() throws IOException {
+  private static void sync(Path folder) throws IOException {
     // Windows cannot open a folder as a file.
     if (File.separatorChar == '/') {
       try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {

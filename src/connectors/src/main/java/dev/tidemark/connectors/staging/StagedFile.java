@@ -1,7 +1,8 @@
 package dev.tidemark.connectors.staging;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tidemark.connectors.store.LocalStore;
+import dev.tidemark.connectors.store.NewFile;
+import dev.tidemark.connectors.store.Store;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
@@ -9,11 +10,8 @@ import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -27,37 +25,48 @@ import java.util.stream.Stream;
 public final class StagedFile implements StagingWriter {
   public static final String SUFFIX = ".staged";
 
-  private final Path path;
+  private final String folder;
+  private final String name;
   private final int split;
-  private final FileChannel channel;
+  private final NewFile file;
   private final BatchEncoder encoder;
   private long rows;
-  private boolean finished;
 
-  private StagedFile(Path path, int split, BatchEncoder.Factory format) throws IOException {
-    this.path = path;
+  private StagedFile(
+      Store store, String folder, String name, int split, BatchEncoder.Factory format)
+      throws IOException {
+    this.folder = folder;
+    this.name = name;
     this.split = split;
-    channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-    encoder = format.open(Channels.newOutputStream(channel));
+    file = store.create(Store.child(folder, name));
+    encoder = format.open(file.stream());
   }
 
   /** Starts a file named {@code .<prefix>-<split>-<attempt>.staged}. */
   public static StagingWriter writer(
-      Path folder, String prefix, int split, BatchEncoder.Factory format) {
-    Path path =
-        folder.resolve(
-            "."
-                + prefix
-                + "-"
-                + split
-                + "-"
-                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt())
-                + SUFFIX);
+      Store store, String folder, String prefix, int split, BatchEncoder.Factory format) {
     try {
-      return new StagedFile(path, split, format);
+      return new StagedFile(store, folder, attempt(prefix, split) + SUFFIX, split, format);
     } catch (IOException e) {
       throw failed(folder, e);
     }
+  }
+
+  /** Starts one on this machine. */
+  public static StagingWriter writer(
+      Path folder, String prefix, int split, BatchEncoder.Factory format) {
+    Store store = new LocalStore(folder, folder);
+    return writer(store, store.root(), prefix, split, format);
+  }
+
+  /** The start of a name that no other attempt has. */
+  public static String attempt(String prefix, int split) {
+    return "."
+        + prefix
+        + "-"
+        + split
+        + "-"
+        + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
   }
 
   @Override
@@ -68,7 +77,7 @@ public final class StagedFile implements StagingWriter {
         rows += batch.rows();
       }
     } catch (IOException e) {
-      throw failed(requireNonNull(path.getParent()), e);
+      throw failed(folder, e);
     }
   }
 
@@ -76,41 +85,35 @@ public final class StagedFile implements StagingWriter {
   public Receipt finish() {
     try {
       encoder.finish();
-      channel.force(true);
-      finished = true;
-      return new Receipt(split, path.getFileName().toString(), rows, channel.size());
+      return new Receipt(split, name, rows, file.finish());
     } catch (IOException e) {
-      throw failed(requireNonNull(path.getParent()), e);
+      throw failed(folder, e);
     }
   }
 
   @Override
   public void close() {
     try {
-      channel.close();
-      if (!finished) {
-        Files.deleteIfExists(path);
-      }
+      file.close();
     } catch (IOException e) {
-      throw failed(requireNonNull(path.getParent()), e);
+      throw failed(folder, e);
     }
   }
 
-  /** Whether a file is there, at the size that its receipt gives. */
-  public static boolean matches(Path file, Receipt receipt) {
-    return Files.isRegularFile(file) && file.toFile().length() == receipt.bytes();
-  }
-
+  /** Refuses a receipt whose file is not there, at the size that it gives. */
   public static void require(Path folder, Receipt receipt) {
-    if (!matches(folder.resolve(receipt.location()), receipt)) {
-      throw new TidemarkException(
-          Code.STAGING_LOST,
-          "the staged file "
-              + folder.resolve(receipt.location())
-              + " went missing or changed before it was published",
-          null,
-          "run again, which reads its rows afresh");
+    Path file = folder.resolve(receipt.location());
+    if (!Files.isRegularFile(file) || file.toFile().length() != receipt.bytes()) {
+      throw lost(file.toString());
     }
+  }
+
+  public static TidemarkException lost(String file) {
+    return new TidemarkException(
+        Code.STAGING_LOST,
+        "the staged file " + file + " went missing or changed before it was published",
+        null,
+        "run again, which reads its rows afresh");
   }
 
   public static void createFolder(Path folder) {
@@ -146,6 +149,10 @@ public final class StagedFile implements StagingWriter {
   }
 
   public static TidemarkException failed(Path folder, IOException e) {
+    return failed(folder.toString(), e);
+  }
+
+  public static TidemarkException failed(String folder, IOException e) {
     return new TidemarkException(
             Code.WRITE_FAILED,
             "cannot write in " + folder + ": " + Problem.reason(e),

@@ -2,10 +2,7 @@ package dev.tidemark.connectors.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,11 +50,7 @@ public final class LocalStore implements Store {
   public String resolve(String path, Place place) {
     Path resolved = root.resolve(path).normalize();
     if (!Path.of(path).isAbsolute() && !resolved.startsWith(root)) {
-      throw new TidemarkException(
-          Code.BAD_VALUE,
-          "the path " + Problem.show(path) + " leaves the root of its connection",
-          place,
-          "set 'root' to a folder that holds it");
+      throw Store.leavesRoot(path, place);
     }
     return spell(resolved);
   }
@@ -210,8 +203,11 @@ public final class LocalStore implements Store {
   }
 
   @Override
-  public void move(StoredFile file, String to) throws IOException {
-    Files.move(Path.of(file.path()), withFolder(to), StandardCopyOption.ATOMIC_MOVE);
+  public void move(List<Move> moves) throws IOException {
+    for (Move move : moves) {
+      Files.move(
+          Path.of(move.file().path()), withFolder(move.to()), StandardCopyOption.ATOMIC_MOVE);
+    }
   }
 
   @Override

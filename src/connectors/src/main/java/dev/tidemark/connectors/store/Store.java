@@ -1,6 +1,9 @@
 package dev.tidemark.connectors.store;
 
+import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -14,11 +17,15 @@ import java.util.function.Predicate;
  * {@code /data/a.csv} or {@code s3://bucket/a.csv}.
  *
  * <p>A store is thread-safe, cheap to get, and touches nothing until it is asked. A transient
- * failure is a {@link TidemarkException} with {@link Code#UNAVAILABLE}, from a stream too. Any
- * other failure is an {@link IOException}, for the caller to explain.
+ * failure is a {@link TidemarkException} with {@link Code#UNAVAILABLE}, from a stream too. What a
+ * server refuses is one too, with the fix. Any other failure is an {@link IOException}, for the
+ * caller to explain.
  */
 public interface Store {
   int ANY_DEPTH = Integer.MAX_VALUE;
+
+  /** A file, and the path that it is to have. */
+  record Move(StoredFile file, String to) {}
 
   /** The folder that relative paths start from. */
   String root();
@@ -74,8 +81,11 @@ public interface Store {
   /** Writes a small file whole, unless there is one. Of two that race, one wins. */
   boolean createIfAbsent(String path, byte[] contents) throws IOException;
 
-  /** Gives a file another name, at which it appears whole. The old name may outlive a crash. */
-  void move(StoredFile file, String to) throws IOException;
+  /**
+   * Gives files other names, in folders that it makes. Each appears whole. Its old name may outlive
+   * a crash.
+   */
+  void move(List<Move> moves) throws IOException;
 
   /** Deletes those of the files that exist. */
   void delete(List<String> paths) throws IOException;
@@ -83,5 +93,14 @@ public interface Store {
   /** A path in a folder. */
   static String child(String folder, String name) {
     return folder.endsWith("/") ? folder + name : folder + "/" + name;
+  }
+
+  /** The refusal of a relative path that climbs too far. */
+  static TidemarkException leavesRoot(String path, Place place) {
+    return new TidemarkException(
+        Code.BAD_VALUE,
+        "the path " + Problem.show(path) + " leaves the root of its connection",
+        place,
+        "set 'root' to a folder that holds it");
   }
 }

@@ -8,10 +8,16 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
-/** Where a password can be found. It never holds the password, so it is safe in a job graph. */
+/**
+ * Where a password or a key can be found. It never holds the value, so it is safe in a job graph.
+ */
 public sealed interface Secret extends Serializable {
-  /** Looks the password up, on whichever machine calls this. */
+  /** The settings of a connection that are secrets. */
+  List<String> KEYS = List.of("password", "access_key", "secret_key");
+
+  /** Looks the value up, on whichever machine calls this. */
   String reveal();
 
   /** The whole value of an environment variable. */
@@ -38,13 +44,13 @@ public sealed interface Secret extends Serializable {
     }
   }
 
-  /** The {@code password} of a connection, read again from the project file at {@code place}. */
-  record Written(String directory, String connection, Place place) implements Secret {
+  /** A setting of a connection, read again from the project file at {@code place}. */
+  record Written(String directory, String connection, String key, Place place) implements Secret {
     @Override
     public String reveal() {
       Node.Mapping settings = Yaml.read(Path.of(directory), place.file()).section(connection);
-      return settings.get("password").orElse(null) instanceof Node.Scalar password
-          ? Environment.expand(password.text(), place)
+      return settings.get(key).orElse(null) instanceof Node.Scalar value
+          ? Environment.expand(value.text(), place)
           : "";
     }
   }

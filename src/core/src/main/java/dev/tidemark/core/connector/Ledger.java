@@ -43,11 +43,16 @@ public record Ledger(long epoch, @Nullable String lastCommit, String position, C
   /** Refuses a load that was planned before the sink last changed. */
   public void requireEpochOf(Load load) {
     if (epoch != load.epoch()) {
-      throw new TidemarkException(
-          Code.OVERTAKEN,
-          "another run committed to the sink or abandoned this commit, so nothing was published",
-          null,
-          "run again");
+      throw overtaken();
     }
+  }
+
+  /** The refusal of a load whose epoch has passed. */
+  public static TidemarkException overtaken() {
+    return new TidemarkException(
+        Code.OVERTAKEN,
+        "another run committed to the sink or abandoned this commit, so nothing was published",
+        null,
+        "run again");
   }
 }

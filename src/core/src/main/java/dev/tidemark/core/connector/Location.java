@@ -1,6 +1,7 @@
 package dev.tidemark.core.connector;
 
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Where a connection's data is. */
 public sealed interface Location {
@@ -9,6 +10,14 @@ public sealed interface Location {
 
   /** Under a folder, as the project spells it. */
   record Folder(Path root) implements Location {}
+
+  /**
+   * In an object store.
+   *
+   * @param address of its endpoint, as {@code host:port}; empty for a cloud's own
+   * @param keyFile that it is opened with, as the project spells it
+   */
+  record Bucket(String address, @Nullable Path keyFile) implements Location {}
 
   /** In a file that only one machine may open. */
   record Embedded() implements Location {}

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -89,14 +90,15 @@ final class Catalog {
     List<Option<?>> declared =
         Stream.concat(ConnectionSpec.OPTIONS.stream(), connector.connectionOptions().stream())
             .toList();
-    Optional<Secret> password =
-        problems.attempt(() -> password(name, written)).flatMap(found -> found);
+    Map<String, Secret> secrets = new TreeMap<>();
+    for (String key : Secret.KEYS) {
+      problems.check(() -> secret(name, key, written).ifPresent(found -> secrets.put(key, found)));
+    }
     Options options = Options.read(written, declared, inert);
     connections.put(
         name,
         new Declared(
-            new ConnectionSpec(
-                name, connector.name(), options, password.orElse(null), directory.toString()),
+            new ConnectionSpec(name, connector.name(), options, secrets, directory.toString()),
             connector));
   }
 
@@ -128,9 +130,12 @@ final class Catalog {
     return connectors.get(known.indexOf(name));
   }
 
-  private Optional<Secret> password(String connection, Node.Mapping written) {
-    Node inline = written.get(ConnectionSpec.PASSWORD.name()).orElse(null);
-    Node file = written.get(ConnectionSpec.PASSWORD_FILE.name()).orElse(null);
+  private Optional<Secret> secret(String connection, String key, Node.Mapping written) {
+    Node inline = written.get(key).orElse(null);
+    Node file =
+        key.equals(ConnectionSpec.PASSWORD.name())
+            ? written.get(ConnectionSpec.PASSWORD_FILE.name()).orElse(null)
+            : null;
     Secret secret;
     if (inline != null && file != null) {
       throw new TidemarkException(
@@ -144,12 +149,12 @@ final class Catalog {
       secret =
           text.matches("\\$\\{\\w+}")
               ? new Secret.Variable(text.substring(2, text.length() - 1), scalar.place())
-              : new Secret.Written(directory.toString(), connection, scalar.place());
+              : new Secret.Written(directory.toString(), connection, key, scalar.place());
     } else if (inline == null || inline instanceof Node.Empty) {
       return Optional.empty();
     } else {
       throw new TidemarkException(
-          Code.BAD_VALUE, "'password' must be text", inline.place(), "quote it");
+          Code.BAD_VALUE, Problem.show(key) + " must be text", inline.place(), "quote it");
     }
     problems.attempt(secret::reveal);
     return Optional.of(secret);
@@ -236,6 +241,14 @@ final class Catalog {
                             written,
                             project,
                             inert)));
+  }
+
+  /** Those that have no error, in the order of the file. */
+  List<ConnectionSpec> connections() {
+    return names.stream()
+        .flatMap(name -> Stream.ofNullable(connections.get(name)))
+        .map(Declared::spec)
+        .toList();
   }
 
   /** A connection, unless it has an error. */

@@ -7,15 +7,17 @@ import dev.tidemark.core.config.Shape;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of {@code connections.yml}.
  *
+ * @param secrets by the setting's name, one of {@link Secret#KEYS}
  * @param directory the project's, which relative paths start from
  */
 public record ConnectionSpec(
-    String name, String connector, Options options, @Nullable Secret password, String directory)
+    String name, String connector, Options options, Map<String, Secret> secrets, String directory)
     implements Serializable {
   public static final Option<Integer> MAX_CONCURRENCY =
       Option.of(
@@ -36,6 +38,10 @@ public record ConnectionSpec(
               MAX_CONCURRENCY,
               Retry.OPTION),
           "rate_limit");
+
+  public @Nullable Secret password() {
+    return secrets.get(PASSWORD.name());
+  }
 
   public Path resolve(String path) {
     return Path.of(directory).resolve(path).normalize();

@@ -1,0 +1,172 @@
+package dev.tidemark.connectors.files;
+
+import dev.tidemark.connectors.partition.Manifest;
+import dev.tidemark.connectors.partition.Partitioning;
+import dev.tidemark.connectors.staging.StagedFile;
+import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.StoredFile;
+import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.core.type.Identifiers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of one sink, in its folder. They are staged under hidden names and moved one by one.
+ * Their final names follow from the commit, so a second attempt picks up where the first one
+ * stopped.
+ */
+final class SinkFiles {
+  private final Store store;
+  private final String folder;
+  private final String stem;
+  private final String owner;
+  private final String suffix;
+  private final Pattern published;
+
+  SinkFiles(Store store, String folder, WriteSpec write, String format, boolean gzip) {
+    this.store = store;
+    this.folder = folder;
+    String safe = write.entity().replaceAll("^\\.|[^\\p{L}\\p{N}_.-]", "_");
+    stem = safe.equals(write.entity()) ? safe : safe + "_" + Identifiers.digest(write.entity());
+    owner = stem + "-" + Identifiers.digest(write.project() + "\n" + format);
+    suffix = "." + format + (gzip ? ".gz" : "");
+    published =
+        Pattern.compile(
+            Pattern.quote(stem)
+                + "-("
+                + Load.COMMIT_PATTERN
+                + ")-\\d{4}(-\\d+)?\\."
+                + format
+                + "(\\.gz)?");
+  }
+
+  String ledgerPath() {
+    return Store.child(folder, "." + owner + ".tidemark");
+  }
+
+  /** What follows the dot in the names of a load's staged files. */
+  String stagingPrefix(Load load) {
+    return owner + "-" + load.commit();
+  }
+
+  /** Any visible file will do, since the sink's may have been compacted under other names. */
+  boolean hasAny() throws IOException {
+    return !store.walk(
+        Store.child(folder, ""), Store.ANY_DEPTH, name -> !name.startsWith("."), file -> false);
+  }
+
+  /**
+   * Gives a load's files their final names. It moves none unless all are there.
+   *
+   * @return the folders that they are in
+   */
+  Set<String> publish(Load load, List<Receipt> receipts) throws IOException {
+    Map<String, StoredFile> staged = new HashMap<>();
+    store.list(
+        Store.child(folder, "." + stagingPrefix(load) + "-"),
+        1,
+        name -> true,
+        file -> staged.put(file.name(), file));
+    List<Store.Move> moves = new ArrayList<>();
+    Set<String> folders = new HashSet<>();
+    for (Receipt receipt : receipts) {
+      boolean partitioned = Manifest.isNamedBy(receipt);
+      List<Manifest.Part> parts =
+          partitioned
+              ? partsOf(receipt, staged.get(receipt.location()))
+              : List.of(new Manifest.Part("", receipt.location(), receipt.bytes()));
+      for (int i = 0; i < parts.size(); i++) {
+        Manifest.Part part = parts.get(i);
+        // Two partitions share a folder where the file system ignores letter case, so each has a
+        // number.
+        String target =
+            Store.child(
+                folder,
+                String.format(
+                    Locale.ROOT,
+                    "%s%s-%s-%04d%s%s",
+                    part.folder(),
+                    stem,
+                    load.commit(),
+                    receipt.split(),
+                    partitioned ? "-" + i : "",
+                    suffix));
+        StoredFile file = staged.get(part.location());
+        if (file != null && file.size() == part.bytes()) {
+          moves.add(new Store.Move(file, target));
+        } else if (store.stat(target).filter(moved -> moved.size() == part.bytes()).isEmpty()) {
+          throw StagedFile.lost(Store.child(folder, part.location()));
+        }
+        folders.add(Store.child(folder, part.folder()));
+      }
+    }
+    store.move(moves);
+    return folders;
+  }
+
+  private List<Manifest.Part> partsOf(Receipt receipt, @Nullable StoredFile manifest)
+      throws IOException {
+    if (manifest == null || manifest.size() != receipt.bytes()) {
+      throw StagedFile.lost(Store.child(folder, receipt.location()));
+    }
+    return Manifest.read(store, manifest).parts();
+  }
+
+  /** The paths of the entity's published files by their commit, however they were partitioned. */
+  Map<String, List<String>> byCommit() throws IOException {
+    Map<String, List<String>> files = new HashMap<>();
+    store.list(
+        Store.child(folder, ""),
+        Store.ANY_DEPTH,
+        name -> Partitioning.isFolder(name) || published.matcher(name).matches(),
+        file -> {
+          Matcher name = published.matcher(file.name());
+          if (name.matches()) {
+            files.computeIfAbsent(name.group(1), commit -> new ArrayList<>()).add(file.path());
+          }
+        });
+    return files;
+  }
+
+  /** Deletes the published files of some commits, and gives their paths. */
+  List<String> remove(Predicate<String> commits) throws IOException {
+    List<String> paths =
+        byCommit().entrySet().stream()
+            .filter(commit -> commits.test(commit.getKey()))
+            .flatMap(commit -> commit.getValue().stream())
+            .toList();
+    store.delete(paths);
+    return paths;
+  }
+
+  /** Deletes what is still staged for a load. */
+  void discard(Load load) throws IOException {
+    deleteStaged(stagingPrefix(load));
+  }
+
+  void sweep() throws IOException {
+    deleteStaged(owner);
+  }
+
+  private void deleteStaged(String prefix) throws IOException {
+    List<String> paths = new ArrayList<>();
+    store.list(
+        Store.child(folder, "." + prefix + "-"),
+        1,
+        name -> name.endsWith(StagedFile.SUFFIX),
+        file -> paths.add(file.path()));
+    store.delete(paths);
+  }
+}

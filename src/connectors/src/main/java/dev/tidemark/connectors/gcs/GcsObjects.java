@@ -1,0 +1,222 @@
+package dev.tidemark.connectors.gcs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.api.client.googleapis.json.GoogleJsonResponseException;
+import com.google.api.client.http.ByteArrayContent;
+import com.google.api.client.http.HttpResponse;
+import com.google.api.client.http.HttpResponseException;
+import com.google.api.client.http.InputStreamContent;
+import com.google.api.services.storage.Storage;
+import com.google.api.services.storage.model.Objects;
+import com.google.api.services.storage.model.RewriteResponse;
+import com.google.api.services.storage.model.StorageObject;
+import com.google.auth.Retryable;
+import dev.tidemark.connectors.store.Address;
+import dev.tidemark.connectors.store.FileChangedException;
+import dev.tidemark.connectors.store.ObjectClient;
+import dev.tidemark.connectors.store.StoredFile;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.sql.Query;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/** Cloud Storage's requests. One client serves all the work of a JVM that has the same settings. */
+final class GcsObjects implements ObjectClient {
+  private static final Map<GcsStorage.Settings, GcsObjects> SHARED = new ConcurrentHashMap<>();
+  private static final String BYTES = "application/octet-stream";
+  private static final int CHUNK_BYTES = 8 << 20;
+
+  private interface Call<T> {
+    T make() throws IOException;
+  }
+
+  private final Storage.Objects objects;
+
+  private GcsObjects(GcsStorage.Settings settings) {
+    objects = GcsClients.create(settings).objects();
+  }
+
+  static ObjectClient of(GcsStorage.Settings settings) {
+    return SHARED.computeIfAbsent(settings, GcsObjects::new);
+  }
+
+  @Override
+  public Page list(Query query) throws IOException {
+    Address prefix = query.prefix();
+    Objects page;
+    try {
+      page =
+          call(
+              prefix,
+              () ->
+                  objects
+                      .list(prefix.bucket())
+                      .setPrefix(prefix.key())
+                      .setDelimiter(query.shallow() ? "/" : null)
+                      .setMaxResults((long) query.most())
+                      .setStartOffset(query.from().isEmpty() ? null : query.from())
+                      .setPageToken(query.token().isEmpty() ? null : query.token())
+                      .setFields("nextPageToken,items(name,size,updated,generation)")
+                      .execute());
+    } catch (NoSuchFileException e) {
+      throw ObjectClient.refused(
+              prefix, "the bucket does not exist", "create the bucket, or correct 'root'")
+          .because(e);
+    }
+    return new Page(
+        requireNonNullElse(page.getItems(), List.<StorageObject>of()).stream()
+            .map(
+                object ->
+                    new StoredFile(
+                        prefix.withKey(object.getName()).toString(),
+                        object.getSize().longValueExact(),
+                        Instant.ofEpochMilli(object.getUpdated().getValue()),
+                        object.getGeneration().toString()))
+            .toList(),
+        requireNonNullElse(page.getNextPageToken(), ""));
+  }
+
+  @Override
+  public Download read(Address object, String version, long from, long to) throws IOException {
+    return call(
+        object,
+        () -> {
+          Storage.Objects.Get get =
+              objects
+                  .get(object.bucket(), object.key())
+                  .setIfGenerationMatch(version.isEmpty() ? null : Long.valueOf(version));
+          // Sizes and offsets are those of the stored bytes, whatever the object's
+          // Content-Encoding.
+          get.setReturnRawInputStream(true);
+          get.getRequestHeaders().setRange("bytes=" + from + "-" + (to - 1));
+          HttpResponse response = get.executeMedia();
+          return new Download(response.getContent(), response::disconnect);
+        });
+  }
+
+  @Override
+  public void upload(Address object, FileChannel contents) throws IOException {
+    InputStream in = Channels.newInputStream(contents);
+    long size = contents.size();
+    if (size <= CHUNK_BYTES) {
+      put(object, in.readAllBytes(), null);
+      return;
+    }
+    call(
+        object,
+        () -> {
+          Storage.Objects.Insert insert =
+              objects.insert(
+                  object.bucket(),
+                  new StorageObject().setName(object.key()),
+                  new InputStreamContent(BYTES, in).setLength(size));
+          insert.getMediaHttpUploader().setChunkSize(CHUNK_BYTES);
+          return insert.setDisableGZipContent(true).execute();
+        });
+  }
+
+  private void put(Address object, byte[] bytes, @Nullable Long ifGeneration) throws IOException {
+    call(
+        object,
+        () -> {
+          Storage.Objects.Insert insert =
+              objects
+                  .insert(object.bucket(), null, new ByteArrayContent(BYTES, bytes))
+                  .setName(object.key())
+                  .setIfGenerationMatch(ifGeneration);
+          insert.getMediaHttpUploader().setDirectUploadEnabled(true);
+          return insert.setDisableGZipContent(true).execute();
+        });
+  }
+
+  @Override
+  public boolean createIfAbsent(Address object, byte[] contents) throws IOException {
+    try {
+      put(object, contents, 0L);
+      return true;
+    } catch (FileChangedException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void copy(Address from, long size, Address to) throws IOException {
+    call(
+        to,
+        () -> {
+          RewriteResponse step = new RewriteResponse().setDone(false);
+          while (!step.getDone()) {
+            step =
+                objects
+                    .rewrite(from.bucket(), from.key(), to.bucket(), to.key(), null)
+                    .setRewriteToken(step.getRewriteToken())
+                    .setDisableGZipContent(true)
+                    .execute();
+          }
+          return step;
+        });
+  }
+
+  @Override
+  public void delete(Address object) throws IOException {
+    try {
+      call(object, () -> objects.delete(object.bucket(), object.key()).execute());
+    } catch (NoSuchFileException gone) {
+      // That is what was wanted.
+    }
+  }
+
+  private static <T> T call(Address object, Call<T> call) throws IOException {
+    try {
+      return call.make();
+    } catch (HttpResponseException e) {
+      int status = e.getStatusCode();
+      String why =
+          "status "
+              + status
+              + (e instanceof GoogleJsonResponseException json && json.getDetails() != null
+                  ? ": " + json.getDetails().getMessage()
+                  : "");
+      switch (status) {
+        case 404 -> throw new NoSuchFileException(object.toString());
+        case 412, 416 -> throw new FileChangedException(object.toString());
+        case 401, 403 ->
+            throw ObjectClient.refused(
+                    object,
+                    why,
+                    "check 'auth', and that the account may list, get, create and delete objects"
+                        + " there")
+                .because(e);
+        default ->
+            throw (ObjectClient.isTransient(status)
+                    ? ObjectClient.unavailable(object, why)
+                    : ObjectClient.refused(object, why, "check 'root' and 'endpoint'"))
+                .because(e);
+      }
+    } catch (IOException e) {
+      String why = Problem.reason(e).lines().findFirst().orElse("");
+      if (e instanceof Retryable signIn && !signIn.isRetryable()) {
+        throw ObjectClient.refused(object, why, "check that the key or the login is still valid")
+            .because(e);
+      } else if (e instanceof SSLHandshakeException || why.contains("SSL message")) {
+        throw ObjectClient.refused(
+                object,
+                why,
+                "start 'endpoint' with http:// if the server has no TLS, or else have Java trust"
+                    + " its certificate")
+            .because(e);
+      }
+      throw ObjectClient.unavailable(object, why).because(e);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+package dev.tidemark.connectors.partition;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The columns that a sink's folders are named for. They stay in the files too, with their types.
+ */
+public final class Partitioning {
+  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+  private static final int MAX_NAME_BYTES = 255;
+  private static final Set<Kind> UNFIT = Set.of(Kind.LIST, Kind.BINARY, Kind.JSON, Kind.WIRE);
+  private static final HexFormat HEX = HexFormat.of().withUpperCase();
+
+  private final Schema schema;
+  private final int[] columns;
+
+  /** Refuses a column that is missing, repeated, or of a type that cannot name a folder. */
+  public Partitioning(Schema schema, List<String> names, String sink, Place place) {
+    this.schema = schema;
+    columns =
+        names.stream()
+            .mapToInt(
+                name ->
+                    schema.indexOf(schema.require(name, "the output for " + sink, place).name()))
+            .toArray();
+    if (Arrays.stream(columns).distinct().count() < columns.length) {
+      throw new TidemarkException(
+          Code.BAD_VALUE, "'partition_by' names a column twice", place, "name each once");
+    }
+    for (int index : columns) {
+      Column column = schema.get(index);
+      if (UNFIT.contains(column.kind())) {
+        throw new TidemarkException(
+            Code.BAD_VALUE,
+            "the column "
+                + Problem.show(column.name())
+                + " is "
+                + column.type()
+                + ", which cannot name a folder",
+            place,
+            "partition by text, a number, a date or a time");
+      }
+    }
+  }
+
+  /** Whether a name could be that of a partition's folder. */
+  public static boolean isFolder(String name) {
+    return name.indexOf('=') > 0;
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  /** Whether two rows of a batch have the same values in these columns. */
+  boolean together(Batch batch, int row, int other) {
+    for (int column : columns) {
+      Vector vector = batch.vector(column);
+      boolean same =
+          vector.type().fitsLong()
+              ? vector.getLong(row) == vector.getLong(other)
+              : Arrays.equals(
+                  vector.data(),
+                  vector.start(row),
+                  vector.start(row + 1),
+                  vector.data(),
+                  vector.start(other),
+                  vector.start(other + 1));
+      if (!same || vector.isNull(row) != vector.isNull(other)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** A row's folder, with a slash at its end. */
+  String folderOf(Batch batch, int row) {
+    StringBuilder folder = new StringBuilder();
+    for (int column : columns) {
+      Vector vector = batch.vector(column);
+      String name = schema.get(column).name();
+      int start = folder.length();
+      escape(name, folder);
+      folder.append('=');
+      if (vector.isNull(row)) {
+        folder.append(NULL);
+      } else {
+        escape(ValueText.of(vector, row), folder);
+      }
+      if (folder.length() - start > MAX_NAME_BYTES) {
+        throw new ValueException(
+                "a value that makes a folder's name longer than " + MAX_NAME_BYTES + " bytes")
+            .in(name, "partition by a shorter column");
+      }
+      folder.append('/');
+    }
+    return folder.toString();
+  }
+
+  /** Leaves only ASCII, so that the name is the same in every locale and on every file system. */
+  private static void escape(String text, StringBuilder out) {
+    byte[] bytes = text.getBytes(UTF_8);
+    // DuckDB takes the word NULL for a NULL too.
+    boolean looksNull = text.equals(NULL) || text.equalsIgnoreCase("null");
+    for (int i = 0; i < bytes.length; i++) {
+      char c = (char) (bytes[i] & 0xff);
+      // A dot hides a name that it starts, and Windows drops one that ends it.
+      boolean plain =
+          c == '.'
+              ? i > 0 && i < bytes.length - 1
+              : c < 0x80 && (Character.isLetterOrDigit(c) || c == '-' || c == '_');
+      if (plain && !(looksNull && i == 0)) {
+        out.append(c);
+      } else {
+        out.append('%').append(HEX.toHexDigits(bytes[i]));
+      }
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package dev.tidemark.connectors.store;
+
+import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.Options;
+import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.List;
+import java.util.Optional;
+
+/** The settings that all object stores have. */
+public final class ObjectOptions {
+  public static final Option<String> ROOT =
+      Option.of("root", Shape.NAME, "The bucket, or `bucket/prefix`, that paths start from.")
+          .required();
+  public static final Option<String> ENDPOINT =
+      Option.of(
+          "endpoint", Shape.NAME, "A server other than the cloud's own, as a URL or `host:port`.");
+
+  private ObjectOptions() {}
+
+  /** The root as a path of the store. It may be written with its scheme. */
+  static String root(Options options, String scheme) {
+    String root = options.get(ROOT).replaceFirst("^" + scheme + "://", "");
+    if (!root.matches("(?s)\\w[\\w.-]*(/.*)?") || List.of(root.split("/", -1)).contains("..")) {
+      throw new TidemarkException(
+          Code.BAD_VALUE,
+          Problem.show(options.get(ROOT)) + " is not a bucket or a folder in one",
+          options.placeOf(ROOT),
+          "write bucket or bucket/prefix");
+    }
+    return scheme + "://" + root.replaceAll("/\\.?(?=/|$)", "");
+  }
+
+  /** The endpoint, with {@code scheme} if it has none. */
+  public static Optional<URI> endpoint(Options options, String scheme) {
+    return options
+        .find(ENDPOINT)
+        .map(
+            text -> {
+              try {
+                URI uri = new URI(text.contains("://") ? text : scheme + "://" + text);
+                if (uri.getHost() != null
+                    && uri.getUserInfo() == null
+                    && uri.getQuery() == null
+                    && uri.getPort() < 1 << 16
+                    && uri.getScheme().matches("https?")) {
+                  return uri;
+                }
+              } catch (URISyntaxException e) {
+                throw badEndpoint(options);
+              }
+              throw badEndpoint(options);
+            });
+  }
+
+  /** The value is not shown, since a password may be what is wrong with it. */
+  private static TidemarkException badEndpoint(Options options) {
+    return new TidemarkException(
+        Code.BAD_VALUE,
+        "'endpoint' is not a server's address",
+        options.placeOf(ENDPOINT),
+        "write host:port or https://host:port, with no user or password in it");
+  }
+
+  /** As {@code host:port}; empty for the cloud's own. */
+  public static String address(Optional<URI> endpoint) {
+    return endpoint
+        .map(
+            uri ->
+                uri.getHost()
+                    + ":"
+                    + (uri.getPort() >= 0
+                        ? uri.getPort()
+                        : uri.getScheme().equals("http") ? 80 : 443))
+        .orElse("");
+  }
+}
