@@ -9,17 +9,15 @@ import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.connectors.store.FileChangedException;
+import dev.tidemark.connectors.store.NewFile;
 import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import dev.tidemark.testing.S3Server;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
