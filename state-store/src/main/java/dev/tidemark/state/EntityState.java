@@ -3,7 +3,6 @@ package dev.tidemark.state;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -42,10 +41,7 @@ public record EntityState(
     List<Progress> all =
         intent == null ? List.of(committed) : List.of(committed, intent.base(), intent.next());
     all.forEach(
-        progress ->
-            progress
-                .positions()
-                .forEach(position -> Optional.ofNullable(position.seen()).ifPresent(ids::add)));
+        progress -> progress.positions().forEach(position -> ids.addAll(position.chunks())));
     if (intent != null) {
       ids.add(intent.deliveries());
     }

@@ -4,7 +4,9 @@ import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param crowd too many rows at one value to remember, if there are
  * @param nulls how many rows with no cursor have been loaded
  * @param futures how many rows were dated in the future when those were last read
+ * @param files those that were loaded, for an entity that goes by modified time. Of the rest it has
+ *     only a watermark.
  */
 public record Position(
     @Nullable CursorValue watermark,
@@ -30,8 +34,32 @@ public record Position(
     @Nullable CursorValue horizon,
     @Nullable Crowd crowd,
     long nulls,
-    long futures)
+    long futures,
+    @Nullable Files files)
     implements Serializable {
+
+  /**
+   * The files that were loaded, which {@link SeenFiles} reads.
+   *
+   * @param shards the chunk of each that holds a file
+   * @param memory the chunk in which the source remembers its columns, if it has described any
+   */
+  public record Files(Map<String, String> shards, long count, @Nullable String memory)
+      implements Serializable {}
+
+  /** A position of a cursor. */
+  public Position(
+      @Nullable CursorValue watermark,
+      @Nullable Bound floor,
+      @Nullable String seen,
+      Map<String, String> fingerprinted,
+      Map<String, Interval> pins,
+      @Nullable CursorValue horizon,
+      @Nullable Crowd crowd,
+      long nulls,
+      long futures) {
+    this(watermark, floor, seen, fingerprinted, pins, horizon, crowd, nulls, futures, null);
+  }
 
   /** How many rows have one value. */
   public record Crowd(CursorValue value, long rows) implements Serializable {}
@@ -40,5 +68,17 @@ public record Position(
   public static Position after(CursorValue watermark) {
     return new Position(
         watermark, Bound.excluding(watermark), null, Map.of(), Map.of(), null, null, 0, 0);
+  }
+
+  public static Position ofFiles(@Nullable CursorValue watermark, Files files) {
+    return new Position(watermark, null, null, Map.of(), Map.of(), null, null, 0, 0, files);
+  }
+
+  /** The ids of the chunks that it names. */
+  List<String> chunks() {
+    return files == null
+        ? Stream.ofNullable(seen).toList()
+        : Stream.concat(files.shards().values().stream(), Stream.ofNullable(files.memory()))
+            .toList();
   }
 }

@@ -7,6 +7,7 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,31 @@ public record Progress(
    *
    * @param zone of a text cursor, whose values shift with it
    * @param origin the source's, or null to accept the next one seen
+   * @param mode {@link #FILES}, or null for a cursor
    */
   public record Track(
-      String cursor, CursorType type, @Nullable String zone, @Nullable String origin)
+      String cursor,
+      CursorType type,
+      @Nullable String zone,
+      @Nullable String origin,
+      @Nullable String mode)
       implements Serializable {
+    /** The watermark is the highest modified time of the files that were loaded. */
+    public static final String FILES = "files";
+
+    public Track(String cursor, CursorType type, @Nullable String zone, @Nullable String origin) {
+      this(cursor, type, zone, origin, null);
+    }
+
+    public static Track ofFiles(Cursor modified, String origin) {
+      return new Track(modified.column(), modified.type(), null, origin, FILES);
+    }
+
+    /** Whether both go by the same column, or both by modified time. */
+    public boolean goesLike(Track other) {
+      return Objects.equals(mode, other.mode) && cursor.equalsIgnoreCase(other.cursor);
+    }
+
     public static Track of(Cursor cursor, @Nullable String origin) {
       ZoneId zone = cursor.type() == CursorType.TEXT ? cursor.zone() : null;
       return new Track(cursor.column(), cursor.type(), zone == null ? null : zone.getId(), origin);

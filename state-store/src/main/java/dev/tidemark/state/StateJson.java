@@ -22,7 +22,9 @@ import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stored form of state: each record is a JSON object of its components, less those that are
@@ -79,6 +81,16 @@ public final class StateJson {
   /** A chunk is named by its contents, so it never changes and damage to it shows. */
   public static String chunkId(String contents) {
     return Identifiers.digest(contents);
+  }
+
+  /** Adds a chunk to those that are to be stored, and returns its id; null if it is empty. */
+  public static @Nullable String addChunk(String contents, Map<String, String> chunks) {
+    if (contents.isEmpty()) {
+      return null;
+    }
+    String id = chunkId(contents);
+    chunks.put(id, contents);
+    return id;
   }
 
   public static TidemarkException laterFormat(String what, String format) {

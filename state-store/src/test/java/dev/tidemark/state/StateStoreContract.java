@@ -10,13 +10,17 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.tidemark.core.connector.SourceFile;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -123,6 +127,40 @@ public abstract class StateStoreContract {
           assertThrows(TidemarkException.class, () -> store.chunk("a", id)).problem().code(),
           is(Code.UNREADABLE_STATE));
     }
+  }
+
+  @Test
+  void oneNewFileRewritesOneChunkOfTheFilesSeenAndTheOthersAreKept() {
+    List<String> entries =
+        IntStream.range(0, 200)
+            .mapToObj(
+                i -> SeenFiles.entry(new SourceFile("f" + i, i, Instant.ofEpochSecond(i), "")))
+            .toList();
+    try (StateStore store = open()) {
+      addFiles(store, entries.subList(1, entries.size()));
+      Set<String> gone = store.read("a").chunks();
+      assertThat(addFiles(store, entries.subList(0, 1)), is(1));
+      gone.removeAll(store.read("a").chunks());
+      assertThat(gone, hasSize(1));
+      assertThrows(TidemarkException.class, () -> store.chunk("a", gone.iterator().next()));
+      SeenFiles seen =
+          new SeenFiles(store.read("a").committed().position(), id -> store.chunk("a", id));
+      assertThat(entries.stream().filter(seen::has).toList(), is(entries));
+    }
+  }
+
+  /** Returns how many chunks that took. */
+  private static int addFiles(StateStore store, List<String> entries) {
+    EntityState state = store.read("a");
+    SeenFiles seen = new SeenFiles(state.committed().position(), id -> store.chunk("a", id));
+    entries.forEach(seen::add);
+    Map<String, String> chunks = new HashMap<>();
+    Position position = Position.ofFiles(null, seen.store(null, chunks));
+    store.swap(
+        List.of(
+            new StateStore.Update(
+                state.committing(new Progress(null, position, Map.of())), chunks, null)));
+    return chunks.size();
   }
 
   @Test

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Job;
+import dev.tidemark.pipelines.plan.Baseline;
 import dev.tidemark.state.Delivery;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.Intent;
@@ -40,7 +39,7 @@ public record Commit(
     List<EntityState> states = intent.entities().stream().map(store::read).toList();
     if (!states.stream()
         .allMatch(state -> state.intent() != null && state.intent().job().equals(intent.job()))) {
-      throw overtaken(holder.key());
+      throw Baseline.overtaken(holder.key());
     }
     return new Commit(
         states,
@@ -51,14 +50,6 @@ public record Commit(
                 "the state of " + holder.key())),
         Map.of(),
         null);
-  }
-
-  static TidemarkException overtaken(String key) {
-    return new TidemarkException(
-        Code.OVERTAKEN,
-        "another run changed the state of " + key + " first, so this one left it alone",
-        null,
-        "run again");
   }
 
   Commit with(String sink, Counts counts) {

@@ -10,6 +10,7 @@ import dev.tidemark.pipelines.job.Backends;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Observer;
 import dev.tidemark.pipelines.job.Retries;
+import dev.tidemark.pipelines.plan.Baseline;
 import dev.tidemark.state.Change;
 import dev.tidemark.state.Delivery;
 import dev.tidemark.state.EntityState;
@@ -82,7 +83,7 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
           && !store.swap(updates)
           && !updates.stream()
               .allMatch(update -> store.read(update.next().key()).equals(update.next()))) {
-        throw Commit.overtaken(commit.states().get(0).key());
+        throw Baseline.overtaken(commit.states().get(0).key());
       }
     }
     return settled;

@@ -10,8 +10,8 @@ import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Reading;
 import dev.tidemark.pipelines.read.Staged;
 import dev.tidemark.pipelines.read.Yield;
+import dev.tidemark.pipelines.slice.Increment;
 import dev.tidemark.pipelines.slice.Sighting;
-import dev.tidemark.pipelines.slice.Slicing;
 import dev.tidemark.state.Delivery;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.Intent;
@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Turns the slices that are fully staged into an intent, and writes it to state. */
@@ -78,7 +79,7 @@ public record Intents(Job job, Plan plan, Yield staged) {
       }
       EntityState found = store.read(plan.baselines().get(0).key());
       if (found.intent() == null || !found.intent().job().equals(job.id())) {
-        throw Commit.overtaken(found.key());
+        throw Baseline.overtaken(found.key());
       }
       return Commit.load(store, found);
     }
@@ -92,19 +93,22 @@ public record Intents(Job job, Plan plan, Yield staged) {
             .filter(each -> each.input().key().toString().equals(baseline.key()))
             .findFirst()
             .orElse(null);
-    if (reading == null || reading.slicing() == null || job.request().reload() != null) {
+    if (reading == null || reading.increment() == null || job.request().reload() != null) {
       return baseline.positions();
     }
-    Slicing slicing = reading.slicing();
+    Increment increment = reading.increment();
     List<List<Sighting>> sightings =
         IntStream.range(0, slices)
             .mapToObj(
                 slice ->
                     staged.of(reading.input().key(), slice).stream().map(Staged::sighting).toList())
             .toList();
-    return IntStream.range(0, slicing.lanes().size())
-        .mapToObj(lane -> Optional.of(slicing.advance(lane, sightings, chunks)))
-        .toList();
+    try (StateStore store = job.backends().state()) {
+      UnaryOperator<String> stored = baseline.chunks(store);
+      return IntStream.range(0, increment.laneCount())
+          .mapToObj(lane -> Optional.of(increment.advance(lane, sightings, stored, chunks)))
+          .toList();
+    }
   }
 
   private String ledgerText(String sink, Map<String, List<Optional<Position>>> positions) {

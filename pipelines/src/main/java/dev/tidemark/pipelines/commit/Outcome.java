@@ -7,6 +7,8 @@ import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.pipelines.flow.Flow;
+import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Job;
@@ -14,6 +16,7 @@ import dev.tidemark.pipelines.job.Report;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Reading;
 import dev.tidemark.pipelines.read.Yield;
+import dev.tidemark.sql.Route;
 import dev.tidemark.state.Delivery;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -81,7 +84,9 @@ public record Outcome(Commit commit, Report report) implements Serializable {
     List<Problem> warnings = new ArrayList<>(report.warnings());
     for (Delivery delivery : settled.deliveries()) {
       long superseded = settled.published().getOrDefault(delivery.sink(), Counts.NONE).superseded();
-      if (superseded > 0 && requireNonNull(delivery.load().merge()).orderBy().isEmpty()) {
+      if (superseded > 0
+          && requireNonNull(delivery.load().merge()).orderBy().isEmpty()
+          && !keepsFileOrder(job.flow(), delivery.sink())) {
         warnings.add(
             new Problem(
                 Code.REPEATED_KEYS,
@@ -101,6 +106,13 @@ public record Outcome(Commit commit, Report report) implements Serializable {
         split,
         warnings,
         failure);
+  }
+
+  /** That a later file wins is the rule, and no accident. SQL over a whole slice keeps no order. */
+  private static boolean keepsFileOrder(Flow flow, String sink) {
+    return flow.outputs().stream()
+        .filter(output -> output.key().equals(sink) && output.query().route() != Route.WHOLE)
+        .anyMatch(output -> flow.incrementsOf(output).stream().anyMatch(Input::goesByModifiedTime));
   }
 
   private static Committer committer(Job job) {

@@ -14,6 +14,7 @@ import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.Sync;
 import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.pipelines.slice.FileTimes;
 import dev.tidemark.sql.Query;
 import dev.tidemark.sql.SqlBounds;
 import java.util.ArrayList;
@@ -94,8 +95,11 @@ final class FlowBuilder {
             .flatMap(query -> Stream.ofNullable(query.bounds().get(entity)))
             .toList();
     Input input = new Input(read, declared.isEmpty() ? null : declared.get(0));
-    if (!input.isIncremental()) {
+    if (input.cursor().isEmpty()) {
       problems.check(read.sync()::requireNoCursorSettings);
+    }
+    if (input.goesByModifiedTime() && declared.isEmpty()) {
+      problems.check(() -> FileTimes.of(input));
     }
     for (SqlBounds bounds : declared) {
       if (read.sync().options().has(Sync.MODE)) {

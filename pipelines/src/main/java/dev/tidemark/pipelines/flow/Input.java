@@ -25,7 +25,11 @@ public record Input(ReadSpec read, @Nullable SqlBounds bounds) implements Serial
   }
 
   public boolean isIncremental() {
-    return cursor().isPresent();
+    return cursor().isPresent() || goesByModifiedTime();
+  }
+
+  public boolean goesByModifiedTime() {
+    return read.sync().goesByModifiedTime();
   }
 
   public Place cursorPlace() {

@@ -1,12 +1,16 @@
 package dev.tidemark.pipelines.plan;
 
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.Position;
 import dev.tidemark.state.Progress;
+import dev.tidemark.state.StateStore;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +38,25 @@ public record Baseline(EntityState stored, Progress base, List<String> sinks)
   /** The place of a sink's position among {@link #positions}. */
   public int laneOf(String sink) {
     return positions().indexOf(Optional.ofNullable(base.positionOf(sink)));
+  }
+
+  /** Reads the chunks that the record names. They may be gone if another run has moved it on. */
+  public UnaryOperator<String> chunks(StateStore store) {
+    return id -> {
+      try {
+        return store.chunk(key(), id);
+      } catch (TidemarkException e) {
+        throw store.read(key()).version() == stored.version() ? e : overtaken(key()).because(e);
+      }
+    };
+  }
+
+  public static TidemarkException overtaken(String key) {
+    return new TidemarkException(
+        Code.OVERTAKEN,
+        "another run changed the state of " + key + " first, so this one left it alone",
+        null,
+        "run again");
   }
 
   /** Whether a sink has been given nothing since the start or the last reset. */

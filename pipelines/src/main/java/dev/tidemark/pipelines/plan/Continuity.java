@@ -50,18 +50,23 @@ record Continuity(Job job, Map<String, Ledger> ledgers, Consumer<Problem> warn) 
   }
 
   Baseline ofIncremental(EntityState stored, Rules rules, String origin, List<Output> outputs) {
-    Progress.Track track = Progress.Track.of(rules.cursor(), origin);
+    Progress.Track track =
+        rules.input().goesByModifiedTime()
+            ? Progress.Track.ofFiles(rules.cursor(), origin)
+            : Progress.Track.of(rules.cursor(), origin);
     if (job.request().fullRefresh()) {
       return startOver(stored, track, outputs);
     }
     Progress before =
         stored.exists() ? stored.committed() : unrecorded(stored.key(), rules, outputs);
     Progress.Track old = before.track();
-    if (old == null ? !before.sinks().isEmpty() : !old.cursor().equalsIgnoreCase(track.cursor())) {
+    if (old == null ? !before.sinks().isEmpty() : !old.goesLike(track)) {
       String change =
           old == null
               ? " was read in full until now"
-              : " had the cursor " + Problem.show(old.cursor()) + " until now";
+              : old.mode() != null
+                  ? " went by modified time until now"
+                  : " had the cursor " + Problem.show(old.cursor()) + " until now";
       warn.accept(
           new Problem(
               Code.STARTED_OVER,

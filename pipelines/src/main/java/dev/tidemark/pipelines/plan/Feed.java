@@ -2,9 +2,12 @@ package dev.tidemark.pipelines.plan;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.connector.Audit;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
@@ -12,10 +15,11 @@ import dev.tidemark.core.type.Schema;
 import dev.tidemark.sql.BoundQuery;
 import dev.tidemark.sql.Route;
 import java.io.Serializable;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,11 +27,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lanes for each incremental source, the lane whose rows go in
  * @param textCursor the cursor that orders repeated keys, if a database would sort it wrongly
+ * @param run what the columns of {@code audit} tell of
  */
 public record Feed(
     BoundQuery query,
     Map<EntityKey, Integer> lanes,
     @Nullable Cursor textCursor,
+    RunIdentity run,
     List<Target> targets)
     implements Serializable {
   /** A text cursor is staged as the microseconds that it stands for. */
@@ -37,23 +43,63 @@ public record Feed(
         : column;
   }
 
-  /** A batch of the query's output, in the columns that one sink stages. */
-  public Batch stagedFor(Target target, Batch output) {
+  /**
+   * A batch of the query's output, in the columns that one sink stages.
+   *
+   * @param file the one that its rows are from, if that is known
+   */
+  public Batch stagedFor(Target target, Batch output, @Nullable String file) {
     Schema staged = target.load().staged();
-    List<Vector> vectors =
-        new ArrayList<>(IntStream.range(0, staged.size()).mapToObj(output::vector).toList());
-    int last = staged.size() - 1;
-    if (textCursor != null && staged.get(last).name().equals(Load.ORDER_COLUMN)) {
-      Vector texts = vectors.set(last, new Vector(staged.get(last).type()));
-      Cursor.Reader reader = textCursor.reader();
-      for (int row = 0; row < texts.size(); row++) {
-        vectors
-            .get(last)
-            .addLong(
-                texts.isNull(row) ? Long.MIN_VALUE : reader.read(texts, row).number().longValue());
+    int last = output.schema().size() - 1;
+    int own = output.schema().get(last).name().equals(Load.ORDER_COLUMN) ? last : last + 1;
+    List<Vector> vectors = new ArrayList<>();
+    for (Column column : staged.columns()) {
+      if (vectors.size() < own) {
+        vectors.add(output.vector(vectors.size()));
+      } else if (column.name().equals(Load.ORDER_COLUMN)) {
+        vectors.add(order(column, output.vector(last)));
+      } else {
+        vectors.add(audit(column, output.rows(), file));
       }
     }
     return new Batch(staged, vectors);
+  }
+
+  private Vector order(Column column, Vector values) {
+    if (textCursor == null) {
+      return values;
+    }
+    Vector micros = new Vector(column.type());
+    Cursor.Reader reader = textCursor.reader();
+    for (int row = 0; row < values.size(); row++) {
+      micros.addLong(
+          values.isNull(row) ? Long.MIN_VALUE : reader.read(values, row).number().longValue());
+    }
+    return micros;
+  }
+
+  private Vector audit(Column column, int rows, @Nullable String file) {
+    Vector vector = new Vector(column.type());
+    if (column.equals(Audit.LOADED_AT)) {
+      vector.addLong(ChronoUnit.MICROS.between(Instant.EPOCH, run.startedAt()));
+    } else if (column.equals(Audit.RUN_ID)) {
+      vector.addString(run.id());
+    } else if (file == null) {
+      vector.addNull();
+    } else {
+      vector.addString(file);
+    }
+    while (vector.size() < rows) {
+      vector.addFrom(vector, 0);
+    }
+    return vector;
+  }
+
+  /** Whether a sink is told which file each row is from. */
+  public boolean namesFiles() {
+    return !isWhole()
+        && targets.stream()
+            .anyMatch(target -> target.output().write().options().get(WriteSpec.AUDIT));
   }
 
   public boolean reads(EntityKey entity) {

@@ -2,8 +2,10 @@ package dev.tidemark.pipelines.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
+import dev.tidemark.core.connector.Audit;
 import dev.tidemark.core.connector.Ledger;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Strategy;
@@ -22,8 +24,8 @@ import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Party;
 import dev.tidemark.pipelines.job.Request;
+import dev.tidemark.pipelines.slice.Increment;
 import dev.tidemark.pipelines.slice.Rules;
-import dev.tidemark.pipelines.slice.Slicing;
 import dev.tidemark.sql.Binder;
 import dev.tidemark.sql.BoundQuery;
 import dev.tidemark.sql.Origin;
@@ -97,8 +99,8 @@ final class Feeds {
     Cursor text =
         order == null
             ? null
-            : Optional.ofNullable(source(order.entity()).reading().slicing())
-                .map(Slicing::cursor)
+            : Optional.ofNullable(source(order.entity()).reading().increment())
+                .map(Increment::cursor)
                 .filter(cursor -> cursor.type() == CursorType.TEXT)
                 .orElse(null);
     BoundQuery bound =
@@ -107,6 +109,7 @@ final class Feeds {
         bound,
         lanesOf(outputs.get(0)),
         text,
+        job.run(),
         outputs.stream()
             .map(output -> Party.of(output.write()).get(() -> target(output, bound, order)))
             .toList());
@@ -147,7 +150,7 @@ final class Feeds {
     if (range != null) {
       Survey.Found found = source(job.flow().incrementsOf(output).get(0).key());
       Rules rules =
-          new Rules(found.reading().input(), requireNonNull(found.reading().slicing()).cursor());
+          new Rules(found.reading().input(), requireNonNull(found.reading().increment()).cursor());
       removal = new Reload(rules, range).removal(output, bound, found.baseline(), warn);
     }
     Load.Merge merge =
@@ -156,7 +159,7 @@ final class Feeds {
         new Load(
             job.commitOf(output),
             ledger.epoch(),
-            merge == null ? published : bound.output().map(Feed::asStaged),
+            staged(output, bound, published, merge != null),
             merge,
             empties,
             removal);
@@ -164,6 +167,43 @@ final class Feeds {
         output,
         load,
         empties || removal != null || (isFirst && output.isTable() && ledger.lastCommit() == null));
+  }
+
+  /** The query's columns, then those of {@code audit}, then the one that orders a merge. */
+  private Schema staged(Output output, BoundQuery bound, Schema published, boolean merges) {
+    List<Column> columns = new ArrayList<>(published.columns());
+    if (output.write().options().get(WriteSpec.AUDIT)) {
+      boolean fromFiles =
+          output.query().sources().stream()
+              .anyMatch(
+                  entity ->
+                      !Connectors.of(source(entity).reading().input().read().connection())
+                          .writesTables());
+      for (Column column :
+          fromFiles
+              ? List.of(Audit.LOADED_AT, Audit.RUN_ID, Audit.SOURCE_FILE)
+              : List.of(Audit.LOADED_AT, Audit.RUN_ID)) {
+        if (published.names().stream().anyMatch(column.name()::equalsIgnoreCase)) {
+          throw new TidemarkException(
+              Code.BAD_NAMES,
+              "'audit' adds "
+                  + Problem.show(column.name())
+                  + " to "
+                  + output.key()
+                  + ", but the query has a column of that name",
+              output.write().options().placeOf(WriteSpec.AUDIT),
+              "rename that one with AS, or leave it out with EXCLUDE");
+        }
+        columns.add(column);
+      }
+    }
+    if (merges) {
+      bound.output().columns().stream()
+          .filter(column -> column.name().equals(Load.ORDER_COLUMN))
+          .map(Feed::asStaged)
+          .forEach(columns::add);
+    }
+    return new Schema(columns);
   }
 
   private Load.Merge merge(
@@ -205,6 +245,7 @@ final class Feeds {
         !job.flow().incrementsOf(output).isEmpty()
             && (primary.isEmpty() || !keys.containsAll(primary))
             && (options.has(WriteSpec.ORDER_BY) || job.request().reload() != null)
+            && !orderBy.isEmpty()
             && !orderBy.contains(Load.ORDER_COLUMN);
     return new Load.Merge(
         keys, orderBy, options.find(WriteSpec.DUPLICATES).orElse("").equals("fail"), keepsHigher);

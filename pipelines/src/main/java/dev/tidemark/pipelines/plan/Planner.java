@@ -37,12 +37,12 @@ public final class Planner {
 
   /** The plan that a job carries out. */
   public Plan plan() {
-    return plan(Survey.Depth.JOB);
+    return plan(Survey.Depth.JOB).orElseThrow();
   }
 
   /** The same, with advice, for showing to a user. */
   public Plan explain() {
-    return plan(Survey.Depth.ADVICE);
+    return plan(Survey.Depth.ADVICE).orElseThrow();
   }
 
   /**
@@ -55,10 +55,11 @@ public final class Planner {
             || job.request().reload() != null
             || flow.outputs().stream().anyMatch(output -> flow.incrementsOf(output).isEmpty())
             || states.stream().allMatch(state -> state.committed().position() == null);
-    return mustRun ? Optional.empty() : Optional.of(plan(Survey.Depth.PROBE)).filter(Plan::isIdle);
+    return mustRun ? Optional.empty() : plan(Survey.Depth.PROBE).filter(Plan::isIdle);
   }
 
-  private Plan plan(Survey.Depth depth) {
+  /** Nothing, if a probe has found work without making a plan. */
+  private Optional<Plan> plan(Survey.Depth depth) {
     Flow flow = job.flow();
     Observer observer = job.monitor().observer();
     if (states.stream().anyMatch(state -> state.intent() != null)) {
@@ -78,9 +79,20 @@ public final class Planner {
     Continuity continuity = new Continuity(job, ledgers, warnings::add);
     List<Survey.Found> found = new ArrayList<>();
     for (int i = 0; i < flow.inputs().size(); i++) {
-      survey(new Survey(job, flow.inputs().get(i), continuity, depth), states.get(i))
-          .ifPresent(found::add);
+      Survey.Result result =
+          survey(new Survey(job, flow.inputs().get(i), continuity, depth), states.get(i));
+      if (result instanceof Survey.Found each) {
+        found.add(each);
+      } else if (result == Survey.Bare.HAS_WORK) {
+        return Optional.empty();
+      }
     }
+    return Optional.of(assemble(found, continuity, depth));
+  }
+
+  private Plan assemble(List<Survey.Found> found, Continuity continuity, Survey.Depth depth) {
+    Flow flow = job.flow();
+    Observer observer = job.monitor().observer();
     List<Baseline> baselines =
         flow.inputs().isEmpty()
             ? List.of(continuity.ofFull(states.get(0), flow.outputs()))
@@ -88,7 +100,8 @@ public final class Planner {
     List<Reading> readings = found.stream().map(Survey.Found::reading).toList();
     boolean hasWork =
         flow.outputs().stream().anyMatch(output -> flow.incrementsOf(output).isEmpty())
-            || found.stream().anyMatch(each -> each.reading().slicing() != null && each.hasWork());
+            || found.stream()
+                .anyMatch(each -> each.reading().increment() != null && each.hasWork());
     if (found.size() < flow.inputs().size() || (!hasWork && depth != Survey.Depth.ADVICE)) {
       return new Plan(
           UUID.randomUUID().toString(),
@@ -120,9 +133,9 @@ public final class Planner {
         List.copyOf(warnings));
   }
 
-  private Optional<Survey.Found> survey(Survey survey, EntityState stored) {
+  private Survey.Result survey(Survey survey, EntityState stored) {
     ReadSpec read = survey.input().read();
-    Supplier<Optional<Survey.Found>> attempt =
+    Supplier<Survey.Result> attempt =
         () -> {
           try (Source source = job.backends().source(read)) {
             return survey.take(stored, source);

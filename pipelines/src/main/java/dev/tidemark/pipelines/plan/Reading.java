@@ -7,44 +7,53 @@ import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.Remark;
 import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.job.Report;
-import dev.tidemark.pipelines.slice.Slicing;
+import dev.tidemark.pipelines.slice.Increment;
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a job reads of one entity.
  *
- * @param slicing null for a full read
+ * @param increment null for a full read
  * @param estimatedRows for progress only
  */
-public record Reading(Input input, Layout layout, @Nullable Slicing slicing, long estimatedRows)
+public record Reading(Input input, Layout layout, @Nullable Increment increment, long estimatedRows)
     implements Serializable {
+  /**
+   * What a split's reader had to say at its end.
+   *
+   * @param left the files that it left out
+   */
+  public record Ending(List<Remark> remarks, List<String> left) {}
+
   public int slices() {
-    return slicing == null ? 1 : slicing.slices().size();
+    return increment == null ? 1 : increment.sliceCount();
   }
 
   /** What to ask the source for. */
   public Scan scan(int slice) {
     return new Scan(
         layout.scanned(),
-        slicing == null || !layout.pushesDown() ? null : slicing.slices().get(slice).range());
+        increment == null || !layout.pushesDown() ? null : increment.range(slice));
   }
 
-  /** Streams a split in the declared types, and returns what its reader had to say. */
-  public List<Remark> read(Source source, int slice, String where, Consumer<Batch> consumer) {
+  /** Streams a split in the declared types, each batch with the file that it is from, if any. */
+  public Ending read(
+      Source source, int slice, String where, BiConsumer<Batch, @Nullable String> consumer) {
     try (BatchReader reader = source.read(scan(slice), where)) {
-      reader.forEach(Layout.converting(layout.delivered(), consumer));
-      return List.copyOf(reader.remarks());
+      reader.forEach(
+          Layout.converting(layout.delivered(), batch -> consumer.accept(batch, reader.file())));
+      return new Ending(List.copyOf(reader.remarks()), List.copyOf(reader.left()));
     }
   }
 
   /** This entity's part of the report, once so many slices are committed. */
   public Report.Read report(long rows, int committed, List<Remark> remarks) {
-    return slicing == null
+    return increment == null
         ? new Report.Read(rows, null, committed > 0, remarks)
         : new Report.Read(
-            rows, slicing.goal(), slicing.caughtUp() && committed >= slices(), remarks);
+            rows, increment.goal(), increment.caughtUp() && committed >= slices(), remarks);
   }
 }

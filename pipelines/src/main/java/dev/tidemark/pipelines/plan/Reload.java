@@ -8,6 +8,7 @@ import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
@@ -73,11 +74,23 @@ record Reload(Rules rules, Request.Range range) {
   /** What to remove from a sink before the rows go in, if anything. */
   Load.@Nullable Reload removal(
       Output output, BoundQuery query, Baseline baseline, Consumer<Problem> warn) {
+    boolean ofFiles = rules.input().goesByModifiedTime();
     if (!rewrites(output)) {
       if (!output.isTable()) {
         warn.accept(output.deliveredAgain("the rows of that range"));
+      } else if (ofFiles && !output.write().options().has(WriteSpec.ORDER_BY)) {
+        warnOfLaterFiles(output, baseline, warn);
       }
       return null;
+    }
+    if (ofFiles) {
+      throw new TidemarkException(
+          Code.CONFLICT,
+          "--from and --to choose files, whose rows cannot be found in "
+              + output.key()
+              + " and would be there twice",
+          output.write().place(),
+          "use strategy: 'merge'; or load everything again with truncate: true and --full-refresh");
     }
     Cursor cursor = rules.cursor();
     String column =
@@ -122,5 +135,19 @@ record Reload(Rules rules, Request.Range range) {
               "an ordinary run loads the rest, once"));
     }
     return new Load.Reload(column, cursor.type(), first().toString(), last().toString());
+  }
+
+  private void warnOfLaterFiles(Output output, Baseline baseline, Consumer<Problem> warn) {
+    CursorValue watermark = baseline.base().watermark();
+    if (watermark != null && watermark.isAbove(last())) {
+      warn.accept(
+          new Problem(
+              Code.DELIVERED_AGAIN,
+              "the files of that range are merged into "
+                  + output.key()
+                  + " again, over any row that a later file gave the same key",
+              output.write().place(),
+              "if files share keys, run again with --to " + watermark + ", or set 'order_by'"));
+    }
   }
 }

@@ -10,7 +10,7 @@ import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Request;
-import dev.tidemark.pipelines.slice.Gate;
+import dev.tidemark.pipelines.slice.Increment;
 import dev.tidemark.pipelines.slice.Lane;
 import dev.tidemark.pipelines.slice.Rules;
 import dev.tidemark.pipelines.slice.ScanningAxis;
@@ -21,8 +21,8 @@ import dev.tidemark.state.Position;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Asks one source what a job needs to know of it, through one connection. */
 record Survey(Job job, Input input, Continuity continuity, Depth depth) {
@@ -36,30 +36,39 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
     ADVICE
   }
 
+  /** What came of asking. */
+  sealed interface Result {}
+
+  /** An answer with no reading. */
+  enum Bare implements Result {
+    /** The source has no columns to go by. */
+    NO_COLUMNS,
+    /** A probe has found something new, and looked no further. */
+    HAS_WORK
+  }
+
   /**
    * What was found.
    *
    * @param splits for each slice, what the source needs in order to find each split
    */
-  record Found(Baseline baseline, Reading reading, List<List<String>> splits, boolean hasWork) {}
+  record Found(Baseline baseline, Reading reading, List<List<String>> splits, boolean hasWork)
+      implements Result {}
 
-  /** Nothing, if the source has no columns to go by. */
-  Optional<Found> take(EntityState stored, Source source) {
+  Result take(EntityState stored, Source source) {
+    if (input.goesByModifiedTime()) {
+      return new FileSurvey(this, stored, source.folder().orElseThrow()).take();
+    }
     Source.Description description = source.describe();
     description.warnings().forEach(continuity.warn());
     if (description.columns().size() == 0) {
-      return Optional.empty();
+      return Bare.NO_COLUMNS;
     }
     List<Output> outputs = job.flow().outputsOf(input);
     Layout layout = Layout.of(input, outputs, description);
     Column cursor = layout.cursor();
     if (cursor == null) {
-      return Optional.of(
-          divide(
-              continuity.ofFull(stored, outputs),
-              new Reading(input, layout, null, 0),
-              source,
-              true));
+      return divide(continuity.ofFull(stored, outputs), layout, null, source, true);
     }
     Rules rules = Rules.of(input, cursor);
     Baseline baseline = continuity.ofIncremental(stored, rules, description.origin(), outputs);
@@ -74,7 +83,7 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
                     ? !input.read().sync().options().has(Sync.LOOKBACK)
                     : wantsAll)
         .forEach(continuity.warn());
-    return Optional.of(divide(baseline, reading, source, hasWork));
+    return divide(baseline, layout, slicing, source, hasWork);
   }
 
   private Slicing slice(Rules rules, Baseline baseline, Layout layout, Source source) {
@@ -86,10 +95,7 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
                   position ->
                       Lane.at(
                           position.orElse(null),
-                          position
-                              .map(Position::seen)
-                              .map(id -> store.chunk(baseline.key(), id))
-                              .orElse("")))
+                          position.map(Position::seen).map(baseline.chunks(store)).orElse("")))
               .toList();
     }
     Request.Range reload = job.request().reload();
@@ -110,29 +116,37 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
     AtomicBoolean found = new AtomicBoolean();
     if (!slicing.slices().get(0).range().isEmpty()) {
       for (String split : source.divide(reading.scan(0), 1, 1).splits()) {
-        Gate gate = new Gate(slicing, 0, reading.layout().delivered());
+        Increment.Sieve sieve = slicing.sieve(0, reading.layout().delivered());
         reading.read(
             source,
             0,
             split,
-            batch ->
+            (batch, file) ->
                 found.compareAndSet(
-                    false, gate.apply(batch).stream().anyMatch(rows -> rows.rows() > 0)));
+                    false, sieve.apply(batch, file).stream().anyMatch(rows -> rows.rows() > 0)));
       }
     }
     return found.get();
   }
 
-  private Found divide(Baseline baseline, Reading reading, Source source, boolean hasWork) {
-    Slicing slicing = reading.slicing();
+  /** How many splits of each slice can run at once. */
+  int workers(int slices) {
+    return (job.workers() + slices - 1) / slices;
+  }
+
+  /** How many splits each slice has room for. */
+  int mostSplits(int slices) {
+    return Math.max(1, Load.MAX_SPLITS / (slices * job.flow().inputs().size()));
+  }
+
+  private Found divide(
+      Baseline baseline, Layout layout, @Nullable Slicing slicing, Source source, boolean hasWork) {
+    Reading reading = new Reading(input, layout, slicing, 0);
     int slices = depth == Depth.PROBE ? 0 : reading.slices();
     // Rows that are alike must meet the fingerprints in one split, which only a key can see to.
     boolean remembers =
         slicing != null && slicing.lanes().stream().anyMatch(lane -> !lane.seen().isEmpty());
-    int most =
-        remembers && !reading.layout().splitsByKey()
-            ? 1
-            : Math.max(1, Load.MAX_SPLITS / (reading.slices() * job.flow().inputs().size()));
+    int most = remembers && !reading.layout().splitsByKey() ? 1 : mostSplits(reading.slices());
     List<List<String>> splits = new ArrayList<>();
     long rows = 0;
     for (int slice = 0; slice < slices; slice++) {
@@ -140,7 +154,7 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
       Source.Division division =
           isEmpty
               ? new Source.Division(List.of(), 0)
-              : source.divide(reading.scan(slice), (job.workers() + slices - 1) / slices, most);
+              : source.divide(reading.scan(slice), workers(slices), most);
       splits.add(division.splits());
       rows += division.estimatedRows();
     }

@@ -6,6 +6,7 @@ import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.slice.Sighting;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,21 @@ public record Staged(
         Sighting.NONE,
         List.of(),
         receipts,
+        Map.of(),
+        null);
+  }
+
+  /** As if it had found no rows. */
+  Staged emptied() {
+    return new Staged(
+        plan,
+        unit,
+        slice,
+        Collections.nCopies(rows.size(), 0L),
+        bytes,
+        sighting,
+        List.of(),
+        Map.of(),
         Map.of(),
         null);
   }

@@ -11,6 +11,7 @@ import dev.tidemark.pipelines.plan.Target;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One attempt to stage rows for some sinks. A sink that gets no row is never opened. */
 final class Stager implements AutoCloseable {
@@ -19,10 +20,16 @@ final class Stager implements AutoCloseable {
   private final Backends backends;
   private final int split;
   private final Map<String, Open> opened = new LinkedHashMap<>();
+  private @Nullable String file;
 
   Stager(Backends backends, int split) {
     this.backends = backends;
     this.split = split;
+  }
+
+  /** Names the file that the next rows are from. */
+  void from(@Nullable String name) {
+    file = name;
   }
 
   /** Writes a batch of a feed's output to each of its sinks. */
@@ -32,7 +39,7 @@ final class Stager implements AutoCloseable {
     }
     for (Target target : feed.targets()) {
       Open open = opened.computeIfAbsent(target.key(), absent -> open(target));
-      open.party().run(() -> open.writer().write(feed.stagedFor(target, batch)));
+      open.party().run(() -> open.writer().write(feed.stagedFor(target, batch, file)));
     }
   }
 

@@ -8,10 +8,16 @@ import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
+import dev.tidemark.pipelines.slice.FileTimes;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,6 +35,28 @@ public final class Yield {
             result.unit(), result, (first, second) -> first.failure() == null ? first : second);
       }
     }
+    dropPiecesOfChangedFiles();
+  }
+
+  /** If one piece of a file found it changed, the pieces that were read in time do not count. */
+  private void dropPiecesOfChangedFiles() {
+    Map<EntityKey, Set<String>> left = new HashMap<>();
+    List<Plan.Split> read =
+        plan.splits().stream().filter(split -> succeeded(split.number())).toList();
+    read.forEach(
+        split ->
+            left.computeIfAbsent(split.entity(), absent -> new HashSet<>())
+                .addAll(resultOf(split).sighting().left()));
+    for (Plan.Split split : read) {
+      if (requireNonNull(left.get(split.entity()))
+          .contains(resultOf(split).sighting().onlyFile())) {
+        units.put(split.number(), resultOf(split).emptied());
+      }
+    }
+  }
+
+  private Staged resultOf(Plan.Split split) {
+    return requireNonNull(units.get(split.number()));
   }
 
   /** Whether every split of a slice is staged. */
@@ -72,7 +100,7 @@ public final class Yield {
   public List<Staged> of(EntityKey entity, int slice) {
     return plan.splits().stream()
         .filter(split -> split.slice() == slice && split.entity().equals(entity))
-        .map(split -> requireNonNull(units.get(split.number())))
+        .map(this::resultOf)
         .toList();
   }
 
@@ -91,10 +119,17 @@ public final class Yield {
 
   /** What the readers of an entity's first slices had to say. */
   public List<Remark> remarks(EntityKey entity, int slices) {
-    return IntStream.range(0, slices)
-        .boxed()
-        .flatMap(slice -> of(entity, slice).stream())
-        .flatMap(result -> result.remarks().stream())
-        .toList();
+    List<Staged> results =
+        IntStream.range(0, slices).boxed().flatMap(slice -> of(entity, slice).stream()).toList();
+    List<Remark> remarks = new ArrayList<>();
+    Set<String> left = new HashSet<>();
+    for (Staged result : results) {
+      remarks.addAll(result.remarks());
+      left.addAll(result.sighting().left());
+    }
+    if (!left.isEmpty()) {
+      remarks.add(FileTimes.changed(entity, left));
+    }
+    return remarks;
   }
 }

@@ -2,6 +2,7 @@ package dev.tidemark.pipelines.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.core.connector.Folder;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.cursor.Bound;
@@ -20,6 +21,7 @@ import dev.tidemark.pipelines.flow.Workspace;
 import dev.tidemark.pipelines.job.Backends;
 import dev.tidemark.pipelines.job.Observer;
 import dev.tidemark.pipelines.plan.Layout;
+import dev.tidemark.pipelines.slice.FileTimes;
 import dev.tidemark.pipelines.slice.Rules;
 import dev.tidemark.state.Change;
 import dev.tidemark.state.EntityState;
@@ -138,7 +140,11 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
    * Takes every row up to and including a value as delivered, to whichever sinks the entity has.
    */
   public Edit set(EntityState stored, String text) {
-    Rules rules = rulesOf(stored);
+    Input input = inputOf(stored);
+    if (input.goesByModifiedTime()) {
+      return setFiles(stored, input, text);
+    }
+    Rules rules = rulesOf(stored, input);
     CursorValue value = rules.parse("--value", text, null);
     CursorValue before = stored.committed().watermark();
 
@@ -147,7 +153,7 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
     boolean sameAxis =
         before != null
             && old != null
-            && old.cursor().equalsIgnoreCase(track.cursor())
+            && old.goesLike(track)
             && old.type() == track.type()
             && Objects.equals(old.zone(), track.zone());
     if (sameAxis && !value.isAbove(before)) {
@@ -172,6 +178,26 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
             kept.nulls(),
             kept.futures());
     return new Edit(stored, "set", new Progress(track, position, Map.of()), chunks, List.of());
+  }
+
+  /**
+   * Going forward, only the files that are there now count as loaded. One that turns up later with
+   * an earlier time is still new.
+   */
+  private Edit setFiles(EntityState stored, Input input, String text) {
+    Rules rules = FileTimes.of(input).rules();
+    CursorValue value = rules.parse("--value", text, null);
+    try (Source source = backends.source(input.read())) {
+      Folder folder = source.folder().orElseThrow();
+      Progress.Track track = Progress.Track.ofFiles(rules.cursor(), folder.origin());
+      if (track.equals(stored.committed().track())
+          && !value.isAbove(stored.committed().watermark())) {
+        return rewind(stored, "set", value, track, Map.of());
+      }
+      Map<String, String> chunks = new HashMap<>();
+      Position position = new FileEdits(backends, stored).at(value, folder.list(), chunks);
+      return new Edit(stored, "set", new Progress(track, position, Map.of()), chunks, List.of());
+    }
   }
 
   /** Goes back to the watermark that a run left. */
@@ -230,6 +256,10 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
       return new Edit(stored, action, new Progress(track, old, sinks), Map.of(), warnings);
     }
     Map<String, String> chunks = new HashMap<>();
+    if (old.files() != null) {
+      Position files = new FileEdits(backends, stored).at(value, List.of(), chunks);
+      return new Edit(stored, action, new Progress(track, files, sinks), chunks, warnings);
+    }
     String id = remember(stored, Interval.upTo(Bound.including(value)), chunks);
     Position position =
         new Position(
@@ -272,20 +302,22 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
         .toList();
   }
 
+  private Input inputOf(EntityState stored) {
+    return workspace.flows().stream()
+        .flatMap(flow -> flow.inputs().stream())
+        .filter(each -> each.isIncremental() && each.key().toString().equals(stored.key()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new TidemarkException(
+                    Code.USAGE,
+                    stored.key() + " is not read incrementally, so it has no watermark",
+                    null,
+                    "give it a cursor first"));
+  }
+
   /** The cursor as the source has it now, or as state last knew it if the source cannot say. */
-  private Rules rulesOf(EntityState stored) {
-    Input input =
-        workspace.flows().stream()
-            .flatMap(flow -> flow.inputs().stream())
-            .filter(each -> each.isIncremental() && each.key().toString().equals(stored.key()))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new TidemarkException(
-                        Code.USAGE,
-                        stored.key() + " is not read incrementally, so it has no watermark",
-                        null,
-                        "give it a cursor first"));
+  private Rules rulesOf(EntityState stored, Input input) {
     try (Source source = backends.source(input.read())) {
       return Rules.of(input, Layout.cursorOf(input, source.describe().columns()).orElseThrow());
     } catch (TidemarkException e) {

@@ -16,11 +16,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Passes each lane the rows of one split that it has not had, and notes what must be remembered.
  */
-public final class Gate {
+final class Gate implements Increment.Sieve {
   private final Slice slice;
   private final int column;
   private final Cursor.Reader reader;
@@ -36,7 +37,7 @@ public final class Gate {
 
   private long plainBelow = Long.MIN_VALUE;
 
-  public Gate(Slicing slicing, int sliceIndex, Schema schema) {
+  Gate(Slicing slicing, int sliceIndex, Schema schema) {
     slice = slicing.slices().get(sliceIndex);
     column = schema.indexOf(slicing.cursor().column());
     reader = slicing.cursor().reader();
@@ -82,8 +83,8 @@ public final class Gate {
         .longValueExact();
   }
 
-  /** The rows of a batch for each lane, valid until the next call. */
-  public List<Batch> apply(Batch batch) {
+  @Override
+  public List<Batch> apply(Batch batch, @Nullable String file) {
     Vector cursors = batch.vector(column);
     boolean hasPlain = plainAbove < plainBelow;
     List<BitSet> dropped = lanes.stream().map(lane -> new BitSet()).toList();
@@ -133,7 +134,8 @@ public final class Gate {
     return copy;
   }
 
+  @Override
   public Sighting sighting() {
-    return new Sighting(Fingerprint.encode(sighted), atTop, nulls);
+    return new Sighting(Fingerprint.encode(sighted), atTop, nulls, null, List.of());
   }
 }

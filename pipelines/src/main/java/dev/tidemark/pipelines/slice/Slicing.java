@@ -7,14 +7,14 @@ import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.state.Fingerprint;
 import dev.tidemark.state.Position;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one job reads of an incremental entity.
+ * What one job reads of an entity that has a cursor.
  *
  * @param columns the names and types of the columns that are read
  * @param slices at least one, whose range may be empty
@@ -30,7 +30,7 @@ public record Slicing(
     @Nullable CursorValue goal,
     boolean caughtUp,
     boolean moves)
-    implements Serializable {
+    implements Increment {
   /** One slice that leaves every position where it is. */
   public static Slicing reloading(Cursor cursor, Schema schema, List<Lane> lanes, Interval range) {
     Slice slice =
@@ -43,14 +43,37 @@ public record Slicing(
         cursor, RowHasher.columnsOf(schema), lanes, List.of(slice), null, true, true);
   }
 
-  /**
-   * Where a lane stands once the first slices are delivered.
-   *
-   * @param sightings for each of those slices, one from each of its splits
-   * @param chunks is given the fingerprints that the position names
-   */
+  @Override
+  public int laneCount() {
+    return lanes.size();
+  }
+
+  @Override
+  public int sliceCount() {
+    return slices.size();
+  }
+
+  @Override
+  public String describe(int slice) {
+    return range(slice).toString();
+  }
+
+  @Override
+  public CursorRange range(int slice) {
+    return slices.get(slice).range();
+  }
+
+  @Override
+  public Sieve sieve(int slice, Schema schema) {
+    return new Gate(this, slice, schema);
+  }
+
+  @Override
   public Position advance(
-      int laneIndex, List<List<Sighting>> sightings, Map<String, String> chunks) {
+      int laneIndex,
+      List<List<Sighting>> sightings,
+      UnaryOperator<String> stored,
+      Map<String, String> chunks) {
     Lane lane = lanes.get(laneIndex);
     List<Slice> done = slices.subList(0, sightings.size());
     Position next = done.get(done.size() - 1).next().get(laneIndex);

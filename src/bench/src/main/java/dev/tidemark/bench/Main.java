@@ -18,18 +18,23 @@ public final class Main {
     List<String> line = List.of(arguments);
     if (!String.join(" ", line)
         .matches(
-            "(parquet|postgres|backfill|soak)( [1-9]\\d{0,8}){0,2}|(flink|spark)("
-                + " [1-9]\\d{0,8})?")) {
+            "(parquet|postgres|backfill|soak|csv-files|parquet-files)("
+                + " [1-9]\\d{0,8}){0,2}|(flink|spark)( [1-9]\\d{0,8})?")) {
       System.err.println(
-          "usage: src/bench/run parquet|postgres|backfill [ROWS [ROUNDS]], flink|spark [ROWS], or"
-              + " soak [KILLS [SEED]]");
+          "usage: src/bench/run parquet|postgres|backfill [ROWS [ROUNDS]], flink|spark [ROWS],"
+              + " csv-files|parquet-files [FILES [ROUNDS]], or soak [KILLS [SEED]]");
       System.exit(2);
     }
     boolean isSoak = line.get(0).equals("soak");
     int first =
         line.size() > 1
             ? Integer.parseInt(line.get(1))
-            : isSoak ? 200 : line.get(0).matches("flink|spark") ? 1_500_000 : 5_000_000;
+            : switch (line.get(0)) {
+              case "soak" -> 200;
+              case "flink", "spark" -> 1_500_000;
+              case "csv-files", "parquet-files" -> 100_000;
+              default -> 5_000_000;
+            };
     int second = line.size() > 2 ? Integer.parseInt(line.get(2)) : isSoak ? 1 : 5;
     Path folder = Files.createTempDirectory("tidemark-bench");
     Rig.say("Working in %s, which is kept if anything goes wrong", folder);
@@ -38,6 +43,8 @@ public final class Main {
       case "parquet" -> new ParquetLoad(Orders.create(rig, first)).run(second);
       case "postgres" -> new PostgresLoad(Orders.create(rig, first)).run(second);
       case "backfill" -> new Backfill(Orders.create(rig, first)).run(second);
+      case "csv-files", "parquet-files" ->
+          new FolderLoad(rig, line.get(0).replace("-files", "")).run(first, second);
       case "flink", "spark" -> {
         try (LocalCluster cluster =
             line.get(0).equals("flink") ? new FlinkCluster(rig) : new SparkCluster(rig)) {

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -115,7 +116,16 @@ final class StateShowVerb extends Verb {
                                     + sink.getKey()
                                     + " is ahead, at "
                                     + Words.value(own.watermark())));
-    return Stream.concat(open, ahead);
+    Stream<String> files =
+        Stream.ofNullable(state.committed().position())
+            .flatMap(position -> Stream.ofNullable(position.files()))
+            .map(
+                seen ->
+                    state.key()
+                        + ": "
+                        + Words.count(seen.count(), "file")
+                        + " on record as loaded");
+    return Stream.of(files, open, ahead).flatMap(Function.identity());
   }
 
   private static List<String> history(List<Change> changes) {

@@ -2,15 +2,16 @@ package dev.tidemark.cli.output;
 
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Strategy;
+import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.flow.Flow;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Reading;
 import dev.tidemark.pipelines.plan.Target;
-import dev.tidemark.pipelines.slice.Slicing;
+import dev.tidemark.pipelines.slice.Increment;
 import dev.tidemark.sql.Query;
-import dev.tidemark.state.Position;
+import dev.tidemark.state.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -51,32 +52,32 @@ public final class PlanText {
         reading.estimatedRows() == 0 || plan.isIdle()
             ? ""
             : ", about " + Words.count(reading.estimatedRows(), "row");
-    Slicing slicing = reading.slicing();
-    if (slicing == null) {
+    Increment increment = reading.increment();
+    if (increment == null) {
       lines.add(entity + ": full read" + (plan.isIdle() ? "" : " in " + splits.apply(0)) + rows);
       return;
     }
-    Position position = slicing.lanes().get(0).position();
+    Progress base =
+        plan.baselines().stream()
+            .filter(each -> each.key().equals(entity.toString()))
+            .findFirst()
+            .orElseThrow()
+            .base();
+    Cursor cursor = increment.cursor();
     lines.add(
         entity
-            + ": incremental on "
-            + slicing.cursor().column()
-            + " ("
-            + slicing.cursor().type().label()
-            + "), watermark "
-            + Words.value(position == null ? null : position.watermark())
+            + ": incremental "
+            + (reading.input().goesByModifiedTime()
+                ? "by modified time"
+                : "on " + cursor.column() + " (" + cursor.type().label() + ")")
+            + ", watermark "
+            + Words.value(base.watermark())
             + rows);
     for (int i = 0; !plan.isIdle() && i < reading.slices(); i++) {
-      lines.add(
-          "  slice "
-              + (i + 1)
-              + ": "
-              + slicing.slices().get(i).range()
-              + ", in "
-              + splits.apply(i));
+      lines.add("  slice " + (i + 1) + ": " + increment.describe(i) + ", in " + splits.apply(i));
     }
-    if (!slicing.caughtUp()) {
-      lines.add("  more slices follow, up to " + slicing.goal());
+    if (!increment.caughtUp()) {
+      lines.add("  more slices follow, up to " + increment.goal());
     }
   }
 

@@ -1,8 +1,11 @@
 package dev.tidemark.connectors.files;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.core.config.Options;
+import dev.tidemark.core.connector.SourceFile;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
@@ -10,21 +13,20 @@ import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.net.URLDecoder;
 import java.nio.file.FileSystems;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** The files that a read's path stands for. */
 final class FileListing {
@@ -33,32 +35,41 @@ final class FileListing {
           "csv", "csv", "tsv", "tsv", "json", "json", "jsonl", "json", "ndjson", "json", "parquet",
           "parquet");
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+  private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
   private final ReadSpec read;
+  private final Store store;
+  private final String root;
   private final String format;
   private final String written;
-  private final Path base;
+  private final Place place;
+
+  /** The path up to the folder that holds its first wildcard, or all of it. */
+  private final String base;
+
   private final String glob;
 
   FileListing(ReadSpec read) {
     this.read = read;
+    store = FilesConnector.store(read.connection());
+    root = Store.child(store.root(), "");
     Options options = read.options();
     Optional<String> path = options.find(FilesConnector.READ_PATH);
     format =
         options
             .find(FilesConnector.READ_FORMAT)
             .or(() -> path.flatMap(FileListing::formatOf))
-            .orElse("csv");
+            .orElseGet(() -> FilesConnector.defaultFormat(read.connection()));
     written = path.orElse(read.entity() + "." + format);
-    Place place = options.placeOf(FilesConnector.READ_PATH);
+    place = options.placeOf(FilesConnector.READ_PATH);
     Matcher wildcard = GLOB.matcher(written);
-    // Brackets in the name of a file that exists are not a pattern.
     int cut =
         wildcard.find()
-                && !new File(FilesConnector.root(read.connection()).toFile(), written).exists()
+                && !(mayBeLiteral()
+                    && store.local(store.resolve(written, place)).filter(Files::exists).isPresent())
             ? written.lastIndexOf('/', wildcard.start()) + 1
             : written.length();
-    base = FilesConnector.resolve(read.connection(), written.substring(0, cut), place);
+    base = cut == 0 ? root : store.resolve(written.substring(0, cut), place);
     glob = written.substring(cut);
     try {
       matcher(glob);
@@ -71,18 +82,26 @@ final class FileListing {
     }
   }
 
+  /** Brackets in the name of a file that exists are not a pattern. */
+  private boolean mayBeLiteral() {
+    return !written.contains("*") && !written.contains("?");
+  }
+
   private static Optional<String> formatOf(String name) {
-    return Optional.ofNullable(
-        FORMATS.get(
-            name.toLowerCase(Locale.ROOT)
-                .replaceFirst("\\.gz$", "")
-                .replaceFirst("(?s).*\\.", "")));
+    String lower = name.toLowerCase(Locale.ROOT);
+    String bare =
+        lower.endsWith(".gz") ? lower.substring(0, lower.length() - ".gz".length()) : lower;
+    return Optional.ofNullable(FORMATS.get(bare.substring(bare.lastIndexOf('.') + 1)));
   }
 
   /** In Java's globs, two stars and a slash need a folder. Users mean none or more. */
   private static PathMatcher matcher(String glob) {
     return FileSystems.getDefault()
         .getPathMatcher("glob:" + (glob.contains("{") ? glob : glob.replace("**/", "{**/,}")));
+  }
+
+  Store store() {
+    return store;
   }
 
   String format() {
@@ -94,69 +113,147 @@ final class FileListing {
     return written;
   }
 
-  /** Whether a file lies under a folder named {@code column=value}, below the path. */
-  boolean isPartitioned(Path file) {
-    Path folder = base.relativize(file).getParent();
-    return folder != null && folder.toString().contains("=");
+  /** The whole path, but relative to the project if it is inside, so that the project can move. */
+  String origin() {
+    String project =
+        Store.child(read.connection().directory().replace(File.separatorChar, '/'), "");
+    String whole = Store.child(base, glob);
+    return (whole.startsWith(project) ? "./" + whole.substring(project.length()) : whole)
+        .replaceFirst("(?<=.)/$", "");
   }
 
-  /** The files in order of modified time, then path, so that a later one wins a merge. */
-  List<Path> files() {
-    if (glob.isEmpty() && Files.isRegularFile(base)) {
-      return List.of(base);
-    }
-    boolean implied = !read.options().has(FilesConnector.READ_PATH) && !Files.exists(base);
-    Path folder =
-        implied ? FilesConnector.resolve(read.connection(), read.entity(), read.place()) : base;
-    if (!Files.isDirectory(folder)) {
-      return List.of();
-    }
-    PathMatcher wanted =
-        glob.isEmpty()
-            ? name -> formatOf(name.toString()).equals(Optional.of(format))
-            : matcher(glob);
-    int depth =
-        glob.isEmpty() || glob.contains("**") ? Integer.MAX_VALUE : glob.split("/", -1).length;
-    try (Stream<Path> paths = Files.walk(folder, depth, FileVisitOption.FOLLOW_LINKS)) {
-      Map<Path, Long> modified =
-          paths
-              .filter(
-                  path ->
-                      !isHidden(folder.relativize(path))
-                          && wanted.matches(folder.relativize(path))
-                          && !Files.isDirectory(path))
-              .collect(Collectors.toMap(path -> path, path -> path.toFile().lastModified()));
-      return modified.entrySet().stream()
-          .sorted(
-              Map.Entry.<Path, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
-          .map(Map.Entry::getKey)
-          .toList();
-    } catch (IOException | UncheckedIOException e) {
-      String why =
-          Problem.reason(
-              e instanceof UncheckedIOException wrapped
-                  ? requireNonNull(wrapped.getCause())
-                  : (IOException) e);
+  /** The files in {@link SourceFile#ORDER}, so that a later one wins a merge. */
+  List<SourceFile> files() {
+    List<SourceFile> files = new ArrayList<>();
+    try {
+      if (mayBeLiteral()) {
+        String path = store.resolve(written, place);
+        store.stat(path).ifPresent(file -> files.add(listed(file)));
+        if (files.isEmpty()) {
+          addFolder(path, files);
+        }
+      }
+      if (files.isEmpty() && !glob.isEmpty()) {
+        addMatches(files);
+      }
+      if (files.isEmpty() && !read.options().has(FilesConnector.READ_PATH)) {
+        addFolder(impliedFolder(), files);
+      }
+    } catch (IOException e) {
       throw new TidemarkException(
               Code.READ_FAILED,
-              "cannot list " + folder + ": " + why,
+              "cannot list " + base + ": " + Problem.reason(e),
               read.place(),
               "check the folder's permissions and links")
           .because(e);
     }
+    files.sort(SourceFile.ORDER);
+    return files;
+  }
+
+  private String impliedFolder() {
+    return store.resolve(read.entity(), read.place());
+  }
+
+  private void addFolder(String folder, List<SourceFile> files) throws IOException {
+    store.list(
+        Store.child(folder, ""),
+        Store.ANY_DEPTH,
+        FileListing::isVisible,
+        file -> {
+          if (formatOf(file.name()).equals(Optional.of(format))) {
+            files.add(listed(file));
+          }
+        });
+  }
+
+  private void addMatches(List<SourceFile> files) throws IOException {
+    String folder = Store.child(base, "");
+    PathMatcher wanted = matcher(glob);
+    store.list(
+        folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", ""),
+        glob.contains("**") ? Store.ANY_DEPTH : glob.split("/", -1).length,
+        FileListing::isVisible,
+        file -> {
+          if (wanted.matches(Path.of(file.path().substring(folder.length())))) {
+            files.add(listed(file));
+          }
+        });
   }
 
   /** Staged files and markers start with a dot. Spark's unfinished output is under _temporary. */
-  private static boolean isHidden(Path relative) {
-    return StreamSupport.stream(relative.spliterator(), false)
-        .map(Path::toString)
-        .anyMatch(
-            name -> name.startsWith(".") || name.equals("_temporary") || name.equals("_delta_log"));
+  private static boolean isVisible(String name) {
+    return !name.startsWith(".") && !name.equals("_temporary") && !name.equals("_delta_log");
   }
 
-  /** A file's name as errors show it: relative to the project if it is inside. */
-  String nameOf(Path file) {
-    Path project = Path.of(read.connection().directory());
-    return (file.startsWith(project) ? project.relativize(file) : file).toString();
+  private SourceFile listed(StoredFile file) {
+    String path = file.path();
+    return new SourceFile(
+        path.startsWith(root) ? path.substring(root.length()) : path,
+        file.size(),
+        file.modified(),
+        file.version());
+  }
+
+  StoredFile stored(SourceFile file) {
+
+    String name = file.name();
+    boolean isWhole = !Store.child(base, "").startsWith(root) && name.startsWith(base);
+    return new StoredFile(
+        isWhole ? name : root + name, file.size(), file.modified(), file.version());
+  }
+
+  /** Whether a file is there, and as it was listed. */
+  boolean isCurrent(SourceFile file) {
+    StoredFile stored = stored(file);
+    try {
+      // An object's time can be less precise when it is asked for than when it is listed.
+      return store
+          .stat(stored.path())
+          .filter(
+              now ->
+                  file.version().isEmpty()
+                      ? now.equals(stored)
+                      : now.version().equals(file.version()))
+          .isPresent();
+    } catch (IOException e) {
+      throw new TidemarkException(
+              Code.READ_FAILED,
+              "cannot read the file: " + Problem.reason(e),
+              Place.of(store.nameOf(stored.path())),
+              "check its permissions, or move it out of the path")
+          .because(e);
+    }
+  }
+
+  /**
+   * The values of the folders named {@code column=value} that a file lies under, below the path.
+   */
+  Map<String, @Nullable String> partition(StoredFile file) {
+    if (file.path().indexOf('=') < 0) {
+      return Map.of();
+    }
+    String top = Store.child(file.path().startsWith(base) ? base : impliedFolder(), "");
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    List<String> parts =
+        file.path().startsWith(top)
+            ? List.of(file.path().substring(top.length()).split("/", -1))
+            : List.of("");
+    for (String folder : parts.subList(0, parts.size() - 1)) {
+      int equals = folder.indexOf('=');
+      if (equals > 0) {
+        String value = folder.substring(equals + 1);
+        values.put(
+            unescape(folder.substring(0, equals)),
+            value.equals(NULL_FOLDER) ? null : unescape(value));
+      }
+    }
+    return values;
+  }
+
+  /** A plus is itself, and so is a percent sign that starts no escape. */
+  private static String unescape(String text) {
+    return URLDecoder.decode(
+        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
   }
 }

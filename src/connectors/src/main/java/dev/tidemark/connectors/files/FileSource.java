@@ -1,37 +1,52 @@
 package dev.tidemark.connectors.files;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.connectors.text.TextFile;
-import dev.tidemark.connectors.text.TextLayout;
 import dev.tidemark.connectors.text.TextReader;
-import dev.tidemark.core.batch.Batch;
+import dev.tidemark.connectors.text.TextSurvey;
 import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Folder;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.SourceFile;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
-import java.nio.file.Path;
-import java.util.Iterator;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files under a path. A split is a run of whole files. */
-final class FileSource implements Source {
-  private static final ObjectMapper JSON = new ObjectMapper();
+/** Reads the files under a path. A split is a run of whole files, or a piece of a large one. */
+final class FileSource implements Source, Folder {
+  /** Below this, a piece is not worth a split. */
+  private static final long LEAST_PIECE_BYTES = 4 << 20;
 
-  /** A split, with what reading it needs to know from all the files. */
-  record Part(List<String> files, Map<String, String> patterns) {}
+  /** A file that is less than this part of all need not be cut, which spares text a pass. */
+  private static final int MOST_PIECES = 128;
+
+  /** For more files than this, one listing is cheaper than a question about each. */
+  private static final int FEW_FILES = 32;
 
   private final ReadSpec read;
   private final FileListing listing;
   private final ParquetFiles parquet;
-  private List<Path> files = List.of();
-  private @Nullable TextLayout layout;
+
+  /** The files that were described last, in order. */
+  private final Map<SourceFile, TextSurvey.Entry> entries = new LinkedHashMap<>();
+
+  private @Nullable TextSurvey survey;
+  private boolean foundNone;
 
   FileSource(ReadSpec read, FileListing listing) {
     this.read = read;
@@ -40,15 +55,61 @@ final class FileSource implements Source {
   }
 
   @Override
+  public Optional<Folder> folder() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public String origin() {
+    return listing.origin();
+  }
+
+  @Override
+  public List<SourceFile> list() {
+    List<SourceFile> files = listing.files();
+    foundNone = files.isEmpty();
+    return files;
+  }
+
+  @Override
   public Description describe() {
-    TextLayout found = layout();
+    return description(surveyed());
+  }
+
+  /** A file that is being written has no say, or half a value could settle a type for good. */
+  @Override
+  public Contents describe(List<SourceFile> files, String memory) {
+    Set<String> left = new HashSet<>();
+    while (true) {
+      List<SourceFile> kept = files.stream().filter(file -> !left.contains(file.name())).toList();
+      try {
+        TextSurvey found = survey(kept, memory);
+        if (!left.addAll(changed(kept, kept.size() > FEW_FILES))) {
+          return new Contents(description(found), found.memory(), left);
+        }
+      } catch (TidemarkException e) {
+        // Only a listing tells a file that has gone from a broken link.
+        if (e.problem().code() == Code.UNAVAILABLE || !left.addAll(changed(kept, true))) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private List<String> changed(List<SourceFile> files, boolean byListing) {
+    Predicate<SourceFile> isCurrent =
+        byListing ? new HashSet<>(listing.files())::contains : listing::isCurrent;
+    return files.stream().filter(isCurrent.negate()).map(SourceFile::name).toList();
+  }
+
+  private Description description(TextSurvey found) {
     List<Problem> warnings = found.warnings();
-    if (found.columns().size() == 0) {
+    if (foundNone || (found.columns().size() == 0 && !entries.isEmpty())) {
       String what =
-          (files.isEmpty() ? "no file matches " : "there are no records in ")
+          (foundNone ? "no file matches " : "there are no records in ")
               + Problem.show(listing.written())
               + " under "
-              + FilesConnector.root(read.connection());
+              + listing.store().root();
       warnings =
           List.of(
               new Problem(
@@ -57,80 +118,103 @@ final class FileSource implements Source {
                   read.options().placeOf(FilesConnector.READ_PATH),
                   "check 'root', 'path' and 'format', if files should be there"));
     }
-    return new Description(found.columns(), List.of(), List.of(), "localfiles", warnings);
+    return new Description(
+        found.columns(), List.of(), List.of(), read.connection().connector(), warnings);
   }
 
   /** Lists the files once, so that every question about them gets the same answer. */
-  private TextLayout layout() {
-    if (layout == null) {
-      files = listing.files();
-      layout =
-          listing.format().equals("parquet")
-              ? new TextLayout(parquet.describe(files), Map.of(), 0, List.of())
-              : TextLayout.of(read, files.stream().map(this::text).toList());
-    }
-    return layout;
+  private TextSurvey surveyed() {
+    return survey == null ? survey(list(), "") : survey;
   }
 
-  private TextFile text(Path file) {
-    return new TextFile(file, listing.nameOf(file), listing.format(), read);
+  private TextSurvey survey(List<SourceFile> files, String memory) {
+    long pieceBytes = Math.max(LEAST_PIECE_BYTES, bytes(files) / MOST_PIECES);
+    // What was remembered of another format says nothing of this one.
+    String label = listing.format() + "\n";
+    String remembered = memory.startsWith(label) ? memory.substring(label.length()) : "";
+    TextSurvey found =
+        isParquet()
+            ? parquet.survey(files.stream().map(listing::stored).toList(), remembered, pieceBytes)
+            : TextSurvey.of(read, files.stream().map(this::text).toList(), remembered, pieceBytes);
+    entries.clear();
+    for (int i = 0; i < files.size(); i++) {
+      entries.put(files.get(i), found.files().get(i));
+    }
+    survey =
+        new TextSurvey(
+            found.columns(),
+            found.files(),
+            label + found.memory(),
+            found.records(),
+            found.warnings());
+    return survey;
+  }
+
+  private static long bytes(Collection<SourceFile> files) {
+    return files.stream().mapToLong(SourceFile::size).sum();
+  }
+
+  private boolean isParquet() {
+    return listing.format().equals("parquet");
+  }
+
+  private TextFile text(SourceFile file) {
+    StoredFile stored = listing.stored(file);
+    return new TextFile(listing.store(), stored, listing.format(), read, listing.partition(stored));
   }
 
   @Override
   public Division divide(Scan scan, int workers, int most) {
-    TextLayout found = layout();
+    long records = surveyed().records();
     CursorRange range = scan.range();
     // Two files can hold the very same row, and one split must see both to tell which is new.
     boolean continues =
         range != null && range.intervals().stream().anyMatch(interval -> interval.lower() != null);
-    int count = continues ? 1 : Math.max(1, Math.min(files.size(), Math.min(workers, most)));
-    List<String> splits =
-        IntStream.range(0, count)
-            .mapToObj(i -> files.subList(i * files.size() / count, (i + 1) * files.size() / count))
-            .map(
-                run ->
-                    JSON.valueToTree(
-                            new Part(run.stream().map(Path::toString).toList(), found.patterns()))
-                        .toString())
-            .toList();
-    return new Division(splits, continues ? 0 : found.records());
+    return new Division(
+        splits(List.copyOf(entries.keySet()), false, workers, continues ? 1 : most),
+        continues ? 0 : records);
+  }
+
+  @Override
+  public Division divide(List<SourceFile> files, int workers, int most) {
+    double part = (double) bytes(files) / Math.max(1, bytes(entries.keySet()));
+    return new Division(
+        splits(files, true, workers, most), Math.round(part * requireNonNull(survey).records()));
+  }
+
+  private List<String> splits(List<SourceFile> files, boolean leaves, int workers, int most) {
+    Function<SourceFile, TextSurvey.Entry> entry = file -> requireNonNull(entries.get(file));
+    return Shares.of(
+            files.stream().mapToLong(SourceFile::size).toArray(),
+            file -> entry.apply(files.get(file)).pieces(),
+            workers,
+            most)
+        .stream()
+        .map(
+            share ->
+                Part.of(
+                        leaves,
+                        share.piece(),
+                        files.subList(share.first(), share.end()),
+                        entry.andThen(TextSurvey.Entry::spelling))
+                    .encode())
+        .toList();
   }
 
   @Override
   public BatchReader read(Scan scan, String split) {
-    Part part;
-    try {
-      part = JSON.readValue(split, Part.class);
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(split, e);
-    }
-    Iterator<Path> remaining = part.files().stream().map(Path::of).iterator();
-    return new BatchReader() {
-      private @Nullable BatchReader current;
-
-      @Override
-      public @Nullable Batch next() {
-        Batch batch = current == null ? null : current.next();
-        while (batch == null && remaining.hasNext()) {
-          close();
-          Path file = remaining.next();
-          current =
-              listing.format().equals("parquet")
-                  ? parquet.read(file, scan.columns())
-                  : new TextReader(text(file), scan.columns(), part.patterns());
-          batch = current.next();
-        }
-        return batch;
-      }
-
-      @Override
-      public void close() {
-        if (current != null) {
-          current.close();
-          current = null;
-        }
-      }
-    };
+    Part part = Part.decode(split);
+    return new PartReader(
+        listing,
+        part,
+        item ->
+            isParquet()
+                ? parquet.read(listing.stored(item.file()), part.piece(), scan.columns())
+                : new TextReader(
+                    text(item.file()),
+                    part.spellings().get(item.spelling()),
+                    part.piece(),
+                    scan.columns()));
   }
 
   @Override

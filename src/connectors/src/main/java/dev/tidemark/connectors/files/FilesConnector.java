@@ -19,9 +19,9 @@ import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.project.Sync;
 import dev.tidemark.core.project.WriteSpec;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -48,9 +48,7 @@ public final class FilesConnector implements Connector {
           Shape.NAME,
           "A file, a folder or a glob. `<entity>.<format>` if absent, or else the folder"
               + " `<entity>`.");
-  static final Option<Duration> MIN_AGE =
-      Option.of(
-          "min_age", Shape.DURATION, "A file that is younger than this is left for the next run.");
+
   static final Option<String> WRITE_FORMAT =
       Option.of("format", FORMATS, "The files' format.").orElse("parquet");
   static final Option<String> WRITE_PATH =
@@ -99,7 +97,7 @@ public final class FilesConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Stream.concat(Stream.of(READ_FORMAT, READ_PATH, MIN_AGE), TextOptions.READ.stream())
+    return Stream.concat(Stream.of(READ_FORMAT, READ_PATH, Sync.MIN_AGE), TextOptions.READ.stream())
         .toList();
   }
 

@@ -1,88 +1,195 @@
 package dev.tidemark.connectors.files;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.parquet.ParquetPrecision;
+import dev.tidemark.connectors.store.LocalCopy;
+import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.StoredFile;
+import dev.tidemark.connectors.text.Piece;
+import dev.tidemark.connectors.text.TextSurvey;
+import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.duck.Duck;
 import dev.tidemark.duck.DuckQuery;
+import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Parquet through DuckDB, a file at a time, so that no type is widened to fit another file's.
  */
 final class ParquetFiles implements AutoCloseable {
+  /**
+   * About how much of a piece, or of a large object, is copied to the temporary folder at a time.
+   */
+  private static final long EXCERPT_BYTES = 64 << 20;
+
+  /**
+   * What DuckDB makes of a file.
+   *
+   * @param atRisk whether it could lose digits of a value
+   */
+  private record Shape(Schema columns, boolean atRisk) {}
+
   private final FileListing listing;
+  private final Store store;
+
+  /** Most files are alike, and a query costs far more than reading a footer. */
+  private final Map<List<Object>, Shape> shapes = new HashMap<>();
+
   private @Nullable Duck duck;
 
   ParquetFiles(FileListing listing) {
     this.listing = listing;
+    store = listing.store();
   }
 
-  /** Every column of any file, in the type of the newest file that has it. */
-  Schema describe(List<Path> files) {
-    Map<String, Column> columns = new LinkedHashMap<>();
-    for (Path file : files) {
-      try {
-        duck()
-            .describe("FROM " + scan(file))
-            .columns()
-            .forEach(column -> columns.put(Identifiers.fold(column.name()), column));
-      } catch (SQLException e) {
+  /** Finds every column of any file, and where each file can be cut, from the footers alone. */
+  TextSurvey survey(List<StoredFile> files, String remembered, long pieceBytes) {
+    ParquetColumns columns = new ParquetColumns(remembered);
+    List<TextSurvey.Entry> entries = new ArrayList<>();
+    long rows = 0;
+    for (StoredFile file : files) {
+      try (LocalCopy copy = new LocalCopy(store, file)) {
+        copy.fetchFooter();
+        Optional<RowGroups> groups = RowGroups.of(copy.path());
+        Schema own = shapeOf(copy.path(), groups).columns();
+        columns.addFile(own);
+        listing
+            .partition(file)
+            .forEach(
+                (name, value) -> {
+                  if (own.find(name).isEmpty()) {
+                    columns.addFolder(name, value);
+                  }
+                });
+        entries.add(
+            new TextSurvey.Entry(
+                "", groups.map(found -> found.pieces(pieceBytes)).orElse(List.of(Piece.WHOLE))));
+        rows += groups.map(found -> found.footer().getNum_rows()).orElse(0L);
+      } catch (SQLException | IOException e) {
         throw unreadable(file, e);
       }
     }
-    return new Schema(List.copyOf(columns.values()));
+    return new TextSurvey(columns.schema(), entries, columns.memory(), rows, List.of());
   }
 
-  BatchReader read(Path file, Schema wanted) {
-    try {
-      if (!duck()
-          .rows(
-              "SELECT 1 FROM parquet_schema("
-                  + Duck.fileLiteral(file)
-                  + ") WHERE "
-                  + ParquetPrecision.AT_RISK)
-          .isEmpty()) {
-        ParquetPrecision.require(file, name -> wanted.find(name).isPresent());
+  private Shape shapeOf(Path path, Optional<RowGroups> groups) throws SQLException {
+    Shape shape = groups.map(found -> shapes.get(found.shape())).orElse(null);
+    if (shape == null) {
+      shape =
+          new Shape(
+              duck().describe("FROM " + scan(path)),
+              !duck()
+                  .rows(
+                      "SELECT 1 FROM parquet_schema("
+                          + Duck.fileLiteral(path)
+                          + ") WHERE "
+                          + ParquetPrecision.AT_RISK)
+                  .isEmpty());
+      if (groups.isPresent()) {
+        shapes.put(groups.get().shape(), shape);
       }
-      Schema own = duck().describe("FROM " + scan(file));
-      String sql =
-          wanted.names().stream()
-              .map(name -> own.find(name).isPresent() ? Identifiers.quote(name) : "NULL::VARCHAR")
-              .collect(joining(", ", "SELECT ", " FROM " + scan(file)));
-      return duck()
-          .read(new DuckQuery(sql, duck().describe(sql), wanted), e -> unreadable(file, e));
-    } catch (SQLException | IOException e) {
+    }
+    return shape;
+  }
+
+  /** Streams the row groups that start in a piece. */
+  BatchReader read(StoredFile file, Piece piece, Schema wanted) {
+    boolean isWhole = piece.equals(Piece.WHOLE);
+    try {
+      if (isWhole && (file.size() <= EXCERPT_BYTES || store.local(file.path()).isPresent())) {
+        return new Rows(file, wanted, null, List.of(piece));
+      }
+      try (LocalCopy copy = new LocalCopy(store, file)) {
+        copy.fetchFooter();
+        RowGroups groups = RowGroups.of(copy.path()).orElse(null);
+        List<Piece> runs = groups == null ? List.of(Piece.WHOLE) : groups.pieces(EXCERPT_BYTES);
+        if (isWhole && runs.size() == 1) {
+          return new Rows(file, wanted, null, runs);
+        }
+        if (groups == null) {
+          throw new IOException("its footer is damaged");
+        }
+        return new Rows(
+            file,
+            wanted,
+            groups,
+            runs.stream()
+                .map(
+                    run ->
+                        new Piece(
+                            Math.max(run.start(), piece.start()),
+                            Math.min(run.end(), piece.end()),
+                            1))
+                .filter(run -> run.start() < run.end())
+                .toList());
+      }
+    } catch (IOException e) {
       throw unreadable(file, e);
     }
   }
 
-  private String scan(Path file) {
-    return "read_parquet("
-        + Duck.fileLiteral(file)
-        + ", hive_partitioning = "
-        + listing.isPartitioned(file)
-        + ")";
+  /** A file's own column wins over a folder's of that name. */
+  private BatchReader query(StoredFile file, Path path, Schema wanted)
+      throws IOException, SQLException {
+    Shape shape = shapeOf(path, RowGroups.of(path));
+    if (shape.atRisk()) {
+      ParquetPrecision.require(path, name -> wanted.find(name).isPresent());
+    }
+    Map<String, @Nullable String> folders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    folders.putAll(listing.partition(file));
+    StringJoiner sql = new StringJoiner(", ", "SELECT ", " FROM " + scan(path));
+    for (String name : wanted.names()) {
+      String value = folders.get(name);
+      sql.add(
+          shape
+              .columns()
+              .find(name)
+              .map(own -> Identifiers.quote(own.name()))
+              .orElse((value == null ? "NULL" : Identifiers.literal(value)) + "::VARCHAR"));
+    }
+    Schema actual =
+        wanted.map(
+            column ->
+                shape
+                    .columns()
+                    .find(column.name())
+                    .orElse(Column.of(column.name(), DataType.TEXT)));
+    return duck().read(new DuckQuery(sql.toString(), actual, wanted), e -> unreadable(file, e));
   }
 
-  private TidemarkException unreadable(Path file, Exception e) {
+  private static String scan(Path path) {
+    return "read_parquet(" + Duck.fileLiteral(path) + ", hive_partitioning = false)";
+  }
+
+  private TidemarkException unreadable(StoredFile file, Exception e) {
     return new TidemarkException(
             Code.READ_FAILED,
-            "cannot read the file: " + Duck.reason(e),
-            Place.of(listing.nameOf(file)),
+            "cannot read the file: "
+                + (e instanceof FileSystemException failure
+                    ? Problem.reason(failure)
+                    : Duck.reason(e)),
+            Place.of(store.nameOf(file.path())),
             "check that it is whole and is Parquet, or move it out of the path")
         .because(e);
   }
@@ -98,6 +205,81 @@ final class ParquetFiles implements AutoCloseable {
   public void close() {
     if (duck != null) {
       duck.close();
+    }
+  }
+
+  /** The rows of a whole file, or of one excerpt of it after another. */
+  private final class Rows implements BatchReader {
+    private final StoredFile file;
+    private final Schema wanted;
+    private final @Nullable RowGroups groups;
+    private final Iterator<Piece> runs;
+    private @Nullable Closeable copy;
+    private @Nullable BatchReader current;
+
+    Rows(StoredFile file, Schema wanted, @Nullable RowGroups groups, List<Piece> runs) {
+      this.file = file;
+      this.wanted = wanted;
+      this.groups = groups;
+      this.runs = runs.iterator();
+    }
+
+    @Override
+    public @Nullable Batch next() {
+      Batch batch = current == null ? null : current.next();
+      while (batch == null && runs.hasNext()) {
+        close();
+        try {
+          current = query(file, fetch(runs.next()), wanted);
+        } catch (SQLException | IOException e) {
+          throw unreadable(file, e);
+        }
+        batch = current.next();
+      }
+      return batch;
+    }
+
+    private Path fetch(Piece run) throws IOException {
+      if (groups == null) {
+        LocalCopy whole = new LocalCopy(store, file);
+        copy = whole;
+        whole.fetchAll();
+        return whole.path();
+      }
+      // The folder keeps other users of the machine from the rows.
+      Path folder = Files.createTempDirectory("tidemark-");
+      Path excerpt = folder.resolve("excerpt.parquet");
+      copy =
+          () -> {
+            Files.deleteIfExists(excerpt);
+            Files.delete(folder);
+          };
+      // DuckDB renames a column whose name is another's in other letters, or is empty.
+      groups.excerpt(
+          store,
+          file,
+          run,
+          name ->
+              name.isEmpty()
+                  || wanted.names().stream()
+                      .anyMatch(own -> own.regionMatches(true, 0, name, 0, name.length())),
+          excerpt);
+      return excerpt;
+    }
+
+    @Override
+    public void close() {
+      Closeable fetched = copy;
+      BatchReader open = current;
+      copy = null;
+      current = null;
+      try (fetched) {
+        if (open != null) {
+          open.close();
+        }
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
     }
   }
 }

@@ -15,6 +15,16 @@ public interface BatchReader extends AutoCloseable {
     return List.of();
   }
 
+  /** The name of the file that the last batch is from, if the source has files. */
+  default @Nullable String file() {
+    return null;
+  }
+
+  /** The files that were left out because they have changed. Ask after the last. */
+  default List<String> left() {
+    return List.of();
+  }
+
   default void forEach(Consumer<Batch> consumer) {
     for (Batch batch = next(); batch != null; batch = next()) {
       consumer.accept(batch);

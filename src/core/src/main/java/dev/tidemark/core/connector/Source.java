@@ -79,6 +79,11 @@ public interface Source extends AutoCloseable {
    */
   BatchReader read(Scan scan, String split);
 
+  /** Its files, if that is what it is made of. */
+  default Optional<Folder> folder() {
+    return Optional.empty();
+  }
+
   /** The time and zone at the source, if it has a clock of its own. */
   default Optional<ZonedDateTime> now() {
     return Optional.empty();

@@ -15,6 +15,7 @@ import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Declaration;
 import dev.tidemark.core.type.TypeNames;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -52,8 +53,23 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
         problems.attempt(() -> Sync.of(written.section("sync"), connector, inert));
     problems.throwIfAny();
     ReadSpec read = new ReadSpec(connection, entity, options.orElseThrow(), sync.orElseThrow());
+    read.requireFittingMinAge();
     connector.source(read).close();
     return read;
+  }
+
+  /** Any other read would lose the rows of a file that it passed over. */
+  private void requireFittingMinAge() {
+    if (!sync.goesByModifiedTime()) {
+      Stream.of(options, sync.options())
+          .forEach(
+              each ->
+                  each.refuse(
+                      "to files that are read with 'mode: incremental' and no cursor",
+                      Sync.MIN_AGE));
+    } else if (sync.options().has(Sync.MIN_AGE)) {
+      options.refuse("once, and 'sync' has it too", Sync.MIN_AGE);
+    }
   }
 
   private static Optional<ArrayList<Declaration>> declarations(Node node) {
@@ -101,6 +117,11 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
 
   public Place place() {
     return options.place();
+  }
+
+  /** It may be written beside {@code sync} or in it. */
+  public Optional<Duration> minAge() {
+    return sync.options().find(Sync.MIN_AGE).or(() -> options.find(Sync.MIN_AGE));
   }
 
   public Retry retry() {

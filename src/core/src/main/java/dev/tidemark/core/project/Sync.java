@@ -8,10 +8,10 @@ import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Serializable;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,11 @@ public record Sync(Options options) implements Serializable {
           .orElse("full")
           .later("cdc", "auto");
   public static final Option<String> CURSOR =
-      Option.of("cursor", Shape.NAME, "The column that rises when a row is added or changed.");
+      Option.of(
+          "cursor",
+          Shape.NAME,
+          "The column that rises when a row is added or changed. Without one, files go by their"
+              + " modified time.");
   public static final Option<String> MAX_WINDOW =
       Option.of("max_window", DISTANCE, "The width of one slice.");
   public static final Option<String> INITIAL =
@@ -88,6 +92,12 @@ public record Sync(Options options) implements Serializable {
           Shape.scalar("a `java.time` pattern", text -> Times.format(text).map(valid -> text)),
           "How a text cursor is written. ISO if absent.");
 
+  public static final Option<Duration> MIN_AGE =
+      Option.of(
+          "min_age",
+          Shape.DURATION,
+          "With no cursor, a file that is younger than this is left for a later run.");
+
   public static final List<Option<?>> OPTIONS =
       Option.withLater(
           List.of(
@@ -102,6 +112,7 @@ public record Sync(Options options) implements Serializable {
               TIMEZONE,
               HOLD_BACK,
               CURSOR_FORMAT,
+              MIN_AGE,
               Option.inert("poll_idle_timeout")),
           "slot");
 
@@ -109,21 +120,25 @@ public record Sync(Options options) implements Serializable {
     Options options = Options.read(written, OPTIONS, inert);
     if (options.get(MODE).equals("full")) {
       options.refuse("with 'mode: incremental'", CURSOR, MAX_WINDOW, INITIAL, UNTIL);
-    } else if (!options.has(CURSOR)) {
-      String fix = "add 'cursor:' with a column that rises when a row is added or changed";
+    } else if (!options.has(CURSOR) && connector.writesTables()) {
       throw new TidemarkException(
-          connector.writesTables()
-              ? new Problem(
-                  Code.BAD_VALUE, "an incremental read needs a cursor", options.place(), fix)
-              : Problem.notSupported("reading files by modified time", options.place(), fix));
+          Code.BAD_VALUE,
+          "an incremental read needs a cursor",
+          options.place(),
+          "add 'cursor:' with a column that rises when a row is added or changed");
     }
     return new Sync(options);
+  }
+
+  /** Whether each run reads the files that are new or modified. */
+  public boolean goesByModifiedTime() {
+    return options.get(MODE).equals("incremental") && !options.has(CURSOR);
   }
 
   /** Refuses the settings that need a cursor, for an entity that has none in YAML or in SQL. */
   public void requireNoCursorSettings() {
     options.refuse(
-        "to an incremental read",
+        goesByModifiedTime() ? "to a read with a cursor" : "to an incremental read",
         LOOKBACK,
         ON_NULL_CURSOR,
         MAX_OVERLAP_ROWS,

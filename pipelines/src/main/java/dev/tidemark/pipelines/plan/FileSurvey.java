@@ -1,0 +1,189 @@
+package dev.tidemark.pipelines.plan;
+
+import dev.tidemark.core.connector.Folder;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.SourceFile;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.pipelines.flow.Input;
+import dev.tidemark.pipelines.job.Job;
+import dev.tidemark.pipelines.job.Request;
+import dev.tidemark.pipelines.slice.FileIncrement;
+import dev.tidemark.pipelines.slice.FileTimes;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.Position;
+import dev.tidemark.state.SeenFiles;
+import dev.tidemark.state.StateStore;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Finds the files that a job is to read of an entity that goes by modified time. */
+final class FileSurvey {
+  private final Survey survey;
+  private final Job job;
+  private final Folder folder;
+  private final FileTimes times;
+  private final Baseline baseline;
+  private final Instant now;
+  private final Consumer<Problem> warn;
+
+  FileSurvey(Survey survey, EntityState stored, Folder folder) {
+    this.survey = survey;
+    this.folder = folder;
+    job = survey.job();
+    times = FileTimes.of(survey.input());
+    baseline =
+        survey
+            .continuity()
+            .ofIncremental(
+                stored, times.rules(), folder.origin(), job.flow().outputsOf(survey.input()));
+    now = job.backends().clock().instant();
+    warn = survey.continuity().warn();
+  }
+
+  Survey.Result take() {
+    List<SourceFile> all = folder.list();
+    Request.Range reload = job.request().reload();
+    Interval wanted =
+        reload == null ? times.wanted(now) : new Reload(times.rules(), reload).interval();
+    List<SourceFile> fresh = new ArrayList<>();
+    List<FileIncrement.FileLane> lanes = new ArrayList<>();
+    String memory;
+    try (StateStore store = job.backends().state()) {
+      UnaryOperator<String> chunks = baseline.chunks(store);
+      List<SourceFile> admitted =
+          all.stream().filter(file -> wanted.contains(FileTimes.of(file))).toList();
+      if (reload == null) {
+        sift(admitted, chunks, fresh, lanes);
+      } else {
+        fresh.addAll(admitted);
+        lanes.addAll(
+            Collections.nCopies(
+                baseline.positions().size() + 1, new FileIncrement.FileLane(null, Set.of())));
+      }
+      memory =
+          Optional.ofNullable(baseline.base().position())
+              .map(Position::files)
+              .map(Position.Files::memory)
+              .map(chunks)
+              .orElse("");
+    }
+    List<SourceFile> young = fresh.stream().filter(file -> times.isYoung(file, now)).toList();
+    if (!young.isEmpty()) {
+      Remark.sum(List.of(times.young(young))).forEach(warn);
+      fresh.removeIf(file -> times.isYoung(file, now));
+    }
+    if (!fresh.isEmpty() && survey.depth() == Survey.Depth.PROBE) {
+      return Survey.Bare.HAS_WORK;
+    }
+    List<List<SourceFile>> slices =
+        reload == null
+            ? times.slices(fresh, baseline.base().watermark(), job.request().slices())
+            : List.of(fresh);
+    Folder.Contents contents;
+    try {
+      contents =
+          folder.describe(
+              fresh.isEmpty() && memory.isEmpty()
+                  ? sample(all)
+                  : slices.stream().flatMap(List::stream).toList(),
+              memory);
+    } catch (TidemarkException e) {
+      if (slices.size() == 1
+          || survey.depth() != Survey.Depth.JOB
+          || e.problem().code() == Code.UNAVAILABLE) {
+        throw e;
+      }
+      // The slices before a bad file are kept. The job that comes to it reports it.
+      slices = slices.subList(0, 1);
+      contents = folder.describe(slices.get(0), memory);
+    }
+    return found(fresh, lanes, slices, contents);
+  }
+
+  /** Adds to {@code fresh} the files that some lane has not had, and to {@code lanes} each lane. */
+  private void sift(
+      List<SourceFile> files,
+      UnaryOperator<String> chunks,
+      List<SourceFile> fresh,
+      List<FileIncrement.FileLane> lanes) {
+    List<SeenFiles> seen = new ArrayList<>();
+    for (Optional<Position> position : baseline.positions()) {
+      seen.add(new SeenFiles(position.orElse(null), chunks));
+      lanes.add(new FileIncrement.FileLane(position.orElse(null), new HashSet<>()));
+    }
+    for (SourceFile file : files) {
+      String entry = SeenFiles.entry(file);
+      if (!seen.stream().allMatch(lane -> lane.has(entry))) {
+        fresh.add(file);
+        IntStream.range(0, seen.size())
+            .filter(lane -> seen.get(lane).has(entry))
+            .forEach(lane -> lanes.get(lane).had().add(file.name()));
+      }
+    }
+  }
+
+  /** With nothing to read and nothing remembered, the newest file shows the columns. */
+  private List<SourceFile> sample(List<SourceFile> all) {
+    return all.stream().filter(file -> !times.isYoung(file, now)).max(SourceFile.ORDER).stream()
+        .toList();
+  }
+
+  private Survey.Result found(
+      List<SourceFile> fresh,
+      List<FileIncrement.FileLane> lanes,
+      List<List<SourceFile>> planned,
+      Folder.Contents contents) {
+    Input input = survey.input();
+    contents.description().warnings().forEach(warn);
+    if (!contents.left().isEmpty()) {
+      Remark.sum(List.of(FileTimes.changed(input.key(), contents.left()))).forEach(warn);
+    }
+    if (contents.description().columns().size() == 0) {
+      return Survey.Bare.NO_COLUMNS;
+    }
+    List<List<SourceFile>> slices =
+        planned.stream()
+            .map(
+                slice ->
+                    slice.stream().filter(file -> !contents.left().contains(file.name())).toList())
+            .toList();
+    List<List<String>> splits = new ArrayList<>();
+    long rows = 0;
+    for (List<SourceFile> slice : slices) {
+      Source.Division division =
+          folder.divide(slice, survey.workers(slices.size()), survey.mostSplits(slices.size()));
+      splits.add(division.splits());
+      rows += division.estimatedRows();
+    }
+    // Files that came late lie below the watermark, so that having reached them would prove
+    // nothing.
+    CursorValue goal = fresh.isEmpty() ? null : FileTimes.of(fresh.get(fresh.size() - 1));
+    FileIncrement increment =
+        new FileIncrement(
+            times.rules().cursor(),
+            lanes,
+            slices.stream().map(FileIncrement::encode).toList(),
+            contents.memory(),
+            goal != null && goal.isAbove(baseline.base().watermark()) ? goal : null,
+            planned.stream().mapToInt(List::size).sum() == fresh.size());
+    Layout layout = Layout.of(input, job.flow().outputsOf(input), contents.description());
+    return new Survey.Found(
+        baseline,
+        new Reading(input, layout, increment, rows),
+        splits,
+        !fresh.isEmpty() || baseline.base().position() == null);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.tidemark.pipelines.read;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.pipelines.job.Job;
+import dev.tidemark.pipelines.job.Observer;
+import dev.tidemark.pipelines.plan.Feed;
+import dev.tidemark.pipelines.plan.Plan;
+import dev.tidemark.pipelines.plan.Reading;
+import dev.tidemark.pipelines.slice.Increment;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One read of one split, through its lanes and SQL into the sinks' staging. */
+final class Attempt implements AutoCloseable {
+  private final Plan plan;
+  private final Plan.Split split;
+  private final Reading reading;
+  private final Observer observer;
+  private final Stager stager;
+  private final Increment.Sieve sieve;
+  private final Map<Integer, Branch> branches = new TreeMap<>();
+  private final long[] rows;
+
+  /** Null where it matters which file a row is from. */
+  private final @Nullable Gatherer gatherer;
+
+  /** The first two that gave rows. */
+  private final Set<String> files = new HashSet<>();
+
+  private long shown;
+  private long bytes;
+  private boolean finished;
+
+  Attempt(Job job, Plan plan, Plan.Split split) {
+    this.plan = plan;
+    this.split = split;
+    reading = plan.reading(split.entity());
+    observer = job.monitor().observer();
+    stager = new Stager(job.backends(), split.number());
+    Increment increment = reading.increment();
+    Schema schema = reading.layout().delivered();
+    sieve =
+        increment == null
+            ? (batch, file) -> List.of(batch)
+            : increment.sieve(split.slice(), schema);
+    rows = new long[increment == null ? 1 : increment.laneCount()];
+    boolean byFile = rows.length > 1;
+    for (int i = 0; i < plan.feeds().size(); i++) {
+      Feed feed = plan.feeds().get(i);
+      if (feed.reads(split.entity())) {
+        branches.put(i, new Branch(job, feed, split, stager));
+        byFile |= feed.namesFiles();
+      }
+    }
+    gatherer = byFile ? null : new Gatherer(schema, batch -> pass(batch, null));
+  }
+
+  void accept(Batch batch, @Nullable String file) {
+    if (file != null && files.size() < 2) {
+      files.add(file);
+    }
+    if (file == null || gatherer == null) {
+      pass(batch, file);
+    } else {
+      gatherer.add(batch);
+    }
+  }
+
+  private void pass(Batch batch, @Nullable String file) {
+    bytes += batch.bytes();
+    List<Batch> lanes = sieve.apply(batch, file);
+    Arrays.setAll(rows, lane -> rows[lane] + lanes.get(lane).rows());
+    stager.from(file);
+    branches.values().forEach(branch -> branch.accept(lanes));
+    long most = Arrays.stream(rows).max().orElse(0);
+    observer.read(split.entity().toString(), most - shown);
+    shown = most;
+  }
+
+  Staged finish(Reading.Ending ending) {
+    if (gatherer != null) {
+      gatherer.flush();
+    }
+    Map<Integer, Receipt> scratch = new HashMap<>();
+    branches.forEach(
+        (feed, branch) -> branch.finish().ifPresent(receipt -> scratch.put(feed, receipt)));
+    Staged staged =
+        new Staged(
+            plan.id(),
+            split.number(),
+            split.slice(),
+            Arrays.stream(rows).boxed().toList(),
+            bytes,
+            sieve
+                .sighting()
+                .ofFiles(files.size() == 1 ? files.iterator().next() : null, ending.left()),
+            ending.remarks(),
+            stager.finish(),
+            scratch,
+            null);
+    finished = true;
+    return staged;
+  }
+
+  @Override
+  public void close() {
+    if (!finished) {
+      observer.read(split.entity().toString(), -shown);
+    }
+    try (stager) {
+      branches.values().forEach(Branch::close);
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package dev.tidemark.pipelines.slice;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.state.Position;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one job reads of an entity that keeps a position. Each way of finding what is new has one;
+ * staging, intents and lanes are the same for all.
+ */
+public interface Increment extends Serializable {
+  /** Passes each lane those rows of one split that it has not had. */
+  interface Sieve {
+    /**
+     * The rows of a batch for each lane, valid until the next call.
+     *
+     * @param file where the rows are from, which is known whenever files go to several lanes
+     */
+    List<Batch> apply(Batch batch, @Nullable String file);
+
+    default Sighting sighting() {
+      return Sighting.NONE;
+    }
+  }
+
+  /** What the watermark is a value of. */
+  Cursor cursor();
+
+  int laneCount();
+
+  /** At least one, which may hold nothing. */
+  int sliceCount();
+
+  /** The watermark once all that there is has been loaded; null if that does not tell. */
+  @Nullable CursorValue goal();
+
+  /** Whether no slice follows these. */
+  boolean caughtUp();
+
+  /** What a slice holds, as people read it. */
+  String describe(int slice);
+
+  /** The rows to ask a source for; null if its splits say. */
+  @Nullable CursorRange range(int slice);
+
+  Sieve sieve(int slice, Schema schema);
+
+  /**
+   * Where a lane stands once the first slices are delivered.
+   *
+   * @param sightings for each of those slices, one from each of its splits
+   * @param stored gives the contents of a chunk that the lane's position names
+   * @param chunks is given the new chunks that the result names
+   */
+  Position advance(
+      int lane,
+      List<List<Sighting>> sightings,
+      UnaryOperator<String> stored,
+      Map<String, String> chunks);
+}

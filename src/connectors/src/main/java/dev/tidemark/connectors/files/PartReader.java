@@ -1,0 +1,134 @@
+package dev.tidemark.connectors.files;
+
+import dev.tidemark.connectors.text.Piece;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Folder;
+import dev.tidemark.core.connector.SourceFile;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.problem.TidemarkException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of one split, file after file. A file that goes by modified time, or that other splits
+ * have pieces of, must be as it was listed both before and after it is read.
+ */
+final class PartReader implements BatchReader {
+  private final FileListing listing;
+  private final Part part;
+  private final Function<Part.Item, BatchReader> opener;
+  private final Iterator<Part.Item> remaining;
+  private final boolean watches;
+  private final Map<List<Object>, Remark> remarks = new LinkedHashMap<>();
+  private final List<String> left = new ArrayList<>();
+  private Part.@Nullable Item item;
+  private @Nullable BatchReader current;
+  private boolean delivered;
+
+  PartReader(FileListing listing, Part part, Function<Part.Item, BatchReader> opener) {
+    this.listing = listing;
+    this.part = part;
+    this.opener = opener;
+    remaining = part.files().iterator();
+    watches = part.leaves() || !part.piece().equals(Piece.WHOLE);
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    while (item != null || remaining.hasNext()) {
+      if (item == null) {
+        item = remaining.next();
+        delivered = false;
+      }
+      Batch batch = nextOf(item);
+      if (batch != null) {
+        delivered = true;
+        return batch;
+      }
+      close();
+      item = null;
+    }
+    return null;
+  }
+
+  private @Nullable Batch nextOf(Part.Item open) {
+    SourceFile file = open.file();
+    // A store that has versions gives the listed one or fails, so it need not be asked.
+    boolean asks = watches && file.version().isEmpty();
+    try {
+      if (current == null && (!asks || listing.isCurrent(file))) {
+        current = opener.apply(open);
+      }
+      if (current != null) {
+        Batch batch = current.next();
+        if (batch != null) {
+          return batch;
+        }
+        if (!asks || listing.isCurrent(file)) {
+          current.remarks().forEach(this::add);
+          return null;
+        }
+      }
+    } catch (TidemarkException e) {
+      // Half a row at the end of a file that is being written is no fault of the file's.
+      if (!watches || e.problem().code() == Code.UNAVAILABLE || listing.isCurrent(file)) {
+        throw e;
+      }
+    }
+    leave(file);
+    return null;
+  }
+
+  private void leave(SourceFile file) {
+    if (!part.leaves()) {
+      throw new TidemarkException(
+          Code.READ_FAILED,
+          "the file changed while its pieces were read",
+          Place.of(listing.store().nameOf(listing.stored(file).path())),
+          "run again once it is whole");
+    }
+    if (delivered) {
+      throw new Folder.Changed(file.name());
+    }
+    left.add(file.name());
+  }
+
+  /** Adds up as it goes, so that a remark on each of many files takes no more room than one. */
+  private void add(Remark remark) {
+    remarks.merge(
+        List.of(remark.warning().code(), remark.warning().what(), remark.unit()),
+        remark,
+        (first, next) -> new Remark(first.warning(), first.unit(), first.count() + next.count()));
+  }
+
+  @Override
+  public @Nullable String file() {
+    return item == null ? null : item.name();
+  }
+
+  @Override
+  public List<Remark> remarks() {
+    return List.copyOf(remarks.values());
+  }
+
+  @Override
+  public List<String> left() {
+    return left;
+  }
+
+  @Override
+  public void close() {
+    if (current != null) {
+      current.close();
+      current = null;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.tidemark.connectors;
+
+import static java.util.stream.Collectors.joining;
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.containsInAnyOrder;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.hasSize;
+import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Folder;
+import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.SourceFile;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.testing.Folders;
+import dev.tidemark.testing.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class FolderReadTest {
+  @TempDir Path folder;
+
+  private Source source(String options) {
+    return new Specs(folder, "connector: localfiles").source(options);
+  }
+
+  private void copy(String query, String file, String options) {
+    Folders.write(folder.resolve(file), "");
+    Sql.duckdb().execute("COPY (" + query + ") TO '" + folder.resolve(file) + "' " + options);
+  }
+
+  private static List<String> rows(Source source, Scan scan, List<String> splits) {
+    List<String> rows = new ArrayList<>();
+    for (String split : splits) {
+      try (BatchReader reader = source.read(scan, split)) {
+        reader.forEach(batch -> rows.addAll(Samples.text(batch)));
+      }
+    }
+    return rows;
+  }
+
+  private static String types(Schema columns) {
+    return columns.columns().stream()
+        .map(column -> column.name() + " " + column.type())
+        .collect(joining(", "));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "t.parquet|(COMPRESSION uncompressed, ROW_GROUP_SIZE 2048)",
+        "t.csv|(HEADER)",
+        "t.json|(FORMAT json)"
+      })
+  void aLargeFileIsReadInPiecesThatHoldEachRowOnceUnlessItChanges(String file, String options) {
+    copy(
+        "SELECT i AS id, repeat(md5(i::VARCHAR), 30) AS pad, 'v' || i % 3 AS v FROM range(14000)"
+            + " t(i)",
+        file, options);
+    try (Source source = source(", path: '" + file + "'")) {
+      Scan scan =
+          new Scan(
+              source.describe().columns().filter(column -> !column.name().equals("pad")), null);
+      List<String> splits = source.divide(scan, 3, 100).splits();
+      assertThat(splits, hasSize(3));
+      assertThat(
+          rows(source, scan, splits),
+          is(IntStream.range(0, 14_000).mapToObj(i -> i + "|v" + i % 3).toList()));
+      assertThat(folder.resolve(file).toFile().setLastModified(0), is(true));
+      assertThat(
+          assertThrows(TidemarkException.class, () -> rows(source, scan, splits)).getMessage(),
+          containsString("changed while its pieces were read (" + file));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "csv", "json"})
+  void foldersGiveTheColumnsThatAFileLacks(String format) {
+    String options = "(FORMAT " + format + ")";
+    copy("SELECT 1::BIGINT AS id", "t/day=2024-01-31/code=007/n=1/a." + format, options);
+    copy(
+        "SELECT 2::BIGINT AS id",
+        "t/day=__HIVE_DEFAULT_PARTITION__/code=a%2Fb+%C3%A9%/n=-2/b." + format,
+        options);
+    copy(
+        "SELECT 3::BIGINT AS id, 'own' AS code",
+        "t/day=2024-02-01/code=8/n=3/c." + format,
+        options);
+    try (Source source = source(", format: '" + format + "'")) {
+      Schema found = source.describe().columns();
+      Schema columns =
+          new Schema(
+              Stream.of("id", "day", "code", "n")
+                  .map(name -> found.find(name).orElseThrow())
+                  .toList());
+      assertThat(types(columns), is("id bigint, day date, code varchar, n bigint"));
+      assertThat(
+          Specs.read(source, new Scan(columns, null)),
+          containsInAnyOrder("1|2024-01-31|007|1", "2|NULL|a/b+é%|-2", "3|2024-02-01|own|3"));
+    }
+  }
+
+  @Test
+  void parquetColumnsAreRememberedWithoutTheirFiles() {
+    copy("SELECT 1::BIGINT AS id, 1.5::DECIMAL(4,1) AS n, {'x': 1} AS s", "t/a.parquet", "");
+    try (Source source = source(", format: 'parquet'")) {
+      Folder files = source.folder().orElseThrow();
+      String memory = files.describe(files.list(), "").memory();
+      Folders.delete(folder.resolve("t"));
+      copy("SELECT 2 AS ID, 1.25::DECIMAL(6,2) AS n, true AS more", "t/b.parquet", "");
+      Schema columns = files.describe(files.list(), memory).description().columns();
+      assertThat(types(columns), is("id bigint, n decimal(6,2), s json, more boolean"));
+      assertThat(
+          rows(source, new Scan(columns, null), files.divide(files.list(), 1, 1).splits()),
+          contains("2|1.25|NULL|true"));
+    }
+  }
+
+  @Test
+  void aFileThatChangedAfterItWasListedHasNoSayInTheTypes() {
+    Stream.of("a", "b", "c")
+        .forEach(name -> Folders.write(folder.resolve("t/" + name + ".csv"), "day\n2024-01-31\n"));
+    try (Source source = source("")) {
+      Folder files = source.folder().orElseThrow();
+      List<SourceFile> listed = files.list();
+      Folders.write(folder.resolve("t/b.csv"), "day\n2024-0");
+      Folders.delete(folder.resolve("t/c.csv"));
+      Folder.Contents contents = files.describe(listed, "");
+      assertThat(types(contents.description().columns()), is("day date"));
+      assertThat(contents.left(), containsInAnyOrder("t/b.csv", "t/c.csv"));
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aBrokenLinkIsAnErrorAndNotAFileThatWaits() throws IOException {
+    Files.createSymbolicLink(
+        Files.createDirectory(folder.resolve("t")).resolve("a.csv"), folder.resolve("gone"));
+    try (Source source = source("")) {
+      Folder files = source.folder().orElseThrow();
+      assertThat(
+          assertThrows(TidemarkException.class, () -> files.describe(files.list(), ""))
+              .getMessage(),
+          containsString("t/a.csv"));
+    }
+  }
+}
