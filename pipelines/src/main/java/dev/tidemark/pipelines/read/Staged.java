@@ -48,19 +48,6 @@ public record Staged(
         Failure.of(thrown));
   }
 
-  Staged(
-      String plan,
-      int unit,
-      int slice,
-      List<Long> rows,
-      long bytes,
-      Sighting sighting,
-      Map<String, Receipt> receipts,
-      Map<Integer, Receipt> scratch,
-      @Nullable Failure failure) {
-    this(plan, unit, slice, rows, bytes, sighting, List.of(), receipts, scratch, failure);
-  }
-
   /** The result of the queries that need a whole slice. */
   static Staged ofWhole(Plan plan, int slice, Map<String, Receipt> receipts) {
     return new Staged(

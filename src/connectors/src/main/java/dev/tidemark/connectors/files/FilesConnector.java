@@ -15,13 +15,11 @@ import dev.tidemark.core.connector.Location;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.Sync;
 import dev.tidemark.core.project.WriteSpec;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -140,14 +138,5 @@ public final class FilesConnector implements Connector {
           "use gzip or none");
     }
     return new FolderSink(write);
-  }
-
-  static Path root(ConnectionSpec connection) {
-    return Path.of(store(connection).root());
-  }
-
-  /** A path under the connection's root, unless it is absolute. */
-  static Path resolve(ConnectionSpec connection, String path, Place place) {
-    return Path.of(store(connection).resolve(path, place));
   }
 }
