@@ -99,10 +99,7 @@ public record FileTimes(Rules rules) {
     return new Remark(
         new Problem(
             Code.FILES_LEFT,
-            "left for a later run, as younger than 'min_age': "
-                + Remark.COUNT
-                + " of "
-                + rules.input().key(),
+            "'min_age' leaves " + Remark.COUNT + " of " + rules.input().key() + " for a later run",
             Place.of(files.get(0).name()),
             "none is needed"),
         "file",
@@ -114,10 +111,7 @@ public record FileTimes(Rules rules) {
     return new Remark(
         new Problem(
             Code.FILES_LEFT,
-            "left for the next run, as changed or gone during this one: "
-                + Remark.COUNT
-                + " of "
-                + entity,
+            Remark.COUNT + " of " + entity + " changed or vanished during this run, and must wait for the next",
             Place.of(Collections.min(names)),
             "none is needed; if files are written slowly, set 'min_age' to longer than a writer may"
                 + " pause"),
