@@ -52,9 +52,9 @@ class BadInputTest extends MirrorTest {
         Arguments.of(
             yaml,
             "connector: localfiles",
-            "connector: s3",
+            "connector: sftp",
             2,
-            "the connector 's3' is not supported"),
+            "the connector 'sftp' is not supported"),
         Arguments.of(yaml, "read: {", "read: {query: 'SELEC 1', ", 1, "syntax error"),
         Arguments.of(
             PIPELINE,

@@ -2,6 +2,7 @@ package dev.tidemark.connectors;
 
 import dev.tidemark.connectors.duckdb.DuckDbConnector;
 import dev.tidemark.connectors.files.FilesConnector;
+import dev.tidemark.connectors.generic.GenericConnector;
 import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlite.SqliteConnector;
@@ -18,7 +19,8 @@ public final class Connectors {
                   new PostgresConnector(),
                   new MySqlConnector(),
                   new SqliteConnector(),
-                  new DuckDbConnector()),
+                  new DuckDbConnector(),
+                  new GenericConnector()),
               FilesConnector.ALL.stream())
           .toList();
 

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -106,5 +107,18 @@ class PostgresTest extends TableContract {
     assertThat(
         contents(", partitions: 3" + column),
         is(sql().rows("SELECT * FROM t").stream().sorted().toList()));
+  }
+
+  @Test
+  void evolveLengthensTextAndAddsDigitsToTimes() {
+    sql().execute("CREATE TABLE t (c0 varchar(2) NOT NULL, c1 timestamp(0), c2 inet)");
+    commitTo(
+        specs.sink(", schema_policy: 'evolve'"),
+        Samples.schema(List.of("varchar", "timestamp", "varchar")),
+        null,
+        "long|2024-01-01 00:00:00.5|10.0.0.0/8");
+    assertThat(
+        sql().rows("SELECT pg_typeof(c0), c0, c1::text, pg_typeof(c2) FROM t"),
+        contains("text|long|2024-01-01 00:00:00.5|inet"));
   }
 }

@@ -4,16 +4,23 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.tidemark.core.connector.Audit;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a database owes beyond what every connector does. */
 abstract class TableContract extends ConnectorContract {
   private static final Load.Merge BY_KEY = new Load.Merge(List.of("c0"), List.of(), false, false);
+
+  final List<Problem> warnings = new ArrayList<>();
 
   /** The database, as another program sees it. */
   abstract Sql sql();
@@ -103,5 +112,73 @@ abstract class TableContract extends ConnectorContract {
     assertThat(
         assertThrows(TidemarkException.class, sink::ledger).getMessage(),
         containsString("upgrade Tidemark"));
+  }
+
+  private Counts commitTo(Sink target, List<String> types, Load.Merge merge, String... rows) {
+    return commitTo(target, Samples.schema(types), merge, rows);
+  }
+
+  Counts commitTo(Sink target, Schema schema, Load.Merge merge, String... rows) {
+    try (target) {
+      long epoch = target.ledger().epoch();
+      Load load = Specs.load(100 + (int) epoch, epoch, schema, merge, false);
+      warnings.addAll(target.check(load));
+      return target.publish(
+          load, List.of(Specs.stage(target, load, 0, Samples.of(schema, rows))), "{}");
+    }
+  }
+
+  @Test
+  void textKeysAndValuesThatDifferOnlyInCaseOrSpacesAreDifferent() {
+    List<String> texts = List.of("varchar", "varchar");
+    commitTo(sink, texts, BY_KEY, "a|x", "A|x", "a |x");
+    assertThat(
+        commitTo(sink, texts, BY_KEY, "a|X", "A|x ", "a |x", "á|x"), is(new Counts(1, 2, 0, 0)));
+    assertThat(contents(""), contains("A|x ", "a |x", "a|X", "á|x"));
+  }
+
+  @Test
+  void aNewColumnIsRefusedUnlessThePolicyIsAdditive() {
+    List<String> three = List.of("bigint", "varchar", "date");
+    commit(BY_KEY, false, "1|a", "2|b");
+    assertThat(
+        assertThrows(TidemarkException.class, () -> commitTo(sink, three, BY_KEY, "2|b|2024-01-01"))
+            .getMessage(),
+        allOf(containsString("has no column 'c2'"), containsString("'additive'")));
+
+    assertThat(
+        commitTo(specs.sink(", schema_policy: 'additive'"), three, BY_KEY, "2|b|2024-01-01"),
+        is(new Counts(0, 1, 0, 0)));
+    assertThat(contents(""), contains("1|a|NULL", "2|b|2024-01-01"));
+    assertThat(warnings.stream().map(Problem::code).toList(), contains(Code.COLUMNS_CHANGED));
+  }
+
+  @Test
+  void evolveWidensATypeAndNeverNarrowsIt() {
+    List<String> narrow = List.of("bigint", "smallint", "decimal(5,2)");
+    List<String> wide = List.of("bigint", "bigint", "decimal(9,1)");
+    String evolve = ", schema_policy: 'evolve'";
+    commitTo(sink, narrow, BY_KEY, "1|1|0.25");
+    commitTo(specs.sink(evolve), wide, BY_KEY, "2|5000000000|12345678.5");
+    int widened = warnings.size();
+    commitTo(specs.sink(evolve), narrow, BY_KEY, "3|3|0.75");
+
+    assertThat(sql().rows("SELECT c1 FROM t WHERE c2 = 0.25"), contains("1"));
+    assertThat(
+        sql().rows("SELECT c1 FROM t WHERE c2 = 12345678.5 OR c2 = 0.75 ORDER BY c0"),
+        contains("5000000000", "3"));
+    assertThat(warnings, hasSize(widened));
+  }
+
+  @Test
+  void auditColumnsAreAddedUnaskedAndMakeNoRowAChangedOne() {
+    Schema audited = PAIRS.plus(Audit.RUN_ID);
+    commit(BY_KEY, false, "1|a", "2|b");
+    sink.close();
+    assertThat(
+        commitTo(specs.sink(", audit: true"), audited, BY_KEY, "1|a|second", "2|c|second"),
+        is(new Counts(0, 1, 0, 0)));
+    assertThat(contents(""), contains("1|a|NULL", "2|c|second"));
+    assertThat(warnings, is(empty()));
   }
 }

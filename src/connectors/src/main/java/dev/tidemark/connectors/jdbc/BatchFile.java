@@ -1,11 +1,10 @@
 package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.connectors.staging.BatchEncoder;
+import dev.tidemark.connectors.staging.VectorBytes;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -43,8 +42,8 @@ final class BatchFile {
       public void write(Batch batch) throws IOException {
         out.writeInt(batch.rows());
         for (int i = 0; i < batch.schema().size(); i++) {
-          ByteBuffer bytes = ByteBuffer.allocate(sizeOf(batch.vector(i)));
-          put(batch.vector(i), 0, batch.rows(), bytes);
+          ByteBuffer bytes = ByteBuffer.allocate(VectorBytes.sizeOf(batch.vector(i)));
+          VectorBytes.put(batch.vector(i), 0, batch.rows(), bytes);
           out.writeInt(bytes.position());
           out.write(bytes.array(), 0, bytes.position());
         }
@@ -58,50 +57,6 @@ final class BatchFile {
         out.flush();
       }
     };
-  }
-
-  private static int sizeOf(Vector vector) {
-    return vector.size() * (1 + Long.BYTES)
-        + (vector.type().kind() == Kind.LIST ? sizeOf(vector.items()) : vector.bytes());
-  }
-
-  private static void put(Vector vector, int start, int count, ByteBuffer bytes) {
-    boolean fixed = vector.type().fitsLong();
-    for (int row = start; row < start + count; row++) {
-      bytes.put((byte) (vector.isNull(row) ? 0 : 1));
-      if (vector.isNull(row)) {
-        continue;
-      }
-      if (fixed) {
-        bytes.putLong(vector.getLong(row));
-      } else if (vector.type().kind() == Kind.LIST) {
-        put(
-            vector.items(),
-            vector.start(row),
-            vector.length(row),
-            bytes.putInt(vector.length(row)));
-      } else {
-        bytes.putInt(vector.length(row)).put(vector.data(), vector.start(row), vector.length(row));
-      }
-    }
-  }
-
-  private static void get(ByteBuffer bytes, int count, Vector vector) {
-    boolean fixed = vector.type().fitsLong();
-    for (int row = 0; row < count; row++) {
-      if (bytes.get() == 0) {
-        vector.addNull();
-      } else if (fixed) {
-        vector.addLong(bytes.getLong());
-      } else if (vector.type().kind() == Kind.LIST) {
-        get(bytes, bytes.getInt(), vector.items());
-        vector.endList();
-      } else {
-        int length = bytes.getInt();
-        vector.addBytes(bytes.array(), bytes.arrayOffset() + bytes.position(), length);
-        bytes.position(bytes.position() + length);
-      }
-    }
   }
 
   /** Reads a file back. The checksum is tested at its end, so use the rows in a transaction. */
@@ -145,7 +100,7 @@ final class BatchFile {
         }
         batch.clear();
         for (int i = 0; i < batch.schema().size(); i++) {
-          get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
+          VectorBytes.get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
         }
         return batch;
       } catch (IOException | RuntimeException e) {

@@ -14,22 +14,25 @@ public final class Cascades {
 
   /**
    * Deletes every row, unless a foreign key would carry that into another table. The catalog and
-   * schema are as JDBC's metadata has them.
+   * the stored name are as JDBC's metadata has them.
    */
   public static long empty(
-      Session session, Table table, @Nullable String catalog, @Nullable String schema) {
+      Session session, String quotedName, @Nullable String catalog, TableName stored) {
     try (ResultSet keys =
-        session.connection().getMetaData().getExportedKeys(catalog, schema, table.simpleName())) {
+        session
+            .connection()
+            .getMetaData()
+            .getExportedKeys(catalog, stored.schema(), stored.table())) {
       while (keys.next()) {
         String other = keys.getString("FKTABLE_NAME");
         int rule = keys.getInt("DELETE_RULE");
         if (rule != DatabaseMetaData.importedKeyRestrict
             && rule != DatabaseMetaData.importedKeyNoAction
-            && !other.equals(table.simpleName())) {
+            && !other.equals(stored.table())) {
           throw new TidemarkException(
               Code.WRITE_FAILED,
               "emptying "
-                  + table.name()
+                  + quotedName
                   + " would change "
                   + Problem.show(other)
                   + " too, through its foreign key",
@@ -40,6 +43,6 @@ public final class Cascades {
     } catch (SQLException e) {
       throw session.explain(e);
     }
-    return session.execute("DELETE FROM " + table.name());
+    return session.execute("DELETE FROM " + quotedName);
   }
 }

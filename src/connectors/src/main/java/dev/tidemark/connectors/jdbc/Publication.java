@@ -47,9 +47,10 @@ final class Publication {
       shape.alter();
     }
     List<TargetColumn> columns = shape.columns();
-    if (!isNew) {
-      columns.forEach(this::requireFit);
-    }
+    columns.forEach(this::requireFit);
+    columns.stream()
+        .filter(column -> load.key().columns().contains(column.staged()))
+        .forEach(table::checkKey);
     long deleted = isNew ? 0 : clear(columns);
     Counts counts =
         keys == null || session.first(table.limitOne("SELECT 1 FROM " + table.name())).isEmpty()

@@ -9,6 +9,7 @@ import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -18,29 +19,34 @@ import java.util.stream.Stream;
 record StagedKeys(Session session, Table table, Load load, Load.Merge merge, String staged) {
   /** Refuses NULL keys, removes the rows that lose to another, and says how many did. */
   long settle() {
-    for (String key : merge.keys()) {
+    for (String name : merge.keys()) {
       if (session
           .first(
               table.limitOne(
-                  "SELECT 1 FROM " + staged + " WHERE " + Identifiers.quote(key) + " IS NULL"))
+                  "SELECT 1 FROM " + staged + " WHERE " + Identifiers.quote(name) + " IS NULL"))
           .isPresent()) {
         throw new TidemarkException(
             Code.BAD_KEY,
-            "the merge key " + Problem.show(key) + " is NULL in a row",
+            "the merge key " + Problem.show(name) + " is NULL in a row",
             null,
             "correct the row at the source, or filter it out in the SQL");
       }
     }
-    String keys = Identifiers.quoteAll(merge.keys());
+    Schema key = load.key();
+    String keys =
+        key.columns().stream()
+            .map(column -> table.exact(Identifiers.quote(column.name()), table.typeOf(column, key)))
+            .collect(joining(", "));
     List<List<String>> repeated =
         session.rows(
             table.limitOne(
                 "SELECT "
-                    + keys
+                    + Identifiers.quoteAll(key.names())
                     + " FROM "
                     + staged
                     + " GROUP BY "
-                    + keys
+                    + Identifiers.quoteAll(key.names())
+                    + (keys.equals(Identifiers.quoteAll(key.names())) ? "" : ", " + keys)
                     + " HAVING count(*) > 1"));
     if (repeated.isEmpty()) {
       return 0;

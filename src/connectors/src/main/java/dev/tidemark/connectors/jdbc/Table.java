@@ -29,6 +29,16 @@ public interface Table extends TableDefinition {
    */
   String differs(List<TargetColumn> columns);
 
+  /**
+   * A value of a type in a form that equals only itself, where the database's equality is looser.
+   */
+  default String exact(String value, String type) {
+    return value;
+  }
+
+  /** Refuses a key by which the target could take two rows for one. */
+  default void checkKey(TargetColumn key) {}
+
   /** A condition that one column of the key matches. It must let the target use its index. */
   default String sameKey(TargetColumn key) {
     return key.held() + " = " + key.offered(this);

@@ -77,11 +77,8 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
           wanted,
           MySqlDialect::readBytes);
     }
-    if (isTime) {
-      return new Field(
-          asText,
-          column.type(),
-          isDated(column) ? MySqlDialect::readMoment : MySqlDialect::readParsed);
+    if (isDated(column)) {
+      return new Field(asText, column.type(), MySqlDialect::readMoment);
     }
     String number = typeOf(column).startsWith("bit") ? "CAST(" + name + " AS UNSIGNED)" : name;
     return switch (stored.kind()) {
@@ -89,6 +86,11 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
       // The server prints six digits of a float, and every digit of a double.
       case FLOAT, DOUBLE -> new Field(name + " * 1e0", stored, MySqlDialect::readDouble);
       case DECIMAL, NUMERIC, UUID -> new Field(number, stored, MySqlDialect::readParsed);
+      case TIME ->
+          new Field(
+              "REPLACE(TIME_FORMAT(" + name + ", '%H:%i:%s.%f'), '.000000', '')",
+              stored,
+              MySqlDialect::readParsed);
       case BINARY -> new Field(name, stored, MySqlDialect::readBytes);
       default ->
           new Field(

@@ -6,6 +6,7 @@ import dev.tidemark.connectors.jdbc.Cascades;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Stage;
 import dev.tidemark.connectors.jdbc.Table;
+import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Kind;
@@ -186,7 +187,7 @@ final class MySqlTable extends MySqlDefinition implements Table {
   /** TRUNCATE would commit. */
   @Override
   public long empty() {
-    return Cascades.empty(session, this, database, null);
+    return Cascades.empty(session, name(), database, new TableName(null, simpleName()));
   }
 
   @Override

@@ -1,0 +1,78 @@
+package dev.tidemark.connectors.generic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Partitions;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.core.config.Option;
+import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.project.WriteSpec;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The {@code jdbc} connector. */
+public final class GenericConnector implements Connector {
+  static final String NAME = "jdbc";
+
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:@//|//|@)([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d+))?");
+
+  /** A connection for a caller that explains its statements' failures itself. */
+  public static Session session(ConnectionSpec connection) {
+    return Session.open(new GenericDatabase(connection));
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return GenericDatabase.OPTIONS;
+  }
+
+  @Override
+  public List<Option<?>> readOptions() {
+    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
+  }
+
+  @Override
+  public List<Option<?>> writeOptions() {
+    return List.of();
+  }
+
+  @Override
+  public Location locate(ConnectionSpec connection) {
+    Matcher address = ADDRESS.matcher(connection.options().get(GenericDatabase.URL));
+    return address.find()
+        ? new Location.Host(address.group(1) + ":" + requireNonNullElse(address.group(2), "0"))
+        : new Location.Embedded();
+  }
+
+  @Override
+  public boolean writesTables() {
+    return true;
+  }
+
+  @Override
+  public Source source(ReadSpec read) {
+    return new GenericSource(read, Session.toRead(new GenericDatabase(read.connection()), read));
+  }
+
+  @Override
+  public Sink sink(WriteSpec write) {
+    Session session = Session.toWrite(new GenericDatabase(write.connection()), write);
+    GenericTable table = new GenericTable(session, TableName.parse(write.entity(), write.place()));
+    return new TableSink(write, session, table, new GenericStage(session, table, write.project()));
+  }
+}

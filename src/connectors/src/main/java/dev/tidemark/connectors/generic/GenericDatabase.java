@@ -1,0 +1,170 @@
+package dev.tidemark.connectors.generic;
+
+import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ConnectionSpec;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.apache.beam.sdk.io.jdbc.JdbcIO;
+
+/** Connects by URL, through a driver that is loaded from the user's jar. */
+record GenericDatabase(ConnectionSpec spec) implements Database {
+  private static final Pattern SECRET =
+      Pattern.compile(
+          "(?i)(password|passwd|pwd|secret|token)\\w*\\s*=|//[^/?;]*:[^/?;]*@|:\\w+/[^/@]+@");
+
+  static final Option<String> URL =
+      Option.of(
+              "url",
+              new Shape<>("a JDBC URL", GenericDatabase::url),
+              "As the driver wants it, with no password in it.")
+          .required();
+  private static final Option<String> USER =
+      Option.of("user", Shape.NAME, "The account, if the database has any.");
+  private static final Option<ArrayList<String>> DRIVER_JAR =
+      Option.of(
+          "driver_jar",
+          new Shape<>("a path, or a list of them", Shape.NAMES.reader()),
+          "The driver, and any jars that it needs, relative to the project. One of Tidemark's own"
+              + " drivers if absent.");
+
+  static final List<Option<?>> OPTIONS =
+      List.of(URL, USER, ConnectionSpec.PASSWORD, ConnectionSpec.PASSWORD_FILE, DRIVER_JAR);
+
+  /** An embedded database knows that it is open only within one class loader. */
+  private static final Map<List<Path>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
+
+  /**
+   * A URL travels in the job and shows in errors, which a password must not. Nor may this error
+   * show it.
+   */
+  private static Optional<String> url(Node node) {
+    Optional<String> url = Shape.NAME.reader().apply(node);
+    if (url.filter(text -> SECRET.matcher(text).find()).isPresent()) {
+      throw new TidemarkException(
+          Code.BAD_VALUE,
+          "'url' holds a password",
+          node.place(),
+          "move it to 'password' or 'password_file'");
+    }
+    return url.filter(text -> text.startsWith("jdbc:"));
+  }
+
+  @Override
+  public JdbcIO.DataSourceConfiguration configuration() {
+    ClassLoader loader = loader();
+    JdbcIO.DataSourceConfiguration anonymous =
+        JdbcIO.DataSourceConfiguration.create(driver(loader), spec.options().get(URL))
+            .withDriverClassLoader(loader);
+    return Servers.withPassword(
+        spec.options().find(USER).map(anonymous::withUsername).orElse(anonymous), spec);
+  }
+
+  /** The jars see only the JDK, so that none of Tidemark's libraries takes the place of theirs. */
+  private ClassLoader loader() {
+    List<Path> jars =
+        spec.options().find(DRIVER_JAR).stream().flatMap(List::stream).map(spec::resolve).toList();
+    if (jars.isEmpty()) {
+      return GenericDatabase.class.getClassLoader();
+    }
+    return LOADERS.computeIfAbsent(
+        jars,
+        absent ->
+            new URLClassLoader(
+                jars.stream().map(this::locate).toArray(java.net.URL[]::new),
+                ClassLoader.getPlatformClassLoader()));
+  }
+
+  private java.net.URL locate(Path jar) {
+    try {
+      return jar.toRealPath().toUri().toURL();
+    } catch (IOException e) {
+      throw unloadable(
+              Problem.reason(e),
+              "check 'driver_jar', which is relative to the project. On a cluster, every worker"
+                  + " needs it at the same absolute path")
+          .because(e);
+    }
+  }
+
+  private String driver(ClassLoader loader) {
+    String url = spec.options().get(URL);
+    try {
+      for (Driver driver : ServiceLoader.load(Driver.class, loader)) {
+        if (driver.acceptsURL(url)) {
+          return driver.getClass().getName();
+        }
+      }
+    } catch (SQLException | ServiceConfigurationError | LinkageError e) {
+      throw unloadable(
+              String.valueOf(e.getMessage()),
+              "list the jars that it needs in 'driver_jar' too, in versions for this Java")
+          .because(e);
+    }
+    throw unloadable(
+        "none takes a URL that starts with " + url.replaceFirst("(?s)^(jdbc:[^:]*).*", "$1"),
+        "check 'url', and set 'driver_jar' to the database's JDBC driver");
+  }
+
+  private TidemarkException unloadable(String why, String fix) {
+    return new TidemarkException(
+        Code.CONNECTION_FAILED,
+        "cannot load a driver for " + Problem.show(spec.name()) + ": " + why,
+        spec.options().placeOf(DRIVER_JAR),
+        fix);
+  }
+
+  @Override
+  public Problem refused(SQLException e) {
+    return Servers.refused(
+        this,
+        spec,
+        spec.options().get(URL),
+        e,
+        String.valueOf(e.getSQLState()).startsWith("28")
+            ? "check 'user' and 'password'"
+            : "check 'url', and that the database is up");
+  }
+
+  /** Not every driver has the count that can pass two billion. */
+  @Override
+  public long execute(Statement statement, String sql) throws SQLException {
+    return statement.execute(sql) ? 0 : Math.max(0, statement.getUpdateCount());
+  }
+
+  @Override
+  public boolean isTransient(SQLException e) {
+    return e instanceof SQLTransientException
+        || e instanceof SQLRecoverableException
+        || String.valueOf(e.getSQLState()).matches("08(?!004)...|40001");
+  }
+
+  @Override
+  public String reason(SQLException e) {
+    return String.valueOf(e.getMessage())
+        .replaceFirst("(?s); SQL statement:.*", "")
+        .replaceAll("\\s*\\n\\s*", " ")
+        .replaceFirst("\\.$", "");
+  }
+}

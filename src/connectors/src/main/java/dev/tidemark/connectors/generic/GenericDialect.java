@@ -1,0 +1,106 @@
+package dev.tidemark.connectors.generic;
+
+import dev.tidemark.connectors.jdbc.Dialect;
+import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.NativeType;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import org.postgresql.core.Field;
+
+/**
+ * Asks for rows in standard SQL, and reads them with JDBC's own getters.
+ *
+ * @param mark what the database puts around a name
+ */
+record GenericDialect(String mark) implements Dialect {
+  @Override
+  public String quote(String name) {
+    return mark + name.replace(mark, mark + mark) + mark;
+  }
+
+  @Override
+  public Field field(Column column, DataType wanted) {
+    // The driver's own text keeps nanoseconds, which our times cannot.
+    boolean asText =
+        wanted.kind() == Kind.TEXT && (column.kind().isTimestamp() || column.kind() == Kind.TIME);
+    return new Field(
+        quote(column.name()),
+        asText ? wanted : column.type(),
+        (row, index, into) -> {
+          read(row, index, into);
+          return true;
+        });
+  }
+
+  private static void read(ResultSet row, int column, Vector into) throws SQLException {
+    Object value =
+        switch (into.type().kind()) {
+          case BOOLEAN -> row.getBoolean(column) ? 1L : 0L;
+          case SMALLINT, INTEGER, BIGINT -> row.getLong(column);
+          case FLOAT -> (double) row.getFloat(column);
+          case DOUBLE -> row.getDouble(column);
+          case DECIMAL -> row.getBigDecimal(column);
+          case BINARY -> row.getBytes(column);
+          case DATE -> row.getObject(column, LocalDate.class);
+          case TIME -> row.getObject(column, LocalTime.class);
+          case TIMESTAMP -> row.getObject(column, LocalDateTime.class);
+          case TIMESTAMPTZ -> row.getObject(column, OffsetDateTime.class);
+          case LIST -> row.getArray(column);
+          default -> row.getString(column);
+        };
+    if (value == null || row.wasNull()) {
+      into.addNull();
+    } else if (value instanceof Long number) {
+      into.addLong(number);
+    } else if (value instanceof Double number) {
+      into.addDouble(number);
+    } else if (value instanceof BigDecimal number) {
+      into.addDecimal(number);
+    } else if (value instanceof byte[] bytes) {
+      into.addBytes(bytes);
+    } else if (value instanceof java.sql.Array array) {
+      try (ResultSet items = array.getResultSet()) {
+        while (items.next()) {
+          read(items, 2, into.items());
+        }
+      }
+      into.endList();
+    } else {
+      ValueParser.add(into, value.toString());
+    }
+  }
+
+  /**
+   * Some databases would drop the offset of a TIMESTAMP literal, and take the rest in the session's
+   * zone.
+   */
+  @Override
+  public String literal(Column column, String text) {
+    String standard = Dialect.super.literal(column, text);
+    NativeType own = column.nativeType();
+    return column.kind() == Kind.TIMESTAMPTZ && own != null
+        ? "CAST("
+            + standard.substring(standard.indexOf('\''))
+            + " AS "
+            + GenericTypes.bare(own.sql())
+            + ")"
+        : standard;
+  }
+
+  /** Some drivers fetch a whole result unless it is read in a transaction. */
+  @Override
+  public ResultSet stream(Connection connection, String query) throws SQLException {
+    connection.setAutoCommit(false);
+    return Dialect.super.stream(connection, query);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.tidemark.connectors.generic;
+
+import dev.tidemark.connectors.jdbc.BatchInsert;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableStage;
+import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.StagingWriter;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/** Stages rows with JDBC batches. */
+final class GenericStage extends TableStage {
+  private static final int LAST_YEAR = 9999;
+
+  private final GenericTable table;
+  private Schema key = Schema.of();
+
+  GenericStage(Session session, GenericTable table, String project) {
+    super(session, table, project);
+    this.table = table;
+  }
+
+  @Override
+  protected List<String> tables() {
+    return table.siblings("tidemark_stage_%");
+  }
+
+  @Override
+  public StagingWriter writer(Load load, int split) {
+    key = load.key();
+    return super.writer(load, split);
+  }
+
+  @Override
+  protected Bulk bulk(String quotedName, Schema columns) {
+    boolean emptyIsNull = table.holds("'' IS NULL", quotedName);
+    return new BatchInsert(
+        session,
+        quotedName,
+        columns.columns().stream()
+            .map(column -> binder(table.typeOf(column, key), emptyIsNull))
+            .toList());
+  }
+
+  private BatchInsert.Binder binder(String type, boolean emptyIsNull) {
+    int code = table.types().code(type);
+    Kind kind = table.parse(type).map(DataType::kind).orElse(Kind.TEXT);
+    long length = GenericTypes.length(type);
+    return (statement, parameter, vector, row) -> {
+      Object value = vector.isNull(row) ? null : value(kind, vector, row);
+      long size =
+          value instanceof String text
+              ? text.codePointCount(0, text.length())
+              : value instanceof byte[] bytes ? bytes.length : -1;
+      if (size > length) {
+        throw new ValueException("a value of length " + size + ", which does not fit " + type);
+      }
+      if (size == 0 && emptyIsNull) {
+        throw new ValueException("an empty value, which this database would store as NULL");
+      }
+      if (value == null) {
+        statement.setNull(parameter, code);
+      } else {
+        statement.setObject(parameter, value);
+      }
+    };
+  }
+
+  /** A value as JDBC takes it for a column of this kind. */
+  private static Object value(Kind kind, Vector vector, int row) {
+    return switch (kind) {
+      case BOOLEAN -> vector.getLong(row) != 0;
+      case SMALLINT, INTEGER, BIGINT -> vector.getLong(row);
+      case FLOAT -> (float) vector.getDouble(row);
+      case DOUBLE -> vector.getDouble(row);
+      case DECIMAL, NUMERIC -> number(ValueText.of(vector, row));
+      case BINARY -> vector.getBytes(row);
+      case UUID -> java.util.UUID.fromString(ValueText.of(vector, row));
+      case TIME -> {
+        if (vector.getLong(row) == Times.MICROS_PER_DAY) {
+          throw ValueException.notA("24:00:00", "a standard time");
+        }
+        yield LocalTime.ofNanoOfDay(vector.getLong(row) * 1000);
+      }
+      case DATE -> moment(vector, row).toLocalDate();
+      case TIMESTAMP -> moment(vector, row);
+      case TIMESTAMPTZ -> moment(vector, row).atOffset(ZoneOffset.UTC);
+      default -> ValueText.of(vector, row);
+    };
+  }
+
+  private static Object number(String text) {
+    return ValueParser.isNumber(text) ? new BigDecimal(text) : (Object) Double.valueOf(text);
+  }
+
+  private static LocalDateTime moment(Vector vector, int row) {
+    LocalDateTime moment =
+        LocalDate.EPOCH
+            .atStartOfDay()
+            .plus(
+                vector.getLong(row),
+                vector.type().kind() == Kind.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS);
+    if (moment.getYear() < 1 || moment.getYear() > LAST_YEAR) {
+      throw ValueException.notA(ValueText.of(vector, row), "the years 1 to 9999 of standard SQL");
+    }
+    return moment;
+  }
+}
