@@ -73,7 +73,7 @@ class TextFilesTest {
       delimiter = '^',
       quoteCharacter = '~',
       value = {
-        "t.csv^a,b\\n1,2\\n3^^1 fields where the first has 2 (t.csv:3)",
+        "t.csv^a,b\\n1,2\\n3^^1 field where 2 are expected, and ends before column 'b' (t.csv:3)",
         "t.csv^a,b\\n1,\"open\\n2,3^^never closed (t.csv:2)",
         "t.csv^a,b\\n"
             + "1,2\\n"

@@ -1,177 +1,140 @@
 package dev.tidemark.connectors.text;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.tidemark.core.batch.Times;
-import dev.tidemark.core.batch.ValueText;
-import dev.tidemark.core.config.Options;
+import dev.tidemark.connectors.text.Row.Form;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
-import java.math.BigDecimal;
-import java.time.format.DateTimeFormatter;
+import dev.tidemark.core.type.Widening;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What all the values of one column have in common, and so the type that holds each of them
- * exactly.
- */
+/** What the values of one column have in common over all the files, and so its type. */
 final class ColumnProfile {
-  private static final Pattern PLAIN_NUMBER =
-      Pattern.compile("-?(0|[1-9]\\d*)(?:\\.(\\d+))?([eE][+-]?\\d{1,3})?");
-
-  /** A product code is likelier than a number, which would have a point or a signed exponent. */
-  private static final Pattern CODE = Pattern.compile("\\d+[eE]\\d+");
-
-  private static final List<String> COMMON_DATES =
-      List.of("d/M/uuuu", "M/d/uuuu", "d.M.uuuu", "uuuu/M/d", "d-M-uuuu", "M-d-uuuu");
-  private static final String COMMON_TIME = "[ h:mm[:ss] a][ H:mm[:ss[.SSSSSS][.SSS]]]";
-  private static final int LONG_DIGITS = 18;
-
-  /** The patterns that every value so far fits, other than those in ISO form. */
-  private final Map<String, DateTimeFormatter> patterns = new LinkedHashMap<>();
-
-  private final Set<Records.Form> forms = EnumSet.noneOf(Records.Form.class);
+  private final String name;
+  private final Set<Form> forms = EnumSet.noneOf(Form.class);
+  private final Tally numbers = new Tally();
+  private final Tally moments = new Tally();
+  private long values;
   private boolean booleans = true;
-  private boolean numbers = true;
-  private boolean longs = true;
-  private boolean exponents;
-  private int wholeDigits;
-  private int scale;
-  private boolean doubles = true;
-  private final boolean patternsGiven;
-  private boolean moments = true;
-  private boolean timed;
-  private boolean zoned;
-  private boolean zoneless;
-  private @Nullable String patterned;
+  private boolean codes;
 
-  ColumnProfile(Options options) {
-    List<String> given =
-        Stream.of(TextOptions.TIMESTAMP_FORMAT, TextOptions.DATE_FORMAT)
-            .flatMap(option -> options.find(option).stream())
-            .toList();
-    patternsGiven = !given.isEmpty();
-    List<String> candidates =
-        given.isEmpty() ? COMMON_DATES.stream().map(date -> date + COMMON_TIME).toList() : given;
-    candidates.forEach(pattern -> patterns.put(pattern, Times.format(pattern).orElseThrow()));
+  /** How many values are numbers with one decimal mark or the other. */
+  private long numberLike;
+
+  private @Nullable Example spaced;
+  private @Nullable Problem numberDoubt;
+  private @Nullable Problem dateDoubt;
+
+  ColumnProfile(String name) {
+    this.name = name;
   }
 
-  void add(String written, Records.Form form) {
-    String text = written.strip();
-    if (text.isEmpty() && form == Records.Form.BARE) {
-      return;
+  String name() {
+    return name;
+  }
+
+  void add(FileColumn column) {
+    forms.addAll(column.forms());
+    values += column.values();
+    booleans &= column.isBoolean();
+  }
+
+  /** Adds one file's values as read. If the choice is not settled, {@code doubt} shows why. */
+  void add(Readings readings, Choice choice, @Nullable Example doubt) {
+    Problem refusal = doubt == null || choice.isSettled() ? null : readings.refuse(name, doubt);
+    if (readings instanceof NumberReadings read) {
+      numbers.add(read.tally(choice));
+      numberLike += read.tally(Choice.NONE).count();
+      codes |= read.hasCodes();
+      spaced = spaced == null ? read.spaced() : spaced;
+      numberDoubt = numberDoubt == null ? refusal : numberDoubt;
+    } else {
+      moments.add(readings.tally(choice));
+      dateDoubt = dateDoubt == null ? refusal : dateDoubt;
     }
-    forms.add(form);
-    booleans &= text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false");
-    numbers =
-        numbers && (form != Records.Form.BARE || !CODE.matcher(text).matches()) && addNumber(text);
-    if (form == Records.Form.STRING && !patternsGiven) {
-      patterns.clear();
-    }
-    moments = moments && addMoment(text);
   }
 
-  /** Text with a leading zero or plus sign is a code, which a number would not give back. */
-  private boolean addNumber(String text) {
-    Matcher number = PLAIN_NUMBER.matcher(text);
-    if (!number.matches()) {
-      return false;
-    }
-    BigDecimal value = new BigDecimal(text);
-    exponents |= number.group(3) != null;
-    longs =
-        longs && number.end(1) == text.length() && value.unscaledValue().bitLength() < Long.SIZE;
-    wholeDigits = Math.max(wholeDigits, value.precision() - value.scale());
-    scale = Math.max(scale, value.scale());
-    doubles =
-        doubles
-            && Double.isFinite(value.doubleValue())
-            && new BigDecimal(ValueText.of(value.doubleValue())).compareTo(value) == 0;
-    return true;
-  }
-
-  private boolean addMoment(String text) {
-    Optional<Times.Moment> moment = Times.parse(text);
-    if (moment.isEmpty() || patterned != null) {
-      List<String> fitting =
-          patterns.keySet().stream()
-              .filter(
-                  pattern -> Times.parse(text, requireNonNull(patterns.get(pattern))).isPresent())
-              .toList();
-      if (!fitting.isEmpty()) {
-        patterns.keySet().retainAll(fitting);
-        patterned = requireNonNullElse(patterned, text);
-        moment = Times.parse(text, patterns.values().iterator().next());
-      }
-    }
-    moment.ifPresent(
-        found -> {
-          timed |= found.hasTime();
-          zoned |= found.offset() != null;
-          zoneless |= found.offset() == null;
-        });
-    return moment.filter(Times.Moment::fitsMicros).isPresent();
-  }
-
-  boolean isEmpty() {
-    return forms.isEmpty();
-  }
-
-  /** The type of a column that is not declared. Text is the answer whenever there is doubt. */
-  DataType type() {
-    if (forms.size() > 1 || forms.contains(Records.Form.NESTED)) {
+  /** The type of a column that is new and not declared. Text is the answer if no other is exact. */
+  DataType inferred() {
+    if (forms.stream().filter(form -> form != Form.BARE).count() > 1
+        || forms.contains(Form.NESTED)) {
       return DataType.of(Kind.JSON);
     }
-    boolean quoted = forms.contains(Records.Form.STRING);
-    if (isEmpty()) {
+    if (values == 0) {
       return DataType.TEXT;
     }
-    if (booleans && !quoted) {
+    if (booleans && !forms.contains(Form.STRING)) {
       return DataType.of(Kind.BOOLEAN);
     }
-    if (moments && ambiguity().isEmpty() && !(zoned && zoneless)) {
-      return DataType.of(zoned ? Kind.TIMESTAMPTZ : timed ? Kind.TIMESTAMP : Kind.DATE);
+    if (moments.count() == values) {
+      return moments.momentType().orElse(DataType.TEXT);
     }
-    return numbers && !quoted ? numberType() : DataType.TEXT;
+    return numbers.count() == values && (spaced == null || numbers.isMarked())
+        ? numbers.numberType()
+        : DataType.TEXT;
   }
 
-  private DataType numberType() {
-    if (longs) {
-      return DataType.of(Kind.BIGINT);
+  /** The type that earlier runs gave the column, widened only if these values need it. */
+  DataType from(DataType known) {
+    if (isNumber(known)) {
+      return numbers.numberTypeFrom(known);
     }
-    if (exponents && doubles) {
-      return DataType.of(Kind.DOUBLE);
-    }
-    int digits = Math.max(0, wholeDigits) + scale;
-    return DataType.decimal(
-        digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, DataType.MAX_PRECISION), scale);
+    return moments.momentType().flatMap(type -> Widening.of(known, type)).orElse(known);
   }
 
   /** Whether a column declared as {@code timestamp} holds instants. */
   boolean isZoned() {
-    return zoned && !zoneless;
+    return moments.momentType().filter(type -> type.kind() == Kind.TIMESTAMPTZ).isPresent();
   }
 
-  /** The pattern to read dates and times with, beside ISO. */
-  Optional<String> pattern() {
-    return patterned == null ? Optional.empty() : patterns.keySet().stream().findFirst();
+  /** Fails if the column has this type and one of its values then means two things. */
+  void requireCertain(DataType type) {
+    Problem doubt = isNumber(type) ? numberDoubt : isMoment(type) ? dateDoubt : null;
+    if (doubt != null) {
+      throw new TidemarkException(doubt);
+    }
   }
 
-  /**
-   * A value that could be read with the day or the month first, if nothing in the column says
-   * which.
-   */
-  Optional<String> ambiguity() {
-    return patterns.size() > 1 ? Optional.ofNullable(patterned) : Optional.empty();
+  /** Why a column that was inferred to be text is not numbers or dates, if it nearly is. */
+  Optional<Problem> nearMiss(EntityKey key) {
+    boolean isNumbers = numberLike >= moments.count();
+    long fitting = Math.max(numberLike, moments.count());
+    Example stray = isNumbers ? numbers.stray() : moments.stray();
+    Example shown = stray == null && isNumbers ? spaced : stray;
+    if (shown == null || codes || 4 * fitting < 3 * values) {
+      return Optional.empty();
+    }
+    String fix =
+        "correct the value or set 'null_string'; or declare the column's type under 'columns'";
+    if (numberLike == values) {
+      fix =
+          (stray == null ? "" : "set 'decimal_separator', or ")
+              + "declare the column's type under 'columns'";
+    }
+    return Optional.of(
+        new Problem(
+            Code.READ_AS_TEXT,
+            BadRow.subject(name)
+                + " of "
+                + key
+                + " is read as text, not as "
+                + (isNumbers ? "numbers" : "dates")
+                + ", since it holds "
+                + Problem.show(shown.text()),
+            shown.place(),
+            fix));
+  }
+
+  static boolean isNumber(DataType type) {
+    return Set.of(Kind.BIGINT, Kind.DOUBLE, Kind.DECIMAL).contains(type.kind().family());
+  }
+
+  static boolean isMoment(DataType type) {
+    return type.kind() == Kind.DATE || type.kind().isTimestamp();
   }
 }

@@ -1,227 +1,310 @@
 package dev.tidemark.connectors.text;
 
-import static java.util.stream.Collectors.joining;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.core.batch.Times;
-import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.connectors.text.Row.Form;
 import dev.tidemark.core.config.Options;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Declaration;
-import java.io.BufferedReader;
+import dev.tidemark.core.problem.Remark;
 import java.io.IOException;
-import java.nio.CharBuffer;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The records of a CSV file. An empty field is NULL, and a quoted one is the empty string. */
-final class CsvRecords implements Records {
-  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
-  private static final int SAMPLE_LINES = 20;
-  private static final Pattern HINT = Pattern.compile("\"?sep=(.)\"?");
+final class CsvRecords extends Records {
+  private static final Pattern TOTAL =
+      Pattern.compile(
+          "(?iu)\\s*(grand"
+              + " |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|合计|合計)\\s*:?\\s*");
 
   private final TextFile file;
-  private final Options options;
-  private final CsvLines lines;
-  private final List<String> header = new ArrayList<>();
-  private CsvLines.@Nullable Line pending;
-  private long line;
+  private final Charset charset;
+  private final CsvShape shape;
+  private final List<String> columns;
+  private final Lexer lexer;
+  private final int[] slots;
+  private final byte[] nullText;
+  private final boolean skipsBlanks;
+  private final boolean findsTotals;
+  private final boolean findsHeaders;
+  private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  CsvRecords(TextFile file) throws IOException {
+  /** The length and first letter of each name, which rule out nearly every row as a header. */
+  private final BitSet outlines = new BitSet();
+
+  private final Map<Skip, Remark> skipped = new EnumMap<>(Skip.class);
+  private long end;
+
+  /** Why a line holds no row. */
+  private enum Skip {
+    TITLE(
+        "line",
+        "above the header",
+        "if that is wrong, or to be rid of this warning, set 'skip_rows'"),
+    BLANK(
+        "blank row", "", "set 'skip_blank_rows: false' to load a row of bare delimiters as NULLs"),
+    HEADER("repeated header", "", "remove them, unless the files are meant to be joined so"),
+    FOOTER("footer row", "", "remove 'skip_footer' if the files have no footer");
+
+    private final String unit;
+    private final String where;
+    private final String fix;
+
+    Skip(String unit, String where, String fix) {
+      this.unit = unit;
+      this.where = where;
+      this.fix = fix;
+    }
+  }
+
+  CsvRecords(TextFile file, InputStream in, Charset charset, CsvShape shape, Piece piece)
+      throws IOException {
+    super(file);
     this.file = file;
-    options = file.read().options();
-    Optional<Character> hint = hint();
-    Optional<Character> given = options.find(TextOptions.DELIMITER).or(() -> hint);
-    lines =
-        new CsvLines(
-            file,
-            given.isPresent()
-                ? given.get()
-                : file.format().equals("tsv") ? '\t' : detectDelimiter());
-    try {
-      CsvLines.Line first = lines.next();
-      while (first != null && (first.isBlank() || (hint.isPresent() && first.number() == 1))) {
-        first = lines.next();
-      }
-      if (first != null) {
-        readHeader(first);
-      }
-    } catch (IOException | RuntimeException e) {
-      lines.close();
-      throw e;
+    this.charset = charset;
+    this.shape = shape;
+    columns = shape.columns();
+    slots = columns.stream().mapToInt(this::slotOf).toArray();
+    Options options = file.options();
+    nullText = options.get(TextOptions.NULL_STRING).getBytes(UTF_8);
+    // With one column, an empty line is how every program writes NULL.
+    boolean untidy = !file.isOwn() && columns.size() > 1;
+    skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(untidy);
+    findsTotals = untidy && !options.has(TextOptions.SKIP_FOOTER);
+    findsHeaders = untidy && shape.headerLine() > 0;
+    for (String name : columns) {
+      byte[] bytes = name.getBytes(UTF_8);
+      names.add(name);
+      outlines.set(outline(bytes, 0, bytes.length));
+    }
+    if (piece.start() == 0 && shape.titles() > 0) {
+      skip(Skip.TITLE, shape.headerLine() - shape.titles(), shape.titles());
+    }
+    lexer = lexer(in, piece);
+    end = columns.isEmpty() ? 0 : piece.end();
+    int footer = options.find(TextOptions.SKIP_FOOTER).orElse(0);
+    if (footer > 0 && end == Piece.WHOLE.end()) {
+      findFooter(piece, footer);
     }
   }
 
-  /** The delimiter from the {@code sep=;} line that spreadsheets understand. */
-  private Optional<Character> hint() throws IOException {
-    try (BufferedReader text = file.open()) {
-      CharBuffer start = CharBuffer.allocate(16);
-      String first =
-          text.read(start) < 0 ? "" : start.flip().toString().lines().findFirst().orElse("");
-      if (first.indexOf('\0') >= 0) {
-        throw file.undecodable(1);
-      }
-      return Optional.of(HINT.matcher(first))
-          .filter(Matcher::matches)
-          .map(hint -> hint.group(1).charAt(0));
-    }
+  private Lexer lexer(InputStream in, Piece piece) throws IOException {
+    Lexer started = new Lexer(file, in, charset, piece).partedBy(shape.delimiter(), shape.spaced());
+    started.skipTo(shape.firstLine(), new Row());
+    return started;
   }
 
-  /**
-   * The delimiter that gives the first lines the same number of fields, and the most. Failing that,
-   * the likeliest, so that the line that differs is reported.
-   */
-  private char detectDelimiter() throws IOException {
-    NavigableMap<Integer, List<Character>> byScore = new TreeMap<>();
-    for (char delimiter : DELIMITERS) {
-      List<Integer> counts = fieldCounts(delimiter);
-      int first = counts.isEmpty() ? 1 : counts.get(0);
-      int last = counts.isEmpty() ? 1 : counts.get(counts.size() - 1);
-      boolean even = counts.stream().allMatch(count -> count == first);
-      // A title above the header has one field where most lines have several.
-      boolean titled =
-          last > 1 && counts.size() > 2 && 2 * Collections.frequency(counts, last) > counts.size();
-      int score = first > 1 ? first + (even ? 1_000_000 : 0) : titled ? 1 : 0;
-      byScore.computeIfAbsent(score, absent -> new ArrayList<>()).add(delimiter);
-    }
-    Map.Entry<Integer, List<Character>> best = byScore.lastEntry();
-    if (best.getKey() > 1 && best.getValue().size() > 1) {
-      throw file.bad(
-          1,
-          "the fields could be parted by "
-              + best.getValue().stream()
-                  .map(c -> Problem.show(c.toString()))
-                  .collect(joining(" or by ")),
-          "set 'delimiter'");
-    }
-    return best.getKey() == 0 ? ',' : best.getValue().get(0);
-  }
-
-  private List<Integer> fieldCounts(char delimiter) throws IOException {
-    List<Integer> counts = new ArrayList<>();
-    try (CsvLines sample = new CsvLines(file, delimiter)) {
-      for (CsvLines.Line next = sample.next();
-          next != null && counts.size() < SAMPLE_LINES;
-          next = sample.next()) {
-        if (!next.isBlank()) {
-          counts.add(next.fields().size());
+  /** Ends the piece before its last rows that are not blank, which takes a pass of its own. */
+  private void findFooter(Piece piece, int rows) throws IOException {
+    try (InputStream in = file.open(piece.start())) {
+      Lexer ahead = lexer(in, piece);
+      Deque<Piece> last = new ArrayDeque<>();
+      Row row = new Row();
+      for (long start = ahead.offset(); ahead.readRecord(row); start = ahead.offset()) {
+        if (!isBlank(row, 0)) {
+          last.addLast(new Piece(start, ahead.offset(), row.line()));
+        }
+        if (last.size() > rows) {
+          last.removeFirst();
         }
       }
-    } catch (TidemarkException wrongDelimiter) {
-      counts.add(0);
-    }
-    return counts;
-  }
-
-  private void readHeader(CsvLines.Line first) {
-    List<String> names =
-        first.fields().stream().map(name -> file.decoded(name, first.number()).strip()).toList();
-    List<String> declared = file.read().columns().stream().map(Declaration::name).toList();
-    if (!options
-        .find(TextOptions.HEADER)
-        .orElseGet(() -> isHeader(names, declared, first.number()))) {
-      if (!declared.isEmpty() && declared.size() != names.size()) {
-        throw file.bad(
-            first.number(),
-            "the file has "
-                + names.size()
-                + " columns and no header, but 'columns' names "
-                + declared.size(),
-            "list every column, in the file's order");
+      if (!last.isEmpty()) {
+        end = last.getFirst().start();
+        skip(Skip.FOOTER, last.getFirst().line(), last.size());
       }
-      IntStream.range(0, names.size())
-          .forEach(i -> header.add(declared.isEmpty() ? "column" + i : declared.get(i)));
-      pending = first;
-      return;
-    }
-    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (String written : names) {
-      String name = written.isEmpty() ? "column" + header.size() : written;
-      if (!seen.add(name) || name.indexOf('\0') >= 0) {
-        throw file.bad(
-            first.number(),
-            "the header has the name "
-                + Problem.show(name)
-                + (name.indexOf('\0') < 0 ? " twice" : ", which holds U+0000"),
-            "rename the column, or set 'header: false' if this line is data");
-      }
-      header.add(name);
     }
   }
 
-  private boolean isHeader(List<String> names, List<String> declared, long number) {
-    Optional<String> value =
-        names.stream()
-            .filter(name -> ValueParser.isNumber(name) || Times.parse(name).isPresent())
-            .findFirst();
-    if (value.isEmpty()
-        || declared.stream()
-            .anyMatch(column -> names.stream().anyMatch(column::equalsIgnoreCase))) {
-      return true;
+  @Override
+  boolean read(Row row) throws IOException {
+    while (lexer.offset() < end && lexer.readRecord(row)) {
+      if (isBlank(row, 0) && (skipsBlanks || row.size() != shape.fields())) {
+        skip(Skip.BLANK, row.line(), 1);
+      } else if (findsHeaders && isHeader(row)) {
+        skip(Skip.HEADER, row.line(), 1);
+      } else {
+        check(row);
+        for (int i = 0; i < slots.length; i++) {
+          boolean isNull =
+              row.form(i) == Form.BARE
+                  && row.end(i) - row.start(i) == nullText.length
+                  && Arrays.equals(
+                      row.data(), row.start(i), row.end(i), nullText, 0, nullText.length);
+          row.label(i, isNull ? Form.NULL : Form.BARE, slots[i]);
+        }
+        return true;
+      }
     }
-    if (declared.size() == names.size()) {
+    return false;
+  }
+
+  private static boolean isBlank(Row row, int from) {
+    for (int i = from; i < row.size(); i++) {
+      if (row.form(i) != Form.BARE || !row.isBlank(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static int outline(byte[] bytes, int from, int to) {
+    return from == to ? 0 : ((to - from) & 31) << 5 | (bytes[from] < 0 ? 0 : bytes[from] & 31);
+  }
+
+  private boolean isHeader(Row row) {
+    int last = Math.min(row.size(), columns.size()) - 1;
+    int from = row.skipSpace(row.start(last), row.end(last));
+    if (row.size() < columns.size()
+        || !outlines.get(outline(row.data(), from, row.trimSpace(from, row.end(last))))) {
       return false;
     }
-    throw file.bad(
-        number,
-        "the first line could be a header or data, since it holds " + Problem.show(value.get()),
-        "set 'header: true' or 'header: false'");
+    Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    boolean inOrder = true;
+    for (int i = 0; i < columns.size(); i++) {
+      String name = row.isBlank(i) ? CsvShape.unnamed(i) : row.text(i).strip();
+      if (!names.contains(name)) {
+        return false;
+      }
+      found.add(name);
+      inOrder &= name.equalsIgnoreCase(columns.get(i));
+    }
+    if (!inOrder && found.size() == names.size()) {
+      throw BadRow.ofFile(
+          row.line(),
+          "the header is repeated with its columns in another order",
+          "put the rows from here on in a file of their own");
+    }
+    return inOrder;
+  }
+
+  private void check(Row row) throws IOException {
+    long line = row.line();
+    if (lexer.misquoted() >= 0) {
+      BadRow bad = misquoted(line, columnAt(lexer.misquoted()));
+      // A stray quote has then swallowed the good lines between.
+      throw lexer.line() > line + 1 ? bad.endingFile() : bad;
+    }
+    if (lexer.undecodable() >= 0) {
+      throw BadRow.undecodable(line, columnAt(lexer.undecodable()), charset);
+    }
+    if (findsTotals && lexer.onlyBlanksFollow()) {
+      refuseTotals(row);
+    }
+    if (row.size() != shape.fields()) {
+      throw miscounted(row);
+    }
+    for (int i = columns.size(); i < row.size(); i++) {
+      if (!row.isBlank(i)) {
+        throw BadRow.of(
+            line,
+            null,
+            "the line has "
+                + Problem.show(row.text(i))
+                + " after the last column, "
+                + Problem.show(columns.get(columns.size() - 1)),
+            "name that column in the header, or put a value that holds the delimiter in quotes");
+      }
+    }
+  }
+
+  static BadRow misquoted(long line, @Nullable String column) {
+    return BadRow.of(
+        line,
+        column,
+        BadRow.subject(column) + " has text after a closing quote",
+        "write a quote inside a field as two quotes, or set 'quote' or 'delimiter'");
+  }
+
+  private BadRow miscounted(Row row) throws IOException {
+    String missing = columnAt(row.size());
+    String fix = "correct the line, or set 'delimiter'";
+    if (row.line() < shape.firstLine() + 5) {
+      fix += ", or 'skip_rows' if there is a title above the header";
+    }
+    if (row.size() < shape.fields() || lexer.onlyBlanksFollow()) {
+      fix += ", or 'skip_footer' if this is a footer";
+    }
+    return BadRow.of(
+        row.line(),
+        missing,
+        "the line has "
+            + row.size()
+            + (row.size() == 1 ? " field" : " fields")
+            + " where "
+            + shape.fields()
+            + (shape.fields() == 1 ? " is" : " are")
+            + " expected, and "
+            + (missing != null
+                ? "ends before column " + Problem.show(missing)
+                : (row.size() < shape.fields() ? "has no delimiter after" : "goes on past")
+                    + " column "
+                    + Problem.show(columns.get(columns.size() - 1))),
+        fix);
+  }
+
+  private void refuseTotals(Row row) {
+    List<Integer> filled =
+        IntStream.range(0, row.size()).filter(i -> !row.isBlank(i)).boxed().toList();
+    if (filled.size() > 1
+        && TOTAL.matcher(row.text(filled.get(0))).matches()
+        && filled.stream()
+            .skip(1)
+            .allMatch(i -> row.text(i).chars().anyMatch(Character::isDigit))) {
+      throw BadRow.of(
+          row.line(),
+          columnAt(filled.get(0)),
+          "the last row starts with "
+              + Problem.show(row.text(filled.get(0)))
+              + ", so it could be a total of the others",
+          "set 'skip_footer: 1' to leave it out, or 'skip_footer: 0' to load it");
+    }
+  }
+
+  private @Nullable String columnAt(int field) {
+    return field < columns.size() ? columns.get(field) : null;
+  }
+
+  private void skip(Skip why, long line, long count) {
+    Remark earlier = skipped.get(why);
+    Problem warning =
+        earlier != null
+            ? earlier.warning()
+            : new Problem(
+                Code.LINES_SKIPPED,
+                (file.read().key() + ": passed over " + Remark.COUNT + " " + why.where).strip(),
+                new Place(file.name(), line),
+                why.fix);
+    skipped.put(
+        why, new Remark(warning, why.unit, count + (earlier == null ? 0 : earlier.count())));
   }
 
   @Override
-  public List<String> header() {
-    return header;
+  Optional<Piece> rest() {
+    return Optional.of(new Piece(lexer.offset(), Piece.WHOLE.end(), lexer.line()));
   }
 
   @Override
-  public @Nullable List<Field> next() throws IOException {
-    CsvLines.Line next = pending == null ? lines.next() : pending;
-    pending = null;
-    // With one column, an empty line is how NULL is written.
-    while (next != null && header.size() > 1 && next.isBlank()) {
-      next = lines.next();
-    }
-    if (next == null) {
-      return null;
-    }
-    line = next.number();
-    if (next.fields().size() != header.size()) {
-      throw file.bad(
-          line,
-          "the line has " + next.fields().size() + " fields where the first has " + header.size(),
-          "correct the line, remove any title or footer, or set 'delimiter'");
-    }
-    String nullText = options.get(TextOptions.NULL_STRING);
-    List<Field> fields = new ArrayList<>(header.size());
-    for (int i = 0; i < header.size(); i++) {
-      String text = file.decoded(next.fields().get(i), line);
-      fields.add(
-          new Field(
-              header.get(i),
-              text.equals(nullText) && !next.quoted().get(i) ? null : text,
-              Form.BARE));
-    }
-    return fields;
+  String written(Row last) {
+    return lexer.written();
   }
 
   @Override
-  public long line() {
-    return line;
-  }
-
-  @Override
-  public void close() throws IOException {
-    lines.close();
+  List<Remark> remarks() {
+    return List.copyOf(skipped.values());
   }
 }

@@ -1,111 +1,276 @@
 package dev.tidemark.connectors.text;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.tidemark.connectors.text.Row.Form;
 import dev.tidemark.core.batch.JsonText;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.problem.Problem;
+import java.io.BufferedInputStream;
+import java.io.CharConversionException;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.io.InputStream;
+import java.io.PushbackReader;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The objects of a JSON file, one after another or in one array. Numbers keep their digits. */
-final class JsonRecords implements Records {
-  private final TextFile file;
-  private final JsonParser parser;
+/**
+ * The objects of a JSON file. Numbers keep their digits. If each has a line of its own, each line
+ * is parsed alone, so that a malformed one spoils no other.
+ */
+final class JsonRecords extends Records {
+  private final Charset charset;
+  private final long end;
+  private final @Nullable Lexer lexer;
+  private final Row text = new Row();
+  private final Map<String, Integer> slots = new HashMap<>();
+  private final BitSet filled = new BitSet();
+  private @Nullable JsonParser parser;
   private boolean started;
-  private long line;
+  private @Nullable JsonStreamContext object;
+  private @Nullable BadRow flaw;
 
-  JsonRecords(TextFile file) throws IOException {
-    this.file = file;
-    parser =
-        JsonText.FACTORY
-            .createParser(file.open())
-            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+  JsonRecords(TextFile file, InputStream in, Charset charset, boolean lined, Piece piece)
+      throws IOException {
+    super(file);
+    this.charset = charset;
+    end = piece.end();
+    lexer = lined ? new Lexer(file, in, charset, piece) : null;
+    parser = lined ? null : JsonText.FACTORY.createParser(characters(in, charset));
   }
 
-  @Override
-  public List<String> header() {
-    return List.of();
-  }
-
-  @Override
-  public @Nullable List<Field> next() throws IOException {
-    try {
-      JsonToken token = started ? parser.nextToken() : start();
-      if (token == JsonToken.END_ARRAY && parser.nextToken() == null) {
-        return null;
+  /** Whether the file has one object a line. The stream is marked at its start. */
+  static boolean isLined(TextFile file, BufferedInputStream in, Charset charset)
+      throws IOException {
+    Reader start = characters(in, charset);
+    int first = start.read();
+    while (Character.isWhitespace(first)) {
+      first = start.read();
+    }
+    String found = first == '[' ? "array" : "ndjson";
+    Optional<String> given = file.options().find(TextOptions.LAYOUT);
+    if (first >= 0 && !given.orElse(found).equals(found)) {
+      throw BadRow.ofFile(1, "the file's layout is " + found, "correct or remove 'layout'");
+    }
+    if (first == '[' || given.isPresent()) {
+      return first != '[';
+    }
+    in.reset();
+    Lexer lines = new Lexer(file, in, charset, Piece.WHOLE);
+    for (Row line = new Row(); lines.readLine(line); ) {
+      if (!line.isBlank(0)) {
+        return JsonText.isValid(line.text(0));
       }
-      line = parser.currentTokenLocation().getLineNr();
-      if (token != null && token != JsonToken.START_OBJECT) {
-        throw file.bad(
-            line,
+    }
+    return true;
+  }
+
+  private static Reader characters(InputStream in, Charset charset) throws IOException {
+    PushbackReader text = new PushbackReader(Encodings.reader(in, charset));
+    int first = text.read();
+    if (first >= 0 && first != '\uFEFF') {
+      text.unread(first);
+    }
+    return text;
+  }
+
+  @Override
+  boolean read(Row row) throws IOException {
+    object = null;
+    flaw = null;
+    try {
+      JsonParser at = lexer == null ? nextInStream(row) : nextInLines(lexer, row);
+      if (at == null) {
+        return false;
+      }
+      if (!at.hasToken(JsonToken.START_OBJECT)) {
+        throw malformed(
+            row.line(),
             "a record is not a JSON object",
             "write one object a line, or one array of objects");
       }
-      return token == null ? null : fields();
-    } catch (JsonProcessingException e) {
+      readFields(at, row);
+    } catch (JsonProcessingException | CharConversionException e) {
+      String key = key();
       String why =
-          e.getOriginalMessage()
-              .replaceFirst("(?s)\\s*\\((start marker|for root|for \\w+ starting).*", "");
-      throw file.bad(
-          parser.currentLocation().getLineNr(), "malformed JSON: " + why, "correct the record");
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : "a zero byte";
+      throw malformed(
+          lexer == null
+              ? Objects.requireNonNull(parser).currentLocation().getLineNr()
+              : text.line(),
+          (e instanceof StreamConstraintsException ? "JSON past a limit" : "malformed JSON")
+              + (key == null ? "" : " at or after column " + Problem.show(key))
+              + ": "
+              + why.replaceFirst(
+                      "(?s)(\\s*\\((start marker|for root|for \\w+ starting|not recognized)|:"
+                          + " enable `).*",
+                      "")
+                  .replaceFirst(", from `.*`", ""),
+          "correct the record");
     }
+    if (flaw != null) {
+      throw flaw;
+    }
+    return true;
   }
 
-  private @Nullable JsonToken start() throws IOException {
+  /** The record's key that was met last. */
+  private @Nullable String key() {
+    return object == null ? null : object.getCurrentName();
+  }
+
+  private BadRow malformed(long line, String what, String fix) {
+    parser = null;
+    BadRow bad = BadRow.of(line, key(), what, fix);
+    return lexer == null ? bad.endingFile() : bad;
+  }
+
+  private @Nullable JsonParser nextInStream(Row row) throws IOException {
+    JsonParser at = Objects.requireNonNull(parser);
+    JsonToken token = at.nextToken();
+    if (!started && token == JsonToken.START_ARRAY) {
+      token = at.nextToken();
+    }
     started = true;
-    JsonToken first = parser.nextToken();
-    String found = first == JsonToken.START_ARRAY ? "array" : "ndjson";
-    if (first != null
-        && !file.read().options().find(TextOptions.LAYOUT).orElse(found).equals(found)) {
-      throw file.bad(1, "the file's layout is " + found, "correct or remove 'layout'");
+    if (token == null || (token == JsonToken.END_ARRAY && at.nextToken() == null)) {
+      return null;
     }
-    return first == JsonToken.START_ARRAY ? parser.nextToken() : first;
+    row.clear(at.currentTokenLocation().getLineNr());
+    return at;
   }
 
-  private List<Field> fields() throws IOException {
-    List<Field> fields = new ArrayList<>();
-    while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      String name = checked(parser.currentName());
-      JsonToken token = parser.nextToken();
-      if (name.isEmpty() || name.indexOf('\0') >= 0) {
-        throw file.bad(
-            line, "a key is empty or holds U+0000, so it cannot name a column", "rename the key");
+  /** Files that were joined with no line end between them leave two objects on a line. */
+  private @Nullable JsonParser nextInLines(Lexer lines, Row row) throws IOException {
+    while (parser == null || parser.nextToken() == null) {
+      if (parser != null) {
+        parser.close();
+        parser = null;
       }
-      if (token == JsonToken.VALUE_NULL) {
-        fields.add(new Field(name, null, Form.STRING));
-      } else if (token.isStructStart()) {
-        fields.add(new Field(name, checked(JsonText.copy(parser)), Form.NESTED));
-      } else {
-        fields.add(
-            new Field(
+      if (lines.offset() >= end || !lines.readLine(text)) {
+        return null;
+      }
+      if (lines.undecodable() >= 0) {
+        throw BadRow.undecodable(text.line(), null, charset);
+      }
+      parser = JsonText.FACTORY.createParser(text.data(), 0, text.trimSpace(0, text.length()));
+    }
+    row.clear(text.line());
+    return parser;
+  }
+
+  private void readFields(JsonParser at, Row row) throws IOException {
+    filled.clear();
+    object = at.getParsingContext();
+    while (at.nextToken() == JsonToken.FIELD_NAME) {
+      String name = at.currentName();
+
+      JsonToken token = at.nextToken();
+      Integer known = slots.get(name);
+      int slot = known == null ? meet(name, row) : known;
+      if (slot >= 0 && filled.get(slot)) {
+        flaw =
+            BadRow.of(
+                row.line(),
                 name,
-                checked(parser.getText()),
-                token.isNumeric() ? Form.NUMBER : token.isBoolean() ? Form.BOOLEAN : Form.STRING));
+                "the record has the key " + Problem.show(name) + " twice, in some letter case",
+                "rename one");
+      }
+      if (slot < 0) {
+        at.skipChildren();
+      } else {
+        filled.set(slot);
+        row.endField(readValue(at, token, row), slot);
       }
     }
-    return fields;
+  }
+
+  private int meet(String name, Row row) {
+    if (name.isEmpty() || name.indexOf('\0') >= 0) {
+      flaw =
+          BadRow.of(
+              row.line(),
+              null,
+              "a key is empty or holds U+0000, so it cannot name a column",
+              "rename the key");
+      return -1;
+    }
+    int slot = check(name, row) ? slotOf(name) : -1;
+    if (flaw == null && slots.size() < Row.MAX_FIELDS) {
+      slots.put(name, slot);
+    }
+    return slot;
+  }
+
+  private Form readValue(JsonParser at, JsonToken token, Row row) throws IOException {
+    if (token == JsonToken.VALUE_NULL) {
+      return Form.NULL;
+    }
+    if (token.isStructStart()
+        || !row.appendAscii(at.getTextCharacters(), at.getTextOffset(), at.getTextLength())) {
+      String value = token.isStructStart() ? JsonText.copy(at) : at.getText();
+      check(value, row);
+      row.append(value);
+    }
+    if (token.isStructStart()) {
+      return Form.NESTED;
+    }
+    return token.isNumeric() ? Form.NUMBER : token.isBoolean() ? Form.BOOLEAN : Form.STRING;
   }
 
   /** An escape can spell half of a surrogate pair, which UTF-8 would turn into a question mark. */
-  private String checked(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))
-          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
-        throw file.bad(line, "a string holds half of a surrogate pair", "correct the \\u escape");
+  private boolean check(String value, Row row) {
+    if (lexer == null && value.indexOf(Encodings.UNDECODABLE) >= 0) {
+      flaw = BadRow.undecodable(row.line(), key(), charset);
+      return false;
+    }
+    for (int i = 0; i < value.length(); i++) {
+      if (Character.isSurrogate(value.charAt(i))
+          && !Character.isSupplementaryCodePoint(value.codePointAt(i++))) {
+        flaw =
+            BadRow.of(
+                row.line(),
+                key(),
+                BadRow.subject(key()) + " holds half of a surrogate pair",
+                "correct the \\u escape");
+        return false;
       }
     }
-    return file.decoded(text, line);
+    return true;
   }
 
   @Override
-  public long line() {
-    return line;
+  Optional<Piece> rest() {
+    return Optional.ofNullable(lexer)
+        .map(lines -> new Piece(lines.offset(), Piece.WHOLE.end(), lines.line()));
   }
 
   @Override
-  public void close() throws IOException {
-    parser.close();
+  String written(Row last) {
+    if (lexer != null) {
+      return lexer.written();
+    }
+    return IntStream.range(0, last.size())
+        .mapToObj(
+            i ->
+                ValueText.jsonString(names().get(last.slot(i)))
+                    + ":"
+                    + switch (last.form(i)) {
+                      case NULL -> "null";
+                      case BARE, STRING -> ValueText.jsonString(last.text(i));
+                      default -> last.text(i);
+                    })
+        .collect(joining(",", "{", "}"));
   }
 }

@@ -1,34 +1,125 @@
 package dev.tidemark.connectors.text;
 
+import dev.tidemark.core.problem.Remark;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one text file, as named fields that are not yet typed. */
-interface Records extends AutoCloseable {
-  /** How a field was written. */
-  enum Form {
-    /** A CSV field, whose text alone says what it is. */
-    BARE,
-    STRING,
-    NUMBER,
-    BOOLEAN,
-    /** An object or an array, whose text is JSON. */
-    NESTED
+/** The records of one piece of a text file, as named fields that are not yet typed. */
+abstract class Records {
+  private static final int SUGGESTED_NAMES = 100;
+
+  private final TextFile file;
+  private final Row row = new Row();
+  private final List<String> names = new ArrayList<>();
+  private final Set<String> unwanted = new LinkedHashSet<>();
+  private final Map<String, Integer> slots = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> declared = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final BitSet filled = new BitSet();
+
+  Records(TextFile file) {
+    this.file = file;
+    file.read().columns().forEach(declaration -> declared.add(declaration.name()));
   }
 
-  /** One field. Its text is null for a NULL. */
-  record Field(String name, @Nullable String text, Form form) {}
+  /** Reads from a stream that stands at the start of the piece. The caller closes it. */
+  static Records of(TextFile file, InputStream in, Spelling spelling, Piece piece)
+      throws IOException {
+    Charset charset = Charset.forName(spelling.encoding());
+    CsvShape shape = spelling.shape();
+    if (shape != null) {
+      return new CsvRecords(file, in, charset, shape, piece);
+    }
+    return new JsonRecords(file, in, charset, spelling.lined(), piece);
+  }
 
-  /** The names that every record has, if the format lists them. */
-  List<String> header();
+  /**
+   * Fills the row with the next record, unless there is none.
+   *
+   * @throws BadRow after which, if it can be set aside, the next call goes on
+   */
+  abstract boolean read(Row into) throws IOException;
 
-  /** The next record, or null after the last. */
-  @Nullable List<Field> next() throws IOException;
+  /** The rest of the file, if it can be read apart from what came before. */
+  abstract Optional<Piece> rest();
 
-  /** The line on which the last record began. */
-  long line();
+  /** The last record, as near as can be to how it was written. */
+  abstract String written(Row last);
 
-  @Override
-  void close() throws IOException;
+  /** The lines that were passed over. */
+  List<Remark> remarks() {
+    return List.of();
+  }
+
+  final String written() {
+    return written(row);
+  }
+
+  /** The wanted columns that have been met so far. */
+  final List<String> names() {
+    return names;
+  }
+
+  /** Some of the columns that were met and not wanted. */
+  final Set<String> unwanted() {
+    return unwanted;
+  }
+
+  /** The next record with the file's constants, or null after the last. */
+  final @Nullable Row next() throws IOException {
+    if (!read(row)) {
+      return null;
+    }
+    if (!file.constants().isEmpty()) {
+      addConstants();
+    }
+    return row;
+  }
+
+  private void addConstants() {
+    filled.clear();
+    for (int i = 0; i < row.size(); i++) {
+      filled.set(row.slot(i) + 1);
+    }
+    file.constants()
+        .forEach(
+            (name, value) -> {
+              int slot = slotOf(name);
+              if (slot >= 0 && !filled.get(slot + 1)) {
+                row.append(Objects.requireNonNullElse(value, ""));
+                row.endField(value == null ? Row.Form.NULL : Row.Form.BARE, slot);
+              }
+            });
+  }
+
+  /** The position of a name in {@link #names}, in any letter case, or -1 if it is not wanted. */
+  final int slotOf(String name) {
+    Integer slot = slots.get(name);
+    if (slot != null) {
+      return slot;
+    }
+    if (!declared.isEmpty() && !declared.contains(name)) {
+      if (unwanted.size() < SUGGESTED_NAMES) {
+        unwanted.add(name);
+      }
+      return -1;
+    }
+    if (names.size() == Row.MAX_FIELDS) {
+      throw Row.tooWide(row.line());
+    }
+    slots.put(name, names.size());
+    names.add(name);
+    return names.size() - 1;
+  }
 }

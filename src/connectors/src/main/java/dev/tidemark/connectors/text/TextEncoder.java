@@ -88,6 +88,10 @@ public final class TextEncoder implements BatchEncoder {
         !text.isBlank()
             && !text.equals(nullText)
             && !text.contains(delimiter)
+            && text.charAt(0) != '\uFEFF'
+            // A lone column has no delimiter of its own to outweigh one in its text.
+            && (schema.size() > 1
+                || text.chars().allMatch(c -> CsvSniffer.DELIMITERS.indexOf(c) < 0))
             && !text.contains(quote)
             && text.indexOf('\n') < 0
             && text.indexOf('\r') < 0;

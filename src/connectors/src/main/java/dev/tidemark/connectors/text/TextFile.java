@@ -1,28 +1,18 @@
 package dev.tidemark.connectors.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.tidemark.connectors.store.LocalStore;
 import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.store.StoredFile;
+import dev.tidemark.core.config.Options;
+import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
-import java.io.BufferedInputStream;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.Charset;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CodingErrorAction;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,80 +28,46 @@ public record TextFile(
     String format,
     ReadSpec read,
     Map<String, @Nullable String> constants) {
-  /** A file on this machine. */
-  public TextFile(Path path, String name, String format, ReadSpec read) {
-    this(
-        new LocalStore(path, Path.of(read.connection().directory())),
-        new StoredFile(path.toString(), path.toFile().length(), Instant.EPOCH, ""),
-        format,
-        read,
-        Map.of());
-  }
+  private static final int MAX_BUFFER_BYTES = 1 << 16;
+  private static final Pattern OWN_NAME =
+      Pattern.compile("-" + Load.COMMIT_PATTERN + "-\\d+[^/]*$");
 
   /** As errors show it. */
   String name() {
     return store.nameOf(stored.path());
   }
 
-  /** Stands for bytes that are not text. It is a non-character, which no real file holds. */
-  static final char UNDECODABLE = '\uFFFE';
-
-  Records records() throws IOException {
-    return format.equals("json") ? new JsonRecords(this) : new CsvRecords(this);
+  Options options() {
+    return read.options();
   }
 
-  /** The file's characters, unzipped and without a byte order mark. */
-  BufferedReader open() throws IOException {
-    InputStream raw = store.open(stored, 0);
+  boolean isJson() {
+    return format.equals("json");
+  }
+
+  boolean isZipped() {
+    return stored.path().regionMatches(true, stored.path().length() - 3, ".gz", 0, 3);
+  }
+
+  /** Whether a sink of ours wrote it, so that a row is a row whatever it looks like. */
+  boolean isOwn() {
+    return OWN_NAME.matcher(stored.name()).find();
+  }
+
+  /** A folder can have very many tiny files. One byte may become three in UTF-8. */
+  int bufferBytes() {
+    return isZipped() ? MAX_BUFFER_BYTES : (int) Math.min(MAX_BUFFER_BYTES, 64 + 3 * stored.size());
+  }
+
+  /** The file's bytes, unzipped. A zipped file can only be read from its start. */
+  InputStream open(long offset) throws IOException {
+    InputStream raw = store.open(stored, offset);
     try {
-      InputStream in =
-          new BufferedInputStream(
-              name().toLowerCase(Locale.ROOT).endsWith(".gz")
-                  ? new GZIPInputStream(raw, 1 << 16)
-                  : raw);
-      in.mark(2);
-      int mark = in.read() << 8 | in.read();
-      in.reset();
-      Charset charset =
-          read.options()
-              .find(TextOptions.ENCODING)
-              .map(Charset::forName)
-              .orElse(mark == 0xFFFE || mark == 0xFEFF ? StandardCharsets.UTF_16 : UTF_8);
-      CharsetDecoder decoder =
-          charset
-              .newDecoder()
-              .onMalformedInput(CodingErrorAction.REPLACE)
-              .onUnmappableCharacter(CodingErrorAction.REPLACE)
-              .replaceWith(String.valueOf(UNDECODABLE));
-      BufferedReader reader = new BufferedReader(new InputStreamReader(in, decoder), 1 << 16);
-      reader.mark(1);
-      if (reader.read() != '\uFEFF') {
-        reader.reset();
-      }
-      return reader;
-    } catch (IOException e) {
+      return isZipped() ? new GZIPInputStream(raw, 1 << 13) : raw;
+    } catch (IOException | RuntimeException e) {
       raw.close();
       throw e;
     }
-  }
-
-  /** The text, if it was decoded whole. */
-  String decoded(String text, long line) {
-    if (text.indexOf(UNDECODABLE) >= 0) {
-      throw undecodable(line);
-    }
-    return text;
-  }
-
-  TidemarkException undecodable(long line) {
-    return bad(
-        line,
-        "the file is not " + read.options().find(TextOptions.ENCODING).orElse("UTF-8") + " text",
-        "set 'encoding', as in windows-1252 or utf-16le");
-  }
-
-  TidemarkException bad(long line, String what, String fix) {
-    return new TidemarkException(Code.BAD_ROW, what, new Place(name(), line), fix);
   }
 
   TidemarkException unreadable(IOException e) {

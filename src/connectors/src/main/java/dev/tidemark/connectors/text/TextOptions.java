@@ -11,7 +11,9 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The settings of CSV and JSON files. */
 public final class TextOptions {
@@ -40,7 +42,8 @@ public final class TextOptions {
       Option.of(
           "encoding",
           Shape.scalar("a character set such as windows-1252", TextOptions::charset),
-          "CSV and JSON: UTF-8 if absent, unless the file has a byte order mark.");
+          "CSV and JSON: for files with no byte order mark. If absent: UTF-8, UTF-16, or else"
+              + " Windows-1252 with a warning.");
   public static final Option<String> LAYOUT =
       Option.of(
           "layout",
@@ -48,7 +51,11 @@ public final class TextOptions {
           "JSON: one object a line, or one array of objects. Detected when reading; `ndjson` when"
               + " writing.");
   public static final Option<String> DATE_FORMAT =
-      Option.of("date_format", PATTERN, "CSV and JSON: how dates are written, if not in ISO form.");
+      Option.of(
+          "date_format",
+          PATTERN,
+          "CSV and JSON: how dates are written. It also settles the order of day and month in"
+              + " timestamps.");
   public static final Option<String> TIMESTAMP_FORMAT =
       Option.of(
           "timestamp_format",
@@ -61,11 +68,45 @@ public final class TextOptions {
               "CSV: puts `'` before text that a spreadsheet would run.")
           .orElse(false);
 
+  static final Option<String> DECIMAL_SEPARATOR =
+      Option.of(
+          "decimal_separator",
+          Shape.scalar(
+              "\".\" or \",\"", text -> Optional.of(text).filter(Set.of(".", ",")::contains)),
+          "CSV and JSON strings: the decimal mark; the other one may part thousands. Detected if"
+              + " absent.");
+  static final Option<Integer> SKIP_ROWS =
+      Option.of(
+          "skip_rows",
+          Shape.number(0, 1_000_000),
+          "CSV: how many lines are above the header. Detected if absent.");
+  static final Option<Integer> SKIP_FOOTER =
+      Option.of(
+          "skip_footer",
+          Shape.number(0, 10_000),
+          "CSV: how many rows at the end are not data, not counting blank ones. If absent, a row of"
+              + " totals is an error.");
+  static final Option<Boolean> SKIP_BLANK_ROWS =
+      Option.of(
+          "skip_blank_rows",
+          Shape.FLAG,
+          "CSV: whether a row of empty fields is passed over, or is a row of NULLs. If absent it is"
+              + " passed over, unless the file has one column or Tidemark wrote it.");
   static final Option<String> ON_BAD_ROW =
       Option.of(
-              "on_bad_row", Shape.oneOf("fail"), "A bad row fails the run with its file and line.")
-          .orElse("fail")
-          .later("reject");
+              "on_bad_row",
+              Shape.oneOf("fail", "reject"),
+              "CSV and JSON: `reject` saves and counts a bad row, and loads the others.")
+          .orElse("fail");
+  static final Option<String> REJECT_PATH =
+      Option.of(
+          "reject_path",
+          Shape.NAME,
+          "The connection's folder in which bad rows are saved. The project's `.tidemark/rejects/`"
+              + " if absent.");
+
+  /** Ends the name of a file of saved bad rows. */
+  public static final String REJECTS_SUFFIX = ".rejects";
 
   public static final List<Option<?>> READ =
       List.of(
@@ -77,7 +118,12 @@ public final class TextOptions {
           NULL_STRING,
           DATE_FORMAT,
           TIMESTAMP_FORMAT,
-          ON_BAD_ROW);
+          DECIMAL_SEPARATOR,
+          SKIP_ROWS,
+          SKIP_FOOTER,
+          SKIP_BLANK_ROWS,
+          ON_BAD_ROW,
+          REJECT_PATH);
   public static final List<Option<?>> WRITE =
       List.of(LAYOUT, DELIMITER, HEADER, QUOTE, NULL_STRING, ESCAPE_FORMULAS);
 
@@ -109,20 +155,52 @@ public final class TextOptions {
     }
     if (!format.endsWith("sv")) {
       options.refuse(
-          "to 'format: csv' and 'tsv'", DELIMITER, HEADER, QUOTE, NULL_STRING, ESCAPE_FORMULAS);
+          "to 'format: csv' and 'tsv'",
+          DELIMITER,
+          HEADER,
+          QUOTE,
+          NULL_STRING,
+          ESCAPE_FORMULAS,
+          SKIP_ROWS,
+          SKIP_FOOTER,
+          SKIP_BLANK_ROWS);
     }
     if (format.equals("parquet")) {
-      options.refuse("to text files", ENCODING, DATE_FORMAT, TIMESTAMP_FORMAT);
+      options.refuse("to text files", ENCODING, DATE_FORMAT, TIMESTAMP_FORMAT, DECIMAL_SEPARATOR);
+      if (rejects(options)) {
+        options.refuse("to text files", ON_BAD_ROW);
+      }
+    }
+    if (!rejects(options)) {
+      options.refuse("with 'on_bad_row: reject'", REJECT_PATH);
     }
     char quote = options.get(QUOTE);
     if (options.find(DELIMITER).map(delimiter -> delimiter == quote).orElse(false)
-        || ",;\t|#".indexOf(quote) >= 0) {
+        || ",;\t|# ".indexOf(quote) >= 0
+        || quote > '~'
+        || quote == 0) {
       throw new TidemarkException(
           Code.CONFLICT,
           Problem.show(String.valueOf(quote)) + " cannot be the quote",
           options.placeOf(QUOTE),
-          "use a character that is not a delimiter");
+          "use an ASCII character that is not a delimiter");
     }
+  }
+
+  /** Whether bad rows would be saved inside the project, which a remote worker does not share. */
+  public static boolean rejectsStayOnWorker(Options options) {
+    return rejects(options) && !options.has(REJECT_PATH);
+  }
+
+  static boolean rejects(Options options) {
+    return options.get(ON_BAD_ROW).equals("reject");
+  }
+
+  /** The patterns of dates and times that were given. */
+  static List<String> patterns(Options options) {
+    return Stream.of(TIMESTAMP_FORMAT, DATE_FORMAT)
+        .flatMap(option -> options.find(option).stream())
+        .toList();
   }
 
   /** Turns a pattern with percent signs into one for {@code java.time}. */

@@ -1,153 +1,170 @@
 package dev.tidemark.connectors.text;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Times;
-import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.ValueText;
 import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
 import java.io.IOException;
-import java.time.format.DateTimeFormatter;
-import java.util.HashMap;
+import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one text file, typed. A value that does not fit fails with its line. */
+/** The rows of one piece of a text file, typed. A bad row fails with its line, or is set aside. */
 public final class TextReader implements BatchReader {
   private final TextFile file;
+  private final InputStream in;
   private final Records records;
   private final Batch batch;
-  private final Map<String, Integer> positions = new HashMap<>();
-  private final Map<Integer, DateTimeFormatter> patterns = new HashMap<>();
+  private final List<ColumnParser> parsers = new ArrayList<>();
+  private final Map<String, ColumnParser> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<@Nullable ColumnParser> bySlot = new ArrayList<>();
+  private final List<Remark> remarks = new ArrayList<>();
+  private @Nullable Rejects rejects;
   private boolean ended;
 
   /** {@code spelling} and {@code piece} are from the file's {@link TextSurvey.Entry}. */
   public TextReader(TextFile file, String spelling, Piece piece, Schema schema) {
-    this(file, schema, patterns(spelling));
-  }
-
-  private static Map<String, String> patterns(String spelling) {
-    try {
-      return new ObjectMapper().readerForMapOf(String.class).readValue(spelling);
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(spelling, e);
-    }
-  }
-
-  /** {@code patterns} are those of the files' {@link TextLayout}. */
-  public TextReader(TextFile file, Schema schema, Map<String, String> patterns) {
     this.file = file;
+    Spelling spelled = Spelling.parse(spelling);
+    Numeral numeral = new Numeral();
+    Stamp stamp = new Stamp(TextOptions.patterns(file.options()));
+    BiConsumer<String, Vector> parse =
+        (name, vector) -> {
+          ColumnParser parser = new ColumnParser(name, vector, file, spelled, numeral, stamp);
+          parsers.add(parser);
+          byName.put(name, parser);
+        };
     batch = new Batch(schema);
-    patterns.forEach(
-        (name, pattern) ->
-            schema
-                .find(name)
-                .filter(column -> column.kind() == Kind.DATE || column.kind().isTimestamp())
-                .ifPresent(
-                    column ->
-                        this.patterns.put(
-                            schema.indexOf(column.name()), Times.format(pattern).orElseThrow())));
+    for (int i = 0; i < schema.size(); i++) {
+      parse.accept(schema.get(i).name(), batch.vector(i));
+    }
+    spelled
+        .checked()
+        .forEach(
+            (name, type) -> {
+              if (!byName.containsKey(name)) {
+                parse.accept(name, new Vector(Memory.typeOf(type)));
+              }
+            });
+    if (spelled.assumed() && piece.start() == 0) {
+      remarks.add(assumedEncoding(file));
+    }
     try {
-      records = file.records();
+      in = file.open(piece.start());
+      records = open(spelled, piece);
     } catch (IOException e) {
       throw file.unreadable(e);
     }
+  }
+
+  private Records open(Spelling spelling, Piece piece) throws IOException {
+    try {
+      return Records.of(file, in, spelling, piece);
+    } catch (IOException | RuntimeException e) {
+      in.close();
+      if (e instanceof BadRow bad) {
+        throw new TidemarkException(bad.in(file));
+      }
+      throw e;
+    }
+  }
+
+  private static Remark assumedEncoding(TextFile file) {
+    return new Remark(
+        new Problem(
+            Code.ASSUMED_ENCODING,
+            file.read().key()
+                + ": read "
+                + Remark.COUNT
+                + " as Windows-1252, since the text is not UTF-8",
+            Place.of(file.name()),
+            "check letters beyond ASCII in the target, and set 'encoding'"),
+        "file",
+        1);
   }
 
   @Override
   public @Nullable Batch next() {
-    batch.clear();
-    try {
-      while (!ended && !batch.isFull()) {
-        List<Records.Field> fields = records.next();
-        if (fields == null) {
-          ended = true;
+    parsers.forEach(parser -> parser.vector().clear());
+    long bytes = 0;
+    int rows = 0;
+    while (!ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
+      try {
+        Row row = records.next();
+        if (row == null) {
+          end();
         } else {
-          addRow(fields);
+          add(row, rows);
+          rows++;
+          bytes += row.length() + (long) parsers.size() * Long.BYTES;
         }
+      } catch (BadRow e) {
+        setAside(e, rows);
+      } catch (IOException e) {
+        throw file.unreadable(e);
       }
-    } catch (IOException e) {
-      throw file.unreadable(e);
     }
-    return batch.rows() == 0 ? null : batch;
+    return rows == 0 ? null : batch;
   }
 
-  private void addRow(List<Records.Field> fields) {
-    Schema schema = batch.schema();
-    int row = batch.rows();
-    for (Records.Field field : fields) {
-      int column =
-          positions.computeIfAbsent(
-              field.name(),
-              name -> schema.find(name).map(found -> schema.indexOf(found.name())).orElse(-1));
-      if (column >= 0 && batch.vector(column).size() > row) {
-        throw file.bad(
-            records.line(),
-            "two keys differ only in letter case, and both would be the column "
-                + Problem.show(schema.get(column).name()),
-            "rename one");
-      }
-      if (column >= 0) {
-        add(column, field);
+  private void add(Row row, int position) {
+    while (bySlot.size() < records.names().size()) {
+      bySlot.add(byName.get(records.names().get(bySlot.size())));
+    }
+    int filled = 0;
+    for (int i = 0; i < row.size(); i++) {
+      ColumnParser parser = row.slot(i) < 0 ? null : bySlot.get(row.slot(i));
+      if (parser != null) {
+        parser.add(row, i);
+        filled++;
       }
     }
-    for (int column = 0; column < schema.size(); column++) {
-      if (batch.vector(column).size() == row) {
-        batch.vector(column).addNull();
+    for (int i = 0; filled < parsers.size() && i < parsers.size(); i++) {
+      if (parsers.get(i).vector().size() == position) {
+        parsers.get(i).vector().addNull();
       }
     }
   }
 
-  private void add(int column, Records.Field field) {
-    Vector vector = batch.vector(column);
-    Kind kind = vector.type().kind();
-    String text = field.text();
-    try {
-      if (text == null
-          || (field.form() == Records.Form.BARE
-              && kind != Kind.TEXT
-              && kind != Kind.BINARY
-              && text.isBlank())) {
-        vector.addNull();
-      } else if (kind == Kind.JSON && field.form() == Records.Form.STRING) {
-        vector.addString(ValueText.jsonString(text));
-      } else {
-        DateTimeFormatter pattern = patterns.get(column);
-        ValueParser.add(
-            vector,
-            pattern == null
-                ? text
-                : Times.parse(text.strip(), pattern)
-                    .map(moment -> moment.local() + Objects.toString(moment.offset(), ""))
-                    .orElse(text));
-      }
-    } catch (ValueException e) {
-      String fix =
-          "correct the value, or give the column another type under 'columns'"
-              + (kind == Kind.DATE
-                  ? ", or set 'date_format'"
-                  : kind.isTimestamp() ? ", or set 'timestamp_format'" : "");
-      throw new TidemarkException(
-          e.in(batch.schema().get(column).name(), fix)
-              .problem()
-              .at(new Place(file.name(), records.line())));
+  private void setAside(BadRow bad, int position) {
+    if (!bad.canBeSetAside() || !TextOptions.rejects(file.options())) {
+      throw new TidemarkException(bad.in(file));
+    }
+    parsers.forEach(parser -> parser.vector().truncate(position));
+    if (rejects == null) {
+      rejects = Rejects.start(file, bad);
+    }
+    rejects.add(bad, records.written());
+  }
+
+  private void end() {
+    ended = true;
+    remarks.addAll(records.remarks());
+    if (rejects != null) {
+      remarks.add(rejects.finish());
     }
   }
 
   @Override
+  public List<Remark> remarks() {
+    return List.copyOf(remarks);
+  }
+
+  @Override
   public void close() {
-    try {
-      records.close();
+    try (in) {
+      if (rejects != null) {
+        rejects.close();
+      }
     } catch (IOException e) {
       throw file.unreadable(e);
     }

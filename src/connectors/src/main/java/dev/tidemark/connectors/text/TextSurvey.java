@@ -1,10 +1,8 @@
 package dev.tidemark.connectors.text;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Schema;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -33,15 +31,8 @@ public record TextSurvey(
    */
   public static TextSurvey of(
       ReadSpec read, List<TextFile> files, String remembered, long pieceBytes) {
-    TextLayout layout = TextLayout.of(read, files);
-    Entry entry =
-        new Entry(
-            new ObjectMapper().valueToTree(layout.patterns()).toString(), List.of(Piece.WHOLE));
-    return new TextSurvey(
-        layout.columns(),
-        Collections.nCopies(files.size(), entry),
-        remembered,
-        layout.records(),
-        layout.warnings());
+    Surveyor surveyor = new Surveyor(read, Memory.parse(remembered, read), pieceBytes);
+    files.forEach(surveyor::add);
+    return surveyor.finish();
   }
 }

@@ -183,6 +183,17 @@ public final class Vector {
     }
   }
 
+  /** Takes back all that was added after the first rows, even part of a list. */
+  public void truncate(int rows) {
+    while (size > rows) {
+      nullCount -= nulls[--size] ? 1 : 0;
+      nulls[size] = false;
+    }
+    if (items != null) {
+      items.truncate(offsets[size]);
+    }
+  }
+
   public void clear() {
     if (nullCount > 0) {
       Arrays.fill(nulls, 0, size, false);

@@ -1,0 +1,182 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.connectors.text.Row.Form;
+import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Declaration;
+import dev.tidemark.core.type.Kind;
+import java.nio.ByteBuffer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the fields of one column into values. Ordinary ones go from bytes to the vector; the rest
+ * are left to {@link ValueParser}.
+ */
+final class ColumnParser {
+  private static final int LONG_DIGITS = 18;
+  private static final int DOUBLE_DIGITS = 15;
+  private static final long[] TENS =
+      LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
+
+  private final String name;
+  private final Vector vector;
+  private final DataType type;
+  private final Kind kind;
+  private final Numeral numeral;
+  private final Stamp stamp;
+  private final boolean comma;
+  private final boolean monthFirst;
+  private final @Nullable Declaration declaration;
+  private final ByteBuffer wide = ByteBuffer.allocate(2 * Long.BYTES);
+
+  ColumnParser(
+      String name, Vector vector, TextFile file, Spelling spelling, Numeral numeral, Stamp stamp) {
+    this.name = name;
+    this.vector = vector;
+    this.numeral = numeral;
+    this.stamp = stamp;
+    type = vector.type();
+    kind = type.kind();
+    comma = spelling.commas().stream().anyMatch(name::equalsIgnoreCase);
+    monthFirst = spelling.monthFirst().stream().anyMatch(name::equalsIgnoreCase);
+    declaration = file.read().declaration(name).orElse(null);
+  }
+
+  Vector vector() {
+    return vector;
+  }
+
+  /**
+   * Adds a field's value.
+   *
+   * @throws BadRow if the type does not hold it exactly
+   */
+  void add(Row row, int field) {
+    Form form = row.form(field);
+    try {
+      if (form == Form.NULL) {
+        vector.addNull();
+      } else if (kind == Kind.JSON && form == Form.STRING) {
+        vector.addString(ValueText.jsonString(row.text(field)));
+      } else if (kind == Kind.TEXT || (kind == Kind.JSON && form != Form.BARE)) {
+        vector.addBytes(row.data(), row.start(field), row.end(field) - row.start(field));
+      } else if (!addOrdinary(row, field)) {
+        String text = row.text(field);
+        // A spreadsheet writes 9:05.
+        ValueParser.add(vector, kind == Kind.TIME && text.indexOf(':') == 1 ? "0" + text : text);
+      }
+    } catch (ValueException e) {
+      ValueException shown =
+          ColumnProfile.isNumber(type) ? ValueException.notA(row.text(field), type) : e;
+      throw BadRow.of(row.line(), name, shown.in(name, fix()).problem());
+    }
+  }
+
+  private String fix() {
+    String fix = "correct the value, or give the column another type under 'columns'";
+    if (ColumnProfile.isNumber(type)) {
+      return fix + ", or set 'null_string' or 'decimal_separator'";
+    }
+    return fix
+        + (kind == Kind.DATE
+            ? ", or set 'date_format'"
+            : kind.isTimestamp() ? ", or set 'timestamp_format'" : "");
+  }
+
+  private boolean addOrdinary(Row row, int field) {
+    int from = row.skipSpace(row.start(field), row.end(field));
+    int to = row.trimSpace(from, row.end(field));
+    if (from == to && row.form(field) == Form.BARE && kind != Kind.BINARY) {
+      vector.addNull();
+      return true;
+    }
+    return switch (kind) {
+      case SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL, NUMERIC ->
+          addNumber(row, row.form(field), from, to);
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> addMoment(row, from, to);
+      case BOOLEAN ->
+          addIf(row.spells(from, to, "true"), 1) || addIf(row.spells(from, to, "false"), 0);
+      default -> false;
+    };
+  }
+
+  private boolean addIf(boolean fits, long value) {
+    if (fits) {
+      vector.addLong(value);
+    }
+    return fits;
+  }
+
+  private boolean addNumber(Row row, Form form, int from, int to) {
+    boolean isNumber = numeral.scan(row.data(), from, to, comma && form != Form.NUMBER);
+    // Only a declaration says that 007 is 7.
+    if (isNumber
+        ? declaration == null && numeral.isCode(form)
+        : ValueParser.isNumber(row.text(from, to))) {
+      throw ValueException.notA(row.text(from, to), type);
+    }
+    if (isNumber
+        && !(numeral.hasAtMost(LONG_DIGITS) && addShort(numeral.unscaled(), numeral.scale()))) {
+      ValueParser.add(vector, numeral.plain());
+    }
+    return isNumber;
+  }
+
+  private boolean addShort(long unscaled, int scale) {
+    return switch (kind) {
+      case SMALLINT -> addIf(scale == 0 && unscaled == (short) unscaled, unscaled);
+      case INTEGER -> addIf(scale == 0 && unscaled == (int) unscaled, unscaled);
+      case BIGINT -> addIf(scale == 0, unscaled);
+      case DECIMAL -> addDecimal(unscaled, type.scale() - scale);
+      case DOUBLE -> {
+        // Both operands are exact, so the quotient is the nearest double.
+        double size = (double) Math.abs(unscaled) / (double) TENS[scale];
+        yield addIf(
+            numeral.hasAtMost(DOUBLE_DIGITS),
+            Double.doubleToRawLongBits(numeral.isNegative() ? -size : size));
+      }
+      default -> false;
+    };
+  }
+
+  private boolean addDecimal(long unscaled, int shift) {
+    if (shift < 0 || shift > LONG_DIGITS || numeral.whole() > type.precision() - type.scale()) {
+      return false;
+    }
+    if (type.fitsLong()) {
+      vector.addLong(unscaled * TENS[shift]);
+    } else {
+      wide.putLong(0, Math.multiplyHigh(unscaled, TENS[shift]))
+          .putLong(Long.BYTES, unscaled * TENS[shift]);
+      vector.addBytes(wide.array());
+    }
+    return true;
+  }
+
+  private boolean addMoment(Row row, int from, int to) {
+    if (!stamp.scan(row.data(), from, to)) {
+      return false;
+    }
+    // Only a declaration says that a time with no zone is in UTC.
+    boolean assumesUtc = declaration != null && declaration.type().kind() == Kind.TIMESTAMPTZ;
+    boolean zoneFits = kind == Kind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();
+    if (!zoneFits || !stamp.fits(monthFirst) || (kind == Kind.DATE && !stamp.isMidnight())) {
+      throw ValueException.notA(row.text(from, to), type);
+    }
+    long days = stamp.days(monthFirst);
+    try {
+      vector.addLong(
+          kind == Kind.DATE
+              ? days
+              : Math.addExact(Math.multiplyExact(days, Times.MICROS_PER_DAY), stamp.microsOfDay()));
+    } catch (ArithmeticException e) {
+      throw ValueException.notA(row.text(from, to), type);
+    }
+    return true;
+  }
+}

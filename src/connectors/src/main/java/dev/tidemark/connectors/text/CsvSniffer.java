@@ -1,0 +1,90 @@
+package dev.tidemark.connectors.text;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the delimiter of a CSV file from its first lines. */
+final class CsvSniffer {
+  static final String DELIMITERS = ",;\t|";
+
+  /** A first line that tells a spreadsheet the delimiter. */
+  private static final Pattern HINT = Pattern.compile("(?i)\"?sep=(.)\"?\\1*");
+
+  private final TextFile file;
+  private final BufferedInputStream in;
+  private final Charset charset;
+
+  /** The stream is marked at its start. */
+  CsvSniffer(TextFile file, BufferedInputStream in, Charset charset) {
+    this.file = file;
+    this.in = in;
+    this.charset = charset;
+  }
+
+  CsvSample sample() throws IOException {
+    Row first = new Row();
+    Matcher hint =
+        HINT.matcher(lexer().readLine(first) && first.length() < 1000 ? first.text(0) : "");
+    Optional<Character> hinted =
+        hint.matches() ? Optional.of(hint.group(1).charAt(0)) : Optional.empty();
+    long start =
+        1L
+            + Math.max(
+                file.options().find(TextOptions.SKIP_ROWS).orElse(0), hinted.isPresent() ? 1 : 0);
+    String candidates =
+        file.options()
+            .find(TextOptions.DELIMITER)
+            .or(() -> hinted)
+            .map(String::valueOf)
+            .orElse(file.format().equals("tsv") ? "\t" : DELIMITERS);
+    List<CsvSample> samples = new ArrayList<>();
+    for (int i = 0; i < candidates.length(); i++) {
+      char delimiter = candidates.charAt(i);
+      CsvSample sample = CsvSample.of(lexer(), delimiter, false, start);
+      samples.add(
+          sample.looksSpaced() && !file.isOwn()
+              ? CsvSample.of(lexer(), delimiter, true, start)
+              : sample);
+    }
+    return best(samples);
+  }
+
+  private Lexer lexer() throws IOException {
+    in.reset();
+    return new Lexer(file, in, charset, Piece.WHOLE);
+  }
+
+  /** The evenest. If several are as even, one must be far more frequent than the others. */
+  private static CsvSample best(List<CsvSample> samples) {
+    double most = samples.stream().mapToDouble(CsvSample::evenness).max().orElseThrow();
+    if (most == 0) {
+      return samples.get(0);
+    }
+    List<CsvSample> even =
+        samples.stream()
+            .filter(sample -> sample.evenness() == most)
+            .sorted(Comparator.comparingInt(CsvSample::width).reversed())
+            .toList();
+    if (even.size() > 1 && even.get(0).width() - 1 <= 2 * (even.get(1).width() - 1)) {
+      throw BadRow.ofFile(
+          even.get(0).lines().get(0).number(),
+          "the fields could be parted by "
+              + even.stream()
+                  .map(
+                      sample ->
+                          sample.delimiter() == '\t' ? "a tab" : "'" + sample.delimiter() + "'")
+                  .collect(joining(" or by ")),
+          "set 'delimiter'");
+    }
+    return even.get(0);
+  }
+}

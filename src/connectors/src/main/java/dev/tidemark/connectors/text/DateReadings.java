@@ -1,0 +1,71 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import org.jspecify.annotations.Nullable;
+
+/** A column as dates and times with the day first, and with the month first. */
+final class DateReadings extends Readings {
+  private final Stamp stamp;
+  private char separator = '-';
+  private @Nullable Example doubt;
+
+  DateReadings(TextFile file, Stamp stamp, boolean typed) {
+    super(file, typed);
+    this.stamp = stamp;
+  }
+
+  @Override
+  void read(Row row, Row.Form form, int from, int to) {
+    // A program wrote a JSON string, and would have written a date in ISO form.
+    boolean isDate =
+        stamp.scan(row.data(), from, to) && (typed || form == Row.Form.BARE || stamp.isStandard());
+    boolean asUsual = count(usual, isDate && stamp.fits(false), row, from, to);
+    boolean asOther = count(other, isDate && stamp.fits(true), row, from, to);
+    if (isDate && stamp.dependsOnOrder()) {
+      separator = stamp.separatorUsed();
+      if (asUsual != asOther) {
+        noteEvidence(asUsual ? Choice.USUAL : Choice.OTHER);
+      } else if (doubt == null) {
+        doubt = Example.of(file, row, from, to);
+      }
+    }
+  }
+
+  private boolean count(Tally tally, boolean fits, Row row, int from, int to) {
+    if (fits) {
+      tally.add(stamp);
+    } else {
+      tally.miss(file, row, from, to);
+    }
+    return fits;
+  }
+
+  @Override
+  String topic() {
+    return "dates" + separator;
+  }
+
+  @Override
+  @Nullable Example doubt(Choice inFile) {
+    return doubt;
+  }
+
+  /** No country writes the month first with points. */
+  @Override
+  Choice custom() {
+    return separator == '.' ? Choice.USUAL : Choice.NONE;
+  }
+
+  @Override
+  Problem refuse(String column, Example example) {
+    return new Problem(
+        Code.BAD_ROW,
+        BadRow.subject(column)
+            + " holds "
+            + Problem.show(example.text())
+            + ", which could have the day or the month first",
+        example.place(),
+        "set 'date_format' to dd/MM/yyyy or MM/dd/yyyy".replace('/', separator));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.connectors.text.Row.Form;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The values of one column of one file. */
+final class FileColumn {
+  private final String name;
+  private final Set<Form> forms = EnumSet.noneOf(Form.class);
+  private final @Nullable NumberReadings numbers;
+  private final @Nullable DateReadings dates;
+  private long values;
+  private long booleans;
+
+  /** Either kind of reading is null if the column's type rules it out. */
+  FileColumn(String name, @Nullable NumberReadings numbers, @Nullable DateReadings dates) {
+    this.name = name;
+    this.numbers = numbers;
+    this.dates = dates;
+  }
+
+  void add(Row row, int field) {
+    Form form = row.form(field);
+    if (form == Form.NULL || (numbers == null && dates == null)) {
+      return;
+    }
+    int from = row.skipSpace(row.start(field), row.end(field));
+    int to = row.trimSpace(from, row.end(field));
+    if (from == to && form == Form.BARE) {
+      return;
+    }
+    forms.add(form);
+    if (booleans == values++ && (row.spells(from, to, "true") || row.spells(from, to, "false"))) {
+      booleans++;
+    }
+    if (numbers != null) {
+      numbers.add(row, form, from, to);
+    }
+    if (dates != null) {
+      dates.add(row, form, from, to);
+    }
+  }
+
+  String name() {
+    return name;
+  }
+
+  Set<Form> forms() {
+    return forms;
+  }
+
+  /** How many are not NULL or blank. */
+  long values() {
+    return values;
+  }
+
+  boolean isBoolean() {
+    return booleans == values;
+  }
+
+  List<Readings> readings() {
+    return Stream.<@Nullable Readings>of(numbers, dates).flatMap(Stream::ofNullable).toList();
+  }
+}
