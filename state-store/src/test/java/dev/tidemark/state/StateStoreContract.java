@@ -62,6 +62,33 @@ public abstract class StateStoreContract {
   }
 
   @Test
+  void keysAreComparedExactlyAtAnyLength() {
+    String stem = "a." + "long".repeat(100);
+    List<String> keys =
+        Stream.of(
+                "a.e",
+                "a.E",
+                "a.e ",
+                "a.é",
+                "a.e\u0301",
+                "a.e~",
+                "a.🙂",
+                "a.🙃",
+                "a.\\'?",
+                stem + 1,
+                stem + 2)
+            .sorted()
+            .toList();
+    try (StateStore store = open()) {
+      for (String key : keys) {
+        assertThat(key, store.swap(List.of(next(store.read(key), 1))), is(true));
+      }
+      assertThat(store.list().stream().map(EntityState::key).toList(), is(keys));
+      keys.forEach(key -> assertThat(store.history(key), hasSize(1)));
+    }
+  }
+
+  @Test
   void aSwapOfSeveralRecordsIsAllOrNothing() {
     try (StateStore store = open()) {
       EntityState stale = store.read("b");
@@ -103,7 +130,7 @@ public abstract class StateStoreContract {
   void aLargeChunkIsKeptForAsLongAsItsRecordNamesIt() {
     String contents =
         IntStream.range(0, 200_000)
-            .mapToObj(i -> i + " é" + Integer.toHexString(i * 7919))
+            .mapToObj(i -> i + " é🙂" + Integer.toHexString(i * 7919))
             .collect(joining("\n"));
     String id = StateJson.chunkId(contents);
     try (StateStore store = open()) {

@@ -18,7 +18,8 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
   public StateStore state() {
     if (spec instanceof StateSpec.Server server) {
       ConnectionSpec connection = server.connection();
-      return JdbcStateStore.postgres(
+      return JdbcStateStore.onServer(
+          connection.connector(),
           () -> new SessionLink(PostgresConnector.session(connection)),
           Retry.of(connection),
           server.schema(),

@@ -1,5 +1,8 @@
 package dev.tidemark.state.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.core.project.Retry;
 import dev.tidemark.state.Change;
 import dev.tidemark.state.EntityState;
@@ -9,18 +12,18 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/**
- * State in tables named {@code tidemark_...}. They are created by the first write, never by a read.
- */
+/** State in tables named {@code tidemark_...}. A read never creates them. */
 public final class JdbcStateStore implements StateStore {
-  private static final String OF_KEY = " WHERE project = ? AND key = ?";
-
   private final Tables tables;
   private final String project;
 
@@ -35,14 +38,29 @@ public final class JdbcStateStore implements StateStore {
         new SqliteTables(projectDirectory.resolve(".tidemark"), project), project);
   }
 
-  /** In a schema that several projects may share. */
-  public static StateStore postgres(
-      Supplier<Link> links, Retry retry, String schema, String project) {
-    return new JdbcStateStore(new PostgresTables(links, retry, schema, project), project);
+  /**
+   * In a schema that several projects may share.
+   *
+   * @param backend {@code postgres}, {@code mysql} or {@code sqlserver}
+   */
+  public static StateStore onServer(
+      String backend, Supplier<Link> links, Retry retry, String schema, String project) {
+    ServerSchema server =
+        switch (backend) {
+          case "postgres" -> new PostgresSchema(schema);
+          case "mysql" -> new MySqlSchema(schema);
+          case "sqlserver" -> new SqlServerSchema(schema);
+          default -> throw new IllegalArgumentException(backend);
+        };
+    return new JdbcStateStore(new ServerTables(server, links, retry, project), project);
   }
 
-  private List<List<String>> query(String sql, Object... parameters) {
-    return tables.read(connection -> Tables.run(connection, sql, parameters)).orElse(List.of());
+  private EntityRows rows(String table, String key) {
+    return new EntityRows(tables.tableSet(), table, project, key);
+  }
+
+  private Stream<List<String>> query(Tables.Work<List<List<String>>> work) {
+    return tables.read(work).orElse(List.of()).stream();
   }
 
   @Override
@@ -51,8 +69,7 @@ public final class JdbcStateStore implements StateStore {
   }
 
   private EntityState read(Connection connection, String key) throws SQLException {
-    return Tables.run(connection, "SELECT record FROM tidemark_state" + OF_KEY, project, key)
-        .stream()
+    return rows("state", key).select(connection, "record", "").stream()
         .map(row -> StateJson.readState(row.get(0), key))
         .findFirst()
         .orElse(EntityState.absent(key));
@@ -60,20 +77,36 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public List<EntityState> list() {
-    return query("SELECT key, record FROM tidemark_state WHERE project = ?", project).stream()
-        .map(row -> StateJson.readState(row.get(1), row.get(0)))
+    TableSet tableSet = tables.tableSet();
+    String sql = "SELECT \"key\", record FROM " + tableSet.table("state") + " WHERE project = ?";
+    return query(connection -> Tables.run(connection, sql, tableSet.stored(project)))
+        .map(
+            row -> {
+              // Only the record has the whole of a key that is stored with a digest.
+              String key =
+                  StateJson.read(row.get(1), JsonNode.class, "the state of " + row.get(0))
+                      .path("key")
+                      .asText();
+              return StateJson.readState(
+                  row.get(1), tableSet.stored(key).equals(row.get(0)) ? key : row.get(0));
+            })
         .sorted(Comparator.comparing(EntityState::key))
         .toList();
   }
 
   @Override
   public String chunk(String key, String id) {
-    return query("SELECT contents FROM tidemark_chunks" + OF_KEY + " AND id = ?", project, key, id)
-        .stream()
-        .map(row -> row.get(0))
-        .filter(contents -> StateJson.chunkId(contents).equals(id))
-        .findFirst()
-        .orElseThrow(() -> StateJson.damaged("the state of " + key));
+    String contents =
+        query(
+                connection ->
+                    rows("chunks", key)
+                        .select(connection, "contents", " AND id LIKE ? ORDER BY id", id + "%"))
+            .map(row -> row.get(0))
+            .collect(joining());
+    if (!StateJson.chunkId(contents).equals(id)) {
+      throw StateJson.damaged("the state of " + key);
+    }
+    return contents;
   }
 
   @Override
@@ -102,51 +135,55 @@ public final class JdbcStateStore implements StateStore {
 
   private void apply(Connection connection, Update update) throws SQLException {
     EntityState next = update.next();
-    String key = next.key();
-    Tables.run(
-        connection,
-        "INSERT INTO tidemark_state VALUES (?, ?, ?) ON CONFLICT (project, key) DO UPDATE SET"
-            + " record = excluded.record",
-        project,
-        key,
-        StateJson.write(next));
-    for (Map.Entry<String, String> chunk : update.chunks().entrySet()) {
-      Tables.run(
-          connection,
-          "INSERT INTO tidemark_chunks VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
-          project,
-          key,
-          chunk.getKey(),
-          chunk.getValue());
+    EntityRows state = rows("state", next.key());
+    if (next.version() == 1) {
+      state.insert(connection, StateJson.write(next));
+    } else {
+      state.update(connection, "record", StateJson.write(next), "");
     }
-    for (List<String> row :
-        Tables.run(connection, "SELECT id FROM tidemark_chunks" + OF_KEY, project, key)) {
-      if (!next.chunks().contains(row.get(0))) {
-        Tables.run(
-            connection,
-            "DELETE FROM tidemark_chunks" + OF_KEY + " AND id = ?",
-            project,
-            key,
-            row.get(0));
-      }
-    }
+    keepChunks(connection, update);
     if (update.change() != null) {
       // A record that was deleted by hand starts again at version 1.
-      Tables.run(
-          connection,
-          "INSERT INTO tidemark_history VALUES (?, ?, ?, ?) ON CONFLICT (project, key, version) DO"
-              + " UPDATE SET change = excluded.change",
-          project,
-          key,
-          next.version(),
-          StateJson.write(update.change()));
+      rows("history", next.key())
+          .put(
+              connection,
+              "version",
+              next.version(),
+              "\"change\"",
+              StateJson.write(update.change()));
+    }
+  }
+
+  /** The first part of a chunk has its id. Each later one adds a dot and its number. */
+  private void keepChunks(Connection connection, Update update) throws SQLException {
+    EntityRows chunks = rows("chunks", update.next().key());
+    Set<String> named = Set.copyOf(update.next().chunks());
+    Set<String> stored = new HashSet<>();
+    for (List<String> row : chunks.select(connection, "id", "")) {
+      String id = row.get(0).replaceFirst("\\..*", "");
+      stored.add(id);
+      if (!named.contains(id)) {
+        chunks.delete(connection, " AND id = ?", row.get(0));
+      }
+    }
+    for (Map.Entry<String, String> chunk : update.chunks().entrySet()) {
+      if (named.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
+        List<String> parts = tables.tableSet().parts(chunk.getValue());
+        for (int i = 0; i < parts.size(); i++) {
+          chunks.insert(
+              connection,
+              chunk.getKey() + (i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i)),
+              parts.get(i));
+        }
+      }
     }
   }
 
   @Override
   public List<Change> history(String key) {
-    return query("SELECT change FROM tidemark_history" + OF_KEY + " ORDER BY version", project, key)
-        .stream()
+    return query(
+            connection ->
+                rows("history", key).select(connection, "\"change\"", " ORDER BY version"))
         .map(row -> StateJson.read(row.get(0), Change.class, "the history of " + key))
         .toList();
   }
@@ -159,26 +196,21 @@ public final class JdbcStateStore implements StateStore {
   @Override
   public void leaveNote(String key, String name, String text) {
     tables.write(
-        connection ->
-            Tables.run(
-                connection,
-                "INSERT INTO tidemark_notes VALUES (?, ?, ?, ?) ON CONFLICT (project, key, name) DO"
-                    + " UPDATE SET text = excluded.text",
-                project,
-                key,
-                name,
-                text));
+        connection -> {
+          rows("notes", key).put(connection, "name", name, "\"text\"", text);
+          return true;
+        });
   }
 
   @Override
   public Map<String, String> notes(String key) {
-    return query("SELECT name, text FROM tidemark_notes" + OF_KEY, project, key).stream()
+    return query(connection -> rows("notes", key).select(connection, "name, \"text\"", ""))
         .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
   }
 
   @Override
   public void dropNotes(String key) {
-    query("DELETE FROM tidemark_notes" + OF_KEY, project, key);
+    tables.read(connection -> rows("notes", key).delete(connection, ""));
   }
 
   @Override

@@ -31,6 +31,7 @@ final class SqliteTables extends Tables {
   private @Nullable Connection connection;
 
   SqliteTables(Path folder, String project) {
+    super(TableSet.unbounded("tidemark_"));
     this.folder = folder;
     this.project = project;
     path = folder.resolve("state.db");
@@ -66,7 +67,7 @@ final class SqliteTables extends Tables {
       if (open == null) {
         open = connect(path);
         connection = open;
-        requireOurs(requireFormat(open, path.toString()));
+        requireOurs(tableSet().requireFormat(open, path.toString()));
       }
       return work.run(open);
     } catch (SQLException | RuntimeException e) {
@@ -112,7 +113,7 @@ final class SqliteTables extends Tables {
           }
           try (Connection fresh = connect(draft)) {
             run(fresh, "BEGIN");
-            create(fresh, project);
+            tableSet().create(fresh, project, "");
             run(fresh, "COMMIT");
           }
           Files.writeString(folder.resolve(".gitignore"), "*\n");

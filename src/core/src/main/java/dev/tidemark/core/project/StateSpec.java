@@ -20,14 +20,19 @@ public sealed interface StateSpec extends Serializable {
   Option<String> BACKEND =
       Option.of(
               "backend",
-              Shape.oneOf("local", "postgres", "firestore"),
+              Shape.oneOf("local", "postgres", "mysql", "sqlserver", "firestore"),
               "`local` is SQLite under `.tidemark/`.")
           .orElse("local")
-          .later("mysql", "sqlserver", "http");
+          .later("http");
   Option<String> CONNECTION =
-      Option.of("connection", Shape.NAME, "For `postgres`: a connection of `connections.yml`.");
+      Option.of(
+          "connection", Shape.NAME, "For a database server: a connection of `connections.yml`.");
   Option<String> SCHEMA =
-      Option.of("schema", Shape.NAME, "For `postgres`: the schema of the state's tables.")
+      Option.of(
+              "schema",
+              Shape.NAME,
+              "For a database server: the schema of the state's tables, which on MySQL is a"
+                  + " database.")
           .orElse("tidemark");
   Option<String> PROJECT =
       Option.of("project", Shape.NAME, "For `firestore`: the Google Cloud project.");
@@ -58,7 +63,7 @@ public sealed interface StateSpec extends Serializable {
   /** SQLite, in the project's folder. */
   record Local(String directory) implements StateSpec {}
 
-  /** Tables in a PostgreSQL database. */
+  /** Tables on a database server. */
   record Server(ConnectionSpec connection, String schema) implements StateSpec {}
 
   /** Documents in Firestore, or in an emulator of it. */
@@ -71,8 +76,8 @@ public sealed interface StateSpec extends Serializable {
       Path directory,
       BiFunction<String, Place, Optional<ConnectionSpec>> connections) {
     String backend = options.get(BACKEND);
-    if (!backend.equals("postgres")) {
-      options.refuse("to 'backend: postgres'", CONNECTION, SCHEMA);
+    if (backend.equals("local") || backend.equals("firestore")) {
+      options.refuse("to 'backend: postgres', 'mysql' or 'sqlserver'", CONNECTION, SCHEMA);
     }
     if (!backend.equals("firestore")) {
       options.refuse("to 'backend: firestore'", PROJECT, COLLECTION, EMULATOR);

@@ -1,0 +1,89 @@
+package dev.tidemark.state.jdbc;
+
+import dev.tidemark.core.type.Identifiers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** A schema of PostgreSQL, with advisory locks. */
+record PostgresSchema(String name) implements ServerSchema, ServerSchema.SessionNames {
+  @Override
+  public TableSet tableSet() {
+    return TableSet.unbounded(TableSet.prefixIn(name));
+  }
+
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    // The server then notices within a minute that the machine of a lock's holder has gone.
+    Tables.run(
+        connection,
+        "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count ="
+            + " 3");
+  }
+
+  @Override
+  public boolean isMissing(SQLException e) {
+    return "42P01".equals(e.getSQLState());
+  }
+
+  @Override
+  public boolean hasAnyTable(Connection connection) throws SQLException {
+    return !Tables.run(
+            connection,
+            "SELECT 1 FROM pg_tables WHERE schemaname = ?::name AND tablename ~ ?",
+            name,
+            "^tidemark_(" + String.join("|", TableSet.TABLES) + ")$")
+        .isEmpty();
+  }
+
+  @Override
+  public void create(Connection connection, String project) throws SQLException {
+    Tables.run(connection, begin());
+    if (Tables.run(connection, "SELECT 1 FROM pg_namespace WHERE nspname = ?::name", name)
+        .isEmpty()) {
+      Tables.run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
+    }
+    tableSet().create(connection, project, "");
+    Tables.run(connection, "COMMIT");
+  }
+
+  @Override
+  public String begin() {
+    return "BEGIN ISOLATION LEVEL READ COMMITTED";
+  }
+
+  @Override
+  public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
+    return !Tables.run(
+            connection,
+            wait ? "SELECT pg_advisory_lock(?)" : "SELECT 1 WHERE pg_try_advisory_lock(?)",
+            lock)
+        .isEmpty();
+  }
+
+  @Override
+  public void unlock(Connection connection, long lock) throws SQLException {
+    Tables.run(connection, "SELECT pg_advisory_unlock(?)", lock);
+  }
+
+  @Override
+  public Optional<SessionNames> sessionNames() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public void set(Connection connection, String holder) throws SQLException {
+    Tables.run(connection, "SELECT set_config('application_name', ?, false)", holder);
+  }
+
+  @Override
+  public List<List<String>> ofHolder(Connection connection, long lock) throws SQLException {
+    return Tables.run(
+        connection,
+        "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype ="
+            + " 'advisory' AND granted AND datname = current_database() AND (classid::bigint << 32"
+            + " | objid::bigint) = ?",
+        lock);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.tidemark.state.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/** What differs between the servers that keep state. Each instance stands for one schema. */
+interface ServerSchema {
+  /** How long a lock is waited for, where the server wants to be told. */
+  int PATIENCE_SECONDS = 120;
+
+  String name();
+
+  TableSet tableSet();
+
+  /** Readies a new connection, whatever the server's defaults are. */
+  void prepare(Connection connection) throws SQLException;
+
+  /** Whether a statement failed because its table, or that table's schema, is not there. */
+  boolean isMissing(SQLException e);
+
+  /**
+   * Whether any of our tables is there. One that the user may not read must not pass for missing.
+   */
+  default boolean hasAnyTable(Connection connection) throws SQLException {
+    // A catalog may hide the tables that a user has no grant on.
+    for (String table : TableSet.TABLES) {
+      try {
+        Tables.run(connection, "SELECT 1 FROM " + tableSet().table(table) + " WHERE 1 = 0");
+        return true;
+      } catch (SQLException e) {
+        if (!isMissing(e)) {
+          throw e;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Makes the schema if need be, and then all the tables or none. Nobody else is doing so. */
+  void create(Connection connection, String project) throws SQLException;
+
+  String begin();
+
+  /** Takes a lock that ends with the session, and says whether it got it. */
+  boolean lock(Connection connection, long lock, boolean wait) throws SQLException;
+
+  void unlock(Connection connection, long lock) throws SQLException;
+
+  /** How the session with a lock tells others who it is, if the server has a way. */
+  default Optional<SessionNames> sessionNames() {
+    return Optional.empty();
+  }
+
+  /** Names that any user can read, and that end with their session. */
+  interface SessionNames {
+    void set(Connection connection, String name) throws SQLException;
+
+    List<List<String>> ofHolder(Connection connection, long lock) throws SQLException;
+  }
+}

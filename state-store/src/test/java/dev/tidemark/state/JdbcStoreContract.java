@@ -1,0 +1,111 @@
+package dev.tidemark.state;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.is;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.Retry;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.state.jdbc.JdbcStateStore;
+import dev.tidemark.state.jdbc.Link;
+import dev.tidemark.testing.Sql;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a store in a database server's tables owes as well. */
+abstract class JdbcStoreContract extends ServerStoreContract {
+  abstract String backend();
+
+  abstract String schema();
+
+  /** The database, reached through this port. */
+  abstract Sql sql(int port);
+
+  /** Has the server end the session that holds the only lease, and waits until it has. */
+  abstract void endTheHoldersSession();
+
+  @Override
+  protected StateStore open(int port, String project) {
+    return open(sql(port), project);
+  }
+
+  StateStore open(Sql sql, String project) {
+    Supplier<Link> links =
+        () -> {
+          Sql.Held held = sql.hold();
+          return new Link() {
+            @Override
+            public Connection connection() {
+              return held.connection();
+            }
+
+            @Override
+            public void close() {
+              held.close();
+            }
+          };
+        };
+    return JdbcStateStore.onServer(
+        backend(),
+        links,
+        new Retry(3, Duration.ofMillis(1), Duration.ofMillis(1)),
+        schema(),
+        project);
+  }
+
+  List<String> tables() {
+    return sql(port())
+        .rows(
+            "SELECT TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_SCHEMA = "
+                + Identifiers.literal(schema()));
+  }
+
+  @Test
+  void readingCreatesNothing() {
+    try (StateStore store = open()) {
+      assertThat(store.read("a").exists(), is(false));
+      store.dropNotes("a");
+    }
+    assertThat(tables(), is(empty()));
+  }
+
+  @Test
+  void aLeaseEndsWithItsHoldersConnection() {
+    try (StateStore store = open()) {
+      StateStore.Lease dead = store.lease("a", "doomed");
+      endTheHoldersSession();
+      StateStore.Lease heir = store.lease("a", "heir");
+      dead.close();
+      assertThat(
+          assertThrows(TidemarkException.class, () -> store.lease("a", "third")).getMessage(),
+          containsString("heir"));
+      heir.close();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "DROP TABLE @state, is damaged",
+    "DROP TABLE @store, is damaged",
+    "DELETE FROM @store, is damaged",
+    "UPDATE @store SET format = 2, upgrade Tidemark"
+  })
+  void tablesThatAreNotAsWeLeftThemAreAnError(String change, String message) {
+    try (StateStore store = open();
+        StateStore later = open()) {
+      store.swap(List.of(next(store.read("a"), 1)));
+      sql(port()).execute(change.replace("@", Identifiers.quote(schema()) + ".tidemark_"));
+      assertThat(
+          assertThrows(TidemarkException.class, () -> later.read("a")).getMessage(),
+          containsString(message));
+    }
+  }
+}
