@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A project with its SQL analysed, which is all that can be known without connecting.
@@ -47,7 +48,11 @@ public record Workspace(
     FlowBuilder builder = new FlowBuilder(project, problems);
     List<Flow> flows = builder.build(outputs);
     problems.throwIfAny();
-    return new Workspace(run, project, flows, builder.warnings());
+    return new Workspace(
+        run,
+        project,
+        flows,
+        Stream.concat(project.warnings().stream(), builder.warnings().stream()).toList());
   }
 
   /** A project with no pipelines, which is enough to find its state. */

@@ -16,7 +16,7 @@ import java.nio.file.Path;
 public record DatabaseFile(ConnectionSpec connection) {
   public static final Option<String> PATH =
       Option.of(
-              "path", Shape.NAME, "The database file, relative to the project. A sink creates it.")
+              "path", Shape.PATH, "The database file, relative to the project. A sink creates it.")
           .required();
 
   public Path path() {

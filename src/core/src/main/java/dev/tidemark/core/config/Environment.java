@@ -30,6 +30,11 @@ public final class Environment {
             });
   }
 
+  /** The text that {@link #expand} turns into this one. */
+  public static String escape(String text) {
+    return text.replace("${", "$${");
+  }
+
   public static String require(String name, Place place) {
     String value = System.getenv(name);
     if (value == null) {

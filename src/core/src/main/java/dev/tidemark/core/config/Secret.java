@@ -6,7 +6,6 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -33,7 +32,7 @@ public sealed interface Secret extends Serializable {
     @Override
     public String reveal() {
       try {
-        return Files.readString(Path.of(path)).replaceFirst("\\r?\\n\\z", "");
+        return ProjectFile.text(Path.of(path)).replaceFirst("\\n\\z", "");
       } catch (IOException e) {
         throw new TidemarkException(
             Code.UNREADABLE_PROJECT,

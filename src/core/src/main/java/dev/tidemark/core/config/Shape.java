@@ -1,8 +1,10 @@
 package dev.tidemark.core.config;
 
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import java.io.File;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -27,6 +29,12 @@ public record Shape<T extends Serializable>(
       scalar("text", text -> Optional.of(text).filter(t -> t.indexOf('\0') < 0));
   public static final Shape<String> NAME =
       scalar("a name", text -> Optional.of(text).filter(t -> !t.isBlank() && t.indexOf('\0') < 0));
+
+  /** A file or folder. Backslashes are read as slashes, so a project can move between systems. */
+  public static final Shape<String> PATH =
+      new Shape<>(
+          "a path", node -> NAME.reader().apply(node).map(text -> path(text, node.place())));
+
   public static final Shape<Boolean> FLAG =
       scalar(
           "true or false",
@@ -107,6 +115,26 @@ public record Shape<T extends Serializable>(
           default -> ChronoUnit.DAYS;
         };
     return Optional.of(Duration.of(Long.parseLong(parts.group(1)), unit));
+  }
+
+  private static String path(String text, Place place) {
+    if (text.chars().anyMatch(Character::isISOControl)) {
+      throw new TidemarkException(
+          Code.BAD_VALUE,
+          "the path "
+              + Problem.show(text)
+              + " holds a control character, which is what \\n or \\t in quotes stands for",
+          place,
+          "write / between folders");
+    }
+    if (File.separatorChar == '/' && text.matches("(?s)([A-Za-z]:[\\\\/]|\\\\\\\\).*")) {
+      throw new TidemarkException(
+          Code.BAD_VALUE,
+          "the path " + Problem.show(text) + " is on a Windows drive or share",
+          place,
+          "give its path on this machine, or one relative to the project");
+    }
+    return text.replace('\\', '/');
   }
 
   private static Optional<ArrayList<String>> names(Node node) {

@@ -7,6 +7,7 @@ import dev.tidemark.core.problem.TidemarkException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,12 +32,19 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 public final class Yaml {
   private static final int MAX_DEPTH = 32;
   private static final int MAX_NODES = 200_000;
+  private static final String BACKSLASH =
+      "put the value in single quotes, where a backslash is just a backslash";
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
   /**
    * Stands in for the braces of {@code ${NAME}}, which YAML would misread inside a {@code {map}}.
    */
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
+
+  private static final Pattern MASKED = Pattern.compile("\\$\uE000(\\w+)\uE001");
+
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\u2028\\u2029\\uFEFF\\uFFFE\\uFFFF]");
 
   private record Anchored(Node node, int size) {}
 
@@ -48,7 +56,9 @@ public final class Yaml {
   private Yaml(String file, String text) {
     this.file = file;
     String masked = VARIABLE.matcher(text).replaceAll("\\$\uE000$1\uE001");
-    events = new Parse(LoadSettings.builder().build()).parseString(masked).iterator();
+    // With a smaller buffer, a long value takes quadratic time.
+    LoadSettings settings = LoadSettings.builder().setBufferSize(masked.length() + 1).build();
+    events = new Parse(settings).parseString(masked).iterator();
   }
 
   /** Reads the file's one document, which must be a map. */
@@ -63,11 +73,28 @@ public final class Yaml {
       throw malformed(
           problem,
           place(file, e.getProblemMark()),
-          "check the indentation (spaces, not tabs), quotes and brackets there");
+          problem.contains("escape")
+              ? BACKSLASH
+              : "check the indentation (spaces, not tabs), quotes and brackets there");
+    } catch (IllegalArgumentException e) {
+      // The parser lets this out for an escape that is not a character's number.
+      throw malformed("a backslash starts no valid escape", Place.of(file), BACKSLASH);
     } catch (YamlEngineException e) {
       throw malformed(
           String.valueOf(e.getMessage()), Place.of(file), "remove what is not plain text");
     }
+  }
+
+  /** A value as it is written after a key. A <code>${NAME}</code> in it stays one. */
+  public static String quote(String text) {
+    if (text.matches("[\\w./][\\w./-]*|\\$\\{\\w+}") && !NULLS.contains(text)) {
+      return text;
+    }
+    return '"'
+        + UNPRINTABLE
+            .matcher(text.replace("\\", "\\\\").replace("\"", "\\\""))
+            .replaceAll(match -> "\\\\u" + HexFormat.of().toHexDigits(match.group().charAt(0)))
+        + '"';
   }
 
   private Node document() {
@@ -106,7 +133,7 @@ public final class Yaml {
     int before = nodes++;
     Node node;
     if (event instanceof ScalarEvent scalar) {
-      String text = scalar.getValue().replace('\uE000', '{').replace('\uE001', '}');
+      String text = MASKED.matcher(scalar.getValue()).replaceAll("\\${$1}");
       node =
           scalar.isPlain() && NULLS.contains(text)
               ? new Node.Empty(place)

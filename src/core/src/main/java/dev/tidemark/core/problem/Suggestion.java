@@ -11,6 +11,9 @@ import java.util.stream.IntStream;
 public final class Suggestion {
   private static final int LISTED = 20;
 
+  /** Comparing two names takes time that grows with the square of their length. */
+  private static final int LONGEST = 200;
+
   private Suggestion() {}
 
   /** A fix that names the nearest of {@code known}, or lists them if none is near. */
@@ -28,6 +31,9 @@ public final class Suggestion {
 
   /** "did you mean 'x'?", if one of {@code known} is a likely slip away. */
   public static Optional<String> nearest(String wrong, Collection<String> known) {
+    if (wrong.length() > LONGEST) {
+      return Optional.empty();
+    }
     int allowed = Math.min(4, Math.max(2, wrong.length() / 3));
     return known.stream()
         .filter(name -> Math.abs(name.length() - wrong.length()) <= allowed)

@@ -143,7 +143,7 @@ final class Catalog {
     } else if (file != null) {
       secret =
           new Secret.InFile(
-              directory.resolve(Shape.NAME.read("password_file", file)).toString(), file.place());
+              directory.resolve(Shape.PATH.read("password_file", file)).toString(), file.place());
     } else if (inline instanceof Node.Scalar scalar) {
       String text = scalar.text();
       secret =

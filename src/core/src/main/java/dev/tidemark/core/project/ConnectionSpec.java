@@ -28,7 +28,7 @@ public record ConnectionSpec(
   public static final Option<String> PASSWORD =
       Option.byHand("password", "text", "Best given as `${NAME}`.");
   public static final Option<String> PASSWORD_FILE =
-      Option.of("password_file", Shape.NAME, "A file that holds the password.");
+      Option.of("password_file", Shape.PATH, "A file that holds the password.");
   public static final List<Option<?>> OPTIONS =
       Option.withLater(
           List.of(

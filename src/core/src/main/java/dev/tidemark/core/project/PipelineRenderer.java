@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -28,15 +29,27 @@ import java.util.stream.Stream;
 final class PipelineRenderer {
   private static final List<String> FUNCTIONS =
       List.of("source", "sink", "watermark", "ref", "var", "env", "run_id", "run_started_at");
-  private static final String SINK = "\uE000";
-  private static final String GAP = "(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)*+";
-  private static final Pattern INSERT =
-      Pattern.compile(GAP + "INSERT\\b", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+  private static final int MAX_CHARACTERS = 4 << 20;
+  private static final int MAX_ERRORS = 50;
+
+  /** Stands for a {@code sink()} call. No project file can hold it. */
+  private static final String SINK = "\0";
+
+  private static final Pattern INSERT = Pattern.compile("\\s*+INSERT\\b", Pattern.CASE_INSENSITIVE);
   private static final Pattern HEADER =
       Pattern.compile(
           String.join(
-              GAP, "", "INSERT", "INTO", "(?:" + SINK + "|\\[", SINK, "(?:,", SINK, ")*+,?", "])"),
-          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+              "\\s*+",
+              "",
+              "INSERT",
+              "INTO",
+              "(?:" + SINK + "|\\[",
+              SINK,
+              "(?:,",
+              SINK,
+              ")*+,?",
+              "])"),
+          Pattern.CASE_INSENSITIVE);
 
   private final Catalog catalog;
   private final Map<String, String> vars;
@@ -48,6 +61,7 @@ final class PipelineRenderer {
   private final List<EntityKey> watermarks = new ArrayList<>();
   private final List<WriteSpec> sinks = new ArrayList<>();
   private boolean complete = true;
+  private int errors;
 
   PipelineRenderer(
       Catalog catalog,
@@ -69,9 +83,19 @@ final class PipelineRenderer {
       if (segment instanceof Segment.Text plain) {
         sql.append(plain.text());
       } else if (segment instanceof Segment.Call call) {
-        Optional<String> rendered = problems.attempt(() -> render(call));
+        Optional<String> rendered = attempt(() -> render(call));
         complete &= rendered.isPresent();
         sql.append(rendered.orElse("")).append("\n".repeat(call.lineBreaks()));
+        if (sql.length() > MAX_CHARACTERS) {
+          throw new TidemarkException(
+              Code.UNREADABLE_PROJECT,
+              "with its variables filled in, the SQL is past the limit of 4 MiB",
+              call.place(),
+              "keep long lists in a table or a file, and join it");
+        }
+        if (errors >= MAX_ERRORS) {
+          return Optional.empty();
+        }
       }
     }
     if (!complete) {
@@ -89,16 +113,28 @@ final class PipelineRenderer {
             tags));
   }
 
+  private <T> Optional<T> attempt(Supplier<T> step) {
+    Optional<T> result = problems.attempt(step);
+    errors += result.isEmpty() ? 1 : 0;
+    return result;
+  }
+
   private String render(Segment.Call call) {
     switch (call.name()) {
       case "source" -> {
         EntityKey key = entity(call);
-        problems.check(() -> catalog.read(key, call.options()));
+        attempt(
+            () -> {
+              catalog.read(key, call.options());
+              return key;
+            });
         sources.add(key);
         return PipelineSpec.relation(key.relation());
       }
       case "sink" -> {
-        problems.check(() -> catalog.write(entity(call), call.options()).ifPresent(sinks::add));
+        attempt(() -> catalog.write(entity(call), call.options()))
+            .flatMap(write -> write)
+            .ifPresent(sinks::add);
         return SINK;
       }
       case "watermark" -> {
@@ -179,12 +215,13 @@ final class PipelineRenderer {
 
   /** Drops the {@code INSERT INTO} clause, but keeps its line breaks. */
   private static String query(String sql, String file) {
-    Matcher header = HEADER.matcher(sql);
+    String bare = withoutComments(sql);
+    Matcher header = HEADER.matcher(bare);
     String query =
         header.lookingAt()
             ? header.group().replaceAll("[^\\n]", "") + sql.substring(header.end())
             : sql;
-    Matcher insert = INSERT.matcher(query);
+    Matcher insert = INSERT.matcher(withoutComments(query));
     int misplaced = insert.lookingAt() ? insert.end() : query.indexOf(SINK);
     if (misplaced >= 0) {
       Place place =
@@ -197,5 +234,18 @@ final class PipelineRenderer {
               + " ], then the query");
     }
     return query;
+  }
+
+  /** Blanks the comments. It knows no strings, so it is right only as far as the first one. */
+  private static String withoutComments(String sql) {
+    char[] bare = sql.toCharArray();
+    for (int at = 0; at < bare.length; ) {
+      boolean comment = sql.startsWith("--", at) || sql.startsWith("/*", at);
+      int end = comment ? Template.endOfComment(sql, at) : at + 1;
+      for (; at < end; at++) {
+        bare[at] = comment && bare[at] != '\n' ? ' ' : bare[at];
+      }
+    }
+    return new String(bare);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.core.project;
 
+import dev.tidemark.core.problem.Problem;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,8 @@ public record Project(
     Path directory,
     Settings settings,
     StateSpec state,
+    List<ConnectionSpec> connections,
     Map<EntityKey, ReadSpec> reads,
     List<PipelineSpec> pipelines,
-    List<String> inertKeys) {}
+    List<String> inertKeys,
+    List<Problem> warnings) {}

@@ -22,7 +22,7 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -36,6 +36,7 @@ import java.util.stream.Stream;
 /** Reads a project's files. It goes on past errors, and leaves out the parts that have them. */
 public final class ProjectLoader {
   private static final String PIPELINES = "pipelines";
+  private static final int MAX_REF_DEPTH = 100;
   private static final Option<String> PIPELINE =
       Option.of(
           "pipeline", Shape.NAME, "The pipeline that it belongs to. The file's stem if absent.");
@@ -98,9 +99,14 @@ public final class ProjectLoader {
         directory,
         settings,
         state(settings, catalog),
+        catalog.connections(),
         catalog.resolveReads(),
         inOrder(pipelines),
-        List.copyOf(inertKeys));
+        List.copyOf(inertKeys),
+        Stream.of(List.of(Settings.FILE, Catalog.FILE), files.values(), sidecars())
+            .flatMap(Collection::stream)
+            .flatMap(file -> ProjectFile.warning(directory, file).stream())
+            .toList());
   }
 
   /**
@@ -122,7 +128,25 @@ public final class ProjectLoader {
     if (state.isEmpty()) {
       others.throwIfAny();
     }
-    return new Project(folder, settings, state.orElseThrow(), Map.of(), List.of(), List.of());
+    return new Project(
+        folder,
+        settings,
+        state.orElseThrow(),
+        catalog.connections(),
+        Map.of(),
+        List.of(),
+        List.of(),
+        List.of());
+  }
+
+  /** Loads one connection from a {@code connections.yml} that has no error. */
+  public static ConnectionSpec loadConnection(
+      Path directory, String name, List<Connector> connectors) {
+    Problems problems = new Problems();
+    Catalog catalog = new Catalog(directory, "", connectors, problems, inert -> {});
+    catalog.load();
+    problems.throwIfAny();
+    return catalog.connection(name, Place.of(Catalog.FILE)).orElseThrow();
   }
 
   private StateSpec state(Settings settings, Catalog catalog) {
@@ -133,6 +157,18 @@ public final class ProjectLoader {
   }
 
   private static void requireProject(Path directory) {
+    for (String file : List.of(Catalog.FILE, Settings.FILE)) {
+      // Notepad adds .txt to a name, and Explorer then hides it.
+      for (String near : List.of(file + ".txt", file.replace(".yml", ".yaml"))) {
+        if (Files.exists(directory.resolve(near)) && Files.notExists(directory.resolve(file))) {
+          throw new TidemarkException(
+              Code.UNREADABLE_PROJECT,
+              "a file of this name is not read",
+              Place.of(near),
+              "rename it to " + file);
+        }
+      }
+    }
     if (!Files.isRegularFile(directory.resolve(Catalog.FILE))) {
       throw new TidemarkException(
           Code.UNREADABLE_PROJECT,
@@ -170,7 +206,7 @@ public final class ProjectLoader {
 
   private Map<String, List<String>> tags(Set<String> pipelines) {
     Map<String, List<String>> tags = new HashMap<>();
-    for (String file : files(PIPELINES + "/configs", "ya?ml")) {
+    for (String file : sidecars()) {
       problems
           .attempt(() -> Options.read(Yaml.read(directory, file), SIDECAR_OPTIONS, this::noteInert))
           .ifPresent(
@@ -189,6 +225,10 @@ public final class ProjectLoader {
               });
     }
     return tags;
+  }
+
+  private List<String> sidecars() {
+    return files(PIPELINES + "/configs", "ya?ml");
   }
 
   private List<String> files(String folder, String extension) {
@@ -219,34 +259,49 @@ public final class ProjectLoader {
    * Puts each pipeline after those that it refers to, and drops any that refers to a broken one.
    */
   private List<PipelineSpec> inOrder(Map<String, PipelineSpec> pipelines) {
-    Map<String, PipelineSpec> ordered = new LinkedHashMap<>();
-    pipelines.values().forEach(pipeline -> visit(pipeline, pipelines, new ArrayList<>(), ordered));
-    return List.copyOf(ordered.values());
+    Map<String, Integer> depths = new LinkedHashMap<>();
+    pipelines.keySet().forEach(name -> depthOf(name, pipelines, new ArrayList<>(), depths));
+    return depths.entrySet().stream()
+        .filter(entry -> entry.getValue() > 0)
+        .map(entry -> requireNonNull(pipelines.get(entry.getKey())))
+        .toList();
   }
 
-  private void visit(
-      PipelineSpec pipeline,
-      Map<String, PipelineSpec> all,
-      List<String> path,
-      Map<String, PipelineSpec> ordered) {
-    if (path.contains(pipeline.name())) {
-      List<String> loop = path.subList(path.indexOf(pipeline.name()), path.size());
-      if (pipeline.name().equals(Collections.min(loop))) {
-        problems.add(
-            Code.CONFLICT,
-            "ref() goes round in a loop: " + String.join(" -> ", loop) + " -> " + pipeline.name(),
-            Place.of(pipeline.file()),
-            "remove one of these calls");
-      }
-      return;
+  /** The length of the longest chain of pipelines that ends in this one, or 0 if it is broken. */
+  private int depthOf(
+      String name, Map<String, PipelineSpec> all, List<String> path, Map<String, Integer> depths) {
+    PipelineSpec pipeline = all.get(name);
+    if (pipeline == null || depths.containsKey(name)) {
+      return depths.getOrDefault(name, 0);
     }
-    path.add(pipeline.name());
-    pipeline.refs().stream()
-        .filter(ref -> all.containsKey(ref) && !ordered.containsKey(ref))
-        .forEach(ref -> visit(requireNonNull(all.get(ref)), all, path, ordered));
-    path.remove(path.size() - 1);
-    if (ordered.keySet().containsAll(pipeline.refs())) {
-      ordered.putIfAbsent(pipeline.name(), pipeline);
+    if (path.contains(name)) {
+      problems.add(
+          Code.CONFLICT,
+          "ref() goes round in a loop: "
+              + String.join(" -> ", path.subList(path.indexOf(name), path.size()))
+              + " -> "
+              + name,
+          Place.of(pipeline.file()),
+          "remove one of these calls");
+      return 0;
     }
+    int depth = MAX_REF_DEPTH + 1;
+    if (path.size() < MAX_REF_DEPTH) {
+      path.add(name);
+      List<Integer> below =
+          pipeline.refs().stream().map(ref -> depthOf(ref, all, path, depths)).toList();
+      path.remove(path.size() - 1);
+      depth = below.contains(0) ? 0 : 1 + below.stream().reduce(0, Math::max);
+    }
+    if (depth > MAX_REF_DEPTH) {
+      problems.add(
+          Code.UNREADABLE_PROJECT,
+          "a chain of ref() calls is past the limit of 100 pipelines",
+          Place.of(pipeline.file()),
+          "join some of them, or write one to a table and read that");
+      depth = 0;
+    }
+    depths.put(name, depth);
+    return depth;
   }
 }

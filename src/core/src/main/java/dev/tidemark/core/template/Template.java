@@ -1,12 +1,15 @@
 package dev.tidemark.core.template;
 
+import dev.tidemark.core.config.Environment;
 import dev.tidemark.core.config.Node;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -18,6 +21,13 @@ public final class Template {
   private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");
   private static final Pattern NUMBER = Pattern.compile("-?\\d+(?:\\.\\d+)?");
   private static final Pattern KEY = Pattern.compile("([A-Za-z_]\\w*)\\s*[:=]");
+  private static final Pattern FLAG = Pattern.compile("(?:true|false)\\b");
+  private static final Pattern CALL = Pattern.compile("\\{\\{\\s*+[A-Za-z_]\\w*+\\s*+(\\(|}})");
+
+  /** What opens a SQL string or a quoted name. The same text closes it. */
+  private static final Pattern QUOTE =
+      Pattern.compile("['\"]|(?<![\\w$])\\$(?:[A-Za-z_]\\w{0,63})?\\$");
+
   private static final Set<String> CONTROL_FLOW =
       Set.of(
           "if", "else", "elif", "elseif", "for", "while", "end", "case", "when", "func", "macro",
@@ -40,37 +50,61 @@ public final class Template {
   private List<Segment> segments() {
     List<Segment> segments = new ArrayList<>();
     int start = 0;
-    char quote = 0;
+    String quote = "";
     while (at < text.length()) {
-      char c = text.charAt(at);
-      if (text.startsWith("{{", at) && (quote == 0 || startsCall())) {
+      if (text.startsWith("{{", at) && (quote.isEmpty() || startsCall())) {
         segments.add(new Segment.Text(text.substring(start, at)));
         segments.add(call());
         start = at;
-      } else if (quote == 0 && text.startsWith("{%", at)) {
+      } else if (!quote.isEmpty()) {
+        boolean closes = text.startsWith(quote, at);
+        advance(closes ? quote.length() : 1);
+        quote = closes ? "" : quote;
+      } else if (text.startsWith("{%", at)) {
         advance(2);
         skipSpace();
         throw controlFlow("{% " + match(WORD).orElse("") + " %}");
-      } else if (quote == 0 && (text.startsWith("--", at) || text.startsWith("/*", at))) {
-        int end = text.indexOf(c == '-' ? "\n" : "*/", at + 2);
-        advance((end < 0 ? text.length() : end + 1) - at);
+      } else if (text.startsWith("--", at) || text.startsWith("/*", at)) {
+        advance(endOfComment(text, at) - at);
       } else {
-        if (c == '\'' || c == '"') {
-          quote = quote == 0 ? c : quote == c ? 0 : quote;
-        }
-        advance(1);
+        quote = match(QUOTE).orElse("");
+        advance(quote.isEmpty() ? 1 : 0);
       }
     }
     segments.add(new Segment.Text(text.substring(start)));
     return segments;
   }
 
+  /** Where the SQL comment that starts at {@code start} ends. Block comments nest. */
+  public static int endOfComment(String sql, int start) {
+    if (sql.startsWith("--", start)) {
+      int end = sql.indexOf('\n', start);
+      return end < 0 ? sql.length() : end;
+    }
+    int end = start + 2;
+    for (int depth = 1; depth > 0 && end < sql.length(); ) {
+      int step = sql.startsWith("/*", end) ? 1 : sql.startsWith("*/", end) ? -1 : 0;
+      depth += step;
+      end += step == 0 ? 1 : 2;
+    }
+    return end;
+  }
+
+  /** Text as a call's argument. Reading the argument as a setting gives the same text back. */
+  public static String quote(String value) {
+    String escaped =
+        Environment.escape(value)
+            .replace("\\", "\\\\")
+            .replace("'", "\\'")
+            .replace("\n", "\\n")
+            .replace("\r", "\\r")
+            .replace("\t", "\\t");
+    return "'" + escaped + "'";
+  }
+
   /** Inside a SQL string, double braces before anything but a name are data, as in an array. */
   private boolean startsCall() {
-    return Pattern.compile("\\{\\{\\s*[A-Za-z_]\\w*\\s*(\\(|}})")
-        .matcher(text)
-        .region(at, text.length())
-        .lookingAt();
+    return CALL.matcher(text).region(at, text.length()).lookingAt();
   }
 
   private Segment.Call call() {
@@ -82,7 +116,7 @@ public final class Template {
       throw controlFlow("{{ " + name + " }}");
     }
     List<Node> arguments = new ArrayList<>();
-    List<Node.Entry> options = new ArrayList<>();
+    Map<String, Node.Entry> options = new LinkedHashMap<>();
     if (take("(")) {
       separated(
           ")",
@@ -98,14 +132,22 @@ public final class Template {
       throw expected("}}");
     }
     return new Segment.Call(
-        name, arguments, new Node.Mapping(options, place), place, (int) (line - place.line()));
+        name,
+        arguments,
+        new Node.Mapping(List.copyOf(options.values()), place),
+        place,
+        (int) (line - place.line()));
   }
 
   private Node value(int depth) {
     skipSpace();
     Place place = place();
     if (depth > MAX_DEPTH) {
-      throw expected("at most 16 levels of nesting");
+      throw new TidemarkException(
+          Code.MALFORMED_TEMPLATE,
+          "the call is past the limit of 16 levels of nesting",
+          place,
+          "flatten it");
     }
     if (take("[")) {
       List<Node> items = new ArrayList<>();
@@ -113,33 +155,33 @@ public final class Template {
       return new Node.Sequence(items, place);
     }
     if (take("{")) {
-      List<Node.Entry> entries = new ArrayList<>();
+      Map<String, Node.Entry> entries = new LinkedHashMap<>();
       separated("}", () -> addEntry(entries, depth + 1));
-      return new Node.Mapping(entries, place);
+      return new Node.Mapping(List.copyOf(entries.values()), place);
     }
     String scalar =
         string()
             .or(() -> match(NUMBER))
-            .or(() -> match(Pattern.compile("(?:true|false)\\b")))
+            .or(() -> match(FLAG))
             .orElseThrow(
                 () -> expected("a quoted string, a number, true, false, a [list] or a { map }"));
     return new Node.Scalar(scalar, place);
   }
 
-  private void addEntry(List<Node.Entry> entries, int depth) {
+  private void addEntry(Map<String, Node.Entry> entries, int depth) {
     Place place = place();
     String key = string().or(() -> match(WORD)).orElseThrow(() -> expected("a key"));
     if (!take(":")) {
-      throw expected("a colon after " + key);
+      throw expected("a colon after " + Problem.show(key));
     }
-    if (entries.stream().anyMatch(entry -> entry.key().equals(key))) {
+    if (entries.containsKey(key)) {
       throw new TidemarkException(
           Code.MALFORMED_TEMPLATE,
           "the key " + Problem.show(key) + " appears twice",
           place,
           "keep one");
     }
-    entries.add(new Node.Entry(key, value(depth), place));
+    entries.put(key, new Node.Entry(key, value(depth), place));
   }
 
   private void separated(String close, Runnable item) {
@@ -163,15 +205,15 @@ public final class Template {
         advance(i + 1 - at);
         return Optional.of(value.toString());
       }
-      int escape = c == '\\' && i + 1 < text.length() ? "\\'\"nt".indexOf(text.charAt(i + 1)) : -1;
-      value.append(escape < 0 ? c : "\\'\"\n\t".charAt(escape));
+      int escape = c == '\\' && i + 1 < text.length() ? "\\'\"nrt".indexOf(text.charAt(i + 1)) : -1;
+      value.append(escape < 0 ? c : "\\'\"\n\r\t".charAt(escape));
       i += escape < 0 ? 0 : 1;
     }
     throw expected("a closing " + quote);
   }
 
   private Optional<String> match(Pattern pattern) {
-    Matcher matcher = pattern.matcher(text).region(at, text.length());
+    Matcher matcher = pattern.matcher(text).useTransparentBounds(true).region(at, text.length());
     if (!matcher.lookingAt()) {
       return Optional.empty();
     }

@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.allOf;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.matchesPattern;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -15,6 +16,8 @@ import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +47,48 @@ class YamlTest {
             .map(entry -> ((Node.Scalar) entry.value()).text())
             .toList(),
         contains("007", "${NAME}"));
+  }
+
+  @Test
+  void anyTextGivesAMapOrAnErrorWithItsPlace() throws IOException {
+    List<String> pieces =
+        List.of(
+            ("a~: ~\n"
+                    + "~  ~\t~- ~? ~[~]~{~}~,~\"~'~\\~\\U~\\x~99999999~&a ~*a~<<: ~!~!!map ~%~%YAML"
+                    + " ~%TAG ~1.~---\n"
+                    + "~...\n"
+                    + "~|~>~2~#~${~🙂~\u001B~\u0085")
+                .split("~"));
+    Random random = new Random(5);
+    for (int round = 0; round < 10_000; round++) {
+      String text =
+          random
+              .ints(random.nextInt(10), 0, pieces.size())
+              .mapToObj(pieces::get)
+              .collect(joining());
+      try {
+        read(text.getBytes(UTF_8));
+      } catch (RuntimeException e) {
+        assertThat(text, e.toString(), matchesPattern("(?s).*TidemarkException.*\\(f.yml.*"));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a",
+        "null",
+        "- a: 'b' #c",
+        "C:\\new \"x\"",
+        " \t\n\u001B\u0085\uFEFF\uE000🙂",
+        "${NAME}",
+        "$${a}"
+      })
+  void aQuotedValueReadsBackTheSame(String value) throws IOException {
+    assertThat(
+        read(("a: " + Yaml.quote(value)).getBytes(UTF_8)).get("a").orElseThrow(),
+        is(new Node.Scalar(value, new Place("f.yml", 1))));
   }
 
   @Test

@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TemplateTest {
   private static List<Segment.Call> calls(String text) {
@@ -42,6 +43,20 @@ class TemplateTest {
             .map(Segment.Call::name)
             .toList(),
         contains("c"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT /* all */* FROM",
+        "/* a /* b */ {{ no() }} */",
+        "SELECT $$--$$,",
+        "SELECT $x$ $$ /* $x$,",
+        "SELECT a$b$c -- {{ no() }}\n"
+      })
+  void commentsAndStringsEndWhereTheyDoInSql(String before) {
+    assertThat(
+        calls(before + " {{ yes() }}").stream().map(Segment.Call::name).toList(), contains("yes"));
   }
 
   @ParameterizedTest
