@@ -1,6 +1,7 @@
 package dev.tidemark.pipelines.job;
 
 import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.Retry;
@@ -20,7 +21,7 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
       ConnectionSpec connection = server.connection();
       return JdbcStateStore.onServer(
           connection.connector(),
-          () -> new SessionLink(PostgresConnector.session(connection)),
+          () -> new SessionLink(session(connection)),
           Retry.of(connection),
           server.schema(),
           project);
@@ -28,6 +29,13 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
     return spec instanceof StateSpec.Firestore firestore
         ? new FirestoreStateStore(firestore, project)
         : JdbcStateStore.sqlite(Path.of(((StateSpec.Local) spec).directory()), project);
+  }
+
+  private static Session session(ConnectionSpec connection) {
+    return switch (connection.connector()) {
+      case "mysql" -> MySqlConnector.session(connection);
+      default -> PostgresConnector.session(connection);
+    };
   }
 
   private record SessionLink(Session session) implements Link {

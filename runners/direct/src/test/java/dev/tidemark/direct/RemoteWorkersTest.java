@@ -202,7 +202,7 @@ class RemoteWorkersTest extends MirrorTest {
             "backend: postgres, connection: dts|2|did you mean 'dst'",
             "backend: postgres, connection: lake|2|is not a postgres one",
         "schema: x|2|applies only to 'backend: postgres'", "backend: firestore|2|needs 'project'",
-            "backend: mysql|2|not supported",
+            "backend: http|2|not supported",
         "backend: postgres, connection: dst, schema: pg_x|3|cannot use the state in schema 'pg_x'"
       })
   void aStateSettingThatCannotWorkIsExplained(String settings, int exit, String message) {

@@ -97,7 +97,13 @@ public final class Cli {
         || unknown.getUnmatched().isEmpty()) {
       return new Problem(Code.USAGE, String.valueOf(e.getMessage()), null, help);
     }
-    String word = unknown.getUnmatched().get(0).replaceFirst("(?s)=.*", "");
+    // A value or a URL may hold a password.
+    String word =
+        unknown
+            .getUnmatched()
+            .get(0)
+            .replaceFirst("(?s)=.*", "")
+            .replaceFirst("(?s)(jdbc:\\w+:|://).*", "$1...");
     if (command.getParent() == null && LATER_VERBS.contains(word)) {
       return Problem.notSupported("the verb " + Problem.show(word), null, help);
     }

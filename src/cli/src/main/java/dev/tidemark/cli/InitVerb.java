@@ -2,17 +2,20 @@ package dev.tidemark.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.cli.init.NewFiles;
+import dev.tidemark.cli.init.Scaffold;
+import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.cli.output.Words;
+import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,69 +38,130 @@ final class InitVerb extends Verb {
       names = "--template",
       paramLabel = "NAME",
       description = "quickstart (the default), which needs no server, or postgres.")
-  String template = "quickstart";
+  Optional<String> template = Optional.empty();
 
-  @Option(names = "--from", hidden = true)
+  @Option(
+      names = "--from",
+      paramLabel = "JDBC_URL",
+      description = "Writes a pipeline for each table of this database.")
   Optional<String> from = Optional.empty();
+
+  @Option(
+      names = "--driver-jar",
+      paramLabel = "FILE",
+      description = "The JDBC driver for --from, if the database has no connector of its own.")
+  Optional<Path> driverJar = Optional.empty();
 
   @Override
   int run(Host host) {
-    if (from.isPresent()) {
-      throw new TidemarkException(
-          Problem.notSupported("'init --from'", null, "start from --template postgres"));
+    if (folder
+        .filter(name -> name.toString().matches("(?s)jdbc:.*|\\w\\w+:[/\\\\].*"))
+        .isPresent()) {
+      throw usage("a URL stands where the folder should", "write init DIR --from JDBC_URL");
     }
-    if (!TEMPLATES.contains(template)) {
-      throw usage(
-          "there is no template " + Problem.show(template), Suggestion.among(template, TEMPLATES));
+    if (from.isPresent() && template.isPresent()) {
+      throw usage("both --from and --template are given", "keep one");
+    }
+    if (from.isEmpty() && driverJar.isPresent()) {
+      throw usage("--driver-jar applies only with --from", "add --from JDBC_URL");
     }
     Path target = project.resolve(folder.orElse(Path.of("")));
+    String shown = target.toString().isEmpty() ? "." : target.toString();
     try {
-      URI source =
-          requireNonNull(InitVerb.class.getResource("templates/" + template + "/connections.yml"))
-              .toURI();
-      FileSystem jar =
-          source.getScheme().equals("jar") ? FileSystems.newFileSystem(source, Map.of()) : null;
-      try (jar) {
-        copy(requireNonNull(Path.of(source).getParent()), target);
-      }
+      String next =
+          from.isPresent()
+              ? mirror(host, from.get(), target, shown)
+              : copy(host.terminal(), template.orElse("quickstart"), target, shown);
+      host.terminal()
+          .print(
+              "Next: "
+                  + next
+                  + " --project "
+                  + (shown.matches("[\\w./\\\\:-]+") ? shown : '"' + shown + '"'));
     } catch (IOException e) {
       throw usage(
               "cannot write the project: " + Problem.reason(e),
               "choose a folder that you may write in")
           .because(e);
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException(e);
     }
-    String shown = target.toString().isEmpty() ? "." : target.toString();
-    host.terminal().print("Wrote the " + template + " project to " + shown + ".");
-    host.terminal()
-        .print(
-            "Next: "
-                + (template.equals("postgres")
-                    ? "edit connections.yml, then tidemark validate --connect"
-                    : "tidemark run")
-                + " --project "
-                + shown);
     return 0;
   }
 
-  private static void copy(Path template, Path target) throws IOException {
-    Map<Path, Path> files = new LinkedHashMap<>();
-    try (Stream<Path> paths = Files.walk(template)) {
-      paths
-          .filter(Files::isRegularFile)
-          .sorted()
-          .forEach(file -> files.put(file, target.resolve(template.relativize(file).toString())));
+  /** Returns what the user does next. */
+  private String mirror(Host host, String url, Path target, String shown) throws IOException {
+    Terminal terminal = host.terminal();
+    Scaffold.Summary summary =
+        new Scaffold(url, driverJar, target)
+            .write(
+                table -> {
+                  if (host.cancelled().getAsBoolean()) {
+                    throw new TidemarkException(
+                        Code.CANCELLED, "nothing was written", null, "run it again");
+                  }
+                  terminal.status("Looking at " + table);
+                });
+    summary.warnings().forEach(terminal::report);
+    terminal.print(
+        "Wrote a project for "
+            + Words.count(summary.merged() + summary.replaced(), "table")
+            + " to "
+            + shown
+            + ": "
+            + Words.number(summary.merged())
+            + " merged by a cursor, "
+            + Words.number(summary.replaced())
+            + " replaced in full.");
+    summary
+        .renamed()
+        .forEach(
+            (table, name) ->
+                terminal.print(
+                    table + " is copied as " + name + ", since another table has a name like it."));
+    summary
+        .passwordFile()
+        .ifPresent(
+            file -> terminal.print("The password is in " + file + ", which .gitignore lists."));
+    terminal.print(
+        "The target is "
+            + Scaffold.TARGET_FILE
+            + ". To load another database, name it in connections.yml.");
+    return "tidemark run";
+  }
+
+  /** Returns what the user does next. */
+  private static String copy(Terminal terminal, String template, Path target, String shown)
+      throws IOException {
+    if (!TEMPLATES.contains(template)) {
+      throw usage(
+          "there is no template " + Problem.show(template), Suggestion.among(template, TEMPLATES));
     }
-    for (Path file : files.values()) {
-      if (Files.exists(file)) {
-        throw usage(
-            file + " exists already, so nothing was written", "choose an empty or a new folder");
+    URI source =
+        URI.create(
+            requireNonNull(InitVerb.class.getResource("templates/" + template + "/connections.yml"))
+                .toString());
+    FileSystem jar =
+        source.getScheme().equals("jar") ? FileSystems.newFileSystem(source, Map.of()) : null;
+    try (jar;
+        NewFiles files = new NewFiles(target)) {
+      Path root = requireNonNull(Path.of(source).getParent());
+      List<String> names;
+      try (Stream<Path> paths = Files.walk(root)) {
+        names =
+            paths
+                .filter(Files::isRegularFile)
+                .map(file -> root.relativize(file).toString())
+                .sorted()
+                .toList();
       }
+      NewFiles.requireAbsent(names.stream().map(target::resolve).toList());
+      for (String name : names) {
+        files.write(name, Files.readString(root.resolve(name)));
+      }
+      files.keep();
     }
-    for (Map.Entry<Path, Path> file : files.entrySet()) {
-      Files.createDirectories(requireNonNull(file.getValue().toAbsolutePath().getParent()));
-      Files.write(file.getValue(), Files.readAllBytes(file.getKey()));
-    }
+    terminal.print("Wrote the " + template + " project to " + shown + ".");
+    return template.equals("postgres")
+        ? "edit connections.yml, then tidemark validate --connect"
+        : "tidemark run";
   }
 }

@@ -10,6 +10,7 @@ import dev.tidemark.core.config.Option;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.TypeNames;
@@ -17,6 +18,11 @@ import java.util.List;
 
 /** The {@code duckdb} connector. */
 public final class DuckDbConnector implements Connector {
+  /** A session that only reads. */
+  public static Session session(ConnectionSpec connection) {
+    return Session.open(new DuckDbDatabase(new DatabaseFile(connection), false));
+  }
+
   @Override
   public String name() {
     return TypeNames.DIALECT;

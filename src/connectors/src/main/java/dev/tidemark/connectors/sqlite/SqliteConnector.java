@@ -9,6 +9,7 @@ import dev.tidemark.core.config.Option;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import java.util.List;
@@ -16,6 +17,11 @@ import java.util.List;
 /** The {@code sqlite} connector. */
 public final class SqliteConnector implements Connector {
   static final String NAME = "sqlite";
+
+  /** A session that only reads. */
+  public static Session session(ConnectionSpec connection) {
+    return Session.open(new SqliteDatabase(new DatabaseFile(connection), false));
+  }
 
   @Override
   public String name() {
