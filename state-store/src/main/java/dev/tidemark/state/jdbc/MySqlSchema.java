@@ -25,7 +25,9 @@ record MySqlSchema(String name) implements ServerSchema {
   public void prepare(Connection connection) throws SQLException {
     Tables.run(
         connection,
-        "SET sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1");
+        "SET sql_mode ="
+            + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
+            + " autocommit = 1");
     Tables.run(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
   }
 
