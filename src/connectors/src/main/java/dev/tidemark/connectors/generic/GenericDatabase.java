@@ -45,7 +45,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   private static final Option<ArrayList<String>> DRIVER_JAR =
       Option.of(
           "driver_jar",
-          new Shape<>("a path, or a list of them", Shape.NAMES.reader()),
+          new Shape<>("a path, or a list of them", GenericDatabase::paths),
           "The driver, and any jars that it needs, relative to the project. One of Tidemark's own"
               + " drivers if absent.");
 
@@ -55,7 +55,12 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   /** An embedded database knows that it is open only within one class loader. */
   private static final Map<List<Path>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
-  /**
+  private static Optional<ArrayList<String>> paths(Node node) {
+  List<Node> items = node instanceof Node.Sequence list ? list.items() : List.of(node);
+  return Optional.of(new ArrayList<>(items.stream().map(item -> Shape.PATH.read("driver_jar", item)).toList()));
+}
+
+/**
    * A URL travels in the job and shows in errors, which a password must not. Nor may this error
    * show it.
    */
