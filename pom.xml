@@ -208,11 +208,6 @@
         <version>3.3.2</version>
       </dependency>
       <dependency>
-        <groupId>de.siegmar</groupId>
-        <artifactId>fastcsv</artifactId>
-        <version>4.1.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
         <version>2.10</version>

@@ -109,10 +109,6 @@
       <artifactId>google-auth-library-oauth2-http</artifactId>
     </dependency>
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-testing</artifactId>
       <scope>test</scope>

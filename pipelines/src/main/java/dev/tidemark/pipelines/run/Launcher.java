@@ -208,7 +208,7 @@ public final class Launcher {
         base
             + "/"
             + Identifiers.digest(workspace.project().settings().name() + "\n" + flow.mainKey()),
-        List.of());
+        workspace.project().connections());
   }
 
   private Optional<Reach> reach() {

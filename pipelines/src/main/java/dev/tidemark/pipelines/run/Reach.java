@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.run;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.Connectors;
+import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.core.config.Secret;
 import dev.tidemark.core.connector.Location;
 import dev.tidemark.core.problem.Code;
@@ -57,6 +58,17 @@ record Reach(Cluster cluster, Project project) {
     Stream.concat(connections(flows), scratch.stream())
         .distinct()
         .forEach(connection -> check(connection, problems));
+    flows.stream()
+        .flatMap(flow -> flow.inputs().stream())
+        .map(input -> input.read())
+        .filter(read -> TextOptions.rejectsStayOnWorker(read.options()))
+        .forEach(
+            read ->
+                problems.add(
+                    Code.OUT_OF_REACH,
+                    "the rejected rows of " + read.key() + " would be saved on a worker's own disk",
+                    read.place(),
+                    "set 'reject_path' to a folder of the connection"));
     if (!cluster.attached() && flows.size() != 1) {
       problems.add(
           Code.USAGE,

@@ -194,6 +194,38 @@ class RemoteWorkersTest extends MirrorTest {
     assertThat(Files.exists(folder.resolve(".tidemark")), is(false));
   }
 
+  @Test
+  void rejectedRowsMayNotBeLeftOnAWorker() {
+    write(
+        "pipelines/u.sql",
+        "INSERT INTO {{ sink('dst', 'u') }} FROM {{ source('lake', 'u', on_bad_row: 'reject') }}");
+    write("lake/u.csv", "a\n1\n");
+    tidemark("run").fails(2, "TM113", "'reject_path'");
+  }
+
+  @Test
+  void aBucketsKeysAndEndpointMustBeWithinTheWorkersReach() {
+    cluster = new Cluster("master:8081", "gs://lake/temp", Cluster.Sharing.FOLDERS, true);
+    edit(
+        "connections.yml",
+        "lake: {",
+        """
+        s3: {connector: s3, root: b, endpoint: 'http://127.0.0.1:1', access_key: a, secret_key: s}
+        gcs: {connector: gcs, root: lake, endpoint: 'http://127.0.0.1:2', key_file: key.json}
+        lake: {\
+        """);
+    write(
+        "pipelines/u.sql",
+        "INSERT INTO {{ sink('s3', 'one', duplicates: 'accept') }} " + ALL + " ORDER BY id");
+    tidemark("run")
+        .fails(
+            2,
+            "127.0.0.1:1 is the worker itself",
+            "its access_key is in the project",
+            "its secret_key is in the project",
+            "its 'key_file' is inside the project");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

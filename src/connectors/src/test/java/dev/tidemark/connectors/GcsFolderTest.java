@@ -6,10 +6,12 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.everyItem;
+import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.lessThan;
 import static org.hamcrest.Matchers.matchesPattern;
 import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.core.connector.Counts;
@@ -116,6 +118,14 @@ class GcsFolderTest extends ConnectorContract {
           "request " + nth, contents(""), is(isNew ? List.of("1|a", "2|b") : List.of("0|old")));
       assertThat(server.keys(), everyItem(not(endsWith(".staged"))));
     }
+  }
+
+  @Test
+  void aPartitionKeepsLettersBeyondAscii() {
+    sink = specs.sink(", partition_by: ['c1']");
+    commit(null, false, "1|Zürich 𝄞");
+    assertThat(server.keys(), hasItem(startsWith("t/c1=Zürich%20𝄞/t-")));
+    assertThat(contents(""), contains("1|Zürich 𝄞"));
   }
 
   @Test

@@ -71,8 +71,8 @@ class PartitionedFolderTest extends ConnectorContract {
             "%2E%2E",
             "a=b%2F",
             "a%3Db%252F",
-            "é \\",
-            "%C3%A9%20%5C",
+            "\u0085 \\",
+            "%C2%85%20%5C",
             "007",
             "007",
             "null",
@@ -202,7 +202,7 @@ class PartitionedFolderTest extends ConnectorContract {
         containsString("more than 10000 folders"));
     sink = specs.sink(", partition_by: ['c1']");
     assertThat(
-        refusal(() -> commit(null, false, "1|" + "é".repeat(50))),
+        refusal(() -> commit(null, false, "1|" + "é".repeat(130))),
         allOf(containsString("'c1'"), containsString("255 bytes")));
     sink = specs.sink(", partition_by: ['c2']");
     assertThat(refusal(() -> commit(null, false, "1|a")), containsString("no column 'c2'"));

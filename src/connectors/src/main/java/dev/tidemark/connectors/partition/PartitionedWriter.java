@@ -10,6 +10,7 @@ import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -105,6 +106,16 @@ public final class PartitionedWriter implements StagingWriter {
           null,
           "partition by a column with fewer values, such as a date in place of a timestamp, or load"
               + " less at once with 'max_window'");
+    }
+    if (!name.chars().allMatch(c -> c < 0x80)
+        && store.local(folder).isPresent()
+        && !"UTF-8".equals(System.getProperty("sun.jnu.encoding"))
+        && File.separatorChar == '/') {
+      throw new TidemarkException(
+          Code.WRITE_FAILED,
+          "the folder " + Problem.show(name) + " cannot be named in this process's locale",
+          null,
+          "set LC_ALL=C.UTF-8, on the workers too");
     }
     return new Partition();
   }

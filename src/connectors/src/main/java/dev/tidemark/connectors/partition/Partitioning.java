@@ -25,7 +25,7 @@ public final class Partitioning {
   private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
   private static final int MAX_NAME_BYTES = 255;
   private static final Set<Kind> UNFIT = Set.of(Kind.LIST, Kind.BINARY, Kind.JSON, Kind.WIRE);
-  private static final HexFormat HEX = HexFormat.of().withUpperCase();
+  private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%").withUpperCase();
 
   private final Schema schema;
   private final int[] columns;
@@ -103,7 +103,7 @@ public final class Partitioning {
       } else {
         escape(ValueText.of(vector, row), folder);
       }
-      if (folder.length() - start > MAX_NAME_BYTES) {
+      if (folder.substring(start).getBytes(UTF_8).length > MAX_NAME_BYTES) {
         throw new ValueException(
                 "a value that makes a folder's name longer than " + MAX_NAME_BYTES + " bytes")
             .in(name, "partition by a shorter column");
@@ -113,22 +113,23 @@ public final class Partitioning {
     return folder.toString();
   }
 
-  /** Leaves only ASCII, so that the name is the same in every locale and on every file system. */
+  /** Text beyond ASCII stays as it is, because Spark and Hive decode each byte as a character. */
   private static void escape(String text, StringBuilder out) {
-    byte[] bytes = text.getBytes(UTF_8);
     // DuckDB takes the word NULL for a NULL too.
     boolean looksNull = text.equals(NULL) || text.equalsIgnoreCase("null");
-    for (int i = 0; i < bytes.length; i++) {
-      char c = (char) (bytes[i] & 0xff);
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
       // A dot hides a name that it starts, and Windows drops one that ends it.
       boolean plain =
           c == '.'
-              ? i > 0 && i < bytes.length - 1
-              : c < 0x80 && (Character.isLetterOrDigit(c) || c == '-' || c == '_');
+              ? i > 0 && i < text.length() - 1
+              : c == '-'
+                  || c == '_'
+                  || (c < 0x80 ? Character.isLetterOrDigit(c) : !Character.isISOControl(c));
       if (plain && !(looksNull && i == 0)) {
         out.append(c);
       } else {
-        out.append('%').append(HEX.toHexDigits(bytes[i]));
+        out.append(ESCAPES.formatHex(String.valueOf(c).getBytes(UTF_8)));
       }
     }
   }
