@@ -43,14 +43,14 @@ public final class FilesConnector implements Connector {
   static final Option<String> READ_PATH =
       Option.of(
           "path",
-          Shape.NAME,
+          Shape.PATH,
           "A file, a folder or a glob. `<entity>.<format>` if absent, or else the folder"
               + " `<entity>`.");
 
   static final Option<String> WRITE_FORMAT =
       Option.of("format", FORMATS, "The files' format.").orElse("parquet");
   static final Option<String> WRITE_PATH =
-      Option.of("path", Shape.NAME, "The folder. `<entity>/` if absent.");
+      Option.of("path", Shape.PATH, "The folder. `<entity>/` if absent.");
   static final Option<String> COMPRESSION =
       Option.of(
           "compression",

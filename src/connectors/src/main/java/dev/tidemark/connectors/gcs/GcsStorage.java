@@ -29,7 +29,7 @@ public final class GcsStorage implements Storage {
                   + " `endpoint`, else `adc`.")
           .later("hmac");
   private static final Option<String> KEY_FILE =
-      Option.of("key_file", Shape.NAME, "A service account's JSON key, relative to the project.");
+      Option.of("key_file", Shape.PATH, "A service account's JSON key, relative to the project.");
 
   /**
    * All that a client is made from.

@@ -10,7 +10,7 @@ import java.util.List;
 /** The settings of {@code localfiles}. */
 public final class LocalStorage implements Storage {
   private static final Option<String> ROOT =
-      Option.of("root", Shape.NAME, "The folder that paths start from, relative to the project.")
+      Option.of("root", Shape.PATH, "The folder that paths start from, relative to the project.")
           .orElse(".");
 
   @Override
