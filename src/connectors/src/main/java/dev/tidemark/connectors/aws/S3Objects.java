@@ -8,7 +8,6 @@ import dev.tidemark.connectors.store.ObjectClient;
 import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.sql.Query;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;

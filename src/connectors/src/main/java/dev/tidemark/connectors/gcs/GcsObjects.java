@@ -17,7 +17,6 @@ import dev.tidemark.connectors.store.FileChangedException;
 import dev.tidemark.connectors.store.ObjectClient;
 import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.sql.Query;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
