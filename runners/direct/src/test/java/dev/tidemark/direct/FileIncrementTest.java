@@ -151,6 +151,26 @@ class FileIncrementTest extends InboxTest {
   }
 
   @Test
+  void whatReadersRemarkOnIsCountedOnceForAllCommittedSlices() {
+    read(
+        "on_bad_row: reject, columns: {id: int, v: varchar}, sync: {mode: incremental, max_window:"
+            + " 2h}");
+    drop("a.csv", 1, "1a", "?a");
+    drop("b.csv", 2, "2a", "?b");
+    drop("c.csv", 5, "3a", "?c");
+    drop("d.csv", 9, "4a", "?d");
+    Faults faults =
+        new Faults()
+            .after("finish lake", 1, Faults::dropConnection)
+            .before("publish dst", 3, Faults::refuse);
+    Result result = tidemark(faults, "run", "--until-caught-up").fails(1, "TM513");
+    assertThat(
+        result.err().lines().filter(line -> line.contains("TM517")).toList(),
+        contains(containsString("3 ")));
+    assertBothHold("1a 2a 3a");
+  }
+
+  @Test
   void windowsGoByModifiedTimeBetweenInitialAndUntil() {
     read(
         "sync: {mode: incremental, max_window: 2h, initial: '%s', until: '%s'}"

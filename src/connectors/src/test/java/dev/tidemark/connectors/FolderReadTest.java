@@ -7,22 +7,33 @@ import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.tidemark.connectors.files.FilesConnector;
+import dev.tidemark.connectors.store.NewFile;
+import dev.tidemark.connectors.store.Store;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.connector.Folder;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.connector.SourceFile;
+import dev.tidemark.core.problem.Problems;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.Project;
+import dev.tidemark.core.project.ProjectLoader;
+import dev.tidemark.core.project.RunIdentity;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.Folders;
+import dev.tidemark.testing.S3Server;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -145,6 +156,45 @@ class FolderReadTest {
       Folder.Contents contents = files.describe(listed, "");
       assertThat(types(contents.description().columns()), is("day date"));
       assertThat(contents.left(), containsInAnyOrder("t/b.csv", "t/c.csv"));
+    }
+  }
+
+  @Test
+  void aLargeObjectIsReadInPiecesAndLeftOutOnceItIsReplaced() throws IOException {
+    Specs specs = new Specs(folder, S3Server.shared().settings(S3Server.shared().newBucket()));
+    copy(
+        "SELECT i AS id, repeat(md5(i::VARCHAR), 30) AS pad FROM range(14000) t(i)",
+        "big",
+        "(FORMAT parquet, COMPRESSION uncompressed, ROW_GROUP_SIZE 2048)");
+    try (Source source = specs.source("")) {
+      Folder files = source.folder().orElseThrow();
+      upload("big");
+      List<SourceFile> listed = files.list();
+      Scan scan =
+          new Scan(Schema.of(files.describe(listed, "").description().columns().get(0)), null);
+      List<String> splits = files.divide(listed, 2, 100).splits();
+      assertThat(splits, hasSize(2));
+      assertThat(
+          rows(source, scan, splits),
+          is(IntStream.range(0, 14_000).mapToObj(Integer::toString).toList()));
+      copy("SELECT 1 AS id", "small", "(FORMAT parquet)");
+      upload("small");
+      try (BatchReader reader = source.read(scan, splits.get(1))) {
+        assertThat(reader.next(), is(nullValue()));
+        assertThat(reader.left(), contains("t.parquet"));
+      }
+    }
+  }
+
+  /** Puts a file in the bucket that the project reads, as {@code t.parquet}. */
+  private void upload(String file) throws IOException {
+    Project project =
+        ProjectLoader.load(
+            folder, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), new Problems());
+    Store store = FilesConnector.store(project.reads().values().iterator().next().connection());
+    try (NewFile object = store.create(Store.child(store.root(), "t.parquet"))) {
+      Files.copy(folder.resolve(file), object.stream());
+      object.finish();
     }
   }
 

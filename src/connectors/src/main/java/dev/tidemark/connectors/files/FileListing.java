@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.store.StoredFile;
+import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.connector.SourceFile;
 import dev.tidemark.core.problem.Code;
@@ -181,9 +182,9 @@ final class FileListing {
         });
   }
 
-  /** Staged files and markers start with a dot. Spark's unfinished output is under _temporary. */
+  /** Staged files and markers start with a dot. Spark's unfinished output is under _temporary. Bad rows may be saved beside the files that they are from. */
   private static boolean isVisible(String name) {
-    return !name.startsWith(".") && !name.equals("_temporary") && !name.equals("_delta_log");
+    return !name.startsWith(".") && !name.equals("_temporary") && !name.equals("_delta_log") && !name.endsWith(TextOptions.REJECTS_SUFFIX);
   }
 
   private SourceFile listed(StoredFile file) {
