@@ -1,0 +1,284 @@
+package dev.tidemark.testing.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.testing.sqlserver.Scope.Relation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The views of {@code sys}, and the functions that tell of the server. Each has only some of its
+ * columns.
+ */
+final class SystemViews {
+  private static final Map<String, Long> TYPE_IDS =
+      Stream.of(
+              """
+              image:34 text:35 uniqueidentifier:36 date:40 time:41 datetime2:42 datetimeoffset:43 \
+              tinyint:48 smallint:52 int:56 smalldatetime:58 real:59 money:60 datetime:61 float:62 \
+              ntext:99 bit:104 decimal:106 numeric:108 smallmoney:122 bigint:127 varbinary:165 \
+              varchar:167 binary:173 char:175 timestamp:189 nvarchar:231 nchar:239 xml:241\
+              """
+                  .split(" ", -1))
+          .collect(
+              Collectors.toMap(
+                  pair -> pair.substring(0, pair.indexOf(':')),
+                  pair -> Long.valueOf(pair.substring(pair.indexOf(':') + 1))));
+
+  private SystemViews() {}
+
+  static List<Term> columns(String declarations) {
+    Tokens in = new Tokens(declarations);
+    return in.list(
+        () -> {
+          String name = in.take(Tokens.Kind.WORD);
+          return Term.constant(null, in.type(1)).named(name);
+        });
+  }
+
+  static long typeId(SqlType type) {
+    return requireNonNull(TYPE_IDS.get(type.name()));
+  }
+
+  static long precision(SqlType type) {
+    return type.isNumber() ? type.size() : 0;
+  }
+
+  static @Nullable String collation(SqlType type) {
+    return type.isText() && !type.is("xml") ? type.collation() : null;
+  }
+
+  static Relation view(ObjectName view, Catalog catalog) {
+    List<StoredTable> tables =
+        catalog.entries().stream()
+            .filter(StoredTable.class::isInstance)
+            .map(StoredTable.class::cast)
+            .toList();
+    return switch (view.toString().toLowerCase(Locale.ROOT).replaceFirst("^sys\\.", "")) {
+      case "information_schema.tables" ->
+          relation(
+              "TABLE_SCHEMA sysname, TABLE_NAME sysname, TABLE_TYPE varchar(10)",
+              catalog.entries().stream()
+                  .filter(entry -> !(entry instanceof Catalog.Procedure))
+                  .map(
+                      entry ->
+                          row(
+                              entry.name().schema(),
+                              entry.name().name(),
+                              entry instanceof StoredTable ? "BASE TABLE" : "VIEW")));
+      case "schemas" ->
+          relation(
+              "name sysname, schema_id int",
+              catalog.schemas().entrySet().stream()
+                  .map(schema -> row(schema.getKey(), schema.getValue())));
+      case "objects", "tables" ->
+          relation(
+              "name sysname, object_id int, schema_id int, type char(2), is_ms_shipped bit",
+              (view.name().equalsIgnoreCase("tables") ? tables : catalog.entries())
+                  .stream()
+                      .map(
+                          entry ->
+                              row(
+                                  entry.name().name(),
+                                  entry.id(),
+                                  catalog.schemas().get(entry.name().schema()),
+                                  kind(entry) + " ",
+                                  0L)));
+      case "foreign_keys" ->
+          relation(
+              "name sysname, parent_object_id int, referenced_object_id int, delete_referential_action tinyint,"
+                  + " is_disabled bit",
+              Stream.empty());
+      case "parameters" ->
+          relation(
+              "object_id int, name sysname, parameter_id int, system_type_id tinyint, max_length"
+                  + " smallint, precision tinyint, scale tinyint",
+              catalog.entries().stream()
+                  .filter(Catalog.Procedure.class::isInstance)
+                  .map(Catalog.Procedure.class::cast)
+                  .flatMap(
+                      procedure ->
+                          procedure.parameters().stream()
+                              .map(
+                                  each ->
+                                      row(
+                                          procedure.id(),
+                                          each.name(),
+                                          procedure.parameters().indexOf(each) + 1L,
+                                          typeId(each.type()),
+                                          (long) each.type().bytes(),
+                                          precision(each.type()),
+                                          (long) each.type().scale()))));
+      default -> ofTables(view, tables);
+    };
+  }
+
+private static Relation ofTables(ObjectName view, List<StoredTable> tables) { return switch (view.name().toLowerCase(Locale.ROOT)) {
+      case "columns" ->
+          relation(
+              "object_id int, name sysname, column_id int, system_type_id tinyint, user_type_id"
+                  + " int, max_length smallint, precision tinyint, scale tinyint, collation_name"
+                  + " sysname, is_nullable bit, is_identity bit, is_computed bit",
+              tables.stream()
+                  .flatMap(
+                      table ->
+                          table.fields().stream()
+                              .map(
+                                  field ->
+                                      row(
+                                          table.id(),
+                                          field.name(),
+                                          table.position(field.name()) + 1L,
+                                          typeId(field.type()),
+                                          typeId(field.type()),
+                                          (long) field.type().bytes(),
+                                          precision(field.type()),
+                                          (long) field.type().scale(),
+                                          collation(field.type()),
+                                          bit(field.nullable()),
+                                          bit(field.identity() != null),
+                                          0L))));
+      case "indexes" ->
+          relation(
+              "object_id int, name sysname, index_id int, is_unique bit, is_primary_key bit,"
+                  + " has_filter bit, is_disabled bit",
+              tables.stream()
+                  .flatMap(
+                      table ->
+                          table.indexes().stream()
+                              .map(
+                                  index ->
+                                      row(
+                                          table.id(),
+                                          index.name(),
+                                          table.indexes().indexOf(index) + 1L,
+                                          bit(index.unique()),
+                                          bit(index.primary()),
+                                          0L,
+                                          0L))));
+      case "index_columns" ->
+          relation(
+              "object_id int, index_id int, column_id int, key_ordinal tinyint",
+              tables.stream()
+                  .flatMap(
+                      table ->
+                          table.indexes().stream()
+                              .flatMap(
+                                  index ->
+                                      index.columns().stream()
+                                          .map(
+                                              column ->
+                                                  row(
+                                                      table.id(),
+                                                      table.indexes().indexOf(index) + 1L,
+                                                      table.position(column) + 1L,
+                                                      index.columns().indexOf(column) + 1L)))));
+default -> throw SqlError.unsupported(view); }; }
+
+  private static String kind(Catalog.Entry entry) {
+    return entry instanceof StoredTable ? "U" : entry instanceof Catalog.View ? "V" : "P";
+  }
+
+  private static long bit(boolean value) {
+    return value ? 1 : 0;
+  }
+
+  private static List<@Nullable Object> row(@Nullable Object... values) {
+    return Arrays.asList(values);
+  }
+
+  private static Relation relation(String declarations, Stream<List<@Nullable Object>> rows) {
+    List<Term> columns = columns(declarations);
+    return Relation.of(
+        columns,
+        rows.map(
+                row ->
+                    IntStream.range(0, row.size())
+                        .mapToObj(i -> Term.constant(row.get(i), columns.get(i).type()))
+                        .toList())
+            .toList());
+  }
+
+  static Term function(String name, List<Term> arguments, Frame frame) {
+    Backend backend = frame.backend;
+    Catalog catalog = backend.catalog;
+    IntFunction<String> text = index -> frame.text(arguments.get(index));
+    return switch (name) {
+      case "@@SPID" -> Term.constant(backend.id, SqlType.of("smallint"));
+      case "@@TRANCOUNT" -> Term.constant(backend.depth(), SqlType.INT);
+      case "@@ROWCOUNT" -> Term.constant(backend.rowCount, SqlType.INT);
+      case "ROWCOUNT_BIG" -> Term.constant(backend.rowCount, SqlType.BIGINT);
+      case "@@LOCK_TIMEOUT" -> Term.constant(backend.lockTimeout, SqlType.INT);
+      case "@@DBTS" -> Term.constant(catalog.versions().last(), SqlType.VERSION);
+      case "MIN_ACTIVE_ROWVERSION" ->
+          Term.constant(catalog.versions().lowestActive(), SqlType.VERSION);
+      case "ERROR_NUMBER" ->
+          Term.constant(
+              frame.caught == null ? null : (Object) (long) frame.caught.number(), SqlType.INT);
+      case "DB_NAME" -> Term.constant(catalog.name(), SqlType.NAME);
+      case "DATABASEPROPERTYEX" ->
+          Term.constant(
+              Optional.ofNullable(
+                      Map.of("updateability", "READ_WRITE", "collation", SqlType.DEFAULT_COLLATION)
+                          .get(text.apply(1).toLowerCase(Locale.ROOT)))
+                  .orElseThrow(() -> SqlError.unsupported(text.apply(1))),
+              SqlType.NAME);
+      case "SCHEMA_ID" -> Term.constant(catalog.schemas().get(text.apply(0)), SqlType.INT);
+      case "SCHEMA_NAME" ->
+          arguments.isEmpty()
+              ? Term.constant("dbo", SqlType.NAME)
+              : nameOf(arguments.get(0), catalog.schemas());
+      case "TYPE_NAME" -> nameOf(arguments.get(0), TYPE_IDS);
+      case "OBJECT_ID" ->
+          Term.call(
+              name + Catalog.newId(),
+              SqlType.INT,
+              arguments,
+              values ->
+                  ObjectName.parse((String) values.get(0))
+                      .flatMap(object -> catalog.find(catalog.settled(object, backend)))
+                      .filter(entry -> values.size() == 1 || kind(entry).equals(values.get(1)))
+                      .map(Catalog.Entry::id)
+                      .orElse(null));
+      case "OBJECTPROPERTY" ->
+          Term.constant(
+              Optional.of(0L)
+                  .filter(no -> text.apply(1).equalsIgnoreCase("IsMSShipped"))
+                  .orElseThrow(() -> SqlError.unsupported(text.apply(1))),
+              SqlType.INT);
+      case "APPLOCK_MODE" ->
+          Term.constant(
+              catalog
+                  .locks()
+                  .mode(text.apply(1), backend, text.apply(2).equalsIgnoreCase("Session")),
+              SqlType.NAME);
+      case "APPLOCK_TEST" ->
+          Term.constant(
+              bit(
+                  catalog
+                      .locks()
+                      .isFree(text.apply(1), backend, text.apply(2).equalsIgnoreCase("Shared"))),
+              SqlType.of("smallint"));
+      default ->
+          throw new SqlError(195, "'" + name + "' is not a recognized built-in function name.");
+    };
+  }
+
+  private static Term nameOf(Term id, Map<String, Long> ids) {
+    return Term.computed(
+        ids.entrySet().stream()
+            .map(entry -> " WHEN " + entry.getValue() + " THEN " + Engine.quote(entry.getKey()))
+            .collect(joining("", "CASE " + id.sql(), " END")),
+        SqlType.NAME,
+        List.of());
+  }
+}
