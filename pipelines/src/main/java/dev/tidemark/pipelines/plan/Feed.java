@@ -72,8 +72,7 @@ public record Feed(
     Vector micros = new Vector(column.type());
     Cursor.Reader reader = textCursor.reader();
     for (int row = 0; row < values.size(); row++) {
-      micros.addLong(
-          values.isNull(row) ? Long.MIN_VALUE : reader.read(values, row).number().longValue());
+      micros.addLong(values.isNull(row) ? Long.MIN_VALUE : reader.read(values, row).rank());
     }
     return micros;
   }

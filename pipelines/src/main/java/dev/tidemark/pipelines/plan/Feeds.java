@@ -10,7 +10,6 @@ import dev.tidemark.core.connector.Ledger;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.cursor.Cursor;
-import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
@@ -101,7 +100,7 @@ final class Feeds {
             ? null
             : Optional.ofNullable(source(order.entity()).reading().increment())
                 .map(Increment::cursor)
-                .filter(cursor -> cursor.type() == CursorType.TEXT)
+                .filter(cursor -> cursor.type().isText())
                 .orElse(null);
     BoundQuery bound =
         new Binder(query, inputs, available).bind(needsOrder ? order : null, text != null);

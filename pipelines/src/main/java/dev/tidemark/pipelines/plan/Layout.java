@@ -9,6 +9,8 @@ import dev.tidemark.core.batch.Conversion;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
@@ -91,7 +93,7 @@ public record Layout(
                     ? column.undecoded()
                     : typed.apply(column));
     boolean pushesDown =
-        cursor != null && cursor.kind() != Kind.TEXT && own.columns().contains(cursor);
+        cursor != null && CursorType.comparesAlike(own.get(own.indexOf(cursor.name())), cursor);
     return new Layout(
         available,
         scanned,
@@ -150,9 +152,9 @@ public record Layout(
   }
 
   /** Streams the cursor's column alone, for a source that cannot compare its values. */
-  void readCursor(Source source, Consumer<Vector> consumer) {
+  void readCursor(Source source, @Nullable CursorRange range, Consumer<Vector> consumer) {
     Column column = requireNonNull(cursor);
-    Scan scan = new Scan(Schema.of(scanned.get(scanned.indexOf(column.name()))), null);
+    Scan scan = new Scan(Schema.of(scanned.get(scanned.indexOf(column.name()))), range);
     for (String split : source.divide(scan, 1, 1).splits()) {
       try (BatchReader reader = source.read(scan, split)) {
         reader.forEach(converting(Schema.of(column), batch -> consumer.accept(batch.vector(0))));

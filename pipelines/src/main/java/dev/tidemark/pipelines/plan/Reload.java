@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.plan;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.problem.Code;
@@ -62,9 +63,14 @@ record Reload(Rules rules, Request.Range range) {
 
   /** Text does not sort as a time, and most databases hold an unconstrained number as text. */
   private static boolean isComparable(Column cursor, Output output) {
-    return cursor.kind() != Kind.TEXT
-        && (cursor.kind() != Kind.NUMERIC
-            || cursor.sqlIn(output.write().connection().connector()).isPresent());
+    if (cursor.kind() == Kind.TEXT || cursor.kind() == Kind.BINARY) {
+      // A rowversion or a time of seven digits is itself only in the kind of database that it came
+      // from.
+      return CursorType.comparesAlike(cursor, cursor)
+          && cursor.sqlIn(output.write().connection().connector()).isPresent();
+    }
+    return cursor.kind() != Kind.NUMERIC
+        || cursor.sqlIn(output.write().connection().connector()).isPresent();
   }
 
   static int laneOf(Output output, Baseline baseline) {

@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.plan;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Axis;
+import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.project.Sync;
 import dev.tidemark.core.type.Column;
@@ -102,11 +103,14 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
     if (reload != null) {
       return new Reload(rules, reload).slicing(layout.delivered(), lanes);
     }
+    CursorRange needed =
+        source.scansFromBound() && layout.pushesDown() ? ScanningAxis.needed(rules, lanes) : null;
     Axis axis =
         source
             .axis(rules.cursor())
             .filter(own -> layout.pushesDown())
-            .orElseGet(() -> new ScanningAxis(rules, values -> layout.readCursor(source, values)));
+            .orElseGet(
+                () -> new ScanningAxis(rules, values -> layout.readCursor(source, needed, values)));
     return new Slicer(rules, source, axis, job.backends().clock(), continuity.warn())
         .plan(lanes, layout.delivered(), job.request().slices());
   }

@@ -36,9 +36,7 @@ record Frontier(
     // The clock is read second, so that a row written a moment ago is not taken for a future one.
     CursorValue top = axis.highest(Interval.ALL).orElse(null);
     CursorType type = rules.cursor().type();
-    boolean zoned =
-        type == CursorType.TIMESTAMPTZ
-            || (axis instanceof ScanningAxis scanned && scanned.isZoned());
+    boolean zoned = type.isZoned() || (axis instanceof ScanningAxis scanned && scanned.isZoned());
     Present present = type.isNumber() ? null : Present.of(rules.cursor(), clock.get(), zoned);
     Optional<CursorValue> until =
         rules.untilNow() ? Optional.of(requireNonNull(present).now()) : rules.value(Sync.UNTIL);

@@ -30,7 +30,7 @@ public record Rules(Input input, Cursor cursor) {
   public static Rules of(Input input, Column column) {
     Options sync = input.read().sync().options();
     CursorType type =
-        CursorType.of(column.type())
+        CursorType.of(column)
             .filter(
                 found ->
                     found != CursorType.TEXT
@@ -114,7 +114,7 @@ public record Rules(Input input, Cursor cursor) {
     Times.Moment moment = type.isNumber() ? null : Times.parse(text).orElse(null);
     ZoneId zone = cursor.zone();
     if (moment != null && zone != null && type != CursorType.DATE) {
-      if (type != CursorType.TIMESTAMP) {
+      if (type.isZoned() || type == CursorType.TEXT) {
         return type.at(moment, zone);
       }
       if (moment.offset() != null) {
@@ -138,7 +138,9 @@ public record Rules(Input input, Cursor cursor) {
           what,
           text,
           place,
-          type.isNumber() ? "a number" : "an ISO date or time, as in 2025-01-31T09:00:00");
+          type == CursorType.ROWVERSION
+              ? "hex digits, as in 0x00000000000007D1"
+              : type.isNumber() ? "a number" : "an ISO date or time, as in 2025-01-31T09:00:00");
     }
   }
 
@@ -146,7 +148,7 @@ public record Rules(Input input, Cursor cursor) {
     CursorType type = cursor.type();
     String wanted =
         switch (type) {
-          case INTEGER -> "a whole number";
+          case INTEGER, ROWVERSION -> "a whole number";
           case DECIMAL -> "a number";
           case DATE -> "whole days, as in 7d";
           default -> "a duration, as in 2h";
@@ -158,7 +160,7 @@ public record Rules(Input input, Cursor cursor) {
               Optional<BigDecimal> distance =
                   type.isNumber()
                       ? Optional.of(text)
-                          .filter(t -> t.matches(type == CursorType.INTEGER ? "\\d+" : "[\\d.]+"))
+                          .filter(t -> t.matches(type == CursorType.DECIMAL ? "[\\d.]+" : "\\d+"))
                           .map(BigDecimal::new)
                       : Shape.duration(text).flatMap(type::distance);
               return distance.orElseThrow(

@@ -3,10 +3,16 @@ package dev.tidemark.pipelines.slice;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.cursor.Axis;
+import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.project.Sync;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -29,6 +35,28 @@ public final class ScanningAxis implements Axis {
     cursor = rules.cursor();
     capacity = rules.overlapLimit() + 1;
     this.values = values;
+  }
+
+  /**
+   * The values that planning from these lanes can ask about, for a source that {@link
+   * Source#scansFromBound}.
+   */
+  public static CursorRange needed(Rules rules, List<Lane> lanes) {
+    BigDecimal lookback = rules.distance(Sync.LOOKBACK).orElse(BigDecimal.ZERO);
+    List<Interval> starts = new ArrayList<>();
+    for (Lane lane : lanes) {
+      CursorValue watermark = lane.watermark();
+      starts.add(Interval.from(lane.floor()));
+      starts.add(
+          watermark == null
+              ? Interval.ALL
+              : Interval.from(Bound.including(watermark.plus(lookback.negate()))));
+    }
+    Bound lowest = OpenTransactions.lowest(lanes.get(0).floor(), starts);
+    return new CursorRange(
+        rules.cursor(),
+        List.of(Interval.from(lowest)),
+        !rules.sync().find(Sync.ON_NULL_CURSOR).orElse("skip").equals("skip"));
   }
 
   /** Whether the cursor is text, and its first values say which zone they are in. */

@@ -8,6 +8,7 @@ import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.cursor.RowVersions;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
@@ -33,14 +34,17 @@ public final class Slicer {
   private final Rules rules;
   private final Axis axis;
   private final Consumer<Problem> warn;
+  private final @Nullable RowVersions versions;
   private final Frontier frontier;
   private final OpenTransactions transactions;
   private final String nullRule;
   private final long nulls;
 
-  public Slicer(Rules rules, Source source, Axis axis, Clock clock, Consumer<Problem> warn) {
+  /** {@code whole} may show rowversions that an open transaction could still undercut. */
+  public Slicer(Rules rules, Source source, Axis whole, Clock clock, Consumer<Problem> warn) {
     this.rules = rules;
-    this.axis = axis;
+    versions = source.rowVersions(rules.cursor()).orElse(null);
+    axis = versions == null ? whole : whole.within(versions.settled());
     this.warn = warn;
     frontier =
         Frontier.find(rules, axis, () -> source.now().orElseGet(() -> ZonedDateTime.now(clock)));
@@ -57,19 +61,7 @@ public final class Slicer {
   public Slicing plan(List<Lane> stored, Schema schema, int most) {
     Map<String, String> columns = RowHasher.columnsOf(schema);
     CursorValue watermark = stored.get(0).watermark();
-    if (watermark != null && frontier.top() != null && watermark.isAbove(frontier.top())) {
-      warn.accept(
-          rules.problem(
-              Code.SOURCE_BEHIND,
-              "the highest cursor of "
-                  + rules.input().key()
-                  + " is "
-                  + frontier.top()
-                  + ", below the watermark "
-                  + watermark,
-              "if it was restored or refilled, its rows are being passed over: use 'tidemark reset'"
-                  + " or 'tidemark state set'"));
-    }
+    compareWithSource(watermark);
     Interval admitted = rules.admitted(watermark);
     List<Lane> lanes =
         stored.stream().map(lane -> prepare(lane, watermark, admitted, columns)).toList();
@@ -101,6 +93,48 @@ public final class Slicer {
                 .anyMatch(i -> releases(lanes.get(i), slices.get(0).next().get(i)));
     return new Slicing(
         rules.cursor(), columns, lanes, slices, frontier.reach(), following.isEmpty(), moves);
+  }
+
+  private void compareWithSource(@Nullable CursorValue watermark) {
+    CursorValue top = frontier.top();
+    String entity = rules.input().key().toString();
+    if (versions == null) {
+      if (watermark != null && top != null && watermark.isAbove(top)) {
+        warn.accept(
+            rules.problem(
+                Code.SOURCE_BEHIND,
+                "the highest cursor of "
+                    + entity
+                    + " is "
+                    + top
+                    + ", below the watermark "
+                    + watermark,
+                "if it was restored or refilled, its rows are being passed over: use 'tidemark"
+                    + " reset' or 'tidemark state set'"));
+      }
+    } else if (watermark != null && watermark.isAbove(versions.last())) {
+      throw new TidemarkException(
+          rules.problem(
+              Code.BAD_CURSOR,
+              "the database of "
+                  + entity
+                  + " has counted only to the rowversion "
+                  + versions.last()
+                  + ", below the watermark "
+                  + watermark
+                  + ", so it was restored or replaced",
+              "run with --full-refresh, which loads every row again"));
+    } else if (versions.isHeld() && (top == null || !top.isAbove(watermark))) {
+      warn.accept(
+          rules.problem(
+              Code.HELD_BACK,
+              "an open transaction holds the rowversion "
+                  + versions.firstOpen()
+                  + ", so any rows of "
+                  + entity
+                  + " that were written since will be loaded once it has ended",
+              "if this lasts, find it with DBCC OPENTRAN"));
+    }
   }
 
   /**

@@ -6,6 +6,7 @@ import dev.tidemark.connectors.generic.GenericConnector;
 import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlite.SqliteConnector;
+import dev.tidemark.connectors.sqlserver.SqlServerConnector;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.util.List;
@@ -18,6 +19,7 @@ public final class Connectors {
               Stream.of(
                   new PostgresConnector(),
                   new MySqlConnector(),
+                  new SqlServerConnector(),
                   new SqliteConnector(),
                   new DuckDbConnector(),
                   new GenericConnector()),

@@ -108,8 +108,9 @@ public final class Duck implements AutoCloseable {
           "CAST(" + quoted + (value.number().precision() > 18 ? " AS HUGEINT)" : " AS BIGINT)");
       case DECIMAL -> "(" + value + ")";
       case DATE -> "CAST(" + quoted + " AS DATE)";
-      case TIMESTAMP -> "CAST(" + quoted + " AS TIMESTAMP)";
-      case TIMESTAMPTZ, TEXT -> "CAST(" + quoted + " AS TIMESTAMPTZ)";
+      case ROWVERSION -> "CAST(" + value.number() + " AS HUGEINT)";
+      case TIMESTAMP, DATETIME2 -> "CAST(" + quoted + " AS TIMESTAMP)";
+      case TIMESTAMPTZ, DATETIMEOFFSET, TEXT -> "CAST(" + quoted + " AS TIMESTAMPTZ)";
     };
   }
 

@@ -12,6 +12,7 @@ import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.duck.Duck;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -69,7 +70,7 @@ public record SqlBounds(String column, List<Comparison> comparisons, Place place
                 .get(0)
                 .get(0);
         if (!text.isEmpty()) {
-          admitted = admitted.and(interval(comparison, type, text));
+          admitted = admitted.and(interval(comparison, type, text, watermark));
         }
       }
     } catch (SQLException e) {
@@ -80,8 +81,15 @@ public record SqlBounds(String column, List<Comparison> comparisons, Place place
     return admitted;
   }
 
-  private static Interval interval(Comparison comparison, CursorType type, String text) {
+  private static Interval interval(
+      Comparison comparison, CursorType type, String text, @Nullable CursorValue watermark) {
     CursorValue value = type.parse(text);
+    // DuckDB drops the digits of a watermark that come after its microseconds.
+    if (watermark != null
+        && type.isText()
+        && value.number().compareTo(watermark.number().setScale(0, RoundingMode.FLOOR)) == 0) {
+      value = watermark;
+    }
     // id >= 4.5 is id > 4, and day < noon is day <= that day.
     boolean rounded =
         type.isNumber()

@@ -3,6 +3,7 @@ package dev.tidemark.core.connector;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.RowVersions;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.type.Schema;
 import java.time.ZonedDateTime;
@@ -81,6 +82,19 @@ public interface Source extends AutoCloseable {
 
   /** Its files, if that is what it is made of. */
   default Optional<Folder> folder() {
+    return Optional.empty();
+  }
+
+  /**
+   * Whether, though it has no {@link #axis}, a read from a lower bound costs less than a read of
+   * everything.
+   */
+  default boolean scansFromBound() {
+    return false;
+  }
+
+  /** Where its counter stands now, if the cursor is a {@link CursorType#ROWVERSION}. */
+  default Optional<RowVersions> rowVersions(Cursor cursor) {
     return Optional.empty();
   }
 

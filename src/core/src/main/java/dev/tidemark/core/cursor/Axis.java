@@ -20,4 +20,30 @@ public interface Axis {
 
   /** How many rows have no value. */
   long nulls();
+
+  /** The same axis, as if it had no values outside an interval. */
+  default Axis within(Interval limits) {
+    Axis whole = this;
+    return new Axis() {
+      @Override
+      public Optional<CursorValue> lowest(Interval interval) {
+        return whole.lowest(interval.and(limits));
+      }
+
+      @Override
+      public Optional<CursorValue> highest(Interval interval, int skip) {
+        return whole.highest(interval.and(limits), skip);
+      }
+
+      @Override
+      public long count(Interval interval) {
+        return whole.count(interval.and(limits));
+      }
+
+      @Override
+      public long nulls() {
+        return whole.nulls();
+      }
+    };
+  }
 }

@@ -10,6 +10,8 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Kind;
 import java.io.Serializable;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -46,7 +48,10 @@ public record Cursor(String column, CursorType type, @Nullable String format, @N
         return type.at(
             moment.orElseThrow(() -> unreadable(text)), requireNonNullElse(zone, ZoneOffset.UTC));
       }
-      return vector.type().kind() == Kind.NUMERIC
+      if (type == CursorType.ROWVERSION) {
+        return new CursorValue(type, new BigDecimal(new BigInteger(1, vector.getBytes(row))));
+      }
+      return vector.type().kind() == Kind.NUMERIC || vector.type().kind() == Kind.TEXT
           ? parse(vector.getString(row))
           : new CursorValue(type, vector.getDecimal(row));
     };
@@ -64,7 +69,9 @@ public record Cursor(String column, CursorType type, @Nullable String format, @N
   /** Reads a value as the source spells it in ISO or decimal digits. */
   public CursorValue parse(String text) {
     try {
-      if (!type.isNumber() && !Times.parse(text).map(Times.Moment::fitsMicros).orElse(true)) {
+      if (!type.isNumber()
+          && !type.hasSevenDigits()
+          && !Times.parse(text).map(Times.Moment::fitsMicros).orElse(true)) {
         throw new ValueException(Problem.show(text) + ", which is finer than a microsecond");
       }
       return type.parse(text);

@@ -6,14 +6,18 @@ import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Kind;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -28,11 +32,41 @@ public enum CursorType {
   TIMESTAMP,
   TIMESTAMPTZ,
   /** Text that holds a date and time, compared as the instant that it names. */
-  TEXT;
+  TEXT,
+  /**
+   * SQL Server's {@code datetime2(7)}, which is carried as text because it has a digit more than a
+   * timestamp.
+   */
+  DATETIME2,
+  /** The same for {@code datetimeoffset(7)}, compared as instants. */
+  DATETIMEOFFSET,
+  /** SQL Server's counter: eight bytes, compared as an unsigned number and shown in hex. */
+  ROWVERSION;
+
+  private static final Map<String, CursorType> OF_SQL_SERVER =
+      Map.of(
+          "datetime2(7)", DATETIME2, "datetimeoffset(7)", DATETIMEOFFSET, "rowversion", ROWVERSION);
 
   private static final BigDecimal MICROS_PER_DAY = BigDecimal.valueOf(Times.MICROS_PER_DAY);
 
   /** The cursor type of a column, if it can be a cursor. */
+  public static Optional<CursorType> of(Column column) {
+    return column.sqlIn("sqlserver").map(OF_SQL_SERVER::get).or(() -> of(column.type()));
+  }
+
+  /**
+   * Whether a source orders the values of its column as we order them once they have their declared
+   * type.
+   */
+  public static boolean comparesAlike(Column own, Column declared) {
+    CursorType type = of(own).orElse(TEXT);
+    return own.equals(declared)
+        ? type != TEXT
+        : (type == DATETIME2 && declared.kind() == Kind.TIMESTAMP)
+            || (type == DATETIMEOFFSET && declared.kind() == Kind.TIMESTAMPTZ);
+  }
+
+  /** The same for a column that has no more to it than its type. */
   public static Optional<CursorType> of(DataType type) {
     return switch (type.kind()) {
       case SMALLINT, INTEGER, BIGINT -> Optional.of(INTEGER);
@@ -50,7 +84,21 @@ public enum CursorType {
   }
 
   public boolean isNumber() {
-    return this == INTEGER || this == DECIMAL;
+    return this == INTEGER || this == DECIMAL || this == ROWVERSION;
+  }
+
+  /** Whether its rows hold their values as text, which does not sort as the values do. */
+  public boolean isText() {
+    return this == TEXT || hasSevenDigits();
+  }
+
+  /** Whether its values are instants, wherever they were written. */
+  public boolean isZoned() {
+    return this == TIMESTAMPTZ || this == DATETIMEOFFSET;
+  }
+
+  boolean hasSevenDigits() {
+    return this == DATETIME2 || this == DATETIMEOFFSET;
   }
 
   /** The name in state and in {@code state show}. */
@@ -65,13 +113,16 @@ public enum CursorType {
    * @throws ValueException if the text is neither
    */
   public CursorValue parse(String text) {
+    if (this == ROWVERSION && text.matches("0[xX]\\p{XDigit}{1,16}")) {
+      return new CursorValue(this, new BigDecimal(new BigInteger(text.substring(2), 16)));
+    }
     if (isNumber()) {
       if (!ValueParser.isNumber(text)) {
         throw new ValueException(Problem.show(text) + ", which is not a finite number");
       }
       BigDecimal number = new BigDecimal(text);
       return new CursorValue(
-          this, this == INTEGER ? number.setScale(0, RoundingMode.FLOOR) : number);
+          this, this == DECIMAL ? number : number.setScale(0, RoundingMode.FLOOR));
     }
     if (text.equals("infinity") || text.equals("-infinity")) {
       long infinite = this == DATE ? Times.INFINITE_DAYS : Times.INFINITE_MICROS;
@@ -95,7 +146,9 @@ public enum CursorType {
         BigDecimal.valueOf(instant.getEpochSecond())
             .movePointRight(6)
             .add(BigDecimal.valueOf(instant.getNano(), 3));
-    return new CursorValue(this, this == TEXT ? micros : micros.setScale(0, RoundingMode.FLOOR));
+    return new CursorValue(
+        this,
+        this == TEXT ? micros : micros.setScale(hasSevenDigits() ? 1 : 0, RoundingMode.FLOOR));
   }
 
   /** A duration in this type's units, if it is a whole number of them. */

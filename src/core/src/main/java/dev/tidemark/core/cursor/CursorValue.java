@@ -4,6 +4,7 @@ import dev.tidemark.core.batch.Times;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
 /** A point on a cursor's axis. Its text is the form that state stores and users see. */
@@ -40,7 +41,12 @@ public record CursorValue(CursorType type, BigDecimal number)
     return plus(
         type == CursorType.DECIMAL
             ? number.ulp().movePointLeft(6).negate()
-            : BigDecimal.ONE.negate());
+            : BigDecimal.valueOf(-1, type.hasSevenDigits() ? 1 : 0));
+  }
+
+  /** A whole number that sorts as a time does. */
+  public long rank() {
+    return number.movePointRight(type.hasSevenDigits() ? 1 : 0).longValue();
   }
 
   public boolean isAbove(@Nullable CursorValue other) {
@@ -54,6 +60,12 @@ public record CursorValue(CursorType type, BigDecimal number)
 
   @Override
   public String toString() {
+    // A bound can lie outside the eight bytes, as one does that 'lookback' has lowered.
+    if (type == CursorType.ROWVERSION
+        && number.signum() >= 0
+        && number.toBigInteger().bitLength() <= Long.SIZE) {
+      return "0x" + HexFormat.of().withUpperCase().toHexDigits(number.longValue());
+    }
     if (type.isNumber()) {
       return number.toPlainString();
     }

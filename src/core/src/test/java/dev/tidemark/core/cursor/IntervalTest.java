@@ -59,7 +59,10 @@ class IntervalTest {
         new CursorValue(
             type,
             BigDecimal.valueOf(
-                inRange, type == CursorType.DECIMAL ? 7 : type == CursorType.TEXT ? 3 : 0));
+                inRange,
+                type == CursorType.DECIMAL
+                    ? 7
+                    : type == CursorType.TEXT ? 3 : type.isText() ? 1 : 0));
 
     assertThat(type.parse(value.toString()), is(value));
   }

@@ -8,7 +8,6 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -83,16 +82,18 @@ final class Conversation {
   }
 
   /** A fault of the stand-in's own must not leave the client waiting. */
-private Thread answerer(Runnable work) {
-  Thread thread = StandIn.daemon(work);
-  thread.setUncaughtExceptionHandler((failed, fault) -> {
-    hangUp();
-    System.getLogger(Conversation.class.getName()).log(System.Logger.Level.ERROR, "the stand-in failed", fault);
-  });
-  return thread;
-}
+  private Thread answerer(Runnable work) {
+    Thread thread = StandIn.daemon(work);
+    thread.setUncaughtExceptionHandler(
+        (failed, fault) -> {
+          hangUp();
+          System.getLogger(Conversation.class.getName())
+              .log(System.Logger.Level.ERROR, "the stand-in failed", fault);
+        });
+    return thread;
+  }
 
-private void cancel() {
+  private void cancel() {
     Optional.ofNullable(backend).ifPresent(session -> session.cancelled = true);
   }
 
@@ -191,8 +192,9 @@ private void cancel() {
   }
 
   private static byte[] field(ByteBuffer login, int at) {
-    return Arrays.copyOfRange(
-        login.array(), login.getChar(at), login.getChar(at) + 2 * login.getChar(at + 2));
+    byte[] bytes = new byte[2 * login.getChar(at + 2)];
+    login.get(login.getChar(at), bytes);
+    return bytes;
   }
 
   private static String text(byte[] bytes) {

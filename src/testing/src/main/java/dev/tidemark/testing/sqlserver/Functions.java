@@ -1,6 +1,5 @@
 package dev.tidemark.testing.sqlserver;
 
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
@@ -10,6 +9,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
@@ -148,54 +148,62 @@ final class Functions {
       case "GETDATE", "GETUTCDATE" -> now("datetime");
       case "SYSDATETIME", "SYSUTCDATETIME" -> now("datetime2");
       case "SYSDATETIMEOFFSET" -> now("datetimeoffset");
-      default -> textual(name, arguments, first, text).orElseGet(() -> SystemViews.function(name, arguments, frame));
+      default ->
+          textual(name, arguments, first, text)
+              .orElseGet(() -> SystemViews.function(name, arguments, frame));
     };
   }
 
-private static Optional<Term> textual(String name, List<Term> arguments, Term first, SqlType text) { return Optional.ofNullable(switch (name) {
-      case "LEN" ->
-          Term.call(
-              name,
-              SqlType.INT,
-              List.of(first.as(text)),
-              values -> (long) Engine.unpadded((String) values.get(0)).length());
-      case "LOWER" -> ofText(name, first.as(text), value -> value.toLowerCase(Locale.ROOT));
-      case "UPPER" -> ofText(name, first.as(text), value -> value.toUpperCase(Locale.ROOT));
-      case "RTRIM" -> ofText(name, first.as(text), Engine::unpadded);
-      case "QUOTENAME" ->
-          ofText(name, first.as(text), value -> "[" + value.replace("]", "]]") + "]");
-      case "LEFT" ->
-          Term.call(
-              name,
-              text,
-              List.of(first.as(text), arguments.get(1).as(SqlType.INT)),
-              values ->
-                  ((String) values.get(0))
-                      .substring(
-                          0,
-                          Math.min(
-                              ((String) values.get(0)).length(),
-                              ((Long) values.get(1)).intValue())));
-      case "REPLICATE" ->
-          Term.call(
-              name,
-              text,
-              List.of(first.as(text), arguments.get(1).as(SqlType.INT)),
-              values -> ((String) values.get(0)).repeat(((Long) values.get(1)).intValue()));
-      case "NCHAR", "CHAR" ->
-          Term.call(
-              name,
-              SqlType.text("nchar", 1),
-              List.of(first.as(SqlType.INT)),
-              values -> Character.toString(((Long) values.get(0)).intValue()));
-      case "REPLACE" ->
-          Term.call(
-              name,
-              text,
-              arguments,
-              values ->
-                  ((String) values.get(0)).replace((String) values.get(1), (String) values.get(2)));
-default -> null; }); }
+  private static Optional<Term> textual(
+      String name, List<Term> arguments, Term first, SqlType text) {
+    return Optional.ofNullable(
+        switch (name) {
+          case "LEN" ->
+              Term.call(
+                  name,
+                  SqlType.INT,
+                  List.of(first.as(text)),
+                  values -> (long) Engine.unpadded((String) values.get(0)).length());
+          case "LOWER" -> ofText(name, first.as(text), value -> value.toLowerCase(Locale.ROOT));
+          case "UPPER" -> ofText(name, first.as(text), value -> value.toUpperCase(Locale.ROOT));
+          case "RTRIM" -> ofText(name, first.as(text), Engine::unpadded);
+          case "QUOTENAME" ->
+              ofText(name, first.as(text), value -> "[" + value.replace("]", "]]") + "]");
+          case "LEFT" ->
+              Term.call(
+                  name,
+                  text,
+                  List.of(first.as(text), arguments.get(1).as(SqlType.INT)),
+                  values ->
+                      ((String) values.get(0))
+                          .substring(
+                              0,
+                              Math.min(
+                                  ((String) values.get(0)).length(),
+                                  ((Long) values.get(1)).intValue())));
+          case "REPLICATE" ->
+              Term.call(
+                  name,
+                  text,
+                  List.of(first.as(text), arguments.get(1).as(SqlType.INT)),
+                  values -> ((String) values.get(0)).repeat(((Long) values.get(1)).intValue()));
+          case "NCHAR", "CHAR" ->
+              Term.call(
+                  name,
+                  SqlType.text("nchar", 1),
+                  List.of(first.as(SqlType.INT)),
+                  values -> Character.toString(((Long) values.get(0)).intValue()));
+          case "REPLACE" ->
+              Term.call(
+                  name,
+                  text,
+                  arguments,
+                  values ->
+                      ((String) values.get(0))
+                          .replace((String) values.get(1), (String) values.get(2)));
+          default -> null;
+        });
+  }
 
   private static Term ofText(String name, Term text, UnaryOperator<String> body) {
     return Term.call(

@@ -30,7 +30,6 @@ record Queries(Tokens in) {
    */
   record SortKey(Expression expression, String label, String direction) {}
 
-
   /** A SELECT, which is told its order because that can use its FROM clause. */
   private interface Select {
     Relation bind(Scope scope, List<SortKey> order);

@@ -1,10 +1,10 @@
 package dev.tidemark.testing.sqlserver;
 
-import java.util.List;
-import java.util.Optional;
 import dev.tidemark.testing.sqlserver.Scope.Condition;
 import dev.tidemark.testing.sqlserver.Scope.Query;
 import dev.tidemark.testing.sqlserver.Scope.Range;
+import java.util.List;
+import java.util.Optional;
 
 /** Parses FROM clauses. */
 record Sources(Tokens in) {
@@ -55,7 +55,9 @@ record Sources(Tokens in) {
     Query query;
     String name;
     if (in.at("(")) {
-      Query inner = in.enclosed(() -> in.accept("VALUES") ? new Queries(in).values() : new Queries(in).query(false));
+      Query inner =
+          in.enclosed(
+              () -> in.accept("VALUES") ? new Queries(in).values() : new Queries(in).query(false));
       name = alias().orElseThrow(in::unexpected);
       query = Queries.named(inner, name, new Queries(in).names());
     } else {
@@ -87,5 +89,4 @@ record Sources(Tokens in) {
     return hints.stream()
         .anyMatch(hint -> hint.matches("UPDLOCK|XLOCK|TABLOCKX|HOLDLOCK|SERIALIZABLE"));
   }
-
 }

@@ -60,7 +60,6 @@ record SqlType(String name, int size, int scale, String collation) {
   static final SqlType VERSION = new SqlType("binary", 8, 0, "");
   static final SqlType DATETIME2 = new SqlType("datetime2", 0, 7, "");
 
-
   /** Types that hold their values in one Java class and one H2 type. */
   enum Family {
     WHOLE(Long.class, "BIGINT"),

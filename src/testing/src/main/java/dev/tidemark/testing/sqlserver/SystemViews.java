@@ -95,8 +95,8 @@ final class SystemViews {
                                   0L)));
       case "foreign_keys" ->
           relation(
-              "name sysname, parent_object_id int, referenced_object_id int, delete_referential_action tinyint,"
-                  + " is_disabled bit",
+              "name sysname, parent_object_id int, referenced_object_id int,"
+                  + " delete_referential_action tinyint, is_disabled bit",
               Stream.empty());
       case "parameters" ->
           relation(
@@ -122,7 +122,8 @@ final class SystemViews {
     };
   }
 
-private static Relation ofTables(ObjectName view, List<StoredTable> tables) { return switch (view.name().toLowerCase(Locale.ROOT)) {
+  private static Relation ofTables(ObjectName view, List<StoredTable> tables) {
+    return switch (view.name().toLowerCase(Locale.ROOT)) {
       case "columns" ->
           relation(
               "object_id int, name sysname, column_id int, system_type_id tinyint, user_type_id"
@@ -182,7 +183,9 @@ private static Relation ofTables(ObjectName view, List<StoredTable> tables) { re
                                                       table.indexes().indexOf(index) + 1L,
                                                       table.position(column) + 1L,
                                                       index.columns().indexOf(column) + 1L)))));
-default -> throw SqlError.unsupported(view); }; }
+      default -> throw SqlError.unsupported(view);
+    };
+  }
 
   private static String kind(Catalog.Entry entry) {
     return entry instanceof StoredTable ? "U" : entry instanceof Catalog.View ? "V" : "P";

@@ -1,0 +1,186 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.Dialect;
+import dev.tidemark.connectors.jdbc.RowReader;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ReadSpec;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the result of a stored procedure, in one split. Nothing can be asked about its rows but by
+ * running it.
+ */
+final class ProcedureSource extends SqlServerSource {
+  private final ProcedureCall call;
+  private final Map<String, SqlServerType> parameters =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private Map<String, SqlServerType> types = Map.of();
+
+  ProcedureSource(ReadSpec read, SqlServerDatabase database) {
+    super(read, database);
+    call = ProcedureCall.of(read);
+  }
+
+  private Map<String, SqlServerType> types() {
+    if (types.isEmpty()) {
+      session
+          .rows(
+              "SELECT name, TYPE_NAME(system_type_id), precision, scale FROM sys.parameters WHERE"
+                  + " object_id = "
+                  + TSql.objectId(call.name()))
+          .forEach(
+              row ->
+                  parameters.put(
+                      row.get(0),
+                      new SqlServerType(
+                          row.get(1).replace("timestamp", "rowversion"),
+                          Integer.parseInt(row.get(2)),
+                          Integer.parseInt(row.get(3)),
+                          "")));
+      types =
+          columnsOf(
+              call.unbounded(parameters),
+              "check 'procedure', 'parameters' and the EXECUTE grant. If it uses temporary tables"
+                  + " or dynamic SQL, call it from another that says WITH RESULT SETS");
+    }
+    return types;
+  }
+
+  @Override
+  public Description describe() {
+    return new Description(schema(types()), List.of(), List.of(), origin, List.of());
+  }
+
+  @Override
+  public boolean scansFromBound() {
+    return true;
+  }
+
+  @Override
+  public Division divide(Scan scan, int workers, int most) {
+    return Division.whole(0);
+  }
+
+  @Override
+  public BatchReader read(Scan scan, String split) {
+    List<Dialect.Field> fields = scan.columns().names().stream().map(this::field).toList();
+    CursorRange range = scan.range();
+    String sql =
+        range == null
+            ? call.unbounded(parameters)
+            : call.within(range, requireNonNull(types().get(range.cursor().column())), parameters);
+    try {
+      Statement statement = session.connection().createStatement();
+      if (!advance(statement, statement.execute(sql))) {
+        throw unexpected("no result");
+      }
+      ResultSet result = statement.getResultSet();
+      requireAsDescribed(result.getMetaData());
+      return new Rows(new RowReader(read, session, result, fields, scan.columns()), statement);
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  /** The result has all its columns whichever are wanted, and none of them can be cast. */
+  private Dialect.Field field(String name) {
+    SqlServerType type = requireNonNull(types().get(name));
+    if (type.is("sql_variant", "hierarchyid", "vector")) {
+      throw new TidemarkException(
+          Code.VALUE_DOES_NOT_FIT,
+          "column "
+              + Problem.show(name)
+              + " is a "
+              + type.name()
+              + ", which cannot be read from a procedure",
+          read.place(),
+          "CAST it in the procedure, or leave it out");
+    }
+    int position = List.copyOf(types().keySet()).indexOf(name) + 1;
+    Dialect.Reader reader = Getters.of(type);
+    return new Dialect.Field(
+        name, type.column(name).type(), (row, wanted, into) -> reader.read(row, position, into));
+  }
+
+  /**
+   * Passes over the counts of the procedure's other statements, and says whether a result follows
+   * them.
+   */
+  private static boolean advance(Statement statement, boolean isResult) throws SQLException {
+    boolean found = isResult;
+    while (!found && statement.getLargeUpdateCount() >= 0) {
+      found = statement.getMoreResults();
+    }
+    return found;
+  }
+
+  private void requireAsDescribed(ResultSetMetaData result) throws SQLException {
+    List<String> names = new ArrayList<>();
+    while (names.size() < result.getColumnCount()) {
+      names.add(result.getColumnLabel(names.size() + 1));
+    }
+    if (!names.equals(List.copyOf(types().keySet()))) {
+      throw unexpected("other columns than it was described with");
+    }
+  }
+
+  private TidemarkException unexpected(String what) {
+    session.abort();
+    return new TidemarkException(
+        Code.READ_FAILED,
+        "the procedure of " + read.key() + " returned " + what,
+        read.place(),
+        "make it return one result with the same columns every time, even when that has no rows");
+  }
+
+  /** A procedure can still fail after its last row, and then the rows cannot be trusted. */
+  private final class Rows implements BatchReader {
+    private final RowReader rows;
+    private final Statement statement;
+    private boolean ended;
+
+    Rows(RowReader rows, Statement statement) {
+      this.rows = rows;
+      this.statement = statement;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+      Batch batch = ended ? null : rows.next();
+      if (batch == null && !ended) {
+        try (Statement rest = statement) {
+          ended = true;
+          if (advance(rest, rest.getMoreResults())) {
+            throw unexpected("more than one result");
+          }
+        } catch (SQLException e) {
+          throw session.explain(e);
+        }
+      }
+      return batch;
+    }
+
+    @Override
+    public void close() {
+      if (!ended) {
+        rows.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorType;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.cursor.RowVersions;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Schema;
+import java.time.ZonedDateTime;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What tables, queries and procedures have in common. Each is read as committed, with no hint that
+ * could skip a row or show one twice.
+ */
+abstract class SqlServerSource implements Source {
+  final ReadSpec read;
+  final Session session;
+  final String origin;
+
+  SqlServerSource(ReadSpec read, SqlServerDatabase database) {
+    this.read = read;
+    session = Session.toRead(database, read);
+    origin = database.origin();
+  }
+
+  /** The columns of a batch's first result, in order. */
+  Map<String, SqlServerType> columnsOf(String batch, String fix) {
+    List<Map.Entry<String, SqlServerType>> found;
+    try {
+      found = TSql.describe(session, batch);
+    } catch (TidemarkException e) {
+      throw e.problem().code() == Code.READ_FAILED
+          ? new TidemarkException(Code.READ_FAILED, e.problem().what(), read.place(), fix)
+              .because(e)
+          : e;
+    }
+    Map<String, SqlServerType> types = new LinkedHashMap<>();
+    for (Map.Entry<String, SqlServerType> column : found) {
+      if (column.getKey().isEmpty() || types.put(column.getKey(), column.getValue()) != null) {
+        throw new TidemarkException(
+            Code.BAD_NAMES,
+            "a column of " + read.key() + " has no name of its own",
+            read.place(),
+            "name each column with AS");
+      }
+    }
+    if (types.isEmpty()) {
+      throw new TidemarkException(
+          Code.READ_FAILED, read.key() + " returns no result", read.place(), fix);
+    }
+    return types;
+  }
+
+  static Schema schema(Map<String, SqlServerType> types) {
+    return new Schema(
+        types.entrySet().stream()
+            .map(column -> column.getValue().column(column.getKey()))
+            .toList());
+  }
+
+  @Override
+  public Optional<RowVersions> rowVersions(Cursor cursor) {
+    if (cursor.type() != CursorType.ROWVERSION) {
+      return Optional.empty();
+    }
+    // In this order, so that the last is never behind.
+    CursorValue firstOpen = version("MIN_ACTIVE_ROWVERSION()");
+    return Optional.of(new RowVersions(firstOpen, lastVersion()));
+  }
+
+  CursorValue lastVersion() {
+    return version("@@DBTS");
+  }
+
+  private CursorValue version(String function) {
+    return CursorType.ROWVERSION.parse(
+        session
+            .first("SELECT CONVERT(varchar(18), CAST(" + function + " AS binary(8)), 1)")
+            .orElseThrow());
+  }
+
+  @Override
+  public Optional<ZonedDateTime> now() {
+    Times.Moment now =
+        Times.parse(session.first("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))").orElseThrow())
+            .orElseThrow();
+    return Optional.of(now.local().atZone(requireNonNull(now.offset())));
+  }
+
+  @Override
+  public List<Problem> advise(Cursor cursor) {
+    if (cursor.type() != CursorType.ROWVERSION) {
+      Problem late =
+          DatabaseReads.lateCommits(read, "SQL Server guards only a rowversion against that");
+      return List.of(
+          new Problem(
+              late.code(),
+              late.what(),
+              late.place(),
+              "use a rowversion column as the cursor, or " + late.fix()));
+    }
+    boolean isCopy =
+        session
+            .first("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))")
+            .orElseThrow()
+            .equals("READ_ONLY");
+    return isCopy
+        ? List.of(
+            DatabaseReads.lateCommits(
+                read,
+                "it is read from a read-only database, which does not show a primary's open"
+                    + " transactions"))
+        : List.of();
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

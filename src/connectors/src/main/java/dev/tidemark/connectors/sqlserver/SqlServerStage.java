@@ -1,0 +1,98 @@
+package dev.tidemark.connectors.sqlserver;
+
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
+import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
+import com.microsoft.sqlserver.jdbc.SQLServerConnection;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableStage;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.core.type.Schema;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Stages rows by bulk copy into a heap, which several splits can fill at once even under a table
+ * lock.
+ */
+final class SqlServerStage extends TableStage {
+  static final Option<Boolean> TABLOCK =
+      Option.of(
+              "tablock",
+              Shape.FLAG,
+              "Whether bulk copy locks the stage table, which lets the server log less.")
+          .orElse(true);
+
+  private final SqlServerTable table;
+  private final boolean locks;
+  private final int timeoutSeconds;
+
+  SqlServerStage(Session session, SqlServerTable table, WriteSpec write, int timeoutSeconds) {
+    super(session, table, write.project());
+    this.table = table;
+    this.timeoutSeconds = timeoutSeconds;
+    locks = write.options().get(TABLOCK);
+  }
+
+  @Override
+  protected List<String> tables() {
+    return TSql.tables(
+        session,
+        "schema_id = SCHEMA_ID("
+            + TSql.text(table.schema)
+            + ") AND name LIKE 'tidemark[_]stage[_]%'");
+  }
+
+  @Override
+  protected Bulk bulk(String quotedName, Schema columns) {
+    return new Copy(quotedName);
+  }
+
+  /** Each batch is one bulk copy, which commits by itself. */
+  private final class Copy implements Bulk {
+    private final String destination;
+    private List<SqlServerType> types = List.of();
+
+    Copy(String destination) {
+      this.destination = destination;
+    }
+
+    @Override
+    public void write(Batch batch) {
+      if (types.isEmpty()) {
+        types =
+            TSql.describe(session, "SELECT * FROM " + destination).stream()
+                .map(Map.Entry::getValue)
+                .toList();
+      }
+      BulkRows rows = new BulkRows(batch, types);
+      try (SQLServerBulkCopy copy =
+          new SQLServerBulkCopy(session.connection().unwrap(SQLServerConnection.class))) {
+        SQLServerBulkCopyOptions options = new SQLServerBulkCopyOptions();
+        options.setTableLock(locks);
+        options.setKeepNulls(true);
+        options.setBulkCopyTimeout(timeoutSeconds);
+        copy.setBulkCopyOptions(options);
+        copy.setDestinationTableName(destination);
+        copy.writeToServer(rows);
+      } catch (SQLException e) {
+        // The connection may be left in the middle of a message.
+        session.abort();
+        throw session.explain(e);
+      }
+    }
+
+    @Override
+    public void finish() {
+      // Each batch is committed already.
+    }
+
+    @Override
+    public void close() {
+      // Each batch closes its bulk copy.
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.type.Identifiers;
+import java.util.List;
+import java.util.Map;
+
+/** Names and text in T-SQL. */
+final class TSql {
+  private TSql() {}
+
+  /**
+   * A backslash before a line break would continue the line and take both out of the text, so each
+   * such pair is written around a spare one.
+   */
+  static String text(String value) {
+    return "N" + Identifiers.literal(value.replaceAll("\\\\(\\r?\\n)", "\\\\\\\\\n$1"));
+  }
+
+  static TableName name(String written, Place place) {
+    TableName name = TableName.parse(written, place);
+    return new TableName(requireNonNullElse(name.schema(), "dbo"), name.table());
+  }
+
+  static String objectId(String quotedName) {
+    return "OBJECT_ID(" + text(quotedName) + ")";
+  }
+
+  static boolean exists(Session session, String quotedName) {
+    return !session.first("SELECT " + objectId(quotedName)).orElseThrow().isEmpty();
+  }
+
+  /**
+   * The name and type of each column of a batch's first result. It is not run. A name may be empty.
+   */
+  static List<Map.Entry<String, SqlServerType>> describe(Session session, String batch) {
+    // is_hidden, column_ordinal, name, is_nullable, system_type_id, system_type_name, max_length,
+    // precision, scale, collation_name and more.
+    return session.rows("EXEC sys.sp_describe_first_result_set @tsql = " + text(batch)).stream()
+        .map(
+            row ->
+                Map.entry(
+                    row.get(2),
+                    SqlServerType.parse(row.get(5).isEmpty() ? "varbinary(max)" : row.get(5))
+                        .collated(row.get(9))))
+        .toList();
+  }
+
+  static List<String> tables(Session session, String condition) {
+    return session.column("SELECT name FROM sys.tables WHERE " + condition);
+  }
+}
