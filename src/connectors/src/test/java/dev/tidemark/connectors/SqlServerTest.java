@@ -23,6 +23,9 @@ import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.Sql;
 import dev.tidemark.testing.sqlserver.SqlServer;
@@ -133,6 +136,39 @@ class SqlServerTest extends TableContract {
     assertThat(
         contents(""),
         contains("é\\\nb|1.50|2024-01-01 00:00:00.003000|00112233-4455-6677-8899-aabbccddeeff"));
+  }
+
+  @Test
+  void aKeyFromSqlServerMayBeRespelledButNotSpelledTwice() {
+    Schema own =
+        Schema.of(
+            new Column(
+                "c0",
+                DataType.TEXT,
+                new NativeType("sqlserver", "varchar(9) COLLATE SQL_Latin1_General_CP1_CI_AS")),
+            TEXTS.get(1));
+    commitTo(sink, own, BY_KEY, "a|1", "a|2");
+    assertThat(commitTo(sink, own, BY_KEY, "A|2"), is(new Counts(0, 1, 0, 0)));
+    assertThat(
+        refusal(() -> commitTo(sink, own, BY_KEY, "A|2", "a|3")), containsString("takes for one"));
+    assertThat(contents(""), contains("A|2"));
+  }
+
+  @Test
+  void rowversionsOfAnotherDatabaseAreRefused() {
+    try (Source source =
+        specs.source(", query: 'SELECT CAST(0x7000000000000000 AS rowversion) AS rv'")) {
+      assertThat(
+          refusal(() -> source.rowVersions(Cursor.of("rv", CursorType.ROWVERSION))),
+          containsString("not given out by the database"));
+    }
+  }
+
+  @Test
+  void aStatementEndsAtTheCommandTimeout() {
+    sql().execute("CREATE PROCEDURE p AS WAITFOR DELAY '00:01:00'; SELECT 1 AS n");
+    specs = new Specs(folder, db.settings() + ", command_timeout_seconds: 1");
+    assertThat(refusal(() -> contents(", procedure: 'p'")), containsString("timed out"));
   }
 
   @Test

@@ -41,7 +41,7 @@ final class ProcedureSource extends SqlServerSource {
     if (types.isEmpty()) {
       session
           .rows(
-              "SELECT name, TYPE_NAME(system_type_id), precision, scale FROM sys.parameters WHERE"
+              "SELECT name, TYPE_NAME(system_type_id), [precision], scale FROM sys.parameters WHERE"
                   + " object_id = "
                   + TSql.objectId(call.name()))
           .forEach(

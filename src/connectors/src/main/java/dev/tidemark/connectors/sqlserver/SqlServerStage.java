@@ -8,7 +8,14 @@ import dev.tidemark.connectors.jdbc.TableStage;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
 import java.sql.SQLException;
 import java.util.List;
@@ -44,6 +51,54 @@ final class SqlServerStage extends TableStage {
         "schema_id = SCHEMA_ID("
             + TSql.text(table.schema)
             + ") AND name LIKE 'tidemark[_]stage[_]%'");
+  }
+
+  @Override
+  public String open(Load load, List<Receipt> receipts) {
+    String stage = super.open(load, receipts);
+    Schema key = load.key();
+    key.columns().stream()
+        .filter(column -> column.sqlIn(SqlServerConnector.NAME).isPresent())
+        .forEach(column -> requireOneSpelling(stage, key, column));
+    return stage;
+  }
+
+  /** Two keys that their own collation takes for one would both match one row of the target. */
+  private void requireOneSpelling(String stage, Schema key, Column column) {
+    SqlServerType type = SqlServerType.parse(table.typeOf(column, key));
+    if (type.collation().isEmpty()) {
+      return;
+    }
+    String name = Identifiers.quote(column.name());
+    session
+        .first(
+            table.limitOne(
+                "SELECT "
+                    + name
+                    + " FROM "
+                    + stage
+                    + " GROUP BY "
+                    + Identifiers.quoteAll(key.names())
+                    + " HAVING MIN("
+                    + type.exact(name)
+                    + ") <> MAX("
+                    + type.exact(name)
+                    + ")"))
+        .ifPresent(
+            value -> {
+              throw new TidemarkException(
+                  Code.BAD_KEY,
+                  "the merge key "
+                      + Problem.show(column.name())
+                      + " holds "
+                      + Problem.show(value)
+                      + " in spellings that "
+                      + type.collation()
+                      + " takes for one",
+                  null,
+                  "give them one spelling in the SQL, as with lower(rtrim(...)), or COLLATE the"
+                      + " column in the read's 'query' to tell them apart");
+            });
   }
 
   @Override
