@@ -45,7 +45,7 @@ public final class ColumnChanges {
         .filter(name -> !now.containsKey(name))
         .forEach(name -> changes.add(Problem.show(name) + " is gone"));
     SchemaPolicy needed = SchemaPolicy.ADDITIVE;
-    boolean narrows = false;
+    boolean unrelated = false;
     for (Column column : output.isTable() ? List.<Column>of() : published.columns()) {
       String name = Identifiers.fold(column.name());
       String was = before.get(name);
@@ -54,7 +54,7 @@ public final class ColumnChanges {
       } else if (was != null && !was.equals(now.get(name))) {
         changes.add(Problem.show(name) + " was " + was + " and is now " + column.type());
         needed = SchemaPolicy.EVOLVE;
-        narrows |= TypeNames.parse(was).flatMap(old -> Widening.of(old, column.type())).isEmpty();
+        unrelated |= TypeNames.parse(was).flatMap(old -> Widening.of(old, column.type())).isEmpty();
       }
     }
     if (changes.isEmpty()) {
@@ -62,7 +62,7 @@ public final class ColumnChanges {
     }
     String what =
         "the columns for " + output.key() + " have changed: " + String.join(", ", changes);
-    if (!narrows && policy.allows(needed)) {
+    if (!unrelated && policy.allows(needed)) {
       return Optional.of(
           new Problem(
               Code.COLUMNS_CHANGED,
@@ -82,7 +82,7 @@ public final class ColumnChanges {
         what,
         null,
         "keep them as they were in the SQL or under 'columns', "
-            + (narrows ? "" : "set schema_policy: '" + needed.label() + "', ")
+            + (unrelated ? "" : "set schema_policy: '" + needed.label() + "', ")
             + "or accept the change with '"
             + accept
             + "'");

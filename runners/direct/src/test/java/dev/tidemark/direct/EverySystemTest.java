@@ -23,6 +23,7 @@ import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.S3Server;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.sqlserver.SqlServer;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -118,6 +119,7 @@ class EverySystemTest extends ProjectTest {
       if (MariaDbServer.isAvailable()) {
         connect("maria", MariaDbServer.shared().newDatabase().settings());
       }
+      connect("mssql", SqlServer.shared().newDatabase().settings());
       connect(
           "h2",
           "connector: jdbc, url: 'jdbc:h2:mem:every;DB_CLOSE_DELAY=-1', driver_jar: '"

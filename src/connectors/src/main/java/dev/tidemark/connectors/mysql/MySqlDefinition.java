@@ -185,9 +185,10 @@ abstract class MySqlDefinition implements TableDefinition {
           : Widening.of(MySqlTypes.stored(held), MySqlTypes.stored(offered))
               .map(wider -> MySqlTypes.of(wider, flavour()));
     }
-    return TableDefinition.super
-        .widen(new TargetColumn(column.staged(), sized(offered), column.name(), sized(held)))
-        .map(MySqlDefinition::unsized);
+    if (!MySqlTypes.parse(held).equals(MySqlTypes.parse(offered))) {
+      return TableDefinition.super.widen(column);
+    }
+    return room(held) >= 0 && room(offered) > room(held) ? Optional.of(offered) : Optional.empty();
   }
 
   private static boolean holds(String wide, String narrow) {
@@ -196,34 +197,21 @@ abstract class MySqlDefinition implements TableDefinition {
         : MySqlTypes.isUnsigned(narrow) && MySqlTypes.bits(wide) > MySqlTypes.bits(narrow);
   }
 
-  private static final Map<String, String> SIZES =
-      Map.of(
-          "tinytext",
-          "varchar(63)",
-          "text",
-          "varchar(65534)",
-          "mediumtext",
-          "varchar(16777215)",
-          "tinyblob",
-          "varbinary(254)",
-          "blob",
-          "varbinary(65534)",
-          "mediumblob",
-          "varbinary(16777215)");
-
-  private static String sized(String type) {
+  /** A length, or the digits of a second; below zero for a type that has neither. */
+  private static long room(String type) {
     String base = MySqlTypes.base(type);
-    return base.matches("time|datetime|timestamp") && !type.startsWith(base + "(")
-        ? base + "(0)" + type.substring(base.length())
-        : SIZES.getOrDefault(base, base) + type.substring(base.length());
-  }
-
-  private static String unsized(String type) {
-    return SIZES.entrySet().stream()
-        .filter(size -> type.startsWith(size.getValue()) && !size.getKey().startsWith("tiny"))
-        .findFirst()
-        .map(size -> size.getKey() + type.substring(size.getValue().length()))
-        .orElse(type);
+    if (base.matches("(var)?(char|binary)|time|datetime|timestamp")) {
+      return type.startsWith(base + "(")
+          ? Long.parseLong(type.substring(base.length() + 1, type.indexOf(')')))
+          : 0;
+    }
+    return switch (base.replace("blob", "text")) {
+      case "tinytext" -> 1L << 8;
+      case "text" -> 1L << 16;
+      case "mediumtext" -> 1L << 24;
+      case "longtext" -> 1L << 32;
+      default -> -1;
+    };
   }
 
   @Override

@@ -37,6 +37,8 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
   /** The driver reads rows from the socket as it needs them, so a small number costs nothing. */
   private static final int FETCH_ROWS = 16;
 
+  private static final int COUNTED_FROM = 100_000;
+
   static String backticks(String name) {
     return "`" + name.replace("`", "``") + "`";
   }
@@ -209,7 +211,10 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
     try (Statement statement = session.connection().createStatement();
         ResultSet plan =
             statement.executeQuery("EXPLAIN /*!80000 FORMAT=TRADITIONAL */ SELECT 1" + from)) {
-      return plan.next() ? plan.getLong("rows") : 0;
+      long rows = plan.next() ? plan.getLong("rows") : 0;
+      // InnoDB never puts a range at more than half of its table, which would leave the last split
+      // most of the work.
+      return rows < COUNTED_FROM ? rows : Dialect.super.estimate(session, from);
     } catch (SQLException e) {
       // Explaining a view needs SHOW VIEW, which reading it does not.
       if (e.getErrorCode() == 1345) {

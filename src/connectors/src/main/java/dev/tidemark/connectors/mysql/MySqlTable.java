@@ -184,6 +184,15 @@ final class MySqlTable extends MySqlDefinition implements Table {
     return "(" + text + " + 0e0)";
   }
 
+  /** Grouping by sorting is far quicker than through a temporary table that has gone to disk. */
+  @Override
+  public String limitOne(String query) {
+    return Table.super.limitOne(
+        query.endsWith("HAVING count(*) > 1")
+            ? query.replaceFirst("^SELECT ", "SELECT SQL_BIG_RESULT ")
+            : query);
+  }
+
   /** TRUNCATE would commit. */
   @Override
   public long empty() {
