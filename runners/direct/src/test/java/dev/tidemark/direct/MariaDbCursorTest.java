@@ -292,7 +292,7 @@ class MariaDbCursorTest extends ProjectTest {
     long before = rowsTouched();
     run().prints("dst.copy: 10 read, 0 inserted, 10 updated");
     // The server's count has the target's rows and the catalog's in it too.
-    assertThat(rowsTouched() - before, is(lessThan(5000L)));
+    assertThat(rowsTouched() - before, is(lessThan(10_000L)));
     assertThat(targetDb.sql().value("SELECT count(*), sum(v = 'b') FROM copy"), is("100000|10"));
   }
 

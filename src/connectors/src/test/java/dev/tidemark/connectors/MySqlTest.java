@@ -209,7 +209,7 @@ class MySqlTest extends TableContract {
     assertThat(
         sql().value("SHOW CREATE TABLE t"),
         allOf(
-            containsString("NOT NULL DEFAULT 3 COMMENT 'kept'"),
+            matchesPattern("(?s).*NOT NULL DEFAULT '?3'? COMMENT 'kept'.*"),
             containsString("COLLATE utf8mb4_bin")));
   }
 

@@ -93,7 +93,9 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
               "REPLACE(TIME_FORMAT(" + name + ", '%H:%i:%s.%f'), '.000000', '')",
               stored,
               MySqlDialect::readParsed);
-      case BINARY -> new Field(name, stored, MySqlDialect::readBytes);
+      // MySQL's driver gives a json column only as a string.
+case JSON -> new Field(name, stored, MySqlDialect::readParsed);
+case BINARY -> new Field(name, stored, MySqlDialect::readBytes);
       default ->
           new Field(
               MySqlTypes.isText(typeOf(column)) ? name : asText, stored, MySqlDialect::readBytes);
