@@ -39,6 +39,11 @@ final class FileSurvey {
   private final Instant now;
   private final Consumer<Problem> warn;
 
+  /** The files that some lane has not had, in order. */
+  private final List<SourceFile> fresh = new ArrayList<>();
+
+  private final List<FileIncrement.FileLane> lanes = new ArrayList<>();
+
   FileSurvey(Survey survey, EntityState stored, Folder folder) {
     this.survey = survey;
     this.folder = folder;
@@ -58,15 +63,14 @@ final class FileSurvey {
     Request.Range reload = job.request().reload();
     Interval wanted =
         reload == null ? times.wanted(now) : new Reload(times.rules(), reload).interval();
-    List<SourceFile> fresh = new ArrayList<>();
-    List<FileIncrement.FileLane> lanes = new ArrayList<>();
+
     String memory;
     try (StateStore store = job.backends().state()) {
       UnaryOperator<String> chunks = baseline.chunks(store);
       List<SourceFile> admitted =
-          all.stream().filter(file -> wanted.contains(FileTimes.of(file))).toList();
+          all.stream().filter(file -> wanted.contains(FileTimes.modified(file))).toList();
       if (reload == null) {
-        sift(admitted, chunks, fresh, lanes);
+        sift(admitted, chunks);
       } else {
         fresh.addAll(admitted);
         lanes.addAll(
@@ -110,15 +114,11 @@ final class FileSurvey {
       slices = slices.subList(0, 1);
       contents = folder.describe(slices.get(0), memory);
     }
-    return found(fresh, lanes, slices, contents);
+    return found(slices, contents);
   }
 
-  /** Adds to {@code fresh} the files that some lane has not had, and to {@code lanes} each lane. */
-  private void sift(
-      List<SourceFile> files,
-      UnaryOperator<String> chunks,
-      List<SourceFile> fresh,
-      List<FileIncrement.FileLane> lanes) {
+  /** Compares files with each lane's record of those that it has had. */
+  private void sift(List<SourceFile> files, UnaryOperator<String> chunks) {
     List<SeenFiles> seen = new ArrayList<>();
     for (Optional<Position> position : baseline.positions()) {
       seen.add(new SeenFiles(position.orElse(null), chunks));
@@ -141,11 +141,7 @@ final class FileSurvey {
         .toList();
   }
 
-  private Survey.Result found(
-      List<SourceFile> fresh,
-      List<FileIncrement.FileLane> lanes,
-      List<List<SourceFile>> planned,
-      Folder.Contents contents) {
+  private Survey.Result found(List<List<SourceFile>> planned, Folder.Contents contents) {
     Input input = survey.input();
     contents.description().warnings().forEach(warn);
     if (!contents.left().isEmpty()) {
@@ -170,7 +166,7 @@ final class FileSurvey {
     }
     // Files that came late lie below the watermark, so that having reached them would prove
     // nothing.
-    CursorValue goal = fresh.isEmpty() ? null : FileTimes.of(fresh.get(fresh.size() - 1));
+    CursorValue goal = fresh.isEmpty() ? null : FileTimes.modified(fresh.get(fresh.size() - 1));
     FileIncrement increment =
         new FileIncrement(
             times.rules().cursor(),

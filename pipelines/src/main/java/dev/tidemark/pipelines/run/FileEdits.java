@@ -20,7 +20,7 @@ record FileEdits(Backends backends, EntityState stored) {
       SeenFiles seen = new SeenFiles(old, id -> store.chunk(stored.key(), id));
       seen.forgetAfter(time);
       more.stream()
-          .filter(file -> !FileTimes.of(file).isAbove(time))
+          .filter(file -> !FileTimes.modified(file).isAbove(time))
           .map(SeenFiles::entry)
           .forEach(seen::add);
       return Position.ofFiles(

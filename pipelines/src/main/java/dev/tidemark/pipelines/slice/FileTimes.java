@@ -35,7 +35,7 @@ public record FileTimes(Rules rules) {
     return new FileTimes(Rules.of(input, MODIFIED));
   }
 
-  public static CursorValue of(SourceFile file) {
+  public static CursorValue modified(SourceFile file) {
     return at(file.micros());
   }
 
@@ -79,13 +79,13 @@ public record FileTimes(Rules rules) {
         new Windows(
             rules,
             new ScanningAxis(rules, values -> values.accept(times)),
-            of(files.get(files.size() - 1)));
+            modified(files.get(files.size() - 1)));
     List<List<SourceFile>> slices = new ArrayList<>();
     CursorValue top = watermark;
     for (int start = 0; start < files.size() && slices.size() < most; ) {
       top = windows.after(top).map(Interval::upper).map(Bound::value).orElse(null);
       int end = start;
-      while (end < files.size() && (top == null || !of(files.get(end)).isAbove(top))) {
+      while (end < files.size() && (top == null || !modified(files.get(end)).isAbove(top))) {
         end++;
       }
       slices.add(files.subList(start, end));
@@ -111,7 +111,10 @@ public record FileTimes(Rules rules) {
     return new Remark(
         new Problem(
             Code.FILES_LEFT,
-            Remark.COUNT + " of " + entity + " changed or vanished during this run, and must wait for the next",
+            Remark.COUNT
+                + " of "
+                + entity
+                + " changed or vanished during this run, and must wait for the next",
             Place.of(Collections.min(names)),
             "none is needed; if files are written slowly, set 'min_age' to longer than a writer may"
                 + " pause"),

@@ -207,14 +207,10 @@ final class FileSource implements Source, Folder {
     return new PartReader(
         listing,
         part,
-        item ->
+        (file, spelling) ->
             isParquet()
-                ? parquet.read(listing.stored(item.file()), part.piece(), scan.columns())
-                : new TextReader(
-                    text(item.file()),
-                    part.spellings().get(item.spelling()),
-                    part.piece(),
-                    scan.columns()));
+                ? parquet.read(listing.stored(file), part.piece(), scan.columns())
+                : new TextReader(text(file), spelling, part.piece(), scan.columns()));
   }
 
   @Override

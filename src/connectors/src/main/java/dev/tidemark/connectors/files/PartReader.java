@@ -14,7 +14,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,16 +24,18 @@ import org.jspecify.annotations.Nullable;
 final class PartReader implements BatchReader {
   private final FileListing listing;
   private final Part part;
-  private final Function<Part.Item, BatchReader> opener;
+  private final BiFunction<SourceFile, String, BatchReader> opener;
   private final Iterator<Part.Item> remaining;
   private final boolean watches;
   private final Map<List<Object>, Remark> remarks = new LinkedHashMap<>();
   private final List<String> left = new ArrayList<>();
-  private Part.@Nullable Item item;
+  private @Nullable SourceFile reading;
+  private String spelling = "";
   private @Nullable BatchReader current;
   private boolean delivered;
 
-  PartReader(FileListing listing, Part part, Function<Part.Item, BatchReader> opener) {
+  /** {@code opener} is given a file and its spelling. */
+  PartReader(FileListing listing, Part part, BiFunction<SourceFile, String, BatchReader> opener) {
     this.listing = listing;
     this.part = part;
     this.opener = opener;
@@ -43,29 +45,30 @@ final class PartReader implements BatchReader {
 
   @Override
   public @Nullable Batch next() {
-    while (item != null || remaining.hasNext()) {
-      if (item == null) {
-        item = remaining.next();
+    while (reading != null || remaining.hasNext()) {
+      if (reading == null) {
+        Part.Item item = remaining.next();
+        reading = item.file();
+        spelling = part.spellings().get(item.spelling());
         delivered = false;
       }
-      Batch batch = nextOf(item);
+      Batch batch = nextOf(reading);
       if (batch != null) {
         delivered = true;
         return batch;
       }
       close();
-      item = null;
+      reading = null;
     }
     return null;
   }
 
-  private @Nullable Batch nextOf(Part.Item open) {
-    SourceFile file = open.file();
+  private @Nullable Batch nextOf(SourceFile file) {
     // A store that has versions gives the listed one or fails, so it need not be asked.
     boolean asks = watches && file.version().isEmpty();
     try {
       if (current == null && (!asks || listing.isCurrent(file))) {
-        current = opener.apply(open);
+        current = opener.apply(file, spelling);
       }
       if (current != null) {
         Batch batch = current.next();
@@ -111,7 +114,7 @@ final class PartReader implements BatchReader {
 
   @Override
   public @Nullable String file() {
-    return item == null ? null : item.name();
+    return reading == null ? null : reading.name();
   }
 
   @Override
