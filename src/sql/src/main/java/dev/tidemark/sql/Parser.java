@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Parser {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_MACRO_DEPTH = 8;
+
+  /** As the tree's reader, DuckDB's grammar and its transformer each say it. */
+  private static final Pattern TOO_DEEP =
+      Pattern.compile("too deep|memory exhausted|Max expression depth");
 
   /** What a call does to rows. Later ones rule out more. */
   enum Effect {
@@ -46,6 +51,13 @@ final class Parser {
     JsonNode parsed = serialize(sql);
     if (parsed.path("error").asBoolean()) {
       String why = Ast.text(parsed, "error_message");
+      if (TOO_DEEP.matcher(why).lookingAt()) {
+        throw new TidemarkException(
+            Code.MALFORMED_SQL,
+            "the SQL is nested past the limit of about 400 levels",
+            Place.of(file),
+            "split it with WITH");
+      }
       if (why.startsWith("Only SELECT")) {
         throw new TidemarkException(
             Code.MALFORMED_SQL,
@@ -176,9 +188,7 @@ final class Parser {
               .get(0)
               .get(0));
     } catch (JsonProcessingException tooDeep) {
-      return JSON.createObjectNode()
-          .put("error", true)
-          .put("error_message", "it is nested past the limit of about 400 levels");
+      return JSON.createObjectNode().put("error", true).put("error_message", "too deep");
     }
   }
 

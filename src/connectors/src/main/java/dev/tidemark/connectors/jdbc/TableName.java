@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableName(@Nullable String schema, String table) {
   private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^.]++)";
-  private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
+  private static final Pattern NAME = Pattern.compile(PART + "(?:\\." + PART + ")?");
 
   public static TableName parse(String entity, Place place) {
     Matcher parts = NAME.matcher(entity);
@@ -26,8 +26,9 @@ public record TableName(@Nullable String schema, String table) {
           place,
           "write table or schema.table, with double quotes around a part that holds a dot");
     }
-    return new TableName(
-        parts.group(1) == null ? null : unquote(parts.group(1)), unquote(parts.group(2)));
+    return parts.group(2) == null
+        ? new TableName(null, unquote(parts.group(1)))
+        : new TableName(unquote(parts.group(1)), unquote(parts.group(2)));
   }
 
   private static String unquote(String part) {
