@@ -6,6 +6,8 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.Retry;
 import dev.tidemark.core.type.Identifiers;
@@ -22,6 +24,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a store in a database server's tables owes as well. */
 abstract class JdbcStoreContract extends ServerStoreContract {
+  private volatile String lastSession = "";
+
   abstract String backend();
 
   abstract String schema();
@@ -29,8 +33,17 @@ abstract class JdbcStoreContract extends ServerStoreContract {
   /** The database, reached through this port. */
   abstract Sql sql(int port);
 
-  /** Has the server end the session that holds the only lease, and waits until it has. */
-  abstract void endTheHoldersSession();
+  /** The query for a session's own id. */
+  abstract String sessionId();
+
+  String kill(String id) {
+    return "KILL " + id;
+  }
+
+  /** Has the server end the session that a store opened last. */
+  private void endTheLastSession() {
+    sql(port()).execute(kill(lastSession));
+  }
 
   @Override
   protected StateStore open(int port, String project) {
@@ -41,6 +54,7 @@ abstract class JdbcStoreContract extends ServerStoreContract {
     Supplier<Link> links =
         () -> {
           Sql.Held held = sql.hold();
+          lastSession = held.rows(sessionId()).get(0);
           return new Link() {
             @Override
             public Connection connection() {
@@ -81,13 +95,29 @@ abstract class JdbcStoreContract extends ServerStoreContract {
   void aLeaseEndsWithItsHoldersConnection() {
     try (StateStore store = open()) {
       StateStore.Lease dead = store.lease("a", "doomed");
-      endTheHoldersSession();
-      StateStore.Lease heir = store.lease("a", "heir");
+      endTheLastSession();
+      // The server frees the lock a moment after it answers.
+      StateStore.Lease heir =
+          Failsafe.with(
+                  RetryPolicy.builder()
+                      .withMaxAttempts(500)
+                      .withDelay(Duration.ofMillis(20))
+                      .build())
+              .get(() -> store.lease("a", "heir"));
       dead.close();
       assertThat(
           assertThrows(TidemarkException.class, () -> store.lease("a", "third")).getMessage(),
           containsString("heir"));
       heir.close();
+    }
+  }
+
+  @Test
+  void aConnectionThatTheServerEndedIsReplaced() {
+    try (StateStore store = open()) {
+      store.swap(List.of(next(store.read("a"), 1)));
+      endTheLastSession();
+      assertThat(store.swap(List.of(next(store.read("a"), 2))), is(true));
     }
   }
 

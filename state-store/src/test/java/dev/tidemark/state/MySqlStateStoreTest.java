@@ -62,19 +62,8 @@ class MySqlStateStoreTest extends JdbcStoreContract {
   }
 
   @Override
-  void endTheHoldersSession() {
-    String others =
-        "SELECT id FROM information_schema.processlist WHERE id <> connection_id() AND db ="
-            + " database()";
-    try (Sql.Held held = db.sql().hold()) {
-      for (List<String> ids = held.rows(others); !ids.isEmpty(); ids = held.rows(others)) {
-        try {
-          held.execute("KILL " + ids.get(0));
-        } catch (IllegalStateException e) {
-          assertThat(e.getCause().getMessage(), containsString("Unknown thread"));
-        }
-      }
-    }
+  String sessionId() {
+    return "SELECT connection_id()";
   }
 
   @Test
@@ -113,15 +102,6 @@ class MySqlStateStoreTest extends JdbcStoreContract {
       assertThat(
           assertThrows(TidemarkException.class, () -> outsider.read("a")).getMessage(),
           allOf(containsString("TM300"), containsString("denied")));
-    }
-  }
-
-  @Test
-  void aConnectionThatTheServerEndedIsReplaced() {
-    try (StateStore store = open()) {
-      store.swap(List.of(next(store.read("a"), 1)));
-      endTheHoldersSession();
-      assertThat(store.swap(List.of(next(store.read("a"), 2))), is(true));
     }
   }
 }

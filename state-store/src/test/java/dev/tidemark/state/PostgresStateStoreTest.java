@@ -38,11 +38,13 @@ class PostgresStateStoreTest extends JdbcStoreContract {
   }
 
   @Override
-  void endTheHoldersSession() {
-    db.sql()
-        .execute(
-            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE application_name ="
-                + " 'doomed'");
+  String sessionId() {
+    return "SELECT pg_backend_pid()";
+  }
+
+  @Override
+  String kill(String id) {
+    return "SELECT pg_terminate_backend(" + id + ")";
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.tidemark.pipelines.job;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
+import dev.tidemark.connectors.sqlserver.SqlServerConnector;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.Retry;
 import dev.tidemark.core.project.StateSpec;
@@ -34,6 +35,7 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
   private static Session session(ConnectionSpec connection) {
     return switch (connection.connector()) {
       case "mysql" -> MySqlConnector.session(connection);
+      case "sqlserver" -> SqlServerConnector.session(connection);
       default -> PostgresConnector.session(connection);
     };
   }

@@ -13,6 +13,7 @@ import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.sqlserver.SqlServer;
 import org.junit.jupiter.api.Test;
 
 /** Whole runs whose state is on a server other than PostgreSQL. */
@@ -22,6 +23,11 @@ class ServerStateTest extends ProjectTest {
     assumeTrue(MariaDbServer.isAvailable());
     MariaDb db = MariaDbServer.shared().newDatabase();
     assertKeepsState("mysql", db.settings(), db.name());
+  }
+
+  @Test
+  void stateOnSqlServerDoesTheSame() {
+    assertKeepsState("sqlserver", SqlServer.shared().newDatabase().settings(), "tidemark");
   }
 
   private void assertKeepsState(String backend, String settings, String schema) {

@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.Connectors;
 import dev.tidemark.connectors.duckdb.DuckDbConnector;
+import dev.tidemark.connectors.generic.GenericConnector;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlite.SqliteConnector;
+import dev.tidemark.connectors.sqlserver.SqlServerConnector;
 import dev.tidemark.core.config.Node;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.connector.Source;
@@ -93,9 +95,10 @@ final class Inventory implements AutoCloseable {
           case "postgres" -> PostgresConnector.session(connection);
           case "mysql" -> MySqlConnector.session(connection);
 
+          case "sqlserver" -> SqlServerConnector.session(connection);
           case "sqlite" -> SqliteConnector.session(connection);
           case "duckdb" -> DuckDbConnector.session(connection);
-          default -> throw new IllegalArgumentException(connection.connector());
+          default -> GenericConnector.session(connection);
         };
   }
 
@@ -105,7 +108,10 @@ final class Inventory implements AutoCloseable {
         list().stream()
             .filter(table -> schemas.isEmpty() || schemas.contains(table.schema()))
             .filter(table -> !Identifiers.fold(table.name()).startsWith("tidemark_"))
-            .sorted(Comparator.comparing(Listed::schema).thenComparing(Listed::name))
+            .sorted(
+                Comparator.comparing((Listed table) -> !table.schema().equals(defaultSchema))
+                    .thenComparing(Listed::schema)
+                    .thenComparing(Listed::name))
             .toList();
     List<Found> found = new ArrayList<>();
     for (Listed table : tables) {

@@ -51,7 +51,7 @@ record JdbcUrl(
   private static final Pattern BEFORE_HOST =
       Pattern.compile("(?<=//)([^:/?;@]+):([^?;]*)@|(?<=:thin:|:oci:)([^/@]+)/(.*)(?=@)");
   private static final Pattern OTHER_SECRET =
-      Pattern.compile("(?i)[?&;:,]([\\w.]*(?:password|pwd|secret|token|key))=(?!\\$\\{)");
+      Pattern.compile("(?i)[?&;:,]([\\w.]*(?:passw|pwd|secret|token)\\w*|\\w*key(?!=\\$\\{))=");
 
   static JdbcUrl parse(String url, Optional<Path> driverJar) {
     if (driverJar.isPresent()) {
@@ -179,7 +179,7 @@ record JdbcUrl(
           "the parameter "
               + Problem.show(secret.group(1))
               + " of --from looks like a secret, which would be written into connections.yml",
-          "export it, and write ${NAME} in its place, with the URL in single quotes");
+          "leave it out, or give it as password=${NAME} if the driver takes it that way");
     }
     settings.put("url", rest);
     settings.put("driver_jar", absolute(driverJar));

@@ -93,7 +93,9 @@ record Mirror(Inventory.Found table, String pipeline, String target) {
         .boxed()
         .sorted(
             Comparator.comparing(
-                index -> !names.get(index).equals(names.get(index).toLowerCase(Locale.ROOT))))
+                index ->
+                    !key.apply(index, names.get(index))
+                        .equals(scope.apply(index) + "\0" + names.get(index))))
         .forEachOrdered(
             index -> {
               if (!taken.add(key.apply(index, names.get(index)))) {
@@ -123,10 +125,15 @@ record Mirror(Inventory.Found table, String pipeline, String target) {
   }
 
   private static boolean isRowVersion(Column column) {
-    return column
-        .sqlIn("sqlserver")
-        .filter(type -> type.matches("rowversion|timestamp"))
-        .isPresent();
+    return CursorType.of(column).filter(CursorType.ROWVERSION::equals).isPresent();
+  }
+
+  /** SQL Server's finest times travel as text, and have cursor types of their own. */
+  private static boolean isTimestamp(Column column) {
+    return column.kind().isTimestamp()
+        || CursorType.of(column)
+            .filter(Set.of(CursorType.DATETIME2, CursorType.DATETIMEOFFSET)::contains)
+            .isPresent();
   }
 
   private static boolean isNamedForUpdates(Column column) {
@@ -138,8 +145,7 @@ record Mirror(Inventory.Found table, String pipeline, String target) {
     List<Column> columns = hasKey() ? table.columns().columns() : List.of();
     return Stream.concat(
             columns.stream().filter(Mirror::isRowVersion),
-            columns.stream()
-                .filter(column -> column.kind().isTimestamp() && isNamedForUpdates(column)))
+            columns.stream().filter(column -> isTimestamp(column) && isNamedForUpdates(column)))
         .findFirst();
   }
 
@@ -150,9 +156,9 @@ record Mirror(Inventory.Found table, String pipeline, String target) {
     return table.columns().columns().stream()
         .filter(
             column ->
-                column.kind().isTimestamp()
+                isTimestamp(column)
                     || isRowVersion(column)
-                    || (isNamedForUpdates(column) && CursorType.of(column.type()).isPresent())
+                    || (isNamedForUpdates(column) && CursorType.of(column).isPresent())
                     || (table.key().equals(List.of(column.name()))
                         && column.kind().family() == Kind.BIGINT))
         .map(Column::name)
