@@ -23,8 +23,8 @@ final class ColumnProfile {
   private boolean booleans = true;
   private boolean codes;
 
-  /** How many values are numbers with one decimal mark or the other. */
   private long numberLike;
+  private long dateLike;
 
   private @Nullable Example spaced;
   private @Nullable Problem numberDoubt;
@@ -49,12 +49,13 @@ final class ColumnProfile {
     Problem refusal = doubt == null || choice.isSettled() ? null : readings.refuse(name, doubt);
     if (readings instanceof NumberReadings read) {
       numbers.add(read.tally(choice));
-      numberLike += read.tally(Choice.NONE).count();
+      numberLike += read.alike();
       codes |= read.hasCodes();
       spaced = spaced == null ? read.spaced() : spaced;
       numberDoubt = numberDoubt == null ? refusal : numberDoubt;
     } else {
       moments.add(readings.tally(choice));
+      dateLike += readings.alike();
       dateDoubt = dateDoubt == null ? refusal : dateDoubt;
     }
   }
@@ -102,19 +103,19 @@ final class ColumnProfile {
 
   /** Why a column that was inferred to be text is not numbers or dates, if it nearly is. */
   Optional<Problem> nearMiss(EntityKey key) {
-    boolean isNumbers = numberLike >= moments.count();
-    long fitting = Math.max(numberLike, moments.count());
+    boolean isNumbers = numberLike >= dateLike;
+    long alike = Math.max(numberLike, dateLike);
     Example stray = isNumbers ? numbers.stray() : moments.stray();
     Example shown = stray == null && isNumbers ? spaced : stray;
-    if (shown == null || codes || 4 * fitting < 3 * values) {
+    if (shown == null || codes || 4 * alike < 3 * values) {
       return Optional.empty();
     }
-    String fix =
-        "correct the value or set 'null_string'; or declare the column's type under 'columns'";
-    if (numberLike == values) {
+    String fix = "correct the value, set 'null_string', or ";
+    if (alike == values) {
       fix =
-          (stray == null ? "" : "set 'decimal_separator', or ")
-              + "declare the column's type under 'columns'";
+          stray == null
+              ? ""
+              : isNumbers ? "set 'decimal_separator', or " : "set 'date_format', or ";
     }
     return Optional.of(
         new Problem(
@@ -127,7 +128,7 @@ final class ColumnProfile {
                 + ", since it holds "
                 + Problem.show(shown.text()),
             shown.place(),
-            fix));
+            fix + "declare the column's type under 'columns'"));
   }
 
   static boolean isNumber(DataType type) {

@@ -116,6 +116,7 @@ final class CsvHeader {
     boolean isIndexed = line.cell(0).isEmpty() && line.filled() == used - 1;
     return (2 * line.filled() <= used && !isIndexed)
         || (line.cells().size() != width
+            && line.reach() != used
             && (followsBlank(position + 1) || line.cell(0).startsWith("#")));
   }
 

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 final class DateReadings extends Readings {
   private final Stamp stamp;
   private char separator = '-';
+  private long dateLike;
   private @Nullable Example doubt;
 
   DateReadings(TextFile file, Stamp stamp, boolean typed) {
@@ -17,9 +18,10 @@ final class DateReadings extends Readings {
 
   @Override
   void read(Row row, Row.Form form, int from, int to) {
+    boolean scanned = stamp.scan(row.data(), from, to);
+    dateLike += scanned || stamp.lacksCentury() ? 1 : 0;
     // A program wrote a JSON string, and would have written a date in ISO form.
-    boolean isDate =
-        stamp.scan(row.data(), from, to) && (typed || form == Row.Form.BARE || stamp.isStandard());
+    boolean isDate = scanned && (typed || form == Row.Form.BARE || stamp.isStandard());
     boolean asUsual = count(usual, isDate && stamp.fits(false), row, from, to);
     boolean asOther = count(other, isDate && stamp.fits(true), row, from, to);
     if (isDate && stamp.dependsOnOrder()) {
@@ -30,6 +32,11 @@ final class DateReadings extends Readings {
         doubt = Example.of(file, row, from, to);
       }
     }
+  }
+
+  @Override
+  long alike() {
+    return dateLike;
   }
 
   private boolean count(Tally tally, boolean fits, Row row, int from, int to) {

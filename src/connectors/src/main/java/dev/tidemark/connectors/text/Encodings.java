@@ -36,12 +36,12 @@ final class Encodings {
     in.mark(HEAD_BYTES);
     String head = new String(in.readNBytes(HEAD_BYTES), ISO_8859_1);
     in.reset();
-    Optional<Charset> given =
-        file.options()
-            .find(TextOptions.ENCODING)
-            .map(Charset::forName)
-            .filter(set -> !set.equals(UTF_16));
-    return marked(head).or(() -> given).or(() -> unmarkedUtf16(head));
+    Optional<Charset> given = file.options().find(TextOptions.ENCODING).map(Charset::forName);
+    // The bare name of UTF-16 leaves the byte order open.
+    return marked(head)
+        .or(() -> given.filter(named -> !named.equals(UTF_16)))
+        .or(() -> unmarkedUtf16(head))
+        .or(() -> given);
   }
 
   private static Optional<Charset> marked(String head) {

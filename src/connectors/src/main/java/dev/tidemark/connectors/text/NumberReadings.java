@@ -26,10 +26,12 @@ final class NumberReadings extends Readings {
     CsvShape shape = spelling.shape();
     delimiter = shape == null ? ',' : shape.delimiter();
     given =
-        file.options()
-            .find(TextOptions.DECIMAL_SEPARATOR)
-            .map(mark -> mark.equals(",") ? Choice.OTHER : Choice.USUAL)
-            .orElse(file.isOwn() ? Choice.USUAL : Choice.NONE);
+        file.isOwn()
+            ? Choice.USUAL
+            : file.options()
+                .find(TextOptions.DECIMAL_SEPARATOR)
+                .map(mark -> mark.equals(",") ? Choice.OTHER : Choice.USUAL)
+                .orElse(Choice.NONE);
     declared = !file.read().columns().isEmpty();
     regional = delimiter == ';' || (delimiter != ',' && !spelling.encoding().equals("UTF-8"));
     if (given.isSettled()) {

@@ -28,7 +28,7 @@ abstract class Readings {
 
   /** Takes a value that is not blank. Once the column is plainly text, it costs nothing. */
   final void add(Row row, Row.Form form, int from, int to) {
-    if (typed || values < PATIENCE || 2 * fitting() > values) {
+    if (typed || values < PATIENCE || 2 * alike() > values) {
       read(row, form, from, to);
     }
     values++;
@@ -58,6 +58,11 @@ abstract class Readings {
   final void noteEvidence(Choice choice) {
     firstEvidence = evidence == Choice.NONE ? choice : firstEvidence;
     evidence = evidence.and(choice);
+  }
+
+  /** How many values fit a reading, or would with the help of an option. */
+  long alike() {
+    return fitting();
   }
 
   private long fitting() {

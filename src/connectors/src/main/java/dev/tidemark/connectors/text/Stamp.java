@@ -21,7 +21,7 @@ import java.util.Optional;
  */
 final class Stamp {
   private static final long MICROS_PER_SECOND = 1_000_000;
-  private static final int SHORTEST = "1/2/2024".length();
+  private static final int SHORTEST = "1/2/24".length();
   private static final int LONGEST = 64;
 
   private final List<DateTimeFormatter> formats;
@@ -38,6 +38,7 @@ final class Stamp {
   private int day;
   private boolean swappable;
   private boolean standard;
+  private boolean centuryless;
   private char separator;
   private boolean timed;
   private long micros;
@@ -62,6 +63,7 @@ final class Stamp {
     data = bytes;
     at = from;
     to = end;
+    centuryless = false;
     for (DateTimeFormatter format : formats) {
       String text = new String(bytes, from, end - from, UTF_8);
       ParsePosition reached = new ParsePosition(0);
@@ -78,7 +80,9 @@ final class Stamp {
     if (bytes[from] == '+' || bytes[from] == '-') {
       return take(Times.parse(new String(bytes, from, end - from, UTF_8)));
     }
-    return date() && time() && (fits(false) || fits(true));
+    boolean isDate = date() && time() && (fits(false) || fits(true));
+    centuryless &= isDate;
+    return isDate && !centuryless;
   }
 
   private boolean take(Optional<Times.Moment> parsed) {
@@ -123,7 +127,8 @@ final class Stamp {
     boolean monthFirst = firstWidth == 0 || (swappable && givenOrder == Choice.OTHER);
     set(third, monthFirst ? first : second, monthFirst ? second : first);
     swappable &= !givenOrder.isSettled();
-    return width == 4 && firstWidth <= 2 && firstWidth + secondWidth > 0;
+    centuryless = width == 2 && (named || separator == '/' || firstWidth + secondWidth == 4);
+    return (width == 4 || centuryless) && firstWidth <= 2 && firstWidth + secondWidth > 0;
   }
 
   private void set(int newYear, int newMonth, int newDay) {
@@ -254,6 +259,11 @@ final class Stamp {
         && inMonth <= 12
         && onDay >= 1
         && onDay <= Month.of(inMonth).length(Year.isLeap(year));
+  }
+
+  /** Whether it was refused only because its year has two digits. */
+  boolean lacksCentury() {
+    return centuryless;
   }
 
   /** Whether the order makes a difference. */

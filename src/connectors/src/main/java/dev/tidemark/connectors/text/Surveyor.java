@@ -4,13 +4,16 @@ import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Declaration;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -18,10 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the surveys of single files. A value that means two things is settled by its own column,
+ * Adds up the passes over single files. A value that means two things is settled by its own column,
  * else by its file's other columns, else by the same column in the other files, past and present.
  */
 final class Surveyor {
@@ -34,7 +41,7 @@ final class Surveyor {
 
   private final ReadSpec read;
   private final boolean declares;
-  private final FileSurvey.Terms terms;
+  private final FilePass.Terms terms;
   private final Map<String, DataType> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Choice> evidence = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, ColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -55,9 +62,7 @@ final class Surveyor {
     Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     types.putAll(known);
     read.columns().forEach(declaration -> types.put(declaration.name(), declaration.type()));
-    terms =
-        new FileSurvey.Terms(
-            types, new Stamp(TextOptions.patterns(read.options())), new Numeral(), pieceBytes);
+    terms = new FilePass.Terms(types, pieceBytes);
   }
 
   private void recall(String name, String type) {
@@ -76,26 +81,45 @@ final class Surveyor {
         });
   }
 
-  void add(TextFile file) {
-    FileSurvey survey = FileSurvey.of(file, terms);
-    records += survey.count();
+  /** Reads several files at once, but adds them in order, so that the answer is always the same. */
+  void addAll(List<TextFile> files) {
+    int threads = read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    try {
+      Deque<CompletableFuture<FilePass>> running = new ArrayDeque<>();
+      for (TextFile file : files) {
+        running.add(CompletableFuture.supplyAsync(() -> FilePass.of(file, terms), pool));
+        if (running.size() > 2 * threads) {
+          add(running.remove().join());
+        }
+      }
+      running.forEach(pass -> add(pass.join()));
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private void add(FilePass pass) {
+    records += pass.count();
     if (unwanted.isEmpty()) {
-      unwanted.addAll(survey.unwanted());
+      unwanted.addAll(pass.unwanted());
     }
     Draft draft =
         new Draft(
-            spellings.computeIfAbsent(survey.spelling(), same -> same),
-            survey.pieces(),
+            spellings.computeIfAbsent(pass.spelling(), same -> same),
+            pass.pieces(),
             new ArrayList<>(),
             new ArrayList<>());
     drafts.add(draft);
     Map<String, Choice> byTopic = new HashMap<>();
-    for (FileColumn column : survey.columns()) {
+    for (FileColumn column : pass.columns()) {
       column
           .readings()
           .forEach(readings -> byTopic.merge(readings.topic(), readings.evidence(), Choice::and));
     }
-    for (FileColumn column : survey.columns()) {
+    for (FileColumn column : pass.columns()) {
       ColumnProfile profile = profile(column.name());
       profile.add(column);
       for (Readings readings : column.readings()) {
@@ -107,7 +131,7 @@ final class Surveyor {
       }
     }
     if (profiles.size() > Row.MAX_FIELDS) {
-      throw new TidemarkException(Row.tooWide(0).in(file));
+      throw new TidemarkException(Row.tooWide(0).in(pass.file()));
     }
   }
 

@@ -32,7 +32,7 @@ public record TextSurvey(
   public static TextSurvey of(
       ReadSpec read, List<TextFile> files, String remembered, long pieceBytes) {
     Surveyor surveyor = new Surveyor(read, Memory.parse(remembered, read), pieceBytes);
-    files.forEach(surveyor::add);
+    surveyor.addAll(files);
     return surveyor.finish();
   }
 }

@@ -89,38 +89,42 @@ class SavedFilesTest {
       quoteCharacter = '~',
       textBlock =
           """
-          k;n¶a;1.234,5¶b;−0,25^^n decimal(18,2) / a|1234.50 / b|-0.25
-          k;n¶a;1\u00A0234,5¶b;7^^n decimal(18,1) / a|1234.5 / b|7.0
-          k;n¶a;1'234.5^^n decimal(18,1) / a|1234.5
-          k,n¶a,"1,234.5"¶b,"2,000"^^n decimal(18,1) / a|1234.5 / b|2000.0
-          k,n¶a,1.234^^n decimal(18,3) / a|1.234
-          k\tn¶a\t1.234^^n decimal(18,3) / a|1.234
-          k;n;m¶a;1.234;0,5^^n bigint, m decimal(18,1) / a|1234|0.5
-          k;n;m¶a;1.234;0.5^^n decimal(18,3), m decimal(18,1) / a|1.234|0.5
-          k;n¶a;1.234^, decimal_separator: ','^n bigint / a|1234
-          k;n¶a;1,234^, decimal_separator: ','^n decimal(18,3) / a|1.234
-          k,n¶a,"1,5"^, columns: {k: 'varchar', n: 'double'}^n double / a|1.5
-          k,n¶a,"1,5"^^n varchar / a|1,5 / TM524
-          k,n¶a,555 123 456^^n varchar / a|555 123 456 / TM524
-          k;n¶a;1.234¶b;x^^n varchar / a|1.234 / b|x
-          k,n¶a,1¶b,2¶c,3¶d,n/a^^n varchar / a|1 / b|2 / c|3 / d|n/a / TM524
-          k,n¶a,1¶b,2¶c,3¶d,007^^n varchar / a|1 / b|2 / c|3 / d|007
-          k,n¶a,9223372036854775808^^n decimal(38,0) / a|9223372036854775808
-          k,d¶a,31 Jan 2024¶b,"Sept. 5, 2024"¶c,1-FEBRUARY-2024^^d date / a|2024-01-31 / b|2024-09-05 / c|2024-02-01
-          k,d¶a,01.02.2024¶b,2024/3/4^^d date / a|2024-02-01 / b|2024-03-04
-          k,d¶a,1/2/2024 12:05 AM¶b,1/13/2024 1:00:09 pm^^d timestamp / a|2024-01-02 00:05:00 / b|2024-01-13 13:00:09
-          k,d,e¶a,01/02/2024,13/02/2024^^d date, e date / a|2024-02-01|2024-02-13
-          k,d¶a,03/03/2024^^d date / a|2024-03-03
-          k,d¶a,01/02/2024 9:05^, date_format: 'MM/dd/yyyy'^d timestamp / a|2024-01-02 09:05:00
-          k,d¶a,31-Jan-24^, date_format: 'dd-MMM-yy'^d date / a|2024-01-31
-          k,d¶a,13/01/2024¶b,01/13/2024^^d varchar / a|13/01/2024 / b|01/13/2024
-          k,t¶a,9:05^, columns: {k: 'varchar', t: 'time'}^t time / a|09:05:00
-          k,n¶a,1¶,^, skip_blank_rows: false^n bigint / a|1 / NULL|NULL
-          k,n¶a,1¶Total,1^, skip_footer: 0^n bigint / a|1 / Total|1
-          k,n¶Total,1¶a,1^^n bigint / Total|1 / a|1
-          {"k": "a", "d": "31 Jan 2024"}^, columns: {k: 'varchar', d: 'date'}^d date / a|2024-01-31
-          {"k": "a", "n": 1.234}¬¶¶{"K": "b"}{"n": 2}^^n decimal(18,3) / a|1.234 / b|NULL / NULL|2.000
-          {¶"k": "a",¶"n": 1}¶{"n": 2}^^n bigint / a|1 / NULL|2
+            k;n¶a;1.234,5¶b;−0,25^^n decimal(18,2) / a|1234.50 / b|-0.25
+            k;n¶a;1\u00A0234,5¶b;7^^n decimal(18,1) / a|1234.5 / b|7.0
+            k;n¶a;1'234.5^^n decimal(18,1) / a|1234.5
+            k,n¶a,"1,234.5"¶b,"2,000"^^n decimal(18,1) / a|1234.5 / b|2000.0
+            k,n¶a,1.234^^n decimal(18,3) / a|1.234
+            k\tn¶a\t1.234^^n decimal(18,3) / a|1.234
+            k;n;m¶a;1.234;0,5^^n bigint, m decimal(18,1) / a|1234|0.5
+            k;n;m¶a;1.234;0.5^^n decimal(18,3), m decimal(18,1) / a|1.234|0.5
+            k;n¶a;1.234^, decimal_separator: ','^n bigint / a|1234
+            k;n¶a;1,234^, decimal_separator: ','^n decimal(18,3) / a|1.234
+            k,n¶a,"1,5"^, columns: {k: 'varchar', n: 'double'}^n double / a|1.5
+            k,n¶a,"1,5"^^n varchar / a|1,5 / TM524
+            k,n¶a,555 123 456^^n varchar / a|555 123 456 / TM524
+            k;n¶a;1.234¶b;x^^n varchar / a|1.234 / b|x
+            k,n¶a,1¶b,2¶c,3¶d,n/a^^n varchar / a|1 / b|2 / c|3 / d|n/a / TM524
+            k,n¶a,1¶b,2¶c,3¶d,007^^n varchar / a|1 / b|2 / c|3 / d|007
+            k,n¶a,9223372036854775808^^n decimal(38,0) / a|9223372036854775808
+            k,d¶a,31 Jan 2024¶b,"Sept. 5, 2024"¶c,1-FEBRUARY-2024^^d date / a|2024-01-31 / b|2024-09-05 / c|2024-02-01
+            k,d¶a,01.02.2024¶b,2024/3/4^^d date / a|2024-02-01 / b|2024-03-04
+            k,d¶a,1/2/2024 12:05 AM¶b,1/13/2024 1:00:09 pm^^d timestamp / a|2024-01-02 00:05:00 / b|2024-01-13 13:00:09
+            k,d,e¶a,01/02/2024,13/02/2024^^d date, e date / a|2024-02-01|2024-02-13
+            k,d¶a,03/03/2024^^d date / a|2024-03-03
+            k,d¶a,01/02/2024 9:05^, date_format: 'MM/dd/yyyy'^d timestamp / a|2024-01-02 09:05:00
+            k,d¶a,31-Jan-24^, date_format: 'dd-MMM-yy'^d date / a|2024-01-31
+            k,d¶a,13/01/2024¶b,01/13/2024^^d varchar / a|13/01/2024 / b|01/13/2024 / TM524
+          k,d¶a,1/31/24^^d varchar / a|1/31/24 / TM524
+          k,d¶a,1.2.10^^d varchar / a|1.2.10
+          {"k": "a", "d": "31 Jan 2024"}^^d varchar / a|31 Jan 2024 / TM524
+            k,t¶a,9:05^, columns: {k: 'varchar', t: 'time'}^t time / a|09:05:00
+            k,n¶a,1¶,^, skip_blank_rows: false^n bigint / a|1 / NULL|NULL
+            k,n¶a,1¶Total,1^, skip_footer: 0^n bigint / a|1 / Total|1
+            k,n¶Total,1¶a,1^^n bigint / Total|1 / a|1
+          k,n¶¶a,x,¶b,y,^^n varchar / a|x / b|y / TM520
+            {"k": "a", "d": "31 Jan 2024"}^, columns: {k: 'varchar', d: 'date'}^d date / a|2024-01-31
+            {"k": "a", "n": 1.234}¬¶¶{"K": "b"}{"n": 2}^^n decimal(18,3) / a|1.234 / b|NULL / NULL|2.000
+            {¶"k": "a",¶"n": 1}¶{"n": 2}^^n bigint / a|1 / NULL|2
           """)
   void aValueIsReadAsItsWriterMeantIt(String text, String options, String expected) {
     assertThat(read(text, options).summary(), is("k varchar, " + expected));

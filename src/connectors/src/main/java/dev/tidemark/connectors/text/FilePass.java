@@ -23,32 +23,35 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over one file: how it is written, what its columns hold, and where it can be cut. */
-final class FileSurvey {
+final class FilePass {
   /** What the columns of a set of files are read with. */
-  record Terms(Map<String, DataType> types, Stamp stamp, Numeral numeral, long pieceBytes) {}
+  record Terms(Map<String, DataType> types, long pieceBytes) {}
 
   private final TextFile file;
   private final Terms terms;
   private final Spelling spelling;
   private final Records records;
+  private final Numeral numeral = new Numeral();
+  private final Stamp stamp;
   private final List<FileColumn> columns = new ArrayList<>();
   private final List<Piece> pieces = new ArrayList<>();
   private Piece open = Piece.WHOLE;
   private long count;
 
-  private FileSurvey(TextFile file, Terms terms, Spelling spelling, InputStream in)
+  private FilePass(TextFile file, Terms terms, Spelling spelling, InputStream in)
       throws IOException {
     this.file = file;
     this.terms = terms;
     this.spelling = spelling;
+    stamp = new Stamp(TextOptions.patterns(file.options()));
     records = Records.of(file, in, spelling, Piece.WHOLE);
   }
 
   /** A file that does not say its encoding is UTF-8, unless nothing in it beyond ASCII is. */
-  static FileSurvey of(TextFile file, Terms terms) {
+  static FilePass of(TextFile file, Terms terms) {
     try {
-      FileSurvey survey = attempt(file, terms, false);
-      return survey == null ? Objects.requireNonNull(attempt(file, terms, true)) : survey;
+      FilePass pass = attempt(file, terms, false);
+      return pass == null ? Objects.requireNonNull(attempt(file, terms, true)) : pass;
     } catch (BadRow e) {
       throw new TidemarkException(e.in(file));
     } catch (IOException e) {
@@ -57,28 +60,28 @@ final class FileSurvey {
   }
 
   /** Null if the file turns out not to be UTF-8. */
-  private static @Nullable FileSurvey attempt(TextFile file, Terms terms, boolean assumes)
+  private static @Nullable FilePass attempt(TextFile file, Terms terms, boolean assumes)
       throws IOException {
     try (BufferedInputStream in = new BufferedInputStream(file.open(0), file.bufferBytes())) {
       Optional<Charset> stated =
           assumes ? Optional.of(Charset.forName(Encodings.ASSUMED)) : Encodings.stated(file, in);
       boolean sure = stated.isPresent();
-      FileSurvey survey = null;
+      FilePass pass = null;
       while (true) {
         try {
-          if (survey == null) {
-            survey =
-                new FileSurvey(
+          if (pass == null) {
+            pass =
+                new FilePass(
                     file, terms, Spelling.sniff(file, in, stated.orElse(UTF_8), assumes), in);
           }
-          survey.readOn();
-          return survey;
+          pass.readOn();
+          return pass;
         } catch (BadRow e) {
           if (e.isUndecodable() && !sure && !Encodings.holdsUtf8(file)) {
             return null;
           }
           sure |= e.isUndecodable();
-          if (survey == null || !e.canBeSetAside() || !TextOptions.rejects(file.options())) {
+          if (pass == null || !e.canBeSetAside() || !TextOptions.rejects(file.options())) {
             throw e;
           }
         }
@@ -122,10 +125,10 @@ final class FileSurvey {
           new FileColumn(
               name,
               type == null || ColumnProfile.isNumber(type)
-                  ? new NumberReadings(file, spelling, terms.numeral(), type != null)
+                  ? new NumberReadings(file, spelling, numeral, type != null)
                   : null,
               type == null || ColumnProfile.isMoment(type)
-                  ? new DateReadings(file, terms.stamp(), type != null)
+                  ? new DateReadings(file, stamp, type != null)
                   : null));
     }
   }
@@ -147,6 +150,10 @@ final class FileSurvey {
             Suggestion.among(declaration.name(), shape.columns()));
       }
     }
+  }
+
+  TextFile file() {
+    return file;
   }
 
   Spelling spelling() {
