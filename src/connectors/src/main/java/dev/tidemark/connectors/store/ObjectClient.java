@@ -58,6 +58,6 @@ public interface ObjectClient {
 
   /** Whether an HTTP status asks for another attempt. */
   static boolean isTransient(int status) {
-    return status == 408 || status == 429 || (status >= 500 && status != 501);
+    return status == 408 || status == 429 || status == 499 || (status >= 500 && status != 501);
   }
 }
