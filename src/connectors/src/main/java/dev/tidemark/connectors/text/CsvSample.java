@@ -61,10 +61,15 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
         Line line = line(lexer, row);
         if (line.filled() > 0) {
           lines.add(line);
+          // The stream holds all that is sampled, and a quote left open would run far.
+          row.limitTo(16 * MAX_BYTES);
         }
       }
     } catch (BadRow e) {
-      lines.add(new Line(e.line(), e.line() + 1, List.of(), 0, false, e));
+      // Further down it only ends the sample. If it is a fault, the pass over the file meets it.
+      if (lines.isEmpty()) {
+        lines.add(new Line(e.line(), e.line() + 1, List.of(), 0, false, e));
+      }
     }
     return new CsvSample(delimiter, spaced, start, lines);
   }

@@ -30,6 +30,12 @@ final class Row {
   private int length;
   private int size;
   private long line;
+  private int mostBytes = MAX_BYTES;
+
+  /** Gives up on later records sooner than the limit says. */
+  void limitTo(int bytes) {
+    mostBytes = bytes;
+  }
 
   void clear(long firstLine) {
     line = firstLine;
@@ -193,7 +199,7 @@ final class Row {
 
   private void makeRoom(int count) {
     if (count > data.length - length) {
-      if (count > MAX_BYTES - length) {
+      if (count > mostBytes - length) {
         throw BadRow.ofFile(
             line,
             "field " + (size + 1) + " takes the row past the limit of 64 MiB",

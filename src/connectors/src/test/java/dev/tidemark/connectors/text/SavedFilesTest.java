@@ -227,6 +227,15 @@ class SavedFilesTest {
   }
 
   @Test
+  void aValueTooLargeToSampleIsStillRead() {
+    String large = "x;¶".repeat(2_000_000);
+
+    assertThat(
+        read("a,b¶1,\"" + large + "\"¶2,y", "").rows().stream().map(String::length).toList(),
+        contains(large.length() + 2, 3));
+  }
+
+  @Test
   void theColumnsAreLimited() {
     IntFunction<String> header =
         count -> IntStream.range(0, count).mapToObj(i -> "c" + i).collect(Collectors.joining(","));
