@@ -19,8 +19,11 @@ import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.testing.Folders;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -73,6 +76,25 @@ class ReferenceTest {
             options.stream().filter(option -> option.use() == Option.Use.INERT).map(Option::name));
   }
 
+  /** Connectors that have the same options share a section. */
+  private static void appendSections(
+      StringBuilder page, String side, Function<Connector, List<Option<?>>> options) {
+    Connectors.ALL.stream()
+        .filter(connector -> !options.apply(connector).isEmpty())
+        .collect(
+            Collectors.groupingBy(
+                connector -> section("", options.apply(connector)),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .forEach(
+            alike ->
+                page.append(
+                    section(
+                        alike.stream().map(Connector::name).collect(joining(", ")) + side,
+                        options.apply(alike.get(0)))));
+  }
+
   private static String fallback(Option<?> option) {
     if (option.use() == Option.Use.REQUIRED) {
       return "required";
@@ -105,13 +127,9 @@ class ReferenceTest {
         .append(section("Any read", ReadSpec.OPTIONS))
         .append(section("Any read: sync", Sync.OPTIONS))
         .append(section("Any write", WriteSpec.OPTIONS));
-    for (Connector connector : Connectors.ALL) {
-      page.append(section(connector.name(), connector.connectionOptions()))
-          .append(section(connector.name() + ": read", connector.readOptions()));
-      if (!connector.writeOptions().isEmpty()) {
-        page.append(section(connector.name() + ": write", connector.writeOptions()));
-      }
-    }
+    appendSections(page, "", Connector::connectionOptions);
+    appendSections(page, ": read", Connector::readOptions);
+    appendSections(page, ": write", Connector::writeOptions);
 
     assertPage("settings.md", page.toString());
   }

@@ -6,6 +6,7 @@ import dev.tidemark.connectors.jdbc.Dialect;
 import dev.tidemark.connectors.jdbc.RowReader;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.problem.Code;
@@ -115,7 +116,29 @@ final class ProcedureSource extends SqlServerSource {
     int position = List.copyOf(types().keySet()).indexOf(name) + 1;
     Dialect.Reader reader = Getters.of(type);
     return new Dialect.Field(
-        name, type.column(name).type(), (row, wanted, into) -> reader.read(row, position, into));
+        name,
+        type.column(name).type(),
+        (row, wanted, into) -> {
+          if (type.is("datetimeoffset")) {
+            requireGregorian(row.getString(position));
+          }
+          return reader.read(row, position, into);
+        });
+  }
+
+  /**
+   * The driver takes an early datetimeoffset through the Julian calendar, which can move it by
+   * days.
+   */
+  private static void requireGregorian(@Nullable String moment) {
+    if (moment != null
+        && moment.compareTo("1583") < 0
+        && !moment.matches("0001-01-01 [0:.]+ \\+00:00")) {
+      throw new ValueException(
+          Problem.show(moment)
+              + ", which is too early to be read exactly from a procedure unless that casts it to"
+              + " text");
+    }
   }
 
   /**
