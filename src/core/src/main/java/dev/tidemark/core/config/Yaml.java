@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -46,6 +47,9 @@ public final class Yaml {
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\u2028\\u2029\\uFEFF\\uFFFE\\uFFFF]");
 
+  /** Text that was copied from a web page has them. */
+  private static final Pattern NO_BREAK_SPACE = Pattern.compile("(?m)(?:^ *+|:)\u00A0");
+
   private record Anchored(Node node, int size) {}
 
   private final String file;
@@ -63,11 +67,20 @@ public final class Yaml {
 
   /** Reads the file's one document, which must be a map. */
   public static Node.Mapping read(Path directory, String file) {
+    String text = ProjectFile.read(directory, file);
     try {
-      return new Yaml(file, ProjectFile.read(directory, file)).document().asMapping(file);
+      return new Yaml(file, text).document().asMapping(file);
     } catch (MarkedYamlEngineException e) {
+      Matcher pasted = NO_BREAK_SPACE.matcher(text);
+      if (pasted.find()) {
+        throw malformed(
+            "a no-break space stands where a plain one should",
+            new Place(file, text.substring(0, pasted.end()).lines().count()),
+            "type it again");
+      }
       String problem =
           e.getProblem()
+              .replaceFirst("^found character '\\\\t.*", "found a tab")
               .replaceAll("(found character|but found|escape character).*", "$1 here")
               .strip();
       throw malformed(

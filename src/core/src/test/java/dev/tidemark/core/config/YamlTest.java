@@ -96,6 +96,10 @@ class YamlTest {
     assertThat(
         errorOf("a: 1\npassword: \"hunter2\nb: 2"),
         allOf(containsString("TM102"), containsString("f.yml:"), not(containsString("hunter2"))));
+    assertThat(errorOf("a:\n\tb: 2"), containsString("found a tab (f.yml:2)"));
+    assertThat(
+        errorOf("a:\n  b:\u00A01\n  c: 2"),
+        containsString("no-break space stands where a plain one should (f.yml:2)"));
     assertThat(errorOf("a: 1\na: 2"), containsString("appears twice (f.yml:2)"));
   }
 
