@@ -302,6 +302,7 @@ class SqlServerTest extends TableContract {
           SELECT 1 AS n; SELECT 2 AS n | more than one result
           IF 1 = 0 SELECT 1 AS n | returned no result
           SELECT 1 | no name of its own
+          SELECT CAST('1582-10-10T00:00:00+00:00' AS datetimeoffset) AS n | too early
           EXEC sp_executesql @sql | WITH RESULT SETS
           """)
   void aProcedureWhoseRowsCannotBeTrustedFailsTheRead(String body, String why) {
