@@ -145,12 +145,18 @@ class GenericTest extends TableContract {
         "url: 'jdbc:h2:mem:;PASSWORD=hush'|holds a password",
         "url: 'jdbc:x://me:hush@127.0.0.1/d'|holds a password",
         "url: 'jdbc:oracle:thin:me/hush@127.0.0.1:1'|holds a password",
+        "url: 'jdbc:x://127.0.0.1/d?apiKey=hush'|holds a password",
+        "url: 'jdbc:h2:tcp://127.0.0.1:1/d;TOKEN=${TIDEMARK_TEST_PASSWORD}'|at"
+            + " jdbc:h2:tcp://127.0.0.1:1/d:",
         "url: h2|a JDBC URL"
       })
   void aBadConnectionIsExplainedWithoutItsPassword(String settings, String message) {
     assertThat(
         failure(() -> new Specs(folder, "connector: jdbc, " + settings).source("").describe()),
-        allOf(containsString(message), not(containsString("hush"))));
+        allOf(
+            containsString(message),
+            not(containsString("hush")),
+            not(containsString(PostgresServer.PASSWORD))));
   }
 
   @Test
@@ -167,5 +173,11 @@ class GenericTest extends TableContract {
                 + PostgresServer.PASSWORD);
     sink = specs.sink("");
     randomAndExtremeValuesComeBackEqual(2);
+
+    // This driver lists no parameters for any type.
+    db.sql().execute("DROP TABLE t", "CREATE TABLE t (c0 numeric(10,2))");
+    assertThat(
+        failure(() -> commitTo(sink, Samples.schema(List.of("decimal(10,3)")), null, "1.005")),
+        containsString("column 'c0' holds '1.005'"));
   }
 }

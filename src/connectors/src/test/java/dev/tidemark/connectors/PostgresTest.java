@@ -10,6 +10,10 @@ import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.NativeType;
+import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
@@ -120,5 +124,16 @@ class PostgresTest extends TableContract {
     assertThat(
         sql().rows("SELECT pg_typeof(c0), c0, c1::text, pg_typeof(c2) FROM t"),
         contains("text|long|2024-01-01 00:00:00.5|inet"));
+  }
+
+  @Test
+  void evolveNeverPadsTheValuesThatAreThere() {
+    sql().execute("CREATE TABLE t (c0 varchar(2))", "INSERT INTO t VALUES ('a ')");
+    commitTo(
+        specs.sink(", schema_policy: 'evolve'"),
+        Schema.of(new Column("c0", DataType.TEXT, new NativeType("postgres", "character(4)"))),
+        null,
+        "long");
+    assertThat(contents(""), contains("a ", "long"));
   }
 }

@@ -42,13 +42,16 @@ class S3StoreTest extends StoreContract {
   @Test
   void aVeryLargeObjectIsCopiedInParts() throws IOException {
     try (NewFile file = store.create(path("large"))) {
-  for (int mebibytes = 128; mebibytes > 0; mebibytes--) { file.stream().write(new byte[1 << 20]); }
-  file.stream().write("last".getBytes(UTF_8));
-  file.finish();
-}
+      for (int mebibytes = 128; mebibytes > 0; mebibytes--) {
+        file.stream().write(new byte[1 << 20]);
+      }
+      file.stream().write("last".getBytes(UTF_8));
+      file.finish();
+    }
     store.move(List.of(new Store.Move(store.stat(path("large")).orElseThrow(), path("moved"))));
     assertThat(
-        new String(read(store.stat(path("moved")).orElseThrow(), (128 << 20) - 1), UTF_8), is("\0last"));
+        new String(read(store.stat(path("moved")).orElseThrow(), (128 << 20) - 1), UTF_8),
+        is("\0last"));
   }
 
   @ParameterizedTest

@@ -182,9 +182,15 @@ final class FileListing {
         });
   }
 
-  /** Staged files and markers start with a dot. Spark's unfinished output is under _temporary. Bad rows may be saved beside the files that they are from. */
+  /**
+   * Staged files and markers start with a dot. Spark's unfinished output is under _temporary. Bad
+   * rows may be saved beside the files that they are from.
+   */
   private static boolean isVisible(String name) {
-    return !name.startsWith(".") && !name.equals("_temporary") && !name.equals("_delta_log") && !name.endsWith(TextOptions.REJECTS_SUFFIX);
+    return !name.startsWith(".")
+        && !name.equals("_temporary")
+        && !name.equals("_delta_log")
+        && !name.endsWith(TextOptions.REJECTS_SUFFIX);
   }
 
   private SourceFile listed(StoredFile file) {

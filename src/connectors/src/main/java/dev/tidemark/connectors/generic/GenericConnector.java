@@ -53,7 +53,7 @@ public final class GenericConnector implements Connector {
 
   @Override
   public Location locate(ConnectionSpec connection) {
-    Matcher address = ADDRESS.matcher(connection.options().get(GenericDatabase.URL));
+    Matcher address = ADDRESS.matcher(DriverUrl.of(connection).shown());
     return address.find()
         ? new Location.Host(address.group(1) + ":" + requireNonNullElse(address.group(2), "0"))
         : new Location.Embedded();

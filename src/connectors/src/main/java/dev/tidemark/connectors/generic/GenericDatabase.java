@@ -10,7 +10,6 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.io.IOException;
-import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Driver;
@@ -25,21 +24,11 @@ import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** Connects by URL, through a driver that is loaded from the user's jar. */
 record GenericDatabase(ConnectionSpec spec) implements Database {
-  private static final Pattern SECRET =
-      Pattern.compile(
-          "(?i)(password|passwd|pwd|secret|token)\\w*\\s*=|//[^/?;]*:[^/?;]*@|:\\w+/[^/@]+@");
 
-  static final Option<String> URL =
-      Option.of(
-              "url",
-              new Shape<>("a JDBC URL", GenericDatabase::url),
-              "As the driver wants it, with no password in it.")
-          .required();
   private static final Option<String> USER =
       Option.of("user", Shape.NAME, "The account, if the database has any.");
   private static final Option<ArrayList<String>> DRIVER_JAR =
@@ -50,37 +39,27 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
               + " drivers if absent.");
 
   static final List<Option<?>> OPTIONS =
-      List.of(URL, USER, ConnectionSpec.PASSWORD, ConnectionSpec.PASSWORD_FILE, DRIVER_JAR);
+      List.of(
+          DriverUrl.OPTION,
+          USER,
+          ConnectionSpec.PASSWORD,
+          ConnectionSpec.PASSWORD_FILE,
+          DRIVER_JAR);
 
   /** An embedded database knows that it is open only within one class loader. */
   private static final Map<List<Path>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
   private static Optional<ArrayList<String>> paths(Node node) {
-  List<Node> items = node instanceof Node.Sequence list ? list.items() : List.of(node);
-  return Optional.of(new ArrayList<>(items.stream().map(item -> Shape.PATH.read("driver_jar", item)).toList()));
-}
-
-/**
-   * A URL travels in the job and shows in errors, which a password must not. Nor may this error
-   * show it.
-   */
-  private static Optional<String> url(Node node) {
-    Optional<String> url = Shape.NAME.reader().apply(node);
-    if (url.filter(text -> SECRET.matcher(text).find()).isPresent()) {
-      throw new TidemarkException(
-          Code.BAD_VALUE,
-          "'url' holds a password",
-          node.place(),
-          "move it to 'password' or 'password_file'");
-    }
-    return url.filter(text -> text.startsWith("jdbc:"));
+    List<Node> items = node instanceof Node.Sequence list ? list.items() : List.of(node);
+    return Optional.of(
+        new ArrayList<>(items.stream().map(item -> Shape.PATH.read("driver_jar", item)).toList()));
   }
 
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
     ClassLoader loader = loader();
     JdbcIO.DataSourceConfiguration anonymous =
-        JdbcIO.DataSourceConfiguration.create(driver(loader), spec.options().get(URL))
+        JdbcIO.DataSourceConfiguration.create(driver(loader), DriverUrl.of(spec).text())
             .withDriverClassLoader(loader);
     return Servers.withPassword(
         spec.options().find(USER).map(anonymous::withUsername).orElse(anonymous), spec);
@@ -114,7 +93,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   }
 
   private String driver(ClassLoader loader) {
-    String url = spec.options().get(URL);
+    String url = DriverUrl.of(spec).text();
     try {
       for (Driver driver : ServiceLoader.load(Driver.class, loader)) {
         if (driver.acceptsURL(url)) {
@@ -145,7 +124,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
     return Servers.refused(
         this,
         spec,
-        spec.options().get(URL),
+        DriverUrl.of(spec).shown(),
         e,
         String.valueOf(e.getSQLState()).startsWith("28")
             ? "check 'user' and 'password'"
@@ -167,7 +146,9 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
 
   @Override
   public String reason(SQLException e) {
+    DriverUrl url = DriverUrl.of(spec);
     return String.valueOf(e.getMessage())
+        .replace(url.text(), url.shown())
         .replaceFirst("(?s); SQL statement:.*", "")
         .replaceAll("\\s*\\n\\s*", " ")
         .replaceFirst("\\.$", "");

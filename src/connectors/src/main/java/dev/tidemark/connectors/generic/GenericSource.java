@@ -63,10 +63,9 @@ final class GenericSource implements Source {
     return relation;
   }
 
-  /** A URL's parameters can name the database, so any change of it counts. */
   @Override
   public Description describe() {
-    return relation().describe(read.connection().options().get(GenericDatabase.URL));
+    return relation().describe(DriverUrl.of(read.connection()).origin());
   }
 
   @Override

@@ -46,7 +46,13 @@ final class GenericStage extends TableStage {
 
   @Override
   protected Bulk bulk(String quotedName, Schema columns) {
-    boolean emptyIsNull = table.holds("'' IS NULL", quotedName);
+    // Some databases select only from a table.
+    boolean emptyIsNull =
+        session.number(
+                "SELECT CASE WHEN '' IS NULL THEN 1 ELSE 0 END FROM (SELECT count(*) AS n FROM "
+                    + quotedName
+                    + " WHERE 1 = 0) probe")
+            == 1;
     return new BatchInsert(
         session,
         quotedName,

@@ -2,7 +2,7 @@ package dev.tidemark.connectors.generic;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Cascades;
+import dev.tidemark.connectors.jdbc.ForeignKeys;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Table;
 import dev.tidemark.connectors.jdbc.TableName;
@@ -18,7 +18,6 @@ import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
 import java.sql.DatabaseMetaData;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +31,7 @@ final class GenericTable implements Table {
   private final Session session;
   private final Metadata metadata;
   private final TableName written;
-  private final Map<String, Boolean> truths = new HashMap<>();
+
   private @Nullable TableName resolved;
   private @Nullable GenericTypes types;
 
@@ -67,23 +66,6 @@ final class GenericTable implements Table {
 
   List<String> siblings(String pattern) {
     return metadata.tables(resolved().schema(), pattern);
-  }
-
-  /**
-   * Whether a condition on constants holds here. Some databases select only from a table, so this
-   * takes one that exists.
-   */
-  boolean holds(String condition, String anyTable) {
-    return truths.computeIfAbsent(
-        condition,
-        absent ->
-            session.number(
-                    "SELECT CASE WHEN "
-                        + condition
-                        + " THEN 1 ELSE 0 END FROM (SELECT count(*) AS n FROM "
-                        + anyTable
-                        + " WHERE 1 = 0) probe")
-                == 1);
   }
 
   private String stored(String table) {
@@ -184,8 +166,17 @@ final class GenericTable implements Table {
   }
 
   private boolean ignoresCase(TargetColumn column) {
+    // The column's own collation decides, and an aggregate of no rows still has it.
     return isText(column.type())
-        && (column.type().matches("(?i).*ignorecase.*|citext") || holds("'a' = 'A'", name()));
+        && !column.type().matches("(?i).*large.*")
+        && (column.type().matches("(?i).*ignorecase.*|citext")
+            || session.number(
+                    "SELECT CASE WHEN COALESCE(MAX("
+                        + column.quoted()
+                        + "), 'a') = 'A' THEN 1 ELSE 0 END FROM "
+                        + name()
+                        + " WHERE 1 = 0")
+                == 1);
   }
 
   @Override
@@ -263,7 +254,15 @@ final class GenericTable implements Table {
 
   @Override
   public long empty() {
-    return Cascades.empty(session, name(), null, resolved());
+    ForeignKeys.refuse(
+        session,
+        name(),
+        null,
+        resolved(),
+        rule ->
+            rule != DatabaseMetaData.importedKeyRestrict
+                && rule != DatabaseMetaData.importedKeyNoAction);
+    return session.execute("DELETE FROM " + name());
   }
 
   @Override

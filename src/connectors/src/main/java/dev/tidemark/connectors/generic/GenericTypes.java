@@ -110,12 +110,16 @@ final class GenericTypes {
   }
 
   private String spell(String name, int code, long precision, int scale) {
-    if (named(name).filter(Known::takesParameters).isEmpty()) {
+    // Some drivers list no parameters at all, and a column would then seem to hold more than it
+    // does.
+    if (named(name).filter(Known::takesParameters).isEmpty()
+        && !name.matches(
+            "(?i)(n?(var)?|bp)char\\d?|character( varying)?|numeric|decimal|time(stamp(tz)?)?")) {
       return name;
     }
     return switch (code) {
       case Types.CHAR, Types.VARCHAR, Types.NCHAR, Types.NVARCHAR, Types.BINARY, Types.VARBINARY ->
-          precision > 0 ? name + "(" + precision + ")" : name;
+          precision > 0 && precision < Integer.MAX_VALUE ? name + "(" + precision + ")" : name;
       case Types.DECIMAL, Types.NUMERIC ->
           precision > 0 && scale >= 0 && !name.equalsIgnoreCase("DECFLOAT")
               ? name + "(" + precision + "," + scale + ")"

@@ -36,6 +36,14 @@ public interface Table extends TableDefinition {
     return value;
   }
 
+  /**
+   * The statement that would give the table an index for these keys, if a merge is very slow
+   * without one.
+   */
+  default Optional<String> missingIndex(List<String> keys) {
+    return Optional.empty();
+  }
+
   /** Refuses a key by which the target could take two rows for one. */
   default void checkKey(TargetColumn key) {}
 

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +39,24 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
 
   /** Refuses a table that cannot take the load, and says what {@link #alter} would do to it. */
   List<Problem> check() {
-    return changes().stream().flatMap(change -> Stream.ofNullable(change.warning())).toList();
+    List<Problem> warnings = new ArrayList<>();
+    changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
+    if (load.merge() != null && exists()) {
+      table
+          .missingIndex(load.key().names())
+          .ifPresent(
+              fix ->
+                  warnings.add(
+                      new Problem(
+                          Code.UNINDEXED_CURSOR,
+                          "no index of "
+                              + write.key()
+                              + " starts with its keys, so every merge scans it, perhaps many"
+                              + " times",
+                          write.place(),
+                          fix)));
+    }
+    return warnings;
   }
 
   void alter() {

@@ -27,10 +27,7 @@ final class Widths {
       return Optional.empty();
     }
     if (held.equals(offered)) {
-      long room = room(column.type());
-      return room >= 0 && room(column.stagedType()) > room
-          ? Optional.of(column.stagedType())
-          : Optional.empty();
+      return lengthen(column.type(), column.stagedType());
     }
     // A database that lacks the wider type would spell it as text, which is no widening.
     return Widening.of(held, offered)
@@ -39,6 +36,21 @@ final class Widths {
             wider ->
                 Optional.of(table.typeOf(Column.of(column.name(), wider)))
                     .filter(type -> table.parse(type).equals(Optional.of(wider))));
+  }
+
+  /**
+   * The type stays what it is where it can, since one of a fixed length would pad the values that
+   * it has.
+   */
+  private static Optional<String> lengthen(String held, String offered) {
+    long room = room(offered);
+    if (room(held) < 0 || room <= room(held) || held.matches("(?i)binary ?\\(.*")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        room == Long.MAX_VALUE || held.matches("(?i)n?char(acter)? ?\\(.*")
+            ? offered
+            : held.replaceFirst("\\(\\d+\\)", "(" + room + ")"));
   }
 
   /** A length, or the digits of a second; below zero for a type that has neither. */

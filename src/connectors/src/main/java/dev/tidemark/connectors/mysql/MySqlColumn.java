@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.core.problem.TidemarkException;
 import java.sql.ResultSet;
@@ -7,10 +9,8 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -19,7 +19,7 @@ import java.util.Set;
  * @param type with its collation and our tag, as {@link MySqlTypes} spells it
  * @param replacesNull whether the server stores a value of its own in place of NULL
  */
-record MySqlColumn(String name, String type, boolean replacesNull) {
+record MySqlColumn(String name, String type, boolean replacesNull, boolean isGenerated) {
   private static final Set<Integer> NO_SUCH_TABLE = Set.of(1049, 1146);
 
   /**
@@ -27,9 +27,11 @@ record MySqlColumn(String name, String type, boolean replacesNull) {
    * matters.
    */
   static List<MySqlColumn> ofTable(Session session, String quotedName) {
-    Map<String, String> reported = new HashMap<>();
+    // Field, Type, Collation, Null, Key, Default, Extra, Privileges, Comment; only of the columns
+    // that the user has a grant on.
+    List<List<String>> columns;
     try {
-      ofQuery(session, quotedName).forEach(column -> reported.put(column.name(), column.type()));
+      columns = session.rows("SHOW FULL COLUMNS FROM " + quotedName);
     } catch (TidemarkException e) {
       if (e.getCause() instanceof SQLException cause
           && NO_SUCH_TABLE.contains(cause.getErrorCode())) {
@@ -37,28 +39,44 @@ record MySqlColumn(String name, String type, boolean replacesNull) {
       }
       throw e;
     }
-    // Field, Type, Collation, Null, Key, Default, Extra, Privileges, Comment.
-    return session.rows("SHOW FULL COLUMNS FROM " + quotedName).stream()
+    // MariaDB's json is longtext with a check, which only a result's metadata shows.
+    String texts =
+        columns.stream()
+            .filter(row -> row.get(1).equals("longtext") && row.get(2).equals("utf8mb4_bin"))
+            .map(row -> MySqlDialect.backticks(row.get(0)))
+            .collect(joining(", "));
+    List<String> json =
+        texts.isEmpty()
+            ? List.of()
+            : ofResult(session, "SELECT " + texts + " FROM " + quotedName).stream()
+                .filter(column -> column.type().equals("json"))
+                .map(MySqlColumn::name)
+                .toList();
+    return columns.stream()
         .map(
             row -> {
-              // MariaDB's json is longtext with a check, which only a result's metadata shows.
               String type =
-                  "json".equals(reported.get(row.get(0)))
-                      ? "json"
-                      : MySqlTypes.spell(row.get(1), row.get(2));
-              boolean generates =
+                  json.contains(row.get(0)) ? "json" : MySqlTypes.spell(row.get(1), row.get(2));
+              boolean replacesNull =
                   row.get(6).contains("auto_increment")
                       || (type.startsWith("timestamp") && row.get(3).equals("NO"));
               return new MySqlColumn(
-                  row.get(0), MySqlTypes.withComment(type, row.get(8)), generates);
+                  row.get(0),
+                  MySqlTypes.withComment(type, row.get(8)),
+                  replacesNull,
+                  row.get(6).matches("(VIRTUAL|STORED|PERSISTENT).*"));
             })
         .toList();
   }
 
   /** The columns of anything to select from, as far as a result's metadata tells. It is not run. */
   static List<MySqlColumn> ofQuery(Session session, String relation) {
+    return ofResult(session, "SELECT * FROM " + relation);
+  }
+
+  private static List<MySqlColumn> ofResult(Session session, String query) {
     try (Statement statement = session.connection().createStatement();
-        ResultSet result = statement.executeQuery("SELECT * FROM " + relation + " LIMIT 0")) {
+        ResultSet result = statement.executeQuery(query + " LIMIT 0")) {
       ResultSetMetaData columns = result.getMetaData();
       List<MySqlColumn> found = new ArrayList<>();
       for (int i = 1; i <= columns.getColumnCount(); i++) {
@@ -75,7 +93,7 @@ record MySqlColumn(String name, String type, boolean replacesNull) {
         } else if (type.equals("bit")) {
           type = "bit(" + columns.getPrecision(i) + ")";
         }
-        found.add(new MySqlColumn(columns.getColumnLabel(i), type, false));
+        found.add(new MySqlColumn(columns.getColumnLabel(i), type, false, false));
       }
       return found;
     } catch (SQLException e) {

@@ -17,8 +17,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,9 @@ abstract class MySqlDefinition implements TableDefinition {
   private static final int FIXED_BYTES = 40;
 
   private static final int CHARACTER_BYTES = 4;
+
+  /** One of the values of an enum or a set. */
+  private static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
 
   final Session session;
   final String database;
@@ -104,6 +110,21 @@ abstract class MySqlDefinition implements TableDefinition {
                   "MySQL cannot have the name " + Problem.show(name),
                   null,
                   "give it at most 64 characters, with no emoji and no space at the end");
+            });
+    MySqlColumn.ofTable(session, name()).stream()
+        .filter(column -> column.isGenerated() && columns.find(column.name()).isPresent())
+        .findFirst()
+        .ifPresent(
+            column -> {
+              throw new TidemarkException(
+                  Code.SCHEMA_CHANGED,
+                  "the server fills column "
+                      + Problem.show(column.name())
+                      + " of "
+                      + name()
+                      + " by itself",
+                  null,
+                  "leave it out with SELECT * EXCLUDE (...), or make it an ordinary column");
             });
     session
         .first(
@@ -188,7 +209,50 @@ abstract class MySqlDefinition implements TableDefinition {
     if (!MySqlTypes.parse(held).equals(MySqlTypes.parse(offered))) {
       return TableDefinition.super.widen(column);
     }
-    return room(held) >= 0 && room(offered) > room(held) ? Optional.of(offered) : Optional.empty();
+    String base = MySqlTypes.base(held);
+    if (base.matches("enum|set")) {
+      return base.equals(MySqlTypes.base(offered))
+              && members(offered).containsAll(members(held))
+              && !members(held).containsAll(members(offered))
+          ? Optional.of(offered)
+          : Optional.empty();
+    }
+    // A longer binary(n) would pad the values that it has.
+    if (room(held) < 0 || room(offered) <= room(held) || base.equals("binary")) {
+      return Optional.empty();
+    }
+    if (isUnlimited(offered)) {
+      return Optional.of(offered).filter(type -> canBeUnlimited(column));
+    }
+    return isUnlimited(held)
+        ? Optional.of(base.replaceFirst("^(tiny)?(?=text|blob)", "medium"))
+        : Optional.of(
+            (base.equals("char") ? MySqlTypes.base(offered) : base) + "(" + room(offered) + ")");
+  }
+
+  private static Set<String> members(String type) {
+    return MEMBER.matcher(type).results().map(MatchResult::group).collect(Collectors.toSet());
+  }
+
+  /** A column of no fixed length takes no plain index, and in MySQL no default. */
+  private boolean canBeUnlimited(TargetColumn column) {
+    return session.rows("SHOW INDEX FROM " + name()).stream()
+            .noneMatch(row -> row.get(4).equals(column.name()))
+        && !definitionOf(column).matches(".* DEFAULT '.*");
+  }
+
+  private String definitionOf(TargetColumn column) {
+    return session
+        .rows("SHOW CREATE TABLE " + name())
+        .get(0)
+        .get(1)
+        .lines()
+        .map(String::strip)
+        .filter(line -> line.startsWith(column.quoted() + " "))
+        .findFirst()
+        .orElseThrow()
+        .substring(column.quoted().length())
+        .replaceFirst(",$", "");
   }
 
   private static boolean holds(String wide, String narrow) {
@@ -221,7 +285,24 @@ abstract class MySqlDefinition implements TableDefinition {
 
   @Override
   public String create(String quotedName, List<String> parts) {
-    return TableDefinition.super.create(quotedName, parts)
+    // Managed servers often insist on a primary key.
+    boolean needsKey =
+        parts.stream().noneMatch(part -> part.startsWith("PRIMARY KEY"))
+            && session
+                .rows(
+                    "SHOW VARIABLES WHERE Variable_name IN ('sql_require_primary_key',"
+                        + " 'innodb_force_primary_key')")
+                .stream()
+                .anyMatch(row -> row.get(1).equals("ON"));
+    return TableDefinition.super.create(
+            quotedName,
+            Stream.concat(
+                    parts.stream(),
+                    needsKey
+                        ? Stream.of(
+                            "tidemark_row bigint unsigned AUTO_INCREMENT INVISIBLE PRIMARY KEY")
+                        : Stream.empty())
+                .toList())
         + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
   }
 
@@ -231,21 +312,10 @@ abstract class MySqlDefinition implements TableDefinition {
    */
   @Override
   public String retype(TargetColumn column, String type) {
-    String definition =
-        session
-            .rows("SHOW CREATE TABLE " + name())
-            .get(0)
-            .get(1)
-            .lines()
-            .map(String::strip)
-            .filter(line -> line.startsWith(column.quoted() + " "))
-            .findFirst()
-            .orElseThrow();
     String rest =
-        definition
-            .substring(column.quoted().length())
-            .replaceFirst("^ \\w+(\\([\\d,]+\\))?( unsigned)?( zerofill)?", "")
-            .replaceFirst(",$", "");
+        definitionOf(column)
+            .replaceFirst(
+                "^ \\w+(\\((?:[\\d,]++|" + MEMBER + ")*+\\))?( unsigned)?( zerofill)?", "");
     return "ALTER TABLE "
         + name()
         + " MODIFY "

@@ -94,8 +94,8 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
               stored,
               MySqlDialect::readParsed);
       // MySQL's driver gives a json column only as a string.
-case JSON -> new Field(name, stored, MySqlDialect::readParsed);
-case BINARY -> new Field(name, stored, MySqlDialect::readBytes);
+      case JSON -> new Field(name, stored, MySqlDialect::readParsed);
+      case BINARY -> new Field(name, stored, MySqlDialect::readBytes);
       default ->
           new Field(
               MySqlTypes.isText(typeOf(column)) ? name : asText, stored, MySqlDialect::readBytes);

@@ -14,10 +14,12 @@ import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
+import java.sql.SQLException;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * commit late.
  */
 final class MySqlSource implements Source {
+  private static final int COMMAND_DENIED = 1142;
+
   private final ReadSpec read;
   private final MySqlDatabase database;
   private final Session session;
@@ -66,6 +70,12 @@ final class MySqlSource implements Source {
                 .filter(name -> !name.startsWith("tidemark_"))
                 .toList());
       }
+      List<String> key =
+          indexes().stream()
+              .filter(row -> row.get(2).equals("PRIMARY"))
+              .map(row -> row.get(4))
+              .toList();
+      boolean seesKey = found.stream().map(MySqlColumn::name).toList().containsAll(key);
       relation =
           new Relation(
               read,
@@ -74,10 +84,7 @@ final class MySqlSource implements Source {
                   found.stream().collect(Collectors.toMap(MySqlColumn::name, MySqlColumn::type))),
               sql,
               new Schema(found.stream().map(this::column).toList()),
-              indexes().stream()
-                  .filter(row -> row.get(2).equals("PRIMARY"))
-                  .map(row -> row.get(4))
-                  .toList());
+              seesKey ? key : List.of());
     }
     return relation;
   }
@@ -96,7 +103,15 @@ final class MySqlSource implements Source {
 
   /** Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order. */
   private List<List<String>> indexes() {
-    return isQuery ? List.of() : session.rows("SHOW INDEX FROM " + sql);
+    try {
+      return isQuery ? List.of() : session.rows("SHOW INDEX FROM " + sql);
+    } catch (TidemarkException e) {
+      // A grant on some columns does not show the indexes.
+      if (e.getCause() instanceof SQLException cause && cause.getErrorCode() == COMMAND_DENIED) {
+        return List.of();
+      }
+      throw e;
+    }
   }
 
   /** The servers have no identifier that survives a failover, so the address stands for one. */

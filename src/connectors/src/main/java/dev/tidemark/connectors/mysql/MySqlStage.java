@@ -8,6 +8,7 @@ import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueText;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
@@ -36,18 +37,26 @@ final class MySqlStage extends TableStage {
   @Override
   protected List<String> constraints(Load load) {
     String primary = "PRIMARY KEY (" + TAG + ")";
-    List<String> keys = load.key().names();
-    boolean isIndexed =
-        keys.isEmpty()
-            || table.columnsOf(table.simpleName()).isEmpty()
-            || session.rows("SHOW INDEX FROM " + table.name()).stream()
-                .anyMatch(
-                    row ->
-                        row.get(3).equals("1")
-                            && keys.stream().anyMatch(row.get(4)::equalsIgnoreCase));
-    return isIndexed
-        ? List.of(primary)
-        : List.of(primary, "INDEX (" + Identifiers.quoteAll(keys) + ")");
+    return lacksIndex(load)
+        ? List.of(primary, "INDEX (" + Identifiers.quoteAll(load.key().names()) + ")")
+        : List.of(primary);
+  }
+
+  private boolean lacksIndex(Load load) {
+    return load.merge() != null
+        && !table.columnsOf(table.simpleName()).isEmpty()
+        && table.missingIndex(load.key().names()).isPresent();
+  }
+
+  /** MariaDB joins by hashing only when told to, and then even where an index would be quicker. */
+  @Override
+  public String open(Load load, List<Receipt> receipts) {
+    if (table.flavour().isMariaDb() && lacksIndex(load)) {
+      session.execute(
+          "SET join_cache_level = 4, join_buffer_size = 67108864, join_buffer_space_limit ="
+              + " 134217728");
+    }
+    return super.open(load, receipts);
   }
 
   @Override

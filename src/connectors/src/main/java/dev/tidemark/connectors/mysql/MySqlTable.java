@@ -2,15 +2,24 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Cascades;
+import com.fasterxml.jackson.core.JsonParser;
+import dev.tidemark.connectors.jdbc.ForeignKeys;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Stage;
 import dev.tidemark.connectors.jdbc.Table;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.core.batch.JsonText;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Kind;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -42,15 +51,21 @@ final class MySqlTable extends MySqlDefinition implements Table {
     }
     String fit = sibling(FIT);
     session.execute("DROP TEMPORARY TABLE IF EXISTS " + fit);
+    // Three long varchars would be too much for one row.
+    String own =
+        column
+            .stagedType()
+            .replaceFirst("^varchar\\(\\d+\\)", "longtext")
+            .replaceFirst("^varbinary\\(\\d+\\)", "longblob");
     session.execute(
         "CREATE TEMPORARY TABLE "
             + fit
             + " (n bigint PRIMARY KEY, staged "
-            + column.stagedType()
+            + own
             + ", held "
             + column.type()
             + ", back "
-            + column.stagedType()
+            + own
             + ") ENGINE = InnoDB");
     session.execute(
         "INSERT INTO "
@@ -66,14 +81,8 @@ final class MySqlTable extends MySqlDefinition implements Table {
             + " WHERE "
             + column.stagedQuoted()
             + " IS NOT NULL");
-    if (column.staged().kind() == Kind.JSON && column.type().equals("json")) {
-      // It is the same document in another layout, unless a number has lost digits.
-      return session.first(
-          limitOne(
-              "SELECT staged FROM "
-                  + fit
-                  + " WHERE staged REGEXP '[:,[][[:space:]]*-?[0-9.]{17}' AND NOT"
-                  + " JSON_CONTAINS(held, staged)"));
+    if (column.type().equals("json") && !flavour().isMariaDb()) {
+      return findRoundedJson(fit);
     }
     session.execute("UPDATE " + fit + " SET back = held");
     // Zeros at the end of a fraction make no difference to a number that is staged as text.
@@ -98,6 +107,39 @@ final class MySqlTable extends MySqlDefinition implements Table {
                     form.apply("staged"),
                     form.apply("back"),
                     MySqlTypes.isText(column.stagedType()))));
+  }
+
+  /**
+   * MySQL stores the same document in another layout, unless a number has too many digits for a
+   * double.
+   */
+  private Optional<String> findRoundedJson(String fit) {
+    try (Statement statement = session.connection().createStatement()) {
+      statement.setFetchSize(1);
+      ResultSet rows =
+          statement.executeQuery(
+              "SELECT staged, held FROM " + fit + " WHERE staged REGEXP '[0-9.]{16}'");
+      while (rows.next()) {
+        if (!numbers(rows.getString(1)).equals(numbers(rows.getString(2)))) {
+          return Optional.of(rows.getString(1));
+        }
+      }
+      return Optional.empty();
+    } catch (SQLException | IOException e) {
+      throw session.explain(e);
+    }
+  }
+
+  private static Set<BigDecimal> numbers(String json) throws IOException {
+    Set<BigDecimal> numbers = new HashSet<>();
+    try (JsonParser parser = JsonText.FACTORY.createParser(json)) {
+      while (parser.nextToken() != null) {
+        if (parser.currentToken().isNumeric()) {
+          numbers.add(parser.getDecimalValue().stripTrailingZeros());
+        }
+      }
+    }
+    return numbers;
   }
 
   /**
@@ -166,6 +208,17 @@ final class MySqlTable extends MySqlDefinition implements Table {
     if (type.equals("json") && !flavour().isMariaDb()) {
       return "CAST(" + value + " AS JSON)";
     }
+    // A number is compared with text, or with a double, as a double, which takes long neighbours
+    // for one.
+    if (MySqlTypes.bits(type) > 0 || type.matches("(decimal|float|double)\\b.*")) {
+      return "CAST("
+          + value
+          + " AS "
+          + (MySqlTypes.bits(type) > 0
+              ? "decimal(20,0)"
+              : type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type))
+          + ")";
+    }
     return MySqlTypes.collation(type)
         .map(
             collation ->
@@ -193,10 +246,46 @@ final class MySqlTable extends MySqlDefinition implements Table {
             : query);
   }
 
-  /** TRUNCATE would commit. */
+  /**
+   * TRUNCATE would commit. With the checks on, DELETE would follow a foreign key into a table that
+   * this user cannot even see.
+   */
   @Override
   public long empty() {
-    return Cascades.empty(session, name(), database, new TableName(null, simpleName()));
+    ForeignKeys.refuse(session, name(), database, new TableName(null, simpleName()), rule -> true);
+    session.execute("SET foreign_key_checks = 0");
+    long rows = session.execute("DELETE FROM " + name());
+    session.execute("SET foreign_key_checks = DEFAULT");
+    return rows;
+  }
+
+  /** An index serves if it starts with all the keys, or is unique and has only keys. */
+  @Override
+  public Optional<String> missingIndex(List<String> keys) {
+    Set<String> wanted =
+        keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+    // Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order.
+    for (List<List<String>> index :
+        session.rows("SHOW INDEX FROM " + name()).stream()
+            .collect(Collectors.groupingBy(row -> row.get(2)))
+            .values()) {
+      long leading =
+          index.stream()
+              .takeWhile(row -> wanted.contains(row.get(4).toLowerCase(Locale.ROOT)))
+              .count();
+      if (leading == wanted.size()
+          || (leading == index.size() && index.get(0).get(1).equals("0"))) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(
+        "ALTER TABLE "
+            + MySqlDialect.backticks(database)
+            + "."
+            + MySqlDialect.backticks(simpleName())
+            + " ADD INDEX ("
+            + keys.stream().map(MySqlDialect::backticks).collect(joining(", "))
+            + ")");
   }
 
   @Override

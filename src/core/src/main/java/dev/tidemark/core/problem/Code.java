@@ -53,7 +53,7 @@ public enum Code {
   REPEATED_KEYS(503, 0, "Warning: keys repeated with nothing to order them by."),
   STARTED_OVER(504, 0, "Warning: an entity loads from the start."),
   RECOVERED(505, 0, "Warning: an interrupted commit was finished or abandoned."),
-  UNINDEXED_CURSOR(506, 0, "Warning: a cursor has no index."),
+  UNINDEXED_CURSOR(506, 0, "Warning: a cursor or a merge key has no index."),
   ABSENT_FIELD(507, 0, "Warning: no JSON record has a declared column."),
   FUTURE_CURSORS(508, 0, "Warning: rows are dated in the future."),
   HELD_BACK(509, 0, "Warning: rows wait until their day, or an open transaction, has ended."),
