@@ -189,8 +189,7 @@ class BackfillTest extends MirrorTest {
             + cap
             + "; END IF; RETURN id; END $$");
 
-    run("--parallel-slices", "8");
-
+    run("--parallel-slices", "8", "--", "--targetParallelism=4");
     assertMirrored();
   }
 

@@ -161,7 +161,7 @@ class BadInputTest extends MirrorTest {
         "run --from 2024-02-01 --to 2024-01-01|--from is past --to",
         "reset|nothing to reset",
         "state set src.t|--value",
-        "init --from x|not supported",
+        "init --from x|--driver-jar",
         "init|exists already"
       })
   void badUsageExitsWithTwo(String line, String message) {

@@ -22,6 +22,11 @@ import org.apache.beam.sdk.Pipeline;
 import org.junit.jupiter.api.Test;
 
 class DirectTest extends RunnerSuite {
+  @Override
+  boolean isParallel() {
+    return true;
+  }
+
   @Test
   void countersReachTheRunner() {
     fill(3, "'2024-01-01'");

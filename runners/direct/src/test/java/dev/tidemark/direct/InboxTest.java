@@ -93,4 +93,9 @@ abstract class InboxTest extends ProjectTest {
     assertThat(listing("lake"), is(before));
     return result;
   }
+
+  @Override
+  boolean isParallel() {
+    return true;
+  }
 }

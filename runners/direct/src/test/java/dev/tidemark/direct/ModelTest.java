@@ -38,6 +38,12 @@ class ModelTest extends MirrorTest {
   private Random random;
   private String now;
   private int versions;
+  private boolean parallel;
+
+  @Override
+  boolean isParallel() {
+    return parallel;
+  }
 
   static IntStream seeds() {
     return IntStream.range(0, Integer.getInteger("tidemark.seeds", 6));
@@ -47,6 +53,7 @@ class ModelTest extends MirrorTest {
   @MethodSource("seeds")
   void theMergeEqualsTheSourceAndNoVersionIsAppendedTwice(int seed) {
     random = new Random(seed);
+    parallel = seed % 4 == 1;
     // Three writes in a row share a value, so ties are common.
     boolean numbers = seed % 2 == 0;
     now =

@@ -13,6 +13,7 @@ import dev.tidemark.pipelines.run.Runner;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.sqlserver.Engine;
 import java.io.BufferedReader;
 import java.io.PrintWriter;
 import java.io.StringReader;
@@ -28,7 +29,28 @@ public abstract class ProjectTest {
   @TempDir protected Path folder;
 
   protected Runner runner() {
-    return new Direct(true);
+    return new Runner() {
+      @Override
+      public String name() {
+        return "direct";
+      }
+
+      @Override
+      public Engine open(List<String> arguments, int threads) {
+        return new Direct(true)
+            .open(
+                isParallel() || !arguments.isEmpty() ? arguments : List.of("--targetParallelism=1"),
+                threads);
+      }
+    };
+  }
+
+  /**
+   * Whether splits really run at once. The runner's idle threads spin, which slows every test
+   * beside this one.
+   */
+  boolean isParallel() {
+    return false;
   }
 
   protected void write(String file, String text) {

@@ -19,10 +19,10 @@ record FolderLoad(Rig rig, String format) {
     Folders.write(
         rig.project().resolve("connections.yml"),
         """
-        inbox: {connector: localfiles, root: inbox, entities: {drops: {read: {format: %s, sync: {mode: incremental}}}}}
+        inbox: {connector: localfiles, root: inbox, entities: {drops: {read: {format: FORMAT, sync: {mode: incremental}}}}}
         lake: {connector: localfiles, root: lake}
         """
-            .formatted(format));
+            .replace("FORMAT", format));
     Folders.write(
         rig.project().resolve("pipelines/drops.sql"),
         "INSERT INTO {{ sink('lake', 'drops', duplicates: 'accept') }} FROM {{ source('inbox',"

@@ -77,7 +77,9 @@ final class RunVerb extends Verb {
       names = "--from",
       order = 7,
       paramLabel = "A",
-      description = "With --to, loads the cursor values, or the files modified, from A to B again. The watermark stays.")
+      description =
+          "With --to, loads the cursor values, or the files modified, from A to B again. The"
+              + " watermark stays.")
   Optional<String> from = Optional.empty();
 
   @Option(
