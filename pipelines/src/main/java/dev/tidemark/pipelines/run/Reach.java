@@ -127,6 +127,9 @@ record Reach(Cluster cluster, Project project) {
           "its folder is inside the project",
           "set 'root' to the absolute path of a folder that is mounted on every worker");
     }
+    if (location instanceof Location.Host host) {
+      host.driverJars().forEach(jar -> checkFile("driver_jar", jar, refuse));
+    }
     if (location instanceof Location.Bucket bucket && bucket.keyFile() != null) {
       checkFile("key_file", bucket.keyFile(), refuse);
     }

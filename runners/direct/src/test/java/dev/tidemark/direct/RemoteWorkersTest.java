@@ -15,6 +15,7 @@ import dev.tidemark.pipelines.run.Runner;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
+import dev.tidemark.testing.sqlserver.Engine;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -212,18 +213,23 @@ class RemoteWorkersTest extends MirrorTest {
         """
         s3: {connector: s3, root: b, endpoint: 'http://127.0.0.1:1', access_key: a, secret_key: s}
         gcs: {connector: gcs, root: lake, endpoint: 'http://127.0.0.1:2', key_file: key.json}
+        other: {connector: jdbc, url: 'jdbc:h2:tcp://127.0.0.1:3/x', driver_jar: h2.jar}
         lake: {\
         """);
     write(
         "pipelines/u.sql",
-        "INSERT INTO {{ sink('s3', 'one', duplicates: 'accept') }} " + ALL + " ORDER BY id");
+        "INSERT INTO [{{ sink('s3', 'one', duplicates: 'accept') }}, {{ sink('other', 'two',"
+            + " duplicates: 'accept') }}] "
+            + ALL
+            + " ORDER BY id");
     tidemark("run")
         .fails(
             2,
             "127.0.0.1:1 is the worker itself",
             "its access_key is in the project",
             "its secret_key is in the project",
-            "its 'key_file' is inside the project");
+            "its 'key_file' is inside the project",
+            "its 'driver_jar' is inside the project");
   }
 
   @ParameterizedTest

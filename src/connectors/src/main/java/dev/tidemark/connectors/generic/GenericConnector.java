@@ -15,6 +15,7 @@ import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -55,7 +56,9 @@ public final class GenericConnector implements Connector {
   public Location locate(ConnectionSpec connection) {
     Matcher address = ADDRESS.matcher(DriverUrl.of(connection).shown());
     return address.find()
-        ? new Location.Host(address.group(1) + ":" + requireNonNullElse(address.group(2), "0"))
+        ? new Location.Host(
+            address.group(1) + ":" + requireNonNullElse(address.group(2), "0"),
+            new GenericDatabase(connection).jars().stream().map(Path::of).toList())
         : new Location.Embedded();
   }
 

@@ -65,10 +65,13 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
         spec.options().find(USER).map(anonymous::withUsername).orElse(anonymous), spec);
   }
 
+  List<String> jars() {
+    return spec.options().find(DRIVER_JAR).orElseGet(ArrayList::new);
+  }
+
   /** The jars see only the JDK, so that none of Tidemark's libraries takes the place of theirs. */
   private ClassLoader loader() {
-    List<Path> jars =
-        spec.options().find(DRIVER_JAR).stream().flatMap(List::stream).map(spec::resolve).toList();
+    List<Path> jars = jars().stream().map(spec::resolve).toList();
     if (jars.isEmpty()) {
       return GenericDatabase.class.getClassLoader();
     }

@@ -1,12 +1,21 @@
 package dev.tidemark.core.connector;
 
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a connection's data is. */
 public sealed interface Location {
-  /** On a server, at {@code host:port}. */
-  record Host(String address) implements Location {}
+  /**
+   * On a server, at {@code host:port}.
+   *
+   * @param driverJars that it is opened with, as the project spells them
+   */
+  record Host(String address, List<Path> driverJars) implements Location {
+    public Host(String address) {
+      this(address, List.of());
+    }
+  }
 
   /** Under a folder, as the project spells it. */
   record Folder(Path root) implements Location {}
