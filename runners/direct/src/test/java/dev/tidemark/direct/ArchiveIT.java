@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,6 +111,7 @@ class ArchiveIT extends MirrorTest {
   }
 
   @Test
+  @Tag("slow")
   void case6TheJvmsZoneAndLocaleMakeNoDifference() throws IOException {
     insert(1, "2024-03-31 02:00");
     finish(start(folder, "-Duser.timezone=America/Denver", "run")).succeeds();
@@ -129,6 +131,7 @@ class ArchiveIT extends MirrorTest {
 
   @ParameterizedTest
   @CsvSource({"TERM, 3", "KILL, 137"})
+  @Tag("slow")
   void aSignalEndsABackfillAndTheNextRunIsNotKeptWaiting(String signal, int exit) throws Exception {
     sync("max_window: 1d");
     fill(400, "timestamp '2024-01-01' + i * interval '1 day'");

@@ -6,6 +6,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -71,6 +72,7 @@ class BackfillTest extends MirrorTest {
   }
 
   @Test
+  @Tag("slow")
   void case3ManyRowsOnAWindowsEdgeSurviveAKill() {
     read(
         "partitions: 4, sync: {mode: incremental, cursor: ts, max_window: 1d, initial:"

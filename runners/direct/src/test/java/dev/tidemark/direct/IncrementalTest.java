@@ -13,6 +13,7 @@ import static org.hamcrest.Matchers.startsWith;
 
 import dev.tidemark.testing.Folders;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -112,6 +113,7 @@ class IncrementalTest extends MirrorTest {
   }
 
   @Test
+  @Tag("slow")
   void case10AnIncrementTouchesOnlyTheChangedRows() throws InterruptedException {
     fill(1_000_000, "timestamp '2024-01-01' + i * interval '1 second'");
     run();

@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -80,6 +81,7 @@ class InitFromTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void aDatabaseOfSixtyTablesIsMirroredWithNoEditing() throws IOException {
     PostgresDb db = PostgresServer.shared().newDatabase();
     Map<String, String> tables;

@@ -17,6 +17,7 @@ import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -177,6 +178,7 @@ class MariaDbCursorTest extends ProjectTest {
   }
 
   @Test
+  @Tag("slow")
   void case3ManyRowsOnAWindowsEdgeSurviveAKill() {
     read("partitions: 4, ", "max_window: 1d, initial: 2024-01-01");
     fill(50_000, "'2024-01-02'");

@@ -46,7 +46,7 @@ class ModelTest extends MirrorTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("tidemark.seeds", 4));
+    return IntStream.range(0, Integer.getInteger("tidemark.seeds", 6));
   }
 
   @ParameterizedTest

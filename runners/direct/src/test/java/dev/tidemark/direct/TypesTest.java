@@ -12,6 +12,7 @@ import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -117,6 +118,7 @@ class TypesTest extends ProjectTest {
         "'files', 'via', format: 'json'|, layout: 'array'",
         "'pg', 'via'|"
       })
+  @Tag("slow")
   void awkwardValuesComeBackEqualFromEverySink(String via, String writing) {
     boolean isText = via.matches(".*(sv|json).*");
     postgres.execute("CREATE TABLE back (LIKE t)");
