@@ -106,10 +106,7 @@ final class PartReader implements BatchReader {
 
   /** Adds up as it goes, so that a remark on each of many files takes no more room than one. */
   private void add(Remark remark) {
-    remarks.merge(
-        List.of(remark.warning().code(), remark.warning().what(), remark.unit()),
-        remark,
-        (first, next) -> new Remark(first.warning(), first.unit(), first.count() + next.count()));
+    remark.addTo(remarks);
   }
 
   @Override

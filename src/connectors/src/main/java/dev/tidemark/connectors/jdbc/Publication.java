@@ -39,14 +39,11 @@ final class Publication {
     StagedKeys keys = merge == null ? null : new StagedKeys(session, table, load, merge, staged);
     long superseded = keys == null ? 0 : keys.settle();
     long rows = Receipt.totalRows(receipts) - superseded;
-    if (table.commitsOnDdl()) {
-      requireShaped();
-    } else if (isNew) {
-      shape.create();
-    } else {
-      shape.alter();
+    if (!table.commitsOnDdl()) {
+      shape.fit(isNew);
     }
     List<TargetColumn> columns = shape.columns();
+    requireShaped(columns);
     columns.forEach(this::requireFit);
     columns.stream()
         .filter(column -> load.key().columns().contains(column.staged()))
@@ -60,9 +57,9 @@ final class Publication {
     return counts.plus(new Counts(0, 0, deleted, superseded));
   }
 
-  /** The table was shaped before the transaction, and someone could have changed it since. */
-  private void requireShaped() {
-    if (shape.columns().size() < load.published().size()) {
+  /** A table that was shaped before the transaction could have been changed since. */
+  private void requireShaped(List<TargetColumn> columns) {
+    if (columns.size() < load.published().size()) {
       throw new TidemarkException(
           Code.SCHEMA_CHANGED,
           table.name() + " was dropped or altered during the load",

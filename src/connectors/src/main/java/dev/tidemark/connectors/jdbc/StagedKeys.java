@@ -40,7 +40,8 @@ record StagedKeys(Session session, Table table, Load load, Load.Merge merge, Str
     List<List<String>> repeated =
         session.rows(
             table.limitOne(
-                "SELECT "
+                table.selectManyGroups()
+                    + " "
                     + Identifiers.quoteAll(key.names())
                     + " FROM "
                     + staged

@@ -81,6 +81,11 @@ public interface Table extends TableDefinition {
     return "CAST(" + text + " AS DOUBLE PRECISION)";
   }
 
+  /** How a query starts that has about as many groups as rows. */
+  default String selectManyGroups() {
+    return "SELECT";
+  }
+
   /** A query that starts with SELECT and has no ORDER BY, cut to one row. */
   default String limitOne(String query) {
     return query + " LIMIT 1";

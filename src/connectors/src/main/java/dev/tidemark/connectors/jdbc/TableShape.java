@@ -33,11 +33,7 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
     return !table.columnsOf(table.simpleName()).isEmpty();
   }
 
-  void create() {
-    session.execute(table.create(table.name(), load.published(), load.key()));
-  }
-
-  /** Refuses a table that cannot take the load, and says what {@link #alter} would do to it. */
+  /** Refuses a table that cannot take the load, and says what {@link #fit} would do to it. */
   List<Problem> check() {
     List<Problem> warnings = new ArrayList<>();
     changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
@@ -59,8 +55,13 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
     return warnings;
   }
 
-  void alter() {
-    changes().forEach(change -> session.execute(change.statement()));
+  /** Creates the table if it is new, and else alters it. */
+  void fit(boolean isNew) {
+    if (isNew) {
+      session.execute(table.create(table.name(), load.published(), load.key()));
+    } else {
+      changes().forEach(change -> session.execute(change.statement()));
+    }
   }
 
   boolean isAudit(Column column) {

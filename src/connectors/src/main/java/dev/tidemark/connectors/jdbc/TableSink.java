@@ -95,11 +95,7 @@ public final class TableSink implements Sink {
     if (ledger.read().epoch() != shape.load().epoch()) {
       return;
     }
-    if (shape.exists()) {
-      shape.alter();
-    } else {
-      shape.create();
-    }
+    shape.fit(!shape.exists());
   }
 
   @Override

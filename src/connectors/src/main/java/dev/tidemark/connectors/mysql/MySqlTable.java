@@ -239,11 +239,8 @@ final class MySqlTable extends MySqlDefinition implements Table {
 
   /** Grouping by sorting is far quicker than through a temporary table that has gone to disk. */
   @Override
-  public String limitOne(String query) {
-    return Table.super.limitOne(
-        query.endsWith("HAVING count(*) > 1")
-            ? query.replaceFirst("^SELECT ", "SELECT SQL_BIG_RESULT ")
-            : query);
+  public String selectManyGroups() {
+    return "SELECT SQL_BIG_RESULT";
   }
 
   /**

@@ -50,7 +50,7 @@ final class MySqlTypes {
   }
 
   private static String tagged(String sql, DataType type) {
-    return withComment(sql, TAG + type.toString().replace("numeric", "bignum"));
+    return withComment(sql, TAG + TypeNames.exact(type));
   }
 
   /** The first word of a type, such as {@code varchar}. */

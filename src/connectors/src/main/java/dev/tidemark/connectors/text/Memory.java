@@ -42,11 +42,6 @@ record Memory(
     }
   }
 
-  /** A bare {@code numeric} would be read back as a decimal. */
-  static String nameOf(DataType type) {
-    return type.toString().replace("numeric", "bignum");
-  }
-
   static DataType typeOf(String name) {
     return TypeNames.parse(name).orElseThrow(IllegalArgumentException::new);
   }

@@ -11,6 +11,7 @@ import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Declaration;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -193,9 +194,9 @@ final class Surveyor {
     for (Column column : columns) {
       profile(column.name()).requireCertain(column.type());
       boolean told = records > 0 || known.containsKey(column.name());
-      types.put(column.name(), told ? Memory.nameOf(column.type()) : "");
+      types.put(column.name(), told ? TypeNames.exact(column.type()) : "");
       if (TextOptions.rejects(read.options()) && column.kind() != Kind.TEXT) {
-        checked.put(column.name(), Memory.nameOf(column.type()));
+        checked.put(column.name(), TypeNames.exact(column.type()));
       }
     }
     Map<Draft, TextSurvey.Entry> entries = new HashMap<>();

@@ -23,16 +23,19 @@ public record Remark(Problem warning, String unit, long count) implements Serial
    */
   public static List<Problem> sum(Collection<Remark> remarks) {
     Map<List<Object>, Remark> sums = new LinkedHashMap<>();
-    for (Remark remark : remarks) {
-      sums.merge(
-          List.of(remark.warning.code(), remark.warning.what(), remark.unit),
-          remark,
-          (first, next) -> new Remark(first.warning, first.unit, first.count + next.count));
-    }
+    remarks.forEach(remark -> remark.addTo(sums));
     return sums.values().stream()
         .filter(remark -> remark.count > 0)
         .map(Remark::toProblem)
         .toList();
+  }
+
+  /** Adds its count to the remark that is like it, if there is one. */
+  public void addTo(Map<List<Object>, Remark> sums) {
+    sums.merge(
+        List.of(warning.code(), warning.what(), unit),
+        this,
+        (first, next) -> new Remark(first.warning, first.unit, first.count + next.count));
   }
 
   private Problem toProblem() {

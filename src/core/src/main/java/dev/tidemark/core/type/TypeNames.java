@@ -74,6 +74,14 @@ public final class TypeNames {
     };
   }
 
+  /**
+   * A name that {@link #parse} reads back as this very type. A bare {@code numeric} would be a
+   * decimal.
+   */
+  public static String exact(DataType type) {
+    return type.toString().replace("numeric", "bignum");
+  }
+
   /** The DuckDB type that holds this type's values. */
   public static String of(DataType type) {
     return switch (type.kind()) {
