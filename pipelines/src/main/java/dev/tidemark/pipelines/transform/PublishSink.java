@@ -26,6 +26,7 @@ final class PublishSink extends PTransform<PCollection<Outcome>, PCollection<Out
     String kind =
         switch (output.write().strategy()) {
           case MERGE -> "MergeSink";
+          case SCD2 -> "HistorySink";
           case APPEND -> "AppendSink";
           case REPLACE -> "ReplaceSink";
         };

@@ -108,7 +108,7 @@ public final class Duck implements AutoCloseable {
           "CAST(" + quoted + (value.number().precision() > 18 ? " AS HUGEINT)" : " AS BIGINT)");
       case DECIMAL -> "(" + value + ")";
       case DATE -> "CAST(" + quoted + " AS DATE)";
-      case ROWVERSION -> "CAST(" + value.number() + " AS HUGEINT)";
+      case ROWVERSION, LSN, BINLOG, CDC_LSN -> "CAST(" + value.number() + " AS HUGEINT)";
       case TIMESTAMP, DATETIME2 -> "CAST(" + quoted + " AS TIMESTAMP)";
       case TIMESTAMPTZ, DATETIMEOFFSET, TEXT -> "CAST(" + quoted + " AS TIMESTAMPTZ)";
     };

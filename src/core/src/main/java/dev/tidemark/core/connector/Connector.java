@@ -1,12 +1,14 @@
 package dev.tidemark.core.connector;
 
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Kind;
 import java.util.List;
+import java.util.Optional;
 
 /** One kind of system. Implementations hold no state, and open nothing until they must. */
 public interface Connector {
@@ -36,6 +38,11 @@ public interface Connector {
 
   /** Refuses a read whose options contradict each other, but touches nothing. */
   Source source(ReadSpec read);
+
+  /** The log of a table's changes, if this kind of system has one. It touches nothing. */
+  default Optional<ChangeLog> log(ReadSpec read, String project) {
+    return Optional.empty();
+  }
 
   /** Refuses a write whose options contradict each other, but touches nothing. */
   Sink sink(WriteSpec write);

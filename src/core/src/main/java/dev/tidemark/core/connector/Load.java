@@ -2,10 +2,12 @@ package dev.tidemark.core.connector;
 
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.project.RunIdentity;
 import dev.tidemark.core.type.Schema;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +15,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commit matches {@link #COMMIT_PATTERN}, and is unique to the sink and the job
  * @param epoch of the sink's ledger when the job was planned
- * @param staged the columns that are staged, which may include {@link #ORDER_COLUMN}
+ * @param staged the columns that are staged, those that are published, then any of {@link
+ *     #ORDER_COLUMN} and the columns of a {@link Change}. With {@link Change#KIND} they are a log's
+ *     changes, in order.
  * @param merge null to append
  * @param empties whether the target's rows are removed first
  * @param reload a range of the target's rows that is removed first, if any
+ * @param tracking what a merge does beyond inserts and updates, if anything
  */
 public record Load(
     String commit,
@@ -24,7 +29,8 @@ public record Load(
     Schema staged,
     @Nullable Merge merge,
     boolean empties,
-    @Nullable Reload reload)
+    @Nullable Reload reload,
+    @Nullable Tracking tracking)
     implements Serializable {
   public static final String COMMIT_PATTERN = RunIdentity.PATTERN + "-\\d+";
 
@@ -33,6 +39,35 @@ public record Load(
 
   /** Carries a cursor that the pipeline's SQL left out, to order repeated keys. Never published. */
   public static final String ORDER_COLUMN = "tidemark_order";
+
+  private static final Set<String> UNPUBLISHED =
+      Set.of(ORDER_COLUMN, Change.KIND.name(), Change.TIME.name(), Change.KEPT.name());
+
+  /** A load that neither deletes by key nor keeps history. */
+  public Load(
+      String commit,
+      long epoch,
+      Schema staged,
+      @Nullable Merge merge,
+      boolean empties,
+      @Nullable Reload reload) {
+    this(commit, epoch, staged, merge, empties, reload, null);
+  }
+
+  /**
+   * Deletes and history.
+   *
+   * @param history whether each change is a version, as in {@code scd2}
+   * @param sweeps whether every row of the target counts as deleted at {@code micros}, just before
+   *     the staged rows apply. One that is staged again with that same time was never gone. It is
+   *     so for a full read, a snapshot and a TRUNCATE.
+   * @param micros the time, since 1970, of a sweep and of rows that have no {@link Change#TIME}
+   * @param replays whether a row that is dated before its key's latest version is one that was
+   *     delivered before. If not, it is a real change from a slow clock.
+   */
+  public record Tracking(
+      OnDelete onDelete, boolean history, boolean sweeps, long micros, boolean replays)
+      implements Serializable {}
 
   /**
    * How rows are matched.
@@ -62,6 +97,6 @@ public record Load(
 
   /** The columns that the target gets. */
   public Schema published() {
-    return staged.filter(column -> !column.name().equals(ORDER_COLUMN));
+    return staged.filter(column -> !UNPUBLISHED.contains(column.name()));
   }
 }

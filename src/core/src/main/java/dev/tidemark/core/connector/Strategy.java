@@ -6,7 +6,13 @@ import java.util.Locale;
 public enum Strategy {
   APPEND,
   REPLACE,
-  MERGE;
+  MERGE,
+  SCD2;
+
+  /** Whether it matches rows by their keys. */
+  public boolean isKeyed() {
+    return this == MERGE || this == SCD2;
+  }
 
   public String label() {
     return name().toLowerCase(Locale.ROOT);

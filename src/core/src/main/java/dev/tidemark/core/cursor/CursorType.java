@@ -41,7 +41,13 @@ public enum CursorType {
   /** The same for {@code datetimeoffset(7)}, compared as instants. */
   DATETIMEOFFSET,
   /** SQL Server's counter: eight bytes, compared as an unsigned number and shown in hex. */
-  ROWVERSION;
+  ROWVERSION,
+  /** A position in PostgreSQL's log. */
+  LSN,
+  /** A position in MySQL's binlog: the number of a file, and an offset. */
+  BINLOG,
+  /** A position in SQL Server's change tables, which is ten bytes. */
+  CDC_LSN;
 
   private static final Map<String, CursorType> OF_SQL_SERVER =
       Map.of(
@@ -84,7 +90,11 @@ public enum CursorType {
   }
 
   public boolean isNumber() {
-    return this == INTEGER || this == DECIMAL || this == ROWVERSION;
+    return this == INTEGER || this == DECIMAL || this == ROWVERSION || isLogPosition();
+  }
+
+  public boolean isLogPosition() {
+    return this == LSN || this == BINLOG || this == CDC_LSN;
   }
 
   /** Whether its rows hold their values as text, which does not sort as the values do. */
@@ -113,6 +123,9 @@ public enum CursorType {
    * @throws ValueException if the text is neither
    */
   public CursorValue parse(String text) {
+    if (isLogPosition()) {
+      return LogPositions.parse(this, text);
+    }
     if (this == ROWVERSION && text.matches("0[xX]\\p{XDigit}{1,16}")) {
       return new CursorValue(this, new BigDecimal(new BigInteger(text.substring(2), 16)));
     }

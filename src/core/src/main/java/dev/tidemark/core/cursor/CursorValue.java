@@ -60,6 +60,9 @@ public record CursorValue(CursorType type, BigDecimal number)
 
   @Override
   public String toString() {
+    if (type.isLogPosition()) {
+      return LogPositions.text(this);
+    }
     // A bound can lie outside the eight bytes, as one does that 'lookback' has lowered.
     if (type == CursorType.ROWVERSION
         && number.signum() >= 0

@@ -40,6 +40,8 @@ public enum Code {
           + " every attempt."),
 
   CLUSTER_FAILED(216, 1, "A cluster could not be reached, or did not bring a job to its end."),
+  LOG_NOT_READY(217, 1, "A database lacks something that reading its change log needs."),
+  LOG_GAP(218, 1, "Changes are gone from a log, or can no longer be read for sure."),
   UNREADABLE_STATE(300, 3, "State or a ledger cannot be read or written."),
   INTERNAL(301, 3, "Something failed that Tidemark has no explanation for."),
 
@@ -71,7 +73,10 @@ public enum Code {
   FILES_LEFT(521, 0, "Warning: files are too young or were changing, and wait for the next run."),
   COLUMNS_CHANGED(522, 0, "Warning: a sink's columns changed, as its `schema_policy` allows."),
   TABLES_LEFT_OUT(523, 0, "Warning: `init --from` left tables out of the project."),
-  READ_AS_TEXT(524, 0, "Warning: a few values make a column of numbers or dates text.");
+  READ_AS_TEXT(524, 0, "Warning: a few values make a column of numbers or dates text."),
+  MODE_CHOSEN(525, 0, "Notice: `mode: auto` chose how to read an entity."),
+  NOT_IN_LOG(526, 0, "Warning: a change log lacks some values of its changes."),
+  LOG_KEPT(527, 0, "Warning: a server goes on keeping its log for a slot.");
 
   private final int number;
   private final int exitCode;

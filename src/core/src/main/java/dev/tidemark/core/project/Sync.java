@@ -38,9 +38,8 @@ public record Sync(Options options) implements Serializable {
               Optional.of(text).filter(t -> ValueParser.isNumber(t) || Times.parse(t).isPresent()));
 
   public static final Option<String> MODE =
-      Option.of("mode", Shape.oneOf("full", "incremental"), "What each run reads.")
-          .orElse("full")
-          .later("cdc", "auto");
+      Option.of("mode", Shape.oneOf("full", "incremental", "cdc", "auto"), "What each run reads.")
+          .orElse("full");
   public static final Option<String> CURSOR =
       Option.of(
           "cursor",
@@ -98,36 +97,67 @@ public record Sync(Options options) implements Serializable {
           Shape.DURATION,
           "With no cursor, a file that is younger than this is left for a later run.");
 
+  public static final Option<String> SLOT =
+      Option.of(
+          "slot",
+          Shape.scalar(
+              "up to 63 small letters, digits and _",
+              text -> Optional.of(text).filter(t -> t.matches("[a-z0-9_]{1,63}"))),
+          "With `cdc` on PostgreSQL, a replication slot to use in place of the connection's own.");
+  public static final Option<Integer> SLICE_CHANGES =
+      Option.of(
+              "slice_changes",
+              Shape.number(1, 1_000_000_000),
+              "With `cdc`, a slice ends at the first commit after this many changes.")
+          .orElse(1_000_000);
+
   public static final List<Option<?>> OPTIONS =
-      Option.withLater(
-          List.of(
-              MODE,
-              CURSOR,
-              MAX_WINDOW,
-              INITIAL,
-              UNTIL,
-              LOOKBACK,
-              ON_NULL_CURSOR,
-              MAX_OVERLAP_ROWS,
-              TIMEZONE,
-              HOLD_BACK,
-              CURSOR_FORMAT,
-              MIN_AGE,
-              Option.inert("poll_idle_timeout")),
-          "slot");
+      List.of(
+          MODE,
+          CURSOR,
+          MAX_WINDOW,
+          INITIAL,
+          UNTIL,
+          LOOKBACK,
+          ON_NULL_CURSOR,
+          MAX_OVERLAP_ROWS,
+          TIMEZONE,
+          HOLD_BACK,
+          CURSOR_FORMAT,
+          MIN_AGE,
+          SLOT,
+          SLICE_CHANGES,
+          Option.inert("poll_idle_timeout"));
 
   static Sync of(Node.Mapping written, Connector connector, Consumer<Node.Entry> inert) {
     Options options = Options.read(written, OPTIONS, inert);
-    if (options.get(MODE).equals("full")) {
+    Sync sync = new Sync(options);
+    if (!sync.mayFollowLog()) {
+      options.refuse("with 'mode: cdc'", SLOT, SLICE_CHANGES);
+    }
+    if (options.get(MODE).equals("full") || sync.followsLog()) {
       options.refuse("with 'mode: incremental'", CURSOR, MAX_WINDOW, INITIAL, UNTIL);
-    } else if (!options.has(CURSOR) && connector.writesTables()) {
+    } else if (!sync.isAuto() && !options.has(CURSOR) && connector.writesTables()) {
       throw new TidemarkException(
           Code.BAD_VALUE,
           "an incremental read needs a cursor",
           options.place(),
           "add 'cursor:' with a column that rises when a row is added or changed");
     }
-    return new Sync(options);
+    return sync;
+  }
+
+  public boolean followsLog() {
+    return options.get(MODE).equals("cdc");
+  }
+
+  /** Whether a run is to choose the mode. */
+  public boolean isAuto() {
+    return options.get(MODE).equals("auto");
+  }
+
+  public boolean mayFollowLog() {
+    return followsLog() || isAuto();
   }
 
   /** Whether each run reads the files that are new or modified. */

@@ -1,0 +1,81 @@
+package dev.tidemark.core.log;
+
+import dev.tidemark.core.cursor.CursorType;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.project.ReadSpec;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The committed changes of one connection's tables. It opens nothing until it must, and is not
+ * thread-safe.
+ *
+ * <p>A position lies between transactions: all that committed up to it, and none after.
+ */
+public interface ChangeLog extends AutoCloseable {
+  /**
+   * Entities of one connection whose logs have the same name are read in one pass. It opens
+   * nothing.
+   */
+  String name();
+
+  /** The type of its positions. It opens nothing. */
+  CursorType type();
+
+  /**
+   * All that the server lacks for reading these tables, in the order to mend it. It changes
+   * nothing.
+   */
+  List<Need> needs(List<ReadSpec> tables);
+
+  /** Runs a need's statements. */
+  void meet(Need need);
+
+  /** Statements that would stop the capture of a table, for a user who wants that. */
+  List<String> undoing(ReadSpec table);
+
+  /** What a delete tells of its row. */
+  Identity identity(ReadSpec table);
+
+  /** Where the server keeps a reader's place, if it does. It opens nothing. */
+  default Optional<Slot> slot() {
+    return Optional.empty();
+  }
+
+  /**
+   * Marks the start of a snapshot, once any slot exists. Every change is then either seen by each
+   * query that starts after this call, or lies past the mark, or both.
+   */
+  Mark begin(ReadSpec table);
+
+  /**
+   * Reads once through the log, from the lowest of the followers' marks to a position that it notes
+   * at its start, in constant memory. It tells the server of no position.
+   *
+   * <p>It never skips a change. A follower whose changes are gone, or cannot be told for sure, is
+   * given {@link Follower#fail}, and the others go on.
+   *
+   * @param alive is called at least once a second, and throws if the run was stopped
+   * @return the position up to which every follower that has not failed has all its changes
+   */
+  CursorValue read(List<? extends Follower> followers, Runnable alive);
+
+  /** How a table's reading stands, without reading. {@code mark} is null before a snapshot. */
+  Standing standing(ReadSpec table, @Nullable Mark mark);
+
+  @Override
+  void close();
+
+  /** The stop for changes that can no longer be read. {@code why} completes "because ...". */
+  static Problem gap(ReadSpec table, String why) {
+    return new Problem(
+        Code.LOG_GAP,
+        "changes to " + table.key() + " would be missed, because " + why,
+        table.place(),
+        "run with --full-refresh, which takes a new snapshot and brings the targets in line with"
+            + " it");
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tidemark.core.log;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Schema;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Takes one table's changes from a pass over the log: whole transactions that committed past its
+ * mark, in the order of their commits. Those that leave the table alone need not be told.
+ */
+public interface Follower {
+  ReadSpec table();
+
+  /**
+   * The columns to give, each in the type that the source described or else as text, with the very
+   * values that a snapshot gives.
+   */
+  Schema columns();
+
+  /**
+   * Those of the columns by which sinks know a row. An update that may change one is a {@link
+   * Change#DELETE}, and then the new row.
+   */
+  List<String> key();
+
+  Mark mark();
+
+  /** Whether a sink keeps each version of a row, and not just the last. */
+  boolean keepsHistory();
+
+  /** Starts a transaction, with the time of its commit. */
+  void begin(Instant time);
+
+  /**
+   * Where the next row goes: add one value to each of the first vectors, one for each of {@link
+   * #columns}, then call {@link #add}.
+   */
+  Batch batch();
+
+  /** Ends a row. */
+  default void add(Change change) {
+    add(change, List.of());
+  }
+
+  /** Ends a row of which the log left some columns out as unchanged. See {@link Change#KEPT}. */
+  void add(Change change, List<Integer> kept);
+
+  /** Every row is deleted, at this point of the transaction. */
+  void truncate();
+
+  /** Ends the transaction. Reading from this position gives the one after it. */
+  void commit(CursorValue position);
+
+  /** Forgets the transaction that has begun. */
+  void rollback();
+
+  /** Adds to a counted warning. */
+  void remark(Remark remark);
+
+  /**
+   * Gives the {@link Mark#memory} for the end of the pass, if it has changed. Positions before the
+   * end keep the old one.
+   */
+  void remember(String memory);
+
+  /**
+   * Ends this follower's part. What was committed is still loaded, and then the problem is
+   * reported. Half a row does no harm.
+   */
+  void fail(Problem problem);
+}

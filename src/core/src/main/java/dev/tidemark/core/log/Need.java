@@ -1,0 +1,21 @@
+package dev.tidemark.core.log;
+
+import java.util.List;
+
+/**
+ * A prerequisite that is missing.
+ *
+ * @param fix what to do, with the statement or the setting
+ * @param statements that meet it; none if SQL alone cannot, as when the server must restart
+ */
+public record Need(String what, String fix, List<String> statements) {
+  /** One that statements meet. */
+  public static Need ofSql(String what, String... statements) {
+    return new Need(
+        what, "run 'tidemark cdc setup', or " + String.join("; ", statements), List.of(statements));
+  }
+
+  public static Need byHand(String what, String fix) {
+    return new Need(what, fix, List.of());
+  }
+}
