@@ -183,6 +183,11 @@
         <version>3.5.11</version>
       </dependency>
       <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>mysql-binlog-connector-java</artifactId>
+        <version>0.40.2</version>
+      </dependency>
+      <dependency>
         <groupId>com.microsoft.sqlserver</groupId>
         <artifactId>mssql-jdbc</artifactId>
         <version>13.2.1.jre11</version>

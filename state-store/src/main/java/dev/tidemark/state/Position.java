@@ -1,9 +1,14 @@
 package dev.tidemark.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.log.Mark;
 import java.io.Serializable;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param futures how many rows were dated in the future when those were last read
  * @param files those that were loaded, for an entity that goes by modified time. Of the rest it has
  *     only a watermark.
+ * @param log the rest of its place, for an entity whose watermark is a position in a change log
  */
 public record Position(
     @Nullable CursorValue watermark,
@@ -35,8 +41,18 @@ public record Position(
     @Nullable Crowd crowd,
     long nulls,
     long futures,
-    @Nullable Files files)
+    @Nullable Files files,
+    @Nullable Log log)
     implements Serializable {
+
+  /**
+   * What goes with a position in a change log. Times are in microseconds since 1970.
+   *
+   * @param micros the time of the last change that was delivered, or else of the snapshot
+   * @param began the time of the snapshot
+   * @param memory as in {@link Mark}
+   */
+  public record Log(long micros, long began, String memory) implements Serializable {}
 
   /**
    * The files that were loaded, which {@link SeenFiles} reads.
@@ -58,7 +74,7 @@ public record Position(
       @Nullable Crowd crowd,
       long nulls,
       long futures) {
-    this(watermark, floor, seen, fingerprinted, pins, horizon, crowd, nulls, futures, null);
+    this(watermark, floor, seen, fingerprinted, pins, horizon, crowd, nulls, futures, null, null);
   }
 
   /** How many rows have one value. */
@@ -71,7 +87,19 @@ public record Position(
   }
 
   public static Position ofFiles(@Nullable CursorValue watermark, Files files) {
-    return new Position(watermark, null, null, Map.of(), Map.of(), null, null, 0, 0, files);
+    return new Position(watermark, null, null, Map.of(), Map.of(), null, null, 0, 0, files, null);
+  }
+
+  public static Position ofLog(CursorValue watermark, Log log) {
+    return new Position(watermark, null, null, Map.of(), Map.of(), null, null, 0, 0, null, log);
+  }
+
+  /** A position in a change log, as its reader takes it. */
+  public Mark mark() {
+    return new Mark(
+        requireNonNull(watermark),
+        Instant.EPOCH.plus(requireNonNull(log).micros(), ChronoUnit.MICROS),
+        log.memory());
   }
 
   /** The ids of the chunks that it names. */

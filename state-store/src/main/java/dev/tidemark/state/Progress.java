@@ -28,7 +28,7 @@ public record Progress(
    *
    * @param zone of a text cursor, whose values shift with it
    * @param origin the source's, or null to accept the next one seen
-   * @param mode {@link #FILES}, or null for a cursor
+   * @param mode {@link #FILES}, {@link #LOG}, or null for a cursor
    */
   public record Track(
       String cursor,
@@ -40,6 +40,9 @@ public record Progress(
     /** The watermark is the highest modified time of the files that were loaded. */
     public static final String FILES = "files";
 
+    /** The watermark is a position in a change log. */
+    public static final String LOG = "log";
+
     public Track(String cursor, CursorType type, @Nullable String zone, @Nullable String origin) {
       this(cursor, type, zone, origin, null);
     }
@@ -48,7 +51,15 @@ public record Progress(
       return new Track(modified.column(), modified.type(), null, origin, FILES);
     }
 
-    /** Whether both go by the same column, or both by modified time. */
+    public static Track ofLog(CursorType type, String origin) {
+      return new Track(LOG, type, null, origin, LOG);
+    }
+
+    public boolean isLog() {
+      return LOG.equals(mode);
+    }
+
+    /** Whether both go by the same column, by modified time, or by a log. */
     public boolean goesLike(Track other) {
       return Objects.equals(mode, other.mode) && cursor.equalsIgnoreCase(other.cursor);
     }

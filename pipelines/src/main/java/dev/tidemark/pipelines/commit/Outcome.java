@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.core.connector.Counts;
+import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.EntityKey;
@@ -84,7 +85,21 @@ public record Outcome(Commit commit, Report report) implements Serializable {
     List<Problem> warnings = new ArrayList<>(report.warnings());
     for (Delivery delivery : settled.deliveries()) {
       long superseded = settled.published().getOrDefault(delivery.sink(), Counts.NONE).superseded();
-      if (superseded > 0
+      Load.Tracking tracking = delivery.load().tracking();
+      if (superseded > 0 && tracking != null && tracking.replays()) {
+        warnings.add(
+            new Problem(
+                Code.REPEATED_KEYS,
+                String.format(
+                    Locale.ROOT,
+                    "of the rows for %s, %,d add no version, because their key has one of the same"
+                        + " time or later",
+                    delivery.sink(),
+                    superseded),
+                requireNonNull(committer(job).writes().get(delivery.sink())).place(),
+                "none is needed if they were loaded before; otherwise build the history anew, with"
+                    + " truncate: true and --full-refresh"));
+      } else if (superseded > 0
           && requireNonNull(delivery.load().merge()).orderBy().isEmpty()
           && !keepsFileOrder(job.flow(), delivery.sink())) {
         warnings.add(

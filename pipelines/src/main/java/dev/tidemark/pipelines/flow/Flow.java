@@ -1,5 +1,6 @@
 package dev.tidemark.pipelines.flow;
 
+import dev.tidemark.core.problem.Problems;
 import dev.tidemark.sql.Query;
 import dev.tidemark.sql.Route;
 import java.io.Serializable;
@@ -36,6 +37,25 @@ public record Flow(List<Input> inputs, List<Output> outputs) implements Serializ
 
   public List<Output> outputsOf(Input input) {
     return outputs.stream().filter(output -> output.reads(input.key())).toList();
+  }
+
+  /** The entities that it reads from a change log. */
+  public List<Input> logs() {
+    return inputs.stream().filter(Input::followsLog).toList();
+  }
+
+  /** This flow with one entity read in another way. */
+  public Flow with(Input changed) {
+    return new Flow(
+        inputs.stream().map(input -> input.key().equals(changed.key()) ? changed : input).toList(),
+        outputs);
+  }
+
+  /** Refuses sinks that do not go with how their sources are read. */
+  public void requireFittingSinks() {
+    Problems problems = new Problems();
+    Pairing.check(this, problems);
+    problems.throwIfAny();
   }
 
   /** The incremental entities that an output is made from. */

@@ -3,8 +3,6 @@ package dev.tidemark.pipelines.flow;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.config.Options;
-import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
@@ -84,6 +82,7 @@ final class FlowBuilder {
                 .toList(),
             outputs.stream().sorted(Comparator.comparing(output -> !output.isTable())).toList());
     flow.outputs().forEach(output -> check(flow, output));
+    Pairing.check(flow, problems);
     return flow;
   }
 
@@ -95,7 +94,7 @@ final class FlowBuilder {
             .flatMap(query -> Stream.ofNullable(query.bounds().get(entity)))
             .toList();
     Input input = new Input(read, declared.isEmpty() ? null : declared.get(0));
-    if (input.cursor().isEmpty()) {
+    if (input.cursor().isEmpty() && !read.sync().isAuto()) {
       problems.check(read.sync()::requireNoCursorSettings);
     }
     if (input.goesByModifiedTime() && declared.isEmpty()) {
@@ -132,22 +131,8 @@ final class FlowBuilder {
           "use ref() to build on another pipeline's rows, or write to another entity");
     }
     List<Input> increments = flow.incrementsOf(output);
-    for (Input input : increments) {
-      problems.check(() -> write.requireFitForIncrements(input.key()));
-      Options sync = input.read().sync().options();
-      if (write.strategy() == Strategy.APPEND
-          && sync.find(Sync.ON_NULL_CURSOR).orElse("").equals("load")) {
-        problems.add(
-            Code.ILLEGAL_PAIR,
-            "'on_null_cursor: load' would append the same rows to "
-                + output.key()
-                + " on every run",
-            sync.placeOf(Sync.ON_NULL_CURSOR),
-            "remove it, or use strategy: 'merge'");
-      }
-    }
-    boolean aggregates =
-        !increments.isEmpty() && query.aggregates() && write.strategy() == Strategy.MERGE;
+
+    boolean aggregates = !increments.isEmpty() && query.aggregates() && write.strategy().isKeyed();
     if (aggregates
         || increments.size() > 1
         || increments.stream().anyMatch(input -> query.looksUp(input.key()))) {

@@ -1,6 +1,7 @@
 package dev.tidemark.pipelines.flow;
 
 import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.Sync;
@@ -21,11 +22,32 @@ public record Input(ReadSpec read, @Nullable SqlBounds bounds) implements Serial
 
   /** The cursor's name as the project spells it. */
   public Optional<String> cursor() {
-    return bounds == null ? read.sync().options().find(Sync.CURSOR) : Optional.of(bounds.column());
+    return bounds == null
+        ? read.sync().options().find(Sync.CURSOR).filter(name -> !read.sync().isAuto())
+        : Optional.of(bounds.column());
   }
 
   public boolean isIncremental() {
-    return cursor().isPresent() || goesByModifiedTime();
+    return cursor().isPresent() || goesByModifiedTime() || followsLog();
+  }
+
+  public boolean followsLog() {
+    return read.sync().followsLog();
+  }
+
+  /** This entity with a mode in place of {@code auto}. */
+  public Input as(String mode, @Nullable String cursor) {
+    return new Input(read.as(mode, cursor), bounds);
+  }
+
+  /** Completes "it is read ...". */
+  public String manner() {
+    if (followsLog()) {
+      return "from its change log";
+    }
+    return goesByModifiedTime()
+        ? "by modified time"
+        : cursor().map(name -> "by the cursor " + Problem.show(name)).orElse("in full");
   }
 
   public boolean goesByModifiedTime() {

@@ -3,12 +3,14 @@ package dev.tidemark.pipelines.job;
 import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.state.StateStore;
 import java.io.Serializable;
 import java.time.Clock;
+import java.util.Optional;
 
 /**
  * Opens what a job works on. It travels to the workers, so it holds no connection and no secret.
@@ -23,6 +25,9 @@ public interface Backends extends Serializable {
   default Sink sink(WriteSpec write) {
     return Connectors.of(write.connection()).sink(write);
   }
+
+  /** The log of a table's changes, if its kind of system has one. */
+  Optional<ChangeLog> log(ReadSpec read);
 
   /** The time for a source that has no clock of its own. */
   default Clock clock() {

@@ -15,6 +15,9 @@ public interface Observer {
   /** A worker has staged this many more splits. */
   default void splitsRead(String worker, int splits) {}
 
+  /** A pass over a connection's log has found this many changes so far. */
+  default void spooled(String connection, long changes) {}
+
   default void publishing(String sink) {}
 
   /** Whether the user has asked the run to stop. */

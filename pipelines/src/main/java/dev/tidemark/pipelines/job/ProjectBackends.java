@@ -1,10 +1,13 @@
 package dev.tidemark.pipelines.job;
 
+import dev.tidemark.connectors.Connectors;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlserver.SqlServerConnector;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.Retry;
 import dev.tidemark.core.project.StateSpec;
 import dev.tidemark.state.StateStore;
@@ -13,6 +16,7 @@ import dev.tidemark.state.jdbc.JdbcStateStore;
 import dev.tidemark.state.jdbc.Link;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.Optional;
 
 /** The real connectors, and the state store that {@code project.yml} chooses. */
 record ProjectBackends(StateSpec spec, String project) implements Backends {
@@ -30,6 +34,11 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
     return spec instanceof StateSpec.Firestore firestore
         ? new FirestoreStateStore(firestore, project)
         : JdbcStateStore.sqlite(Path.of(((StateSpec.Local) spec).directory()), project);
+  }
+
+  @Override
+  public Optional<ChangeLog> log(ReadSpec read) {
+    return Connectors.of(read.connection()).log(read, project);
   }
 
   private static Session session(ConnectionSpec connection) {

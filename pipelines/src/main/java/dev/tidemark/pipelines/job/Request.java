@@ -1,6 +1,7 @@
 package dev.tidemark.pipelines.job;
 
 import dev.tidemark.core.problem.Place;
+import dev.tidemark.pipelines.log.Backlog;
 import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param fullRefresh whether to ignore stored state
  * @param reload a range to load again in place of the next slices
  * @param inherited by key, another tool's watermarks, for entities that have no record
+ * @param backlogs by key, the changes that were read from a log for entities that have had their
+ *     snapshot
  */
 public record Request(
-    int slices, boolean fullRefresh, @Nullable Range reload, Map<String, Inherited> inherited)
+    int slices,
+    boolean fullRefresh,
+    @Nullable Range reload,
+    Map<String, Inherited> inherited,
+    Map<String, Backlog> backlogs)
     implements Serializable {
   /** Cursor values as the user wrote them. Both are included. */
   public record Range(String from, String to) implements Serializable {}

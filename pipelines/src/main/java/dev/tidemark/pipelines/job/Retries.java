@@ -47,6 +47,15 @@ public final class Retries {
             });
   }
 
+  public static void run(Observer observer, Runnable work) {
+    get(
+        observer,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
   /** Works on a sink, through a new connection for each attempt. */
   public static <T> T onSink(
       Backends backends, Observer observer, WriteSpec write, Function<Sink, T> work) {

@@ -31,12 +31,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where one flow's splits leave their rows for SQL that needs a whole slice.
+ * Where rows wait between two steps: those of a flow's splits for SQL that needs a whole slice, or
+ * an entity's changes for its jobs.
  *
  * @param folder a path, or the URI of a folder in a bucket
  * @param connection what opens that bucket; null for a path
@@ -115,11 +117,9 @@ public record Scratch(String folder, @Nullable ConnectionSpec connection) implem
   public Path fetch(Receipt receipt, Path downloads) {
     Path local = isPath() ? Path.of(folder) : downloads;
     if (!isPath()) {
-      String path = Store.child(folder, receipt.location());
       inBucket(
           () -> {
-            try (InputStream in =
-                store().open(store().stat(path).orElseThrow(() -> StagedFile.lost(path)), 0)) {
+            try (InputStream in = open(receipt)) {
               return Files.copy(
                   in, local.resolve(receipt.location()), StandardCopyOption.REPLACE_EXISTING);
             }
@@ -127,6 +127,21 @@ public record Scratch(String folder, @Nullable ConnectionSpec connection) implem
     }
     StagedFile.require(local, receipt);
     return local.resolve(receipt.location());
+  }
+
+  /** Streams a receipt's file. */
+  public InputStream open(Receipt receipt) {
+    if (isPath()) {
+      StagedFile.require(Path.of(folder), receipt);
+      try {
+        return Files.newInputStream(Path.of(folder, receipt.location()));
+      } catch (IOException e) {
+        throw StagedFile.lost(receipt.location()).because(e);
+      }
+    }
+    String path = Store.child(folder, receipt.location());
+    return inBucket(
+        () -> store().open(store().stat(path).orElseThrow(() -> StagedFile.lost(path)), 0));
   }
 
   /** A folder on this machine, for files on their way and for what DuckDB spills. */
@@ -139,16 +154,17 @@ public record Scratch(String folder, @Nullable ConnectionSpec connection) implem
     return local;
   }
 
-  public void sweep() {
+  /** Deletes the files whose names pass a test. */
+  public void sweep(Predicate<String> names) {
     if (isPath()) {
-      StagedFile.deleteAll(Path.of(folder, "work"), name -> true);
-      StagedFile.deleteAll(Path.of(folder), name -> true);
+      StagedFile.deleteAll(Path.of(folder, "work"), names);
+      StagedFile.deleteAll(Path.of(folder), names);
       return;
     }
     inBucket(
         () -> {
           List<String> paths = new ArrayList<>();
-          store().list(folder + "/", 1, name -> true, file -> paths.add(file.path()));
+          store().list(folder + "/", 1, names, file -> paths.add(file.path()));
           store().delete(paths);
           return paths;
         });

@@ -14,6 +14,7 @@ import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Party;
 import dev.tidemark.pipelines.job.Request;
+import dev.tidemark.pipelines.log.Readers;
 import dev.tidemark.pipelines.slice.Rules;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.Position;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +42,7 @@ record Continuity(Job job, Map<String, Ledger> ledgers, Consumer<Problem> warn) 
               Code.STARTED_OVER,
               stored.key() + " is now read in full, so its watermark is dropped",
               null,
-              "none is needed if that is meant"));
+              ifMeant(stored)));
     }
     return baseline(
         stored,
@@ -54,29 +56,52 @@ record Continuity(Job job, Map<String, Ledger> ledgers, Consumer<Problem> warn) 
         rules.input().goesByModifiedTime()
             ? Progress.Track.ofFiles(rules.cursor(), origin)
             : Progress.Track.of(rules.cursor(), origin);
+    return along(
+        track, stored, rules.input(), outputs, () -> unrecorded(stored.key(), rules, outputs));
+  }
+
+  /** With no record, a snapshot brings any sink in line. */
+  Baseline ofLog(EntityState stored, Input input, Progress.Track track, List<Output> outputs) {
+    return along(track, stored, input, outputs, () -> Progress.NONE);
+  }
+
+  private static String ifMeant(EntityState stored) {
+    return !Readers.positionsOf(stored).isEmpty()
+        ? "if that is meant, run 'tidemark cdc drop "
+            + stored.key()
+            + "', so that the server keeps no log for it"
+        : "none is needed if that is meant";
+  }
+
+  private Baseline along(
+      Progress.Track track,
+      EntityState stored,
+      Input input,
+      List<Output> outputs,
+      Supplier<Progress> unrecorded) {
     if (job.request().fullRefresh()) {
       return startOver(stored, track, outputs);
     }
-    Progress before =
-        stored.exists() ? stored.committed() : unrecorded(stored.key(), rules, outputs);
+    Progress before = stored.exists() ? stored.committed() : unrecorded.get();
     Progress.Track old = before.track();
     if (old == null ? !before.sinks().isEmpty() : !old.goesLike(track)) {
       String change =
           old == null
               ? " was read in full until now"
               : old.mode() != null
-                  ? " went by modified time until now"
+                  ? (old.isLog() ? " followed its change log" : " went by modified time")
+                      + " until now"
                   : " had the cursor " + Problem.show(old.cursor()) + " until now";
       warn.accept(
           new Problem(
               Code.STARTED_OVER,
               stored.key() + change + ", so it is reset and loads from the start",
-              rules.input().cursorPlace(),
-              "none is needed if that is meant"));
+              input.cursorPlace(),
+              ifMeant(stored)));
       return startOver(stored, track, outputs);
     }
     if (old != null && !before.positions().isEmpty()) {
-      requireSameTrack(rules.input(), old, track);
+      requireSameTrack(input, old, track);
       outputs.forEach(
           output ->
               Party.of(output.write()).run(() -> requireInStep(stored.key(), before, output)));
@@ -149,9 +174,9 @@ record Continuity(Job job, Map<String, Ledger> ledgers, Consumer<Problem> warn) 
     String fix =
         "load it from the start with 'tidemark reset "
             + key
-            + "', or go on from a value with 'tidemark state set "
-            + key
-            + " --value V'";
+            + (now.isLog()
+                ? "'"
+                : "', or go on from a value with 'tidemark state set " + key + " --value V'");
     if (old.origin() != null && !old.origin().equals(now.origin())) {
       throw outOfStep(
           key + " is now read from " + now.origin() + ", but its watermark is from " + old.origin(),
@@ -183,13 +208,16 @@ record Continuity(Job job, Map<String, Ledger> ledgers, Consumer<Problem> warn) 
     }
     Progress.SinkState known = before.sinks().get(output.key());
     Ledger ledger = ledger(output);
+    boolean isLog = requireNonNull(before.track()).isLog();
     String reload =
-        "load all rows with 'tidemark run --full-refresh', or accept only new ones with 'tidemark"
-            + " state set "
-            + key
-            + " --value "
-            + Objects.toString(before.watermark(), "V")
-            + "'";
+        "load all rows with 'tidemark run --full-refresh'"
+            + (isLog
+                ? ""
+                : ", or accept only new ones with 'tidemark state set "
+                    + key
+                    + " --value "
+                    + Objects.toString(before.watermark(), "V")
+                    + "'");
     if (known == null) {
       throw outOfStep(
           output.key()
@@ -212,13 +240,14 @@ record Continuity(Job job, Map<String, Ledger> ledgers, Consumer<Problem> warn) 
               + ", and would get only the rows past the watermark",
           reload);
     }
-    if (output.write().strategy() == Strategy.APPEND) {
+    if (output.write().strategy() == Strategy.APPEND
+        || (isLog && output.write().strategy() == Strategy.SCD2)) {
       throw outOfStep(
           output.key()
               + " holds a later commit than the state of "
               + key
               + " knows of, and would get its rows again",
-          resume(key, output));
+          isLog ? "restore the state, or " + reload : resume(key, output));
     }
   }
 

@@ -1,10 +1,13 @@
 package dev.tidemark.pipelines.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.connector.Audit;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.project.RunIdentity;
 import dev.tidemark.core.project.WriteSpec;
@@ -13,6 +16,7 @@ import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.sql.BoundQuery;
+import dev.tidemark.sql.ChangeQuery;
 import dev.tidemark.sql.Route;
 import java.io.Serializable;
 import java.time.Instant;
@@ -27,12 +31,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lanes for each incremental source, the lane whose rows go in
  * @param textCursor the cursor that orders repeated keys, if a database would sort it wrongly
+ * @param changes the same query for a log's changes, if that is what it takes row by row
+ * @param dating null unless a cursor dates the versions of a history
  * @param run what the columns of {@code audit} tell of
  */
 public record Feed(
     BoundQuery query,
     Map<EntityKey, Integer> lanes,
     @Nullable Cursor textCursor,
+    @Nullable ChangeQuery changes,
+    @Nullable Dating dating,
     RunIdentity run,
     List<Target> targets)
     implements Serializable {
@@ -50,14 +58,21 @@ public record Feed(
    */
   public Batch stagedFor(Target target, Batch output, @Nullable String file) {
     Schema staged = target.load().staged();
-    int last = output.schema().size() - 1;
-    int own = output.schema().get(last).name().equals(Load.ORDER_COLUMN) ? last : last + 1;
+    int last = query.output().size() - 1;
+    int own = query.output().get(last).name().equals(Load.ORDER_COLUMN) ? last : last + 1;
     List<Vector> vectors = new ArrayList<>();
     for (Column column : staged.columns()) {
       if (vectors.size() < own) {
         vectors.add(output.vector(vectors.size()));
       } else if (column.name().equals(Load.ORDER_COLUMN)) {
         vectors.add(order(column, output.vector(last)));
+      } else if (changes != null && !Audit.isColumn(column.name())) {
+        vectors.add(output.vector(output.schema().indexOf(column.name())));
+      } else if (column.equals(Change.TIME)) {
+        vectors.add(
+            dating == null
+                ? times(requireNonNull(target.load().tracking()).micros(), output.rows())
+                : dating.of(output));
       } else {
         vectors.add(audit(column, output.rows(), file));
       }
@@ -75,6 +90,14 @@ public record Feed(
       micros.addLong(values.isNull(row) ? Long.MIN_VALUE : reader.read(values, row).rank());
     }
     return micros;
+  }
+
+  private static Vector times(long micros, int rows) {
+    Vector times = new Vector(Change.TIME.type());
+    while (times.size() < rows) {
+      times.addLong(micros);
+    }
+    return times;
   }
 
   private Vector audit(Column column, int rows, @Nullable String file) {

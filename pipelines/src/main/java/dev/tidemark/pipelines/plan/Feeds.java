@@ -3,13 +3,13 @@ package dev.tidemark.pipelines.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.config.Option;
-import dev.tidemark.core.config.Options;
 import dev.tidemark.core.connector.Audit;
 import dev.tidemark.core.connector.Ledger;
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
@@ -23,12 +23,17 @@ import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Party;
 import dev.tidemark.pipelines.job.Request;
-import dev.tidemark.pipelines.slice.Increment;
+import dev.tidemark.pipelines.log.LogIncrement;
+import dev.tidemark.pipelines.log.Replay;
 import dev.tidemark.pipelines.slice.Rules;
 import dev.tidemark.sql.Binder;
 import dev.tidemark.sql.BoundQuery;
+import dev.tidemark.sql.ChangeQuery;
 import dev.tidemark.sql.Origin;
 import dev.tidemark.sql.Query;
+import dev.tidemark.sql.Route;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,7 +41,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -61,10 +65,37 @@ final class Feeds {
         job.flow().outputs().stream()
             .collect(
                 Collectors.groupingBy(
-                    output -> List.of(output.query().name(), lanesOf(output)),
+                    output ->
+                        List.of(
+                            output.query().name(),
+                            lanesOf(output),
+                            takesDeletes(output),
+                            fills(output)),
                     LinkedHashMap::new,
                     Collectors.toList()));
     return groups.values().stream().map(this::feed).toList();
+  }
+
+  /** Whether it applies the deletes of a change log. */
+  private boolean takesDeletes(Output output) {
+    return logOf(output) != null && output.write().onDelete() != OnDelete.IGNORE;
+  }
+
+  private boolean fills(Output output) {
+    return logOf(output) != null && layoutOf(output).fills(output);
+  }
+
+  private Layout layoutOf(Output output) {
+    return source(output.query().sources().get(0)).reading().layout();
+  }
+
+  /** What is read of the log whose changes reach a sink row by row, if there is one. */
+  private @Nullable LogIncrement logOf(Output output) {
+    return output.query().route() != Route.WHOLE
+            && source(output.query().sources().get(0)).reading().increment()
+                instanceof LogIncrement log
+        ? log
+        : null;
   }
 
   private Map<EntityKey, Integer> lanesOf(Output output) {
@@ -93,25 +124,57 @@ final class Feeds {
             .map(Output::write)
             .anyMatch(
                 write ->
-                    write.strategy() == Strategy.MERGE && !write.options().has(WriteSpec.ORDER_BY));
+                    write.strategy() == Strategy.SCD2
+                        || (write.strategy() == Strategy.MERGE
+                            && !write.options().has(WriteSpec.ORDER_BY)));
     Origin order = orderOf(outputs.get(0)).orElse(null);
-    Cursor text =
+    Cursor cursor =
         order == null
             ? null
-            : Optional.ofNullable(source(order.entity()).reading().increment())
-                .map(Increment::cursor)
-                .filter(cursor -> cursor.type().isText())
-                .orElse(null);
+            : requireNonNull(source(order.entity()).reading().increment()).cursor();
+    Cursor text = cursor != null && cursor.type().isText() ? cursor : null;
     BoundQuery bound =
         new Binder(query, inputs, available).bind(needsOrder ? order : null, text != null);
-    return new Feed(
-        bound,
-        lanesOf(outputs.get(0)),
-        text,
-        job.run(),
+    Dating dating =
+        order == null || cursor == null || cursor.type().isNumber()
+            ? null
+            : bound
+                .carrierOf(order)
+                .map(column -> new Dating(column, cursor, job.run().startedAt()))
+                .orElse(null);
+    List<Target> targets =
         outputs.stream()
-            .map(output -> Party.of(output.write()).get(() -> target(output, bound, order)))
-            .toList());
+            .map(
+                output ->
+                    Party.of(output.write())
+                        .get(() -> target(output, bound, order, dating != null)))
+            .toList();
+    return new Feed(
+        bound, lanesOf(outputs.get(0)), text, changes(bound, targets), dating, job.run(), targets);
+  }
+
+  /**
+   * It is made for a snapshot too, so that SQL which could not take changes is refused before that
+   * is loaded.
+   */
+  private @Nullable ChangeQuery changes(BoundQuery bound, List<Target> targets) {
+    Output first = targets.get(0).output();
+    LogIncrement log = logOf(first);
+    if (log == null) {
+      return null;
+    }
+    ChangeQuery changes =
+        ChangeQuery.of(
+            bound,
+            layoutOf(first).scanned().names(),
+            takesDeletes(first)
+                ? targets.stream()
+                    .flatMap(target -> target.load().key().names().stream())
+                    .distinct()
+                    .toList()
+                : List.of(),
+            fills(first));
+    return log instanceof Replay ? changes : null;
   }
 
   /** The cursor, if the query has just one. */
@@ -124,7 +187,7 @@ final class Feeds {
         : Optional.of(new Origin(increments.get(0).key(), cursor.name()));
   }
 
-  private Target target(Output output, BoundQuery bound, @Nullable Origin order) {
+  private Target target(Output output, BoundQuery bound, @Nullable Origin order, boolean hasTimes) {
     WriteSpec write = output.write();
     Ledger ledger = requireNonNull(ledgers.get(output.key()));
     Schema published = bound.output().filter(column -> !column.name().equals(Load.ORDER_COLUMN));
@@ -152,20 +215,49 @@ final class Feeds {
           new Rules(found.reading().input(), requireNonNull(found.reading().increment()).cursor());
       removal = new Reload(rules, range).removal(output, bound, found.baseline(), warn);
     }
-    Load.Merge merge =
-        write.strategy() == Strategy.MERGE ? merge(output, bound, published, order) : null;
-    Load load =
-        new Load(
-            job.commitOf(output),
-            ledger.epoch(),
-            staged(output, bound, published, merge != null),
-            merge,
-            empties,
-            removal);
+    List<EntityKey> from = output.query().sources();
+    Keys keys =
+        new Keys(output, bound, from.size() == 1 ? source(from.get(0)).reading().layout() : null);
+    Load.Merge merge = write.strategy().isKeyed() ? merge(keys, published, order) : null;
+    boolean isDated = hasTimes && write.strategy() == Strategy.SCD2;
+    Load.Tracking tracking = tracking(keys, isDated);
+    Schema staged = staged(output, bound, published, merge != null);
+    if (logOf(output) instanceof Replay) {
+      staged = Change.of(staged);
+    } else if (write.strategy() == Strategy.SCD2) {
+      staged = staged.plus(Change.TIME);
+    }
     return new Target(
         output,
-        load,
-        empties || removal != null || (isFirst && output.isTable() && ledger.lastCommit() == null));
+        new Load(job.commitOf(output), ledger.epoch(), staged, merge, empties, removal, tracking),
+        empties
+            || removal != null
+            || (tracking != null && tracking.sweeps())
+            || (isFirst && output.isTable() && ledger.lastCommit() == null));
+  }
+
+  private Load.@Nullable Tracking tracking(Keys keys, boolean isDated) {
+    Output output = keys.output();
+    OnDelete onDelete = output.write().onDelete();
+    boolean history = output.write().strategy() == Strategy.SCD2;
+    LogIncrement log = logOf(output);
+    if (log != null) {
+      if (takesDeletes(output)) {
+        keys.requireFitForDeletes();
+      }
+      int lane = requireNonNull(lanesOf(output).get(output.query().sources().get(0)));
+      return new Load.Tracking(
+          onDelete, history, takesDeletes(output) && log.sweeps(lane), log.micros(), false);
+    }
+    boolean sweeps = onDelete != OnDelete.IGNORE && job.flow().incrementsOf(output).isEmpty();
+    return !history && !sweeps
+        ? null
+        : new Load.Tracking(
+            sweeps ? onDelete : OnDelete.IGNORE,
+            history,
+            sweeps,
+            ChronoUnit.MICROS.between(Instant.EPOCH, job.run().startedAt()),
+            isDated && !keys.areUniqueAtSource());
   }
 
   /** The query's columns, then those of {@code audit}, then the one that orders a merge. */
@@ -205,62 +297,26 @@ final class Feeds {
     return new Schema(columns);
   }
 
-  private Load.Merge merge(
-      Output output, BoundQuery bound, Schema published, @Nullable Origin order) {
-    Options options = output.write().options();
-    String owner = "the pipeline " + Problem.show(output.query().name());
-    Function<Option<ArrayList<String>>, Optional<List<String>>> columns =
-        option ->
-            options
-                .find(option)
-                .map(
-                    names ->
-                        names.stream()
-                            .map(
-                                name ->
-                                    published.require(name, owner, options.placeOf(option)).name())
-                            .toList());
-    List<String> primary = primaryKey(output, bound);
-    List<String> keys = columns.apply(WriteSpec.KEYS).orElse(primary);
-    if (keys.isEmpty()) {
-      throw new TidemarkException(
-          Code.BAD_KEY,
-          output.key()
-              + " merges, but has no 'keys', and the SQL passes no primary key through to take them"
-              + " from",
-          output.write().place(),
-          "add keys: ['column'] with the columns that tell its rows apart");
-    }
+  private Load.Merge merge(Keys keys, Schema published, @Nullable Origin order) {
+    Output output = keys.output();
+    BoundQuery bound = keys.bound();
+    List<String> names = keys.names();
     Optional<String> cursor =
         bound.output().names().contains(Load.ORDER_COLUMN)
             ? Optional.of(Load.ORDER_COLUMN)
             : Optional.ofNullable(order)
                 .flatMap(bound::carrierOf)
                 .filter(name -> published.get(published.indexOf(name)).kind() != Kind.TEXT);
-    List<String> orderBy = columns.apply(WriteSpec.ORDER_BY).orElse(cursor.stream().toList());
+    List<String> orderBy = keys.named(WriteSpec.ORDER_BY).orElse(cursor.stream().toList());
     // The source's one row for a key is the truth. Otherwise a row that comes later is too, even
     // if a slow clock dated it earlier, unless the user ranks rows or an old range is read again.
     boolean keepsHigher =
         !job.flow().incrementsOf(output).isEmpty()
-            && (primary.isEmpty() || !keys.containsAll(primary))
-            && (options.has(WriteSpec.ORDER_BY) || job.request().reload() != null)
+            && !keys.areUniqueAtSource()
+            && (output.write().options().has(WriteSpec.ORDER_BY) || job.request().reload() != null)
             && !orderBy.isEmpty()
             && !orderBy.contains(Load.ORDER_COLUMN);
-    return new Load.Merge(
-        keys, orderBy, options.find(WriteSpec.DUPLICATES).orElse("").equals("fail"), keepsHigher);
-  }
-
-  /** The columns that carry the source's key, if it all comes through. A join could repeat it. */
-  private List<String> primaryKey(Output output, BoundQuery bound) {
-    List<EntityKey> from = output.query().sources();
-    List<String> key =
-        from.size() == 1 ? source(from.get(0)).reading().layout().primaryKey() : List.of();
-    List<String> carried =
-        key.stream()
-            .flatMap(column -> bound.carrierOf(new Origin(from.get(0), column)).stream())
-            .filter(name -> !name.equals(Load.ORDER_COLUMN))
-            .toList();
-    return carried.size() == key.size() ? carried : List.of();
+    return new Load.Merge(names, orderBy, output.write().refusesRepeats(), keepsHigher);
   }
 
   private Survey.Found source(EntityKey entity) {

@@ -7,11 +7,13 @@ import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.batch.Conversion;
 import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Declaration;
@@ -50,6 +52,36 @@ public record Layout(
     boolean splitsByKey)
     implements Serializable {
   static Layout of(Input input, List<Output> outputs, Source.Description description) {
+    return of(input, outputs, description, List.of(), passesUndecoded(input, outputs));
+  }
+
+  /** For the snapshot of a table whose log knows a row by {@code key}. */
+  static Layout ofSnapshot(
+      Input input, List<Output> outputs, Source.Description description, List<String> key) {
+    return of(input, outputs, keyedBy(key, description), key, passesUndecoded(input, outputs));
+  }
+
+  /** For its changes, which a log has in a format of its own. */
+  public static Layout ofChanges(
+      Input input, List<Output> outputs, Source.Description description, List<String> key) {
+    return of(input, outputs, keyedBy(key, description), key, column -> false);
+  }
+
+  private static Source.Description keyedBy(List<String> key, Source.Description description) {
+    return new Source.Description(
+        description.columns(),
+        key,
+        description.splitBy(),
+        description.origin(),
+        description.warnings());
+  }
+
+  private static Layout of(
+      Input input,
+      List<Output> outputs,
+      Source.Description description,
+      List<String> needed,
+      Predicate<Column> undecoded) {
     Schema own = description.columns();
     String entity = input.key().toString();
     List<Declaration> declared = input.read().columns();
@@ -72,14 +104,14 @@ public record Layout(
             column ->
                 (available.names().contains(column.name())
                         && uses.stream().anyMatch(use -> use.reads(column.name())))
+                    || needed.contains(column.name())
                     || (cursor != null
                         && (cursor.name().equals(column.name())
                             || description.splitBy().contains(column.name()))));
     if (used.names().stream().noneMatch(available.names()::contains)) {
       used = used.plus(own.get(own.indexOf(available.get(0).name())));
     }
-    Predicate<Column> passes =
-        passesUndecoded(input, outputs).and(column -> !column.equals(cursor));
+    Predicate<Column> passes = undecoded.and(column -> !column.equals(cursor));
     Schema scanned =
         used.map(
             column ->
@@ -130,6 +162,16 @@ public record Layout(
                     output.query().route() == Route.PLAIN
                         && output.write().connection().connector().equals(source.connector()));
     return column -> direct && Connectors.of(source).passesWireFormat(column);
+  }
+
+  /**
+   * Whether a sink's last row for a key is sure to be the source's, so that it has the values that
+   * a log leaves out.
+   */
+  public boolean fills(Output output) {
+    return output.write().onDelete() != OnDelete.IGNORE
+        || (output.query().route() == Route.PLAIN
+            && output.write().options().find(WriteSpec.KEYS).map(primaryKey::equals).orElse(true));
   }
 
   /** The columns that one query is given. */

@@ -5,6 +5,7 @@ import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.job.Report;
+import dev.tidemark.pipelines.log.Replay;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +39,15 @@ public record Plan(
 
   public boolean isIdle() {
     return feeds.isEmpty();
+  }
+
+  /** Whether it only moves positions in change logs, past changes to other tables. */
+  public boolean onlyMoves() {
+    return !isIdle()
+        && readings.stream()
+            .allMatch(
+                reading -> reading.increment() instanceof Replay replay && !replay.hasChanges())
+        && targets().stream().noneMatch(Target::due);
   }
 
   public int slices() {

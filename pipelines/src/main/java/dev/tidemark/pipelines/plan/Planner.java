@@ -46,7 +46,8 @@ public final class Planner {
   }
 
   /**
-   * The plan, if it has nothing to do. This is cheaper than planning when there plainly is work.
+   * The plan, if it has nothing to read or write. This is cheaper than planning when there plainly
+   * is work.
    */
   public Optional<Plan> ifIdle() {
     Flow flow = job.flow();
@@ -55,7 +56,9 @@ public final class Planner {
             || job.request().reload() != null
             || flow.outputs().stream().anyMatch(output -> flow.incrementsOf(output).isEmpty())
             || states.stream().allMatch(state -> state.committed().position() == null);
-    return mustRun ? Optional.empty() : plan(Survey.Depth.PROBE).filter(Plan::isIdle);
+    return mustRun
+        ? Optional.empty()
+        : plan(Survey.Depth.PROBE).filter(plan -> plan.isIdle() || plan.onlyMoves());
   }
 
   /** Nothing, if a probe has found work without making a plan. */

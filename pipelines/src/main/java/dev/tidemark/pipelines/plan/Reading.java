@@ -4,9 +4,12 @@ import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.type.Schema;
 import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.job.Report;
+import dev.tidemark.pipelines.log.Replay;
 import dev.tidemark.pipelines.slice.Increment;
 import java.io.Serializable;
 import java.util.List;
@@ -39,12 +42,20 @@ public record Reading(Input input, Layout layout, @Nullable Increment increment,
         increment == null || !layout.pushesDown() ? null : increment.range(slice));
   }
 
+  /** The columns of its batches. */
+  public Schema delivered() {
+    return increment instanceof Replay ? Change.of(layout.delivered()) : layout.delivered();
+  }
+
   /** Streams a split in the declared types, each batch with the file that it is from, if any. */
   public Ending read(
       Source source, int slice, String where, BiConsumer<Batch, @Nullable String> consumer) {
-    try (BatchReader reader = source.read(scan(slice), where)) {
+    try (BatchReader reader =
+        increment instanceof Replay replay
+            ? replay.read(slice, where, Change.of(layout.scanned()))
+            : source.read(scan(slice), where)) {
       reader.forEach(
-          Layout.converting(layout.delivered(), batch -> consumer.accept(batch, reader.file())));
+          Layout.converting(delivered(), batch -> consumer.accept(batch, reader.file())));
       return new Ending(List.copyOf(reader.remarks()), List.copyOf(reader.left()));
     }
   }

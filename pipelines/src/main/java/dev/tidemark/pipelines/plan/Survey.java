@@ -4,6 +4,7 @@ import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.project.Sync;
 import dev.tidemark.core.type.Column;
@@ -59,6 +60,11 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
   Result take(EntityState stored, Source source) {
     if (input.goesByModifiedTime()) {
       return new FileSurvey(this, stored, source.folder().orElseThrow()).take();
+    }
+    if (input.followsLog()) {
+      try (ChangeLog log = job.backends().log(input.read()).orElseThrow()) {
+        return new LogSurvey(this, stored, log).take(source);
+      }
     }
     Source.Description description = source.describe();
     description.warnings().forEach(continuity.warn());
@@ -143,9 +149,14 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
     return Math.max(1, Load.MAX_SPLITS / (slices * job.flow().inputs().size()));
   }
 
-  private Found divide(
-      Baseline baseline, Layout layout, @Nullable Slicing slicing, Source source, boolean hasWork) {
-    Reading reading = new Reading(input, layout, slicing, 0);
+  Found divide(
+      Baseline baseline,
+      Layout layout,
+      @Nullable Increment increment,
+      Source source,
+      boolean hasWork) {
+    Slicing slicing = increment instanceof Slicing ofCursor ? ofCursor : null;
+    Reading reading = new Reading(input, layout, increment, 0);
     int slices = depth == Depth.PROBE ? 0 : reading.slices();
     // Rows that are alike must meet the fingerprints in one split, which only a key can see to.
     boolean remembers =
@@ -163,6 +174,6 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
       rows += division.estimatedRows();
     }
     return new Found(
-        baseline, new Reading(input, reading.layout(), slicing, rows), splits, hasWork);
+        baseline, new Reading(input, reading.layout(), increment, rows), splits, hasWork);
   }
 }

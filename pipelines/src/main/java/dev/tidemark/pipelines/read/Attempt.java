@@ -46,7 +46,7 @@ final class Attempt implements AutoCloseable {
     observer = job.monitor().observer();
     stager = new Stager(job.backends(), split.number());
     Increment increment = reading.increment();
-    Schema schema = reading.layout().delivered();
+    Schema schema = reading.delivered();
     sieve =
         increment == null
             ? (batch, file) -> List.of(batch)

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.connectors.parquet.ParquetFormat;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Conversion;
+import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.sql.BatchQuery;
+import dev.tidemark.sql.ChangeRun;
 import dev.tidemark.sql.WholeQuery;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +36,7 @@ final class Branch implements AutoCloseable {
   private final Schema input;
   private final Conversion conversion;
   private final BatchQuery query;
+  private final @Nullable ChangeRun changes;
   private @Nullable StagingWriter scratch;
 
   Branch(Job job, Feed feed, Plan.Split split, Stager stager) {
@@ -40,14 +44,18 @@ final class Branch implements AutoCloseable {
     this.feed = feed;
     this.split = split;
     this.stager = stager;
-    input = requireNonNull(feed.query().inputs().get(split.entity()));
+    Schema columns = requireNonNull(feed.query().inputs().get(split.entity()));
+    changes = feed.changes() == null ? null : feed.changes().open();
+    input = changes == null ? columns : Change.of(columns);
     conversion = new Conversion(input, FIX);
     query = new BatchQuery(feed.query());
   }
 
   /** Takes the batch of its own lane. */
   void accept(List<Batch> lanes) {
-    Batch batch = lanes.get(feed.lanes().getOrDefault(split.entity(), 0));
+    Batch lane = lanes.get(feed.lanes().getOrDefault(split.entity(), 0));
+    Batch batch =
+        feed.isWhole() && lane.schema().columns().contains(Change.KIND) ? upsertsOf(lane) : lane;
     if (batch.rows() == 0) {
       return;
     }
@@ -58,6 +66,10 @@ final class Branch implements AutoCloseable {
                 input.names().stream()
                     .map(name -> batch.vector(batch.schema().indexOf(name)))
                     .toList()));
+    if (changes != null) {
+      changes.apply(typed, result -> stager.write(feed, result));
+      return;
+    }
     if (!feed.isWhole()) {
       query.apply(typed, result -> stager.write(feed, result));
       return;
@@ -72,6 +84,18 @@ final class Branch implements AutoCloseable {
     scratch.write(typed);
   }
 
+  /** SQL over a whole slice sees the rows that a log gave values for. */
+  private static Batch upsertsOf(Batch batch) {
+    Vector kinds = batch.vector(batch.schema().indexOf(Change.KIND.name()));
+    Batch upserts = new Batch(batch.schema());
+    for (int row = 0; row < batch.rows(); row++) {
+      if (kinds.getLong(row) == Change.UPSERT.code()) {
+        upserts.addRow(batch, row);
+      }
+    }
+    return upserts;
+  }
+
   /** The file that it wrote, if it wrote one. */
   Optional<Receipt> finish() {
     return Optional.ofNullable(scratch).map(StagingWriter::finish);
@@ -80,6 +104,9 @@ final class Branch implements AutoCloseable {
   @Override
   public void close() {
     query.close();
+    if (changes != null) {
+      changes.close();
+    }
     if (scratch != null) {
       scratch.close();
     }

@@ -4,12 +4,16 @@ import dev.tidemark.connectors.staging.StagedFile;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Retries;
+import dev.tidemark.pipelines.log.Replay;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
+import dev.tidemark.pipelines.plan.Reading;
 import dev.tidemark.sql.WholeQuery;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Runs the queries that need a whole slice, over the files that its splits left. */
@@ -47,13 +51,32 @@ public record WholeSlices(Job job, Plan plan, Yield read) {
               batch -> {
                 job.monitor().requireNotCancelled();
                 stager.write(feed, batch);
-              });
+              },
+              latestBy(feed));
         }
       }
       return Staged.ofWhole(plan, slice, stager.finish());
     } finally {
       StagedFile.deleteAll(work, name -> true);
     }
+  }
+
+  /** A log has a row once for each change to it, and the SQL is to see only the last. */
+  private Map<EntityKey, List<String>> latestBy(Feed feed) {
+    Map<EntityKey, List<String>> keys = new HashMap<>();
+    feed.query()
+        .inputs()
+        .forEach(
+            (entity, columns) -> {
+              Reading reading = plan.reading(entity);
+              List<String> key = reading.layout().primaryKey();
+              if (reading.increment() instanceof Replay
+                  && !key.isEmpty()
+                  && columns.names().containsAll(key)) {
+                keys.put(entity, key);
+              }
+            });
+    return keys;
   }
 
   /** An aggregate or an outer join gives rows even when nothing is new, and those must not land. */

@@ -38,6 +38,15 @@ public final class Yield {
     dropPiecesOfChangedFiles();
   }
 
+  /** The results of a plan that has no split. */
+  public static Yield ofNothing(Plan plan) {
+    return new Yield(
+        plan,
+        IntStream.range(0, plan.slices())
+            .mapToObj(slice -> Staged.ofWhole(plan, slice, Map.of()))
+            .toList());
+  }
+
   /** If one piece of a file found it changed, the pieces that were read in time do not count. */
   private void dropPiecesOfChangedFiles() {
     Map<EntityKey, Set<String>> left = new HashMap<>();

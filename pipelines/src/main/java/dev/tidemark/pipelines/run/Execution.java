@@ -4,6 +4,7 @@ import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.pipelines.commit.Commit;
 import dev.tidemark.pipelines.commit.Committer;
+import dev.tidemark.pipelines.commit.Outcome;
 import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Listener;
@@ -12,6 +13,7 @@ import dev.tidemark.pipelines.job.Observer;
 import dev.tidemark.pipelines.job.Report;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Planner;
+import dev.tidemark.pipelines.read.Yield;
 import dev.tidemark.pipelines.transform.Graph;
 import java.util.HashMap;
 import java.util.List;
@@ -45,7 +47,8 @@ final class Execution {
     try {
       Optional<Plan> idle = mayBeIdle ? ifIdle(job) : Optional.empty();
       if (idle.isPresent()) {
-        return Optional.of(idle.get().idleReport());
+        Plan plan = idle.get();
+        return Optional.of(plan.isIdle() ? plan.idleReport() : move(job, plan));
       }
       Failure thrown = submit(job);
       Optional<Report> report = job.notes().report().or(() -> investigate(job, thrown));
@@ -60,6 +63,14 @@ final class Execution {
     Monitor monitor = Monitor.attach(job, observer);
     try (monitor) {
       return job.states().flatMap(states -> new Planner(job, states).ifIdle());
+    }
+  }
+
+  /** Commits a plan in which no row moves, by the steps that a job would take. */
+  private Report move(Job job, Plan plan) {
+    Monitor monitor = Monitor.attach(job, observer);
+    try (monitor) {
+      return Outcome.intend(job, plan, Yield.ofNothing(plan)).settle(job);
     }
   }
 

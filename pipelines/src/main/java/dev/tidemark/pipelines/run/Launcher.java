@@ -9,6 +9,7 @@ import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.pipelines.commit.Committer;
 import dev.tidemark.pipelines.flow.Flow;
+import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.flow.Workspace;
 import dev.tidemark.pipelines.job.Backends;
 import dev.tidemark.pipelines.job.Failure;
@@ -21,6 +22,7 @@ import dev.tidemark.pipelines.job.Request;
 import dev.tidemark.pipelines.job.Retries;
 import dev.tidemark.pipelines.job.Scratch;
 import dev.tidemark.pipelines.job.Site;
+import dev.tidemark.pipelines.log.Logs;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Planner;
 import dev.tidemark.pipelines.transform.Graph;
@@ -42,6 +44,7 @@ public final class Launcher {
   private final Backends backends;
   private final Observer observer;
   private final Runner.Engine engine;
+  private final Logs logs;
   private int commits;
 
   public Launcher(Workspace workspace, Backends backends, Observer observer, Runner.Engine engine) {
@@ -49,62 +52,133 @@ public final class Launcher {
     this.backends = backends;
     this.observer = observer;
     this.engine = engine;
+    logs = new Logs(workspace, backends, observer, key -> scratch(key + "\nlog"));
+  }
+
+  /** Refuses flows that {@code --from} and {@code --to} cannot apply to. */
+  public static void requireOneCursor(List<Flow> flows) {
+    List<Input> increments =
+        flows.stream()
+            .flatMap(flow -> flow.inputs().stream())
+            .filter(Input::isIncremental)
+            .toList();
+    boolean isUndecided =
+        flows.stream()
+            .flatMap(flow -> flow.inputs().stream())
+            .anyMatch(input -> input.read().sync().isAuto());
+    if (flows.size() != 1
+        || (!isUndecided && (increments.size() != 1 || increments.get(0).followsLog()))) {
+      throw new TidemarkException(
+          Code.USAGE,
+          "--from and --to apply to one cursor",
+          null,
+          "name one pipeline, which reads one entity incrementally");
+    }
+  }
+
+  /** Notes the flows that will run, so that each change log is read once for all of them. */
+  public void expect(List<Flow> flows) {
+    logs.expect(flows);
+  }
+
+  /** Ends the run, and tells servers how much of their logs is loaded. */
+  public void finish() {
+    logs.release();
+    logs.discard();
   }
 
   /** Refuses flows that need what only this machine can reach, before any is submitted. */
   public void requireReach(List<Flow> flows) {
     List<ConnectionSpec> scratch =
         flows.stream()
-            .filter(Flow::needsWholeSlices)
+            .filter(flow -> flow.needsWholeSlices() || !flow.logs().isEmpty())
             .flatMap(flow -> Stream.ofNullable(scratch(flow).connection()))
             .toList();
     reach().ifPresent(reach -> reach.require(flows, scratch));
   }
 
   /** Loads one flow. A failure is part of the result, so that the next flow can run. */
-  public FlowResult run(Flow flow, RunOptions options) {
+  public FlowResult run(Flow written, RunOptions options) {
+    Flow flow = written;
     Tally tally = new Tally(flow);
     Failure failure;
     try {
       Leases leases = new Leases(backends, flow.keys(), "run " + workspace.run().id());
-      try (leases;
-          Proofs proofs = new Proofs(foldersWritten(flow), flow, workspace.run())) {
+      try (leases) {
         tally.start(backends);
         committer().recover(flow.keys());
-        sweep(flow);
-        failure = load(flow, options, site(flow, proofs.files()), tally);
-        tidy(flow, failure, tally);
+        flow = settle(flow, options);
+        failure = load(flow, options, tally);
       }
     } catch (RuntimeException e) {
       failure = Failure.of(e);
     }
     tally.warnings().forEach(observer::warn);
-    return tally.result(failure);
+    return tally.result(flow, failure);
+  }
+
+  private Flow settle(Flow written, RunOptions options) {
+    Flow flow = new Modes(backends, observer).settle(written);
+    if (options.reload() != null) {
+      requireOneCursor(List.of(flow));
+    }
+    return flow;
+  }
+
+  private @Nullable Failure load(Flow flow, RunOptions options, Tally tally) {
+    try (Proofs proofs = new Proofs(foldersWritten(flow), flow, workspace.run())) {
+      sweep(flow);
+      logs.enter(flow);
+      Failure failure = runJobs(flow, options, site(flow, proofs.files()), tally);
+      if (failure == null || tally.slices() > 0) {
+        logs.followed(flow);
+      }
+      tidy(flow, failure, tally);
+      return failure == null ? null : logs.explain(flow, failure);
+    }
   }
 
   /**
    * Hands a flow's next job to a runner that keeps it for later, whether or not anything is new.
    */
-  public void submit(Flow flow, RunOptions options) {
-    Leases leases = new Leases(backends, flow.keys(), "run " + workspace.run().id());
+  public void submit(Flow written, RunOptions options) {
+    Leases leases = new Leases(backends, written.keys(), "run " + workspace.run().id());
     try (leases) {
       // An earlier job that is still running holds no lease, so its staging is left alone.
-      committer().recover(flow.keys());
-      Graph.of(
-              job(
-                  flow,
-                  site(flow, List.of()),
-                  Math.min(options.parallel(), options.slices()),
-                  options.fullRefresh(),
-                  options.reload()),
-              engine.options())
-          .run();
+      committer().recover(written.keys());
+      Flow flow = settle(written, options);
+      logs.enter(flow);
+      Job job =
+          job(
+              flow,
+              site(flow, List.of()),
+              Math.min(options.parallel(), options.slices()),
+              options.fullRefresh(),
+              options.reload());
+      Graph.of(job, engine.options()).run();
+      logs.followed(flow);
     }
+    logs.release();
   }
 
   /** What the next job would do. Nothing, if an interrupted commit must be finished first. */
-  public Optional<Plan> plan(Flow flow, int slices) {
-    Job job = job(flow, site(flow, List.of()), slices, false, null);
+  public Optional<Plan> plan(Flow written, int slices) {
+    Flow flow = new Modes(backends, observer).settle(written);
+    List<EntityState> states = states(flow);
+    return explain(
+        job(
+            flow,
+            site(flow, List.of()),
+            states,
+            new Request(
+                flow.inputs().size() == 1 ? slices : 1,
+                false,
+                null,
+                PzState.watermarks(workspace.project().directory(), flow, states),
+                Map.of())));
+  }
+
+  private Optional<Plan> explain(Job job) {
     Monitor monitor = Monitor.attach(job, observer);
     try (monitor) {
       return job.states()
@@ -114,7 +188,7 @@ public final class Launcher {
   }
 
   /** Runs jobs until the flow is caught up, the slices asked for are loaded, or one fails. */
-  private @Nullable Failure load(Flow flow, RunOptions options, Site site, Tally tally) {
+  private @Nullable Failure runJobs(Flow flow, RunOptions options, Site site, Tally tally) {
     Execution execution = new Execution(engine, observer, committer());
     int parallel = options.parallel();
     while (true) {
@@ -122,11 +196,12 @@ public final class Launcher {
         return Failure.CANCELLED;
       }
       boolean isFirst = tally.slices() == 0;
+      boolean goesOn = !options.isCapped() && tally.hasBacklog(flow);
       Job job =
           job(
               isFirst && options.reload() == null ? flow : flow.incrementsOnly(),
               site,
-              Math.min(parallel, options.slices() - tally.slices()),
+              goesOn ? parallel : Math.min(parallel, options.slices() - tally.slices()),
               options.fullRefresh() && isFirst,
               options.reload());
       Report report = execution.run(job, isFirst).orElse(null);
@@ -144,7 +219,7 @@ public final class Launcher {
       } else if (report.failure() != null
           || report.slices() == 0
           || tally.isCaughtUp()
-          || tally.slices() >= options.slices()) {
+          || (tally.slices() >= options.slices() && !(goesOn && tally.hasBacklog(flow)))) {
         return report.failure();
       } else {
         sweepScratch(flow);
@@ -152,20 +227,34 @@ public final class Launcher {
     }
   }
 
+  private List<EntityState> states(Flow flow) {
+    try (StateStore store = backends.state()) {
+      return flow.keys().stream().map(store::read).toList();
+    }
+  }
+
+  /** A job that is ready to run: its changes are spooled, and its snapshots have their slots. */
   private Job job(
       Flow flow, Site site, int slices, boolean fullRefresh, Request.@Nullable Range reload) {
-    List<EntityState> states;
-    try (StateStore store = backends.state()) {
-      states = flow.keys().stream().map(store::read).toList();
-    }
-    Request request =
-        new Request(
-            flow.inputs().size() == 1 ? slices : 1,
-            fullRefresh,
-            reload,
-            fullRefresh
-                ? Map.of()
-                : PzState.watermarks(workspace.project().directory(), flow, states));
+    List<EntityState> states = states(flow);
+    Job job =
+        job(
+            flow,
+            site,
+            states,
+            new Request(
+                flow.inputs().size() == 1 ? slices : 1,
+                fullRefresh,
+                reload,
+                fullRefresh
+                    ? Map.of()
+                    : PzState.watermarks(workspace.project().directory(), flow, states),
+                fullRefresh ? Map.of() : logs.backlogs(flow, states)));
+    logs.prepareSnapshots(job, () -> explain(job));
+    return job;
+  }
+
+  private Job job(Flow flow, Site site, List<EntityState> states, Request request) {
     Job job =
         new Job(
             workspace.run(),
@@ -199,15 +288,17 @@ public final class Launcher {
   }
 
   private Scratch scratch(Flow flow) {
+    return scratch(flow.mainKey());
+  }
+
+  private Scratch scratch(String name) {
     String base =
         engine
             .tempLocation()
             .map(temp -> temp.replaceFirst("/+$", "") + "/tidemark")
             .orElse(workspace.project().directory().resolve(".tidemark/scratch").toString());
     return Scratch.at(
-        base
-            + "/"
-            + Identifiers.digest(workspace.project().settings().name() + "\n" + flow.mainKey()),
+        base + "/" + Identifiers.digest(workspace.project().settings().name() + "\n" + name),
         workspace.project().connections());
   }
 
@@ -248,12 +339,7 @@ public final class Launcher {
 
   private void sweepScratch(Flow flow) {
     if (flow.needsWholeSlices()) {
-      Retries.get(
-          observer,
-          () -> {
-            scratch(flow).sweep();
-            return true;
-          });
+      Retries.run(observer, () -> scratch(flow).sweep(name -> true));
     }
     try (StateStore store = backends.state()) {
       store.dropNotes(flow.mainKey());

@@ -7,8 +7,14 @@ import org.jspecify.annotations.Nullable;
  * What the command line asks of a run.
  *
  * @param slices the most to load of each flow
+ * @param isCapped whether {@code slices} holds for a change log too, which is otherwise read to its
+ *     end
  * @param parallel the most to read in one job
  * @param reload a range to load again, if that is asked
  */
 public record RunOptions(
-    int slices, int parallel, boolean fullRefresh, Request.@Nullable Range reload) {}
+    int slices,
+    boolean isCapped,
+    int parallel,
+    boolean fullRefresh,
+    Request.@Nullable Range reload) {}

@@ -20,6 +20,7 @@ import dev.tidemark.pipelines.flow.Output;
 import dev.tidemark.pipelines.flow.Workspace;
 import dev.tidemark.pipelines.job.Backends;
 import dev.tidemark.pipelines.job.Observer;
+import dev.tidemark.pipelines.log.Readers;
 import dev.tidemark.pipelines.plan.Layout;
 import dev.tidemark.pipelines.slice.FileTimes;
 import dev.tidemark.pipelines.slice.Rules;
@@ -141,6 +142,9 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
    */
   public Edit set(EntityState stored, String text) {
     Input input = inputOf(stored);
+    if (input.followsLog()) {
+      throw fixedByLog(stored);
+    }
     if (input.goesByModifiedTime()) {
       return setFiles(stored, input, text);
     }
@@ -180,6 +184,16 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
     return new Edit(stored, "set", new Progress(track, position, Map.of()), chunks, List.of());
   }
 
+  private static TidemarkException fixedByLog(EntityState stored) {
+    return new TidemarkException(
+        Code.USAGE,
+        stored.key()
+            + " follows a change log, where a move by hand would skip changes or ask for some that"
+            + " are gone",
+        null,
+        "run with --full-refresh, which takes a new snapshot");
+  }
+
   /**
    * Going forward, only the files that are there now count as loaded. One that turns up later with
    * an earlier time is still new.
@@ -202,6 +216,9 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
 
   /** Goes back to the watermark that a run left. */
   public Edit rollback(EntityState stored, String run) {
+    if (!Readers.positionsOf(stored).isEmpty()) {
+      throw fixedByLog(stored);
+    }
     List<Change> history;
     try (StateStore store = backends.state()) {
       history = store.history(stored.key());
@@ -295,7 +312,10 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
                 flow.inputs().stream()
                     .filter(
                         input ->
-                            input.isIncremental() && input.key().toString().equals(stored.key()))
+                            (input.isIncremental()
+                                    || (input.read().sync().isAuto()
+                                        && stored.committed().track() != null))
+                                && input.key().toString().equals(stored.key()))
                     .flatMap(input -> flow.outputsOf(input).stream()))
         .filter(doubles)
         .map(output -> output.deliveredAgain(rows))
@@ -304,6 +324,8 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
 
   private Input inputOf(EntityState stored) {
     return workspace.flows().stream()
+        .filter(flow -> flow.keys().contains(stored.key()))
+        .map(new Modes(backends, observer)::settle)
         .flatMap(flow -> flow.inputs().stream())
         .filter(each -> each.isIncremental() && each.key().toString().equals(stored.key()))
         .findFirst()

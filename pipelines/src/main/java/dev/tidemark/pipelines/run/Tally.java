@@ -1,5 +1,7 @@
 package dev.tidemark.pipelines.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.problem.Problem;
@@ -84,8 +86,15 @@ final class Tally {
     return sources.values().stream().allMatch(FlowResult.SourceResult::caughtUp);
   }
 
-  FlowResult result(@Nullable Failure failure) {
+  /** Whether a change log has more slices, or has not said. */
+  boolean hasBacklog(Flow settled) {
+    return settled.logs().stream()
+        .anyMatch(input -> !requireNonNull(sources.get(input.key().toString())).caughtUp());
+  }
+
+  /** {@code settled} is the flow with the modes that {@code auto} chose. */
+  FlowResult result(Flow settled, @Nullable Failure failure) {
     return new FlowResult(
-        flow, sources, sinks, slices, Duration.ofNanos(System.nanoTime() - started), failure);
+        settled, sources, sinks, slices, Duration.ofNanos(System.nanoTime() - started), failure);
   }
 }

@@ -48,7 +48,6 @@ class BadInputTest extends MirrorTest {
         Arguments.of(yaml, "password: ", "password:", 2, "a space after the colon"),
         Arguments.of(yaml, "s3cret", "s3cret2", 1, "check 'user' and 'password'"),
         Arguments.of(yaml, "tide-s3cret", "${TIDEMARK_UNSET}", 2, "TIDEMARK_UNSET is not set"),
-        Arguments.of(yaml, "mode: incremental", "mode: cdc", 2, "'mode: cdc' is not supported"),
         Arguments.of(
             yaml,
             "connector: localfiles",
@@ -81,7 +80,6 @@ class BadInputTest extends MirrorTest {
             "'merge'",
             2,
             "files cannot be merged into"),
-        Arguments.of(PIPELINE, "'merge'", "'scd2'", 2, "'strategy: scd2' is not supported"),
         Arguments.of(PIPELINE, "'log',", "'log', path: '../out',", 2, "leaves the root"),
         Arguments.of(PIPELINE, "'dst', 'copy'", "'src', 't'", 2, "both read and written"),
         Arguments.of(

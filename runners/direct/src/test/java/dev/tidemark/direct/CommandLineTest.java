@@ -13,6 +13,7 @@ import dev.tidemark.core.project.RunIdentity;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
+import dev.tidemark.testing.Sql;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -119,15 +120,14 @@ class CommandLineTest extends ProjectTest {
             endsWith("\r\u001b[K")));
   }
 
-  @Test
-  void thePostgresTemplateWorksOnceItsServersAreFilledIn() {
+  private PostgresDb fillIn(String template) {
     PostgresDb db = PostgresServer.shared().newDatabase();
     db.sql()
         .execute(
             "CREATE TABLE orders (id int PRIMARY KEY, updated_at timestamptz)",
             "INSERT INTO orders VALUES (1, '2024-01-01')");
     Folders.delete(folder);
-    tidemark("init", "--template", "postgres").succeeds();
+    tidemark("init", "--template", template).succeeds();
     String yaml = Folders.read(folder.resolve("connections.yml"));
     write(
         "connections.yml",
@@ -135,9 +135,32 @@ class CommandLineTest extends ProjectTest {
             .replaceAll("database: \\w+", "database: " + db.name())
             .replaceAll("user: \\w+", "user: postgres")
             .replaceAll("\\w+_PASSWORD", "TIDEMARK_TEST_PASSWORD"));
+    return db;
+  }
+
+  @Test
+  void thePostgresTemplateWorksOnceItsServersAreFilledIn() {
+    PostgresDb db = fillIn("postgres");
 
     run().warns("TM506", "CREATE INDEX");
 
     assertThat(db.sql().rows("SELECT id FROM mirror.orders"), contains("1"));
+  }
+
+  @Test
+  void theCdcTemplateKeepsAMirrorAndAHistory() {
+    PostgresDb db = fillIn("cdc");
+    tidemark("cdc", "setup").succeeds();
+    run();
+    db.sql().execute("UPDATE orders SET id = 2");
+
+    run().quietly();
+
+    tidemark("cdc", "drop", "app.public.orders", "--yes").succeeds();
+    Sql warehouse = Sql.duckdb(folder.resolve("out/warehouse.duckdb"));
+    assertThat(warehouse.rows("SELECT id FROM orders"), contains("2"));
+    assertThat(
+        warehouse.rows("SELECT id, is_current FROM order_history ORDER BY id"),
+        contains("1|false", "2|true"));
   }
 }

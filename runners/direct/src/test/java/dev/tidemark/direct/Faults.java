@@ -4,6 +4,8 @@ import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.connector.StagingWriter;
+import dev.tidemark.core.log.ChangeLog;
+import dev.tidemark.core.log.Slot;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -18,6 +20,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -129,6 +132,9 @@ final class Faults {
       if (result instanceof StagingWriter || result instanceof BatchReader) {
         return watch(method.getReturnType(), result, entity);
       }
+      if (step.startsWith("slot")) {
+        return ((Optional<?>) result).map(slot -> watch(Slot.class, slot, "slot"));
+      }
       if (!(result instanceof StateStore.Lease)) {
         pass("after " + step);
       }
@@ -152,6 +158,11 @@ final class Faults {
     @Override
     public Sink sink(WriteSpec write) {
       return ACTIVE.get(id).watch(Sink.class, real.sink(write), write.key().toString());
+    }
+
+    @Override
+    public Optional<ChangeLog> log(ReadSpec read) {
+      return real.log(read).map(log -> ACTIVE.get(id).watch(ChangeLog.class, log, "log"));
     }
 
     @Override

@@ -36,7 +36,7 @@ class GraphTest extends MirrorTest {
         workspace.run(),
         1,
         workspace.flows().get(0),
-        new Request(1, false, null, Map.of()),
+        new Request(1, false, null, Map.of(), Map.of()),
         Backends.of(workspace.project()),
         new Site(2, true, new Scratch(folder.toString()), List.of()),
         List.of(0L));

@@ -18,19 +18,20 @@ public final class Main {
     List<String> line = List.of(arguments);
     if (!String.join(" ", line)
         .matches(
-            "(parquet|postgres|backfill|soak|csv-files|parquet-files)("
+            "(parquet|postgres|backfill|cdc|soak|cdc-soak|csv-files|parquet-files)("
                 + " [1-9]\\d{0,8}){0,2}|(flink|spark)( [1-9]\\d{0,8})?")) {
       System.err.println(
-          "usage: src/bench/run parquet|postgres|backfill [ROWS [ROUNDS]], flink|spark [ROWS],"
-              + " csv-files|parquet-files [FILES [ROUNDS]], or soak [KILLS [SEED]]");
+          "usage: src/bench/run parquet|postgres|backfill|cdc [ROWS [ROUNDS]], flink|spark [ROWS],"
+              + " csv-files|parquet-files [FILES [ROUNDS]], or soak|cdc-soak [KILLS [SEED]]");
       System.exit(2);
     }
-    boolean isSoak = line.get(0).equals("soak");
+    boolean isSoak = line.get(0).endsWith("soak");
     int first =
         line.size() > 1
             ? Integer.parseInt(line.get(1))
             : switch (line.get(0)) {
               case "soak" -> 200;
+              case "cdc-soak" -> 50;
               case "flink", "spark" -> 1_500_000;
               case "csv-files", "parquet-files" -> 100_000;
               default -> 5_000_000;
@@ -42,6 +43,8 @@ public final class Main {
     switch (line.get(0)) {
       case "parquet" -> new ParquetLoad(Orders.create(rig, first)).run(second);
       case "postgres" -> new PostgresLoad(Orders.create(rig, first)).run(second);
+      case "cdc" -> new ChangeLoad(Orders.create(rig, first)).run(second);
+      case "cdc-soak" -> new ChangeSoak(rig, new Random(second)).run(first);
       case "backfill" -> new Backfill(Orders.create(rig, first)).run(second);
       case "csv-files", "parquet-files" ->
           new FolderLoad(rig, line.get(0).replace("-files", "")).run(first, second);

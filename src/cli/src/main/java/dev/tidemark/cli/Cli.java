@@ -18,7 +18,8 @@ import picocli.CommandLine.Command;
  */
 @Command(
     name = "tidemark",
-    description = "Copies what changed in a table or a folder into a database or a lake.",
+    description =
+        "Copies what changed in a table, a change log or a folder into a database or a lake.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Cli.Version.class,
@@ -30,14 +31,14 @@ import picocli.CommandLine.Command;
       PlanVerb.class,
       RunVerb.class,
       ResetVerb.class,
-      StateVerb.class
+      StateVerb.class,
+      CdcVerb.class
     },
     footer =
         "%nExit codes: 0 done, 1 a load failed, 2 bad usage or project, 3 fatal or cancelled, 4 an"
             + " entity was busy.")
 public final class Cli {
-  private static final Set<String> LATER_VERBS =
-      Set.of("cdc", "verify", "runs", "report", "completion");
+  private static final Set<String> LATER_VERBS = Set.of("verify", "runs", "report", "completion");
 
   private Cli() {}
 

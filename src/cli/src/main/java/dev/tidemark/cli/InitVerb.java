@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "init", description = "Writes a working project into a folder.")
 final class InitVerb extends Verb {
-  private static final List<String> TEMPLATES = List.of("quickstart", "postgres");
+  private static final List<String> TEMPLATES = List.of("quickstart", "postgres", "cdc");
 
   @Parameters(
       paramLabel = "DIR",
@@ -37,7 +37,7 @@ final class InitVerb extends Verb {
   @Option(
       names = "--template",
       paramLabel = "NAME",
-      description = "quickstart (the default), which needs no server, or postgres.")
+      description = "quickstart (the default), which needs no server; postgres; or cdc.")
   Optional<String> template = Optional.empty();
 
   @Option(
@@ -160,8 +160,10 @@ final class InitVerb extends Verb {
       files.keep();
     }
     terminal.print("Wrote the " + template + " project to " + shown + ".");
-    return template.equals("postgres")
-        ? "edit connections.yml, then tidemark validate --connect"
-        : "tidemark run";
+    return switch (template) {
+      case "postgres" -> "edit connections.yml, then tidemark validate --connect";
+      case "cdc" -> "edit connections.yml, then tidemark cdc setup";
+      default -> "tidemark run";
+    };
   }
 }

@@ -7,7 +7,6 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.project.PipelineSpec;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.flow.Workspace;
 import dev.tidemark.pipelines.job.Observer;
 import dev.tidemark.pipelines.job.Request;
@@ -147,6 +146,7 @@ final class RunVerb extends Verb {
       }
       reporter.runStarted(flows);
       workspace.warnings().forEach(observer::warn);
+      launcher.expect(flows);
       for (Flow flow : flows) {
         if (!errors.isEmpty() && (failFast || host.cancelled().getAsBoolean())) {
           reporter.skipped(flow);
@@ -157,6 +157,7 @@ final class RunVerb extends Verb {
         reporter.completed(result);
         Optional.ofNullable(result.failure()).ifPresent(failure -> errors.add(failure.problem()));
       }
+      launcher.finish();
       reporter.runCompleted(exitCode(errors));
     }
     return exitCode(errors);
@@ -193,6 +194,7 @@ final class RunVerb extends Verb {
     requireRunner(available);
     return new RunOptions(
         maxRuns.orElse(untilCaughtUp ? Integer.MAX_VALUE : parallelSlices),
+        maxRuns.isPresent(),
         parallelSlices,
         fullRefresh,
         from.map(first -> new Request.Range(first, to.orElseThrow())).orElse(null));
@@ -234,12 +236,8 @@ final class RunVerb extends Verb {
           .forEach(pipeline -> chosen.add(pipeline.name()));
     }
     List<Flow> flows = workspace.flowsOf(chosen);
-    if (from.isPresent()
-        && (flows.size() != 1
-            || flows.get(0).inputs().stream().filter(Input::isIncremental).count() != 1)) {
-      throw usage(
-          "--from and --to apply to one cursor",
-          "name one pipeline, which reads one entity incrementally");
+    if (from.isPresent()) {
+      Launcher.requireOneCursor(flows);
     }
     return flows;
   }

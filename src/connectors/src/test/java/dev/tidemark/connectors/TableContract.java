@@ -10,11 +10,14 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Audit;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
@@ -180,5 +183,129 @@ abstract class TableContract extends ConnectorContract {
         is(new Counts(0, 1, 0, 0)));
     assertThat(contents(""), contains("1|a|NULL", "2|c|second"));
     assertThat(warnings, is(empty()));
+  }
+
+  private static Load.Tracking tracking(
+      OnDelete onDelete, boolean history, boolean sweeps, long second) {
+    return new Load.Tracking(onDelete, history, sweeps, second * 1_000_000, false);
+  }
+
+  /** Each change is a key, a value, + or - or ~ for its kind, its second, and what it kept. */
+  private Counts apply(Load.Tracking tracking, String... changes) {
+    Schema staged = Change.of(PAIRS);
+    Batch batch = new Batch(staged);
+    for (String change : changes) {
+      String[] parts = change.split(" ", -1);
+      batch.vector(0).addLong(Long.parseLong(parts[0]));
+      batch.vector(1).addFrom(Samples.of(PAIRS, "0|" + parts[1]).vector(1), 0);
+      batch.vector(2).addLong("+-~".indexOf(parts[2]));
+      batch.vector(3).addLong(Long.parseLong(parts[3]) * 1_000_000);
+      batch
+          .vector(4)
+          .addFrom(Samples.of(PAIRS, parts.length > 4 ? "0|,1," : "0|NULL").vector(1), 0);
+    }
+    long epoch = sink.ledger().epoch();
+    Load load =
+        new Load(
+            Specs.load(200 + (int) epoch, epoch, staged, BY_KEY, false).commit(),
+            epoch,
+            staged,
+            BY_KEY,
+            false,
+            null,
+            tracking);
+    sink.check(load);
+    sink.prepare(load);
+    return sink.publish(
+        load, changes.length == 0 ? List.of() : List.of(Specs.stage(sink, load, 0, batch)), "{}");
+  }
+
+  /** Times are given as their seconds since 1970. */
+  private List<String> dated() {
+    return contents("").stream()
+        .map(row -> row.replaceAll("1970-01-01[ T]00:00:0(\\d(\\.0*1)?)[.0]*(\\+00:00)?", "$1"))
+        .toList();
+  }
+
+  @Test
+  void theLastChangeToAKeyCountsAndASweepDeletesWhatIsNotStaged() {
+    Load.Tracking deletes = tracking(OnDelete.DELETE, false, false, 0);
+    apply(deletes, "1 a + 1", "2 b + 1", "3 c + 1", "4 d + 1", "4 NULL - 2");
+    assertThat(
+        apply(deletes, "1 NULL - 3", "2 NULL - 3", "2 x + 3", "5 e + 4", "9 NULL - 4"),
+        is(new Counts(1, 1, 1, 0)));
+    assertThat(contents(""), contains("2|x", "3|c", "5|e"));
+    assertThat(
+        apply(tracking(OnDelete.DELETE, false, true, 5), "3 c + 5"), is(new Counts(0, 0, 2, 0)));
+    assertThat(apply(tracking(OnDelete.DELETE, false, true, 6)), is(new Counts(0, 0, 1, 0)));
+  }
+
+  @Test
+  void aSoftDeleteKeepsTheLastValuesUntilTheKeyReturns() {
+    commit(BY_KEY, false, "1|a", "2|b", "3|c");
+    Load.Tracking soft = tracking(OnDelete.SOFT, false, false, 0);
+    apply(soft, "1 x + 1", "1 NULL - 2", "2 NULL - 2", "3 NULL - 2", "3 y + 3");
+    assertThat(dated(), contains("1|x|2", "2|b|2", "3|y|NULL"));
+    assertThat(
+        apply(tracking(OnDelete.SOFT, false, true, 4), "2 b + 5"), is(new Counts(1, 0, 1, 0)));
+    assertThat(dated(), contains("1|x|2", "2|b|NULL", "3|y|4"));
+  }
+
+  @Test
+  void aHistoryGetsOneVersionForEachRealChange() {
+    Load.Tracking history = tracking(OnDelete.DELETE, true, false, 0);
+    assertThat(
+        apply(
+            history,
+            "1 a + 1",
+            "1 a + 2",
+            "1 NULL + 3",
+            "2 x + 1",
+            "2 b + 1",
+            "3 c + 1",
+            "3 NULL - 2"),
+        is(new Counts(3, 1, 1, 0)));
+    assertThat(
+        apply(history, "1 NULL + 4", "2 NULL - 4", "2 NULL - 5", "2 b + 6", "3 NULL - 6"),
+        is(new Counts(1, 0, 1, 0)));
+    apply(history, "2 late + 5", "2 later + 6");
+    assertThat(
+        apply(tracking(OnDelete.DELETE, true, true, 7), "2 later + 7"), is(new Counts(0, 0, 1, 0)));
+    assertThat(
+        dated().stream()
+            .map(row -> row.replaceFirst("true$", "1").replaceFirst("false$", "0"))
+            .toList(),
+        contains(
+            "1|NULL|3|7|0",
+            "1|a|1|3|0",
+            "2|b|1|4|0",
+            "2|b|6|6.000001|0",
+            "2|later|6.000001|NULL|1",
+            "3|c|1|2|0"));
+  }
+
+  @Test
+  void aValueThatALogLeftOutIsTheOneBeforeIt() {
+    Load.Tracking deletes = tracking(OnDelete.DELETE, false, false, 0);
+    apply(deletes, "1 old + 1", "2 old + 1");
+    apply(
+        deletes,
+        "1 looked + 2 kept",
+        "2 new + 2",
+        "2 NULL ~ 3 kept",
+        "3 looked + 3 kept",
+        "4 NULL ~ 3 kept");
+    assertThat(contents(""), contains("1|old", "2|new", "3|looked"));
+  }
+
+  @Test
+  void aTableThatIsNoHistoryIsNotMadeOne() {
+    commit(BY_KEY, false, "1|a");
+    assertThat(
+        assertThrows(
+                TidemarkException.class,
+                () -> apply(tracking(OnDelete.DELETE, true, false, 0), "1 b + 1"))
+            .getMessage(),
+        containsString("is not a history"));
   }
 }

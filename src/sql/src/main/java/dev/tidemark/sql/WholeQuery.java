@@ -11,6 +11,7 @@ import dev.tidemark.duck.DuckQuery;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -30,13 +31,18 @@ public final class WholeQuery {
         IntStream.range(0, input.size()).mapToObj(i -> input.get(i).named("c" + i)).toList());
   }
 
-  /** Gives {@code output} the whole answer. A source with no files has no rows. */
+  /**
+   * Gives {@code output} the whole answer. A source with no files has no rows.
+   *
+   * @param latestBy for a source of which only the last row of each key counts, that key
+   */
   public static void run(
       BoundQuery bound,
       Function<EntityKey, List<Path>> files,
       int threads,
       Path spill,
-      Consumer<Batch> output) {
+      Consumer<Batch> output,
+      Map<EntityKey, List<String>> latestBy) {
     try (Duck duck = Duck.inMemory(threads, spill)) {
       Views.createAll(
           duck,
@@ -46,7 +52,8 @@ public final class WholeQuery {
                 files.apply(entity).stream().map(Duck::fileLiteral).collect(joining(", "));
             return list.isEmpty()
                 ? Duck.none(schema)
-                : Duck.typed(schema, "read_parquet([" + list + "], hive_partitioning = false)");
+                : Duck.typed(schema, "read_parquet([" + list + "], hive_partitioning = false)")
+                    + latest(schema, latestBy.getOrDefault(entity, List.of()));
           });
       try (BatchReader result =
           duck.read(new DuckQuery(bound.sql(), bound.actual(), bound.output()), bound::failed)) {
@@ -55,5 +62,17 @@ public final class WholeQuery {
     } catch (SQLException e) {
       throw bound.failed(e);
     }
+  }
+
+  private static String latest(Schema schema, List<String> key) {
+    return key.isEmpty()
+        ? ""
+        : key.stream()
+            .map(name -> "#" + (schema.indexOf(name) + 1))
+            .collect(
+                joining(
+                    ", ",
+                    " QUALIFY row_number() OVER (PARTITION BY ",
+                    " ORDER BY file_index DESC, file_row_number DESC) = 1"));
   }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark.testing;
 
+import java.util.concurrent.locks.LockSupport;
+
 /** One database of a {@link PostgresServer}. */
 public record PostgresDb(int port, String name) {
   public Sql sql() {
@@ -25,5 +27,16 @@ public record PostgresDb(int port, String name) {
         + PostgresServer.USER
         + ", password: "
         + PostgresServer.PASSWORD;
+  }
+
+  /** Drops its replication slots, which would keep the whole server's log. */
+  public void dropSlots() {
+    String slots = " FROM pg_replication_slots WHERE database = current_database()";
+    while (!sql()
+        .rows("SELECT pg_terminate_backend(active_pid)" + slots + " AND active")
+        .isEmpty()) {
+      LockSupport.parkNanos(10_000_000);
+    }
+    sql().execute("SELECT pg_drop_replication_slot(slot_name)" + slots);
   }
 }

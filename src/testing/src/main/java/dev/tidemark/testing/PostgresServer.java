@@ -66,6 +66,8 @@ public final class PostgresServer {
         timezone = 'UTC'
         log_timezone = 'UTC'
         max_prepared_transactions = 4
+        wal_level = logical
+        max_replication_slots = 40
         """
                 .replace("%s", Integer.toString(port))
             + settings,

@@ -6,6 +6,7 @@ import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.core.project.Sync;
 import dev.tidemark.pipelines.flow.Flow;
 import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.flow.Output;
@@ -93,6 +94,9 @@ public final class JsonReporter extends Reporter {
             status,
             source.rows(),
             Stream.of(input).filter(Input::isIncremental).toList())
+        .put(
+            "mode",
+            input.bounds() == null ? input.read().sync().options().get(Sync.MODE) : "incremental")
         .put("watermarkBefore", Objects.toString(source.before(), null));
   }
 

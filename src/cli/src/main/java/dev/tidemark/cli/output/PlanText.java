@@ -1,10 +1,13 @@
 package dev.tidemark.cli.output;
 
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.flow.Flow;
+import dev.tidemark.pipelines.log.LogIncrement;
+import dev.tidemark.pipelines.log.Snapshot;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Reading;
@@ -64,6 +67,17 @@ public final class PlanText {
             .orElseThrow()
             .base();
     Cursor cursor = increment.cursor();
+    if (increment instanceof LogIncrement) {
+      lines.add(
+          entity
+              + (increment instanceof Snapshot
+                  ? ": a snapshot in "
+                      + splits.apply(0)
+                      + rows
+                      + ", and from then on its change log"
+                  : ": its change log, from " + Words.value(base.watermark())));
+      return;
+    }
     lines.add(
         entity
             + ": incremental "
@@ -86,6 +100,9 @@ public final class PlanText {
     Strategy strategy = target.output().write().strategy();
     return strategy.label()
         + (load.merge() == null ? "" : " on " + String.join(", ", load.merge().keys()))
+        + (load.tracking() == null || load.tracking().onDelete() == OnDelete.IGNORE
+            ? ""
+            : ", on_delete: " + load.tracking().onDelete().label())
         + (load.empties() && strategy != Strategy.REPLACE ? ", after emptying it" : "");
   }
 }

@@ -65,6 +65,8 @@ public abstract class Reporter implements AutoCloseable {
 
   void publishing(String sink) {}
 
+  void spooled(String connection, long changes) {}
+
   public final synchronized void started(Flow flow) {
     rows.clear();
     expected.clear();
@@ -153,6 +155,15 @@ public abstract class Reporter implements AutoCloseable {
       }
 
       @Override
+      public void spooled(String connection, long changes) {
+        synchronized (Reporter.this) {
+          if (isDue()) {
+            Reporter.this.spooled(connection, changes);
+          }
+        }
+      }
+
+      @Override
       public boolean isCancelled() {
         return cancelled.getAsBoolean();
       }
@@ -161,13 +172,22 @@ public abstract class Reporter implements AutoCloseable {
 
   private synchronized void count(String entity, long more) {
     long total = rows.merge(entity, more, Long::sum);
-    long now = System.nanoTime();
-    if (more > 0 && now - lastShown >= tick.toNanos()) {
-      lastShown = now;
+    if (more > 0 && isDue()) {
       progress(
           new Meter(
-              entity, total, expected.getOrDefault(entity, 0L), Duration.ofNanos(now - flowStart)));
+              entity,
+              total,
+              expected.getOrDefault(entity, 0L),
+              Duration.ofNanos(lastShown - flowStart)));
     }
+  }
+
+  /** Whether it is time to show progress again, which it then takes as shown. */
+  private boolean isDue() {
+    long now = System.nanoTime();
+    boolean isDue = now - lastShown >= tick.toNanos();
+    lastShown = isDue ? now : lastShown;
+    return isDue;
   }
 
   @Override

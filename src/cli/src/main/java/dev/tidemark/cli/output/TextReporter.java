@@ -67,6 +67,11 @@ public final class TextReporter extends Reporter {
   }
 
   @Override
+  void spooled(String connection, long changes) {
+    terminal.status(connection + ": reading the log, " + Words.count(changes, "change"));
+  }
+
+  @Override
   void warning(Problem warning) {
     terminal.report(warning);
   }
@@ -82,6 +87,9 @@ public final class TextReporter extends Reporter {
     if (failure != null && errors.add(failure.problem())) {
       terminal.report(failure.problem());
     }
+    result.flow().inputs().stream()
+        .filter(input -> input.read().sync().wasChosen())
+        .forEach(input -> summary.add(input.key() + ": 'mode: auto' reads it " + input.manner()));
     result.flow().outputs().forEach(output -> summary.add(line(result, output)));
     String entities =
         result.flow().inputs().stream()

@@ -26,7 +26,15 @@ public final class Words {
     return value == null ? "none" : value.toString();
   }
 
-  static String time(Duration duration) {
+  public static String bytes(long count) {
+    List<String> units = List.of("kB", "MB", "GB", "TB");
+    int unit = Math.min(units.size(), (Long.toString(count).length() - 1) / 3);
+    return unit == 0
+        ? count + " B"
+        : String.format(Locale.ROOT, "%.1f %s", count / Math.pow(1000, unit), units.get(unit - 1));
+  }
+
+  public static String time(Duration duration) {
     if (duration.toMinutes() == 0) {
       return String.format(Locale.ROOT, "%.1f s", duration.toMillis() / 1000.0);
     }

@@ -20,6 +20,7 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.UUID;
 
 /** Stages rows with JDBC batches. */
 final class GenericStage extends TableStage {
@@ -40,7 +41,7 @@ final class GenericStage extends TableStage {
 
   @Override
   public StagingWriter writer(Load load, int split) {
-    key = load.key();
+    key = load.primaryKey();
     return super.writer(load, split);
   }
 

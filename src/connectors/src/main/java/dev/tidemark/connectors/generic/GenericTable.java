@@ -282,16 +282,27 @@ final class GenericTable implements Table {
   }
 
   @Override
-  public String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
+    return merge(table, source, on, condition)
+        + "UPDATE SET "
+        + TargetColumn.assignments(values, "");
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return merge(name(), source, on, condition) + "DELETE";
+  }
+
+  private static String merge(String table, String source, String on, String condition) {
     return "MERGE INTO "
-        + name()
+        + table
         + " t USING "
-        + stage
+        + source
         + " s ON ("
-        + sameKey
-        + ") WHEN MATCHED AND "
+        + on
+        + " AND "
         + condition
-        + " THEN UPDATE SET "
-        + TargetColumn.assignments(this, values, "");
+        + ") WHEN MATCHED THEN ";
   }
 }

@@ -5,12 +5,14 @@ import dev.tidemark.connectors.staging.VectorBytes;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -25,13 +27,13 @@ import org.jspecify.annotations.Nullable;
  * Batches on disk as they are in memory: a version, then for each batch its row count and its
  * vectors, then a zero and a checksum.
  */
-final class BatchFile {
+public final class BatchFile {
   private static final int FORMAT = 1;
   private static final int BUFFER_BYTES = 1 << 16;
 
   private BatchFile() {}
 
-  static BatchEncoder encoder(OutputStream file) throws IOException {
+  public static BatchEncoder encoder(OutputStream file) throws IOException {
     CRC32 checksum = new CRC32();
     DataOutputStream out =
         new DataOutputStream(
@@ -62,26 +64,30 @@ final class BatchFile {
   /** Reads a file back. The checksum is tested at its end, so use the rows in a transaction. */
   static BatchReader read(Path file, Schema schema) {
     try {
-      return new Decoder(file, schema);
+      return read(Files.newInputStream(file), file.toString(), schema);
     } catch (IOException e) {
       throw Stage.lost(Problem.reason(e));
     }
   }
 
+  /** The same for a stream, which it closes. */
+  public static BatchReader read(InputStream stream, String file, Schema schema) {
+    return new Decoder(stream, file, schema);
+  }
+
   private static final class Decoder implements BatchReader {
-    private final Path file;
+    private final String file;
     private final Batch batch;
     private final CRC32 checksum = new CRC32();
     private final DataInputStream in;
     private boolean started;
 
-    Decoder(Path file, Schema schema) throws IOException {
+    Decoder(InputStream stream, String file, Schema schema) {
       this.file = file;
       batch = new Batch(schema);
       in =
           new DataInputStream(
-              new CheckedInputStream(
-                  new BufferedInputStream(Files.newInputStream(file), BUFFER_BYTES), checksum));
+              new CheckedInputStream(new BufferedInputStream(stream, BUFFER_BYTES), checksum));
     }
 
     @Override
@@ -103,6 +109,8 @@ final class BatchFile {
           VectorBytes.get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
         }
         return batch;
+      } catch (TidemarkException e) {
+        throw e;
       } catch (IOException | RuntimeException e) {
         throw Stage.lost(file + " is damaged").because(e);
       }

@@ -78,24 +78,27 @@ public final class RowReader implements BatchReader {
   public List<Remark> remarks() {
     return IntStream.range(0, nulled.length)
         .filter(i -> nulled[i] > 0)
-        .mapToObj(
-            i ->
-                new Remark(
-                    new Problem(
-                        Code.READ_AS_NULL,
-                        "column "
-                            + Problem.show(batch.schema().get(i).name())
-                            + " of "
-                            + read.key()
-                            + " holds 0000-00-00 in "
-                            + Remark.COUNT
-                            + ", which is read as NULL",
-                        read.place(),
-                        "correct the dates at the source, or declare the column as varchar under"
-                            + " 'columns' to keep them"),
-                    "row",
-                    nulled[i]))
+        .mapToObj(i -> zeroDates(read, batch.schema().get(i).name(), nulled[i]))
         .toList();
+  }
+
+  /** Counts dates that are on no calendar. */
+  public static Remark zeroDates(ReadSpec read, String column, long rows) {
+    return new Remark(
+        new Problem(
+            Code.READ_AS_NULL,
+            "column "
+                + Problem.show(column)
+                + " of "
+                + read.key()
+                + " holds 0000-00-00 in "
+                + Remark.COUNT
+                + ", which is read as NULL",
+            read.place(),
+            "correct the dates at the source, or declare the column as varchar under 'columns' to"
+                + " keep them"),
+        "row",
+        rows);
   }
 
   @Override

@@ -9,22 +9,30 @@ import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Kind;
-import dev.tidemark.core.type.Schema;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Leaves one staged row for each key of a merge, and says which of two rows comes later. */
-record StagedKeys(Session session, Table table, Load load, Load.Merge merge, String staged) {
+/**
+ * Leaves one staged row for each key of a merge, and says which of two rows comes later.
+ *
+ * @param loose the keys whose spellings the target takes for one
+ */
+record StagedKeys(
+    Session session, Table table, Load load, Load.Merge merge, String staged, Set<String> loose) {
+  static final String TAG = Identifiers.quote(Stage.TAG);
+
   /** Refuses NULL keys, removes the rows that lose to another, and says how many did. */
   long settle() {
+    return check() ? keepBest("") : 0;
+  }
+
+  /** Refuses NULL keys, and says whether a key repeats, if that is allowed. */
+  boolean check() {
     for (String name : merge.keys()) {
-      if (session
-          .first(
-              table.limitOne(
-                  "SELECT 1 FROM " + staged + " WHERE " + Identifiers.quote(name) + " IS NULL"))
-          .isPresent()) {
+      if (has(Identifiers.quote(name) + " IS NULL")) {
         throw new TidemarkException(
             Code.BAD_KEY,
             "the merge key " + Problem.show(name) + " is NULL in a row",
@@ -32,27 +40,20 @@ record StagedKeys(Session session, Table table, Load load, Load.Merge merge, Str
             "correct the row at the source, or filter it out in the SQL");
       }
     }
-    Schema key = load.key();
-    String keys =
-        key.columns().stream()
-            .map(column -> table.exact(Identifiers.quote(column.name()), table.typeOf(column, key)))
-            .collect(joining(", "));
+    String names = Identifiers.quoteAll(merge.keys());
     List<List<String>> repeated =
         session.rows(
             table.limitOne(
                 table.selectManyGroups()
                     + " "
-                    + Identifiers.quoteAll(key.names())
+                    + names
                     + " FROM "
                     + staged
                     + " GROUP BY "
-                    + Identifiers.quoteAll(key.names())
-                    + (keys.equals(Identifiers.quoteAll(key.names())) ? "" : ", " + keys)
+                    + names
+                    + (keys().equals(names) ? "" : ", " + keys())
                     + " HAVING count(*) > 1"));
-    if (repeated.isEmpty()) {
-      return 0;
-    }
-    if (merge.refusesRepeats()) {
+    if (!repeated.isEmpty() && merge.refusesRepeats()) {
       throw new TidemarkException(
           Code.BAD_KEY,
           "the key ("
@@ -63,29 +64,66 @@ record StagedKeys(Session session, Table table, Load load, Load.Merge merge, Str
           null,
           "correct the rows, or remove 'duplicates: fail' to keep the latest");
     }
-    String tag = Identifiers.quote(Stage.TAG);
+    return !repeated.isEmpty();
+  }
+
+  /** Whether some staged row meets a condition. */
+  boolean has(String condition) {
+    return session
+        .first(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition))
+        .isPresent();
+  }
+
+  /** What to group staged rows by, so that each group is one row of the target. */
+  String keys() {
+    return load.key().columns().stream()
+        .map(
+            column ->
+                loose.contains(column.name())
+                    ? Identifiers.quote(column.name())
+                    : table.exact(
+                        Identifiers.quote(column.name()), table.typeOf(column, load.primaryKey())))
+        .collect(joining(", "));
+  }
+
+  /**
+   * Keeps the winner among the rows that agree in their keys and, unless it is empty, in {@code
+   * also}.
+   */
+  long keepBest(String also) {
     String order =
-        Stream.concat(merge.orderBy().stream().map(this::highestFirst), Stream.of(tag + " DESC"))
+        Stream.concat(merge.orderBy().stream().map(this::highestFirst), Stream.of(TAG + " DESC"))
             .collect(joining(", "));
-    String ranked =
+    return remove(
         "SELECT "
-            + tag
+            + TAG
+            + " FROM (SELECT "
+            + TAG
             + ", row_number() OVER (PARTITION BY "
-            + keys
+            + keys()
+            + (also.isEmpty() ? "" : ", " + also)
             + " ORDER BY "
             + order
             + ") AS tidemark_rank FROM "
-            + staged;
-    return session.execute(
-        "DELETE FROM "
             + staged
-            + " WHERE "
-            + tag
-            + " IN (SELECT "
-            + tag
-            + " FROM ("
-            + ranked
-            + ") ranked WHERE tidemark_rank > 1)");
+            + ") ranked WHERE tidemark_rank > 1");
+  }
+
+  /** Removes the rows whose tags a query gives. */
+  long remove(String tags) {
+    return session.execute("DELETE FROM " + staged + " WHERE " + isAmong(tags));
+  }
+
+  /** MySQL reads a table that it is changing only through a query that it has to copy. */
+  static String isAmong(String tags) {
+    return TAG
+        + " IN (SELECT "
+        + TAG
+        + " FROM (SELECT DISTINCT "
+        + TAG
+        + " FROM ("
+        + tags
+        + ") found) copied)";
   }
 
   /** A number that is stored as its text must not sort as text. */

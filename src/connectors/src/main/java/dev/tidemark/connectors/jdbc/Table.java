@@ -2,9 +2,11 @@ package dev.tidemark.connectors.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Identifiers;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -96,16 +98,45 @@ public interface Table extends TableDefinition {
    * condition.
    */
   default String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
+    return assign(name(), TargetColumn.offers(this, values), stage, sameKey, condition);
+  }
+
+  /**
+   * The statement that sets columns of a table {@code t}, in the rows that have a match in {@code
+   * s}.
+   *
+   * @param values by quoted name
+   * @param source a table, or a query in brackets
+   */
+  default String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
     return "UPDATE "
-        + name()
+        + table
         + " AS t SET "
-        + TargetColumn.assignments(this, values, "")
+        + TargetColumn.assignments(values, "")
         + " FROM "
-        + stage
+        + source
         + " AS s WHERE "
-        + sameKey
+        + on
         + " AND "
         + condition;
+  }
+
+  /** The statement that deletes the rows that have a match in {@code s}. */
+  default String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return "DELETE FROM "
+        + name()
+        + " AS t USING "
+        + source
+        + " AS s WHERE "
+        + on
+        + " AND "
+        + condition;
+  }
+
+  /** A moment, in microseconds since 1970, as a value of a column that holds those. */
+  default String moment(long micros, String type) {
+    return cast(literal(Times.timestamp(micros, ' ', true)), type);
   }
 
   /** The statement that inserts the rows of a query. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.core.connector.Audit;
+import dev.tidemark.core.connector.Bookkeeping;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.SchemaPolicy;
 import dev.tidemark.core.problem.Code;
@@ -35,6 +36,7 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
 
   /** Refuses a table that cannot take the load, and says what {@link #fit} would do to it. */
   List<Problem> check() {
+    requireFreeNames();
     List<Problem> warnings = new ArrayList<>();
     changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
     if (load.merge() != null && exists()) {
@@ -58,10 +60,14 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
   /** Creates the table if it is new, and else alters it. */
   void fit(boolean isNew) {
     if (isNew) {
-      session.execute(table.create(table.name(), load.published(), load.key()));
+      session.execute(table.create(table.name(), wanted(Set.of()), load.primaryKey()));
     } else {
       changes().forEach(change -> session.execute(change.statement()));
     }
+  }
+
+  private boolean isOurs(Column column) {
+    return isAudit(column) || !load.published().columns().contains(column);
   }
 
   boolean isAudit(Column column) {
@@ -70,12 +76,44 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
 
   /** The published columns that the table has, each with the one that takes it. */
   List<TargetColumn> columns() {
-    return match(table.columnsOf(table.simpleName()));
+    return match(load.published(), table.columnsOf(table.simpleName()));
   }
 
-  private List<TargetColumn> match(Map<String, String> existing) {
-    Schema staged = load.published();
-    Schema key = load.key();
+  /**
+   * The columns that the table has for its deletes or its history, in the order of {@link
+   * Bookkeeping#of}.
+   */
+  List<TargetColumn> bookkeeping() {
+    Map<String, String> existing = table.columnsOf(table.simpleName());
+    return match(Bookkeeping.of(load, existing.keySet()), existing);
+  }
+
+  private Schema wanted(Set<String> existing) {
+    return new Schema(
+        Stream.of(load.published(), Bookkeeping.of(load, existing))
+            .flatMap(part -> part.columns().stream())
+            .toList());
+  }
+
+  private void requireFreeNames() {
+    for (String name : Bookkeeping.of(load, Set.of()).names()) {
+      if (load.published().names().stream().anyMatch(name::equalsIgnoreCase)) {
+        throw new TidemarkException(
+            Code.BAD_NAMES,
+            (load.keepsHistory() ? "scd2" : "'on_delete: soft'")
+                + " adds "
+                + Problem.show(name)
+                + " to "
+                + write.key()
+                + ", but the query has a column of that name",
+            write.place(),
+            "rename that one with AS, or leave it out with EXCLUDE");
+      }
+    }
+  }
+
+  private List<TargetColumn> match(Schema staged, Map<String, String> existing) {
+    Schema key = load.primaryKey();
     Schema names =
         new Schema(existing.keySet().stream().map(name -> Column.of(name, DataType.TEXT)).toList());
     return staged.columns().stream()
@@ -101,11 +139,19 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
     if (existing.isEmpty()) {
       return List.of();
     }
-    List<TargetColumn> matched = match(existing);
+    Schema wanted = wanted(existing.keySet());
+    List<TargetColumn> matched = match(wanted, existing);
     matched.forEach(this::requireSameClock);
     Set<Column> known = matched.stream().map(TargetColumn::staged).collect(Collectors.toSet());
-    Schema added = load.published().filter(column -> !known.contains(column));
-    requireAllowed(added.filter(column -> !isAudit(column)));
+    Schema added = wanted.filter(column -> !known.contains(column));
+    if (load.keepsHistory() && !known.containsAll(Bookkeeping.of(load, Set.of()).columns())) {
+      throw new TidemarkException(
+          Code.SCHEMA_CHANGED,
+          table.name() + " is not a history: it lacks valid_from, valid_to or is_current",
+          null,
+          "name a new table for scd2, or drop this one");
+    }
+    requireAllowed(added.filter(column -> !isOurs(column)));
     List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
     if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
       matched.forEach(
@@ -138,7 +184,7 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
     String type = table.typeOf(column);
     return new Change(
         table.addColumn(Identifiers.quote(column.name()), type),
-        isAudit(column)
+        isOurs(column)
             ? null
             : warning(
                 "gets the new column " + Problem.show(column.name()) + " as " + type,

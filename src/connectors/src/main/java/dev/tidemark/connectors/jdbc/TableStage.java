@@ -79,7 +79,7 @@ public abstract class TableStage implements Stage {
   @Override
   public void prepare(Load load) {
     List<String> parts =
-        new ArrayList<>(table.definitions(load.staged().plus(TAG_COLUMN), load.key()));
+        new ArrayList<>(table.definitions(load.staged().plus(TAG_COLUMN), load.primaryKey()));
     parts.addAll(constraints(load));
     if (!exists(load)) {
       session.define(

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Identifiers;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A staged column, and the column of the target that takes it.
@@ -13,14 +15,23 @@ import java.util.List;
  * @param type as the target's does
  */
 public record TargetColumn(Column staged, String stagedType, String name, String type) {
-  /**
-   * What follows SET to write the offered values. {@code prefix} goes before each of the target's
-   * columns.
-   */
-  public static String assignments(Table table, List<TargetColumn> values, String prefix) {
-    return values.stream()
-        .map(column -> prefix + column.quoted() + " = " + column.offered(table))
+  /** The offered values, by the quoted name of the target's column. */
+  public static Map<String, String> offers(Table table, List<TargetColumn> columns) {
+    Map<String, String> values = new LinkedHashMap<>();
+    columns.forEach(column -> values.put(column.quoted(), column.offered(table)));
+    return values;
+  }
+
+  /** What follows SET. {@code prefix} goes before each column. */
+  public static String assignments(Map<String, String> values, String prefix) {
+    return values.entrySet().stream()
+        .map(value -> prefix + value.getKey() + " = " + value.getValue())
         .collect(joining(", "));
+  }
+
+  /** The same column of the target, given another of the stage. */
+  TargetColumn from(String stagedName) {
+    return new TargetColumn(staged.named(stagedName), stagedType, name, type);
   }
 
   public String quoted() {

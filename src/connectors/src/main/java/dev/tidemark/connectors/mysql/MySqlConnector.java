@@ -3,6 +3,7 @@ package dev.tidemark.connectors.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.LogReads;
 import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.TableName;
@@ -12,10 +13,12 @@ import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.connector.Location;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import java.util.List;
+import java.util.Optional;
 
 /** The {@code mysql} connector, which serves MariaDB too. */
 public final class MySqlConnector implements Connector {
@@ -60,7 +63,14 @@ public final class MySqlConnector implements Connector {
   }
 
   @Override
+  public Optional<ChangeLog> log(ReadSpec read, String project) {
+    return Optional.of(new MySqlLog(read));
+  }
+
+  @Override
   public Source source(ReadSpec read) {
+    LogReads.check(read, List.of(), List.of(DatabaseReads.QUERY));
+    LogReads.refuseSlot(read);
     MySqlDatabase database = new MySqlDatabase(read.connection(), false);
     return new MySqlSource(read, database, Session.toRead(database, read));
   }

@@ -70,6 +70,14 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
     return Servers.address(spec, PORT);
   }
 
+  int port() {
+    return spec.options().get(PORT);
+  }
+
+  String user() {
+    return spec.options().find(USER).orElseGet(() -> System.getProperty("user.name"));
+  }
+
   String database() {
     return spec.options().get(Servers.DATABASE);
   }
@@ -109,7 +117,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
                         + (toWrite
                             ? "ISOLATION LEVEL READ COMMITTED"
                             : "ISOLATION LEVEL REPEATABLE READ, READ ONLY")))
-            .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name"))),
+            .withUsername(user()),
         spec);
   }
 

@@ -36,7 +36,7 @@ abstract class MySqlDefinition implements TableDefinition {
   private static final int CHARACTER_BYTES = 4;
 
   /** One of the values of an enum or a set. */
-  private static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
+  static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
 
   final Session session;
   final String database;

@@ -22,6 +22,8 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Field;
 
 /**
@@ -142,9 +144,15 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
     return true;
   }
 
-  /** Reads {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, whose fields have fixed places. */
   private static boolean readMoment(ResultSet row, int column, Vector into) throws SQLException {
-    String text = row.getString(column);
+    return addMoment(row.getString(column), into);
+  }
+
+  /**
+   * Reads {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, whose fields have fixed places. It says false for
+   * a zero date.
+   */
+  static boolean addMoment(@Nullable String text, Vector into) {
     if (text == null
         || (text.startsWith(ZERO_DATE) && text.chars().noneMatch(c -> c > '0' && c <= '9'))) {
       into.addNull();

@@ -64,11 +64,7 @@ final class MySqlSource implements Source {
       List<MySqlColumn> found =
           isQuery ? MySqlColumn.ofQuery(session, sql) : MySqlColumn.ofTable(session, sql);
       if (found.isEmpty()) {
-        throw DatabaseReads.noSuchTable(
-            read,
-            session.column("SHOW TABLES").stream()
-                .filter(name -> !name.startsWith("tidemark_"))
-                .toList());
+        throw noSuchTable(session, read);
       }
       List<String> key =
           indexes().stream()
@@ -87,6 +83,14 @@ final class MySqlSource implements Source {
               seesKey ? key : List.of());
     }
     return relation;
+  }
+
+  static TidemarkException noSuchTable(Session session, ReadSpec read) {
+    return DatabaseReads.noSuchTable(
+        read,
+        session.column("SHOW TABLES").stream()
+            .filter(name -> !name.startsWith("tidemark_"))
+            .toList());
   }
 
   /**

@@ -37,9 +37,17 @@ final class MySqlStage extends TableStage {
   @Override
   protected List<String> constraints(Load load) {
     String primary = "PRIMARY KEY (" + TAG + ")";
-    return lacksIndex(load)
+    return needsIndex(load)
         ? List.of(primary, "INDEX (" + Identifiers.quoteAll(load.key().names()) + ")")
         : List.of(primary);
+  }
+
+  /** A sweep looks each row of the target up in the stage. */
+  private boolean needsIndex(Load load) {
+    return lacksIndex(load)
+        || (load.tracking() != null
+            && load.tracking().sweeps()
+            && !table.columnsOf(table.simpleName()).isEmpty());
   }
 
   private boolean lacksIndex(Load load) {

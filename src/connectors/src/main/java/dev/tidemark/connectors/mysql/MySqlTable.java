@@ -10,6 +10,7 @@ import dev.tidemark.connectors.jdbc.Table;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.core.batch.JsonText;
+import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Kind;
 import java.io.IOException;
@@ -292,17 +293,28 @@ final class MySqlTable extends MySqlDefinition implements Table {
   }
 
   @Override
-  public String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
     return "UPDATE "
-        + stage
+        + source
         + " s JOIN "
-        + name()
+        + table
         + " t ON "
-        + sameKey
+        + on
         + " SET "
-        + TargetColumn.assignments(this, values, "t.")
+        + TargetColumn.assignments(values, "t.")
         + " WHERE "
         + condition;
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return "DELETE t FROM " + source + " s JOIN " + name() + " t ON " + on + " WHERE " + condition;
+  }
+
+  @Override
+  public String moment(long micros, String type) {
+    return literal(Times.timestamp(micros, ' ', false));
   }
 
   /** MariaDB may answer NOT EXISTS by copying every key of the target. */

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.LogReads;
 import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.TableName;
@@ -10,11 +11,13 @@ import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.connector.Location;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import java.util.List;
+import java.util.Optional;
 
 /** The {@code postgres} connector. */
 public final class PostgresConnector implements Connector {
@@ -37,8 +40,7 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Option.withLater(
-        List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT), "publication");
+    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT, Publications.OPTION);
   }
 
   @Override
@@ -63,7 +65,13 @@ public final class PostgresConnector implements Connector {
   }
 
   @Override
+  public Optional<ChangeLog> log(ReadSpec read, String project) {
+    return Optional.of(new PostgresLog(read, project));
+  }
+
+  @Override
   public Source source(ReadSpec read) {
+    LogReads.check(read, List.of(Publications.OPTION), List.of(DatabaseReads.QUERY));
     return new PostgresSource(
         read, Session.toRead(new PostgresDatabase(read.connection(), true), read));
   }

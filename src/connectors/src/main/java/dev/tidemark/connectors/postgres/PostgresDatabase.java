@@ -54,6 +54,11 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
 
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
+    return configuration("");
+  }
+
+  /** The same with more of the driver's properties, each after a semicolon. */
+  JdbcIO.DataSourceConfiguration configuration(String properties) {
     Options options = spec.options();
     String session =
         "SET TimeZone = 'UTC'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 3; SET"
@@ -77,7 +82,8 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
                     + ";connectTimeout="
                     + timeout
                     + ";loginTimeout="
-                    + timeout)
+                    + timeout
+                    + properties)
             .withConnectionInitSqls(List.of(session))
             .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name")));
     return Servers.withPassword(configuration, spec);

@@ -14,6 +14,7 @@ import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
@@ -67,17 +68,21 @@ final class PostgresSource implements Source {
   @Override
   public Description describe() {
     if (!isQuery && session.first("SELECT " + oid()).orElseThrow().isEmpty()) {
-      throw DatabaseReads.noSuchTable(
-          read,
-          session.column(
-              "SELECT table_schema || '.' || table_name FROM information_schema.tables WHERE"
-                  + " table_schema NOT IN ('pg_catalog', 'information_schema') AND table_name NOT"
-                  + " LIKE 'tidemark\\_%' ORDER BY 1 LIMIT 5000"));
+      throw noSuchTable(session, read);
     }
     Schema columns = PostgresTypes.describe(session, relation);
     List<String> key = primaryKey();
     return new Description(
         columns, key, Partitions.column(read, columns, key).stream().toList(), origin(), List.of());
+  }
+
+  static TidemarkException noSuchTable(Session session, ReadSpec read) {
+    return DatabaseReads.noSuchTable(
+        read,
+        session.column(
+            "SELECT table_schema || '.' || table_name FROM information_schema.tables WHERE"
+                + " table_schema NOT IN ('pg_catalog', 'information_schema') AND table_name NOT"
+                + " LIKE 'tidemark\\_%' ORDER BY 1 LIMIT 5000"));
   }
 
   private List<String> primaryKey() {

@@ -7,6 +7,7 @@ import dev.tidemark.connectors.jdbc.Stage;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
+import dev.tidemark.core.log.Change;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
 import java.sql.SQLException;
@@ -112,7 +113,14 @@ final class PostgresStage implements Stage {
     }
     Load.Merge merge = load.merge();
     if (merge != null) {
-      session.execute("ANALYZE " + stage + " (" + Identifiers.quoteAll(merge.keys()) + ")");
+      session.execute(
+          "ANALYZE "
+              + stage
+              + " ("
+              + Identifiers.quoteAll(merge.keys())
+              + (load.tracking() == null ? "" : ", " + TAG)
+              + (load.isOfLog() ? ", " + Change.KIND.name() : "")
+              + ")");
     }
     return stage;
   }

@@ -166,6 +166,25 @@ record SqliteTable(Session session, DatabaseFile file, String simpleName) implem
     return " LEFT JOIN " + name() + " AS t ON " + sameKey + " WHERE t." + key + " IS NULL";
   }
 
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return "DELETE FROM "
+        + name()
+        + " WHERE ("
+        + keys.stream().map(TargetColumn::quoted).collect(joining(", "))
+        + ") IN (SELECT "
+        + keys.stream().map(TargetColumn::held).collect(joining(", "))
+        + " FROM "
+        + source
+        + " AS s JOIN "
+        + name()
+        + " AS t ON "
+        + on
+        + " WHERE "
+        + condition
+        + ")";
+  }
+
   void load(String stage, Batch batch) {
     Schema schema = batch.schema();
     try (PreparedStatement insert =

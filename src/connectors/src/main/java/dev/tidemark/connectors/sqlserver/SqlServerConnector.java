@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.LogReads;
 import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.TableSink;
@@ -9,10 +10,12 @@ import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.connector.Location;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import java.util.List;
+import java.util.Optional;
 
 /** The {@code sqlserver} connector. */
 public final class SqlServerConnector implements Connector {
@@ -38,14 +41,13 @@ public final class SqlServerConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Option.withLater(
-        List.of(
-            DatabaseReads.QUERY,
-            Partitions.COLUMN,
-            Partitions.COUNT,
-            ProcedureCall.PROCEDURE,
-            ProcedureCall.PARAMETERS),
-        "capture_instance");
+    return List.of(
+        DatabaseReads.QUERY,
+        Partitions.COLUMN,
+        Partitions.COUNT,
+        ProcedureCall.PROCEDURE,
+        ProcedureCall.PARAMETERS,
+        Captures.OPTION);
   }
 
   @Override
@@ -64,7 +66,15 @@ public final class SqlServerConnector implements Connector {
   }
 
   @Override
+  public Optional<ChangeLog> log(ReadSpec read, String project) {
+    return Optional.of(new SqlServerLog(read));
+  }
+
+  @Override
   public Source source(ReadSpec read) {
+    LogReads.check(
+        read, List.of(Captures.OPTION), List.of(DatabaseReads.QUERY, ProcedureCall.PROCEDURE));
+    LogReads.refuseSlot(read);
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());
     return read.options().has(ProcedureCall.PROCEDURE)
         ? new ProcedureSource(read, database)

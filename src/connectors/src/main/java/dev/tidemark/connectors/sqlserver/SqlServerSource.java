@@ -94,10 +94,14 @@ abstract class SqlServerSource implements Source {
 
   @Override
   public Optional<ZonedDateTime> now() {
+    return Optional.of(now(session));
+  }
+
+  static ZonedDateTime now(Session session) {
     Times.Moment now =
         Times.parse(session.first("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))").orElseThrow())
             .orElseThrow();
-    return Optional.of(now.local().atZone(requireNonNull(now.offset())));
+    return now.local().atZone(requireNonNull(now.offset()));
   }
 
   @Override

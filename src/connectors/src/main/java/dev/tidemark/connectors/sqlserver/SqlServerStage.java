@@ -56,16 +56,18 @@ final class SqlServerStage extends TableStage {
   @Override
   public String open(Load load, List<Receipt> receipts) {
     String stage = super.open(load, receipts);
-    Schema key = load.key();
-    key.columns().stream()
-        .filter(column -> column.sqlIn(SqlServerConnector.NAME).isPresent())
-        .forEach(column -> requireOneSpelling(stage, key, column));
+    Schema key = load.primaryKey();
+    // A log respells a key by deleting it first.
+    load.key().columns().stream()
+        .filter(column -> !load.isOfLog() && column.sqlIn(SqlServerConnector.NAME).isPresent())
+        .forEach(
+            column -> requireOneSpelling(stage, load.key(), column, table.typeOf(column, key)));
     return stage;
   }
 
   /** Two keys that their own collation takes for one would both match one row of the target. */
-  private void requireOneSpelling(String stage, Schema key, Column column) {
-    SqlServerType type = SqlServerType.parse(table.typeOf(column, key));
+  private void requireOneSpelling(String stage, Schema key, Column column, String stagedType) {
+    SqlServerType type = SqlServerType.parse(stagedType);
     if (type.collation().isEmpty()) {
       return;
     }

@@ -177,18 +177,33 @@ final class SqlServerTable extends SqlServerDefinition implements Table {
             .collect(joining());
     return written.isEmpty()
         ? guard
-        : guard
-            + "MERGE INTO "
-            + name()
-            + " AS t USING "
-            + stage
-            + " AS s ON "
-            + sameKey
-            + " WHEN MATCHED AND "
-            + condition
-            + " THEN UPDATE SET "
-            + TargetColumn.assignments(this, written, "")
-            + ";";
+        : guard + Table.super.update(stage, written, sameKey, condition);
+  }
+
+  @Override
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
+    return merge(table, source, on, condition)
+        + "UPDATE SET "
+        + TargetColumn.assignments(values, "")
+        + ";";
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return merge(name(), source, on, condition) + "DELETE;";
+  }
+
+  private static String merge(String table, String source, String on, String condition) {
+    return "MERGE INTO "
+        + table
+        + " AS t USING "
+        + source
+        + " AS s ON "
+        + on
+        + " WHEN MATCHED AND "
+        + condition
+        + " THEN ";
   }
 
   @Override

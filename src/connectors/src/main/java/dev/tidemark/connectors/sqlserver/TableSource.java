@@ -2,6 +2,7 @@ package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
 import dev.tidemark.connectors.jdbc.Relation;
+import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.cursor.Axis;
@@ -35,15 +36,7 @@ final class TableSource extends SqlServerSource {
   private Relation relation() {
     if (relation == null) {
       if (!isQuery && !TSql.exists(session, sql)) {
-        throw DatabaseReads.noSuchTable(
-            read,
-            session
-                .rows(
-                    "SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE name NOT LIKE"
-                        + " 'tidemark[_]%'")
-                .stream()
-                .map(row -> String.join(".", row))
-                .toList());
+        throw noSuchTable(session, read);
       }
       Map<String, SqlServerType> types =
           columnsOf(
@@ -59,25 +52,39 @@ final class TableSource extends SqlServerSource {
               new SqlServerDialect(types),
               sql,
               schema(types),
-              keyColumns("i.is_primary_key = 1 AND k.key_ordinal > 0"));
+              isQuery ? List.of() : primaryKey(session, sql));
     }
     return relation;
   }
 
-  private List<String> keyColumns(String condition) {
-    return isQuery
-        ? List.of()
-        : session.column(
-            """
-            SELECT c.name FROM sys.indexes i
-            JOIN sys.index_columns k ON k.object_id = i.object_id AND k.index_id = i.index_id
-            JOIN sys.columns c ON c.object_id = k.object_id AND c.column_id = k.column_id
-            WHERE i.object_id =\
-            """
-                + TSql.objectId(sql)
-                + " AND "
-                + condition
-                + " ORDER BY k.key_ordinal");
+  static TidemarkException noSuchTable(Session session, ReadSpec read) {
+    return DatabaseReads.noSuchTable(
+        read,
+        session
+            .rows(
+                "SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE name NOT LIKE"
+                    + " 'tidemark[_]%'")
+            .stream()
+            .map(row -> String.join(".", row))
+            .toList());
+  }
+
+  static List<String> primaryKey(Session session, String sql) {
+    return keyColumns(session, sql, "i.is_primary_key = 1 AND k.key_ordinal > 0");
+  }
+
+  private static List<String> keyColumns(Session session, String sql, String condition) {
+    return session.column(
+        """
+        SELECT c.name FROM sys.indexes i
+        JOIN sys.index_columns k ON k.object_id = i.object_id AND k.index_id = i.index_id
+        JOIN sys.columns c ON c.object_id = k.object_id AND c.column_id = k.column_id
+        WHERE i.object_id =\
+        """
+            + TSql.objectId(sql)
+            + " AND "
+            + condition
+            + " ORDER BY k.key_ordinal");
   }
 
   private boolean isTable() {
@@ -134,7 +141,7 @@ final class TableSource extends SqlServerSource {
   public List<Problem> advise(Cursor cursor) {
     List<Problem> advice = new ArrayList<>(super.advise(cursor));
     if (isTable()
-        && !keyColumns("k.key_ordinal = 1 AND i.has_filter = 0 AND i.is_disabled = 0")
+        && !keyColumns(session, sql, "k.key_ordinal = 1 AND i.has_filter = 0 AND i.is_disabled = 0")
             .contains(cursor.column())) {
       advice.add(
           DatabaseReads.unindexed(

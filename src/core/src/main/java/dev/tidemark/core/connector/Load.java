@@ -61,7 +61,8 @@ public record Load(
    * @param sweeps whether every row of the target counts as deleted at {@code micros}, just before
    *     the staged rows apply. One that is staged again with that same time was never gone. It is
    *     so for a full read, a snapshot and a TRUNCATE.
-   * @param micros the time, since 1970, of a sweep and of rows that have no {@link Change#TIME}
+   * @param micros the time, since 1970, of a sweep and of rows that neither a log nor a cursor
+   *     dates
    * @param replays whether a row that is dated before its key's latest version is one that was
    *     delivered before. If not, it is a real change from a slow clock.
    */
@@ -93,6 +94,20 @@ public record Load(
         merge == null
             ? List.of()
             : merge.keys().stream().map(name -> staged.get(staged.indexOf(name))).toList());
+  }
+
+  /** The columns of the primary key that a new table gets. */
+  public Schema primaryKey() {
+    return keepsHistory() ? key().plus(Bookkeeping.VALID_FROM) : key();
+  }
+
+  public boolean keepsHistory() {
+    return tracking != null && tracking.history();
+  }
+
+  /** Whether its rows are a log's changes. */
+  public boolean isOfLog() {
+    return staged.columns().contains(Change.KIND);
   }
 
   /** The columns that the target gets. */

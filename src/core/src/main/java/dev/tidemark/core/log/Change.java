@@ -1,23 +1,28 @@
 package dev.tidemark.core.log;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What happened to a row. Its ordinal is staged, so add only at the end. */
+/** What happened to a row. */
 public enum Change {
   /** The row now has these values. */
-  UPSERT,
+  UPSERT(0),
   /** The row with this key is gone. Its other values mean nothing. */
-  DELETE,
+  DELETE(1),
   /**
    * An update that left some values out as unchanged, of a row that the source no longer has, so
    * that they could not be looked up. It counts only where the row before it is known.
    */
-  PATCH;
+  PATCH(2);
 
-  /** Holds a change's ordinal. */
+  /** Holds a change's {@link #code}. */
   public static final Column KIND = Column.of("tidemark_change", DataType.of(Kind.SMALLINT));
 
   /** When it happened. The changes of one transaction share a time, and later ones have a later. */
@@ -30,13 +35,34 @@ public enum Change {
    */
   public static final Column KEPT = Column.of("tidemark_kept", DataType.TEXT);
 
+  private final int code;
+
+  Change(int code) {
+    this.code = code;
+  }
+
+  /** What stands for it in a staged row. */
+  public int code() {
+    return code;
+  }
+
   /** The columns of a table, followed by these three. */
   public static Schema of(Schema columns) {
     return columns.plus(KIND).plus(TIME).plus(KEPT);
   }
 
-  /** How {@link #KEPT} names one column. */
-  public static String keeping(int column) {
-    return "," + column + ",";
+  /** The {@link #KEPT} that names some columns. */
+  public static @Nullable String keeping(List<Integer> columns) {
+    return columns.isEmpty()
+        ? null
+        : columns.stream().map(String::valueOf).collect(joining(",", ",", ","));
+  }
+
+  /** The columns that a {@link #KEPT} names. */
+  public static List<Integer> keptIn(String kept) {
+    return Stream.of(kept.split(",", -1))
+        .filter(place -> !place.isEmpty())
+        .map(Integer::valueOf)
+        .toList();
   }
 }

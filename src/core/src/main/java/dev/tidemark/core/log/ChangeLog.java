@@ -37,8 +37,11 @@ public interface ChangeLog extends AutoCloseable {
   /** Statements that would stop the capture of a table, for a user who wants that. */
   List<String> undoing(ReadSpec table);
 
-  /** What a delete tells of its row. */
-  Identity identity(ReadSpec table);
+  /**
+   * The columns that are unique at every moment, and that a delete always has; none if there are
+   * none.
+   */
+  List<String> key(ReadSpec table);
 
   /** Where the server keeps a reader's place, if it does. It opens nothing. */
   default Optional<Slot> slot() {

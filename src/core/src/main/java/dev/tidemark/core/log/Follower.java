@@ -33,6 +33,9 @@ public interface Follower {
   /** Whether a sink keeps each version of a row, and not just the last. */
   boolean keepsHistory();
 
+  /** Whether a sink applies deletes. */
+  boolean takesDeletes();
+
   /** Starts a transaction, with the time of its commit. */
   void begin(Instant time);
 

@@ -74,7 +74,7 @@ public enum Code {
   COLUMNS_CHANGED(522, 0, "Warning: a sink's columns changed, as its `schema_policy` allows."),
   TABLES_LEFT_OUT(523, 0, "Warning: `init --from` left tables out of the project."),
   READ_AS_TEXT(524, 0, "Warning: a few values make a column of numbers or dates text."),
-  MODE_CHOSEN(525, 0, "Notice: `mode: auto` chose how to read an entity."),
+  MODE_CHOSEN(525, 0, "Warning: the mode that `auto` chose makes no use of some settings."),
   NOT_IN_LOG(526, 0, "Warning: a change log lacks some values of its changes."),
   LOG_KEPT(527, 0, "Warning: a server goes on keeping its log for a slot.");
 

@@ -5,6 +5,7 @@ import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.Problem;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How to read an entity. */
 public record ReadSpec(ConnectionSpec connection, String entity, Options options, Sync sync)
@@ -34,7 +36,7 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
   public static final List<Option<?>> OPTIONS =
       List.of(
           COLUMNS,
-          Option.byHand("sync", "a map", "Full or incremental."),
+          Option.byHand("sync", "a map", "What each run reads."),
           Retry.OPTION,
           Option.inert("poll_idle_timeout"));
 
@@ -53,14 +55,34 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
         problems.attempt(() -> Sync.of(written.section("sync"), connector, inert));
     problems.throwIfAny();
     ReadSpec read = new ReadSpec(connection, entity, options.orElseThrow(), sync.orElseThrow());
-    read.requireFittingMinAge();
+    read.requireFittingMinAge(connector);
+    if (read.sync().followsLog() && !read.hasLog(connector)) {
+      throw new TidemarkException(
+          Code.ILLEGAL_PAIR,
+          "the connector " + Problem.show(connector.name()) + " has no change log",
+          read.sync().options().placeOf(Sync.MODE),
+          "use 'mode: incremental', or read in full; 'cdc' is for postgres, mysql and sqlserver");
+    }
     connector.source(read).close();
     return read;
   }
 
+  private boolean hasLog(Connector connector) {
+    Optional<ChangeLog> log = connector.log(this, "");
+    log.ifPresent(ChangeLog::close);
+    return log.isPresent();
+  }
+
+  /** This read with a mode in place of {@code auto}. */
+  public ReadSpec as(String mode, @Nullable String cursor) {
+    return new ReadSpec(connection, entity, options, sync.as(mode, cursor));
+  }
+
   /** Any other read would lose the rows of a file that it passed over. */
-  private void requireFittingMinAge() {
-    if (!sync.goesByModifiedTime()) {
+  private void requireFittingMinAge(Connector connector) {
+    boolean mayGoByTime =
+        sync.isAuto() && !connector.writesTables() && !sync.options().has(Sync.CURSOR);
+    if (!sync.goesByModifiedTime() && !mayGoByTime) {
       Stream.of(options, sync.options())
           .forEach(
               each ->

@@ -8,20 +8,26 @@ import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Serializable;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code sync:} map of a read. Values that depend on the cursor's type stay text until it is
  * known.
+ *
+ * @param wasChosen whether the mode stands in for {@code auto}
  */
-public record Sync(Options options) implements Serializable {
+public record Sync(Options options, boolean wasChosen) implements Serializable {
   private static final Shape<String> DISTANCE =
       Shape.scalar(
           "a duration such as 7d, or a number, above zero",
@@ -131,7 +137,7 @@ public record Sync(Options options) implements Serializable {
 
   static Sync of(Node.Mapping written, Connector connector, Consumer<Node.Entry> inert) {
     Options options = Options.read(written, OPTIONS, inert);
-    Sync sync = new Sync(options);
+    Sync sync = new Sync(options, false);
     if (!sync.mayFollowLog()) {
       options.refuse("with 'mode: cdc'", SLOT, SLICE_CHANGES);
     }
@@ -158,6 +164,32 @@ public record Sync(Options options) implements Serializable {
 
   public boolean mayFollowLog() {
     return followsLog() || isAuto();
+  }
+
+  /** These settings with a mode in place of {@code auto}, less those that it has no use for. */
+  Sync as(String mode, @Nullable String cursor) {
+    List<Option<?>> used =
+        switch (mode) {
+          case "cdc" -> List.of(SLOT, SLICE_CHANGES);
+          case "full" -> List.of();
+          default ->
+              cursor == null
+                  ? List.of(MAX_WINDOW, INITIAL, UNTIL, MIN_AGE)
+                  : OPTIONS.stream()
+                      .filter(option -> !List.of(SLOT, SLICE_CHANGES, MIN_AGE).contains(option))
+                      .toList();
+        };
+    Map<String, Serializable> values = new TreeMap<>(options.values());
+    values.keySet().retainAll(used.stream().map(Option::name).toList());
+    values.put(MODE.name(), mode);
+    if (cursor != null) {
+      values.put(CURSOR.name(), cursor);
+    }
+    Map<String, Place> places = new TreeMap<>();
+    values
+        .keySet()
+        .forEach(name -> places.put(name, options.places().getOrDefault(name, options.place())));
+    return new Sync(new Options(values, places, options.place()), true);
   }
 
   /** Whether each run reads the files that are new or modified. */

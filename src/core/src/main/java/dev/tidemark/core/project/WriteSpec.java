@@ -5,6 +5,7 @@ import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.connector.SchemaPolicy;
 import dev.tidemark.core.connector.Strategy;
 import dev.tidemark.core.problem.Code;
@@ -25,14 +26,23 @@ import java.util.stream.Stream;
 public record WriteSpec(ConnectionSpec connection, String entity, Options options, String project)
     implements Serializable {
   public static final Option<String> STRATEGY =
-      Option.of("strategy", Shape.oneOf("append", "replace", "merge"), "How rows are applied.")
-          .orElse("append")
-          .later("scd2");
+      Option.of(
+              "strategy",
+              Shape.oneOf("append", "replace", "merge", "scd2"),
+              "How rows are applied.")
+          .orElse("append");
+  public static final Option<String> ON_DELETE =
+      Option.of(
+          "on_delete",
+          Shape.oneOf("delete", "soft", "ignore"),
+          "What becomes of a row that a change log or a full read no longer has. If absent, `merge`"
+              + " keeps it and `scd2` closes its version.");
   public static final Option<ArrayList<String>> KEYS =
       Option.of(
           "keys",
           Shape.NAMES,
-          "What `merge` matches rows by. The source's primary key if the SQL passes it through.");
+          "What `merge` or `scd2` matches rows by. The source's primary key if the SQL passes it"
+              + " through.");
   public static final Option<ArrayList<String>> ORDER_BY =
       Option.of(
           "order_by",
@@ -61,10 +71,16 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
               "audit", Shape.FLAG, "Adds `_loaded_at`, `_run_id` and, from files, `_source_file`.")
           .orElse(false);
   public static final List<Option<?>> OPTIONS =
-      Option.withLater(
-          List.of(
-              STRATEGY, KEYS, ORDER_BY, DUPLICATES, TRUNCATE, SCHEMA_POLICY, AUDIT, Retry.OPTION),
-          "on_delete");
+      List.of(
+          STRATEGY,
+          KEYS,
+          ON_DELETE,
+          ORDER_BY,
+          DUPLICATES,
+          TRUNCATE,
+          SCHEMA_POLICY,
+          AUDIT,
+          Retry.OPTION);
 
   /** Checks the options of one write, from YAML or from a call. */
   public static WriteSpec of(
@@ -79,8 +95,15 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
     WriteSpec write =
         new WriteSpec(connection, entity, Options.read(written, declared, inert), project);
     Options options = write.options();
-    if (write.strategy() != Strategy.MERGE) {
-      options.refuse("to 'strategy: merge'", KEYS, ORDER_BY);
+    if (write.strategy() == Strategy.SCD2 && write.onDelete() == OnDelete.SOFT) {
+      throw new TidemarkException(
+          Code.CONFLICT,
+          "'on_delete: soft' applies only to 'strategy: merge'",
+          options.placeOf(ON_DELETE),
+          "remove it: scd2 keeps a deleted row, and closes its version");
+    }
+    if (!write.strategy().isKeyed()) {
+      options.refuse("to 'strategy: merge' or 'scd2'", KEYS, ORDER_BY, ON_DELETE);
     } else if (!connector.writesTables()) {
       throw new TidemarkException(
           Code.ILLEGAL_PAIR,
@@ -93,7 +116,7 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
         .ifPresent(
             value -> {
               Strategy meant = value.equals("accept") ? Strategy.APPEND : Strategy.MERGE;
-              if (write.strategy() != meant) {
+              if (write.strategy() != meant && !(write.strategy().isKeyed() && meant.isKeyed())) {
                 throw new TidemarkException(
                     Code.CONFLICT,
                     "'duplicates: " + value + "' applies only to 'strategy: " + meant.label() + "'",
@@ -129,24 +152,14 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
     return SchemaPolicy.valueOf(options.get(SCHEMA_POLICY).toUpperCase(Locale.ROOT));
   }
 
-  /** Refuses a strategy that would lose or double rows when fed by {@code source}'s increments. */
-  public void requireFitForIncrements(EntityKey source) {
-    if (strategy() == Strategy.REPLACE) {
-      throw new TidemarkException(
-          Code.ILLEGAL_PAIR,
-          "replace would leave " + key() + " with only the latest increment of " + source,
-          options.placeOf(STRATEGY),
-          "use 'strategy: merge', or read the source in full");
-    }
-    if (strategy() == Strategy.APPEND && !options.has(DUPLICATES)) {
-      throw new TidemarkException(
-          Code.ILLEGAL_PAIR,
-          key()
-              + " appends the increments of "
-              + source
-              + ", so a reset would deliver its rows again",
-          options.placeOf(STRATEGY),
-          "add duplicates: 'accept' to agree to that, or use strategy: 'merge'");
-    }
+  public OnDelete onDelete() {
+    return options
+        .find(ON_DELETE)
+        .map(value -> OnDelete.valueOf(value.toUpperCase(Locale.ROOT)))
+        .orElse(strategy() == Strategy.SCD2 ? OnDelete.DELETE : OnDelete.IGNORE);
+  }
+
+  public boolean refusesRepeats() {
+    return options.find(DUPLICATES).orElse("").equals("fail");
   }
 }

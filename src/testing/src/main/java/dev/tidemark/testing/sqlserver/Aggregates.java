@@ -9,7 +9,17 @@ import java.util.function.Function;
 record Aggregates(Tokens in) {
   static final Set<String> NAMES =
       Set.of(
-          "COUNT", "COUNT_BIG", "MIN", "MAX", "SUM", "ROW_NUMBER", "RANK", "DENSE_RANK", "NTILE");
+          "COUNT",
+          "COUNT_BIG",
+          "MIN",
+          "MAX",
+          "SUM",
+          "ROW_NUMBER",
+          "RANK",
+          "DENSE_RANK",
+          "NTILE",
+          "LEAD",
+          "LAG");
 
   Expression call(String function) {
     in.expect("(");
@@ -34,7 +44,9 @@ record Aggregates(Tokens in) {
       SqlType type =
           function.equals("COUNT")
               ? SqlType.INT
-              : function.equals("COUNT_BIG") || ranks ? SqlType.BIGINT : term.type();
+              : function.equals("COUNT_BIG") || (ranks && !function.matches("LEAD|LAG"))
+                  ? SqlType.BIGINT
+                  : term.type();
       return Term.computed(
           function.replace("_BIG", "")
               + "("

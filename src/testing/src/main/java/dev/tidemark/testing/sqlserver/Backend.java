@@ -47,6 +47,10 @@ final class Backend {
 
   private final Connection h2;
   private final Deque<Runnable> undo = new ArrayDeque<>();
+
+  /** What the open transaction has done to captured tables. */
+  final List<Capture.Logged> logged = new ArrayList<>();
+
   private long depth;
 
   Backend(StandIn server, Catalog catalog, long id) {
@@ -80,6 +84,7 @@ final class Backend {
 
   void rollback() {
     depth = 0;
+    logged.clear();
     Engine.define(h2, "ROLLBACK");
     while (!undo.isEmpty()) {
       undo.pop().run();
@@ -90,7 +95,7 @@ final class Backend {
   /** Commits, unless a transaction is open. */
   void settle() {
     if (depth == 0) {
-      Engine.define(h2, "COMMIT");
+      Capture.commit(this, () -> Engine.define(h2, "COMMIT"));
       undo.clear();
       catalog.versions().release(this);
       catalog.locks().releaseAll(this, false);
@@ -105,9 +110,11 @@ final class Backend {
   long atomically(LongSupplier change) {
     touch();
     Savepoint start = retried(h2::setSavepoint);
+    int before = logged.size();
     try {
       return change.getAsLong();
     } catch (SqlError | Cancelled e) {
+      logged.subList(before, logged.size()).clear();
       if (!(e instanceof SqlError error && error.endsTheTransaction())) {
         retried(
             () -> {

@@ -36,6 +36,8 @@ final class Catalog {
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final RowVersions versions = new RowVersions();
   private final Locks locks = new Locks();
+  private final Map<String, Long> captures =
+      new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
 
   Catalog(String name) {
     this.name = name;
@@ -61,6 +63,11 @@ final class Catalog {
 
   RowVersions versions() {
     return versions;
+  }
+
+  /** The table of each capture instance. */
+  Map<String, Long> captures() {
+    return captures;
   }
 
   Locks locks() {

@@ -30,9 +30,18 @@ record Definitions(Tokens in) {
     boolean isFirst = in.atStart();
     if (in.accept("TRUNCATE", "TABLE")) {
       ObjectName name = in.objectName();
-      return frame ->
-          frame.backend.execute(
-              "DELETE FROM " + frame.backend.catalog.table(name).store(), List.of());
+      return frame -> {
+        StoredTable table = frame.backend.catalog.table(name);
+        if (frame.backend.catalog.captures().containsValue(table.id())) {
+          throw new SqlError(
+              4711,
+              "Cannot truncate table '"
+                  + name
+                  + "' because it is published for replication or enabled for Change Data"
+                  + " Capture.");
+        }
+        frame.backend.execute("DELETE FROM " + table.store(), List.of());
+      };
     }
     if (in.accept("DROP")) {
       return drop();
@@ -289,6 +298,7 @@ record Definitions(Tokens in) {
       StoredTable table =
           StoredTable.create(backend.catalog, old.id(), old.name(), fields, indexes);
       RowWriter writer = new RowWriter(frame, table);
+      int logged = backend.logged.size();
       Scope.Relation before = old.relation();
       backend
           .rows("SELECT * FROM " + old.store(), before.types())
@@ -296,6 +306,7 @@ record Definitions(Tokens in) {
               row ->
                   writer.insert(
                       IntStream.range(0, row.size()).boxed().toList(), before.types(), row));
+      backend.logged.subList(logged, backend.logged.size()).clear();
       backend.catalog.set(
           name,
           new StoredTable(table.id(), table.name(), table.store(), fields, indexes, old.triggers()),

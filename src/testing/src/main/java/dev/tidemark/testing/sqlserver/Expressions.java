@@ -225,6 +225,9 @@ record Expressions(Tokens in) {
     if (in.accept("CURRENT_TIMESTAMP")) {
       return scope -> Functions.call("GETDATE", List.of(), scope.frame());
     }
+    if (in.at("sys", ".") && in.peek(3).text().equals("(")) {
+      in.expect("sys", ".");
+    }
     if (in.at(Tokens.Kind.WORD) && in.peek(1).equals(new Tokens.Token(Tokens.Kind.SYMBOL, "("))) {
       String function = in.word();
       return Aggregates.NAMES.contains(function)

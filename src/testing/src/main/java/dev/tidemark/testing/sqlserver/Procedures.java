@@ -29,6 +29,16 @@ final class Procedures {
                       + " tinyint = 0",
                   arguments,
                   frame));
+      case "sp_cdc_enable_db" -> new Capture(frame).enableDatabase();
+      case "sp_cdc_enable_table" ->
+          new Capture(
+                  enter(
+                      name,
+                      "@source_schema sysname, @source_name sysname, @role_name sysname,"
+                          + " @capture_instance sysname = NULL",
+                      arguments,
+                      frame))
+              .enableTable();
       case "sp_getapplock" ->
           lock(
               enter(

@@ -90,6 +90,7 @@ record RowWriter(Frame frame, StoredTable table) {
     table.indexes().forEach(index -> requireShortKey(index, row));
     frame.backend.execute(
         "INSERT INTO " + table.store() + " VALUES (?" + ", ?".repeat(row.size() - 1) + ")", row);
+    new Capture(frame).log(table, null, row);
   }
 
   void update(
@@ -105,11 +106,25 @@ record RowWriter(Frame frame, StoredTable table) {
       }
     }
     changed.add(rowId);
+    List<@Nullable Object> before = captured(rowId);
     frame.backend.execute(
         "UPDATE " + table.store() + " SET " + set + " WHERE _ROWID_ = ?", changed);
+    new Capture(frame).log(table, before, captured(rowId));
+  }
+
+  private @Nullable List<@Nullable Object> captured(long rowId) {
+    return frame.backend.catalog.captures().containsValue(table.id())
+        ? frame
+            .backend
+            .rows(
+                "SELECT * FROM " + table.store() + " WHERE _ROWID_ = " + rowId,
+                table.relation().types())
+            .get(0)
+        : null;
   }
 
   void delete(long rowId) {
+    new Capture(frame).log(table, captured(rowId), null);
     frame.backend.execute("DELETE FROM " + table.store() + " WHERE _ROWID_ = ?", List.of(rowId));
   }
 

@@ -75,6 +75,10 @@ final class SystemViews {
                               entry.name().schema(),
                               entry.name().name(),
                               entry instanceof StoredTable ? "BASE TABLE" : "VIEW")));
+      case "databases" ->
+          relation(
+              "name sysname, is_cdc_enabled bit",
+              Stream.of(row(catalog.name(), bit(catalog.schemas().containsKey("cdc")))));
       case "schemas" ->
           relation(
               "name sysname, schema_id int",
@@ -82,7 +86,8 @@ final class SystemViews {
                   .map(schema -> row(schema.getKey(), schema.getValue())));
       case "objects", "tables" ->
           relation(
-              "name sysname, object_id int, schema_id int, type char(2), is_ms_shipped bit",
+              "name sysname, object_id int, schema_id int, type char(2), is_ms_shipped bit,"
+                  + " is_tracked_by_cdc bit",
               (view.name().equalsIgnoreCase("tables") ? tables : catalog.entries())
                   .stream()
                       .map(
@@ -92,7 +97,8 @@ final class SystemViews {
                                   entry.id(),
                                   catalog.schemas().get(entry.name().schema()),
                                   kind(entry) + " ",
-                                  0L)));
+                                  0L,
+                                  bit(catalog.captures().containsValue(entry.id())))));
       case "foreign_keys" ->
           relation(
               "name sysname, parent_object_id int, referenced_object_id int,"
@@ -227,6 +233,8 @@ final class SystemViews {
       case "ERROR_NUMBER" ->
           Term.constant(
               frame.caught == null ? null : (Object) (long) frame.caught.number(), SqlType.INT);
+      case "FN_CDC_GET_MAX_LSN" -> new Capture(frame).newest();
+      case "FN_CDC_GET_MIN_LSN" -> new Capture(frame).oldest(text.apply(0));
       case "DB_NAME" -> Term.constant(catalog.name(), SqlType.NAME);
       case "DATABASEPROPERTYEX" ->
           Term.constant(

@@ -1,0 +1,212 @@
+package dev.tidemark.pipelines.log;
+
+import dev.tidemark.connectors.Connectors;
+import dev.tidemark.core.config.Node;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.log.ChangeLog;
+import dev.tidemark.core.log.Mark;
+import dev.tidemark.core.log.Need;
+import dev.tidemark.core.log.Standing;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Suggestion;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.core.project.Project;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.pipelines.job.Observer;
+import dev.tidemark.state.Position;
+import dev.tidemark.state.StateStore;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What the {@code cdc} verbs do. */
+public record LogAdmin(Workspace workspace, Backends backends, Observer observer) {
+  /**
+   * How one entity's reading stands.
+   *
+   * @param position null before its snapshot
+   */
+  public record Status(
+      EntityKey entity, String log, @Nullable CursorValue position, Standing standing) {}
+
+  /** The entities that follow a log, by their mode or because {@code auto} chose it. */
+  public List<ReadSpec> entities() {
+    try (StateStore store = backends.state()) {
+      return workspace.project().reads().values().stream()
+          .filter(
+              read -> read.sync().followsLog() || (read.sync().isAuto() && follows(store, read)))
+          .toList();
+    }
+  }
+
+  private static boolean follows(StateStore store, ReadSpec read) {
+    return !Readers.positionsOf(store.read(read.key().toString())).isEmpty();
+  }
+
+  /**
+   * Meets the prerequisites that SQL can, and returns those that are left.
+   *
+   * @param ran is told of each statement that succeeded
+   */
+  public List<Problem> setup(Consumer<String> ran) {
+    Set<Problem> left = new LinkedHashSet<>();
+    entities().stream()
+        .collect(
+            Collectors.groupingBy(
+                read -> Readers.nameOf(backends, read), LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(
+            tables -> {
+              try (ChangeLog log = new Readers(backends, tables).open()) {
+                left.addAll(setup(log, tables, ran));
+              } catch (TidemarkException e) {
+                left.addAll(e.problems());
+              }
+            });
+    return List.copyOf(left);
+  }
+
+  /** Meeting one need can reveal another, so it asks again after each. */
+  private static List<Problem> setup(ChangeLog log, List<ReadSpec> tables, Consumer<String> ran) {
+    Map<Need, Need> tried = new HashMap<>();
+    while (true) {
+      List<Need> needs = log.needs(tables);
+      Need next =
+          needs.stream()
+              .filter(need -> !need.statements().isEmpty() && !tried.containsKey(need))
+              .findFirst()
+              .orElse(null);
+      if (next == null) {
+        return needs.stream()
+            .map(need -> Needs.problem(tables.get(0).connection(), tried.getOrDefault(need, need)))
+            .toList();
+      }
+      try {
+        log.meet(next);
+        next.statements().forEach(ran);
+        tried.put(next, next);
+      } catch (TidemarkException e) {
+        tried.put(
+            next,
+            Need.byHand(
+                next.what() + ", and mending that failed: " + e.problem().what(),
+                "have an administrator run " + String.join("; ", next.statements())));
+      }
+    }
+  }
+
+  public Status status(ReadSpec read) {
+    List<Position> lanes;
+    try (StateStore store = backends.state()) {
+      lanes = Readers.positionsOf(store.read(read.key().toString()));
+    }
+    try (ChangeLog log = backends.log(read).orElseThrow()) {
+      Mark mark = lanes.isEmpty() ? null : Backlog.lowest(lanes).mark();
+      Standing standing;
+      try {
+        Needs.require(log, read);
+        standing =
+            log.standing(read, mark == null || mark.position().type() != log.type() ? null : mark);
+      } catch (TidemarkException e) {
+        standing = new Standing(null, null, null, null, null, e.problem());
+      }
+      return new Status(read.key(), log.name(), mark == null ? null : mark.position(), standing);
+    }
+  }
+
+  /** The entity of a key, even if the project no longer reads it. */
+  public ReadSpec entity(String key) {
+    String[] parts = key.split("\\.", 2);
+    Project project = workspace.project();
+    boolean isStored;
+    try (StateStore store = backends.state()) {
+      isStored = store.read(key).exists();
+    }
+    return project.reads().values().stream()
+        .filter(read -> read.key().toString().equals(key))
+        .findFirst()
+        .or(
+            () ->
+                project.connections().stream()
+                    .filter(
+                        connection ->
+                            isStored && parts.length == 2 && connection.name().equals(parts[0]))
+                    .findFirst()
+                    .map(
+                        connection ->
+                            ReadSpec.of(
+                                connection,
+                                Connectors.of(connection),
+                                parts[1],
+                                Node.Mapping.empty(connection.options().place()),
+                                inert -> {})))
+        .filter(read -> backends.log(read).isPresent())
+        .orElseThrow(
+            () ->
+                new TidemarkException(
+                    Code.UNKNOWN_NAME,
+                    "the project has no entity " + Problem.show(key) + " with a change log",
+                    null,
+                    Suggestion.among(
+                        key, entities().stream().map(read -> read.key().toString()).toList())));
+  }
+
+  /** Whether state holds a position in the log for an entity. */
+  public boolean hasPosition(ReadSpec read) {
+    try (StateStore store = backends.state()) {
+      return follows(store, read);
+    }
+  }
+
+  /**
+   * Drops the slot of an entity that has no position any more, unless others read from it, and says
+   * what is left on the server.
+   */
+  public List<String> drop(ReadSpec read) {
+    Readers readers = Readers.sharing(backends, workspace.project(), read);
+    List<String> others =
+        readers.tables().stream()
+            .filter(this::hasPosition)
+            .map(table -> table.key().toString())
+            .toList();
+    List<String> lines = new ArrayList<>();
+    try (ChangeLog log = readers.open()) {
+      SlotKeeper keeper =
+          SlotKeeper.of(readers, log)
+              .filter(found -> found.slot().confirmed().isPresent())
+              .orElse(null);
+      String slot = "the slot " + Problem.show(log.name());
+      if (keeper != null && !others.isEmpty()) {
+        keeper.advance();
+        lines.add("Kept " + slot + " for " + String.join(", ", others) + ".");
+      } else if (keeper != null && keeper.dropIfOurs()) {
+        lines.add("Dropped " + slot + ".");
+      } else if (keeper != null) {
+        observer.warn(
+            new Problem(
+                Code.LOG_KEPT,
+                "Tidemark did not make "
+                    + slot
+                    + ", so it stays, and the server goes on keeping its log",
+                read.place(),
+                "if nothing else reads it, run " + keeper.slot().dropping()));
+      }
+      log.undoing(read)
+          .forEach(
+              statement ->
+                  lines.add("To stop capturing the table for every reader, run: " + statement));
+    }
+    return lines;
+  }
+}

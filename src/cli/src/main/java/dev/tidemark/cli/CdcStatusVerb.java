@@ -1,0 +1,105 @@
+package dev.tidemark.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.cli.output.Words;
+import dev.tidemark.core.log.Standing;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.pipelines.log.LogAdmin;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "status",
+    description =
+        "Shows each entity's lag, the log that its server keeps, and its health. Exits 1 if a run"
+            + " would stop.")
+final class CdcStatusVerb extends Verb {
+  @Option(names = "--json", description = "Prints a list of objects.")
+  boolean json;
+
+  @Override
+  int run(Host host) {
+    LogAdmin admin = CdcVerb.admin(host, workspace());
+    List<LogAdmin.Status> all = admin.entities().stream().map(admin::status).toList();
+    Terminal terminal = host.terminal();
+    if (json) {
+      terminal.print(
+          JsonNodeFactory.instance
+              .arrayNode()
+              .addAll(all.stream().map(CdcStatusVerb::object).toList())
+              .toString());
+    } else if (all.isEmpty()) {
+      terminal.print(CdcVerb.NONE);
+    } else {
+      Words.table(
+              List.of("key", "log", "position", "lag", "retained", "health"),
+              all.stream().map(CdcStatusVerb::row).toList())
+          .forEach(terminal::print);
+    }
+    List<Problem> problems =
+        all.stream()
+            .flatMap(status -> Stream.ofNullable(status.standing().problem()))
+            .distinct()
+            .toList();
+    problems.forEach(terminal::report);
+    return RunVerb.exitCode(problems);
+  }
+
+  private static List<String> row(LogAdmin.Status status) {
+    Standing standing = status.standing();
+    return List.of(
+        status.entity().toString(),
+        status.log(),
+        Words.value(status.position()),
+        amount(standing.lagBytes(), standing.lag()),
+        amount(standing.retainedBytes(), standing.retention()),
+        health(status));
+  }
+
+  private static String amount(@Nullable Long bytes, @Nullable Duration time) {
+    StringJoiner both = new StringJoiner(", ").setEmptyValue("-");
+    Optional.ofNullable(bytes).map(Words::bytes).ifPresent(both::add);
+    Optional.ofNullable(time).map(Words::time).ifPresent(both::add);
+    return both.toString();
+  }
+
+  private static String health(LogAdmin.Status status) {
+    Problem problem = status.standing().problem();
+    if (problem == null) {
+      return status.position() == null ? "no snapshot yet" : "ok";
+    }
+    return switch (problem.code()) {
+      case LOG_GAP -> "gap";
+      case LOG_NOT_READY -> "not ready";
+      default -> "unknown";
+    };
+  }
+
+  private static JsonNode object(LogAdmin.Status status) {
+    Standing standing = status.standing();
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("key", status.entity().toString())
+        .put("log", status.log())
+        .put("position", Objects.toString(status.position(), null))
+        .put("head", Objects.toString(standing.head(), null))
+        .put("lagBytes", standing.lagBytes())
+        .put("lagSeconds", seconds(standing.lag()))
+        .put("retainedBytes", standing.retainedBytes())
+        .put("retentionSeconds", seconds(standing.retention()))
+        .put("health", health(status));
+  }
+
+  private static @Nullable Long seconds(@Nullable Duration duration) {
+    return duration == null ? null : duration.toSeconds();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.log.LogAdmin;
+import dev.tidemark.pipelines.run.StateEditor;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "cdc",
+    description = "Sets up, shows and removes the reading of change logs.",
+    subcommands = {CdcVerb.Setup.class, CdcStatusVerb.class, CdcVerb.Drop.class})
+final class CdcVerb {
+  static final String NONE = "No entity has 'mode: cdc'.";
+
+  private CdcVerb() {}
+
+  static LogAdmin admin(Host host, Workspace workspace) {
+    return new LogAdmin(workspace, Verb.backends(host, workspace), Verb.warner(host));
+  }
+
+  @Command(
+      name = "setup",
+      description = "Runs the statements that the change logs need, and lists what SQL cannot do.")
+  static final class Setup extends Verb {
+    @Override
+    int run(Host host) {
+      LogAdmin admin = admin(host, workspace());
+      Terminal terminal = host.terminal();
+      List<Problem> left = admin.setup(statement -> terminal.print("Ran: " + statement));
+      left.forEach(terminal::report);
+      if (left.isEmpty()) {
+        List<String> keys = admin.entities().stream().map(read -> read.key().toString()).toList();
+        terminal.print(
+            keys.isEmpty()
+                ? NONE
+                : "Ready to read the changes of " + String.join(", ", keys) + ".");
+      }
+      return RunVerb.exitCode(left);
+    }
+  }
+
+  @Command(
+      name = "drop",
+      description =
+          "Forgets an entity's place in its log, and drops the slot if Tidemark made it and no"
+              + " other entity reads it.")
+  static final class Drop extends Verb {
+    @Parameters(paramLabel = "KEY", description = "The entity, as connection.entity.")
+    String key = "";
+
+    @Option(
+        names = {"--yes", "-y"},
+        order = 80,
+        description = "Does not ask first.")
+    boolean yes;
+
+    @Override
+    int run(Host host) {
+      Workspace workspace = workspace();
+      LogAdmin admin = admin(host, workspace);
+      ReadSpec entity = admin.entity(key);
+      if (!yes) {
+        host.terminal()
+            .confirm(
+                key
+                    + " will lose its place in the log, and need a new snapshot to go on. Go"
+                    + " ahead?");
+      }
+      if (admin.hasPosition(entity)) {
+        StateEditor editor = new StateEditor(workspace, admin.backends(), admin.observer());
+        editor.apply(List.of(key), stored -> editor.reset(stored, "cdc drop"), edits -> {});
+      }
+      host.terminal().print(key + " has no place in the log now.");
+      admin.drop(entity).forEach(host.terminal()::print);
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,210 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Kind;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one column's values from a binlog, and gives what {@link MySqlDialect} gives for the same
+ * value.
+ */
+final class CellDecoder {
+  private final Cell cell;
+  private final LoggedTable.Declared column;
+  private final ServerText server;
+  private final String base;
+  private final boolean isUnsigned;
+  private final boolean isZoned;
+  private final List<String> members;
+  private final UnaryOperator<byte[]> toUtf8;
+
+  /** Holds a value whose own type is not the wanted one. */
+  private final @Nullable Vector stored;
+
+  CellDecoder(
+      Cell cell,
+      LoggedTable.Declared column,
+      DataType wanted,
+      LoggedTable table,
+      ServerText server) {
+    this.cell = cell;
+    this.column = column;
+    this.server = server;
+    base = MySqlTypes.base(column.type());
+    isUnsigned = MySqlTypes.isUnsigned(column.type()) || cell.form() == Cell.Form.BIT;
+    isZoned = MySqlTypes.parse(column.type()).kind() == Kind.TIMESTAMPTZ;
+    members = server.members(table, column);
+    toUtf8 = server.converter(column.charset());
+    DataType own = MySqlTypes.stored(column.type());
+    boolean isDated = base.matches("date|datetime|timestamp");
+    DataType read =
+        (isDated || base.equals("time")) && wanted.kind() == Kind.TEXT
+            ? wanted
+            : isDated ? MySqlTypes.parse(column.type()) : own;
+    stored = read.equals(wanted) ? null : new Vector(read);
+  }
+
+  /** Adds a value, and says false if it is a date that is on no calendar, and was added as NULL. */
+  boolean add(ByteBuffer in, int length, Vector into) {
+    if (stored == null) {
+      return decode(in, length, into);
+    }
+    stored.clear();
+    if (decode(in, length, stored)) {
+      ValueParser.add(into, ValueText.of(stored, 0));
+      return true;
+    }
+    into.addNull();
+    return false;
+  }
+
+  private boolean decode(ByteBuffer in, int length, Vector into) {
+    switch (cell.form()) {
+      case INTEGER -> {
+        int unused = isUnsigned ? 0 : Long.SIZE - Byte.SIZE * length;
+        addWhole(Wire.little(in, length) << unused >> unused, into);
+      }
+      case BIT -> addWhole(Wire.big(in, length), into);
+      case YEAR -> {
+        long year = Wire.little(in, 1);
+        into.addLong(year == 0 ? 0 : 1900 + year);
+      }
+      case FLOAT -> into.addDouble(length == Float.BYTES ? in.getFloat() : in.getDouble());
+      case DECIMAL ->
+          ValueParser.add(
+              into,
+              AbstractRowsEventDataDeserializer.asBigDecimal(
+                      cell.digits(), cell.scale(), Wire.bytes(in, length))
+                  .toPlainString());
+      case ENUM -> into.addString(member((int) Wire.little(in, length) - 1));
+      case SET ->
+          into.addString(
+              BitSet.valueOf(Wire.bytes(in, length)).stream()
+                  .mapToObj(this::member)
+                  .collect(joining(",")));
+      case JSON -> into.addString(BinaryJson.text(Wire.bytes(in, length)));
+      case BYTES -> addBytes(Wire.bytes(in, length), into);
+      case TIME ->
+          ValueParser.add(
+              into,
+              into.type().kind() == Kind.TEXT ? time(in) : time(in).replaceFirst("\\.0+$", ""));
+      case DATE, DATETIME, TIMESTAMP -> {
+        if (into.type().kind() != Kind.TEXT) {
+          return MySqlDialect.addMoment(moment(in), into);
+        }
+        into.addString(moment(in) + (isZoned ? "+00:00" : ""));
+      }
+    }
+    return true;
+  }
+
+  private void addWhole(long value, Vector into) {
+    if (into.type().kind() == Kind.DECIMAL) {
+      into.addDecimal(new BigDecimal(Long.toUnsignedString(value)));
+    } else {
+      into.addLong(value);
+    }
+  }
+
+  /** An enum holds the empty string, at no place, for a value that it did not have. */
+  private String member(int place) {
+    if (place >= members.size()) {
+      throw new ValueException("a value that its type does not list");
+    }
+    return place < 0 ? "" : members.get(place);
+  }
+
+  /** Zeros at the end of a value of fixed length are not logged. */
+  private void addBytes(byte[] logged, Vector into) {
+    byte[] bytes =
+        column.charset().isEmpty() && logged.length < cell.digits()
+            ? Arrays.copyOf(logged, cell.digits())
+            : logged;
+    switch (base) {
+      case "uuid" -> into.addBytes(bytes);
+      case "inet4", "inet6" -> into.addString(server.cast(bytes, base));
+      default -> into.addBytes(toUtf8.apply(bytes));
+    }
+  }
+
+  /**
+   * Hours, minutes and seconds in 10, 6 and 6 bits and then the fraction, as one number above a
+   * bias.
+   */
+  private String time(ByteBuffer in) {
+    int fractionBits = Byte.SIZE * (cell.size() - 3);
+    long signed = Wire.big(in, cell.size()) - (1L << (Byte.SIZE * cell.size() - 1));
+    long whole = Math.abs(signed) >> fractionBits;
+    StringBuilder text = new StringBuilder(signed < 0 ? "-" : "");
+    return clock(text, whole >> 12, whole, Math.abs(signed) & ((1L << fractionBits) - 1))
+        .toString();
+  }
+
+  private String moment(ByteBuffer in) {
+    StringBuilder text = new StringBuilder();
+    if (cell.form() == Cell.Form.DATE) {
+      long date = Wire.little(in, 3);
+      return date(text, date >> 9, date >> 5 & 15, date & 31).toString();
+    }
+    int wholeBytes = cell.form() == Cell.Form.DATETIME ? 5 : 4;
+    long whole = Wire.big(in, wholeBytes);
+    long fraction = Wire.big(in, cell.size() - wholeBytes);
+    if (cell.form() == Cell.Form.DATETIME) {
+      long months = whole >> 22 & 0x1FFFF;
+      return clock(
+              date(text, months / 13, months % 13, whole >> 17 & 31).append(' '),
+              whole >> 12 & 31,
+              whole,
+              fraction)
+          .toString();
+    }
+    LocalDateTime utc = LocalDateTime.ofEpochSecond(whole, 0, ZoneOffset.UTC);
+    boolean isZero = whole == 0 && fraction == 0;
+    return clock(
+            (isZero
+                    ? date(text, 0, 0, 0)
+                    : date(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth()))
+                .append(' '),
+            utc.getHour(),
+            utc.getMinute() << 6 | utc.getSecond(),
+            fraction)
+        .toString();
+  }
+
+  private static StringBuilder date(StringBuilder text, long year, long month, long day) {
+    return padded(padded(padded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
+  }
+
+  /**
+   * The low bits of {@code packed} are minutes and seconds. A fraction has two digits to a byte.
+   */
+  private StringBuilder clock(StringBuilder text, long hours, long packed, long fraction) {
+    padded(
+        padded(padded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),
+        packed & 63,
+        2);
+    return cell.scale() == 0
+        ? text
+        : padded(text.append('.'), cell.scale() % 2 == 0 ? fraction : fraction / 10, cell.scale());
+  }
+
+  private static StringBuilder padded(StringBuilder text, long number, int width) {
+    String digits = Long.toString(number);
+    return text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
+  }
+}

@@ -1,0 +1,160 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.LogReads;
+import dev.tidemark.connectors.jdbc.RowReader;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.log.Change;
+import dev.tidemark.core.log.Follower;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns the row events of one layout of a table into a follower's rows. */
+final class LoggedCells {
+  private static final int ABSENT = -1;
+
+  private final BinlogFollower table;
+  private final Follower follower;
+  private final List<Cell> cells;
+
+  /** For each of the follower's columns, its place in a row. */
+  private final int[] places;
+
+  private final List<Optional<CellDecoder>> decoders = new ArrayList<>();
+  private final int[] key;
+  private final List<Remark> lacking = new ArrayList<>();
+  private final Image before;
+  private final Image after;
+
+  /** Where the values of one row are in an event. A length below zero is NULL. */
+  private final class Image {
+    final int[] starts = new int[cells.size()];
+    final int[] lengths = new int[cells.size()];
+
+    void read(ByteBuffer in) {
+      int nulls = in.position();
+      in.position(nulls + (cells.size() + 7) / Byte.SIZE);
+      for (int i = 0; i < starts.length; i++) {
+        lengths[i] =
+            (in.get(nulls + i / Byte.SIZE) >> i % Byte.SIZE & 1) != 0
+                ? -1
+                : cells.get(i).length(in);
+        starts[i] = in.position();
+        in.position(starts[i] + Math.max(0, lengths[i]));
+      }
+    }
+
+    ByteBuffer value(ByteBuffer in, int place) {
+      return in.slice(starts[place], Math.max(0, lengths[place]));
+    }
+  }
+
+  /** {@code declared} names the first of the cells. */
+  LoggedCells(
+      BinlogFollower table,
+      List<Cell> cells,
+      List<LoggedTable.Declared> declared,
+      ServerText server) {
+    this.table = table;
+    this.cells = cells;
+    follower = table.follower();
+    List<String> names = declared.stream().map(LoggedTable.Declared::name).toList();
+    places = follower.columns().names().stream().mapToInt(names::indexOf).toArray();
+    for (int i = 0; i < places.length; i++) {
+      Column wanted = follower.columns().get(i);
+      decoders.add(
+          places[i] == ABSENT
+              ? Optional.empty()
+              : Optional.of(
+                  new CellDecoder(
+                      cells.get(places[i]),
+                      declared.get(places[i]),
+                      wanted.type(),
+                      table.table(),
+                      server)));
+      if (places[i] == ABSENT) {
+        lacking.add(LogReads.lacking(table.read(), wanted.name()));
+      }
+    }
+    key = follower.key().stream().mapToInt(follower.columns()::indexOf).toArray();
+    before = new Image();
+    after = new Image();
+  }
+
+  /** Takes an event from its count of columns on. */
+  void add(boolean hasBefore, boolean hasAfter, ByteBuffer in) {
+    int count = Wire.packed(in);
+    boolean isWhole = count == cells.size();
+    for (int left = hasBefore && hasAfter ? 2 : 1; left > 0; left--) {
+      isWhole &= BitSet.valueOf(Wire.bytes(in, (count + 7) / Byte.SIZE)).nextClearBit(0) >= count;
+    }
+    if (!isWhole || Arrays.stream(key).anyMatch(column -> places[column] == ABSENT)) {
+      table.stop(
+          isWhole
+              ? "some are from before it had its key"
+              : "some were logged with a binlog_row_image other than FULL");
+      return;
+    }
+    ByteBuffer values = in.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+    try {
+      while (in.hasRemaining()) {
+        if (hasBefore) {
+          before.read(in);
+        }
+        if (hasAfter) {
+          after.read(in);
+        }
+        if (hasBefore && key.length > 0 && (!hasAfter || movesKey(in))) {
+          row(before, values, Change.DELETE);
+        }
+        if (hasAfter) {
+          row(after, values, Change.UPSERT);
+          lacking.forEach(follower::remark);
+        }
+      }
+    } catch (TidemarkException e) {
+      if (e.problem().code() != Code.VALUE_DOES_NOT_FIT) {
+        throw e;
+      }
+      table.fail(e.problem());
+    }
+  }
+
+  private boolean movesKey(ByteBuffer in) {
+    return Arrays.stream(key)
+        .map(column -> places[column])
+        .anyMatch(place -> !before.value(in, place).equals(after.value(in, place)));
+  }
+
+  private void row(Image image, ByteBuffer values, Change change) {
+    for (int i = 0; i < places.length; i++) {
+      Vector into = follower.batch().vector(i);
+      String name = follower.columns().get(i).name();
+      int place = places[i];
+      try {
+        if (place == ABSENT
+            || image.lengths[place] < 0
+            || (change == Change.DELETE && !follower.key().contains(name))) {
+          into.addNull();
+        } else if (!decoders
+            .get(i)
+            .orElseThrow()
+            .add(values.position(image.starts[place]), image.lengths[place], into)) {
+          follower.remark(RowReader.zeroDates(table.read(), name, 1));
+        }
+      } catch (ValueException e) {
+        throw e.in(name, LogReads.VALUE_FIX);
+      }
+    }
+    follower.add(change);
+  }
+}

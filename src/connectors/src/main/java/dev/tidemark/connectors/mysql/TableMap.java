@@ -1,0 +1,44 @@
+package dev.tidemark.connectors.mysql;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How the rows of a table that follow are laid out.
+ *
+ * @param layout the columns' types and what qualifies them, which is read only for a table that is
+ *     wanted
+ */
+record TableMap(long id, String schema, String table, ByteBuffer layout) {
+  static TableMap read(ByteBuffer body) {
+    long id = Wire.little(body, 6);
+    body.getShort();
+    String schema = name(body);
+    return new TableMap(id, schema, name(body), body.slice().order(ByteOrder.LITTLE_ENDIAN));
+  }
+
+  private static String name(ByteBuffer body) {
+    String name = Wire.text(body, Byte.toUnsignedInt(body.get()));
+    body.get();
+    return name;
+  }
+
+  /** Nothing if a column has a type that cannot be read. */
+  Optional<List<Cell>> cells() {
+    ByteBuffer in = layout.duplicate();
+    byte[] types = Wire.bytes(in, Wire.packed(in));
+    Wire.packed(in);
+    List<Cell> cells = new ArrayList<>();
+    for (byte type : types) {
+      Optional<Cell> cell = Cell.read(Byte.toUnsignedInt(type), in);
+      if (cell.isEmpty()) {
+        return Optional.empty();
+      }
+      cells.add(cell.get());
+    }
+    return Optional.of(cells);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.LogReads;
+import dev.tidemark.connectors.jdbc.TableName;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.log.Change;
+import dev.tidemark.core.log.Follower;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Schema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the tuples of one description of a table into a follower's rows. */
+final class LoggedRows {
+  private static final int ABSENT = -1;
+
+  /** A column as the log describes it. An old row has those that are of the key. */
+  record Logged(String name, boolean isKey) {}
+
+  private final TableFollower table;
+  private final Follower follower;
+  private final Schema columns;
+  private final Runnable awaitVisible;
+  private final TextDecoder[] decoders;
+
+  /** For each of the follower's columns, its place in a tuple. */
+  private final int[] places;
+
+  private final int[] key;
+  private final boolean tellsKey;
+  private final List<Remark> lacking = new ArrayList<>();
+  private @Nullable String unreadable;
+
+  /** {@code awaitVisible} returns once a query would see the transaction that is being read. */
+  LoggedRows(TableFollower table, List<Logged> logged, Runnable awaitVisible) {
+    this.table = table;
+    this.awaitVisible = awaitVisible;
+    follower = table.follower();
+    columns = follower.columns();
+    decoders =
+        columns.columns().stream()
+            .map(column -> TextDecoder.of(column, table.own(column.name())))
+            .toArray(TextDecoder[]::new);
+    List<String> names = logged.stream().map(Logged::name).toList();
+    places = columns.names().stream().mapToInt(name -> placeOf(name, names)).toArray();
+    key = follower.key().stream().mapToInt(columns::indexOf).toArray();
+    tellsKey =
+        Arrays.stream(key)
+            .allMatch(column -> places[column] != ABSENT && logged.get(places[column]).isKey());
+  }
+
+  private int placeOf(String name, List<String> logged) {
+    Optional<String> earlier = table.earlier(name).map(CapturedTable.Attribute::name);
+    int place =
+        logged.contains(name) ? logged.indexOf(name) : earlier.map(logged::indexOf).orElse(ABSENT);
+    if (place == ABSENT && earlier.isPresent()) {
+      unreadable =
+          "the log has its column " + Problem.show(name) + " under a name that it no longer has";
+    } else if (place == ABSENT) {
+      lacking.add(LogReads.lacking(table.read(), name));
+    }
+    return place;
+  }
+
+  /** An update has {@code old} only if its key changed, or if the table logs whole rows. */
+  void add(boolean isInsert, @Nullable Tuple old, @Nullable Tuple row) {
+    if (unreadable != null || (!isInsert && !tellsKey)) {
+      table.stop(
+          requireNonNullElse(
+              unreadable, "some were logged under a replica identity that lacks its key"));
+      return;
+    }
+    try {
+      boolean moves = old != null && key.length > 0 && (row == null || differs(old, row));
+      if (moves) {
+        for (int i = 0; i < places.length; i++) {
+          decode(i, isKey(i) ? old : null);
+        }
+        follower.add(Change.DELETE);
+      }
+      if (row != null) {
+        upsert(old, row, moves);
+      }
+    } catch (TidemarkException e) {
+      if (e.problem().code() != Code.VALUE_DOES_NOT_FIT && e.problem().code() != Code.READ_FAILED) {
+        throw e;
+      }
+      table.fail(e.problem());
+    }
+  }
+
+  private boolean isKey(int column) {
+    return Arrays.stream(key).anyMatch(each -> each == column);
+  }
+
+  private boolean differs(Tuple old, Tuple row) {
+    return Arrays.stream(key)
+        .map(column -> places[column])
+        .anyMatch(place -> !row.isUnchanged(place) && !old.isSame(place, row));
+  }
+
+  private void upsert(@Nullable Tuple old, Tuple row, boolean moves) {
+    List<Integer> kept = List.of();
+    for (int i = 0; i < places.length; i++) {
+      if (places[i] == ABSENT || !row.isUnchanged(places[i])) {
+        decode(i, places[i] == ABSENT ? null : row);
+      } else if (old != null && old.tells(places[i])) {
+        decode(i, old);
+      } else {
+        kept = Stream.concat(kept.stream(), Stream.of(i)).toList();
+      }
+    }
+    lacking.forEach(follower::remark);
+    if (kept.isEmpty()) {
+      follower.add(Change.UPSERT);
+    } else if (!lookUp(kept, old, row)) {
+      follower.add(Change.PATCH, kept);
+    } else if (!moves) {
+      follower.add(Change.UPSERT, kept);
+    } else {
+      // What the new key held before is another row's.
+      follower.add(Change.UPSERT);
+      if (follower.keepsHistory()) {
+        follower.remark(
+            new Remark(
+                new Problem(
+                    Code.NOT_IN_LOG,
+                    "the log leaves large values out of "
+                        + Remark.COUNT
+                        + " to a key of "
+                        + table.read().key()
+                        + ", so the history shows their latest",
+                    table.read().place(),
+                    "give the table REPLICA IDENTITY FULL"),
+                "change",
+                1));
+      }
+    }
+  }
+
+  private void decode(int column, @Nullable Tuple tuple) {
+    Vector into = follower.batch().vector(column);
+    try {
+      if (tuple == null) {
+        into.addNull();
+      } else {
+        tuple.decode(places[column], decoders[column], into);
+      }
+    } catch (ValueException e) {
+      throw e.in(columns.get(column).name(), LogReads.VALUE_FIX);
+    }
+  }
+
+  /**
+   * Adds what the table holds now in some columns of a row, or NULL if it no longer has that row.
+   */
+  private boolean lookUp(List<Integer> kept, @Nullable Tuple old, Tuple row) {
+    awaitVisible.run();
+    Schema wanted = new Schema(kept.stream().map(columns::get).toList());
+    String sameKey =
+        Arrays.stream(key)
+            .mapToObj(
+                column ->
+                    Identifiers.quote(columns.get(column).name())
+                        + " = "
+                        + Identifiers.literal(
+                            (row.isUnchanged(places[column]) ? requireNonNull(old) : row)
+                                .text(places[column])))
+            .collect(joining(" AND "));
+    String query =
+        "SELECT "
+            + wanted.columns().stream().map(PostgresTypes::selected).collect(joining(", "))
+            + " FROM "
+            + TableName.parse(table.read().entity(), table.read().place()).sql()
+            + " WHERE "
+            + sameKey
+            + " LIMIT 1";
+    try (BatchReader reader = new CopyReader(table.session(), query, wanted)) {
+      Batch found = reader.next();
+      for (int i = 0; i < kept.size(); i++) {
+        Vector into = follower.batch().vector(kept.get(i));
+        if (found == null) {
+          into.addNull();
+        } else {
+          into.addFrom(found.vector(i), 0);
+        }
+      }
+      return found != null;
+    }
+  }
+}

@@ -1,0 +1,221 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.tidemark.connectors.jdbc.LogMemory;
+import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.core.cursor.CursorType;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.log.ChangeLog;
+import dev.tidemark.core.log.Follower;
+import dev.tidemark.core.log.Mark;
+import dev.tidemark.core.log.Need;
+import dev.tidemark.core.log.Slot;
+import dev.tidemark.core.log.Standing;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.type.Identifiers;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The log of one replication slot, read through {@code pgoutput}. */
+final class PostgresLog implements ChangeLog {
+  private static final int CONNECTION_LETTERS = 40;
+
+  /** Far longer than a commit takes to be seen once it is on disk. */
+  private static final Duration GRACE = Duration.ofMillis(250);
+
+  private static final String NO_SUCH_OBJECT = "42704";
+
+  private final ReadSpec read;
+  private final Session session;
+  private final PostgresSlot slot;
+  private final Publications publications;
+
+  PostgresLog(ReadSpec read, String project) {
+    this.read = read;
+    ConnectionSpec connection = read.connection();
+    session = Session.toRead(new PostgresDatabase(connection, false), read);
+    // A slot's name is unique in the cluster, where other projects and databases have theirs.
+    String plain = connection.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
+    String digest =
+        Identifiers.digest(
+            String.join(
+                "\n", project, connection.name(), connection.options().get(Servers.DATABASE)));
+    slot =
+        new PostgresSlot(
+            session,
+            read.sync()
+                .options()
+                .find(Sync.SLOT)
+                .orElse(
+                    "tidemark_"
+                        + plain.substring(0, Math.min(plain.length(), CONNECTION_LETTERS))
+                        + "_"
+                        + digest.substring(0, 8)));
+    publications = new Publications(session);
+  }
+
+  @Override
+  public String name() {
+    return slot.name();
+  }
+
+  @Override
+  public CursorType type() {
+    return CursorType.LSN;
+  }
+
+  @Override
+  public List<Need> needs(List<ReadSpec> tables) {
+    return Stream.concat(
+            slot.needs().stream(),
+            tables.stream().flatMap(table -> publications.needs(table).stream()))
+        .distinct()
+        .toList();
+  }
+
+  @Override
+  public void meet(Need need) {
+    session.transaction(
+        "BEGIN; SET LOCAL lock_timeout = '10s'",
+        () -> need.statements().stream().map(session::execute).toList());
+  }
+
+  @Override
+  public List<String> undoing(ReadSpec table) {
+    return publications.undoing(table);
+  }
+
+  @Override
+  public List<String> key(ReadSpec table) {
+    return new CapturedTable(session, table).key();
+  }
+
+  @Override
+  public Optional<Slot> slot() {
+    return Optional.of(slot);
+  }
+
+  /**
+   * A commit is in the log a moment before others see it, and with a synchronous standby for as
+   * long as that takes to answer.
+   */
+  @Override
+  public Mark begin(ReadSpec table) {
+    String memory = LogMemory.write(memoryOf(table));
+    CursorValue position = slot.head();
+    Instant time =
+        Instant.EPOCH.plus(
+            session.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"),
+            ChronoUnit.MICROS);
+    boolean hasStandby = !session.first("SHOW synchronous_standby_names").orElseThrow().isEmpty();
+    Writers writers = new Writers(session);
+    long deadline = System.nanoTime() + GRACE.toNanos();
+    writers.await(writers.open(), () -> hasStandby || System.nanoTime() < deadline);
+    return new Mark(position, time, memory);
+  }
+
+  private CapturedTable.Memory memoryOf(ReadSpec table) {
+    CapturedTable captured = new CapturedTable(session, table);
+    return captured.memory(publications.membership(table));
+  }
+
+  @Override
+  public CursorValue read(List<? extends Follower> followers, Runnable alive) {
+    List<TableFollower> tables = new ArrayList<>();
+    for (Follower follower : followers) {
+      try {
+        tables.add(new TableFollower(session, follower, memoryOf(follower.table())));
+      } catch (TidemarkException e) {
+        if (e.problem().code() == Code.UNAVAILABLE) {
+          throw e;
+        }
+        follower.fail(e.problem());
+      }
+    }
+    CursorValue end = slot.head();
+    tables.forEach(table -> slot.gap(table.read(), table.position()).ifPresent(table::fail));
+    Map<String, List<TableFollower>> groups =
+        tables.stream()
+            .filter(TableFollower::isLive)
+            .collect(groupingBy(table -> publications.nameOf(table.read())));
+    try {
+      stream(groups, end, alive);
+    } catch (TidemarkException e) {
+      // The server refuses a publication that is younger than the place where it starts to read.
+      if (groups.size() == 1
+          || !(e.getCause() instanceof SQLException cause
+              && NO_SUCH_OBJECT.equals(cause.getSQLState()))) {
+        throw e;
+      }
+      groups.forEach((name, group) -> stream(Map.of(name, group), end, alive));
+    }
+    tables.forEach(TableFollower::finish);
+    return end;
+  }
+
+  private void stream(Map<String, List<TableFollower>> groups, CursorValue end, Runnable alive) {
+    List<TableFollower> tables = groups.values().stream().flatMap(List::stream).toList();
+    CursorValue start =
+        tables.stream().map(TableFollower::position).min(Comparator.naturalOrder()).orElse(end);
+    if (!end.isAbove(start)) {
+      return;
+    }
+    try (WalStream stream =
+        new WalStream(
+            Session.toRead(new Replication(new PostgresDatabase(read.connection(), true)), read),
+            session,
+            alive)) {
+      stream.start(slot.name(), start, groups.keySet());
+      // The server tells of a start that it has moved forward only in its own log.
+      tables.forEach(table -> slot.gap(table.read(), table.position()).ifPresent(table::fail));
+      new PgOutput(tables, new Writers(session), alive).read(stream, end.number().longValue());
+    } finally {
+      tables.forEach(TableFollower::rollback);
+    }
+  }
+
+  @Override
+  public Standing standing(ReadSpec table, @Nullable Mark mark) {
+    CursorValue head = slot.head();
+    Problem problem =
+        mark == null
+            ? null
+            : slot.gap(table, mark.position())
+                .or(
+                    () ->
+                        new CapturedTable(session, table)
+                            .gap(LogMemory.read(mark, CapturedTable.Memory.class), memoryOf(table)))
+                .orElse(null);
+    return new Standing(
+        head,
+        mark == null
+            ? null
+            : Math.max(0, head.number().subtract(mark.position().number()).longValue()),
+        null,
+        slot.retainedBytes().orElse(null),
+        null,
+        problem);
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Kind;
+import java.util.function.BiConsumer;
+
+/**
+ * Reads a value as PostgreSQL prints it, and gives what {@link CopyDecoder} gives for the same
+ * value.
+ */
+interface TextDecoder {
+  void add(Vector into, byte[] bytes, int start, int length);
+
+  /** {@code wanted} is the column in its {@code own} type, or else as text. */
+  static TextDecoder of(Column wanted, Column own) {
+    String type = own.sqlIn(PostgresConnector.NAME).orElse("").replaceFirst("\\(.*\\)", "");
+    if (wanted.kind() == Kind.LIST) {
+      // The cast of an array adds to an inet what the cast of one does.
+      TextDecoder item = type.equals("inet[]") ? cast("inet") : scalar(wanted.type().item());
+      return ofText((into, text) -> PostgresText.addArray(into, text, item));
+    }
+    return wanted.equals(own) ? scalar(wanted.type()) : cast(type);
+  }
+
+  /** For the few types that a cast to text spells otherwise. */
+  private static TextDecoder cast(String type) {
+    return switch (type) {
+      case "boolean" ->
+          (into, bytes, start, length) -> into.addString(Boolean.toString(bytes[start] == 't'));
+      case "character", "bpchar" ->
+          ofText((into, text) -> into.addString(text.replaceFirst(" ++\\z", "")));
+      case "inet" ->
+          ofText(
+              (into, text) ->
+                  into.addString(
+                      text + (text.contains("/") ? "" : text.contains(":") ? "/128" : "/32")));
+      default -> Vector::addBytes;
+    };
+  }
+
+  private static TextDecoder scalar(DataType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> (into, bytes, start, length) -> into.addLong(bytes[start] == 't' ? 1 : 0);
+      case TEXT, JSON, NUMERIC -> Vector::addBytes;
+      case SMALLINT, INTEGER, BIGINT, DECIMAL -> PostgresText::addNumber;
+      case FLOAT -> ofText((into, text) -> into.addDouble(Float.parseFloat(text)));
+      case DOUBLE -> ofText((into, text) -> into.addDouble(Double.parseDouble(text)));
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> PostgresText::addMoment;
+      default -> ofText(ValueParser::add);
+    };
+  }
+
+  private static TextDecoder ofText(BiConsumer<Vector, String> add) {
+    return (into, bytes, start, length) -> {
+      String text = new String(bytes, start, length, UTF_8);
+      try {
+        add.accept(into, text);
+      } catch (NumberFormatException e) {
+        throw ValueException.notA(text, into.type());
+      }
+    };
+  }
+}

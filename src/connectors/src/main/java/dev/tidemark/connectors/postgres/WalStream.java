@@ -1,0 +1,122 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.type.Identifiers;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
+
+/**
+ * The messages of a slot. It confirms nothing, which the driver's own stream does by itself.
+ *
+ * <p>One request for a sign of life is always under way, so a read never waits for long.
+ */
+final class WalStream implements AutoCloseable {
+  /** A kind, where the data starts, where the log ends, and a time. */
+  private static final int HEADER_BYTES = 25;
+
+  /** A kind, three positions that are left at zero, a time, and whether to answer. */
+  private static final int STATUS_BYTES = 34;
+
+  private static final long PAUSE_NANOS = 2_000_000;
+  private static final int PAUSES_BEFORE_NUDGE = 50;
+
+  private final Session replication;
+  private final Session ordinary;
+  private final Runnable alive;
+  private @Nullable CopyDual copy;
+  private long sent;
+  private int pauses;
+
+  WalStream(Session replication, Session ordinary, Runnable alive) {
+    this.replication = replication;
+    this.ordinary = ordinary;
+    this.alive = alive;
+  }
+
+  void start(String slot, CursorValue from, Set<String> publications) {
+    PostgresSlot.whenFree(
+        () -> {
+          try {
+            copy =
+                replication
+                    .connection()
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyDual(
+                        "START_REPLICATION SLOT "
+                            + Identifiers.quote(slot)
+                            + " LOGICAL "
+                            + from
+                            + " (proto_version '1', publication_names "
+                            + Identifiers.literal(Identifiers.quoteAll(publications))
+                            + ")");
+            ask(copy);
+          } catch (SQLException e) {
+            throw replication.explain(e);
+          }
+        });
+  }
+
+  /** The next message of {@code pgoutput}, or null after news of {@link #sent}. */
+  @Nullable ByteBuffer next() {
+    CopyDual open = requireNonNull(copy);
+    try {
+      byte[] message = open.readFromCopy();
+      if (message == null) {
+        throw new SQLException("the server ended the stream", "08006");
+      }
+      if (message[0] == 'w') {
+        pauses = 0;
+        return ByteBuffer.wrap(message).position(HEADER_BYTES);
+      }
+      sent = ByteBuffer.wrap(message).getLong(1);
+      return null;
+    } catch (SQLException e) {
+      throw replication.explain(e);
+    }
+  }
+
+  /** Every transaction that committed before this position has been sent. */
+  long sent() {
+    return sent;
+  }
+
+  /** Asks for more news. */
+  void poll() {
+    alive.run();
+    if (pauses++ > 0) {
+      LockSupport.parkNanos(PAUSE_NANOS);
+    }
+    // The log on disk may end in half a record, which is completed when something commits.
+    if (pauses == PAUSES_BEFORE_NUDGE) {
+      ordinary.execute("SELECT pg_current_xact_id()");
+    }
+    try {
+      ask(requireNonNull(copy));
+    } catch (SQLException e) {
+      throw replication.explain(e);
+    }
+  }
+
+  private static void ask(CopyDual copy) throws SQLException {
+    byte[] status = new byte[STATUS_BYTES];
+    status[0] = 'r';
+    status[STATUS_BYTES - 1] = 1;
+    copy.writeToCopy(status, 0, status.length);
+    copy.flushCopy();
+  }
+
+  /** Ending it politely would take in the rest of whatever the server is sending. */
+  @Override
+  public void close() {
+    replication.abort();
+  }
+}

@@ -1,0 +1,196 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.Dialect;
+import dev.tidemark.connectors.jdbc.LogReads;
+import dev.tidemark.connectors.jdbc.RowReader;
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.cursor.CursorType;
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.log.Change;
+import dev.tidemark.core.log.Follower;
+import dev.tidemark.core.type.Schema;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one change table for a follower. */
+final class ChangeTable {
+  static final String COMMIT = "\"__$start_lsn\"";
+
+  private static final int DELETE = 1;
+  private static final int BEFORE_UPDATE = 3;
+
+  private final Session session;
+  private final Follower follower;
+  private final Captures.Instance instance;
+  private final ZoneOffset offset;
+  private final Runnable requireWhole;
+  private final Schema columns;
+  private final int[] key;
+
+  /**
+   * For each of the follower's columns, its place in a result, or below zero if it is not captured.
+   */
+  private final int[] places;
+
+  private final Schema result;
+  private final List<Dialect.Field> fields = new ArrayList<>();
+
+  /** The row before an update, until the one after it shows whether the key has changed. */
+  private final Batch before;
+
+  private @Nullable CursorValue open;
+
+  /** {@code requireWhole} throws if a cleanup may have taken rows that were not read yet. */
+  ChangeTable(
+      Session session,
+      Follower follower,
+      Captures.Instance instance,
+      ZoneOffset offset,
+      Runnable requireWhole) {
+    this.session = session;
+    this.follower = follower;
+    this.instance = instance;
+    this.offset = offset;
+    this.requireWhole = requireWhole;
+    columns = follower.columns();
+    key = follower.key().stream().mapToInt(columns::indexOf).toArray();
+    Map<String, SqlServerType> types = new HashMap<>();
+    TSql.describe(session, "SELECT * FROM " + instance.table())
+        .forEach(column -> types.put(column.getKey(), column.getValue()));
+    types.put("tidemark_time", SqlServerType.parse("datetime"));
+    result =
+        Stream.of("__$start_lsn", "__$operation", "tidemark_time")
+            .map(name -> requireNonNull(types.get(name)).column(name))
+            .reduce(
+                columns.filter(column -> types.containsKey(column.name())),
+                Schema::plus,
+                (left, right) -> right);
+    SqlServerDialect dialect = new SqlServerDialect(types);
+    result
+        .columns()
+        .forEach(
+            column ->
+                fields.add(
+                    dialect.field(
+                        requireNonNull(types.get(column.name())).column(column.name()),
+                        column.type())));
+    places = columns.names().stream().mapToInt(result.names()::indexOf).toArray();
+    before = new Batch(result);
+  }
+
+  /** Gives the follower what committed after one position, up to and including another. */
+  void read(CursorValue after, CursorValue last, Runnable alive) {
+    String query =
+        fields.stream()
+                .map(Dialect.Field::expression)
+                .collect(
+                    joining(
+                        ", ",
+                        "SELECT ",
+                        " FROM (SELECT c.*, m.tran_end_time AS tidemark_time FROM "))
+            + instance.table()
+            + " c LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = c."
+            + COMMIT
+            + ") changes WHERE "
+            + COMMIT
+            + " > "
+            + after
+            + " AND "
+            + COMMIT
+            + " <= "
+            + last
+            + " ORDER BY "
+            + COMMIT
+            + ", \"__$command_id\", \"__$seqval\", \"__$operation\"";
+    try (BatchReader rows =
+        new RowReader(
+            follower.table(),
+            session,
+            session.connection().createStatement().executeQuery(query),
+            fields,
+            result)) {
+      rows.forEach(
+          batch -> {
+            alive.run();
+            requireWhole.run();
+            IntStream.range(0, batch.rows()).forEach(row -> take(batch, row));
+          });
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+    requireWhole.run();
+    commit();
+  }
+
+  private void commit() {
+    if (open != null) {
+      follower.commit(open);
+    }
+  }
+
+  private void take(Batch batch, int row) {
+    int own = result.size() - 3;
+    CursorValue position =
+        new CursorValue(
+            CursorType.CDC_LSN, new BigDecimal(new BigInteger(1, batch.vector(own).getBytes(row))));
+    if (!position.equals(open)) {
+      commit();
+      open = position;
+      follower.begin(
+          batch.vector(own + 2).isNull(row)
+              ? Instant.EPOCH
+              : Instant.EPOCH
+                  .plus(batch.vector(own + 2).getLong(row), ChronoUnit.MICROS)
+                  .minusSeconds(offset.getTotalSeconds()));
+    }
+    long operation = batch.vector(own + 1).getLong(row);
+    if (operation == BEFORE_UPDATE) {
+      before.addRow(batch, row);
+      return;
+    }
+    if (before.rows() > 0
+        && Arrays.stream(key)
+            .map(column -> places[column])
+            .anyMatch(
+                place ->
+                    !ValueText.of(before.vector(place), 0)
+                        .equals(ValueText.of(batch.vector(place), row)))) {
+      add(before, 0, Change.DELETE);
+    }
+    before.clear();
+    add(batch, row, operation == DELETE ? Change.DELETE : Change.UPSERT);
+  }
+
+  private void add(Batch batch, int row, Change change) {
+    for (int i = 0; i < places.length; i++) {
+      if (places[i] < 0
+          || (change == Change.DELETE && !follower.key().contains(columns.get(i).name()))) {
+        follower.batch().vector(i).addNull();
+      } else {
+        follower.batch().vector(i).addFrom(batch.vector(places[i]), row);
+      }
+      if (places[i] < 0 && change == Change.UPSERT) {
+        follower.remark(LogReads.lacking(follower.table(), columns.get(i).name()));
+      }
+    }
+    follower.add(change);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.tidemark.sql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.DataType;
+import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A row-wise query as what it is: filters and projections, one on top of the other, over one scan.
+ * It works on copies of the trees.
+ */
+final class Chain {
+  /** The column that {@link #number} carries from the scan to the top. */
+  static final Column ROW = Column.of("tidemark_row", DataType.of(Kind.BIGINT));
+
+  private final Query query;
+  private final Map<String, ObjectNode> roots = new HashMap<>();
+
+  /** From the top down. */
+  private final List<ObjectNode> selects = new ArrayList<>();
+
+  Chain(Query query) {
+    this.query = query;
+    query.withRefs().forEach(part -> roots.put(part.name(), part.root()));
+    JsonNode root = requireNonNull(roots.get(query.name()));
+    for (JsonNode select = root; select != null; ) {
+      selects.add((ObjectNode) select);
+      JsonNode from = select.path("from_table");
+      if (Ast.is(from, "SUBQUERY")) {
+        select = from.path("subquery").path("node");
+      } else if (Ast.relation(from).isEmpty()) {
+        select = Ast.cte(requireNonNull(root), from).orElseThrow();
+      } else {
+        root = roots.get(Ast.relation(from));
+        select = root;
+      }
+    }
+  }
+
+  /** The names that an output column is made from, as the scan has them. */
+  Set<String> sourcesOf(String column) {
+    Set<String> names = Set.of(column);
+    for (ObjectNode select : selects) {
+      names = names.stream().flatMap(name -> madeFrom(select, name)).collect(toSet());
+    }
+    return names;
+  }
+
+  private static Stream<String> madeFrom(JsonNode select, String name) {
+    List<JsonNode> items = Ast.list(select, "select_list");
+    Stream<JsonNode> replaced =
+        items.stream()
+            .flatMap(star -> Ast.list(star, "replace_list").stream())
+            .filter(entry -> Ast.text(entry, "key").equalsIgnoreCase(name));
+    return Stream.concat(
+            items.stream().filter(item -> Ast.text(item, "alias").equalsIgnoreCase(name)), replaced)
+        .findFirst()
+        .map(item -> Ast.all(item, "COLUMN_REF").stream().map(Ast::columnName))
+        .orElse(Stream.of(name));
+  }
+
+  /** Has each level pass {@link #ROW} on as its last column, unseen by any star. */
+  void number(Parser parser, Schema input) {
+    for (ObjectNode select : selects) {
+      String table = Ast.alias(select.path("from_table"));
+      List<ObjectNode> nodes = new ArrayList<>(Ast.all(select.path("select_list")));
+      nodes.addAll(Ast.all(select.path("where_clause")));
+      for (ObjectNode node : nodes) {
+        boolean isStar = Ast.is(node, "STAR");
+        boolean isRow =
+            Ast.is(node, "COLUMN_REF")
+                && Ast.columnName(node).equalsIgnoreCase(table)
+                && input.find(table).isEmpty();
+        if (isRow || (isStar && Ast.has(node, "expr"))) {
+          throw new TidemarkException(
+              Code.ILLEGAL_PAIR,
+              "the SQL takes "
+                  + (isRow ? "a whole row as one value" : "columns by a pattern")
+                  + ", which it cannot do with the changes of a log",
+              Place.of(query.file()),
+              "name the columns");
+        }
+        if (isStar) {
+          node.withArrayProperty("exclude_list").add(ROW.name());
+        }
+      }
+      select.withArrayProperty("select_list").add(parser.expression(ROW.name()));
+    }
+  }
+
+  void dropFilters() {
+    selects.forEach(select -> select.putNull("where_clause"));
+  }
+
+  /** The query as it is now. */
+  Query print(Parser parser) {
+    return print(
+        parser, query, query.refs().stream().map(ref -> print(parser, ref, List.of())).toList());
+  }
+
+  private Query print(Parser parser, Query part, List<Query> refs) {
+    ObjectNode root = requireNonNull(roots.get(part.name()));
+    return new Query(
+        part.name(),
+        part.file(),
+        parser.print(root),
+        part.written(),
+        root.toString(),
+        part.route(),
+        part.sources(),
+        refs,
+        part.bounds(),
+        part.aggregates());
+  }
+}

@@ -1,0 +1,100 @@
+package dev.tidemark.sql;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.duck.Duck;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plain or row-wise query over the changes of a log. A row that the SQL filters out, or that was
+ * deleted, comes out as a delete of its keys, in its place in the log's order.
+ *
+ * @param logged the columns of the log, which {@link Change#KEPT} counts in
+ * @param keys the output columns that a delete has; none to leave deletes out
+ * @param fills whether the sinks fill in values that the log left out; see {@link Change#KEPT}
+ * @param values gives the output and the number of each row that passes
+ * @param deletes gives the keys and the number of every row; null if deletes are left out, or no
+ *     SQL runs
+ */
+public record ChangeQuery(
+    BoundQuery bound,
+    List<String> logged,
+    List<String> keys,
+    boolean fills,
+    BoundQuery values,
+    @Nullable BoundQuery deletes)
+    implements Serializable {
+
+  /** Refuses SQL whose rows could not be told apart. */
+  public static ChangeQuery of(
+      BoundQuery bound, List<String> logged, List<String> keys, boolean fills) {
+    if (bound.query().route() == Route.PLAIN) {
+      return new ChangeQuery(bound, logged, keys, fills, bound, null);
+    }
+    try (Duck duck = Duck.inMemory(1, null)) {
+      Parser parser = new Parser(duck);
+      Chain chain = new Chain(bound.query());
+      chain.number(parser, inputOf(bound));
+      BoundQuery values = numbered(bound, chain.print(parser), bound.output().names());
+      chain.dropFilters();
+      return new ChangeQuery(
+          bound,
+          logged,
+          keys,
+          fills,
+          values,
+          keys.isEmpty() ? null : numbered(bound, chain.print(parser), keys));
+    }
+  }
+
+  private static BoundQuery numbered(BoundQuery bound, Query query, List<String> columns) {
+    List<Integer> places = columns.stream().map(bound.output()::indexOf).toList();
+    UnaryOperator<Schema> picked =
+        all -> new Schema(places.stream().map(all::get).toList()).plus(Chain.ROW);
+    String sql =
+        places.stream()
+                .map(place -> "c" + place)
+                .collect(joining(", ", "SELECT ", ", " + Chain.ROW.name()))
+            + " FROM ("
+            + query.sql()
+            + "\n) AS numbered"
+            + IntStream.range(0, bound.output().size())
+                .mapToObj(place -> "c" + place)
+                .collect(joining(", ", "(", ")"));
+    return new BoundQuery(
+        query,
+        sql,
+        Map.of(query.sources().get(0), inputOf(bound).plus(Chain.ROW)),
+        picked.apply(bound.actual()),
+        picked.apply(bound.output()),
+        bound.origins());
+  }
+
+  static Schema inputOf(BoundQuery bound) {
+    return bound.inputs().values().iterator().next();
+  }
+
+  /** The source's columns that an output column is made from. */
+  public static Set<String> sourcesOf(BoundQuery bound, String column) {
+    Origin origin = bound.origins().get(column);
+    return origin != null
+        ? Set.of(origin.column())
+        : new Chain(bound.query())
+            .sourcesOf(column).stream()
+                .map(name -> inputOf(bound).find(name).map(Column::name).orElse(name))
+                .collect(toSet());
+  }
+
+  public ChangeRun open() {
+    return new ChangeRun(this);
+  }
+}
