@@ -31,6 +31,9 @@
     <!-- The examples are also the templates of init. What a run wrote into them is left out. -->
     <resources>
       <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
         <directory>../../examples</directory>
         <targetPath>dev/tidemark/cli/templates</targetPath>
         <includes>

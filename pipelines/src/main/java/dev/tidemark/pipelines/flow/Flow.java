@@ -30,9 +30,10 @@ public record Flow(List<Input> inputs, List<Output> outputs) implements Serializ
         .orElseGet(() -> Collections.min(keys()));
   }
 
-  /** Whether any of its SQL must see a whole slice at once. */
+  /** Whether any of its SQL or its checks must see a whole slice at once. */
   public boolean needsWholeSlices() {
-    return outputs.stream().anyMatch(output -> output.query().route() == Route.WHOLE);
+    return outputs.stream()
+        .anyMatch(output -> output.query().route() == Route.WHOLE || output.isChecked());
   }
 
   public List<Output> outputsOf(Input input) {

@@ -19,6 +19,11 @@ public record Output(Query query, WriteSpec write) implements Serializable {
     return query.sources().contains(entity);
   }
 
+  /** Whether its query, or one that it refers to, has checks on a slice. */
+  public boolean isChecked() {
+    return query.withRefs().stream().anyMatch(Query::checksSlices);
+  }
+
   public boolean isTable() {
     return Connectors.of(write.connection()).writesTables();
   }

@@ -6,6 +6,7 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.Problems;
 import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.Check;
 import dev.tidemark.core.project.PipelineSpec;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ProjectLoader;
@@ -48,11 +49,28 @@ public record Workspace(
     FlowBuilder builder = new FlowBuilder(project, problems);
     List<Flow> flows = builder.build(outputs);
     problems.throwIfAny();
+    project.pipelines().forEach(pipeline -> requireCheckable(pipeline, flows, problems));
+    problems.throwIfAny();
     return new Workspace(
         run,
         project,
         flows,
         Stream.concat(project.warnings().stream(), builder.warnings().stream()).toList());
+  }
+
+  private static void requireCheckable(PipelineSpec pipeline, List<Flow> flows, Problems problems) {
+    boolean runs = flows.stream().anyMatch(flow -> flow.pipelines().contains(pipeline.name()));
+    for (Check check : pipeline.checks()) {
+      if (check.isOfSlice() ? !runs : pipeline.sinks().isEmpty()) {
+        problems.add(
+            Code.CONFLICT,
+            "the pipeline "
+                + Problem.show(pipeline.name())
+                + " has no sink, so this check would never run",
+            check.options().place(),
+            "move the check to a pipeline that has one");
+      }
+    }
   }
 
   /** A project with no pipelines, which is enough to find its state. */

@@ -1,6 +1,5 @@
 package dev.tidemark.pipelines.job;
 
-import dev.tidemark.core.problem.TidemarkException;
 import java.lang.management.ManagementFactory;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -58,9 +57,7 @@ public final class Monitor implements AutoCloseable {
   }
 
   public void requireNotCancelled() {
-    if (observer.isCancelled()) {
-      throw new TidemarkException(Failure.CANCELLED.problem());
-    }
+    observer.requireNotCancelled();
   }
 
   @Override

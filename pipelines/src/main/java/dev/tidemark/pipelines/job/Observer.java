@@ -1,6 +1,7 @@
 package dev.tidemark.pipelines.job;
 
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 
 /** Hears of a job as it goes. Calls come from any thread. */
 public interface Observer {
@@ -23,5 +24,11 @@ public interface Observer {
   /** Whether the user has asked the run to stop. */
   default boolean isCancelled() {
     return false;
+  }
+
+  default void requireNotCancelled() {
+    if (isCancelled()) {
+      throw new TidemarkException(Failure.CANCELLED.problem());
+    }
   }
 }

@@ -43,7 +43,12 @@ import java.util.stream.Stream;
  */
 public final class Logs {
   private static final Set<Code> ROW_FAULTS =
-      Set.of(Code.VALUE_DOES_NOT_FIT, Code.SQL_FAILED, Code.BAD_KEY, Code.WRITE_FAILED);
+      Set.of(
+          Code.VALUE_DOES_NOT_FIT,
+          Code.SQL_FAILED,
+          Code.BAD_KEY,
+          Code.WRITE_FAILED,
+          Code.CHECK_FAILED);
 
   private final Workspace workspace;
   private final Backends backends;

@@ -3,8 +3,6 @@ package dev.tidemark.pipelines.log;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Observer;
 import dev.tidemark.pipelines.job.Party;
 import dev.tidemark.pipelines.job.Retries;
@@ -52,9 +50,7 @@ record Pass(Readers readers, Observer observer, String run, Function<String, Scr
           log.read(
               spools,
               () -> {
-                if (observer.isCancelled()) {
-                  throw new TidemarkException(Failure.CANCELLED.problem());
-                }
+                observer.requireNotCancelled();
                 observer.spooled(
                     readers.tables().get(0).connection().name(),
                     spools.stream().mapToLong(Spool::rows).sum());

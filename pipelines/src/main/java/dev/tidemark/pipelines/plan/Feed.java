@@ -19,8 +19,6 @@ import dev.tidemark.sql.BoundQuery;
 import dev.tidemark.sql.ChangeQuery;
 import dev.tidemark.sql.Route;
 import java.io.Serializable;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * @param textCursor the cursor that orders repeated keys, if a database would sort it wrongly
  * @param changes the same query for a log's changes, if that is what it takes row by row
  * @param dating null unless a cursor dates the versions of a history
+ * @param isChecked whether the query's checks run on its rows
  * @param run what the columns of {@code audit} tell of
  */
 public record Feed(
@@ -41,6 +40,7 @@ public record Feed(
     @Nullable Cursor textCursor,
     @Nullable ChangeQuery changes,
     @Nullable Dating dating,
+    boolean isChecked,
     RunIdentity run,
     List<Target> targets)
     implements Serializable {
@@ -69,12 +69,13 @@ public record Feed(
       } else if (changes != null && !Audit.isColumn(column.name())) {
         vectors.add(output.vector(output.schema().indexOf(column.name())));
       } else if (column.equals(Change.TIME)) {
+        long micros = requireNonNull(target.load().tracking()).micros();
         vectors.add(
             dating == null
-                ? times(requireNonNull(target.load().tracking()).micros(), output.rows())
+                ? Vector.of(column.type(), output.rows(), row -> micros)
                 : dating.of(output));
       } else {
-        vectors.add(audit(column, output.rows(), file));
+        vectors.add(Audit.values(column, output.rows(), run, file));
       }
     }
     return new Batch(staged, vectors);
@@ -92,29 +93,9 @@ public record Feed(
     return micros;
   }
 
-  private static Vector times(long micros, int rows) {
-    Vector times = new Vector(Change.TIME.type());
-    while (times.size() < rows) {
-      times.addLong(micros);
-    }
-    return times;
-  }
-
-  private Vector audit(Column column, int rows, @Nullable String file) {
-    Vector vector = new Vector(column.type());
-    if (column.equals(Audit.LOADED_AT)) {
-      vector.addLong(ChronoUnit.MICROS.between(Instant.EPOCH, run.startedAt()));
-    } else if (column.equals(Audit.RUN_ID)) {
-      vector.addString(run.id());
-    } else if (file == null) {
-      vector.addNull();
-    } else {
-      vector.addString(file);
-    }
-    while (vector.size() < rows) {
-      vector.addFrom(vector, 0);
-    }
-    return vector;
+  /** The query's own columns, which are what its checks see. */
+  public Schema published() {
+    return query.output().filter(column -> !column.name().equals(Load.ORDER_COLUMN));
   }
 
   /** Whether a sink is told which file each row is from. */

@@ -32,9 +32,11 @@ import dev.tidemark.sql.ChangeQuery;
 import dev.tidemark.sql.Origin;
 import dev.tidemark.sql.Query;
 import dev.tidemark.sql.Route;
+import dev.tidemark.sql.SliceChecks;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -73,7 +75,49 @@ final class Feeds {
                             fills(output)),
                     LinkedHashMap::new,
                     Collectors.toList()));
-    return groups.values().stream().map(this::feed).toList();
+    // The sinks of a pipeline that are furthest behind get every row that the others do.
+    Map<String, Output> checked = new LinkedHashMap<>();
+    job.flow().outputs().stream()
+        .sorted(
+            Comparator.comparing(
+                output -> lanesOf(output).values().stream().mapToInt(lane -> lane).sum()))
+        .forEach(output -> checked.putIfAbsent(output.query().name(), output));
+    List<Feed> feeds = new ArrayList<>();
+    groups
+        .values()
+        .forEach(
+            outputs -> feeds.add(feed(outputs, outputs.stream().anyMatch(checked::containsValue))));
+    for (Output output : List.copyOf(checked.values())) {
+      output.query().refs().stream()
+          .filter(ref -> ref.checksSlices() && checked.putIfAbsent(ref.name(), output) == null)
+          .forEach(ref -> feeds.add(forChecks(ref, output)));
+    }
+    feeds.forEach(
+        feed ->
+            feed.query()
+                .query()
+                .checks()
+                .forEach(
+                    check -> SliceChecks.columnsOf(check, feed.query().query(), feed.published())));
+    return feeds;
+  }
+
+  /** Runs a pipeline that has no sink of its own. */
+  private Feed forChecks(Query ref, Output through) {
+    Map<EntityKey, Integer> lanes = new HashMap<>(lanesOf(through));
+    lanes.keySet().retainAll(ref.sources());
+    return new Feed(
+        binder(ref).bind(null, false), lanes, null, null, null, true, job.run(), List.of());
+  }
+
+  private Binder binder(Query query) {
+    Map<EntityKey, Schema> inputs = new LinkedHashMap<>();
+    Map<EntityKey, Schema> available = new LinkedHashMap<>();
+    for (EntityKey entity : query.sources()) {
+      inputs.put(entity, source(entity).reading().layout().inputOf(query));
+      available.put(entity, source(entity).reading().layout().available());
+    }
+    return new Binder(query, inputs, available);
   }
 
   /** Whether it applies the deletes of a change log. */
@@ -111,14 +155,8 @@ final class Feeds {
     return lanes;
   }
 
-  private Feed feed(List<Output> outputs) {
+  private Feed feed(List<Output> outputs, boolean isFirst) {
     Query query = outputs.get(0).query();
-    Map<EntityKey, Schema> inputs = new LinkedHashMap<>();
-    Map<EntityKey, Schema> available = new LinkedHashMap<>();
-    for (EntityKey entity : query.sources()) {
-      inputs.put(entity, source(entity).reading().layout().inputOf(query));
-      available.put(entity, source(entity).reading().layout().available());
-    }
     boolean needsOrder =
         outputs.stream()
             .map(Output::write)
@@ -133,8 +171,7 @@ final class Feeds {
             ? null
             : requireNonNull(source(order.entity()).reading().increment()).cursor();
     Cursor text = cursor != null && cursor.type().isText() ? cursor : null;
-    BoundQuery bound =
-        new Binder(query, inputs, available).bind(needsOrder ? order : null, text != null);
+    BoundQuery bound = binder(query).bind(needsOrder ? order : null, text != null);
     Dating dating =
         order == null || cursor == null || cursor.type().isNumber()
             ? null
@@ -150,7 +187,14 @@ final class Feeds {
                         .get(() -> target(output, bound, order, dating != null)))
             .toList();
     return new Feed(
-        bound, lanesOf(outputs.get(0)), text, changes(bound, targets), dating, job.run(), targets);
+        bound,
+        lanesOf(outputs.get(0)),
+        text,
+        changes(bound, targets),
+        dating,
+        isFirst && query.checksSlices(),
+        job.run(),
+        targets);
   }
 
   /**

@@ -27,20 +27,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layout of the query's source, if it has just one
  */
-record Keys(Output output, BoundQuery bound, @Nullable Layout layout) {
+public record Keys(Output output, BoundQuery bound, @Nullable Layout layout) {
   /** The columns that the user named, or else those that carry the source's key. */
+  public Optional<List<String>> find() {
+    return Optional.of(named(WriteSpec.KEYS).orElseGet(this::primary))
+        .filter(keys -> !keys.isEmpty());
+  }
+
+  /** The same, for a sink that must have some. */
   List<String> names() {
-    List<String> keys = named(WriteSpec.KEYS).orElseGet(this::primary);
-    if (keys.isEmpty()) {
-      throw new TidemarkException(
-          Code.BAD_KEY,
-          output.key()
-              + " merges, but has no 'keys', and the SQL passes no primary key through to take them"
-              + " from",
-          output.write().place(),
-          "add keys: ['column'] with the columns that tell its rows apart");
-    }
-    return keys;
+    return find()
+        .orElseThrow(
+            () ->
+                new TidemarkException(
+                    Code.BAD_KEY,
+                    output.key()
+                        + " merges, but has no 'keys', and the SQL passes no primary key through to"
+                        + " take them from",
+                    output.write().place(),
+                    "add keys: ['column'] with the columns that tell its rows apart"));
   }
 
   /** The output columns that an option names. */

@@ -51,7 +51,7 @@ public record Layout(
     boolean pushesDown,
     boolean splitsByKey)
     implements Serializable {
-  static Layout of(Input input, List<Output> outputs, Source.Description description) {
+  public static Layout of(Input input, List<Output> outputs, Source.Description description) {
     return of(input, outputs, description, List.of(), passesUndecoded(input, outputs));
   }
 
@@ -160,6 +160,7 @@ public record Layout(
             .allMatch(
                 output ->
                     output.query().route() == Route.PLAIN
+                        && !output.isChecked()
                         && output.write().connection().connector().equals(source.connector()));
     return column -> direct && Connectors.of(source).passesWireFormat(column);
   }
@@ -175,7 +176,7 @@ public record Layout(
   }
 
   /** The columns that one query is given. */
-  Schema inputOf(Query query) {
+  public Schema inputOf(Query query) {
     if (query.route() == Route.PLAIN) {
       return delivered;
     }
@@ -204,7 +205,8 @@ public record Layout(
     }
   }
 
-  static Consumer<Batch> converting(Schema declared, Consumer<Batch> consumer) {
+  /** Gives each batch the declared types first. */
+  public static Consumer<Batch> converting(Schema declared, Consumer<Batch> consumer) {
     Conversion conversion =
         new Conversion(
             declared,

@@ -44,7 +44,7 @@ final class Attempt implements AutoCloseable {
     this.split = split;
     reading = plan.reading(split.entity());
     observer = job.monitor().observer();
-    stager = new Stager(job.backends(), split.number());
+    stager = new Stager(job, split.number());
     Increment increment = reading.increment();
     Schema schema = reading.delivered();
     sieve =

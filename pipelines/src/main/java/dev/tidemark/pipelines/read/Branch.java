@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.connectors.parquet.ParquetFormat;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Conversion;
-import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.log.Change;
@@ -54,18 +53,11 @@ final class Branch implements AutoCloseable {
   /** Takes the batch of its own lane. */
   void accept(List<Batch> lanes) {
     Batch lane = lanes.get(feed.lanes().getOrDefault(split.entity(), 0));
-    Batch batch =
-        feed.isWhole() && lane.schema().columns().contains(Change.KIND) ? upsertsOf(lane) : lane;
+    Batch batch = changes == null ? Change.upsertsOf(lane) : lane;
     if (batch.rows() == 0) {
       return;
     }
-    Batch typed =
-        conversion.apply(
-            new Batch(
-                input,
-                input.names().stream()
-                    .map(name -> batch.vector(batch.schema().indexOf(name)))
-                    .toList()));
+    Batch typed = conversion.apply(batch.pick(input));
     if (changes != null) {
       changes.apply(typed, result -> stager.write(feed, result));
       return;
@@ -82,18 +74,6 @@ final class Branch implements AutoCloseable {
                   job.id(), split.number(), ParquetFormat.of(WholeQuery.stagedAs(input), "snappy"));
     }
     scratch.write(typed);
-  }
-
-  /** SQL over a whole slice sees the rows that a log gave values for. */
-  private static Batch upsertsOf(Batch batch) {
-    Vector kinds = batch.vector(batch.schema().indexOf(Change.KIND.name()));
-    Batch upserts = new Batch(batch.schema());
-    for (int row = 0; row < batch.rows(); row++) {
-      if (kinds.getLong(row) == Change.UPSERT.code()) {
-        upserts.addRow(batch, row);
-      }
-    }
-    return upserts;
   }
 
   /** The file that it wrote, if it wrote one. */

@@ -1,13 +1,17 @@
 package dev.tidemark.pipelines.read;
 
+import dev.tidemark.connectors.parquet.ParquetFormat;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.core.log.Change;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Party;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Target;
+import dev.tidemark.sql.WholeQuery;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -15,15 +19,24 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt to stage rows for some sinks. A sink that gets no row is never opened. */
 final class Stager implements AutoCloseable {
+  /**
+   * The key of the receipt for the rows that a pipeline's checks are to see. No sink has a key like
+   * it.
+   */
+  static String checkedKey(Feed feed) {
+    return "checks " + feed.query().query().name();
+  }
+
   private record Open(Party party, Sink sink, StagingWriter writer) {}
 
-  private final Backends backends;
+  private final Job job;
+  private final Map<String, StagingWriter> checked = new HashMap<>();
   private final int split;
   private final Map<String, Open> opened = new LinkedHashMap<>();
   private @Nullable String file;
 
-  Stager(Backends backends, int split) {
-    this.backends = backends;
+  Stager(Job job, int split) {
+    this.job = job;
     this.split = split;
   }
 
@@ -37,6 +50,20 @@ final class Stager implements AutoCloseable {
     if (batch.rows() == 0) {
       return;
     }
+    if (feed.isChecked()) {
+      Schema columns = feed.published();
+      checked
+          .computeIfAbsent(
+              checkedKey(feed),
+              absent ->
+                  job.site()
+                      .scratch()
+                      .writer(
+                          job.id(),
+                          split,
+                          ParquetFormat.of(WholeQuery.stagedAs(columns), "snappy")))
+          .write(Change.upsertsOf(batch).pick(columns));
+    }
     for (Target target : feed.targets()) {
       Open open = opened.computeIfAbsent(target.key(), absent -> open(target));
       open.party().run(() -> open.writer().write(feed.stagedFor(target, batch, file)));
@@ -45,7 +72,7 @@ final class Stager implements AutoCloseable {
 
   private Open open(Target target) {
     Party party = Party.of(target.output().write());
-    Sink sink = backends.sink(target.output().write());
+    Sink sink = job.backends().sink(target.output().write());
     try {
       return new Open(party, sink, party.get(() -> sink.stage(target.load(), split)));
     } catch (RuntimeException e) {
@@ -57,11 +84,13 @@ final class Stager implements AutoCloseable {
   Map<String, Receipt> finish() {
     Map<String, Receipt> receipts = new HashMap<>();
     opened.forEach((key, open) -> receipts.put(key, open.party().get(open.writer()::finish)));
+    checked.forEach((key, file) -> receipts.put(key, file.finish()));
     return receipts;
   }
 
   @Override
   public void close() {
+    checked.values().forEach(StagingWriter::close);
     for (Open open : opened.values()) {
       Sink sink = open.sink();
       try (sink) {

@@ -1,6 +1,12 @@
 package dev.tidemark.pipelines.read;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.connectors.staging.StagedFile;
+import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Retries;
@@ -8,15 +14,18 @@ import dev.tidemark.pipelines.log.Replay;
 import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Reading;
+import dev.tidemark.sql.Origin;
+import dev.tidemark.sql.SliceChecks;
 import dev.tidemark.sql.WholeQuery;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Runs the queries that need a whole slice, over the files that its splits left. */
+/** Runs the queries and the checks that need a whole slice, over the files that its splits left. */
 public record WholeSlices(Job job, Plan plan, Yield read) {
   /** One result for each slice, up to the first that is not complete. */
   public List<Staged> run() {
@@ -37,7 +46,7 @@ public record WholeSlices(Job job, Plan plan, Yield read) {
     job.site().requireShared();
     Path work = job.site().scratch().localFolder().resolve("work");
     StagedFile.createFolder(work);
-    try (Stager stager = new Stager(job.backends(), slice)) {
+    try (Stager stager = new Stager(job, slice)) {
       for (int i = 0; i < plan.feeds().size(); i++) {
         int number = i;
         Feed feed = plan.feeds().get(i);
@@ -55,10 +64,63 @@ public record WholeSlices(Job job, Plan plan, Yield read) {
               latestBy(feed));
         }
       }
-      return Staged.ofWhole(plan, slice, stager.finish());
+      Map<String, Receipt> receipts = stager.finish();
+      check(slice, receipts, work);
+      return Staged.ofWhole(plan, slice, receipts);
     } finally {
       StagedFile.deleteAll(work, name -> true);
     }
+  }
+
+  /**
+   * Fails with all that is wrong with a slice. {@code own} are the receipts of its whole queries.
+   */
+  private void check(int slice, Map<String, Receipt> own, Path work) {
+    List<Problem> failed = new ArrayList<>();
+    for (Feed feed : plan.feeds()) {
+      if (feed.isChecked() && hasNews(feed, slice)) {
+        String key = Stager.checkedKey(feed);
+        List<Path> files =
+            Stream.concat(
+                    read.receiptsOfSlice(key, slice).stream(), Stream.ofNullable(own.get(key)))
+                .map(receipt -> job.site().scratch().fetch(receipt, work))
+                .toList();
+        failed.addAll(
+            SliceChecks.run(
+                feed.query().query(),
+                feed.published(),
+                files,
+                feed.isWhole() ? List.of() : loggedKey(feed),
+                work));
+      }
+    }
+    failed.stream()
+        .filter(problem -> problem.code() == Code.CHECK_WARNS)
+        .forEach(job.monitor().observer()::warn);
+    failed.removeIf(problem -> problem.code() == Code.CHECK_WARNS);
+    if (!failed.isEmpty()) {
+      throw new TidemarkException(
+          Code.CHECK_FAILED,
+          failed.stream().map(Problem::what).collect(joining("; ")),
+          failed.get(0).place(),
+          failed.get(0).fix() + "; nothing of this slice was written");
+    }
+  }
+
+  /** The output columns by which a log's changes to one row are known; none for any other read. */
+  private List<String> loggedKey(Feed feed) {
+    if (feed.changes() != null) {
+      return feed.targets().get(0).load().key().names();
+    }
+    return latestBy(feed).entrySet().stream()
+        .map(
+            key ->
+                key.getValue().stream()
+                    .map(name -> feed.query().carrierOf(new Origin(key.getKey(), name)))
+                    .toList())
+        .filter(names -> names.stream().allMatch(Optional::isPresent))
+        .flatMap(names -> names.stream().flatMap(Optional::stream))
+        .toList();
   }
 
   /** A log has a row once for each change to it, and the SQL is to see only the last. */

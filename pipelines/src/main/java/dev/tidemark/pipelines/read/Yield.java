@@ -6,7 +6,6 @@ import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.plan.Feed;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.slice.FileTimes;
 import java.util.ArrayList;
@@ -77,7 +76,7 @@ public final class Yield {
 
   /** How many slices, from the first on, are ready to publish. */
   public int completeSlices() {
-    boolean hasWhole = plan.feeds().stream().anyMatch(Feed::isWhole);
+    boolean hasWhole = plan.feeds().stream().anyMatch(feed -> feed.isWhole() || feed.isChecked());
     return (int)
         IntStream.range(0, plan.slices())
             .takeWhile(
@@ -123,6 +122,14 @@ public final class Yield {
     return units.values().stream()
         .filter(result -> result.slice() < slices)
         .flatMap(result -> Stream.ofNullable(result.receipts().get(sink)))
+        .toList();
+  }
+
+  /** The receipts under one key from the splits of a slice. */
+  List<Receipt> receiptsOfSlice(String key, int slice) {
+    return plan.splits().stream()
+        .filter(split -> split.slice() == slice)
+        .flatMap(split -> Stream.ofNullable(resultOf(split).receipts().get(key)))
         .toList();
   }
 

@@ -2,11 +2,14 @@ package dev.tidemark.pipelines.run;
 
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.pipelines.flow.Flow;
 import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.pipelines.job.Failure;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param sources by key
  * @param sinks by key, what the sinks that published were given
  * @param slices how many were committed
+ * @param stale the checks of freshness that failed, which held nothing back
  */
 public record FlowResult(
     Flow flow,
@@ -22,13 +26,25 @@ public record FlowResult(
     Map<String, Counts> sinks,
     int slices,
     Duration took,
-    @Nullable Failure failure) {
+    @Nullable Failure failure,
+    List<Problem> stale) {
   /** One entity's part. The watermarks are those that state held at the start and at the end. */
   public record SourceResult(
-      long rows, @Nullable CursorValue before, @Nullable CursorValue after, boolean caughtUp) {}
+      long rows,
+      @Nullable CursorValue before,
+      @Nullable CursorValue after,
+      @Nullable CursorValue goal,
+      boolean caughtUp) {
+    public static final SourceResult NONE = new SourceResult(0, null, null, null, false);
+  }
+
+  /** All that makes the run fail. */
+  public List<Problem> errors() {
+    return Stream.concat(Stream.ofNullable(failure).map(Failure::problem), stale.stream()).toList();
+  }
 
   public SourceResult of(Input input) {
-    return sources.getOrDefault(input.key().toString(), new SourceResult(0, null, null, false));
+    return sources.getOrDefault(input.key().toString(), SourceResult.NONE);
   }
 
   public boolean caughtUp() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.type.Identifiers;
@@ -26,9 +27,11 @@ import dev.tidemark.pipelines.log.Logs;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.plan.Planner;
 import dev.tidemark.pipelines.transform.Graph;
+import dev.tidemark.pipelines.verify.Freshness;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -114,7 +117,14 @@ public final class Launcher {
       failure = Failure.of(e);
     }
     tally.warnings().forEach(observer::warn);
-    return tally.result(flow, failure);
+    List<Problem> stale =
+        new ArrayList<>(
+            failure == null && tally.isCaughtUp()
+                ? new Freshness(backends, observer).check(flow)
+                : List.of());
+    stale.stream().filter(problem -> problem.code() == Code.CHECK_WARNS).forEach(observer::warn);
+    stale.removeIf(problem -> problem.code() == Code.CHECK_WARNS);
+    return tally.result(flow, failure, stale);
   }
 
   private Flow settle(Flow written, RunOptions options) {

@@ -7,11 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The leases on several keys, all or none. */
-final class Leases implements AutoCloseable {
+public final class Leases implements AutoCloseable {
   private final StateStore store;
   private final List<StateStore.Lease> held = new ArrayList<>();
 
-  Leases(Backends backends, List<String> keys, String holder) {
+  public Leases(Backends backends, List<String> keys, String holder) {
     store = backends.state();
     try {
       keys.stream()

@@ -26,8 +26,8 @@ import java.util.Optional;
  * Gives each entity with {@code mode: auto} the mode that state records, or else the best that it
  * can have.
  */
-record Modes(Backends backends, Observer observer) {
-  Flow settle(Flow flow) {
+public record Modes(Backends backends, Observer observer) {
+  public Flow settle(Flow flow) {
     Flow settled = flow;
     for (Input input : flow.inputs()) {
       if (input.read().sync().isAuto()) {

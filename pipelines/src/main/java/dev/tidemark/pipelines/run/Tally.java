@@ -40,7 +40,8 @@ final class Tally {
       for (Input input : flow.inputs()) {
         CursorValue watermark = store.read(input.key().toString()).committed().watermark();
         sources.put(
-            input.key().toString(), new FlowResult.SourceResult(0, watermark, watermark, false));
+            input.key().toString(),
+            new FlowResult.SourceResult(0, watermark, watermark, null, false));
       }
     }
   }
@@ -57,7 +58,11 @@ final class Tally {
             if (read == null) {
               // A source with no files has nothing to catch up on.
               return new FlowResult.SourceResult(
-                  sum.rows(), sum.before(), watermark, sum.caughtUp() || report.failure() == null);
+                  sum.rows(),
+                  sum.before(),
+                  watermark,
+                  sum.goal(),
+                  sum.caughtUp() || report.failure() == null);
             }
             // The goal is the source's maximum at the start, or a busy source would never let a run
             // end.
@@ -68,6 +73,7 @@ final class Tally {
                 sum.rows() + (counts ? read.rows() : 0),
                 sum.before(),
                 watermark,
+                goal,
                 reached && report.failure() == null);
           });
     }
@@ -93,8 +99,14 @@ final class Tally {
   }
 
   /** {@code settled} is the flow with the modes that {@code auto} chose. */
-  FlowResult result(Flow settled, @Nullable Failure failure) {
+  FlowResult result(Flow settled, @Nullable Failure failure, List<Problem> stale) {
     return new FlowResult(
-        settled, sources, sinks, slices, Duration.ofNanos(System.nanoTime() - started), failure);
+        settled,
+        sources,
+        sinks,
+        slices,
+        Duration.ofNanos(System.nanoTime() - started),
+        failure,
+        stale);
   }
 }

@@ -5,7 +5,9 @@ import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
@@ -19,6 +21,7 @@ import dev.tidemark.pipelines.flow.Input;
 import dev.tidemark.sql.SqlBounds;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -189,6 +192,16 @@ public record Rules(Input input, Cursor cursor) {
       return bounds.evaluate(cursor.type(), watermark);
     }
     return Interval.above(watermark == null ? value(Sync.INITIAL).orElse(null) : watermark);
+  }
+
+  /** The rows that a sink should have, once it stands at a watermark. */
+  public CursorRange due(@Nullable CursorValue watermark) {
+    return new CursorRange(
+        cursor,
+        watermark == null
+            ? List.of()
+            : List.of(new Interval(admitted(null).lower(), Bound.including(watermark))),
+        !sync().find(Sync.ON_NULL_CURSOR).orElse("").matches("skip|load"));
   }
 
   boolean hasCeiling() {

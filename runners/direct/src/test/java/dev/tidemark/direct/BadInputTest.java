@@ -148,7 +148,6 @@ class BadInputTest extends MirrorTest {
         "run --untill-caught-up|did you mean '--until-caught-up'?",
         "rnu|did you mean 'run'?",
         "run tt|did you mean 't'?",
-        "verify|not supported",
         "run --runner flnk|unknown runner",
         "run --from 1|go together",
         "run --parallel-slices 0|out of range",

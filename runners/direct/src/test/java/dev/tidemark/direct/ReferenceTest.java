@@ -8,6 +8,7 @@ import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.connector.Connector;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.project.Check;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ProjectLoader;
 import dev.tidemark.core.project.ReadSpec;
@@ -122,6 +123,11 @@ class ReferenceTest {
         .append(section("project.yml: state", StateSpec.OPTIONS))
         .append(section("project.yml: engine", Settings.ENGINE_OPTIONS))
         .append(section("pipelines/configs/*.yml", ProjectLoader.SIDECAR_OPTIONS))
+        .append(section("Any check", Check.OPTIONS))
+        .append(
+            Stream.of(Check.Kind.values())
+                .map(kind -> section("checks: " + kind.label(), kind.options()))
+                .collect(joining()))
         .append(section("Any connection", ConnectionSpec.OPTIONS))
         .append(section("retry", Retry.OPTIONS))
         .append(section("Any read", ReadSpec.OPTIONS))

@@ -7,55 +7,82 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Started by {@code src/bench/run}, in the root of the checkout. Exits with 1 if a result is wrong.
  */
 public final class Main {
-  private Main() {}
+  private static final List<String> SPEED = List.of("parquet", "csv", "postgres", "small");
+  private static final String ONE =
+      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|flink|spark";
+
+  private final Rig rig;
+  private final List<String> line;
+  private @Nullable Orders orders;
+
+  private Main(Rig rig, List<String> line) {
+    this.rig = rig;
+    this.line = line;
+  }
 
   public static void main(String[] arguments) throws IOException, InterruptedException {
-    List<String> line = List.of(arguments);
-    if (!String.join(" ", line)
-        .matches(
-            "(parquet|postgres|backfill|cdc|soak|cdc-soak|csv-files|parquet-files)("
-                + " [1-9]\\d{0,8}){0,2}|(flink|spark)( [1-9]\\d{0,8})?")) {
+    if (!String.join(" ", arguments)
+        .matches("(" + ONE + ")(,(" + ONE + "))*( [1-9]\\d{0,8}){0,2}")) {
       System.err.println(
-          "usage: src/bench/run parquet|postgres|backfill|cdc [ROWS [ROUNDS]], flink|spark [ROWS],"
-              + " csv-files|parquet-files [FILES [ROUNDS]], or soak|cdc-soak [KILLS [SEED]]");
+          "usage: src/bench/run WORKLOAD[,WORKLOAD...] [NUMBER [NUMBER]]; the top of that script"
+              + " lists them");
       System.exit(2);
     }
-    boolean isSoak = line.get(0).endsWith("soak");
-    int first =
-        line.size() > 1
-            ? Integer.parseInt(line.get(1))
-            : switch (line.get(0)) {
-              case "soak" -> 200;
-              case "cdc-soak" -> 50;
-              case "flink", "spark" -> 1_500_000;
-              case "csv-files", "parquet-files" -> 100_000;
-              default -> 5_000_000;
-            };
-    int second = line.size() > 2 ? Integer.parseInt(line.get(2)) : isSoak ? 1 : 5;
     Path folder = Files.createTempDirectory("tidemark-bench");
     Rig.say("Working in %s, which is kept if anything goes wrong", folder);
-    Rig rig = new Rig(PostgresServer.start("max_wal_size = 4GB\n"), folder);
-    switch (line.get(0)) {
-      case "parquet" -> new ParquetLoad(Orders.create(rig, first)).run(second);
-      case "postgres" -> new PostgresLoad(Orders.create(rig, first)).run(second);
-      case "cdc" -> new ChangeLoad(Orders.create(rig, first)).run(second);
-      case "cdc-soak" -> new ChangeSoak(rig, new Random(second)).run(first);
-      case "backfill" -> new Backfill(Orders.create(rig, first)).run(second);
-      case "csv-files", "parquet-files" ->
-          new FolderLoad(rig, line.get(0).replace("-files", "")).run(first, second);
-      case "flink", "spark" -> {
-        try (LocalCluster cluster =
-            line.get(0).equals("flink") ? new FlinkCluster(rig) : new SparkCluster(rig)) {
-          new ClusterBackfill(Orders.create(rig, first), cluster).run();
-        }
-      }
-      default -> new Soak(rig, new Random(second)).run(first);
+    Main main =
+        new Main(new Rig(PostgresServer.start("max_wal_size = 4GB\n"), folder), List.of(arguments));
+    for (String workload : arguments[0].replace("speed", String.join(",", SPEED)).split(",", -1)) {
+      main.run(workload);
     }
     Folders.delete(folder);
+  }
+
+  private int number(int place, int usual) {
+    return line.size() > place ? Integer.parseInt(line.get(place)) : usual;
+  }
+
+  private Orders orders(int usualRows) throws IOException, InterruptedException {
+    if (orders == null) {
+      orders = Orders.create(rig, number(1, usualRows));
+    }
+    return orders;
+  }
+
+  private void run(String workload) throws IOException, InterruptedException {
+    int rounds = number(2, 5);
+    int rows = 5_000_000;
+    switch (workload) {
+      case "parquet" -> new Speed(orders(rows), rounds).parquet();
+      case "csv" -> new Speed(orders(rows), rounds).csv();
+      case "postgres" -> new Speed(orders(rows), rounds).postgres();
+      case "engines" -> new Speed(orders(rows), rounds).engines();
+      case "small" -> new SmallRuns(rig, rounds).run();
+      case "shapes" -> new Shapes(rig, rounds).run();
+      case "mariadb" -> new MariaDbLoad(orders(1_000_000), rounds).run();
+      case "sliced" -> new PostgresLoad(orders(rows)).run(rounds);
+      case "backfill" -> new Backfill(orders(rows)).run(rounds);
+      case "cdc" -> new ChangeLoad(orders(rows)).run(rounds);
+      case "cdc-soak" -> new ChangeSoak(rig, new Random(number(2, 1))).run(number(1, 50));
+      case "soak" -> new Soak(rig, new Random(number(2, 1))).run(number(1, 200));
+      case "csv-files", "parquet-files" ->
+          new FolderLoad(rig, workload.replace("-files", "")).run(number(1, 100_000), rounds);
+      default -> {
+        try (LocalCluster cluster =
+            workload.equals("flink") ? new FlinkCluster(rig) : new SparkCluster(rig)) {
+          new ClusterBackfill(orders(1_500_000), cluster).run();
+        }
+      }
+    }
+    if (workload.matches("postgres|cdc")) {
+      // Those two have changed the table.
+      orders = null;
+    }
   }
 }

@@ -6,19 +6,26 @@ import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresServer;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** A server, a project folder, and the processes that are run against them. */
 record Rig(PostgresServer server, Path project) {
   private static final double NANOS_PER_SECOND = 1e9;
 
-  /** A process that has ended well. */
-  record Timed(double seconds, String output) {}
+  /**
+   * A process that has ended well. Its peak is of resident memory, and 0 where the system does not
+   * tell.
+   */
+  record Timed(double seconds, String output, long peakMegabytes) {}
 
   static void say(String format, Object... values) {
     System.out.println(new Formatter(Locale.ROOT).format(format, values));
@@ -65,12 +72,38 @@ record Rig(PostgresServer server, Path project) {
             .toArray(String[]::new));
   }
 
+  /** The same with no limit on the heap, as a user would start it. */
+  ProcessBuilder byDefault(String... arguments) {
+    ProcessBuilder builder = tidemark(arguments);
+    builder.environment().remove("JAVA_OPTS");
+    return builder;
+  }
+
+  private static long watchMemory(Process process) {
+    long kilobytes = 0;
+    while (process.isAlive()) {
+      try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
+        kilobytes =
+            status
+                .filter(line -> line.startsWith("VmHWM"))
+                .map(line -> Long.valueOf(line.replaceAll("\\D", "")))
+                .findFirst()
+                .orElse(kilobytes);
+      } catch (IOException | UncheckedIOException ended) {
+        break;
+      }
+      LockSupport.parkNanos(50_000_000);
+    }
+    return kilobytes * 1024 / 1_000_000;
+  }
+
   Timed time(ProcessBuilder command) throws IOException, InterruptedException {
     long start = System.nanoTime();
     Process process = command.start();
+    CompletableFuture<Long> peak = CompletableFuture.supplyAsync(() -> watchMemory(process));
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     require(process.waitFor() == 0, command.command() + " failed: " + output);
-    return new Timed((System.nanoTime() - start) / NANOS_PER_SECOND, output);
+    return new Timed((System.nanoTime() - start) / NANOS_PER_SECOND, output, peak.join());
   }
 
   /** A query of the Parquet files that the project has written. */

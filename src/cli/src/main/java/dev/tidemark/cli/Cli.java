@@ -9,6 +9,7 @@ import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.job.Failure;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -25,22 +26,51 @@ import picocli.CommandLine.Command;
     versionProvider = Cli.Version.class,
     sortOptions = false,
     usageHelpWidth = 100,
-    subcommands = {
-      InitVerb.class,
-      ValidateVerb.class,
-      PlanVerb.class,
-      RunVerb.class,
-      ResetVerb.class,
-      StateVerb.class,
-      CdcVerb.class
-    },
     footer =
-        "%nExit codes: 0 done, 1 a load failed, 2 bad usage or project, 3 fatal or cancelled, 4 an"
-            + " entity was busy.")
+        "%nExit codes: 0 done, 1 a load, check or comparison failed, 2 bad usage or project, 3"
+            + " fatal or cancelled, 4 an entity was busy.")
 public final class Cli {
-  private static final Set<String> LATER_VERBS = Set.of("verify", "runs", "report", "completion");
+
+  private static final List<Class<?>> VERBS =
+      List.of(
+          InitVerb.class,
+          ValidateVerb.class,
+          PlanVerb.class,
+          RunVerb.class,
+          VerifyVerb.class,
+          RunsVerb.class,
+          ReportVerb.class,
+          ResetVerb.class,
+          StateVerb.class,
+          CdcVerb.class,
+          CompletionVerb.class,
+          SchemaVerb.class);
 
   private Cli() {}
+
+  static CommandLine everyVerb() {
+    return with(VERBS);
+  }
+
+  private static CommandLine with(List<Class<?>> verbs) {
+    CommandLine root = new CommandLine(new Cli());
+    verbs.forEach(verb -> root.addSubcommand(new CommandLine(verb)));
+    return root;
+  }
+
+  /** Reading a verb's options takes time, so only the one that is named is read. */
+  private static CommandLine forLine(List<String> line) {
+    List<Class<?>> named =
+        VERBS.stream()
+            .filter(
+                verb ->
+                    !line.isEmpty()
+                        && verb.getSimpleName()
+                            .toLowerCase(Locale.ROOT)
+                            .equals(line.get(0) + "verb"))
+            .toList();
+    return with(named.isEmpty() ? VERBS : named);
+  }
 
   /** Runs one command, and returns its exit code. */
   public static int run(Host host, String... arguments) {
@@ -48,10 +78,7 @@ public final class Cli {
     List<String> all = List.of(arguments);
     int separator = all.contains("--") ? all.indexOf("--") : all.size();
     CommandLine root =
-        new CommandLine(new Cli())
-            .setOut(terminal.out())
-            .setErr(terminal.err())
-            .setExpandAtFiles(false);
+        forLine(all).setOut(terminal.out()).setErr(terminal.err()).setExpandAtFiles(false);
     Verb verb = null;
     try {
       if (all.isEmpty()) {
@@ -105,9 +132,7 @@ public final class Cli {
             .get(0)
             .replaceFirst("(?s)=.*", "")
             .replaceFirst("(?s)(jdbc:\\w+:|://).*", "$1...");
-    if (command.getParent() == null && LATER_VERBS.contains(word)) {
-      return Problem.notSupported("the verb " + Problem.show(word), null, help);
-    }
+
     boolean isOption = word.startsWith("-");
     Set<String> known =
         isOption

@@ -13,6 +13,7 @@ import dev.tidemark.pipelines.job.Request;
 import dev.tidemark.pipelines.run.FlowResult;
 import dev.tidemark.pipelines.run.Launcher;
 import dev.tidemark.pipelines.run.RunOptions;
+import dev.tidemark.pipelines.run.RunRecords;
 import dev.tidemark.pipelines.run.Runner;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -147,6 +148,8 @@ final class RunVerb extends Verb {
       reporter.runStarted(flows);
       workspace.warnings().forEach(observer::warn);
       launcher.expect(flows);
+      RunRecords records = new RunRecords(workspace.run(), backends(host, workspace), observer);
+      records.save(null);
       for (Flow flow : flows) {
         if (!errors.isEmpty() && (failFast || host.cancelled().getAsBoolean())) {
           reporter.skipped(flow);
@@ -155,9 +158,11 @@ final class RunVerb extends Verb {
         reporter.started(flow);
         FlowResult result = launcher.run(flow, options);
         reporter.completed(result);
-        Optional.ofNullable(result.failure()).ifPresent(failure -> errors.add(failure.problem()));
+        errors.addAll(result.errors());
+        records.add(result);
       }
       launcher.finish();
+      records.save(exitCode(errors));
       reporter.runCompleted(exitCode(errors));
     }
     return exitCode(errors);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tidemark.cli.output.TextReporter;
+import dev.tidemark.connectors.jdbc.IdleConnections;
 import dev.tidemark.core.batch.JsonText;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
@@ -54,7 +55,10 @@ abstract class Verb {
   final int start(Host host, List<String> beamArguments) {
     Logger.getLogger("").setLevel(debug ? Level.INFO : Level.OFF);
     accept(beamArguments);
-    return run(host);
+    IdleConnections connections = IdleConnections.keep();
+    try (connections) {
+      return run(host);
+    }
   }
 
   final Workspace workspace() {

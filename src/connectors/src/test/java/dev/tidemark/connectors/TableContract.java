@@ -9,9 +9,11 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Audit;
+import dev.tidemark.core.connector.Checksums;
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.OnDelete;
@@ -25,6 +27,9 @@ import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -296,6 +301,24 @@ abstract class TableContract extends ConnectorContract {
         "3 looked + 3 kept",
         "4 NULL ~ 3 kept");
     assertThat(contents(""), contains("1|old", "2|new", "3|looked"));
+  }
+
+  @Test
+  void checksumsOfItsOwnTellEveryChangeApart() {
+    commit(BY_KEY, false, "1|a", "2|NULL", "3|-", "259|b");
+    try (Source source = specs.source("")) {
+      assumeTrue(source.checksums().isPresent());
+      Checksums sums = source.checksums().orElseThrow();
+      Schema key = Schema.of(PAIRS.get(0));
+      Map<Integer, Checksums.Sum> before = sums.of(PAIRS, key, "", null);
+      commit(BY_KEY, false, "2|-", "3|b", "259|-");
+      Map<Integer, Checksums.Sum> after = sums.of(PAIRS, key, "", null);
+      assertThat(
+          Stream.of(1, 2, 3).map(bucket -> before.get(bucket).equals(after.get(bucket))).toList(),
+          contains(true, false, false));
+      assertThat(
+          sums.of(PAIRS, key, sums.narrow(key, "", Set.of(3)), null), is(Map.of(3, after.get(3))));
+    }
   }
 
   @Test

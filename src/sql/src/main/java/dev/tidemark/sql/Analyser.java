@@ -80,7 +80,8 @@ public final class Analyser implements AutoCloseable {
             sources,
             refs,
             bounds,
-            aggregates);
+            aggregates,
+            pipeline.checks());
     analysed.put(pipeline.name(), query);
     return Optional.of(query);
   }

@@ -124,6 +124,7 @@ final class Chain {
         part.sources(),
         refs,
         part.bounds(),
-        part.aggregates());
+        part.aggregates(),
+        part.checks());
   }
 }

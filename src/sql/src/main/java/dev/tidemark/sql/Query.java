@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.project.Check;
 import dev.tidemark.core.project.EntityKey;
 import java.io.Serializable;
 import java.util.List;
@@ -34,9 +35,15 @@ public record Query(
     List<EntityKey> sources,
     List<Query> refs,
     Map<EntityKey, SqlBounds> bounds,
-    boolean aggregates)
+    boolean aggregates,
+    List<Check> checks)
     implements Serializable {
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Whether its rows are looked at before they are published. */
+  public boolean checksSlices() {
+    return checks.stream().anyMatch(Check::isOfSlice);
+  }
 
   /** Its refs, then itself. */
   public List<Query> withRefs() {

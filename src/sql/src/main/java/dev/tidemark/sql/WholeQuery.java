@@ -47,14 +47,8 @@ public final class WholeQuery {
       Views.createAll(
           duck,
           bound,
-          (entity, schema) -> {
-            String list =
-                files.apply(entity).stream().map(Duck::fileLiteral).collect(joining(", "));
-            return list.isEmpty()
-                ? Duck.none(schema)
-                : Duck.typed(schema, "read_parquet([" + list + "], hive_partitioning = false)")
-                    + latest(schema, latestBy.getOrDefault(entity, List.of()));
-          });
+          (entity, schema) ->
+              over(schema, files.apply(entity), latestBy.getOrDefault(entity, List.of())));
       try (BatchReader result =
           duck.read(new DuckQuery(bound.sql(), bound.actual(), bound.output()), bound::failed)) {
         result.forEach(output);
@@ -62,6 +56,15 @@ public final class WholeQuery {
     } catch (SQLException e) {
       throw bound.failed(e);
     }
+  }
+
+  /** A query for the rows of some staged files, or for the last one of each key. */
+  public static String over(Schema schema, List<Path> files, List<String> latestBy) {
+    String list = files.stream().map(Duck::fileLiteral).collect(joining(", "));
+    return files.isEmpty()
+        ? Duck.none(schema)
+        : Duck.typed(schema, "read_parquet([" + list + "], hive_partitioning = false)")
+            + latest(schema, latestBy);
   }
 
   private static String latest(Schema schema, List<String> key) {

@@ -36,7 +36,15 @@ class AnalyserTest {
       return analyser
           .analyse(
               new PipelineSpec(
-                  "p", "p.sql", text, List.of(ENTITY), List.of(), watermarks, List.of(), List.of()))
+                  "p",
+                  "p.sql",
+                  text,
+                  List.of(ENTITY),
+                  List.of(),
+                  watermarks,
+                  List.of(),
+                  List.of(),
+                  List.of()))
           .orElseThrow();
     }
   }

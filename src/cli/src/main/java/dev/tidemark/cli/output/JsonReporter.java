@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One JSON object a line on standard output. Its field names are part of the public contract. */
@@ -70,7 +69,7 @@ public final class JsonReporter extends Reporter {
 
   @Override
   public void skipped(Flow flow) {
-    FlowResult none = new FlowResult(flow, Map.of(), Map.of(), 0, Duration.ZERO, null);
+    FlowResult none = new FlowResult(flow, Map.of(), Map.of(), 0, Duration.ZERO, null, List.of());
     flow.inputs().forEach(input -> emit(source(none, input, Status.SKIPPED)));
     flow.outputs().forEach(output -> emit(sink(none, output, Status.SKIPPED)));
   }
@@ -82,7 +81,15 @@ public final class JsonReporter extends Reporter {
         .inputs()
         .forEach(input -> emit(withWorkers(source(result, input, statusOf(result, input)))));
     result.flow().outputs().forEach(output -> emit(sink(result, output, statusOf(result, output))));
-    Optional.ofNullable(result.failure()).ifPresent(failure -> terminal.report(failure.problem()));
+    result
+        .stale()
+        .forEach(
+            problem ->
+                emit(
+                    event("check_failed")
+                        .put("code", problem.code().id())
+                        .put("message", problem.message())));
+    result.errors().forEach(terminal::report);
   }
 
   private ObjectNode source(FlowResult result, Input input, Status status) {

@@ -84,9 +84,7 @@ public final class TextReporter extends Reporter {
   @Override
   public void completed(FlowResult result) {
     Failure failure = result.failure();
-    if (failure != null && errors.add(failure.problem())) {
-      terminal.report(failure.problem());
-    }
+    result.errors().stream().filter(errors::add).forEach(terminal::report);
     result.flow().inputs().stream()
         .filter(input -> input.read().sync().wasChosen())
         .forEach(input -> summary.add(input.key() + ": 'mode: auto' reads it " + input.manner()));
@@ -129,15 +127,7 @@ public final class TextReporter extends Reporter {
               ? "FAILED"
               : result.slices() > 0 ? "stopped" : "skipped");
     }
-    line.add(
-        Words.number(read)
-            + " read, "
-            + Words.number(counts.inserted())
-            + " inserted, "
-            + Words.number(counts.updated())
-            + " updated, "
-            + Words.number(counts.deleted())
-            + " deleted");
+    line.add(Words.number(read) + " read, " + Words.changes(counts));
     List<Input> increments = result.flow().incrementsOf(output);
     for (Input input : increments) {
       FlowResult.SourceResult source = result.of(input);

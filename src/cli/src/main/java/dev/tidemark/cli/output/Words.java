@@ -2,8 +2,11 @@ package dev.tidemark.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.cursor.CursorValue;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -26,6 +29,20 @@ public final class Words {
     return value == null ? "none" : value.toString();
   }
 
+  public static String changes(Counts counts) {
+    return number(counts.inserted())
+        + " inserted, "
+        + number(counts.updated())
+        + " updated, "
+        + number(counts.deleted())
+        + " deleted";
+  }
+
+  /** In UTC, to the second. */
+  public static String moment(Instant at) {
+    return at.truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", "");
+  }
+
   public static String bytes(long count) {
     List<String> units = List.of("kB", "MB", "GB", "TB");
     int unit = Math.min(units.size(), (Long.toString(count).length() - 1) / 3);
@@ -37,6 +54,9 @@ public final class Words {
   public static String time(Duration duration) {
     if (duration.toMinutes() == 0) {
       return String.format(Locale.ROOT, "%.1f s", duration.toMillis() / 1000.0);
+    }
+    if (duration.toDays() > 1) {
+      return number(duration.toDays()) + " days";
     }
     return duration.toHours() == 0
         ? duration.toMinutes() + " min " + duration.toSecondsPart() + " s"

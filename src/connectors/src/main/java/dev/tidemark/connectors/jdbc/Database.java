@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.core.problem.Problem;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
@@ -16,6 +17,11 @@ public interface Database {
    */
   default Optional<Database> fallback(SQLException e) {
     return Optional.empty();
+  }
+
+  /** Whether a connection holds nothing of the session that had it, and is worth keeping. */
+  default boolean isReusable(Connection connection) {
+    return false;
   }
 
   /** Runs a statement to its end, and returns how many rows it changed. */

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
@@ -12,7 +13,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,10 +28,16 @@ public final class Session implements AutoCloseable {
 
   private final Database database;
   private final Problem failure;
-  private @Nullable DataSource pool;
-  private @Nullable Connection connection;
 
-  private Session(Database database, Problem failure) {
+  /**
+   * Whether its connection can serve another session afterwards, as one that holds locks cannot.
+   */
+  private final boolean isShared;
+
+  private IdleConnections.@Nullable Link link;
+
+  private Session(Database database, boolean isShared, Problem failure) {
+    this.isShared = isShared;
     this.database = database;
     this.failure = failure;
   }
@@ -39,6 +45,7 @@ public final class Session implements AutoCloseable {
   public static Session toRead(Database database, ReadSpec read) {
     return new Session(
         database,
+        true,
         new Problem(
             Code.READ_FAILED,
             "cannot read " + read.key(),
@@ -49,6 +56,7 @@ public final class Session implements AutoCloseable {
   public static Session toWrite(Database database, WriteSpec write) {
     return new Session(
         database,
+        true,
         new Problem(
             Code.WRITE_FAILED,
             "cannot write " + write.key(),
@@ -61,24 +69,26 @@ public final class Session implements AutoCloseable {
   public static Session open(Database database) {
     return new Session(
         database,
+        false,
         new Problem(
             Code.CONNECTION_FAILED, "cannot use the database", null, "check the connection"));
   }
 
   public Connection connection() {
-    if (connection == null) {
-      connection = connect(database);
+    if (link == null) {
+      link =
+          requireNonNullElseGet(
+              isShared ? IdleConnections.take(database) : null, () -> connect(database));
     }
-    return connection;
+    return link.connection();
   }
 
-  private Connection connect(Database settings) {
+  private static IdleConnections.Link connect(Database settings) {
     DataSource source = settings.configuration().buildDatasource();
-    pool = source;
     try {
-      return source.getConnection();
+      return new IdleConnections.Link(source, source.getConnection());
     } catch (SQLException e) {
-      close();
+      IdleConnections.closeQuietly(source);
       SQLException cause = e.getCause() instanceof SQLException driver ? driver : e;
       return connect(
           settings
@@ -154,7 +164,7 @@ public final class Session implements AutoCloseable {
       throw explain(e);
     } finally {
       if (!committed) {
-        close();
+        drop();
       }
     }
   }
@@ -191,14 +201,14 @@ public final class Session implements AutoCloseable {
   /** Drops the connection at once, even in the middle of a result. */
   public void abort() {
     try {
-      if (connection != null) {
-        connection.abort(Runnable::run);
+      if (link != null) {
+        link.connection().abort(Runnable::run);
       }
     } catch (SQLException | AbstractMethodError e) {
       System.getLogger(Session.class.getName())
           .log(System.Logger.Level.DEBUG, "aborting failed", e);
     }
-    close();
+    drop();
   }
 
   public TidemarkException explain(Exception e) {
@@ -218,20 +228,22 @@ public final class Session implements AutoCloseable {
   }
 
   /** Drops the connection. The next statement opens another. */
+  public void drop() {
+    if (link != null) {
+      link.close();
+    }
+    link = null;
+  }
+
+  /** Gives the connection up, for another session if it is fit for one. */
   @Override
   public void close() {
-    for (Object resource : Arrays.asList(connection, pool)) {
-      try {
-        if (resource instanceof AutoCloseable closeable) {
-          closeable.close();
-        }
-      } catch (Exception e) {
-        // Whatever mattered is committed or reported by now, and a broken connection cannot close.
-        System.getLogger(Session.class.getName())
-            .log(System.Logger.Level.DEBUG, "closing failed", e);
-      }
+    if (link != null
+        && isShared
+        && database.isReusable(link.connection())
+        && IdleConnections.offer(database, link)) {
+      link = null;
     }
-    connection = null;
-    pool = null;
+    drop();
   }
 }

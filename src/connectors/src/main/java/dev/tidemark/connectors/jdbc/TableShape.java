@@ -89,10 +89,7 @@ record TableShape(Session session, Table table, WriteSpec write, Load load) {
   }
 
   private Schema wanted(Set<String> existing) {
-    return new Schema(
-        Stream.of(load.published(), Bookkeeping.of(load, existing))
-            .flatMap(part -> part.columns().stream())
-            .toList());
+    return load.published().plus(Bookkeeping.of(load, existing));
   }
 
   private void requireFreeNames() {

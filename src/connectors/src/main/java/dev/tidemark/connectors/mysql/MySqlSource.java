@@ -1,13 +1,16 @@
 package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.DatabaseReads;
 import dev.tidemark.connectors.jdbc.Relation;
 import dev.tidemark.connectors.jdbc.Servers;
 import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.SqlChecksums;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Checksums;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Axis;
@@ -17,6 +20,7 @@ import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
 import java.sql.SQLException;
@@ -149,6 +153,28 @@ final class MySqlSource implements Source {
     return range == null || axis(range.cursor()).isPresent()
         ? scan
         : new Scan(scan.columns(), null);
+  }
+
+  @Override
+  public Optional<Checksums> checksums() {
+    return Optional.of(new SqlChecksums(session, sql, MySqlDialect::backticks, MySqlSource::hash));
+  }
+
+  /** A row that is too long to join gives NULL, which must not equal anything. */
+  private static String hash(Schema columns) {
+    String values =
+        columns.columns().stream()
+            .map(
+                column ->
+                    "CAST("
+                        + MySqlDialect.backticks(column.name())
+                        + (column.kind() == Kind.FLOAT ? " * 1e0" : "")
+                        + " AS BINARY)")
+            .map(value -> "IFNULL(LENGTH(" + value + "), '-'), ':', IFNULL(" + value + ", '')")
+            .collect(joining(", "));
+    return "CAST(IFNULL(CONV(LEFT(SHA2(CONCAT("
+        + values
+        + "), 256), 15), 16, 10), FLOOR(RAND() * 1e15)) AS UNSIGNED)";
   }
 
   @Override

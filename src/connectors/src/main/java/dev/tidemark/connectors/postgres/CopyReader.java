@@ -88,7 +88,7 @@ final class CopyReader implements BatchReader {
   public void close() {
     if (copy.isActive()) {
       // Draining the rest could take as long as reading it.
-      session.close();
+      session.drop();
     }
   }
 }

@@ -77,7 +77,7 @@ final class CopyWriter implements StagingWriter {
   @Override
   public void close() {
     if (copy.isActive()) {
-      session.close();
+      session.drop();
     }
   }
 }

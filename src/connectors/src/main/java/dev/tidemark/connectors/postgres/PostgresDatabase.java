@@ -11,11 +11,14 @@ import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.net.URLEncoder;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.TransactionState;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -87,6 +90,15 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
             .withConnectionInitSqls(List.of(session))
             .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name")));
     return Servers.withPassword(configuration, spec);
+  }
+
+  @Override
+  public boolean isReusable(Connection connection) {
+    try {
+      return connection.unwrap(BaseConnection.class).getTransactionState() == TransactionState.IDLE;
+    } catch (SQLException closed) {
+      return false;
+    }
   }
 
   @Override

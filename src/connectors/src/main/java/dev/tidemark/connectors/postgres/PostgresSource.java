@@ -7,8 +7,10 @@ import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Servers;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.SqlAxis;
+import dev.tidemark.connectors.jdbc.SqlChecksums;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.connector.Checksums;
 import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Axis;
@@ -154,6 +156,17 @@ final class PostgresSource implements Source {
             + DatabaseReads.from(relation, scan, PostgresTypes::literal)
             + (split.isEmpty() ? "" : " AND (" + split + ")"),
         scan.columns());
+  }
+
+  @Override
+  public Optional<Checksums> checksums() {
+    return Optional.of(
+        new SqlChecksums(
+            session,
+            relation,
+            Identifiers::quote,
+            columns ->
+                "hashtextextended(ROW(" + Identifiers.quoteAll(columns.names()) + ")::text, 0)"));
   }
 
   @Override

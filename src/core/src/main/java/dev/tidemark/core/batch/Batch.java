@@ -2,6 +2,8 @@ package dev.tidemark.core.batch;
 
 import dev.tidemark.core.type.Schema;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** Some rows, as one vector for each column. Its producer refills it, so never keep one. */
 public final class Batch {
@@ -45,6 +47,22 @@ public final class Batch {
       bytes += vector.bytes() + (long) vector.size() * Long.BYTES;
     }
     return bytes;
+  }
+
+  /** A view of the columns with these names. */
+  public Batch pick(Schema columns) {
+    return new Batch(
+        columns, columns.names().stream().map(name -> vectors[schema.indexOf(name)]).toList());
+  }
+
+  /** The rows that pass a test: this very batch if all do, and else a copy. */
+  public Batch where(IntPredicate keep) {
+    if (IntStream.range(0, rows()).allMatch(keep)) {
+      return this;
+    }
+    Batch kept = new Batch(schema);
+    IntStream.range(0, rows()).filter(keep).forEach(row -> kept.addRow(this, row));
+    return kept;
   }
 
   public void addRow(Batch source, int row) {

@@ -9,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.Arrays;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,23 @@ public final class Vector {
     items = type.kind() == Kind.LIST ? new Vector(type.item()) : null;
     longs = new long[fixed ? INITIAL_ROWS : 0];
     offsets = new int[fixed ? 1 : INITIAL_ROWS + 1];
+  }
+
+  /** So many values of a type that {@link DataType#fitsLong}. */
+  public static Vector of(DataType type, int rows, IntToLongFunction value) {
+    Vector vector = new Vector(type);
+    for (int row = 0; row < rows; row++) {
+      vector.addLong(value.applyAsLong(row));
+    }
+    return vector;
+  }
+
+  public static Vector nulls(DataType type, int rows) {
+    Vector vector = new Vector(type);
+    while (vector.size() < rows) {
+      vector.addNull();
+    }
+    return vector;
   }
 
   public DataType type() {

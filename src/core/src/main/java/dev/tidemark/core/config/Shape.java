@@ -22,9 +22,10 @@ import java.util.regex.Pattern;
  *
  * @param description completes "must be ..."
  * @param reader gives nothing for a node of another shape
+ * @param choices all that it may be, if there are just a few
  */
 public record Shape<T extends Serializable>(
-    String description, Function<Node, Optional<T>> reader) {
+    String description, Function<Node, Optional<T>> reader, List<String> choices) {
   public static final Shape<String> TEXT =
       scalar("text", text -> Optional.of(text).filter(t -> t.indexOf('\0') < 0));
   public static final Shape<String> NAME =
@@ -57,6 +58,10 @@ public record Shape<T extends Serializable>(
       scalar("a duration such as 30s or 7d", Shape::duration);
   public static final Shape<ArrayList<String>> NAMES = new Shape<>("a list of names", Shape::names);
 
+  public Shape(String description, Function<Node, Optional<T>> reader) {
+    this(description, reader, List.of());
+  }
+
   /** A shape whose values are single scalars, in which the environment is expanded first. */
   public static <T extends Serializable> Shape<T> scalar(
       String description, Function<String, Optional<T>> parse) {
@@ -79,9 +84,11 @@ public record Shape<T extends Serializable>(
   }
 
   public static Shape<String> oneOf(String... choices) {
-    return scalar(
-        "one of " + String.join(", ", choices),
-        text -> Optional.of(text.toLowerCase(Locale.ROOT)).filter(List.of(choices)::contains));
+    Shape<String> shape =
+        scalar(
+            "one of " + String.join(", ", choices),
+            text -> Optional.of(text.toLowerCase(Locale.ROOT)).filter(List.of(choices)::contains));
+    return new Shape<>(shape.description, shape.reader, List.of(choices));
   }
 
   /** Reads the value of the setting {@code key}, or says what is wrong with it. */

@@ -26,7 +26,13 @@ public final class Bookkeeping {
     if (load.tracking() == null || load.tracking().onDelete() != OnDelete.SOFT) {
       return Schema.of();
     }
-    boolean isOfPz = existing.stream().anyMatch(PZ_DELETED_AT.name()::equalsIgnoreCase);
-    return Schema.of(isOfPz ? PZ_DELETED_AT : DELETED_AT);
+    return Schema.of(deletedAt(existing));
+  }
+
+  /** The one that marks soft deletes in a table with these columns. */
+  public static Column deletedAt(Set<String> existing) {
+    return existing.stream().anyMatch(PZ_DELETED_AT.name()::equalsIgnoreCase)
+        ? PZ_DELETED_AT
+        : DELETED_AT;
   }
 }

@@ -80,6 +80,11 @@ public interface Source extends AutoCloseable {
    */
   BatchReader read(Scan scan, String split);
 
+  /** Its own sums of its rows, if it can work those out. It opens nothing. */
+  default Optional<Checksums> checksums() {
+    return Optional.empty();
+  }
+
   /** Its files, if that is what it is made of. */
   default Optional<Folder> folder() {
     return Optional.empty();

@@ -2,6 +2,7 @@ package dev.tidemark.core.log;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
@@ -49,6 +50,14 @@ public enum Change {
   /** The columns of a table, followed by these three. */
   public static Schema of(Schema columns) {
     return columns.plus(KIND).plus(TIME).plus(KEPT);
+  }
+
+  /**
+   * The rows of a batch that have all their values, which are all of them unless they are changes.
+   */
+  public static Batch upsertsOf(Batch batch) {
+    int kinds = batch.schema().columns().indexOf(KIND);
+    return kinds < 0 ? batch : batch.where(row -> batch.vector(kinds).getLong(row) == UPSERT.code);
   }
 
   /** The {@link #KEPT} that names some columns. */

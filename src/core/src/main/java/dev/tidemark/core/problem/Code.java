@@ -42,6 +42,9 @@ public enum Code {
   CLUSTER_FAILED(216, 1, "A cluster could not be reached, or did not bring a job to its end."),
   LOG_NOT_READY(217, 1, "A database lacks something that reading its change log needs."),
   LOG_GAP(218, 1, "Changes are gone from a log, or can no longer be read for sure."),
+  CHECK_FAILED(219, 1, "A check failed."),
+  DIFFERS(220, 1, "A sink differs from its source."),
+  CANNOT_COMPARE(221, 1, "`verify` cannot compare a sink with its source."),
   UNREADABLE_STATE(300, 3, "State or a ledger cannot be read or written."),
   INTERNAL(301, 3, "Something failed that Tidemark has no explanation for."),
 
@@ -76,7 +79,10 @@ public enum Code {
   READ_AS_TEXT(524, 0, "Warning: a few values make a column of numbers or dates text."),
   MODE_CHOSEN(525, 0, "Warning: the mode that `auto` chose makes no use of some settings."),
   NOT_IN_LOG(526, 0, "Warning: a change log lacks some values of its changes."),
-  LOG_KEPT(527, 0, "Warning: a server goes on keeping its log for a slot.");
+  LOG_KEPT(527, 0, "Warning: a server goes on keeping its log for a slot."),
+  CHECK_WARNS(528, 0, "Warning: a check with `severity: warn` failed."),
+  NOT_COMPARED(529, 0, "Warning: `verify` passed over a sink that it cannot compare."),
+  NOT_RECORDED(530, 0, "Warning: a run could not be added to the history.");
 
   private final int number;
   private final int exitCode;

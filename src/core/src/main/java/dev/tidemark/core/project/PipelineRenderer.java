@@ -77,7 +77,8 @@ final class PipelineRenderer {
   }
 
   /** The pipeline, or nothing if a call left a hole in its SQL. */
-  Optional<PipelineSpec> render(String name, String file, String text, List<String> tags) {
+  Optional<PipelineSpec> render(
+      String name, String file, String text, List<String> tags, List<Check> checks) {
     StringBuilder sql = new StringBuilder();
     for (Segment segment : Template.parse(file, text)) {
       if (segment instanceof Segment.Text plain) {
@@ -110,7 +111,8 @@ final class PipelineRenderer {
             List.copyOf(refs),
             watermarks,
             sinks,
-            tags));
+            tags,
+            checks));
   }
 
   private <T> Optional<T> attempt(Supplier<T> step) {

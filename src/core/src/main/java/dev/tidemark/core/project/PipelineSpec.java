@@ -20,7 +20,8 @@ public record PipelineSpec(
     List<String> refs,
     List<EntityKey> watermarks,
     List<WriteSpec> sinks,
-    List<String> tags) {
+    List<String> tags,
+    List<Check> checks) {
   /** The schema that holds every source and every pipeline while SQL runs. */
   public static final String SCHEMA = "staging";
 

@@ -44,12 +44,17 @@ public final class ProjectLoader {
       Option.of("tags", Shape.NAMES, "For `--select tag:NAME`.");
 
   public static final List<Option<?>> SIDECAR_OPTIONS =
-      Option.withLater(
-          List.of(PIPELINE, TAGS, Option.inert("materialization"), Option.inert("columns")),
-          "checks");
+      List.of(
+          PIPELINE,
+          TAGS,
+          Option.byHand("checks", "a list", "What must hold for its rows."),
+          Option.inert("materialization"),
+          Option.inert("columns"));
 
   private final Path directory;
   private final Problems problems;
+  private final Map<String, List<String>> tags = new HashMap<>();
+  private final Map<String, List<Check>> checks = new HashMap<>();
   private final Set<String> inertKeys = new LinkedHashSet<>();
 
   private ProjectLoader(Path directory, Problems problems) {
@@ -82,7 +87,7 @@ public final class ProjectLoader {
     problems.check(catalog::load);
 
     Map<String, String> files = pipelineFiles();
-    Map<String, List<String>> tags = tags(files.keySet());
+    sidecars().forEach(file -> problems.check(() -> readSidecar(file, files.keySet())));
     Map<String, PipelineSpec> pipelines = new LinkedHashMap<>();
     files.forEach(
         (name, file) ->
@@ -93,7 +98,8 @@ public final class ProjectLoader {
                             name,
                             file,
                             ProjectFile.read(directory, file),
-                            tags.getOrDefault(name, List.of()))
+                            tags.getOrDefault(name, List.of()),
+                            checks.getOrDefault(name, List.of()))
                         .ifPresent(pipeline -> pipelines.put(name, pipeline))));
     return new Project(
         directory,
@@ -204,27 +210,21 @@ public final class ProjectLoader {
     return new LinkedHashMap<>(byName);
   }
 
-  private Map<String, List<String>> tags(Set<String> pipelines) {
-    Map<String, List<String>> tags = new HashMap<>();
-    for (String file : sidecars()) {
-      problems
-          .attempt(() -> Options.read(Yaml.read(directory, file), SIDECAR_OPTIONS, this::noteInert))
-          .ifPresent(
-              sidecar -> {
-                String name = sidecar.find(PIPELINE).orElse(stem(file));
-                if (!pipelines.contains(name)) {
-                  problems.add(
-                      Code.UNKNOWN_NAME,
-                      "the project has no pipeline " + Problem.show(name),
-                      sidecar.placeOf(PIPELINE),
-                      Suggestion.among(name, pipelines));
-                }
-                sidecar
-                    .find(TAGS)
-                    .ifPresent(tags.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
-              });
+  private void readSidecar(String file, Set<String> pipelines) {
+    Node.Mapping written = Yaml.read(directory, file);
+    Optional<List<Check>> own =
+        written.get("checks").flatMap(list -> problems.attempt(() -> Check.listOf(list)));
+    Options sidecar = Options.read(written, SIDECAR_OPTIONS, this::noteInert);
+    String name = sidecar.find(PIPELINE).orElse(stem(file));
+    if (!pipelines.contains(name)) {
+      problems.add(
+          Code.UNKNOWN_NAME,
+          "the project has no pipeline " + Problem.show(name),
+          sidecar.placeOf(PIPELINE),
+          Suggestion.among(name, pipelines));
     }
-    return tags;
+    sidecar.find(TAGS).ifPresent(tags.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
+    own.ifPresent(checks.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
   }
 
   private List<String> sidecars() {

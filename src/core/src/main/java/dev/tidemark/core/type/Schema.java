@@ -78,6 +78,10 @@ public record Schema(List<Column> columns) implements Serializable {
     return new Schema(Stream.concat(columns.stream(), Stream.of(column)).toList());
   }
 
+  public Schema plus(Schema more) {
+    return new Schema(Stream.concat(columns.stream(), more.columns.stream()).toList());
+  }
+
   /** Refuses two names that are one to {@code reader}, which compares them after {@code fold}. */
   public void requireDistinctNames(String reader, UnaryOperator<String> fold) {
     Map<String, String> seen = new HashMap<>();

@@ -1,0 +1,191 @@
+package dev.tidemark.pipelines.verify;
+
+import dev.tidemark.core.connector.Bookkeeping;
+import dev.tidemark.core.connector.OnDelete;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.Strategy;
+import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.log.ChangeLog;
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.pipelines.flow.Flow;
+import dev.tidemark.pipelines.flow.Input;
+import dev.tidemark.pipelines.flow.Output;
+import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.pipelines.plan.Keys;
+import dev.tidemark.pipelines.plan.Layout;
+import dev.tidemark.pipelines.slice.Rules;
+import dev.tidemark.sql.Binder;
+import dev.tidemark.sql.BoundQuery;
+import dev.tidemark.sql.Origin;
+import dev.tidemark.sql.Query;
+import dev.tidemark.sql.Route;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.Position;
+import dev.tidemark.state.Progress;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how a sink is compared with its source, or refuses to. */
+record Pairs(Backends backends, Flow flow, Output output) {
+  static TidemarkException refused(Output output, String why, String fix) {
+    return new TidemarkException(
+        Code.CANNOT_COMPARE,
+        output.key() + " cannot be compared with its source, because " + why,
+        output.write().place(),
+        fix);
+  }
+
+  /** The entity that it is made from, row by row. It opens nothing. */
+  Input input() {
+    if (!output.isTable()) {
+      throw refused(output, "it is not a table", "verify a table that the same pipeline writes");
+    }
+    if (output.query().route() == Route.WHOLE) {
+      throw refused(
+          output, "its SQL is not row-wise", "mirror each source to a table, and verify those");
+    }
+    Input input =
+        flow.inputs().stream().filter(each -> output.reads(each.key())).findFirst().orElseThrow();
+    if (input.goesByModifiedTime()) {
+      throw refused(
+          output,
+          "files that were loaded by modified time may since have gone or changed",
+          "run with --full-refresh to load what is there now");
+    }
+    return input;
+  }
+
+  Pair of(EntityState state) {
+    Input input = input();
+    Source.Description description;
+    try (Source source = backends.source(input.read())) {
+      description = source.describe();
+    }
+
+    if (description.columns().size() == 0) {
+      throw refused(output, "the source has no files", "check its 'path'");
+    }
+    Layout layout =
+        Layout.ofChanges(
+            input,
+            flow.outputsOf(input),
+            description,
+            input.followsLog() ? loggedKey(input) : description.primaryKey());
+    Query query = output.query();
+    BoundQuery bound =
+        new Binder(
+                query,
+                Map.of(input.key(), layout.inputOf(query)),
+                Map.of(input.key(), layout.available()))
+            .bind(null, false);
+    CursorRange due = due(input, layout, description.origin(), state);
+    List<String> keys =
+        new Keys(output, bound, layout)
+            .find()
+            .orElseThrow(
+                () ->
+                    refused(
+                        output,
+                        "no key tells its rows apart",
+                        "pass the source's primary key through the SQL"));
+    try (Source target = backends.source(Targets.of(output.write()));
+        Source source = backends.source(input.read())) {
+      Schema all = target.describe().columns();
+      Schema held =
+          bound
+              .output()
+              .map(
+                  column ->
+                      all.find(column.name())
+                          .orElseThrow(
+                              () ->
+                                  refused(
+                                      output,
+                                      "it has no column " + Problem.show(column.name()),
+                                      "run first, with schema_policy: 'additive'")));
+      boolean isAlike =
+          query.route() == Route.PLAIN
+              && input
+                  .read()
+                  .connection()
+                  .connector()
+                  .equals(output.write().connection().connector())
+              && source.checksums().isPresent()
+              && description.splitBy().stream()
+                  .allMatch(name -> isSameIn(all, description.columns(), bound, name));
+      return new Pair(
+          input,
+          output,
+          layout,
+          bound,
+          keys,
+          due,
+          held,
+          absent(all),
+          isAlike
+              && IntStream.range(0, held.size())
+                  .allMatch(i -> held.get(i).type().equals(bound.output().get(i).type())));
+    }
+  }
+
+  private List<String> loggedKey(Input input) {
+    try (ChangeLog log = backends.log(input.read()).orElseThrow()) {
+      return log.key(input.read());
+    }
+  }
+
+  /** Whether a condition on a column of the source means the same in the target. */
+  private static boolean isSameIn(Schema target, Schema source, BoundQuery bound, String name) {
+    Origin origin = bound.origins().get(name);
+    return origin != null
+        && origin.column().equals(name)
+        && target.columns().contains(source.get(source.indexOf(name)));
+  }
+
+  private @Nullable Column absent(Schema target) {
+    WriteSpec write = output.write();
+    boolean isHistory = write.strategy() == Strategy.SCD2;
+    if (!isHistory && write.onDelete() != OnDelete.SOFT) {
+      return null;
+    }
+    String name =
+        (isHistory ? Bookkeeping.VALID_TO : Bookkeeping.deletedAt(Set.copyOf(target.names())))
+            .name();
+    return target
+        .find(name)
+        .orElseThrow(() -> refused(output, "it has no column " + Problem.show(name), "run first"));
+  }
+
+  private @Nullable CursorRange due(Input input, Layout layout, String origin, EntityState state) {
+    if (!input.isIncremental()) {
+      return null;
+    }
+    Progress.Track track = state.committed().track();
+    Position position = state.committed().positionOf(output.key());
+    if (track == null || position == null) {
+      throw refused(output, input.key() + " has no watermark", "run first");
+    }
+    Rules rules = layout.cursor() == null ? null : Rules.of(input, layout.cursor());
+    boolean isSameTrack =
+        rules == null
+            ? track.isLog()
+            : track.goesLike(Progress.Track.of(rules.cursor(), null))
+                && track.type() == rules.cursor().type();
+    if (!isSameTrack || (track.origin() != null && !track.origin().equals(origin))) {
+      throw new TidemarkException(
+          Code.OUT_OF_STEP,
+          "the watermark of " + input.key() + " is of another source, cursor or mode",
+          input.read().place(),
+          "run first, which says how to go on");
+    }
+    return rules == null ? null : rules.due(position.watermark());
+  }
+}

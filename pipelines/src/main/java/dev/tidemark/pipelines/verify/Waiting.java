@@ -1,0 +1,131 @@
+package dev.tidemark.pipelines.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.batch.Conversion;
+import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.cursor.Bound;
+import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.log.Change;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.pipelines.flow.Flow;
+import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.pipelines.log.Backlog;
+import dev.tidemark.pipelines.log.Replay;
+import dev.tidemark.pipelines.plan.Layout;
+import dev.tidemark.pipelines.plan.Reading;
+import dev.tidemark.pipelines.slice.Increment;
+import dev.tidemark.pipelines.slice.Lane;
+import dev.tidemark.pipelines.slice.Slicing;
+import dev.tidemark.sql.ChangeQuery;
+import dev.tidemark.sql.ChangeRun;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.Position;
+import dev.tidemark.state.StateStore;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Finds the rows that the next run will bring although no cursor says so: ties and late commits, or
+ * the changes in a log. It looks last, and so covers whatever changed during the comparison.
+ */
+record Waiting(Backends backends, Flow flow, Pair pair, EntityState state) {
+  private static final String DECODED = "tidemark_decoded_";
+
+  private Position position() {
+    return requireNonNull(state.committed().positionOf(pair.output().key()));
+  }
+
+  /** The rows between the floor and the watermark that no fingerprint knows. */
+  void inOverlap(Cursor cursor, RowSums sums) {
+    Position position = position();
+    Interval overlap =
+        position.watermark() == null
+            ? null
+            : new Interval(position.floor(), Bound.including(position.watermark()));
+    if (overlap == null || overlap.isEmpty()) {
+      return;
+    }
+    try (Source source = backends.source(pair.input().read());
+        StateStore store = backends.state();
+        Projection projection = new Projection(pair)) {
+      // Fingerprints are of the form that a run reads, which may be undecoded, so this reads both.
+      Layout run = Layout.of(pair.input(), flow.outputsOf(pair.input()), source.describe());
+      Schema decoded = pair.layout().delivered();
+      Schema both =
+          run.delivered().plus(decoded.map(column -> column.named(DECODED + column.name())));
+      Lane lane =
+          Lane.at(
+              position, position.seen() == null ? "" : store.chunk(state.key(), position.seen()));
+      Slicing slicing = Slicing.reloading(cursor, run.delivered(), List.of(lane), overlap);
+      Increment.Sieve sieve = slicing.sieve(0, both);
+      boolean isUndecoded = !run.scanned().equals(pair.layout().scanned());
+      Scan scan =
+          new Scan(
+              isUndecoded ? run.scanned().plus(pair.layout().scanned()) : run.scanned(),
+              run.pushesDown() ? slicing.range(0) : null);
+      for (String split : source.divide(scan, 1, 1).splits()) {
+        try (BatchReader reader = source.read(scan, split)) {
+          reader.forEach(
+              Layout.converting(
+                  isUndecoded ? both : decoded,
+                  batch -> {
+                    int width = batch.schema().size();
+                    Batch unseen =
+                        sieve
+                            .apply(
+                                new Batch(
+                                    both,
+                                    IntStream.range(0, both.size())
+                                        .mapToObj(i -> batch.vector(i % width))
+                                        .toList()),
+                                null)
+                            .get(0);
+                    projection.apply(
+                        new Batch(
+                            decoded,
+                            IntStream.range(decoded.size(), both.size())
+                                .mapToObj(unseen::vector)
+                                .toList()),
+                        rows -> sums.add(rows, RowSums.WAITING));
+                  }));
+        }
+      }
+    }
+  }
+
+  /** The keys of the changes past the sink's position. */
+  void inLog(Backlog backlog, RowSums sums) {
+    Replay replay = backlog.next(List.of(position()), Integer.MAX_VALUE);
+    if (!replay.caughtUp() || replay.sweeps(0)) {
+      throw Pairs.refused(
+          pair.output(),
+          "a TRUNCATE, or a change that cannot be read, waits in the log",
+          "run first");
+    }
+    Schema input = Change.of(requireNonNull(pair.bound().inputs().get(pair.input().key())));
+    Conversion conversion = new Conversion(input, "give it another precision under 'columns'");
+    Reading reading = new Reading(pair.input(), backlog.layout(), replay, 0);
+    try (Source unopened = backends.source(pair.input().read());
+        ChangeRun changes =
+            ChangeQuery.of(pair.bound(), backlog.layout().scanned().names(), pair.keys(), false)
+                .open()) {
+      for (int slice = 0; slice < replay.sliceCount(); slice++) {
+        for (String split : replay.splits(slice, 1)) {
+          reading.read(
+              unopened,
+              slice,
+              split,
+              (batch, file) ->
+                  changes.apply(
+                      conversion.apply(batch.pick(input)),
+                      rows -> sums.add(rows, RowSums.WAITING)));
+        }
+      }
+    }
+  }
+}

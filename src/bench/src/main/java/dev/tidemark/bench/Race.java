@@ -1,0 +1,68 @@
+package dev.tidemark.bench;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Processes that are timed in turn, round after round, so that a slow spell of the machine hits all
+ * of them.
+ */
+final class Race {
+  /** Gets ready, untimed, and gives the process to time. */
+  interface Entrant {
+    ProcessBuilder prepare(int round) throws IOException, InterruptedException;
+  }
+
+  private final Rig rig;
+  private final Map<String, Entrant> entrants = new LinkedHashMap<>();
+  private final Map<String, List<Rig.Timed>> results = new LinkedHashMap<>();
+
+  Race(Rig rig) {
+    this.rig = rig;
+  }
+
+  Race with(String name, Entrant entrant) {
+    entrants.put(name, entrant);
+    return this;
+  }
+
+  Race run(int rounds) throws IOException, InterruptedException {
+    for (int round = 1; round <= rounds; round++) {
+      for (Map.Entry<String, Entrant> entrant : entrants.entrySet()) {
+        results
+            .computeIfAbsent(entrant.getKey(), name -> new ArrayList<>())
+            .add(rig.time(entrant.getValue().prepare(round)));
+      }
+    }
+    results.forEach(
+        (name, timed) ->
+            Rig.say(
+                "  %-28s median %6.2f s, peak %4d MB; rounds: %s",
+                name,
+                seconds(name),
+                timed.stream().mapToLong(Rig.Timed::peakMegabytes).max().orElse(0),
+                timed.stream()
+                    .map(each -> String.format(Locale.ROOT, "%.2f", each.seconds()))
+                    .collect(joining(" "))));
+    return this;
+  }
+
+  private double seconds(String name) {
+    return Rig.median(requireNonNull(results.get(name)).stream().map(Rig.Timed::seconds).toList());
+  }
+
+  /** Prints the ratio of two medians, if both ran. */
+  Race ratio(String name, String yardstick) {
+    if (results.containsKey(name) && results.containsKey(yardstick)) {
+      Rig.say("%s: %.2f times %s", name, seconds(name) / seconds(yardstick), yardstick);
+    }
+    return this;
+  }
+}

@@ -1,0 +1,162 @@
+package dev.tidemark.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.connectors.Connectors;
+import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.project.Check;
+import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.ProjectLoader;
+import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.project.Retry;
+import dev.tidemark.core.project.Settings;
+import dev.tidemark.core.project.StateSpec;
+import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.WriteSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The project files as JSON Schema, made from the declarations that read them. */
+final class ProjectSchemas {
+  private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
+
+  private ProjectSchemas() {}
+
+  /** By the name of each one's file. */
+  static Map<String, JsonNode> all() {
+    ObjectNode project =
+        object(
+            Settings.OPTIONS,
+            Map.of(
+                "state",
+                object(StateSpec.OPTIONS, Map.of()),
+                "engine",
+                object(Settings.ENGINE_OPTIONS, Map.of()).put("additionalProperties", true)));
+    ObjectNode sidecar =
+        object(
+            ProjectLoader.SIDECAR_OPTIONS,
+            Map.of("checks", typed("array", "null").set("items", check())));
+    Map<String, JsonNode> schemas = new TreeMap<>();
+    Map.of(
+            "project",
+            project,
+            "connections",
+            typed("object").<ObjectNode>set("additionalProperties", connection()),
+            "pipeline",
+            sidecar)
+        .forEach(
+            (name, schema) ->
+                schemas.put(
+                    name + ".json",
+                    JSON.objectNode()
+                        .put("$schema", "http://json-schema.org/draft-07/schema#")
+                        .setAll(schema)));
+    return schemas;
+  }
+
+  /** Which keys there are depends on the connector. */
+  private static ObjectNode connection() {
+    ObjectNode any = typed("object");
+    any.putArray("required").add("connector");
+    ArrayNode names = any.putObject("properties").putObject("connector").putArray("enum");
+    ArrayNode cases = any.putArray("allOf");
+    for (Connector connector : Connectors.ALL) {
+      names.add(connector.name());
+      ObjectNode read =
+          object(
+              both(ReadSpec.OPTIONS, connector.readOptions()),
+              Map.of("sync", object(Sync.OPTIONS, Map.of())));
+      ObjectNode entity = typed("object", "null").put("additionalProperties", false);
+      entity
+          .putObject("properties")
+          .<ObjectNode>set("read", read)
+          .set("write", object(both(WriteSpec.OPTIONS, connector.writeOptions()), Map.of()));
+      ObjectNode when = cases.addObject();
+      when.putObject("if")
+          .putObject("properties")
+          .putObject("connector")
+          .put("const", connector.name());
+      when.set(
+          "then",
+          object(
+              both(ConnectionSpec.OPTIONS, connector.connectionOptions()),
+              Map.of("entities", typed("object", "null").set("additionalProperties", entity))));
+    }
+    return any;
+  }
+
+  private static ObjectNode check() {
+    ObjectNode check = object(Check.OPTIONS, Map.of());
+    for (Check.Kind kind : Check.Kind.values()) {
+      ObjectNode own = object(both(kind.options(), Check.OPTIONS), Map.of());
+      if (kind.options().contains(Check.COLUMNS)) {
+        own.withArrayProperty("type").add("array").add("string");
+      }
+      check.withObjectProperty("properties").set(kind.label(), own);
+    }
+    return check;
+  }
+
+  private static List<Option<?>> both(List<Option<?>> common, List<Option<?>> own) {
+    return Stream.concat(common.stream(), own.stream()).toList();
+  }
+
+  /** {@code nested} has the schemas of the maps and lists that are read by hand. */
+  private static ObjectNode object(List<Option<?>> options, Map<String, ObjectNode> nested) {
+    ObjectNode object = typed("object", "null").put("additionalProperties", false);
+    ObjectNode properties = object.putObject("properties");
+    for (Option<?> option : options) {
+      if (option.use() == Option.Use.INERT) {
+        properties.putObject(option.name()).put("description", "Accepted, with no effect.");
+      } else if (option.use() != Option.Use.LATER) {
+        ObjectNode value =
+            option.name().equals("retry")
+                ? object(Retry.OPTIONS, Map.of())
+                : nested.getOrDefault(option.name(), value(option.shape()));
+        properties.set(
+            option.name(),
+            value.put(
+                "description", option.help() + " It is " + option.shape().description() + "."));
+      }
+      if (option.use() == Option.Use.REQUIRED) {
+        object.withArrayProperty("required").add(option.name());
+      }
+    }
+    return object;
+  }
+
+  /** Any scalar may be quoted, or come from the environment. */
+  private static ObjectNode value(Shape<?> shape) {
+    if (shape.description().startsWith("a map")) {
+      return typed("object", "null");
+    }
+    if (shape.choices().isEmpty() && !shape.equals(Shape.FLAG)) {
+      return shape.description().contains("list")
+          ? typed("array", "string")
+          : typed("string", "number", "boolean");
+    }
+    ObjectNode value = JSON.objectNode();
+    ArrayNode forms = value.putArray("anyOf");
+    ArrayNode choices = forms.addObject().putArray("enum");
+    for (String choice : shape.equals(Shape.FLAG) ? List.of("true", "false") : shape.choices()) {
+      choices.add(
+          choice.matches("true|false")
+              ? JSON.booleanNode(Boolean.parseBoolean(choice))
+              : JSON.textNode(choice));
+    }
+    forms.add(typed("string").put("pattern", "\\$\\{|^(true|false)$"));
+    return value;
+  }
+
+  private static ObjectNode typed(String... types) {
+    ObjectNode schema = JSON.objectNode();
+    Stream.of(types).forEach(schema.putArray("type")::add);
+    return schema;
+  }
+}

@@ -1,0 +1,152 @@
+package dev.tidemark.cli.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.cli.output.Words;
+import dev.tidemark.state.Run;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The page. {@code runs} are newest first. */
+public record ReportPage(String project, List<Run> runs, Instant now) {
+  private static final int ERRORS_SHOWN = 30;
+
+  private static final List<Chart> CHARTS =
+      List.of(
+          new Chart("Rows read", Run.Entity::rows, Words::number),
+          new Chart(
+              "Rows a second",
+              entity -> entity.rows() * 1000 / Math.max(1, entity.durationMs()),
+              Words::number),
+          new Chart(
+              "Lag", Run.Entity::lagSeconds, seconds -> Words.time(Duration.ofSeconds(seconds))));
+
+  public String html() {
+    List<Timeline> timelines = Timeline.of(runs);
+    return Html.of(
+            """
+            <!doctype html>
+            <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+            <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+            <title>{} - Tidemark</title><style>{}</style></head>
+            <body><header><h1>{}</h1><p>{} Written {}. All times are UTC.</p></header>
+            <main>{}
+            {}</main></body></html>
+            """,
+            project,
+            style(),
+            project,
+            summary(timelines),
+            Words.moment(now),
+            Html.join(timelines.stream().map(ReportPage::card)),
+            errors(timelines))
+        .markup();
+  }
+
+  private static Html style() {
+    try (InputStream css = requireNonNull(ReportPage.class.getResourceAsStream("report.css"))) {
+      return new Html(new String(css.readAllBytes(), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private String summary(List<Timeline> timelines) {
+    if (runs.isEmpty()) {
+      return "There is no run yet.";
+    }
+    long unfinished = runs.stream().filter(run -> run.exitCode() == null).count();
+    return timelines.stream()
+            .collect(groupingBy(Timeline::status, TreeMap::new, Collectors.counting()))
+            .entrySet()
+            .stream()
+            .map(status -> status.getValue() + " " + status.getKey())
+            .collect(joining(", "))
+        + ", over the last "
+        + Words.count(runs.size(), "run")
+        + (unfinished == 0 ? "." : ", of which " + unfinished + " did not end.");
+  }
+
+  private static Html card(Timeline timeline) {
+    Run.Entity last = timeline.last().entity();
+    Html sinks =
+        Html.join(
+            last.sinks().entrySet().stream()
+                .map(
+                    sink ->
+                        Html.of(
+                            "<li><code>{}</code> {}</li>",
+                            sink.getKey(),
+                            Words.changes(sink.getValue()))));
+    return Html.of(
+        """
+        <section><h2><span class="status {}">{}</span> {}</h2>
+        <p>Last run {}, in {}{}</p>{}{}
+        <div class="charts">{}</div><ul>{}</ul></section>\
+        """,
+        timeline.status(),
+        timeline.status(),
+        timeline.key(),
+        Words.moment(timeline.last().at()),
+        Words.time(Duration.ofMillis(last.durationMs())),
+        last.after() == null ? Html.NONE : Html.of(". Watermark <code>{}</code>", last.after()),
+        progress(timeline),
+        Html.join(
+            last.errors().stream()
+                .map(
+                    error ->
+                        Html.of(
+                            "<p class=\"error\"><b>{}</b> {}</p>", error.code(), error.message()))),
+        Html.join(CHARTS.stream().map(chart -> chart.of(timeline))),
+        sinks);
+  }
+
+  private static Html progress(Timeline timeline) {
+    return Html.join(
+        timeline.progress().stream()
+            .mapToObj(
+                done -> {
+                  long percent = (long) (100 * done);
+                  return Html.of(
+                      "<p class=\"backfill\">Backfill <progress max=\"100\""
+                          + " value=\"{}\"></progress> {}%</p>",
+                      percent, percent);
+                }));
+  }
+
+  private static Html errors(List<Timeline> timelines) {
+    Html rows =
+        Html.join(
+            timelines.stream()
+                .flatMap(timeline -> timeline.points().stream())
+                .sorted(Comparator.comparing(Timeline.Point::at).reversed())
+                .flatMap(
+                    point ->
+                        point.entity().errors().stream()
+                            .map(
+                                error ->
+                                    Html.of(
+                                        "<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>",
+                                        Words.moment(point.at()),
+                                        point.entity().key(),
+                                        error.code(),
+                                        error.message())))
+                .limit(ERRORS_SHOWN));
+    return rows.equals(Html.NONE)
+        ? rows
+        : Html.of(
+            "<section><h2>Latest"
+                + " errors</h2><table><tr><th>Run</th><th>Entity</th><th>Code</th><th>Message</th></tr>{}</table></section>",
+            rows);
+  }
+}

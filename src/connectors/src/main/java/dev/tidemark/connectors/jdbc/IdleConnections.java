@@ -1,0 +1,91 @@
+package dev.tidemark.connectors.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps connections between the short sessions of one command, since a server takes longer to let
+ * one in than to answer most of them. Outside of {@link #keep}, as on a remote worker, none is
+ * kept.
+ */
+public final class IdleConnections implements AutoCloseable {
+  private static final int MOST_OF_EACH = 4;
+  private static final int PING_SECONDS = 5;
+  private static final Map<Database, Deque<Link>> IDLE = new HashMap<>();
+  private static int keepers;
+
+  /** A connection, and the pool of one that it came from. */
+  record Link(DataSource pool, Connection connection) {
+    void close() {
+      for (Object resource : List.of(connection, pool)) {
+        closeQuietly(resource);
+      }
+    }
+  }
+
+  private IdleConnections() {}
+
+  /** Keeps connections until the result is closed. */
+  public static synchronized IdleConnections keep() {
+    keepers++;
+    return new IdleConnections();
+  }
+
+  /** One that still answers, if there is one. */
+  static @Nullable Link take(Database database) {
+    for (Link link = poll(database); link != null; link = poll(database)) {
+      try {
+        if (link.connection().isValid(PING_SECONDS)) {
+          return link;
+        }
+      } catch (SQLException e) {
+        System.getLogger(IdleConnections.class.getName())
+            .log(System.Logger.Level.DEBUG, "a ping failed", e);
+      }
+      link.close();
+    }
+    return null;
+  }
+
+  private static synchronized @Nullable Link poll(Database database) {
+    return IDLE.getOrDefault(database, new ArrayDeque<>()).poll();
+  }
+
+  /** Whether it was taken. */
+  static synchronized boolean offer(Database database, Link link) {
+    if (keepers == 0) {
+      return false;
+    }
+    Deque<Link> idle = IDLE.computeIfAbsent(database, absent -> new ArrayDeque<>());
+    return idle.size() < MOST_OF_EACH && idle.offerFirst(link);
+  }
+
+  static void closeQuietly(Object resource) {
+    try {
+      if (resource instanceof AutoCloseable closeable) {
+        closeable.close();
+      }
+    } catch (Exception e) {
+      // Whatever mattered is committed or reported by now, and a broken connection cannot close.
+      System.getLogger(IdleConnections.class.getName())
+          .log(System.Logger.Level.DEBUG, "closing failed", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    synchronized (IdleConnections.class) {
+      if (--keepers == 0) {
+        IDLE.values().forEach(idle -> idle.forEach(Link::close));
+        IDLE.clear();
+      }
+    }
+  }
+}
