@@ -283,6 +283,12 @@
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
+          <configuration>
+            <!-- Linking each concatenation on its first use would slow every start. -->
+            <compilerArgs>
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
@@ -346,6 +352,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs>
+                    <arg>-XDstringConcat=inline</arg>
                     <arg>-Werror</arg>
                     <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                     <arg>-XDcompilePolicy=simple</arg>

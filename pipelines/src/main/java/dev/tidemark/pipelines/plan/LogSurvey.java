@@ -63,9 +63,7 @@ record LogSurvey(Survey survey, EntityState stored, ChangeLog log) {
 
   private Survey.Result replay(Baseline baseline, Backlog backlog) {
     Replay replay = backlog.next(lanesOf(baseline), survey.job().request().slices());
-    return survey.depth() == Survey.Depth.PROBE && replay.hasChanges()
-        ? Survey.Bare.HAS_WORK
-        : found(baseline, backlog.layout(), replay, replay.moves());
+    return found(baseline, backlog.layout(), replay, replay.moves());
   }
 
   private Survey.Found found(Baseline baseline, Layout layout, Replay replay, boolean hasWork) {

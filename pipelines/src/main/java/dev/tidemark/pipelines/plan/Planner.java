@@ -46,19 +46,17 @@ public final class Planner {
   }
 
   /**
-   * The plan, if it has nothing to read or write. This is cheaper than planning when there plainly
-   * is work.
+   * A plan that says whether there is work, and how much; nothing where there plainly is, and
+   * planning it would cost more.
    */
-  public Optional<Plan> ifIdle() {
+  public Optional<Plan> probe() {
     Flow flow = job.flow();
     boolean mustRun =
         job.request().fullRefresh()
             || job.request().reload() != null
             || flow.outputs().stream().anyMatch(output -> flow.incrementsOf(output).isEmpty())
             || states.stream().allMatch(state -> state.committed().position() == null);
-    return mustRun
-        ? Optional.empty()
-        : plan(Survey.Depth.PROBE).filter(plan -> plan.isIdle() || plan.onlyMoves());
+    return mustRun ? Optional.empty() : plan(Survey.Depth.PROBE);
   }
 
   /** Nothing, if a probe has found work without making a plan. */

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 record Survey(Job job, Input input, Continuity continuity, Depth depth) {
   /** How much of a plan is wanted. */
   enum Depth {
-    /** Only whether there is anything to do. */
+    /** Only whether there is anything to do, and in how many splits. */
     PROBE,
     /** All that a job needs. */
     JOB,
@@ -157,7 +157,7 @@ record Survey(Job job, Input input, Continuity continuity, Depth depth) {
       boolean hasWork) {
     Slicing slicing = increment instanceof Slicing ofCursor ? ofCursor : null;
     Reading reading = new Reading(input, layout, increment, 0);
-    int slices = depth == Depth.PROBE ? 0 : reading.slices();
+    int slices = depth == Depth.PROBE && !hasWork ? 0 : reading.slices();
     // Rows that are alike must meet the fingerprints in one split, which only a key can see to.
     boolean remembers =
         slicing != null && slicing.lanes().stream().anyMatch(lane -> !lane.seen().isEmpty());

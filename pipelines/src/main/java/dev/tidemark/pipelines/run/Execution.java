@@ -45,12 +45,11 @@ final class Execution {
    */
   Optional<Report> run(Job job, boolean mayBeIdle) {
     try {
-      Optional<Plan> idle = mayBeIdle ? ifIdle(job) : Optional.empty();
-      if (idle.isPresent()) {
-        Plan plan = idle.get();
+      Plan plan = mayBeIdle ? probe(job).orElse(null) : null;
+      if (plan != null && (plan.isIdle() || plan.onlyMoves())) {
         return Optional.of(plan.isIdle() ? plan.idleReport() : move(job, plan));
       }
-      Failure thrown = submit(job);
+      Failure thrown = submit(job, plan == null ? job.workers() : plan.splits().size());
       Optional<Report> report = job.notes().report().or(() -> investigate(job, thrown));
       failures = report.isPresent() ? 0 : failures;
       return report;
@@ -59,10 +58,10 @@ final class Execution {
     }
   }
 
-  private Optional<Plan> ifIdle(Job job) {
+  private Optional<Plan> probe(Job job) {
     Monitor monitor = Monitor.attach(job, observer);
     try (monitor) {
-      return job.states().flatMap(states -> new Planner(job, states).ifIdle());
+      return job.states().flatMap(states -> new Planner(job, states).probe());
     }
   }
 
@@ -75,13 +74,13 @@ final class Execution {
   }
 
   /** What the runner said, if it failed. */
-  private @Nullable Failure submit(Job job) {
+  private @Nullable Failure submit(Job job, int splits) {
     boolean remote = engine.cluster().isPresent();
     Monitor monitor = remote ? null : Monitor.attach(job, observer);
     Listener listener = remote ? new Listener(job, observer) : null;
     try (monitor;
         listener) {
-      PipelineResult.State end = Graph.of(job, engine.options()).run().waitUntilFinish();
+      PipelineResult.State end = Graph.of(job, engine.options(splits)).run().waitUntilFinish();
       return end == PipelineResult.State.CANCELLED ? Failure.CANCELLED : null;
     } catch (RuntimeException e) {
       return Failure.of(e);

@@ -32,6 +32,11 @@ public interface Runner {
     /** New options for one job. */
     PipelineOptions options();
 
+    /** The same for a job that is expected to have so many splits. */
+    default PipelineOptions options(int splits) {
+      return options();
+    }
+
     @Override
     default void close() {}
   }

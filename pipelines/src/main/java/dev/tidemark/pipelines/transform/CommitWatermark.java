@@ -1,7 +1,6 @@
 package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.pipelines.commit.Outcome;
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Report;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -11,9 +10,9 @@ import org.apache.beam.sdk.values.PDone;
 /** Swaps the intent for the new watermark, last of all, and reports what came of the job. */
 final class CommitWatermark extends PTransform<PCollection<Outcome>, PDone> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
 
-  CommitWatermark(Job job) {
+  CommitWatermark(PackedJob job) {
     this.job = job;
   }
 
@@ -26,13 +25,13 @@ final class CommitWatermark extends PTransform<PCollection<Outcome>, PDone> {
   static final class Fn extends JobFn<Outcome, Void> {
     private static final long serialVersionUID = 1;
 
-    Fn(Job job) {
+    Fn(PackedJob job) {
       super(job);
     }
 
     @ProcessElement
     public void process(@Element Outcome outcome) {
-      Report report = outcome.settle(job);
+      Report report = outcome.settle(job());
       count(
           "rows_written",
           report.writes().values().stream()

@@ -26,16 +26,18 @@ public final class Graph {
               .replaceAll("[^a-z0-9]+", "-"));
     }
     Pipeline pipeline = Pipeline.create(options);
-    PCollection<Plan> plan = pipeline.apply(new ReadWatermark(job)).apply(new PlanSlices(job));
-    PCollection<Staged> staged = plan.apply(new ReadSlices(job));
+    PackedJob packed = new PackedJob(job);
+    PCollection<Plan> plan =
+        pipeline.apply(new ReadWatermark(packed)).apply(new PlanSlices(packed));
+    PCollection<Staged> staged = plan.apply(new ReadSlices(packed));
     if (job.flow().needsWholeSlices()) {
-      staged = plan.apply(new RunWholeSql(job, staged));
+      staged = plan.apply(new RunWholeSql(packed, staged));
     }
-    PCollection<Outcome> outcome = plan.apply(new RecordIntent(job, staged));
+    PCollection<Outcome> outcome = plan.apply(new RecordIntent(packed, staged));
     for (Output output : job.flow().outputs()) {
-      outcome = outcome.apply(new PublishSink(job, output));
+      outcome = outcome.apply(new PublishSink(packed, output));
     }
-    outcome.apply(new CommitWatermark(job));
+    outcome.apply(new CommitWatermark(packed));
     return pipeline;
   }
 }

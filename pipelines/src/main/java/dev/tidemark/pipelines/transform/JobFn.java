@@ -14,10 +14,14 @@ import org.apache.beam.sdk.transforms.DoFn;
 /** A step of one job. */
 abstract class JobFn<I, O> extends DoFn<I, O> {
   private static final long serialVersionUID = 1;
-  final Job job;
+  private final PackedJob job;
 
-  JobFn(Job job) {
+  JobFn(PackedJob job) {
     this.job = job;
+  }
+
+  final Job job() {
+    return job.get();
   }
 
   /** Adds to a counter in the runner's console. */
@@ -28,7 +32,7 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
   /** Runs a step that has no later one to hand its failure to, and so ends the job with it. */
   final <T> Optional<T> ending(Supplier<Optional<T>> step) {
     try {
-      job.site().requireShared();
+      job().site().requireShared();
       return step.get();
     } catch (RuntimeException e) {
       end(Report.failed(Failure.of(e)));
@@ -44,8 +48,8 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
     Failure failure = report.failure();
     count("failures", failure == null ? 0 : 1);
     try {
-      if (job.site().attached()) {
-        job.notes().report(report);
+      if (job().site().attached()) {
+        job().notes().report(report);
         return;
       }
     } catch (TidemarkException e) {

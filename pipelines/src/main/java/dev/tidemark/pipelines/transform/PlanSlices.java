@@ -1,6 +1,5 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.job.Observer;
 import dev.tidemark.pipelines.job.Retries;
 import dev.tidemark.pipelines.plan.Plan;
@@ -19,9 +18,9 @@ import org.apache.beam.sdk.values.PCollection;
 /** Fixes the bounds and splits, and makes room for staging. */
 final class PlanSlices extends PTransform<PCollection<ReadWatermark.Records>, PCollection<Plan>> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
 
-  PlanSlices(Job job) {
+  PlanSlices(PackedJob job) {
     this.job = job;
   }
 
@@ -50,19 +49,19 @@ final class PlanSlices extends PTransform<PCollection<ReadWatermark.Records>, PC
   static final class Fn extends JobFn<ReadWatermark.Records, KV<Integer, Plan>> {
     private static final long serialVersionUID = 1;
 
-    Fn(Job job) {
+    Fn(PackedJob job) {
       super(job);
     }
 
     @ProcessElement
     public void process(
         @Element ReadWatermark.Records records, OutputReceiver<KV<Integer, Plan>> out) {
-      ending(() -> Optional.of(prepare(new Planner(job, records.states()).plan())))
+      ending(() -> Optional.of(prepare(new Planner(job(), records.states()).plan())))
           .ifPresent(plan -> out.output(KV.of(0, plan)));
     }
 
     private Plan prepare(Plan plan) {
-      Observer observer = job.monitor().observer();
+      Observer observer = job().monitor().observer();
       plan.warnings().forEach(observer::warn);
       plan.readings()
           .forEach(
@@ -72,7 +71,7 @@ final class PlanSlices extends PTransform<PCollection<ReadWatermark.Records>, PC
           .forEach(
               target ->
                   Retries.withSink(
-                      job.backends(),
+                      job().backends(),
                       observer,
                       target.output().write(),
                       sink -> sink.prepare(target.load())));

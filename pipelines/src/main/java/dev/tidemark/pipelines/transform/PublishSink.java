@@ -2,7 +2,6 @@ package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.pipelines.commit.Outcome;
 import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.job.Job;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
@@ -13,10 +12,10 @@ import org.apache.beam.sdk.values.PCollection;
  */
 final class PublishSink extends PTransform<PCollection<Outcome>, PCollection<Outcome>> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
   private final String sink;
 
-  PublishSink(Job job, Output output) {
+  PublishSink(PackedJob job, Output output) {
     super(nameOf(output));
     this.job = job;
     sink = output.key();
@@ -42,14 +41,14 @@ final class PublishSink extends PTransform<PCollection<Outcome>, PCollection<Out
     private static final long serialVersionUID = 1;
     private final String sink;
 
-    Fn(Job job, String sink) {
+    Fn(PackedJob job, String sink) {
       super(job);
       this.sink = sink;
     }
 
     @ProcessElement
     public void process(@Element Outcome outcome, OutputReceiver<Outcome> out) {
-      out.output(outcome.publish(job, sink));
+      out.output(outcome.publish(job(), sink));
     }
   }
 }

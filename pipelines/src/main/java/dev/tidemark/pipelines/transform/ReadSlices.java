@@ -1,6 +1,5 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.read.SplitReader;
 import dev.tidemark.pipelines.read.Staged;
@@ -22,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ReadSlices extends PTransform<PCollection<Plan>, PCollection<Staged>> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
 
-  ReadSlices(Job job) {
+  ReadSlices(PackedJob job) {
     this.job = job;
   }
 
@@ -37,7 +36,7 @@ final class ReadSlices extends PTransform<PCollection<Plan>, PCollection<Staged>
   static final class Fn extends JobFn<Plan, Staged> {
     private static final long serialVersionUID = 1;
 
-    Fn(Job job) {
+    Fn(PackedJob job) {
       super(job);
     }
 
@@ -50,7 +49,7 @@ final class ReadSlices extends PTransform<PCollection<Plan>, PCollection<Staged>
     public void divide(
         @Element Plan plan, @Restriction OffsetRange splits, OutputReceiver<OffsetRange> parts) {
       long size = splits.getTo() - splits.getFrom();
-      long count = Math.min(size, Math.min(plan.concurrency(), job.workers()));
+      long count = Math.min(size, Math.min(plan.concurrency(), job().workers()));
       for (long i = 0; i < count; i++) {
         parts.output(
             new OffsetRange(
@@ -68,7 +67,7 @@ final class ReadSlices extends PTransform<PCollection<Plan>, PCollection<Staged>
         @Element Plan plan,
         RestrictionTracker<OffsetRange, Long> tracker,
         OutputReceiver<Staged> out) {
-      SplitReader reader = new SplitReader(job, plan);
+      SplitReader reader = new SplitReader(job(), plan);
       for (long number = tracker.currentRestriction().getFrom();
           tracker.tryClaim(number);
           number++) {

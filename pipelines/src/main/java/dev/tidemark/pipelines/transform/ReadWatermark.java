@@ -2,7 +2,6 @@ package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.state.EntityState;
 import java.io.Serializable;
 import java.util.List;
@@ -17,12 +16,12 @@ import org.apache.beam.sdk.values.PCollection;
 /** Reads the flow's records from the state store, as one element. */
 final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.Records>> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
 
   /** One for each of the flow's keys. */
   record Records(List<EntityState> states) implements Serializable {}
 
-  ReadWatermark(Job job) {
+  ReadWatermark(PackedJob job) {
     this.job = job;
   }
 
@@ -37,7 +36,7 @@ final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.R
   static final class Fn extends JobFn<byte[], Records> {
     private static final long serialVersionUID = 1;
 
-    Fn(Job job) {
+    Fn(PackedJob job) {
       super(job);
     }
 
@@ -50,8 +49,8 @@ final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.R
      * If state has moved on, a launcher finds out why. With none, the job must not seem to succeed.
      */
     private Optional<List<EntityState>> read() {
-      Optional<List<EntityState>> states = job.states();
-      if (states.isEmpty() && !job.site().attached()) {
+      Optional<List<EntityState>> states = job().states();
+      if (states.isEmpty() && !job().site().attached()) {
         throw new TidemarkException(
             Code.OVERTAKEN,
             "the state has changed since this job was made",

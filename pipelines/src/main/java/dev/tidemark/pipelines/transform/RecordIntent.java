@@ -1,7 +1,6 @@
 package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.pipelines.commit.Outcome;
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.read.Staged;
 import dev.tidemark.pipelines.read.Yield;
@@ -18,10 +17,10 @@ import org.apache.beam.sdk.values.PCollection;
  */
 final class RecordIntent extends PTransform<PCollection<Plan>, PCollection<Outcome>> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
   private final transient PCollection<Staged> staged;
 
-  RecordIntent(Job job, PCollection<Staged> staged) {
+  RecordIntent(PackedJob job, PCollection<Staged> staged) {
     this.job = job;
     this.staged = staged;
   }
@@ -36,7 +35,7 @@ final class RecordIntent extends PTransform<PCollection<Plan>, PCollection<Outco
   static final class Fn extends JobFn<Plan, Outcome> {
     private static final long serialVersionUID = 1;
 
-    Fn(Job job) {
+    Fn(PackedJob job) {
       super(job);
     }
 
@@ -46,14 +45,14 @@ final class RecordIntent extends PTransform<PCollection<Plan>, PCollection<Outco
         @SideInput("receipts") Iterable<Staged> receipts,
         OutputReceiver<Outcome> out) {
       Yield results = new Yield(plan, receipts);
-      if (results.isLost() && !job.site().attached()) {
+      if (results.isLost() && !job().site().attached()) {
         throw new IllegalStateException("the runner lost the plan that the splits were read by");
       }
       ending(
               () ->
                   results.isLost()
                       ? Optional.empty()
-                      : Optional.of(Outcome.intend(job, plan, results)))
+                      : Optional.of(Outcome.intend(job(), plan, results)))
           .ifPresent(out::output);
     }
   }

@@ -1,6 +1,5 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.pipelines.plan.Plan;
 import dev.tidemark.pipelines.read.Staged;
 import dev.tidemark.pipelines.read.WholeSlices;
@@ -17,10 +16,10 @@ import org.apache.beam.sdk.values.PCollection;
  */
 final class RunWholeSql extends PTransform<PCollection<Plan>, PCollection<Staged>> {
   private static final long serialVersionUID = 1;
-  private final Job job;
+  private final PackedJob job;
   private final transient PCollection<Staged> staged;
 
-  RunWholeSql(Job job, PCollection<Staged> staged) {
+  RunWholeSql(PackedJob job, PCollection<Staged> staged) {
     this.job = job;
     this.staged = staged;
   }
@@ -35,7 +34,7 @@ final class RunWholeSql extends PTransform<PCollection<Plan>, PCollection<Staged
   static final class Fn extends JobFn<Plan, Staged> {
     private static final long serialVersionUID = 1;
 
-    Fn(Job job) {
+    Fn(PackedJob job) {
       super(job);
     }
 
@@ -46,7 +45,7 @@ final class RunWholeSql extends PTransform<PCollection<Plan>, PCollection<Staged
         OutputReceiver<Staged> out) {
       splits.forEach(out::output);
       if (!plan.isIdle()) {
-        new WholeSlices(job, plan, new Yield(plan, splits)).run().forEach(out::output);
+        new WholeSlices(job(), plan, new Yield(plan, splits)).run().forEach(out::output);
       }
     }
   }

@@ -106,10 +106,14 @@ public record Freshness(Backends backends, Observer observer) {
   }
 
   private Optional<CursorValue> newest(Output output, Check check, ZoneId zone, Instant limit) {
-    try (Sink sink = backends.sink(output.write());
-        Source target = backends.source(Targets.of(output.write()))) {
-      Schema columns =
-          sink.ledger().lastCommit() == null ? Schema.of() : target.describe().columns();
+    // A DuckDB file cannot be open for writing and for reading at once.
+    try (Sink sink = backends.sink(output.write())) {
+      if (sink.ledger().lastCommit() == null) {
+        return Optional.empty();
+      }
+    }
+    try (Source target = backends.source(Targets.of(output.write()))) {
+      Schema columns = target.describe().columns();
       if (columns.size() == 0) {
         return Optional.empty();
       }

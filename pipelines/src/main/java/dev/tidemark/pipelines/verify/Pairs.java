@@ -99,18 +99,7 @@ record Pairs(Backends backends, Flow flow, Output output) {
     try (Source target = backends.source(Targets.of(output.write()));
         Source source = backends.source(input.read())) {
       Schema all = target.describe().columns();
-      Schema held =
-          bound
-              .output()
-              .map(
-                  column ->
-                      all.find(column.name())
-                          .orElseThrow(
-                              () ->
-                                  refused(
-                                      output,
-                                      "it has no column " + Problem.show(column.name()),
-                                      "run first, with schema_policy: 'additive'")));
+      Schema held = bound.output().map(column -> heldAs(all, column));
       boolean isAlike =
           query.route() == Route.PLAIN
               && input
@@ -134,6 +123,17 @@ record Pairs(Backends backends, Flow flow, Output output) {
               && IntStream.range(0, held.size())
                   .allMatch(i -> held.get(i).type().equals(bound.output().get(i).type())));
     }
+  }
+
+  private Column heldAs(Schema target, Column column) {
+    return target
+        .find(column.name())
+        .orElseThrow(
+            () ->
+                refused(
+                    output,
+                    "it has no column " + Problem.show(column.name()),
+                    "run first, with schema_policy: 'additive'"));
   }
 
   private List<String> loggedKey(Input input) {

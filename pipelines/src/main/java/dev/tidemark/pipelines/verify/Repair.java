@@ -48,7 +48,7 @@ record Repair(
   Counts apply(Differences differences, List<Unit> units) {
     Backends backends = reader.backends();
     WriteSpec write = reader.pair().output().write();
-    Delivery delivery =
+    Delivery planned =
         Retries.onSink(
             backends,
             observer,
@@ -59,12 +59,13 @@ record Repair(
               Load load = load(ledger.epoch());
               sink.check(load).forEach(observer::warn);
               sink.prepare(load);
-              return new Delivery(
-                  write.key().toString(),
-                  load,
-                  stage(sink, load, differences, units),
-                  ledger.position());
+              return new Delivery(write.key().toString(), load, List.of(), ledger.position());
             });
+    // That sink is closed by now, since the source may be in the same DuckDB file.
+    List<Receipt> receipts =
+        Retries.onSink(
+            backends, observer, write, sink -> stage(sink, planned.load(), differences, units));
+    Delivery delivery = new Delivery(planned.sink(), planned.load(), receipts, planned.position());
     Committer committer = new Committer(backends, observer, Map.of(delivery.sink(), write));
     Commit settled = committer.settle(committer.publish(intend(delivery), delivery.sink()));
     if (!settled.isWhole()) {

@@ -47,6 +47,11 @@ record Direct(boolean strict) implements Runner {
 
     @Override
     public PipelineOptions options() {
+      return options(workers);
+    }
+
+    @Override
+    public PipelineOptions options(int splits) {
       DirectOptions options = arguments.parse(DirectOptions.class);
       options.setRunner(DirectRunner.class);
       if (!arguments.has("enforceImmutability")) {
@@ -57,7 +62,7 @@ record Direct(boolean strict) implements Runner {
       }
       // Each idle thread of this runner spins a core.
       if (!arguments.has("targetParallelism")) {
-        options.setTargetParallelism(workers);
+        options.setTargetParallelism(Math.max(1, Math.min(workers, splits)));
       }
       return options;
     }

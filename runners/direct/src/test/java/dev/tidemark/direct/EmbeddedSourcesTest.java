@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The cursor rules on the sources that have no server: SQLite, DuckDB and files. */
@@ -162,5 +163,27 @@ class EmbeddedSourcesTest extends ProjectTest {
 
       run().prints("src.copy: 1 read, 1 inserted");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"sqlite, id", "sqlite, v", "sqlite, ts", "duckdb, id", "duckdb, v", "duckdb, ts"})
+  void partitionsHoldEachRowOnce(String source, String column) {
+    project(source, "cursor: ts");
+    edit("connections.yml", "sync:", "partitions: 3, partition_column: " + column + ", sync:");
+    (source.equals("sqlite")
+            ? Sql.sqlite(folder.resolve("source.db"))
+            : Sql.duckdb(folder.resolve("source.db")))
+        .execute(
+            "CREATE TABLE t (id integer, v text, ts timestamp)",
+            "INSERT INTO t VALUES (1, 'a', NULL), (2, NULL, '2024-01-02'), (3, 'it''s',"
+                + " '2024-01-03'), (4, 'it''s', '2024-01-04'), (5, 'x', '2024-01-05'), (6, 'y',"
+                + " '2024-01-06'), (7, 'z', '2024-01-07')");
+
+    tidemark("plan").succeeds().prints("3 splits");
+    run();
+
+    assertThat(
+        parquet("lake", "SELECT list(id ORDER BY id) FROM files"),
+        contains("[1, 2, 3, 4, 5, 6, 7]"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.direct;
 
+import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -8,6 +9,14 @@ import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +69,46 @@ class MariaDbChangesTest extends ChangeLogSuite {
             "INSERT INTO t (id, x) VALUES (2, 'none')")
         .warns("TM518", "0000-00-00");
     assertThat(rows("SELECT id, a, k FROM copy WHERE id > 2"), is("18446744073709551615|7|NULL"));
+  }
+
+  @Test
+  void randomValuesComeFromTheBinlogAsTheyDoFromTheDriver() {
+    Random random = new Random(3);
+    List<String> columns = new ArrayList<>();
+    List<Supplier<String>> values = new ArrayList<>();
+    for (int i = 0; i < 30; i++) {
+      int precision = 1 + random.nextInt(65);
+      int scale = random.nextInt(Math.min(precision, 30) + 1);
+      columns.add("n" + i + " decimal(" + precision + "," + scale + ")");
+      values.add(
+          () ->
+              new BigDecimal(
+                      new BigInteger(random.nextInt(230), random)
+                          .mod(BigInteger.TEN.pow(precision)),
+                      scale)
+                  .multiply(BigDecimal.valueOf(random.nextBoolean() ? 1 : -1))
+                  .toPlainString());
+    }
+    for (int digits = 0; digits <= 6; digits++) {
+      for (String type : List.of("time", "datetime", "timestamp")) {
+        columns.add(type + digits + " " + type + "(" + digits + ") NULL");
+        values.add(
+            () -> {
+              LocalDateTime moment =
+                  LocalDateTime.of(1971, 1, 1, 0, 0)
+                      .plusSeconds(random.nextInt(2_000_000_000))
+                      .plusNanos(random.nextInt(400_000) * 1000L);
+              return "'" + (type.equals("time") ? moment.toLocalTime() : moment) + "'";
+            });
+      }
+    }
+    source.execute("CREATE TABLE t (id int PRIMARY KEY, " + String.join(", ", columns) + ")");
+    assertLogEqualsSnapshot(
+        IntStream.range(0, 200)
+            .mapToObj(
+                id ->
+                    values.stream().map(Supplier::get).collect(joining(", ", "(" + id + ", ", ")")))
+            .collect(joining(", ", "INSERT INTO t VALUES ", "")));
   }
 
   @Test

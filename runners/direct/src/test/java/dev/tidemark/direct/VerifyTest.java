@@ -5,12 +5,16 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
+import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VerifyTest extends MirrorTest {
   private static final String MERGE = "INSERT INTO {{ sink('dst', 'copy', strategy: 'merge') }} ";
@@ -62,6 +66,24 @@ class VerifyTest extends MirrorTest {
     assertEqual("5 rows");
     runIdle().quietly();
     assertNoLeftovers();
+  }
+
+  @Test
+  void theDatabasesOwnSumsSeeASignASpellingAndValuesThatChangedPlaces() {
+    source.execute(
+        "ALTER TABLE t ADD d numeric(5,2) DEFAULT 1, ADD n numeric DEFAULT 1.0, ADD b bigint"
+            + " DEFAULT 1, ADD i interval DEFAULT '1 mon'");
+    insert(256, "2024-01-01");
+    insert(512, "2023-01-01");
+    load(MERGE + ALL);
+    target.execute(
+        "UPDATE copy SET d = -d WHERE id = 1",
+        "UPDATE copy SET n = 1.00 WHERE id = 2",
+        "UPDATE copy SET b = 1::bigint << 32 WHERE id = 3",
+        "UPDATE copy SET i = '30 days' WHERE id = 4",
+        "UPDATE copy c SET ts = o.ts FROM copy o WHERE c.id + o.id = 768");
+
+    tidemark("verify").fails(1).prints("0 missing, 0 extra, 6 different");
   }
 
   @Test
@@ -175,5 +197,28 @@ class VerifyTest extends MirrorTest {
     edit("connections.yml", sourceDb.settings(), other.settings());
     tidemark("verify", "--repair").fails(1, "TM213", "another source");
     assertThat(copy(), is("6a"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"duckdb", "sqlite"})
+  void aSourceAndItsSinkMayShareOneFile(String connector) {
+    Path file = folder.resolve("both.db");
+    Sql db = connector.equals("duckdb") ? Sql.duckdb(file) : Sql.sqlite(file);
+    db.execute(
+        "CREATE TABLE a (id integer PRIMARY KEY, ts timestamp)",
+        "INSERT INTO a VALUES (1, '2024-01-01 00:00:00'), (2, '2024-01-02 00:00:00')");
+    Folders.delete(folder.resolve("pipelines"));
+    write("connections.yml", "db: {connector: " + connector + ", path: both.db}");
+    write(
+        "pipelines/b.sql",
+        "INSERT INTO {{ sink('db', 'b', strategy: 'merge') }} FROM {{ source('db', 'a', sync:"
+            + " {mode: 'incremental', cursor: 'ts'}) }}");
+    write("pipelines/configs/b.yml", "checks: [{freshness: {column: ts, max_age: 99999d}}]");
+    run();
+    db.execute("DELETE FROM a WHERE id = 1", "DELETE FROM b WHERE id = 2");
+
+    tidemark("verify", "--repair").succeeds().prints("1 missing, 1 extra");
+
+    assertThat(db.rows("SELECT id FROM b"), contains("2"));
   }
 }

@@ -79,6 +79,8 @@ record ChangeSoak(Rig rig, Random random) {
       pgbench.waitFor();
     }
     rig.time(rig.tidemark("run"));
+    // The target is on the same server, so that run has itself added to the log.
+    rig.time(rig.tidemark("run"));
     Rig.say(
         "%d kills: %d before every snapshot was committed, and %d after.",
         kills, inSnapshots, kills - inSnapshots);
@@ -123,7 +125,7 @@ record ChangeSoak(Rig rig, Random random) {
     long lag =
         Long.parseLong(
             source.value("SELECT (pg_current_wal_lsn() - confirmed_flush_lsn)::bigint" + SLOT));
-    Rig.say("The slot is %,d bytes behind, the last run's own writes included.", lag);
+    Rig.say("The slot is %,d bytes behind.", lag);
     for (String table : new TreeSet<>(KEYS.keySet())) {
       String digest =
           "SELECT count(*), sum(hashtextextended(t::text, 0)::numeric) FROM pgbench_"

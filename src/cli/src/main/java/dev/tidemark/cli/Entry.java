@@ -29,6 +29,7 @@ public final class Entry {
   private Entry() {}
 
   public static void runAndExit(Runner runner, String[] arguments) {
+    Preload.start(arguments);
     // The launcher script knows which streams are terminals. Java 17 cannot tell them apart.
     Terminal terminal =
         new Terminal(

@@ -2,7 +2,10 @@ package dev.tidemark.cli;
 
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.cli.output.Words;
+import dev.tidemark.core.connector.Sink;
 import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.pipelines.job.Retries;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -10,7 +13,7 @@ import picocli.CommandLine.Option;
 final class ValidateVerb extends Verb {
   @Option(
       names = "--connect",
-      description = "Also checks sources, columns, keys, cursors, state and targets.")
+      description = "Also checks sources, columns, keys, cursors, state, targets and grants.")
   boolean connect;
 
   @Override
@@ -22,8 +25,7 @@ final class ValidateVerb extends Verb {
       terminal.print(
           "Accepted, with no effect: " + String.join(", ", workspace.project().inertKeys()));
     }
-    int exit =
-        connect ? PlanVerb.planEach(host, workspace, workspace.flows(), 1, (flow, plan) -> {}) : 0;
+    int exit = connect ? connect(host, workspace) : 0;
     if (exit == 0) {
       terminal.print(
           "The project is valid: "
@@ -35,5 +37,20 @@ final class ValidateVerb extends Verb {
               + ".");
     }
     return exit;
+  }
+
+  private static int connect(Host host, Workspace workspace) {
+    Backends backends = backends(host, workspace);
+    return PlanVerb.planEach(
+        host,
+        workspace,
+        workspace.flows(),
+        1,
+        (flow, plan) ->
+            flow.outputs()
+                .forEach(
+                    output ->
+                        Retries.withSink(
+                            backends, warner(host), output.write(), Sink::checkAccess)));
   }
 }

@@ -14,7 +14,12 @@ import dev.tidemark.core.type.Schema;
 import dev.tidemark.core.type.TypeNames;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.LocalDate;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -68,7 +73,41 @@ public final class Samples {
     return batch;
   }
 
-  static List<String> text(Batch batch) {
+  /** Makes a table of the batch's columns, and fills it as text through the JDBC driver. */
+  public static void insertAsText(
+      Connection connection, String table, List<String> types, Batch batch) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          IntStream.range(0, types.size())
+              .mapToObj(i -> "c" + i + " " + types.get(i))
+              .collect(joining(", ", "CREATE TABLE " + table + " (", ")")));
+    }
+    try (PreparedStatement insert =
+        connection.prepareStatement(
+            types.stream()
+                .map(type -> "CAST(? AS " + type + ")")
+                .collect(joining(", ", "INSERT INTO " + table + " VALUES (", ")")))) {
+      for (int row = 0; row < batch.rows(); row++) {
+        for (int i = 0; i < types.size(); i++) {
+          Vector vector = batch.vector(i);
+          insert.setString(i + 1, vector.isNull(row) ? null : spelling(vector, row, types.get(i)));
+        }
+        insert.execute();
+      }
+    }
+  }
+
+  private static String spelling(Vector vector, int row, String type) {
+    if (vector.type().kind() == Kind.BINARY) {
+      String hex =
+          HexFormat.of()
+              .formatHex(vector.data(), vector.start(row), vector.start(row) + vector.length(row));
+      return type.equals("bytea") ? "\\x" + hex : hex.replaceAll("..", "\\\\x$0");
+    }
+    return ValueText.of(vector, row);
+  }
+
+  public static List<String> text(Batch batch) {
     return IntStream.range(0, batch.rows())
         .mapToObj(
             row ->
@@ -84,7 +123,7 @@ public final class Samples {
   }
 
   /** {@code limited} keeps to finite numbers and to the years 1 to 9999. */
-  static Batch random(Schema schema, Random random, int rows, boolean limited) {
+  public static Batch random(Schema schema, Random random, int rows, boolean limited) {
     Batch batch = new Batch(schema);
     for (int i = 0; i < schema.size(); i++) {
       double nulls = List.of(0.0, 0.3, 0.3, 1.0).get(random.nextInt(4));

@@ -8,6 +8,9 @@ import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -15,7 +18,6 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
-import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -115,38 +117,59 @@ final class ArrowInput extends ArrowReader {
   }
 
   private static void fillOffsets(FieldVector to, Vector from) {
-    ArrowBuf offsets = to.getOffsetBuffer();
-    ArrowBuf validity = to.getValidityBuffer();
-    for (int row = 0; row < from.size(); row++) {
-      offsets.setInt((row + 1L) * Integer.BYTES, from.start(row + 1));
-      if (!from.isNull(row)) {
-        BitVectorHelper.setBit(validity, row);
-      }
+    view(to.getOffsetBuffer(), (from.size() + 1L) * Integer.BYTES)
+        .asIntBuffer()
+        .put(from.offsets(), 0, from.size() + 1);
+    fillValidity(to, from);
+  }
+
+  /**
+   * Arrow checks each access, which costs more than the copy. A view of its memory is filled in one
+   * go.
+   */
+  static ByteBuffer view(ArrowBuf buffer, long bytes) {
+    return buffer.nioBuffer(0, Math.toIntExact(bytes)).order(ByteOrder.nativeOrder());
+  }
+
+  private static void fillValidity(FieldVector to, Vector from) {
+    byte[] bits = new byte[(from.size() + 7) / Byte.SIZE];
+    Arrays.fill(bits, (byte) -1);
+    for (int row = 0; from.nullCount() > 0 && row < from.size(); row++) {
+      bits[row >> 3] &= (byte) ~(from.isNull(row) ? 1 << (row & 7) : 0);
     }
+    to.getValidityBuffer().setBytes(0, bits);
   }
 
   private static void fillFixed(FieldVector to, Vector from) {
-    ArrowBuf values = to.getDataBuffer();
-    ArrowBuf validity = to.getValidityBuffer();
-    Kind kind = from.type().kind();
-    for (int row = 0; row < from.size(); row++) {
-      if (from.isNull(row)) {
-        continue;
+    int rows = from.size();
+    long[] values = from.longs();
+    ArrowBuf buffer = to.getDataBuffer();
+    fillValidity(to, from);
+    if (to instanceof BitVector) {
+      byte[] bits = new byte[(rows + 7) / Byte.SIZE];
+      for (int row = 0; row < rows; row++) {
+        bits[row >> 3] |= (byte) (values[row] << (row & 7));
       }
-      BitVectorHelper.setBit(validity, row);
-      if (to instanceof BitVector bits) {
-        bits.set(row, (int) from.getLong(row));
-      } else if (to instanceof DecimalVector decimals) {
-        if (from.type().fitsLong()) {
-          decimals.set(row, from.getLong(row));
-        } else {
-          decimals.setBigEndian(row, from.getBytes(row));
-        }
-      } else if (kind == Kind.DATE) {
-        values.setInt((long) row * Integer.BYTES, (int) from.getLong(row));
-      } else {
-        values.setLong((long) row * Long.BYTES, from.getLong(row));
+      buffer.setBytes(0, bits);
+    } else if (to instanceof DecimalVector decimals && !from.type().fitsLong()) {
+      IntStream.range(0, rows)
+          .filter(row -> !from.isNull(row))
+          .forEach(row -> decimals.setBigEndian(row, from.getBytes(row)));
+    } else if (to instanceof DecimalVector) {
+      long[] wide = new long[2 * rows];
+      for (int row = 0; row < rows; row++) {
+        wide[2 * row] = values[row];
+        wide[2 * row + 1] = values[row] >> (Long.SIZE - 1);
       }
+      view(buffer, 2L * rows * Long.BYTES).asLongBuffer().put(wide);
+    } else if (from.type().kind() == Kind.DATE) {
+      int[] days = new int[rows];
+      for (int row = 0; row < rows; row++) {
+        days[row] = (int) values[row];
+      }
+      view(buffer, (long) rows * Integer.BYTES).asIntBuffer().put(days);
+    } else {
+      view(buffer, (long) rows * Long.BYTES).asLongBuffer().put(values, 0, rows);
     }
   }
 

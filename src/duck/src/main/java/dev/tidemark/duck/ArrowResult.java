@@ -8,12 +8,20 @@ import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.type.Kind;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.vector.BaseFixedWidthVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DecimalVector;
@@ -31,11 +39,15 @@ final class ArrowResult implements BatchReader {
 
   private static final int DECIMAL_BYTES = 16;
 
+  private static final Set<Kind> AS_BYTES =
+      EnumSet.of(Kind.TEXT, Kind.JSON, Kind.BINARY, Kind.NUMERIC);
+
   private final Statement statement;
   private final ArrowReader reader;
   private final Batch batch;
   private final Function<Exception, TidemarkException> explain;
   private byte[] scratch = new byte[256];
+  private long[] widened = new long[0];
   private boolean ended;
 
   ArrowResult(
@@ -72,13 +84,86 @@ final class ArrowResult implements BatchReader {
   private void append(VectorSchemaRoot root) {
     for (int i = 0; i < batch.schema().size(); i++) {
       try {
-        copy(root.getVector(i), 0, root.getRowCount(), batch.vector(i));
+        if (root.getRowCount() > 0
+            && !copyInBulk(root.getVector(i), root.getRowCount(), batch.vector(i))) {
+          copy(root.getVector(i), 0, root.getRowCount(), batch.vector(i));
+        }
       } catch (ValueException e) {
         throw e.in(
             batch.schema().get(i).name(),
             "cast it to a type that holds the value, or declare it as varchar under 'columns'");
       }
     }
+  }
+
+  /** Copies a whole column of one of the usual types, and says whether it was one. */
+  private boolean copyInBulk(FieldVector from, int rows, Vector to) {
+    int first = to.size();
+    BitSet valid =
+        from instanceof ListVector || from.getNullCount() == 0
+            ? null
+            : BitSet.valueOf(ArrowInput.view(from.getValidityBuffer(), (rows + 7) / Byte.SIZE));
+    Kind kind = to.type().kind();
+    if (from instanceof BaseVariableWidthVector) {
+      IntBuffer edges =
+          ArrowInput.view(from.getOffsetBuffer(), (rows + 1L) * Integer.BYTES).asIntBuffer();
+      if (!AS_BYTES.contains(kind) || (valid != null && !areNullsEmpty(valid, edges, rows))) {
+        return false;
+      }
+      to.addAllBytes(edges, ArrowInput.view(from.getDataBuffer(), edges.get(rows)));
+    } else if (from instanceof BaseFixedWidthVector fixed
+        && to.type().fitsLong()
+        && kind != Kind.FLOAT
+        && kind != Kind.SMALLINT) {
+      to.addLongs(longs(fixed, rows));
+    } else {
+      return false;
+    }
+    for (int row = valid == null ? rows : valid.nextClearBit(0);
+        valid != null && row < rows;
+        row = valid.nextClearBit(row + 1)) {
+      to.setNull(first + row);
+    }
+    return true;
+  }
+
+  /** Arrow lets a NULL take up bytes. */
+  private static boolean areNullsEmpty(BitSet valid, IntBuffer edges, int rows) {
+    int row = valid.nextClearBit(0);
+    while (row < rows && edges.get(row) == edges.get(row + 1)) {
+      row = valid.nextClearBit(row + 1);
+    }
+    return row >= rows;
+  }
+
+  private LongBuffer longs(BaseFixedWidthVector from, int rows) {
+    int width = from.getTypeWidth();
+    ByteBuffer bytes =
+        ArrowInput.view(
+            from.getDataBuffer(),
+            from instanceof BitVector ? (rows + 7) / Byte.SIZE : (long) rows * width);
+    if (width == Long.BYTES) {
+      return bytes.asLongBuffer();
+    }
+    widened = widened.length < 2 * rows ? new long[2 * rows] : widened;
+    if (from instanceof BitVector) {
+      BitSet bits = BitSet.valueOf(bytes);
+      for (int row = 0; row < rows; row++) {
+        widened[row] = bits.get(row) ? 1 : 0;
+      }
+    } else if (width == DECIMAL_BYTES) {
+      bytes.asLongBuffer().get(widened, 0, 2 * rows);
+      for (int row = 0; row < rows; row++) {
+        widened[row] = widened[2 * row];
+      }
+    } else {
+      int[] narrow = new int[rows];
+      bytes.asIntBuffer().get(narrow);
+      for (int row = 0; row < rows; row++) {
+        widened[row] = narrow[row];
+      }
+    }
+    return LongBuffer.wrap(widened, 0, rows);
   }
 
   private void copy(FieldVector from, int start, int end, Vector to) {
@@ -109,9 +194,10 @@ final class ArrowResult implements BatchReader {
       scratch = new byte[length];
     }
     from.getDataBuffer().getBytes(start, scratch, 0, length);
-    switch (to.type().kind()) {
-      case TEXT, JSON, BINARY, NUMERIC -> to.addBytes(scratch, 0, length);
-      default -> ValueParser.add(to, new String(scratch, 0, length, UTF_8));
+    if (AS_BYTES.contains(to.type().kind())) {
+      to.addBytes(scratch, 0, length);
+    } else {
+      ValueParser.add(to, new String(scratch, 0, length, UTF_8));
     }
   }
 

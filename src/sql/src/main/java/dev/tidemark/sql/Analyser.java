@@ -31,6 +31,13 @@ public final class Analyser implements AutoCloseable {
     this.run = run;
   }
 
+  /** Loads the engine and the parser. */
+  public static void warmUp() {
+    try (Duck duck = Duck.inMemory(1, null)) {
+      new Parser(duck).expression("1");
+    }
+  }
+
   /** The pipeline's query, or nothing if one of its refs had an error. */
   public Optional<Query> analyse(PipelineSpec pipeline) {
     ObjectNode root = parser.parse(pipeline.sql(), pipeline.file());

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.duckdb;
 import dev.tidemark.connectors.jdbc.DatabaseFile;
 import dev.tidemark.connectors.jdbc.DatabaseReads;
 import dev.tidemark.connectors.jdbc.FileStage;
+import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TableSink;
@@ -35,7 +36,7 @@ public final class DuckDbConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Option.withLater(List.of(DatabaseReads.QUERY), "partition_column", "partitions");
+    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.duckdb;
 
 import dev.tidemark.connectors.jdbc.DatabaseFile;
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.SqlAxis;
 import dev.tidemark.connectors.jdbc.TableName;
@@ -19,7 +20,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query in one split, which DuckDB itself scans in parallel. */
+/**
+ * Reads a table, a view or a query. DuckDB itself scans it in parallel, so one split is the
+ * default.
+ */
 final class DuckDbSource implements Source {
   private final ReadSpec read;
   private final DatabaseFile file;
@@ -78,6 +82,16 @@ final class DuckDbSource implements Source {
 
   @Override
   public Division divide(Scan scan, int workers, int most) {
+    if (Partitions.isAskedFor(read)) {
+      return Partitions.bySorting(
+          read,
+          describe(),
+          session,
+          DatabaseReads.from(relation(), scan, Duck::literal),
+          key -> "'''' || replace(" + key + "::varchar, '''', '''''') || ''''",
+          workers,
+          most);
+    }
     return Division.whole(
         table == null
             ? 0
@@ -87,10 +101,11 @@ final class DuckDbSource implements Source {
 
   @Override
   public BatchReader read(Scan scan, String split) {
+    String rows = split.isEmpty() ? relation() : "(FROM " + relation() + " WHERE " + split + ")";
     String sql =
         "SELECT "
             + Identifiers.quoteAll(scan.columns().names())
-            + DatabaseReads.from(relation(), scan, Duck::literal);
+            + DatabaseReads.from(rows, scan, Duck::literal);
     try {
       Duck duck = Duck.over(session.connection());
       return duck.read(new DuckQuery(sql, duck.describe(sql), scan.columns()), session::explain);

@@ -21,6 +21,7 @@ import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Identifiers;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -61,6 +62,25 @@ final class FolderSink implements Sink {
   public Ledger ledger() {
     Ledger found = commits.read();
     return found.leftRows() && !inFolder(files::hasAny) ? found.forgotten() : found;
+  }
+
+  @Override
+  public void checkAccess() {
+    Path nearest = store.local(folder).orElse(null);
+    while (nearest != null && !Files.exists(nearest)) {
+      nearest = nearest.getParent();
+    }
+    if (nearest != null && !(Files.isDirectory(nearest) && Files.isWritable(nearest))) {
+      throw new TidemarkException(
+          Code.WRITE_FAILED,
+          "cannot write "
+              + write.key()
+              + ": "
+              + nearest
+              + " is not a folder that this user may write in",
+          write.place(),
+          "correct its permissions, or 'root' or 'path'");
+    }
   }
 
   @Override

@@ -2,14 +2,17 @@ package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.core.config.Option;
 import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Divides a read into ranges of a key. The ranges cover every value, whatever their edges are, so a
@@ -57,6 +60,52 @@ public final class Partitions {
           "add 'partition_column'");
     }
     return 1;
+  }
+
+  /** Whether the read has either option. An embedded database is read in one split otherwise. */
+  public static boolean isAskedFor(ReadSpec read) {
+    return read.options().has(COLUMN) || read.options().has(COUNT);
+  }
+
+  /**
+   * Divides rows evenly, by sorting their keys.
+   *
+   * @param from the query's FROM and WHERE
+   * @param literal SQL that spells a value as a literal
+   */
+  public static Source.Division bySorting(
+      ReadSpec read,
+      Source.Description table,
+      Session session,
+      String from,
+      UnaryOperator<String> literal,
+      int workers,
+      int most) {
+    long rows = session.number("SELECT count(*)" + from);
+    Optional<String> key =
+        column(read, table.columns(), table.primaryKey()).map(Identifiers::quote);
+    int count = count(read, rows, workers, most, key::isPresent);
+    if (count == 1) {
+      return Source.Division.whole(rows);
+    }
+    String column = key.orElseThrow();
+    List<String> edges =
+        session.column(
+            "SELECT "
+                + literal.apply("k")
+                + " FROM (SELECT "
+                + column
+                + " AS k, row_number() OVER (ORDER BY "
+                + column
+                + ") AS n FROM (SELECT "
+                + column
+                + from
+                + ") WHERE "
+                + column
+                + " IS NOT NULL) WHERE n % "
+                + (rows / count + 1)
+                + " = 0 ORDER BY n");
+    return new Source.Division(between(column, edges.stream().distinct().toList(), true), rows);
   }
 
   /**

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import org.apache.beam.sdk.io.jdbc.JdbcIO;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, opened on first use, whose failures are problems that name the entity. */
@@ -40,6 +41,11 @@ public final class Session implements AutoCloseable {
     this.isShared = isShared;
     this.database = database;
     this.failure = failure;
+  }
+
+  /** Loads what every connection needs, and connects to nothing. */
+  public static void warmUp() {
+    IdleConnections.closeQuietly(JdbcIO.DataSourceConfiguration.create("", "").buildDatasource());
   }
 
   public static Session toRead(Database database, ReadSpec read) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Identifiers;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,11 @@ public interface Table extends TableDefinition {
    */
   default Optional<String> missingIndex(List<String> keys) {
     return Optional.empty();
+  }
+
+  /** The statements that would give this user what the sink needs, where the database can tell. */
+  default List<String> missingGrants(WriteSpec write) {
+    return List.of();
   }
 
   /** Refuses a key by which the target could take two rows for one. */

@@ -57,6 +57,18 @@ public final class TableSink implements Sink {
   }
 
   @Override
+  public void checkAccess() {
+    List<String> grants = table.missingGrants(write);
+    if (!grants.isEmpty()) {
+      throw new TidemarkException(
+          Code.WRITE_FAILED,
+          "the user lacks grants that writing " + write.key() + " needs",
+          write.place(),
+          "have an administrator run " + String.join("; ", grants));
+    }
+  }
+
+  @Override
   public void prepare(Load load) {
     stage.prepare(load);
   }

@@ -12,6 +12,7 @@ import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.core.batch.JsonText;
 import dev.tidemark.core.batch.Times;
 import dev.tidemark.core.cursor.Interval;
+import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Kind;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -39,6 +40,11 @@ final class MySqlTable extends MySqlDefinition implements Table {
 
   MySqlTable(Session session, String database, String table) {
     super(session, database, table);
+  }
+
+  @Override
+  public List<String> missingGrants(WriteSpec write) {
+    return new MySqlGrants(session, database).missing();
   }
 
   /**

@@ -2,6 +2,8 @@ package dev.tidemark.connectors.parquet;
 
 import dev.tidemark.core.batch.Vector;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -15,8 +17,13 @@ import org.apache.parquet.schema.PrimitiveType;
 /** Encodes a vector as one data page: which rows are NULL, then the others' plain values. */
 final class PageEncoder {
   private static final int HEADER_ROOM = 32;
+  private static final int QUICK_BYTES = 12;
+  private static final VarHandle LENGTHS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private ByteBuffer page = ByteBuffer.allocate(0);
+  private long[] present = new long[0];
+  private int[] narrowed = new int[0];
 
   void write(Vector vector, PrimitiveType type, PageWriter writer) throws IOException {
     int rows = vector.size();
@@ -103,18 +110,13 @@ final class PageEncoder {
   private void putIntegers(Vector vector, boolean narrow, Statistics<?> statistics) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
-    for (int row = 0; row < vector.size(); row++) {
-      if (!vector.isNull(row)) {
-        long value = vector.getLong(row);
-        min = Math.min(min, value);
-        max = Math.max(max, value);
-        if (narrow) {
-          page.putInt((int) value);
-        } else {
-          page.putLong(value);
-        }
-      }
+    int count = present(vector);
+    long[] values = present;
+    for (int i = 0; i < count; i++) {
+      min = values[i] < min ? values[i] : min;
+      max = values[i] > max ? values[i] : max;
     }
+    putPresent(count, narrow);
     if (narrow) {
       statistics.updateStats((int) min);
       statistics.updateStats((int) max);
@@ -124,22 +126,53 @@ final class PageEncoder {
     }
   }
 
+  /** Gathers the values that are not NULL, and says how many there are. */
+  private int present(Vector vector) {
+    int rows = vector.size();
+    long[] values = vector.longs();
+    if (present.length < rows) {
+      present = new long[rows];
+      narrowed = new int[rows];
+    }
+    if (vector.nullCount() == 0) {
+      System.arraycopy(values, 0, present, 0, rows);
+      return rows;
+    }
+    int count = 0;
+    for (int row = 0; row < rows; row++) {
+      present[count] = values[row];
+      count += vector.isNull(row) ? 0 : 1;
+    }
+    return count;
+  }
+
+  /** A buffer takes an array many times faster than it takes its values one by one. */
+  private void putPresent(int count, boolean narrow) {
+    if (narrow) {
+      for (int i = 0; i < count; i++) {
+        narrowed[i] = (int) present[i];
+      }
+      page.asIntBuffer().put(narrowed, 0, count);
+    } else {
+      page.asLongBuffer().put(present, 0, count);
+    }
+    page.position(page.position() + count * (narrow ? Integer.BYTES : Long.BYTES));
+  }
+
   /** One NaN makes both ends NaN, which tells readers not to trust them. */
   private void putFloats(Vector vector, boolean narrow, Statistics<?> statistics) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
-    for (int row = 0; row < vector.size(); row++) {
-      if (!vector.isNull(row)) {
-        double value = vector.getDouble(row);
+    int count = present(vector);
+    for (int i = 0; i < count; i++) {
+      double value = Double.longBitsToDouble(present[i]);
+      if (!(value > min && value < max)) {
         min = Math.min(min, value);
         max = Math.max(max, value);
-        if (narrow) {
-          page.putFloat((float) value);
-        } else {
-          page.putDouble(value);
-        }
       }
+      present[i] = narrow ? Float.floatToRawIntBits((float) value) : present[i];
     }
+    putPresent(count, narrow);
     if (narrow) {
       statistics.updateStats((float) min);
       statistics.updateStats((float) max);
@@ -151,34 +184,48 @@ final class PageEncoder {
 
   private void putBytes(Vector vector, Statistics<?> statistics) {
     byte[] data = vector.data();
+    int[] offsets = vector.offsets();
+    byte[] out = page.array();
+    int at = page.arrayOffset() + page.position();
     int min = -1;
     int max = -1;
     for (int row = 0; row < vector.size(); row++) {
       if (!vector.isNull(row)) {
-        page.putInt(vector.length(row)).put(data, vector.start(row), vector.length(row));
+        int length = offsets[row + 1] - offsets[row];
+        LENGTHS.set(out, at, length);
+        System.arraycopy(data, offsets[row], out, at + Integer.BYTES, length);
+        at += Integer.BYTES + length;
         if (min < 0) {
           min = row;
           max = row;
-        } else if (compare(vector, row, min) < 0) {
+        } else if (compare(data, offsets, row, min) < 0) {
           min = row;
-        } else if (compare(vector, row, max) > 0) {
+        } else if (compare(data, offsets, row, max) > 0) {
           max = row;
         }
       }
     }
+    page.position(at - page.arrayOffset());
     statistics.updateStats(Binary.fromConstantByteArray(vector.getBytes(min)));
     statistics.updateStats(Binary.fromConstantByteArray(vector.getBytes(max)));
   }
 
-  private static int compare(Vector vector, int left, int right) {
-    byte[] data = vector.data();
-    return Arrays.compareUnsigned(
-        data,
-        vector.start(left),
-        vector.start(left + 1),
-        data,
-        vector.start(right),
-        vector.start(right + 1));
+  /**
+   * Most values differ in their first bytes, which the library's comparison is slow to start on.
+   */
+  private static int compare(byte[] data, int[] offsets, int left, int right) {
+    int from = offsets[left];
+    int other = offsets[right];
+    int shared =
+        Math.min(QUICK_BYTES, Math.min(offsets[left + 1] - from, offsets[right + 1] - other));
+    for (int i = 0; i < shared; i++) {
+      if (data[from + i] != data[other + i]) {
+        return (data[from + i] & 0xFF) - (data[other + i] & 0xFF);
+      }
+    }
+    return shared < QUICK_BYTES
+        ? offsets[left + 1] - from - (offsets[right + 1] - other)
+        : Arrays.compareUnsigned(data, from, offsets[left + 1], data, other, offsets[right + 1]);
   }
 
   /**

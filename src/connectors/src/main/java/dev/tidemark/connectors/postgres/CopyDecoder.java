@@ -7,8 +7,11 @@ import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,10 @@ final class CopyDecoder {
   static final int BASE = 10_000;
   static final int BASE_DIGITS = 4;
 
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final long[] POWERS =
       LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
@@ -133,13 +140,10 @@ final class CopyDecoder {
   }
 
   private static int int32(byte[] bytes, int at) {
-    return bytes[at] << 24
-        | (bytes[at + 1] & 0xFF) << 16
-        | (bytes[at + 2] & 0xFF) << 8
-        | (bytes[at + 3] & 0xFF);
+    return (int) INTS.get(bytes, at);
   }
 
   private static long int64(byte[] bytes, int at) {
-    return (long) int32(bytes, at) << 32 | (int32(bytes, at + 4) & 0xFFFFFFFFL);
+    return (long) LONGS.get(bytes, at);
   }
 }

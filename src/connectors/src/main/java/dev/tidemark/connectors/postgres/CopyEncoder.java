@@ -10,23 +10,33 @@ import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Encodes rows in the binary form of COPY, in the types of {@link PostgresTypes#staged}. */
 final class CopyEncoder {
   private static final byte[] SIGNATURE = {'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0};
   private static final int FIXED_ROOM = 64;
+  private static final VarHandle LENGTHS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
   private static final Map<String, Integer> NOT_FINITE =
       Map.of("NaN", 0xC000, "Infinity", 0xD000, "-Infinity", 0xF000);
 
   private final Schema schema;
   private final int[] itemOids;
+  private final boolean[] isWire;
   private ByteBuffer buffer = ByteBuffer.allocate(1 << 18);
 
   CopyEncoder(Schema schema) {
     this.schema = schema;
     itemOids = schema.columns().stream().mapToInt(CopyEncoder::itemOid).toArray();
+    isWire = new boolean[schema.size()];
+    IntStream.range(0, isWire.length)
+        .forEach(column -> isWire[column] = schema.get(column).kind() == Kind.WIRE);
     buffer.put(SIGNATURE).putLong(0);
   }
 
@@ -50,7 +60,12 @@ final class CopyEncoder {
     reserve(0).putShort((short) (itemOids.length + 1));
     for (int column = 0; column < itemOids.length; column++) {
       try {
-        field(batch.vector(column), row, itemOids[column]);
+        Vector vector = batch.vector(column);
+        if (isWire[column] && !vector.isNull(row)) {
+          bytes(vector, row);
+        } else {
+          field(vector, row, itemOids[column]);
+        }
       } catch (ValueException e) {
         throw e.in(
             schema.get(column).name(), "correct the value at the source, or convert it in the SQL");
@@ -89,11 +104,20 @@ final class CopyEncoder {
       case DECIMAL, NUMERIC -> numeric(ValueText.of(vector, row));
       case LIST -> list(vector, row, itemOid);
       case TEXT -> text(vector, row);
-      default ->
-          reserve(vector.length(row))
-              .putInt(vector.length(row))
-              .put(vector.data(), vector.start(row), vector.length(row));
+      default -> bytes(vector, row);
     }
+  }
+
+  /** Most values come this way, so it goes round the buffer's own checks. */
+  private void bytes(Vector vector, int row) {
+    int length = vector.length(row);
+    ByteBuffer out = reserve(length);
+    int at = out.position();
+    byte[] array = out.array();
+    int start = out.arrayOffset() + at;
+    LENGTHS.set(array, start, length);
+    System.arraycopy(vector.data(), vector.start(row), array, start + Integer.BYTES, length);
+    out.position(at + Integer.BYTES + length);
   }
 
   private static long since2000(long value, long infinite, long epoch) {
@@ -112,7 +136,7 @@ final class CopyEncoder {
         throw new ValueException("the character U+0000, which PostgreSQL text cannot");
       }
     }
-    reserve(length).putInt(length).put(data, start, length);
+    bytes(vector, row);
   }
 
   /** Groups the digits in fours on either side of the point. The server trims spare zeros. */

@@ -18,6 +18,7 @@ import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
+import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
 import java.time.ZonedDateTime;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** Reads a table, a view or a query. It needs no grant beyond SELECT. */
@@ -161,12 +163,42 @@ final class PostgresSource implements Source {
   @Override
   public Optional<Checksums> checksums() {
     return Optional.of(
-        new SqlChecksums(
-            session,
-            relation,
-            Identifiers::quote,
-            columns ->
-                "hashtextextended(ROW(" + Identifiers.quoteAll(columns.names()) + ")::text, 0)"));
+        new SqlChecksums(session, relation, Identifiers::quote, PostgresSource::hash));
+  }
+
+  /**
+   * A record's hash is linear in its values, so two rows could swap one unseen without the outer
+   * hash.
+   */
+  private static String hash(Schema columns) {
+    return columns.columns().stream()
+        .map(PostgresSource::hashed)
+        .collect(joining(", ", "hashint8extended(hash_record_extended(ROW(", "), 0), 0)"));
+  }
+
+  /**
+   * A type's own hash is twice as quick as that of its text, but many take different values for
+   * equal. A number's lacks its sign.
+   */
+  private static String hashed(Column column) {
+    String name = Identifiers.quote(column.name());
+    return switch (column.kind()) {
+      case BOOLEAN,
+          SMALLINT,
+          INTEGER,
+          FLOAT,
+          DOUBLE,
+          UUID,
+          BINARY,
+          DATE,
+          TIME,
+          TIMESTAMP,
+          TIMESTAMPTZ ->
+          name;
+      case BIGINT -> name + ", " + name + " >> 32";
+      case DECIMAL -> name + ", " + name + " < 0";
+      default -> name + "::text COLLATE \"C\"";
+    };
   }
 
   @Override

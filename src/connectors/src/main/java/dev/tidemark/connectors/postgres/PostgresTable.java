@@ -11,6 +11,7 @@ import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
@@ -80,6 +81,11 @@ final class PostgresTable implements Table {
             + " AND relname = "
             + Identifiers.literal(table)
             + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum");
+  }
+
+  @Override
+  public List<String> missingGrants(WriteSpec write) {
+    return new PostgresGrants(session, schema()).missing(written.table(), write);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.sqlite;
 import dev.tidemark.connectors.jdbc.DatabaseFile;
 import dev.tidemark.connectors.jdbc.DatabaseReads;
 import dev.tidemark.connectors.jdbc.FileStage;
+import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
@@ -35,7 +36,7 @@ public final class SqliteConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Option.withLater(List.of(DatabaseReads.QUERY), "partition_column", "partitions");
+    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
   }
 
   @Override

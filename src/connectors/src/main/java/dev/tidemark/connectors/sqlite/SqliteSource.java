@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.connectors.jdbc.DatabaseFile;
 import dev.tidemark.connectors.jdbc.DatabaseReads;
+import dev.tidemark.connectors.jdbc.Partitions;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.SqlAxis;
 import dev.tidemark.core.batch.Batch;
@@ -38,7 +39,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query in one split. */
+/** Reads a table, a view or a query. */
 final class SqliteSource implements Source {
   private static final String ISO_DATE = "'[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'";
 
@@ -170,7 +171,14 @@ final class SqliteSource implements Source {
 
   @Override
   public Division divide(Scan scan, int workers, int most) {
-    return Division.whole(0);
+    return Partitions.isAskedFor(read)
+        ? Partitions.bySorting(
+            read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, most)
+        : Division.whole(0);
+  }
+
+  private String from(Scan scan) {
+    return " FROM " + relation + " WHERE (" + condition(scan.range()) + ")";
   }
 
   @Override
@@ -178,10 +186,8 @@ final class SqliteSource implements Source {
     String sql =
         "SELECT "
             + Identifiers.quoteAll(scan.columns().names())
-            + " FROM "
-            + relation
-            + " WHERE "
-            + condition(scan.range());
+            + from(scan)
+            + (split.isEmpty() ? "" : " AND (" + split + ")");
     try {
       return new Rows(
           session.connection().createStatement().executeQuery(sql), new Batch(scan.columns()));

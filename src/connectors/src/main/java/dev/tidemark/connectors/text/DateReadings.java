@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 final class DateReadings extends Readings {
   private final Stamp stamp;
   private char separator = '-';
+  private boolean hasOrder;
   private long dateLike;
   private @Nullable Example doubt;
 
@@ -26,12 +27,21 @@ final class DateReadings extends Readings {
     boolean asOther = count(other, isDate && stamp.fits(true), row, from, to);
     if (isDate && stamp.dependsOnOrder()) {
       separator = stamp.separatorUsed();
+      hasOrder = true;
       if (asUsual != asOther) {
         noteEvidence(asUsual ? Choice.USUAL : Choice.OTHER);
       } else if (doubt == null) {
         doubt = Example.of(file, row, from, to);
       }
     }
+  }
+
+  void append(DateReadings later, long lines) {
+    appendCounts(later, lines);
+    separator = later.hasOrder ? later.separator : separator;
+    hasOrder |= later.hasOrder;
+    dateLike += later.dateLike;
+    doubt = Example.first(doubt, later.doubt, lines);
   }
 
   @Override

@@ -45,6 +45,19 @@ final class FileColumn {
     }
   }
 
+  /** Adds the same column of the stretch that follows; see {@link FilePass#append}. */
+  void append(FileColumn later, long lines) {
+    forms.addAll(later.forms);
+    values += later.values;
+    booleans += later.booleans;
+    if (numbers != null && later.numbers != null) {
+      numbers.append(later.numbers, lines);
+    }
+    if (dates != null && later.dates != null) {
+      dates.append(later.dates, lines);
+    }
+  }
+
   String name() {
     return name;
   }

@@ -1,28 +1,26 @@
 package dev.tidemark.connectors.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Declaration;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** One pass over one file: how it is written, what its columns hold, and where it can be cut. */
+/**
+ * One pass over a file, or over a stretch of it: how it is written, what its columns hold, and
+ * where it can be cut.
+ */
 final class FilePass {
   /** What the columns of a set of files are read with. */
   record Terms(Map<String, DataType> types, long pieceBytes) {}
@@ -35,67 +33,45 @@ final class FilePass {
   private final Stamp stamp;
   private final List<FileColumn> columns = new ArrayList<>();
   private final List<Piece> pieces = new ArrayList<>();
-  private Piece open = Piece.WHOLE;
+  private final long start;
+  private Piece open;
+  private Piece rest;
   private long count;
 
-  private FilePass(TextFile file, Terms terms, Spelling spelling, InputStream in)
+  /** The stream stands at the start of the stretch. */
+  FilePass(TextFile file, Terms terms, Spelling spelling, InputStream in, Piece stretch)
       throws IOException {
     this.file = file;
     this.terms = terms;
     this.spelling = spelling;
     stamp = new Stamp(TextOptions.patterns(file.options()));
-    records = Records.of(file, in, spelling, Piece.WHOLE);
+    records = Records.of(file, in, spelling, stretch);
+    start = stretch.start();
+    open = new Piece(start, Piece.WHOLE.end(), stretch.line());
+    rest = open;
   }
 
-  /** A file that does not say its encoding is UTF-8, unless nothing in it beyond ASCII is. */
-  static FilePass of(TextFile file, Terms terms) {
-    try {
-      FilePass pass = attempt(file, terms, false);
-      return pass == null ? Objects.requireNonNull(attempt(file, terms, true)) : pass;
-    } catch (BadRow e) {
-      throw new TidemarkException(e.in(file));
-    } catch (IOException e) {
-      throw file.unreadable(e);
-    }
+  /** Whether the file is large, and can be read from the start of any record. */
+  static boolean canCut(TextFile file, Terms terms, Spelling spelling) {
+    return !file.isZipped()
+        && file.stored().size() > terms.pieceBytes()
+        && (spelling.shape() != null || spelling.lined())
+        && Encodings.isBytewise(Charset.forName(spelling.encoding()));
   }
 
-  /** Null if the file turns out not to be UTF-8. */
-  private static @Nullable FilePass attempt(TextFile file, Terms terms, boolean assumes)
-      throws IOException {
-    try (BufferedInputStream in = new BufferedInputStream(file.open(0), file.bufferBytes())) {
-      Optional<Charset> stated =
-          assumes ? Optional.of(Charset.forName(Encodings.ASSUMED)) : Encodings.stated(file, in);
-      boolean sure = stated.isPresent();
-      FilePass pass = null;
-      while (true) {
-        try {
-          if (pass == null) {
-            pass =
-                new FilePass(
-                    file, terms, Spelling.sniff(file, in, stated.orElse(UTF_8), assumes), in);
-          }
-          pass.readOn();
-          return pass;
-        } catch (BadRow e) {
-          if (e.isUndecodable() && !sure && !Encodings.holdsUtf8(file)) {
-            return null;
-          }
-          sure |= e.isUndecodable();
-          if (pass == null || !e.canBeSetAside() || !TextOptions.rejects(file.options())) {
-            throw e;
-          }
-        }
-      }
-    }
+  void limitRowsTo(int bytes) {
+    records.limitRowsTo(bytes);
   }
 
-  private void readOn() throws IOException {
+  /**
+   * Reads to the end of the stretch.
+   *
+   * @throws BadRow after which, if it can be set aside, the next call goes on
+   */
+  void readOn() throws IOException {
     meetColumns();
     requireDeclared();
-    boolean cuts =
-        !file.isZipped()
-            && file.stored().size() > terms.pieceBytes()
-            && Encodings.isBytewise(Charset.forName(spelling.encoding()));
+    boolean cuts = canCut(file, terms, spelling);
     for (Row row = records.next(); row != null; row = records.next()) {
       meetColumns();
       for (int i = 0; i < row.size(); i++) {
@@ -104,33 +80,59 @@ final class FilePass {
         }
       }
       count++;
-      Piece rest = cuts ? records.rest().orElse(open) : open;
-      if (rest.start() - open.start() >= terms.pieceBytes()
-          && rest.start() < file.stored().size()) {
-        pieces.add(new Piece(open.start(), rest.start(), open.line()));
-        open = rest;
+      Piece next = cuts ? records.rest().orElse(open) : open;
+      if (next.start() - open.start() >= terms.pieceBytes()) {
+        cutAt(next);
       }
     }
+    rest = records.rest().orElse(open);
     if (!columns.isEmpty()) {
       file.constants().keySet().forEach(records::slotOf);
     }
     meetColumns();
   }
 
+  private void cutAt(Piece next) {
+    if (next.start() > open.start() && next.start() < file.stored().size()) {
+      pieces.add(new Piece(open.start(), next.start(), open.line()));
+      open = new Piece(next.start(), Piece.WHOLE.end(), next.line());
+    }
+  }
+
+  /** Adds the stretch that follows, whose line numbers are too low by {@code lines}. */
+  void append(FilePass later, long lines) {
+    Map<String, FileColumn> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    columns.forEach(column -> byName.put(column.name(), column));
+    for (FileColumn column : later.columns) {
+      FileColumn own = byName.get(column.name());
+      if (own == null) {
+        own = column(column.name());
+        columns.add(own);
+      }
+      own.append(column, lines);
+    }
+    later.pieces().forEach(piece -> cutAt(piece.down(lines)));
+    unwanted().addAll(later.unwanted());
+    count += later.count;
+    rest = later.rest.down(lines);
+  }
+
   private void meetColumns() {
     while (columns.size() < records.names().size()) {
-      String name = records.names().get(columns.size());
-      DataType type = terms.types().get(name);
-      columns.add(
-          new FileColumn(
-              name,
-              type == null || ColumnProfile.isNumber(type)
-                  ? new NumberReadings(file, spelling, numeral, type != null)
-                  : null,
-              type == null || ColumnProfile.isMoment(type)
-                  ? new DateReadings(file, stamp, type != null)
-                  : null));
+      columns.add(column(records.names().get(columns.size())));
     }
+  }
+
+  private FileColumn column(String name) {
+    DataType type = terms.types().get(name);
+    return new FileColumn(
+        name,
+        type == null || ColumnProfile.isNumber(type)
+            ? new NumberReadings(file, spelling, numeral, type != null)
+            : null,
+        type == null || ColumnProfile.isMoment(type)
+            ? new DateReadings(file, stamp, type != null)
+            : null);
   }
 
   private void requireDeclared() {
@@ -167,6 +169,15 @@ final class FilePass {
   /** Some of the columns that {@code columns:} leaves out. */
   Set<String> unwanted() {
     return records.unwanted();
+  }
+
+  long start() {
+    return start;
+  }
+
+  /** What follows the stretch, once that has been read. */
+  Piece rest() {
+    return rest;
   }
 
   long count() {

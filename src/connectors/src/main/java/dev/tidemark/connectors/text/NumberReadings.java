@@ -83,6 +83,14 @@ final class NumberReadings extends Readings {
     return true;
   }
 
+  void append(NumberReadings later, long lines) {
+    appendCounts(later, lines);
+    pointDoubt = Example.first(pointDoubt, later.pointDoubt, lines);
+    commaDoubt = Example.first(commaDoubt, later.commaDoubt, lines);
+    spaced = Example.first(spaced, later.spaced, lines);
+    codes |= later.codes;
+  }
+
   /** Whether a value is like 007. */
   boolean hasCodes() {
     return codes;

@@ -12,4 +12,8 @@ public record Piece(long start, long end, long line) {
   public Piece through(Piece later) {
     return new Piece(start, later.end, line);
   }
+
+  Piece down(long lines) {
+    return new Piece(start, end, line + lines);
+  }
 }

@@ -36,6 +36,16 @@ abstract class Readings {
 
   abstract void read(Row row, Row.Form form, int from, int to);
 
+  final void appendCounts(Readings later, long lines) {
+    usual.append(later.usual, lines);
+    other.append(later.other, lines);
+    values += later.values;
+    if (later.evidence != Choice.NONE) {
+      noteEvidence(later.firstEvidence);
+      noteEvidence(later.evidence);
+    }
+  }
+
   /** What columns must have in common for one to be evidence for another. */
   abstract String topic();
 

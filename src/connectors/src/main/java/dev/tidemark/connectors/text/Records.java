@@ -62,6 +62,10 @@ abstract class Records {
     return List.of();
   }
 
+  final void limitRowsTo(int bytes) {
+    row.limitTo(bytes);
+  }
+
   final String written() {
     return written(row);
   }

@@ -86,10 +86,12 @@ final class Surveyor {
   void addAll(List<TextFile> files) {
     int threads = read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
     ExecutorService pool = Executors.newFixedThreadPool(threads);
+    ExecutorService helpers =
+        Executors.newFixedThreadPool(Math.min(threads, Runtime.getRuntime().availableProcessors()));
     try {
       Deque<CompletableFuture<FilePass>> running = new ArrayDeque<>();
       for (TextFile file : files) {
-        running.add(CompletableFuture.supplyAsync(() -> FilePass.of(file, terms), pool));
+        running.add(CompletableFuture.supplyAsync(() -> FileWalk.of(file, terms, helpers), pool));
         if (running.size() > 2 * threads) {
           add(running.remove().join());
         }
@@ -99,6 +101,7 @@ final class Surveyor {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {
       pool.shutdownNow();
+      helpers.shutdownNow();
     }
   }
 

@@ -88,8 +88,13 @@ final class Tally {
   }
 
   void add(Tally more) {
+    append(more, 0);
+  }
+
+  /** Adds values whose line numbers are too low by {@code lines}. */
+  void append(Tally more, long lines) {
     count += more.count;
-    stray = stray == null ? more.stray : stray;
+    stray = Example.first(stray, more.stray, lines);
     whole = Math.max(whole, more.whole);
     scale = Math.max(scale, more.scale);
     neededScale = Math.max(neededScale, more.neededScale);

@@ -185,10 +185,67 @@ class TextSurveyTest {
   }
 
   @Test
+  void aFileThatIsSurveyedInStretchesComesOutAsItDoesWhole() throws IOException {
+    List<List<String>> kinds =
+        List.of(
+            List.of("1", "-20", "3.25", "1,5", "007", "1.234", "1e3", "12 345", "x"),
+            List.of(
+                "2024-01-02",
+                "",
+                "03/04/2024",
+                "13/04/2024",
+                "04/13/2024",
+                "2024-01-02 03:04:05",
+                "05.06.2024"),
+            List.of("true", "FALSE", "maybe", "\u00e9"),
+            List.of("a", "\"b\nc\"", "\"\n1;2;3;4\n5;6;7;8\n\"", "\"open", "too;many"));
+    Random random = new Random(7);
+    for (int round = 0; round < 300; round++) {
+      StringBuilder text = new StringBuilder("n;d;b;t\n");
+      for (int row = 0; row < 60; row++) {
+        int rarity = row < 5 ? 1000 : 40;
+        text.append(
+                kinds.stream()
+                    .map(
+                        kind ->
+                            kind.get(random.nextInt(random.nextInt(rarity) == 0 ? kind.size() : 2)))
+                    .collect(Collectors.joining(";")))
+            .append(round % 3 == 0 ? "\r\n" : "\n");
+      }
+      Files.writeString(
+          folder.resolve("t.csv"),
+          text,
+          Charset.forName(round % 5 == 0 ? "windows-1252" : "UTF-8"));
+      List<TextFile> files = Reading.files(folder, ", delimiter: ';'", "t.csv");
+      assertThat(
+          text.toString(),
+          outcome(files, 30 + random.nextInt(300)),
+          is(outcome(files, Long.MAX_VALUE)));
+    }
+  }
+
+  private static String outcome(List<TextFile> files, long pieceBytes) {
+    try {
+      Reading read = Reading.of(files, "", pieceBytes);
+      return read.summary() + read.survey().warnings() + read.survey().memory();
+    } catch (TidemarkException e) {
+      return e.getMessage();
+    }
+  }
+
+  @Test
+  void aKeyThatOnlyALaterStretchHasIsAColumn() {
+    String text = "{\"a\": 1}¶".repeat(9) + "{\"b\": true, \"A\": 0.5}";
+    assertThat(
+        Reading.of(files("", text), "", 20).summary(),
+        is(Reading.of(files("", text), "", Long.MAX_VALUE).summary()));
+  }
+
+  @Test
   void aPieceOfJsonLinesKnowsItsLineNumbers() {
     String text = "{\"a\": 1}¶".repeat(50);
 
-    assertThat(Reading.of(files("", text), "", 20).survey().files().get(0).pieces(), hasSize(17));
+    assertThat(Reading.of(files("", text), "", 20).survey().files().get(0).pieces(), hasSize(22));
     assertThat(Reading.of(files("", text), "", 20).rows(), hasSize(50));
     assertThat(
         assertThrows(

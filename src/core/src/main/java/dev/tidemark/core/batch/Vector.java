@@ -8,6 +8,9 @@ import dev.tidemark.core.type.Kind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +84,19 @@ public final class Vector {
     return Double.longBitsToDouble(longs[row]);
   }
 
+  /**
+   * The values of a type that {@link DataType#fitsLong}, with 0 for NULL. Only the first {@link
+   * #size} count.
+   */
+  public long[] longs() {
+    return longs;
+  }
+
+  /** Where each value of another type starts, and then where the last one ends. */
+  public int[] offsets() {
+    return offsets;
+  }
+
   /** The bytes of all values, end to end. */
   public byte[] data() {
     return data;
@@ -134,7 +150,9 @@ public final class Vector {
   }
 
   public void addLong(long value) {
-    makeRoom();
+    if (size == nulls.length) {
+      growRows();
+    }
     longs[size++] = value;
   }
 
@@ -177,6 +195,46 @@ public final class Vector {
     Arrays.fill(padded, (byte) (unscaled.signum() < 0 ? -1 : 0));
     System.arraycopy(digits, 0, padded, padded.length - digits.length, digits.length);
     addBytes(padded);
+  }
+
+  /** Adds all that a buffer has left. */
+  public void addLongs(LongBuffer values) {
+    int count = values.remaining();
+    makeRoom(count);
+    values.get(longs, size, count);
+    size += count;
+  }
+
+  /**
+   * Adds values that lie end to end. {@code edges} has where each starts in {@code bytes}, and
+   * where the last one ends.
+   */
+  public void addAllBytes(IntBuffer edges, ByteBuffer bytes) {
+    int count = edges.remaining() - 1;
+    makeRoom(count);
+    int start = offsets[size];
+    int first = edges.get();
+    edges.get(offsets, size + 1, count);
+    int longest = 0;
+    for (int row = size + 1; row <= size + count; row++) {
+      offsets[row] += start - first;
+      longest = Math.max(longest, offsets[row] - offsets[row - 1]);
+    }
+    int end = offsets[size + count];
+    if (end > data.length || longest > MAX_VALUE_BYTES) {
+      growData(end, longest);
+    }
+    bytes.get(first, data, start, end - start);
+    size += count;
+  }
+
+  /** Makes NULL of a value that was added in bulk, and that has no bytes. */
+  public void setNull(int row) {
+    if (fixed) {
+      longs[row] = 0;
+    }
+    nulls[row] = true;
+    nullCount++;
   }
 
   /** Adds a list of whatever was added to {@link #items} since the last one. */
@@ -229,12 +287,18 @@ public final class Vector {
     }
   }
 
+  private void makeRoom(int more) {
+    while (size + more > nulls.length) {
+      growRows();
+    }
+  }
+
   private void growRows() {
-    nulls = Arrays.copyOf(nulls, size * 2);
+    nulls = Arrays.copyOf(nulls, nulls.length * 2);
     if (fixed) {
-      longs = Arrays.copyOf(longs, size * 2);
+      longs = Arrays.copyOf(longs, nulls.length);
     } else {
-      offsets = Arrays.copyOf(offsets, size * 2 + 1);
+      offsets = Arrays.copyOf(offsets, nulls.length + 1);
     }
   }
 

@@ -21,6 +21,9 @@ public interface Sink extends AutoCloseable {
    */
   List<Problem> check(Load load);
 
+  /** Refuses a target that the user is known to have no right to write, and changes nothing. */
+  void checkAccess();
+
   /** Makes room for staging. Safe to repeat. */
   void prepare(Load load);
 

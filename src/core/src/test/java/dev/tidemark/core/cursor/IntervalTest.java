@@ -59,7 +59,7 @@ class IntervalTest {
         new CursorValue(
             type,
             BigDecimal.valueOf(
-                inRange,
+                type.isLogPosition() ? number >>> 1 & ~(0xFL << 44) : inRange,
                 type == CursorType.DECIMAL
                     ? 7
                     : type == CursorType.TEXT ? 3 : type.isText() ? 1 : 0));

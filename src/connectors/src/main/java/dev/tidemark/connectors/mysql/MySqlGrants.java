@@ -1,0 +1,58 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.TableName;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Finds what a user lacks to write in a database. Roles and patterns make the catalog hard to read,
+ * so each right is tried on a table that does not exist: the server checks the right first.
+ */
+record MySqlGrants(Session session, String database) {
+  private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
+  private static final List<Map.Entry<String, String>> TRIALS =
+      List.of(
+          Map.entry("SELECT", "SELECT 1 FROM #"),
+          Map.entry("INSERT", "INSERT INTO # VALUES ()"),
+          Map.entry("UPDATE", "UPDATE # SET a = 1"),
+          Map.entry("DELETE", "DELETE FROM #"),
+          Map.entry("CREATE", "CREATE TABLE # (a int, a int)"),
+          Map.entry("DROP", "DROP TABLE #"),
+          Map.entry("CREATE TEMPORARY TABLES", "CREATE TEMPORARY TABLE # (a int, a int)"));
+
+  /** The statement that grants it, if any is needed. */
+  List<String> missing() {
+    String absent = new TableName(database, "tidemark_" + UUID.randomUUID()).sql();
+    List<String> lacking =
+        TRIALS.stream()
+            .filter(trial -> isDenied(trial.getValue().replace("#", absent)))
+            .map(Map.Entry::getKey)
+            .toList();
+    if (lacking.isEmpty()) {
+      return List.of();
+    }
+    String user = session.first("SELECT current_user()").orElseThrow();
+    return List.of(
+        "GRANT "
+            + String.join(", ", lacking)
+            + " ON `"
+            + database.replace("`", "``")
+            + "`.* TO '"
+            + user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1")
+            + "'");
+  }
+
+  private boolean isDenied(String sql) {
+    try (Statement statement = session.connection().createStatement()) {
+      statement.execute(sql);
+      return false;
+    } catch (SQLException e) {
+      return DENIED.contains(e.getErrorCode());
+    }
+  }
+}
