@@ -18,7 +18,7 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
-        <include>docs/**/*.md</include>
+        <include>docs/**</include>
         <include>examples/*/*.yml</include>
         <include>examples/*/data/*.csv</include>
         <include>examples/*/pipelines/*.sql</include>

@@ -80,7 +80,8 @@ final class Execution {
     Listener listener = remote ? new Listener(job, observer) : null;
     try (monitor;
         listener) {
-      PipelineResult.State end = Graph.of(job, engine.options(splits)).run().waitUntilFinish();
+      PipelineResult.State end =
+          engine.start(Graph.of(job, engine.options(splits))).waitUntilFinish();
       return end == PipelineResult.State.CANCELLED ? Failure.CANCELLED : null;
     } catch (RuntimeException e) {
       return Failure.of(e);

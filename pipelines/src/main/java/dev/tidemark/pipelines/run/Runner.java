@@ -2,6 +2,8 @@ package dev.tidemark.pipelines.run;
 
 import java.util.List;
 import java.util.Optional;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 
 /** A Beam runner. Each module under {@code runners/} has one, on a classpath of its own. */
@@ -35,6 +37,11 @@ public interface Runner {
     /** The same for a job that is expected to have so many splits. */
     default PipelineOptions options(int splits) {
       return options();
+    }
+
+    /** Starts a pipeline that was made with its options. */
+    default PipelineResult start(Pipeline pipeline) {
+      return pipeline.run();
     }
 
     @Override

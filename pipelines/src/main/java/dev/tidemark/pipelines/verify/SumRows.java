@@ -45,7 +45,7 @@ final class SumRows {
       pipeline
           .apply("Lanes", Create.of(IntStream.range(0, lanes).boxed().toList()))
           .apply("SumRows", ParDo.of(new Fn(reader, units, lanes, key)));
-      pipeline.run().waitUntilFinish();
+      engine.start(pipeline).waitUntilFinish();
       List<Unit.Result> results =
           store.notes(key).values().stream()
               .flatMap(

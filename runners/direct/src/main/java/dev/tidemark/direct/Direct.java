@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.direct.DirectRunner;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 
 /**
@@ -60,11 +62,20 @@ record Direct(boolean strict) implements Runner {
       if (!arguments.has("enforceEncodability")) {
         options.setEnforceEncodability(strict);
       }
-      // Each idle thread of this runner spins a core.
+
       if (!arguments.has("targetParallelism")) {
         options.setTargetParallelism(Math.max(1, Math.min(workers, splits)));
       }
       return options;
+    }
+
+    @Override
+    public PipelineResult start(Pipeline pipeline) {
+      DirectOptions options = pipeline.getOptions().as(DirectOptions.class);
+      options.setBlockOnRun(false);
+      PipelineResult running = pipeline.run();
+      Naps.start(running, options.getTargetParallelism());
+      return running;
     }
   }
 }

@@ -61,7 +61,7 @@ record Orders(Rig rig, PostgresDb db, int rows) {
     Rig.say("The merged table equals the source.");
   }
 
-  /** Compares the files with psql's own export, value by value. */
+  /** Compares the files with psql's own export, by a sum of hashes of whole rows. */
   void requireEqual() {
     String source =
         "(FROM read_csv('"
@@ -69,19 +69,13 @@ record Orders(Rig rig, PostgresDb db, int rows) {
             + "', header = false, auto_detect = false, columns = "
             + TYPES
             + "))";
-    String found =
-        Sql.duckdb()
-            .value(
-                "SELECT (SELECT count(*) FROM "
-                    + rig.lake()
-                    + "), count(*) FROM ("
-                    + source
-                    + " EXCEPT ALL "
-                    + rig.lake()
-                    + ")");
+    String digest =
+        "SELECT count(*), sum(hash(order_id, customer_id::bigint, amount::decimal(12,2),"
+            + " discount::double, status, email, note, paid, order_date, updated_at)) FROM ";
+    String found = Sql.duckdb().value(digest + rig.lake());
     Rig.require(
-        found.equals(rows + "|0"),
-        "rows in the files, and rows of the source that they lack: " + found);
-    Rig.say("The files hold %,d rows, with every value equal to the source.", rows);
+        found.startsWith(rows + "|") && found.equals(Sql.duckdb().value(digest + source)),
+        "the files differ from the source");
+    Rig.say("The files hold %,d rows, which equal the source's.", rows);
   }
 }

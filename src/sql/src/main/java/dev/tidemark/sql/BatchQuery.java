@@ -17,6 +17,7 @@ public final class BatchQuery implements AutoCloseable {
   private final BoundQuery bound;
   private final Schema input;
   private @Nullable Duck duck;
+  private @Nullable Bypass bypass;
 
   public BatchQuery(BoundQuery bound) {
     this.bound = bound;
@@ -33,23 +34,41 @@ public final class BatchQuery implements AutoCloseable {
       return;
     }
     boolean first = duck == null;
-    Duck engine = duck == null ? Duck.inMemory(1, null) : duck;
-    duck = engine;
+    if (duck == null) {
+      duck = Duck.inMemory(1, null);
+      bypass = Bypass.of(bound, new Parser(duck)).orElse(null);
+    }
+    Batch rows = pick(batch, input, name -> name);
+    Bypass around = bypass;
+    if (around == null) {
+      run(duck, bound, first, rows, output);
+    } else {
+      run(
+          duck,
+          around.computed(),
+          first,
+          around.numbered(rows),
+          answer -> output.accept(around.completed(answer, rows)));
+    }
+  }
+
+  private static void run(
+      Duck duck, BoundQuery query, boolean first, Batch rows, Consumer<Batch> output) {
     try {
-      engine.expose(
-          pick(batch, input, name -> name),
+      duck.expose(
+          rows,
           () -> {
             if (first) {
-              Views.createAll(engine, bound, (entity, schema) -> Duck.exposed(schema));
+              Views.createAll(duck, query, (entity, schema) -> Duck.exposed(schema));
             }
             try (BatchReader result =
-                engine.read(
-                    new DuckQuery(bound.sql(), bound.actual(), bound.output()), bound::failed)) {
+                duck.read(
+                    new DuckQuery(query.sql(), query.actual(), query.output()), query::failed)) {
               result.forEach(output);
             }
           });
     } catch (SQLException e) {
-      throw bound.failed(e);
+      throw query.failed(e);
     }
   }
 

@@ -1,13 +1,11 @@
 package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
-import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
@@ -16,7 +14,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -73,33 +73,55 @@ final class Chain {
         .orElse(Stream.of(name));
   }
 
-  /** Has each level pass {@link #ROW} on as its last column, unseen by any star. */
-  void number(Parser parser, Schema input) {
+  private static List<ObjectNode> expressions(ObjectNode select) {
+    List<ObjectNode> nodes = new ArrayList<>(Ast.all(select.path("select_list")));
+    nodes.addAll(Ast.all(select.path("where_clause")));
+    return nodes;
+  }
+
+  /** What the SQL takes that would have {@link #ROW} in it, if anything. */
+  Optional<String> obstacle(Schema input) {
     for (ObjectNode select : selects) {
       String table = Ast.alias(select.path("from_table"));
-      List<ObjectNode> nodes = new ArrayList<>(Ast.all(select.path("select_list")));
-      nodes.addAll(Ast.all(select.path("where_clause")));
-      for (ObjectNode node : nodes) {
-        boolean isStar = Ast.is(node, "STAR");
-        boolean isRow =
-            Ast.is(node, "COLUMN_REF")
-                && Ast.columnName(node).equalsIgnoreCase(table)
-                && input.find(table).isEmpty();
-        if (isRow || (isStar && Ast.has(node, "expr"))) {
-          throw new TidemarkException(
-              Code.ILLEGAL_PAIR,
-              "the SQL takes "
-                  + (isRow ? "a whole row as one value" : "columns by a pattern")
-                  + ", which it cannot do with the changes of a log",
-              Place.of(query.file()),
-              "name the columns");
+      for (ObjectNode node : expressions(select)) {
+        if (Ast.is(node, "COLUMN_REF")
+            && Ast.columnName(node).equalsIgnoreCase(table)
+            && input.find(table).isEmpty()) {
+          return Optional.of("a whole row as one value");
         }
-        if (isStar) {
-          node.withArrayProperty("exclude_list").add(ROW.name());
+        if (Ast.is(node, "STAR") && Ast.has(node, "expr")) {
+          return Optional.of("columns by a pattern");
         }
       }
+    }
+    return Optional.empty();
+  }
+
+  /** Has each level pass {@link #ROW} on as its last column, unseen by any star. */
+  void number(Parser parser) {
+    for (ObjectNode select : selects) {
+      expressions(select).stream()
+          .filter(node -> Ast.is(node, "STAR"))
+          .forEach(star -> star.withArrayProperty("exclude_list").add(ROW.name()));
       select.withArrayProperty("select_list").add(parser.expression(ROW.name()));
     }
+  }
+
+  /** Some columns of a query, and then {@link #ROW}. {@code query} is the numbered form of it. */
+  static BoundQuery numbered(BoundQuery bound, Query query, List<String> columns) {
+    List<Integer> places = columns.stream().map(bound.output()::indexOf).toList();
+    UnaryOperator<Schema> picked =
+        all -> new Schema(places.stream().map(all::get).toList()).plus(ROW);
+    String sql =
+        Stream.concat(places.stream().map(place -> "#" + (place + 1)), Stream.of(ROW.name()))
+            .collect(joining(", ", "SELECT ", " FROM (" + query.sql() + "\n) AS numbered"));
+    return new BoundQuery(
+        query,
+        sql,
+        Map.of(query.sources().get(0), ChangeQuery.inputOf(bound).plus(ROW)),
+        picked.apply(bound.actual()),
+        picked.apply(bound.output()),
+        bound.origins());
   }
 
   void dropFilters() {

@@ -1,17 +1,16 @@
 package dev.tidemark.sql;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.duck.Duck;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +42,18 @@ public record ChangeQuery(
     try (Duck duck = Duck.inMemory(1, null)) {
       Parser parser = new Parser(duck);
       Chain chain = new Chain(bound.query());
-      chain.number(parser, inputOf(bound));
-      BoundQuery values = numbered(bound, chain.print(parser), bound.output().names());
+      chain
+          .obstacle(inputOf(bound))
+          .ifPresent(
+              taken -> {
+                throw new TidemarkException(
+                    Code.ILLEGAL_PAIR,
+                    "the SQL takes " + taken + ", which it cannot do with the changes of a log",
+                    Place.of(bound.query().file()),
+                    "name the columns");
+              });
+      chain.number(parser);
+      BoundQuery values = Chain.numbered(bound, chain.print(parser), bound.output().names());
       chain.dropFilters();
       return new ChangeQuery(
           bound,
@@ -52,31 +61,8 @@ public record ChangeQuery(
           keys,
           fills,
           values,
-          keys.isEmpty() ? null : numbered(bound, chain.print(parser), keys));
+          keys.isEmpty() ? null : Chain.numbered(bound, chain.print(parser), keys));
     }
-  }
-
-  private static BoundQuery numbered(BoundQuery bound, Query query, List<String> columns) {
-    List<Integer> places = columns.stream().map(bound.output()::indexOf).toList();
-    UnaryOperator<Schema> picked =
-        all -> new Schema(places.stream().map(all::get).toList()).plus(Chain.ROW);
-    String sql =
-        places.stream()
-                .map(place -> "c" + place)
-                .collect(joining(", ", "SELECT ", ", " + Chain.ROW.name()))
-            + " FROM ("
-            + query.sql()
-            + "\n) AS numbered"
-            + IntStream.range(0, bound.output().size())
-                .mapToObj(place -> "c" + place)
-                .collect(joining(", ", "(", ")"));
-    return new BoundQuery(
-        query,
-        sql,
-        Map.of(query.sources().get(0), inputOf(bound).plus(Chain.ROW)),
-        picked.apply(bound.actual()),
-        picked.apply(bound.output()),
-        bound.origins());
   }
 
   static Schema inputOf(BoundQuery bound) {

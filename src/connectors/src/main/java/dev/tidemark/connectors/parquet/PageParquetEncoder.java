@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
-import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
@@ -31,6 +30,7 @@ final class PageParquetEncoder implements BatchEncoder {
   private final PageCompressor compressor;
   private final ParquetFileWriter file;
   private final PageEncoder pages = new PageEncoder();
+  private final PageMemory memory = new PageMemory();
   private ColumnChunkPageWriteStore group;
   private long rows;
 
@@ -58,8 +58,7 @@ final class PageParquetEncoder implements BatchEncoder {
   }
 
   private ColumnChunkPageWriteStore newGroup() {
-    return new ColumnChunkPageWriteStore(
-        compressor, message, HeapByteBufferAllocator.getInstance(), STATISTICS_BYTES, true);
+    return new ColumnChunkPageWriteStore(compressor, message, memory, STATISTICS_BYTES, true);
   }
 
   @Override
@@ -83,6 +82,7 @@ final class PageParquetEncoder implements BatchEncoder {
       group.flushToFileWriter(file);
       file.endBlock();
       group.close();
+      memory.clear();
       group = newGroup();
       rows = 0;
     }

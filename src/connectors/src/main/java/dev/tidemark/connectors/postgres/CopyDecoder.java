@@ -7,11 +7,8 @@ import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Kind;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.ByteOrder;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,16 +18,13 @@ final class CopyDecoder {
   static final int BASE = 10_000;
   static final int BASE_DIGITS = 4;
 
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
-  private static final VarHandle LONGS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final long[] POWERS =
       LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
   private final Vector vector;
   private final Kind kind;
   private final int width;
+  private final boolean isBytes;
   private final @Nullable CopyDecoder items;
 
   CopyDecoder(Vector vector) {
@@ -44,6 +38,7 @@ final class CopyDecoder {
           case BIGINT, DOUBLE, TIME, TIMESTAMP, TIMESTAMPTZ -> Long.BYTES;
           default -> 0;
         };
+    isBytes = width == 0 && kind != Kind.DECIMAL && kind != Kind.LIST;
     items = kind == Kind.LIST ? new CopyDecoder(vector.items()) : null;
   }
 
@@ -54,6 +49,10 @@ final class CopyDecoder {
     if (length < 0) {
       vector.addNull();
       return at;
+    }
+    if (isBytes) {
+      vector.addBytes(bytes, at, length);
+      return at + length;
     }
     if (width != 0 && length != width) {
       throw new ValueException("another type than it did when the run was planned");
@@ -67,8 +66,7 @@ final class CopyDecoder {
       case DATE -> vector.addLong(days(int32(bytes, at)));
       case TIMESTAMP, TIMESTAMPTZ -> vector.addLong(micros(int64(bytes, at)));
       case DECIMAL -> decimal(bytes, at);
-      case LIST -> array(bytes, at);
-      default -> vector.addBytes(bytes, at, length);
+      default -> array(bytes, at);
     }
     return at + length;
   }
@@ -140,10 +138,14 @@ final class CopyDecoder {
   }
 
   private static int int32(byte[] bytes, int at) {
-    return (int) INTS.get(bytes, at);
+    return bytes[at] << 24
+        | (bytes[at + 1] & 0xFF) << 16
+        | (bytes[at + 2] & 0xFF) << 8
+        | (bytes[at + 3] & 0xFF);
   }
 
   private static long int64(byte[] bytes, int at) {
-    return (long) LONGS.get(bytes, at);
+    return (long) int32(bytes, at) << Integer.SIZE
+        | Integer.toUnsignedLong(int32(bytes, at + Integer.BYTES));
   }
 }

@@ -10,10 +10,7 @@ import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -21,8 +18,7 @@ import java.util.stream.IntStream;
 final class CopyEncoder {
   private static final byte[] SIGNATURE = {'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0};
   private static final int FIXED_ROOM = 64;
-  private static final VarHandle LENGTHS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
   private static final Map<String, Integer> NOT_FINITE =
       Map.of("NaN", 0xC000, "Infinity", 0xD000, "-Infinity", 0xF000);
 
@@ -58,20 +54,44 @@ final class CopyEncoder {
 
   void row(Batch batch, int row, long tag) {
     reserve(0).putShort((short) (itemOids.length + 1));
-    for (int column = 0; column < itemOids.length; column++) {
+    for (int column = passOn(batch, row, 0);
+        column < itemOids.length;
+        column = passOn(batch, row, column + 1)) {
       try {
-        Vector vector = batch.vector(column);
-        if (isWire[column] && !vector.isNull(row)) {
-          bytes(vector, row);
-        } else {
-          field(vector, row, itemOids[column]);
-        }
+        field(batch.vector(column), row, itemOids[column]);
       } catch (ValueException e) {
         throw e.in(
             schema.get(column).name(), "correct the value at the source, or convert it in the SQL");
       }
     }
     reserve(0).putInt(Long.BYTES).putLong(tag);
+  }
+
+  /**
+   * Copies values that are still as a server sent them, from a column on, and returns the first
+   * that it left. Most values come this way, so it goes round the buffer's own checks.
+   */
+  private int passOn(Batch batch, int row, int first) {
+    byte[] out = buffer.array();
+    int at = buffer.position();
+    int column = first;
+    for (; column < isWire.length && isWire[column]; column++) {
+      Vector vector = batch.vector(column);
+      int[] offsets = vector.offsets();
+      int length = offsets[row + 1] - offsets[row];
+      if (length > out.length - at - FIXED_ROOM) {
+        break;
+      }
+      int said = length == 0 && vector.isNull(row) ? -1 : length;
+      out[at++] = (byte) (said >> 24);
+      out[at++] = (byte) (said >> 16);
+      out[at++] = (byte) (said >> 8);
+      out[at++] = (byte) said;
+      System.arraycopy(vector.data(), offsets[row], out, at, length);
+      at += length;
+    }
+    buffer.position(at);
+    return column;
   }
 
   void end() {
@@ -108,16 +128,9 @@ final class CopyEncoder {
     }
   }
 
-  /** Most values come this way, so it goes round the buffer's own checks. */
   private void bytes(Vector vector, int row) {
     int length = vector.length(row);
-    ByteBuffer out = reserve(length);
-    int at = out.position();
-    byte[] array = out.array();
-    int start = out.arrayOffset() + at;
-    LENGTHS.set(array, start, length);
-    System.arraycopy(vector.data(), vector.start(row), array, start + Integer.BYTES, length);
-    out.position(at + Integer.BYTES + length);
+    reserve(length).putInt(length).put(vector.data(), vector.start(row), length);
   }
 
   private static long since2000(long value, long infinite, long epoch) {

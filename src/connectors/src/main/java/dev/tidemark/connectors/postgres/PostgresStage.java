@@ -113,8 +113,10 @@ final class PostgresStage implements Stage {
     }
     Load.Merge merge = load.merge();
     if (merge != null) {
+      // A small sample will do. At the default cost, the server would scan a target of 5 million
+      // rows sooner than look up 100,000 keys.
       session.execute(
-          "ANALYZE "
+          "SET LOCAL default_statistics_target = 10; SET LOCAL random_page_cost = 1; ANALYZE "
               + stage
               + " ("
               + Identifiers.quoteAll(merge.keys())

@@ -39,9 +39,7 @@ record Splitter(ReadSpec read, Session session, String relation, Scan scan) {
 
   private List<String> edges(String column, boolean canSample, int parts, long rows) {
     String sample =
-        canSample && rows > SAMPLE_ROWS
-            ? " TABLESAMPLE SYSTEM (" + 100 * SAMPLE_ROWS / rows + ")"
-            : "";
+        canSample && rows > SAMPLE_ROWS ? " TABLESAMPLE SYSTEM (" + percent(rows) + ")" : "";
     String fractions =
         IntStream.range(1, parts)
             .mapToObj(i -> Double.toString((double) i / parts))
@@ -62,6 +60,16 @@ record Splitter(ReadSpec read, Session session, String relation, Scan scan) {
         .distinct()
         .map(Identifiers::literal)
         .toList();
+  }
+
+  /**
+   * A sample takes whole pages, whose rows tend to have like keys. So it is made larger, for more
+   * even splits, where that costs little beside the read.
+   */
+  private double percent(long rows) {
+    double cheap =
+        Math.min(10 * SAMPLE_ROWS, rows / 25.0) / Math.max(rows, estimate(" FROM " + relation));
+    return 100 * Math.max(SAMPLE_ROWS / rows, cheap);
   }
 
   private long estimate(String from) {
