@@ -37,6 +37,8 @@
             </execution>
           </executions>
           <configuration>
+            <!-- It would be written beside the sources, and make the launcher build again on every run. -->
+            <createDependencyReducedPom>false</createDependencyReducedPom>
             <skip>${jars.skip}</skip>
             <outputFile>${project.build.directory}/dist/tidemark-${runner}.jar</outputFile>
             <filters>

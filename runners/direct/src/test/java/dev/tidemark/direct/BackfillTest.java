@@ -215,6 +215,21 @@ class BackfillTest extends MirrorTest {
   }
 
   @Test
+  void aReloadIsRefusedWhereItsDeleteWouldCascade() {
+    write(PIPELINE, "INSERT INTO {{ sink('dst', 'history', duplicates: 'accept') }} " + ALL);
+    fill(2, DAILY);
+    run();
+    target.execute(
+        "ALTER TABLE history ADD UNIQUE (id)",
+        "CREATE TABLE remarks (id int REFERENCES history (id) ON DELETE CASCADE)",
+        "INSERT INTO remarks VALUES (1)");
+
+    tidemark("run", "--from", "2024-01-01", "--to", "2024-01-09").fails(1, "'remarks' too");
+
+    assertThat(target.rows("SELECT id FROM remarks"), contains("1"));
+  }
+
+  @Test
   void aReloadDoesNotBringBackAnOlderVersionOfAKey() {
     write(PIPELINE, "INSERT INTO {{ sink('dst', 'copy', strategy: 'merge', keys: ['v']) }} " + ALL);
     fill(3, DAILY);

@@ -5,7 +5,12 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.tidemark.state.StateJson;
+import dev.tidemark.testing.Folders;
+import dev.tidemark.testing.Sql;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** What holds for the change log of every database. */
@@ -166,5 +171,33 @@ abstract class ChangeLogSuite extends ChangesTest {
     assertThat(rows("SELECT id, v, n FROM copy WHERE id <> 2 ORDER BY id"), is("1|a|NULL 3|c|8"));
     run("--full-refresh");
     assertThat(rows("SELECT id, v, n FROM copy ORDER BY id"), is("1|a|7 2|b|7 3|c|8"));
+  }
+
+  /** A change to what is stored needs a new format, and a test that this one is carried on from. */
+  @Test
+  void itsPlaceIsStoredAsInFormat1() {
+    table("(1, 'a')");
+    run();
+    commit("INSERT INTO t VALUES (2, 'b')");
+    run();
+    String record =
+        Sql.sqlite(folder.resolve(".tidemark/state.db"))
+            .value("SELECT record FROM tidemark_state WHERE key = 'src.t'");
+    Path sample =
+        Path.of("src/test/stored/format-1-logs", sourceSettings().split("[ ,]")[1] + ".json");
+    String stored = Folders.read(sample).strip();
+
+    assertThat(StateJson.write(StateJson.readState(stored, "src.t")), is(stored));
+    assertThat(fields(record), is(fields(stored)));
+  }
+
+  private static List<String> fields(String json) {
+    return Pattern.compile("(\\w+)\\\\?\":")
+        .matcher(json)
+        .results()
+        .map(field -> field.group(1))
+        .distinct()
+        .sorted()
+        .toList();
   }
 }

@@ -12,6 +12,7 @@ import dev.tidemark.testing.FirestoreEmulator;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
@@ -64,7 +65,7 @@ public abstract class RunnerSuite extends MirrorTest {
 
   @Test
   @EnabledIf("dev.tidemark.testing.FirestoreEmulator#isAvailable")
-  protected void aLoadWithStateInFirestoreRecoversFromAKill() {
+  protected @Tag("slow") void aLoadWithStateInFirestoreRecoversFromAKill() {
     write(
         "project.yml",
         "state: {backend: firestore, project: demo-tidemark, collection: c"

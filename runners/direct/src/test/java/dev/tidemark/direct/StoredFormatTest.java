@@ -5,25 +5,61 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.Folders;
+import dev.tidemark.testing.S3Server;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import org.junit.jupiter.api.Test;
 
 /**
- * Opens what format 1 stored. The sample is never written again: a new format gets a new sample
- * beside it. It has loaded row 1, and was killed with the commit of row 2 open.
+ * Opens what format 1 stored. The samples are never written again: a new format gets new ones
+ * beside them. Each has loaded row 1, and was killed with the commit of row 2 open.
  */
 class StoredFormatTest extends ProjectTest {
-  @Test
-  void format1StateLedgersAndStagingAreCarriedOn() throws IOException {
-    Path sample = Path.of("src/test/stored/format-1");
+  private static void copy(Path sample, Path to) throws IOException {
     for (Path file : Folders.files(sample, "")) {
-      Path copy = folder.resolve(sample.relativize(file));
+      Path copy = to.resolve(sample.relativize(file));
       Files.createDirectories(copy.getParent());
       Files.copy(file, copy);
     }
+  }
+
+  private void drop(int id) throws IOException {
+    write("in/" + id + ".csv", "id,v\n" + id + ",v" + id + "\n");
+    Files.setLastModifiedTime(folder.resolve("in/" + id + ".csv"), FileTime.fromMillis(id * 1000L));
+  }
+
+  private Path connectBucket() {
+    S3Server server = S3Server.shared();
+    String bucket = server.newBucket();
+    write(
+        "connections.yml", "src: {connector: localfiles}\nlake: {" + server.settings(bucket) + "}");
+    return server.folderOf(bucket);
+  }
+
+  @Test
+  void format1FileRecordsBucketsAndRunsAreCarriedOn() throws IOException {
+    Path sample = Path.of("src/test/stored/format-1-files");
+    copy(sample.resolve("project"), folder);
+    Path bucket = connectBucket();
+    copy(sample.resolve("bucket"), bucket);
+    for (int id = 1; id <= 3; id++) {
+      drop(id);
+    }
+
+    tidemark("runs").succeeds().prints("unfinished", "success");
+    run().warns("TM505", "now finished").prints("lake.log: 1 read, 1 inserted");
+
+    assertThat(
+        parquet(bucket.toString(), "SELECT id || v FROM files ORDER BY id"),
+        contains("1v1", "2v2", "3v3"));
+  }
+
+  @Test
+  void format1StateLedgersAndStagingAreCarriedOn() throws IOException {
+    copy(Path.of("src/test/stored/format-1"), folder);
     write("t.csv", Folders.read(folder.resolve("t.csv")) + "3,c,2024-01-02 09:00:00.000001\n");
 
     run().warns("TM505", "now finished").prints("lake.log: 1 read, 1 inserted");

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.Scan;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
@@ -111,6 +112,20 @@ class PostgresTest extends TableContract {
     assertThat(
         contents(", partitions: 3" + column),
         is(sql().rows("SELECT * FROM t").stream().sorted().toList()));
+  }
+
+  @Test
+  void aFewLargeRowsAreDividedToo() {
+    sql()
+        .execute(
+            "CREATE TABLE t (id int PRIMARY KEY, v text)",
+            "ALTER TABLE t ALTER v SET STORAGE EXTERNAL",
+            "INSERT INTO t SELECT i, repeat('x', 400000) FROM generate_series(1, 300) i",
+            "ANALYZE t");
+    try (Source source = specs.source("")) {
+      Scan scan = new Scan(source.describe().columns(), null);
+      assertThat(source.divide(scan, 2, 8).splits(), contains("\"id\" <= '150'", "\"id\" > '150'"));
+    }
   }
 
   @Test

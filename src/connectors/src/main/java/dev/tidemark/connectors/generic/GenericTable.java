@@ -254,15 +254,13 @@ final class GenericTable implements Table {
 
   @Override
   public long empty() {
-    ForeignKeys.refuse(
-        session,
-        name(),
-        null,
-        resolved(),
-        rule ->
-            rule != DatabaseMetaData.importedKeyRestrict
-                && rule != DatabaseMetaData.importedKeyNoAction);
+    ForeignKeys.refuse(session, name(), null, resolved(), ForeignKeys::cascades);
     return session.execute("DELETE FROM " + name());
+  }
+
+  @Override
+  public Optional<String> findCascade() {
+    return ForeignKeys.findCascade(session, null, resolved());
   }
 
   @Override

@@ -3,16 +3,30 @@ package dev.tidemark.connectors.jdbc;
 import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the emptying of a target from harming other tables. */
+/** Keeps the removal of rows that are loaded again from harming other rows. */
 public final class ForeignKeys {
   private ForeignKeys() {}
+
+  /** Whether a rule for deletes, as JDBC numbers it, changes the rows that refer. */
+  public static boolean cascades(int rule) {
+    return rule != DatabaseMetaData.importedKeyRestrict
+        && rule != DatabaseMetaData.importedKeyNoAction;
+  }
+
+  /** The name of a table that a delete from this one would change. */
+  public static Optional<String> findCascade(
+      Session session, @Nullable String catalog, TableName stored) {
+    return find(session, catalog, stored, ForeignKeys::cascades, true);
+  }
 
   /**
    * Refuses a table that another refers to.
@@ -26,6 +40,26 @@ public final class ForeignKeys {
       @Nullable String catalog,
       TableName stored,
       IntPredicate harms) {
+    find(session, catalog, stored, harms, false)
+        .ifPresent(
+            other -> {
+              throw new TidemarkException(
+                  Code.WRITE_FAILED,
+                  quotedName
+                      + " cannot be emptied, because "
+                      + Problem.show(other)
+                      + " refers to it",
+                  null,
+                  "use strategy: 'merge', or drop that foreign key");
+            });
+  }
+
+  private static Optional<String> find(
+      Session session,
+      @Nullable String catalog,
+      TableName stored,
+      IntPredicate harms,
+      boolean countsItself) {
     try (ResultSet keys =
         session
             .connection()
@@ -36,17 +70,11 @@ public final class ForeignKeys {
         for (String part : List.of("TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME")) {
           isOwn &= Objects.equals(keys.getString("PK" + part), keys.getString("FK" + part));
         }
-        if (!isOwn && harms.test(keys.getInt("DELETE_RULE"))) {
-          throw new TidemarkException(
-              Code.WRITE_FAILED,
-              quotedName
-                  + " cannot be emptied, because "
-                  + Problem.show(keys.getString("FKTABLE_NAME"))
-                  + " refers to it",
-              null,
-              "use strategy: 'merge', or drop that foreign key");
+        if ((countsItself || !isOwn) && harms.test(keys.getInt("DELETE_RULE"))) {
+          return Optional.of(keys.getString("FKTABLE_NAME"));
         }
       }
+      return Optional.empty();
     } catch (SQLException e) {
       throw session.explain(e);
     }

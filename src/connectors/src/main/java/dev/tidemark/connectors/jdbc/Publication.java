@@ -4,6 +4,7 @@ import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Load;
 import dev.tidemark.core.connector.Receipt;
 import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.util.List;
 
@@ -69,6 +70,20 @@ final class Publication {
     if (reload == null) {
       return load.empties() ? table.empty() : 0;
     }
+    table
+        .findCascade()
+        .ifPresent(
+            other -> {
+              throw new TidemarkException(
+                  Code.WRITE_FAILED,
+                  "removing a range of "
+                      + table.name()
+                      + " to load it again would change "
+                      + Problem.show(other)
+                      + " too, through its foreign key",
+                  null,
+                  "use strategy: 'merge', or drop that foreign key");
+            });
     TargetColumn cursor =
         columns.stream()
             .filter(column -> column.staged().name().equals(reload.column()))

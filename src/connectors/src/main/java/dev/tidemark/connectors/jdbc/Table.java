@@ -68,6 +68,14 @@ public interface Table extends TableDefinition {
   /** Removes every row, in the current transaction, and says how many there were. */
   long empty();
 
+  /**
+   * The name of a table that a foreign key would carry a delete into. The embedded databases carry
+   * none.
+   */
+  default Optional<String> findCascade() {
+    return Optional.empty();
+  }
+
   /** A condition that holds for the rows whose column lies in an interval. */
   String within(TargetColumn column, Interval interval);
 

@@ -293,6 +293,11 @@ final class MySqlTable extends MySqlDefinition implements Table {
   }
 
   @Override
+  public Optional<String> findCascade() {
+    return ForeignKeys.findCascade(session, database, new TableName(null, simpleName()));
+  }
+
+  @Override
   public String within(TargetColumn column, Interval interval) {
     return new MySqlDialect(Map.of(column.name(), column.type()))
         .within(column.staged().named(column.name()), interval);

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.connectors.jdbc.ForeignKeys;
 import dev.tidemark.connectors.jdbc.Session;
 import dev.tidemark.connectors.jdbc.Table;
 import dev.tidemark.connectors.jdbc.TableName;
@@ -172,6 +173,11 @@ final class PostgresTable implements Table {
     long rows = session.number("SELECT count(*) FROM " + name());
     session.execute("TRUNCATE " + name());
     return rows;
+  }
+
+  @Override
+  public Optional<String> findCascade() {
+    return ForeignKeys.findCascade(session, null, new TableName(schema(), simpleName()));
   }
 
   @Override

@@ -19,6 +19,8 @@ import java.util.stream.IntStream;
 /** Finds the edges of a read's {@link Partitions} in a sample of its rows. */
 record Splitter(ReadSpec read, Session session, String relation, Scan scan) {
   private static final double SAMPLE_ROWS = 20_000;
+  private static final int FEWEST_WEIGHED = 200;
+  private static final int ORDINARY_BYTES = 500;
   private static final Pattern ROWS = Pattern.compile("rows=(\\d{1,18})");
 
   /** The column to split on, and whether it is of a table's primary key. */
@@ -26,7 +28,8 @@ record Splitter(ReadSpec read, Session session, String relation, Scan scan) {
 
   Source.Division divide(int workers, int most, Supplier<Optional<Key>> findKey) {
     long rows = estimate(DatabaseReads.from(relation, scan, PostgresTypes::literal));
-    int parts = Partitions.count(read, rows, workers, most, () -> findKey.get().isPresent());
+    int parts =
+        Partitions.count(read, weight(rows), workers, most, () -> findKey.get().isPresent());
     if (parts < 2) {
       return Source.Division.whole(rows);
     }
@@ -35,6 +38,20 @@ record Splitter(ReadSpec read, Session session, String relation, Scan scan) {
     return new Source.Division(
         Partitions.between(column, edges(column, key.primary(), parts, rows), !key.primary()),
         rows);
+  }
+
+  /** As how many ordinary rows these count, so that a few very large ones are divided too. */
+  private long weight(long rows) {
+    if (rows < FEWEST_WEIGHED || DatabaseReads.query(read).isPresent()) {
+      return rows;
+    }
+    long bytes =
+        session.number(
+            "SELECT CASE WHEN reltuples > 0 THEN (pg_table_size(oid) / reltuples)::bigint ELSE 0"
+                + " END FROM pg_class WHERE oid = "
+                + Identifiers.literal(relation)
+                + "::regclass");
+    return rows * Math.max(1, bytes / ORDINARY_BYTES);
   }
 
   private List<String> edges(String column, boolean canSample, int parts, long rows) {

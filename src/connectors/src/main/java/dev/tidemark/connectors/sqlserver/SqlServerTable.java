@@ -240,6 +240,15 @@ final class SqlServerTable extends SqlServerDefinition implements Table {
   }
 
   @Override
+  public Optional<String> findCascade() {
+    return session.first(
+        "SELECT t.name FROM sys.foreign_keys k JOIN sys.tables t ON t.object_id ="
+            + " k.parent_object_id WHERE k.referenced_object_id = "
+            + TSql.objectId(name())
+            + " AND k.delete_referential_action <> 0 AND k.is_disabled = 0");
+  }
+
+  @Override
   public String within(TargetColumn column, Interval interval) {
     return new SqlServerDialect(Map.of(column.name(), SqlServerType.parse(column.type())))
         .within(column.staged().named(column.name()), interval);
