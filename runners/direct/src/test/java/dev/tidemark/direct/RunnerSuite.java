@@ -65,7 +65,8 @@ public abstract class RunnerSuite extends MirrorTest {
 
   @Test
   @EnabledIf("dev.tidemark.testing.FirestoreEmulator#isAvailable")
-  protected @Tag("slow") void aLoadWithStateInFirestoreRecoversFromAKill() {
+  @Tag("slow")
+  protected void aLoadWithStateInFirestoreRecoversFromAKill() {
     write(
         "project.yml",
         "state: {backend: firestore, project: demo-tidemark, collection: c"

@@ -10,10 +10,10 @@ import org.apache.parquet.bytes.ByteBufferAllocator;
  * live just long enough for the garbage collector to copy each of them.
  */
 final class PageMemory implements ByteBufferAllocator {
-  private static final int SLAB_BYTES = 2 << 20;
+  private static final int SLAB_BYTES = 4 << 20;
 
   /** A larger page would waste much of a slab. */
-  private static final int MOST_BYTES = SLAB_BYTES / 4;
+  private static final int MOST_BYTES = SLAB_BYTES / 2;
 
   private final List<byte[]> slabs = new ArrayList<>();
   private int slab = -1;
