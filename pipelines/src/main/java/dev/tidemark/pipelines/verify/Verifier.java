@@ -2,7 +2,10 @@ package dev.tidemark.pipelines.verify;
 
 import dev.tidemark.core.connector.Counts;
 import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.problem.Code;
 import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.Check;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.pipelines.commit.Committer;
 import dev.tidemark.pipelines.flow.Flow;
@@ -120,10 +123,26 @@ public final class Verifier {
       if (!repairs || verdict.differences() == 0) {
         return verdict;
       }
+      requireNothingHeldBack(pair);
       Counts counts =
           new Repair(reader, state, workspace.run(), reader.prefix(), observer)
               .apply(differences, results.stream().map(Unit.Result::narrowed).toList());
       return verdict.mended(counts, since(start));
+    }
+  }
+
+  /** With no watermark, rows that a check has held back look like any other difference. */
+  private static void requireNothingHeldBack(Pair pair) {
+    if (!pair.input().isIncremental()
+        && pair.output().query().withRefs().stream()
+            .flatMap(query -> query.checks().stream())
+            .anyMatch(Check::isOfSlice)) {
+      throw new TidemarkException(
+          Code.DIFFERS,
+          pair.output().key()
+              + " differs from its source, and a repair could write rows that its checks hold back",
+          pair.output().write().place(),
+          "use 'tidemark run', which reads it all and checks it");
     }
   }
 

@@ -220,5 +220,12 @@ class VerifyTest extends MirrorTest {
     tidemark("verify", "--repair").succeeds().prints("1 missing, 1 extra");
 
     assertThat(db.rows("SELECT id FROM b"), contains("2"));
+
+    edit("pipelines/b.sql", ", sync: {mode: 'incremental', cursor: 'ts'}", "");
+    write("pipelines/configs/b.yml", "checks: [{not_null: [ts]}]");
+    run();
+    db.execute("INSERT INTO a VALUES (3, NULL)");
+    tidemark("verify", "--repair").fails(1, "its checks hold back");
+    assertThat(db.rows("SELECT id FROM b"), contains("2"));
   }
 }

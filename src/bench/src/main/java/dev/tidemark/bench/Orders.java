@@ -71,7 +71,8 @@ record Orders(Rig rig, PostgresDb db, int rows) {
             + "))";
     String digest =
         "SELECT count(*), sum(hash(order_id, customer_id::bigint, amount::decimal(12,2),"
-            + " discount::double, status, email, note, paid::boolean, order_date, updated_at)) FROM ";
+            + " discount::double, status, email, note, paid::boolean, order_date, updated_at)) FROM"
+            + " ";
     String found = Sql.duckdb().value(digest + rig.lake());
     Rig.require(
         found.startsWith(rows + "|") && found.equals(Sql.duckdb().value(digest + source)),
