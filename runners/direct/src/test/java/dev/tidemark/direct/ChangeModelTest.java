@@ -3,20 +3,17 @@ package dev.tidemark.direct;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.testing.PostgresDb;
-import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Random transactions, runs and crashes, against what the source held after each commit. */
-class ChangeModelTest extends ChangesTest {
+class ChangeModelTest extends PostgresLogTest {
   private static final int KEYS = 8;
   private static final int TRANSACTIONS = 60;
   private static final String STATE = "SELECT concat(id, '=', v, ':', n) FROM ";
@@ -27,24 +24,6 @@ class ChangeModelTest extends ChangesTest {
           "publish dst.history",
           "publish dst.soft",
           "swap state");
-
-  private PostgresDb sourceDb;
-
-  @Override
-  Sql newSource() {
-    sourceDb = PostgresServer.shared().newDatabase();
-    return sourceDb.sql();
-  }
-
-  @Override
-  String sourceSettings() {
-    return sourceDb.settings();
-  }
-
-  @AfterEach
-  void dropSlots() {
-    sourceDb.dropSlots();
-  }
 
   static IntStream seeds() {
     return IntStream.rangeClosed(1, Integer.getInteger("tidemark.seeds", 6));

@@ -3,36 +3,14 @@ package dev.tidemark.direct;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.testing.PostgresDb;
-import dev.tidemark.testing.PostgresServer;
-import dev.tidemark.testing.Sql;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** How runs treat a change log, whichever database it is from. */
-class ChangeRunsTest extends ChangesTest {
+class ChangeRunsTest extends PostgresLogTest {
   private static final String SLOTS =
       " FROM pg_replication_slots WHERE database = current_database()";
   private static final String BOTH =
       "t: {read: {sync: {mode: cdc}}}, u: {read: {sync: {mode: cdc}}}";
-
-  private PostgresDb sourceDb;
-
-  @Override
-  Sql newSource() {
-    sourceDb = PostgresServer.shared().newDatabase();
-    return sourceDb.sql();
-  }
-
-  @Override
-  String sourceSettings() {
-    return sourceDb.settings();
-  }
-
-  @AfterEach
-  void dropSlots() {
-    sourceDb.dropSlots();
-  }
 
   private String confirmed() {
     return source.value("SELECT confirmed_flush_lsn" + SLOTS);

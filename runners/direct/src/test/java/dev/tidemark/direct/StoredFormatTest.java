@@ -12,6 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.http.apache.ApacheHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /**
  * Opens what format 1 stored. The samples are never written again: a new format gets new ones
@@ -31,11 +36,30 @@ class StoredFormatTest extends ProjectTest {
     Files.setLastModifiedTime(folder.resolve("in/" + id + ".csv"), FileTime.fromMillis(id * 1000L));
   }
 
-  private Path connectBucket() {
+  /**
+   * Connects the project to a new bucket with these objects, and gives its folder on the server's
+   * disk.
+   */
+  private Path bucketWith(Path objects) {
     S3Server server = S3Server.shared();
     String bucket = server.newBucket();
     write(
         "connections.yml", "src: {connector: localfiles}\nlake: {" + server.settings(bucket) + "}");
+    try (S3Client s3 =
+        S3Client.builder()
+            .endpointOverride(server.endpoint())
+            .region(Region.US_EAST_1)
+            .forcePathStyle(true)
+            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+            .httpClientBuilder(ApacheHttpClient.builder())
+            .credentialsProvider(
+                () -> AwsBasicCredentials.create(S3Server.ACCESS_KEY, S3Server.SECRET_KEY))
+            .build()) {
+      for (Path file : Folders.files(objects, "")) {
+        s3.putObject(
+            request -> request.bucket(bucket).key(objects.relativize(file).toString()), file);
+      }
+    }
     return server.folderOf(bucket);
   }
 
@@ -43,8 +67,7 @@ class StoredFormatTest extends ProjectTest {
   void format1FileRecordsBucketsAndRunsAreCarriedOn() throws IOException {
     Path sample = Path.of("src/test/stored/format-1-files");
     copy(sample.resolve("project"), folder);
-    Path bucket = connectBucket();
-    copy(sample.resolve("bucket"), bucket);
+    Path bucket = bucketWith(sample.resolve("bucket"));
     for (int id = 1; id <= 3; id++) {
       drop(id);
     }

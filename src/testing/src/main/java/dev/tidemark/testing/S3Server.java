@@ -2,6 +2,7 @@ package dev.tidemark.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -88,6 +89,10 @@ public final class S3Server {
   }
 
   /** Makes an empty bucket, and gives its name. */
+  public URI endpoint() {
+    return URI.create("http://127.0.0.1:" + port);
+  }
+
   public String newBucket() {
     String name = "bucket-" + BUCKETS.incrementAndGet();
     try {
