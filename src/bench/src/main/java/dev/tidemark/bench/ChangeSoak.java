@@ -5,11 +5,11 @@ import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Kills real runs at random moments of snapshots and of the log while pgbench writes, then compares
@@ -18,7 +18,12 @@ import java.util.concurrent.TimeUnit;
 record ChangeSoak(Rig rig, Random random) {
   private static final Map<String, String> KEYS =
       Map.of("accounts", "aid", "branches", "bid", "tellers", "tid", "history", "hid");
-  private static final int LONGEST_MILLIS = 12_000;
+  private static final int LONGEST_MILLIS = 8_000;
+  private static final int SNAPSHOT_MILLIS = 600;
+  private static final int KILLS_IN_SNAPSHOTS = 3;
+  private static final String SNAPSHOTS =
+      "SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND query LIKE 'COPY"
+          + " (%pgbench_accounts%'";
   private static final int KILLS_BETWEEN_SNAPSHOTS = 10;
   private static final String SLOT =
       " FROM pg_replication_slots WHERE database = current_database()";
@@ -51,9 +56,10 @@ record ChangeSoak(Rig rig, Random random) {
             .redirectOutput(rig.project().resolve("pgbench.log").toFile())
             .start();
     int inSnapshots = 0;
+    int tries = 0;
     try {
       for (int killed = 0; killed < kills; ) {
-        if (runAndKill()) {
+        if (runAndKill(tries++ < KILLS_IN_SNAPSHOTS ? source.sql() : null)) {
           inSnapshots +=
               rig.time(rig.tidemark("state", "show", "--json"))
                           .output()
@@ -64,11 +70,8 @@ record ChangeSoak(Rig rig, Random random) {
                   : 0;
           if (++killed % KILLS_BETWEEN_SNAPSHOTS == 0 && killed < kills) {
             Rig.say("%d kills, %d before every snapshot was committed", killed, inSnapshots);
-            rig.time(
-                rig.tidemark(
-                    "reset",
-                    "src.pgbench_" + List.of("accounts", "history").get(random.nextInt(2)),
-                    "--yes"));
+            rig.time(rig.tidemark("reset", "src.pgbench_accounts", "src.pgbench_history", "--yes"));
+            tries = 0;
           }
         }
       }
@@ -110,10 +113,21 @@ record ChangeSoak(Rig rig, Random random) {
     rig.time(rig.tidemark("cdc", "setup"));
   }
 
-  private boolean runAndKill() throws IOException, InterruptedException {
+  /** Given the source, it waits for a snapshot to begin, so that it hits one on any machine. */
+  private boolean runAndKill(@Nullable Sql source) throws IOException, InterruptedException {
     Path log = rig.project().resolve("run.log");
     Process process = rig.tidemark("run").redirectOutput(log.toFile()).start();
-    process.waitFor(random.nextInt(LONGEST_MILLIS), TimeUnit.MILLISECONDS);
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LONGEST_MILLIS);
+    while (source != null
+        && process.isAlive()
+        && System.nanoTime() < deadline
+        && source.rows(SNAPSHOTS).isEmpty()) {
+      process.waitFor(50, TimeUnit.MILLISECONDS);
+    }
+    if (process.isAlive()) {
+      process.waitFor(
+          random.nextInt(source == null ? LONGEST_MILLIS : SNAPSHOT_MILLIS), TimeUnit.MILLISECONDS);
+    }
     int exit = process.destroyForcibly().waitFor();
     String output = Folders.read(log);
     Rig.require(
