@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 final class Bypass {
   private final BoundQuery whole;
   private final BoundQuery computed;
-  private final Vector numbers = Vector.of(Chain.ROW.type(), 0, row -> row);
+  private final Vector numbers = new Vector(Chain.ROW.type());
   private final Batch picked;
 
   private Bypass(BoundQuery whole, BoundQuery computed) {

@@ -40,9 +40,9 @@ record MySqlGrants(Session session, String database) {
     return List.of(
         "GRANT "
             + String.join(", ", lacking)
-            + " ON `"
-            + database.replace("`", "``")
-            + "`.* TO '"
+            + " ON "
+            + MySqlDialect.backticks(database)
+            + ".* TO '"
             + user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1")
             + "'");
   }
