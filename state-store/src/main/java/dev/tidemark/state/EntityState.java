@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param intent the commit that is under way, if one is
  */
 public record EntityState(
-    int format, String key, long version, Progress committed, @Nullable Intent intent)
+    int format, String key, long version, EntityProgress committed, @Nullable CommitIntent intent)
     implements Serializable {
   public static final int FORMAT = 1;
 
   public static EntityState absent(String key) {
-    return new EntityState(FORMAT, key, 0, Progress.NONE, null);
+    return new EntityState(FORMAT, key, 0, EntityProgress.NONE, null);
   }
 
   public boolean exists() {
@@ -26,19 +26,19 @@ public record EntityState(
   }
 
   /** The next version, with nothing under way. */
-  public EntityState committing(Progress progress) {
+  public EntityState committing(EntityProgress progress) {
     return new EntityState(FORMAT, key, version + 1, progress, null);
   }
 
   /** The next version, with a commit under way. */
-  public EntityState intending(Intent next) {
+  public EntityState intending(CommitIntent next) {
     return new EntityState(FORMAT, key, version + 1, committed, next);
   }
 
   /** The ids of all the chunks that it names. */
   public Set<String> chunks() {
     Set<String> ids = new HashSet<>();
-    List<Progress> all =
+    List<EntityProgress> all =
         intent == null ? List.of(committed) : List.of(committed, intent.base(), intent.next());
     all.forEach(
         progress -> progress.positions().forEach(position -> ids.addAll(position.chunks())));

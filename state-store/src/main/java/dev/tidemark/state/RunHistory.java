@@ -25,7 +25,7 @@ public record RunHistory(StateStore store) {
    * Replaces any earlier record of the same run. The first run of a day removes the days that are
    * too old.
    */
-  public void save(Run run) {
+  public void save(RunRecord run) {
     LocalDate day = LocalDate.ofInstant(Instant.parse(run.startedAt()), ZoneOffset.UTC);
     Map<String, String> days = store.notes(DAYS);
     if (!KEPT.equals(days.get(day.toString()))) {
@@ -46,8 +46,8 @@ public record RunHistory(StateStore store) {
   }
 
   /** Newest first. */
-  public List<Run> latest(int most) {
-    List<Run> runs = new ArrayList<>();
+  public List<RunRecord> latest(int most) {
+    List<RunRecord> runs = new ArrayList<>();
     for (String day : kept(store.notes(DAYS)).sorted(Comparator.reverseOrder()).toList()) {
       if (runs.size() < most) {
         new TreeMap<>(store.notes(DAYS + "." + day))
@@ -60,12 +60,12 @@ public record RunHistory(StateStore store) {
     return runs;
   }
 
-  private static Run read(String json) {
+  private static RunRecord read(String json) {
     String what = "the history of runs";
     int format = StateJson.read(json, JsonNode.class, what).path("format").asInt();
-    if (format > Run.FORMAT) {
+    if (format > RunRecord.FORMAT) {
       throw StateJson.laterFormat(what, Integer.toString(format));
     }
-    return StateJson.read(json, Run.class, what);
+    return StateJson.read(json, RunRecord.class, what);
   }
 }

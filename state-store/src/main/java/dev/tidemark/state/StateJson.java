@@ -18,7 +18,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
 import java.io.IOException;
@@ -95,7 +95,7 @@ public final class StateJson {
 
   public static TidemarkException laterFormat(String what, String format) {
     return new TidemarkException(
-        Code.UNREADABLE_STATE,
+        ErrorCode.UNREADABLE_STATE,
         what + " has format " + format + ", which this version cannot read",
         null,
         "upgrade Tidemark");
@@ -103,7 +103,7 @@ public final class StateJson {
 
   public static TidemarkException damaged(String what) {
     return new TidemarkException(
-        Code.UNREADABLE_STATE,
+        ErrorCode.UNREADABLE_STATE,
         what + " is damaged",
         null,
         "restore the state from a backup; or delete it, then use 'tidemark state set' to go on or"

@@ -1,6 +1,6 @@
 package dev.tidemark.state;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ public interface StateStore extends AutoCloseable {
    * @param chunks by id, those that the record names and the store may not have yet
    * @param change what to add to the history, if anything
    */
-  record Update(EntityState next, Map<String, String> chunks, @Nullable Change change) {}
+  record Update(EntityState next, Map<String, String> chunks, @Nullable WatermarkChange change) {}
 
   /** The right to run an entity, until it is closed or its holder dies. */
   interface Lease extends AutoCloseable {
@@ -43,7 +43,7 @@ public interface StateStore extends AutoCloseable {
   boolean swap(List<Update> updates);
 
   /** The moves of an entity's watermark, oldest first. */
-  List<Change> history(String key);
+  List<WatermarkChange> history(String key);
 
   /**
    * Takes an entity. Leases only spare wasted work: {@link #swap} and the ledgers keep two runs
@@ -67,7 +67,7 @@ public interface StateStore extends AutoCloseable {
   /** What {@link #lease} throws. {@code holder} is empty if it is not known. */
   static TidemarkException busy(String key, String holder) {
     return new TidemarkException(
-        Code.BUSY,
+        ErrorCode.BUSY,
         key + " is busy: " + (holder.isEmpty() ? "another run" : holder) + " holds it",
         null,
         "wait for that run to end");

@@ -9,10 +9,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.Retry;
+import dev.tidemark.core.project.RetrySettings;
 import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.state.jdbc.JdbcLink;
 import dev.tidemark.state.jdbc.JdbcStateStore;
-import dev.tidemark.state.jdbc.Link;
 import dev.tidemark.testing.Sql;
 import java.sql.Connection;
 import java.time.Duration;
@@ -51,11 +51,11 @@ abstract class JdbcStoreContract extends ServerStoreContract {
   }
 
   StateStore open(Sql sql, String project) {
-    Supplier<Link> links =
+    Supplier<JdbcLink> links =
         () -> {
           Sql.Held held = sql.hold();
           lastSession = held.rows(sessionId()).get(0);
-          return new Link() {
+          return new JdbcLink() {
             @Override
             public Connection connection() {
               return held.connection();
@@ -70,7 +70,7 @@ abstract class JdbcStoreContract extends ServerStoreContract {
     return JdbcStateStore.onServer(
         backend(),
         links,
-        new Retry(3, Duration.ofMillis(1), Duration.ofMillis(1)),
+        new RetrySettings(3, Duration.ofMillis(1), Duration.ofMillis(1)),
         schema(),
         project);
   }

@@ -13,7 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.tidemark.core.connector.SourceFile;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -35,15 +35,15 @@ public abstract class StateStoreContract {
 
   protected static StateStore.Update next(EntityState state, long watermark) {
     CursorValue value = new CursorValue(CursorType.INTEGER, BigDecimal.valueOf(watermark));
-    Progress progress =
-        new Progress(
-            new Progress.Track("id", CursorType.INTEGER, null, "here"),
-            Position.after(value),
+    EntityProgress progress =
+        new EntityProgress(
+            new EntityProgress.Basis("id", CursorType.INTEGER, null, "here"),
+            ReadPosition.after(value),
             Map.of());
     return new StateStore.Update(
         state.committing(progress),
         Map.of(),
-        new Change("now", "run", "r" + watermark, state.committed().watermark(), value));
+        new WatermarkChange("now", "run", "r" + watermark, state.committed().watermark(), value));
   }
 
   @Test
@@ -98,7 +98,8 @@ public abstract class StateStoreContract {
       assertThat(store.read("a").exists(), is(false));
       assertThat(store.swap(List.of(next(store.read("a"), 5), next(store.read("b"), 5))), is(true));
 
-      assertThat(store.history("b").stream().map(Change::by).toList(), contains("r1", "r5"));
+      assertThat(
+          store.history("b").stream().map(WatermarkChange::by).toList(), contains("r1", "r5"));
     }
   }
 
@@ -140,7 +141,13 @@ public abstract class StateStoreContract {
                   store
                       .read("a")
                       .intending(
-                          new Intent("r", "r-1", List.of("a"), id, Progress.NONE, Progress.NONE)),
+                          new CommitIntent(
+                              "r",
+                              "r-1",
+                              List.of("a"),
+                              id,
+                              EntityProgress.NONE,
+                              EntityProgress.NONE)),
                   Map.of(id, contents),
                   null)));
       EntityState holding = store.read("a");
@@ -152,7 +159,7 @@ public abstract class StateStoreContract {
 
       assertThat(
           assertThrows(TidemarkException.class, () -> store.chunk("a", id)).problem().code(),
-          is(Code.UNREADABLE_STATE));
+          is(ErrorCode.UNREADABLE_STATE));
     }
   }
 
@@ -161,7 +168,7 @@ public abstract class StateStoreContract {
     List<String> entries =
         IntStream.range(0, 200)
             .mapToObj(
-                i -> SeenFiles.entry(new SourceFile("f" + i, i, Instant.ofEpochSecond(i), "")))
+                i -> LoadedFiles.entry(new SourceFile("f" + i, i, Instant.ofEpochSecond(i), "")))
             .toList();
     try (StateStore store = open()) {
       addFiles(store, entries.subList(1, entries.size()));
@@ -170,8 +177,8 @@ public abstract class StateStoreContract {
       gone.removeAll(store.read("a").chunks());
       assertThat(gone, hasSize(1));
       assertThrows(TidemarkException.class, () -> store.chunk("a", gone.iterator().next()));
-      SeenFiles seen =
-          new SeenFiles(store.read("a").committed().position(), id -> store.chunk("a", id));
+      LoadedFiles seen =
+          new LoadedFiles(store.read("a").committed().position(), id -> store.chunk("a", id));
       assertThat(entries.stream().filter(seen::has).toList(), is(entries));
     }
   }
@@ -179,14 +186,14 @@ public abstract class StateStoreContract {
   /** Returns how many chunks that took. */
   private static int addFiles(StateStore store, List<String> entries) {
     EntityState state = store.read("a");
-    SeenFiles seen = new SeenFiles(state.committed().position(), id -> store.chunk("a", id));
+    LoadedFiles seen = new LoadedFiles(state.committed().position(), id -> store.chunk("a", id));
     entries.forEach(seen::add);
     Map<String, String> chunks = new HashMap<>();
-    Position position = Position.ofFiles(null, seen.store(null, chunks));
+    ReadPosition position = ReadPosition.ofFiles(null, seen.store(null, chunks));
     store.swap(
         List.of(
             new StateStore.Update(
-                state.committing(new Progress(null, position, Map.of())), chunks, null)));
+                state.committing(new EntityProgress(null, position, Map.of())), chunks, null)));
     return chunks.size();
   }
 
@@ -228,7 +235,7 @@ public abstract class StateStoreContract {
       store.swap(
           List.of(
               new StateStore.Update(
-                  new EntityState(EntityState.FORMAT + 1, "a", 1, Progress.NONE, null),
+                  new EntityState(EntityState.FORMAT + 1, "a", 1, EntityProgress.NONE, null),
                   Map.of(),
                   null)));
 

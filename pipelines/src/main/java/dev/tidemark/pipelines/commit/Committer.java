@@ -3,24 +3,24 @@ package dev.tidemark.pipelines.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.connector.Counts;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Sink;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.job.Observer;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.job.ProgressListener;
 import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.plan.Baseline;
-import dev.tidemark.state.Change;
-import dev.tidemark.state.Delivery;
+import dev.tidemark.pipelines.plan.StartingState;
+import dev.tidemark.state.CommitIntent;
+import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
-import dev.tidemark.state.Intent;
-import dev.tidemark.state.Position;
-import dev.tidemark.state.Progress;
+import dev.tidemark.state.ReadPosition;
+import dev.tidemark.state.SinkDelivery;
 import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,10 +34,11 @@ import java.util.TreeMap;
  *
  * @param writes by key, the sinks that can be reached
  */
-public record Committer(Backends backends, Observer observer, Map<String, WriteSpec> writes) {
+public record Committer(
+    Backends backends, ProgressListener observer, Map<String, WriteSpec> writes) {
   /** Publishes one sink, unless an earlier one has refused. Safe to repeat. */
-  public Commit publish(Commit commit, String sink) {
-    Delivery delivery =
+  public OpenCommit publish(OpenCommit commit, String sink) {
+    SinkDelivery delivery =
         commit.deliveries().stream()
             .filter(each -> each.sink().equals(sink))
             .findFirst()
@@ -59,7 +60,7 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
                 return target.publish(delivery.load(), delivery.receipts(), delivery.position());
               }));
     } catch (RuntimeException e) {
-      return commit.refused(Failure.of(e));
+      return commit.refused(JobFailure.of(e));
     }
   }
 
@@ -67,15 +68,15 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
    * Refuses to go on from a watermark into a table that was emptied after the job was planned. The
    * new rows would hide that from every later run.
    */
-  private static void requireEarlierRows(Commit commit, WriteSpec write, Sink target) {
+  private static void requireEarlierRows(OpenCommit commit, WriteSpec write, Sink target) {
     String sink = write.key().toString();
     boolean goesOn =
         commit.states().stream()
             .map(state -> requireNonNull(state.intent()))
             .anyMatch(
                 intent -> {
-                  Progress.SinkState known = intent.base().sinks().get(sink);
-                  Position from = intent.base().positionOf(sink);
+                  EntityProgress.SinkState known = intent.base().sinks().get(sink);
+                  ReadPosition from = intent.base().positionOf(sink);
                   return known != null
                       && known.commit() != null
                       && from != null
@@ -85,7 +86,7 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
         && Connectors.of(write.connection()).writesTables()
         && target.ledger().lastCommit() == null) {
       throw new TidemarkException(
-          Code.OUT_OF_STEP,
+          ErrorCode.OUT_OF_STEP,
           sink + " was removed or emptied during the load, and would get only the newest rows",
           write.place(),
           "load all rows with 'tidemark run --full-refresh'");
@@ -97,13 +98,13 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
    * unable to. If one cannot be reached for that, this throws, and the intent stays for a later
    * run.
    */
-  public Commit settle(Commit commit) {
-    Commit settled = commit;
-    for (Delivery delivery : commit.deliveries()) {
+  public OpenCommit settle(OpenCommit commit) {
+    OpenCommit settled = commit;
+    for (SinkDelivery delivery : commit.deliveries()) {
       WriteSpec write = writes.get(delivery.sink());
       if (write != null && !commit.published().containsKey(delivery.sink())) {
         // A publish whose answer was lost turns up here as published.
-        Optional<Counts> counts =
+        Optional<RowCounts> counts =
             Retries.onSink(backends, observer, write, sink -> sink.abandon(delivery.load()));
         settled = counts.isPresent() ? settled.with(delivery.sink(), counts.get()) : settled;
       }
@@ -118,16 +119,16 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
           && !store.swap(updates)
           && !updates.stream()
               .allMatch(update -> store.read(update.next().key()).equals(update.next()))) {
-        throw Baseline.overtaken(commit.states().get(0).key());
+        throw StartingState.overtaken(commit.states().get(0).key());
       }
     }
     return settled;
   }
 
-  private StateStore.Update update(EntityState state, Commit commit) {
-    Intent intent = requireNonNull(state.intent());
-    Progress before = state.committed();
-    Progress after =
+  private StateStore.Update update(EntityState state, OpenCommit commit) {
+    CommitIntent intent = requireNonNull(state.intent());
+    EntityProgress before = state.committed();
+    EntityProgress after =
         commit.isWhole()
             ? intent.next()
             : commit.published().isEmpty() && before.track() != null
@@ -136,8 +137,8 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
     boolean isNews =
         after.track() != null
             && (commit.isWhole() || !Objects.equals(before.watermark(), after.watermark()));
-    Change change =
-        new Change(
+    WatermarkChange change =
+        new WatermarkChange(
             backends.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString(),
             "run",
             intent.run(),
@@ -150,7 +151,7 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
    * A full refresh that fails leaves the old watermark, if that is still one of this source and
    * cursor.
    */
-  private static Progress fallback(Progress before, Progress base) {
+  private static EntityProgress fallback(EntityProgress before, EntityProgress base) {
     boolean refreshed =
         base.position() == null
             && before.position() != null
@@ -159,34 +160,35 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
   }
 
   /** The watermark stays, and each sink that published keeps a position of its own. */
-  private static Progress partial(Progress base, Intent intent, Commit commit) {
-    Map<String, Progress.SinkState> sinks = new TreeMap<>(base.sinks());
+  private static EntityProgress partial(
+      EntityProgress base, CommitIntent intent, OpenCommit commit) {
+    Map<String, EntityProgress.SinkState> sinks = new TreeMap<>(base.sinks());
     intent
         .next()
         .sinks()
         .forEach(
             (sink, state) -> {
               if (commit.published().containsKey(sink)) {
-                Position own = intent.next().positionOf(sink);
+                ReadPosition own = intent.next().positionOf(sink);
                 sinks.put(sink, state.at(Objects.equals(own, base.position()) ? null : own));
               }
             });
-    return new Progress(base.track(), base.position(), sinks);
+    return new EntityProgress(base.track(), base.position(), sinks);
   }
 
   /** Finishes any commit that an earlier run left open on these keys, or else abandons it. */
-  public List<Commit> recover(List<String> keys) {
-    List<Commit> settled = new ArrayList<>();
+  public List<OpenCommit> recover(List<String> keys) {
+    List<OpenCommit> settled = new ArrayList<>();
     for (String key : keys) {
-      Commit commit;
+      OpenCommit commit;
       try (StateStore store = backends.state()) {
         EntityState state = store.read(key);
         if (state.intent() == null) {
           continue;
         }
-        commit = Commit.load(store, state);
+        commit = OpenCommit.load(store, state);
       }
-      for (Delivery delivery : commit.deliveries()) {
+      for (SinkDelivery delivery : commit.deliveries()) {
         commit = publish(commit, delivery.sink());
       }
       commit = settle(commit);
@@ -196,14 +198,14 @@ public record Committer(Backends backends, Observer observer, Map<String, WriteS
     return settled;
   }
 
-  private static Problem recovered(Commit commit) {
-    Intent intent = requireNonNull(commit.states().get(0).intent());
+  private static Problem recovered(OpenCommit commit) {
+    CommitIntent intent = requireNonNull(commit.states().get(0).intent());
     String why =
         commit.refusal() == null
             ? "a sink of it is no longer in the project"
             : commit.refusal().problem().what();
     return new Problem(
-        Code.RECOVERED,
+        ErrorCode.RECOVERED,
         "run "
             + intent.run()
             + " was interrupted while committing "

@@ -1,8 +1,8 @@
 package dev.tidemark.pipelines.flow;
 
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.sql.Query;
-import dev.tidemark.sql.Route;
+import dev.tidemark.sql.QueryRoute;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.List;
  *
  * @param outputs tables first, because a table may still refuse rows that a folder would take
  */
-public record Flow(List<Input> inputs, List<Output> outputs) implements Serializable {
+public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements Serializable {
   /** The keys of its state. A query with no source keeps its commits under its own name. */
   public List<String> keys() {
     return inputs.isEmpty()
@@ -23,7 +23,7 @@ public record Flow(List<Input> inputs, List<Output> outputs) implements Serializ
   /** The key that stands for the whole flow, in each of its jobs. */
   public String mainKey() {
     return inputs.stream()
-        .filter(Input::isIncremental)
+        .filter(FlowInput::isIncremental)
         .map(input -> input.key().toString())
         .sorted()
         .findFirst()
@@ -33,20 +33,20 @@ public record Flow(List<Input> inputs, List<Output> outputs) implements Serializ
   /** Whether any of its SQL or its checks must see a whole slice at once. */
   public boolean needsWholeSlices() {
     return outputs.stream()
-        .anyMatch(output -> output.query().route() == Route.WHOLE || output.isChecked());
+        .anyMatch(output -> output.query().route() == QueryRoute.WHOLE || output.isChecked());
   }
 
-  public List<Output> outputsOf(Input input) {
+  public List<FlowOutput> outputsOf(FlowInput input) {
     return outputs.stream().filter(output -> output.reads(input.key())).toList();
   }
 
   /** The entities that it reads from a change log. */
-  public List<Input> logs() {
-    return inputs.stream().filter(Input::followsLog).toList();
+  public List<FlowInput> logs() {
+    return inputs.stream().filter(FlowInput::followsLog).toList();
   }
 
   /** This flow with one entity read in another way. */
-  public Flow with(Input changed) {
+  public Flow with(FlowInput changed) {
     return new Flow(
         inputs.stream().map(input -> input.key().equals(changed.key()) ? changed : input).toList(),
         outputs);
@@ -54,13 +54,13 @@ public record Flow(List<Input> inputs, List<Output> outputs) implements Serializ
 
   /** Refuses sinks that do not go with how their sources are read. */
   public void requireFittingSinks() {
-    Problems problems = new Problems();
-    Pairing.check(this, problems);
+    ProblemCollector problems = new ProblemCollector();
+    WriteStrategyValidator.check(this, problems);
     problems.throwIfAny();
   }
 
   /** The incremental entities that an output is made from. */
-  public List<Input> incrementsOf(Output output) {
+  public List<FlowInput> incrementsOf(FlowOutput output) {
     return inputs.stream()
         .filter(input -> input.isIncremental() && output.reads(input.key()))
         .toList();
@@ -77,7 +77,8 @@ public record Flow(List<Input> inputs, List<Output> outputs) implements Serializ
 
   /** This flow without the outputs that have no incremental source, and what only those read. */
   public Flow incrementsOnly() {
-    List<Output> kept = outputs.stream().filter(output -> !incrementsOf(output).isEmpty()).toList();
+    List<FlowOutput> kept =
+        outputs.stream().filter(output -> !incrementsOf(output).isEmpty()).toList();
     return new Flow(
         inputs.stream()
             .filter(input -> kept.stream().anyMatch(output -> output.reads(input.key())))

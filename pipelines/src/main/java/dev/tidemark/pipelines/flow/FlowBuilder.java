@@ -3,18 +3,18 @@ package dev.tidemark.pipelines.flow;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.core.project.WriteSpec;
-import dev.tidemark.pipelines.slice.FileTimes;
+import dev.tidemark.pipelines.slice.ModifiedTimeConfig;
 import dev.tidemark.sql.Query;
-import dev.tidemark.sql.SqlBounds;
+import dev.tidemark.sql.SqlWatermarkBounds;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -26,10 +26,10 @@ import java.util.stream.Stream;
 /** Groups outputs into flows, and refuses the combinations that would lose or double rows. */
 final class FlowBuilder {
   private final Project project;
-  private final Problems problems;
+  private final ProblemCollector problems;
   private final Set<Problem> warnings = new LinkedHashSet<>();
 
-  FlowBuilder(Project project, Problems problems) {
+  FlowBuilder(Project project, ProblemCollector problems) {
     this.project = project;
     this.problems = problems;
   }
@@ -38,9 +38,9 @@ final class FlowBuilder {
     return List.copyOf(warnings);
   }
 
-  List<Flow> build(List<Output> outputs) {
+  List<Flow> build(List<FlowOutput> outputs) {
     List<Flow> waiting = new ArrayList<>();
-    List<Output> rest = new ArrayList<>(outputs);
+    List<FlowOutput> rest = new ArrayList<>(outputs);
     while (!rest.isEmpty()) {
       waiting.add(flow(takeGroup(rest)));
     }
@@ -58,11 +58,11 @@ final class FlowBuilder {
   }
 
   /** Removes the first output, and all that a chain of shared sources ties to it. */
-  private static List<Output> takeGroup(List<Output> rest) {
-    List<Output> group = new ArrayList<>(List.of(rest.remove(0)));
+  private static List<FlowOutput> takeGroup(List<FlowOutput> rest) {
+    List<FlowOutput> group = new ArrayList<>(List.of(rest.remove(0)));
     for (int i = 0; i < group.size(); i++) {
       Query query = group.get(i).query();
-      Predicate<Output> tied =
+      Predicate<FlowOutput> tied =
           other ->
               other.query().name().equals(query.name())
                   || query.sources().stream().anyMatch(other::reads);
@@ -72,7 +72,7 @@ final class FlowBuilder {
     return group;
   }
 
-  private Flow flow(List<Output> outputs) {
+  private Flow flow(List<FlowOutput> outputs) {
     Flow flow =
         new Flow(
             outputs.stream()
@@ -82,36 +82,36 @@ final class FlowBuilder {
                 .toList(),
             outputs.stream().sorted(Comparator.comparing(output -> !output.isTable())).toList());
     flow.outputs().forEach(output -> check(flow, output));
-    Pairing.check(flow, problems);
+    WriteStrategyValidator.check(flow, problems);
     return flow;
   }
 
-  private Input input(EntityKey entity, List<Output> outputs) {
+  private FlowInput input(EntityKey entity, List<FlowOutput> outputs) {
     ReadSpec read = requireNonNull(project.reads().get(entity));
-    List<SqlBounds> declared =
+    List<SqlWatermarkBounds> declared =
         outputs.stream()
             .flatMap(output -> output.query().withRefs().stream())
             .flatMap(query -> Stream.ofNullable(query.bounds().get(entity)))
             .toList();
-    Input input = new Input(read, declared.isEmpty() ? null : declared.get(0));
+    FlowInput input = new FlowInput(read, declared.isEmpty() ? null : declared.get(0));
     if (input.cursor().isEmpty() && !read.sync().isAuto()) {
       problems.check(read.sync()::requireNoCursorSettings);
     }
     if (input.goesByModifiedTime() && declared.isEmpty()) {
-      problems.check(() -> FileTimes.of(input));
+      problems.check(() -> ModifiedTimeConfig.of(input));
     }
-    for (SqlBounds bounds : declared) {
-      if (read.sync().options().has(Sync.MODE)) {
+    for (SqlWatermarkBounds bounds : declared) {
+      if (read.sync().options().has(SyncOptions.MODE)) {
         problems.add(
-            Code.CONFLICT,
+            ErrorCode.CONFLICT,
             entity
                 + " has both watermark() here and 'sync.mode' at "
-                + read.sync().options().placeOf(Sync.MODE),
+                + read.sync().options().placeOf(SyncOptions.MODE),
             bounds.place(),
             "keep one of the two forms");
       } else if (!bounds.sameAs(declared.get(0))) {
         problems.add(
-            Code.CONFLICT,
+            ErrorCode.CONFLICT,
             entity + " has one watermark, but other bounds here than at " + declared.get(0).place(),
             bounds.place(),
             "write the same comparison in both, or put it in one pipeline that both ref()");
@@ -120,17 +120,17 @@ final class FlowBuilder {
     return input;
   }
 
-  private void check(Flow flow, Output output) {
+  private void check(Flow flow, FlowOutput output) {
     WriteSpec write = output.write();
     Query query = output.query();
     if (flow.keys().contains(output.key())) {
       problems.add(
-          Code.CONFLICT,
+          ErrorCode.CONFLICT,
           output.key() + " is both read and written by pipelines that run together",
           write.place(),
           "use ref() to build on another pipeline's rows, or write to another entity");
     }
-    List<Input> increments = flow.incrementsOf(output);
+    List<FlowInput> increments = flow.incrementsOf(output);
 
     boolean aggregates = !increments.isEmpty() && query.aggregates() && write.strategy().isKeyed();
     if (aggregates
@@ -138,14 +138,14 @@ final class FlowBuilder {
         || increments.stream().anyMatch(input -> query.looksUp(input.key()))) {
       warnings.add(
           new Problem(
-              Code.SLICE_ONLY,
+              ErrorCode.SLICE_ONLY,
               Problem.show(query.name())
                   + (aggregates ? " aggregates " : " joins ")
                   + increments.stream()
                       .map(input -> input.key().toString())
                       .collect(joining(" and "))
                   + ", so only the rows of each slice take part",
-              Place.of(query.file()),
+              FileLine.of(query.file()),
               "if it needs all rows, load them into a table first and read that in full"));
     }
   }

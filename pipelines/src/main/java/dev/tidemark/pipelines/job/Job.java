@@ -2,7 +2,7 @@ package dev.tidemark.pipelines.job;
 
 import dev.tidemark.core.project.RunIdentity;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Output;
+import dev.tidemark.pipelines.flow.FlowOutput;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
 import java.io.Serializable;
@@ -19,9 +19,9 @@ public record Job(
     RunIdentity run,
     int number,
     Flow flow,
-    Request request,
+    JobRequest request,
     Backends backends,
-    Site site,
+    WorkerEnvironment site,
     List<Long> versions)
     implements Serializable {
   public String id() {
@@ -32,7 +32,7 @@ public record Job(
     return site.workers();
   }
 
-  public String commitOf(Output output) {
+  public String commitOf(FlowOutput output) {
     return run.id() + "-" + (number + flow.outputs().indexOf(output));
   }
 
@@ -47,11 +47,11 @@ public record Job(
     }
   }
 
-  public Monitor monitor() {
-    return Monitor.of(this);
+  public JobMonitor monitor() {
+    return JobMonitor.of(this);
   }
 
-  public Notes notes() {
-    return new Notes(backends, flow.mainKey(), id() + " ");
+  public JobStatusStore notes() {
+    return new JobStatusStore(backends, flow.mainKey(), id() + " ");
   }
 }

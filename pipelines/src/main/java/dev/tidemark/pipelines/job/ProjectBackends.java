@@ -1,19 +1,19 @@
 package dev.tidemark.pipelines.job;
 
 import dev.tidemark.connectors.Connectors;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlserver.SqlServerConnector;
 import dev.tidemark.core.log.ChangeLog;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Retry;
+import dev.tidemark.core.project.RetrySettings;
 import dev.tidemark.core.project.StateSpec;
 import dev.tidemark.state.StateStore;
 import dev.tidemark.state.firestore.FirestoreStateStore;
+import dev.tidemark.state.jdbc.JdbcLink;
 import dev.tidemark.state.jdbc.JdbcStateStore;
-import dev.tidemark.state.jdbc.Link;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.Optional;
@@ -27,7 +27,7 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
       return JdbcStateStore.onServer(
           connection.connector(),
           () -> new SessionLink(session(connection), connection.connector().equals("postgres")),
-          Retry.of(connection),
+          RetrySettings.of(connection),
           server.schema(),
           project);
     }
@@ -41,7 +41,7 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
     return Connectors.of(read.connection()).log(read, project);
   }
 
-  private static Session session(ConnectionSpec connection) {
+  private static JdbcSession session(ConnectionSpec connection) {
     return switch (connection.connector()) {
       case "mysql" -> MySqlConnector.session(connection);
       case "sqlserver" -> SqlServerConnector.session(connection);
@@ -49,7 +49,7 @@ record ProjectBackends(StateSpec spec, String project) implements Backends {
     };
   }
 
-  private record SessionLink(Session session, boolean isPostgres) implements Link {
+  private record SessionLink(JdbcSession session, boolean isPostgres) implements JdbcLink {
     @Override
     public void beginWithTimeouts() {
       session.execute("BEGIN");

@@ -3,7 +3,7 @@ package dev.tidemark.pipelines.job;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.tidemark.core.connector.Sink;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.WaitNotices;
 import dev.tidemark.core.project.WriteSpec;
@@ -18,27 +18,28 @@ public final class Retries {
   private Retries() {}
 
   /** The work must be safe to repeat from its start. */
-  public static <T> T get(Observer observer, Supplier<T> work) {
+  public static <T> T get(ProgressListener observer, Supplier<T> work) {
     AtomicInteger attempts = new AtomicInteger();
     RetryPolicy<T> policy =
         RetryPolicy.<T>builder()
             .withMaxRetries(-1)
             .handleIf(
                 (T result, Throwable thrown) ->
-                    thrown instanceof Party.Fault fault
-                        && fault.problem().code() == Code.UNAVAILABLE
+                    thrown instanceof FailureContext.Failure fault
+                        && fault.problem().code() == ErrorCode.UNAVAILABLE
                         && attempts.get() < fault.party().retry().maxAttempts()
                         && !observer.isCancelled())
             .withDelayFn(
                 context ->
                     context
-                        .<Party.Fault>getLastException()
+                        .<FailureContext.Failure>getLastException()
                         .party()
                         .retry()
                         .delayAfter(attempts.get()))
             .onRetryScheduled(
                 event ->
-                    observer.warn(warning((Party.Fault) event.getLastException(), attempts.get())))
+                    observer.warn(
+                        warning((FailureContext.Failure) event.getLastException(), attempts.get())))
             .build();
     return Failsafe.with(policy)
         .get(
@@ -48,7 +49,7 @@ public final class Retries {
             });
   }
 
-  public static void run(Observer observer, Runnable work) {
+  public static void run(ProgressListener observer, Runnable work) {
     get(
         observer,
         () -> {
@@ -59,18 +60,18 @@ public final class Retries {
 
   /** Works on a sink, through a new connection for each attempt. */
   public static <T> T onSink(
-      Backends backends, Observer observer, WriteSpec write, Function<Sink, T> work) {
+      Backends backends, ProgressListener observer, WriteSpec write, Function<Sink, T> work) {
     Supplier<T> attempt =
         () -> {
           try (Sink sink = backends.sink(write)) {
             return work.apply(sink);
           }
         };
-    return get(observer, () -> Party.of(write).get(attempt));
+    return get(observer, () -> FailureContext.of(write).get(attempt));
   }
 
   public static void withSink(
-      Backends backends, Observer observer, WriteSpec write, Consumer<Sink> work) {
+      Backends backends, ProgressListener observer, WriteSpec write, Consumer<Sink> work) {
     onSink(
         backends,
         observer,
@@ -81,9 +82,9 @@ public final class Retries {
         });
   }
 
-  private static Problem warning(Party.Fault fault, int attempts) {
+  private static Problem warning(FailureContext.Failure fault, int attempts) {
     return new Problem(
-        Code.RETRYING,
+        ErrorCode.RETRYING,
         fault.problem().what()
             + "; attempt "
             + (attempts + 1)

@@ -5,11 +5,11 @@ import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.pipelines.slice.Increment;
-import dev.tidemark.state.Progress;
+import dev.tidemark.state.EntityProgress;
 import org.jspecify.annotations.Nullable;
 
 /** What one job reads of an entity that follows a change log. */
-public sealed interface LogIncrement extends Increment permits Snapshot, Replay {
+public sealed interface LogIncrement extends Increment permits SnapshotIncrement, ChangeIncrement {
   /** The type of the log's positions. */
   CursorType type();
 
@@ -21,7 +21,7 @@ public sealed interface LogIncrement extends Increment permits Snapshot, Replay 
 
   @Override
   default Cursor cursor() {
-    return Cursor.of(Progress.Track.LOG, type());
+    return Cursor.of(EntityProgress.Basis.LOG, type());
   }
 
   /** A sink may stand behind the watermark, so reaching some position proves nothing. */

@@ -1,8 +1,8 @@
 package dev.tidemark.pipelines.plan;
 
-import dev.tidemark.core.connector.RowFilter;
+import dev.tidemark.core.connector.RowSecurityFilter;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
@@ -22,7 +22,7 @@ public record SourceVisibility(@Nullable String filter, boolean empty, List<Stri
     implements Serializable {
   static final SourceVisibility EVERYTHING = new SourceVisibility(null, false, List.of());
 
-  static SourceVisibility of(@Nullable RowFilter filter, List<String> masked) {
+  static SourceVisibility of(@Nullable RowSecurityFilter filter, List<String> masked) {
     return filter == null
         ? new SourceVisibility(null, false, masked)
         : new SourceVisibility(
@@ -34,7 +34,7 @@ public record SourceVisibility(@Nullable String filter, boolean empty, List<Stri
     SourceVisibility now = of(source.rowFilter().orElse(null), masked);
     if (!Objects.equals(filter, now.filter) || (now.empty && !empty)) {
       throw new TidemarkException(
-          Code.ROWS_HIDDEN,
+          ErrorCode.ROWS_HIDDEN,
           "the row-level security of " + read.key() + " changed while it was being read",
           read.place(),
           "run again; none of those rows were used");

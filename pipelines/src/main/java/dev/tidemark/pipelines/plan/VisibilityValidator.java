@@ -2,15 +2,15 @@ package dev.tidemark.pipelines.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.connector.RowFilter;
+import dev.tidemark.core.connector.RowSecurityFilter;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
-import dev.tidemark.pipelines.flow.Input;
-import dev.tidemark.pipelines.flow.Output;
+import dev.tidemark.pipelines.flow.FlowInput;
+import dev.tidemark.pipelines.flow.FlowOutput;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -37,9 +37,9 @@ public final class VisibilityValidator {
   private static final String NOTE = "visibility";
   private static final String ACCEPT_FILTER = "row_security: 'filtered'";
 
-  private final LoadNotes notes;
-  private final Input input;
-  private final Output output;
+  private final LoadMetadata notes;
+  private final FlowInput input;
+  private final FlowOutput output;
   private final Purpose purpose;
   private final boolean isRefresh;
   private final Consumer<Problem> warn;
@@ -47,9 +47,9 @@ public final class VisibilityValidator {
 
   /** {@code output} is any sink of the entity, whose pipeline the advice names. */
   public VisibilityValidator(
-      LoadNotes notes,
-      Input input,
-      Output output,
+      LoadMetadata notes,
+      FlowInput input,
+      FlowOutput output,
       Purpose purpose,
       boolean isRefresh,
       Consumer<Problem> warn) {
@@ -67,8 +67,9 @@ public final class VisibilityValidator {
   }
 
   /** Throws or warns as the source requires, and passes on the warnings of its description. */
-  public SourceVisibility check(Source source, Source.Description description, Layout layout) {
-    RowFilter filter = source.rowFilter().orElse(null);
+  public SourceVisibility check(
+      Source source, Source.Description description, SourceProjection layout) {
+    RowSecurityFilter filter = source.rowFilter().orElse(null);
     SourceVisibility now =
         SourceVisibility.of(
             filter,
@@ -77,7 +78,7 @@ public final class VisibilityValidator {
       checkFilter(filter, !Objects.equals(before.filter(), now.filter()));
     } else if (before.filter() != null && purpose == Purpose.INCREMENT) {
       warnOfEarlierRuns(
-          Code.ROWS_FILTERED,
+          ErrorCode.ROWS_FILTERED,
           "no policy filters "
               + input.key()
               + " any more, but the rows that were hidden from earlier runs may still be missing");
@@ -99,7 +100,7 @@ public final class VisibilityValidator {
     }
   }
 
-  private void checkFilter(RowFilter filter, boolean isNew) {
+  private void checkFilter(RowSecurityFilter filter, boolean isNew) {
     boolean isAccepted = input.read().options().has(ReadSpec.ROW_SECURITY);
     String filtered = input.key() + " is filtered by " + filter.cause();
     String orAccept =
@@ -114,13 +115,13 @@ public final class VisibilityValidator {
     if (isAccepted) {
       if (isNew && before.filter() != null && purpose == Purpose.INCREMENT) {
         warnOfEarlierRuns(
-            Code.ROWS_FILTERED,
+            ErrorCode.ROWS_FILTERED,
             filtered
                 + ", which has changed, so rows that were hidden from earlier runs may be missing");
       } else if (isNew && before.filter() != null && purpose != Purpose.FIRST_LOAD && !isRefresh) {
         warn.accept(
             problem(
-                Code.ROWS_FILTERED,
+                ErrorCode.ROWS_FILTERED,
                 filtered + ", which has changed; rows that it now hides count as deleted",
                 "none is needed if that is meant"));
       }
@@ -137,7 +138,7 @@ public final class VisibilityValidator {
     } else {
       warn.accept(
           problem(
-              Code.ROWS_FILTERED,
+              ErrorCode.ROWS_FILTERED,
               filtered
                   + ", so the rows that are hidden from this user are not "
                   + (purpose == Purpose.VERIFY ? "compared" : "loaded"),
@@ -145,18 +146,19 @@ public final class VisibilityValidator {
     }
   }
 
-  private void checkMasks(List<String> masked, Source.Description description, Layout layout) {
+  private void checkMasks(
+      List<String> masked, Source.Description description, SourceProjection layout) {
     boolean isAccepted = input.read().options().has(ReadSpec.MASKED_VALUES);
     String unmask =
         description.warnings().stream()
-            .filter(warning -> warning.code() == Code.VALUES_MASKED)
+            .filter(warning -> warning.code() == ErrorCode.VALUES_MASKED)
             .map(Problem::fix)
             .findFirst()
             .orElse("read it as a user who may see the real values");
     Column cursor = layout.cursor();
     if (cursor != null && masked.contains(cursor.name())) {
       throw new TidemarkException(
-          Code.BAD_CURSOR,
+          ErrorCode.BAD_CURSOR,
           "the cursor "
               + Problem.show(cursor.name())
               + " of "
@@ -181,7 +183,7 @@ public final class VisibilityValidator {
             before.masked().stream().filter(layout.scanned().names()::contains).toList(), masked);
     if (!removed.isEmpty() && purpose == Purpose.INCREMENT) {
       warnOfEarlierRuns(
-          Code.VALUES_MASKED,
+          ErrorCode.VALUES_MASKED,
           "the server no longer masks "
               + removed
               + " in "
@@ -190,7 +192,8 @@ public final class VisibilityValidator {
     }
     description.warnings().stream()
         .filter(
-            warning -> warning.code() != Code.VALUES_MASKED || (!masked.isEmpty() && !isAccepted))
+            warning ->
+                warning.code() != ErrorCode.VALUES_MASKED || (!masked.isEmpty() && !isAccepted))
         .forEach(warn);
   }
 
@@ -201,15 +204,15 @@ public final class VisibilityValidator {
         .collect(joining(", "));
   }
 
-  private void warnOfEarlierRuns(Code code, String what) {
+  private void warnOfEarlierRuns(ErrorCode code, String what) {
     warn.accept(problem(code, what, "load every row again with " + output.refreshCommand()));
   }
 
   private TidemarkException hidden(String what, String fix) {
-    return new TidemarkException(problem(Code.ROWS_HIDDEN, what, fix));
+    return new TidemarkException(problem(ErrorCode.ROWS_HIDDEN, what, fix));
   }
 
-  private Problem problem(Code code, String what, String fix) {
+  private Problem problem(ErrorCode code, String what, String fix) {
     return new Problem(code, what, input.read().place(), fix);
   }
 }

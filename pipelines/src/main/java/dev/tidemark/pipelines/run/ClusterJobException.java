@@ -1,6 +1,6 @@
 package dev.tidemark.pipelines.run;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ public final class ClusterJobException extends RuntimeException {
   private final Status status;
 
   public ClusterJobException(Status status, String what, String fix, @Nullable Throwable cause) {
-    super(what, new TidemarkException(Code.CLUSTER_FAILED, what, null, fix));
+    super(what, new TidemarkException(ErrorCode.CLUSTER_FAILED, what, null, fix));
     this.status = status;
     if (cause != null) {
       addSuppressed(cause);

@@ -1,6 +1,6 @@
 package dev.tidemark.pipelines.run;
 
-import dev.tidemark.pipelines.job.Request;
+import dev.tidemark.pipelines.job.JobRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,4 +17,4 @@ public record RunOptions(
     boolean isCapped,
     int parallel,
     boolean fullRefresh,
-    Request.@Nullable Range reload) {}
+    JobRequest.@Nullable Range reload) {}

@@ -2,34 +2,34 @@ package dev.tidemark.pipelines.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.connector.Folder;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.Strategy;
+import dev.tidemark.core.connector.SourceFolder;
+import dev.tidemark.core.connector.WriteStrategy;
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.pipelines.commit.Committer;
-import dev.tidemark.pipelines.flow.Input;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.FlowInput;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.Observer;
-import dev.tidemark.pipelines.log.Readers;
-import dev.tidemark.pipelines.plan.Layout;
-import dev.tidemark.pipelines.slice.FileTimes;
-import dev.tidemark.pipelines.slice.Rules;
-import dev.tidemark.state.Change;
+import dev.tidemark.pipelines.job.ProgressListener;
+import dev.tidemark.pipelines.log.ChangeLogGroup;
+import dev.tidemark.pipelines.plan.SourceProjection;
+import dev.tidemark.pipelines.slice.CursorConfig;
+import dev.tidemark.pipelines.slice.ModifiedTimeConfig;
+import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
-import dev.tidemark.state.Fingerprint;
-import dev.tidemark.state.Position;
-import dev.tidemark.state.Progress;
+import dev.tidemark.state.ReadPosition;
+import dev.tidemark.state.RowFingerprint;
 import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * Edits of state by hand. Each takes the lease, ends any open commit first, and goes into the
  * history. None touches a target's rows.
  */
-public record StateEditor(Workspace workspace, Backends backends, Observer observer) {
+public record StateEditor(LoadedProject workspace, Backends backends, ProgressListener observer) {
   /**
    * An edit that is worked out and not yet made, so that the user can be asked first.
    *
@@ -56,7 +56,7 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
   public record Edit(
       EntityState stored,
       String action,
-      Progress next,
+      EntityProgress next,
       Map<String, String> chunks,
       List<Problem> warnings) {}
 
@@ -84,14 +84,14 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
     for (String key : keys) {
       if (!known.contains(key)) {
         throw new TidemarkException(
-            Code.UNKNOWN_NAME,
+            ErrorCode.UNKNOWN_NAME,
             "the project reads no entity " + Problem.show(key),
             null,
-            Suggestion.among(key, known));
+            NameSuggestions.among(key, known));
       }
     }
     String user = System.getProperty("user.name");
-    Leases leases = new Leases(backends, keys, "an edit by " + user);
+    EntityLeases leases = new EntityLeases(backends, keys, "an edit by " + user);
     try (leases;
         StateStore store = backends.state()) {
       Supplier<List<Edit>> edits = () -> keys.stream().map(store::read).map(edit).toList();
@@ -109,7 +109,7 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
                       new StateStore.Update(
                           each.stored().committing(each.next()),
                           each.chunks(),
-                          new Change(
+                          new WatermarkChange(
                               at,
                               each.action(),
                               user,
@@ -118,7 +118,7 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
               .toList();
       if (!store.swap(updates)) {
         throw new TidemarkException(
-            Code.OVERTAKEN,
+            ErrorCode.OVERTAKEN,
             "a run changed the state meanwhile, so nothing was edited",
             null,
             "try again");
@@ -132,28 +132,28 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
     return new Edit(
         stored,
         action,
-        Progress.NONE,
+        EntityProgress.NONE,
         Map.of(),
-        warnings(stored, Output::doublesOnReset, "all the rows of " + stored.key()));
+        warnings(stored, FlowOutput::doublesOnReset, "all the rows of " + stored.key()));
   }
 
   /**
    * Takes every row up to and including a value as delivered, to whichever sinks the entity has.
    */
   public Edit set(EntityState stored, String text) {
-    Input input = inputOf(stored);
+    FlowInput input = inputOf(stored);
     if (input.followsLog()) {
       throw fixedByLog(stored);
     }
     if (input.goesByModifiedTime()) {
       return setFiles(stored, input, text);
     }
-    Rules rules = rulesOf(stored, input);
+    CursorConfig rules = rulesOf(stored, input);
     CursorValue value = rules.parse("--value", text, null);
     CursorValue before = stored.committed().watermark();
 
-    Progress.Track track = Progress.Track.of(rules.cursor(), null);
-    Progress.Track old = stored.committed().track();
+    EntityProgress.Basis track = EntityProgress.Basis.of(rules.cursor(), null);
+    EntityProgress.Basis old = stored.committed().track();
     boolean sameAxis =
         before != null
             && old != null
@@ -165,13 +165,17 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
     }
     if (!sameAxis) {
       return new Edit(
-          stored, "set", new Progress(track, Position.after(value), Map.of()), Map.of(), List.of());
+          stored,
+          "set",
+          new EntityProgress(track, ReadPosition.after(value), Map.of()),
+          Map.of(),
+          List.of());
     }
     // Rows in the future that have been delivered stay known.
-    Position kept = requireNonNull(stored.committed().position());
+    ReadPosition kept = requireNonNull(stored.committed().position());
     Map<String, String> chunks = new HashMap<>();
-    Position position =
-        new Position(
+    ReadPosition position =
+        new ReadPosition(
             value,
             Bound.excluding(value),
             remember(stored, Interval.above(value), chunks),
@@ -181,12 +185,13 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
             null,
             kept.nulls(),
             kept.futures());
-    return new Edit(stored, "set", new Progress(track, position, Map.of()), chunks, List.of());
+    return new Edit(
+        stored, "set", new EntityProgress(track, position, Map.of()), chunks, List.of());
   }
 
   private static TidemarkException fixedByLog(EntityState stored) {
     return new TidemarkException(
-        Code.USAGE,
+        ErrorCode.USAGE,
         stored.key()
             + " follows a change log, where a move by hand would skip changes or ask for some that"
             + " are gone",
@@ -200,28 +205,30 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
    * Going forward, only the files that are there now count as loaded. One that turns up later with
    * an earlier time is still new.
    */
-  private Edit setFiles(EntityState stored, Input input, String text) {
-    Rules rules = FileTimes.of(input).rules();
+  private Edit setFiles(EntityState stored, FlowInput input, String text) {
+    CursorConfig rules = ModifiedTimeConfig.of(input).rules();
     CursorValue value = rules.parse("--value", text, null);
     try (Source source = backends.source(input.read())) {
-      Folder folder = source.folder().orElseThrow();
-      Progress.Track track = Progress.Track.ofFiles(rules.cursor(), folder.origin());
+      SourceFolder folder = source.folder().orElseThrow();
+      EntityProgress.Basis track = EntityProgress.Basis.ofFiles(rules.cursor(), folder.origin());
       if (track.equals(stored.committed().track())
           && !value.isAbove(stored.committed().watermark())) {
         return rewind(stored, "set", value, track, Map.of());
       }
       Map<String, String> chunks = new HashMap<>();
-      Position position = new FileEdits(backends, stored).at(value, folder.list(), chunks);
-      return new Edit(stored, "set", new Progress(track, position, Map.of()), chunks, List.of());
+      ReadPosition position =
+          new LoadedFilesEditor(backends, stored).at(value, folder.list(), chunks);
+      return new Edit(
+          stored, "set", new EntityProgress(track, position, Map.of()), chunks, List.of());
     }
   }
 
   /** Goes back to the watermark that a run left. */
   public Edit rollback(EntityState stored, String run) {
-    if (!Readers.positionsOf(stored).isEmpty()) {
+    if (!ChangeLogGroup.positionsOf(stored).isEmpty()) {
       throw fixedByLog(stored);
     }
-    List<Change> history;
+    List<WatermarkChange> history;
     try (StateStore store = backends.state()) {
       history = store.history(stored.key());
     }
@@ -234,14 +241,14 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
             .orElseThrow(
                 () ->
                     new TidemarkException(
-                        Code.UNKNOWN_NAME,
+                        ErrorCode.UNKNOWN_NAME,
                         "no run " + Problem.show(run) + " has left a watermark for " + stored.key(),
                         null,
                         "choose a run that " + show + " lists"));
     CursorValue now = stored.committed().watermark();
     if (now == null || now.type() != value.type() || value.isAbove(now)) {
       throw new TidemarkException(
-          Code.USAGE,
+          ErrorCode.USAGE,
           "that run left "
               + stored.key()
               + " at "
@@ -251,7 +258,7 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
           "to skip rows on purpose, use "
               + Problem.command("state", "set", stored.key(), "--value", value.toString()));
     }
-    Map<String, Progress.SinkState> sinks = new TreeMap<>(stored.committed().sinks());
+    Map<String, EntityProgress.SinkState> sinks = new TreeMap<>(stored.committed().sinks());
     sinks.replaceAll((key, sink) -> sink.at(null));
     return rewind(stored, "rollback", value, requireNonNull(stored.committed().track()), sinks);
   }
@@ -261,28 +268,28 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
       EntityState stored,
       String action,
       CursorValue value,
-      Progress.Track track,
-      Map<String, Progress.SinkState> sinks) {
-    Position old = requireNonNull(stored.committed().position());
+      EntityProgress.Basis track,
+      Map<String, EntityProgress.SinkState> sinks) {
+    ReadPosition old = requireNonNull(stored.committed().position());
     boolean stays = value.equals(old.watermark());
     List<Problem> warnings =
         warnings(
             stored,
             output ->
-                output.write().strategy() == Strategy.APPEND
+                output.write().strategy() == WriteStrategy.APPEND
                     && !(stays && old.equals(stored.committed().positionOf(output.key()))),
             "the rows of " + stored.key() + " past " + value);
     if (stays) {
-      return new Edit(stored, action, new Progress(track, old, sinks), Map.of(), warnings);
+      return new Edit(stored, action, new EntityProgress(track, old, sinks), Map.of(), warnings);
     }
     Map<String, String> chunks = new HashMap<>();
     if (old.files() != null) {
-      Position files = new FileEdits(backends, stored).at(value, List.of(), chunks);
-      return new Edit(stored, action, new Progress(track, files, sinks), chunks, warnings);
+      ReadPosition files = new LoadedFilesEditor(backends, stored).at(value, List.of(), chunks);
+      return new Edit(stored, action, new EntityProgress(track, files, sinks), chunks, warnings);
     }
     String id = remember(stored, Interval.upTo(Bound.including(value)), chunks);
-    Position position =
-        new Position(
+    ReadPosition position =
+        new ReadPosition(
             value,
             Bound.lowest(old.floor(), Bound.excluding(value)),
             id,
@@ -292,23 +299,23 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
             null,
             old.nulls(),
             0);
-    return new Edit(stored, action, new Progress(track, position, sinks), chunks, warnings);
+    return new Edit(stored, action, new EntityProgress(track, position, sinks), chunks, warnings);
   }
 
   /** Makes a chunk of the stored fingerprints that lie in an interval, if there are any. */
   private @Nullable String remember(EntityState stored, Interval kept, Map<String, String> chunks) {
     String old = requireNonNull(stored.committed().position()).seen();
     try (StateStore store = backends.state()) {
-      List<Fingerprint> rows =
-          Fingerprint.decode(
+      List<RowFingerprint> rows =
+          RowFingerprint.decode(
               old == null ? "" : store.chunk(stored.key(), old),
               requireNonNull(stored.committed().track()).type());
-      return Fingerprint.store(
+      return RowFingerprint.store(
           rows.stream().filter(row -> kept.contains(row.cursor())).toList(), chunks);
     }
   }
 
-  private List<Problem> warnings(EntityState stored, Predicate<Output> doubles, String rows) {
+  private List<Problem> warnings(EntityState stored, Predicate<FlowOutput> doubles, String rows) {
     return workspace.flows().stream()
         .flatMap(
             flow ->
@@ -325,45 +332,46 @@ public record StateEditor(Workspace workspace, Backends backends, Observer obser
         .toList();
   }
 
-  private Input inputOf(EntityState stored) {
+  private FlowInput inputOf(EntityState stored) {
     return workspace.flows().stream()
         .filter(flow -> flow.keys().contains(stored.key()))
-        .map(new Modes(backends, observer)::settle)
+        .map(new AutoModeResolver(backends, observer)::settle)
         .flatMap(flow -> flow.inputs().stream())
         .filter(each -> each.isIncremental() && each.key().toString().equals(stored.key()))
         .findFirst()
         .orElseThrow(
             () ->
                 new TidemarkException(
-                    Code.USAGE,
+                    ErrorCode.USAGE,
                     stored.key() + " is not read incrementally, so it has no watermark",
                     null,
                     "give it a cursor first"));
   }
 
   /** The cursor as the source has it now, or as state last knew it if the source cannot say. */
-  private Rules rulesOf(EntityState stored, Input input) {
+  private CursorConfig rulesOf(EntityState stored, FlowInput input) {
     try (Source source = backends.source(input.read())) {
-      return Rules.of(input, Layout.cursorOf(input, source.describe().columns()).orElseThrow());
+      return CursorConfig.of(
+          input, SourceProjection.cursorOf(input, source.describe().columns()).orElseThrow());
     } catch (TidemarkException e) {
       String name = input.cursor().orElseThrow();
-      Progress.Track track = stored.committed().track();
+      EntityProgress.Basis track = stored.committed().track();
       if (track != null && track.cursor().equalsIgnoreCase(name)) {
-        return new Rules(
+        return new CursorConfig(
             input,
             new Cursor(
                 track.cursor(),
                 track.type(),
                 null,
-                input.read().sync().options().find(Sync.TIMEZONE).orElse(null)));
+                input.read().sync().options().find(SyncOptions.TIMEZONE).orElse(null)));
       }
       // A folder may have no files yet.
-      return Rules.of(
+      return CursorConfig.of(
           input,
           input
               .read()
               .declaration(name)
-              .filter(declared -> e.problem().code() == Code.MISSING_COLUMN)
+              .filter(declared -> e.problem().code() == ErrorCode.MISSING_COLUMN)
               .orElseThrow(() -> e)
               .column());
     }

@@ -8,8 +8,8 @@ import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.state.Position;
-import dev.tidemark.state.SeenFiles;
+import dev.tidemark.state.LoadedFiles;
+import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateJson;
 import java.io.Serializable;
 import java.util.List;
@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The files that one job reads of an entity that goes by modified time.
  *
- * @param slices for each, the lines of {@link SeenFiles} that its files become. They are one text,
- *     because a runner copies the plan several times.
+ * @param slices for each, the lines of {@link LoadedFiles} that its files become. They are one
+ *     text, because a runner copies the plan several times.
  * @param memory what the source is to remember of its columns
  */
 public record FileIncrement(
     Cursor cursor,
-    List<FileLane> lanes,
+    List<Group> lanes,
     List<String> slices,
     String memory,
     @Nullable CursorValue goal,
@@ -41,10 +41,10 @@ public record FileIncrement(
    * @param position null before a first load
    * @param had the names of the files that are read only for other lanes
    */
-  public record FileLane(@Nullable Position position, Set<String> had) implements Serializable {}
+  public record Group(@Nullable ReadPosition position, Set<String> had) implements Serializable {}
 
   public static String encode(List<SourceFile> slice) {
-    return slice.stream().map(SeenFiles::entry).collect(joining("\n"));
+    return slice.stream().map(LoadedFiles::entry).collect(joining("\n"));
   }
 
   @Override
@@ -63,7 +63,7 @@ public record FileIncrement(
     if (entries.isEmpty()) {
       return "no file";
     }
-    CursorValue first = SeenFiles.modifiedOf(entries.get(0));
+    CursorValue first = LoadedFiles.modifiedOf(entries.get(0));
     return entries.size() == 1
         ? "1 file, modified at " + first
         : String.format(
@@ -71,7 +71,7 @@ public record FileIncrement(
             "%,d files, modified from %s to %s",
             entries.size(),
             first,
-            SeenFiles.modifiedOf(entries.get(entries.size() - 1)));
+            LoadedFiles.modifiedOf(entries.get(entries.size() - 1)));
   }
 
   @Override
@@ -80,7 +80,7 @@ public record FileIncrement(
   }
 
   @Override
-  public Sieve sieve(int slice, Schema schema) {
+  public RowFilter sieve(int slice, Schema schema) {
     Batch none = new Batch(schema);
     return (batch, file) ->
         lanes.stream()
@@ -89,30 +89,30 @@ public record FileIncrement(
   }
 
   @Override
-  public Position advance(
+  public ReadPosition advance(
       int lane,
-      List<List<Sighting>> sightings,
+      List<List<SplitCursorStats>> sightings,
       UnaryOperator<String> stored,
       Map<String, String> chunks) {
-    Position before = lanes.get(lane).position();
+    ReadPosition before = lanes.get(lane).position();
     Set<String> left =
         sightings.stream()
             .flatMap(List::stream)
             .flatMap(sighting -> sighting.left().stream())
-            .map(SeenFiles::digest)
+            .map(LoadedFiles::digest)
             .collect(Collectors.toSet());
     List<String> loaded =
         slices.stream()
             .limit(sightings.size())
             .flatMap(String::lines)
-            .filter(entry -> !left.contains(SeenFiles.digestOf(entry)))
+            .filter(entry -> !left.contains(LoadedFiles.digestOf(entry)))
             .toList();
-    SeenFiles seen = new SeenFiles(before, stored);
+    LoadedFiles seen = new LoadedFiles(before, stored);
     loaded.forEach(seen::add);
-    return Position.ofFiles(
+    return ReadPosition.ofFiles(
         CursorValue.max(
             before == null ? null : before.watermark(),
-            loaded.isEmpty() ? null : SeenFiles.modifiedOf(loaded.get(loaded.size() - 1))),
+            loaded.isEmpty() ? null : LoadedFiles.modifiedOf(loaded.get(loaded.size() - 1))),
         seen.store(StateJson.addChunk(memory, chunks), chunks));
   }
 }

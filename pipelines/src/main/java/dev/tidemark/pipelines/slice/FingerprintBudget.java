@@ -2,7 +2,7 @@ package dev.tidemark.pipelines.slice;
 
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.state.Fingerprint;
+import dev.tidemark.state.RowFingerprint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,15 +25,17 @@ public final class FingerprintBudget {
   private FingerprintBudget() {}
 
   /** What one of a job's {@code splits} returns of all that it saw. */
-  public static Sighting trim(Slicing slicing, int slice, int splits, Sighting sighting) {
+  public static SplitCursorStats trim(
+      CursorIncrement slicing, int slice, int splits, SplitCursorStats sighting) {
     int checkpoint = checkpointFrom(slice, slicing.sliceCount());
     if (checkpoint == slice
         || sighting.fingerprints().lines().count() <= SPARE_FINGERPRINTS / splits) {
       return sighting;
     }
-    List<Fingerprint> kept = new ArrayList<>();
+    List<RowFingerprint> kept = new ArrayList<>();
     CursorValue dropped = null;
-    for (Fingerprint row : Fingerprint.decode(sighting.fingerprints(), slicing.cursor().type())) {
+    for (RowFingerprint row :
+        RowFingerprint.decode(sighting.fingerprints(), slicing.cursor().type())) {
       // Floors only rise, so no later checkpoint needs a row that the next one does not.
       if (isNeededAfter(slicing, checkpoint, row.cursor())) {
         kept.add(row);
@@ -41,7 +43,7 @@ public final class FingerprintBudget {
         dropped = CursorValue.max(dropped, row.cursor());
       }
     }
-    return sighting.keeping(Fingerprint.encode(kept), dropped);
+    return sighting.keeping(RowFingerprint.encode(kept), dropped);
   }
 
   /**
@@ -49,7 +51,8 @@ public final class FingerprintBudget {
    *
    * @param sightings of all the splits up to and including that slice
    */
-  public static boolean canCommit(Slicing slicing, int slice, Stream<Sighting> sightings) {
+  public static boolean canCommit(
+      CursorIncrement slicing, int slice, Stream<SplitCursorStats> sightings) {
     int last = Math.min(slice, slicing.sliceCount() - 1);
     return sightings
         .flatMap(sighting -> Stream.ofNullable(sighting.highestDropped()))
@@ -62,7 +65,7 @@ public final class FingerprintBudget {
     return Math.min(slices - 1, (slice + step - 1) / step * step);
   }
 
-  private static boolean isNeededAfter(Slicing slicing, int slice, CursorValue cursor) {
+  private static boolean isNeededAfter(CursorIncrement slicing, int slice, CursorValue cursor) {
     return slicing.slices().get(slice).next().stream()
         .anyMatch(position -> Interval.from(position.floor()).contains(cursor));
   }

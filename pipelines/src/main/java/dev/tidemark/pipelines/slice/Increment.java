@@ -5,7 +5,7 @@ import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.state.Position;
+import dev.tidemark.state.ReadPosition;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Increment extends Serializable {
   /** Passes each lane those rows of one split that it has not had. */
-  interface Sieve {
+  interface RowFilter {
     /**
      * The rows of a batch for each lane, valid until the next call.
      *
@@ -26,8 +26,8 @@ public interface Increment extends Serializable {
      */
     List<Batch> apply(Batch batch, @Nullable String file);
 
-    default Sighting sighting() {
-      return Sighting.NONE;
+    default SplitCursorStats sighting() {
+      return SplitCursorStats.NONE;
     }
   }
 
@@ -51,7 +51,7 @@ public interface Increment extends Serializable {
   /** The rows to ask a source for; null if its splits say. */
   @Nullable CursorRange range(int slice);
 
-  Sieve sieve(int slice, Schema schema);
+  RowFilter sieve(int slice, Schema schema);
 
   /**
    * Where a lane stands once the first slices are delivered.
@@ -60,9 +60,9 @@ public interface Increment extends Serializable {
    * @param stored gives the contents of a chunk that the lane's position names
    * @param chunks is given the new chunks that the result names
    */
-  Position advance(
+  ReadPosition advance(
       int lane,
-      List<List<Sighting>> sightings,
+      List<List<SplitCursorStats>> sightings,
       UnaryOperator<String> stored,
       Map<String, String> chunks);
 }

@@ -3,7 +3,7 @@ package dev.tidemark.pipelines.slice;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.state.Position;
+import dev.tidemark.state.ReadPosition;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -46,7 +46,7 @@ record OpenTransactions(Set<Source.Transaction> open) {
    *
    * @param unknown what to assume when there was no such listing
    */
-  Map<String, Interval> pins(@Nullable Position before, Supplier<Interval> unknown) {
+  Map<String, Interval> pins(@Nullable ReadPosition before, Supplier<Interval> unknown) {
     Map<String, Interval> earlier = before == null ? Map.of() : before.pins();
     Map<String, Interval> pins = new TreeMap<>();
     Interval since = null;

@@ -5,19 +5,19 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.plan.Layout;
-import dev.tidemark.sql.Route;
-import dev.tidemark.state.Fingerprint;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.plan.SourceProjection;
+import dev.tidemark.sql.QueryRoute;
+import dev.tidemark.state.RowFingerprint;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -35,12 +35,13 @@ import java.util.stream.Stream;
  * @param scanned the columns that the source is asked for
  * @param delivered the same columns in their declared types
  */
-public record RestoreDetector(Rules rules, Lane lane, Schema scanned, Schema delivered) {
+public record RestoreDetector(
+    CursorConfig rules, SinkGroup lane, Schema scanned, Schema delivered) {
   /** A value that more rows share numbers a batch, and reading those again would take time. */
   private static final int MOST_ROWS = 100;
 
   /** A warning if the rows were replaced. {@code outputs} are the entity's sinks. */
-  public Optional<Problem> check(Source source, List<Output> outputs) {
+  public Optional<Problem> check(Source source, List<FlowOutput> outputs) {
     Cursor cursor = rules.cursor();
     CursorValue watermark = lane.watermark();
     if (watermark == null
@@ -50,13 +51,13 @@ public record RestoreDetector(Rules rules, Lane lane, Schema scanned, Schema del
       return Optional.empty();
     }
     Set<String> remembered =
-        Fingerprint.decode(lane.seen(), cursor.type()).stream()
+        RowFingerprint.decode(lane.seen(), cursor.type()).stream()
             .filter(row -> row.cursor().equals(watermark))
-            .map(Fingerprint::hash)
+            .map(RowFingerprint::hash)
             .collect(toSet());
     if (remembered.isEmpty()
         || remembered.size() > MOST_ROWS
-        || remembered.contains(Fingerprint.ANY)) {
+        || remembered.contains(RowFingerprint.ANY)) {
       return Optional.empty();
     }
     Set<String> present = hashesAt(watermark, source);
@@ -67,7 +68,7 @@ public record RestoreDetector(Rules rules, Lane lane, Schema scanned, Schema del
     }
     return Optional.of(
         rules.problem(
-            Code.SOURCE_BEHIND,
+            ErrorCode.SOURCE_BEHIND,
             "the row of "
                 + rules.input().key()
                 + " at the watermark "
@@ -77,9 +78,9 @@ public record RestoreDetector(Rules rules, Lane lane, Schema scanned, Schema del
             remedy(outputs)));
   }
 
-  private static String remedy(List<Output> outputs) {
+  private static String remedy(List<FlowOutput> outputs) {
     if (!outputs.stream()
-        .allMatch(output -> output.isTable() && output.query().route() != Route.WHOLE)) {
+        .allMatch(output -> output.isTable() && output.query().route() != QueryRoute.WHOLE)) {
       return "load every row again with "
           + outputs.get(0).refreshCommand()
           + ", after setting truncate: true on each sink that appends";
@@ -92,7 +93,8 @@ public record RestoreDetector(Rules rules, Lane lane, Schema scanned, Schema del
   }
 
   private Set<String> hashesAt(CursorValue value, Source source) {
-    Scan scan = new Scan(scanned, CursorRange.of(rules.cursor(), Interval.between(value, value)));
+    ScanRequest scan =
+        new ScanRequest(scanned, CursorRange.of(rules.cursor(), Interval.between(value, value)));
     RowHasher hasher =
         new RowHasher(delivered, requireNonNull(lane.position()).fingerprinted().keySet());
     Cursor.Reader cursors = rules.cursor().reader();
@@ -109,7 +111,7 @@ public record RestoreDetector(Rules rules, Lane lane, Schema scanned, Schema del
         };
     for (String split : source.divide(scan, 1, 1).splits()) {
       try (BatchReader reader = source.read(scan, split)) {
-        reader.forEach(Layout.converting(delivered, collect));
+        reader.forEach(SourceProjection.converting(delivered, collect));
       }
     }
     return hashes;

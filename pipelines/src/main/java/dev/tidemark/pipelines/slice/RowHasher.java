@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -40,7 +40,7 @@ final class RowHasher {
             column ->
                 types.put(
                     column.name(),
-                    column.kind() == Kind.WIRE
+                    column.kind() == TypeKind.WIRE
                         ? "wire " + requireNonNull(column.nativeType()).sql()
                         : column.type().toString()));
     return types;
@@ -60,7 +60,7 @@ final class RowHasher {
     }
     boolean fixed = vector.type().fitsLong();
     digest.update(number.clear().putLong(fixed ? vector.getLong(row) : vector.length(row)).flip());
-    if (vector.type().kind() == Kind.LIST) {
+    if (vector.type().kind() == TypeKind.LIST) {
       for (int i = 0; i < vector.length(row); i++) {
         add(vector.items(), vector.start(row) + i);
       }

@@ -1,37 +1,37 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.Outcome;
-import dev.tidemark.pipelines.job.Report;
+import dev.tidemark.pipelines.commit.CommitProgress;
+import dev.tidemark.pipelines.job.JobReport;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PDone;
 
 /** Swaps the intent for the new watermark, last of all, and reports what came of the job. */
-final class CommitWatermark extends PTransform<PCollection<Outcome>, PDone> {
+final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDone> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
+  private final JobHandle job;
 
-  CommitWatermark(PackedJob job) {
+  CommitWatermark(JobHandle job) {
     this.job = job;
   }
 
   @Override
-  public PDone expand(PCollection<Outcome> outcome) {
+  public PDone expand(PCollection<CommitProgress> outcome) {
     outcome.apply(ParDo.of(new Fn(job)));
     return PDone.in(outcome.getPipeline());
   }
 
-  static final class Fn extends JobFn<Outcome, Void> {
+  static final class Fn extends JobFn<CommitProgress, Void> {
     private static final long serialVersionUID = 1;
 
-    Fn(PackedJob job) {
+    Fn(JobHandle job) {
       super(job);
     }
 
     @ProcessElement
-    public void process(@Element Outcome outcome) {
-      Report report = WorkerFunction.call(outcome, published -> published.settle(job()));
+    public void process(@Element CommitProgress outcome) {
+      JobReport report = WorkerFunction.call(outcome, published -> published.settle(job()));
       count(
           "rows_written",
           report.writes().values().stream()

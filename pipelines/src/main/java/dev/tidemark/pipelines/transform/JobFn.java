@@ -1,10 +1,10 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.problem.CountedWarning;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.Failure;
 import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.job.Report;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.job.JobReport;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** A step of one job. It does all its reading and writing inside a {@link WorkerFunction}. */
 abstract class JobFn<I, O> extends DoFn<I, O> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
+  private final JobHandle job;
 
-  JobFn(PackedJob job) {
+  JobFn(JobHandle job) {
     this.job = job;
   }
 
@@ -40,29 +40,29 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
                 job().site().requireShared();
                 return new StepResult<T>(step.apply(given).orElse(null), null);
               } catch (RuntimeException e) {
-                return new StepResult<T>(null, Failure.of(e));
+                return new StepResult<T>(null, JobFailure.of(e));
               }
             });
     if (result.failure() != null) {
-      end(Report.failed(result.failure()));
+      end(JobReport.failed(result.failure()));
     }
     return Optional.ofNullable(result.output());
   }
 
-  private record StepResult<T>(@Nullable T output, @Nullable Failure failure)
+  private record StepResult<T>(@Nullable T output, @Nullable JobFailure failure)
       implements Serializable {}
 
   /**
    * Leaves the report for the launcher. A failure is thrown only if no launcher would hear of it,
    * because a runner would just repeat a step whose own retries are spent.
    */
-  final void end(Report report) {
-    Failure failure = report.failure();
+  final void end(JobReport report) {
+    JobFailure failure = report.failure();
     count("failures", failure == null ? 0 : 1);
     if (job().site().attached() && WorkerFunction.call(report, this::tellLauncher)) {
       return;
     }
-    Stream.concat(report.warnings().stream(), Remark.sum(report.remarks()).stream())
+    Stream.concat(report.warnings().stream(), CountedWarning.sum(report.remarks()).stream())
         .forEach(
             warning ->
                 System.getLogger(JobFn.class.getName())
@@ -73,7 +73,7 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
   }
 
   /** Returns false if the state store refused a report that holds a failure of its own. */
-  private boolean tellLauncher(Report report) {
+  private boolean tellLauncher(JobReport report) {
     try {
       job().notes().report(report);
       return true;

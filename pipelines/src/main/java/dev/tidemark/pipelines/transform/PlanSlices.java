@@ -1,9 +1,9 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.job.Observer;
+import dev.tidemark.pipelines.job.ProgressListener;
 import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.plan.Planner;
+import dev.tidemark.pipelines.plan.JobPlan;
+import dev.tidemark.pipelines.plan.JobPlanner;
 import java.util.Optional;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -16,19 +16,20 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 
 /** Fixes the bounds and splits, and makes room for staging. */
-final class PlanSlices extends PTransform<PCollection<ReadWatermark.Records>, PCollection<Plan>> {
+final class PlanSlices
+    extends PTransform<PCollection<ReadWatermark.Records>, PCollection<JobPlan>> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
+  private final JobHandle job;
 
-  PlanSlices(PackedJob job) {
+  PlanSlices(JobHandle job) {
     this.job = job;
   }
 
   @Override
-  public PCollection<Plan> expand(PCollection<ReadWatermark.Records> records) {
+  public PCollection<JobPlan> expand(PCollection<ReadWatermark.Records> records) {
     // The shuffle stores the plan, so a later step that is retried does not plan afresh.
     // Reshuffle would do the same in ten steps, each of which costs the DirectRunner start-up time.
-    SerializableCoder<Plan> coder = SerializableCoder.of(Plan.class);
+    SerializableCoder<JobPlan> coder = SerializableCoder.of(JobPlan.class);
     return records
         .apply("Plan", ParDo.of(new Fn(job)))
         .setCoder(KvCoder.of(VarIntCoder.of(), coder))
@@ -37,31 +38,32 @@ final class PlanSlices extends PTransform<PCollection<ReadWatermark.Records>, PC
         .setCoder(coder);
   }
 
-  static final class First extends DoFn<KV<Integer, Iterable<Plan>>, Plan> {
+  static final class First extends DoFn<KV<Integer, Iterable<JobPlan>>, JobPlan> {
     private static final long serialVersionUID = 1;
 
     @ProcessElement
-    public void process(@Element KV<Integer, Iterable<Plan>> plans, OutputReceiver<Plan> out) {
+    public void process(
+        @Element KV<Integer, Iterable<JobPlan>> plans, OutputReceiver<JobPlan> out) {
       out.output(plans.getValue().iterator().next());
     }
   }
 
-  static final class Fn extends JobFn<ReadWatermark.Records, KV<Integer, Plan>> {
+  static final class Fn extends JobFn<ReadWatermark.Records, KV<Integer, JobPlan>> {
     private static final long serialVersionUID = 1;
 
-    Fn(PackedJob job) {
+    Fn(JobHandle job) {
       super(job);
     }
 
     @ProcessElement
     public void process(
-        @Element ReadWatermark.Records records, OutputReceiver<KV<Integer, Plan>> out) {
-      ending(records.states(), states -> Optional.of(prepare(new Planner(job(), states).plan())))
+        @Element ReadWatermark.Records records, OutputReceiver<KV<Integer, JobPlan>> out) {
+      ending(records.states(), states -> Optional.of(prepare(new JobPlanner(job(), states).plan())))
           .ifPresent(plan -> out.output(KV.of(0, plan)));
     }
 
-    private Plan prepare(Plan plan) {
-      Observer observer = job().monitor().observer();
+    private JobPlan prepare(JobPlan plan) {
+      ProgressListener observer = job().monitor().observer();
       plan.warnings().forEach(observer::warn);
       plan.readings()
           .forEach(

@@ -1,7 +1,7 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.Outcome;
-import dev.tidemark.pipelines.flow.Output;
+import dev.tidemark.pipelines.commit.CommitProgress;
+import dev.tidemark.pipelines.flow.FlowOutput;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
@@ -10,18 +10,19 @@ import org.apache.beam.sdk.values.PCollection;
  * Publishes what the intent holds for one sink. Sinks follow one another, so that a table which
  * refuses a row keeps that row from the folders after it.
  */
-final class PublishSink extends PTransform<PCollection<Outcome>, PCollection<Outcome>> {
+final class PublishSink
+    extends PTransform<PCollection<CommitProgress>, PCollection<CommitProgress>> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
+  private final JobHandle job;
   private final String sink;
 
-  PublishSink(PackedJob job, Output output) {
+  PublishSink(JobHandle job, FlowOutput output) {
     super(nameOf(output));
     this.job = job;
     sink = output.key();
   }
 
-  private static String nameOf(Output output) {
+  private static String nameOf(FlowOutput output) {
     String kind =
         switch (output.write().strategy()) {
           case MERGE -> "MergeSink";
@@ -33,21 +34,21 @@ final class PublishSink extends PTransform<PCollection<Outcome>, PCollection<Out
   }
 
   @Override
-  public PCollection<Outcome> expand(PCollection<Outcome> outcome) {
+  public PCollection<CommitProgress> expand(PCollection<CommitProgress> outcome) {
     return outcome.apply(ParDo.of(new Fn(job, sink))).setCoder(outcome.getCoder());
   }
 
-  static final class Fn extends JobFn<Outcome, Outcome> {
+  static final class Fn extends JobFn<CommitProgress, CommitProgress> {
     private static final long serialVersionUID = 1;
     private final String sink;
 
-    Fn(PackedJob job, String sink) {
+    Fn(JobHandle job, String sink) {
       super(job);
       this.sink = sink;
     }
 
     @ProcessElement
-    public void process(@Element Outcome outcome, OutputReceiver<Outcome> out) {
+    public void process(@Element CommitProgress outcome, OutputReceiver<CommitProgress> out) {
       out.output(WorkerFunction.call(outcome, pending -> pending.publish(job(), sink)));
     }
   }

@@ -1,8 +1,8 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.read.SplitReader;
-import dev.tidemark.pipelines.read.Staged;
+import dev.tidemark.pipelines.plan.JobPlan;
+import dev.tidemark.pipelines.read.SplitLoader;
+import dev.tidemark.pipelines.read.StagedSplit;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -21,35 +21,35 @@ import org.jspecify.annotations.Nullable;
  * claims a whole split, stages its rows, and emits the receipt. A split may be staged more than
  * once.
  */
-final class ReadSlices extends PTransform<PCollection<Plan>, PCollection<Staged>> {
+final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<StagedSplit>> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
+  private final JobHandle job;
 
-  ReadSlices(PackedJob job) {
+  ReadSlices(JobHandle job) {
     this.job = job;
   }
 
   @Override
-  public PCollection<Staged> expand(PCollection<Plan> plan) {
-    return plan.apply(ParDo.of(new Fn(job))).setCoder(SerializableCoder.of(Staged.class));
+  public PCollection<StagedSplit> expand(PCollection<JobPlan> plan) {
+    return plan.apply(ParDo.of(new Fn(job))).setCoder(SerializableCoder.of(StagedSplit.class));
   }
 
   @DoFn.BoundedPerElement
-  static final class Fn extends JobFn<Plan, Staged> {
+  static final class Fn extends JobFn<JobPlan, StagedSplit> {
     private static final long serialVersionUID = 1;
 
-    Fn(PackedJob job) {
+    Fn(JobHandle job) {
       super(job);
     }
 
     @GetInitialRestriction
-    public OffsetRange allSplits(@Element Plan plan) {
+    public OffsetRange allSplits(@Element JobPlan plan) {
       return new OffsetRange(0, plan.splits().size());
     }
 
     @SplitRestriction
     public void divide(
-        @Element Plan plan, @Restriction OffsetRange splits, OutputReceiver<OffsetRange> parts) {
+        @Element JobPlan plan, @Restriction OffsetRange splits, OutputReceiver<OffsetRange> parts) {
       long size = splits.getTo() - splits.getFrom();
       long count = Math.min(size, Math.min(plan.concurrency(), job().workers()));
       for (long i = 0; i < count; i++) {
@@ -66,12 +66,12 @@ final class ReadSlices extends PTransform<PCollection<Plan>, PCollection<Staged>
 
     @ProcessElement
     public void process(
-        @Element Plan plan,
+        @Element JobPlan plan,
         RestrictionTracker<OffsetRange, Long> tracker,
-        OutputReceiver<Staged> out) {
-      Function<Plan.Split, @Nullable Staged> reader =
-          WorkerFunction.<Plan.Split, @Nullable Staged>hosted(
-              split -> new SplitReader(job(), plan).read(split).orElse(null));
+        OutputReceiver<StagedSplit> out) {
+      Function<JobPlan.Split, @Nullable StagedSplit> reader =
+          WorkerFunction.<JobPlan.Split, @Nullable StagedSplit>hosted(
+              split -> new SplitLoader(job(), plan).read(split).orElse(null));
       for (long number = tracker.currentRestriction().getFrom();
           tracker.tryClaim(number);
           number++) {

@@ -1,6 +1,6 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.state.EntityState;
@@ -17,12 +17,12 @@ import org.apache.beam.sdk.values.PCollection;
 /** Reads the flow's records from the state store, as one element. */
 final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.Records>> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
+  private final JobHandle job;
 
   /** One for each of the flow's keys. */
   record Records(List<EntityState> states) implements Serializable {}
 
-  ReadWatermark(PackedJob job) {
+  ReadWatermark(JobHandle job) {
     this.job = job;
   }
 
@@ -37,7 +37,7 @@ final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.R
   static final class Fn extends JobFn<byte[], Records> {
     private static final long serialVersionUID = 1;
 
-    Fn(PackedJob job) {
+    Fn(JobHandle job) {
       super(job);
     }
 
@@ -53,7 +53,7 @@ final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.R
       Optional<List<EntityState>> states = job.states();
       if (states.isEmpty() && !job.site().attached()) {
         throw new TidemarkException(
-            Code.OVERTAKEN,
+            ErrorCode.OVERTAKEN,
             "the state has changed since this job was made",
             null,
             "launch the template again, which makes a new job");

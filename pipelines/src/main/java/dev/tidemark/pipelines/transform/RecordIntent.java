@@ -1,9 +1,9 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.Outcome;
-import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.read.Staged;
-import dev.tidemark.pipelines.read.Yield;
+import dev.tidemark.pipelines.commit.CommitProgress;
+import dev.tidemark.pipelines.plan.JobPlan;
+import dev.tidemark.pipelines.read.SplitResults;
+import dev.tidemark.pipelines.read.StagedSplit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,48 +17,48 @@ import org.apache.beam.sdk.values.PCollection;
  * Writes the intent to publish the slices that are fully staged. Its main input is the one plan, so
  * it fires once all splits have ended, even if there were none.
  */
-final class RecordIntent extends PTransform<PCollection<Plan>, PCollection<Outcome>> {
+final class RecordIntent extends PTransform<PCollection<JobPlan>, PCollection<CommitProgress>> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
-  private final transient PCollection<Staged> staged;
+  private final JobHandle job;
+  private final transient PCollection<StagedSplit> staged;
 
-  RecordIntent(PackedJob job, PCollection<Staged> staged) {
+  RecordIntent(JobHandle job, PCollection<StagedSplit> staged) {
     this.job = job;
     this.staged = staged;
   }
 
   @Override
-  public PCollection<Outcome> expand(PCollection<Plan> plan) {
+  public PCollection<CommitProgress> expand(PCollection<JobPlan> plan) {
     return plan.apply(
             ParDo.of(new Fn(job)).withSideInput("receipts", staged.apply(View.asIterable())))
-        .setCoder(SerializableCoder.of(Outcome.class));
+        .setCoder(SerializableCoder.of(CommitProgress.class));
   }
 
-  static final class Fn extends JobFn<Plan, Outcome> {
+  static final class Fn extends JobFn<JobPlan, CommitProgress> {
     private static final long serialVersionUID = 1;
 
-    Fn(PackedJob job) {
+    Fn(JobHandle job) {
       super(job);
     }
 
     @ProcessElement
     public void process(
-        @Element Plan plan,
-        @SideInput("receipts") Iterable<Staged> receipts,
-        OutputReceiver<Outcome> out) {
-      List<Staged> all = new ArrayList<>();
+        @Element JobPlan plan,
+        @SideInput("receipts") Iterable<StagedSplit> receipts,
+        OutputReceiver<CommitProgress> out) {
+      List<StagedSplit> all = new ArrayList<>();
       receipts.forEach(all::add);
-      ending(all, staged -> record(plan, new Yield(plan, staged))).ifPresent(out::output);
+      ending(all, staged -> record(plan, new SplitResults(plan, staged))).ifPresent(out::output);
     }
 
     /** If the plan was lost, a launcher submits another job. With none, the job must fail. */
-    private Optional<Outcome> record(Plan plan, Yield results) {
+    private Optional<CommitProgress> record(JobPlan plan, SplitResults results) {
       if (results.isLost() && !job().site().attached()) {
         throw new IllegalStateException("the runner lost the plan that the splits were read by");
       }
       return results.isLost()
           ? Optional.empty()
-          : Optional.of(Outcome.intend(job(), plan, results));
+          : Optional.of(CommitProgress.intend(job(), plan, results));
     }
   }
 }

@@ -1,9 +1,9 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.read.Staged;
-import dev.tidemark.pipelines.read.WholeSlices;
-import dev.tidemark.pipelines.read.Yield;
+import dev.tidemark.pipelines.plan.JobPlan;
+import dev.tidemark.pipelines.read.SplitResults;
+import dev.tidemark.pipelines.read.StagedSplit;
+import dev.tidemark.pipelines.read.WholeSliceRunner;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -16,40 +16,41 @@ import org.apache.beam.sdk.values.PCollection;
  * Once every split is read, runs the SQL that needs whole slices. It passes on what it was given,
  * too.
  */
-final class RunWholeSql extends PTransform<PCollection<Plan>, PCollection<Staged>> {
+final class RunWholeSql extends PTransform<PCollection<JobPlan>, PCollection<StagedSplit>> {
   private static final long serialVersionUID = 1;
-  private final PackedJob job;
-  private final transient PCollection<Staged> staged;
+  private final JobHandle job;
+  private final transient PCollection<StagedSplit> staged;
 
-  RunWholeSql(PackedJob job, PCollection<Staged> staged) {
+  RunWholeSql(JobHandle job, PCollection<StagedSplit> staged) {
     this.job = job;
     this.staged = staged;
   }
 
   @Override
-  public PCollection<Staged> expand(PCollection<Plan> plan) {
+  public PCollection<StagedSplit> expand(PCollection<JobPlan> plan) {
     return plan.apply(
             ParDo.of(new Fn(job)).withSideInput("splits", staged.apply(View.asIterable())))
-        .setCoder(SerializableCoder.of(Staged.class));
+        .setCoder(SerializableCoder.of(StagedSplit.class));
   }
 
-  static final class Fn extends JobFn<Plan, Staged> {
+  static final class Fn extends JobFn<JobPlan, StagedSplit> {
     private static final long serialVersionUID = 1;
 
-    Fn(PackedJob job) {
+    Fn(JobHandle job) {
       super(job);
     }
 
     @ProcessElement
     public void process(
-        @Element Plan plan,
-        @SideInput("splits") Iterable<Staged> splits,
-        OutputReceiver<Staged> out) {
-      List<Staged> all = new ArrayList<>();
+        @Element JobPlan plan,
+        @SideInput("splits") Iterable<StagedSplit> splits,
+        OutputReceiver<StagedSplit> out) {
+      List<StagedSplit> all = new ArrayList<>();
       splits.forEach(all::add);
       all.forEach(out::output);
       if (!plan.isIdle()) {
-        WorkerFunction.call(all, read -> new WholeSlices(job(), plan, new Yield(plan, read)).run())
+        WorkerFunction.call(
+                all, read -> new WholeSliceRunner(job(), plan, new SplitResults(plan, read)).run())
             .forEach(out::output);
       }
     }

@@ -3,10 +3,10 @@ package dev.tidemark.pipelines.verify;
 import static java.util.stream.Collectors.toMap;
 
 import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.ConfigNode;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
 import java.io.Serializable;
@@ -19,8 +19,8 @@ final class Targets {
 
   /** A full read of what a sink has written. */
   static ReadSpec of(WriteSpec write) {
-    Connector connector = Connectors.of(write.connection());
-    Place place = write.place();
+    ConnectorFactory connector = Connectors.of(write.connection());
+    FileLine place = write.place();
     Map<String, Serializable> values = new TreeMap<>();
     if (!connector.writesTables()) {
       values.put("format", write.options().values().getOrDefault("format", "parquet"));
@@ -28,7 +28,11 @@ final class Targets {
     }
     ReadSpec plain =
         ReadSpec.of(
-            write.connection(), connector, write.entity(), Node.Mapping.empty(place), inert -> {});
+            write.connection(),
+            connector,
+            write.entity(),
+            ConfigNode.Mapping.empty(place),
+            inert -> {});
     return new ReadSpec(
         write.connection(),
         write.entity(),

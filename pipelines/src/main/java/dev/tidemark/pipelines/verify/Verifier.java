@@ -1,27 +1,27 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.connector.StagingReceipt;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.pipelines.commit.Committer;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.Observer;
-import dev.tidemark.pipelines.job.Scratch;
-import dev.tidemark.pipelines.log.Logs;
-import dev.tidemark.pipelines.plan.LoadNotes;
+import dev.tidemark.pipelines.job.ProgressListener;
+import dev.tidemark.pipelines.job.ScratchFolder;
+import dev.tidemark.pipelines.log.ChangeLogCoordinator;
+import dev.tidemark.pipelines.plan.LoadMetadata;
 import dev.tidemark.pipelines.plan.SourceVisibility;
 import dev.tidemark.pipelines.plan.VisibilityValidator;
 import dev.tidemark.pipelines.plan.VisibilityValidator.Purpose;
-import dev.tidemark.pipelines.run.Leases;
-import dev.tidemark.pipelines.run.Modes;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.AutoModeResolver;
+import dev.tidemark.pipelines.run.EntityLeases;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
 import java.nio.file.Path;
@@ -34,13 +34,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares sinks with their sources, and mends them. */
 public final class Verifier {
-  private final Workspace workspace;
+  private final LoadedProject workspace;
   private final Backends backends;
-  private final Observer observer;
-  private final Runner.Engine engine;
+  private final ProgressListener observer;
+  private final RunnerAdapter.Session engine;
   private int count;
 
-  public Verifier(Workspace workspace, Backends backends, Observer observer, Runner.Engine engine) {
+  public Verifier(
+      LoadedProject workspace,
+      Backends backends,
+      ProgressListener observer,
+      RunnerAdapter.Session engine) {
     this.workspace = workspace;
     this.backends = backends;
     this.observer = observer;
@@ -52,27 +56,28 @@ public final class Verifier {
    *
    * @param shown how many keys of each kind to spell out
    */
-  public Verdict verify(Flow written, Output output, boolean repairs, int shown) {
+  public VerifyResult verify(Flow written, FlowOutput output, boolean repairs, int shown) {
     long start = System.nanoTime();
-    new Pairs(backends, written, output).input();
+    new ComparisonPlanner(backends, written, output).input();
     String prefix = workspace.run().id() + "-" + ++count;
-    Scratch scratch = scratch(output.key());
-    Leases leases = new Leases(backends, written.keys(), "verify " + workspace.run().id());
+    ScratchFolder scratch = scratch(output.key());
+    EntityLeases leases =
+        new EntityLeases(backends, written.keys(), "verify " + workspace.run().id());
     try (leases) {
       if (repairs) {
         new Committer(backends, observer, workspace.writes()).recover(written.keys());
       }
-      Flow flow = new Modes(backends, observer).settle(written);
-      Pairs pairs = new Pairs(backends, flow, output);
+      Flow flow = new AutoModeResolver(backends, observer).settle(written);
+      ComparisonPlanner pairs = new ComparisonPlanner(backends, flow, output);
       EntityState state = states(flow).get(flow.inputs().indexOf(pairs.input()));
       if (state.intent() != null) {
-        throw Pairs.refused(
+        throw ComparisonPlanner.refused(
             output, "a commit is open", "run first, or add --repair; either finishes it");
       }
       try {
         return compare(
             flow,
-            new UnitReader(backends, pairs.of(state), scratch, prefix),
+            new ComparisonSplitReader(backends, pairs.of(state), scratch, prefix),
             state,
             repairs,
             shown,
@@ -83,12 +88,18 @@ public final class Verifier {
     }
   }
 
-  private Verdict compare(
-      Flow flow, UnitReader reader, EntityState state, boolean repairs, int shown, long start) {
-    Pair pair = reader.pair();
+  private VerifyResult compare(
+      Flow flow,
+      ComparisonSplitReader reader,
+      EntityState state,
+      boolean repairs,
+      int shown,
+      long start) {
+    Comparison pair = reader.pair();
     SourceVisibility visibility = checkVisibility(pair, repairs);
-    List<Unit.Result> results = SumRows.run(reader, Unit.of(backends, pair), engine, observer);
-    List<Receipt> files =
+    List<ComparisonSplit.Result> results =
+        ChecksumPipeline.run(reader, ComparisonSplit.of(backends, pair), engine, observer);
+    List<StagingReceipt> files =
         new ArrayList<>(
             results.stream().flatMap(result -> Stream.ofNullable(result.file())).toList());
     if (!files.isEmpty()) {
@@ -98,8 +109,8 @@ public final class Verifier {
       visibility.requireUnchanged(source, pair.input().read());
     }
     Path work = reader.scratch().localFolder().resolve("work");
-    try (Differences differences =
-        new Differences(
+    try (KeyDifferences differences =
+        new KeyDifferences(
             pair,
             files.stream().map(file -> reader.scratch().fetch(file, work)).toList(),
             engine.workers(),
@@ -108,7 +119,7 @@ public final class Verifier {
           .findFirst()
           .ifPresent(
               key -> {
-                throw Pairs.refused(
+                throw ComparisonPlanner.refused(
                     pair.output(),
                     "the key ("
                         + String.join(", ", pair.keys())
@@ -117,11 +128,12 @@ public final class Verifier {
                         + " is in more than one row of the source",
                     "verify a sink that has one row for each of the source's");
               });
-      Verdict verdict =
-          new Verdict(
+      VerifyResult verdict =
+          new VerifyResult(
               pair.output().key(),
               pair.keys(),
-              differences.compared() + results.stream().mapToLong(Unit.Result::equalRows).sum(),
+              differences.compared()
+                  + results.stream().mapToLong(ComparisonSplit.Result::equalRows).sum(),
               differences.keys("waiting", 0).count(),
               differences.keys("missing", shown),
               differences.keys("extra", shown),
@@ -133,15 +145,15 @@ public final class Verifier {
         return verdict;
       }
       requireNothingHeldBack(pair);
-      Counts counts =
-          new Repair(reader, state, workspace.run(), reader.prefix(), observer)
-              .apply(differences, results.stream().map(Unit.Result::narrowed).toList());
+      RowCounts counts =
+          new SinkRepairer(reader, state, workspace.run(), reader.prefix(), observer)
+              .apply(differences, results.stream().map(ComparisonSplit.Result::narrowed).toList());
       return verdict.mended(counts, since(start));
     }
   }
 
   /** Rows that are hidden from the user would look deleted, or on the target's side, missing. */
-  private SourceVisibility checkVisibility(Pair pair, boolean repairs) {
+  private SourceVisibility checkVisibility(Comparison pair, boolean repairs) {
     try (Source target = backends.source(pair.target())) {
       target
           .rowFilter()
@@ -149,7 +161,7 @@ public final class Verifier {
               filter ->
                   observer.warn(
                       new Problem(
-                          Code.ROWS_FILTERED,
+                          ErrorCode.ROWS_FILTERED,
                           pair.output().key()
                               + " is filtered by "
                               + filter.cause()
@@ -160,17 +172,22 @@ public final class Verifier {
     Purpose purpose = repairs && pair.input().followsLog() ? Purpose.LOG_REPAIR : Purpose.VERIFY;
     try (Source source = backends.source(pair.input().read())) {
       return new VisibilityValidator(
-              new LoadNotes(backends), pair.input(), pair.output(), purpose, false, observer::warn)
+              new LoadMetadata(backends),
+              pair.input(),
+              pair.output(),
+              purpose,
+              false,
+              observer::warn)
           .check(source, source.describe(), pair.layout());
     }
   }
 
   /** With no watermark, rows that a check has held back look like any other difference. */
-  private static boolean mayHoldRowsBack(Pair pair) {
+  private static boolean mayHoldRowsBack(Comparison pair) {
     return !pair.input().isIncremental() && pair.output().isChecked();
   }
 
-  private static String fixOf(Pair pair) {
+  private static String fixOf(Comparison pair) {
     String pipeline = pair.output().query().name();
     return mayHoldRowsBack(pair)
         ? "use " + Problem.command("run", pipeline) + ", which reads it all and checks it"
@@ -179,10 +196,10 @@ public final class Verifier {
             + ", which mends just those keys";
   }
 
-  private static void requireNothingHeldBack(Pair pair) {
+  private static void requireNothingHeldBack(Comparison pair) {
     if (mayHoldRowsBack(pair)) {
       throw new TidemarkException(
-          Code.DIFFERS,
+          ErrorCode.DIFFERS,
           pair.output().key()
               + " differs from its source, and a repair could write rows that its checks hold back",
           pair.output().write().place(),
@@ -190,11 +207,15 @@ public final class Verifier {
     }
   }
 
-  private @Nullable Receipt waiting(Flow flow, UnitReader reader, EntityState state, int unit) {
-    Pair pair = reader.pair();
-    Waiting waiting = new Waiting(backends, flow, pair, state);
-    Logs logs = new Logs(workspace, backends, observer, key -> scratch(pair.output().key()));
-    try (RowSums sums = new RowSums(pair, reader.scratch(), reader.prefix(), unit)) {
+  private @Nullable StagingReceipt waiting(
+      Flow flow, ComparisonSplitReader reader, EntityState state, int unit) {
+    Comparison pair = reader.pair();
+    PendingRowFinder waiting = new PendingRowFinder(backends, flow, pair, state);
+    ChangeLogCoordinator logs =
+        new ChangeLogCoordinator(
+            workspace, backends, observer, key -> scratch(pair.output().key()));
+    try (RowChecksumFile sums =
+        new RowChecksumFile(pair, reader.scratch(), reader.prefix(), unit)) {
       if (pair.due() != null) {
         waiting.inOverlap(pair.due().cursor(), sums);
       } else if (pair.input().followsLog()) {
@@ -203,7 +224,7 @@ public final class Verifier {
             Optional.ofNullable(logs.backlogs(own, List.of(state)).get(state.key()))
                 .orElseThrow(
                     () ->
-                        Pairs.refused(
+                        ComparisonPlanner.refused(
                             pair.output(), "its snapshot has not reached every sink", "run first")),
             sums);
       }
@@ -217,8 +238,8 @@ public final class Verifier {
     }
   }
 
-  private Scratch scratch(String sink) {
-    return new Scratch(
+  private ScratchFolder scratch(String sink) {
+    return new ScratchFolder(
         workspace
             .project()
             .directory()

@@ -1,6 +1,6 @@
 package dev.tidemark.dataflow;
 
-import dev.tidemark.cli.Entry;
+import dev.tidemark.cli.ProcessEntryPoint;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -17,8 +17,8 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Entry.run(
-        new Dataflow(),
+    ProcessEntryPoint.run(
+        new DataflowRunnerAdapter(),
         fromTemplate(List.of(arguments)).toArray(String[]::new),
         Set.of(Main.class.getName()));
   }

@@ -11,7 +11,7 @@ import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.direct.ProjectTest;
 import dev.tidemark.direct.Result;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import dev.tidemark.testing.PostgresDb;
@@ -38,8 +38,8 @@ class DataflowTest extends ProjectTest {
   private Sql database;
 
   @Override
-  protected Runner runner() {
-    return new Dataflow();
+  protected RunnerAdapter runner() {
+    return new DataflowRunnerAdapter();
   }
 
   @BeforeEach

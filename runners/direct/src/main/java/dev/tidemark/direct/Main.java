@@ -1,6 +1,6 @@
 package dev.tidemark.direct;
 
-import dev.tidemark.cli.Entry;
+import dev.tidemark.cli.ProcessEntryPoint;
 import java.util.Set;
 
 /** The entry point of the archive. */
@@ -8,6 +8,6 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Entry.run(new Direct(false), arguments, Set.of(Main.class.getName()));
+    ProcessEntryPoint.run(new DirectRunnerAdapter(false), arguments, Set.of(Main.class.getName()));
   }
 }

@@ -3,7 +3,7 @@ package dev.tidemark.direct;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.cli.Cli;
-import dev.tidemark.cli.Host;
+import dev.tidemark.cli.CommandContext;
 import dev.tidemark.cli.output.Terminal;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -39,9 +39,9 @@ public final class Warmup {
         System.mapLibraryName("snappyjava"),
         cache);
     PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-    Host host =
-        new Host(
-            new Direct(false),
+    CommandContext host =
+        new CommandContext(
+            new DirectRunnerAdapter(false),
             new Terminal(new BufferedReader(Reader.nullReader()), nowhere, nowhere, false, false),
             UnaryOperator.identity(),
             () -> false);

@@ -7,10 +7,10 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.pipelines.run.Cluster;
+import dev.tidemark.pipelines.run.ClusterInfo;
 import dev.tidemark.pipelines.run.ClusterJobException;
 import dev.tidemark.pipelines.run.ClusterWatchdog;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresServer;
 import java.time.Duration;
@@ -33,24 +33,24 @@ class ClusterFailureTest extends MirrorTest {
   private Duration startupTime = Duration.ofHours(1);
 
   @Override
-  protected Runner runner() {
-    return new Runner() {
+  protected RunnerAdapter runner() {
+    return new RunnerAdapter() {
       @Override
       public String name() {
         return "remote";
       }
 
       @Override
-      public Engine open(List<String> arguments, int threads) {
-        return new ScriptedEngine(new Direct(false).open(arguments, threads));
+      public Session open(List<String> arguments, int threads) {
+        return new ScriptedEngine(new DirectRunnerAdapter(false).open(arguments, threads));
       }
     };
   }
 
-  private final class ScriptedEngine implements Runner.Engine {
-    private final Runner.Engine threads;
+  private final class ScriptedEngine implements RunnerAdapter.Session {
+    private final RunnerAdapter.Session threads;
 
-    ScriptedEngine(Runner.Engine threads) {
+    ScriptedEngine(RunnerAdapter.Session threads) {
       this.threads = threads;
     }
 
@@ -60,9 +60,10 @@ class ClusterFailureTest extends MirrorTest {
     }
 
     @Override
-    public Optional<Cluster> cluster() {
+    public Optional<ClusterInfo> cluster() {
       return Optional.of(
-          new Cluster("", folder.resolve("shared").toString(), Cluster.Sharing.FOLDERS, true));
+          new ClusterInfo(
+              "", folder.resolve("shared").toString(), ClusterInfo.Sharing.FOLDERS, true));
     }
 
     @Override

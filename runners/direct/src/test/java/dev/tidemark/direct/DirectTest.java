@@ -6,14 +6,14 @@ import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.job.Observer;
+import dev.tidemark.pipelines.job.ProgressListener;
 import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.plan.Planner;
-import dev.tidemark.pipelines.read.SplitReader;
-import dev.tidemark.pipelines.read.Staged;
-import dev.tidemark.pipelines.read.Yield;
-import dev.tidemark.pipelines.transform.Graph;
+import dev.tidemark.pipelines.plan.JobPlan;
+import dev.tidemark.pipelines.plan.JobPlanner;
+import dev.tidemark.pipelines.read.SplitLoader;
+import dev.tidemark.pipelines.read.SplitResults;
+import dev.tidemark.pipelines.read.StagedSplit;
+import dev.tidemark.pipelines.transform.JobPipeline;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,8 @@ class DirectTest extends RunnerSuite {
   @Test
   void countersReachTheRunner() {
     fill(3, "'2024-01-01'");
-    Pipeline pipeline = Graph.of(GraphTest.firstJob(folder), runner().open(List.of(), 2).options());
+    Pipeline pipeline =
+        JobPipeline.of(GraphTest.firstJob(folder), runner().open(List.of(), 2).options());
 
     Map<String, Long> counters = new HashMap<>();
     pipeline
@@ -52,10 +53,10 @@ class DirectTest extends RunnerSuite {
   void aJobThatARunnerStartsAgainAfterItsCommitLoadsNothing() {
     insert(1, "2024-01-01");
     Job job = GraphTest.firstJob(folder);
-    Graph.of(job, runner().open(List.of(), 2).options()).run();
+    JobPipeline.of(job, runner().open(List.of(), 2).options()).run();
     insert(2, "2024-01-02");
 
-    Graph.of(job, runner().open(List.of(), 2).options()).run();
+    JobPipeline.of(job, runner().open(List.of(), 2).options()).run();
 
     assertThat(
         List.of(watermark(), job.notes().report().orElseThrow().slices()),
@@ -68,8 +69,8 @@ class DirectTest extends RunnerSuite {
   void splitsThatWereReadByAnotherPlanDoNotCount() {
     insert(1, "2024-01-01");
     Job job = GraphTest.firstJob(folder);
-    List<Plan> plans =
-        Stream.generate(() -> new Planner(job, job.states().orElseThrow()).plan())
+    List<JobPlan> plans =
+        Stream.generate(() -> new JobPlanner(job, job.states().orElseThrow()).plan())
             .limit(2)
             .toList();
     plans
@@ -79,16 +80,16 @@ class DirectTest extends RunnerSuite {
             each ->
                 Retries.withSink(
                     job.backends(),
-                    new Observer() {},
+                    new ProgressListener() {},
                     each.output().write(),
                     sink -> sink.prepare(each.load())));
 
-    List<Staged> staged =
+    List<StagedSplit> staged =
         List.of(
-            new SplitReader(job, plans.get(0)).read(plans.get(0).splits().get(0)).orElseThrow());
+            new SplitLoader(job, plans.get(0)).read(plans.get(0).splits().get(0)).orElseThrow());
 
     assertThat(
-        plans.stream().map(plan -> new Yield(plan, staged).isLost()).toList(),
+        plans.stream().map(plan -> new SplitResults(plan, staged).isLost()).toList(),
         contains(false, true));
   }
 }

@@ -3,7 +3,7 @@ package dev.tidemark.direct;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.testing.PrintedFix;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,7 @@ class EmptiedTargetTest extends MirrorTest {
     tidemark("run").fails(1, "removed or emptied");
     Result again = tidemark("run").fails(1, "removed or emptied");
     assertThat(copy(), is(""));
-    tidemark(PrintedFix.of(again.err(), Code.OUT_OF_STEP.id()).command("run")).succeeds();
+    tidemark(PrintedFix.of(again.err(), ErrorCode.OUT_OF_STEP.id()).command("run")).succeeds();
     assertThat(copy(), is("1a 2a 3a 4a 5a"));
   }
 

@@ -7,16 +7,16 @@ import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchConverter;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Conversion;
-import dev.tidemark.core.batch.ValueText;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.batch.ValueFormatter;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresDb;
@@ -148,7 +148,7 @@ class EverySystemTest extends ProjectTest {
                     "FROM " + to.source("from_" + from.name() + "_")));
       }
       Map<EntityKey, ReadSpec> reads =
-          Workspace.load(folder, Map.of(), Clock.systemUTC()).project().reads();
+          LoadedProject.load(folder, Map.of(), Clock.systemUTC()).project().reads();
       ReadSpec seed = reads.get(new EntityKey("pg", "seed"));
       Schema types;
       try (Source source = Connectors.of(seed.connection()).source(seed)) {
@@ -185,9 +185,9 @@ class EverySystemTest extends ProjectTest {
   /** An entity's values in the seed's types, which fails if one of them would change. */
   private static List<List<String>> rows(ReadSpec read, Schema types) {
     List<List<String>> rows = new ArrayList<>();
-    Conversion conversion = new Conversion(types, read.key().toString());
+    BatchConverter conversion = new BatchConverter(types, read.key().toString());
     try (Source source = Connectors.of(read.connection()).source(read)) {
-      Scan scan = new Scan(source.describe().columns(), null);
+      ScanRequest scan = new ScanRequest(source.describe().columns(), null);
       assertThat(read.key().toString(), scan.columns().names(), is(types.names()));
       for (String split : source.divide(scan, 1, 1).splits()) {
         try (BatchReader reader = source.read(scan, split)) {
@@ -202,7 +202,9 @@ class EverySystemTest extends ProjectTest {
                                     .mapToObj(batch::vector)
                                     .map(
                                         vector ->
-                                            vector.isNull(row) ? null : ValueText.of(vector, row))
+                                            vector.isNull(row)
+                                                ? null
+                                                : ValueFormatter.of(vector, row))
                                     .toList()));
               });
         }

@@ -5,8 +5,8 @@ import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.Slot;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.log.ReplicationSlot;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.project.WriteSpec;
@@ -78,11 +78,11 @@ final class Faults {
   }
 
   static void dropConnection() {
-    throw new TidemarkException(Code.UNAVAILABLE, "the connection dropped", null, "run again");
+    throw new TidemarkException(ErrorCode.UNAVAILABLE, "the connection dropped", null, "run again");
   }
 
   static void refuse() {
-    throw new TidemarkException(Code.WRITE_FAILED, "refused on purpose", null, "run again");
+    throw new TidemarkException(ErrorCode.WRITE_FAILED, "refused on purpose", null, "run again");
   }
 
   boolean isCancelled() {
@@ -133,7 +133,7 @@ final class Faults {
         return watch(method.getReturnType(), result, entity);
       }
       if (step.startsWith("slot")) {
-        return ((Optional<?>) result).map(slot -> watch(Slot.class, slot, "slot"));
+        return ((Optional<?>) result).map(slot -> watch(ReplicationSlot.class, slot, "slot"));
       }
       if (!(result instanceof StateStore.Lease)) {
         pass("after " + step);

@@ -8,13 +8,13 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.not;
 
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
 import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.job.Request;
-import dev.tidemark.pipelines.job.Scratch;
-import dev.tidemark.pipelines.job.Site;
-import dev.tidemark.pipelines.transform.Graph;
+import dev.tidemark.pipelines.job.JobRequest;
+import dev.tidemark.pipelines.job.ScratchFolder;
+import dev.tidemark.pipelines.job.WorkerEnvironment;
+import dev.tidemark.pipelines.transform.JobPipeline;
 import dev.tidemark.testing.PostgresServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,14 +31,14 @@ import org.junit.jupiter.api.Test;
 
 class GraphTest extends MirrorTest {
   static Job firstJob(Path folder) {
-    Workspace workspace = Workspace.load(folder, Map.of(), Clock.systemUTC());
+    LoadedProject workspace = LoadedProject.load(folder, Map.of(), Clock.systemUTC());
     return new Job(
         workspace.run(),
         1,
         workspace.flows().get(0),
-        new Request(1, false, null, Map.of(), Map.of()),
+        new JobRequest(1, false, null, Map.of(), Map.of()),
         Backends.of(workspace.project()),
-        new Site(2, true, new Scratch(folder.toString()), List.of()),
+        new WorkerEnvironment(2, true, new ScratchFolder(folder.toString()), List.of()),
         List.of(0L));
   }
 
@@ -51,7 +51,7 @@ class GraphTest extends MirrorTest {
     assertThat(
         bytes.toString(UTF_8),
         allOf(containsString("127.0.0.1"), not(containsString(PostgresServer.PASSWORD))));
-    return Graph.of(job, new Direct(true).open(List.of(), 2).options());
+    return JobPipeline.of(job, new DirectRunnerAdapter(true).open(List.of(), 2).options());
   }
 
   @Test

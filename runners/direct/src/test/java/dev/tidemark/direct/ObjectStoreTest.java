@@ -9,7 +9,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ProjectLoader;
 import dev.tidemark.core.project.RunIdentity;
@@ -104,7 +104,11 @@ class ObjectStoreTest extends MirrorTest {
     run();
     Project project =
         ProjectLoader.load(
-            folder, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), new Problems());
+            folder,
+            Connectors.ALL,
+            Map.of(),
+            RunIdentity.start(Clock.systemUTC()),
+            new ProblemCollector());
     ByteArrayOutputStream job = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(job)) {
       out.writeObject(project.connections());

@@ -12,7 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ProjectLoader;
 import dev.tidemark.core.project.RunIdentity;
@@ -248,7 +248,7 @@ class ProjectFilesTest extends ProjectTest {
   }
 
   private List<Problem> load() {
-    Problems problems = new Problems();
+    ProblemCollector problems = new ProblemCollector();
     ProjectLoader.load(
         folder, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), problems);
     try {

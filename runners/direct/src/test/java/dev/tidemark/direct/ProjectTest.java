@@ -7,13 +7,12 @@ import static org.hamcrest.Matchers.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.cli.Cli;
-import dev.tidemark.cli.Host;
+import dev.tidemark.cli.CommandContext;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.sqlserver.Engine;
 import java.io.BufferedReader;
 import java.io.PrintWriter;
 import java.io.StringReader;
@@ -28,16 +27,16 @@ import org.junit.jupiter.api.io.TempDir;
 public abstract class ProjectTest {
   @TempDir protected Path folder;
 
-  protected Runner runner() {
-    return new Runner() {
+  protected RunnerAdapter runner() {
+    return new RunnerAdapter() {
       @Override
       public String name() {
         return "direct";
       }
 
       @Override
-      public Engine open(List<String> arguments, int threads) {
-        return new Direct(true)
+      public Session open(List<String> arguments, int threads) {
+        return new DirectRunnerAdapter(true)
             .open(
                 isParallel() || !arguments.isEmpty() ? arguments : List.of("--targetParallelism=1"),
                 threads);
@@ -88,7 +87,7 @@ public abstract class ProjectTest {
         List.of("--project", folder.toString()));
     int exit =
         Cli.run(
-            new Host(runner(), terminal, faults::around, faults::isCancelled),
+            new CommandContext(runner(), terminal, faults::around, faults::isCancelled),
             line.toArray(String[]::new));
     return new Result(exit, out.toString(), err.toString());
   }

@@ -6,16 +6,16 @@ import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.project.Check;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.DataCheck;
 import dev.tidemark.core.project.ProjectLoader;
+import dev.tidemark.core.project.ProjectSettings;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Retry;
-import dev.tidemark.core.project.Settings;
+import dev.tidemark.core.project.RetrySettings;
 import dev.tidemark.core.project.StateSpec;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.testing.Folders;
 import java.nio.file.Path;
@@ -79,7 +79,7 @@ class ReferenceTest {
 
   /** Connectors that have the same options share a section. */
   private static void appendSections(
-      StringBuilder page, String side, Function<Connector, List<Option<?>>> options) {
+      StringBuilder page, String side, Function<ConnectorFactory, List<Option<?>>> options) {
     Connectors.ALL.stream()
         .filter(connector -> !options.apply(connector).isEmpty())
         .collect(
@@ -92,7 +92,7 @@ class ReferenceTest {
             alike ->
                 page.append(
                     section(
-                        alike.stream().map(Connector::name).collect(joining(", ")) + side,
+                        alike.stream().map(ConnectorFactory::name).collect(joining(", ")) + side,
                         options.apply(alike.get(0)))));
   }
 
@@ -119,23 +119,23 @@ class ReferenceTest {
             "# Settings\n\n"
                 + "Every key of a project. Any other key is an error. [Projects](projects.md) shows"
                 + " where they go.\n");
-    page.append(section("project.yml", Settings.OPTIONS))
+    page.append(section("project.yml", ProjectSettings.OPTIONS))
         .append(section("project.yml: state", StateSpec.OPTIONS))
-        .append(section("project.yml: engine", Settings.ENGINE_OPTIONS))
+        .append(section("project.yml: engine", ProjectSettings.ENGINE_OPTIONS))
         .append(section("pipelines/configs/*.yml", ProjectLoader.SIDECAR_OPTIONS))
-        .append(section("Any check", Check.OPTIONS))
+        .append(section("Any check", DataCheck.OPTIONS))
         .append(
-            Stream.of(Check.Kind.values())
+            Stream.of(DataCheck.Kind.values())
                 .map(kind -> section("checks: " + kind.label(), kind.options()))
                 .collect(joining()))
         .append(section("Any connection", ConnectionSpec.OPTIONS))
-        .append(section("retry", Retry.OPTIONS))
+        .append(section("retry", RetrySettings.OPTIONS))
         .append(section("Any read", ReadSpec.OPTIONS))
-        .append(section("Any read: sync", Sync.OPTIONS))
+        .append(section("Any read: sync", SyncOptions.OPTIONS))
         .append(section("Any write", WriteSpec.OPTIONS));
-    appendSections(page, "", Connector::connectionOptions);
-    appendSections(page, ": read", Connector::readOptions);
-    appendSections(page, ": write", Connector::writeOptions);
+    appendSections(page, "", ConnectorFactory::connectionOptions);
+    appendSections(page, ": read", ConnectorFactory::readOptions);
+    appendSections(page, ": write", ConnectorFactory::writeOptions);
 
     assertPage("settings.md", page.toString());
   }
@@ -151,7 +151,7 @@ class ReferenceTest {
 
     assertPage(
         "errors.md",
-        Stream.of(Code.values())
+        Stream.of(ErrorCode.values())
             .map(
                 code ->
                     "| " + code.id() + " | " + code.exitCode() + " | " + code.meaning() + " |\n")

@@ -9,13 +9,12 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
-import dev.tidemark.pipelines.job.Monitor;
-import dev.tidemark.pipelines.run.Cluster;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.job.JobMonitor;
+import dev.tidemark.pipelines.run.ClusterInfo;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
-import dev.tidemark.testing.sqlserver.Engine;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -34,24 +33,26 @@ import org.junit.jupiter.params.provider.CsvSource;
  * state.
  */
 class RemoteWorkersTest extends MirrorTest {
-  private Cluster cluster;
+  private ClusterInfo cluster;
 
   @Override
-  protected Runner runner() {
-    return new Runner() {
+  protected RunnerAdapter runner() {
+    return new RunnerAdapter() {
       @Override
       public String name() {
         return "remote";
       }
 
       @Override
-      public Engine open(List<String> arguments, int threads) {
-        return new Remote(new Direct(true).open(arguments, threads), Optional.of(cluster));
+      public Session open(List<String> arguments, int threads) {
+        return new Remote(
+            new DirectRunnerAdapter(true).open(arguments, threads), Optional.of(cluster));
       }
     };
   }
 
-  private record Remote(Runner.Engine threads, Optional<Cluster> cluster) implements Runner.Engine {
+  private record Remote(RunnerAdapter.Session threads, Optional<ClusterInfo> cluster)
+      implements RunnerAdapter.Session {
     @Override
     public int workers() {
       return threads.workers();
@@ -66,8 +67,8 @@ class RemoteWorkersTest extends MirrorTest {
   @BeforeEach
   void shareEverything() {
     cluster =
-        new Cluster(
-            "127.0.0.1:1", folder.resolve("shared").toString(), Cluster.Sharing.FOLDERS, true);
+        new ClusterInfo(
+            "127.0.0.1:1", folder.resolve("shared").toString(), ClusterInfo.Sharing.FOLDERS, true);
     sync("max_window: 2d");
     edit("connections.yml", PostgresServer.PASSWORD, "${TIDEMARK_TEST_PASSWORD}");
     edit("connections.yml", "root: lake", "root: " + folder.resolve("lake"));
@@ -89,7 +90,7 @@ class RemoteWorkersTest extends MirrorTest {
             .events("node_completed")
             .get(0)
             .path("splitsByWorker")
-            .path(Monitor.worker())
+            .path(JobMonitor.worker())
             .asInt(),
         is(2));
     assertMirrored();
@@ -106,10 +107,10 @@ class RemoteWorkersTest extends MirrorTest {
   @Test
   void wholeSlicesPassThroughAnObjectStore() {
     write(PIPELINE, SINKS + ALL + " ORDER BY id");
-    cluster = new Cluster("", "nfs://temp", Cluster.Sharing.FOLDERS, true);
+    cluster = new ClusterInfo("", "nfs://temp", ClusterInfo.Sharing.FOLDERS, true);
     tidemark("run").fails(2, "TM113", "nfs");
     try (GcsStandIn gcs = new GcsStandIn()) {
-      cluster = new Cluster("", "gs://lake/temp/", Cluster.Sharing.FOLDERS, true);
+      cluster = new ClusterInfo("", "gs://lake/temp/", ClusterInfo.Sharing.FOLDERS, true);
       edit("connections.yml", "lake: {", "temp: {" + gcs.settings("lake") + "}\nlake: {");
       List<String> held = new CopyOnWriteArrayList<>();
       tidemark(
@@ -178,7 +179,7 @@ class RemoteWorkersTest extends MirrorTest {
 
   @Test
   void whatOnlyTheLauncherCanReachIsRefusedBeforeSubmission() {
-    cluster = new Cluster("master:8081", null, Cluster.Sharing.FOLDERS, true);
+    cluster = new ClusterInfo("master:8081", null, ClusterInfo.Sharing.FOLDERS, true);
     sync("");
     write("project.yml", "");
     edit("connections.yml", "lake: {", "duck: {connector: duckdb, path: d.duckdb}\nlake: {");
@@ -208,7 +209,7 @@ class RemoteWorkersTest extends MirrorTest {
 
   @Test
   void aBucketsKeysAndEndpointMustBeWithinTheWorkersReach() {
-    cluster = new Cluster("master:8081", "gs://lake/temp", Cluster.Sharing.FOLDERS, true);
+    cluster = new ClusterInfo("master:8081", "gs://lake/temp", ClusterInfo.Sharing.FOLDERS, true);
     edit(
         "connections.yml",
         "lake: {",

@@ -12,8 +12,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.state.Run;
 import dev.tidemark.state.RunHistory;
+import dev.tidemark.state.RunRecord;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import dev.tidemark.state.jdbc.JdbcStateStore;
@@ -85,10 +85,11 @@ class ReportTest extends ProjectTest {
     try (StateStore store = JdbcStateStore.sqlite(folder, "default")) {
       RunHistory history = new RunHistory(store);
       Stream.of("2024-01-01", "2024-03-31", "2024-04-01")
-          .forEach(day -> history.save(new Run(1, day, day + "T00:00:00Z", 1, 0, List.of())));
+          .forEach(day -> history.save(new RunRecord(1, day, day + "T00:00:00Z", 1, 0, List.of())));
       assertThat(
-          history.latest(9).stream().map(Run::id).toList(), contains("2024-04-01", "2024-03-31"));
-      history.save(new Run(2, "later", "2024-04-01T00:00:00Z", 1, 0, List.of()));
+          history.latest(9).stream().map(RunRecord::id).toList(),
+          contains("2024-04-01", "2024-03-31"));
+      history.save(new RunRecord(2, "later", "2024-04-01T00:00:00Z", 1, 0, List.of()));
       assertThat(
           assertThrows(TidemarkException.class, () -> history.latest(9)).getMessage(),
           containsString("upgrade Tidemark"));

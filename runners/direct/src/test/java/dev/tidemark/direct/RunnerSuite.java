@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
-import dev.tidemark.pipelines.job.Monitor;
+import dev.tidemark.pipelines.job.JobMonitor;
 import dev.tidemark.testing.FirestoreEmulator;
 import java.nio.file.Files;
 import java.util.List;
@@ -28,7 +28,12 @@ public abstract class RunnerSuite extends MirrorTest {
     Result first = run("--log-format", "json");
     assertThat(first.events("node_progress"), is(not(empty())));
     assertThat(
-        first.events("node_completed").get(0).path("splitsByWorker").path(Monitor.worker()).asInt(),
+        first
+            .events("node_completed")
+            .get(0)
+            .path("splitsByWorker")
+            .path(JobMonitor.worker())
+            .asInt(),
         is(2));
     insert(5, "2024-01-05");
 

@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresDb;
@@ -158,7 +158,7 @@ class TargetAdviceTest extends ProjectTest {
     project("mysql", "");
     target.execute("CREATE TABLE t (id int, n int, seq int) ENGINE = MyISAM");
     target.execute(fixOf("TM211", "MyISAM").statements());
-    target.execute(PrintedFix.of(run().err(), Code.UNINDEXED_CURSOR.id()).statements());
+    target.execute(PrintedFix.of(run().err(), ErrorCode.UNINDEXED_CURSOR.id()).statements());
     source.execute("INSERT INTO t VALUES (2, 2)");
     run().quietly();
     assertLoads();

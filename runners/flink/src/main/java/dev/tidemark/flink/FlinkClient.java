@@ -3,7 +3,7 @@ package dev.tidemark.flink;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.net.HostAndPort;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.run.ClusterJobException;
 import dev.tidemark.pipelines.run.ClusterJobException.Status;
@@ -42,7 +42,7 @@ final class FlinkClient {
         && !(ExecutionEnvironment.getExecutionEnvironment() instanceof ContextEnvironment context
             && context.getConfiguration().get(DeploymentOptions.ATTACHED))) {
       throw new TidemarkException(
-          Code.USAGE,
+          ErrorCode.USAGE,
           "Tidemark must wait for each Flink job, which it cannot do in a detached submission (the"
               + " REST API, the web page or 'flink run -d') or in a preview of the plan; nothing"
               + " was changed",
@@ -100,7 +100,7 @@ final class FlinkClient {
             && application.getStatus() == ApplicationStatus.CANCELED)) {
       return ClusterJobException.ended(Status.FINAL, job, "it was cancelled", thrown);
     }
-    return TidemarkException.explain(thrown).code() == Code.INTERNAL
+    return TidemarkException.explain(thrown).code() == ErrorCode.INTERNAL
         ? ClusterJobException.ended(Status.REPEATABLE, job, why, thrown)
         : thrown;
   }

@@ -1,6 +1,6 @@
 package dev.tidemark.flink;
 
-import dev.tidemark.cli.Entry;
+import dev.tidemark.cli.ProcessEntryPoint;
 import java.util.Set;
 
 /** The entry point of the jar, for {@code flink run} or {@code tidemark run --runner flink}. */
@@ -12,10 +12,10 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    if (!Entry.isStartedBy(LAUNCHERS)) {
+    if (!ProcessEntryPoint.isStartedBy(LAUNCHERS)) {
       // Refuse before the project is read, which loads DuckDB into the JobManager for good.
       FlinkClient.requireAttached();
     }
-    Entry.run(new Flink(), arguments, LAUNCHERS);
+    ProcessEntryPoint.run(new FlinkRunnerAdapter(), arguments, LAUNCHERS);
   }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.flink;
 
 import dev.tidemark.direct.RunnerSuite;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.testing.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 
 class FlinkTest extends RunnerSuite {
   @Override
-  protected Runner runner() {
-    return new Flink();
+  protected RunnerAdapter runner() {
+    return new FlinkRunnerAdapter();
   }
 
   @Test

@@ -1,6 +1,6 @@
 package dev.tidemark.spark;
 
-import dev.tidemark.cli.Entry;
+import dev.tidemark.cli.ProcessEntryPoint;
 import java.util.Set;
 
 /** The entry point of the jar, for {@code spark-submit} or {@code tidemark run --runner spark}. */
@@ -12,6 +12,6 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    Entry.run(new Spark(), arguments, LAUNCHERS);
+    ProcessEntryPoint.run(new SparkRunnerAdapter(), arguments, LAUNCHERS);
   }
 }

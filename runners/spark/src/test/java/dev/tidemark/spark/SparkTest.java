@@ -1,14 +1,14 @@
 package dev.tidemark.spark;
 
 import dev.tidemark.direct.RunnerSuite;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.testing.Ports;
 import org.junit.jupiter.api.Test;
 
 class SparkTest extends RunnerSuite {
   @Override
-  protected Runner runner() {
-    return new Spark();
+  protected RunnerAdapter runner() {
+    return new SparkRunnerAdapter();
   }
 
   @Test

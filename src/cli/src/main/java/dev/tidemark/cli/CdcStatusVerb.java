@@ -2,11 +2,11 @@ package dev.tidemark.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.cli.output.Words;
-import dev.tidemark.core.log.Standing;
+import dev.tidemark.core.log.ReplicationLag;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.pipelines.log.LogAdmin;
+import dev.tidemark.pipelines.log.ChangeLogAdmin;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -27,9 +27,9 @@ final class CdcStatusVerb extends Verb {
   boolean json;
 
   @Override
-  int run(Host host) {
-    LogAdmin admin = CdcVerb.admin(host, workspace());
-    List<LogAdmin.Status> all = admin.entities().stream().map(admin::status).toList();
+  int run(CommandContext host) {
+    ChangeLogAdmin admin = CdcVerb.admin(host, workspace());
+    List<ChangeLogAdmin.Status> all = admin.entities().stream().map(admin::status).toList();
     Terminal terminal = host.terminal();
     if (json) {
       terminal.print(
@@ -40,7 +40,7 @@ final class CdcStatusVerb extends Verb {
     } else if (all.isEmpty()) {
       terminal.print(CdcVerb.NONE);
     } else {
-      Words.table(
+      DisplayFormat.table(
               List.of("key", "log", "position", "lag", "retained", "health"),
               all.stream().map(CdcStatusVerb::row).toList())
           .forEach(terminal::print);
@@ -54,12 +54,12 @@ final class CdcStatusVerb extends Verb {
     return RunVerb.exitCode(problems);
   }
 
-  private static List<String> row(LogAdmin.Status status) {
-    Standing standing = status.standing();
+  private static List<String> row(ChangeLogAdmin.Status status) {
+    ReplicationLag standing = status.standing();
     return List.of(
         status.entity().toString(),
         status.log(),
-        Words.value(status.position()),
+        DisplayFormat.value(status.position()),
         amount(standing.lagBytes(), standing.lag()),
         amount(standing.retainedBytes(), standing.retention()),
         health(status));
@@ -67,12 +67,12 @@ final class CdcStatusVerb extends Verb {
 
   private static String amount(@Nullable Long bytes, @Nullable Duration time) {
     StringJoiner both = new StringJoiner(", ").setEmptyValue("-");
-    Optional.ofNullable(bytes).map(Words::bytes).ifPresent(both::add);
-    Optional.ofNullable(time).map(Words::time).ifPresent(both::add);
+    Optional.ofNullable(bytes).map(DisplayFormat::bytes).ifPresent(both::add);
+    Optional.ofNullable(time).map(DisplayFormat::time).ifPresent(both::add);
     return both.toString();
   }
 
-  private static String health(LogAdmin.Status status) {
+  private static String health(ChangeLogAdmin.Status status) {
     Problem problem = status.standing().problem();
     if (problem == null) {
       return status.position() == null ? "no snapshot yet" : "ok";
@@ -84,8 +84,8 @@ final class CdcStatusVerb extends Verb {
     };
   }
 
-  private static JsonNode object(LogAdmin.Status status) {
-    Standing standing = status.standing();
+  private static JsonNode object(ChangeLogAdmin.Status status) {
+    ReplicationLag standing = status.standing();
     return JsonNodeFactory.instance
         .objectNode()
         .put("key", status.entity().toString())

@@ -3,8 +3,8 @@ package dev.tidemark.cli;
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.pipelines.flow.Workspace;
-import dev.tidemark.pipelines.log.LogAdmin;
+import dev.tidemark.pipelines.flow.LoadedProject;
+import dev.tidemark.pipelines.log.ChangeLogAdmin;
 import dev.tidemark.pipelines.run.StateEditor;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -20,8 +20,8 @@ final class CdcVerb {
 
   private CdcVerb() {}
 
-  static LogAdmin admin(Host host, Workspace workspace) {
-    return new LogAdmin(workspace, Verb.backends(host, workspace), Verb.warner(host));
+  static ChangeLogAdmin admin(CommandContext host, LoadedProject workspace) {
+    return new ChangeLogAdmin(workspace, Verb.backends(host, workspace), Verb.warner(host));
   }
 
   @Command(
@@ -29,8 +29,8 @@ final class CdcVerb {
       description = "Runs the statements that the change logs need, and lists what SQL cannot do.")
   static final class Setup extends Verb {
     @Override
-    int run(Host host) {
-      LogAdmin admin = admin(host, workspace());
+    int run(CommandContext host) {
+      ChangeLogAdmin admin = admin(host, workspace());
       Terminal terminal = host.terminal();
       List<Problem> left = admin.setup(statement -> terminal.print("Ran: " + statement));
       left.forEach(terminal::report);
@@ -61,9 +61,9 @@ final class CdcVerb {
     boolean yes;
 
     @Override
-    int run(Host host) {
-      Workspace workspace = workspace();
-      LogAdmin admin = admin(host, workspace);
+    int run(CommandContext host) {
+      LoadedProject workspace = workspace();
+      ChangeLogAdmin admin = admin(host, workspace);
       ReadSpec entity = admin.entity(key);
       if (!yes) {
         host.terminal()

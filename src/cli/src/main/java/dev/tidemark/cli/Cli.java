@@ -3,11 +3,11 @@ package dev.tidemark.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.Failure;
+import dev.tidemark.pipelines.job.JobFailure;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -73,7 +73,7 @@ public final class Cli {
   }
 
   /** Runs one command, and returns its exit code. */
-  public static int run(Host host, String... arguments) {
+  public static int run(CommandContext host, String... arguments) {
     Terminal terminal = host.terminal();
     List<String> all = List.of(arguments);
     int separator = all.contains("--") ? all.indexOf("--") : all.size();
@@ -83,7 +83,7 @@ public final class Cli {
     try {
       if (all.isEmpty()) {
         root.usage(terminal.err());
-        return Code.USAGE.exitCode();
+        return ErrorCode.USAGE.exitCode();
       }
       CommandLine.ParseResult parsed =
           root.parseArgs(all.subList(0, separator).toArray(String[]::new));
@@ -93,7 +93,7 @@ public final class Cli {
       CommandLine last = parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
       if (!(last.getCommand() instanceof Verb chosen)) {
         throw new TidemarkException(
-            Code.USAGE,
+            ErrorCode.USAGE,
             "a verb is missing",
             null,
             "add one of " + String.join(", ", last.getSubcommands().keySet()));
@@ -102,12 +102,12 @@ public final class Cli {
       return verb.start(host, all.subList(Math.min(separator + 1, all.size()), all.size()));
     } catch (CommandLine.ParameterException e) {
       terminal.report(misuse(e));
-      return Code.USAGE.exitCode();
+      return ErrorCode.USAGE.exitCode();
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
       List<Problem> problems =
           e instanceof TidemarkException known
               ? known.problems()
-              : List.of(Failure.of(e).problem());
+              : List.of(JobFailure.of(e).problem());
       problems.forEach(terminal::report);
       if (verb != null && verb.debug) {
         terminal.trace(e);
@@ -123,7 +123,7 @@ public final class Cli {
     String help = "see '" + command.getCommandSpec().qualifiedName() + " --help'";
     if (!(e instanceof CommandLine.UnmatchedArgumentException unknown)
         || unknown.getUnmatched().isEmpty()) {
-      return new Problem(Code.USAGE, String.valueOf(e.getMessage()), null, help);
+      return new Problem(ErrorCode.USAGE, String.valueOf(e.getMessage()), null, help);
     }
     // A value or a URL may hold a password.
     String word =
@@ -141,7 +141,10 @@ public final class Cli {
     String what =
         isOption ? "unknown option " : known.isEmpty() ? "unexpected argument " : "unknown verb ";
     return new Problem(
-        Code.USAGE, what + Problem.show(word), null, Suggestion.nearest(word, known).orElse(help));
+        ErrorCode.USAGE,
+        what + Problem.show(word),
+        null,
+        NameSuggestions.nearest(word, known).orElse(help));
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -15,7 +15,7 @@ final class CompletionVerb extends Verb {
   String shell = "";
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     if (!shell.matches("bash|zsh")) {
       throw usage("there is no completion for " + Problem.show(shell), "give bash or zsh");
     }

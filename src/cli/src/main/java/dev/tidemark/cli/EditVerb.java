@@ -2,9 +2,9 @@ package dev.tidemark.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.cli.output.Words;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.run.StateEditor;
 import dev.tidemark.state.EntityState;
 import java.util.List;
@@ -24,8 +24,8 @@ abstract class EditVerb extends Verb {
   abstract StateEditor.Edit edit(StateEditor editor, EntityState stored);
 
   @Override
-  final int run(Host host) {
-    Workspace workspace = workspace();
+  final int run(CommandContext host) {
+    LoadedProject workspace = workspace();
     Terminal terminal = host.terminal();
     StateEditor editor = new StateEditor(workspace, backends(host, workspace), warner(host));
     Consumer<List<StateEditor.Edit>> consent =
@@ -45,8 +45,8 @@ abstract class EditVerb extends Verb {
   private static String describe(StateEditor.Edit edit) {
     return edit.stored().key()
         + ": watermark "
-        + Words.value(edit.stored().committed().watermark())
+        + DisplayFormat.value(edit.stored().committed().watermark())
         + " -> "
-        + Words.value(edit.next().watermark());
+        + DisplayFormat.value(edit.next().watermark());
   }
 }

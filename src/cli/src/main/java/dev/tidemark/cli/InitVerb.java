@@ -2,13 +2,13 @@ package dev.tidemark.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.cli.init.NewFiles;
-import dev.tidemark.cli.init.Scaffold;
+import dev.tidemark.cli.init.ProjectFileWriter;
+import dev.tidemark.cli.init.ProjectGenerator;
+import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.cli.output.Words;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
 import java.net.URI;
@@ -53,7 +53,7 @@ final class InitVerb extends Verb {
   Optional<Path> driverJar = Optional.empty();
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     if (folder
         .filter(name -> name.toString().matches("(?s)jdbc:.*|\\w\\w+:[/\\\\].*"))
         .isPresent()) {
@@ -88,28 +88,29 @@ final class InitVerb extends Verb {
   }
 
   /** Returns what the user does next. */
-  private String mirror(Host host, String url, Path target, String shown) throws IOException {
+  private String mirror(CommandContext host, String url, Path target, String shown)
+      throws IOException {
     Terminal terminal = host.terminal();
-    Scaffold.Summary summary =
-        new Scaffold(url, driverJar, target)
+    ProjectGenerator.Summary summary =
+        new ProjectGenerator(url, driverJar, target)
             .write(
                 table -> {
                   if (host.cancelled().getAsBoolean()) {
                     throw new TidemarkException(
-                        Code.CANCELLED, "nothing was written", null, "run it again");
+                        ErrorCode.CANCELLED, "nothing was written", null, "run it again");
                   }
                   terminal.status("Looking at " + table);
                 });
     summary.warnings().forEach(terminal::report);
     terminal.print(
         "Wrote a project for "
-            + Words.count(summary.merged() + summary.replaced(), "table")
+            + DisplayFormat.count(summary.merged() + summary.replaced(), "table")
             + " to "
             + shown
             + ": "
-            + Words.number(summary.merged())
+            + DisplayFormat.number(summary.merged())
             + " merged by a cursor, "
-            + Words.number(summary.replaced())
+            + DisplayFormat.number(summary.replaced())
             + " replaced in full.");
     summary
         .renamed()
@@ -123,7 +124,7 @@ final class InitVerb extends Verb {
             file -> terminal.print("The password is in " + file + ", which .gitignore lists."));
     terminal.print(
         "The target is "
-            + Scaffold.TARGET_FILE
+            + ProjectGenerator.TARGET_FILE
             + ". To load another database, name it in connections.yml.");
     return "tidemark run";
   }
@@ -133,7 +134,8 @@ final class InitVerb extends Verb {
       throws IOException {
     if (!TEMPLATES.contains(template)) {
       throw usage(
-          "there is no template " + Problem.show(template), Suggestion.among(template, TEMPLATES));
+          "there is no template " + Problem.show(template),
+          NameSuggestions.among(template, TEMPLATES));
     }
     URI source =
         URI.create(
@@ -142,7 +144,7 @@ final class InitVerb extends Verb {
     FileSystem jar =
         source.getScheme().equals("jar") ? FileSystems.newFileSystem(source, Map.of()) : null;
     try (jar;
-        NewFiles files = new NewFiles(target)) {
+        ProjectFileWriter files = new ProjectFileWriter(target)) {
       Path root = requireNonNull(Path.of(source).getParent());
       List<String> names;
       try (Stream<Path> paths = Files.walk(root)) {
@@ -153,7 +155,7 @@ final class InitVerb extends Verb {
                 .sorted()
                 .toList();
       }
-      NewFiles.requireAbsent(names.stream().map(target::resolve).toList());
+      ProjectFileWriter.requireAbsent(names.stream().map(target::resolve).toList());
       for (String name : names) {
         files.write(name, Files.readString(root.resolve(name)));
       }

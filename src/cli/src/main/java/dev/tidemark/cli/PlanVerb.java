@@ -1,17 +1,17 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.cli.output.PlanText;
+import dev.tidemark.cli.output.PlanFormatter;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Workspace;
-import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.job.Observer;
-import dev.tidemark.pipelines.job.Party;
-import dev.tidemark.pipelines.plan.Plan;
-import dev.tidemark.pipelines.run.Cluster;
-import dev.tidemark.pipelines.run.Launcher;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.flow.LoadedProject;
+import dev.tidemark.pipelines.job.FailureContext;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.job.ProgressListener;
+import dev.tidemark.pipelines.plan.JobPlan;
+import dev.tidemark.pipelines.run.ClusterInfo;
+import dev.tidemark.pipelines.run.FlowLauncher;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,28 +30,32 @@ final class PlanVerb extends Verb {
   List<String> names = new ArrayList<>();
 
   @Override
-  int run(Host host) {
-    Workspace workspace = workspace();
+  int run(CommandContext host) {
+    LoadedProject workspace = workspace();
     workspace.warnings().forEach(host.terminal()::report);
     return planEach(
         host,
         workspace,
         workspace.flowsOf(names),
         SLICES_SHOWN,
-        (flow, plan) -> PlanText.of(flow, plan).forEach(host.terminal()::print));
+        (flow, plan) -> PlanFormatter.of(flow, plan).forEach(host.terminal()::print));
   }
 
   /** Plans each flow, reports what goes wrong, and returns the exit code. */
   static int planEach(
-      Host host, Workspace workspace, List<Flow> flows, int slices, BiConsumer<Flow, Plan> show) {
-    Observer observer = warner(host);
-    Launcher launcher =
-        new Launcher(
+      CommandContext host,
+      LoadedProject workspace,
+      List<Flow> flows,
+      int slices,
+      BiConsumer<Flow, JobPlan> show) {
+    ProgressListener observer = warner(host);
+    FlowLauncher launcher =
+        new FlowLauncher(
             workspace, backends(host, workspace), observer, new NoEngine(threads(workspace)));
     Set<Problem> errors = new LinkedHashSet<>();
     for (Flow flow : flows) {
       try {
-        Optional<Plan> plan = launcher.plan(flow, slices);
+        Optional<JobPlan> plan = launcher.plan(flow, slices);
         if (plan.isPresent()) {
           plan.get().warnings().forEach(observer::warn);
           show.accept(flow, plan.get());
@@ -61,8 +65,8 @@ final class PlanVerb extends Verb {
                   String.join(", ", flow.keys())
                       + ": a commit is open, which the next run finishes first");
         }
-      } catch (Party.Fault | TidemarkException e) {
-        errors.add(Failure.of(e).problem());
+      } catch (FailureContext.Failure | TidemarkException e) {
+        errors.add(JobFailure.of(e).problem());
       }
     }
     errors.forEach(host.terminal()::report);
@@ -70,9 +74,9 @@ final class PlanVerb extends Verb {
   }
 
   /** Planning starts no job, so it needs no runner. */
-  private record NoEngine(int workers) implements Runner.Engine {
+  private record NoEngine(int workers) implements RunnerAdapter.Session {
     @Override
-    public Optional<Cluster> cluster() {
+    public Optional<ClusterInfo> cluster() {
       return Optional.empty();
     }
 

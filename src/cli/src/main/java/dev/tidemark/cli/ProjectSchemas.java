@@ -6,16 +6,16 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.connectors.Connectors;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.project.Check;
+import dev.tidemark.core.config.OptionType;
+import dev.tidemark.core.connector.ConnectorFactory;
 import dev.tidemark.core.project.ConnectionSpec;
+import dev.tidemark.core.project.DataCheck;
 import dev.tidemark.core.project.ProjectLoader;
+import dev.tidemark.core.project.ProjectSettings;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Retry;
-import dev.tidemark.core.project.Settings;
+import dev.tidemark.core.project.RetrySettings;
 import dev.tidemark.core.project.StateSpec;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.core.project.WriteSpec;
 import java.util.List;
 import java.util.Map;
@@ -32,12 +32,13 @@ final class ProjectSchemas {
   static Map<String, JsonNode> all() {
     ObjectNode project =
         object(
-            Settings.OPTIONS,
+            ProjectSettings.OPTIONS,
             Map.of(
                 "state",
                 object(StateSpec.OPTIONS, Map.of()),
                 "engine",
-                object(Settings.ENGINE_OPTIONS, Map.of()).put("additionalProperties", true)));
+                object(ProjectSettings.ENGINE_OPTIONS, Map.of())
+                    .put("additionalProperties", true)));
     ObjectNode sidecar =
         object(
             ProjectLoader.SIDECAR_OPTIONS,
@@ -66,12 +67,12 @@ final class ProjectSchemas {
     any.putArray("required").add("connector");
     ArrayNode names = any.putObject("properties").putObject("connector").putArray("enum");
     ArrayNode cases = any.putArray("allOf");
-    for (Connector connector : Connectors.ALL) {
+    for (ConnectorFactory connector : Connectors.ALL) {
       names.add(connector.name());
       ObjectNode read =
           object(
               both(ReadSpec.OPTIONS, connector.readOptions()),
-              Map.of("sync", object(Sync.OPTIONS, Map.of())));
+              Map.of("sync", object(SyncOptions.OPTIONS, Map.of())));
       ObjectNode entity = typed("object", "null").put("additionalProperties", false);
       entity
           .putObject("properties")
@@ -92,10 +93,10 @@ final class ProjectSchemas {
   }
 
   private static ObjectNode check() {
-    ObjectNode check = object(Check.OPTIONS, Map.of());
-    for (Check.Kind kind : Check.Kind.values()) {
-      ObjectNode own = object(both(kind.options(), Check.OPTIONS), Map.of());
-      if (kind.options().contains(Check.COLUMNS)) {
+    ObjectNode check = object(DataCheck.OPTIONS, Map.of());
+    for (DataCheck.Kind kind : DataCheck.Kind.values()) {
+      ObjectNode own = object(both(kind.options(), DataCheck.OPTIONS), Map.of());
+      if (kind.options().contains(DataCheck.COLUMNS)) {
         own.withArrayProperty("type").add("array").add("string");
       }
       check.withObjectProperty("properties").set(kind.label(), own);
@@ -117,7 +118,7 @@ final class ProjectSchemas {
       } else if (option.use() != Option.Use.LATER) {
         ObjectNode value =
             option.name().equals("retry")
-                ? object(Retry.OPTIONS, Map.of())
+                ? object(RetrySettings.OPTIONS, Map.of())
                 : nested.getOrDefault(option.name(), value(option.shape()));
         properties.set(
             option.name(),
@@ -132,11 +133,11 @@ final class ProjectSchemas {
   }
 
   /** Any scalar may be quoted, or come from the environment. */
-  private static ObjectNode value(Shape<?> shape) {
+  private static ObjectNode value(OptionType<?> shape) {
     if (shape.description().startsWith("a map")) {
       return typed("object", "null");
     }
-    if (shape.choices().isEmpty() && !shape.equals(Shape.FLAG)) {
+    if (shape.choices().isEmpty() && !shape.equals(OptionType.FLAG)) {
       return shape.description().contains("list")
           ? typed("array", "string")
           : typed("string", "number", "boolean");
@@ -144,7 +145,8 @@ final class ProjectSchemas {
     ObjectNode value = JSON.objectNode();
     ArrayNode forms = value.putArray("anyOf");
     ArrayNode choices = forms.addObject().putArray("enum");
-    for (String choice : shape.equals(Shape.FLAG) ? List.of("true", "false") : shape.choices()) {
+    for (String choice :
+        shape.equals(OptionType.FLAG) ? List.of("true", "false") : shape.choices()) {
       choices.add(
           choice.matches("true|false")
               ? JSON.booleanNode(Boolean.parseBoolean(choice))

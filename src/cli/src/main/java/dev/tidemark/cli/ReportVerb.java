@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.cli.report.ReportPage;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.Project;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +28,8 @@ final class ReportVerb extends Verb {
   Optional<Path> out = Optional.empty();
 
   @Override
-  int run(Host host) {
-    Project own = Workspace.stateOnly(project);
+  int run(CommandContext host) {
+    Project own = LoadedProject.stateOnly(project);
     String page =
         new ReportPage(own.settings().name(), RunsVerb.latest(host, own, RUNS), Instant.now())
             .html();

@@ -3,18 +3,18 @@ package dev.tidemark.cli;
 import dev.tidemark.cli.output.JsonReporter;
 import dev.tidemark.cli.output.Reporter;
 import dev.tidemark.cli.output.TextReporter;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.project.PipelineSpec;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Workspace;
-import dev.tidemark.pipelines.job.Observer;
-import dev.tidemark.pipelines.job.Request;
-import dev.tidemark.pipelines.run.FlowResult;
-import dev.tidemark.pipelines.run.Launcher;
+import dev.tidemark.pipelines.flow.LoadedProject;
+import dev.tidemark.pipelines.job.JobRequest;
+import dev.tidemark.pipelines.job.ProgressListener;
+import dev.tidemark.pipelines.run.FlowLauncher;
+import dev.tidemark.pipelines.run.FlowOutcome;
+import dev.tidemark.pipelines.run.RunHistoryRecorder;
 import dev.tidemark.pipelines.run.RunOptions;
-import dev.tidemark.pipelines.run.RunRecords;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -117,18 +117,19 @@ final class RunVerb extends Verb {
   }
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     RunOptions options = options(host.runner());
-    Workspace workspace = workspace();
+    LoadedProject workspace = workspace();
     List<Flow> flows = select(workspace);
     List<Problem> errors = new ArrayList<>();
-    try (Runner.Engine engine = engine(host, workspace, beamArguments);
+    try (RunnerAdapter.Session engine = engine(host, workspace, beamArguments);
         Reporter reporter =
             logFormat.equals("json")
                 ? new JsonReporter(host.terminal(), workspace.run())
                 : new TextReporter(host.terminal(), untilCaughtUp || maxRuns.isPresent())) {
-      Observer observer = reporter.observer(host.cancelled());
-      Launcher launcher = new Launcher(workspace, backends(host, workspace), observer, engine);
+      ProgressListener observer = reporter.observer(host.cancelled());
+      FlowLauncher launcher =
+          new FlowLauncher(workspace, backends(host, workspace), observer, engine);
       launcher.requireReach(flows);
       if (engine.cluster().filter(cluster -> !cluster.attached()).isPresent()) {
         if (options.slices() > options.parallel()) {
@@ -148,7 +149,8 @@ final class RunVerb extends Verb {
       reporter.runStarted(flows);
       workspace.warnings().forEach(observer::warn);
       launcher.expect(flows);
-      RunRecords records = new RunRecords(workspace.run(), backends(host, workspace), observer);
+      RunHistoryRecorder records =
+          new RunHistoryRecorder(workspace.run(), backends(host, workspace), observer);
       records.save(null);
       for (Flow flow : flows) {
         if (!errors.isEmpty() && (failFast || host.cancelled().getAsBoolean())) {
@@ -156,7 +158,7 @@ final class RunVerb extends Verb {
           continue;
         }
         reporter.started(flow);
-        FlowResult result = launcher.run(flow, options);
+        FlowOutcome result = launcher.run(flow, options);
         reporter.completed(result);
         errors.addAll(result.errors());
         records.add(result);
@@ -175,17 +177,17 @@ final class RunVerb extends Verb {
         .orElse(0);
   }
 
-  private RunOptions options(Runner available) {
+  private RunOptions options(RunnerAdapter available) {
     if (!logFormat.matches("text|json")) {
       throw usage("--log-format is " + Problem.show(logFormat), "give text or json");
     }
     if (maxRuns.orElse(1) < 1
         || parallelSlices < 1
-        || parallelSlices > Launcher.MAX_PARALLEL_SLICES) {
+        || parallelSlices > FlowLauncher.MAX_PARALLEL_SLICES) {
       throw usage(
           "a number of slices is out of range",
           "give --max-runs at least 1, and --parallel-slices from 1 to "
-              + Launcher.MAX_PARALLEL_SLICES);
+              + FlowLauncher.MAX_PARALLEL_SLICES);
     }
     if (from.isPresent() != to.isPresent()) {
       throw usage("--from and --to go together", "give both ends of the range");
@@ -202,10 +204,10 @@ final class RunVerb extends Verb {
         maxRuns.isPresent(),
         parallelSlices,
         fullRefresh,
-        from.map(first -> new Request.Range(first, to.orElseThrow())).orElse(null));
+        from.map(first -> new JobRequest.Range(first, to.orElseThrow())).orElse(null));
   }
 
-  private void requireRunner(Runner available) {
+  private void requireRunner(RunnerAdapter available) {
     String name = runner.orElse(available.name());
     if (!name.equals(available.name())) {
       throw name.matches("direct|flink|spark|dataflow")
@@ -216,7 +218,7 @@ final class RunVerb extends Verb {
     }
   }
 
-  private List<Flow> select(Workspace workspace) {
+  private List<Flow> select(LoadedProject workspace) {
     if (all && !(names.isEmpty() && selectors.isEmpty())) {
       throw usage("--all is given together with a choice of pipelines", "keep one of them");
     }
@@ -234,7 +236,7 @@ final class RunVerb extends Verb {
             "--select " + Problem.show(selector) + " matches no pipeline",
             known.isEmpty()
                 ? "add 'tags' in a file under pipelines/configs, and write tag:NAME"
-                : Suggestion.among(selector, known));
+                : NameSuggestions.among(selector, known));
       }
       pipelines.stream()
           .filter(pipeline -> pipeline.tags().contains(selector.substring("tag:".length())))
@@ -242,7 +244,7 @@ final class RunVerb extends Verb {
     }
     List<Flow> flows = workspace.flowsOf(chosen);
     if (from.isPresent()) {
-      Launcher.requireOneCursor(flows);
+      FlowLauncher.requireOneCursor(flows);
     }
     return flows;
   }

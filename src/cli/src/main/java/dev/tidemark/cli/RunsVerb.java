@@ -6,14 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.cli.output.Words;
-import dev.tidemark.core.connector.Counts;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.project.Project;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.state.Run;
 import dev.tidemark.state.RunHistory;
+import dev.tidemark.state.RunRecord;
 import dev.tidemark.state.StateStore;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,11 +37,11 @@ final class RunsVerb extends Verb {
   boolean json;
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     if (limit < 1) {
       throw usage("--limit is below 1", "give a number of runs");
     }
-    List<Run> runs = latest(host, Workspace.stateOnly(project), limit);
+    List<RunRecord> runs = latest(host, LoadedProject.stateOnly(project), limit);
     Terminal terminal = host.terminal();
     if (json) {
       terminal.print(
@@ -52,7 +52,7 @@ final class RunsVerb extends Verb {
     } else if (runs.isEmpty()) {
       terminal.print("There is no run yet.");
     } else {
-      Words.table(
+      DisplayFormat.table(
               List.of("run", "started (UTC)", "status", "took", "read", "written", "errors"),
               runs.stream().map(RunsVerb::row).toList())
           .forEach(terminal::print);
@@ -60,22 +60,22 @@ final class RunsVerb extends Verb {
     return 0;
   }
 
-  static List<Run> latest(Host host, Project project, int most) {
+  static List<RunRecord> latest(CommandContext host, Project project, int most) {
     try (StateStore store = host.backends().apply(Backends.of(project)).state()) {
       return new RunHistory(store).latest(most);
     }
   }
 
-  private static List<String> row(Run run) {
-    Map<String, Counts> sinks = new HashMap<>();
+  private static List<String> row(RunRecord run) {
+    Map<String, RowCounts> sinks = new HashMap<>();
     run.entities().forEach(entity -> sinks.putAll(entity.sinks()));
     return List.of(
         run.id(),
-        Words.moment(Instant.parse(run.startedAt())),
+        DisplayFormat.moment(Instant.parse(run.startedAt())),
         run.status(),
-        Words.time(Duration.ofMillis(run.durationMs())),
-        Words.number(run.entities().stream().mapToLong(Run.Entity::rows).sum()),
-        Words.number(
+        DisplayFormat.time(Duration.ofMillis(run.durationMs())),
+        DisplayFormat.number(run.entities().stream().mapToLong(RunRecord.Entity::rows).sum()),
+        DisplayFormat.number(
             sinks.values().stream()
                 .mapToLong(counts -> counts.inserted() + counts.updated() + counts.deleted())
                 .sum()),
@@ -86,7 +86,7 @@ final class RunsVerb extends Verb {
             .collect(joining(", ")));
   }
 
-  private static JsonNode object(Run run) {
+  private static JsonNode object(RunRecord run) {
     ObjectNode object =
         JsonNodeFactory.instance
             .objectNode()
@@ -96,7 +96,7 @@ final class RunsVerb extends Verb {
             .put("status", run.status())
             .put("exitCode", run.exitCode());
     ArrayNode entities = object.putArray("entities");
-    for (Run.Entity entity : run.entities()) {
+    for (RunRecord.Entity entity : run.entities()) {
       ObjectNode part =
           entities
               .addObject()

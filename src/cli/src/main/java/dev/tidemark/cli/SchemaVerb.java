@@ -23,7 +23,7 @@ final class SchemaVerb extends Verb {
   Optional<Path> out = Optional.empty();
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     Path folder = out.orElse(project.resolve("schemas"));
     try {
       Files.createDirectories(folder);

@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.cli.output.Words;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.state.Change;
+import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
-import dev.tidemark.state.Progress;
 import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -42,10 +42,10 @@ final class StateShowVerb extends Verb {
   boolean json;
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     Terminal terminal = host.terminal();
     try (StateStore store =
-        host.backends().apply(Backends.of(Workspace.stateOnly(project))).state()) {
+        host.backends().apply(Backends.of(LoadedProject.stateOnly(project))).state()) {
       List<EntityState> states =
           key.map(one -> List.of(require(store, one))).orElseGet(store::list);
       List<List<String>> rows =
@@ -63,7 +63,7 @@ final class StateShowVerb extends Verb {
         terminal.print(list.toString());
         return 0;
       }
-      (rows.isEmpty() ? List.of("There is no watermark yet.") : Words.table(header, rows))
+      (rows.isEmpty() ? List.of("There is no watermark yet.") : DisplayFormat.table(header, rows))
           .forEach(terminal::print);
       states.stream().flatMap(StateShowVerb::notes).forEach(terminal::print);
       key.map(store::history)
@@ -80,22 +80,22 @@ final class StateShowVerb extends Verb {
           workspace().flows().stream().flatMap(flow -> flow.keys().stream()).toList();
       if (!known.contains(one)) {
         throw new TidemarkException(
-            Code.UNKNOWN_NAME,
+            ErrorCode.UNKNOWN_NAME,
             "the project reads no entity " + Problem.show(one),
             null,
-            Suggestion.among(one, known));
+            NameSuggestions.among(one, known));
       }
     }
     return state;
   }
 
   private static List<String> row(EntityState state) {
-    Progress.Track track = requireNonNull(state.committed().track());
+    EntityProgress.Basis track = requireNonNull(state.committed().track());
     return List.of(
         state.key(),
         track.cursor(),
         track.type().label(),
-        Words.value(state.committed().watermark()));
+        DisplayFormat.value(state.committed().watermark()));
   }
 
   private static Stream<String> notes(EntityState state) {
@@ -115,7 +115,7 @@ final class StateShowVerb extends Verb {
                                     + ": "
                                     + sink.getKey()
                                     + " is ahead, at "
-                                    + Words.value(own.watermark())));
+                                    + DisplayFormat.value(own.watermark())));
     Stream<String> files =
         Stream.ofNullable(state.committed().position())
             .flatMap(position -> Stream.ofNullable(position.files()))
@@ -123,19 +123,21 @@ final class StateShowVerb extends Verb {
                 seen ->
                     state.key()
                         + ": "
-                        + Words.count(seen.count(), "file")
+                        + DisplayFormat.count(seen.count(), "file")
                         + " on record as loaded");
     return Stream.of(files, open, ahead).flatMap(Function.identity());
   }
 
-  private static List<String> history(List<Change> changes) {
+  private static List<String> history(List<WatermarkChange> changes) {
     int skipped = Math.max(0, changes.size() - CHANGES_SHOWN);
     List<String> lines =
         new ArrayList<>(
             List.of(
-                skipped == 0 ? "" : "(" + Words.count(skipped, "earlier change") + " not shown)"));
+                skipped == 0
+                    ? ""
+                    : "(" + DisplayFormat.count(skipped, "earlier change") + " not shown)"));
     lines.addAll(
-        Words.table(
+        DisplayFormat.table(
             List.of("at", "action", "by", "before", "after"),
             changes.stream()
                 .skip(skipped)
@@ -145,8 +147,8 @@ final class StateShowVerb extends Verb {
                             change.at(),
                             change.action(),
                             change.by(),
-                            Words.value(change.before()),
-                            Words.value(change.after())))
+                            DisplayFormat.value(change.before()),
+                            DisplayFormat.value(change.after())))
                 .toList()));
     return lines;
   }

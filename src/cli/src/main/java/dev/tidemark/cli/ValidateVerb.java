@@ -1,9 +1,9 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.cli.output.Words;
 import dev.tidemark.core.connector.Sink;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
 import dev.tidemark.pipelines.job.Retries;
 import picocli.CommandLine.Command;
@@ -17,8 +17,8 @@ final class ValidateVerb extends Verb {
   boolean connect;
 
   @Override
-  int run(Host host) {
-    Workspace workspace = workspace();
+  int run(CommandContext host) {
+    LoadedProject workspace = workspace();
     Terminal terminal = host.terminal();
     workspace.warnings().forEach(terminal::report);
     if (!workspace.project().inertKeys().isEmpty()) {
@@ -29,17 +29,17 @@ final class ValidateVerb extends Verb {
     if (exit == 0) {
       terminal.print(
           "The project is valid: "
-              + Words.count(workspace.project().pipelines().size(), "pipeline")
+              + DisplayFormat.count(workspace.project().pipelines().size(), "pipeline")
               + ", "
-              + Words.count(workspace.project().reads().size(), "source")
+              + DisplayFormat.count(workspace.project().reads().size(), "source")
               + ", "
-              + Words.count(workspace.writes().size(), "sink")
+              + DisplayFormat.count(workspace.writes().size(), "sink")
               + ".");
     }
     return exit;
   }
 
-  private static int connect(Host host, Workspace workspace) {
+  private static int connect(CommandContext host, LoadedProject workspace) {
     Backends backends = backends(host, workspace);
     return PlanVerb.planEach(
         host,

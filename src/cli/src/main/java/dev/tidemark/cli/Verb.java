@@ -7,13 +7,13 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.tidemark.cli.output.TextReporter;
 import dev.tidemark.connectors.jdbc.IdleConnections;
 import dev.tidemark.core.batch.JsonText;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.problem.WaitNotices;
-import dev.tidemark.pipelines.flow.Workspace;
+import dev.tidemark.pipelines.flow.LoadedProject;
 import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.Observer;
-import dev.tidemark.pipelines.run.Runner;
+import dev.tidemark.pipelines.job.ProgressListener;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -44,7 +44,7 @@ abstract class Verb {
   boolean debug;
 
   /** Does the work, and returns the exit code. */
-  abstract int run(Host host);
+  abstract int run(CommandContext host);
 
   /** Takes what follows {@code --}. */
   void accept(List<String> beamArguments) {
@@ -53,7 +53,7 @@ abstract class Verb {
     }
   }
 
-  final int start(Host host, List<String> beamArguments) {
+  final int start(CommandContext host, List<String> beamArguments) {
     Logger.getLogger("").setLevel(debug ? Level.INFO : Level.OFF);
     accept(beamArguments);
     IdleConnections connections = IdleConnections.keep();
@@ -62,15 +62,16 @@ abstract class Verb {
     }
   }
 
-  final Workspace workspace() {
-    return Workspace.load(project, variables(), Clock.systemUTC());
+  final LoadedProject workspace() {
+    return LoadedProject.load(project, variables(), Clock.systemUTC());
   }
 
-  static Backends backends(Host host, Workspace workspace) {
+  static Backends backends(CommandContext host, LoadedProject workspace) {
     return host.backends().apply(Backends.of(workspace.project()));
   }
 
-  static Runner.Engine engine(Host host, Workspace workspace, List<String> beamArguments) {
+  static RunnerAdapter.Session engine(
+      CommandContext host, LoadedProject workspace, List<String> beamArguments) {
     try {
       return host.runner().open(beamArguments, threads(workspace));
     } catch (IllegalArgumentException e) {
@@ -81,18 +82,18 @@ abstract class Verb {
     }
   }
 
-  static int threads(Workspace workspace) {
+  static int threads(LoadedProject workspace) {
     return requireNonNullElse(
         workspace.project().settings().threads(), Runtime.getRuntime().availableProcessors());
   }
 
   /** For verbs that show only warnings. */
-  static Observer warner(Host host) {
+  static ProgressListener warner(CommandContext host) {
     return new TextReporter(host.terminal(), false).observer(host.cancelled());
   }
 
   static TidemarkException usage(String what, String fix) {
-    return new TidemarkException(Code.USAGE, what, null, fix);
+    return new TidemarkException(ErrorCode.USAGE, what, null, fix);
   }
 
   /** Numbers keep their digits, since a value becomes text in SQL. */

@@ -3,18 +3,18 @@ package dev.tidemark.cli;
 import dev.tidemark.cli.output.Reporter;
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.cli.output.TextReporter;
-import dev.tidemark.cli.output.VerdictText;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.cli.output.VerifyResultFormatter;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.flow.Workspace;
-import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.job.Party;
-import dev.tidemark.pipelines.run.Runner;
-import dev.tidemark.pipelines.verify.Verdict;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.flow.LoadedProject;
+import dev.tidemark.pipelines.job.FailureContext;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.run.RunnerAdapter;
 import dev.tidemark.pipelines.verify.Verifier;
+import dev.tidemark.pipelines.verify.VerifyResult;
 import dev.tidemark.sql.Query;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,47 +44,48 @@ final class VerifyVerb extends Verb {
   boolean json;
 
   @Override
-  int run(Host host) {
+  int run(CommandContext host) {
     if (limit < 0) {
       throw usage("--limit is below zero", "give a number of keys");
     }
-    Workspace workspace = workspace();
+    LoadedProject workspace = workspace();
     Terminal terminal = host.terminal();
-    List<Verdict> verdicts = new ArrayList<>();
+    List<VerifyResult> verdicts = new ArrayList<>();
     List<Problem> errors = new ArrayList<>();
-    try (Runner.Engine engine = engine(host, workspace, List.of());
+    try (RunnerAdapter.Session engine = engine(host, workspace, List.of());
         Reporter reporter = new TextReporter(terminal, false)) {
       Verifier verifier =
           new Verifier(
               workspace, backends(host, workspace), reporter.observer(host.cancelled()), engine);
       for (Flow flow : workspace.flowsOf(names)) {
-        for (Output output : flow.outputs().stream().filter(this::isNamed).toList()) {
+        for (FlowOutput output : flow.outputs().stream().filter(this::isNamed).toList()) {
           try {
             reporter.started(flow);
-            Verdict verdict = verifier.verify(flow, output, repair, limit);
+            VerifyResult verdict = verifier.verify(flow, output, repair, limit);
             verdicts.add(verdict);
-            (json ? List.<String>of() : VerdictText.lines(verdict)).forEach(terminal::print);
+            (json ? List.<String>of() : VerifyResultFormatter.lines(verdict))
+                .forEach(terminal::print);
             verdict.problem().ifPresent(errors::add);
-          } catch (Party.Fault | TidemarkException e) {
-            errors.add(Failure.of(e).problem());
+          } catch (FailureContext.Failure | TidemarkException e) {
+            errors.add(JobFailure.of(e).problem());
           }
         }
       }
     }
     if (json) {
-      terminal.print(VerdictText.json(verdicts));
+      terminal.print(VerifyResultFormatter.json(verdicts));
     }
     // A log of files beside a table must not make every comparison of that table fail.
     errors.replaceAll(
         error ->
-            error.code() == Code.CANNOT_COMPARE && !verdicts.isEmpty()
-                ? new Problem(Code.NOT_COMPARED, error.what(), error.place(), error.fix())
+            error.code() == ErrorCode.CANNOT_COMPARE && !verdicts.isEmpty()
+                ? new Problem(ErrorCode.NOT_COMPARED, error.what(), error.place(), error.fix())
                 : error);
     errors.stream().distinct().forEach(terminal::report);
     return RunVerb.exitCode(errors.stream().filter(error -> error.code().exitCode() != 0).toList());
   }
 
-  private boolean isNamed(Output output) {
+  private boolean isNamed(FlowOutput output) {
     return names.isEmpty()
         || output.query().withRefs().stream().map(Query::name).anyMatch(names::contains);
   }

@@ -7,15 +7,15 @@ import dev.tidemark.connectors.mysql.MySqlConnector;
 import dev.tidemark.connectors.postgres.PostgresConnector;
 import dev.tidemark.connectors.sqlite.SqliteConnector;
 import dev.tidemark.connectors.sqlserver.SqlServerConnector;
-import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.ConnectorFactory;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Every connector. A new system is one package and one entry here. */
 public final class Connectors {
-  public static final List<Connector> ALL =
-      Stream.<Connector>concat(
+  public static final List<ConnectorFactory> ALL =
+      Stream.<ConnectorFactory>concat(
               Stream.of(
                   new PostgresConnector(),
                   new MySqlConnector(),
@@ -28,7 +28,7 @@ public final class Connectors {
 
   private Connectors() {}
 
-  public static Connector of(ConnectionSpec connection) {
+  public static ConnectorFactory of(ConnectionSpec connection) {
     return ALL.stream()
         .filter(connector -> connector.name().equals(connection.connector()))
         .findFirst()

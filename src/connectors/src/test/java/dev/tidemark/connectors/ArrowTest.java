@@ -6,8 +6,8 @@ import static org.hamcrest.Matchers.is;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.duck.Duck;
-import dev.tidemark.duck.DuckQuery;
+import dev.tidemark.duck.DuckDbQuery;
+import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.testing.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,14 +26,15 @@ class ArrowTest {
     Schema schema = Samples.schema(Samples.FLAT);
     Batch batch = Samples.random(schema, new Random(seed), rows, true);
     try (Sql.Held held = Sql.duckdb().hold();
-        Duck duck = Duck.over(held.connection())) {
+        DuckDbSession duck = DuckDbSession.over(held.connection())) {
       Samples.insertAsText(held.connection(), "driver", Samples.FLAT, batch);
 
-      duck.expose(batch, () -> duck.execute("CREATE TABLE ours AS " + Duck.exposed(schema)));
+      duck.expose(
+          batch, () -> duck.execute("CREATE TABLE ours AS " + DuckDbSession.exposed(schema)));
       List<String> read = new ArrayList<>();
       try (BatchReader reader =
           duck.read(
-              new DuckQuery("FROM driver", duck.describe("FROM driver"), schema),
+              new DuckDbQuery("FROM driver", duck.describe("FROM driver"), schema),
               e -> {
                 throw new AssertionError(e);
               })) {

@@ -8,20 +8,20 @@ import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Ledger;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLedger;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
 import java.nio.file.Path;
@@ -83,13 +83,13 @@ abstract class ConnectorContract {
     sink.close();
   }
 
-  Receipt stage(Load load, int split, String... rows) {
+  StagingReceipt stage(SinkLoad load, int split, String... rows) {
     return Specs.stage(sink, load, split, Samples.of(load.staged(), rows));
   }
 
-  Counts commit(Load.Merge merge, boolean empties, String... rows) {
+  RowCounts commit(SinkLoad.Merge merge, boolean empties, String... rows) {
     long epoch = sink.ledger().epoch();
-    Load load = Specs.load(100 + (int) epoch, epoch, PAIRS, merge, empties);
+    SinkLoad load = Specs.load(100 + (int) epoch, epoch, PAIRS, merge, empties);
     sink.check(load);
     return sink.publish(load, List.of(stage(load, 0, rows)), "{}");
   }
@@ -100,30 +100,31 @@ abstract class ConnectorContract {
       Schema columns = source.describe().columns();
       return columns.size() == 0
           ? List.of()
-          : Specs.read(source, new Scan(columns, null)).stream().sorted().toList();
+          : Specs.read(source, new ScanRequest(columns, null)).stream().sorted().toList();
     }
   }
 
   @Test
   void onlyRowsWithReceiptsArePublishedAndOnlyOnce() {
     commit(null, false, "0|old");
-    Load load = Specs.load(1, 1, PAIRS, null, false);
+    SinkLoad load = Specs.load(1, 1, PAIRS, null, false);
     stage(load, 0, "1|lost attempt");
-    List<Receipt> receipts = List.of(stage(load, 0, "1|a"), stage(load, 1, "2|b", "3|NULL"));
+    List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a"), stage(load, 1, "2|b", "3|NULL"));
     assertThat(contents(""), contains("0|old"));
 
-    Counts counts = sink.publish(load, receipts, "{\"k\":\"3\"}");
+    RowCounts counts = sink.publish(load, receipts, "{\"k\":\"3\"}");
 
     assertThat(sink.publish(load, receipts, "{\"k\":\"3\"}"), is(counts));
     assertThat(sink.abandon(load), is(Optional.of(counts)));
     assertThat(
-        sink.ledger(), is(new Ledger(2, load.commit(), "{\"k\":\"3\"}", new Counts(3, 0, 0, 0))));
+        sink.ledger(),
+        is(new SinkLedger(2, load.commit(), "{\"k\":\"3\"}", new RowCounts(3, 0, 0, 0))));
     assertThat(contents(""), contains("0|old", "1|a", "2|b", "3|NULL"));
   }
 
   @Test
   void aLostAttemptStaysOutOfANewTarget() {
-    Load load = Specs.load(1, 0, PAIRS, null, false);
+    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
     stage(load, 0, "1|lost attempt");
 
     sink.publish(load, List.of(stage(load, 0, "1|a")), "{}");
@@ -133,10 +134,10 @@ abstract class ConnectorContract {
 
   @ParameterizedTest
   @CsvSource({"abandoned, OVERTAKEN", "overtaken, OVERTAKEN", "swept, STAGING_LOST"})
-  void aLoadThatHasMissedItsChanceChangesNothing(String fate, Code code) {
+  void aLoadThatHasMissedItsChanceChangesNothing(String fate, ErrorCode code) {
     commit(null, false, "0|old");
-    Load load = Specs.load(1, 1, PAIRS, null, true);
-    List<Receipt> receipts = List.of(stage(load, 0, "1|late"));
+    SinkLoad load = Specs.load(1, 1, PAIRS, null, true);
+    List<StagingReceipt> receipts = List.of(stage(load, 0, "1|late"));
     switch (fate) {
       case "abandoned" -> assertThat(sink.abandon(load), is(Optional.empty()));
       case "overtaken" -> commit(null, true, "0|old");
@@ -168,8 +169,8 @@ abstract class ConnectorContract {
     CursorValue two = CursorType.INTEGER.parse("2");
     try (Source source = specs.source(format())) {
       Cursor cursor = Cursor.of("c0", CursorType.INTEGER);
-      Scan scan =
-          new Scan(
+      ScanRequest scan =
+          new ScanRequest(
               source.describe().columns(),
               new CursorRange(cursor, List.of(Interval.from(Bound.including(two))), true));
 
@@ -194,7 +195,7 @@ abstract class ConnectorContract {
     List<String> types =
         seed % 2 == 0 ? types() : types().stream().filter(type -> !type.endsWith("]")).toList();
     Batch batch = Samples.random(Samples.schema(types), new Random(seed), 300, hasCalendarLimits());
-    Load load = Specs.load(1, 0, batch.schema(), null, false);
+    SinkLoad load = Specs.load(1, 0, batch.schema(), null, false);
 
     sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");
 

@@ -1,12 +1,12 @@
 package dev.tidemark.connectors;
 
-import static dev.tidemark.connectors.TargetTable.columns;
+import static dev.tidemark.connectors.TestTable.columns;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 
-import dev.tidemark.connectors.TargetTable.Engine;
+import dev.tidemark.connectors.TestTable.Engine;
 import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.type.Schema;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ class EmptiedTableTest {
   @ParameterizedTest
   @EnumSource
   void aTableThatIsEmptiedAfterACommitThatWroteNoRowHasNoLastCommit(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     List<Runnable> commits =
         List.of(
             () -> t.merge(PAIRS, "1|a"),
@@ -42,7 +42,7 @@ class EmptiedTableTest {
   @ParameterizedTest
   @EnumSource
   void aTableThatItsOwnCommitsEmptiedIsInStep(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     t.merge(PAIRS, "1|a", "2|b");
     t.follow(PAIRS, OnDelete.DELETE, false, "-1|NULL");
     t.follow(PAIRS, OnDelete.DELETE, false, "-2|NULL");

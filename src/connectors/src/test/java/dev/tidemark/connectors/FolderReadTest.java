@@ -11,14 +11,14 @@ import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.connectors.files.FilesConnector;
-import dev.tidemark.connectors.store.NewFile;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
+import dev.tidemark.connectors.store.UnfinishedFile;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Folder;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.connector.SourceFile;
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.connector.SourceFolder;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ProjectLoader;
@@ -56,7 +56,7 @@ class FolderReadTest {
     Sql.duckdb().execute("COPY (" + query + ") TO '" + folder.resolve(file) + "' " + options);
   }
 
-  private static List<String> rows(Source source, Scan scan, List<String> splits) {
+  private static List<String> rows(Source source, ScanRequest scan, List<String> splits) {
     List<String> rows = new ArrayList<>();
     for (String split : splits) {
       try (BatchReader reader = source.read(scan, split)) {
@@ -86,8 +86,8 @@ class FolderReadTest {
             + " t(i)",
         file, options);
     try (Source source = source(", path: '" + file + "'")) {
-      Scan scan =
-          new Scan(
+      ScanRequest scan =
+          new ScanRequest(
               source.describe().columns().filter(column -> !column.name().equals("pad")), null);
       List<String> splits = source.divide(scan, 3, 100).splits();
       assertThat(splits, hasSize(3));
@@ -123,7 +123,7 @@ class FolderReadTest {
                   .toList());
       assertThat(types(columns), is("id bigint, day date, code varchar, n bigint"));
       assertThat(
-          Specs.read(source, new Scan(columns, null)),
+          Specs.read(source, new ScanRequest(columns, null)),
           containsInAnyOrder("1|2024-01-31|007|1", "2|NULL|a/b+é%|-2", "3|2024-02-01|own|3"));
     }
   }
@@ -132,14 +132,14 @@ class FolderReadTest {
   void parquetColumnsAreRememberedWithoutTheirFiles() {
     copy("SELECT 1::BIGINT AS id, 1.5::DECIMAL(4,1) AS n, {'x': 1} AS s", "t/a.parquet", "");
     try (Source source = source(", format: 'parquet'")) {
-      Folder files = source.folder().orElseThrow();
+      SourceFolder files = source.folder().orElseThrow();
       String memory = files.describe(files.list(), "").memory();
       Folders.delete(folder.resolve("t"));
       copy("SELECT 2 AS ID, 1.25::DECIMAL(6,2) AS n, true AS more", "t/b.parquet", "");
       Schema columns = files.describe(files.list(), memory).description().columns();
       assertThat(types(columns), is("id bigint, n decimal(6,2), s json, more boolean"));
       assertThat(
-          rows(source, new Scan(columns, null), files.divide(files.list(), 1, 1).splits()),
+          rows(source, new ScanRequest(columns, null), files.divide(files.list(), 1, 1).splits()),
           contains("2|1.25|NULL|true"));
     }
   }
@@ -149,11 +149,11 @@ class FolderReadTest {
     Stream.of("a", "b", "c")
         .forEach(name -> Folders.write(folder.resolve("t/" + name + ".csv"), "day\n2024-01-31\n"));
     try (Source source = source("")) {
-      Folder files = source.folder().orElseThrow();
+      SourceFolder files = source.folder().orElseThrow();
       List<SourceFile> listed = files.list();
       Folders.write(folder.resolve("t/b.csv"), "day\n2024-0");
       Folders.delete(folder.resolve("t/c.csv"));
-      Folder.Contents contents = files.describe(listed, "");
+      SourceFolder.Contents contents = files.describe(listed, "");
       assertThat(types(contents.description().columns()), is("day date"));
       assertThat(contents.left(), containsInAnyOrder("t/b.csv", "t/c.csv"));
     }
@@ -167,11 +167,12 @@ class FolderReadTest {
         "big",
         "(FORMAT parquet, COMPRESSION uncompressed, ROW_GROUP_SIZE 2048)");
     try (Source source = specs.source("")) {
-      Folder files = source.folder().orElseThrow();
+      SourceFolder files = source.folder().orElseThrow();
       upload("big");
       List<SourceFile> listed = files.list();
-      Scan scan =
-          new Scan(Schema.of(files.describe(listed, "").description().columns().get(0)), null);
+      ScanRequest scan =
+          new ScanRequest(
+              Schema.of(files.describe(listed, "").description().columns().get(0)), null);
       List<String> splits = files.divide(listed, 2, 100).splits();
       assertThat(splits, hasSize(2));
       assertThat(
@@ -190,9 +191,13 @@ class FolderReadTest {
   private void upload(String file) throws IOException {
     Project project =
         ProjectLoader.load(
-            folder, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), new Problems());
-    Store store = FilesConnector.store(project.reads().values().iterator().next().connection());
-    try (NewFile object = store.create(Store.child(store.root(), "t.parquet"))) {
+            folder,
+            Connectors.ALL,
+            Map.of(),
+            RunIdentity.start(Clock.systemUTC()),
+            new ProblemCollector());
+    FileStore store = FilesConnector.store(project.reads().values().iterator().next().connection());
+    try (UnfinishedFile object = store.create(FileStore.child(store.root(), "t.parquet"))) {
       Files.copy(folder.resolve(file), object.stream());
       object.finish();
     }
@@ -204,7 +209,7 @@ class FolderReadTest {
     Files.createSymbolicLink(
         Files.createDirectory(folder.resolve("t")).resolve("a.csv"), folder.resolve("gone"));
     try (Source source = source("")) {
-      Folder files = source.folder().orElseThrow();
+      SourceFolder files = source.folder().orElseThrow();
       assertThat(
           assertThrows(TidemarkException.class, () -> files.describe(files.list(), ""))
               .getMessage(),

@@ -14,10 +14,10 @@ import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Ledger;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.SinkLedger;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.testing.GcsStandIn;
 import java.util.List;
@@ -60,8 +60,8 @@ class GcsFolderTest extends ConnectorContract {
   void aReplaceThatIsPausedAtAnyRequestNeverHarmsALaterCommit(boolean rivalFinishesIt) {
     for (int nth = 1, left = 0; left <= 0; nth++) {
       commit(null, true, "0|old");
-      Load load = Specs.load(nth, sink.ledger().epoch(), PAIRS, null, true);
-      List<Receipt> receipts = List.of(stage(load, 0, "1|paused"));
+      SinkLoad load = Specs.load(nth, sink.ledger().epoch(), PAIRS, null, true);
+      List<StagingReceipt> receipts = List.of(stage(load, 0, "1|paused"));
       AtomicBoolean published = new AtomicBoolean();
       AtomicInteger pause =
           pauseAt(
@@ -86,7 +86,7 @@ class GcsFolderTest extends ConnectorContract {
   }
 
   /** Publishes as a run does, which abandons what it could not publish. */
-  private boolean isPublished(Load load, List<Receipt> receipts) {
+  private boolean isPublished(SinkLoad load, List<StagingReceipt> receipts) {
     try {
       return sink.publish(load, receipts, "{}").inserted() > 0;
     } catch (TidemarkException e) {
@@ -100,8 +100,8 @@ class GcsFolderTest extends ConnectorContract {
     sink = specs.sink(", partition_by: ['c1']");
     for (int nth = 1, left = -1; left < 0; nth++) {
       commit(null, true, "0|old");
-      Load load = Specs.load(nth, sink.ledger().epoch(), PAIRS, null, true);
-      List<Receipt> receipts = List.of(stage(load, 0, "1|a", "2|b"));
+      SinkLoad load = Specs.load(nth, sink.ledger().epoch(), PAIRS, null, true);
+      List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a", "2|b"));
       AtomicInteger life = new AtomicInteger(nth);
       server.watch(request -> life.decrementAndGet() < 0 ? 400 : 0);
       try {
@@ -139,7 +139,7 @@ class GcsFolderTest extends ConnectorContract {
         next,
         "{\"format\":1,\"epoch\":2,\"lastCommit\":\"c\",\"position\":\"{}\",\"rows\":7,\"replaces\":[]}"
             .getBytes(UTF_8));
-    assertThat(sink.ledger(), is(new Ledger(2, "c", "{}", new Counts(7, 0, 0, 0))));
+    assertThat(sink.ledger(), is(new SinkLedger(2, "c", "{}", new RowCounts(7, 0, 0, 0))));
     server.put(next, "{\"format\":2}".getBytes(UTF_8));
     assertThat(
         assertThrows(TidemarkException.class, sink::ledger).getMessage(),

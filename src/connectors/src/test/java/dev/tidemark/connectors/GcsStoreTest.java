@@ -9,9 +9,9 @@ import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.connectors.store.FileChangedException;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.store.StoredFile;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import java.io.IOException;
@@ -52,7 +52,7 @@ class GcsStoreTest extends StoreContract {
     server.put("d/folder/", new byte[0]);
     List<String> requests = new CopyOnWriteArrayList<>();
     server.watch(request -> requests.add(request) ? 0 : 500);
-    assertThat(names("d/", Store.ANY_DEPTH), hasSize(1500));
+    assertThat(names("d/", FileStore.ANY_DEPTH), hasSize(1500));
     assertThat(requests, hasSize(3));
   }
 
@@ -62,7 +62,7 @@ class GcsStoreTest extends StoreContract {
     server.watch(request -> requests.incrementAndGet() == 1 ? 503 : 0);
     assertThat(put("f", new byte[] {1}).size(), is(1L));
     server.watch(request -> 429);
-    assertThat(failure(() -> store.stat(path("f"))).code(), is(Code.UNAVAILABLE));
+    assertThat(failure(() -> store.stat(path("f"))).code(), is(ErrorCode.UNAVAILABLE));
   }
 
   @Test
@@ -70,7 +70,7 @@ class GcsStoreTest extends StoreContract {
     StoredFile file = put("f", new byte[] {1});
     assertThat(
         failure(() -> read(new StoredFile(file.path(), 2, file.modified(), ""), 0)).code(),
-        is(Code.UNAVAILABLE));
+        is(ErrorCode.UNAVAILABLE));
   }
 
   @Test

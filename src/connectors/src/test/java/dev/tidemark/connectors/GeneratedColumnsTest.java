@@ -1,14 +1,14 @@
 package dev.tidemark.connectors;
 
-import static dev.tidemark.connectors.TargetTable.columns;
-import static dev.tidemark.connectors.TargetTable.refusal;
+import static dev.tidemark.connectors.TestTable.columns;
+import static dev.tidemark.connectors.TestTable.refusal;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.TargetTable.Engine;
-import dev.tidemark.core.connector.Counts;
+import dev.tidemark.connectors.TestTable.Engine;
 import dev.tidemark.core.connector.OnDelete;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.PrintedFix;
 import java.nio.file.Path;
@@ -26,8 +26,8 @@ class GeneratedColumnsTest {
 
   @TempDir Path folder;
 
-  private TargetTable doubling(Engine engine, String more) {
-    TargetTable t = TargetTable.in(engine, folder);
+  private TestTable doubling(Engine engine, String more) {
+    TestTable t = TestTable.in(engine, folder);
     String storage = engine == Engine.DUCKDB || engine == Engine.H2 ? "" : " STORED";
     t.sql()
         .execute(
@@ -41,12 +41,12 @@ class GeneratedColumnsTest {
   @ParameterizedTest
   @EnumSource
   void everyStrategyLeavesAGeneratedColumnToTheTarget(Engine engine) {
-    TargetTable t = doubling(engine, "");
+    TestTable t = doubling(engine, "");
     t.append(THREE, "9|9|18");
     t.publish(THREE, null, true, null, "1|1|2", "2|2|4");
-    assertThat(t.merge(THREE, "1|1|99", "2|3|6", "3|4|NULL"), is(new Counts(1, 1, 0, 0)));
+    assertThat(t.merge(THREE, "1|1|99", "2|3|6", "3|4|NULL"), is(new RowCounts(1, 1, 0, 0)));
     t.follow(THREE, OnDelete.SOFT, false, "-1|NULL|NULL");
-    assertThat(t.follow(THREE, OnDelete.SOFT, false, "+1|5|10"), is(new Counts(1, 0, 0, 0)));
+    assertThat(t.follow(THREE, OnDelete.SOFT, false, "+1|5|10"), is(new RowCounts(1, 0, 0, 0)));
     assertThat(t.rows("c0, c1, c2"), contains("1|5|10", "2|3|6", "3|4|8"));
   }
 
@@ -57,7 +57,7 @@ class GeneratedColumnsTest {
         engine == Engine.MYSQL
             ? "timestamp(6) NULL"
             : engine == Engine.SQLITE ? "timestamptz" : "timestamp with time zone";
-    TargetTable t =
+    TestTable t =
         doubling(
             engine,
             ", valid_from T, valid_to T, is_current boolean".replace("T", time)
@@ -66,14 +66,14 @@ class GeneratedColumnsTest {
                     : ""));
     t.follow(THREE, OnDelete.DELETE, true, "+1|1|2", "+1|2|4");
     assertThat(
-        t.follow(THREE, OnDelete.DELETE, true, "+1|2|4", "+1|3|6"), is(new Counts(0, 1, 0, 0)));
+        t.follow(THREE, OnDelete.DELETE, true, "+1|2|4", "+1|3|6"), is(new RowCounts(0, 1, 0, 0)));
     assertThat(
         t.rows("c1, c2, CASE WHEN is_current THEN 'now' ELSE 'past' END"),
         contains("1|2|past", "2|4|past", "3|6|now"));
   }
 
-  private TargetTable numbered(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+  private TestTable numbered(Engine engine) {
+    TestTable t = TestTable.in(engine, folder);
     t.sql()
         .execute(
             "CREATE TABLE t (c0 bigint PRIMARY KEY, c1 int, c2 int GENERATED ALWAYS AS IDENTITY,"
@@ -86,8 +86,8 @@ class GeneratedColumnsTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "H2"})
   void anIdentityColumnBesideTheKeyMerges(Engine engine) {
-    TargetTable t = numbered(engine);
-    assertThat(t.merge(THREE, "1|5|70", "2|2|80", "3|3|90"), is(new Counts(1, 1, 0, 0)));
+    TestTable t = numbered(engine);
+    assertThat(t.merge(THREE, "1|5|70", "2|2|80", "3|3|90"), is(new RowCounts(1, 1, 0, 0)));
     t.follow(THREE, OnDelete.SOFT, false, "-2|NULL|NULL");
     t.follow(THREE, OnDelete.SOFT, false, "+2|6|80");
     assertThat(t.rows("c0, c1, c2, note"), contains("1|5|70|mine", "2|6|80|mine", "3|3|90|NULL"));
@@ -95,15 +95,15 @@ class GeneratedColumnsTest {
 
   @Test
   void aRowWhoseIdentityChangesGetsTheNewOne() {
-    TargetTable t = numbered(Engine.POSTGRES);
-    assertThat(t.merge(THREE, "1|1|71", "2|2|80"), is(new Counts(0, 1, 0, 0)));
+    TestTable t = numbered(Engine.POSTGRES);
+    assertThat(t.merge(THREE, "1|1|71", "2|2|80"), is(new RowCounts(0, 1, 0, 0)));
     assertThat(t.rows("c0, c1, c2, note"), contains("1|1|71|mine", "2|2|80|mine"));
   }
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "H2"})
   void whereThatWouldCascadeTheFixWorks(Engine engine) {
-    TargetTable t = numbered(engine);
+    TestTable t = numbered(engine);
     t.sql()
         .execute(
             "CREATE TABLE child (id bigint REFERENCES t (c0) ON DELETE CASCADE)",

@@ -7,8 +7,8 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.testing.FreezingProxy;
@@ -87,7 +87,7 @@ class GenericTest extends TableContract {
   void aNameThatTheDatabaseKeepsInCapitalsIsFound() {
     use("");
     sql().execute("CREATE TABLE t (c0 int PRIMARY KEY, c1 varchar(5))");
-    Load.Merge merge = new Load.Merge(List.of("c0"), List.of(), false, false);
+    SinkLoad.Merge merge = new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
     commit(merge, false, "1|a");
     commit(merge, false, "1|b", "2|c");
     assertThat(sql().rows("SELECT * FROM t ORDER BY c0"), contains("1|b", "2|c"));
@@ -136,7 +136,7 @@ class GenericTest extends TableContract {
                 commitTo(
                     sink,
                     Samples.schema(List.of("varchar")),
-                    new Load.Merge(List.of("c0"), List.of(), false, false),
+                    new SinkLoad.Merge(List.of("c0"), List.of(), false, false),
                     "a")),
         containsString("ignores letter case"));
   }
@@ -171,7 +171,7 @@ class GenericTest extends TableContract {
     try (FreezingProxy proxy = new FreezingProxy(PORT)) {
       String proxied = connection().replace(":" + PORT + "/", ":" + proxy.port() + "/");
       try (Source source = new Specs(folder, proxied + ", command_timeout_seconds: 1").source("")) {
-        Scan all = new Scan(source.describe().columns(), null);
+        ScanRequest all = new ScanRequest(source.describe().columns(), null);
         proxy.freezeAllAt("");
         assertThat(failure(() -> Specs.read(source, all)), containsString("TM215"));
       }

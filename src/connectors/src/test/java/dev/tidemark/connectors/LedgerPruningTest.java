@@ -6,10 +6,10 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
@@ -46,18 +46,18 @@ class LedgerPruningTest {
     server.close();
   }
 
-  private Load load(boolean replaces) {
+  private SinkLoad load(boolean replaces) {
     return Specs.load(loads.incrementAndGet(), sink.ledger().epoch(), COLUMNS, null, replaces);
   }
 
-  private List<Receipt> stage(Load load, String value) {
+  private List<StagingReceipt> stage(SinkLoad load, String value) {
     Batch batch = new Batch(COLUMNS);
     batch.vector(0).addString(value);
     return List.of(Specs.stage(sink, load, 0, batch));
   }
 
   private void commit(boolean replaces, String value) {
-    Load load = load(replaces);
+    SinkLoad load = load(replaces);
     sink.publish(load, stage(load, value), "{}");
   }
 
@@ -78,9 +78,9 @@ class LedgerPruningTest {
 
   @Test
   void tenEntriesAreKeptAndAPrunedCommitStillGivesItsAnswer() {
-    Load first = load(false);
-    List<Receipt> receipts = stage(first, "a");
-    Counts counts = sink.publish(first, receipts, "{}");
+    SinkLoad first = load(false);
+    List<StagingReceipt> receipts = stage(first, "a");
+    RowCounts counts = sink.publish(first, receipts, "{}");
     for (int i = 0; i < 20; i++) {
       commit(false, "b");
     }
@@ -109,8 +109,8 @@ class LedgerPruningTest {
   void aReplaceThatSleepsAtAnyRequestUntilItsEntryIsPrunedHarmsNothing(String rival) {
     for (int nth = 1, left = 0; left <= 0; nth++) {
       commit(true, "a");
-      Load load = load(true);
-      List<Receipt> receipts = stage(load, "b");
+      SinkLoad load = load(true);
+      List<StagingReceipt> receipts = stage(load, "b");
       AtomicBoolean won = new AtomicBoolean();
       AtomicInteger pause = new AtomicInteger(nth);
       server.watch(
@@ -133,7 +133,7 @@ class LedgerPruningTest {
   }
 
   /** Says whether the paused load was published before the later commits. */
-  private boolean overtake(String rival, Load load, List<Receipt> receipts) {
+  private boolean overtake(String rival, SinkLoad load, List<StagingReceipt> receipts) {
     if (rival.equals("finishes")) {
       sink.publish(load, receipts, "{}");
     }
@@ -147,7 +147,7 @@ class LedgerPruningTest {
     return published;
   }
 
-  private boolean isPublished(Load load, List<Receipt> receipts) {
+  private boolean isPublished(SinkLoad load, List<StagingReceipt> receipts) {
     try {
       return sink.publish(load, receipts, "{}").inserted() == 1;
     } catch (TidemarkException e) {

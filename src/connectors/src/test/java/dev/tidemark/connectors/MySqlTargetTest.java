@@ -9,10 +9,10 @@ import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
@@ -36,7 +36,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables that were there before the first load, and users with few grants. */
 class MySqlTargetTest {
-  private static final Load.Merge BY_KEY = new Load.Merge(List.of("c0"), List.of(), false, false);
+  private static final SinkLoad.Merge BY_KEY =
+      new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
 
   @TempDir Path folder;
   private final List<Problem> warnings = new ArrayList<>();
@@ -52,18 +53,18 @@ class MySqlTargetTest {
     specs = new Specs(folder, db.settings());
   }
 
-  private Counts load(
-      String policy, Schema schema, Load.Merge merge, boolean empties, String... rows) {
+  private RowCounts load(
+      String policy, Schema schema, SinkLoad.Merge merge, boolean empties, String... rows) {
     try (Sink sink = specs.sink(", schema_policy: '" + policy + "'")) {
       long epoch = sink.ledger().epoch();
-      Load load = Specs.load((int) epoch, epoch, schema, merge, empties);
+      SinkLoad load = Specs.load((int) epoch, epoch, schema, merge, empties);
       warnings.addAll(sink.check(load));
       return sink.publish(
           load, List.of(Specs.stage(sink, load, 0, Samples.of(schema, rows))), "{}");
     }
   }
 
-  private Counts merge(Schema schema, String... rows) {
+  private RowCounts merge(Schema schema, String... rows) {
     return load("fail_on_change", schema, BY_KEY, false, rows);
   }
 
@@ -81,9 +82,10 @@ class MySqlTargetTest {
     Schema numbers = Samples.schema(List.of("bignum", "bignum"));
     sql.execute("CREATE TABLE t (c0 " + key + " PRIMARY KEY, c1 decimal(38,18))");
     merge(numbers, "1234567890123456789|1000.000000000000000001");
-    assertThat(merge(numbers, "1234567890123456790|5"), is(new Counts(1, 0, 0, 0)));
+    assertThat(merge(numbers, "1234567890123456790|5"), is(new RowCounts(1, 0, 0, 0)));
     assertThat(
-        merge(numbers, "1234567890123456789|1000.000000000000000002"), is(new Counts(0, 1, 0, 0)));
+        merge(numbers, "1234567890123456789|1000.000000000000000002"),
+        is(new RowCounts(0, 1, 0, 0)));
     assertThat(
         sql.rows("SELECT * FROM t ORDER BY c0"),
         contains(
@@ -96,7 +98,7 @@ class MySqlTargetTest {
     Schema documents = Samples.schema(List.of("int", "json"));
     sql.execute("CREATE TABLE t (c0 int PRIMARY KEY, c1 json)");
     merge(documents, "1|{\"b\":0.30000000000000004,\"a\":1}");
-    assertThat(merge(documents, "1|{\"b\":0.30000000000000004,\"a\":1}"), is(Counts.NONE));
+    assertThat(merge(documents, "1|{\"b\":0.30000000000000004,\"a\":1}"), is(RowCounts.NONE));
     String precise = "2|[1234567890123456.78]";
     if (MariaDbServer.shared().isMySql()) {
       assertThat(
@@ -140,7 +142,7 @@ class MySqlTargetTest {
     sql.execute(
         "CREATE TABLE t (c0 bigint, c1 text, INDEX (c1(1), c0))",
         "INSERT INTO t VALUES (1, 'a'), (2, 'b')");
-    assertThat(merge(ConnectorContract.PAIRS, "2|c", "3|d"), is(new Counts(1, 1, 0, 0)));
+    assertThat(merge(ConnectorContract.PAIRS, "2|c", "3|d"), is(new RowCounts(1, 1, 0, 0)));
     assertThat(sql.rows("SELECT * FROM t ORDER BY c0"), contains("1|a", "2|c", "3|d"));
     assertThat(warnings.get(0).fix(), endsWith("ADD INDEX (`c0`)"));
   }
@@ -191,7 +193,8 @@ class MySqlTargetTest {
         "INSERT INTO t VALUES (1, 'x', 'a')");
     connectWith("SELECT (id, v) ON t");
     try (Source source = specs.source("")) {
-      assertThat(Specs.read(source, new Scan(source.describe().columns(), null)), contains("1|a"));
+      assertThat(
+          Specs.read(source, new ScanRequest(source.describe().columns(), null)), contains("1|a"));
     }
   }
 }

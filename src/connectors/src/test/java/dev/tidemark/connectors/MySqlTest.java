@@ -15,12 +15,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.ScanRequest;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.connector.StagingReceipt;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
@@ -64,7 +64,8 @@ class MySqlTest extends TableContract {
     return true;
   }
 
-  private static final Load.Merge BY_KEY = new Load.Merge(List.of("c0"), List.of(), false, false);
+  private static final SinkLoad.Merge BY_KEY =
+      new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
 
   private static final String OWN_TYPES =
       """
@@ -74,7 +75,7 @@ class MySqlTest extends TableContract {
 
   private Batch readAll(Source source, Schema columns) {
     Batch all = new Batch(columns);
-    try (BatchReader reader = source.read(new Scan(columns, null), "")) {
+    try (BatchReader reader = source.read(new ScanRequest(columns, null), "")) {
       reader.forEach(
           batch -> IntStream.range(0, batch.rows()).forEach(row -> all.addRow(batch, row)));
     }
@@ -102,14 +103,14 @@ class MySqlTest extends TableContract {
       rows = readAll(source, source.describe().columns());
     }
     sql().execute("DROP TABLE t");
-    Load load =
+    SinkLoad load =
         Specs.load(
-            1, 0, rows.schema(), new Load.Merge(List.of("id"), List.of(), false, false), false);
-    Load again = Specs.load(2, 1, rows.schema(), load.merge(), false);
+            1, 0, rows.schema(), new SinkLoad.Merge(List.of("id"), List.of(), false, false), false);
+    SinkLoad again = Specs.load(2, 1, rows.schema(), load.merge(), false);
     sink.publish(load, List.of(Specs.stage(sink, load, 0, rows)), "{}");
 
     assertThat(
-        sink.publish(again, List.of(Specs.stage(sink, again, 0, rows)), "{}"), is(Counts.NONE));
+        sink.publish(again, List.of(Specs.stage(sink, again, 0, rows)), "{}"), is(RowCounts.NONE));
     assertThat(contents(""), is(before));
     assertThat(sql().rows(definition), is(types));
     assertThat(
@@ -134,7 +135,7 @@ class MySqlTest extends TableContract {
         allOf(containsString("column 'v' holds '" + value + "'"), containsString("varchar")));
     try (Source source = specs.source("")) {
       assertThat(
-          Specs.read(source, new Scan(Schema.of(Column.of("v", DataType.TEXT)), null)),
+          Specs.read(source, new ScanRequest(Schema.of(Column.of("v", DataType.TEXT)), null)),
           contains(value));
     }
   }
@@ -193,7 +194,7 @@ class MySqlTest extends TableContract {
                 DataType.TEXT,
                 new NativeType("mysql", "varchar(9) COLLATE utf8mb4_general_ci")));
     commitTo(sink, own, BY_KEY, "a");
-    assertThat(commitTo(sink, own, BY_KEY, "A"), is(new Counts(0, 1, 0, 0)));
+    assertThat(commitTo(sink, own, BY_KEY, "A"), is(new RowCounts(0, 1, 0, 0)));
     assertThat(contents(""), contains("A"));
   }
 
@@ -234,15 +235,15 @@ class MySqlTest extends TableContract {
   @Test
   void aStageThatWasEmptiedIsNoticed() {
     commit(null, false, "0|old");
-    Load load = Specs.load(1, 1, PAIRS, BY_KEY, false);
-    List<Receipt> receipts = List.of(stage(load, 0, "1|a"));
+    SinkLoad load = Specs.load(1, 1, PAIRS, BY_KEY, false);
+    List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a"));
     String stage = sql().value("SHOW TABLES LIKE 'tidemark_stage%'");
     sql().execute("DELETE FROM " + stage);
     assertThat(
         assertThrows(TidemarkException.class, () -> sink.publish(load, receipts, "{}"))
             .problem()
             .code(),
-        is(Code.STAGING_LOST));
+        is(ErrorCode.STAGING_LOST));
     assertThat(contents(""), contains("0|old"));
   }
 
@@ -288,7 +289,7 @@ class MySqlTest extends TableContract {
     Specs impatient = new Specs(folder, db.settings() + ", command_timeout_seconds: 1");
     try (Source source =
         impatient.source(", query: 'SELECT sleep(3) AS s FROM (SELECT 1 UNION SELECT 2) two'")) {
-      Scan scan = new Scan(source.describe().columns(), null);
+      ScanRequest scan = new ScanRequest(source.describe().columns(), null);
       assertThat(
           assertThrows(TidemarkException.class, () -> Specs.read(source, scan)).getMessage(),
           containsString("exceeded"));

@@ -1,14 +1,14 @@
 package dev.tidemark.connectors;
 
-import static dev.tidemark.connectors.TargetTable.columns;
+import static dev.tidemark.connectors.TestTable.columns;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.TargetTable.Engine;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
+import dev.tidemark.connectors.TestTable.Engine;
 import dev.tidemark.core.connector.OnDelete;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.type.Schema;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,13 +29,13 @@ class NumericKeysTest {
   @ParameterizedTest
   @EnumSource
   void aRowTakesTheLatestSpellingOfItsKey(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     assertThat(
         t.merge(NUMBERED, "1|x", "1.0|a", "10|b", "1.05|c", "-1.50|d", "0.0|e", "100|f"),
-        is(new Counts(6, 0, 0, 1)));
+        is(new RowCounts(6, 0, 0, 1)));
     assertThat(
         t.merge(NUMBERED, "1.00|A", "10.0|B", "-1.5|D", "0|E", "1.005|g", "1.5|h"),
-        is(new Counts(2, 4, 0, 0)));
+        is(new RowCounts(2, 4, 0, 0)));
     t.follow(NUMBERED, OnDelete.DELETE, false, "-1.050|NULL", "-100|NULL", "+100.0|F");
 
     assertThat(
@@ -46,9 +46,9 @@ class NumericKeysTest {
   @ParameterizedTest
   @EnumSource
   void aKeyOfSeveralColumnsAndAHistoryAgree(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     Schema three = columns("bignum", "int", "varchar");
-    Load.Merge both = new Load.Merge(List.of("c0", "c1"), List.of(), false, false);
+    SinkLoad.Merge both = new SinkLoad.Merge(List.of("c0", "c1"), List.of(), false, false);
     t.publish(three, both, false, null, "1.0|1|a", "1.0|2|b", "2|1|c");
     t.publish(three, both, false, null, "1.00|1|A", "2.0|2|d");
     assertThat(t.rows("c0, c1, c2"), contains("1.00|1|A", "1.0|2|b", "2.0|2|d", "2|1|c"));
@@ -64,11 +64,11 @@ class NumericKeysTest {
   @ParameterizedTest
   @EnumSource(names = {"MYSQL", "SQLITE", "DUCKDB", "H2"})
   void aKeyThatAnEarlierVersionDoubledBecomesOneRowWhenItIsNextLoaded(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     t.merge(NUMBERED, "1.0|old", "2.0|old", "3|other");
     t.sql().execute("INSERT INTO t VALUES ('1.00', 'newer'), ('2.00', 'newer')");
 
-    assertThat(t.merge(NUMBERED, "1.00|a", "2|b"), is(new Counts(0, 2, 2, 0)));
+    assertThat(t.merge(NUMBERED, "1.00|a", "2|b"), is(new RowCounts(0, 2, 2, 0)));
     assertThat(t.rows("c0, c1"), contains("1.00|a", "2|b", "3|other"));
   }
 
@@ -79,7 +79,7 @@ class NumericKeysTest {
     "DUCKDB, 'decimal(9,3) PRIMARY KEY', 1.000"
   })
   void aTableOfTheUsersOwnAgrees(Engine engine, String type, String stored) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     t.sql().execute("CREATE TABLE t (c0 " + type + ", c1 text)");
     t.merge(NUMBERED, "1|x", "1.0|a");
     t.merge(NUMBERED, "1.00|b");
@@ -88,7 +88,7 @@ class NumericKeysTest {
 
   @Test
   void aDecimalKeyThatGainsDigitsStaysOneRowInSqlite() {
-    TargetTable t = TargetTable.in(Engine.SQLITE, folder);
+    TestTable t = TestTable.in(Engine.SQLITE, folder);
     t.merge(columns("decimal(20,2)", "varchar"), "1.5|a");
     t.merge(columns("decimal(22,4)", "varchar"), "1.5|b");
     assertThat(t.rows("c0, c1"), contains("1.5000|b"));
@@ -97,7 +97,7 @@ class NumericKeysTest {
   @ParameterizedTest
   @EnumSource
   void zeroIsOneKeyWhateverItsSign(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     t.merge(columns("double", "varchar"), "0.0|a");
     t.merge(columns("double", "varchar"), "-0.0|b");
     assertThat(t.rows("c1"), contains("b"));

@@ -10,12 +10,12 @@ import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.Folders;
@@ -87,7 +87,7 @@ class PartitionedFolderTest extends ConnectorContract {
               batch.vector(0).addLong(1);
               batch.vector(1).addString(value);
             });
-    Load load = Specs.load(1, 0, PAIRS, null, false);
+    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
     sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");
     assertThat(
         folders(),
@@ -99,7 +99,7 @@ class PartitionedFolderTest extends ConnectorContract {
     try (Source source =
         specs.source(", format: '" + format + "', columns: {c0: 'bigint', c1: 'varchar'}")) {
       assertThat(
-          Specs.read(source, new Scan(source.describe().columns(), null)),
+          Specs.read(source, new ScanRequest(source.describe().columns(), null)),
           containsInAnyOrder(rows));
     }
     if (format.equals("parquet")) {
@@ -115,7 +115,7 @@ class PartitionedFolderTest extends ConnectorContract {
 
   @Test
   void rowsKeepTheirOrderInOneFileForEachFolder() {
-    Load load = Specs.load(1, 0, PAIRS, null, false);
+    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
     sink.prepare(load);
     try (StagingWriter writer = sink.stage(load, 0)) {
       for (int first = 0; first < 60_000; first += 5000) {
@@ -152,8 +152,8 @@ class PartitionedFolderTest extends ConnectorContract {
 
   @Test
   void oneLostFileKeepsAllTheOthersBack() {
-    Load load = Specs.load(1, 0, PAIRS, null, false);
-    Receipt receipt = stage(load, 0, "1|a", "2|b");
+    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
+    StagingReceipt receipt = stage(load, 0, "1|a", "2|b");
     Folders.delete(
         Folders.files(folder, ".staged").stream()
             .filter(file -> !file.endsWith(receipt.location()))
@@ -163,15 +163,15 @@ class PartitionedFolderTest extends ConnectorContract {
         assertThrows(TidemarkException.class, () -> sink.publish(load, List.of(receipt), "{}"))
             .problem()
             .code(),
-        is(Code.STAGING_LOST));
+        is(ErrorCode.STAGING_LOST));
     assertThat(folders(), is(empty()));
   }
 
   @Test
   void aPublishThatStoppedHalfWayIsFinishedOrTakenBack() {
     for (boolean finished : List.of(false, true)) {
-      Load load = Specs.load(finished ? 2 : 1, sink.ledger().epoch(), PAIRS, null, false);
-      List<Receipt> receipts = List.of(stage(load, 0, "1|a", "2|b"));
+      SinkLoad load = Specs.load(finished ? 2 : 1, sink.ledger().epoch(), PAIRS, null, false);
+      List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a", "2|b"));
       Folders.write(folder.resolve("lake/t/c0=2"), "in the way");
       assertThrows(TidemarkException.class, () -> sink.publish(load, receipts, "{}"));
       Folders.delete(folder.resolve("lake/t/c0=2"));

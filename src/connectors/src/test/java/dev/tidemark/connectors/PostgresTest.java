@@ -7,8 +7,8 @@ import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
@@ -48,7 +48,7 @@ class PostgresTest extends TableContract {
             "CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'",
             "CREATE TRIGGER skip BEFORE INSERT ON t FOR EACH ROW WHEN (NEW.c0 = 2) EXECUTE FUNCTION"
                 + " skip()");
-    Load.Merge merge = new Load.Merge(List.of("c0"), List.of(), false, false);
+    SinkLoad.Merge merge = new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
 
     assertThat(
         assertThrows(TidemarkException.class, () -> commit(merge, false, "1|a", "2|b"))
@@ -59,7 +59,7 @@ class PostgresTest extends TableContract {
   @Test
   void aDomainDoesNotHideThatTheTargetIsZoned() {
     sql().execute("CREATE DOMAIN instant AS timestamptz", "CREATE TABLE t (c0 instant)");
-    Load load = Specs.load(1, 0, Samples.schema(List.of("timestamp")), null, false);
+    SinkLoad load = Specs.load(1, 0, Samples.schema(List.of("timestamp")), null, false);
 
     assertThat(
         assertThrows(TidemarkException.class, () -> sink.check(load)).getMessage(),
@@ -89,7 +89,7 @@ class PostgresTest extends TableContract {
                     "uuid")),
             new Random(5),
             2000);
-    Load load = Specs.load(1, 0, batch.schema(), null, false);
+    SinkLoad load = Specs.load(1, 0, batch.schema(), null, false);
 
     sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");
 
@@ -125,7 +125,7 @@ class PostgresTest extends TableContract {
             "INSERT INTO t SELECT i, repeat('x', 400000) FROM generate_series(1, 300) i",
             "ANALYZE t");
     try (Source source = specs.source("")) {
-      Scan scan = new Scan(source.describe().columns(), null);
+      ScanRequest scan = new ScanRequest(source.describe().columns(), null);
       assertThat(source.divide(scan, 2, 8).splits(), contains("\"id\" <= '150'", "\"id\" > '150'"));
     }
   }

@@ -9,10 +9,10 @@ import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.connectors.store.FileChangedException;
-import dev.tidemark.connectors.store.NewFile;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.store.StoredFile;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.connectors.store.UnfinishedFile;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.testing.Ports;
@@ -41,14 +41,14 @@ class S3StoreTest extends StoreContract {
 
   @Test
   void aVeryLargeObjectIsCopiedInParts() throws IOException {
-    try (NewFile file = store.create(path("large"))) {
+    try (UnfinishedFile file = store.create(path("large"))) {
       for (int mebibytes = 128; mebibytes > 0; mebibytes--) {
         file.stream().write(new byte[1 << 20]);
       }
       file.stream().write("last".getBytes(UTF_8));
       file.finish();
     }
-    store.move(List.of(new Store.Move(store.stat(path("large")).orElseThrow(), path("moved"))));
+    store.move(List.of(new FileStore.Move(store.stat(path("large")).orElseThrow(), path("moved"))));
     assertThat(
         new String(read(store.stat(path("moved")).orElseThrow(), (128 << 20) - 1), UTF_8),
         is("\0last"));
@@ -61,8 +61,8 @@ class S3StoreTest extends StoreContract {
     "bucket-, missing-, CONNECTION_FAILED, create the bucket",
     "http:, https:, CONNECTION_FAILED, use_ssl"
   })
-  void aRefusalNamesItsFixAndNoKey(String from, String to, Code code, String fix) {
-    Store wrong = storeOf(folder, connection().replace(from, to));
+  void aRefusalNamesItsFixAndNoKey(String from, String to, ErrorCode code, String fix) {
+    FileStore wrong = storeOf(folder, connection().replace(from, to));
     Problem problem = failure(() -> wrong.stat(wrong.root()));
     assertThat(problem.toString(), problem.code(), is(code));
     assertThat(
@@ -75,8 +75,8 @@ class S3StoreTest extends StoreContract {
 
   @Test
   void aServerThatIsDownIsATransientFailure() {
-    Store down = storeOf(folder, connection().replace(":" + server.port(), ":" + Ports.free()));
-    assertThat(failure(() -> down.stat(down.root())).code(), is(Code.UNAVAILABLE));
+    FileStore down = storeOf(folder, connection().replace(":" + server.port(), ":" + Ports.free()));
+    assertThat(failure(() -> down.stat(down.root())).code(), is(ErrorCode.UNAVAILABLE));
   }
 
   @ParameterizedTest

@@ -3,14 +3,14 @@ package dev.tidemark.connectors;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
+import dev.tidemark.core.batch.ValueFormatter;
 import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.ValueText;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import dev.tidemark.core.type.TypeNames;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -98,13 +98,13 @@ public final class Samples {
   }
 
   private static String spelling(Vector vector, int row, String type) {
-    if (vector.type().kind() == Kind.BINARY) {
+    if (vector.type().kind() == TypeKind.BINARY) {
       String hex =
           HexFormat.of()
               .formatHex(vector.data(), vector.start(row), vector.start(row) + vector.length(row));
       return type.equals("bytea") ? "\\x" + hex : hex.replaceAll("..", "\\\\x$0");
     }
-    return ValueText.of(vector, row);
+    return ValueFormatter.of(vector, row);
   }
 
   public static List<String> text(Batch batch) {
@@ -113,7 +113,7 @@ public final class Samples {
             row ->
                 IntStream.range(0, batch.schema().size())
                     .mapToObj(batch::vector)
-                    .map(vector -> vector.isNull(row) ? "NULL" : ValueText.of(vector, row))
+                    .map(vector -> vector.isNull(row) ? "NULL" : ValueFormatter.of(vector, row))
                     .collect(joining("|")))
         .toList();
   }
@@ -144,8 +144,8 @@ public final class Samples {
             ? List.of(Long.MIN_VALUE, -1L, 0L, Long.MAX_VALUE).get(random.nextInt(4))
             : random.nextLong() >> random.nextInt(64);
     DataType type = vector.type();
-    if (limited && (type.kind() == Kind.DATE || type.kind().isTimestamp())) {
-      long unit = type.kind() == Kind.DATE ? 1 : Times.MICROS_PER_DAY;
+    if (limited && (type.kind() == TypeKind.DATE || type.kind().isTimestamp())) {
+      long unit = type.kind() == TypeKind.DATE ? 1 : DateTimes.MICROS_PER_DAY;
       long first = LocalDate.of(1, 1, 1).toEpochDay() * unit;
       vector.addLong(
           first + Math.floorMod(any, LocalDate.of(10_000, 1, 1).toEpochDay() * unit - first));
@@ -179,19 +179,19 @@ public final class Samples {
                   .collect(joining()));
       case JSON -> vector.addString("[" + any + ".0]");
       case UUID, BINARY -> {
-        byte[] bytes = new byte[type.kind() == Kind.UUID ? 16 : random.nextInt(4)];
+        byte[] bytes = new byte[type.kind() == TypeKind.UUID ? 16 : random.nextInt(4)];
         random.nextBytes(bytes);
         vector.addBytes(bytes);
       }
-      case DATE -> vector.addLong(any == -1 ? Times.INFINITE_DAYS : any % 2_000_000);
-      case TIME -> vector.addLong(Math.floorMod(any, Times.MICROS_PER_DAY));
+      case DATE -> vector.addLong(any == -1 ? DateTimes.INFINITE_DAYS : any % 2_000_000);
+      case TIME -> vector.addLong(Math.floorMod(any, DateTimes.MICROS_PER_DAY));
       case LIST -> {
         IntStream.range(0, random.nextInt(3))
             .forEach(item -> add(vector.items(), random, 0.2, limited));
         vector.endList();
       }
       default ->
-          vector.addLong(any == -1 ? -Times.INFINITE_MICROS : any % 200_000_000_000_000_000L);
+          vector.addLong(any == -1 ? -DateTimes.INFINITE_MICROS : any % 200_000_000_000_000_000L);
     }
   }
 }

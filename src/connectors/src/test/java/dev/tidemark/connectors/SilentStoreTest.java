@@ -3,8 +3,8 @@ package dev.tidemark.connectors;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.store.Store;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.connectors.store.FileStore;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,7 +25,7 @@ class SilentStoreTest {
   @ValueSource(strings = {"s3, access_key: a, secret_key: b", "gcs"})
   void anUploadThatIsNeverReadFailsAndCanBeTriedAgain(String connector) throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
-      Store store =
+      FileStore store =
           StoreContract.storeOf(
               folder,
               "connector: "
@@ -36,9 +36,9 @@ class SilentStoreTest {
 
       Problem failure =
           StoreContract.failure(
-              () -> store.createIfAbsent(Store.child(store.root(), "f"), new byte[16 << 20]));
+              () -> store.createIfAbsent(FileStore.child(store.root(), "f"), new byte[16 << 20]));
 
-      assertThat(failure.toString(), failure.code(), is(Code.UNAVAILABLE));
+      assertThat(failure.toString(), failure.code(), is(ErrorCode.UNAVAILABLE));
       assertThat(Thread.currentThread().isInterrupted(), is(false));
     }
   }

@@ -2,13 +2,13 @@ package dev.tidemark.connectors;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ProjectLoader;
 import dev.tidemark.core.project.ReadSpec;
@@ -29,7 +29,7 @@ record Specs(Path folder, String connection) {
     Folders.write(
         folder.resolve("pipelines/p.sql"),
         "INSERT INTO {{ sink('c', 't'" + sink + ") }} FROM {{ source('c', 't'" + source + ") }}");
-    Problems problems = new Problems();
+    ProblemCollector problems = new ProblemCollector();
     Project project =
         ProjectLoader.load(
             folder, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), problems);
@@ -48,11 +48,13 @@ record Specs(Path folder, String connection) {
     return Connectors.of(write.connection()).sink(write);
   }
 
-  static Load load(int number, long epoch, Schema schema, Load.Merge merge, boolean empties) {
-    return new Load("20250101T000000000Z-abcdef-" + number, epoch, schema, merge, empties, null);
+  static SinkLoad load(
+      int number, long epoch, Schema schema, SinkLoad.Merge merge, boolean empties) {
+    return new SinkLoad(
+        "20250101T000000000Z-abcdef-" + number, epoch, schema, merge, empties, null);
   }
 
-  static Receipt stage(Sink sink, Load load, int split, Batch batch) {
+  static StagingReceipt stage(Sink sink, SinkLoad load, int split, Batch batch) {
     sink.prepare(load);
     try (StagingWriter writer = sink.stage(load, split)) {
       writer.write(batch);
@@ -61,7 +63,7 @@ record Specs(Path folder, String connection) {
   }
 
   /** Every row of every split, as text. */
-  static List<String> read(Source source, Scan scan) {
+  static List<String> read(Source source, ScanRequest scan) {
     List<String> rows = new ArrayList<>();
     for (String split : source.divide(scan, 3, 3).splits()) {
       try (BatchReader reader = source.read(scan, split)) {

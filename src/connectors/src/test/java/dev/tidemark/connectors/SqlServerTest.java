@@ -10,17 +10,17 @@ import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorStatistics;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
@@ -42,7 +42,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlServerTest extends TableContract {
   private static final Schema TEXTS = Samples.schema(List.of("varchar", "varchar"));
-  private static final Load.Merge BY_KEY = new Load.Merge(List.of("c0"), List.of(), false, false);
+  private static final SinkLoad.Merge BY_KEY =
+      new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
 
   private final SqlServerDb db = SqlServer.shared().newDatabase();
 
@@ -67,7 +68,7 @@ class SqlServerTest extends TableContract {
   void textKeysAndValuesThatDifferOnlyInCaseOrSpacesAreDifferent() {
     commitTo(sink, TEXTS, BY_KEY, "a|x", "A|x", "b|x");
     assertThat(
-        commitTo(sink, TEXTS, BY_KEY, "a|X", "A|x ", "b|x", "á|x"), is(new Counts(1, 2, 0, 0)));
+        commitTo(sink, TEXTS, BY_KEY, "a|X", "A|x ", "b|x", "á|x"), is(new RowCounts(1, 2, 0, 0)));
     assertThat(
         refusal(() -> commitTo(sink, TEXTS, BY_KEY, "a |y")), containsString("duplicate key"));
     assertThat(
@@ -126,7 +127,7 @@ class SqlServerTest extends TableContract {
     Schema types = Samples.schema(List.of("varchar", "bignum", "timestamp", "varchar"));
     String row = "é\\\nb|1.5|2024-01-01 00:00:00.003|00112233-4455-6677-8899-aabbccddeeff";
     commitTo(specs.sink(declared), types, BY_KEY, row);
-    assertThat(commitTo(specs.sink(declared), types, BY_KEY, row), is(new Counts(0, 0, 0, 0)));
+    assertThat(commitTo(specs.sink(declared), types, BY_KEY, row), is(new RowCounts(0, 0, 0, 0)));
     assertThat(
         sql()
             .rows(
@@ -148,7 +149,7 @@ class SqlServerTest extends TableContract {
                 new NativeType("sqlserver", "varchar(9) COLLATE SQL_Latin1_General_CP1_CI_AS")),
             TEXTS.get(1));
     commitTo(sink, own, BY_KEY, "a|1", "a|2");
-    assertThat(commitTo(sink, own, BY_KEY, "A|2"), is(new Counts(0, 1, 0, 0)));
+    assertThat(commitTo(sink, own, BY_KEY, "A|2"), is(new RowCounts(0, 1, 0, 0)));
     assertThat(
         refusal(() -> commitTo(sink, own, BY_KEY, "A|2", "a|3")), containsString("takes for one"));
     assertThat(contents(""), contains("A|2"));
@@ -187,7 +188,7 @@ class SqlServerTest extends TableContract {
             "CREATE TRIGGER noting ON t AFTER INSERT, UPDATE AS INSERT INTO seen SELECT 1 UNION ALL"
                 + " SELECT 2 UNION ALL SELECT 3");
     commit(BY_KEY, false, "7|a", "9|b");
-    assertThat(commit(BY_KEY, false, "7|c", "9|b", "8|d"), is(new Counts(1, 1, 0, 0)));
+    assertThat(commit(BY_KEY, false, "7|c", "9|b", "8|d"), is(new RowCounts(1, 1, 0, 0)));
     assertThat(sql().rows("SELECT c0, c1 FROM t ORDER BY c0"), contains("7|c", "8|d", "9|b"));
   }
 
@@ -230,7 +231,7 @@ class SqlServerTest extends TableContract {
                 + " ('2024-01-01T00:00:00.007'), ('2024-01-01T00:00:00.010')");
     CursorValue start = CursorType.TIMESTAMP.parse("2024-01-01");
     try (Source source = specs.source("")) {
-      Axis axis = source.axis(Cursor.of("c0", CursorType.TIMESTAMP)).orElseThrow();
+      CursorStatistics axis = source.axis(Cursor.of("c0", CursorType.TIMESTAMP)).orElseThrow();
       for (long micros :
           new long[] {
             -1,
@@ -377,7 +378,7 @@ class SqlServerTest extends TableContract {
     specs = new Specs(folder, db.settings().replace(", encrypt: false", ""));
     Problem problem = assertThrows(TidemarkException.class, () -> contents("")).problem();
     assertThat(problem.fix(), containsString("trust_server_certificate"));
-    assertThat(problem.code(), is(Code.CONNECTION_FAILED));
+    assertThat(problem.code(), is(ErrorCode.CONNECTION_FAILED));
   }
 
   @Test
@@ -394,7 +395,7 @@ class SqlServerTest extends TableContract {
           assertThrows(TidemarkException.class, () -> contents(", procedure: 'p'"))
               .problem()
               .code(),
-          is(Code.UNAVAILABLE));
+          is(ErrorCode.UNAVAILABLE));
     }
   }
 }

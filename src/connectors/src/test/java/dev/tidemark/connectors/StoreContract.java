@@ -9,13 +9,13 @@ import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.connectors.files.FilesConnector;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.store.LocalCopy;
-import dev.tidemark.connectors.store.NewFile;
-import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.store.StoredFile;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.connectors.store.UnfinishedFile;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Problems;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.Project;
 import dev.tidemark.core.project.ProjectLoader;
@@ -41,15 +41,15 @@ import org.junit.jupiter.api.io.TempDir;
 /** What every store owes. */
 abstract class StoreContract {
   @TempDir Path folder;
-  Store store;
+  FileStore store;
 
   /** The connection's settings, for an empty root. */
   abstract String connection();
 
-  static Store storeOf(Path project, String connection) {
+  static FileStore storeOf(Path project, String connection) {
     Folders.write(project.resolve("connections.yml"), "c: {" + connection + "}");
     Folders.write(project.resolve("pipelines/p.sql"), "INSERT INTO {{ sink('c', 't') }} SELECT 1");
-    Problems problems = new Problems();
+    ProblemCollector problems = new ProblemCollector();
     Project loaded =
         ProjectLoader.load(
             project, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), problems);
@@ -67,11 +67,11 @@ abstract class StoreContract {
   }
 
   String path(String name) {
-    return Store.child(store.root(), name);
+    return FileStore.child(store.root(), name);
   }
 
   StoredFile put(String name, byte[] bytes) throws IOException {
-    try (NewFile file = store.create(path(name))) {
+    try (UnfinishedFile file = store.create(path(name))) {
       file.stream().write(bytes);
       assertThat(file.finish(), is((long) bytes.length));
     }
@@ -99,7 +99,7 @@ abstract class StoreContract {
     for (String name : List.of("d/a1", "d/b", "d/a2/c", "d/a2/e/f", "d/.hidden/g", "d2/h")) {
       put(name, new byte[0]);
     }
-    assertThat(names("d/", Store.ANY_DEPTH), contains("d/a1", "d/a2/c", "d/a2/e/f", "d/b"));
+    assertThat(names("d/", FileStore.ANY_DEPTH), contains("d/a1", "d/a2/c", "d/a2/e/f", "d/b"));
     assertThat(names("d/", 1), contains("d/a1", "d/b"));
     assertThat(names("d/a", 2), contains("d/a1", "d/a2/c"));
     assertThat(names("none/", 1), is(empty()));
@@ -113,15 +113,15 @@ abstract class StoreContract {
     String name = "k=a%2Fb +&?#'/x y.csv";
     StoredFile file = put(name, new byte[] {1, 2, 3});
     List<StoredFile> listed = new ArrayList<>();
-    store.list(path(""), Store.ANY_DEPTH, any -> true, listed::add);
+    store.list(path(""), FileStore.ANY_DEPTH, any -> true, listed::add);
     assertThat(listed, contains(file));
     assertThat(read(file, 1), is(new byte[] {2, 3}));
     assertThat(read(file, 3), is(new byte[0]));
-    store.move(List.of(new Store.Move(file, path("to/" + name))));
-    assertThat(names("", Store.ANY_DEPTH), contains("to/" + name));
+    store.move(List.of(new FileStore.Move(file, path("to/" + name))));
+    assertThat(names("", FileStore.ANY_DEPTH), contains("to/" + name));
     assertThrows(NoSuchFileException.class, () -> read(file, 0));
     store.delete(List.of(path("to/" + name), path("never")));
-    assertThat(names("", Store.ANY_DEPTH), is(empty()));
+    assertThat(names("", FileStore.ANY_DEPTH), is(empty()));
   }
 
   @Test
@@ -133,7 +133,7 @@ abstract class StoreContract {
 
   @Test
   void anUnfinishedFileLeavesNothing() throws IOException {
-    try (NewFile file = store.create(path("half"))) {
+    try (UnfinishedFile file = store.create(path("half"))) {
       file.stream().write(1);
     }
     assertThat(names("", 1), is(empty()));
@@ -143,7 +143,7 @@ abstract class StoreContract {
   void aFileOfSeveralPartsArrivesWhole() throws IOException {
     byte[] bytes = new byte[(8 << 20) + 1234];
     new Random(1).nextBytes(bytes);
-    store.move(List.of(new Store.Move(put("large", bytes), path("moved"))));
+    store.move(List.of(new FileStore.Move(put("large", bytes), path("moved"))));
     StoredFile moved = store.stat(path("moved")).orElseThrow();
     try (InputStream in = store.open(moved, 5)) {
       assertThat(in.read(), is(bytes[5] & 0xff));
@@ -157,7 +157,7 @@ abstract class StoreContract {
 
   @Test
   void aRelativePathMayNotLeaveTheRoot() {
-    Place place = Place.of("here");
+    FileLine place = FileLine.of("here");
     assertThat(store.resolve("a/../b/./c/", place), is(path("b/c")));
     assertThat(store.resolve(path("x"), place), is(path("x")));
     assertThat(

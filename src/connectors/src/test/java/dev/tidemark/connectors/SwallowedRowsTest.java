@@ -1,14 +1,14 @@
 package dev.tidemark.connectors;
 
-import static dev.tidemark.connectors.TargetTable.BY_KEY;
-import static dev.tidemark.connectors.TargetTable.columns;
-import static dev.tidemark.connectors.TargetTable.refusal;
-import static dev.tidemark.connectors.TargetTable.tracking;
+import static dev.tidemark.connectors.TestTable.BY_KEY;
+import static dev.tidemark.connectors.TestTable.columns;
+import static dev.tidemark.connectors.TestTable.refusal;
+import static dev.tidemark.connectors.TestTable.tracking;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 
-import dev.tidemark.connectors.TargetTable.Engine;
+import dev.tidemark.connectors.TestTable.Engine;
 import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.PostgresServer;
@@ -34,8 +34,8 @@ class SwallowedRowsTest {
 
   @TempDir Path folder;
 
-  private TargetTable loaded(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+  private TestTable loaded(Engine engine) {
+    TestTable t = TestTable.in(engine, folder);
     t.sql().execute("CREATE TABLE t (c0 bigint, c1 text)");
     if (engine == Engine.POSTGRES) {
       t.sql().execute(FUNCTIONS);
@@ -44,7 +44,7 @@ class SwallowedRowsTest {
     return t;
   }
 
-  private static void write(TargetTable t, String how) {
+  private static void write(TestTable t, String how) {
     switch (how) {
       case "append" -> t.append(PAIRS, "3|c");
       case "insert" -> t.merge(PAIRS, "3|c");
@@ -75,7 +75,7 @@ class SwallowedRowsTest {
             + " END"
       })
   void aTriggerOrRuleThatSwallowsAChangeFailsTheLoad(Engine engine, String writes, String hook) {
-    TargetTable t = loaded(engine);
+    TestTable t = loaded(engine);
     t.sql().execute("CREATE " + hook);
     for (String how : writes.split(" ", -1)) {
       assertThat(how, refusal(() -> write(t, how)), containsString("remove the trigger, rule"));
@@ -85,7 +85,7 @@ class SwallowedRowsTest {
 
   @Test
   void soDoesAPolicyThatLetsRowsBeReadButNotChanged() {
-    TargetTable owner = loaded(Engine.POSTGRES);
+    TestTable owner = loaded(Engine.POSTGRES);
     String user = "loader_" + Long.toHexString(System.nanoTime());
     owner
         .sql()
@@ -96,8 +96,8 @@ class SwallowedRowsTest {
             "ALTER TABLE t ENABLE ROW LEVEL SECURITY",
             "CREATE POLICY sees ON t FOR SELECT USING (c0 < 3)",
             "CREATE POLICY adds ON t FOR INSERT WITH CHECK (true)");
-    TargetTable t =
-        new TargetTable(
+    TestTable t =
+        new TestTable(
             new Specs(
                 folder, owner.specs().connection().replaceFirst("user: \\w+", "user: " + user)),
             owner.sql());
@@ -113,7 +113,7 @@ class SwallowedRowsTest {
 
   @Test
   void triggersThatChangeValuesPruneOldRowsOrRouteRowsAreFine() {
-    TargetTable t = loaded(Engine.POSTGRES);
+    TestTable t = loaded(Engine.POSTGRES);
     t.sql()
         .execute(
             "CREATE TABLE part () INHERITS (t)",

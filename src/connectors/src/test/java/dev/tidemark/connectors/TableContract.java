@@ -12,15 +12,15 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Audit;
-import dev.tidemark.core.connector.Checksums;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.AuditColumns;
 import dev.tidemark.core.connector.OnDelete;
+import dev.tidemark.core.connector.RowChecksums;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.log.Change;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.log.ChangeKind;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
@@ -36,7 +36,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a database owes beyond what every connector does. */
 abstract class TableContract extends ConnectorContract {
-  private static final Load.Merge BY_KEY = new Load.Merge(List.of("c0"), List.of(), false, false);
+  private static final SinkLoad.Merge BY_KEY =
+      new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
 
   final List<Problem> warnings = new ArrayList<>();
 
@@ -45,10 +46,11 @@ abstract class TableContract extends ConnectorContract {
 
   @Test
   void aMergeCountsOnlyRealChangesAndTheLastRowOfAKeyWins() {
-    assertThat(commit(BY_KEY, false, "1|x", "1|a", "2|b", "3|NULL"), is(new Counts(3, 0, 0, 1)));
+    assertThat(commit(BY_KEY, false, "1|x", "1|a", "2|b", "3|NULL"), is(new RowCounts(3, 0, 0, 1)));
 
     assertThat(
-        commit(BY_KEY, false, "1|a", "2|NULL", "3|NULL", "4|x", "4|d"), is(new Counts(1, 1, 0, 1)));
+        commit(BY_KEY, false, "1|a", "2|NULL", "3|NULL", "4|x", "4|d"),
+        is(new RowCounts(1, 1, 0, 1)));
 
     assertThat(contents(""), contains("1|a", "2|NULL", "3|NULL", "4|d"));
     try (Source source = specs.source("")) {
@@ -58,7 +60,7 @@ abstract class TableContract extends ConnectorContract {
 
   @Test
   void aMergeCanKeepARowThatOutranksTheNewOne() {
-    Load.Merge ranked = new Load.Merge(List.of("c0"), List.of("c1"), false, true);
+    SinkLoad.Merge ranked = new SinkLoad.Merge(List.of("c0"), List.of("c1"), false, true);
     commit(ranked, false, "1|m", "2|m", "3|m", "4|NULL");
 
     commit(ranked, false, "1|a", "2|z", "3|NULL", "4|a");
@@ -68,10 +70,10 @@ abstract class TableContract extends ConnectorContract {
 
   @Test
   void theKeyOfAMergeMayBeAllItsColumns() {
-    Load.Merge both = new Load.Merge(List.of("c0", "c1"), List.of(), false, false);
+    SinkLoad.Merge both = new SinkLoad.Merge(List.of("c0", "c1"), List.of(), false, false);
     commit(both, false, "40|5", "4|05");
 
-    assertThat(commit(both, false, "40|5", "40|05"), is(new Counts(1, 0, 0, 0)));
+    assertThat(commit(both, false, "40|5", "40|05"), is(new RowCounts(1, 0, 0, 0)));
   }
 
   @Test
@@ -85,7 +87,7 @@ abstract class TableContract extends ConnectorContract {
         assertThrows(TidemarkException.class, () -> commit(null, true, "2|b", "3|NULL"))
             .problem()
             .code(),
-        is(Code.WRITE_FAILED));
+        is(ErrorCode.WRITE_FAILED));
 
     assertThat(contents(""), contains("1|a|7"));
   }
@@ -122,14 +124,15 @@ abstract class TableContract extends ConnectorContract {
         containsString("upgrade Tidemark"));
   }
 
-  private Counts commitTo(Sink target, List<String> types, Load.Merge merge, String... rows) {
+  private RowCounts commitTo(
+      Sink target, List<String> types, SinkLoad.Merge merge, String... rows) {
     return commitTo(target, Samples.schema(types), merge, rows);
   }
 
-  Counts commitTo(Sink target, Schema schema, Load.Merge merge, String... rows) {
+  RowCounts commitTo(Sink target, Schema schema, SinkLoad.Merge merge, String... rows) {
     try (target) {
       long epoch = target.ledger().epoch();
-      Load load = Specs.load(100 + (int) epoch, epoch, schema, merge, false);
+      SinkLoad load = Specs.load(100 + (int) epoch, epoch, schema, merge, false);
       warnings.addAll(target.check(load));
       return target.publish(
           load, List.of(Specs.stage(target, load, 0, Samples.of(schema, rows))), "{}");
@@ -141,7 +144,7 @@ abstract class TableContract extends ConnectorContract {
     List<String> texts = List.of("varchar", "varchar");
     commitTo(sink, texts, BY_KEY, "a|x", "A|x", "a |x");
     assertThat(
-        commitTo(sink, texts, BY_KEY, "a|X", "A|x ", "a |x", "á|x"), is(new Counts(1, 2, 0, 0)));
+        commitTo(sink, texts, BY_KEY, "a|X", "A|x ", "a |x", "á|x"), is(new RowCounts(1, 2, 0, 0)));
     assertThat(contents(""), contains("A|x ", "a |x", "a|X", "á|x"));
   }
 
@@ -156,9 +159,9 @@ abstract class TableContract extends ConnectorContract {
 
     assertThat(
         commitTo(specs.sink(", schema_policy: 'additive'"), three, BY_KEY, "2|b|2024-01-01"),
-        is(new Counts(0, 1, 0, 0)));
+        is(new RowCounts(0, 1, 0, 0)));
     assertThat(contents(""), contains("1|a|NULL", "2|b|2024-01-01"));
-    assertThat(warnings.stream().map(Problem::code).toList(), contains(Code.COLUMNS_CHANGED));
+    assertThat(warnings.stream().map(Problem::code).toList(), contains(ErrorCode.COLUMNS_CHANGED));
   }
 
   @Test
@@ -180,24 +183,24 @@ abstract class TableContract extends ConnectorContract {
 
   @Test
   void auditColumnsAreAddedUnaskedAndMakeNoRowAChangedOne() {
-    Schema audited = PAIRS.plus(Audit.RUN_ID);
+    Schema audited = PAIRS.plus(AuditColumns.RUN_ID);
     commit(BY_KEY, false, "1|a", "2|b");
     sink.close();
     assertThat(
         commitTo(specs.sink(", audit: true"), audited, BY_KEY, "1|a|second", "2|c|second"),
-        is(new Counts(0, 1, 0, 0)));
+        is(new RowCounts(0, 1, 0, 0)));
     assertThat(contents(""), contains("1|a|NULL", "2|c|second"));
     assertThat(warnings, is(empty()));
   }
 
-  private static Load.Tracking tracking(
+  private static SinkLoad.Tracking tracking(
       OnDelete onDelete, boolean history, boolean sweeps, long second) {
-    return new Load.Tracking(onDelete, history, sweeps, second * 1_000_000, false);
+    return new SinkLoad.Tracking(onDelete, history, sweeps, second * 1_000_000, false);
   }
 
   /** Each change is a key, a value, + or - or ~ for its kind, its second, and what it kept. */
-  private Counts apply(Load.Tracking tracking, String... changes) {
-    Schema staged = Change.of(PAIRS);
+  private RowCounts apply(SinkLoad.Tracking tracking, String... changes) {
+    Schema staged = ChangeKind.of(PAIRS);
     Batch batch = new Batch(staged);
     for (String change : changes) {
       String[] parts = change.split(" ", -1);
@@ -210,8 +213,8 @@ abstract class TableContract extends ConnectorContract {
           .addFrom(Samples.of(PAIRS, parts.length > 4 ? "0|,1," : "0|NULL").vector(1), 0);
     }
     long epoch = sink.ledger().epoch();
-    Load load =
-        new Load(
+    SinkLoad load =
+        new SinkLoad(
             Specs.load(200 + (int) epoch, epoch, staged, BY_KEY, false).commit(),
             epoch,
             staged,
@@ -234,31 +237,31 @@ abstract class TableContract extends ConnectorContract {
 
   @Test
   void theLastChangeToAKeyCountsAndASweepDeletesWhatIsNotStaged() {
-    Load.Tracking deletes = tracking(OnDelete.DELETE, false, false, 0);
+    SinkLoad.Tracking deletes = tracking(OnDelete.DELETE, false, false, 0);
     apply(deletes, "1 a + 1", "2 b + 1", "3 c + 1", "4 d + 1", "4 NULL - 2");
     assertThat(
         apply(deletes, "1 NULL - 3", "2 NULL - 3", "2 x + 3", "5 e + 4", "9 NULL - 4"),
-        is(new Counts(1, 1, 1, 0)));
+        is(new RowCounts(1, 1, 1, 0)));
     assertThat(contents(""), contains("2|x", "3|c", "5|e"));
     assertThat(
-        apply(tracking(OnDelete.DELETE, false, true, 5), "3 c + 5"), is(new Counts(0, 0, 2, 0)));
-    assertThat(apply(tracking(OnDelete.DELETE, false, true, 6)), is(new Counts(0, 0, 1, 0)));
+        apply(tracking(OnDelete.DELETE, false, true, 5), "3 c + 5"), is(new RowCounts(0, 0, 2, 0)));
+    assertThat(apply(tracking(OnDelete.DELETE, false, true, 6)), is(new RowCounts(0, 0, 1, 0)));
   }
 
   @Test
   void aSoftDeleteKeepsTheLastValuesUntilTheKeyReturns() {
     commit(BY_KEY, false, "1|a", "2|b", "3|c");
-    Load.Tracking soft = tracking(OnDelete.SOFT, false, false, 0);
+    SinkLoad.Tracking soft = tracking(OnDelete.SOFT, false, false, 0);
     apply(soft, "1 x + 1", "1 NULL - 2", "2 NULL - 2", "3 NULL - 2", "3 y + 3");
     assertThat(dated(), contains("1|x|2", "2|b|2", "3|y|NULL"));
     assertThat(
-        apply(tracking(OnDelete.SOFT, false, true, 4), "2 b + 5"), is(new Counts(1, 0, 1, 0)));
+        apply(tracking(OnDelete.SOFT, false, true, 4), "2 b + 5"), is(new RowCounts(1, 0, 1, 0)));
     assertThat(dated(), contains("1|x|2", "2|b|NULL", "3|y|4"));
   }
 
   @Test
   void aHistoryGetsOneVersionForEachRealChange() {
-    Load.Tracking history = tracking(OnDelete.DELETE, true, false, 0);
+    SinkLoad.Tracking history = tracking(OnDelete.DELETE, true, false, 0);
     assertThat(
         apply(
             history,
@@ -269,13 +272,14 @@ abstract class TableContract extends ConnectorContract {
             "2 b + 1",
             "3 c + 1",
             "3 NULL - 2"),
-        is(new Counts(3, 1, 1, 0)));
+        is(new RowCounts(3, 1, 1, 0)));
     assertThat(
         apply(history, "1 NULL + 4", "2 NULL - 4", "2 NULL - 5", "2 b + 6", "3 NULL - 6"),
-        is(new Counts(1, 0, 1, 0)));
+        is(new RowCounts(1, 0, 1, 0)));
     apply(history, "2 late + 5", "2 later + 6");
     assertThat(
-        apply(tracking(OnDelete.DELETE, true, true, 7), "2 later + 7"), is(new Counts(0, 0, 1, 0)));
+        apply(tracking(OnDelete.DELETE, true, true, 7), "2 later + 7"),
+        is(new RowCounts(0, 0, 1, 0)));
     assertThat(
         dated().stream()
             .map(row -> row.replaceFirst("true$", "1").replaceFirst("false$", "0"))
@@ -291,7 +295,7 @@ abstract class TableContract extends ConnectorContract {
 
   @Test
   void aValueThatALogLeftOutIsTheOneBeforeIt() {
-    Load.Tracking deletes = tracking(OnDelete.DELETE, false, false, 0);
+    SinkLoad.Tracking deletes = tracking(OnDelete.DELETE, false, false, 0);
     apply(deletes, "1 old + 1", "2 old + 1");
     apply(
         deletes,
@@ -308,11 +312,11 @@ abstract class TableContract extends ConnectorContract {
     commit(BY_KEY, false, "1|a", "2|NULL", "3|-", "259|b");
     try (Source source = specs.source("")) {
       assumeTrue(source.checksums().isPresent());
-      Checksums sums = source.checksums().orElseThrow();
+      RowChecksums sums = source.checksums().orElseThrow();
       Schema key = Schema.of(PAIRS.get(0));
-      Map<Integer, Checksums.Sum> before = sums.of(PAIRS, key, "", null);
+      Map<Integer, RowChecksums.Sum> before = sums.of(PAIRS, key, "", null);
       commit(BY_KEY, false, "2|-", "3|b", "259|-");
-      Map<Integer, Checksums.Sum> after = sums.of(PAIRS, key, "", null);
+      Map<Integer, RowChecksums.Sum> after = sums.of(PAIRS, key, "", null);
       assertThat(
           Stream.of(1, 2, 3).map(bucket -> before.get(bucket).equals(after.get(bucket))).toList(),
           contains(true, false, false));

@@ -7,9 +7,9 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
@@ -36,7 +36,8 @@ class TextFilesTest {
           columns.columns().stream()
               .map(column -> column.name() + " " + column.type())
               .collect(joining(", "));
-      return Stream.concat(Stream.of(types), Specs.read(source, new Scan(columns, null)).stream())
+      return Stream.concat(
+              Stream.of(types), Specs.read(source, new ScanRequest(columns, null)).stream())
           .toList();
     }
   }
@@ -92,7 +93,7 @@ class TextFilesTest {
 
   @Test
   void formulasAreEscapedOnlyWhenAsked() {
-    Load load = Specs.load(1, 0, ConnectorContract.PAIRS, null, false);
+    SinkLoad load = Specs.load(1, 0, ConnectorContract.PAIRS, null, false);
     try (Sink sink =
         new Specs(folder, "connector: localfiles").sink(", format: 'csv', escape_formulas: true")) {
       sink.publish(

@@ -1,16 +1,16 @@
 package dev.tidemark.connectors;
 
-import static dev.tidemark.connectors.TargetTable.columns;
-import static dev.tidemark.connectors.TargetTable.refusal;
+import static dev.tidemark.connectors.TestTable.columns;
+import static dev.tidemark.connectors.TestTable.refusal;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.TargetTable.Engine;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Load;
+import dev.tidemark.connectors.TestTable.Engine;
 import dev.tidemark.core.connector.OnDelete;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.PrintedFix;
 import java.nio.file.Path;
@@ -34,31 +34,31 @@ class UniqueSwapTest {
 
   @TempDir Path folder;
 
-  private TargetTable seated(Engine engine, String definition) {
-    TargetTable t = TargetTable.in(engine, folder);
+  private TestTable seated(Engine engine, String definition) {
+    TestTable t = TestTable.in(engine, folder);
     t.sql().execute("CREATE TABLE t (c0 bigint PRIMARY KEY, note varchar(9), " + definition + ")");
     t.merge(SEATS, "1|1", "2|2", "3|3");
     t.sql().execute("UPDATE t SET note = CONCAT('n', c0)");
     return t;
   }
 
-  private static void addChildren(TargetTable t) {
+  private static void addChildren(TestTable t) {
     t.sql().execute(CHILDREN, "INSERT INTO child VALUES (1), (2), (3)");
   }
 
   @ParameterizedTest
   @EnumSource
   void swapsCyclesAndChainsKeepChildrenAndTheTargetsOwnColumns(Engine engine) {
-    TargetTable t = seated(engine, "c1 int NOT NULL UNIQUE CHECK (c1 > 0)");
+    TestTable t = seated(engine, "c1 int NOT NULL UNIQUE CHECK (c1 > 0)");
     if (engine != Engine.DUCKDB) {
       addChildren(t);
     }
-    assertThat(t.merge(SEATS, "1|2", "2|1", "3|3"), is(new Counts(0, 2, 0, 0)));
-    assertThat(t.merge(SEATS, "1|1", "2|3", "3|2"), is(new Counts(0, 3, 0, 0)));
-    assertThat(t.merge(SEATS, "1|2", "2|4", "3|3", "4|1"), is(new Counts(1, 3, 0, 0)));
+    assertThat(t.merge(SEATS, "1|2", "2|1", "3|3"), is(new RowCounts(0, 2, 0, 0)));
+    assertThat(t.merge(SEATS, "1|1", "2|3", "3|2"), is(new RowCounts(0, 3, 0, 0)));
+    assertThat(t.merge(SEATS, "1|2", "2|4", "3|3", "4|1"), is(new RowCounts(1, 3, 0, 0)));
     assertThat(
         t.follow(SEATS, OnDelete.DELETE, false, "+1|4", "+2|2", "+3|1", "-4|NULL", "+5|3"),
-        is(new Counts(1, 3, 1, 0)));
+        is(new RowCounts(1, 3, 1, 0)));
 
     assertThat(t.rows("c0, c1, note"), contains("1|4|n1", "2|2|n2", "3|1|n3", "5|3|NULL"));
     if (engine != Engine.DUCKDB) {
@@ -69,7 +69,7 @@ class UniqueSwapTest {
   @ParameterizedTest
   @EnumSource
   void thousandsOfRowsCanReverseTheirOrder(Engine engine) {
-    TargetTable t = TargetTable.in(engine, folder);
+    TestTable t = TestTable.in(engine, folder);
     t.sql().execute("CREATE TABLE t (c0 bigint PRIMARY KEY, c1 varchar(6) NOT NULL UNIQUE, n int)");
     Schema names = columns("bigint", "varchar");
     t.merge(names, IntStream.range(0, 3000).mapToObj(i -> i + "|" + i).toArray(String[]::new));
@@ -77,27 +77,27 @@ class UniqueSwapTest {
     String[] reversed =
         IntStream.range(0, 3000).mapToObj(i -> i + "|" + (2999 - i)).toArray(String[]::new);
 
-    assertThat(t.merge(names, reversed), is(new Counts(0, 3000, 0, 0)));
+    assertThat(t.merge(names, reversed), is(new RowCounts(0, 3000, 0, 0)));
     assertThat(t.rows("n, c1"), is(Stream.of(reversed).sorted().toList()));
   }
 
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL", "SQLITE"})
   void aColumnWithNoSpareValueIsSwappedByReinsertingItsRows(Engine engine) {
-    TargetTable t = seated(engine, "c1 int NOT NULL UNIQUE CHECK (c1 BETWEEN 1 AND 3)");
+    TestTable t = seated(engine, "c1 int NOT NULL UNIQUE CHECK (c1 BETWEEN 1 AND 3)");
     t.sql()
         .execute(
             engine == Engine.POSTGRES ? CHILDREN.replace(" ON DELETE CASCADE", "") : CHILDREN,
             "INSERT INTO child VALUES (1)");
 
-    assertThat(t.merge(SEATS, "1|2", "2|1"), is(new Counts(0, 2, 0, 0)));
+    assertThat(t.merge(SEATS, "1|2", "2|1"), is(new RowCounts(0, 2, 0, 0)));
     assertThat(t.rows("c0, c1, note"), contains("1|2|n1", "2|1|n2", "3|3|n3"));
     assertThat(t.sql().rows("SELECT id FROM child"), contains("1"));
   }
 
   @Test
   void whereAReinsertWouldCascadeTheFixDefersTheConstraint() {
-    TargetTable t = seated(Engine.POSTGRES, "c1 int NOT NULL UNIQUE CHECK (c1 BETWEEN 1 AND 3)");
+    TestTable t = seated(Engine.POSTGRES, "c1 int NOT NULL UNIQUE CHECK (c1 BETWEEN 1 AND 3)");
     addChildren(t);
 
     String error = refusal(() -> t.merge(SEATS, "1|2", "2|1"));
@@ -121,7 +121,7 @@ class UniqueSwapTest {
       })
   void anyUniqueIndexCanBeSwappedThrough(
       String type, String column, String index, String a, String b) {
-    TargetTable t = TargetTable.in(Engine.POSTGRES, folder);
+    TestTable t = TestTable.in(Engine.POSTGRES, folder);
     t.sql()
         .execute(
             "CREATE TABLE t (c0 bigint PRIMARY KEY, flight int DEFAULT 7, c1 " + column + ")",
@@ -131,7 +131,7 @@ class UniqueSwapTest {
     t.merge(columns("bigint", type), "1|" + a, "2|" + b);
     t.sql().execute("INSERT INTO child VALUES (1), (2)");
 
-    assertThat(t.merge(columns("bigint", type), "1|" + b, "2|" + a), is(new Counts(0, 2, 0, 0)));
+    assertThat(t.merge(columns("bigint", type), "1|" + b, "2|" + a), is(new RowCounts(0, 2, 0, 0)));
     assertThat(t.rows("c0, c1::text"), contains("1|" + b, "2|" + a));
     assertThat(t.sql().rows("SELECT count(*) FROM child"), contains("2"));
   }
@@ -139,7 +139,7 @@ class UniqueSwapTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "MYSQL"})
   void rowsThatReferToASwappedValueFollowIt(Engine engine) {
-    TargetTable t = seated(engine, "c1 int UNIQUE");
+    TestTable t = seated(engine, "c1 int UNIQUE");
     t.sql()
         .execute(
             "CREATE TABLE child (id int, c int, FOREIGN KEY (c) REFERENCES t (c1) ON UPDATE"
@@ -152,12 +152,12 @@ class UniqueSwapTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRES", "SQLITE"})
   void aSoftDeleteFreesAValueOfAnIndexOnLiveRows(Engine engine) {
-    TargetTable t = seated(engine, "c1 int NOT NULL, _deleted_at timestamptz");
+    TestTable t = seated(engine, "c1 int NOT NULL, _deleted_at timestamptz");
     t.sql().execute("CREATE UNIQUE INDEX live ON t (c1) WHERE _deleted_at IS NULL");
 
     assertThat(
         t.follow(SEATS, OnDelete.SOFT, false, "-1|NULL", "+2|3", "+3|2", "+4|1"),
-        is(new Counts(1, 2, 1, 0)));
+        is(new RowCounts(1, 2, 1, 0)));
     assertThat(
         t.rows("c0, c1, CASE WHEN _deleted_at IS NULL THEN 'live' ELSE 'gone' END"),
         contains("1|1|gone", "2|3|live", "3|2|live", "4|1|live"));
@@ -165,10 +165,10 @@ class UniqueSwapTest {
 
   @Test
   void aParkedValueDoesNotOutrankTheNewRow() {
-    TargetTable t = seated(Engine.POSTGRES, "c1 int NOT NULL UNIQUE");
+    TestTable t = seated(Engine.POSTGRES, "c1 int NOT NULL UNIQUE");
     t.publish(
         SEATS,
-        new Load.Merge(List.of("c0"), List.of("c1"), false, true),
+        new SinkLoad.Merge(List.of("c0"), List.of("c1"), false, true),
         false,
         null,
         "1|2",
@@ -179,7 +179,7 @@ class UniqueSwapTest {
 
   @Test
   void aConflictClauseOfSqliteDoesNotDeleteTheOtherRow() {
-    TargetTable t = seated(Engine.SQLITE, "c1 int UNIQUE ON CONFLICT REPLACE");
+    TestTable t = seated(Engine.SQLITE, "c1 int UNIQUE ON CONFLICT REPLACE");
     t.merge(SEATS, "1|2", "2|1");
     assertThat(refusal(() -> t.merge(SEATS, "4|3")), containsString("UNIQUE"));
     assertThat(t.rows("c0, c1, note"), contains("1|2|n1", "2|1|n2", "3|3|n3"));
@@ -188,7 +188,7 @@ class UniqueSwapTest {
   @ParameterizedTest
   @EnumSource
   void aRealConflictChangesNothingAndItsFixWorks(Engine engine) {
-    TargetTable t = seated(engine, "c1 int NOT NULL UNIQUE");
+    TestTable t = seated(engine, "c1 int NOT NULL UNIQUE");
 
     assertThat(
         refusal(() -> t.merge(SEATS, "1|3", "2|1")),

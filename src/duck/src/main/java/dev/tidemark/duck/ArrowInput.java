@@ -3,10 +3,10 @@ package dev.tidemark.duck;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.ValueFormatter;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -66,7 +66,7 @@ final class ArrowInput extends ArrowReader {
     return new Field(
         name,
         FieldType.nullable(arrow),
-        type.kind() == Kind.LIST ? List.of(field("item", type.item())) : List.of());
+        type.kind() == TypeKind.LIST ? List.of(field("item", type.item())) : List.of());
   }
 
   @Override
@@ -103,7 +103,7 @@ final class ArrowInput extends ArrowReader {
   }
 
   private static void fillBytes(BaseVariableWidthVector to, Vector from) {
-    if (from.type().kind() != Kind.UUID) {
+    if (from.type().kind() != TypeKind.UUID) {
       to.getDataBuffer().setBytes(0, from.data(), 0, from.bytes());
       fillOffsets(to, from);
       to.setLastSet(from.size() - 1);
@@ -111,7 +111,7 @@ final class ArrowInput extends ArrowReader {
     }
     for (int row = 0; row < from.size(); row++) {
       if (!from.isNull(row)) {
-        to.setSafe(row, ValueText.of(from, row).getBytes(UTF_8));
+        to.setSafe(row, ValueFormatter.of(from, row).getBytes(UTF_8));
       }
     }
   }
@@ -162,7 +162,7 @@ final class ArrowInput extends ArrowReader {
         wide[2 * row + 1] = values[row] >> (Long.SIZE - 1);
       }
       view(buffer, 2L * rows * Long.BYTES).asLongBuffer().put(wide);
-    } else if (from.type().kind() == Kind.DATE) {
+    } else if (from.type().kind() == TypeKind.DATE) {
       int[] days = new int[rows];
       for (int row = 0; row < rows; row++) {
         days[row] = (int) values[row];

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.LargeValues;
+import dev.tidemark.core.batch.LargeValueErrors;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
@@ -37,8 +37,8 @@ import org.jspecify.annotations.Nullable;
 final class ArrowResult implements BatchReader {
   private static final int DECIMAL_BYTES = 16;
 
-  private static final Set<Kind> AS_BYTES =
-      EnumSet.of(Kind.TEXT, Kind.JSON, Kind.BINARY, Kind.NUMERIC);
+  private static final Set<TypeKind> AS_BYTES =
+      EnumSet.of(TypeKind.TEXT, TypeKind.JSON, TypeKind.BINARY, TypeKind.NUMERIC);
 
   private final Statement statement;
   private final ArrowReader reader;
@@ -55,7 +55,7 @@ final class ArrowResult implements BatchReader {
 
   ArrowResult(
       Statement statement,
-      DuckQuery query,
+      DuckDbQuery query,
       BufferAllocator allocator,
       Function<Exception, TidemarkException> explain)
       throws SQLException {
@@ -138,7 +138,7 @@ final class ArrowResult implements BatchReader {
         from instanceof ListVector || from.getNullCount() == 0
             ? null
             : BitSet.valueOf(ArrowInput.view(from.getValidityBuffer(), (rows + 7) / Byte.SIZE));
-    Kind kind = to.type().kind();
+    TypeKind kind = to.type().kind();
     if (from instanceof BaseVariableWidthVector) {
       IntBuffer edges =
           ArrowInput.view(from.getOffsetBuffer(), (rows + 1L) * Integer.BYTES).asIntBuffer();
@@ -148,8 +148,8 @@ final class ArrowResult implements BatchReader {
       to.addAllBytes(edges, ArrowInput.view(from.getDataBuffer(), edges.get(rows)));
     } else if (from instanceof BaseFixedWidthVector fixed
         && to.type().fitsLong()
-        && kind != Kind.FLOAT
-        && kind != Kind.SMALLINT) {
+        && kind != TypeKind.FLOAT
+        && kind != TypeKind.SMALLINT) {
       to.addLongs(longs(fixed, rows));
     } else {
       return false;
@@ -226,7 +226,7 @@ final class ArrowResult implements BatchReader {
     int start = from.getStartOffset(row);
     int length = from.getEndOffset(row) - start;
     if (length > Vector.MAX_VALUE_BYTES) {
-      throw LargeValues.pastLimit(length);
+      throw LargeValueErrors.pastLimit(length);
     }
     if (length > scratch.length) {
       scratch = new byte[length];

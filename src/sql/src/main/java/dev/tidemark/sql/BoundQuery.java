@@ -21,15 +21,15 @@ public record BoundQuery(
     Map<EntityKey, Schema> inputs,
     Schema actual,
     Schema output,
-    Map<String, Origin> origins)
+    Map<String, ColumnOrigin> origins)
     implements Serializable {
 
   /** The output column that holds a source column unchanged, if there is one. */
-  public Optional<String> carrierOf(Origin origin) {
+  public Optional<String> carrierOf(ColumnOrigin origin) {
     return output.names().stream().filter(name -> origin.equals(origins.get(name))).findFirst();
   }
 
   TidemarkException failed(Exception e) {
-    return Binder.failed(query, e);
+    return QueryBinder.failed(query, e);
   }
 }

@@ -2,12 +2,12 @@ package dev.tidemark.sql;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.duck.Duck;
+import dev.tidemark.duck.DuckDbSession;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -36,24 +36,25 @@ public record ChangeQuery(
   /** Refuses SQL whose rows could not be told apart. */
   public static ChangeQuery of(
       BoundQuery bound, List<String> logged, List<String> keys, boolean fills) {
-    if (bound.query().route() == Route.PLAIN) {
+    if (bound.query().route() == QueryRoute.PLAIN) {
       return new ChangeQuery(bound, logged, keys, fills, bound, null);
     }
-    try (Duck duck = Duck.inMemory(1, null)) {
-      Parser parser = new Parser(duck);
-      Chain chain = new Chain(bound.query());
+    try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
+      SqlParser parser = new SqlParser(duck);
+      RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
       chain
           .obstacle(inputOf(bound))
           .ifPresent(
               taken -> {
                 throw new TidemarkException(
-                    Code.ILLEGAL_PAIR,
+                    ErrorCode.ILLEGAL_PAIR,
                     "the SQL takes " + taken + ", which it cannot do with the changes of a log",
-                    Place.of(bound.query().file()),
+                    FileLine.of(bound.query().file()),
                     "name the columns");
               });
       chain.number(parser);
-      BoundQuery values = Chain.numbered(bound, chain.print(parser), bound.output().names());
+      BoundQuery values =
+          RowWiseQueryRewriter.numbered(bound, chain.print(parser), bound.output().names());
       chain.dropFilters();
       return new ChangeQuery(
           bound,
@@ -61,7 +62,7 @@ public record ChangeQuery(
           keys,
           fills,
           values,
-          keys.isEmpty() ? null : Chain.numbered(bound, chain.print(parser), keys));
+          keys.isEmpty() ? null : RowWiseQueryRewriter.numbered(bound, chain.print(parser), keys));
     }
   }
 
@@ -71,16 +72,16 @@ public record ChangeQuery(
 
   /** The source's columns that an output column is made from. */
   public static Set<String> sourcesOf(BoundQuery bound, String column) {
-    Origin origin = bound.origins().get(column);
+    ColumnOrigin origin = bound.origins().get(column);
     return origin != null
         ? Set.of(origin.column())
-        : new Chain(bound.query())
+        : new RowWiseQueryRewriter(bound.query())
             .sourcesOf(column).stream()
                 .map(name -> inputOf(bound).find(name).map(Column::name).orElse(name))
                 .collect(toSet());
   }
 
-  public ChangeRun open() {
-    return new ChangeRun(this);
+  public ChangeQueryRunner open() {
+    return new ChangeQueryRunner(this);
   }
 }

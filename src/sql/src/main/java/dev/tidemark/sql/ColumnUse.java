@@ -25,15 +25,17 @@ public final class ColumnUse {
     for (boolean grew = true; grew; ) {
       grew = false;
       for (JsonNode item : renames) {
-        grew |= computed.contains(Ast.text(item, "alias")) && computed.add(Ast.columnName(item));
+        grew |=
+            computed.contains(SyntaxTrees.text(item, "alias"))
+                && computed.add(SyntaxTrees.columnName(item));
       }
     }
-    if (query.route() == Route.PLAIN) {
-      Ast.all(query.root(), "STAR")
+    if (query.route() == QueryRoute.PLAIN) {
+      SyntaxTrees.all(query.root(), "STAR")
           .forEach(
               star ->
                   excludedByStars.add(
-                      Ast.texts(star, "exclude_list").stream()
+                      SyntaxTrees.texts(star, "exclude_list").stream()
                           .map(Identifiers::fold)
                           .collect(Collectors.toSet())));
       everything = false;
@@ -54,69 +56,70 @@ public final class ColumnUse {
 
   /** Whether a node can compare or compute with columns that it does not name. */
   private static boolean isOpaque(JsonNode node) {
-    return Ast.is(node, "DISTINCT_MODIFIER")
-        || Ast.is(node, "PIVOT")
-        || Ast.is(node, "POSITIONAL_REFERENCE")
-        || (Ast.is(node, "STAR") && node.path("columns").asBoolean())
+    return SyntaxTrees.is(node, "DISTINCT_MODIFIER")
+        || SyntaxTrees.is(node, "PIVOT")
+        || SyntaxTrees.is(node, "POSITIONAL_REFERENCE")
+        || (SyntaxTrees.is(node, "STAR") && node.path("columns").asBoolean())
         || (node.has("setop_type")
-            && !(Ast.text(node, "setop_type").startsWith("UNION")
+            && !(SyntaxTrees.text(node, "setop_type").startsWith("UNION")
                 && node.path("setop_all").asBoolean()))
-        || Ast.has(node, "column_name_alias")
-        || Ast.has(node, "aliases")
-        || Ast.has(node, "rename_list")
-        || Ast.text(node, "ref_type").equals("NATURAL");
+        || SyntaxTrees.has(node, "column_name_alias")
+        || SyntaxTrees.has(node, "aliases")
+        || SyntaxTrees.has(node, "rename_list")
+        || SyntaxTrees.text(node, "ref_type").equals("NATURAL");
   }
 
   private void survey(JsonNode root, List<JsonNode> renames) {
     Set<JsonNode> untouched = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<JsonNode> inExpressions = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (ObjectNode node : Ast.all(root)) {
+    for (ObjectNode node : SyntaxTrees.all(root)) {
       // ORDER BY 1, GROUP BY ALL and the like compute with select items without naming them.
       boolean byPosition =
-          Ast.all(node.path("modifiers")).stream()
+          SyntaxTrees.all(node.path("modifiers")).stream()
               .anyMatch(
                   part ->
-                      Ast.is(part, "ORDER_MODIFIER")
-                          && !(Ast.all(part, "CONSTANT").isEmpty()
-                              && Ast.all(part, "STAR").isEmpty()));
+                      SyntaxTrees.is(part, "ORDER_MODIFIER")
+                          && !(SyntaxTrees.all(part, "CONSTANT").isEmpty()
+                              && SyntaxTrees.all(part, "STAR").isEmpty()));
       byPosition |=
-          Ast.text(node, "aggregate_handling").equals("FORCE_AGGREGATES")
-              || Ast.list(node, "group_expressions").stream()
-                  .anyMatch(key -> Ast.is(key, "CONSTANT"));
-      if (node.has("subquery_type") && !Ast.text(node, "subquery_type").equals("EXISTS")) {
+          SyntaxTrees.text(node, "aggregate_handling").equals("FORCE_AGGREGATES")
+              || SyntaxTrees.list(node, "group_expressions").stream()
+                  .anyMatch(key -> SyntaxTrees.is(key, "CONSTANT"));
+      if (node.has("subquery_type") && !SyntaxTrees.text(node, "subquery_type").equals("EXISTS")) {
         inExpressions.add(node.path("subquery").path("node"));
       }
       if (byPosition || inExpressions.contains(node)) {
         comparesUnnamed |=
-            Ast.list(node, "select_list").stream().anyMatch(item -> Ast.is(item, "STAR"));
+            SyntaxTrees.list(node, "select_list").stream()
+                .anyMatch(item -> SyntaxTrees.is(item, "STAR"));
       } else {
-        untouched.addAll(Ast.list(node, "select_list"));
+        untouched.addAll(SyntaxTrees.list(node, "select_list"));
       }
-      if (Ast.is(node, "CAST")) {
+      if (SyntaxTrees.is(node, "CAST")) {
         untouched.add(node.path("child"));
-      } else if (Ast.text(node, "type").matches("OPERATOR_IS_(NOT_)?NULL")) {
-        untouched.addAll(Ast.list(node, "children"));
-      } else if (Ast.is(node, "BASE_TABLE")) {
-        tables.add(Ast.alias(node));
+      } else if (SyntaxTrees.text(node, "type").matches("OPERATOR_IS_(NOT_)?NULL")) {
+        untouched.addAll(SyntaxTrees.list(node, "children"));
+      } else if (SyntaxTrees.is(node, "BASE_TABLE")) {
+        tables.add(SyntaxTrees.alias(node));
       }
-      named.addAll(Ast.texts(node, "using_columns"));
-      computed.addAll(Ast.texts(node, "using_columns"));
+      named.addAll(SyntaxTrees.texts(node, "using_columns"));
+      computed.addAll(SyntaxTrees.texts(node, "using_columns"));
       comparesUnnamed |= isOpaque(node);
       everything |=
-          Ast.is(node, "STAR")
-              || Ast.is(node, "POSITIONAL_REFERENCE")
-              || Ast.is(node, "PIVOT")
-              || Ast.has(node, "column_name_alias")
-              || Ast.text(node, "ref_type").equals("NATURAL");
+          SyntaxTrees.is(node, "STAR")
+              || SyntaxTrees.is(node, "POSITIONAL_REFERENCE")
+              || SyntaxTrees.is(node, "PIVOT")
+              || SyntaxTrees.has(node, "column_name_alias")
+              || SyntaxTrees.text(node, "ref_type").equals("NATURAL");
     }
-    for (ObjectNode reference : Ast.all(root, "COLUMN_REF")) {
-      named.addAll(Ast.texts(reference, "column_names"));
-      everything |= tables.contains(Ast.columnName(reference));
+    for (ObjectNode reference : SyntaxTrees.all(root, "COLUMN_REF")) {
+      named.addAll(SyntaxTrees.texts(reference, "column_names"));
+      everything |= tables.contains(SyntaxTrees.columnName(reference));
       if (untouched.contains(reference)) {
         renames.add(reference);
       } else {
-        computed.add(Ast.columnName(reference));
+        computed.add(SyntaxTrees.columnName(reference));
       }
     }
   }

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.Check;
+import dev.tidemark.core.project.DataCheck;
 import dev.tidemark.core.project.EntityKey;
 import java.io.Serializable;
 import java.util.List;
@@ -35,19 +35,19 @@ public record Query(
     String sql,
     String written,
     String tree,
-    Route route,
+    QueryRoute route,
     List<EntityKey> sources,
     List<Query> refs,
-    Map<EntityKey, SqlBounds> bounds,
+    Map<EntityKey, SqlWatermarkBounds> bounds,
     boolean aggregates,
-    List<Check> checks,
+    List<DataCheck> checks,
     @Nullable Problem unknownCall)
     implements Serializable {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** Whether its rows are looked at before they are published. */
   public boolean checksSlices() {
-    return checks.stream().anyMatch(Check::isOfSlice);
+    return checks.stream().anyMatch(DataCheck::isOfSlice);
   }
 
   /**
@@ -71,13 +71,15 @@ public record Query(
    * Whether it matches rows against an entity's, and would so take an old row for a missing one.
    */
   public boolean looksUp(EntityKey entity) {
-    Predicate<JsonNode> isEntity = table -> Ast.relation(table).equals(entity.relation());
+    Predicate<JsonNode> isEntity = table -> SyntaxTrees.relation(table).equals(entity.relation());
     List<ObjectNode> nodes =
-        withRefs().stream().flatMap(part -> Ast.all(part.root()).stream()).toList();
+        withRefs().stream().flatMap(part -> SyntaxTrees.all(part.root()).stream()).toList();
     boolean matches =
-        nodes.stream().anyMatch(node -> Ast.is(node, "JOIN") || node.has("subquery_type"));
+        nodes.stream().anyMatch(node -> SyntaxTrees.is(node, "JOIN") || node.has("subquery_type"));
     return (matches && nodes.stream().filter(isEntity).count() > 1)
-        || nodes.stream().flatMap(node -> Ast.optionalTables(node).stream()).anyMatch(isEntity);
+        || nodes.stream()
+            .flatMap(node -> SyntaxTrees.optionalTables(node).stream())
+            .anyMatch(isEntity);
   }
 
   /** A ref is in the list of each later ref too, so comparing whole refs takes exponential time. */
@@ -96,15 +98,15 @@ public record Query(
   }
 
   /** The first line of the file that has a word, outside comments. */
-  Place placeOf(String word) {
+  FileLine placeOf(String word) {
     return placeOf(word, file, written);
   }
 
-  static Place placeOf(String word, String file, String written) {
+  static FileLine placeOf(String word, String file, String written) {
     Pattern pattern =
         Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)", Pattern.CASE_INSENSITIVE);
     List<String> lines = written.lines().map(line -> line.replaceFirst("--.*", "")).toList();
-    return new Place(
+    return new FileLine(
         file,
         1
             + IntStream.range(0, lines.size())

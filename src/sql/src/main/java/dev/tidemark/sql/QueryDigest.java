@@ -41,22 +41,23 @@ public record QueryDigest(String rows, Map<String, String> columns, boolean star
     StringBuilder rest = new StringBuilder();
     Map<String, String> columns = new TreeMap<>();
     boolean star = false;
-    for (JsonNode item : Ast.list(root, "select_list")) {
-      if (Ast.is(item, "STAR")) {
+    for (JsonNode item : SyntaxTrees.list(root, "select_list")) {
+      if (SyntaxTrees.is(item, "STAR")) {
         star = true;
-        Ast.texts(item, "exclude_list")
+        SyntaxTrees.texts(item, "exclude_list")
             .forEach(name -> columns.putIfAbsent(Identifiers.fold(name), ""));
-        for (JsonNode entry : Ast.list(item, "replace_list")) {
-          columns.put(Identifiers.fold(Ast.text(entry, "key")), describe(entry.path("value"), run));
+        for (JsonNode entry : SyntaxTrees.list(item, "replace_list")) {
+          columns.put(
+              Identifiers.fold(SyntaxTrees.text(entry, "key")), describe(entry.path("value"), run));
         }
         ((ObjectNode) item).remove(List.of("exclude_list", "replace_list"));
-        if (!Ast.isSimpleStar(item) || !Ast.text(item, "relation_name").isEmpty()) {
+        if (!SyntaxTrees.isSimpleStar(item) || !SyntaxTrees.text(item, "relation_name").isEmpty()) {
           rest.append(canonical(item, run));
         }
-      } else if (!Ast.text(item, "alias").isEmpty()) {
-        columns.put(Identifiers.fold(Ast.text(item, "alias")), describe(item, run));
-      } else if (Ast.is(item, "COLUMN_REF")) {
-        columns.put(Identifiers.fold(Ast.columnName(item)), describe(item, run));
+      } else if (!SyntaxTrees.text(item, "alias").isEmpty()) {
+        columns.put(Identifiers.fold(SyntaxTrees.text(item, "alias")), describe(item, run));
+      } else if (SyntaxTrees.is(item, "COLUMN_REF")) {
+        columns.put(Identifiers.fold(SyntaxTrees.columnName(item)), describe(item, run));
       }
     }
     root.remove("select_list");
@@ -93,23 +94,24 @@ public record QueryDigest(String rows, Map<String, String> columns, boolean star
   }
 
   private static String describe(JsonNode item, RunIdentity run) {
-    return Ast.is(item, "COLUMN_REF") && Ast.qualifier(item).isEmpty()
-        ? PASSED + Identifiers.fold(Ast.columnName(item))
+    return SyntaxTrees.is(item, "COLUMN_REF") && SyntaxTrees.qualifier(item).isEmpty()
+        ? PASSED + Identifiers.fold(SyntaxTrees.columnName(item))
         : Identifiers.digest(canonical(((ObjectNode) item).without("alias"), run));
   }
 
   /** In a query of one table, {@code o.id} and {@code id} are the same. */
   private static ObjectNode withoutTableAlias(ObjectNode root) {
-    if (root.path("from_table") instanceof ObjectNode table && Ast.is(table, "BASE_TABLE")) {
-      String alias = Ast.alias(table);
+    if (root.path("from_table") instanceof ObjectNode table
+        && SyntaxTrees.is(table, "BASE_TABLE")) {
+      String alias = SyntaxTrees.alias(table);
       table.remove("alias");
-      for (ObjectNode node : Ast.all(root)) {
-        if (Ast.is(node, "COLUMN_REF")
-            && Ast.texts(node, "column_names").size() == 2
-            && Ast.qualifier(node).equalsIgnoreCase(alias)) {
+      for (ObjectNode node : SyntaxTrees.all(root)) {
+        if (SyntaxTrees.is(node, "COLUMN_REF")
+            && SyntaxTrees.texts(node, "column_names").size() == 2
+            && SyntaxTrees.qualifier(node).equalsIgnoreCase(alias)) {
           node.withArrayProperty("column_names").remove(0);
-        } else if (Ast.is(node, "STAR")
-            && Ast.text(node, "relation_name").equalsIgnoreCase(alias)) {
+        } else if (SyntaxTrees.is(node, "STAR")
+            && SyntaxTrees.text(node, "relation_name").equalsIgnoreCase(alias)) {
           node.remove("relation_name");
         }
       }

@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import dev.tidemark.core.type.TypeNames;
-import dev.tidemark.duck.Duck;
+import dev.tidemark.duck.DuckDbSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,17 +27,17 @@ import java.util.stream.Stream;
  * @param limit the most rows to give
  */
 record SortedQuery(String sql, long offset, long limit) {
-  static final Column KEY = Column.of("tidemark_key", DataType.of(Kind.BINARY));
+  static final Column KEY = Column.of("tidemark_key", DataType.of(TypeKind.BINARY));
 
   /** Nothing if the query has no ORDER BY of its own, or has one that cannot be taken apart. */
-  static Optional<SortedQuery> of(BoundQuery bound, Duck duck) throws SQLException {
-    Parser parser = new Parser(duck);
+  static Optional<SortedQuery> of(BoundQuery bound, DuckDbSession duck) throws SQLException {
+    SqlParser parser = new SqlParser(duck);
     ObjectNode root = parser.parse(bound.sql(), bound.query().file());
-    List<JsonNode> modifiers = Ast.list(root, "modifiers");
+    List<JsonNode> modifiers = SyntaxTrees.list(root, "modifiers");
     JsonNode limits = root.path("modifiers").path(1);
     if (modifiers.isEmpty()
-        || !Ast.is(modifiers.get(0), "ORDER_MODIFIER")
-        || modifiers.size() > (Ast.is(limits, "LIMIT_MODIFIER") ? 2 : 1)) {
+        || !SyntaxTrees.is(modifiers.get(0), "ORDER_MODIFIER")
+        || modifiers.size() > (SyntaxTrees.is(limits, "LIMIT_MODIFIER") ? 2 : 1)) {
       return Optional.empty();
     }
     long offset = number(limits.path("offset"), 0);
@@ -45,20 +45,23 @@ record SortedQuery(String sql, long offset, long limit) {
     List<JsonNode> added = new ArrayList<>();
     StringBuilder key = new StringBuilder();
     List<Integer> keyPlaces = new ArrayList<>();
-    for (JsonNode order : Ast.list(modifiers.get(0), "orders")) {
+    for (JsonNode order : SyntaxTrees.list(modifiers.get(0), "orders")) {
       List<Integer> places = placesOf(order.path("expression"), bound.actual(), added);
       if (places.isEmpty()) {
         return Optional.empty();
       }
       String direction =
-          (Ast.text(order, "type").startsWith("DESC") ? "DESC" : "ASC")
-              + (Ast.text(order, "null_order").endsWith("FIRST") ? " NULLS FIRST" : " NULLS LAST");
+          (SyntaxTrees.text(order, "type").startsWith("DESC") ? "DESC" : "ASC")
+              + (SyntaxTrees.text(order, "null_order").endsWith("FIRST")
+                  ? " NULLS FIRST"
+                  : " NULLS LAST");
       keyPlaces.addAll(places);
       places.forEach(place -> key.append("#" + place + ", '" + direction + "', "));
     }
     // GROUP BY ALL would group by a new item too, and a UNION has no select list to add to.
     boolean takesItems =
-        Ast.is(root, "SELECT_NODE") && !Ast.text(root, "aggregate_handling").startsWith("FORCE");
+        SyntaxTrees.is(root, "SELECT_NODE")
+            && !SyntaxTrees.text(root, "aggregate_handling").startsWith("FORCE");
     if (offset < 0 || limit < 0 || (!added.isEmpty() && !takesItems)) {
       return Optional.empty();
     }
@@ -98,22 +101,26 @@ record SortedQuery(String sql, long offset, long limit) {
    * An expression that is no item yet is put in {@code added}.
    */
   private static List<Integer> placesOf(JsonNode term, Schema output, List<JsonNode> added) {
-    if (Ast.is(term, "CONSTANT")) {
+    if (SyntaxTrees.is(term, "CONSTANT")) {
       long place = number(term, 0);
       return place < 1 || place > output.size() ? List.of() : List.of((int) place);
     }
-    if (Ast.is(term, "STAR") && !Ast.has(term, "expr") && !Ast.has(term, "exclude_list")) {
-      boolean isAll = !Ast.has(term, "replace_list") && Ast.text(term, "relation_name").isEmpty();
+    if (SyntaxTrees.is(term, "STAR")
+        && !SyntaxTrees.has(term, "expr")
+        && !SyntaxTrees.has(term, "exclude_list")) {
+      boolean isAll =
+          !SyntaxTrees.has(term, "replace_list")
+              && SyntaxTrees.text(term, "relation_name").isEmpty();
       return isAll && term.path("columns").asBoolean()
           ? IntStream.rangeClosed(1, output.size()).boxed().toList()
           : List.of();
     }
     if (Stream.of("STAR", "POSITIONAL_REFERENCE")
-        .anyMatch(kind -> !Ast.all(term, kind).isEmpty())) {
+        .anyMatch(kind -> !SyntaxTrees.all(term, kind).isEmpty())) {
       return List.of();
     }
-    if (Ast.is(term, "COLUMN_REF") && Ast.qualifier(term).isEmpty()) {
-      Optional<Column> named = output.find(Ast.columnName(term));
+    if (SyntaxTrees.is(term, "COLUMN_REF") && SyntaxTrees.qualifier(term).isEmpty()) {
+      Optional<Column> named = output.find(SyntaxTrees.columnName(term));
       if (named.isPresent()) {
         return List.of(output.indexOf(named.get().name()) + 1);
       }
@@ -128,8 +135,8 @@ record SortedQuery(String sql, long offset, long limit) {
       return absent;
     }
     JsonNode value = expression.path("value");
-    return Ast.is(expression, "CONSTANT")
-            && Ast.text(value.path("type"), "id").matches("INTEGER|BIGINT")
+    return SyntaxTrees.is(expression, "CONSTANT")
+            && SyntaxTrees.text(value.path("type"), "id").matches("INTEGER|BIGINT")
         ? value.path("value").asLong(-1)
         : -1;
   }

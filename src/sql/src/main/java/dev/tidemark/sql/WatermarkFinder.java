@@ -2,8 +2,8 @@ package dev.tidemark.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.EntityKey;
@@ -31,22 +31,22 @@ final class WatermarkFinder {
           "COMPARE_LESSTHANOREQUALTO",
           "<=");
 
-  private final Parser parser;
+  private final SqlParser parser;
   private final PipelineSpec pipeline;
   private final String runStart;
-  private final Map<EntityKey, SqlBounds> found = new LinkedHashMap<>();
+  private final Map<EntityKey, SqlWatermarkBounds> found = new LinkedHashMap<>();
 
   /** {@code runStart} is the text of {@code run_started_at}. */
-  WatermarkFinder(Parser parser, PipelineSpec pipeline, String runStart) {
+  WatermarkFinder(SqlParser parser, PipelineSpec pipeline, String runStart) {
     this.runStart = runStart;
     this.parser = parser;
     this.pipeline = pipeline;
   }
 
   /** Changes {@code query} in place. */
-  Map<EntityKey, SqlBounds> extract(ObjectNode query) {
-    for (ObjectNode select : Ast.all(query, "SELECT_NODE")) {
-      if (Ast.has(select, "where_clause")) {
+  Map<EntityKey, SqlWatermarkBounds> extract(ObjectNode query) {
+    for (ObjectNode select : SyntaxTrees.all(query, "SELECT_NODE")) {
+      if (SyntaxTrees.has(select, "where_clause")) {
         takeFrom(select);
       }
     }
@@ -55,9 +55,9 @@ final class WatermarkFinder {
     }
     found.forEach(
         (entity, bounds) -> {
-          if (bounds.comparisons().stream().noneMatch(SqlBounds.Comparison::isFloor)) {
+          if (bounds.comparisons().stream().noneMatch(SqlWatermarkBounds.Comparison::isFloor)) {
             throw new TidemarkException(
-                Code.BAD_WATERMARK,
+                ErrorCode.BAD_WATERMARK,
                 "watermark() sets a ceiling on "
                     + entity
                     + " but no floor, so every run would read the old rows again",
@@ -73,7 +73,9 @@ final class WatermarkFinder {
     Map<ObjectNode, JsonNode> cursors = new LinkedHashMap<>();
     for (JsonNode condition : conjuncts(select.path("where_clause"))) {
       boolean nested =
-          Ast.all(condition, "SELECT_NODE").stream().mapToInt(inner -> calls(inner).size()).sum()
+          SyntaxTrees.all(condition, "SELECT_NODE").stream()
+                  .mapToInt(inner -> calls(inner).size())
+                  .sum()
               >= calls(condition).size();
       if (nested) {
         kept.add(condition);
@@ -94,8 +96,8 @@ final class WatermarkFinder {
   }
 
   private static List<JsonNode> conjuncts(JsonNode condition) {
-    return Ast.text(condition, "type").equals("CONJUNCTION_AND")
-        ? Ast.list(condition, "children").stream()
+    return SyntaxTrees.text(condition, "type").equals("CONJUNCTION_AND")
+        ? SyntaxTrees.list(condition, "children").stream()
             .flatMap(child -> conjuncts(child).stream())
             .toList()
         : List.of(condition);
@@ -106,38 +108,38 @@ final class WatermarkFinder {
    * watermark would pass them. As a ceiling it makes them wait.
    */
   private boolean takeMovingCeiling(JsonNode condition, ObjectNode call, JsonNode cursor) {
-    String operator = OPERATORS.getOrDefault(Ast.text(condition, "type"), "");
+    String operator = OPERATORS.getOrDefault(SyntaxTrees.text(condition, "type"), "");
     JsonNode column = condition.path(operator.startsWith("<") ? "left" : "right");
     JsonNode value = condition.path(operator.startsWith("<") ? "right" : "left");
     boolean isCeiling =
         !operator.isEmpty()
-            && Ast.is(column, "COLUMN_REF")
-            && Ast.columnName(column).equalsIgnoreCase(Ast.columnName(cursor))
-            && (Ast.qualifier(column).isEmpty()
-                || Ast.qualifier(cursor).isEmpty()
-                || Ast.qualifier(column).equalsIgnoreCase(Ast.qualifier(cursor)))
+            && SyntaxTrees.is(column, "COLUMN_REF")
+            && SyntaxTrees.columnName(column).equalsIgnoreCase(SyntaxTrees.columnName(cursor))
+            && (SyntaxTrees.qualifier(column).isEmpty()
+                || SyntaxTrees.qualifier(cursor).isEmpty()
+                || SyntaxTrees.qualifier(column).equalsIgnoreCase(SyntaxTrees.qualifier(cursor)))
             && isConstant(value)
-            && (parser.effectOf(value) == Parser.Effect.UNSTABLE
+            && (parser.effectOf(value) == SqlParser.Effect.UNSTABLE
                 || value.toString().contains(runStart));
     if (isCeiling) {
-      add(call, Ast.columnName(cursor), "<" + operator.substring(1), value);
+      add(call, SyntaxTrees.columnName(cursor), "<" + operator.substring(1), value);
     }
     return isCeiling;
   }
 
   private static boolean isConstant(JsonNode value) {
-    return Ast.all(value, "COLUMN_REF").stream().allMatch(Ast::isClock)
-        && Ast.all(value, "SELECT_NODE").isEmpty();
+    return SyntaxTrees.all(value, "COLUMN_REF").stream().allMatch(SyntaxTrees::isClock)
+        && SyntaxTrees.all(value, "SELECT_NODE").isEmpty();
   }
 
   /** Returns the cursor's side of the comparison. */
   private JsonNode take(JsonNode condition, JsonNode from) {
     ObjectNode call = calls(condition).get(0);
-    String operator = OPERATORS.get(Ast.text(condition, "type"));
+    String operator = OPERATORS.get(SyntaxTrees.text(condition, "type"));
     if (operator == null) {
       throw refuse(
           call,
-          Ast.is(condition, "COMPARISON")
+          SyntaxTrees.is(condition, "COMPARISON")
               ? "only > >= < and <= make a bound, and = or <> would skip rows"
               : "it is inside an OR, a NOT, a BETWEEN or a function",
           EXAMPLE);
@@ -148,7 +150,7 @@ final class WatermarkFinder {
     requireBound(call, column, value, from);
     add(
         call,
-        Ast.columnName(column),
+        SyntaxTrees.columnName(column),
         valueFirst ? (operator.startsWith(">") ? "<" : ">") + operator.substring(1) : operator,
         value);
     return column;
@@ -156,7 +158,7 @@ final class WatermarkFinder {
 
   private void requireBound(ObjectNode call, JsonNode column, JsonNode value, JsonNode from) {
     EntityKey entity = entity(call);
-    if (!Ast.is(column, "COLUMN_REF")) {
+    if (!SyntaxTrees.is(column, "COLUMN_REF")) {
       throw refuse(
           call,
           "the other side is not a bare column, so the source cannot apply it",
@@ -174,22 +176,22 @@ final class WatermarkFinder {
           "one comparison has the watermarks of two entities",
           "give each entity a comparison of its own");
     }
-    String table = Ast.qualifier(column);
+    String table = SyntaxTrees.qualifier(column);
     Predicate<JsonNode> isSource =
         t ->
-            Ast.relation(t).equals(entity.relation())
-                && (table.isEmpty() || Ast.alias(t).equalsIgnoreCase(table));
-    if (Ast.optionalTables(from).stream().anyMatch(isSource)) {
+            SyntaxTrees.relation(t).equals(entity.relation())
+                && (table.isEmpty() || SyntaxTrees.alias(t).equalsIgnoreCase(table));
+    if (SyntaxTrees.optionalTables(from).stream().anyMatch(isSource)) {
       throw refuse(
           call,
           "the entity is on the optional side of an outer join, where a bound would turn its old"
               + " rows into NULL",
           "use an inner join, or put the entity on the other side");
     }
-    if (Ast.tables(from).stream().noneMatch(isSource)) {
+    if (SyntaxTrees.tables(from).stream().noneMatch(isSource)) {
       throw refuse(
           call,
-          Problem.show(Ast.columnName(column))
+          Problem.show(SyntaxTrees.columnName(column))
               + " is not a column of "
               + entity
               + " in that query's FROM",
@@ -203,19 +205,21 @@ final class WatermarkFinder {
 
   private void add(ObjectNode call, String column, String operator, JsonNode value) {
     EntityKey entity = entity(call);
-    SqlBounds earlier = found.getOrDefault(entity, new SqlBounds(column, List.of(), place(call)));
+    SqlWatermarkBounds earlier =
+        found.getOrDefault(entity, new SqlWatermarkBounds(column, List.of(), place(call)));
     if (!earlier.column().equalsIgnoreCase(column)) {
       throw refuse(
           call,
           "it is compared with two columns, " + earlier.column() + " and " + column,
           "use one cursor, or compute one in the read's 'query'");
     }
-    calls(value).forEach(each -> each.removeAll().setAll(parser.expression(SqlBounds.WATERMARK)));
-    SqlBounds.Comparison comparison =
-        new SqlBounds.Comparison(operator, parser.printExpression(value));
+    calls(value)
+        .forEach(each -> each.removeAll().setAll(parser.expression(SqlWatermarkBounds.WATERMARK)));
+    SqlWatermarkBounds.Comparison comparison =
+        new SqlWatermarkBounds.Comparison(operator, parser.printExpression(value));
     found.put(
         entity,
-        new SqlBounds(
+        new SqlWatermarkBounds(
             earlier.column(),
             Stream.concat(earlier.comparisons().stream(), Stream.of(comparison))
                 .distinct()
@@ -224,8 +228,9 @@ final class WatermarkFinder {
   }
 
   private static List<ObjectNode> calls(JsonNode tree) {
-    return Ast.all(tree, "FUNCTION").stream()
-        .filter(call -> Ast.text(call, "function_name").startsWith(PipelineSpec.WATERMARK_CALL))
+    return SyntaxTrees.all(tree, "FUNCTION").stream()
+        .filter(
+            call -> SyntaxTrees.text(call, "function_name").startsWith(PipelineSpec.WATERMARK_CALL))
         .toList();
   }
 
@@ -234,18 +239,21 @@ final class WatermarkFinder {
         .watermarks()
         .get(
             Integer.parseInt(
-                Ast.text(call, "function_name").substring(PipelineSpec.WATERMARK_CALL.length())));
+                SyntaxTrees.text(call, "function_name")
+                    .substring(PipelineSpec.WATERMARK_CALL.length())));
   }
 
-  private Place place(JsonNode call) {
+  private FileLine place(JsonNode call) {
     String before =
-        pipeline.sql().substring(0, pipeline.sql().indexOf(Ast.text(call, "function_name") + "("));
-    return new Place(pipeline.file(), 1 + before.chars().filter(c -> c == '\n').count());
+        pipeline
+            .sql()
+            .substring(0, pipeline.sql().indexOf(SyntaxTrees.text(call, "function_name") + "("));
+    return new FileLine(pipeline.file(), 1 + before.chars().filter(c -> c == '\n').count());
   }
 
   private TidemarkException refuse(JsonNode call, String why, String fix) {
     return new TidemarkException(
-        Code.BAD_WATERMARK,
+        ErrorCode.BAD_WATERMARK,
         "watermark() cannot become a bound on " + entity(call) + ": " + why,
         place(call),
         fix);

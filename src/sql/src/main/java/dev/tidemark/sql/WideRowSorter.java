@@ -3,14 +3,14 @@ package dev.tidemark.sql;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.batch.VectorBytes;
+import dev.tidemark.core.batch.VectorCodec;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
-import dev.tidemark.duck.Duck;
-import dev.tidemark.duck.DuckQuery;
+import dev.tidemark.core.type.TypeKind;
+import dev.tidemark.duck.DuckDbQuery;
+import dev.tidemark.duck.DuckDbSession;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
@@ -35,15 +35,15 @@ final class WideRowSorter implements AutoCloseable {
   private static final Schema INDEX =
       new Schema(
           List.of(
-              Column.of("prefix", DataType.of(Kind.BINARY)),
-              Column.of("start", DataType.of(Kind.BIGINT)),
-              Column.of("key_bytes", DataType.of(Kind.BIGINT)),
-              Column.of("row_bytes", DataType.of(Kind.BIGINT))));
+              Column.of("prefix", DataType.of(TypeKind.BINARY)),
+              Column.of("start", DataType.of(TypeKind.BIGINT)),
+              Column.of("key_bytes", DataType.of(TypeKind.BIGINT)),
+              Column.of("row_bytes", DataType.of(TypeKind.BIGINT))));
 
   /** Where a key is in the file. Its row follows it. */
   private record Entry(long start, int keyBytes, int rowBytes) {}
 
-  private final Duck duck;
+  private final DuckDbSession duck;
   private final Path path;
   private final RandomAccessFile file;
   private final Batch index = new Batch(INDEX);
@@ -52,10 +52,10 @@ final class WideRowSorter implements AutoCloseable {
   private long passed;
 
   /** {@code duck} is an empty database for this sorter alone. */
-  WideRowSorter(Duck duck, Schema columns, Path folder) throws IOException, SQLException {
+  WideRowSorter(DuckDbSession duck, Schema columns, Path folder) throws IOException, SQLException {
     this.duck = duck;
     sorted = new Batch(columns);
-    duck.execute("CREATE TABLE entries AS " + Duck.none(INDEX));
+    duck.execute("CREATE TABLE entries AS " + DuckDbSession.none(INDEX));
     path = Files.createTempFile(folder, "sort-", "");
     file = new RandomAccessFile(path.toFile(), "rw");
   }
@@ -64,14 +64,14 @@ final class WideRowSorter implements AutoCloseable {
   void add(Batch batch) throws IOException, SQLException {
     int columns = sorted.schema().size();
     Vector keys = batch.vector(columns);
-    reserve(IntStream.rangeClosed(0, columns).map(i -> VectorBytes.sizeOf(batch.vector(i))).sum());
+    reserve(IntStream.rangeClosed(0, columns).map(i -> VectorCodec.sizeOf(batch.vector(i))).sum());
     long written = file.getFilePointer();
     index.clear();
     for (int row = 0; row < batch.rows(); row++) {
       int start = buffer.position();
       buffer.put(keys.data(), keys.start(row), keys.length(row));
       for (int i = 0; i < columns; i++) {
-        VectorBytes.put(batch.vector(i), row, 1, buffer);
+        VectorCodec.put(batch.vector(i), row, 1, buffer);
       }
       index
           .vector(0)
@@ -81,7 +81,7 @@ final class WideRowSorter implements AutoCloseable {
       index.vector(3).addLong((long) buffer.position() - start - keys.length(row));
     }
     file.write(buffer.array(), 0, buffer.position());
-    duck.expose(index, () -> duck.execute("INSERT INTO entries " + Duck.exposed(INDEX)));
+    duck.expose(index, () -> duck.execute("INSERT INTO entries " + DuckDbSession.exposed(INDEX)));
   }
 
   /** Gives the rows in order. Those with equal keys keep the order in which they came. */
@@ -91,7 +91,7 @@ final class WideRowSorter implements AutoCloseable {
     List<Entry> tied = new ArrayList<>();
     byte[] last = new byte[0];
     try (BatchReader entries =
-        duck.read(new DuckQuery("FROM entries ORDER BY prefix, start", INDEX, INDEX), explain)) {
+        duck.read(new DuckDbQuery("FROM entries ORDER BY prefix, start", INDEX, INDEX), explain)) {
       for (Batch batch = entries.next(); batch != null; batch = entries.next()) {
         for (int row = 0; row < batch.rows(); row++) {
           byte[] prefix = batch.vector(0).getBytes(row);
@@ -124,7 +124,7 @@ final class WideRowSorter implements AutoCloseable {
         file.seek(entry.start() + entry.keyBytes());
         file.readFully(buffer.array(), 0, entry.rowBytes());
         for (int i = 0; i < sorted.schema().size(); i++) {
-          VectorBytes.get(buffer, 1, sorted.vector(i));
+          VectorCodec.get(buffer, 1, sorted.vector(i));
         }
         if (sorted.isFull()) {
           output.accept(sorted);

@@ -10,7 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.project.PipelineSpec;
@@ -31,8 +31,8 @@ class AnalyserTest {
             .replaceAll("\\bW\\b", PipelineSpec.WATERMARK_CALL + "0()");
     List<EntityKey> watermarks =
         text.contains(PipelineSpec.WATERMARK_CALL) ? List.of(ENTITY) : List.of();
-    try (Analyser analyser =
-        new Analyser(new RunIdentity("r", Instant.parse("2024-01-01T00:00:00Z")))) {
+    try (QueryAnalyser analyser =
+        new QueryAnalyser(new RunIdentity("r", Instant.parse("2024-01-01T00:00:00Z")))) {
       return analyser
           .analyse(
               new PipelineSpec(
@@ -71,7 +71,7 @@ class AnalyserTest {
         "WHOLE|FROM T UNION FROM T",
         "WHOLE|SELECT a FROM T GROUP BY ALL"
       })
-  void theRouteIsTheCheapestThatIsRight(Route route, String sql) {
+  void theRouteIsTheCheapestThatIsRight(QueryRoute route, String sql) {
     assertThat(analyse(sql).route(), is(route));
   }
 
@@ -88,7 +88,7 @@ class AnalyserTest {
   void aComparisonBecomesABoundAndNullPassesEveryRow(
       String condition, String atTen, String atFirst) {
     Query query = analyse("SELECT a FROM T WHERE " + condition);
-    SqlBounds bounds = query.bounds().get(ENTITY);
+    SqlWatermarkBounds bounds = query.bounds().get(ENTITY);
 
     assertThat(
         bounds
@@ -132,7 +132,7 @@ class AnalyserTest {
     Query query = analyse("SELECT a FROM T WHERE " + condition + " AND a > W");
 
     assertThat(
-        List.of(query.bounds().get(ENTITY).hasCeiling(), query.route() == Route.PLAIN),
+        List.of(query.bounds().get(ENTITY).hasCeiling(), query.route() == QueryRoute.PLAIN),
         everyItem(is(isBound)));
   }
 
@@ -186,6 +186,6 @@ class AnalyserTest {
   void aFileHoldsExactlyOneQuery(String sql) {
     assertThat(
         assertThrows(TidemarkException.class, () -> analyse(sql)).problem().code(),
-        is(Code.MALFORMED_SQL));
+        is(ErrorCode.MALFORMED_SQL));
   }
 }

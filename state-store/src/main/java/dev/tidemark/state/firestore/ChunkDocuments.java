@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** The chunks of one record. Each is cut into parts that fit into a document. */
-record ChunkDocuments(Documents documents, CollectionReference parts) {
+record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
   /** The contents of a chunk, which are empty if it has no parts. */
   String read(String id) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -33,12 +33,13 @@ record ChunkDocuments(Documents documents, CollectionReference parts) {
   /** The token makes Firestore give a part a new update time, even if its bytes are the same. */
   void write(String id, String contents, String token) {
     byte[] bytes = contents.getBytes(UTF_8);
-    for (int start = 0; start < bytes.length; start += Documents.FIELD_BYTES) {
-      int end = Math.min(bytes.length, start + Documents.FIELD_BYTES);
+    for (int start = 0; start < bytes.length; start += FirestoreDocuments.FIELD_BYTES) {
+      int end = Math.min(bytes.length, start + FirestoreDocuments.FIELD_BYTES);
       Blob part = Blob.fromBytes(Arrays.copyOfRange(bytes, start, end));
       documents.await(
           parts
-              .document(id + "-" + Documents.sortable(start / Documents.FIELD_BYTES))
+              .document(
+                  id + "-" + FirestoreDocuments.sortable(start / FirestoreDocuments.FIELD_BYTES))
               .set(Map.of("chunk", id, "bytes", part, "token", token)));
     }
   }
@@ -49,7 +50,7 @@ record ChunkDocuments(Documents documents, CollectionReference parts) {
    */
   List<QueryDocumentSnapshot> partsOutside(Set<String> named) {
     return documents.all(parts.select("chunk")).stream()
-        .filter(part -> !named.contains(TextFields.text(part, "chunk")))
+        .filter(part -> !named.contains(CompressibleText.text(part, "chunk")))
         .toList();
   }
 
@@ -57,7 +58,7 @@ record ChunkDocuments(Documents documents, CollectionReference parts) {
    * Deletes each part unless a later swap has written it again since it was listed. The swap has
    * succeeded whatever happens here, and the next one deletes any unused part that is left.
    */
-  static void deleteUnchanged(Documents documents, List<QueryDocumentSnapshot> listed) {
+  static void deleteUnchanged(FirestoreDocuments documents, List<QueryDocumentSnapshot> listed) {
     try {
       documents.await(
           ApiFutures.successfulAsList(

@@ -1,6 +1,6 @@
 package dev.tidemark.state.firestore;
 
-import static dev.tidemark.state.firestore.TextFields.text;
+import static dev.tidemark.state.firestore.CompressibleText.text;
 
 import com.google.cloud.firestore.DocumentReference;
 import com.google.cloud.firestore.DocumentSnapshot;
@@ -8,10 +8,10 @@ import com.google.cloud.firestore.QueryDocumentSnapshot;
 import com.google.cloud.firestore.WriteBatch;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.StateSpec;
-import dev.tidemark.state.Change;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -32,14 +32,14 @@ public final class FirestoreStateStore implements StateStore {
 
   private static final int ATTEMPTS = 3;
 
-  private final Documents documents;
+  private final FirestoreDocuments documents;
 
   public FirestoreStateStore(StateSpec.Firestore spec, String project) {
-    documents = new Documents(spec, project);
+    documents = new FirestoreDocuments(spec, project);
   }
 
   private DocumentReference record(String key) {
-    return documents.collection("records").document(Documents.idOf(key));
+    return documents.collection("records").document(FirestoreDocuments.idOf(key));
   }
 
   private ChunkDocuments chunks(String key) {
@@ -107,7 +107,8 @@ public final class FirestoreStateStore implements StateStore {
         }
       }
       WriteBatch batch = documents.batch();
-      int room = Math.min(Documents.FIELD_BYTES, BATCH_BYTES / Math.max(1, updates.size()));
+      int room =
+          Math.min(FirestoreDocuments.FIELD_BYTES, BATCH_BYTES / Math.max(1, updates.size()));
       IntStream.range(0, found.size())
           .forEach(i -> add(batch, found.get(i), updates.get(i), token, room));
       try {
@@ -123,29 +124,33 @@ public final class FirestoreStateStore implements StateStore {
   private static void add(
       WriteBatch batch, DocumentSnapshot found, Update update, String token, int room) {
     EntityState next = update.next();
-    Documents.replace(
+    FirestoreDocuments.replace(
         batch,
         found,
         Map.of(
             "key",
             next.key(),
             "record",
-            TextFields.of(StateJson.write(next), room),
+            CompressibleText.of(StateJson.write(next), room),
             "token",
             token));
     if (update.change() != null) {
       batch.set(
-          found.getReference().collection("history").document(Documents.sortable(next.version())),
+          found
+              .getReference()
+              .collection("history")
+              .document(FirestoreDocuments.sortable(next.version())),
           Map.of("change", StateJson.write(update.change())));
     }
   }
 
   @Override
-  public List<Change> history(String key) {
+  public List<WatermarkChange> history(String key) {
     return documents.all(record(key).collection("history")).stream()
         .map(
             document ->
-                StateJson.read(text(document, "change"), Change.class, "the history of " + key))
+                StateJson.read(
+                    text(document, "change"), WatermarkChange.class, "the history of " + key))
         .toList();
   }
 
@@ -159,8 +164,13 @@ public final class FirestoreStateStore implements StateStore {
     documents.await(
         record(key)
             .collection("notes")
-            .document(Documents.idOf(name))
-            .set(Map.of("name", name, "text", TextFields.of(text, Documents.FIELD_BYTES))));
+            .document(FirestoreDocuments.idOf(name))
+            .set(
+                Map.of(
+                    "name",
+                    name,
+                    "text",
+                    CompressibleText.of(text, FirestoreDocuments.FIELD_BYTES))));
   }
 
   @Override

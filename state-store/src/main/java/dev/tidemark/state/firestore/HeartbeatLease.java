@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class HeartbeatLease implements StateStore.Lease {
   static final Duration LIFETIME = Duration.ofSeconds(45);
 
-  private final Documents documents;
+  private final FirestoreDocuments documents;
   private final DocumentReference document;
   private final String token = UUID.randomUUID().toString();
   private final ScheduledExecutorService heart =
@@ -39,12 +39,13 @@ final class HeartbeatLease implements StateStore.Lease {
 
   private @Nullable Future<?> beating;
 
-  private HeartbeatLease(Documents documents, String key) {
+  private HeartbeatLease(FirestoreDocuments documents, String key) {
     this.documents = documents;
-    document = documents.collection("leases").document(Documents.idOf(key));
+    document = documents.collection("leases").document(FirestoreDocuments.idOf(key));
   }
 
-  static StateStore.Lease take(Documents documents, String key, String holder, Duration lifetime) {
+  static StateStore.Lease take(
+      FirestoreDocuments documents, String key, String holder, Duration lifetime) {
     HeartbeatLease lease = new HeartbeatLease(documents, key);
     DocumentSnapshot found = lease.read();
     if (found.exists() && isAlive(found, lifetime)) {
@@ -102,7 +103,7 @@ final class HeartbeatLease implements StateStore.Lease {
   }
 
   private void write(DocumentSnapshot found, Map<String, Object> fields) {
-    documents.await(Documents.replace(documents.batch(), found, fields).commit());
+    documents.await(FirestoreDocuments.replace(documents.batch(), found, fields).commit());
   }
 
   /** A lease that cannot be kept up or given back just runs out, which costs no row. */

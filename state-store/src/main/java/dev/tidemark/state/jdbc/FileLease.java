@@ -1,6 +1,6 @@
 package dev.tidemark.state.jdbc;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
@@ -50,7 +50,7 @@ final class FileLease implements StateStore.Lease {
       return lease;
     } catch (IOException e) {
       throw new TidemarkException(
-              Code.UNREADABLE_STATE,
+              ErrorCode.UNREADABLE_STATE,
               "cannot take the lease on " + key + ": " + Problem.reason(e),
               null,
               "check the free space and permissions of " + folder)

@@ -3,11 +3,11 @@ package dev.tidemark.state.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tidemark.core.project.Retry;
-import dev.tidemark.state.Change;
+import dev.tidemark.core.project.RetrySettings;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -24,10 +24,10 @@ import java.util.stream.Stream;
 
 /** State in tables named {@code tidemark_...}. A read never creates them. */
 public final class JdbcStateStore implements StateStore {
-  private final Tables tables;
+  private final StateDatabase tables;
   private final String project;
 
-  private JdbcStateStore(Tables tables, String project) {
+  private JdbcStateStore(StateDatabase tables, String project) {
     this.tables = tables;
     this.project = project;
   }
@@ -35,7 +35,7 @@ public final class JdbcStateStore implements StateStore {
   /** In {@code .tidemark/state.db}. */
   public static StateStore sqlite(Path projectDirectory, String project) {
     return new JdbcStateStore(
-        new SqliteTables(projectDirectory.resolve(".tidemark"), project), project);
+        new SqliteStateDatabase(projectDirectory.resolve(".tidemark"), project), project);
   }
 
   /**
@@ -44,22 +44,26 @@ public final class JdbcStateStore implements StateStore {
    * @param backend {@code postgres}, {@code mysql} or {@code sqlserver}
    */
   public static StateStore onServer(
-      String backend, Supplier<Link> links, Retry retry, String schema, String project) {
-    ServerSchema server =
+      String backend,
+      Supplier<JdbcLink> links,
+      RetrySettings retry,
+      String schema,
+      String project) {
+    StateDialect server =
         switch (backend) {
-          case "postgres" -> new PostgresSchema(schema);
-          case "mysql" -> new MySqlSchema(schema);
-          case "sqlserver" -> new SqlServerSchema(schema);
+          case "postgres" -> new PostgresStateDialect(schema);
+          case "mysql" -> new MySqlStateDialect(schema);
+          case "sqlserver" -> new SqlServerStateDialect(schema);
           default -> throw new IllegalArgumentException(backend);
         };
-    return new JdbcStateStore(new ServerTables(server, links, retry, project), project);
+    return new JdbcStateStore(new ServerStateDatabase(server, links, retry, project), project);
   }
 
-  private EntityRows rows(String table, String key) {
-    return new EntityRows(tables.tableSet(), table, project, key);
+  private EntityStateRows rows(String table, String key) {
+    return new EntityStateRows(tables.tableSet(), table, project, key);
   }
 
-  private Stream<List<String>> query(Tables.Work<List<List<String>>> work) {
+  private Stream<List<String>> query(StateDatabase.Work<List<List<String>>> work) {
     return tables.read(work).orElse(List.of()).stream();
   }
 
@@ -77,9 +81,9 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public List<EntityState> list() {
-    TableSet tableSet = tables.tableSet();
+    StateTables tableSet = tables.tableSet();
     String sql = "SELECT \"key\", record FROM " + tableSet.table("state") + " WHERE project = ?";
-    return query(connection -> Tables.run(connection, sql, tableSet.stored(project)))
+    return query(connection -> StateDatabase.run(connection, sql, tableSet.stored(project)))
         .map(
             row -> {
               // Only the record has the whole of a key that is stored with a digest.
@@ -135,7 +139,7 @@ public final class JdbcStateStore implements StateStore {
 
   private void apply(Connection connection, Update update) throws SQLException {
     EntityState next = update.next();
-    EntityRows state = rows("state", next.key());
+    EntityStateRows state = rows("state", next.key());
     if (next.version() == 1) {
       state.insert(connection, StateJson.write(next));
     } else {
@@ -156,7 +160,7 @@ public final class JdbcStateStore implements StateStore {
 
   /** The first part of a chunk has its id. Each later one adds a dot and its number. */
   private void keepChunks(Connection connection, Update update) throws SQLException {
-    EntityRows chunks = rows("chunks", update.next().key());
+    EntityStateRows chunks = rows("chunks", update.next().key());
     Set<String> named = Set.copyOf(update.next().chunks());
     Set<String> stored = new HashSet<>();
     for (List<String> row : chunks.select(connection, "id", "")) {
@@ -180,11 +184,11 @@ public final class JdbcStateStore implements StateStore {
   }
 
   @Override
-  public List<Change> history(String key) {
+  public List<WatermarkChange> history(String key) {
     return query(
             connection ->
                 rows("history", key).select(connection, "\"change\"", " ORDER BY version"))
-        .map(row -> StateJson.read(row.get(0), Change.class, "the history of " + key))
+        .map(row -> StateJson.read(row.get(0), WatermarkChange.class, "the history of " + key))
         .toList();
   }
 

@@ -20,22 +20,22 @@ final class RowLease implements StateStore.Lease {
   /** What the row holds. {@code renewed} is in seconds since 1970, by the server's clock. */
   record Heartbeat(String holder, String token, String machine, long process, long renewed) {}
 
-  private final ServerTables tables;
-  private final EntityRows row;
+  private final ServerStateDatabase tables;
+  private final EntityStateRows row;
   private final String holder;
   private final String token = UUID.randomUUID().toString();
   private final LeaseRenewer renewer = new LeaseRenewer();
   private boolean closed;
 
   /** The lease owns {@code tables}, and closes them. */
-  RowLease(ServerTables tables, EntityRows row, String holder) {
+  RowLease(ServerStateDatabase tables, EntityStateRows row, String holder) {
     this.tables = tables;
     this.row = row;
     this.holder = holder;
   }
 
   /** Takes the lease. {@code requireNoLock} fails if a run without a pooler holds it. */
-  StateStore.Lease take(String key, Tables.Work<Boolean> requireNoLock) {
+  StateStore.Lease take(String key, StateDatabase.Work<Boolean> requireNoLock) {
     tables.write(
         connection -> {
           requireNoLock.run(connection);
@@ -49,7 +49,8 @@ final class RowLease implements StateStore.Lease {
   }
 
   /** Fails if a run that is still alive holds this row. */
-  static void requireFree(Connection connection, EntityRows row, String key) throws SQLException {
+  static void requireFree(Connection connection, EntityStateRows row, String key)
+      throws SQLException {
     Heartbeat found = find(connection, row).orElse(null);
     if (found != null
         && now(connection) - found.renewed() <= LIFETIME_SECONDS
@@ -58,7 +59,7 @@ final class RowLease implements StateStore.Lease {
     }
   }
 
-  private static Optional<Heartbeat> find(Connection connection, EntityRows row)
+  private static Optional<Heartbeat> find(Connection connection, EntityStateRows row)
       throws SQLException {
     return row.select(connection, "\"text\"", " AND name = ?", NAME).stream()
         .findFirst()
@@ -67,7 +68,7 @@ final class RowLease implements StateStore.Lease {
 
   private static long now(Connection connection) throws SQLException {
     return Long.parseLong(
-        Tables.run(connection, "SELECT extract(epoch FROM clock_timestamp())::bigint")
+        StateDatabase.run(connection, "SELECT extract(epoch FROM clock_timestamp())::bigint")
             .get(0)
             .get(0));
   }
@@ -85,7 +86,7 @@ final class RowLease implements StateStore.Lease {
   }
 
   /** A lease that cannot be renewed or given back runs out, which costs no row. */
-  private synchronized void ifHeld(Tables.Work<Boolean> work) {
+  private synchronized void ifHeld(StateDatabase.Work<Boolean> work) {
     if (closed) {
       return;
     }

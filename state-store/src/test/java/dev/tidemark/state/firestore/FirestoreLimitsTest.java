@@ -15,9 +15,9 @@ import com.google.cloud.firestore.QueryDocumentSnapshot;
 import com.google.cloud.firestore.TransactionOptions;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.StateSpec;
+import dev.tidemark.state.CommitIntent;
+import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
-import dev.tidemark.state.Intent;
-import dev.tidemark.state.Progress;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import dev.tidemark.testing.FirestoreEmulator;
@@ -36,7 +36,8 @@ import org.junit.jupiter.api.condition.EnabledIf;
 @EnabledIf("dev.tidemark.testing.FirestoreEmulator#isAvailable")
 class FirestoreLimitsTest {
   private final String collection = "c" + UUID.randomUUID();
-  private final Documents documents = new Documents(at(FirestoreEmulator.address()), "p");
+  private final FirestoreDocuments documents =
+      new FirestoreDocuments(at(FirestoreEmulator.address()), "p");
   private final StateStore store = new FirestoreStateStore(at(FirestoreEmulator.address()), "p");
   private final DocumentReference record = documents.collection("records").document("=a");
   private final CollectionReference parts = record.collection("chunks");
@@ -45,8 +46,8 @@ class FirestoreLimitsTest {
     return new StateSpec.Firestore("demo-tidemark", collection, address);
   }
 
-  private static Intent naming(String chunk, List<String> keys) {
-    return new Intent("r", "r-1", keys, chunk, Progress.NONE, Progress.NONE);
+  private static CommitIntent naming(String chunk, List<String> keys) {
+    return new CommitIntent("r", "r-1", keys, chunk, EntityProgress.NONE, EntityProgress.NONE);
   }
 
   private boolean swap(EntityState next, Map<String, String> chunks) {
@@ -60,7 +61,7 @@ class FirestoreLimitsTest {
     String id = StateJson.chunkId(contents);
     swap(store.read("a").intending(naming(id, List.of("a"))), Map.of(id, contents));
 
-    assertThat(swap(store.read("a").committing(Progress.NONE), Map.of()), is(true));
+    assertThat(swap(store.read("a").committing(EntityProgress.NONE), Map.of()), is(true));
 
     TransactionOptions atTheSwap =
         TransactionOptions.createReadOnlyOptionsBuilder()

@@ -41,7 +41,7 @@ class FirestoreStateStoreTest extends ServerStoreContract {
 
   @Test
   void aLeaseLastsWhileItsHeartBeatsAndNoLonger() throws InterruptedException {
-    Documents documents = new Documents(spec(port()), "p");
+    FirestoreDocuments documents = new FirestoreDocuments(spec(port()), "p");
     Duration second = Duration.ofSeconds(1);
     StateStore.Lease beating = HeartbeatLease.take(documents, "a", "alive", second);
     StateStore.Lease silent = HeartbeatLease.take(documents, "b", "paused", Duration.ofHours(1));
@@ -61,7 +61,7 @@ class FirestoreStateStoreTest extends ServerStoreContract {
 
   @Test
   void aHolderThatDiedOnThisMachineBlocksNothing() throws Exception {
-    Documents documents = new Documents(spec(port()), "p");
+    FirestoreDocuments documents = new FirestoreDocuments(spec(port()), "p");
     StateStore.Lease dead = open().lease("a", "dead");
     long ended = new ProcessBuilder("true").start().onExit().get().pid();
     documents.await(documents.collection("leases").document("=a").update("process", ended));

@@ -3,8 +3,8 @@ package dev.tidemark.cli.init;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.core.config.Environment;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.config.EnvironmentVariables;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.net.URLDecoder;
@@ -187,7 +187,7 @@ record JdbcUrl(
   }
 
   private static String absolute(Path file) {
-    return Environment.escape(file.toAbsolutePath().normalize().toString());
+    return EnvironmentVariables.escape(file.toAbsolutePath().normalize().toString());
   }
 
   private static List<String> split(@Nullable String query, String separator) {
@@ -206,7 +206,7 @@ record JdbcUrl(
   }
 
   static TidemarkException usage(String what, String fix) {
-    return new TidemarkException(Code.USAGE, what, null, fix);
+    return new TidemarkException(ErrorCode.USAGE, what, null, fix);
   }
 
   @Override

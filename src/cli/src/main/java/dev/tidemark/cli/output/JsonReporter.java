@@ -2,16 +2,16 @@ package dev.tidemark.cli.output;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.RunIdentity;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Input;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.run.FlowResult;
+import dev.tidemark.pipelines.flow.FlowInput;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.run.FlowOutcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -69,13 +69,13 @@ public final class JsonReporter extends Reporter {
 
   @Override
   public void skipped(Flow flow) {
-    FlowResult none = new FlowResult(flow, Map.of(), Map.of(), 0, Duration.ZERO, null, List.of());
+    FlowOutcome none = new FlowOutcome(flow, Map.of(), Map.of(), 0, Duration.ZERO, null, List.of());
     flow.inputs().forEach(input -> emit(source(none, input, Status.SKIPPED)));
     flow.outputs().forEach(output -> emit(sink(none, output, Status.SKIPPED)));
   }
 
   @Override
-  public void completed(FlowResult result) {
+  public void completed(FlowOutcome result) {
     result
         .flow()
         .inputs()
@@ -92,23 +92,25 @@ public final class JsonReporter extends Reporter {
     result.errors().forEach(terminal::report);
   }
 
-  private ObjectNode source(FlowResult result, Input input, Status status) {
-    FlowResult.SourceResult source = result.of(input);
+  private ObjectNode source(FlowOutcome result, FlowInput input, Status status) {
+    FlowOutcome.SourceOutcome source = result.of(input);
     return completion(
             SOURCE,
             input.key().toString(),
             result,
             status,
             source.rows(),
-            Stream.of(input).filter(Input::isIncremental).toList())
+            Stream.of(input).filter(FlowInput::isIncremental).toList())
         .put(
             "mode",
-            input.bounds() == null ? input.read().sync().options().get(Sync.MODE) : "incremental")
+            input.bounds() == null
+                ? input.read().sync().options().get(SyncOptions.MODE)
+                : "incremental")
         .put("watermarkBefore", Objects.toString(source.before(), null));
   }
 
-  private ObjectNode sink(FlowResult result, Output output, Status status) {
-    Counts counts = result.sinks().getOrDefault(output.key(), Counts.NONE);
+  private ObjectNode sink(FlowOutcome result, FlowOutput output, Status status) {
+    RowCounts counts = result.sinks().getOrDefault(output.key(), RowCounts.NONE);
     return completion(
             SINK,
             output.key(),
@@ -124,13 +126,13 @@ public final class JsonReporter extends Reporter {
   private ObjectNode completion(
       String kind,
       String name,
-      FlowResult result,
+      FlowOutcome result,
       Status status,
       long rows,
-      List<Input> increments) {
-    Failure failure = result.failure();
+      List<FlowInput> increments) {
+    JobFailure failure = result.failure();
     Problem error =
-        failure != null && (status == Status.FAILED || failure.problem().code() == Code.BUSY)
+        failure != null && (status == Status.FAILED || failure.problem().code() == ErrorCode.BUSY)
             ? failure.problem()
             : null;
     return node("node_completed", kind, name)

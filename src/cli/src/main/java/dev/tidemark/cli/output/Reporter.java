@@ -1,13 +1,13 @@
 package dev.tidemark.cli.output;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Input;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.job.Observer;
-import dev.tidemark.pipelines.run.FlowResult;
+import dev.tidemark.pipelines.flow.FlowInput;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.job.ProgressListener;
+import dev.tidemark.pipelines.run.FlowOutcome;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,7 +53,7 @@ public abstract class Reporter implements AutoCloseable {
   /** A flow that does not run, because an earlier one failed. */
   public abstract void skipped(Flow flow);
 
-  public abstract void completed(FlowResult result);
+  public abstract void completed(FlowOutcome result);
 
   public abstract void runCompleted(int exitCode);
 
@@ -86,12 +86,12 @@ public abstract class Reporter implements AutoCloseable {
   }
 
   /** A source is at fault only if it is blamed. A failure that is no one's fails every part. */
-  static Status statusOf(FlowResult result, Input input) {
-    Failure failure = result.failure();
+  static Status statusOf(FlowOutcome result, FlowInput input) {
+    JobFailure failure = result.failure();
     if (failure == null) {
       return Status.SUCCESS;
     }
-    if (failure.problem().code() == Code.BUSY) {
+    if (failure.problem().code() == ErrorCode.BUSY) {
       return Status.SKIPPED;
     }
     boolean sinkAtFault =
@@ -104,13 +104,13 @@ public abstract class Reporter implements AutoCloseable {
         : Status.SKIPPED;
   }
 
-  static Status statusOf(FlowResult result, Output output) {
-    Failure failure = result.failure();
+  static Status statusOf(FlowOutcome result, FlowOutput output) {
+    JobFailure failure = result.failure();
     if (failure == null) {
       return Status.SUCCESS;
     }
     if (output.key().equals(failure.blamed())
-        || (failure.blamed() == null && failure.problem().code() != Code.BUSY)) {
+        || (failure.blamed() == null && failure.problem().code() != ErrorCode.BUSY)) {
       return Status.FAILED;
     }
     return result.sinks().containsKey(output.key()) && result.slices() == 0
@@ -119,8 +119,8 @@ public abstract class Reporter implements AutoCloseable {
   }
 
   /** What jobs report to. Each warning is shown once. */
-  public final Observer observer(BooleanSupplier cancelled) {
-    return new Observer() {
+  public final ProgressListener observer(BooleanSupplier cancelled) {
+    return new ProgressListener() {
       @Override
       public void warn(Problem warning) {
         synchronized (Reporter.this) {

@@ -3,7 +3,7 @@ package dev.tidemark.cli.output;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.BufferedReader;
@@ -88,7 +88,10 @@ public final class Terminal {
   public void confirm(String question) {
     if (!asks) {
       throw new TidemarkException(
-          Code.USAGE, "this changes state, and there is no terminal to ask on", null, "add --yes");
+          ErrorCode.USAGE,
+          "this changes state, and there is no terminal to ask on",
+          null,
+          "add --yes");
     }
     err.print(safe(question) + " [y/N] ");
     err.flush();
@@ -96,7 +99,7 @@ public final class Terminal {
     try {
       if (!requireNonNullElse(in.readLine(), "").strip().matches("(?i)y|yes")) {
         throw new TidemarkException(
-            Code.CANCELLED, "nothing was changed", null, "answer y to go ahead");
+            ErrorCode.CANCELLED, "nothing was changed", null, "answer y to go ahead");
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

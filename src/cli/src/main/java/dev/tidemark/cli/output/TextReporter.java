@@ -2,13 +2,13 @@ package dev.tidemark.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.connector.Counts;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.Input;
-import dev.tidemark.pipelines.flow.Output;
-import dev.tidemark.pipelines.job.Failure;
-import dev.tidemark.pipelines.run.FlowResult;
+import dev.tidemark.pipelines.flow.FlowInput;
+import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.pipelines.run.FlowOutcome;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -48,13 +48,19 @@ public final class TextReporter extends Reporter {
   void progress(Meter meter) {
     long rate = meter.rows() * 1000 / Math.max(1, meter.elapsed().toMillis());
     String line =
-        meter.entity() + ": " + Words.count(meter.rows(), "row") + ", " + Words.number(rate) + "/s";
+        meter.entity()
+            + ": "
+            + DisplayFormat.count(meter.rows(), "row")
+            + ", "
+            + DisplayFormat.number(rate)
+            + "/s";
     if (meter.expected() > meter.rows() && rate > 0) {
       line +=
           ", "
               + 100 * meter.rows() / meter.expected()
               + "%, about "
-              + Words.time(Duration.ofMillis((meter.expected() - meter.rows()) * 1000 / rate))
+              + DisplayFormat.time(
+                  Duration.ofMillis((meter.expected() - meter.rows()) * 1000 / rate))
               + " left";
     }
     terminal.status(
@@ -68,7 +74,7 @@ public final class TextReporter extends Reporter {
 
   @Override
   void spooled(String connection, long changes) {
-    terminal.status(connection + ": reading the log, " + Words.count(changes, "change"));
+    terminal.status(connection + ": reading the log, " + DisplayFormat.count(changes, "change"));
   }
 
   @Override
@@ -82,8 +88,8 @@ public final class TextReporter extends Reporter {
   }
 
   @Override
-  public void completed(FlowResult result) {
-    Failure failure = result.failure();
+  public void completed(FlowOutcome result) {
+    JobFailure failure = result.failure();
     result.errors().stream().filter(errors::add).forEach(terminal::report);
     result.flow().inputs().stream()
         .filter(input -> input.read().sync().wasChosen())
@@ -91,10 +97,10 @@ public final class TextReporter extends Reporter {
     result.flow().outputs().forEach(output -> summary.add(line(result, output)));
     String entities =
         result.flow().inputs().stream()
-            .filter(Input::isIncremental)
+            .filter(FlowInput::isIncremental)
             .map(input -> input.key().toString())
             .collect(joining(", "));
-    String slices = Words.count(result.slices(), "slice");
+    String slices = DisplayFormat.count(result.slices(), "slice");
     if (failure != null || entities.isEmpty()) {
       return;
     }
@@ -109,8 +115,8 @@ public final class TextReporter extends Reporter {
     }
   }
 
-  private static String line(FlowResult result, Output output) {
-    Counts counts = result.sinks().getOrDefault(output.key(), Counts.NONE);
+  private static String line(FlowOutcome result, FlowOutput output) {
+    RowCounts counts = result.sinks().getOrDefault(output.key(), RowCounts.NONE);
     long read =
         result.flow().inputs().stream()
             .filter(input -> output.reads(input.key()))
@@ -127,19 +133,19 @@ public final class TextReporter extends Reporter {
               ? "FAILED"
               : result.slices() > 0 ? "stopped" : "skipped");
     }
-    line.add(Words.number(read) + " read, " + Words.changes(counts));
-    List<Input> increments = result.flow().incrementsOf(output);
-    for (Input input : increments) {
-      FlowResult.SourceResult source = result.of(input);
+    line.add(DisplayFormat.number(read) + " read, " + DisplayFormat.changes(counts));
+    List<FlowInput> increments = result.flow().incrementsOf(output);
+    for (FlowInput input : increments) {
+      FlowOutcome.SourceOutcome source = result.of(input);
       line.add(
           "watermark "
               + (increments.size() > 1 ? "of " + input.key() + " " : "")
               + (Objects.equals(source.before(), source.after())
                   ? "stays "
-                  : Words.value(source.before()) + " -> ")
-              + Words.value(source.after()));
+                  : DisplayFormat.value(source.before()) + " -> ")
+              + DisplayFormat.value(source.after()));
     }
-    return line.add(Words.time(result.took())).toString();
+    return line.add(DisplayFormat.time(result.took())).toString();
   }
 
   @Override

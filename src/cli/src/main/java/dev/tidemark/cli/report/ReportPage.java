@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.cli.output.Words;
-import dev.tidemark.state.Run;
+import dev.tidemark.cli.output.DisplayFormat;
+import dev.tidemark.state.RunRecord;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -18,21 +18,23 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The page. {@code runs} are newest first. */
-public record ReportPage(String project, List<Run> runs, Instant now) {
+public record ReportPage(String project, List<RunRecord> runs, Instant now) {
   private static final int ERRORS_SHOWN = 30;
 
-  private static final List<Chart> CHARTS =
+  private static final List<RunChart> CHARTS =
       List.of(
-          new Chart("Rows read", Run.Entity::rows, Words::number),
-          new Chart(
+          new RunChart("Rows read", RunRecord.Entity::rows, DisplayFormat::number),
+          new RunChart(
               "Rows a second",
               entity -> entity.rows() * 1000 / Math.max(1, entity.durationMs()),
-              Words::number),
-          new Chart(
-              "Lag", Run.Entity::lagSeconds, seconds -> Words.time(Duration.ofSeconds(seconds))));
+              DisplayFormat::number),
+          new RunChart(
+              "Lag",
+              RunRecord.Entity::lagSeconds,
+              seconds -> DisplayFormat.time(Duration.ofSeconds(seconds))));
 
   public String html() {
-    List<Timeline> timelines = Timeline.of(runs);
+    List<EntityTimeline> timelines = EntityTimeline.of(runs);
     return Html.of(
             """
             <!doctype html>
@@ -47,7 +49,7 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
             style(),
             project,
             summary(timelines),
-            Words.moment(now),
+            DisplayFormat.moment(now),
             Html.join(timelines.stream().map(ReportPage::card)),
             errors(timelines))
         .markup();
@@ -61,24 +63,24 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
     }
   }
 
-  private String summary(List<Timeline> timelines) {
+  private String summary(List<EntityTimeline> timelines) {
     if (runs.isEmpty()) {
       return "There is no run yet.";
     }
     long unfinished = runs.stream().filter(run -> run.exitCode() == null).count();
     return timelines.stream()
-            .collect(groupingBy(Timeline::status, TreeMap::new, Collectors.counting()))
+            .collect(groupingBy(EntityTimeline::status, TreeMap::new, Collectors.counting()))
             .entrySet()
             .stream()
             .map(status -> status.getValue() + " " + status.getKey())
             .collect(joining(", "))
         + ", over the last "
-        + Words.count(runs.size(), "run")
+        + DisplayFormat.count(runs.size(), "run")
         + (unfinished == 0 ? "." : ", of which " + unfinished + " did not end.");
   }
 
-  private static Html card(Timeline timeline) {
-    Run.Entity last = timeline.last().entity();
+  private static Html card(EntityTimeline timeline) {
+    RunRecord.Entity last = timeline.last().entity();
     Html sinks =
         Html.join(
             last.sinks().entrySet().stream()
@@ -87,7 +89,7 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
                         Html.of(
                             "<li><code>{}</code> {}</li>",
                             sink.getKey(),
-                            Words.changes(sink.getValue()))));
+                            DisplayFormat.changes(sink.getValue()))));
     return Html.of(
         """
         <section><h2><span class="status {}">{}</span> {}</h2>
@@ -97,8 +99,8 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
         timeline.status(),
         timeline.status(),
         timeline.key(),
-        Words.moment(timeline.last().at()),
-        Words.time(Duration.ofMillis(last.durationMs())),
+        DisplayFormat.moment(timeline.last().at()),
+        DisplayFormat.time(Duration.ofMillis(last.durationMs())),
         last.after() == null ? Html.NONE : Html.of(". Watermark <code>{}</code>", last.after()),
         progress(timeline),
         Html.join(
@@ -111,7 +113,7 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
         sinks);
   }
 
-  private static Html progress(Timeline timeline) {
+  private static Html progress(EntityTimeline timeline) {
     return Html.join(
         timeline.progress().stream()
             .mapToObj(
@@ -124,12 +126,12 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
                 }));
   }
 
-  private static Html errors(List<Timeline> timelines) {
+  private static Html errors(List<EntityTimeline> timelines) {
     Html rows =
         Html.join(
             timelines.stream()
                 .flatMap(timeline -> timeline.points().stream())
-                .sorted(Comparator.comparing(Timeline.Point::at).reversed())
+                .sorted(Comparator.comparing(EntityTimeline.Point::at).reversed())
                 .flatMap(
                     point ->
                         point.entity().errors().stream()
@@ -137,7 +139,7 @@ public record ReportPage(String project, List<Run> runs, Instant now) {
                                 error ->
                                     Html.of(
                                         "<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>",
-                                        Words.moment(point.at()),
+                                        DisplayFormat.moment(point.at()),
                                         point.entity().key(),
                                         error.code(),
                                         error.message())))

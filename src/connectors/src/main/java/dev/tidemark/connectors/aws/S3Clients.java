@@ -37,7 +37,7 @@ final class S3Clients {
 
   private S3Clients() {}
 
-  static AwsCredentialsProvider credentials(S3Storage.Settings settings) {
+  static AwsCredentialsProvider credentials(S3Connector.Settings settings) {
     if (settings.accessKey() != null) {
       return StaticCredentialsProvider.create(
           AwsBasicCredentials.create(settings.accessKey(), settings.secretKey()));
@@ -52,7 +52,7 @@ final class S3Clients {
   }
 
   @SuppressWarnings("deprecation") // HttpClient 4 is on the classpath for Google's client anyway.
-  static S3Client create(S3Storage.Settings settings, AwsCredentialsProvider credentials) {
+  static S3Client create(S3Connector.Settings settings, AwsCredentialsProvider credentials) {
     S3ClientBuilder builder =
         S3Client.builder()
             .credentialsProvider(credentials)

@@ -1,13 +1,13 @@
 package dev.tidemark.connectors.duckdb;
 
 import dev.tidemark.connectors.jdbc.DatabaseFile;
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.ConnectorFactory;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.project.ConnectionSpec;
@@ -17,10 +17,10 @@ import dev.tidemark.core.type.TypeNames;
 import java.util.List;
 
 /** The {@code duckdb} connector. */
-public final class DuckDbConnector implements Connector {
+public final class DuckDbConnector implements ConnectorFactory {
   /** A session that only reads. */
-  public static Session session(ConnectionSpec connection) {
-    return Session.open(new DuckDbDatabase(new DatabaseFile(connection), false));
+  public static JdbcSession session(ConnectionSpec connection) {
+    return JdbcSession.open(new DuckDbDatabase(new DatabaseFile(connection), false));
   }
 
   @Override
@@ -35,7 +35,7 @@ public final class DuckDbConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
+    return List.of(DatabaseReadSupport.QUERY, KeyRangeSplitter.COLUMN, KeyRangeSplitter.COUNT);
   }
 
   @Override
@@ -51,15 +51,15 @@ public final class DuckDbConnector implements Connector {
   @Override
   public Source source(ReadSpec read) {
     DatabaseFile file = new DatabaseFile(read.connection());
-    return new DuckDbSource(read, file, Session.toRead(new DuckDbDatabase(file, false), read));
+    return new DuckDbSource(read, file, JdbcSession.toRead(new DuckDbDatabase(file, false), read));
   }
 
   @Override
   public Sink sink(WriteSpec write) {
     DatabaseFile file = new DatabaseFile(write.connection());
-    Session session = Session.toWrite(new DuckDbDatabase(file, true), write);
-    DuckDbTable table =
-        new DuckDbTable(session, file, TableName.parse(write.entity(), write.place()));
-    return new TableSink(write, session, table, new DuckDbStage(write, session, table));
+    JdbcSession session = JdbcSession.toWrite(new DuckDbDatabase(file, true), write);
+    DuckDbTargetTable table =
+        new DuckDbTargetTable(session, file, TableName.parse(write.entity(), write.place()));
+    return new TableSink(write, session, table, new DuckDbStaging(write, session, table));
   }
 }

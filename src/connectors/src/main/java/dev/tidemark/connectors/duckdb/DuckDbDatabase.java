@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.Database;
 import dev.tidemark.connectors.jdbc.DatabaseFile;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.duck.Duck;
+import dev.tidemark.duck.DuckDbSession;
 import java.sql.SQLException;
 import java.util.List;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
@@ -18,20 +18,24 @@ record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
   public JdbcIO.DataSourceConfiguration configuration() {
     if (file.path().toString().contains(";")) {
       throw new TidemarkException(
-          file.refused(Code.CONNECTION_FAILED, "DuckDB's driver takes no path with a semicolon"));
+          file.refused(
+              ErrorCode.CONNECTION_FAILED, "DuckDB's driver takes no path with a semicolon"));
     }
-    String settings = Duck.SETTINGS.entrySet().stream().map(Object::toString).collect(joining(";"));
+    String settings =
+        DuckDbSession.SETTINGS.entrySet().stream().map(Object::toString).collect(joining(";"));
     return JdbcIO.DataSourceConfiguration.create(
             "org.duckdb.DuckDBDriver", "jdbc:duckdb:" + file.open(toWrite))
         .withConnectionProperties(settings + ";duckdb.read_only=" + !toWrite)
         .withConnectionInitSqls(
-            toWrite ? List.of(Duck.SESSION, DuckDbStage.KEEP_ROW_GROUPS) : List.of(Duck.SESSION));
+            toWrite
+                ? List.of(DuckDbSession.SESSION, DuckDbStaging.KEEP_ROW_GROUPS)
+                : List.of(DuckDbSession.SESSION));
   }
 
   @Override
   public Problem refused(SQLException e) {
     return file.refused(
-        isTransient(e) ? Code.UNAVAILABLE : Code.CONNECTION_FAILED,
+        isTransient(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CONNECTION_FAILED,
         isTransient(e) ? "another program holds its lock" : reason(e));
   }
 
@@ -42,6 +46,6 @@ record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
 
   @Override
   public String reason(SQLException e) {
-    return Duck.reason(e);
+    return DuckDbSession.reason(e);
   }
 }

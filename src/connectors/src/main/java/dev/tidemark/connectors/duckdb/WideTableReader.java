@@ -1,10 +1,10 @@
 package dev.tidemark.connectors.duckdb;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.duck.Duck;
-import dev.tidemark.duck.DuckQuery;
+import dev.tidemark.duck.DuckDbQuery;
+import dev.tidemark.duck.DuckDbSession;
 import java.sql.SQLException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,22 +17,25 @@ import org.jspecify.annotations.Nullable;
 final class WideTableReader implements BatchReader {
   private static final long CACHE_BYTES = 64 << 20;
 
-  private final Duck duck;
-  private final Session session;
-  private final StoredWidths widths;
-  private final Function<String, DuckQuery> queryWhere;
+  private final DuckDbSession duck;
+  private final JdbcSession session;
+  private final WideRowLocator widths;
+  private final Function<String, DuckDbQuery> queryWhere;
   private final long memory;
   private @Nullable BatchReader range;
   private long next;
 
   /** {@code queryWhere} gives the query for the rows that meet a condition. */
   WideTableReader(
-      Duck duck, Session session, StoredWidths widths, Function<String, DuckQuery> queryWhere) {
+      DuckDbSession duck,
+      JdbcSession session,
+      WideRowLocator widths,
+      Function<String, DuckDbQuery> queryWhere) {
     this.duck = duck;
     this.session = session;
     this.widths = widths;
     this.queryWhere = queryWhere;
-    memory = Duck.memoryFor(widths.widestChunk());
+    memory = DuckDbSession.memoryFor(widths.widestChunk());
   }
 
   @Override
@@ -42,12 +45,12 @@ final class WideTableReader implements BatchReader {
       close();
       long start = next;
       next = widths.endOfRead(start);
-      DuckQuery query = queryWhere.apply("rowid >= " + start + " AND rowid < " + next);
+      DuckDbQuery query = queryWhere.apply("rowid >= " + start + " AND rowid < " + next);
       try {
         trimCache();
         range =
             duck.read(
-                new DuckQuery(
+                new DuckDbQuery(
                     query.sql(), query.actual(), query.wanted(), widths.widestRow(start, next)),
                 session::explain);
       } catch (SQLException e) {

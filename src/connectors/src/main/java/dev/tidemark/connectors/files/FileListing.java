@@ -2,13 +2,13 @@ package dev.tidemark.connectors.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.connector.SourceFile;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -36,11 +36,11 @@ final class FileListing {
   private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
   private final ReadSpec read;
-  private final Store store;
+  private final FileStore store;
   private final String root;
   private final String format;
   private final String written;
-  private final Place place;
+  private final FileLine place;
 
   /** The path up to the folder that holds its first wildcard, or all of it. */
   private final String base;
@@ -51,7 +51,7 @@ final class FileListing {
   FileListing(ReadSpec read) {
     this.read = read;
     store = FilesConnector.store(read.connection());
-    root = Store.child(store.root(), "");
+    root = FileStore.child(store.root(), "");
     Options options = read.options();
     Optional<String> path = options.find(FilesConnector.READ_PATH);
     format =
@@ -74,7 +74,7 @@ final class FileListing {
       wanted = new GlobMatcher(glob);
     } catch (IllegalArgumentException e) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           "the glob " + Problem.show(written) + " is malformed",
           place,
           "close each [ and {");
@@ -93,7 +93,7 @@ final class FileListing {
     return Optional.ofNullable(FORMATS.get(bare.substring(bare.lastIndexOf('.') + 1)));
   }
 
-  Store store() {
+  FileStore store() {
     return store;
   }
 
@@ -108,18 +108,18 @@ final class FileListing {
 
   /** The whole path that is read. */
   String origin() {
-    return portable(Store.child(base, glob));
+    return portable(FileStore.child(base, glob));
   }
 
   /** The connection's root. */
   String rootOrigin() {
-    return portable(Store.child(store.root(), ""));
+    return portable(FileStore.child(store.root(), ""));
   }
 
   /** A path, but relative to the project if it is inside, so that the project can move. */
   private String portable(String whole) {
     String project =
-        Store.child(read.connection().directory().replace(File.separatorChar, '/'), "");
+        FileStore.child(read.connection().directory().replace(File.separatorChar, '/'), "");
     return (whole.startsWith(project) ? "./" + whole.substring(project.length()) : whole)
         .replaceFirst("(?<=.)/$", "");
   }
@@ -143,7 +143,7 @@ final class FileListing {
       }
     } catch (IOException e) {
       throw new TidemarkException(
-              Code.READ_FAILED,
+              ErrorCode.READ_FAILED,
               "cannot list " + base + ": " + Problem.reason(e),
               read.place(),
               "check the folder's permissions and links")
@@ -159,8 +159,8 @@ final class FileListing {
 
   private void addFolder(String folder, List<SourceFile> files) throws IOException {
     store.list(
-        Store.child(folder, ""),
-        Store.ANY_DEPTH,
+        FileStore.child(folder, ""),
+        FileStore.ANY_DEPTH,
         FileListing::isVisible,
         file -> {
           if (formatOf(file.name()).equals(Optional.of(format))) {
@@ -170,11 +170,11 @@ final class FileListing {
   }
 
   private void addMatches(List<SourceFile> files) throws IOException {
-    String folder = Store.child(base, "");
+    String folder = FileStore.child(base, "");
 
     store.list(
         folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", ""),
-        glob.contains("**") ? Store.ANY_DEPTH : glob.split("/", -1).length,
+        glob.contains("**") ? FileStore.ANY_DEPTH : glob.split("/", -1).length,
         FileListing::isVisible,
         file -> {
           if (wanted.test(file.path().substring(folder.length()))) {
@@ -207,7 +207,7 @@ final class FileListing {
   StoredFile stored(SourceFile file) {
 
     String name = file.name();
-    boolean isWhole = !Store.child(base, "").startsWith(root) && name.startsWith(base);
+    boolean isWhole = !FileStore.child(base, "").startsWith(root) && name.startsWith(base);
     return new StoredFile(
         isWhole ? name : root + name, file.size(), file.modified(), file.version());
   }
@@ -227,9 +227,9 @@ final class FileListing {
           .isPresent();
     } catch (IOException e) {
       throw new TidemarkException(
-              Code.READ_FAILED,
+              ErrorCode.READ_FAILED,
               "cannot read the file: " + Problem.reason(e),
-              Place.of(store.nameOf(stored.path())),
+              FileLine.of(store.nameOf(stored.path())),
               "check its permissions, or move it out of the path")
           .because(e);
     }
@@ -242,7 +242,7 @@ final class FileListing {
     if (file.path().indexOf('=') < 0) {
       return Map.of();
     }
-    String top = Store.child(file.path().startsWith(base) ? base : impliedFolder(), "");
+    String top = FileStore.child(file.path().startsWith(base) ? base : impliedFolder(), "");
     Map<String, @Nullable String> values = new LinkedHashMap<>();
     List<String> parts =
         file.path().startsWith(top)

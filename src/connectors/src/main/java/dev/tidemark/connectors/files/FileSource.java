@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.store.StoredFile;
+import dev.tidemark.connectors.text.InferredTextSchema;
 import dev.tidemark.connectors.text.TextFile;
 import dev.tidemark.connectors.text.TextReader;
-import dev.tidemark.connectors.text.TextSurvey;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Folder;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.connector.SourceFile;
+import dev.tidemark.core.connector.SourceFolder;
 import dev.tidemark.core.cursor.CursorRange;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files under a path. A split is a run of whole files, or a piece of a large one. */
-final class FileSource implements Source, Folder {
+final class FileSource implements Source, SourceFolder {
   /** Below this, a piece is not worth a split. */
   private static final long LEAST_PIECE_BYTES = 4 << 20;
 
@@ -41,22 +41,22 @@ final class FileSource implements Source, Folder {
 
   private final ReadSpec read;
   private final FileListing listing;
-  private final ParquetFiles parquet;
+  private final ParquetSplitReader parquet;
 
   /** The files that were described last, in order. */
-  private final Map<SourceFile, TextSurvey.Entry> entries = new LinkedHashMap<>();
+  private final Map<SourceFile, InferredTextSchema.Entry> entries = new LinkedHashMap<>();
 
-  private @Nullable TextSurvey survey;
+  private @Nullable InferredTextSchema survey;
   private boolean foundNone;
 
   FileSource(ReadSpec read, FileListing listing) {
     this.read = read;
     this.listing = listing;
-    parquet = new ParquetFiles(listing);
+    parquet = new ParquetSplitReader(listing);
   }
 
   @Override
-  public Optional<Folder> folder() {
+  public Optional<SourceFolder> folder() {
     return Optional.of(this);
   }
 
@@ -84,13 +84,13 @@ final class FileSource implements Source, Folder {
     while (true) {
       List<SourceFile> kept = files.stream().filter(file -> !left.contains(file.name())).toList();
       try {
-        TextSurvey found = survey(kept, memory);
+        InferredTextSchema found = survey(kept, memory);
         if (!left.addAll(changed(kept, kept.size() > FEW_FILES))) {
           return new Contents(description(found), found.memory(), left);
         }
       } catch (TidemarkException e) {
         // Only a listing tells a file that has gone from a broken link.
-        if (e.problem().code() == Code.UNAVAILABLE || !left.addAll(changed(kept, true))) {
+        if (e.problem().code() == ErrorCode.UNAVAILABLE || !left.addAll(changed(kept, true))) {
           throw e;
         }
       }
@@ -109,7 +109,7 @@ final class FileSource implements Source, Folder {
         .toList();
   }
 
-  private Description description(TextSurvey found) {
+  private Description description(InferredTextSchema found) {
     List<Problem> warnings = found.warnings();
     if (foundNone || (found.columns().size() == 0 && !entries.isEmpty())) {
       String what =
@@ -120,7 +120,7 @@ final class FileSource implements Source, Folder {
       warnings =
           List.of(
               new Problem(
-                  Code.NO_FILES,
+                  ErrorCode.NO_FILES,
                   what + ", so nothing is loaded from " + read.key(),
                   read.options().placeOf(FilesConnector.READ_PATH),
                   "check 'root', 'path' and 'format', if files should be there"));
@@ -131,25 +131,26 @@ final class FileSource implements Source, Folder {
   }
 
   /** Lists the files once, so that every question about them gets the same answer. */
-  private TextSurvey surveyed() {
+  private InferredTextSchema surveyed() {
     return survey == null ? survey(list(), "") : survey;
   }
 
-  private TextSurvey survey(List<SourceFile> files, String memory) {
+  private InferredTextSchema survey(List<SourceFile> files, String memory) {
     long pieceBytes = Math.max(LEAST_PIECE_BYTES, bytes(files) / MOST_PIECES);
     // What was remembered of another format says nothing of this one.
     String label = listing.format() + "\n";
     String remembered = memory.startsWith(label) ? memory.substring(label.length()) : "";
-    TextSurvey found =
+    InferredTextSchema found =
         isParquet()
             ? parquet.survey(files.stream().map(listing::stored).toList(), remembered, pieceBytes)
-            : TextSurvey.of(read, files.stream().map(this::text).toList(), remembered, pieceBytes);
+            : InferredTextSchema.of(
+                read, files.stream().map(this::text).toList(), remembered, pieceBytes);
     entries.clear();
     for (int i = 0; i < files.size(); i++) {
       entries.put(files.get(i), found.files().get(i));
     }
     survey =
-        new TextSurvey(
+        new InferredTextSchema(
             found.columns(),
             found.files(),
             label + found.memory(),
@@ -172,27 +173,28 @@ final class FileSource implements Source, Folder {
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
+  public Splits divide(ScanRequest scan, int workers, int most) {
     long records = surveyed().records();
     CursorRange range = scan.range();
     // Two files can hold the very same row, and one split must see both to tell which is new.
     boolean continues =
         range != null && range.intervals().stream().anyMatch(interval -> interval.lower() != null);
-    return new Division(
+    return new Splits(
         splits(List.copyOf(entries.keySet()), false, workers, continues ? 1 : most),
         continues ? 0 : records);
   }
 
   @Override
-  public Division divide(List<SourceFile> files, int workers, int most) {
+  public Splits divide(List<SourceFile> files, int workers, int most) {
     double part = (double) bytes(files) / Math.max(1, bytes(entries.keySet()));
-    return new Division(
+    return new Splits(
         splits(files, true, workers, most), Math.round(part * requireNonNull(survey).records()));
   }
 
   private List<String> splits(List<SourceFile> files, boolean leaves, int workers, int most) {
-    Function<SourceFile, TextSurvey.Entry> entry = file -> requireNonNull(entries.get(file));
-    return Shares.of(
+    Function<SourceFile, InferredTextSchema.Entry> entry =
+        file -> requireNonNull(entries.get(file));
+    return FileSplitter.of(
             files.stream().mapToLong(SourceFile::size).toArray(),
             file -> entry.apply(files.get(file)).pieces(),
             workers,
@@ -200,19 +202,19 @@ final class FileSource implements Source, Folder {
         .stream()
         .map(
             share ->
-                Part.of(
+                FileSplit.of(
                         leaves,
                         share.piece(),
                         files.subList(share.first(), share.end()),
-                        entry.andThen(TextSurvey.Entry::spelling))
+                        entry.andThen(InferredTextSchema.Entry::spelling))
                     .encode())
         .toList();
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
-    Part part = Part.decode(split);
-    return new PartReader(
+  public BatchReader read(ScanRequest scan, String split) {
+    FileSplit part = FileSplit.decode(split);
+    return new FileSplitReader(
         listing,
         part,
         (file, spelling) ->

@@ -1,24 +1,24 @@
 package dev.tidemark.connectors.files;
 
-import dev.tidemark.connectors.aws.S3Storage;
-import dev.tidemark.connectors.gcs.GcsStorage;
-import dev.tidemark.connectors.store.LocalStorage;
-import dev.tidemark.connectors.store.LocalStore;
+import dev.tidemark.connectors.aws.S3Connector;
+import dev.tidemark.connectors.gcs.GcsConnector;
+import dev.tidemark.connectors.store.FileStore;
+import dev.tidemark.connectors.store.LocalFileStore;
+import dev.tidemark.connectors.store.LocalFilesConnector;
 import dev.tidemark.connectors.store.Storage;
-import dev.tidemark.connectors.store.Store;
 import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.connector.DataLocation;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.core.project.WriteSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,14 +26,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The connectors whose entities are files. They differ only in where those are kept. */
-public final class FilesConnector implements Connector {
+public final class FilesConnector implements ConnectorFactory {
   private static final List<Storage> STORAGES =
-      List.of(new LocalStorage(), new S3Storage(), new GcsStorage());
-  public static final List<Connector> ALL =
-      STORAGES.stream().<Connector>map(FilesConnector::new).toList();
+      List.of(new LocalFilesConnector(), new S3Connector(), new GcsConnector());
+  public static final List<ConnectorFactory> ALL =
+      STORAGES.stream().<ConnectorFactory>map(FilesConnector::new).toList();
 
   static final List<String> FORMAT_NAMES = List.of("csv", "tsv", "json", "parquet");
-  private static final Shape<String> FORMATS = Shape.oneOf(FORMAT_NAMES.toArray(String[]::new));
+  private static final OptionType<String> FORMATS =
+      OptionType.oneOf(FORMAT_NAMES.toArray(String[]::new));
 
   static final Option<String> READ_FORMAT =
       Option.of(
@@ -44,24 +45,24 @@ public final class FilesConnector implements Connector {
   static final Option<String> READ_PATH =
       Option.of(
           "path",
-          Shape.PATH,
+          OptionType.PATH,
           "A file, a folder or a glob. `<entity>.<format>` if absent, or else the folder"
               + " `<entity>`.");
 
   static final Option<String> WRITE_FORMAT =
       Option.of("format", FORMATS, "The files' format.").orElse("parquet");
   static final Option<String> WRITE_PATH =
-      Option.of("path", Shape.PATH, "The folder. `<entity>/` if absent.");
+      Option.of("path", OptionType.PATH, "The folder. `<entity>/` if absent.");
   static final Option<String> COMPRESSION =
       Option.of(
           "compression",
-          Shape.oneOf("snappy", "zstd", "gzip", "none"),
+          OptionType.oneOf("snappy", "zstd", "gzip", "none"),
           "`snappy` for Parquet and `none` for text if absent. Text takes only `gzip`.");
 
   static final Option<ArrayList<String>> PARTITION_BY =
       Option.of(
           "partition_by",
-          Shape.NAMES,
+          OptionType.NAMES,
           "Columns to name `column=value/` folders for. They stay in the files too.");
 
   private final Storage storage;
@@ -71,7 +72,7 @@ public final class FilesConnector implements Connector {
   }
 
   /** The store of a connection of one of these connectors. */
-  public static Store store(ConnectionSpec connection) {
+  public static FileStore store(ConnectionSpec connection) {
     return STORAGES.stream()
         .filter(storage -> storage.name().equals(connection.connector()))
         .findFirst()
@@ -81,7 +82,7 @@ public final class FilesConnector implements Connector {
 
   /** The format of a read that names none, and whose path has no suffix that does. */
   static String defaultFormat(ConnectionSpec connection) {
-    return store(connection) instanceof LocalStore ? "csv" : "parquet";
+    return store(connection) instanceof LocalFileStore ? "csv" : "parquet";
   }
 
   @Override
@@ -96,7 +97,8 @@ public final class FilesConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return Stream.concat(Stream.of(READ_FORMAT, READ_PATH, Sync.MIN_AGE), TextOptions.READ.stream())
+    return Stream.concat(
+            Stream.of(READ_FORMAT, READ_PATH, SyncOptions.MIN_AGE), TextOptions.READ.stream())
         .toList();
   }
 
@@ -109,7 +111,7 @@ public final class FilesConnector implements Connector {
   }
 
   @Override
-  public Location locate(ConnectionSpec connection) {
+  public DataLocation locate(ConnectionSpec connection) {
     return storage.locate(connection);
   }
 
@@ -133,7 +135,7 @@ public final class FilesConnector implements Connector {
     if (!format.equals("parquet")
         && options.find(COMPRESSION).filter(Set.of("snappy", "zstd")::contains).isPresent()) {
       throw new TidemarkException(
-          Code.CONFLICT,
+          ErrorCode.CONFLICT,
           format + " files take only gzip compression",
           options.placeOf(COMPRESSION),
           "use gzip or none");

@@ -1,20 +1,20 @@
 package dev.tidemark.connectors.files;
 
 import dev.tidemark.connectors.parquet.ParquetFormat;
+import dev.tidemark.connectors.partition.PartitionColumns;
 import dev.tidemark.connectors.partition.PartitionedWriter;
-import dev.tidemark.connectors.partition.Partitioning;
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.connectors.staging.StagedFile;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.text.TextEncoder;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Ledger;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLedger;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
@@ -32,12 +32,12 @@ final class FolderSink implements Sink {
   }
 
   private final WriteSpec write;
-  private final Store store;
+  private final FileStore store;
   private final String folder;
   private final String format;
   private final String compression;
   private final SinkFiles files;
-  private final Commits commits;
+  private final FolderLedger commits;
 
   FolderSink(WriteSpec write) {
     this.write = write;
@@ -52,7 +52,10 @@ final class FolderSink implements Sink {
     files =
         new SinkFiles(
             store, folder, write, format, !format.equals("parquet") && compression.equals("gzip"));
-    commits = store.local(folder).isPresent() ? new Marker(files) : new Journal(store, files);
+    commits =
+        store.local(folder).isPresent()
+            ? new LocalFolderLedger(files)
+            : new BucketLedger(store, files);
   }
 
   static String folderOf(WriteSpec write) {
@@ -64,8 +67,8 @@ final class FolderSink implements Sink {
   }
 
   @Override
-  public Ledger ledger() {
-    Ledger found = commits.read();
+  public SinkLedger ledger() {
+    SinkLedger found = commits.read();
     return found.leftRows() && !inFolder(files::hasAny) ? found.forgotten() : found;
   }
 
@@ -77,7 +80,7 @@ final class FolderSink implements Sink {
     }
     if (nearest != null && !(Files.isDirectory(nearest) && Files.isWritable(nearest))) {
       throw new TidemarkException(
-          Code.WRITE_FAILED,
+          ErrorCode.WRITE_FAILED,
           "cannot write "
               + write.key()
               + ": "
@@ -89,13 +92,13 @@ final class FolderSink implements Sink {
   }
 
   @Override
-  public List<Problem> check(Load load) {
+  public List<Problem> check(SinkLoad load) {
     if (store
         .local(folder)
         .filter(path -> Files.exists(path) && !Files.isDirectory(path))
         .isPresent()) {
       throw new TidemarkException(
-          Code.WRITE_FAILED,
+          ErrorCode.WRITE_FAILED,
           folder + " is a file, and " + write.key() + " needs a folder there",
           write.place(),
           "set 'path' to a folder");
@@ -108,13 +111,13 @@ final class FolderSink implements Sink {
     return List.of();
   }
 
-  private Optional<Partitioning> partitioning(Load load) {
+  private Optional<PartitionColumns> partitioning(SinkLoad load) {
     return write
         .options()
         .find(FilesConnector.PARTITION_BY)
         .map(
             names ->
-                new Partitioning(
+                new PartitionColumns(
                     load.staged(),
                     names,
                     write.key().toString(),
@@ -122,12 +125,12 @@ final class FolderSink implements Sink {
   }
 
   @Override
-  public void prepare(Load load) {
+  public void prepare(SinkLoad load) {
     store.local(folder).ifPresent(StagedFile::createFolder);
   }
 
   @Override
-  public StagingWriter stage(Load load, int split) {
+  public StagingWriter stage(SinkLoad load, int split) {
     BatchEncoder.Factory encoder =
         format.equals("parquet")
             ? ParquetFormat.of(load.staged(), compression)
@@ -141,12 +144,12 @@ final class FolderSink implements Sink {
   }
 
   @Override
-  public Counts publish(Load load, List<Receipt> receipts, String position) {
+  public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
     return inFolder(() -> commits.publish(load, receipts, position));
   }
 
   @Override
-  public Optional<Counts> abandon(Load load) {
+  public Optional<RowCounts> abandon(SinkLoad load) {
     return inFolder(() -> commits.abandon(load));
   }
 

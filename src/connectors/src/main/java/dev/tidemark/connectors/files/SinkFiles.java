@@ -1,13 +1,13 @@
 package dev.tidemark.connectors.files;
 
-import dev.tidemark.connectors.partition.Manifest;
-import dev.tidemark.connectors.partition.Partitioning;
+import dev.tidemark.connectors.partition.PartitionColumns;
+import dev.tidemark.connectors.partition.PartitionManifest;
 import dev.tidemark.connectors.staging.StagedFile;
-import dev.tidemark.connectors.store.FileAccess;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
+import dev.tidemark.connectors.store.PrivateFilePermissions;
 import dev.tidemark.connectors.store.StoredFile;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Identifiers;
 import java.io.IOException;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * stopped.
  */
 final class SinkFiles {
-  private final Store store;
+  private final FileStore store;
   private final String folder;
   private final String stem;
   private final String owner;
@@ -41,7 +41,7 @@ final class SinkFiles {
   private final String format;
   private final Pattern published;
 
-  SinkFiles(Store store, String folder, WriteSpec write, String format, boolean gzip) {
+  SinkFiles(FileStore store, String folder, WriteSpec write, String format, boolean gzip) {
     this.store = store;
     this.folder = folder;
     this.write = write;
@@ -54,7 +54,7 @@ final class SinkFiles {
         Pattern.compile(
             Pattern.quote(stem)
                 + "-("
-                + Load.COMMIT_PATTERN
+                + SinkLoad.COMMIT_PATTERN
                 + ")-\\d{4}(?:-\\d+)?\\.("
                 + String.join("|", FilesConnector.FORMAT_NAMES)
                 + ")(?:\\.gz)?");
@@ -66,7 +66,7 @@ final class SinkFiles {
   }
 
   private String ledgerPathIn(String anyFormat) {
-    return Store.child(folder, "." + ownerIn(anyFormat) + ".tidemark");
+    return FileStore.child(folder, "." + ownerIn(anyFormat) + ".tidemark");
   }
 
   String ledgerPath() {
@@ -74,14 +74,17 @@ final class SinkFiles {
   }
 
   /** What follows the dot in the names of a load's staged files. */
-  String stagingPrefix(Load load) {
+  String stagingPrefix(SinkLoad load) {
     return owner + "-" + load.commit();
   }
 
   /** Any visible file will do, since the sink's may have been compacted under other names. */
   boolean hasAny() throws IOException {
     return !store.walk(
-        Store.child(folder, ""), Store.ANY_DEPTH, name -> !name.startsWith("."), file -> false);
+        FileStore.child(folder, ""),
+        FileStore.ANY_DEPTH,
+        name -> !name.startsWith("."),
+        file -> false);
   }
 
   /**
@@ -89,27 +92,27 @@ final class SinkFiles {
    *
    * @return the folders that they are in
    */
-  Set<String> publish(Load load, List<Receipt> receipts) throws IOException {
+  Set<String> publish(SinkLoad load, List<StagingReceipt> receipts) throws IOException {
     Map<String, StoredFile> staged = new HashMap<>();
     store.list(
-        Store.child(folder, "." + stagingPrefix(load) + "-"),
+        FileStore.child(folder, "." + stagingPrefix(load) + "-"),
         1,
         name -> true,
         file -> staged.put(file.name(), file));
-    List<Store.Move> moves = new ArrayList<>();
+    List<FileStore.Move> moves = new ArrayList<>();
     Set<String> folders = new HashSet<>();
-    for (Receipt receipt : receipts) {
-      boolean partitioned = Manifest.isNamedBy(receipt);
-      List<Manifest.Part> parts =
+    for (StagingReceipt receipt : receipts) {
+      boolean partitioned = PartitionManifest.isNamedBy(receipt);
+      List<PartitionManifest.Part> parts =
           partitioned
               ? partsOf(receipt, staged.get(receipt.location()))
-              : List.of(new Manifest.Part("", receipt.location(), receipt.bytes()));
+              : List.of(new PartitionManifest.Part("", receipt.location(), receipt.bytes()));
       for (int i = 0; i < parts.size(); i++) {
-        Manifest.Part part = parts.get(i);
+        PartitionManifest.Part part = parts.get(i);
         // Two partitions share a folder where the file system ignores letter case, so each has a
         // number.
         String target =
-            Store.child(
+            FileStore.child(
                 folder,
                 String.format(
                     Locale.ROOT,
@@ -122,15 +125,15 @@ final class SinkFiles {
                     suffix));
         StoredFile file = staged.get(part.location());
         if (file != null && file.size() == part.bytes()) {
-          moves.add(new Store.Move(file, target));
+          moves.add(new FileStore.Move(file, target));
         } else if (store.stat(target).filter(moved -> moved.size() == part.bytes()).isEmpty()) {
-          throw StagedFile.lost(Store.child(folder, part.location()));
+          throw StagedFile.lost(FileStore.child(folder, part.location()));
         }
-        folders.add(Store.child(folder, part.folder()));
+        folders.add(FileStore.child(folder, part.folder()));
       }
     }
     if (!moves.isEmpty() && store.local(folder).isPresent()) {
-      FileAccess.share(
+      PrivateFilePermissions.share(
           moves.stream().map(move -> Path.of(move.file().path())).toList(),
           Path.of(folder, StagedFile.attempt(stagingPrefix(load), 0) + StagedFile.SUFFIX));
     }
@@ -138,20 +141,20 @@ final class SinkFiles {
     return folders;
   }
 
-  private List<Manifest.Part> partsOf(Receipt receipt, @Nullable StoredFile manifest)
-      throws IOException {
+  private List<PartitionManifest.Part> partsOf(
+      StagingReceipt receipt, @Nullable StoredFile manifest) throws IOException {
     if (manifest == null || manifest.size() != receipt.bytes()) {
-      throw StagedFile.lost(Store.child(folder, receipt.location()));
+      throw StagedFile.lost(FileStore.child(folder, receipt.location()));
     }
-    return Manifest.read(store, manifest).parts();
+    return PartitionManifest.read(store, manifest).parts();
   }
 
   /** Visits the entity's published files of any format, however they were partitioned. */
   private void forEachPublished(BiConsumer<StoredFile, MatchResult> visitor) throws IOException {
     store.list(
-        Store.child(folder, ""),
-        Store.ANY_DEPTH,
-        name -> Partitioning.isFolder(name) || published.matcher(name).matches(),
+        FileStore.child(folder, ""),
+        FileStore.ANY_DEPTH,
+        name -> PartitionColumns.isFolder(name) || published.matcher(name).matches(),
         file -> {
           Matcher name = published.matcher(file.name());
           if (name.matches()) {
@@ -161,7 +164,7 @@ final class SinkFiles {
   }
 
   /** The commits whose files a load that empties the sink must remove, in order. */
-  List<String> replacedBy(Load load) throws IOException {
+  List<String> replacedBy(SinkLoad load) throws IOException {
     Map<String, Set<String>> byFormat = new HashMap<>();
     forEachPublished(
         (file, name) ->
@@ -182,7 +185,7 @@ final class SinkFiles {
    */
   private boolean isEarlierFormat(String other) throws IOException {
     String ledger = ledgerPathIn(other);
-    return !SharedFolders.formatsBeside(write).contains(other)
+    return !SharedFolderDetector.formatsBeside(write).contains(other)
         && (store.stat(ledger).isPresent()
             || !store.walk(ledger + "/", 1, name -> true, entry -> false));
   }
@@ -204,7 +207,7 @@ final class SinkFiles {
   }
 
   /** Deletes what is still staged for a load. */
-  void discard(Load load) throws IOException {
+  void discard(SinkLoad load) throws IOException {
     deleteStaged(stagingPrefix(load));
   }
 
@@ -215,7 +218,7 @@ final class SinkFiles {
   private void deleteStaged(String prefix) throws IOException {
     List<String> paths = new ArrayList<>();
     store.list(
-        Store.child(folder, "." + prefix + "-"),
+        FileStore.child(folder, "." + prefix + "-"),
         1,
         name -> name.endsWith(StagedFile.SUFFIX),
         file -> paths.add(file.path()));

@@ -14,7 +14,7 @@ import com.google.auth.http.HttpCredentialsAdapter;
 import com.google.auth.oauth2.GoogleCredentials;
 import com.google.auth.oauth2.ServiceAccountCredentials;
 import dev.tidemark.connectors.store.ObjectClient;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class GcsClients {
 
   private GcsClients() {}
 
-  static Storage create(GcsStorage.Settings settings) {
+  static Storage create(GcsConnector.Settings settings) {
     Optional<HttpCredentialsAdapter> credentials =
         credentials(settings)
             .map(
@@ -81,7 +81,7 @@ final class GcsClients {
     return new ExponentialBackOff.Builder().setInitialIntervalMillis(FIRST_WAIT_MILLIS).build();
   }
 
-  private static Optional<GoogleCredentials> credentials(GcsStorage.Settings settings) {
+  private static Optional<GoogleCredentials> credentials(GcsConnector.Settings settings) {
     Path keyFile = settings.keyFile();
     if (keyFile != null) {
       try (InputStream key = Files.newInputStream(keyFile)) {
@@ -89,7 +89,7 @@ final class GcsClients {
       } catch (IOException | IllegalArgumentException | ClassCastException e) {
         // A parser's message may quote the key.
         throw new TidemarkException(
-            Code.CONNECTION_FAILED,
+            ErrorCode.CONNECTION_FAILED,
             "cannot read 'key_file': "
                 + (e instanceof FileSystemException missing
                     ? Problem.reason(missing)
@@ -104,7 +104,7 @@ final class GcsClients {
           : Optional.empty();
     } catch (IOException e) {
       throw new TidemarkException(
-              Code.CONNECTION_FAILED,
+              ErrorCode.CONNECTION_FAILED,
               "found no credentials for Cloud Storage",
               null,
               "give the connection a 'key_file', set GOOGLE_APPLICATION_CREDENTIALS, or run gcloud"

@@ -2,11 +2,11 @@ package dev.tidemark.connectors.generic;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.config.Environment;
-import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.ConfigNode;
+import dev.tidemark.core.config.EnvironmentVariables;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.config.OptionType;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.util.Optional;
@@ -28,28 +28,29 @@ record DriverUrl(String text) {
   static final Option<String> OPTION =
       Option.of(
               "url",
-              new Shape<>("a JDBC URL", DriverUrl::written),
+              new OptionType<>("a JDBC URL", DriverUrl::written),
               "As the driver wants it. A secret in it must be given as `${NAME}`.")
           .required();
 
-  private static Optional<String> written(Node node) {
-    if (!(node instanceof Node.Scalar url)) {
+  private static Optional<String> written(ConfigNode node) {
+    if (!(node instanceof ConfigNode.Scalar url)) {
       return Optional.empty();
     }
     if (WRITTEN_SECRET.matcher(url.text()).find()) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           "'url' holds a password",
           node.place(),
           "move it to 'password' or 'password_file', or write ${NAME} in its place");
     }
     return Optional.of(url.text())
-        .filter(text -> Environment.expand(text, url.place()).startsWith("jdbc:"));
+        .filter(text -> EnvironmentVariables.expand(text, url.place()).startsWith("jdbc:"));
   }
 
   static DriverUrl of(ConnectionSpec connection) {
     return new DriverUrl(
-        Environment.expand(connection.options().get(OPTION), connection.options().placeOf(OPTION)));
+        EnvironmentVariables.expand(
+            connection.options().get(OPTION), connection.options().placeOf(OPTION)));
   }
 
   /** Without its parameters and whatever stands before the host. */

@@ -2,14 +2,14 @@ package dev.tidemark.connectors.generic;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.connector.DataLocation;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.project.ConnectionSpec;
@@ -21,15 +21,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The {@code jdbc} connector. */
-public final class GenericConnector implements Connector {
+public final class GenericConnector implements ConnectorFactory {
   static final String NAME = "jdbc";
 
   private static final Pattern ADDRESS =
       Pattern.compile("(?:@//|//|@)([\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(\\d+))?");
 
   /** A connection for a caller that explains its statements' failures itself. */
-  public static Session session(ConnectionSpec connection) {
-    return Session.open(new GenericDatabase(connection));
+  public static JdbcSession session(ConnectionSpec connection) {
+    return JdbcSession.open(new GenericDatabase(connection));
   }
 
   @Override
@@ -44,7 +44,7 @@ public final class GenericConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
+    return List.of(DatabaseReadSupport.QUERY, KeyRangeSplitter.COLUMN, KeyRangeSplitter.COUNT);
   }
 
   @Override
@@ -53,13 +53,13 @@ public final class GenericConnector implements Connector {
   }
 
   @Override
-  public Location locate(ConnectionSpec connection) {
+  public DataLocation locate(ConnectionSpec connection) {
     Matcher address = ADDRESS.matcher(DriverUrl.of(connection).shown());
     return address.find()
-        ? new Location.Host(
+        ? new DataLocation.Host(
             address.group(1) + ":" + requireNonNullElse(address.group(2), "0"),
             new GenericDatabase(connection).jars().stream().map(Path::of).toList())
-        : new Location.Embedded();
+        : new DataLocation.Embedded();
   }
 
   @Override
@@ -69,13 +69,16 @@ public final class GenericConnector implements Connector {
 
   @Override
   public Source source(ReadSpec read) {
-    return new GenericSource(read, Session.toRead(new GenericDatabase(read.connection()), read));
+    return new GenericSource(
+        read, JdbcSession.toRead(new GenericDatabase(read.connection()), read));
   }
 
   @Override
   public Sink sink(WriteSpec write) {
-    Session session = Session.toWrite(new GenericDatabase(write.connection()), write);
-    GenericTable table = new GenericTable(session, TableName.parse(write.entity(), write.place()));
-    return new TableSink(write, session, table, new GenericStage(session, table, write.project()));
+    JdbcSession session = JdbcSession.toWrite(new GenericDatabase(write.connection()), write);
+    GenericTargetTable table =
+        new GenericTargetTable(session, TableName.parse(write.entity(), write.place()));
+    return new TableSink(
+        write, session, table, new GenericStaging(session, table, write.project()));
   }
 }

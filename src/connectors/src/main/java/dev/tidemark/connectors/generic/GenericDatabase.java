@@ -1,14 +1,14 @@
 package dev.tidemark.connectors.generic;
 
 import dev.tidemark.connectors.jdbc.Database;
-import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.postgres.PostgresInspector;
-import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.ConfigNode;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.config.OptionType;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
@@ -34,24 +34,24 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
 record GenericDatabase(ConnectionSpec spec) implements Database {
 
   private static final Option<String> USER =
-      Option.of("user", Shape.NAME, "The account, if the database has any.");
+      Option.of("user", OptionType.NAME, "The account, if the database has any.");
   private static final Option<ArrayList<String>> DRIVER_JAR =
       Option.of(
           "driver_jar",
-          new Shape<>("a path, or a list of them", GenericDatabase::paths),
+          new OptionType<>("a path, or a list of them", GenericDatabase::paths),
           "The driver, and any jars that it needs, relative to the project. One of Tidemark's own"
               + " drivers if absent.");
 
   private static final Option<Integer> CONNECT_TIMEOUT =
       Option.of(
               "connect_timeout_seconds",
-              Shape.number(0, 86_400),
+              OptionType.number(0, 86_400),
               "How long a login may take, which includes waking a warehouse. 0 waits for ever.")
           .orElse(120);
   private static final Option<Integer> COMMAND_TIMEOUT =
       Option.of(
           "command_timeout_seconds",
-          Shape.number(0, 2_000_000),
+          OptionType.number(0, 2_000_000),
           "How long one call into the driver may take. No limit if absent.");
   static final List<Option<?>> OPTIONS =
       List.of(
@@ -68,10 +68,12 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   /** An embedded database knows that it is open only within one class loader. */
   private static final Map<List<Path>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
-  private static Optional<ArrayList<String>> paths(Node node) {
-    List<Node> items = node instanceof Node.Sequence list ? list.items() : List.of(node);
+  private static Optional<ArrayList<String>> paths(ConfigNode node) {
+    List<ConfigNode> items =
+        node instanceof ConfigNode.Sequence list ? list.items() : List.of(node);
     return Optional.of(
-        new ArrayList<>(items.stream().map(item -> Shape.PATH.read("driver_jar", item)).toList()));
+        new ArrayList<>(
+            items.stream().map(item -> OptionType.PATH.read("driver_jar", item)).toList()));
   }
 
   @Override
@@ -82,7 +84,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
             .withDriverClassLoader(loader);
     JdbcIO.DataSourceConfiguration anonymous =
         properties().map(plain::withConnectionProperties).orElse(plain);
-    return Servers.withPassword(
+    return ServerSettings.withPassword(
         spec.options().find(USER).map(anonymous::withUsername).orElse(anonymous), spec);
   }
 
@@ -182,7 +184,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
 
   private TidemarkException unloadable(String why, String fix) {
     return new TidemarkException(
-        Code.CONNECTION_FAILED,
+        ErrorCode.CONNECTION_FAILED,
         "cannot load a driver for " + Problem.show(spec.name()) + ": " + why,
         spec.options().placeOf(DRIVER_JAR),
         fix);
@@ -190,7 +192,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
 
   @Override
   public Problem refused(SQLException e) {
-    return Servers.refused(
+    return ServerSettings.refused(
         this,
         spec,
         DriverUrl.of(spec).shown(),

@@ -2,13 +2,13 @@ package dev.tidemark.connectors.generic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.connectors.jdbc.Dialect;
+import dev.tidemark.connectors.jdbc.ReadDialect;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
+import dev.tidemark.core.type.TypeKind;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -29,7 +29,7 @@ import org.postgresql.core.Field;
  *
  * @param mark what the database puts around a name
  */
-record GenericDialect(String mark) implements Dialect {
+record GenericDialect(String mark) implements ReadDialect {
   /** A parameter, after a comment that holds its value in hex. A split can so stay plain text. */
   private static final Pattern PARAMETER = Pattern.compile("/\\*tidemark:(\\p{XDigit}*)\\*/\\?");
 
@@ -42,7 +42,8 @@ record GenericDialect(String mark) implements Dialect {
   public Field field(Column column, DataType wanted) {
     // The driver's own text keeps nanoseconds, which our times cannot.
     boolean asText =
-        wanted.kind() == Kind.TEXT && (column.kind().isTimestamp() || column.kind() == Kind.TIME);
+        wanted.kind() == TypeKind.TEXT
+            && (column.kind().isTimestamp() || column.kind() == TypeKind.TIME);
     return new Field(
         quote(column.name()),
         asText ? wanted : column.type(),
@@ -96,9 +97,9 @@ record GenericDialect(String mark) implements Dialect {
    */
   @Override
   public String literal(Column column, String text) {
-    String standard = Dialect.super.literal(column, text);
+    String standard = ReadDialect.super.literal(column, text);
     NativeType own = column.nativeType();
-    return column.kind() == Kind.TIMESTAMPTZ && own != null
+    return column.kind() == TypeKind.TIMESTAMPTZ && own != null
         ? "CAST("
             + standard.substring(standard.indexOf('\''))
             + " AS "
@@ -110,7 +111,7 @@ record GenericDialect(String mark) implements Dialect {
   /** Databases differ in how they escape text, so text is bound and never spelled out. */
   @Override
   public String edge(Column column, String text) {
-    return column.kind() == Kind.TEXT
+    return column.kind() == TypeKind.TEXT
         ? "/*tidemark:" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "*/?"
         : literal(column, text);
   }
@@ -126,7 +127,7 @@ record GenericDialect(String mark) implements Dialect {
             .map(found -> new String(HexFormat.of().parseHex(found.group(1)), UTF_8))
             .toList();
     if (values.isEmpty()) {
-      return Dialect.super.stream(connection, query);
+      return ReadDialect.super.stream(connection, query);
     }
     // PostgreSQL compares no enum or inet with a varchar, but gives an untyped value their type.
     boolean isUntyped = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");

@@ -2,15 +2,15 @@ package dev.tidemark.connectors.generic;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Relation;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcRelation;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorStatistics;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Schema;
@@ -23,34 +23,36 @@ import org.jspecify.annotations.Nullable;
 /** Reads a table, a view or a query. */
 final class GenericSource implements Source {
   private final ReadSpec read;
-  private final Session session;
+  private final JdbcSession session;
   private final @Nullable TableName written;
-  private @Nullable Relation relation;
+  private @Nullable JdbcRelation relation;
 
-  GenericSource(ReadSpec read, Session session) {
+  GenericSource(ReadSpec read, JdbcSession session) {
     this.read = read;
     this.session = session;
     written =
-        DatabaseReads.query(read).isPresent() ? null : TableName.parse(read.entity(), read.place());
+        DatabaseReadSupport.query(read).isPresent()
+            ? null
+            : TableName.parse(read.entity(), read.place());
   }
 
-  private Relation relation() {
+  private JdbcRelation relation() {
     if (relation == null) {
-      Metadata metadata = new Metadata(session);
+      GenericMetadata metadata = new GenericMetadata(session);
       GenericDialect dialect =
           new GenericDialect(metadata.ask(DatabaseMetaData::getIdentifierQuoteString));
       TableName table = written == null ? null : metadata.resolve(written);
       if (table != null && !metadata.exists(table.schema(), table.table())) {
-        throw DatabaseReads.noSuchTable(read, metadata.tables(table.schema(), "%"));
+        throw DatabaseReadSupport.noSuchTable(read, metadata.tables(table.schema(), "%"));
       }
       String sql =
           table == null
-              ? DatabaseReads.query(read).orElseThrow()
+              ? DatabaseReadSupport.query(read).orElseThrow()
               : Stream.concat(Stream.ofNullable(table.schema()), Stream.of(table.table()))
                   .map(dialect::quote)
                   .collect(joining("."));
       relation =
-          new Relation(
+          new JdbcRelation(
               read,
               session,
               dialect,
@@ -69,24 +71,24 @@ final class GenericSource implements Source {
   }
 
   @Override
-  public Optional<Axis> axis(Cursor cursor) {
+  public Optional<CursorStatistics> axis(Cursor cursor) {
     return Optional.of(relation().axis(cursor));
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
+  public Splits divide(ScanRequest scan, int workers, int most) {
     return relation().divide(scan, workers, most);
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
+  public BatchReader read(ScanRequest scan, String split) {
     return relation().read(scan, split);
   }
 
   @Override
   public List<Problem> advise(Cursor cursor) {
     return List.of(
-        DatabaseReads.lateCommits(read, "standard SQL has no way to list open transactions"));
+        DatabaseReadSupport.lateCommits(read, "standard SQL has no way to list open transactions"));
   }
 
   @Override

@@ -1,10 +1,10 @@
 package dev.tidemark.connectors.generic;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
+import dev.tidemark.core.type.TypeKind;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -33,11 +33,11 @@ final class GenericTypes {
   /** A column, and its type as DDL spells it. */
   record Found(Column column, String sql) {}
 
-  private final Session session;
+  private final JdbcSession session;
   private final String product;
   private final List<Known> known;
 
-  GenericTypes(Metadata metadata) {
+  GenericTypes(GenericMetadata metadata) {
     session = metadata.session();
     product = metadata.product();
     known =
@@ -93,9 +93,9 @@ final class GenericTypes {
                 : of(code, sql);
         // Only a standard type takes a value back in the form that it was read in.
         boolean isOwn =
-            type.kind() != Kind.LIST
-                && type.kind() != Kind.JSON
-                && (type.kind() != Kind.TEXT || isText(code))
+            type.kind() != TypeKind.LIST
+                && type.kind() != TypeKind.JSON
+                && (type.kind() != TypeKind.TEXT || isText(code))
                 && !name.matches("(?i).*(serial|identity).*");
         found.add(
             new Found(
@@ -167,7 +167,7 @@ final class GenericTypes {
     String name = sql.toLowerCase(Locale.ROOT);
     Matcher parameters = PARAMETERS.matcher(sql);
     if (name.matches("uuid|jsonb?")) {
-      return DataType.of(name.equals("uuid") ? Kind.UUID : Kind.JSON);
+      return DataType.of(name.equals("uuid") ? TypeKind.UUID : TypeKind.JSON);
     }
     if ((code == Types.DECIMAL || code == Types.NUMERIC)
         && parameters.find()
@@ -179,21 +179,21 @@ final class GenericTypes {
     boolean isZoned = name.matches(".*(tz|with .*time zone|offset).*");
     return DataType.of(
         switch (code) {
-          case Types.BOOLEAN -> Kind.BOOLEAN;
-          case Types.BIT -> name.startsWith("bool") ? Kind.BOOLEAN : Kind.TEXT;
-          case Types.TINYINT -> Kind.SMALLINT;
-          case Types.SMALLINT -> isUnsigned ? Kind.INTEGER : Kind.SMALLINT;
-          case Types.INTEGER -> isUnsigned ? Kind.BIGINT : Kind.INTEGER;
-          case Types.BIGINT -> isUnsigned ? Kind.NUMERIC : Kind.BIGINT;
-          case Types.REAL -> Kind.FLOAT;
-          case Types.FLOAT, Types.DOUBLE -> Kind.DOUBLE;
-          case Types.DECIMAL, Types.NUMERIC -> Kind.NUMERIC;
-          case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Kind.BINARY;
-          case Types.DATE -> Kind.DATE;
-          case Types.TIME -> isZoned ? Kind.TEXT : Kind.TIME;
-          case Types.TIMESTAMP -> isZoned ? Kind.TIMESTAMPTZ : Kind.TIMESTAMP;
-          case Types.TIMESTAMP_WITH_TIMEZONE -> Kind.TIMESTAMPTZ;
-          default -> Kind.TEXT;
+          case Types.BOOLEAN -> TypeKind.BOOLEAN;
+          case Types.BIT -> name.startsWith("bool") ? TypeKind.BOOLEAN : TypeKind.TEXT;
+          case Types.TINYINT -> TypeKind.SMALLINT;
+          case Types.SMALLINT -> isUnsigned ? TypeKind.INTEGER : TypeKind.SMALLINT;
+          case Types.INTEGER -> isUnsigned ? TypeKind.BIGINT : TypeKind.INTEGER;
+          case Types.BIGINT -> isUnsigned ? TypeKind.NUMERIC : TypeKind.BIGINT;
+          case Types.REAL -> TypeKind.FLOAT;
+          case Types.FLOAT, Types.DOUBLE -> TypeKind.DOUBLE;
+          case Types.DECIMAL, Types.NUMERIC -> TypeKind.NUMERIC;
+          case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> TypeKind.BINARY;
+          case Types.DATE -> TypeKind.DATE;
+          case Types.TIME -> isZoned ? TypeKind.TEXT : TypeKind.TIME;
+          case Types.TIMESTAMP -> isZoned ? TypeKind.TIMESTAMPTZ : TypeKind.TIMESTAMP;
+          case Types.TIMESTAMP_WITH_TIMEZONE -> TypeKind.TIMESTAMPTZ;
+          default -> TypeKind.TEXT;
         });
   }
 

@@ -3,7 +3,7 @@ package dev.tidemark.connectors.jdbc;
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.VectorBytes;
+import dev.tidemark.core.batch.VectorCodec;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
@@ -46,8 +46,8 @@ public final class BatchFile {
       public void write(Batch batch) throws IOException {
         out.writeInt(batch.rows());
         for (int i = 0; i < batch.schema().size(); i++) {
-          ByteBuffer bytes = ByteBuffer.allocate(VectorBytes.sizeOf(batch.vector(i)));
-          VectorBytes.put(batch.vector(i), 0, batch.rows(), bytes);
+          ByteBuffer bytes = ByteBuffer.allocate(VectorCodec.sizeOf(batch.vector(i)));
+          VectorCodec.put(batch.vector(i), 0, batch.rows(), bytes);
           out.writeInt(bytes.position());
           out.write(bytes.array(), 0, bytes.position());
         }
@@ -68,7 +68,7 @@ public final class BatchFile {
     try {
       return read(Files.newInputStream(file), file.toString(), schema);
     } catch (IOException e) {
-      throw Stage.lost(Problem.reason(e));
+      throw StagingArea.lost(Problem.reason(e));
     }
   }
 
@@ -123,13 +123,13 @@ public final class BatchFile {
         }
         batch.clear();
         for (int i = 0; i < batch.schema().size(); i++) {
-          VectorBytes.get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
+          VectorCodec.get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
         }
         return batch;
       } catch (TidemarkException e) {
         throw e;
       } catch (IOException | RuntimeException e) {
-        throw Stage.lost(file + " is damaged").because(e);
+        throw StagingArea.lost(file + " is damaged").because(e);
       }
     }
 

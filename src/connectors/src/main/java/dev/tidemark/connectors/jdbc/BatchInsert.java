@@ -12,7 +12,7 @@ import java.util.List;
  * Fills a table through a prepared INSERT, with one JDBC batch and one commit for each batch of
  * rows.
  */
-public final class BatchInsert implements TableStage.Bulk {
+public final class BatchInsert implements StagingTable.Bulk {
   /**
    * Sets one parameter from a value, which may be NULL. It throws a {@link ValueException} for one
    * that would change.
@@ -22,12 +22,12 @@ public final class BatchInsert implements TableStage.Bulk {
         throws SQLException;
   }
 
-  private final Session session;
+  private final JdbcSession session;
   private final String sql;
   private final List<Binder> binders;
 
   /** There is one binder for each of the table's columns. */
-  public BatchInsert(Session session, String table, List<Binder> binders) {
+  public BatchInsert(JdbcSession session, String table, List<Binder> binders) {
     this.session = session;
     this.binders = binders;
     sql =
@@ -41,7 +41,7 @@ public final class BatchInsert implements TableStage.Bulk {
   @Override
   public void write(Batch batch) {
     session.transaction(
-        Session.BY_DRIVER,
+        JdbcSession.BY_DRIVER,
         () -> {
           try (PreparedStatement insert = session.connection().prepareStatement(sql)) {
             for (int row = 0; row < batch.rows(); row++) {

@@ -5,7 +5,7 @@ import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
 import dev.tidemark.connectors.jdbc.SessionInspector.NotWorking;
 import dev.tidemark.connectors.jdbc.SessionInspector.Unknown;
 import dev.tidemark.connectors.jdbc.SessionInspector.Working;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
@@ -86,7 +86,7 @@ final class ConnectionWatchdog implements AutoCloseable {
       Connection connection =
           database.usesWatchedSockets()
               ? login.connect()
-              : TimedCalls.connect(login, timeouts.connect(), this);
+              : DriverCallTimer.connect(login, timeouts.connect(), this);
       Optional<SessionInspector> inspector = database.inspector();
       sessionId = inspector.isPresent() ? inspector.get().idOf(connection) : 0;
       loggedIn = true;
@@ -203,7 +203,7 @@ final class ConnectionWatchdog implements AutoCloseable {
   }
 
   private Activity inspect() {
-    try (Session second = Session.toInspect(database.forInspection())) {
+    try (JdbcSession second = JdbcSession.toInspect(database.forInspection())) {
       try {
         second.connection();
       } catch (TidemarkException e) {
@@ -257,7 +257,7 @@ final class ConnectionWatchdog implements AutoCloseable {
   }
 
   private void notice(String what, String fix) {
-    listener.accept(new Problem(Code.WAITING, subject + " " + what, null, fix));
+    listener.accept(new Problem(ErrorCode.WAITING, subject + " " + what, null, fix));
   }
 
   private void cut(Duration limit) {
@@ -267,7 +267,7 @@ final class ConnectionWatchdog implements AutoCloseable {
 
   /** The server may not learn for hours that the connection is gone, and keeps its locks. */
   private void terminate() {
-    try (Session second = Session.toInspect(database.forInspection())) {
+    try (JdbcSession second = JdbcSession.toInspect(database.forInspection())) {
       database.inspector().ifPresent(inspector -> inspector.terminate(second, sessionId));
     } catch (TidemarkException e) {
       // If the session still holds a lock, the next attempt names it as the blocker.

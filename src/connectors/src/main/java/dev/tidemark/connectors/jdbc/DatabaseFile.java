@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.staging.StagedFile;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.config.OptionType;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
@@ -16,7 +16,9 @@ import java.nio.file.Path;
 public record DatabaseFile(ConnectionSpec connection) {
   public static final Option<String> PATH =
       Option.of(
-              "path", Shape.PATH, "The database file, relative to the project. A sink creates it.")
+              "path",
+              OptionType.PATH,
+              "The database file, relative to the project. A sink creates it.")
           .required();
 
   public Path path() {
@@ -37,14 +39,14 @@ public record DatabaseFile(ConnectionSpec connection) {
     if (toWrite) {
       StagedFile.createFolder(requireNonNull(path().getParent()));
     } else if (!exists()) {
-      throw new TidemarkException(refused(Code.CONNECTION_FAILED, "it does not exist"));
+      throw new TidemarkException(refused(ErrorCode.CONNECTION_FAILED, "it does not exist"));
     }
     return path();
   }
 
-  public Problem refused(Code code, String reason) {
+  public Problem refused(ErrorCode code, String reason) {
     String fix =
-        code == Code.UNAVAILABLE
+        code == ErrorCode.UNAVAILABLE
             ? "close the program that has it open, then run again"
             : "check 'path', which is relative to the project, and the file's permissions";
     return new Problem(

@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.LargeValues;
+import dev.tidemark.core.batch.LargeValueErrors;
 import dev.tidemark.core.type.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,7 +31,7 @@ final class FetchSizer {
       fetched = result.getFetchSize();
       most = fetched <= 1 ? 0 : MOST_ROWS;
       for (int i = 0; most == MOST_ROWS && i < columns.size(); i++) {
-        if (LargeValues.canBeLarge(columns.get(i).type())) {
+        if (LargeValueErrors.canBeLarge(columns.get(i).type())) {
           int length = result.getMetaData().getPrecision(i + 1);
           most = length > 0 && length <= BOUNDED_LENGTH ? MOST_ROWS : MOST_UNBOUNDED_ROWS;
         }

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.problem.WaitNotices;
@@ -35,7 +35,7 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
         WaitNotices.listener()
             .accept(
                 new Problem(
-                    Code.WAITING,
+                    ErrorCode.WAITING,
                     refusal.what() + "; trying again in " + pause.get().toSeconds() + " s",
                     refusal.place(),
                     "none is needed if it succeeds"));

@@ -32,8 +32,8 @@ public interface SessionInspector {
   long idOf(Connection connection) throws SQLException;
 
   /** If this fails, the activity counts as {@link Unknown}. */
-  Activity inspect(Session second, long id);
+  Activity inspect(JdbcSession second, long id);
 
   /** Ends our own session after we gave up on it, so that its locks are released. */
-  void terminate(Session second, long id);
+  void terminate(JdbcSession second, long id);
 }

@@ -3,7 +3,7 @@ package dev.tidemark.connectors.jdbc;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.tidemark.core.connector.Checksums;
+import dev.tidemark.core.connector.RowChecksums;
 import dev.tidemark.core.type.Schema;
 import java.util.Map;
 import java.util.Set;
@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param hash gives an expression for a whole number of about 64 bits, made from some columns
  */
 public record SqlChecksums(
-    Session session, String relation, UnaryOperator<String> quote, Function<Schema, String> hash)
-    implements Checksums {
+    JdbcSession session,
+    String relation,
+    UnaryOperator<String> quote,
+    Function<Schema, String> hash)
+    implements RowChecksums {
   @Override
   public Map<Integer, Sum> of(Schema columns, Schema key, String split, @Nullable String absent) {
     String sql =
-        SqlText.PLAIN.of(
+        SqlTemplate.PLAIN.of(
             "SELECT {}, count(*), sum({}) FROM {} WHERE ({}){} GROUP BY 1",
             bucket(key),
             hash.apply(columns),

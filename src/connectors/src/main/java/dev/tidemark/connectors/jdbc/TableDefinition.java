@@ -47,7 +47,7 @@ public interface TableDefinition {
 
   /** A type with room for the values of both, if the target's lacks that and there is one. */
   default Optional<String> widen(TargetColumn column) {
-    return Widths.widen(this, column);
+    return ColumnWidening.widen(this, column);
   }
 
   /** Whether DDL ends a transaction, and so must come before it. */

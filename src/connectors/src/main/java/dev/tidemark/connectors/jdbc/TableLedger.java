@@ -1,14 +1,14 @@
 package dev.tidemark.connectors.jdbc;
 
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Ledger;
-import dev.tidemark.core.connector.Load;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.SinkLedger;
+import dev.tidemark.core.connector.SinkLoad;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -30,13 +30,13 @@ final class TableLedger {
    */
   private static final String HAD_ROWS = "{\".hadRows\":true";
 
-  private record Entry(Ledger ledger, boolean hadRows) {}
+  private record Entry(SinkLedger ledger, boolean hadRows) {}
 
-  private final Session session;
-  private final Table table;
+  private final JdbcSession session;
+  private final TargetTable table;
   private final String project;
 
-  TableLedger(Session session, Table table, String project) {
+  TableLedger(JdbcSession session, TargetTable table, String project) {
     this.session = session;
     this.table = table;
     this.project = project;
@@ -54,7 +54,7 @@ final class TableLedger {
     table.createSchema();
     Schema columns = KEY;
     for (String number : NUMBERS) {
-      columns = columns.plus(Column.of(number, DataType.of(Kind.BIGINT)));
+      columns = columns.plus(Column.of(number, DataType.of(TypeKind.BIGINT)));
     }
     columns =
         columns
@@ -72,14 +72,14 @@ final class TableLedger {
     }
   }
 
-  Ledger read() {
-    return find().map(Entry::ledger).orElse(Ledger.EMPTY);
+  SinkLedger read() {
+    return find().map(Entry::ledger).orElse(SinkLedger.EMPTY);
   }
 
   /** The ledger, less its last commit if the table no longer has the rows that it had then. */
-  Ledger readAgainstTable() {
+  SinkLedger readAgainstTable() {
     Entry entry =
-        (exists() ? find() : Optional.<Entry>empty()).orElse(new Entry(Ledger.EMPTY, false));
+        (exists() ? find() : Optional.<Entry>empty()).orElse(new Entry(SinkLedger.EMPTY, false));
     boolean gone =
         table.columnsOf(table.simpleName()).isEmpty() || (entry.hadRows() && !tableHasRows());
     return gone ? entry.ledger().forgotten() : entry.ledger();
@@ -105,17 +105,17 @@ final class TableLedger {
 
   private Entry parse(List<String> row) {
     long[] numbers = row.subList(0, NUMBERS.size()).stream().mapToLong(Long::parseLong).toArray();
-    Ledger.requireFormat(numbers[0], table.sibling(TABLE));
+    SinkLedger.requireFormat(numbers[0], table.sibling(TABLE));
     String position = row.get(7);
     boolean isMarked = position.startsWith(HAD_ROWS);
-    Ledger ledger =
-        new Ledger(
+    SinkLedger ledger =
+        new SinkLedger(
             numbers[1],
             row.get(6).isEmpty() ? null : row.get(6),
             isMarked
                 ? "{" + position.substring(HAD_ROWS.length()).replaceFirst("^,", "")
                 : position,
-            new Counts(numbers[2], numbers[3], numbers[4], numbers[5]));
+            new RowCounts(numbers[2], numbers[3], numbers[4], numbers[5]));
     return new Entry(ledger, isMarked || ledger.leftRows());
   }
 
@@ -123,7 +123,7 @@ final class TableLedger {
    * Reads the row, and keeps every other run from it until the transaction ends. Of two that both
    * find none, the primary key stops one.
    */
-  Ledger lock() {
+  SinkLedger lock() {
     if (!table.commitsOnDdl()) {
       create();
     }
@@ -136,7 +136,7 @@ final class TableLedger {
               + ", "
               + Identifiers.quoteAll(NUMBERS)
               + ", \"position\") VALUES (?, ?, "
-              + Ledger.FORMAT
+              + SinkLedger.FORMAT
               + ", 0, 0, 0, 0, 0, '{}')",
           key());
     }
@@ -144,7 +144,7 @@ final class TableLedger {
     return read();
   }
 
-  void commit(Load load, String position, Counts counts) {
+  void commit(SinkLoad load, String position, RowCounts counts) {
     String stored =
         counts.inserted() + counts.updated() == 0 && tableHasRows()
             ? HAD_ROWS + (position.equals("{}") ? "" : ",") + position.substring(1)

@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
@@ -17,11 +17,11 @@ public record TableName(@Nullable String schema, String table) {
   private static final String PART = "(\"(?:[^\"]|\"\")++\"|[^.]++)";
   private static final Pattern NAME = Pattern.compile(PART + "(?:\\." + PART + ")?");
 
-  public static TableName parse(String entity, Place place) {
+  public static TableName parse(String entity, FileLine place) {
     Matcher parts = NAME.matcher(entity);
     if (!parts.matches()) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           Problem.show(entity) + " does not name a table",
           place,
           "write table or schema.table, with double quotes around a part that holds a dot");

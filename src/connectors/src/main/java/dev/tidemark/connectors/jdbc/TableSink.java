@@ -1,18 +1,18 @@
 package dev.tidemark.connectors.jdbc;
 
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.connector.Ledger;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.core.connector.Sink;
+import dev.tidemark.core.connector.SinkLedger;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -20,16 +20,16 @@ import java.util.Optional;
 /** A sink that is a table. Its rows and its ledger change in one transaction. */
 public final class TableSink implements Sink {
   private final WriteSpec write;
-  private final Session session;
-  private final Table table;
-  private final Stage stage;
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final StagingArea stage;
   private final TableLedger ledger;
-  private final SinkAdvice advice;
+  private final WriteErrorAdvice advice;
 
-  public TableSink(WriteSpec write, Session session, Table table, Stage stage) {
+  public TableSink(WriteSpec write, JdbcSession session, TargetTable table, StagingArea stage) {
     if (table.simpleName().toLowerCase(Locale.ROOT).startsWith("tidemark_")) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           "tables named tidemark_... are Tidemark's own",
           write.place(),
           "choose another name for " + write.key());
@@ -39,20 +39,21 @@ public final class TableSink implements Sink {
     this.table = table;
     this.stage = stage;
     ledger = new TableLedger(session, table, write.project());
-    advice = new SinkAdvice(table, write);
+    advice = new WriteErrorAdvice(table, write);
   }
 
   @Override
-  public Ledger ledger() {
+  public SinkLedger ledger() {
     return advice.around(ledger::readAgainstTable);
   }
 
   @Override
-  public List<Problem> check(Load load) {
+  public List<Problem> check(SinkLoad load) {
     return advice.around(
         () -> {
-          table.checkNames(load.staged().plus(Column.of(Stage.TAG, DataType.of(Kind.BIGINT))));
-          return new TableShape(session, table, write, load).check();
+          table.checkNames(
+              load.staged().plus(Column.of(StagingArea.TAG, DataType.of(TypeKind.BIGINT))));
+          return new TargetSchemaUpdater(session, table, write, load).check();
         });
   }
 
@@ -61,15 +62,15 @@ public final class TableSink implements Sink {
     List<String> grants = table.missingGrants(write);
     if (!grants.isEmpty()) {
       throw new TidemarkException(
-          Code.WRITE_FAILED,
+          ErrorCode.WRITE_FAILED,
           "the user lacks grants that writing " + write.key() + " needs",
           write.place(),
-          SinkAdvice.grant(grants));
+          WriteErrorAdvice.grant(grants));
     }
   }
 
   @Override
-  public void prepare(Load load) {
+  public void prepare(SinkLoad load) {
     advice.around(
         () -> {
           stage.prepare(load);
@@ -78,26 +79,26 @@ public final class TableSink implements Sink {
   }
 
   @Override
-  public StagingWriter stage(Load load, int split) {
+  public StagingWriter stage(SinkLoad load, int split) {
     return stage.writer(load, split);
   }
 
   @Override
-  public Counts publish(Load load, List<Receipt> receipts, String position) {
+  public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
     return advice.around(
         () -> {
-          TableShape shape = new TableShape(session, table, write, load);
+          TargetSchemaUpdater shape = new TargetSchemaUpdater(session, table, write, load);
           if (table.commitsOnDdl()) {
             shapeFirst(shape);
           }
-          Counts counts;
+          RowCounts counts;
           try {
             counts = commit(shape, receipts, position, false);
           } catch (TidemarkException e) {
             // Rows rarely swap unique values, so only a merge that was refused pays for that.
             if (load.merge() == null
                 || load.keepsHistory()
-                || !SinkAdvice.isUniqueViolation(table, e)) {
+                || !WriteErrorAdvice.isUniqueViolation(table, e)) {
               throw e;
             }
             counts = commit(shape, receipts, position, true);
@@ -107,30 +108,31 @@ public final class TableSink implements Sink {
         });
   }
 
-  private Counts commit(TableShape shape, List<Receipt> receipts, String position, boolean swaps) {
-    Load load = shape.load();
+  private RowCounts commit(
+      TargetSchemaUpdater shape, List<StagingReceipt> receipts, String position, boolean swaps) {
+    SinkLoad load = shape.load();
     // A transaction that failed has closed its connection, so each attempt needs this.
     stage.preload(load, receipts);
     try {
       return session.transaction(
           table.begin(),
           () -> {
-            Ledger before = ledger.lock();
+            SinkLedger before = ledger.lock();
             if (before.holds(load)) {
               return before.counts();
             }
             before.requireEpochOf(load);
-            Counts changed = new Publication(shape, stage).apply(receipts, swaps);
+            RowCounts changed = new StagePublisher(shape, stage).apply(receipts, swaps);
             ledger.commit(load, position, changed);
             return changed;
           });
-    } catch (MisfitException e) {
+    } catch (ValueMismatchException e) {
       throw e.explain(advice, load);
     }
   }
 
   /** A load that fails after this leaves an empty table or new columns, and no row of its own. */
-  private void shapeFirst(TableShape shape) {
+  private void shapeFirst(TargetSchemaUpdater shape) {
     ledger.create();
     if (ledger.read().epoch() != shape.load().epoch()) {
       return;
@@ -139,19 +141,19 @@ public final class TableSink implements Sink {
   }
 
   @Override
-  public Optional<Counts> abandon(Load load) {
+  public Optional<RowCounts> abandon(SinkLoad load) {
     return advice.around(() -> shutOut(load));
   }
 
-  private Optional<Counts> shutOut(Load load) {
+  private Optional<RowCounts> shutOut(SinkLoad load) {
     if (table.commitsOnDdl()) {
       ledger.create();
     }
-    Optional<Counts> published =
+    Optional<RowCounts> published =
         session.transaction(
             table.begin(),
             () -> {
-              Ledger before = ledger.lock();
+              SinkLedger before = ledger.lock();
               if (before.epoch() == load.epoch()) {
                 ledger.raiseEpoch();
               }

@@ -16,7 +16,7 @@ import java.util.Map;
  */
 public record TargetColumn(Column staged, String stagedType, String name, String type) {
   /** The offered values, by the quoted name of the target's column. */
-  public static Map<String, String> offers(Table table, List<TargetColumn> columns) {
+  public static Map<String, String> offers(TargetTable table, List<TargetColumn> columns) {
     Map<String, String> values = new LinkedHashMap<>();
     columns.forEach(column -> values.put(column.quoted(), column.offered(table)));
     return values;
@@ -57,7 +57,7 @@ public record TargetColumn(Column staged, String stagedType, String name, String
   }
 
   /** The staged value, in the target's type. */
-  public String offered(Table table) {
+  public String offered(TargetTable table) {
     String value = "s." + stagedQuoted();
     return needsCast() ? table.cast(value, type) : value;
   }

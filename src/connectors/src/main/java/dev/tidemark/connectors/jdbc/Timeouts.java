@@ -1,8 +1,8 @@
 package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -17,7 +17,7 @@ public record Timeouts(Duration connect, Optional<Duration> command, Duration lo
   public static final Option<Integer> LOCK =
       Option.of(
               "lock_timeout_seconds",
-              Shape.number(0, 2_000_000),
+              OptionType.number(0, 2_000_000),
               "How long each attempt at a write waits for a lock. 0 waits for ever. A read waits as"
                   + " long as it must, and says for whom.")
           .orElse(20);
@@ -33,7 +33,7 @@ public record Timeouts(Duration connect, Optional<Duration> command, Duration lo
   /** From the settings of a connection. {@code command} is its {@code command_timeout_seconds}. */
   public static Timeouts of(Options options, Option<Integer> command) {
     return new Timeouts(
-        Duration.ofSeconds(options.get(Servers.CONNECT_TIMEOUT)),
+        Duration.ofSeconds(options.get(ServerSettings.CONNECT_TIMEOUT)),
         options.find(command).map(Duration::ofSeconds),
         Duration.ofSeconds(options.get(LOCK)));
   }

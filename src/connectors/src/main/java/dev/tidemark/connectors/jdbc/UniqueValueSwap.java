@@ -3,11 +3,11 @@ package dev.tidemark.connectors.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.connector.Counts;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,12 +28,12 @@ import java.util.stream.IntStream;
 final class UniqueValueSwap {
   private static final String NUMBER = "s.tidemark_number";
 
-  private final Transfer transfer;
-  private final Session session;
-  private final Table table;
-  private final TableRules rules;
+  private final StageTransfer transfer;
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final TargetConstraints rules;
 
-  UniqueValueSwap(Transfer transfer) {
+  UniqueValueSwap(StageTransfer transfer) {
     this.transfer = transfer;
     session = transfer.session;
     table = transfer.table;
@@ -45,7 +45,7 @@ final class UniqueValueSwap {
    *
    * @param update must write every matched row, whatever it holds by then
    */
-  Counts around(Supplier<Counts> update) {
+  RowCounts around(Supplier<RowCounts> update) {
     List<TargetColumn> moving = movingColumns();
     if (moving.isEmpty()) {
       return update.get();
@@ -61,7 +61,7 @@ final class UniqueValueSwap {
       try {
         return update.get();
       } catch (TidemarkException e) {
-        if (!SinkAdvice.isUniqueViolation(table, e)) {
+        if (!WriteErrorAdvice.isUniqueViolation(table, e)) {
           throw e;
         }
         session.execute("ROLLBACK TO SAVEPOINT tidemark_swap");
@@ -119,10 +119,10 @@ final class UniqueValueSwap {
                 Map.of(column.quoted(), spare),
                 numbered,
                 transfer.sameKey(),
-                Transfer.ALWAYS));
+                StageTransfer.ALWAYS));
         return true;
       } catch (TidemarkException e) {
-        if (e.problem().code() != Code.WRITE_FAILED) {
+        if (e.problem().code() != ErrorCode.WRITE_FAILED) {
           throw e;
         }
         session.execute("ROLLBACK TO SAVEPOINT tidemark_park");
@@ -132,7 +132,7 @@ final class UniqueValueSwap {
   }
 
   private List<String> spareValues(TargetColumn column, long rows) {
-    Kind kind = table.parse(column.type()).map(DataType::kind).orElse(column.staged().kind());
+    TypeKind kind = table.parse(column.type()).map(DataType::kind).orElse(column.staged().kind());
     if (TargetColumn.isText(column.type())) {
       // The first keeps the look of the value for a CHECK, and the others fit a narrow column.
       return List.of(
@@ -179,7 +179,7 @@ final class UniqueValueSwap {
   private TidemarkException noSpareValue(TidemarkException conflict) {
     List<String> deferring = rules.deferUniqueChecks();
     return new TidemarkException(
-        Code.WRITE_FAILED,
+        ErrorCode.WRITE_FAILED,
         conflict.problem().what()
             + ". Rows seem to swap unique values, and the target's constraints leave no spare value"
             + " to swap them through",

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.mysql;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Amazon RDS and Aurora, which forbid SET GLOBAL and keep the binlog by a setting of their own. */
-record AmazonRds(Session session) {
+record AmazonRds(JdbcSession session) {
   static final String KEEP_A_WEEK =
       "CALL mysql.rds_set_configuration('binlog retention hours', 168)";
 
@@ -30,7 +30,7 @@ record AmazonRds(Session session) {
     return Stream.of(
             "SELECT name, value FROM mysql.rds_configuration",
             "CALL mysql.rds_show_configuration()")
-        .flatMap(query -> ServerErrors.unless(UNANSWERED, () -> session.pairs(query)).stream())
+        .flatMap(query -> OptionalQueries.unless(UNANSWERED, () -> session.pairs(query)).stream())
         .findFirst()
         .map(settings -> settings.getOrDefault(RETENTION, ""))
         .map(hours -> Duration.ofHours(hours.matches("\\d{1,9}") ? Long.parseLong(hours) : 0));

@@ -10,8 +10,8 @@ import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.network.AuthenticationException;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
-import dev.tidemark.connectors.jdbc.Servers;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Secret;
 import dev.tidemark.core.problem.TidemarkException;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * The events of a binlog, as bytes. The library signs in and frames them; its decoders would lose
  * negative times and zero dates.
  */
-record BinlogStream(MySqlDatabase database, Session session) {
+record BinlogStream(MySqlDatabase database, JdbcSession session) {
   static final int HEADER_BYTES = 19;
 
   private static final int LENGTH_AT = 9;
@@ -112,7 +112,7 @@ record BinlogStream(MySqlDatabase database, Session session) {
     Secret password = database.spec().password();
     BinaryLogClient client =
         new BinaryLogClient(
-            options.get(Servers.HOST),
+            options.get(ServerSettings.HOST),
             database.port(),
             database.user(),
             password == null ? "" : password.reveal());
@@ -120,12 +120,12 @@ record BinlogStream(MySqlDatabase database, Session session) {
     client.setBlocking(false);
     client.setKeepAlive(false);
     client.setMariaDbSlaveCapability(4);
-    client.setConnectTimeout(options.get(Servers.CONNECT_TIMEOUT) * 1000L);
+    client.setConnectTimeout(options.get(ServerSettings.CONNECT_TIMEOUT) * 1000L);
     MySqlTls tls = database.tls();
     if (tls.isDemanded() || isSessionEncrypted()) {
       // In this mode the library refuses a server without TLS before it sends the password.
       client.setSSLMode(SSLMode.REQUIRED);
-      client.setSslSocketFactory(socket -> tls.wrap(socket, options.get(Servers.HOST)));
+      client.setSslSocketFactory(socket -> tls.wrap(socket, options.get(ServerSettings.HOST)));
     }
     return client;
   }

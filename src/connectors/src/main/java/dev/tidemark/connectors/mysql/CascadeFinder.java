@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.mysql;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -8,16 +8,16 @@ import java.util.Set;
 
 /** Follows one foreign key to every table whose changes can cascade through it. */
 final class CascadeFinder {
-  private final Session session;
+  private final JdbcSession session;
   private final CascadingKey root;
   private final Set<CascadeSource> found = new LinkedHashSet<>();
 
-  private CascadeFinder(Session session, CascadingKey root) {
+  private CascadeFinder(JdbcSession session, CascadingKey root) {
     this.session = session;
     this.root = root;
   }
 
-  static List<CascadeSource> sourcesOf(Session session, CascadingKey key) {
+  static List<CascadeSource> sourcesOf(JdbcSession session, CascadingKey key) {
     CascadeFinder finder = new CascadeFinder(session, key);
     if (key.onDelete() == CascadingKey.Rule.CASCADE) {
       finder.visitParent(key, List.of(), true);
@@ -38,12 +38,12 @@ final class CascadeFinder {
 
   /** A parent's rows can themselves be deleted or updated by a cascade, which is not logged. */
   private void visitParent(CascadingKey key, List<String> affected, boolean isDelete) {
-    LoggedTable parent = new LoggedTable(session, key.parentSchema(), key.parentTable());
-    Optional<List<DeclaredColumn>> columns = ServerErrors.ifAllowed(parent::columns);
+    BinlogTable parent = new BinlogTable(session, key.parentSchema(), key.parentTable());
+    Optional<List<DeclaredColumn>> columns = OptionalQueries.ifAllowed(parent::columns);
     if (columns.filter(List::isEmpty).isPresent()) {
       return;
     }
-    Optional<TableDescription> description = ServerErrors.ifAllowed(parent::describe);
+    Optional<TableDescription> description = OptionalQueries.ifAllowed(parent::describe);
     List<String> watched =
         isDelete ? List.of() : key.parentColumns().isEmpty() ? parent.key() : key.parentColumns();
     List<String> names =

@@ -18,7 +18,7 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
   private static final int DECIMAL_DIGITS = 10;
 
   /** Reads a name, a type and its attributes. {@code charset} is the table's default. */
-  static ColumnDefinition read(SqlTokens in, String charset, LoggedStatement statement) {
+  static ColumnDefinition read(SqlTokens in, String charset, BinlogStatement statement) {
     return new Parser(in, charset).read(statement);
   }
 
@@ -55,7 +55,7 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
       this.charset = charset;
     }
 
-    ColumnDefinition read(LoggedStatement statement) {
+    ColumnDefinition read(BinlogStatement statement) {
       String name = in.next();
       String base = readBase(statement);
       List<SqlTokens> arguments = in.list();
@@ -93,7 +93,7 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
     }
 
     /** The name by which the catalog lists a type, whichever synonym is written. */
-    private String readBase(LoggedStatement statement) {
+    private String readBase(BinlogStatement statement) {
       if (in.accept("NATIONAL") || in.isAt("NCHAR|NVARCHAR")) {
         charset = "utf8mb3";
       }

@@ -42,8 +42,8 @@ final class ColumnHistory {
     last = atEnd;
   }
 
-  TableAlteration apply(LoggedStatement statement) {
-    TableAlteration alteration = new TableAlteration(current, statement);
+  AlterTableParser apply(BinlogStatement statement) {
+    AlterTableParser alteration = new AlterTableParser(current, statement);
     current = alteration.after();
     return alteration;
   }
@@ -89,7 +89,8 @@ final class ColumnHistory {
    * The columns of rows with these cells, under their final names, if there is no doubt. The
    * server's own hidden columns come last, and may be left out.
    */
-  Optional<List<DeclaredColumn>> columnsOf(List<Cell> cells, RowMetadata metadata) {
+  Optional<List<DeclaredColumn>> columnsOf(
+      List<BinlogColumnFormat> cells, TableMapMetadata metadata) {
     List<DeclaredColumn> tracked =
         current.entries().stream().map(entry -> entry.column().named(finalName(entry))).toList();
     Optional<List<DeclaredColumn>> found;
@@ -103,10 +104,11 @@ final class ColumnHistory {
     return found.map(metadata::correct);
   }
 
-  private Optional<List<DeclaredColumn>> byName(List<Cell> cells, List<String> names) {
+  private Optional<List<DeclaredColumn>> byName(
+      List<BinlogColumnFormat> cells, List<String> names) {
     List<DeclaredColumn> columns = new ArrayList<>();
     for (int i = 0; i < cells.size(); i++) {
-      Cell cell = cells.get(i);
+      BinlogColumnFormat cell = cells.get(i);
       String name = names.get(i);
       List<DeclaredColumn> known =
           Stream.concat(
@@ -124,7 +126,8 @@ final class ColumnHistory {
   }
 
   /** A change that was kept out of the binlog may lie before or after these rows. */
-  private Optional<List<DeclaredColumn>> guess(List<Cell> cells, List<DeclaredColumn> tracked) {
+  private Optional<List<DeclaredColumn>> guess(
+      List<BinlogColumnFormat> cells, List<DeclaredColumn> tracked) {
     List<DeclaredColumn> start = now.subList(0, Math.min(now.size(), cells.size()));
     if (hasOnlyGrown(tracked) && start.size() >= tracked.size() && fits(cells, start)) {
       return Optional.of(start);
@@ -136,7 +139,7 @@ final class ColumnHistory {
     return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
   }
 
-  private static boolean fits(List<Cell> cells, List<DeclaredColumn> columns) {
+  private static boolean fits(List<BinlogColumnFormat> cells, List<DeclaredColumn> columns) {
     return columns.size() <= cells.size()
         && IntStream.range(0, columns.size())
             .allMatch(i -> cells.get(i).holds(columns.get(i).type()));

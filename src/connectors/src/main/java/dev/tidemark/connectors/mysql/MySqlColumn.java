@@ -2,7 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.problem.TidemarkException;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -26,7 +26,7 @@ record MySqlColumn(
    * A table's columns, or none if it does not exist. The server decides whether letter case
    * matters.
    */
-  static List<MySqlColumn> ofTable(Session session, String quotedName) {
+  static List<MySqlColumn> ofTable(JdbcSession session, String quotedName) {
     // Field, Type, Collation, Null, Key, Default, Extra, Privileges, Comment; only of the columns
     // that the user has a grant on.
     List<List<String>> columns;
@@ -73,11 +73,11 @@ record MySqlColumn(
   }
 
   /** The columns of anything to select from, as far as a result's metadata tells. It is not run. */
-  static List<MySqlColumn> ofQuery(Session session, String relation) {
+  static List<MySqlColumn> ofQuery(JdbcSession session, String relation) {
     return ofResult(session, "SELECT * FROM " + relation);
   }
 
-  private static List<MySqlColumn> ofResult(Session session, String query) {
+  private static List<MySqlColumn> ofResult(JdbcSession session, String query) {
     try (Statement statement = session.connection().createStatement();
         ResultSet result = statement.executeQuery(query + " LIMIT 0")) {
       ResultSetMetaData columns = result.getMetaData();

@@ -2,15 +2,15 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.LogReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.connector.DataLocation;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.log.ChangeLog;
@@ -21,15 +21,15 @@ import java.util.List;
 import java.util.Optional;
 
 /** The {@code mysql} connector, which serves MariaDB too. */
-public final class MySqlConnector implements Connector {
+public final class MySqlConnector implements ConnectorFactory {
   static final String NAME = "mysql";
 
   /**
    * A session that may write, for keeping state in. It is strict, quotes names in double quotes,
    * and has no backslash escapes.
    */
-  public static Session session(ConnectionSpec connection) {
-    return Session.open(new MySqlDatabase(connection, true));
+  public static JdbcSession session(ConnectionSpec connection) {
+    return JdbcSession.open(new MySqlDatabase(connection, true));
   }
 
   @Override
@@ -45,7 +45,10 @@ public final class MySqlConnector implements Connector {
   @Override
   public List<Option<?>> readOptions() {
     return List.of(
-        DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT, CascadeWatch.ON_CASCADE);
+        DatabaseReadSupport.QUERY,
+        KeyRangeSplitter.COLUMN,
+        KeyRangeSplitter.COUNT,
+        CascadeDetector.ON_CASCADE);
   }
 
   @Override
@@ -54,8 +57,8 @@ public final class MySqlConnector implements Connector {
   }
 
   @Override
-  public Location locate(ConnectionSpec connection) {
-    return new Location.Host(new MySqlDatabase(connection, false).address());
+  public DataLocation locate(ConnectionSpec connection) {
+    return new DataLocation.Host(new MySqlDatabase(connection, false).address());
   }
 
   @Override
@@ -70,20 +73,21 @@ public final class MySqlConnector implements Connector {
 
   @Override
   public Source source(ReadSpec read) {
-    LogReads.check(read, List.of(CascadeWatch.ON_CASCADE), List.of(DatabaseReads.QUERY));
-    LogReads.refuseSlot(read);
+    ChangeLogSupport.check(
+        read, List.of(CascadeDetector.ON_CASCADE), List.of(DatabaseReadSupport.QUERY));
+    ChangeLogSupport.refuseSlot(read);
     MySqlDatabase database = new MySqlDatabase(read.connection(), false);
-    return new MySqlSource(read, database, Session.toRead(database, read));
+    return new MySqlSource(read, database, JdbcSession.toRead(database, read));
   }
 
   @Override
   public Sink sink(WriteSpec write) {
     MySqlDatabase database = new MySqlDatabase(write.connection(), true);
-    Session session = Session.toWrite(database, write);
+    JdbcSession session = JdbcSession.toWrite(database, write);
     TableName name = TableName.parse(write.entity(), write.place());
-    MySqlTable table =
-        new MySqlTable(
+    MySqlTargetTable table =
+        new MySqlTargetTable(
             session, requireNonNullElse(name.schema(), database.database()), name.table());
-    return new TableSink(write, session, table, new MySqlStage(session, table, write.project()));
+    return new TableSink(write, session, table, new MySqlStaging(session, table, write.project()));
   }
 }

@@ -1,14 +1,14 @@
 package dev.tidemark.connectors.mysql;
 
 import dev.tidemark.connectors.jdbc.Database;
-import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.sql.Connection;
@@ -29,26 +29,26 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
  * @param secondTry whether the first way that {@code ssl_mode} allows has failed
  */
 record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) implements Database {
-  private static final Option<Integer> PORT = Servers.port(3306);
+  private static final Option<Integer> PORT = ServerSettings.port(3306);
   private static final Option<String> USER =
-      Option.of("user", Shape.NAME, "The account. The operating system's user if absent.");
+      Option.of("user", OptionType.NAME, "The account. The operating system's user if absent.");
   private static final Option<Integer> COMMAND_TIMEOUT =
       Option.of(
           "command_timeout_seconds",
-          Shape.number(0, 2_000_000),
+          OptionType.number(0, 2_000_000),
           "The server's limit on a statement, which a whole split must fit in. MySQL applies it"
               + " only to reads.");
 
   static final List<Option<?>> OPTIONS =
       List.of(
-          Servers.HOST,
+          ServerSettings.HOST,
           PORT,
-          Servers.DATABASE,
+          ServerSettings.DATABASE,
           USER,
           ConnectionSpec.PASSWORD,
           ConnectionSpec.PASSWORD_FILE,
-          Servers.SSL_MODE,
-          Servers.CONNECT_TIMEOUT,
+          ServerSettings.SSL_MODE,
+          ServerSettings.CONNECT_TIMEOUT,
           COMMAND_TIMEOUT,
           Timeouts.LOCK);
 
@@ -85,7 +85,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   String address() {
-    return Servers.address(spec, PORT);
+    return ServerSettings.address(spec, PORT);
   }
 
   int port() {
@@ -97,7 +97,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   String database() {
-    return spec.options().get(Servers.DATABASE);
+    return spec.options().get(ServerSettings.DATABASE);
   }
 
   @Override
@@ -125,7 +125,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
                             + seconds * 1000
                             + " */")
                 .orElse("");
-    return Servers.withPassword(
+    return ServerSettings.withPassword(
         JdbcIO.DataSourceConfiguration.create(
                 "org.mariadb.jdbc.Driver", "jdbc:mariadb://" + address() + "/")
             .withConnectionProperties(
@@ -136,7 +136,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
                     + sslMode()
                     + tls().legacyProperties()
                     + ";connectTimeout="
-                    + options.get(Servers.CONNECT_TIMEOUT) * 1000)
+                    + options.get(ServerSettings.CONNECT_TIMEOUT) * 1000)
             .withConnectionInitSqls(
                 List.of(
                     "USE " + MySqlDialect.backticks(database()),
@@ -150,7 +150,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   MySqlTls tls() {
-    return new MySqlTls(spec.options().get(Servers.SSL_MODE));
+    return new MySqlTls(spec.options().get(ServerSettings.SSL_MODE));
   }
 
   @Override
@@ -197,7 +197,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   /** The driver has no mode that tries both ways. */
   private String sslMode() {
-    String mode = spec.options().get(Servers.SSL_MODE);
+    String mode = spec.options().get(ServerSettings.SSL_MODE);
     return switch (mode) {
       case "prefer" -> secondTry || WITHOUT_TLS.contains(address()) ? "disable" : "trust";
       case "allow" -> secondTry ? "trust" : "disable";
@@ -208,7 +208,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   @Override
   public Optional<Database> fallback(SQLException e) {
-    String mode = spec.options().get(Servers.SSL_MODE);
+    String mode = spec.options().get(ServerSettings.SSL_MODE);
     if (mode.equals("prefer") && lacksTls(e)) {
       WITHOUT_TLS.add(address());
     }
@@ -233,7 +233,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
     } else if (String.valueOf(e.getSQLState()).startsWith("28") || (secondTry && lacksTls(e))) {
       fix = "check 'user' and 'password', and the hosts that the account may connect from";
     }
-    return Servers.refused(this, spec, address(), e, fix);
+    return ServerSettings.refused(this, spec, address(), e, fix);
   }
 
   @Override

@@ -3,9 +3,9 @@ package dev.tidemark.connectors.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.Dialect;
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.batch.Vector;
@@ -13,7 +13,7 @@ import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.Interval;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,7 +31,7 @@ import org.postgresql.core.Field;
  *
  * @param types by column, as the server has them
  */
-record MySqlDialect(Map<String, String> types) implements Dialect {
+record MySqlDialect(Map<String, String> types) implements ReadDialect {
   private static final String ZERO_DATE = "0000-00-00";
   private static final String FIRST_DAY = "0000-01-01";
   private static final String LAST_MOMENT = "9999-12-31T23:59:59.999999";
@@ -74,10 +74,10 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
     String name = quote(column.name());
     String asText = "CAST(" + name + " AS CHAR)";
     DataType stored = MySqlTypes.stored(typeOf(column));
-    boolean isTime = isDated(column) || stored.kind() == Kind.TIME;
-    if (isTime && wanted.kind() == Kind.TEXT) {
+    boolean isTime = isDated(column) || stored.kind() == TypeKind.TIME;
+    if (isTime && wanted.kind() == TypeKind.TEXT) {
       return new Field(
-          column.kind() == Kind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText,
+          column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText,
           wanted,
           MySqlDialect::readBytes);
     }
@@ -164,9 +164,9 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
       long seconds =
           (digits(text, 11, 13) * 60L + digits(text, 14, 16)) * 60 + digits(text, 17, 19);
       into.addLong(
-          into.type().kind() == Kind.DATE
+          into.type().kind() == TypeKind.DATE
               ? days
-              : days * Times.MICROS_PER_DAY + seconds * 1_000_000 + digits(text, 20, 26));
+              : days * DateTimes.MICROS_PER_DAY + seconds * 1_000_000 + digits(text, 20, 26));
       return true;
     } catch (DateTimeException noSuchDay) {
       throw ValueException.notA(text, into.type());
@@ -189,7 +189,7 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
     }
     return switch (MySqlTypes.stored(typeOf(column)).kind()) {
       case TEXT, UUID, TIME -> text(value);
-      default -> Dialect.super.literal(column, value);
+      default -> ReadDialect.super.literal(column, value);
     };
   }
 
@@ -204,7 +204,7 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
       CursorType type = CursorType.of(column.type()).orElseThrow();
       possible = interval.and(Interval.between(type.parse(FIRST_DAY), type.parse(LAST_MOMENT)));
     }
-    return possible.isEmpty() ? "1 = 0" : Dialect.super.within(column, possible);
+    return possible.isEmpty() ? "1 = 0" : ReadDialect.super.within(column, possible);
   }
 
   @Override
@@ -217,18 +217,18 @@ record MySqlDialect(Map<String, String> types) implements Dialect {
   }
 
   @Override
-  public long estimate(Session session, String from) {
+  public long estimate(JdbcSession session, String from) {
     try (Statement statement = session.connection().createStatement();
         ResultSet plan =
             statement.executeQuery("EXPLAIN /*!80000 FORMAT=TRADITIONAL */ SELECT 1" + from)) {
       long rows = plan.next() ? plan.getLong("rows") : 0;
       // InnoDB never puts a range at more than half of its table, which would leave the last split
       // most of the work.
-      return rows < COUNTED_FROM ? rows : Dialect.super.estimate(session, from);
+      return rows < COUNTED_FROM ? rows : ReadDialect.super.estimate(session, from);
     } catch (SQLException e) {
       // Explaining a view needs SHOW VIEW, which reading it does not.
       if (e.getErrorCode() == 1345) {
-        return Dialect.super.estimate(session, from);
+        return ReadDialect.super.estimate(session, from);
       }
       throw session.explain(e);
     }

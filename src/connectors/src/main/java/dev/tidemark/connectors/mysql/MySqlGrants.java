@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.mysql;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -13,7 +13,7 @@ import java.util.UUID;
  * Finds what a user lacks to write in a database. Roles and patterns make the catalog hard to read,
  * so each right is tried on a table that does not exist: the server checks the right first.
  */
-record MySqlGrants(Session session, String database) {
+record MySqlGrants(JdbcSession session, String database) {
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
   private static final List<Map.Entry<String, String>> TRIALS =
       List.of(
@@ -48,7 +48,7 @@ record MySqlGrants(Session session, String database) {
   }
 
   /** The session's account, as a GRANT names it. */
-  static String account(Session session) {
+  static String account(JdbcSession session) {
     String user = session.first("SELECT CURRENT_USER()").orElseThrow();
     int at = user.lastIndexOf('@');
     return MySqlDialect.backticks(user.substring(0, at))

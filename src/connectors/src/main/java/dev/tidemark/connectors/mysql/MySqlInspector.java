@@ -2,7 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
 import dev.tidemark.connectors.jdbc.SessionInspector.NotWorking;
@@ -83,7 +83,7 @@ final class MySqlInspector implements SessionInspector {
   }
 
   @Override
-  public Activity inspect(Session second, long id) {
+  public Activity inspect(JdbcSession second, long id) {
     if (second.number("SELECT " + SERVER) != id >> RANDOM_BITS) {
       return new Unknown();
     }
@@ -107,14 +107,14 @@ final class MySqlInspector implements SessionInspector {
     return waitsForTable || waitsForRow(second, thread) ? guess(second, thread) : new Working();
   }
 
-  private static boolean waitsForRow(Session second, String thread) {
+  private static boolean waitsForRow(JdbcSession second, String thread) {
     String query =
         "SELECT trx_state FROM information_schema.innodb_trx WHERE trx_mysql_thread_id = #";
     return ask(second, query, thread).contains("LOCK WAIT");
   }
 
   /** Without the performance schema, the server does not say who holds a lock. */
-  private static Blocked guess(Session second, String thread) {
+  private static Blocked guess(JdbcSession second, String thread) {
     String oldest =
         ask(second, OLDEST_TRANSACTIONS, thread).stream()
             .map(other -> describe(second, other))
@@ -126,7 +126,7 @@ final class MySqlInspector implements SessionInspector {
         "");
   }
 
-  private static String describe(Session second, String thread) {
+  private static String describe(JdbcSession second, String thread) {
     List<String> process = process(second, thread, "user, command");
     if (process.isEmpty()) {
       return thread.equals("0")
@@ -137,12 +137,12 @@ final class MySqlInspector implements SessionInspector {
     return "connection " + thread + " (user " + Problem.show(process.get(0)) + idle + ")";
   }
 
-  private static List<String> ask(Session second, String query, String thread) {
-    return ServerErrors.unless(UNANSWERED, () -> second.column(query.replace("#", thread)))
+  private static List<String> ask(JdbcSession second, String query, String thread) {
+    return OptionalQueries.unless(UNANSWERED, () -> second.column(query.replace("#", thread)))
         .orElse(List.of());
   }
 
-  private static List<String> process(Session second, String thread, String columns) {
+  private static List<String> process(JdbcSession second, String thread, String columns) {
     return thread.isEmpty()
         ? List.of()
         : second
@@ -153,12 +153,12 @@ final class MySqlInspector implements SessionInspector {
   }
 
   /** Empty if the session has ended. */
-  private static String threadOf(Session second, long id) {
+  private static String threadOf(JdbcSession second, long id) {
     return second.first("SELECT IS_USED_LOCK('" + LOCK_PREFIX + id + "')").orElseThrow();
   }
 
   @Override
-  public void terminate(Session second, long id) {
+  public void terminate(JdbcSession second, long id) {
     String thread = id == 0 ? "" : threadOf(second, id);
     if (!thread.isEmpty()) {
       second.execute("KILL " + thread);

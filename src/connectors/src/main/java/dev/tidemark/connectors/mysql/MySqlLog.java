@@ -1,16 +1,16 @@
 package dev.tidemark.connectors.mysql;
 
-import dev.tidemark.connectors.jdbc.LogMemory;
-import dev.tidemark.connectors.jdbc.LogReads;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.LogPositions;
+import dev.tidemark.core.log.ChangeConsumer;
 import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.Follower;
-import dev.tidemark.core.log.Mark;
-import dev.tidemark.core.log.Need;
-import dev.tidemark.core.log.Standing;
+import dev.tidemark.core.log.LogCheckpoint;
+import dev.tidemark.core.log.Prerequisite;
+import dev.tidemark.core.log.ReplicationLag;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -34,14 +34,14 @@ import org.jspecify.annotations.Nullable;
 final class MySqlLog implements ChangeLog {
   private final ReadSpec read;
   private final MySqlDatabase database;
-  private final Session session;
-  private final BinlogServer server;
+  private final JdbcSession session;
+  private final BinlogServerStatus server;
 
   MySqlLog(ReadSpec read) {
     this.read = read;
     database = new MySqlDatabase(read.connection(), false);
-    session = Session.toRead(database, read);
-    server = new BinlogServer(session);
+    session = JdbcSession.toRead(database, read);
+    server = new BinlogServerStatus(session);
   }
 
   @Override
@@ -54,28 +54,30 @@ final class MySqlLog implements ChangeLog {
     return CursorType.BINLOG;
   }
 
-  private LoggedTable table(ReadSpec table) {
-    return LoggedTable.of(session, table, database.database());
+  private BinlogTable table(ReadSpec table) {
+    return BinlogTable.of(session, table, database.database());
   }
 
   @Override
-  public List<Need> needs(List<ReadSpec> tables) {
+  public List<Prerequisite> needs(List<ReadSpec> tables) {
     Set<String> schemas = new LinkedHashSet<>();
-    List<Need> ofTables = new ArrayList<>();
+    List<Prerequisite> ofTables = new ArrayList<>();
     tables.forEach(table -> ofTables.addAll(table(table).needs(table, schemas::add)));
-    return Stream.concat(new BinlogSettings(session).needs(schemas).stream(), ofTables.stream())
+    return Stream.concat(
+            new BinlogPrerequisites(session).needs(schemas).stream(), ofTables.stream())
         .distinct()
         .toList();
   }
 
   @Override
   public List<Problem> setupWarnings(ReadSpec table) {
-    return new BinlogSettings(session).warnings(read.connection().options().place());
+    return new BinlogPrerequisites(session).warnings(read.connection().options().place());
   }
 
   @Override
-  public void meet(Need need) {
-    try (Session writing = Session.toRead(new MySqlDatabase(read.connection(), true), read)) {
+  public void meet(Prerequisite need) {
+    try (JdbcSession writing =
+        JdbcSession.toRead(new MySqlDatabase(read.connection(), true), read)) {
       need.statements().forEach(writing::execute);
     }
   }
@@ -91,71 +93,72 @@ final class MySqlLog implements ChangeLog {
   }
 
   @Override
-  public Mark begin(ReadSpec table) {
-    LoggedTable logged = table(table);
+  public LogCheckpoint begin(ReadSpec table) {
+    BinlogTable logged = table(table);
     List<DeclaredColumn> columns = logged.columns();
     TableDescription description = logged.describe();
     List<CascadeSource> cascades = logged.cascades(description.keys());
-    String replicated = new BinlogSettings(session).replicated();
+    String replicated = new BinlogPrerequisites(session).replicated();
     CursorValue position = server.visibleHead();
     Instant time =
         Instant.EPOCH.plus(
             session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)"),
             ChronoUnit.MICROS);
-    BinlogMemory.FileOrigin file = probe(position).file();
+    BinlogCheckpoint.FileOrigin file = probe(position).file();
     if (!columns.equals(logged.columns())) {
-      throw new TidemarkException(LogReads.altered(table));
+      throw new TidemarkException(ChangeLogSupport.altered(table));
     }
     // A file is known by the second in which it began, so a reset must not fall in the same one.
     if (file.created() == time.getEpochSecond()) {
       session.execute("DO SLEEP(" + (1000 - time.get(ChronoField.MILLI_OF_SECOND)) + " / 1000)");
     }
-    return new Mark(
+    return new LogCheckpoint(
         position,
         time,
-        LogMemory.write(
-            new BinlogMemory(file, columns, description.charset(), null, cascades, replicated)));
+        CheckpointJson.write(
+            new BinlogCheckpoint(
+                file, columns, description.charset(), null, cascades, replicated)));
   }
 
   @Override
-  public CursorValue read(List<? extends Follower> followers, Runnable alive) {
-    ServerText text = new ServerText(session);
-    IndirectWrites indirect = new IndirectWrites(session);
-    List<BinlogFollower> tables = new ArrayList<>();
+  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
+    ServerValueFormatter text = new ServerValueFormatter(session);
+    IndirectWriteDetector indirect = new IndirectWriteDetector(session);
+    List<BinlogTableTracker> tables = new ArrayList<>();
     followers.forEach(
         follower ->
-            tables.add(new BinlogFollower(follower, table(follower.table()), text, indirect)));
-    String replicated = new BinlogSettings(session).replicated();
+            tables.add(new BinlogTableTracker(follower, table(follower.table()), text, indirect)));
+    String replicated = new BinlogPrerequisites(session).replicated();
     CursorValue end = server.head();
-    NavigableMap<Long, BinlogServer.Kept> files = server.files();
-    for (BinlogFollower table : tables) {
+    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
+    for (BinlogTableTracker table : tables) {
       table.requireUnaltered();
       gap(table.read(), table, end, files, replicated).ifPresent(table::fail);
     }
-    List<BinlogFollower> changed =
+    List<BinlogTableTracker> changed =
         live(tables).stream().filter(table -> table.history().needsScan()).toList();
-    SchemaScan scan = new SchemaScan(changed, text);
+    DdlLookahead scan = new DdlLookahead(changed, text);
     follow(changed, end, alive, scan);
     scan.finish();
-    follow(live(tables), end, alive, new BinlogPass(live(tables), text))
+    follow(live(tables), end, alive, new BinlogTransactionReader(live(tables), text))
         .ifPresent(place -> live(tables).forEach(table -> table.finish(place, replicated)));
     return end;
   }
 
-  private static List<BinlogFollower> live(List<BinlogFollower> tables) {
-    return tables.stream().filter(BinlogFollower::isLive).toList();
+  private static List<BinlogTableTracker> live(List<BinlogTableTracker> tables) {
+    return tables.stream().filter(BinlogTableTracker::isLive).toList();
   }
 
   /** Reads from the lowest stored position to the end, and says where that is if it got there. */
-  private Optional<BinlogCursor.Place> follow(
-      List<? extends BinlogCursor.StoredPlace> places,
+  private Optional<BinlogPositionTracker.Place> follow(
+      List<? extends BinlogPositionTracker.StoredPlace> places,
       CursorValue end,
       Runnable alive,
-      BinlogCursor.Handler handler) {
+      BinlogPositionTracker.Handler handler) {
     if (places.isEmpty()) {
       return Optional.empty();
     }
-    BinlogCursor cursor = new BinlogCursor(places, end, alive, handler);
+    BinlogPositionTracker cursor = new BinlogPositionTracker(places, end, alive, handler);
     try {
       return Optional.of(stream(cursor));
     } catch (BinlogStream.Unreadable e) {
@@ -171,17 +174,17 @@ final class MySqlLog implements ChangeLog {
   }
 
   /** Opens the binlog at a position, and reads no further. */
-  private BinlogCursor.Place probe(CursorValue position) {
+  private BinlogPositionTracker.Place probe(CursorValue position) {
     try {
-      return stream(new BinlogCursor(List.of(), position, () -> {}, event -> {}));
+      return stream(new BinlogPositionTracker(List.of(), position, () -> {}, event -> {}));
     } catch (BinlogStream.Unreadable e) {
       throw session.explain(
           new SQLException("the server cannot give its binlog: " + e.getMessage(), "08S01", e));
     }
   }
 
-  private BinlogCursor.Place stream(BinlogCursor cursor) {
-    BinlogServer.Kept file = server.files().get(LogPositions.fileOf(cursor.start()));
+  private BinlogPositionTracker.Place stream(BinlogPositionTracker cursor) {
+    BinlogServerStatus.Kept file = server.files().get(LogPositions.fileOf(cursor.start()));
     if (file == null) {
       throw new BinlogStream.Unreadable("it has just been purged");
     }
@@ -193,12 +196,12 @@ final class MySqlLog implements ChangeLog {
   /** A gap that can be seen without opening the binlog. */
   private Optional<Problem> gap(
       ReadSpec table,
-      BinlogCursor.StoredPlace stored,
+      BinlogPositionTracker.StoredPlace stored,
       CursorValue head,
-      Map<Long, BinlogServer.Kept> files,
+      Map<Long, BinlogServerStatus.Kept> files,
       @Nullable String replicated) {
     CursorValue position = stored.position();
-    BinlogServer.Kept own = files.get(LogPositions.fileOf(position));
+    BinlogServerStatus.Kept own = files.get(LogPositions.fileOf(position));
     if (position.isAbove(head) || (own != null && own.bytes() < LogPositions.offsetOf(position))) {
       return Optional.of(
           ChangeLog.gap(
@@ -239,12 +242,12 @@ final class MySqlLog implements ChangeLog {
 
   /** It also opens the binlog's own connection, which can fail where the ordinary one works. */
   @Override
-  public Standing standing(ReadSpec table, @Nullable Mark mark) {
-    BinlogSettings settings = new BinlogSettings(session);
+  public ReplicationLag standing(ReadSpec table, @Nullable LogCheckpoint mark) {
+    BinlogPrerequisites settings = new BinlogPrerequisites(session);
     CursorValue head = server.head();
-    NavigableMap<Long, BinlogServer.Kept> files = server.files();
-    ToLongFunction<Map<Long, BinlogServer.Kept>> bytes =
-        some -> some.values().stream().mapToLong(BinlogServer.Kept::bytes).sum();
+    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
+    ToLongFunction<Map<Long, BinlogServerStatus.Kept>> bytes =
+        some -> some.values().stream().mapToLong(BinlogServerStatus.Kept::bytes).sum();
     List<Problem> problems = new ArrayList<>();
     Long lag = null;
     if (mark == null) {
@@ -252,14 +255,15 @@ final class MySqlLog implements ChangeLog {
     } else {
       CursorValue position = mark.position();
       MarkCheck check =
-          new MarkCheck(table, position, LogMemory.read(mark, BinlogMemory.class), problems);
+          new MarkCheck(
+              table, position, CheckpointJson.read(mark, BinlogCheckpoint.class), problems);
       gap(table, check, head, files, settings.replicated())
           .ifPresentOrElse(
               problems::add, () -> follow(List.of(check), position, () -> {}, event -> {}));
       long behind = bytes.applyAsLong(files.tailMap(LogPositions.fileOf(position)));
       lag = problems.isEmpty() ? Math.max(0, behind - LogPositions.offsetOf(position)) : null;
     }
-    return new Standing(
+    return new ReplicationLag(
         head,
         lag,
         null,
@@ -270,8 +274,8 @@ final class MySqlLog implements ChangeLog {
 
   /** A stored position that is only checked. */
   private record MarkCheck(
-      ReadSpec table, CursorValue position, BinlogMemory memory, List<Problem> problems)
-      implements BinlogCursor.StoredPlace {
+      ReadSpec table, CursorValue position, BinlogCheckpoint memory, List<Problem> problems)
+      implements BinlogPositionTracker.StoredPlace {
     @Override
     public boolean isLive() {
       return problems.isEmpty();

@@ -3,26 +3,26 @@ package dev.tidemark.connectors.mysql;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Relation;
-import dev.tidemark.connectors.jdbc.Servers;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcRelation;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SqlChecksums;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Checksums;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.RowChecksums;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.cursor.CursorStatistics;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.sql.SQLException;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
@@ -41,18 +41,18 @@ final class MySqlSource implements Source {
 
   private final ReadSpec read;
   private final MySqlDatabase database;
-  private final Session session;
+  private final JdbcSession session;
   private final boolean isQuery;
   private final String sql;
-  private @Nullable Relation relation;
+  private @Nullable JdbcRelation relation;
 
-  MySqlSource(ReadSpec read, MySqlDatabase database, Session session) {
+  MySqlSource(ReadSpec read, MySqlDatabase database, JdbcSession session) {
     this.read = read;
     this.database = database;
     this.session = session;
-    isQuery = DatabaseReads.query(read).isPresent();
+    isQuery = DatabaseReadSupport.query(read).isPresent();
     sql =
-        DatabaseReads.query(read)
+        DatabaseReadSupport.query(read)
             .orElseGet(
                 () -> {
                   TableName name = TableName.parse(read.entity(), read.place());
@@ -63,7 +63,7 @@ final class MySqlSource implements Source {
                 });
   }
 
-  private Relation relation() {
+  private JdbcRelation relation() {
     if (relation == null) {
       List<MySqlColumn> found =
           isQuery ? MySqlColumn.ofQuery(session, sql) : MySqlColumn.ofTable(session, sql);
@@ -77,7 +77,7 @@ final class MySqlSource implements Source {
               .toList();
       boolean seesKey = found.stream().map(MySqlColumn::name).toList().containsAll(key);
       relation =
-          new Relation(
+          new JdbcRelation(
               read,
               session,
               new MySqlDialect(
@@ -89,8 +89,8 @@ final class MySqlSource implements Source {
     return relation;
   }
 
-  static TidemarkException noSuchTable(Session session, ReadSpec read) {
-    return DatabaseReads.noSuchTable(
+  static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
+    return DatabaseReadSupport.noSuchTable(
         read,
         session.column("SHOW TABLES").stream()
             .filter(name -> !name.startsWith("tidemark_"))
@@ -129,7 +129,7 @@ final class MySqlSource implements Source {
   }
 
   @Override
-  public Optional<Axis> axis(Cursor cursor) {
+  public Optional<CursorStatistics> axis(Cursor cursor) {
     // A number that we stored as text does not sort as one.
     Column column =
         relation().columns().require(cursor.column(), read.key().toString(), read.place());
@@ -139,24 +139,24 @@ final class MySqlSource implements Source {
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
+  public Splits divide(ScanRequest scan, int workers, int most) {
     return relation().divide(comparable(scan), workers, most);
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
+  public BatchReader read(ScanRequest scan, String split) {
     return relation().read(comparable(scan), split);
   }
 
-  private Scan comparable(Scan scan) {
+  private ScanRequest comparable(ScanRequest scan) {
     CursorRange range = scan.range();
     return range == null || axis(range.cursor()).isPresent()
         ? scan
-        : new Scan(scan.columns(), null);
+        : new ScanRequest(scan.columns(), null);
   }
 
   @Override
-  public Optional<Checksums> checksums() {
+  public Optional<RowChecksums> checksums() {
     return Optional.of(new SqlChecksums(session, sql, MySqlDialect::backticks, MySqlSource::hash));
   }
 
@@ -168,7 +168,7 @@ final class MySqlSource implements Source {
                 column ->
                     "CAST("
                         + MySqlDialect.backticks(column.name())
-                        + (column.kind() == Kind.FLOAT ? " * 1e0" : "")
+                        + (column.kind() == TypeKind.FLOAT ? " * 1e0" : "")
                         + " AS BINARY)")
             .map(value -> "IFNULL(LENGTH(" + value + "), '-'), ':', IFNULL(" + value + ", '')")
             .collect(joining(", "));
@@ -186,27 +186,27 @@ final class MySqlSource implements Source {
                     + " @@global.time_zone) AS CHAR), IF(@@global.time_zone = 'SYSTEM',"
                     + " @@system_time_zone, @@global.time_zone)")
             .get(0);
-    return Optional.of(Servers.clock(row.get(0), row.get(1), row.get(2)));
+    return Optional.of(ServerSettings.clock(row.get(0), row.get(1), row.get(2)));
   }
 
   @Override
   public Set<Transaction> openTransactions() {
-    return new Activity(session).open();
+    return new MySqlOpenTransactions(session).open();
   }
 
   @Override
   public List<Problem> advise(Cursor cursor) {
     List<Problem> advice = new ArrayList<>();
-    new Activity(session)
+    new MySqlOpenTransactions(session)
         .blindSpot()
-        .ifPresent(why -> advice.add(DatabaseReads.lateCommits(read, why)));
+        .ifPresent(why -> advice.add(DatabaseReadSupport.lateCommits(read, why)));
     List<List<String>> indexes = indexes();
     // A view has no indexes of its own, and nor does it have a primary key.
     if (!indexes.isEmpty()
         && indexes.stream()
             .noneMatch(row -> row.get(3).equals("1") && row.get(4).equals(cursor.column()))) {
       advice.add(
-          DatabaseReads.unindexed(
+          DatabaseReadSupport.unindexed(
               read,
               cursor,
               "ALTER TABLE "

@@ -3,7 +3,7 @@ package dev.tidemark.connectors.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import dev.tidemark.core.type.TypeNames;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -106,31 +106,31 @@ final class MySqlTypes {
     if (bits > 0) {
       return DataType.of(
           type.equals("bit(1)")
-              ? Kind.BOOLEAN
+              ? TypeKind.BOOLEAN
               : bits <= Short.SIZE
-                  ? Kind.SMALLINT
-                  : bits <= Integer.SIZE ? Kind.INTEGER : Kind.BIGINT);
+                  ? TypeKind.SMALLINT
+                  : bits <= Integer.SIZE ? TypeKind.INTEGER : TypeKind.BIGINT);
     }
     return DataType.of(
         switch (base(type)) {
-          case "year" -> Kind.SMALLINT;
-          case "float" -> Kind.FLOAT;
-          case "double" -> Kind.DOUBLE;
-          case "json" -> Kind.JSON;
-          case "uuid" -> Kind.UUID;
-          case "date" -> Kind.DATE;
-          case "time" -> Kind.TIME;
-          case "datetime" -> Kind.TIMESTAMP;
-          case "timestamp" -> Kind.TIMESTAMPTZ;
+          case "year" -> TypeKind.SMALLINT;
+          case "float" -> TypeKind.FLOAT;
+          case "double" -> TypeKind.DOUBLE;
+          case "json" -> TypeKind.JSON;
+          case "uuid" -> TypeKind.UUID;
+          case "date" -> TypeKind.DATE;
+          case "time" -> TypeKind.TIME;
+          case "datetime" -> TypeKind.TIMESTAMP;
+          case "timestamp" -> TypeKind.TIMESTAMPTZ;
           default ->
               base(type).matches(".*(binary|blob)|vector") || isSpatial(type)
-                  ? Kind.BINARY
-                  : Kind.TEXT;
+                  ? TypeKind.BINARY
+                  : TypeKind.TEXT;
         });
   }
 
   /** The type that a new table gives a column from another kind of system. */
-  static String of(DataType type, Flavour flavour) {
+  static String of(DataType type, MySqlServerFeatures flavour) {
     String text = "longtext" + COLLATE + flavour.exactCollation();
     return switch (type.kind()) {
       case BOOLEAN -> tagged("tinyint(1)", type);

@@ -6,13 +6,13 @@ import java.util.List;
 
 /** Where the values of one row are in a row event. */
 final class RowImage {
-  private final List<Cell> cells;
+  private final List<BinlogColumnFormat> cells;
   private final int[] starts;
 
   /** A length below zero is NULL. */
   private final int[] lengths;
 
-  RowImage(List<Cell> cells) {
+  RowImage(List<BinlogColumnFormat> cells) {
     this.cells = cells;
     starts = new int[cells.size()];
     lengths = new int[cells.size()];
@@ -20,10 +20,11 @@ final class RowImage {
 
   /** Reads an event's count of columns and its lists of them, and says whether none is left out. */
   static boolean hasAllColumns(ByteBuffer in, int columns, boolean isUpdate) {
-    int count = Wire.packed(in);
+    int count = BinlogBytes.packed(in);
     boolean isWhole = count == columns;
     for (int left = isUpdate ? 2 : 1; left > 0; left--) {
-      isWhole &= BitSet.valueOf(Wire.bytes(in, (count + 7) / Byte.SIZE)).nextClearBit(0) >= count;
+      isWhole &=
+          BitSet.valueOf(BinlogBytes.bytes(in, (count + 7) / Byte.SIZE)).nextClearBit(0) >= count;
     }
     return isWhole;
   }

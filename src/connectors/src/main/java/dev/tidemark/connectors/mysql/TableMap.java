@@ -14,36 +14,36 @@ import java.util.Optional;
  */
 record TableMap(long id, String schema, String table, ByteBuffer layout) {
   static TableMap read(ByteBuffer body) {
-    long id = Wire.little(body, 6);
+    long id = BinlogBytes.little(body, 6);
     body.getShort();
     String schema = name(body);
     return new TableMap(id, schema, name(body), body.slice().order(ByteOrder.LITTLE_ENDIAN));
   }
 
   private static String name(ByteBuffer body) {
-    String name = Wire.text(body, Byte.toUnsignedInt(body.get()));
+    String name = BinlogBytes.text(body, Byte.toUnsignedInt(body.get()));
     body.get();
     return name;
   }
 
   /** The cells of each row, and what else is logged about their columns. */
-  record Contents(List<Cell> cells, RowMetadata metadata) {}
+  record Contents(List<BinlogColumnFormat> cells, TableMapMetadata metadata) {}
 
   /** Nothing if a column has a type that cannot be read. */
-  Optional<Contents> contents(ServerText server) {
+  Optional<Contents> contents(ServerValueFormatter server) {
     ByteBuffer in = layout.duplicate();
-    byte[] types = Wire.bytes(in, Wire.packed(in));
-    Wire.packed(in);
-    List<Cell> cells = new ArrayList<>();
+    byte[] types = BinlogBytes.bytes(in, BinlogBytes.packed(in));
+    BinlogBytes.packed(in);
+    List<BinlogColumnFormat> cells = new ArrayList<>();
     for (byte type : types) {
-      Optional<Cell> cell = Cell.read(Byte.toUnsignedInt(type), in);
+      Optional<BinlogColumnFormat> cell = BinlogColumnFormat.read(Byte.toUnsignedInt(type), in);
       if (cell.isEmpty()) {
         return Optional.empty();
       }
       cells.add(cell.get());
     }
     // A bit for each column says whether it can be NULL.
-    Wire.bytes(in, (types.length + 7) / Byte.SIZE);
-    return Optional.of(new Contents(cells, new RowMetadata(cells, in, server)));
+    BinlogBytes.bytes(in, (types.length + 7) / Byte.SIZE);
+    return Optional.of(new Contents(cells, new TableMapMetadata(cells, in, server)));
   }
 }

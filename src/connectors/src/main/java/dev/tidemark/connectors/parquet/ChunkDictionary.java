@@ -52,7 +52,7 @@ final class ChunkDictionary implements Closeable {
       return entry.bytes() != null
           ? entry.bytes()
           : ChunkPages.read(
-              new FileRange(
+              new FileRangeStream(
                   requireNonNull(file), entry.position(), entry.position() + entry.length()),
               entry.length());
     };

@@ -66,7 +66,7 @@ final class ChunkPages implements Closeable {
     if (entriesLeft <= 0) {
       return null;
     }
-    FileRange bytes = new FileRange(file, end, file.size());
+    FileRangeStream bytes = new FileRangeStream(file, end, file.size());
     PageHeader header = Util.readPageHeader(bytes);
     start = bytes.position();
     end = start + header.getCompressed_page_size();
@@ -98,7 +98,7 @@ final class ChunkPages implements Closeable {
 
   /** The current page as it is stored. */
   InputStream stored() {
-    return new FileRange(file, start, end);
+    return new FileRangeStream(file, start, end);
   }
 
   /** The contents of the current page, less the uncompressed levels of a page of version 2. */
@@ -109,7 +109,7 @@ final class ChunkPages implements Closeable {
             ? 0
             : (long) second.getRepetition_levels_byte_length()
                 + second.getDefinition_levels_byte_length();
-    InputStream stored = new FileRange(file, start + levels, end);
+    InputStream stored = new FileRangeStream(file, start + levels, end);
     if (codec == CompressionCodec.UNCOMPRESSED
         || start + levels == end
         || (second != null && !second.isIs_compressed())) {

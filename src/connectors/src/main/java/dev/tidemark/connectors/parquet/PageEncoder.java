@@ -2,7 +2,7 @@ package dev.tidemark.connectors.parquet;
 
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -34,11 +34,11 @@ final class PageEncoder {
   long write(Vector column, ColumnDescriptor descriptor, PageWriter writer) throws IOException {
     PrimitiveType type = descriptor.getPrimitiveType();
     Vector vector = column;
-    while (vector.type().kind() == Kind.LIST) {
+    while (vector.type().kind() == TypeKind.LIST) {
       vector = vector.items();
     }
     PageLevels levels =
-        column.type().kind() == Kind.LIST ? new PageLevels(column, descriptor) : null;
+        column.type().kind() == TypeKind.LIST ? new PageLevels(column, descriptor) : null;
     byte[] listLevels = levels == null ? new byte[0] : levels.bytes();
     int rows = vector.size();
     int entries = levels == null ? rows : levels.count();

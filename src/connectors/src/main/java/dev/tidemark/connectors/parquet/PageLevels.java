@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.parquet;
 
 import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import org.apache.parquet.bytes.BytesInput;
@@ -46,7 +46,7 @@ final class PageLevels {
   }
 
   private void add(Vector vector, int row, int depth, int repetition) throws IOException {
-    if (vector.isNull(row) || vector.type().kind() != Kind.LIST || vector.length(row) == 0) {
+    if (vector.isNull(row) || vector.type().kind() != TypeKind.LIST || vector.length(row) == 0) {
       repetitions.writeInt(repetition);
       definitions.writeInt(2 * depth + (vector.isNull(row) ? 0 : 1));
       count++;

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.parquet;
 
-import dev.tidemark.core.batch.LargeValues;
+import dev.tidemark.core.batch.LargeValueErrors;
 import dev.tidemark.core.batch.Vector;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -48,7 +48,7 @@ interface PageValues {
 
   private static byte[] read(InputStream in, int length) throws IOException {
     if (length > Vector.MAX_VALUE_BYTES) {
-      throw LargeValues.pastLimit(length);
+      throw LargeValueErrors.pastLimit(length);
     }
     return ChunkPages.read(in, length);
   }

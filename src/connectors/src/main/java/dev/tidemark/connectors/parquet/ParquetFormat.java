@@ -2,8 +2,8 @@ package dev.tidemark.connectors.parquet;
 
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.util.Locale;
 import java.util.UUID;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -32,7 +32,7 @@ public final class ParquetFormat {
   }
 
   static Type fieldOf(String name, DataType type) {
-    return type.kind() == Kind.LIST
+    return type.kind() == TypeKind.LIST
         ? Types.optionalList().element(fieldOf("element", type.item())).named(name)
         : typeOf(name, type);
   }
@@ -60,7 +60,7 @@ public final class ParquetFormat {
           case TIME -> LogicalTypeAnnotation.timeType(false, LogicalTypeAnnotation.TimeUnit.MICROS);
           case TIMESTAMP, TIMESTAMPTZ ->
               LogicalTypeAnnotation.timestampType(
-                  type.kind() == Kind.TIMESTAMPTZ, LogicalTypeAnnotation.TimeUnit.MICROS);
+                  type.kind() == TypeKind.TIMESTAMPTZ, LogicalTypeAnnotation.TimeUnit.MICROS);
           default -> null;
         };
     return Types.optional(physical)

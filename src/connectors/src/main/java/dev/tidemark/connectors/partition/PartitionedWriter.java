@@ -2,12 +2,12 @@ package dev.tidemark.connectors.partition;
 
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.connectors.staging.StagedFile;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.store.TemporaryFile;
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.File;
@@ -26,7 +26,7 @@ public final class PartitionedWriter implements StagingWriter {
   public static final int MAX_PARTITIONS = 10_000;
 
   private static final class Partition {
-    private long lastChunk = Spill.NONE;
+    private long lastChunk = RowSpillFile.NONE;
 
     /** Its first and last rows in the batch at hand; -1 if it has none there. */
     private int firstRow = -1;
@@ -34,20 +34,20 @@ public final class PartitionedWriter implements StagingWriter {
     private int lastRow;
   }
 
-  private final Partitioning partitioning;
-  private final Store store;
+  private final PartitionColumns partitioning;
+  private final FileStore store;
   private final String folder;
   private final String prefix;
   private final int split;
   private final BatchEncoder.Factory format;
   private final Map<String, Partition> partitions = new LinkedHashMap<>();
-  private final Spill spill;
+  private final RowSpillFile spill;
   private long rows;
 
   /** The arguments after the first are those of {@link StagedFile#writer}. */
   public PartitionedWriter(
-      Partitioning partitioning,
-      Store store,
+      PartitionColumns partitioning,
+      FileStore store,
       String folder,
       String prefix,
       int split,
@@ -59,7 +59,7 @@ public final class PartitionedWriter implements StagingWriter {
     this.split = split;
     this.format = format;
     try {
-      spill = new Spill(store.local(folder).orElseGet(TemporaryFile::folder));
+      spill = new RowSpillFile(store.local(folder).orElseGet(TemporaryFile::folder));
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }
@@ -98,7 +98,7 @@ public final class PartitionedWriter implements StagingWriter {
   private Partition open(String name) {
     if (partitions.size() == MAX_PARTITIONS) {
       throw new TidemarkException(
-          Code.WRITE_FAILED,
+          ErrorCode.WRITE_FAILED,
           "'partition_by' makes more than "
               + MAX_PARTITIONS
               + " folders from one split, such as "
@@ -112,7 +112,7 @@ public final class PartitionedWriter implements StagingWriter {
         && !"UTF-8".equals(System.getProperty("sun.jnu.encoding"))
         && File.separatorChar == '/') {
       throw new TidemarkException(
-          Code.WRITE_FAILED,
+          ErrorCode.WRITE_FAILED,
           "the folder " + Problem.show(name) + " cannot be named in this process's locale",
           null,
           "set LC_ALL=C.UTF-8, on the workers too");
@@ -121,19 +121,20 @@ public final class PartitionedWriter implements StagingWriter {
   }
 
   @Override
-  public Receipt finish() {
-    List<Manifest.Part> parts = new ArrayList<>();
+  public StagingReceipt finish() {
+    List<PartitionManifest.Part> parts = new ArrayList<>();
     Batch batch = new Batch(partitioning.schema());
     try {
       for (Map.Entry<String, Partition> partition : partitions.entrySet()) {
         try (StagingWriter file =
             StagedFile.writer(store, folder, prefix + "-" + parts.size(), split, format)) {
           spill.replay(partition.getValue().lastChunk, batch, file::write);
-          Receipt receipt = file.finish();
-          parts.add(new Manifest.Part(partition.getKey(), receipt.location(), receipt.bytes()));
+          StagingReceipt receipt = file.finish();
+          parts.add(
+              new PartitionManifest.Part(partition.getKey(), receipt.location(), receipt.bytes()));
         }
       }
-      return Manifest.stage(store, folder, prefix, split, parts, rows);
+      return PartitionManifest.stage(store, folder, prefix, split, parts, rows);
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }

@@ -2,10 +2,10 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.Need;
+import dev.tidemark.core.log.Prerequisite;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table whose log is read, as the catalog has it now. */
 final class CapturedTable {
-  private final Session session;
+  private final JdbcSession session;
   private final ReadSpec read;
   private final String name;
   private final long oid;
@@ -30,7 +30,7 @@ final class CapturedTable {
 
   private @Nullable UserTypes userTypes;
 
-  CapturedTable(Session session, ReadSpec read) {
+  CapturedTable(JdbcSession session, ReadSpec read) {
     this.session = session;
     this.read = read;
     name = TableName.parse(read.entity(), read.place()).sql();
@@ -48,7 +48,7 @@ final class CapturedTable {
     hasSubclass = row.get(2).equals("true");
   }
 
-  Session session() {
+  JdbcSession session() {
     return session;
   }
 
@@ -101,10 +101,10 @@ final class CapturedTable {
   }
 
   /** What keeps the table, or a part of it, out of the log whatever is published. */
-  List<Need> needs() {
+  List<Prerequisite> needs() {
     if (!isTable()) {
       return List.of(
-          Need.byHand(
+          Prerequisite.byHand(
               name + " is a view, or a table that has no log",
               "read the tables behind it, or read it with a cursor"));
     }
@@ -117,7 +117,7 @@ final class CapturedTable {
         .stream()
         .map(
             part ->
-                Need.byHand(
+                Prerequisite.byHand(
                         part.get(0) + " is a table that has no log",
                         (part.get(1).equals("f")
                                 ? "put its rows in an ordinary table"
@@ -173,11 +173,11 @@ final class CapturedTable {
   }
 
   /** All of the memory that the catalog has. */
-  TableMemory memory() {
+  TableCheckpoint memory() {
     Publications publications = new Publications(session);
     // This comes first, so that whatever changes a table after it was looked at counts as newer.
     long nextXid = session.number("SELECT xid(pg_snapshot_xmax(pg_current_snapshot()))");
-    List<TableMemory.Attribute> columns = new ArrayList<>();
+    List<TableCheckpoint.Attribute> columns = new ArrayList<>();
     for (List<String> row :
         session.rows(
             "SELECT attnum, attname, format_type(atttypid, atttypmod), xmin, (atttypid >="
@@ -186,7 +186,7 @@ final class CapturedTable {
                 + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum")) {
       int number = Integer.parseInt(row.get(0));
       columns.add(
-          new TableMemory.Attribute(
+          new TableCheckpoint.Attribute(
               number,
               row.get(1),
               row.get(2),
@@ -194,7 +194,7 @@ final class CapturedTable {
               row.get(4).equals("true") ? userTypes().of(number) : null));
     }
     Map<String, List<String>> routes = publications.routes(this);
-    List<TableMemory.Part> parts =
+    List<TableCheckpoint.Part> parts =
         session
             .rows(
                 "SELECT oid, relfilenode, reltoastrelid FROM pg_class WHERE relkind = 'r' AND oid"
@@ -204,18 +204,18 @@ final class CapturedTable {
             .stream()
             .map(
                 row ->
-                    new TableMemory.Part(
+                    new TableCheckpoint.Part(
                         Long.parseLong(row.get(0)),
                         Long.parseLong(row.get(1)),
                         Long.valueOf(row.get(2)),
                         routes.getOrDefault(row.get(0), List.of()),
                         null))
             .toList();
-    return new TableMemory(oid, publications.membership(this), columns, parts, nextXid, null);
+    return new TableCheckpoint(oid, publications.membership(this), columns, parts, nextXid, null);
   }
 
   /** What has happened between two memories that the log does not make up for. */
-  Optional<Problem> gap(TableMemory then, TableMemory now) {
+  Optional<Problem> gap(TableCheckpoint then, TableCheckpoint now) {
     if (then.table() != now.table()) {
       return Optional.of(ChangeLog.gap(read, "it is another table than the one that was read"));
     }
@@ -225,17 +225,17 @@ final class CapturedTable {
               read,
               "its publication was altered or replaced, or the table was out of it for a time"));
     }
-    Map<Long, TableMemory.Part> before = then.partsByOid();
+    Map<Long, TableCheckpoint.Part> before = then.partsByOid();
     return now.parts().stream()
         .flatMap(part -> gapOf(before.get(part.oid()), part).stream())
         .findFirst()
         .map(why -> ChangeLog.gap(read, why));
   }
 
-  private Optional<String> gapOf(TableMemory.@Nullable Part then, TableMemory.Part now) {
+  private Optional<String> gapOf(TableCheckpoint.@Nullable Part then, TableCheckpoint.Part now) {
     List<String> routes = requireNonNull(now.routes());
     if (then == null) {
-      PartRows rows = new PartRows(this, now.oid());
+      PartitionRowProbe rows = new PartitionRowProbe(this, now.oid());
       return rows.cameWithRows(routes)
           ? Optional.of(
               isPartitioned()
@@ -249,7 +249,7 @@ final class CapturedTable {
     }
     return then.routes() != null && Collections.disjoint(then.routes(), routes)
         ? Optional.of(
-            new PartRows(this, now.oid()).name()
+            new PartitionRowProbe(this, now.oid()).name()
                 + " was out of the publication for a time: it was detached, moved to another"
                 + " schema, or dropped from the publication")
         : Optional.empty();

@@ -2,11 +2,11 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.stream.LongStream;
@@ -22,7 +22,7 @@ final class CopyDecoder {
       LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
   private final Vector vector;
-  private final Kind kind;
+  private final TypeKind kind;
   private final int width;
   private final boolean isBytes;
   private final @Nullable CopyDecoder items;
@@ -38,8 +38,8 @@ final class CopyDecoder {
           case BIGINT, DOUBLE, TIME, TIMESTAMP, TIMESTAMPTZ -> Long.BYTES;
           default -> 0;
         };
-    isBytes = width == 0 && kind != Kind.DECIMAL && kind != Kind.LIST;
-    items = kind == Kind.LIST ? new CopyDecoder(vector.items()) : null;
+    isBytes = width == 0 && kind != TypeKind.DECIMAL && kind != TypeKind.LIST;
+    items = kind == TypeKind.LIST ? new CopyDecoder(vector.items()) : null;
   }
 
   /** Decodes a length and a value, and returns where they end. */
@@ -73,14 +73,14 @@ final class CopyDecoder {
 
   private static long days(int days) {
     if (days == Integer.MAX_VALUE || days == Integer.MIN_VALUE) {
-      return Integer.signum(days) * Times.INFINITE_DAYS;
+      return Integer.signum(days) * DateTimes.INFINITE_DAYS;
     }
     return days + PostgresTypes.EPOCH_DAYS;
   }
 
   private static long micros(long micros) {
     if (micros == Long.MAX_VALUE || micros == Long.MIN_VALUE) {
-      return Long.signum(micros) * Times.INFINITE_MICROS;
+      return Long.signum(micros) * DateTimes.INFINITE_MICROS;
     }
     if (micros >= Long.MAX_VALUE - PostgresTypes.EPOCH_MICROS) {
       throw new ValueException("a timestamp past the year 294246");

@@ -3,13 +3,13 @@ package dev.tidemark.connectors.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.ValueFormatter;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -32,13 +32,13 @@ final class CopyEncoder {
     itemOids = schema.columns().stream().mapToInt(CopyEncoder::itemOid).toArray();
     isWire = new boolean[schema.size()];
     IntStream.range(0, isWire.length)
-        .forEach(column -> isWire[column] = schema.get(column).kind() == Kind.WIRE);
+        .forEach(column -> isWire[column] = schema.get(column).kind() == TypeKind.WIRE);
     buffer.put(SIGNATURE).putLong(0);
   }
 
   private static int itemOid(Column column) {
     String staged = PostgresTypes.staged(column);
-    if (column.kind() != Kind.LIST) {
+    if (column.kind() != TypeKind.LIST) {
       return 0;
     }
     if (staged.matches("(character|bpchar).*")) {
@@ -115,13 +115,13 @@ final class CopyEncoder {
               .putInt(
                   (int)
                       since2000(
-                          vector.getLong(row), Times.INFINITE_DAYS, PostgresTypes.EPOCH_DAYS));
+                          vector.getLong(row), DateTimes.INFINITE_DAYS, PostgresTypes.EPOCH_DAYS));
       case TIMESTAMP, TIMESTAMPTZ ->
           out.putInt(Long.BYTES)
               .putLong(
                   since2000(
-                      vector.getLong(row), Times.INFINITE_MICROS, PostgresTypes.EPOCH_MICROS));
-      case DECIMAL, NUMERIC -> numeric(ValueText.of(vector, row));
+                      vector.getLong(row), DateTimes.INFINITE_MICROS, PostgresTypes.EPOCH_MICROS));
+      case DECIMAL, NUMERIC -> numeric(ValueFormatter.of(vector, row));
       case LIST -> list(vector, row, itemOid);
       case TEXT -> text(vector, row);
       default -> bytes(vector, row);
@@ -181,8 +181,8 @@ final class CopyEncoder {
   }
 
   private void list(Vector vector, int row, int itemOid) {
-    if (vector.type().item().kind() == Kind.LIST) {
-      byte[] json = ValueText.json(vector, row).getBytes(UTF_8);
+    if (vector.type().item().kind() == TypeKind.LIST) {
+      byte[] json = ValueFormatter.json(vector, row).getBytes(UTF_8);
       reserve(json.length).putInt(json.length).put(json);
       return;
     }

@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.LargeValues;
+import dev.tidemark.core.batch.LargeValueErrors;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
@@ -19,7 +19,7 @@ import org.postgresql.copy.CopyOut;
 final class CopyReader implements BatchReader {
   private static final int HEADER_BYTES = 19;
 
-  private final Session session;
+  private final JdbcSession session;
   private final String query;
   private final CopyOut copy;
   private final Batch batch;
@@ -27,7 +27,7 @@ final class CopyReader implements BatchReader {
   private int skip = HEADER_BYTES;
   private boolean ended;
 
-  CopyReader(Session session, String query, Schema schema) {
+  CopyReader(JdbcSession session, String query, Schema schema) {
     this.session = session;
     this.query = query;
     batch = new Batch(schema);
@@ -96,10 +96,10 @@ final class CopyReader implements BatchReader {
                 + Batch.MAX_BYTES
                 + " ORDER BY size DESC LIMIT 1");
     if (found.isEmpty()) {
-      return LargeValues.outOfMemory(schema, cause);
+      return LargeValueErrors.outOfMemory(schema, cause);
     }
     String column = schema.get(Integer.parseInt(found.get(0).get(0)) - 1).name();
-    return LargeValues.refused(column, Long.parseLong(found.get(0).get(1))).because(cause);
+    return LargeValueErrors.refused(column, Long.parseLong(found.get(0).get(1))).because(cause);
   }
 
   private void decode(byte[] row) throws SQLException {

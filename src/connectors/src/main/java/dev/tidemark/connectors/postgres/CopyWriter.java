@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.connectors.jdbc.Stage;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.StagingArea;
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
 import dev.tidemark.core.type.Schema;
 import java.sql.SQLException;
@@ -18,17 +18,19 @@ import org.postgresql.copy.CopyIn;
 final class CopyWriter implements StagingWriter {
   private static final int SEND_BYTES = 1 << 17;
 
-  private final Session session;
+  private final JdbcSession session;
   private final int split;
   private final long firstTag;
   private final CopyIn copy;
   private final CopyEncoder encoder;
   private long rows;
 
-  CopyWriter(Session session, String stage, Schema schema, int split) {
+  CopyWriter(JdbcSession session, String stage, Schema schema, int split) {
     this.session = session;
     this.split = split;
-    firstTag = Stage.firstTag(split, ThreadLocalRandom.current().nextInt(1 << Stage.ATTEMPT_BITS));
+    firstTag =
+        StagingArea.firstTag(
+            split, ThreadLocalRandom.current().nextInt(1 << StagingArea.ATTEMPT_BITS));
     encoder = new CopyEncoder(schema);
     try {
       copy =
@@ -44,7 +46,7 @@ final class CopyWriter implements StagingWriter {
 
   @Override
   public void write(Batch batch) {
-    Stage.requireRoom(rows + batch.rows());
+    StagingArea.requireRoom(rows + batch.rows());
     try {
       for (int row = 0; row < batch.rows(); row++) {
         encoder.row(batch, row, firstTag + rows++);
@@ -58,7 +60,7 @@ final class CopyWriter implements StagingWriter {
   }
 
   @Override
-  public Receipt finish() {
+  public StagingReceipt finish() {
     try {
       encoder.end();
       send();
@@ -67,7 +69,7 @@ final class CopyWriter implements StagingWriter {
       throw session.explain(e);
     }
     session.commit();
-    return new Receipt(split, Long.toString(firstTag >> Stage.ROW_BITS), rows, 0);
+    return new StagingReceipt(split, Long.toString(firstTag >> StagingArea.ROW_BITS), rows, 0);
   }
 
   private void send() throws SQLException {

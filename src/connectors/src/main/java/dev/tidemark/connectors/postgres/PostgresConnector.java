@@ -1,14 +1,14 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.LogReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.connector.DataLocation;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.log.ChangeLog;
@@ -20,16 +20,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** The {@code postgres} connector. */
-public final class PostgresConnector implements Connector {
+public final class PostgresConnector implements ConnectorFactory {
   static final String NAME = "postgres";
 
   /** A session that may write, for keeping state in. */
-  public static Session session(ConnectionSpec connection) {
-    return Session.open(new PostgresDatabase(connection, false));
+  public static JdbcSession session(ConnectionSpec connection) {
+    return JdbcSession.open(new PostgresDatabase(connection, false));
   }
 
   /** Whether a pooler such as PgBouncer stands between this session and the server. */
-  public static boolean isPooled(Session session) {
+  public static boolean isPooled(JdbcSession session) {
     return PostgresInspector.isPooled(session);
   }
 
@@ -46,9 +46,9 @@ public final class PostgresConnector implements Connector {
   @Override
   public List<Option<?>> readOptions() {
     return List.of(
-        DatabaseReads.QUERY,
-        Partitions.COLUMN,
-        Partitions.COUNT,
+        DatabaseReadSupport.QUERY,
+        KeyRangeSplitter.COLUMN,
+        KeyRangeSplitter.COUNT,
         Publications.OPTION,
         ReadSpec.ROW_SECURITY);
   }
@@ -59,8 +59,8 @@ public final class PostgresConnector implements Connector {
   }
 
   @Override
-  public Location locate(ConnectionSpec connection) {
-    return new Location.Host(new PostgresDatabase(connection, true).address());
+  public DataLocation locate(ConnectionSpec connection) {
+    return new DataLocation.Host(new PostgresDatabase(connection, true).address());
   }
 
   @Override
@@ -86,16 +86,18 @@ public final class PostgresConnector implements Connector {
 
   @Override
   public Source source(ReadSpec read) {
-    LogReads.check(read, List.of(Publications.OPTION), List.of(DatabaseReads.QUERY));
+    ChangeLogSupport.check(read, List.of(Publications.OPTION), List.of(DatabaseReadSupport.QUERY));
     return new PostgresSource(
-        read, Session.toRead(new PostgresDatabase(read.connection(), true), read));
+        read, JdbcSession.toRead(new PostgresDatabase(read.connection(), true), read));
   }
 
   @Override
   public Sink sink(WriteSpec write) {
-    Session session = Session.toWrite(new PostgresDatabase(write.connection(), false), write);
-    PostgresTable table =
-        new PostgresTable(session, TableName.parse(write.entity(), write.place()));
-    return new TableSink(write, session, table, new PostgresStage(session, table, write.project()));
+    JdbcSession session =
+        JdbcSession.toWrite(new PostgresDatabase(write.connection(), false), write);
+    PostgresTargetTable table =
+        new PostgresTargetTable(session, TableName.parse(write.entity(), write.place()));
+    return new TableSink(
+        write, session, table, new PostgresStaging(session, table, write.project()));
   }
 }

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.Database;
-import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.net.URLEncoder;
@@ -27,29 +27,32 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Connects to PostgreSQL, directly or through a pooler. {@link LocalSettings} has the settings. */
+/**
+ * Connects to PostgreSQL, directly or through a pooler. {@link TransactionSettings} has the
+ * settings.
+ */
 record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Database {
-  private static final Option<Integer> PORT = Servers.port(5432);
+  private static final Option<Integer> PORT = ServerSettings.port(5432);
   private static final Option<String> USER =
-      Option.of("user", Shape.NAME, "The role. The operating system's user if absent.");
+      Option.of("user", OptionType.NAME, "The role. The operating system's user if absent.");
 
   private static final Option<Integer> COMMAND_TIMEOUT =
       Option.of(
           "command_timeout_seconds",
-          Shape.number(0, 2_000_000),
+          OptionType.number(0, 2_000_000),
           "The server's `statement_timeout`, which a whole split must fit in. The role's own if"
               + " absent.");
 
   static final List<Option<?>> OPTIONS =
       List.of(
-          Servers.HOST,
+          ServerSettings.HOST,
           PORT,
-          Servers.DATABASE,
+          ServerSettings.DATABASE,
           USER,
           ConnectionSpec.PASSWORD,
           ConnectionSpec.PASSWORD_FILE,
-          Servers.SSL_MODE,
-          Servers.CONNECT_TIMEOUT,
+          ServerSettings.SSL_MODE,
+          ServerSettings.CONNECT_TIMEOUT,
           COMMAND_TIMEOUT,
           Timeouts.LOCK);
 
@@ -58,7 +61,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
       Pattern.compile("08(?!004|P01)...|57P0[1235]|53300|55P03|40001|40P01|25P03");
 
   String address() {
-    return Servers.address(spec, PORT);
+    return ServerSettings.address(spec, PORT);
   }
 
   @Override
@@ -75,24 +78,24 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
                 "jdbc:postgresql://"
                     + address()
                     + "/"
-                    + URLEncoder.encode(options.get(Servers.DATABASE), UTF_8))
+                    + URLEncoder.encode(options.get(ServerSettings.DATABASE), UTF_8))
             .withConnectionProperties(
                 // A prepared statement with a name would stay behind on a pooled connection.
                 "ApplicationName=tidemark;tcpKeepAlive=true;gssEncMode=disable;prepareThreshold=0"
                     + ";socketFactory="
                     + WatchedSocketFactory.class.getName()
                     + ";sslmode="
-                    + options.get(Servers.SSL_MODE)
+                    + options.get(ServerSettings.SSL_MODE)
                     + ";connectTimeout="
-                    + options.get(Servers.CONNECT_TIMEOUT)
+                    + options.get(ServerSettings.CONNECT_TIMEOUT)
                     + ";sslResponseTimeout=0"
                     + properties)
             .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name")));
-    return Servers.withPassword(configuration, spec);
+    return ServerSettings.withPassword(configuration, spec);
   }
 
-  LocalSettings settings() {
-    return new LocalSettings(timeouts(), readOnly);
+  TransactionSettings settings() {
+    return new TransactionSettings(timeouts(), readOnly);
   }
 
   @Override
@@ -143,7 +146,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
   @Override
   public boolean isReusable(Connection connection) {
     try {
-      return !LocalSettings.isInTransaction(connection);
+      return !TransactionSettings.isInTransaction(connection);
     } catch (SQLException closed) {
       return false;
     }
@@ -158,7 +161,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     } else if (state.equals("3D000")) {
       fix = "check 'database', or create it";
     }
-    return Servers.refused(this, spec, address(), e, fix);
+    return ServerSettings.refused(this, spec, address(), e, fix);
   }
 
   @Override

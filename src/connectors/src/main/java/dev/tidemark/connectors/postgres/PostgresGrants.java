@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.Strategy;
+import dev.tidemark.core.connector.WriteStrategy;
 import dev.tidemark.core.project.WriteSpec;
 import dev.tidemark.core.type.Identifiers;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds what a user lacks to write a table in a schema. */
-record PostgresGrants(Session session, String schema) {
+record PostgresGrants(JdbcSession session, String schema) {
   /** The statements that grant it. */
   List<String> missing(String table, WriteSpec write) {
     Optional<String> namespace =
@@ -42,10 +42,10 @@ record PostgresGrants(Session session, String schema) {
     if (write.strategy().isKeyed()) {
       needs.add("UPDATE");
     }
-    if (write.strategy() == Strategy.MERGE && write.onDelete() == OnDelete.DELETE) {
+    if (write.strategy() == WriteStrategy.MERGE && write.onDelete() == OnDelete.DELETE) {
       needs.add("DELETE");
     }
-    if (write.strategy() == Strategy.REPLACE || write.options().get(WriteSpec.TRUNCATE)) {
+    if (write.strategy() == WriteStrategy.REPLACE || write.options().get(WriteSpec.TRUNCATE)) {
       needs.add("TRUNCATE");
     }
     return needs;

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.SessionInspector.Activity;
 import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
@@ -32,7 +32,7 @@ public final class PostgresInspector implements SessionInspector {
       """;
 
   /** A pooler tells its clients a process id of its own, since they share its server processes. */
-  static boolean isPooled(Session session) {
+  static boolean isPooled(JdbcSession session) {
     try {
       long told = processId(session.connection());
       return session.number("SELECT pg_backend_pid()") != told;
@@ -52,7 +52,7 @@ public final class PostgresInspector implements SessionInspector {
 
   /** Behind a pooler, any session of Tidemark with our user may be the one that is asked about. */
   @Override
-  public Activity inspect(Session second, long id) {
+  public Activity inspect(JdbcSession second, long id) {
     List<List<String>> found =
         second.rows(ACTIVITY.replace("%s", isPooled(second) ? OURS : "a.pid = " + id));
     if (found.isEmpty() || !found.get(0).get(0).equals("true")) {
@@ -70,7 +70,7 @@ public final class PostgresInspector implements SessionInspector {
   }
 
   @Override
-  public void terminate(Session second, long id) {
+  public void terminate(JdbcSession second, long id) {
     if (!isPooled(second)) {
       second.execute(
           "SELECT pg_terminate_backend(pid) FROM pg_stat_activity a WHERE pid = "

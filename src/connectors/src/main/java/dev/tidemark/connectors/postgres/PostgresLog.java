@@ -3,23 +3,23 @@ package dev.tidemark.connectors.postgres;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.tidemark.connectors.jdbc.LogMemory;
-import dev.tidemark.connectors.jdbc.Servers;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.log.ChangeConsumer;
 import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.Follower;
-import dev.tidemark.core.log.Mark;
-import dev.tidemark.core.log.Need;
-import dev.tidemark.core.log.Slot;
-import dev.tidemark.core.log.Standing;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.log.LogCheckpoint;
+import dev.tidemark.core.log.Prerequisite;
+import dev.tidemark.core.log.ReplicationLag;
+import dev.tidemark.core.log.ReplicationSlot;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import dev.tidemark.core.type.Identifiers;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -43,29 +43,32 @@ final class PostgresLog implements ChangeLog {
   private static final String NO_SUCH_OBJECT = "42704";
 
   private final ReadSpec read;
-  private final Session session;
+  private final JdbcSession session;
   private final PostgresSlot slot;
   private final Publications publications;
 
   /** What the replication connection lacks; null until it has been tried. */
-  private @Nullable List<Need> connectionNeeds;
+  private @Nullable List<Prerequisite> connectionNeeds;
 
   PostgresLog(ReadSpec read, String project) {
     this.read = read;
     ConnectionSpec connection = read.connection();
-    session = Session.toRead(new PostgresDatabase(connection, false), read);
+    session = JdbcSession.toRead(new PostgresDatabase(connection, false), read);
     // A slot's name is unique in the cluster, where other projects and databases have theirs.
     String plain = connection.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
     String digest =
         Identifiers.digest(
             String.join(
-                "\n", project, connection.name(), connection.options().get(Servers.DATABASE)));
+                "\n",
+                project,
+                connection.name(),
+                connection.options().get(ServerSettings.DATABASE)));
     slot =
         new PostgresSlot(
             session,
             read.sync()
                 .options()
-                .find(Sync.SLOT)
+                .find(SyncOptions.SLOT)
                 .orElse(
                     "tidemark_"
                         + plain.substring(0, Math.min(plain.length(), CONNECTION_LETTERS))
@@ -85,9 +88,9 @@ final class PostgresLog implements ChangeLog {
   }
 
   @Override
-  public List<Need> needs(List<ReadSpec> tables) {
-    ServerNeeds server = new ServerNeeds(session);
-    List<Need> needs = new ArrayList<>(server.needs(slot));
+  public List<Prerequisite> needs(List<ReadSpec> tables) {
+    ReplicationPrerequisites server = new ReplicationPrerequisites(session);
+    List<Prerequisite> needs = new ArrayList<>(server.needs(slot));
     // A stream shows soon enough whether it works. A snapshot would not.
     if (needs.isEmpty()
         && connectionNeeds == null
@@ -100,8 +103,9 @@ final class PostgresLog implements ChangeLog {
     return needs.stream().distinct().toList();
   }
 
-  private Session replication() {
-    return Session.toRead(new Replication(new PostgresDatabase(read.connection(), true)), read);
+  private JdbcSession replication() {
+    return JdbcSession.toRead(
+        new ReplicationConnection(new PostgresDatabase(read.connection(), true)), read);
   }
 
   @Override
@@ -115,7 +119,7 @@ final class PostgresLog implements ChangeLog {
    * role which may not run it changes nothing.
    */
   @Override
-  public void meet(Need need) {
+  public void meet(Prerequisite need) {
     List<String> statements = need.statements();
     if (statements.size() > 1) {
       session.transaction(
@@ -139,7 +143,7 @@ final class PostgresLog implements ChangeLog {
   }
 
   @Override
-  public Optional<Slot> slot() {
+  public Optional<ReplicationSlot> slot() {
     return Optional.of(slot);
   }
 
@@ -148,12 +152,12 @@ final class PostgresLog implements ChangeLog {
    * long as that takes to answer.
    */
   @Override
-  public Mark begin(ReadSpec table) {
+  public LogCheckpoint begin(ReadSpec table) {
     CapturedTable captured = new CapturedTable(session, table);
-    SharedKeys.requireUnique(captured);
-    TableMemory memory = StorageCheck.firstMemory(captured);
+    DuplicateKeyTracker.requireUnique(captured);
+    TableCheckpoint memory = TableRewriteDetector.firstMemory(captured);
     CursorValue position = slot.head();
-    try (WalHistory history = new WalHistory(session, replication())) {
+    try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
       memory = memory.withWal(history.at(position));
     }
     Instant time =
@@ -161,36 +165,36 @@ final class PostgresLog implements ChangeLog {
             session.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"),
             ChronoUnit.MICROS);
     boolean hasStandby = !session.first("SHOW synchronous_standby_names").orElseThrow().isEmpty();
-    Writers writers = new Writers(session);
+    WritingTransactions writers = new WritingTransactions(session);
     long deadline = System.nanoTime() + GRACE.toNanos();
     writers.await(writers.open(), () -> hasStandby || System.nanoTime() < deadline);
-    return new Mark(position, time, LogMemory.write(memory));
+    return new LogCheckpoint(position, time, CheckpointJson.write(memory));
   }
 
   @Override
-  public CursorValue read(List<? extends Follower> followers, Runnable alive) {
-    List<TableFollower> tables = new ArrayList<>();
-    for (Follower follower : followers) {
+  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
+    List<WalTableTracker> tables = new ArrayList<>();
+    for (ChangeConsumer follower : followers) {
       try {
-        tables.add(new TableFollower(session, follower));
+        tables.add(new WalTableTracker(session, follower));
       } catch (TidemarkException e) {
-        if (e.problem().code() == Code.UNAVAILABLE) {
+        if (e.problem().code() == ErrorCode.UNAVAILABLE) {
           throw e;
         }
         follower.fail(e.problem());
       }
     }
-    if (tables.stream().anyMatch(TableFollower::hasCountedRows)) {
+    if (tables.stream().anyMatch(WalTableTracker::hasCountedRows)) {
       slot.awaitFlush();
     }
     CursorValue end = slot.head();
     tables.forEach(table -> slot.gap(table.read(), table.position()).ifPresent(table::fail));
-    try (WalHistory history = new WalHistory(session, replication())) {
+    try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
       tables.forEach(table -> table.aimAt(end, history));
     }
-    Map<String, List<TableFollower>> groups =
+    Map<String, List<WalTableTracker>> groups =
         tables.stream()
-            .filter(TableFollower::isLive)
+            .filter(WalTableTracker::isLive)
             .collect(groupingBy(table -> publications.nameOf(table.read())));
     try {
       stream(groups, end, alive);
@@ -203,39 +207,40 @@ final class PostgresLog implements ChangeLog {
       }
       groups.forEach((name, group) -> stream(Map.of(name, group), end, alive));
     }
-    tables.forEach(TableFollower::finish);
+    tables.forEach(WalTableTracker::finish);
     return end;
   }
 
-  private void stream(Map<String, List<TableFollower>> groups, CursorValue end, Runnable alive) {
-    List<TableFollower> tables = groups.values().stream().flatMap(List::stream).toList();
+  private void stream(Map<String, List<WalTableTracker>> groups, CursorValue end, Runnable alive) {
+    List<WalTableTracker> tables = groups.values().stream().flatMap(List::stream).toList();
     CursorValue start =
-        tables.stream().map(TableFollower::position).min(Comparator.naturalOrder()).orElse(end);
+        tables.stream().map(WalTableTracker::position).min(Comparator.naturalOrder()).orElse(end);
     if (!end.isAbove(start)) {
       return;
     }
-    Session replication = replication();
+    JdbcSession replication = replication();
     try (WalStream stream = new WalStream(replication, session, alive)) {
-      if (read.sync().options().find(Sync.SLOT).isEmpty()) {
+      if (read.sync().options().find(SyncOptions.SLOT).isEmpty()) {
         slot.enableFailover(replication);
       }
       stream.start(slot.name(), start, groups.keySet());
       // The server tells of a start that it has moved forward only in its own log.
       tables.forEach(table -> slot.gap(table.read(), table.position()).ifPresent(table::fail));
-      new PgOutput(tables, new Writers(session), alive).read(stream, end.number().longValue());
+      new PgOutputParser(tables, new WritingTransactions(session), alive)
+          .read(stream, end.number().longValue());
     } finally {
-      tables.forEach(TableFollower::rollback);
+      tables.forEach(WalTableTracker::rollback);
     }
   }
 
   @Override
-  public Standing standing(ReadSpec table, @Nullable Mark mark) {
+  public ReplicationLag standing(ReadSpec table, @Nullable LogCheckpoint mark) {
     CursorValue head = slot.head();
     Problem problem =
         mark == null
             ? null
             : slot.gap(table, mark.position()).or(() -> gap(table, mark, head)).orElse(null);
-    return new Standing(
+    return new ReplicationLag(
         head,
         mark == null
             ? null
@@ -247,17 +252,17 @@ final class PostgresLog implements ChangeLog {
   }
 
   /** The stops that can be found without reading the log. */
-  private Optional<Problem> gap(ReadSpec table, Mark mark, CursorValue head) {
-    TableMemory then = LogMemory.read(mark, TableMemory.class);
+  private Optional<Problem> gap(ReadSpec table, LogCheckpoint mark, CursorValue head) {
+    TableCheckpoint then = CheckpointJson.read(mark, TableCheckpoint.class);
     CapturedTable captured = new CapturedTable(session, table);
-    TableMemory now = captured.memory();
-    try (WalHistory history = new WalHistory(session, replication())) {
+    TableCheckpoint now = captured.memory();
+    try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
       return history
           .gap(table, then.wal(), head)
           .or(() -> captured.gap(then, now))
           .or(
               () ->
-                  Optional.of(new StorageCheck(captured, then, now))
+                  Optional.of(new TableRewriteDetector(captured, then, now))
                       .filter(storage -> !storage.dependsOnLog())
                       .flatMap(storage -> storage.gap(false))
                       .map(why -> ChangeLog.gap(table, why)));

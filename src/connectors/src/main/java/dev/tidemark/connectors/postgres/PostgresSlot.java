@@ -1,11 +1,11 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.Slot;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.log.ReplicationSlot;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
 /** A logical replication slot. */
-record PostgresSlot(Session session, String name) implements Slot {
+record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot {
   private static final String IN_USE = "55006";
   private static final String EXISTS = "42710";
   private static final int FAILOVER_VERSION = 170_000;
@@ -57,7 +57,7 @@ record PostgresSlot(Session session, String name) implements Slot {
   }
 
   /** Lets standbys keep a copy of a slot that was made without that, as before an upgrade. */
-  void enableFailover(Session replication) {
+  void enableFailover(JdbcSession replication) {
     if (ask("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
       whenFree(
           () ->
@@ -125,7 +125,7 @@ record PostgresSlot(Session session, String name) implements Slot {
         throw e;
       }
       // A run that was killed may have left the server making it.
-      SlowWait wait = new SlowWait(this::waitForCreation);
+      PollingWait wait = new PollingWait(this::waitForCreation);
       while (ask("confirmed_flush_lsn").filter(String::isEmpty).isPresent()) {
         wait.pause(Duration.ofMillis(50));
       }
@@ -136,7 +136,7 @@ record PostgresSlot(Session session, String name) implements Slot {
   private Problem waitForCreation() {
     String blockers = ask("array_to_string(pg_blocking_pids(active_pid), ', ')").orElse("");
     return new Problem(
-        Code.WAITING,
+        ErrorCode.WAITING,
         "the server is still making the slot "
             + Problem.show(name)
             + " for an earlier run, and waits for the transactions that were open then"
@@ -182,7 +182,7 @@ record PostgresSlot(Session session, String name) implements Slot {
         }
         if (System.nanoTime() > deadline) {
           throw new TidemarkException(
-                  Code.UNAVAILABLE,
+                  ErrorCode.UNAVAILABLE,
                   e.problem().what(),
                   e.problem().place(),
                   "wait for that reader to end, or give entities that run at the same time a"

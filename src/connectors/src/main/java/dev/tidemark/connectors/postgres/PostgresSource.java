@@ -2,20 +2,20 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Servers;
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.connectors.jdbc.SqlAxis;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SqlChecksums;
+import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Checksums;
-import dev.tidemark.core.connector.RowFilter;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.RowChecksums;
+import dev.tidemark.core.connector.RowSecurityFilter;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorStatistics;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -57,19 +57,19 @@ final class PostgresSource implements Source {
       """;
 
   private final ReadSpec read;
-  private final Session session;
+  private final JdbcSession session;
   private final String relation;
   private final boolean isQuery;
-  private final RowSecurity rowSecurity;
+  private final RowSecurityDetector rowSecurity;
 
-  PostgresSource(ReadSpec read, Session session) {
+  PostgresSource(ReadSpec read, JdbcSession session) {
     this.read = read;
     this.session = session;
-    isQuery = DatabaseReads.query(read).isPresent();
+    isQuery = DatabaseReadSupport.query(read).isPresent();
     relation =
-        DatabaseReads.query(read)
+        DatabaseReadSupport.query(read)
             .orElseGet(() -> TableName.parse(read.entity(), read.place()).sql());
-    rowSecurity = new RowSecurity(session, relation, isQuery);
+    rowSecurity = new RowSecurityDetector(session, relation, isQuery);
   }
 
   @Override
@@ -80,11 +80,15 @@ final class PostgresSource implements Source {
     Schema columns = PostgresTypes.describe(session, relation);
     List<String> key = primaryKey();
     return new Description(
-        columns, key, Partitions.column(read, columns, key).stream().toList(), origin(), List.of());
+        columns,
+        key,
+        KeyRangeSplitter.column(read, columns, key).stream().toList(),
+        origin(),
+        List.of());
   }
 
-  static TidemarkException noSuchTable(Session session, ReadSpec read) {
-    return DatabaseReads.noSuchTable(
+  static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
+    return DatabaseReadSupport.noSuchTable(
         read,
         session.column(
             "SELECT table_schema || '.' || table_name FROM information_schema.tables WHERE"
@@ -125,9 +129,9 @@ final class PostgresSource implements Source {
   }
 
   @Override
-  public Optional<Axis> axis(Cursor cursor) {
+  public Optional<CursorStatistics> axis(Cursor cursor) {
     return Optional.of(
-        new SqlAxis(
+        new SqlCursorStatistics(
             session,
             relation,
             cursor,
@@ -136,47 +140,47 @@ final class PostgresSource implements Source {
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
+  public Splits divide(ScanRequest scan, int workers, int most) {
     // The edges of a text key are values of the table, which may be as unreadable as its rows.
-    return new ReadDiagnosis(read, session, relation, scan.columns())
+    return new ReadErrorExplainer(read, session, relation, scan.columns())
         .explaining(() -> split(scan, workers, most));
   }
 
-  private Division split(Scan scan, int workers, int most) {
-    return new Splitter(read, session, relation, scan)
+  private Splits split(ScanRequest scan, int workers, int most) {
+    return new SampledKeySplitter(read, session, relation, scan)
         .divide(
             workers,
             most,
             () -> {
               List<String> key = primaryKey();
-              return Partitions.column(read, PostgresTypes.describe(session, relation), key)
-                  .map(column -> new Splitter.Key(column, key.contains(column)));
+              return KeyRangeSplitter.column(read, PostgresTypes.describe(session, relation), key)
+                  .map(column -> new SampledKeySplitter.Key(column, key.contains(column)));
             });
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
+  public BatchReader read(ScanRequest scan, String split) {
     String columns =
         scan.columns().columns().stream().map(PostgresTypes::selected).collect(joining(", "));
     String query =
         "SELECT "
             + columns
-            + DatabaseReads.from(relation, scan, PostgresTypes::literal)
+            + DatabaseReadSupport.from(relation, scan, PostgresTypes::literal)
             + (split.isEmpty() ? "" : " AND (" + split + ")");
     if (!read.options().has(ReadSpec.ROW_SECURITY)) {
       rowSecurity.refuseUnknownPolicies();
     }
-    return new ReadDiagnosis(read, session, relation, scan.columns())
+    return new ReadErrorExplainer(read, session, relation, scan.columns())
         .around(() -> new CopyReader(session, query, scan.columns()));
   }
 
   @Override
-  public Optional<RowFilter> rowFilter() {
+  public Optional<RowSecurityFilter> rowFilter() {
     return rowSecurity.filter();
   }
 
   @Override
-  public Optional<Checksums> checksums() {
+  public Optional<RowChecksums> checksums() {
     return Optional.of(
         new SqlChecksums(session, relation, Identifiers::quote, PostgresSource::hash));
   }
@@ -226,7 +230,7 @@ final class PostgresSource implements Source {
                     + ZONE
                     + ") AS zone(z)")
             .get(0);
-    return Optional.of(Servers.clock(row.get(0), row.get(1), row.get(2)));
+    return Optional.of(ServerSettings.clock(row.get(0), row.get(1), row.get(2)));
   }
 
   @Override
@@ -242,7 +246,7 @@ final class PostgresSource implements Source {
     String column = Identifiers.literal(cursor.column());
     if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
       advice.add(
-          DatabaseReads.lateCommits(
+          DatabaseReadSupport.lateCommits(
               read,
               "it is read from a replica, which does not show the primary's open transactions"));
     }
@@ -271,7 +275,7 @@ final class PostgresSource implements Source {
                 + ")")
         > 0) {
       advice.add(
-          DatabaseReads.lateCommits(
+          DatabaseReadSupport.lateCommits(
               read,
               "its cursor comes from a sequence with a cache, which hands out values out of"
                   + " order"));
@@ -289,7 +293,7 @@ final class PostgresSource implements Source {
       String create =
           unindexedKind.get().equals("p") ? "CREATE INDEX" : "CREATE INDEX CONCURRENTLY";
       advice.add(
-          DatabaseReads.unindexed(
+          DatabaseReadSupport.unindexed(
               read,
               cursor,
               create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")"));

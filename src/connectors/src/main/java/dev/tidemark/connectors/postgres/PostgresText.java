@@ -2,12 +2,12 @@ package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -59,8 +59,8 @@ final class PostgresText {
    * rarer forms.
    */
   static void addMoment(Vector into, byte[] bytes, int start, int length) {
-    boolean isDate = into.type().kind() == Kind.DATE;
-    int end = start + length - (into.type().kind() == Kind.TIMESTAMPTZ ? "+00".length() : 0);
+    boolean isDate = into.type().kind() == TypeKind.DATE;
+    int end = start + length - (into.type().kind() == TypeKind.TIMESTAMPTZ ? "+00".length() : 0);
     if ((isDate ? length != 10 : end - start < 19 || bytes[start + 10] != ' ')
         || bytes[start + 4] != '-'
         || bytes[start + length - 1] == 'C'
@@ -83,7 +83,7 @@ final class PostgresText {
       into.addLong(
           isDate
               ? days
-              : days * Times.MICROS_PER_DAY
+              : days * DateTimes.MICROS_PER_DAY
                   + seconds * 1_000_000
                   + digits(bytes, start + 20, end, start + 26));
     } catch (DateTimeException | NumberFormatException e) {
@@ -121,19 +121,19 @@ final class PostgresText {
             .toEpochDay();
     long micros = parts.group(4) == null ? 0 : LocalTime.parse(parts.group(4)).toNanoOfDay() / 1000;
     try {
-      if (into.type().kind() == Kind.DATE && micros != 0) {
+      if (into.type().kind() == TypeKind.DATE && micros != 0) {
         throw ValueException.notA(text, into.type());
       }
       into.addLong(
-          into.type().kind() == Kind.DATE
+          into.type().kind() == TypeKind.DATE
               ? days
-              : Math.addExact(Math.multiplyExact(days, Times.MICROS_PER_DAY), micros));
+              : Math.addExact(Math.multiplyExact(days, DateTimes.MICROS_PER_DAY), micros));
     } catch (ArithmeticException e) {
       throw new ValueException("a timestamp past the year 294246");
     }
   }
 
-  static void addArray(Vector into, String text, char separator, TextDecoder item) {
+  static void addArray(Vector into, String text, char separator, PostgresTextDecoder item) {
     if (!text.startsWith("{") || text.startsWith("{{")) {
       throw new ValueException("an array that has several dimensions or does not start at 1");
     }

@@ -2,16 +2,16 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
@@ -34,7 +34,7 @@ final class PostgresTypes {
   /** PostgreSQL counts time from 2000. */
   static final long EPOCH_DAYS = 10_957;
 
-  static final long EPOCH_MICROS = EPOCH_DAYS * Times.MICROS_PER_DAY;
+  static final long EPOCH_MICROS = EPOCH_DAYS * DateTimes.MICROS_PER_DAY;
 
   private static final int FIRST_USER_OID = 10_000;
   private static final Pattern DECIMAL = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
@@ -42,7 +42,7 @@ final class PostgresTypes {
   private PostgresTypes() {}
 
   /** The columns of a query, which is not run. Domains come as their base types. */
-  static Schema describe(Session session, String relation) {
+  static Schema describe(JdbcSession session, String relation) {
     List<Field> fields = fields(session, "SELECT * FROM " + relation + " LIMIT 0");
     if (fields.isEmpty()) {
       throw session.explain(new SQLException("it has no columns"));
@@ -85,7 +85,7 @@ final class PostgresTypes {
   }
 
   /** JDBC's metadata drops type modifiers, so this reads the server's row description itself. */
-  private static List<Field> fields(Session session, String sql) {
+  private static List<Field> fields(JdbcSession session, String sql) {
     List<Field> found = new ArrayList<>();
     try {
       QueryExecutor executor = session.connection().unwrap(BaseConnection.class).getQueryExecutor();
@@ -128,21 +128,21 @@ final class PostgresTypes {
     }
     return DataType.of(
         switch (sql.replaceFirst("\\(\\d+\\)", "")) {
-          case "boolean" -> Kind.BOOLEAN;
-          case "smallint" -> Kind.SMALLINT;
-          case "integer" -> Kind.INTEGER;
-          case "bigint" -> Kind.BIGINT;
-          case "real" -> Kind.FLOAT;
-          case "double precision" -> Kind.DOUBLE;
-          case "numeric" -> Kind.NUMERIC;
-          case "json", "jsonb" -> Kind.JSON;
-          case "uuid" -> Kind.UUID;
-          case "bytea" -> Kind.BINARY;
-          case "date" -> Kind.DATE;
-          case "time without time zone" -> Kind.TIME;
-          case "timestamp without time zone" -> Kind.TIMESTAMP;
-          case "timestamp with time zone" -> Kind.TIMESTAMPTZ;
-          default -> Kind.TEXT;
+          case "boolean" -> TypeKind.BOOLEAN;
+          case "smallint" -> TypeKind.SMALLINT;
+          case "integer" -> TypeKind.INTEGER;
+          case "bigint" -> TypeKind.BIGINT;
+          case "real" -> TypeKind.FLOAT;
+          case "double precision" -> TypeKind.DOUBLE;
+          case "numeric" -> TypeKind.NUMERIC;
+          case "json", "jsonb" -> TypeKind.JSON;
+          case "uuid" -> TypeKind.UUID;
+          case "bytea" -> TypeKind.BINARY;
+          case "date" -> TypeKind.DATE;
+          case "time without time zone" -> TypeKind.TIME;
+          case "timestamp without time zone" -> TypeKind.TIMESTAMP;
+          case "timestamp with time zone" -> TypeKind.TIMESTAMPTZ;
+          default -> TypeKind.TEXT;
         });
   }
 
@@ -162,24 +162,24 @@ final class PostgresTypes {
       case TIMESTAMP -> "timestamp without time zone";
       case TIMESTAMPTZ -> "timestamp with time zone";
       // An array of arrays must be rectangular, which a list of lists need not be.
-      case LIST -> type.item().kind() == Kind.LIST ? "json" : of(type.item()) + "[]";
+      case LIST -> type.item().kind() == TypeKind.LIST ? "json" : of(type.item()) + "[]";
       default -> type.toString();
     };
   }
 
   /** The type that a column is staged in: one whose binary form {@link CopyEncoder} can write. */
   static String staged(Column column) {
-    return column.kind() == Kind.WIRE || !isCarriedAsText(column.type(), of(column))
+    return column.kind() == TypeKind.WIRE || !isCarriedAsText(column.type(), of(column))
         ? of(column)
         : of(column.type());
   }
 
   private static boolean isCarriedAsText(DataType type, String sql) {
-    if (type.kind() == Kind.LIST) {
+    if (type.kind() == TypeKind.LIST) {
       return isCarriedAsText(type.item(), sql.replace("[]", ""));
     }
     return sql.equals("jsonb")
-        || (type.kind() == Kind.TEXT
+        || (type.kind() == TypeKind.TEXT
             && !sql.matches("text|(character( varying)?|bpchar)(\\(\\d+\\))?"));
   }
 
@@ -189,11 +189,11 @@ final class PostgresTypes {
    */
   static String selected(Column column, ReadSpec read) {
     String own = column.sqlIn(PostgresConnector.NAME).orElse("");
-    if (!read.sync().followsLog() || column.kind() == Kind.WIRE || !own.startsWith("xml")) {
+    if (!read.sync().followsLog() || column.kind() == TypeKind.WIRE || !own.startsWith("xml")) {
       return selected(column);
     }
     String name = Identifiers.quote(column.name());
-    return column.kind() == Kind.LIST
+    return column.kind() == TypeKind.LIST
         ? name + "::text::text[]"
         : own.equals("xml") ? "textin(xml_out(" + name + "))" : selected(column);
   }
@@ -205,7 +205,7 @@ final class PostgresTypes {
   static Column asLogged(Column column) {
     return switch (column.kind()) {
       case LIST -> new Column(column.name(), DataType.TEXT, column.nativeType());
-      case DECIMAL -> new Column(column.name(), DataType.of(Kind.NUMERIC), column.nativeType());
+      case DECIMAL -> new Column(column.name(), DataType.of(TypeKind.NUMERIC), column.nativeType());
       default -> column;
     };
   }
@@ -214,18 +214,18 @@ final class PostgresTypes {
   static String selected(Column column) {
     String name = Identifiers.quote(column.name());
     String own = column.sqlIn(PostgresConnector.NAME).orElse("");
-    DataType leaf = column.kind() == Kind.LIST ? column.type().item() : column.type();
+    DataType leaf = column.kind() == TypeKind.LIST ? column.type().item() : column.type();
     boolean asText =
-        leaf.kind() == Kind.NUMERIC
-            || (leaf.kind() == Kind.TEXT && own.isEmpty())
+        leaf.kind() == TypeKind.NUMERIC
+            || (leaf.kind() == TypeKind.TEXT && own.isEmpty())
             || isCarriedAsText(column.type(), own);
-    if (!asText || column.kind() == Kind.WIRE) {
+    if (!asText || column.kind() == TypeKind.WIRE) {
       return name;
     }
     // A cast to text adds /32 to an inet, which its own output function does not.
     return own.equals("inet")
         ? "textin(inet_out(" + name + "))"
-        : name + (column.kind() == Kind.LIST ? "::text[]" : "::text");
+        : name + (column.kind() == TypeKind.LIST ? "::text[]" : "::text");
   }
 
   static int oid(DataType type) {

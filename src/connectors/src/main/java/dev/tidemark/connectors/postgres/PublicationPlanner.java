@@ -3,8 +3,8 @@ package dev.tidemark.connectors.postgres;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.core.log.Need;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.core.log.Prerequisite;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
@@ -57,13 +57,13 @@ final class PublicationPlanner {
       WHERE pubname = $name::name AND c.oid NOT IN ($family) LIMIT 1\
       """;
 
-  private final Session session;
+  private final JdbcSession session;
   private final boolean knowsGenerated;
 
   /** For each publication, the tables that earlier statements add to it. */
   private final Map<String, Set<Long>> planned = new HashMap<>();
 
-  PublicationPlanner(Session session, int version) {
+  PublicationPlanner(JdbcSession session, int version) {
     this.session = session;
     knowsGenerated = version >= GENERATED_COLUMNS_VERSION;
   }
@@ -71,9 +71,9 @@ final class PublicationPlanner {
   /**
    * The statement that publishes a table comes last, since it must never be without an identity.
    */
-  List<Need> needs(ReadSpec read) {
+  List<Prerequisite> needs(ReadSpec read) {
     CapturedTable table = new CapturedTable(session, read);
-    List<Need> needs = new ArrayList<>(table.needs());
+    List<Prerequisite> needs = new ArrayList<>(table.needs());
     if (!table.isTable()) {
       return needs;
     }
@@ -113,10 +113,10 @@ final class PublicationPlanner {
             .replace("$name", Identifiers.literal(subject.name())));
   }
 
-  private List<Need> needsIn(Subject subject, List<String> publication) {
+  private List<Prerequisite> needsIn(Subject subject, List<String> publication) {
     CapturedTable table = subject.table();
     ReplicaIdentity identity = subject.identity();
-    List<Need> needs = new ArrayList<>();
+    List<Prerequisite> needs = new ArrayList<>();
     if (publication.get(0).equals("false")) {
       needs.add(allKindsOfChange(subject));
     }
@@ -127,7 +127,7 @@ final class PublicationPlanner {
             && (identity.isWholeRow() || identity.storedColumn().isPresent());
     if (hasHarmfulList || published.stream().anyMatch(row -> row.get(1).equals("true"))) {
       needs.add(
-          Need.byHand(
+          Prerequisite.byHand(
               subject.shown() + " has only some rows or columns of " + table.name(),
               NAME_ANOTHER + "; filter in the pipeline's SQL"));
     } else if (!publication.get(1).equals("s")) {
@@ -135,7 +135,7 @@ final class PublicationPlanner {
     }
     if (!publication.get(3).isEmpty()) {
       needs.add(
-          Need.byHand(
+          Prerequisite.byHand(
               subject.shown()
                   + " logs the changes to "
                   + table.name()
@@ -153,10 +153,10 @@ final class PublicationPlanner {
   }
 
   /** Publishing updates would break any table of the publication that has no identity. */
-  private Need allKindsOfChange(Subject subject) {
+  private Prerequisite allKindsOfChange(Subject subject) {
     boolean isSafe =
         subject.identity().statements().isEmpty() && ask(subject, OTHER_TABLES).isEmpty();
-    return Need.byHand(
+    return Prerequisite.byHand(
         subject.shown() + " leaves out some kinds of change",
         NAME_ANOTHER
             + (isSafe
@@ -167,7 +167,7 @@ final class PublicationPlanner {
   }
 
   /** Altering a publication stops the other tables that are read through it. */
-  private Need storedColumns(Subject subject, String column) {
+  private Prerequisite storedColumns(Subject subject, String column) {
     String what =
         subject.shown()
             + " leaves out the generated column "
@@ -179,8 +179,8 @@ final class PublicationPlanner {
         subject.name().equals(Publications.defaultName(subject.table().read()))
             && ask(subject, OTHER_TABLES).isEmpty();
     return isOursAlone
-        ? Need.ofSql(what, statement)
-        : Need.byHand(
+        ? Prerequisite.ofSql(what, statement)
+        : Prerequisite.byHand(
             what,
             NAME_ANOTHER
                 + "; or run "
@@ -189,7 +189,7 @@ final class PublicationPlanner {
   }
 
   /** The need to give a table its identity and to publish what is not {@code covered}, if any. */
-  private Optional<Need> publishing(
+  private Optional<Prerequisite> publishing(
       Subject subject, String lack, Set<Long> covered, boolean exists) {
     CapturedTable table = subject.table();
     Map<Long, String> missing = new LinkedHashMap<>(table.partNames());
@@ -205,7 +205,7 @@ final class PublicationPlanner {
       return statements.isEmpty()
           ? Optional.empty()
           : Optional.of(
-              Need.ofSql(
+              Prerequisite.ofSql(
                   table.name() + " has no replica identity, so the server refuses to update it",
                   statements.toArray(String[]::new)));
     }
@@ -225,14 +225,15 @@ final class PublicationPlanner {
                 + (knowsGenerated ? " WITH" + STORED : ""));
     planned.computeIfAbsent(subject.name(), name -> new HashSet<>()).addAll(missing.keySet());
     if (!hasChildren || missing.containsKey(table.oid())) {
-      return Optional.of(Need.ofSql(lack + table.name(), statements.toArray(String[]::new)));
+      return Optional.of(
+          Prerequisite.ofSql(lack + table.name(), statements.toArray(String[]::new)));
     }
-    Need need =
-        Need.ofSql(
+    Prerequisite need =
+        Prerequisite.ofSql(
             lack + String.join(", ", missing.values()) + ", whose rows belong to " + table.name(),
             statements.toArray(String[]::new));
     return Optional.of(
-        new Need(
+        new Prerequisite(
             need.what(),
             need.fix()
                 + ", and then run with --full-refresh, unless the child table is still empty",

@@ -2,10 +2,10 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.config.Shape;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Identifiers;
 import java.util.List;
@@ -14,11 +14,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The publications through which tables are captured. */
-record Publications(Session session) {
+record Publications(JdbcSession session) {
   static final Option<String> OPTION =
       Option.of(
           "publication",
-          Shape.NAME,
+          OptionType.NAME,
           "With `cdc`, the publication that covers the table. If absent, `pz_<connection>` if that"
               + " exists, else `tidemark_<connection>`.");
 

@@ -2,9 +2,9 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.LogReads;
-import dev.tidemark.core.log.Need;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.core.log.Prerequisite;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.type.Identifiers;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class ReplicaIdentity {
 
   private final CapturedTable table;
   private final List<String> statements = new ArrayList<>();
-  private final List<Need> obstacles = new ArrayList<>();
+  private final List<Prerequisite> obstacles = new ArrayList<>();
   private boolean isWholeRow;
   private @Nullable String storedColumn;
 
@@ -67,7 +67,7 @@ final class ReplicaIdentity {
       } else if (part.get(3).equals("false")) {
         // Other readers may rely on the identity that it has, so setup does not replace it.
         obstacles.add(
-            Need.byHand(
+            Prerequisite.byHand(
                 "the replica identity of " + part.get(0) + " lacks the key of " + table.name(),
                 "run " + full));
       }
@@ -76,7 +76,7 @@ final class ReplicaIdentity {
       String name = column.get(0);
       boolean isRead =
           column.get(3).equals("true")
-              && (key.contains(name) || LogReads.selects(table.read(), name));
+              && (key.contains(name) || ChangeLogSupport.selects(table.read(), name));
       boolean blocksWrites = knowsGenerated && column.get(2).equals("true");
       if (knowsGenerated && column.get(1).equals("s")) {
         storedColumn = isRead || blocksWrites ? name : storedColumn;
@@ -96,18 +96,18 @@ final class ReplicaIdentity {
                 .replace("$key", key));
   }
 
-  private Need unpublishable(String name, boolean blocksWrites, boolean isKey) {
+  private Prerequisite unpublishable(String name, boolean blocksWrites, boolean isKey) {
     String what =
         "the generated column " + Problem.show(name) + " of " + table.name() + " is not in the log";
     if (blocksWrites) {
-      return Need.byHand(
+      return Prerequisite.byHand(
           what
               + ", and the server refuses to update a published table that has such a column and is"
               + " identified by its whole row",
           "give the table a primary key that is not deferrable and the default replica identity,"
               + " and list the other columns under 'columns'; or read it with a cursor");
     }
-    return Need.byHand(
+    return Prerequisite.byHand(
         what,
         isKey
             ? "since it is part of the key, read the table with a cursor"
@@ -120,7 +120,7 @@ final class ReplicaIdentity {
   }
 
   /** What no statement of setup can mend. */
-  List<Need> obstacles() {
+  List<Prerequisite> obstacles() {
     return obstacles;
   }
 
@@ -145,7 +145,7 @@ final class ReplicaIdentity {
     }
     return List.of(
         new Problem(
-            Code.SOURCE_AT_RISK,
+            ErrorCode.SOURCE_AT_RISK,
             table.name()
                 + " is partitioned and has no primary key that can be its replica identity, so"
                 + " while it is published, a new partition will refuse updates and deletes",

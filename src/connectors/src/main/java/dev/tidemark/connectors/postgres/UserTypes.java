@@ -2,7 +2,7 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.type.Identifiers;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +47,7 @@ final class UserTypes {
 
   private final Map<Integer, List<Element>> byColumn = new HashMap<>();
 
-  UserTypes(Session session, long table) {
+  UserTypes(JdbcSession session, long table) {
     for (List<String> row : session.rows(ELEMENTS.replace("%s", Long.toString(table)))) {
       byColumn
           .computeIfAbsent(Integer.valueOf(row.get(0)), column -> new ArrayList<>())

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Identifies a server's history up to a position in its log. See {@link WalHistory}.
+ * Identifies a server's history up to a position in its log. See {@link WalHistoryValidator}.
  *
  * @param from where the bytes start that {@code digest} covers
  * @param digest null if the server does not hand out its log as bytes

@@ -2,10 +2,10 @@ package dev.tidemark.connectors.postgres;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.LogPositions;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Identifiers;
@@ -32,8 +32,8 @@ final class WalStream implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMillis(2);
   private static final int PAUSES_BEFORE_NUDGE = 50;
 
-  private final Session replication;
-  private final Session ordinary;
+  private final JdbcSession replication;
+  private final JdbcSession ordinary;
   private final Runnable alive;
   private @Nullable CopyDual copy;
   private int process;
@@ -42,9 +42,9 @@ final class WalStream implements AutoCloseable {
   private int pauses;
 
   /** The wait since the server last got further. */
-  private SlowWait stall = new SlowWait(this::stalled);
+  private PollingWait stall = new PollingWait(this::stalled);
 
-  WalStream(Session replication, Session ordinary, Runnable alive) {
+  WalStream(JdbcSession replication, JdbcSession ordinary, Runnable alive) {
     this.replication = replication;
     this.ordinary = ordinary;
     this.alive = alive;
@@ -73,7 +73,7 @@ final class WalStream implements AutoCloseable {
         });
   }
 
-  static CopyDual open(Session replication, String command) throws SQLException {
+  static CopyDual open(JdbcSession replication, String command) throws SQLException {
     return replication.connection().unwrap(PGConnection.class).getCopyAPI().copyDual(command);
   }
 
@@ -97,12 +97,12 @@ final class WalStream implements AutoCloseable {
       long position = ByteBuffer.wrap(message).getLong(1);
       if (position != sent) {
         sent = position;
-        stall = new SlowWait(this::stalled);
+        stall = new PollingWait(this::stalled);
       }
       return null;
     } catch (SQLException e) {
       TidemarkException failure = replication.explain(e);
-      if (failure.problem().code() == Code.UNAVAILABLE) {
+      if (failure.problem().code() == ErrorCode.UNAVAILABLE) {
         freeSlot();
       }
       throw failure;
@@ -151,13 +151,13 @@ final class WalStream implements AutoCloseable {
         ordinary.first("SELECT current_setting('synchronized_standby_slots', true)").orElse("");
     return standbys.isEmpty()
         ? new Problem(
-            Code.WAITING,
+            ErrorCode.WAITING,
             "reading the change log is waiting for the server, which is still at "
                 + LogPositions.lsn(sent),
             null,
             "none is needed if it is decoding a large transaction; pg_stat_activity shows its work")
         : new Problem(
-            Code.WAITING,
+            ErrorCode.WAITING,
             "reading the change log is waiting for the server, which sends nothing that the"
                 + " standbys of "
                 + Problem.show(standbys)

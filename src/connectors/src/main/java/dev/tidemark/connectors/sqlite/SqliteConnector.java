@@ -1,13 +1,13 @@
 package dev.tidemark.connectors.sqlite;
 
 import dev.tidemark.connectors.jdbc.DatabaseFile;
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.FileStage;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.StagingFiles;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.ConnectorFactory;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.project.ConnectionSpec;
@@ -16,12 +16,12 @@ import dev.tidemark.core.project.WriteSpec;
 import java.util.List;
 
 /** The {@code sqlite} connector. */
-public final class SqliteConnector implements Connector {
+public final class SqliteConnector implements ConnectorFactory {
   static final String NAME = "sqlite";
 
   /** A session that only reads. */
-  public static Session session(ConnectionSpec connection) {
-    return Session.open(new SqliteDatabase(new DatabaseFile(connection), false));
+  public static JdbcSession session(ConnectionSpec connection) {
+    return JdbcSession.open(new SqliteDatabase(new DatabaseFile(connection), false));
   }
 
   @Override
@@ -36,7 +36,7 @@ public final class SqliteConnector implements Connector {
 
   @Override
   public List<Option<?>> readOptions() {
-    return List.of(DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
+    return List.of(DatabaseReadSupport.QUERY, KeyRangeSplitter.COLUMN, KeyRangeSplitter.COUNT);
   }
 
   @Override
@@ -52,15 +52,16 @@ public final class SqliteConnector implements Connector {
   @Override
   public Source source(ReadSpec read) {
     DatabaseFile file = new DatabaseFile(read.connection());
-    return new SqliteSource(read, file, Session.toRead(new SqliteDatabase(file, false), read));
+    return new SqliteSource(read, file, JdbcSession.toRead(new SqliteDatabase(file, false), read));
   }
 
   @Override
   public Sink sink(WriteSpec write) {
     DatabaseFile file = new DatabaseFile(write.connection());
-    Session session = Session.toWrite(new SqliteDatabase(file, true), write);
-    SqliteTable table = new SqliteTable(session, file, tableOf(write.entity()));
-    return new TableSink(write, session, table, new FileStage(write, session, table, table::load));
+    JdbcSession session = JdbcSession.toWrite(new SqliteDatabase(file, true), write);
+    SqliteTargetTable table = new SqliteTargetTable(session, file, tableOf(write.entity()));
+    return new TableSink(
+        write, session, table, new StagingFiles(write, session, table, table::load));
   }
 
   /** SQLite has one schema, so any other dot is part of the table's name. */

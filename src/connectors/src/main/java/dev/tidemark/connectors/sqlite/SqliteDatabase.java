@@ -2,7 +2,7 @@ package dev.tidemark.connectors.sqlite;
 
 import dev.tidemark.connectors.jdbc.Database;
 import dev.tidemark.connectors.jdbc.DatabaseFile;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import java.sql.SQLException;
 import java.util.List;
@@ -26,7 +26,8 @@ record SqliteDatabase(DatabaseFile file, boolean toWrite) implements Database {
 
   @Override
   public Problem refused(SQLException e) {
-    return file.refused(isTransient(e) ? Code.UNAVAILABLE : Code.CONNECTION_FAILED, reason(e));
+    return file.refused(
+        isTransient(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CONNECTION_FAILED, reason(e));
   }
 
   @Override

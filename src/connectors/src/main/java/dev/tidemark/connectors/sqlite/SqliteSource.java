@@ -3,30 +3,30 @@ package dev.tidemark.connectors.sqlite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.connectors.jdbc.DatabaseFile;
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.connectors.jdbc.SqlAxis;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.LargeValues;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
+import dev.tidemark.core.batch.LargeValueErrors;
 import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorRange;
+import dev.tidemark.core.cursor.CursorStatistics;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.project.ReadSpec;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
 import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -46,22 +46,22 @@ final class SqliteSource implements Source {
 
   private final ReadSpec read;
   private final DatabaseFile file;
-  private final Session session;
+  private final JdbcSession session;
   private final String table;
   private final String relation;
   private final Set<String> integers = new HashSet<>();
 
-  SqliteSource(ReadSpec read, DatabaseFile file, Session session) {
+  SqliteSource(ReadSpec read, DatabaseFile file, JdbcSession session) {
     this.read = read;
     this.file = file;
     this.session = session;
     table = SqliteConnector.tableOf(read.entity());
-    relation = DatabaseReads.query(read).orElse(Identifiers.quote(table));
+    relation = DatabaseReadSupport.query(read).orElse(Identifiers.quote(table));
   }
 
   @Override
   public Description describe() {
-    boolean isQuery = DatabaseReads.query(read).isPresent();
+    boolean isQuery = DatabaseReadSupport.query(read).isPresent();
     if (isQuery) {
       // Only a view gives the declared types of a query's columns.
       Stream.of(
@@ -76,7 +76,7 @@ final class SqliteSource implements Source {
     Map<String, String> declared =
         session.pairs("SELECT name, type FROM " + info + " WHERE hidden <> 1 ORDER BY cid");
     if (declared.isEmpty()) {
-      throw DatabaseReads.noSuchTable(
+      throw DatabaseReadSupport.noSuchTable(
           read,
           session.column(
               "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY 1"));
@@ -110,7 +110,7 @@ final class SqliteSource implements Source {
         read.declaration(name)
             .map(
                 entry ->
-                    entry.type().kind() == Kind.TIMESTAMPTZ
+                    entry.type().kind() == TypeKind.TIMESTAMPTZ
                         ? entry.column().named(name)
                         : entry.applyTo(own))
             .orElse(own);
@@ -118,7 +118,7 @@ final class SqliteSource implements Source {
         && SqliteTypes.Affinity.of(declared) == SqliteTypes.Affinity.NUMERIC) {
       integers.add(name);
     }
-    if (column.kind() == Kind.TIMESTAMP) {
+    if (column.kind() == TypeKind.TIMESTAMP) {
       Optional<String> sample =
           session.first(
               "SELECT "
@@ -128,8 +128,8 @@ final class SqliteSource implements Source {
                   + " WHERE "
                   + quoted
                   + " IS NOT NULL LIMIT 1");
-      if (sample.flatMap(Times::parse).filter(moment -> moment.offset() != null).isPresent()) {
-        return Column.of(name, DataType.of(Kind.TIMESTAMPTZ));
+      if (sample.flatMap(DateTimes::parse).filter(moment -> moment.offset() != null).isPresent()) {
+        return Column.of(name, DataType.of(TypeKind.TIMESTAMPTZ));
       }
     }
     return column;
@@ -147,15 +147,15 @@ final class SqliteSource implements Source {
                     + column
                     + " IS NOT NULL"));
     if (found.equals(Set.of("integer")) || found.equals(Set.of("blob"))) {
-      return DataType.of(found.contains("blob") ? Kind.BINARY : Kind.BIGINT);
+      return DataType.of(found.contains("blob") ? TypeKind.BINARY : TypeKind.BIGINT);
     }
     return found.contains("real") && Set.of("integer", "real").containsAll(found)
-        ? DataType.of(Kind.DOUBLE)
+        ? DataType.of(TypeKind.DOUBLE)
         : DataType.TEXT;
   }
 
   @Override
-  public Optional<Axis> axis(Cursor cursor) {
+  public Optional<CursorStatistics> axis(Cursor cursor) {
     // A fraction sorts among the integers and text after them, so a stray value is met and refused.
     Function<String, CursorValue> parse =
         text -> {
@@ -166,24 +166,25 @@ final class SqliteSource implements Source {
           return cursor.parse(text);
         };
     return integers.contains(cursor.column())
-        ? Optional.of(new SqlAxis(session, relation, cursor, CursorValue::toString, parse))
+        ? Optional.of(
+            new SqlCursorStatistics(session, relation, cursor, CursorValue::toString, parse))
         : Optional.empty();
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
-    return Partitions.isAskedFor(read)
-        ? Partitions.bySorting(
+  public Splits divide(ScanRequest scan, int workers, int most) {
+    return KeyRangeSplitter.isAskedFor(read)
+        ? KeyRangeSplitter.bySorting(
             read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, most)
-        : Division.whole(0);
+        : Splits.whole(0);
   }
 
-  private String from(Scan scan) {
+  private String from(ScanRequest scan) {
     return " FROM " + relation + " WHERE (" + condition(scan.range()) + ")";
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
+  public BatchReader read(ScanRequest scan, String split) {
     String sql =
         "SELECT "
             + Identifiers.quoteAll(scan.columns().names())
@@ -212,7 +213,7 @@ final class SqliteSource implements Source {
     Optional<LocalDate> day =
         Optional.ofNullable(lower)
             .filter(bound -> !bound.value().type().isNumber())
-            .flatMap(bound -> Times.parse(bound.value().toString()))
+            .flatMap(bound -> DateTimes.parse(bound.value().toString()))
             .map(moment -> moment.local().toLocalDate().minusDays(1));
     return day.filter(date -> date.getYear() > 0 && date.getYear() <= 9999)
         .map(
@@ -268,7 +269,7 @@ final class SqliteSource implements Source {
       } catch (SQLException e) {
         // The driver reports a value that the heap has no room for in this way.
         if ("Out of memory".equals(e.getMessage())) {
-          throw LargeValues.outOfMemory(
+          throw LargeValueErrors.outOfMemory(
               Schema.of(batch.schema().get(column)), new OutOfMemoryError(e.getMessage()));
         }
         throw e;

@@ -1,12 +1,12 @@
 package dev.tidemark.connectors.sqlite;
 
 import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueFormatter;
 import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.ValueText;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import dev.tidemark.core.type.TypeNames;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -47,17 +47,17 @@ final class SqliteTypes {
     String type = declared.toLowerCase(Locale.ROOT).replace("_text", "");
     if (type.matches(
         "(numeric|decimal) ?\\(.*|bool(ean)?|date|time|datetime|timestamp(tz)?|json|uuid")) {
-      return TypeNames.parse(type).or(() -> Optional.of(DataType.of(Kind.NUMERIC)));
+      return TypeNames.parse(type).or(() -> Optional.of(DataType.of(TypeKind.NUMERIC)));
     }
     if (declared.equalsIgnoreCase("NUMERIC_TEXT")) {
-      return Optional.of(DataType.of(Kind.NUMERIC));
+      return Optional.of(DataType.of(TypeKind.NUMERIC));
     }
     return Optional.ofNullable(
         switch (Affinity.of(declared)) {
-          case NUMERIC -> type.contains("int") ? DataType.of(Kind.BIGINT) : null;
-          case REAL -> DataType.of(Kind.DOUBLE);
+          case NUMERIC -> type.contains("int") ? DataType.of(TypeKind.BIGINT) : null;
+          case REAL -> DataType.of(TypeKind.DOUBLE);
           case TEXT -> DataType.TEXT;
-          case NONE -> type.contains("blob") ? DataType.of(Kind.BINARY) : null;
+          case NONE -> type.contains("blob") ? DataType.of(TypeKind.BINARY) : null;
         });
   }
 
@@ -88,28 +88,28 @@ final class SqliteTypes {
 
   /** Adds what the driver gave, if the vector's type holds it exactly. */
   static void add(Vector vector, @Nullable Object value) {
-    Kind kind = vector.type().kind();
+    TypeKind kind = vector.type().kind();
     if (value == null) {
       vector.addNull();
     } else if (value instanceof byte[] bytes) {
-      if (kind == Kind.BINARY) {
+      if (kind == TypeKind.BINARY) {
         vector.addBytes(bytes);
       } else {
         ValueParser.add(
             vector,
-            kind == Kind.UUID
+            kind == TypeKind.UUID
                 ? HexFormat.of().formatHex(bytes)
                 : "\\x" + HexFormat.of().formatHex(bytes));
       }
     } else if (value instanceof Double real) {
-      if (kind == Kind.DOUBLE) {
+      if (kind == TypeKind.DOUBLE) {
         vector.addDouble(real);
       } else {
-        ValueParser.add(vector, ValueText.of(real));
+        ValueParser.add(vector, ValueFormatter.of(real));
       }
-    } else if (kind == Kind.BIGINT && value instanceof Number integer) {
+    } else if (kind == TypeKind.BIGINT && value instanceof Number integer) {
       vector.addLong(integer.longValue());
-    } else if (kind == Kind.BINARY) {
+    } else if (kind == TypeKind.BINARY) {
       vector.addString(value.toString());
     } else {
       ValueParser.add(vector, value.toString());
@@ -130,7 +130,7 @@ final class SqliteTypes {
         yield vector.getDouble(row);
       }
       case BINARY -> vector.getBytes(row);
-      default -> ValueText.of(vector, row);
+      default -> ValueFormatter.of(vector, row);
     };
   }
 }

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
 import java.util.List;
 
@@ -15,7 +15,7 @@ record BaseColumn(String shownAs, String table, String name) {
    * Those of a batch's first result that the server can trace to a table of this database. It
    * cannot trace an expression. The batch is not run.
    */
-  static List<BaseColumn> listOf(Session session, String batch) {
+  static List<BaseColumn> listOf(JdbcSession session, String batch) {
     return session
         .rows(
             "SELECT CASE WHEN is_hidden = 0 THEN name END, source_schema, source_table,"

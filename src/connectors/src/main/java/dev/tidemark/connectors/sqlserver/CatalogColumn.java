@@ -1,8 +1,8 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.Sync;
+import dev.tidemark.core.project.SyncOptions;
 import java.util.List;
 
 /**
@@ -37,7 +37,7 @@ record CatalogColumn(
       """;
 
   /** The columns in their order. A synonym has none. */
-  static List<CatalogColumn> listOf(Session session, String quotedName) {
+  static List<CatalogColumn> listOf(JdbcSession session, String quotedName) {
     return session.rows(QUERY + TSql.objectId(quotedName) + " ORDER BY column_id").stream()
         .map(CatalogColumn::of)
         .toList();
@@ -70,6 +70,10 @@ record CatalogColumn(
   boolean isReadBy(ReadSpec read) {
     return (read.columns().isEmpty() && !isHidden)
         || read.declaration(name).isPresent()
-        || read.sync().options().find(Sync.CURSOR).filter(name::equalsIgnoreCase).isPresent();
+        || read.sync()
+            .options()
+            .find(SyncOptions.CURSOR)
+            .filter(name::equalsIgnoreCase)
+            .isPresent();
   }
 }

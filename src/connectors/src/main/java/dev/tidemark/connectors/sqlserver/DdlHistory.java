@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.cursor.CursorValue;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -17,7 +17,8 @@ record DdlHistory(List<Command> commands) {
   private static final Pattern SWITCH = Pattern.compile("(?i)\\bSWITCH\\s+(PARTITION|TO)\\b");
 
   /** The DDL that committed after one position, up to and including another. */
-  static DdlHistory between(Session session, long tableId, CursorValue after, CursorValue last) {
+  static DdlHistory between(
+      JdbcSession session, long tableId, CursorValue after, CursorValue last) {
     return new DdlHistory(
         session
             .rows(

@@ -2,11 +2,11 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.TableName;
 import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -17,7 +17,7 @@ import java.util.Optional;
  * Finds the columns that dynamic data masking hides from the user. The server gives a mask such as
  * {@code xxxx} or 0 in place of each value, without an error.
  */
-record MaskedColumns(Session session, ReadSpec read) {
+record MaskedColumns(JdbcSession session, ReadSpec read) {
   /** UNMASK is granted on the database or, from SQL Server 2022 on, on anything inside it. */
   private static final String MASKED_FOR_USER =
       """
@@ -38,11 +38,11 @@ record MaskedColumns(Session session, ReadSpec read) {
       return plain;
     }
     String grant = "have an administrator run " + TSql.grant(session, "UNMASK");
-    Optional<String> splitKey = Partitions.column(read, plain.columns(), plain.primaryKey());
+    Optional<String> splitKey = KeyRangeSplitter.column(read, plain.columns(), plain.primaryKey());
     for (String name : masked) {
       if (plain.primaryKey().contains(name) || splitKey.equals(Optional.of(name))) {
         throw new TidemarkException(
-            Code.BAD_KEY,
+            ErrorCode.BAD_KEY,
             "the key column "
                 + Problem.show(name)
                 + " of "
@@ -59,7 +59,7 @@ record MaskedColumns(Session session, ReadSpec read) {
             .collect(joining(", "));
     Problem warning =
         new Problem(
-            Code.VALUES_MASKED,
+            ErrorCode.VALUES_MASKED,
             "the server gives masks in place of the values of " + used + " in " + read.key(),
             read.place(),
             grant + " and then run with --full-refresh, or list the other columns under 'columns'");

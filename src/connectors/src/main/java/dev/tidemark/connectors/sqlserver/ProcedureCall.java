@@ -2,19 +2,19 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.core.batch.Times;
-import dev.tidemark.core.config.Node;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.core.batch.DateTimes;
+import dev.tidemark.core.config.ConfigNode;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
 import dev.tidemark.core.cursor.Bound;
 import dev.tidemark.core.cursor.CursorRange;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -41,36 +41,39 @@ record ProcedureCall(String name, Map<String, String> parameters) {
   static final Option<String> PROCEDURE =
       Option.of(
           "procedure",
-          Shape.NAME,
+          OptionType.NAME,
           "A stored procedure whose result is read in place of the table. It may be run several"
               + " times.");
   static final Option<LinkedHashMap<String, String>> PARAMETERS =
       Option.of(
           "parameters",
-          new Shape<>("a map of parameter names to values", ProcedureCall::parameters),
+          new OptionType<>("a map of parameter names to values", ProcedureCall::parameters),
           "The procedure's arguments. `$watermark` and `$watermark_upper` stand for the cursor's"
               + " bounds, and are NULL where there is none.");
 
   static ProcedureCall of(ReadSpec read) {
     Options options = read.options();
     options.refuse(
-        "without a 'procedure'", DatabaseReads.QUERY, Partitions.COLUMN, Partitions.COUNT);
+        "without a 'procedure'",
+        DatabaseReadSupport.QUERY,
+        KeyRangeSplitter.COLUMN,
+        KeyRangeSplitter.COUNT);
     return new ProcedureCall(
         TSql.name(options.get(PROCEDURE), options.placeOf(PROCEDURE)).sql(),
         options.find(PARAMETERS).orElseGet(LinkedHashMap::new));
   }
 
-  private static Optional<LinkedHashMap<String, String>> parameters(Node node) {
-    if (!(node instanceof Node.Mapping written)) {
+  private static Optional<LinkedHashMap<String, String>> parameters(ConfigNode node) {
+    if (!(node instanceof ConfigNode.Mapping written)) {
       return Optional.empty();
     }
     LinkedHashMap<String, String> parameters = new LinkedHashMap<>();
-    for (Node.Entry entry : written.entries()) {
+    for (ConfigNode.Entry entry : written.entries()) {
       String name = entry.key().startsWith("@") ? entry.key() : "@" + entry.key();
       if (!name.matches("@[\\p{L}\\d_][\\p{L}\\d_@$#]{0,126}")
           || parameters.put(name, argument(entry)) != null) {
         throw new TidemarkException(
-            Code.BAD_VALUE,
+            ErrorCode.BAD_VALUE,
             Problem.show(entry.key()) + " does not name a parameter of its own",
             entry.place(),
             "use its name in the procedure, once");
@@ -80,15 +83,15 @@ record ProcedureCall(String name, Map<String, String> parameters) {
   }
 
   /** The server converts text to a parameter's type, unless that is binary. */
-  private static String argument(Node.Entry entry) {
-    if (entry.value() instanceof Node.Empty) {
+  private static String argument(ConfigNode.Entry entry) {
+    if (entry.value() instanceof ConfigNode.Empty) {
       return "NULL";
     }
-    String value = Shape.TEXT.read(entry.key(), entry.value());
+    String value = OptionType.TEXT.read(entry.key(), entry.value());
     boolean isBound = value.equals(LOWER) || value.equals(UPPER);
     if (!isBound && value.startsWith(LOWER)) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           Problem.show(value) + " is not a bound",
           entry.place(),
           "write " + LOWER + " or " + UPPER);
@@ -190,7 +193,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
    */
   private static BigDecimal step(SqlServerType type) {
     return switch (type.name()) {
-      case "date" -> BigDecimal.valueOf(Times.MICROS_PER_DAY);
+      case "date" -> BigDecimal.valueOf(DateTimes.MICROS_PER_DAY);
       case "smalldatetime" -> BigDecimal.valueOf(60_000_000);
       case "datetime" -> BigDecimal.valueOf(10_000);
       case "datetime2", "datetimeoffset" -> BigDecimal.valueOf(1, type.scale() - 6);

@@ -2,15 +2,15 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.Dialect;
-import dev.tidemark.connectors.jdbc.RowReader;
+import dev.tidemark.connectors.jdbc.JdbcBatchReader;
+import dev.tidemark.connectors.jdbc.ReadDialect;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.connector.RowFilter;
-import dev.tidemark.core.connector.Scan;
+import dev.tidemark.core.connector.RowSecurityFilter;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.cursor.CursorRange;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -72,7 +72,7 @@ final class ProcedureSource extends SqlServerSource {
   }
 
   @Override
-  public Optional<RowFilter> rowFilter() {
+  public Optional<RowSecurityFilter> rowFilter() {
     types();
     return new SecurityPolicies(session).ofBatch(call.unbounded(parameters), call.name());
   }
@@ -83,17 +83,17 @@ final class ProcedureSource extends SqlServerSource {
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
-    return Division.whole(0);
+  public Splits divide(ScanRequest scan, int workers, int most) {
+    return Splits.whole(0);
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
+  public BatchReader read(ScanRequest scan, String split) {
     return new SnapshotReader(session, read, scan, () -> execute(scan));
   }
 
-  private BatchReader execute(Scan scan) {
-    List<Dialect.Field> fields = scan.columns().names().stream().map(this::field).toList();
+  private BatchReader execute(ScanRequest scan) {
+    List<ReadDialect.Field> fields = scan.columns().names().stream().map(this::field).toList();
     CursorRange range = scan.range();
     String sql =
         range == null
@@ -106,18 +106,19 @@ final class ProcedureSource extends SqlServerSource {
       }
       ResultSet result = statement.getResultSet();
       requireAsDescribed(result.getMetaData());
-      return new Rows(new RowReader(read, session, result, fields, scan.columns()), statement);
+      return new Rows(
+          new JdbcBatchReader(read, session, result, fields, scan.columns()), statement);
     } catch (SQLException e) {
       throw session.explain(e);
     }
   }
 
   /** The result has all its columns whichever are wanted, and none of them can be cast. */
-  private Dialect.Field field(String name) {
+  private ReadDialect.Field field(String name) {
     SqlServerType type = requireNonNull(types().get(name));
     if (type.is("sql_variant", "hierarchyid", "vector")) {
       throw new TidemarkException(
-          Code.VALUE_DOES_NOT_FIT,
+          ErrorCode.VALUE_DOES_NOT_FIT,
           "column "
               + Problem.show(name)
               + " is a "
@@ -127,8 +128,8 @@ final class ProcedureSource extends SqlServerSource {
           "CAST it in the procedure, or leave it out");
     }
     int position = List.copyOf(types().keySet()).indexOf(name) + 1;
-    Dialect.Reader reader = Getters.of(type);
-    return new Dialect.Field(
+    ReadDialect.Reader reader = SqlServerValueReaders.of(type);
+    return new ReadDialect.Field(
         name,
         type.column(name).type(),
         (row, wanted, into) -> {
@@ -179,7 +180,7 @@ final class ProcedureSource extends SqlServerSource {
   private TidemarkException unexpected(String what) {
     session.abort();
     return new TidemarkException(
-        Code.READ_FAILED,
+        ErrorCode.READ_FAILED,
         "the procedure of " + read.key() + " returned " + what,
         read.place(),
         "make it return one result with the same columns every time, even when that has no rows");
@@ -187,11 +188,11 @@ final class ProcedureSource extends SqlServerSource {
 
   /** A procedure can still fail after its last row, and then the rows cannot be trusted. */
   private final class Rows implements BatchReader {
-    private final RowReader rows;
+    private final JdbcBatchReader rows;
     private final Statement statement;
     private boolean ended;
 
-    Rows(RowReader rows, Statement statement) {
+    Rows(JdbcBatchReader rows, Statement statement) {
       this.rows = rows;
       this.statement = statement;
     }

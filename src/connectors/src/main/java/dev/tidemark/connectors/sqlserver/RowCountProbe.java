@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.type.Identifiers;
 import java.util.Optional;
 
@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param table quoted, with its schema
  * @param column any column that the user may read
  */
-record RowCountProbe(Session session, String table, String column) {
+record RowCountProbe(JdbcSession session, String table, String column) {
   /** Writes between the two counts can make them differ once, but not in the same way each time. */
   private static final int REPEATS = 3;
 

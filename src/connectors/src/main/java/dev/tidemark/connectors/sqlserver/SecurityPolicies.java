@@ -2,9 +2,9 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
-import dev.tidemark.core.connector.RowFilter;
+import dev.tidemark.core.connector.RowSecurityFilter;
 import dev.tidemark.core.problem.Problem;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * Finds the row-level security that filters a read. A filter applies to every user, even to the
  * database's owner, and only its function knows which rows it lets through.
  */
-record SecurityPolicies(Session session) {
+record SecurityPolicies(JdbcSession session) {
   private static final String REMEDY =
       "let the policy's function return every row for this user, and confirm that with"
           + " row_security: 'filtered'";
@@ -36,14 +36,15 @@ record SecurityPolicies(Session session) {
   private record Filter(String policy, TableName table, String predicate, String tableId) {}
 
   /** The filter on a table. {@code column} is any column of it that the user may read. */
-  Optional<RowFilter> ofTable(String table, String column) {
+  Optional<RowSecurityFilter> ofTable(String table, String column) {
     String id = session.first("SELECT " + TSql.objectId(table)).orElseThrow();
-    Optional<RowFilter> listed = describe(filters(), filter -> filter.tableId().equals(id));
+    Optional<RowSecurityFilter> listed = describe(filters(), filter -> filter.tableId().equals(id));
     RowCountProbe probe = new RowCountProbe(session, table, column);
     if (listed.isPresent()) {
       boolean hidesEveryRow = probe.findShortfall(1).isPresent();
       return listed.map(
-          filter -> new RowFilter(filter.cause(), filter.definition(), hidesEveryRow, REMEDY));
+          filter ->
+              new RowSecurityFilter(filter.cause(), filter.definition(), hidesEveryRow, REMEDY));
     }
     if (TSql.may(session, "VIEW DEFINITION")) {
       return Optional.empty();
@@ -52,7 +53,7 @@ record SecurityPolicies(Session session) {
         .findShortfall(PROBED_ROWS)
         .map(
             counts ->
-                new RowFilter(
+                new RowSecurityFilter(
                     "a security policy on " + table + " that the user may not see",
                     "",
                     counts.seen() == 0,
@@ -68,7 +69,7 @@ record SecurityPolicies(Session session) {
    *
    * @param object the quoted name of the view or the procedure; empty for a query
    */
-  Optional<RowFilter> ofBatch(String batch, String object) {
+  Optional<RowSecurityFilter> ofBatch(String batch, String object) {
     List<Filter> filters = filters();
     if (filters.isEmpty()) {
       return Optional.empty();
@@ -105,13 +106,13 @@ record SecurityPolicies(Session session) {
         .toList();
   }
 
-  private static Optional<RowFilter> describe(List<Filter> all, Predicate<Filter> applies) {
+  private static Optional<RowSecurityFilter> describe(List<Filter> all, Predicate<Filter> applies) {
     List<Filter> filters = all.stream().filter(applies).toList();
     if (filters.isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
-        new RowFilter(
+        new RowSecurityFilter(
             filters.stream()
                 .map(
                     each ->

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 
 /** The kinds of server that speak T-SQL, as far as they differ for Tidemark. */
 enum ServerEdition {
@@ -13,7 +13,7 @@ enum ServerEdition {
   /** Fabric Warehouse or a serverless Synapse pool, which cannot store nvarchar. */
   WAREHOUSE;
 
-  static ServerEdition of(Session session) {
+  static ServerEdition of(JdbcSession session) {
     return switch ((int) session.number("SELECT CAST(SERVERPROPERTY('EngineEdition') AS int)")) {
       case 2, 3 -> INSTALLED;
       case 4 -> EXPRESS;

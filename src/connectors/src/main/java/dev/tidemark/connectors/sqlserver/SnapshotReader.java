@@ -1,12 +1,12 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Scan;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.connector.ScanRequest;
+import dev.tidemark.core.problem.CountedWarning;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import java.sql.SQLException;
@@ -27,9 +27,9 @@ final class SnapshotReader implements BatchReader {
    */
   private static final Set<Integer> NO_SNAPSHOT = Set.of(3952, 7420, 41_332, 3964);
 
-  private final Session session;
+  private final JdbcSession session;
   private final ReadSpec read;
-  private final Scan scan;
+  private final ScanRequest scan;
   private final Supplier<BatchReader> query;
   private @Nullable BatchReader rows;
   private boolean isUnderSnapshot;
@@ -37,7 +37,8 @@ final class SnapshotReader implements BatchReader {
   private boolean ended;
 
   /** {@code query} starts the read on the same session. */
-  SnapshotReader(Session session, ReadSpec read, Scan scan, Supplier<BatchReader> query) {
+  SnapshotReader(
+      JdbcSession session, ReadSpec read, ScanRequest scan, Supplier<BatchReader> query) {
     this.session = session;
     this.read = read;
     this.scan = scan;
@@ -88,13 +89,13 @@ final class SnapshotReader implements BatchReader {
 
   /** A cursor or the change log brings a changed row later, so only a full read warns. */
   @Override
-  public List<Remark> remarks() {
-    List<Remark> remarks = new ArrayList<>(rows == null ? List.of() : rows.remarks());
+  public List<CountedWarning> remarks() {
+    List<CountedWarning> remarks = new ArrayList<>(rows == null ? List.of() : rows.remarks());
     if (takesLocks && scan.range() == null && !read.sync().followsLog()) {
       remarks.add(
-          new Remark(
+          new CountedWarning(
               new Problem(
-                  Code.UNSTABLE_READ,
+                  ErrorCode.UNSTABLE_READ,
                   read.key()
                       + " cannot be read under snapshot isolation, so a row that is updated during"
                       + " the read can be missed or read twice",

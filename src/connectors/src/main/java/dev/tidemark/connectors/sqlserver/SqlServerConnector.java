@@ -1,13 +1,13 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.LogReads;
-import dev.tidemark.connectors.jdbc.Partitions;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.connector.DataLocation;
 import dev.tidemark.core.connector.Sink;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.log.ChangeLog;
@@ -18,15 +18,15 @@ import java.util.List;
 import java.util.Optional;
 
 /** The {@code sqlserver} connector. */
-public final class SqlServerConnector implements Connector {
+public final class SqlServerConnector implements ConnectorFactory {
   static final String NAME = "sqlserver";
 
   /**
    * A session for keeping state in. It quotes names in double quotes, and an error ends its
    * transaction.
    */
-  public static Session session(ConnectionSpec connection) {
-    return Session.open(SqlServerDatabase.of(connection));
+  public static JdbcSession session(ConnectionSpec connection) {
+    return JdbcSession.open(SqlServerDatabase.of(connection));
   }
 
   @Override
@@ -42,24 +42,24 @@ public final class SqlServerConnector implements Connector {
   @Override
   public List<Option<?>> readOptions() {
     return List.of(
-        DatabaseReads.QUERY,
-        Partitions.COLUMN,
-        Partitions.COUNT,
+        DatabaseReadSupport.QUERY,
+        KeyRangeSplitter.COLUMN,
+        KeyRangeSplitter.COUNT,
         ProcedureCall.PROCEDURE,
         ProcedureCall.PARAMETERS,
-        Captures.OPTION,
+        CaptureInstances.OPTION,
         ReadSpec.ROW_SECURITY,
         ReadSpec.MASKED_VALUES);
   }
 
   @Override
   public List<Option<?>> writeOptions() {
-    return List.of(SqlServerStage.TABLOCK, SqlServerDefinition.COLUMNS);
+    return List.of(SqlServerStaging.TABLOCK, SqlServerTableDefinition.COLUMNS);
   }
 
   @Override
-  public Location locate(ConnectionSpec connection) {
-    return new Location.Host(new SqlServerDatabase(connection, false).address());
+  public DataLocation locate(ConnectionSpec connection) {
+    return new DataLocation.Host(new SqlServerDatabase(connection, false).address());
   }
 
   @Override
@@ -74,9 +74,11 @@ public final class SqlServerConnector implements Connector {
 
   @Override
   public Source source(ReadSpec read) {
-    LogReads.check(
-        read, List.of(Captures.OPTION), List.of(DatabaseReads.QUERY, ProcedureCall.PROCEDURE));
-    LogReads.refuseSlot(read);
+    ChangeLogSupport.check(
+        read,
+        List.of(CaptureInstances.OPTION),
+        List.of(DatabaseReadSupport.QUERY, ProcedureCall.PROCEDURE));
+    ChangeLogSupport.refuseSlot(read);
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());
     return read.options().has(ProcedureCall.PROCEDURE)
         ? new ProcedureSource(read, database)
@@ -86,12 +88,12 @@ public final class SqlServerConnector implements Connector {
   @Override
   public Sink sink(WriteSpec write) {
     SqlServerDatabase database = SqlServerDatabase.of(write.connection()).forSink();
-    Session session = Session.toWrite(database, write);
-    SqlServerTable table = new SqlServerTable(session, write);
+    JdbcSession session = JdbcSession.toWrite(database, write);
+    SqlServerTargetTable table = new SqlServerTargetTable(session, write);
     return new TableSink(
         write,
         session,
         table,
-        new SqlServerStage(session, table, write, database.commandTimeout()));
+        new SqlServerStaging(session, table, write, database.commandTimeout()));
   }
 }

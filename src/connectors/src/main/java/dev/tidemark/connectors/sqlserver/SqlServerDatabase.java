@@ -1,15 +1,15 @@
 package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.Database;
-import dev.tidemark.connectors.jdbc.Servers;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ConnectionSpec;
@@ -34,57 +34,58 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
               Stream.of(MANAGED_IDENTITY, "ActiveDirectoryDefault", "ActiveDirectoryIntegrated"))
           .toList();
 
-  private static final Option<Integer> PORT = Servers.port(1433);
+  private static final Option<Integer> PORT = ServerSettings.port(1433);
   private static final Option<String> USER =
       Option.of(
           "user",
-          Shape.NAME,
+          OptionType.NAME,
           "The login, or the client ID of a service principal or a managed identity.");
   private static final Option<String> AUTHENTICATION =
       Option.of(
               "authentication",
-              Shape.scalar("one of " + String.join(", ", METHODS), SqlServerDatabase::method),
+              OptionType.scalar("one of " + String.join(", ", METHODS), SqlServerDatabase::method),
               "How to sign in. It may have spaces, as in .NET.")
           .orElse(BY_PASSWORD);
   private static final Option<String> ENCRYPT =
       Option.of(
               "encrypt",
-              Shape.oneOf("true", "false", "strict", "mandatory", "optional"),
+              OptionType.oneOf("true", "false", "strict", "mandatory", "optional"),
               "Whether to insist on TLS. `strict` is TDS 8; the last two are .NET's words for the"
                   + " first two.")
           .orElse("true");
   private static final Option<Boolean> TRUST =
       Option.of(
               "trust_server_certificate",
-              Shape.FLAG,
+              OptionType.FLAG,
               "Whether to take the server's certificate unchecked.")
           .orElse(false);
   private static final Option<String> DOMAIN =
-      Option.of("domain", Shape.NAME, "With `authentication: NTLM`, the Windows domain of `user`.");
+      Option.of(
+          "domain", OptionType.NAME, "With `authentication: NTLM`, the Windows domain of `user`.");
   private static final Option<String> CERTIFICATE_HOST =
       Option.of(
           "host_name_in_certificate",
-          Shape.NAME,
+          OptionType.NAME,
           "The name that the server's certificate must have, if that is not `host`.");
   private static final Option<Boolean> MULTI_SUBNET =
       Option.of(
               "multi_subnet_failover",
-              Shape.FLAG,
+              OptionType.FLAG,
               "Whether to try all the addresses of `host` at once, as the listener of an"
                   + " availability group needs.")
           .orElse(false);
   private static final Option<Integer> COMMAND_TIMEOUT =
       Option.of(
               "command_timeout_seconds",
-              Shape.number(0, 2_000_000),
+              OptionType.number(0, 2_000_000),
               "How long the server may take to answer a statement. 0 waits for ever.")
           .orElse(0);
 
   static final List<Option<?>> OPTIONS =
       List.of(
-          Servers.HOST,
+          ServerSettings.HOST,
           PORT,
-          Servers.DATABASE,
+          ServerSettings.DATABASE,
           USER,
           ConnectionSpec.PASSWORD,
           ConnectionSpec.PASSWORD_FILE,
@@ -94,7 +95,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
           TRUST,
           CERTIFICATE_HOST,
           MULTI_SUBNET,
-          Servers.CONNECT_TIMEOUT,
+          ServerSettings.CONNECT_TIMEOUT,
           COMMAND_TIMEOUT,
           Timeouts.LOCK);
 
@@ -122,7 +123,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
           ConnectionSpec.PASSWORD_FILE);
     } else if (!options.has(USER)) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           "connection " + Problem.show(spec.name()) + " has no 'user'",
           options.place(),
           "add 'user' and 'password', or choose another 'authentication'");
@@ -153,14 +154,14 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   }
 
   String address() {
-    return Servers.address(spec, PORT);
+    return ServerSettings.address(spec, PORT);
   }
 
   /** The server has no identifier that survives a failover, so the address stands for one. */
   String origin() {
     return SqlServerConnector.NAME
         + ":"
-        + spec.options().get(Servers.DATABASE)
+        + spec.options().get(ServerSettings.DATABASE)
         + " at "
         + address();
   }
@@ -172,15 +173,15 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
     Options options = spec.options();
-    int patience = options.get(Servers.CONNECT_TIMEOUT);
+    int patience = options.get(ServerSettings.CONNECT_TIMEOUT);
     // An IPv6 address can only be a property. A connection that the driver restored by itself would
     // have lost its locks.
     String url =
         "jdbc:sqlserver://;serverName="
-            + options.get(Servers.HOST).replaceAll("[\\[\\]]", "")
+            + options.get(ServerSettings.HOST).replaceAll("[\\[\\]]", "")
             + ";portNumber="
             + options.get(PORT)
-            + property("databaseName", Servers.DATABASE)
+            + property("databaseName", ServerSettings.DATABASE)
             + property("domain", DOMAIN)
             + property("hostNameInCertificate", CERTIFICATE_HOST)
             + ";socketFactoryClass="
@@ -202,7 +203,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     JdbcIO.DataSourceConfiguration configuration =
         JdbcIO.DataSourceConfiguration.create("com.microsoft.sqlserver.jdbc.SQLServerDriver", url)
             .withConnectionInitSqls(List.of(SESSION + "; " + lockTimeout()));
-    return Servers.withPassword(
+    return ServerSettings.withPassword(
         options.find(USER).map(configuration::withUsername).orElse(configuration), spec);
   }
 
@@ -272,7 +273,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
 
   @Override
   public Optional<Duration> pauseAfterLogin(SQLException e, int attempt) {
-    return SqlServerErrors.pauseAfterLogin(e, spec.options().get(Servers.HOST), attempt);
+    return SqlServerErrors.pauseAfterLogin(e, spec.options().get(ServerSettings.HOST), attempt);
   }
 
   @Override
@@ -282,7 +283,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
 
   @Override
   public Problem refused(SQLException e) {
-    return Servers.refused(this, spec, address(), e, SqlServerErrors.fixForLogin(e));
+    return ServerSettings.refused(this, spec, address(), e, SqlServerErrors.fixForLogin(e));
   }
 
   @Override

@@ -2,12 +2,12 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.Dialect;
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Column;
@@ -30,7 +30,7 @@ import org.postgresql.core.Field;
  *
  * @param types by column
  */
-record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
+record SqlServerDialect(Map<String, SqlServerType> types) implements ReadDialect {
   private static final LocalDateTime FIRST_DATETIME = LocalDate.of(1753, 1, 1).atStartOfDay();
 
   SqlServerType typeOf(Column column) {
@@ -42,7 +42,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
     SqlServerType type = typeOf(column);
     if (type.is("sql_variant")) {
       throw new TidemarkException(
-          Code.VALUE_DOES_NOT_FIT,
+          ErrorCode.VALUE_DOES_NOT_FIT,
           "column "
               + Problem.show(column.name())
               + " is a sql_variant, whose values have no one type",
@@ -62,7 +62,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
     return new Field(
         selected.equals(type) ? name : selected.cast("CAST", name),
         column.type(),
-        Getters.of(type));
+        SqlServerValueReaders.of(type));
   }
 
   @Override
@@ -70,7 +70,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
     SqlServerType type = typeOf(column);
     return switch (type.meaning().kind()) {
       case BINARY -> "0x" + text.substring(2);
-      case SMALLINT, INTEGER, BIGINT, DECIMAL -> Dialect.super.literal(column, text);
+      case SMALLINT, INTEGER, BIGINT, DECIMAL -> ReadDialect.super.literal(column, text);
       case TIMESTAMP ->
           type.is("datetime") ? datetime(text) : "CAST(" + iso(text) + " AS datetime2(7))";
       case TIMESTAMPTZ -> "CAST(" + iso(text) + " AS datetimeoffset(7))";
@@ -88,7 +88,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
    * it is put well between its two neighbours.
    */
   private static String datetime(String text) {
-    LocalDateTime moment = Times.parse(text).orElseThrow().local();
+    LocalDateTime moment = DateTimes.parse(text).orElseThrow().local();
     int micros = moment.get(ChronoField.MICRO_OF_SECOND) % 10_000;
     int past = micros - (micros < 3000 ? 0 : micros < 7000 ? 3000 : 7000);
     boolean onGrid = past == 0 && !moment.isBefore(FIRST_DATETIME);
@@ -107,7 +107,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
             .findFirst()
             .map(bound -> clamp(interval, extent(bound.value().type())))
             .orElse(interval);
-    return possible.isEmpty() ? "1 = 0" : Dialect.super.within(column, possible);
+    return possible.isEmpty() ? "1 = 0" : ReadDialect.super.within(column, possible);
   }
 
   /** An open end stays open. */
@@ -131,7 +131,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements Dialect {
   }
 
   @Override
-  public long estimate(Session session, String from) {
+  public long estimate(JdbcSession session, String from) {
     return session.number("SELECT COUNT_BIG(*)" + from);
   }
 

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -46,7 +46,7 @@ final class SqlServerInspector implements SessionInspector {
   }
 
   @Override
-  public Activity inspect(Session second, long id) {
+  public Activity inspect(JdbcSession second, long id) {
     if (id == UNKNOWN) {
       return new Unknown();
     }
@@ -75,7 +75,7 @@ final class SqlServerInspector implements SessionInspector {
   }
 
   @Override
-  public void terminate(Session second, long id) {
+  public void terminate(JdbcSession second, long id) {
     second
         .first("SELECT s.session_id FROM sys.dm_exec_sessions s WHERE " + ID + " = " + id)
         .ifPresent(session -> second.execute("KILL " + session));

@@ -2,17 +2,17 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.core.log.ChangeConsumer;
 import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.Follower;
-import dev.tidemark.core.log.Mark;
-import dev.tidemark.core.log.Need;
-import dev.tidemark.core.log.Standing;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.log.LogCheckpoint;
+import dev.tidemark.core.log.Prerequisite;
+import dev.tidemark.core.log.ReplicationLag;
+import dev.tidemark.core.problem.CountedWarning;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
 import java.time.Duration;
@@ -34,17 +34,17 @@ final class SqlServerLog implements ChangeLog {
 
   private static final Duration START_POLL = Duration.ofMillis(500);
 
-  private final Session session;
-  private final CaptureServer server;
+  private final JdbcSession session;
+  private final CaptureJobStatus server;
 
   /** For questions that are asked while {@link #session} streams a change table. */
-  private final Session second;
+  private final JdbcSession second;
 
   SqlServerLog(ReadSpec read) {
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());
-    session = Session.toRead(database, read);
-    second = Session.toRead(database, read);
-    server = new CaptureServer(session);
+    session = JdbcSession.toRead(database, read);
+    second = JdbcSession.toRead(database, read);
+    server = new CaptureJobStatus(session);
   }
 
   @Override
@@ -58,26 +58,27 @@ final class SqlServerLog implements ChangeLog {
   }
 
   @Override
-  public List<Need> needs(List<ReadSpec> tables) {
-    List<Need> needs = new ArrayList<>();
+  public List<Prerequisite> needs(List<ReadSpec> tables) {
+    List<Prerequisite> needs = new ArrayList<>();
     if (session.number(
             "SELECT CAST(is_cdc_enabled AS int) FROM sys.databases WHERE name = DB_NAME()")
         == 0) {
       needs.add(
-          Need.ofSql("change data capture is off in the database", "EXEC sys.sp_cdc_enable_db"));
+          Prerequisite.ofSql(
+              "change data capture is off in the database", "EXEC sys.sp_cdc_enable_db"));
     }
-    tables.forEach(table -> needs.addAll(new CaptureNeeds(session, table).list()));
+    tables.forEach(table -> needs.addAll(new CapturePrerequisites(session, table).list()));
     return needs.stream().distinct().toList();
   }
 
   @Override
-  public void meet(Need need) {
+  public void meet(Prerequisite need) {
     need.statements().forEach(session::execute);
   }
 
   @Override
   public List<Problem> setupWarnings(ReadSpec table) {
-    return new CaptureNeeds(session, table).warnings();
+    return new CapturePrerequisites(session, table).warnings();
   }
 
   /** A new instance is valid only once the capture job has seen it. */
@@ -86,12 +87,12 @@ final class SqlServerLog implements ChangeLog {
     long deadline = System.nanoTime() + START_PATIENCE.toNanos();
     boolean hasWarned = false;
     for (ReadSpec table : tables) {
-      Captures captures = new Captures(session, table);
+      CaptureInstances captures = new CaptureInstances(session, table);
       while (!hasJobReached(captures) && System.nanoTime() - deadline < 0) {
         if (!hasWarned) {
           warn.accept(
               new Problem(
-                  Code.WAITING,
+                  ErrorCode.WAITING,
                   "waiting up to a minute for the capture job to start on " + table.key(),
                   table.place(),
                   "none is needed if it starts"));
@@ -103,7 +104,7 @@ final class SqlServerLog implements ChangeLog {
       if (!hasJobReached(captures)
           && (captures.start().isEmpty() || server.head().map(server::isStalledAt).orElse(true))) {
         throw new TidemarkException(
-            Code.LOG_NOT_READY,
+            ErrorCode.LOG_NOT_READY,
             "the capture job has not started on "
                 + table.key()
                 + ", and the transaction log keeps growing until it does",
@@ -115,7 +116,7 @@ final class SqlServerLog implements ChangeLog {
     }
   }
 
-  private boolean hasJobReached(Captures captures) {
+  private boolean hasJobReached(CaptureInstances captures) {
     return captures
         .start()
         .flatMap(start -> server.head().filter(head -> !start.isAbove(head)))
@@ -124,7 +125,7 @@ final class SqlServerLog implements ChangeLog {
 
   @Override
   public List<String> undoing(ReadSpec table) {
-    Captures captures = new Captures(session, table);
+    CaptureInstances captures = new CaptureInstances(session, table);
     return captures.isCaptured().orElse(false)
         ? List.of(captures.disabling(captures.name()))
         : List.of();
@@ -141,7 +142,7 @@ final class SqlServerLog implements ChangeLog {
         .orElseThrow(
             () ->
                 new TidemarkException(
-                    Code.LOG_NOT_READY,
+                    ErrorCode.LOG_NOT_READY,
                     "the capture job of "
                         + Problem.show(table.connection().name())
                         + " has not run yet",
@@ -151,36 +152,37 @@ final class SqlServerLog implements ChangeLog {
 
   /** The change tables trail their tables, so the snapshot has seen all up to their end. */
   @Override
-  public Mark begin(ReadSpec table) {
+  public LogCheckpoint begin(ReadSpec table) {
     CursorValue head = head(table);
-    Captures captures = new Captures(session, table);
-    return new Mark(
+    CaptureInstances captures = new CaptureInstances(session, table);
+    return new LogCheckpoint(
         requireNonNull(CursorValue.max(head, captures.own().first().justBelow())),
         SqlServerSource.now(session).toInstant(),
-        new CaptureContinuity(session, table, captures, head).memory());
+        new CaptureGapDetector(session, table, captures, head).memory());
   }
 
   @Override
-  public CursorValue read(List<? extends Follower> followers, Runnable alive) {
+  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
     CursorValue end = head(followers.get(0).table());
     ZoneOffset offset = SqlServerSource.now(session).getOffset();
     boolean isStalled = server.isStalledAt(end);
-    for (Follower follower : followers) {
+    for (ChangeConsumer follower : followers) {
       try {
         read(follower, end, offset, alive);
       } catch (TidemarkException e) {
-        if (e.problem().code() == Code.UNAVAILABLE || e.problem().code() == Code.CANCELLED) {
+        if (e.problem().code() == ErrorCode.UNAVAILABLE
+            || e.problem().code() == ErrorCode.CANCELLED) {
           throw e;
         }
         follower.fail(e.problem());
       }
       if (isStalled) {
         follower.remark(
-            new Remark(
+            new CountedWarning(
                 new Problem(
-                    Code.NOT_IN_LOG,
+                    ErrorCode.NOT_IN_LOG,
                     "the capture job has noted nothing for "
-                        + CaptureServer.STALLED.toMinutes()
+                        + CaptureJobStatus.STALLED.toMinutes()
                         + " minutes, so "
                         + follower.table().key()
                         + " may have newer changes",
@@ -193,14 +195,15 @@ final class SqlServerLog implements ChangeLog {
     return end;
   }
 
-  private void read(Follower follower, CursorValue end, ZoneOffset offset, Runnable alive) {
-    Captures captures = new Captures(session, follower.table());
-    CaptureContinuity continuity = new CaptureContinuity(session, follower.table(), captures, end);
-    List<Captures.Instance> instances = continuity.instancesAfter(follower.mark());
+  private void read(ChangeConsumer follower, CursorValue end, ZoneOffset offset, Runnable alive) {
+    CaptureInstances captures = new CaptureInstances(session, follower.table());
+    CaptureGapDetector continuity =
+        new CaptureGapDetector(session, follower.table(), captures, end);
+    List<CaptureInstances.Instance> instances = continuity.instancesAfter(follower.mark());
     continuity.checkDdl(follower);
     String memory = continuity.memory();
     CursorValue after = follower.mark().position();
-    for (Captures.Instance instance : instances) {
+    for (CaptureInstances.Instance instance : instances) {
       CursorValue last =
           instance.equals(captures.own())
               ? end
@@ -208,13 +211,13 @@ final class SqlServerLog implements ChangeLog {
       if (last.isAbove(after)) {
         CursorValue from = after;
         // A cleanup moves the lowest position before it deletes a row.
-        new ChangeTable(
+        new ChangeTableReader(
                 session,
                 follower,
                 instance,
                 captures.capturedAmong(continuity.columns(), instance.name()),
                 offset,
-                () -> new Captures(second, follower.table()).require(instance.name(), from))
+                () -> new CaptureInstances(second, follower.table()).require(instance.name(), from))
             .read(after, last, alive);
         after = last;
       }
@@ -223,31 +226,31 @@ final class SqlServerLog implements ChangeLog {
   }
 
   @Override
-  public Standing standing(ReadSpec table, @Nullable Mark mark) {
+  public ReplicationLag standing(ReadSpec table, @Nullable LogCheckpoint mark) {
     CursorValue head = head(table);
     if (mark == null) {
-      return new Standing(head, null, null, null, null, null);
+      return new ReplicationLag(head, null, null, null, null, null);
     }
-    Captures captures = new Captures(session, table);
+    CaptureInstances captures = new CaptureInstances(session, table);
     try {
-      new CaptureContinuity(session, table, captures, head).instancesAfter(mark);
+      new CaptureGapDetector(session, table, captures, head).instancesAfter(mark);
     } catch (TidemarkException e) {
-      return new Standing(head, null, null, null, null, e.problem());
+      return new ReplicationLag(head, null, null, null, null, e.problem());
     }
     Duration lag =
         server
             .ageOf(
                 "(SELECT MIN("
-                    + ChangeTable.COMMIT
+                    + ChangeTableReader.COMMIT
                     + ") FROM "
                     + captures.own().table()
                     + " WHERE "
-                    + ChangeTable.COMMIT
+                    + ChangeTableReader.COMMIT
                     + " > "
                     + mark.position()
                     + ")")
             .orElse(Duration.ZERO);
-    return new Standing(head, null, lag, null, null, null);
+    return new ReplicationLag(head, null, lag, null, null, null);
   }
 
   @Override

@@ -2,15 +2,15 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Session;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.connector.Source;
 import dev.tidemark.core.cursor.Cursor;
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.cursor.RowVersions;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.cursor.RowVersionCounter;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -27,12 +27,12 @@ import java.util.Optional;
  */
 abstract class SqlServerSource implements Source {
   final ReadSpec read;
-  final Session session;
+  final JdbcSession session;
   final String origin;
 
   SqlServerSource(ReadSpec read, SqlServerDatabase database) {
     this.read = read;
-    session = Session.toRead(database, read);
+    session = JdbcSession.toRead(database, read);
     origin = database.origin();
   }
 
@@ -42,8 +42,8 @@ abstract class SqlServerSource implements Source {
     try {
       found = TSql.describe(session, batch);
     } catch (TidemarkException e) {
-      throw e.problem().code() == Code.READ_FAILED
-          ? new TidemarkException(Code.READ_FAILED, e.problem().what(), read.place(), fix)
+      throw e.problem().code() == ErrorCode.READ_FAILED
+          ? new TidemarkException(ErrorCode.READ_FAILED, e.problem().what(), read.place(), fix)
               .because(e)
           : e;
     }
@@ -51,7 +51,7 @@ abstract class SqlServerSource implements Source {
     for (Map.Entry<String, SqlServerType> column : found) {
       if (column.getKey().isEmpty() || types.put(column.getKey(), column.getValue()) != null) {
         throw new TidemarkException(
-            Code.BAD_NAMES,
+            ErrorCode.BAD_NAMES,
             "a column of " + read.key() + " has no name of its own",
             read.place(),
             "name each column with AS");
@@ -59,7 +59,7 @@ abstract class SqlServerSource implements Source {
     }
     if (types.isEmpty()) {
       throw new TidemarkException(
-          Code.READ_FAILED, read.key() + " returns no result", read.place(), fix);
+          ErrorCode.READ_FAILED, read.key() + " returns no result", read.place(), fix);
     }
     return types;
   }
@@ -72,13 +72,13 @@ abstract class SqlServerSource implements Source {
   }
 
   @Override
-  public Optional<RowVersions> rowVersions(Cursor cursor) {
+  public Optional<RowVersionCounter> rowVersions(Cursor cursor) {
     if (cursor.type() != CursorType.ROWVERSION) {
       return Optional.empty();
     }
     // In this order, so that the last is never behind.
     CursorValue firstOpen = version("MIN_ACTIVE_ROWVERSION()");
-    return Optional.of(new RowVersions(firstOpen, lastVersion()));
+    return Optional.of(new RowVersionCounter(firstOpen, lastVersion()));
   }
 
   CursorValue lastVersion() {
@@ -97,9 +97,10 @@ abstract class SqlServerSource implements Source {
     return Optional.of(now(session));
   }
 
-  static ZonedDateTime now(Session session) {
-    Times.Moment now =
-        Times.parse(session.first("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))").orElseThrow())
+  static ZonedDateTime now(JdbcSession session) {
+    DateTimes.Parsed now =
+        DateTimes.parse(
+                session.first("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))").orElseThrow())
             .orElseThrow();
     return now.local().atZone(requireNonNull(now.offset()));
   }
@@ -108,7 +109,7 @@ abstract class SqlServerSource implements Source {
   public List<Problem> advise(Cursor cursor) {
     if (cursor.type() != CursorType.ROWVERSION) {
       Problem late =
-          DatabaseReads.lateCommits(read, "SQL Server guards only a rowversion against that");
+          DatabaseReadSupport.lateCommits(read, "SQL Server guards only a rowversion against that");
       return List.of(
           new Problem(
               late.code(),
@@ -118,7 +119,7 @@ abstract class SqlServerSource implements Source {
     }
     return TSql.isReadOnly(session)
         ? List.of(
-            DatabaseReads.lateCommits(
+            DatabaseReadSupport.lateCommits(
                 read,
                 "it is read from a read-only database, which does not show a primary's open"
                     + " transactions"))

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.NativeType;
+import dev.tidemark.core.type.TypeKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -93,7 +93,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
   }
 
   boolean isBinary() {
-    return meaning().kind() == Kind.BINARY;
+    return meaning().kind() == TypeKind.BINARY;
   }
 
   boolean hasFraction() {
@@ -117,20 +117,21 @@ record SqlServerType(String name, int size, int scale, String collation) {
       default ->
           DataType.of(
               switch (name) {
-                case "bit" -> Kind.BOOLEAN;
-                case "tinyint", "smallint" -> Kind.SMALLINT;
-                case "int" -> Kind.INTEGER;
-                case "bigint" -> Kind.BIGINT;
-                case "real" -> Kind.FLOAT;
-                case "float" -> Kind.DOUBLE;
-                case "uniqueidentifier" -> Kind.UUID;
-                case "binary", "varbinary", "rowversion", "geography", "geometry" -> Kind.BINARY;
-                case "date" -> Kind.DATE;
-                case "time" -> Kind.TIME;
-                case "smalldatetime", "datetime", "datetime2" -> Kind.TIMESTAMP;
-                case "datetimeoffset" -> Kind.TIMESTAMPTZ;
-                case "json" -> Kind.JSON;
-                default -> Kind.TEXT;
+                case "bit" -> TypeKind.BOOLEAN;
+                case "tinyint", "smallint" -> TypeKind.SMALLINT;
+                case "int" -> TypeKind.INTEGER;
+                case "bigint" -> TypeKind.BIGINT;
+                case "real" -> TypeKind.FLOAT;
+                case "float" -> TypeKind.DOUBLE;
+                case "uniqueidentifier" -> TypeKind.UUID;
+                case "binary", "varbinary", "rowversion", "geography", "geometry" ->
+                    TypeKind.BINARY;
+                case "date" -> TypeKind.DATE;
+                case "time" -> TypeKind.TIME;
+                case "smalldatetime", "datetime", "datetime2" -> TypeKind.TIMESTAMP;
+                case "datetimeoffset" -> TypeKind.TIMESTAMPTZ;
+                case "json" -> TypeKind.JSON;
+                default -> TypeKind.TEXT;
               });
     };
   }
@@ -180,7 +181,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
     if (is("datetimeoffset")) {
       return "CAST(" + value + " AS varchar(40))";
     }
-    if (!isBinary() && meaning().kind() != Kind.TEXT && meaning().kind() != Kind.JSON) {
+    if (!isBinary() && meaning().kind() != TypeKind.TEXT && meaning().kind() != TypeKind.JSON) {
       return value;
     }
     String bytes =

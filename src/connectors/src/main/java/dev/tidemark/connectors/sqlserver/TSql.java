@@ -2,9 +2,9 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableName;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.type.Identifiers;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ final class TSql {
     return "N" + Identifiers.literal(value.replaceAll("\\\\(\\r?\\n)", "\\\\\\\\\n$1"));
   }
 
-  static TableName name(String written, Place place) {
+  static TableName name(String written, FileLine place) {
     TableName name = TableName.parse(written, place);
     return new TableName(requireNonNullElse(name.schema(), "dbo"), name.table());
   }
@@ -31,14 +31,14 @@ final class TSql {
     return "OBJECT_ID(" + text(quotedName) + ")";
   }
 
-  static boolean exists(Session session, String quotedName) {
+  static boolean exists(JdbcSession session, String quotedName) {
     return !session.first("SELECT " + objectId(quotedName)).orElseThrow().isEmpty();
   }
 
   /**
    * The name and type of each column of a batch's first result. It is not run. A name may be empty.
    */
-  static List<Map.Entry<String, SqlServerType>> describe(Session session, String batch) {
+  static List<Map.Entry<String, SqlServerType>> describe(JdbcSession session, String batch) {
     // is_hidden, column_ordinal, name, is_nullable, system_type_id, system_type_name, max_length,
     // precision, scale, collation_name and more.
     return session.rows("EXEC sys.sp_describe_first_result_set @tsql = " + text(batch)).stream()
@@ -52,14 +52,14 @@ final class TSql {
   }
 
   /** Whether the user has a permission on the whole database, such as VIEW DEFINITION. */
-  static boolean may(Session session, String permission) {
+  static boolean may(JdbcSession session, String permission) {
     return session
         .first("SELECT HAS_PERMS_BY_NAME(NULL, 'DATABASE', " + text(permission) + ")")
         .equals(Optional.of("1"));
   }
 
   /** The statement that gives the user a permission. */
-  static String grant(Session session, String permission) {
+  static String grant(JdbcSession session, String permission) {
     return "GRANT "
         + permission
         + " TO "
@@ -67,13 +67,13 @@ final class TSql {
   }
 
   /** Whether the database takes no writes, as on a readable secondary. */
-  static boolean isReadOnly(Session session) {
+  static boolean isReadOnly(JdbcSession session) {
     return session
         .first("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))")
         .equals(Optional.of("READ_ONLY"));
   }
 
-  static List<String> tables(Session session, String condition) {
+  static List<String> tables(JdbcSession session, String condition) {
     return session.column("SELECT name FROM sys.tables WHERE " + condition);
   }
 }

@@ -2,17 +2,17 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.DatabaseReads;
-import dev.tidemark.connectors.jdbc.Relation;
-import dev.tidemark.connectors.jdbc.Session;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcRelation;
+import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.RowFilter;
-import dev.tidemark.core.connector.Scan;
-import dev.tidemark.core.cursor.Axis;
+import dev.tidemark.core.connector.RowSecurityFilter;
+import dev.tidemark.core.connector.ScanRequest;
 import dev.tidemark.core.cursor.Cursor;
+import dev.tidemark.core.cursor.CursorStatistics;
 import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.cursor.RowVersions;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.cursor.RowVersionCounter;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class TableSource extends SqlServerSource {
   private final boolean isQuery;
   private final String sql;
-  private @Nullable Relation relation;
+  private @Nullable JdbcRelation relation;
 
   /** Selects all the columns of {@link #relation}. */
   private String batch = "";
@@ -35,11 +35,13 @@ final class TableSource extends SqlServerSource {
   TableSource(ReadSpec read, SqlServerDatabase database) {
     super(read, database);
     read.options().refuse("to a 'procedure'", ProcedureCall.PARAMETERS);
-    isQuery = read.options().has(DatabaseReads.QUERY);
-    sql = DatabaseReads.query(read).orElseGet(() -> TSql.name(read.entity(), read.place()).sql());
+    isQuery = read.options().has(DatabaseReadSupport.QUERY);
+    sql =
+        DatabaseReadSupport.query(read)
+            .orElseGet(() -> TSql.name(read.entity(), read.place()).sql());
   }
 
-  private Relation relation() {
+  private JdbcRelation relation() {
     if (relation == null) {
       if (!isQuery && !TSql.exists(session, sql)) {
         throw noSuchTable(session, read);
@@ -61,7 +63,7 @@ final class TableSource extends SqlServerSource {
                       + " read only some columns, list those under 'columns'");
       List<String> key = isQuery ? List.of() : primaryKey(session, sql);
       relation =
-          new Relation(
+          new JdbcRelation(
               read,
               session,
               new SqlServerDialect(types),
@@ -99,8 +101,8 @@ final class TableSource extends SqlServerSource {
         : "(SELECT " + Identifiers.quoteAll(kept) + " FROM " + sql + ") tidemark_columns";
   }
 
-  static TidemarkException noSuchTable(Session session, ReadSpec read) {
-    return DatabaseReads.noSuchTable(
+  static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
+    return DatabaseReadSupport.noSuchTable(
         read,
         session
             .rows(
@@ -111,11 +113,11 @@ final class TableSource extends SqlServerSource {
             .toList());
   }
 
-  static List<String> primaryKey(Session session, String sql) {
+  static List<String> primaryKey(JdbcSession session, String sql) {
     return keyColumns(session, sql, "i.is_primary_key = 1 AND k.key_ordinal > 0");
   }
 
-  private static List<String> keyColumns(Session session, String sql, String condition) {
+  private static List<String> keyColumns(JdbcSession session, String sql, String condition) {
     return session.column(
         """
         SELECT c.name FROM sys.indexes i
@@ -140,7 +142,7 @@ final class TableSource extends SqlServerSource {
   }
 
   @Override
-  public Optional<RowFilter> rowFilter() {
+  public Optional<RowSecurityFilter> rowFilter() {
     String anyColumn = relation().columns().get(0).name();
     SecurityPolicies policies = new SecurityPolicies(session);
     return isTable()
@@ -149,7 +151,7 @@ final class TableSource extends SqlServerSource {
   }
 
   @Override
-  public Optional<Axis> axis(Cursor cursor) {
+  public Optional<CursorStatistics> axis(Cursor cursor) {
     return Optional.of(relation().axis(cursor));
   }
 
@@ -158,8 +160,8 @@ final class TableSource extends SqlServerSource {
    * one's counter.
    */
   @Override
-  public Optional<RowVersions> rowVersions(Cursor cursor) {
-    Optional<RowVersions> versions = super.rowVersions(cursor);
+  public Optional<RowVersionCounter> rowVersions(Cursor cursor) {
+    Optional<RowVersionCounter> versions = super.rowVersions(cursor);
     if (versions.isPresent()
         && !versions.get().isHeld()
         && !isTable()
@@ -169,7 +171,7 @@ final class TableSource extends SqlServerSource {
             .filter(top -> top.isAbove(lastVersion()))
             .isPresent()) {
       throw new TidemarkException(
-          Code.BAD_CURSOR,
+          ErrorCode.BAD_CURSOR,
           "the rowversions of "
               + read.key()
               + " were not given out by the database of its connection",
@@ -180,13 +182,13 @@ final class TableSource extends SqlServerSource {
   }
 
   @Override
-  public Division divide(Scan scan, int workers, int most) {
+  public Splits divide(ScanRequest scan, int workers, int most) {
     return relation().divide(scan, workers, most);
   }
 
   @Override
-  public BatchReader read(Scan scan, String split) {
-    Relation rows = relation();
+  public BatchReader read(ScanRequest scan, String split) {
+    JdbcRelation rows = relation();
     return new SnapshotReader(session, read, scan, () -> rows.read(scan, split));
   }
 
@@ -197,7 +199,7 @@ final class TableSource extends SqlServerSource {
         && !keyColumns(session, sql, "k.key_ordinal = 1 AND i.has_filter = 0 AND i.is_disabled = 0")
             .contains(cursor.column())) {
       advice.add(
-          DatabaseReads.unindexed(
+          DatabaseReadSupport.unindexed(
               read,
               cursor,
               "CREATE INDEX "

@@ -1,12 +1,12 @@
 package dev.tidemark.connectors.staging;
 
-import dev.tidemark.connectors.store.LocalStore;
-import dev.tidemark.connectors.store.NewFile;
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
+import dev.tidemark.connectors.store.LocalFileStore;
+import dev.tidemark.connectors.store.UnfinishedFile;
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.Receipt;
+import dev.tidemark.core.connector.StagingReceipt;
 import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
@@ -28,23 +28,23 @@ public final class StagedFile implements StagingWriter {
   private final String folder;
   private final String name;
   private final int split;
-  private final NewFile file;
+  private final UnfinishedFile file;
   private final BatchEncoder encoder;
   private long rows;
 
   private StagedFile(
-      Store store, String folder, String name, int split, BatchEncoder.Factory format)
+      FileStore store, String folder, String name, int split, BatchEncoder.Factory format)
       throws IOException {
     this.folder = folder;
     this.name = name;
     this.split = split;
-    file = store.create(Store.child(folder, name));
+    file = store.create(FileStore.child(folder, name));
     encoder = format.open(file.stream());
   }
 
   /** Starts a file named {@code .<prefix>-<split>-<attempt>.staged}. */
   public static StagingWriter writer(
-      Store store, String folder, String prefix, int split, BatchEncoder.Factory format) {
+      FileStore store, String folder, String prefix, int split, BatchEncoder.Factory format) {
     try {
       return new StagedFile(store, folder, attempt(prefix, split) + SUFFIX, split, format);
     } catch (IOException e) {
@@ -55,7 +55,7 @@ public final class StagedFile implements StagingWriter {
   /** Starts one on this machine. */
   public static StagingWriter writer(
       Path folder, String prefix, int split, BatchEncoder.Factory format) {
-    Store store = new LocalStore(folder, folder);
+    FileStore store = new LocalFileStore(folder, folder);
     return writer(store, store.root(), prefix, split, format);
   }
 
@@ -82,10 +82,10 @@ public final class StagedFile implements StagingWriter {
   }
 
   @Override
-  public Receipt finish() {
+  public StagingReceipt finish() {
     try {
       encoder.finish();
-      return new Receipt(split, name, rows, file.finish());
+      return new StagingReceipt(split, name, rows, file.finish());
     } catch (IOException e) {
       throw failed(folder, e);
     }
@@ -101,7 +101,7 @@ public final class StagedFile implements StagingWriter {
   }
 
   /** Refuses a receipt whose file is not there, at the size that it gives. */
-  public static void require(Path folder, Receipt receipt) {
+  public static void require(Path folder, StagingReceipt receipt) {
     Path file = folder.resolve(receipt.location());
     if (!Files.isRegularFile(file) || file.toFile().length() != receipt.bytes()) {
       throw lost(file.toString());
@@ -110,7 +110,7 @@ public final class StagedFile implements StagingWriter {
 
   public static TidemarkException lost(String file) {
     return new TidemarkException(
-        Code.STAGING_LOST,
+        ErrorCode.STAGING_LOST,
         "the staged file " + file + " went missing or changed before it was published",
         null,
         "run again, which reads its rows afresh");
@@ -154,7 +154,7 @@ public final class StagedFile implements StagingWriter {
 
   public static TidemarkException failed(String folder, IOException e) {
     return new TidemarkException(
-            Code.WRITE_FAILED,
+            ErrorCode.WRITE_FAILED,
             "cannot write in " + folder + ": " + Problem.reason(e),
             null,
             "check the folder's free space and permissions, then run again")

@@ -20,18 +20,21 @@ public final class LocalCopy implements Closeable {
   /** A Parquet file ends with its footer's length and a magic word. */
   private static final int TRAILER_BYTES = 8;
 
-  private final Store store;
+  private final FileStore store;
   private final StoredFile file;
   private final Path path;
   private final boolean temporary;
 
   /** Fetches nothing yet. */
-  public LocalCopy(Store store, StoredFile file) throws IOException {
+  public LocalCopy(FileStore store, StoredFile file) throws IOException {
     this.store = store;
     this.file = file;
     Optional<Path> local = store.local(file.path());
     temporary = local.isEmpty();
-    path = temporary ? Files.createTempFile("tidemark-", ".copy") : LocalStore.regular(local.get());
+    path =
+        temporary
+            ? Files.createTempFile("tidemark-", ".copy")
+            : LocalFileStore.regular(local.get());
   }
 
   public Path path() {

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.store;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Closeable;
 import java.io.IOException;
@@ -8,7 +8,9 @@ import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.util.List;
 
-/** The requests of one kind of object store. It is thread-safe, and fails as {@link Store} does. */
+/**
+ * The requests of one kind of object store. It is thread-safe, and fails as {@link FileStore} does.
+ */
 public interface ObjectClient {
   /**
    * One page of a listing.
@@ -17,7 +19,7 @@ public interface ObjectClient {
    * @param from a key before which nothing is wanted, or empty
    * @param token from the page before, or empty
    */
-  record Query(Address prefix, boolean shallow, int most, String from, String token) {}
+  record ListRequest(ObjectAddress prefix, boolean shallow, int most, String from, String token) {}
 
   /** Objects in order of key. The token is empty on the last page. */
   record Page(List<StoredFile> files, String token) {}
@@ -25,35 +27,35 @@ public interface ObjectClient {
   /** An answer's body. {@code abort} drops it without reading what is left. */
   record Download(InputStream body, Closeable abort) {}
 
-  Page list(Query query) throws IOException;
+  Page list(ListRequest query) throws IOException;
 
   /** Reads at least one byte, up to but not including {@code to}. An empty version is any. */
-  Download read(Address object, String version, long from, long to) throws IOException;
+  Download read(ObjectAddress object, String version, long from, long to) throws IOException;
 
   /** Uploads a file of any size, from its start, in bounded memory. */
-  void upload(Address object, FileChannel contents) throws IOException;
+  void upload(ObjectAddress object, FileChannel contents) throws IOException;
 
-  boolean createIfAbsent(Address object, byte[] contents) throws IOException;
+  boolean createIfAbsent(ObjectAddress object, byte[] contents) throws IOException;
 
   /** Copies inside the store. */
-  void copy(Address from, long size, Address to) throws IOException;
+  void copy(ObjectAddress from, long size, ObjectAddress to) throws IOException;
 
   /** Does nothing if there is no such object. */
-  void delete(Address object) throws IOException;
+  void delete(ObjectAddress object) throws IOException;
 
   /** A failure that another attempt may not meet. */
-  static TidemarkException unavailable(Address object, String why) {
+  static TidemarkException unavailable(ObjectAddress object, String why) {
     return new TidemarkException(
-        Code.UNAVAILABLE,
+        ErrorCode.UNAVAILABLE,
         "cannot reach " + object + ": " + why,
         null,
         "check the network and the connection's 'endpoint', then run again");
   }
 
   /** A failure that every attempt would meet. */
-  static TidemarkException refused(Address object, String why, String fix) {
+  static TidemarkException refused(ObjectAddress object, String why, String fix) {
     return new TidemarkException(
-        Code.CONNECTION_FAILED, "cannot use " + object + ": " + why, null, fix);
+        ErrorCode.CONNECTION_FAILED, "cannot use " + object + ": " + why, null, fix);
   }
 
   /** Whether an HTTP status asks for another attempt. */

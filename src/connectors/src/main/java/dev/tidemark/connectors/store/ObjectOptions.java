@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.store;
 
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.net.URI;
@@ -15,19 +15,21 @@ import java.util.Optional;
 /** The settings that all object stores have. */
 public final class ObjectOptions {
   public static final Option<String> ROOT =
-      Option.of("root", Shape.NAME, "The bucket, or `bucket/prefix`, that paths start from.")
+      Option.of("root", OptionType.NAME, "The bucket, or `bucket/prefix`, that paths start from.")
           .required();
   public static final Option<String> ENDPOINT =
       Option.of(
-          "endpoint", Shape.NAME, "A server other than the cloud's own, as a URL or `host:port`.");
+          "endpoint",
+          OptionType.NAME,
+          "A server other than the cloud's own, as a URL or `host:port`.");
 
   public static final Option<Duration> TIMEOUT =
       Option.of(
               "timeout",
-              Shape.scalar(
+              OptionType.scalar(
                   "a duration from 1s to 1h",
                   text ->
-                      Shape.duration(text)
+                      OptionType.duration(text)
                           .filter(time -> time.toSeconds() >= 1 && time.toSeconds() <= 3600)),
               "How long the server may be silent before a request is given up.")
           .orElse(Duration.ofMinutes(1));
@@ -39,7 +41,7 @@ public final class ObjectOptions {
     String root = options.get(ROOT).replaceFirst("^" + scheme + "://", "");
     if (!root.matches("(?s)\\w[\\w.-]*(/.*)?") || List.of(root.split("/", -1)).contains("..")) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           Problem.show(options.get(ROOT)) + " is not a bucket or a folder in one",
           options.placeOf(ROOT),
           "write bucket or bucket/prefix");
@@ -72,7 +74,7 @@ public final class ObjectOptions {
   /** The value is not shown, since a password may be what is wrong with it. */
   private static TidemarkException badEndpoint(Options options) {
     return new TidemarkException(
-        Code.BAD_VALUE,
+        ErrorCode.BAD_VALUE,
         "'endpoint' is not a server's address",
         options.placeOf(ENDPOINT),
         "write host:port or https://host:port, with no user or password in it");

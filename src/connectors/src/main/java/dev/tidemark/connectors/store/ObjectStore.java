@@ -1,8 +1,8 @@
 package dev.tidemark.connectors.store;
 
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Buckets, seen as folders. An object appears whole, and a folder is only a part of its key. */
-public final class ObjectStore implements Store {
+public final class ObjectStore implements FileStore {
   private static final int PAGE_SIZE = 1000;
 
   /** Sorts after any character of a key. */
@@ -53,20 +53,21 @@ public final class ObjectStore implements Store {
   }
 
   @Override
-  public String resolve(String path, Place place) {
+  public String resolve(String path, FileLine place) {
     boolean absolute = path.matches("(?s)" + scheme + "://\\w[\\w.-]*(/.*)?");
     if (!absolute && (path.startsWith("/") || path.contains("://"))) {
       throw new TidemarkException(
-          Code.BAD_VALUE,
+          ErrorCode.BAD_VALUE,
           Problem.show(path) + " is not a path of this connection",
           place,
           "write it relative to 'root', or in full as " + scheme + "://bucket/path");
     }
     List<String> parts =
-        new ArrayList<>(List.of(absolute ? scheme + "://" + Address.of(path).bucket() : root));
-    for (String part : (absolute ? Address.of(path).key() : path).split("/", -1)) {
+        new ArrayList<>(
+            List.of(absolute ? scheme + "://" + ObjectAddress.of(path).bucket() : root));
+    for (String part : (absolute ? ObjectAddress.of(path).key() : path).split("/", -1)) {
       if (part.equals("..") && parts.size() == 1) {
-        throw Store.leavesRoot(path, place);
+        throw FileStore.leavesRoot(path, place);
       } else if (part.equals("..")) {
         parts.remove(parts.size() - 1);
       } else if (!part.isEmpty() && !part.equals(".")) {
@@ -89,13 +90,13 @@ public final class ObjectStore implements Store {
   /** Asks for a listing: S3's HEAD rounds the time, and answers alike for a missing bucket. */
   @Override
   public Optional<StoredFile> stat(String path) throws IOException {
-    Address object = Address.of(path);
+    ObjectAddress object = ObjectAddress.of(path);
     if (object.key().isEmpty() || path.endsWith("/")) {
       return Optional.empty();
     }
     ObjectClient.Page page = new ObjectClient.Page(List.of(), "");
     do {
-      page = client().list(new ObjectClient.Query(object, false, 1, "", page.token()));
+      page = client().list(new ObjectClient.ListRequest(object, false, 1, "", page.token()));
     } while (page.files().isEmpty() && !page.token().isEmpty());
     return page.files().stream().filter(file -> file.path().equals(path)).findFirst();
   }
@@ -110,7 +111,9 @@ public final class ObjectStore implements Store {
     while (true) {
       ObjectClient.Page page =
           client()
-              .list(new ObjectClient.Query(Address.of(prefix), depth == 1, PAGE_SIZE, from, token));
+              .list(
+                  new ObjectClient.ListRequest(
+                      ObjectAddress.of(prefix), depth == 1, PAGE_SIZE, from, token));
       String unwanted = "";
       for (StoredFile file : page.files()) {
         unwanted = unwanted(file.path(), prefix.lastIndexOf('/') + 1, depth, names);
@@ -125,8 +128,8 @@ public final class ObjectStore implements Store {
       // The rest of a folder that is left out, such as a long ledger, costs no requests.
       if (unwanted.endsWith("/")
           && !page.files().get(page.files().size() - 1).path().equals(unwanted)
-          && !from.equals(Address.of(unwanted).key() + LAST)) {
-        from = Address.of(unwanted).key() + LAST;
+          && !from.equals(ObjectAddress.of(unwanted).key() + LAST)) {
+        from = ObjectAddress.of(unwanted).key() + LAST;
         token = "";
       }
     }
@@ -150,10 +153,10 @@ public final class ObjectStore implements Store {
 
   @Override
   public InputStream open(StoredFile file, long offset) throws IOException {
-    Address object = Address.of(file.path());
+    ObjectAddress object = ObjectAddress.of(file.path());
     return offset >= file.size()
         ? InputStream.nullInputStream()
-        : new ObjectStream(
+        : new ObjectDownload(
             object,
             client().read(object, file.version(), offset, file.size()),
             file.size() - offset);
@@ -161,9 +164,9 @@ public final class ObjectStore implements Store {
 
   /** Gathers the contents on disk, so that a slow source never holds an upload open. */
   @Override
-  public NewFile create(String path) throws IOException {
+  public UnfinishedFile create(String path) throws IOException {
     FileChannel contents = TemporaryFile.in(TemporaryFile.folder());
-    return new NewFile() {
+    return new UnfinishedFile() {
       @Override
       public OutputStream stream() {
         return Channels.newOutputStream(contents);
@@ -172,7 +175,7 @@ public final class ObjectStore implements Store {
       @Override
       public long finish() throws IOException {
         long size = contents.size();
-        client().upload(Address.of(path), contents.position(0));
+        client().upload(ObjectAddress.of(path), contents.position(0));
         return size;
       }
 
@@ -185,17 +188,17 @@ public final class ObjectStore implements Store {
 
   @Override
   public boolean createIfAbsent(String path, byte[] contents) throws IOException {
-    return client().createIfAbsent(Address.of(path), contents);
+    return client().createIfAbsent(ObjectAddress.of(path), contents);
   }
 
   @Override
   public void move(List<Move> moves) throws IOException {
-    Requests.forEach(
+    ParallelRequests.forEach(
         moves,
         move -> {
-          Address from = Address.of(move.file().path());
+          ObjectAddress from = ObjectAddress.of(move.file().path());
           try {
-            client().copy(from, move.file().size(), Address.of(move.to()));
+            client().copy(from, move.file().size(), ObjectAddress.of(move.to()));
           } catch (NoSuchFileException e) {
             // A second attempt at the same step may have got there first.
             if (stat(move.to()).filter(moved -> moved.size() == move.file().size()).isEmpty()) {
@@ -208,6 +211,6 @@ public final class ObjectStore implements Store {
 
   @Override
   public void delete(List<String> paths) throws IOException {
-    Requests.forEach(paths, path -> client().delete(Address.of(path)));
+    ParallelRequests.forEach(paths, path -> client().delete(ObjectAddress.of(path)));
   }
 }

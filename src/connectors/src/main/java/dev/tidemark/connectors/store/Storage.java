@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.store;
 
 import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.Location;
+import dev.tidemark.core.connector.DataLocation;
 import dev.tidemark.core.project.ConnectionSpec;
 import java.util.List;
 
@@ -12,8 +12,8 @@ public interface Storage {
 
   List<Option<?>> options();
 
-  Location locate(ConnectionSpec connection);
+  DataLocation locate(ConnectionSpec connection);
 
   /** Refuses settings that contradict each other, but touches nothing. */
-  Store store(ConnectionSpec connection);
+  FileStore store(ConnectionSpec connection);
 }

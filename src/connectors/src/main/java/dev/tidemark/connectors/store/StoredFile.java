@@ -5,7 +5,7 @@ import java.time.Instant;
 /**
  * One file, as it was when it was listed.
  *
- * @param path as {@link Store} spells it
+ * @param path as {@link FileStore} spells it
  * @param modified when its contents were written, at the store's full precision
  * @param version an object's ETag or generation; empty where the store has none
  * @param updated when it or its metadata last changed; {@code modified} where the store has only

@@ -1,14 +1,14 @@
 package dev.tidemark.connectors.text;
 
-import dev.tidemark.connectors.text.Row.Form;
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.connectors.text.RawRecord.Form;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
+import dev.tidemark.core.batch.ValueFormatter;
 import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.ValueText;
 import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.ColumnDeclaration;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Declaration;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -26,16 +26,20 @@ final class ColumnParser {
   private final String name;
   private final Vector vector;
   private final DataType type;
-  private final Kind kind;
-  private final Numeral numeral;
-  private final Stamp stamp;
+  private final TypeKind kind;
+  private final NumberParser numeral;
+  private final TimestampParser stamp;
   private final boolean comma;
   private final boolean monthFirst;
-  private final @Nullable Declaration declaration;
+  private final @Nullable ColumnDeclaration declaration;
   private final ByteBuffer wide = ByteBuffer.allocate(2 * Long.BYTES);
 
   ColumnParser(
-      String name, Vector vector, ColumnSpellings spellings, Numeral numeral, Stamp stamp) {
+      String name,
+      Vector vector,
+      ColumnFormats spellings,
+      NumberParser numeral,
+      TimestampParser stamp) {
     this.name = name;
     this.vector = vector;
     this.numeral = numeral;
@@ -54,26 +58,27 @@ final class ColumnParser {
   /**
    * Adds a field's value.
    *
-   * @throws BadRow if the type does not hold it exactly
+   * @throws BadRowException if the type does not hold it exactly
    */
-  void add(Row row, int field) {
+  void add(RawRecord row, int field) {
     Form form = row.form(field);
     try {
       if (form == Form.NULL) {
         vector.addNull();
-      } else if (kind == Kind.JSON && form == Form.STRING) {
-        vector.addString(ValueText.jsonString(row.text(field)));
-      } else if (kind == Kind.TEXT || (kind == Kind.JSON && form != Form.BARE)) {
+      } else if (kind == TypeKind.JSON && form == Form.STRING) {
+        vector.addString(ValueFormatter.jsonString(row.text(field)));
+      } else if (kind == TypeKind.TEXT || (kind == TypeKind.JSON && form != Form.BARE)) {
         vector.addBytes(row.data(), row.start(field), row.end(field) - row.start(field));
       } else if (!addOrdinary(row, field)) {
         String text = row.text(field);
         // A spreadsheet writes 9:05.
-        ValueParser.add(vector, kind == Kind.TIME && text.indexOf(':') == 1 ? "0" + text : text);
+        ValueParser.add(
+            vector, kind == TypeKind.TIME && text.indexOf(':') == 1 ? "0" + text : text);
       }
     } catch (ValueException e) {
       ValueException shown =
           ColumnProfile.isNumber(type) ? ValueException.notA(row.text(field), type) : e;
-      throw BadRow.of(row.line(), name, shown.in(name, fix()).problem());
+      throw BadRowException.of(row.line(), name, shown.in(name, fix()).problem());
     }
   }
 
@@ -83,15 +88,15 @@ final class ColumnParser {
       return fix + ", or set 'null_string' or 'decimal_separator'";
     }
     return fix
-        + (kind == Kind.DATE
+        + (kind == TypeKind.DATE
             ? ", or set 'date_format'"
             : kind.isTimestamp() ? ", or set 'timestamp_format'" : "");
   }
 
-  private boolean addOrdinary(Row row, int field) {
+  private boolean addOrdinary(RawRecord row, int field) {
     int from = row.skipSpace(row.start(field), row.end(field));
     int to = row.trimSpace(from, row.end(field));
-    if (from == to && row.form(field) == Form.BARE && kind != Kind.BINARY) {
+    if (from == to && row.form(field) == Form.BARE && kind != TypeKind.BINARY) {
       vector.addNull();
       return true;
     }
@@ -112,7 +117,7 @@ final class ColumnParser {
     return fits;
   }
 
-  private boolean addNumber(Row row, Form form, int from, int to) {
+  private boolean addNumber(RawRecord row, Form form, int from, int to) {
     boolean isNumber = numeral.scan(row.data(), from, to, comma && form != Form.NUMBER);
     // Only a declaration says that 007 is 7.
     if (isNumber
@@ -158,22 +163,24 @@ final class ColumnParser {
     return true;
   }
 
-  private boolean addMoment(Row row, int from, int to) {
+  private boolean addMoment(RawRecord row, int from, int to) {
     if (!stamp.scan(row.data(), from, to)) {
       return false;
     }
     // Only a declaration says that a time with no zone is in UTC.
-    boolean assumesUtc = declaration != null && declaration.type().kind() == Kind.TIMESTAMPTZ;
-    boolean zoneFits = kind == Kind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();
-    if (!zoneFits || !stamp.fits(monthFirst) || (kind == Kind.DATE && !stamp.isMidnight())) {
+    boolean assumesUtc = declaration != null && declaration.type().kind() == TypeKind.TIMESTAMPTZ;
+    boolean zoneFits =
+        kind == TypeKind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();
+    if (!zoneFits || !stamp.fits(monthFirst) || (kind == TypeKind.DATE && !stamp.isMidnight())) {
       throw ValueException.notA(row.text(from, to), type);
     }
     long days = stamp.days(monthFirst);
     try {
       vector.addLong(
-          kind == Kind.DATE
+          kind == TypeKind.DATE
               ? days
-              : Math.addExact(Math.multiplyExact(days, Times.MICROS_PER_DAY), stamp.microsOfDay()));
+              : Math.addExact(
+                  Math.multiplyExact(days, DateTimes.MICROS_PER_DAY), stamp.microsOfDay()));
     } catch (ArithmeticException e) {
       throw ValueException.notA(row.text(from, to), type);
     }

@@ -1,13 +1,13 @@
 package dev.tidemark.connectors.text;
 
-import dev.tidemark.connectors.text.Row.Form;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.connectors.text.RawRecord.Form;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.EntityKey;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
-import dev.tidemark.core.type.Widening;
+import dev.tidemark.core.type.TypeKind;
+import dev.tidemark.core.type.TypeWidening;
 import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 final class ColumnProfile {
   private final String name;
   private final Set<Form> forms = EnumSet.noneOf(Form.class);
-  private final Tally numbers = new Tally();
-  private final Tally moments = new Tally();
+  private final TypeEvidence numbers = new TypeEvidence();
+  private final TypeEvidence moments = new TypeEvidence();
   private long values;
   private boolean booleans = true;
   private boolean codes;
@@ -26,8 +26,8 @@ final class ColumnProfile {
   private long numberLike;
   private long dateLike;
 
-  private @Nullable Example spaced;
-  private @Nullable Example amount;
+  private @Nullable ExampleValue spaced;
+  private @Nullable ExampleValue amount;
   private @Nullable Problem numberDoubt;
   private @Nullable Problem dateDoubt;
 
@@ -39,16 +39,16 @@ final class ColumnProfile {
     return name;
   }
 
-  void add(FileColumn column) {
+  void add(FileColumnProfile column) {
     forms.addAll(column.forms());
     values += column.values();
     booleans &= column.isBoolean();
   }
 
   /** Adds one file's values as read. If the choice is not settled, {@code doubt} shows why. */
-  void add(Readings readings, Choice choice, @Nullable Example doubt) {
+  void add(AmbiguousValueInference readings, FormatChoice choice, @Nullable ExampleValue doubt) {
     Problem refusal = doubt == null || choice.isSettled() ? null : readings.refuse(name, doubt);
-    if (readings instanceof NumberReadings read) {
+    if (readings instanceof DecimalMarkInference read) {
       numbers.add(read.tally(choice));
       numberLike += read.alike();
       codes |= read.hasCodes();
@@ -66,13 +66,13 @@ final class ColumnProfile {
   DataType inferred() {
     if (forms.stream().filter(form -> form != Form.BARE).count() > 1
         || forms.contains(Form.NESTED)) {
-      return DataType.of(Kind.JSON);
+      return DataType.of(TypeKind.JSON);
     }
     if (values == 0) {
       return DataType.TEXT;
     }
     if (booleans && !forms.contains(Form.STRING)) {
-      return DataType.of(Kind.BOOLEAN);
+      return DataType.of(TypeKind.BOOLEAN);
     }
     if (moments.count() == values) {
       return moments.momentType().orElse(DataType.TEXT);
@@ -87,12 +87,12 @@ final class ColumnProfile {
     if (isNumber(known)) {
       return numbers.numberTypeFrom(known);
     }
-    return moments.momentType().flatMap(type -> Widening.of(known, type)).orElse(known);
+    return moments.momentType().flatMap(type -> TypeWidening.of(known, type)).orElse(known);
   }
 
   /** Whether a column declared as {@code timestamp} holds instants. */
   boolean isZoned() {
-    return moments.momentType().filter(type -> type.kind() == Kind.TIMESTAMPTZ).isPresent();
+    return moments.momentType().filter(type -> type.kind() == TypeKind.TIMESTAMPTZ).isPresent();
   }
 
   /** Fails if the column has this type and one of its values then means two things. */
@@ -107,8 +107,8 @@ final class ColumnProfile {
   Optional<Problem> nearMiss(EntityKey key) {
     boolean isNumbers = numberLike >= dateLike;
     long alike = Math.max(numberLike, dateLike);
-    Example stray = isNumbers ? numbers.stray() : moments.stray();
-    Example shown = stray == null && isNumbers ? spaced : stray;
+    ExampleValue stray = isNumbers ? numbers.stray() : moments.stray();
+    ExampleValue shown = stray == null && isNumbers ? spaced : stray;
     boolean isAmounts = isNumbers && amount != null;
     shown = isAmounts ? amount : shown;
     if (shown == null || codes || 4 * alike < 3 * values) {
@@ -125,8 +125,8 @@ final class ColumnProfile {
     }
     return Optional.of(
         new Problem(
-            Code.READ_AS_TEXT,
-            BadRow.subject(name)
+            ErrorCode.READ_AS_TEXT,
+            BadRowException.subject(name)
                 + " of "
                 + key
                 + " is read as text, not as "
@@ -140,10 +140,11 @@ final class ColumnProfile {
   }
 
   static boolean isNumber(DataType type) {
-    return Set.of(Kind.BIGINT, Kind.DOUBLE, Kind.DECIMAL).contains(type.kind().family());
+    return Set.of(TypeKind.BIGINT, TypeKind.DOUBLE, TypeKind.DECIMAL)
+        .contains(type.kind().family());
   }
 
   static boolean isMoment(DataType type) {
-    return type.kind() == Kind.DATE || type.kind().isTimestamp();
+    return type.kind() == TypeKind.DATE || type.kind().isTimestamp();
   }
 }

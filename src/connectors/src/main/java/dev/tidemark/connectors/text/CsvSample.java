@@ -30,7 +30,7 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
       List<String> cells,
       int indented,
       boolean undecodable,
-      @Nullable BadRow flaw) {
+      @Nullable BadRowException flaw) {
     int filled() {
       return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
     }
@@ -49,8 +49,9 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
     }
   }
 
-  static CsvSample of(Lexer lexer, char delimiter, boolean spaced, long start) throws IOException {
-    Row row = new Row();
+  static CsvSample of(CsvLexer lexer, char delimiter, boolean spaced, long start)
+      throws IOException {
+    RawRecord row = new RawRecord();
     lexer.partedBy(delimiter, spaced).skipTo(start, row);
     List<Line> lines = new ArrayList<>();
     long from = lexer.offset();
@@ -65,7 +66,7 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
           row.limitTo(16 * MAX_BYTES);
         }
       }
-    } catch (BadRow e) {
+    } catch (BadRowException e) {
       // Further down it only ends the sample. If it is a fault, the pass over the file meets it.
       if (lines.isEmpty()) {
         lines.add(new Line(e.line(), e.line() + 1, List.of(), 0, false, e));
@@ -74,16 +75,17 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
     return new CsvSample(delimiter, spaced, start, lines);
   }
 
-  private static Line line(Lexer lexer, Row row) {
+  private static Line line(CsvLexer lexer, RawRecord row) {
     List<String> cells = new ArrayList<>();
     int indented = 0;
     for (int i = 0; i < row.size(); i++) {
       int from = row.skipSpace(row.start(i), row.end(i));
       cells.add(row.text(from, row.trimSpace(from, row.end(i))));
-      boolean counts = i > 0 && from < row.end(i) && row.form(i) == Row.Form.BARE;
+      boolean counts = i > 0 && from < row.end(i) && row.form(i) == RawRecord.Form.BARE;
       indented += counts && row.data()[row.start(i)] == ' ' ? 1 : 0;
     }
-    BadRow flaw = lexer.misquoted() < 0 ? null : CsvRecords.misquoted(row.line(), null);
+    BadRowException flaw =
+        lexer.misquoted() < 0 ? null : CsvRecordReader.misquoted(row.line(), null);
     return new Line(row.line(), lexer.line(), cells, indented, lexer.undecodable() >= 0, flaw);
   }
 

@@ -31,7 +31,7 @@ final class CsvSniffer {
   }
 
   CsvSample sample() throws IOException {
-    Row first = new Row();
+    RawRecord first = new RawRecord();
     Matcher hint =
         HINT.matcher(lexer().readLine(first) && first.length() < 1000 ? first.text(0) : "");
     Optional<Character> hinted =
@@ -58,9 +58,9 @@ final class CsvSniffer {
     return best(samples);
   }
 
-  private Lexer lexer() throws IOException {
+  private CsvLexer lexer() throws IOException {
     in.reset();
-    return new Lexer(file, in, charset, Piece.WHOLE);
+    return new CsvLexer(file, in, charset, TextFileRange.WHOLE);
   }
 
   /** The evenest. If several are as even, one must be far more frequent than the others. */
@@ -75,7 +75,7 @@ final class CsvSniffer {
             .sorted(Comparator.comparingInt(CsvSample::width).reversed())
             .toList();
     if (even.size() > 1 && even.get(0).width() - 1 <= 2 * (even.get(1).width() - 1)) {
-      throw BadRow.ofFile(
+      throw BadRowException.ofFile(
           even.get(0).lines().get(0).number(),
           "the fields could be parted by "
               + even.stream()

@@ -63,7 +63,7 @@ final class Encodings {
     int[] zeros = new int[2];
     IntStream.range(0, head.length()).filter(i -> head.charAt(i) == 0).forEach(i -> zeros[i % 2]++);
     if (Math.max(zeros[0], zeros[1]) < Math.max(2, 4 * Math.min(zeros[0], zeros[1]))) {
-      throw BadRow.ofFile(
+      throw BadRowException.ofFile(
           1,
           "the file is not text, since its first line holds a zero byte",
           "save a workbook as CSV, end a gzip file's name in .gz, or set 'format' or 'encoding'");

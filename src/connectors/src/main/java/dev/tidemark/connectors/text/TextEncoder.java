@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.ValueText;
+import dev.tidemark.core.batch.ValueFormatter;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,7 +43,7 @@ public final class TextEncoder implements BatchEncoder {
     quote = options.get(TextOptions.QUOTE).toString();
     nullText = options.get(TextOptions.NULL_STRING);
     escapesFormulas = options.get(TextOptions.ESCAPE_FORMULAS);
-    keys = schema.names().stream().map(name -> ValueText.jsonString(name) + ":").toList();
+    keys = schema.names().stream().map(name -> ValueFormatter.jsonString(name) + ":").toList();
     bytes = gzip ? new GZIPOutputStream(file, 1 << 16) : file;
     out = new BufferedWriter(new OutputStreamWriter(bytes, UTF_8), 1 << 16);
     if (array) {
@@ -66,12 +66,12 @@ public final class TextEncoder implements BatchEncoder {
         out.write(i == 0 ? "" : json ? "," : delimiter);
         if (json) {
           out.write(keys.get(i));
-          out.write(ValueText.json(vector, row));
+          out.write(ValueFormatter.json(vector, row));
         } else {
           out.write(
               vector.isNull(row)
                   ? nullText
-                  : field(ValueText.of(vector, row), vector.type().kind() == Kind.TEXT));
+                  : field(ValueFormatter.of(vector, row), vector.type().kind() == TypeKind.TEXT));
         }
       }
       out.write(array ? "}" : json ? "}\n" : "\n");

@@ -1,11 +1,11 @@
 package dev.tidemark.connectors.text;
 
-import dev.tidemark.connectors.store.Store;
+import dev.tidemark.connectors.store.FileStore;
 import dev.tidemark.connectors.store.StoredFile;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.connector.Load;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.project.ReadSpec;
@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * @param constants values, as text, for the columns of these names in each record that lacks them
  */
 public record TextFile(
-    Store store,
+    FileStore store,
     StoredFile stored,
     String format,
     ReadSpec read,
     Map<String, @Nullable String> constants) {
   private static final int MAX_BUFFER_BYTES = 1 << 16;
   private static final Pattern OWN_NAME =
-      Pattern.compile("-" + Load.COMMIT_PATTERN + "-\\d+[^/]*$");
+      Pattern.compile("-" + SinkLoad.COMMIT_PATTERN + "-\\d+[^/]*$");
 
   /** As errors show it. */
   String name() {
@@ -72,9 +72,9 @@ public record TextFile(
 
   TidemarkException unreadable(IOException e) {
     return new TidemarkException(
-            Code.READ_FAILED,
+            ErrorCode.READ_FAILED,
             "cannot read the file: " + Problem.reason(e),
-            Place.of(name()),
+            FileLine.of(name()),
             "check that it is whole and readable, or move it out of the path")
         .because(e);
   }

@@ -1,10 +1,10 @@
 package dev.tidemark.connectors.text;
 
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.nio.charset.Charset;
@@ -17,37 +17,40 @@ import java.util.stream.Stream;
 
 /** The settings of CSV and JSON files. */
 public final class TextOptions {
-  private static final Shape<String> PATTERN =
-      Shape.scalar(
+  private static final OptionType<String> PATTERN =
+      OptionType.scalar(
           "a pattern such as dd/MM/yyyy or %d/%m/%Y",
           text ->
               Optional.of(fromStrftime(text))
-                  .filter(pattern -> !pattern.contains("%") && Times.format(pattern).isPresent()));
+                  .filter(
+                      pattern -> !pattern.contains("%") && DateTimes.format(pattern).isPresent()));
 
   public static final Option<Character> DELIMITER =
       Option.of(
           "delimiter",
-          Shape.CHARACTER,
+          OptionType.CHARACTER,
           "CSV: what parts the fields. Detected when reading; a comma when writing.");
   public static final Option<Character> QUOTE =
-      Option.of("quote", Shape.CHARACTER, "CSV: what encloses a field.").orElse('"');
+      Option.of("quote", OptionType.CHARACTER, "CSV: what encloses a field.").orElse('"');
   public static final Option<Boolean> HEADER =
-      Option.of("header", Shape.FLAG, "CSV: whether the first line names the columns.")
+      Option.of("header", OptionType.FLAG, "CSV: whether the first line names the columns.")
           .orElse(true);
   public static final Option<String> NULL_STRING =
       Option.of(
-              "null_string", Shape.TEXT, "CSV: the unquoted text that means NULL. Empty if absent.")
+              "null_string",
+              OptionType.TEXT,
+              "CSV: the unquoted text that means NULL. Empty if absent.")
           .orElse("");
   public static final Option<String> ENCODING =
       Option.of(
           "encoding",
-          Shape.scalar("a character set such as windows-1252", TextOptions::charset),
+          OptionType.scalar("a character set such as windows-1252", TextOptions::charset),
           "CSV and JSON: for files with no byte order mark. If absent: UTF-8, UTF-16, or else"
               + " Windows-1252 with a warning.");
   public static final Option<String> LAYOUT =
       Option.of(
           "layout",
-          Shape.oneOf("ndjson", "array"),
+          OptionType.oneOf("ndjson", "array"),
           "JSON: one object a line, or one array of objects. Detected when reading; `ndjson` when"
               + " writing.");
   public static final Option<String> DATE_FORMAT =
@@ -64,44 +67,44 @@ public final class TextOptions {
   public static final Option<Boolean> ESCAPE_FORMULAS =
       Option.of(
               "escape_formulas",
-              Shape.FLAG,
+              OptionType.FLAG,
               "CSV: puts `'` before text that a spreadsheet would run.")
           .orElse(false);
 
   static final Option<String> DECIMAL_SEPARATOR =
       Option.of(
           "decimal_separator",
-          Shape.scalar(
+          OptionType.scalar(
               "\".\" or \",\"", text -> Optional.of(text).filter(Set.of(".", ",")::contains)),
           "CSV and JSON strings: the decimal mark; the other one may part thousands. Detected if"
               + " absent.");
   static final Option<Integer> SKIP_ROWS =
       Option.of(
           "skip_rows",
-          Shape.number(0, 1_000_000),
+          OptionType.number(0, 1_000_000),
           "CSV: how many lines are above the header. Detected if absent.");
   static final Option<Integer> SKIP_FOOTER =
       Option.of(
           "skip_footer",
-          Shape.number(0, 10_000),
+          OptionType.number(0, 10_000),
           "CSV: how many rows at the end are not data, not counting blank ones. If absent, a row of"
               + " totals is an error.");
   static final Option<Boolean> SKIP_BLANK_ROWS =
       Option.of(
           "skip_blank_rows",
-          Shape.FLAG,
+          OptionType.FLAG,
           "CSV: whether a row of empty fields is passed over, or is a row of NULLs. If absent it is"
               + " passed over, unless the file has one column or Tidemark wrote it.");
   static final Option<String> ON_BAD_ROW =
       Option.of(
               "on_bad_row",
-              Shape.oneOf("fail", "reject"),
+              OptionType.oneOf("fail", "reject"),
               "CSV and JSON: `reject` saves and counts a bad row, and loads the others.")
           .orElse("fail");
   static final Option<String> REJECT_PATH =
       Option.of(
           "reject_path",
-          Shape.NAME,
+          OptionType.NAME,
           "The connection's folder in which bad rows are saved. The project's `.tidemark/rejects/`"
               + " if absent.");
 
@@ -180,7 +183,7 @@ public final class TextOptions {
         || quote > '~'
         || quote == 0) {
       throw new TidemarkException(
-          Code.CONFLICT,
+          ErrorCode.CONFLICT,
           Problem.show(String.valueOf(quote)) + " cannot be the quote",
           options.placeOf(QUOTE),
           "use an ASCII character that is not a delimiter");

@@ -3,13 +3,13 @@ package dev.tidemark.connectors.text;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.BatchReader;
 import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.CountedWarning;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Remark;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -23,31 +23,31 @@ import org.jspecify.annotations.Nullable;
 public final class TextReader implements BatchReader {
   private final TextFile file;
   private final InputStream in;
-  private final Records records;
+  private final RecordReader records;
   private final Batch batch;
   private final List<ColumnParser> parsers = new ArrayList<>();
   private final Map<String, ColumnParser> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<@Nullable ColumnParser> bySlot = new ArrayList<>();
-  private final List<Remark> remarks = new ArrayList<>();
+  private final List<CountedWarning> remarks = new ArrayList<>();
 
   /** The columns whose values can be far longer than their text, as 1e9999 is. */
   private final List<Vector> expanding = new ArrayList<>();
 
-  private @Nullable Rejects rejects;
+  private @Nullable RejectedRowWriter rejects;
   private boolean ended;
 
-  /** {@code spelling} and {@code piece} are from the file's {@link TextSurvey.Entry}. */
-  public TextReader(TextFile file, String spelling, Piece piece, Schema schema) {
+  /** {@code spelling} and {@code piece} are from the file's {@link InferredTextSchema.Entry}. */
+  public TextReader(TextFile file, String spelling, TextFileRange piece, Schema schema) {
     this.file = file;
-    Spelling spelled = Spelling.parse(spelling);
-    ColumnSpellings spellings = new ColumnSpellings(file, spelled);
-    Numeral numeral = new Numeral();
-    Stamp stamp = new Stamp(TextOptions.patterns(file.options()));
+    TextDialect spelled = TextDialect.parse(spelling);
+    ColumnFormats spellings = new ColumnFormats(file, spelled);
+    NumberParser numeral = new NumberParser();
+    TimestampParser stamp = new TimestampParser(TextOptions.patterns(file.options()));
     BiConsumer<String, Vector> parse =
         (name, vector) -> {
           ColumnParser parser = new ColumnParser(name, vector, spellings, numeral, stamp);
           parsers.add(parser);
-          if (vector.type().kind() == Kind.NUMERIC) {
+          if (vector.type().kind() == TypeKind.NUMERIC) {
             expanding.add(vector);
           }
           byName.put(name, parser);
@@ -61,7 +61,7 @@ public final class TextReader implements BatchReader {
         .forEach(
             (name, type) -> {
               if (!byName.containsKey(name)) {
-                parse.accept(name, new Vector(Memory.typeOf(type)));
+                parse.accept(name, new Vector(RememberedSchema.typeOf(type)));
               }
             });
     if (spelled.assumed() && piece.start() == 0) {
@@ -75,27 +75,27 @@ public final class TextReader implements BatchReader {
     }
   }
 
-  private Records open(Spelling spelling, Piece piece) throws IOException {
+  private RecordReader open(TextDialect spelling, TextFileRange piece) throws IOException {
     try {
-      return Records.of(file, in, spelling, piece);
+      return RecordReader.of(file, in, spelling, piece);
     } catch (IOException | RuntimeException e) {
       in.close();
-      if (e instanceof BadRow bad) {
+      if (e instanceof BadRowException bad) {
         throw new TidemarkException(bad.in(file));
       }
       throw e;
     }
   }
 
-  private static Remark assumedEncoding(TextFile file) {
-    return new Remark(
+  private static CountedWarning assumedEncoding(TextFile file) {
+    return new CountedWarning(
         new Problem(
-            Code.ASSUMED_ENCODING,
+            ErrorCode.ASSUMED_ENCODING,
             file.read().key()
                 + ": read "
-                + Remark.COUNT
+                + CountedWarning.COUNT
                 + " as Windows-1252, since the text is not UTF-8",
-            Place.of(file.name()),
+            FileLine.of(file.name()),
             "check letters beyond ASCII in the target, and set 'encoding'"),
         "file",
         1);
@@ -108,7 +108,7 @@ public final class TextReader implements BatchReader {
     int rows = 0;
     while (!ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
       try {
-        Row row = records.next();
+        RawRecord row = records.next();
         if (row == null) {
           end();
         } else {
@@ -119,7 +119,7 @@ public final class TextReader implements BatchReader {
             bytes += vector.length(rows - 1);
           }
         }
-      } catch (BadRow e) {
+      } catch (BadRowException e) {
         setAside(e, rows);
       } catch (IOException e) {
         throw file.unreadable(e);
@@ -128,7 +128,7 @@ public final class TextReader implements BatchReader {
     return rows == 0 ? null : batch;
   }
 
-  private void add(Row row, int position) {
+  private void add(RawRecord row, int position) {
     while (bySlot.size() < records.names().size()) {
       bySlot.add(byName.get(records.names().get(bySlot.size())));
     }
@@ -147,13 +147,13 @@ public final class TextReader implements BatchReader {
     }
   }
 
-  private void setAside(BadRow bad, int position) {
+  private void setAside(BadRowException bad, int position) {
     if (!bad.canBeSetAside() || !TextOptions.rejects(file.options())) {
       throw new TidemarkException(bad.in(file));
     }
     parsers.forEach(parser -> parser.vector().truncate(position));
     if (rejects == null) {
-      rejects = Rejects.start(file, bad);
+      rejects = RejectedRowWriter.start(file, bad);
     }
     rejects.add(bad, records.written());
   }
@@ -167,7 +167,7 @@ public final class TextReader implements BatchReader {
   }
 
   @Override
-  public List<Remark> remarks() {
+  public List<CountedWarning> remarks() {
     return List.copyOf(remarks);
   }
 

@@ -1,8 +1,8 @@
 package dev.tidemark.connectors.parquet;
 
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -71,8 +71,8 @@ final class Footer {
   }
 
   private static boolean isWideDecimal(DataType type) {
-    return type.kind() == Kind.LIST
+    return type.kind() == TypeKind.LIST
         ? isWideDecimal(type.item())
-        : type.kind() == Kind.DECIMAL && !type.fitsLong();
+        : type.kind() == TypeKind.DECIMAL && !type.fitsLong();
   }
 }

@@ -4,8 +4,8 @@ import dev.tidemark.connectors.staging.BatchEncoder;
 import dev.tidemark.core.batch.Batch;
 import dev.tidemark.core.batch.Vector;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
 import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeKind;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.FilterOutputStream;
@@ -54,7 +54,7 @@ final class RecordParquetEncoder implements BatchEncoder {
 
   private static org.apache.avro.Schema nullable(DataType type) {
     SchemaBuilder.BaseTypeBuilder<org.apache.avro.Schema> optional = SchemaBuilder.nullable();
-    if (type.kind() == Kind.LIST) {
+    if (type.kind() == TypeKind.LIST) {
       return optional.array().items(nullable(type.item()));
     }
     return switch (ParquetFormat.typeOf("c", type).getPrimitiveTypeName()) {

@@ -137,7 +137,8 @@ class RowGroupCutterTest {
                 + "' (ROW_GROUP_SIZE 2048)");
 
     assertThat(
-        RowWidths.widestChunk(file, footerOf(file), name -> true) > ChunkMeter.WIDE_CHUNK_BYTES,
+        RowWidthEstimator.widestChunk(file, footerOf(file), name -> true)
+            > ChunkMeter.WIDE_CHUNK_BYTES,
         is(isWide));
   }
 }

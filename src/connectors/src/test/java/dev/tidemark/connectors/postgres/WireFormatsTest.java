@@ -99,7 +99,7 @@ class WireFormatsTest {
             batch.vector(i).addNull();
           } else {
             byte[] text = rows.getString(i + 1).getBytes(UTF_8);
-            TextDecoder.of(SCHEMA.get(i), SCHEMA.get(i), "")
+            PostgresTextDecoder.of(SCHEMA.get(i), SCHEMA.get(i), "")
                 .add(batch.vector(i), text, 0, text.length);
           }
         }

@@ -6,7 +6,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.testing.Folders;
 import java.nio.file.Path;
@@ -18,9 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AmountWarningTest {
   @TempDir Path folder;
 
-  private Reading read(String value, String options) {
+  private SampleFiles read(String value, String options) {
     Folders.write(folder.resolve("t.csv"), "id,price\n" + ("1,\"" + value + "\"\n").repeat(300));
-    return Reading.of(folder, options, "t.csv");
+    return SampleFiles.of(folder, options, "t.csv");
   }
 
   @ParameterizedTest
@@ -40,11 +40,11 @@ class AmountWarningTest {
         "20.25-"
       })
   void anAmountStaysTextWithAWarningThatADeclarationEnds(String value) {
-    Reading guessed = read(value, "");
-    Reading declared = read(value, ", columns: {id: 'int', price: 'varchar'}");
+    SampleFiles guessed = read(value, "");
+    SampleFiles declared = read(value, ", columns: {id: 'int', price: 'varchar'}");
 
     assertThat(
-        guessed.warnings().stream().map(Problem::code).toList(), contains(Code.READ_AS_TEXT));
+        guessed.warnings().stream().map(Problem::code).toList(), contains(ErrorCode.READ_AS_TEXT));
     assertThat(
         guessed.warnings().get(0).what(),
         containsString("not as numbers, since it holds '" + value + "'"));

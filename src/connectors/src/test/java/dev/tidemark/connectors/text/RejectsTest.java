@@ -10,7 +10,7 @@ import static org.hamcrest.Matchers.startsWith;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.core.type.Schema;
 import dev.tidemark.testing.Folders;
@@ -31,9 +31,9 @@ class RejectsTest {
 
   @TempDir Path folder;
 
-  private Reading read(String name, String text, String options) {
+  private SampleFiles read(String name, String text, String options) {
     Folders.write(folder.resolve(name), text);
-    return Reading.of(folder, OPTIONS + options, name);
+    return SampleFiles.of(folder, OPTIONS + options, name);
   }
 
   /** The line, column and text of each saved row. */
@@ -41,7 +41,7 @@ class RejectsTest {
     List<String> rows = new ArrayList<>();
     for (Path file : Folders.files(folder.resolve(under), "")) {
       for (String line : Files.readAllLines(file)) {
-        JsonNode row = Spelling.JSON.readTree(line);
+        JsonNode row = TextDialect.JSON.readTree(line);
         rows.add(
             row.get("line") + " " + row.get("column").asText() + " " + row.get("row").asText());
       }
@@ -51,7 +51,7 @@ class RejectsTest {
 
   @Test
   void eachBadRowIsSavedAndCountedAndTheOthersAreLoaded() throws IOException {
-    Reading read = read("t.csv", CSV, "");
+    SampleFiles read = read("t.csv", CSV, "");
 
     assertThat(read.summary(), is("l integer[], n integer / [1]|1 / [6]|6 / TM517"));
     assertThat(
@@ -69,13 +69,14 @@ class RejectsTest {
 
   @Test
   void readingAgainSavesNothingTwiceWhicheverColumnsAreRead() throws IOException {
-    Reading whole = read("t.csv", CSV, ", reject_path: 'bad'");
-    TextFile file = Reading.files(folder, OPTIONS + ", reject_path: 'bad'", "t.csv").get(0);
+    SampleFiles whole = read("t.csv", CSV, ", reject_path: 'bad'");
+    TextFile file = SampleFiles.files(folder, OPTIONS + ", reject_path: 'bad'", "t.csv").get(0);
     String spelling = whole.survey().files().get(0).spelling();
     List<String> rows = new ArrayList<>();
     try (TextReader reader =
-        new TextReader(file, spelling, Piece.WHOLE, Schema.of(whole.survey().columns().get(1)))) {
-      reader.forEach(batch -> rows.addAll(Reading.text(batch)));
+        new TextReader(
+            file, spelling, TextFileRange.WHOLE, Schema.of(whole.survey().columns().get(1)))) {
+      reader.forEach(batch -> rows.addAll(SampleFiles.text(batch)));
     }
 
     assertThat(rows, contains("1", "6"));
@@ -92,7 +93,7 @@ class RejectsTest {
 
   @Test
   void aMalformedLineOfJsonSpoilsNoOther() throws IOException {
-    Reading read = read("t.json", "{\"l\": [1]}\n{\"n\": 2\n7\n{\"n\": \"x\"}\n{\"n\": 5}", "");
+    SampleFiles read = read("t.json", "{\"l\": [1]}\n{\"n\": 2\n7\n{\"n\": \"x\"}\n{\"n\": 5}", "");
 
     assertThat(read.rows(), contains("[1]|NULL", "NULL|5"));
     assertThat(
@@ -118,7 +119,7 @@ class RejectsTest {
 
     assertThat(
         assertThrows(TidemarkException.class, () -> read(name, text, "")).problem().code(),
-        is(Code.BAD_ROW));
+        is(ErrorCode.BAD_ROW));
   }
 
   @Test

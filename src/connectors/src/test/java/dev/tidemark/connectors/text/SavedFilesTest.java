@@ -34,15 +34,15 @@ class SavedFilesTest {
 
   @TempDir Path folder;
 
-  private Reading read(String text, String options) {
+  private SampleFiles read(String text, String options) {
     String name = text.startsWith("{") || text.startsWith("[") ? "t.json" : "t.csv";
     Folders.write(folder.resolve(name), text.replace('¶', '\n').replace('¬', '\r'));
-    return Reading.of(folder, requireNonNullElse(options, ""), name);
+    return SampleFiles.of(folder, requireNonNullElse(options, ""), name);
   }
 
-  private Reading read(byte[] bytes, String name, String options) throws IOException {
+  private SampleFiles read(byte[] bytes, String name, String options) throws IOException {
     Files.write(folder.resolve(name), bytes);
-    return Reading.of(folder, options, name);
+    return SampleFiles.of(folder, options, name);
   }
 
   private static String failure(Executable read) {
@@ -265,7 +265,7 @@ class SavedFilesTest {
     }
 
     assertThat(
-        failure(() -> Reading.of(folder, "", name)),
+        failure(() -> SampleFiles.of(folder, "", name)),
         containsString("limit of 64 MiB (" + name + ":2)"));
   }
 }

@@ -1,6 +1,6 @@
 package dev.tidemark.core.batch;
 
-import dev.tidemark.core.problem.Remark;
+import dev.tidemark.core.problem.CountedWarning;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ public interface BatchReader extends AutoCloseable {
   @Nullable Batch next();
 
   /** What the user should know of the rows that were read. Ask after the last. */
-  default List<Remark> remarks() {
+  default List<CountedWarning> remarks() {
     return List.of();
   }
 

@@ -2,7 +2,7 @@ package dev.tidemark.core.batch;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ public final class ValueException extends RuntimeException {
 
   public TidemarkException in(String column, String fix) {
     return new TidemarkException(
-        Code.VALUE_DOES_NOT_FIT,
+        ErrorCode.VALUE_DOES_NOT_FIT,
         "column " + Problem.show(column) + " holds " + getMessage(),
         null,
         requireNonNullElse(ownFix, fix));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -52,7 +52,7 @@ public final class ValueParser {
   }
 
   private static void addScalar(Vector vector, String text) {
-    Kind kind = vector.type().kind();
+    TypeKind kind = vector.type().kind();
     switch (kind) {
       case BOOLEAN -> vector.addLong(truth(text));
       case SMALLINT -> vector.addLong(number(text).shortValueExact());
@@ -63,7 +63,7 @@ public final class ValueParser {
       case NUMERIC ->
           vector.addString(
               NOT_FINITE.matcher(text).matches()
-                  ? Double.toString(floating(text, Kind.DOUBLE))
+                  ? Double.toString(floating(text, TypeKind.DOUBLE))
                   : number(text).toPlainString());
       case UUID ->
           vector.addBytes(
@@ -87,13 +87,13 @@ public final class ValueParser {
   }
 
   /** The nearest binary value, which is what a float means, unless a whole number would change. */
-  private static double floating(String text, Kind kind) {
+  private static double floating(String text, TypeKind kind) {
     if (NOT_FINITE.matcher(text).matches()) {
       double infinity = text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
       return text.equalsIgnoreCase("nan") ? Double.NaN : infinity;
     }
     BigDecimal written = number(text);
-    double value = kind == Kind.FLOAT ? Float.parseFloat(text) : Double.parseDouble(text);
+    double value = kind == TypeKind.FLOAT ? Float.parseFloat(text) : Double.parseDouble(text);
     require(Double.isFinite(value) && (value != 0 || written.signum() == 0), text);
     boolean whole = written.scale() == 0 && text.chars().noneMatch(Character::isLetter);
     require(!whole || new BigDecimal(value).compareTo(written) == 0, text);
@@ -102,21 +102,21 @@ public final class ValueParser {
 
   private static long time(String text) {
     if (text.equals("24:00:00")) {
-      return Times.MICROS_PER_DAY;
+      return DateTimes.MICROS_PER_DAY;
     }
     long nanos = LocalTime.parse(text).toNanoOfDay();
     require(nanos % 1000 == 0, text);
     return nanos / 1000;
   }
 
-  private static long moment(String text, Kind kind) {
+  private static long moment(String text, TypeKind kind) {
     if (text.equalsIgnoreCase("infinity") || text.equalsIgnoreCase("-infinity")) {
       return (text.startsWith("-") ? -1 : 1)
-          * (kind == Kind.DATE ? Times.INFINITE_DAYS : Times.INFINITE_MICROS);
+          * (kind == TypeKind.DATE ? DateTimes.INFINITE_DAYS : DateTimes.INFINITE_MICROS);
     }
-    Times.Moment moment = Times.parse(text).orElseThrow(IllegalArgumentException::new);
-    require(moment.fitsMicros() && (moment.offset() == null || kind == Kind.TIMESTAMPTZ), text);
-    if (kind != Kind.DATE) {
+    DateTimes.Parsed moment = DateTimes.parse(text).orElseThrow(IllegalArgumentException::new);
+    require(moment.fitsMicros() && (moment.offset() == null || kind == TypeKind.TIMESTAMPTZ), text);
+    if (kind != TypeKind.DATE) {
       return moment.micros();
     }
     require(moment.local().toLocalTime().equals(LocalTime.MIDNIGHT), text);
@@ -130,7 +130,7 @@ public final class ValueParser {
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         if (parser.hasToken(JsonToken.VALUE_NULL)) {
           items.addNull();
-        } else if (parser.currentToken().isStructStart() || items.type().kind() == Kind.JSON) {
+        } else if (parser.currentToken().isStructStart() || items.type().kind() == TypeKind.JSON) {
           add(items, JsonText.copy(parser));
         } else {
           add(items, parser.getText());

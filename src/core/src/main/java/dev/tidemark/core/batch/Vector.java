@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -16,8 +16,8 @@ import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one column of a batch. {@link Kind} says which of longs, bytes or a child vector
- * holds them. The arrays are reused: what a getter returns is valid until the next change.
+ * The values of one column of a batch. {@link TypeKind} says which of longs, bytes or a child
+ * vector holds them. The arrays are reused: what a getter returns is valid until the next change.
  */
 public final class Vector {
   public static final int MAX_VALUE_BYTES = 64 << 20;
@@ -38,7 +38,7 @@ public final class Vector {
   public Vector(DataType type) {
     this.type = type;
     fixed = type.fitsLong();
-    items = type.kind() == Kind.LIST ? new Vector(type.item()) : null;
+    items = type.kind() == TypeKind.LIST ? new Vector(type.item()) : null;
     longs = new long[fixed ? INITIAL_ROWS : 0];
     offsets = new int[fixed ? 1 : INITIAL_ROWS + 1];
   }
@@ -191,7 +191,7 @@ public final class Vector {
 
   public void addString(String value) {
     if (value.length() > MAX_VALUE_BYTES) {
-      throw LargeValues.pastLimit(value.length());
+      throw LargeValueErrors.pastLimit(value.length());
     }
     addBytes(value.getBytes(UTF_8));
   }
@@ -322,7 +322,7 @@ public final class Vector {
 
   private void growData(int needed, int valueLength) {
     if (valueLength > MAX_VALUE_BYTES) {
-      throw LargeValues.pastLimit(valueLength);
+      throw LargeValueErrors.pastLimit(valueLength);
     }
     data = Arrays.copyOf(data, Math.max(needed, Math.min(data.length * 2, MAX_VALUE_BYTES)));
   }

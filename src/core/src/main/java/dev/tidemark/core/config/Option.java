@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Option<T extends Serializable>(
     String name,
-    Shape<T> shape,
+    OptionType<T> shape,
     String help,
     Use use,
     @Nullable T fallback,
@@ -32,23 +32,24 @@ public record Option<T extends Serializable>(
     LATER
   }
 
-  public static <T extends Serializable> Option<T> of(String name, Shape<T> shape, String help) {
+  public static <T extends Serializable> Option<T> of(
+      String name, OptionType<T> shape, String help) {
     return new Option<>(name, shape, help, Use.OPTIONAL, null, Set.of());
   }
 
   public static Option<String> byHand(String name, String looksLike, String help) {
-    return of(name, new Shape<>(looksLike, Shape.TEXT.reader()), help).as(Use.BY_HAND);
+    return of(name, new OptionType<>(looksLike, OptionType.TEXT.reader()), help).as(Use.BY_HAND);
   }
 
   public static Option<String> inert(String name) {
-    return of(name, Shape.TEXT, "").as(Use.INERT);
+    return of(name, OptionType.TEXT, "").as(Use.INERT);
   }
 
   /** The options given, followed by keys that are refused as not supported. */
   public static List<Option<?>> withLater(List<Option<?>> options, String... laterNames) {
     List<Option<?>> all = new ArrayList<>(options);
     for (String later : laterNames) {
-      all.add(of(later, Shape.TEXT, "").as(Use.LATER));
+      all.add(of(later, OptionType.TEXT, "").as(Use.LATER));
     }
     return List.copyOf(all);
   }

@@ -2,11 +2,11 @@ package dev.tidemark.core.config;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Problems;
-import dev.tidemark.core.problem.Suggestion;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Serializable;
 import java.util.List;
@@ -16,7 +16,8 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The checked values of one map of settings, and where each was written. */
-public record Options(Map<String, Serializable> values, Map<String, Place> places, Place place)
+public record Options(
+    Map<String, Serializable> values, Map<String, FileLine> places, FileLine place)
     implements Serializable {
 
   /**
@@ -25,11 +26,11 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
    * @param inert is told of each key that has no effect
    */
   public static Options read(
-      Node.Mapping written, List<Option<?>> declared, Consumer<Node.Entry> inert) {
-    Problems problems = new Problems();
+      ConfigNode.Mapping written, List<Option<?>> declared, Consumer<ConfigNode.Entry> inert) {
+    ProblemCollector problems = new ProblemCollector();
     Map<String, Serializable> values = new TreeMap<>();
-    Map<String, Place> places = new TreeMap<>();
-    for (Node.Entry entry : written.entries()) {
+    Map<String, FileLine> places = new TreeMap<>();
+    for (ConfigNode.Entry entry : written.entries()) {
       places.put(entry.key(), entry.place());
       Option<?> option =
           declared.stream().filter(o -> o.name().equals(entry.key())).findFirst().orElse(null);
@@ -46,7 +47,7 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
     for (Option<?> option : declared) {
       if (option.use() == Option.Use.REQUIRED && !places.containsKey(option.name())) {
         problems.add(
-            Code.BAD_VALUE,
+            ErrorCode.BAD_VALUE,
             Problem.show(option.name()) + " is missing",
             written.place(),
             "add it. " + option.help());
@@ -56,12 +57,12 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
     return new Options(values, places, written.place());
   }
 
-  private static Serializable value(Option<?> option, Node.Entry entry) {
+  private static Serializable value(Option<?> option, ConfigNode.Entry entry) {
     if (option.use() == Option.Use.LATER) {
       throw new TidemarkException(
           Problem.notSupported(Problem.show(entry.key()), entry.place(), "remove it"));
     }
-    if (entry.value() instanceof Node.Scalar scalar
+    if (entry.value() instanceof ConfigNode.Scalar scalar
         && option.laterValues().contains(scalar.text())) {
       throw new TidemarkException(
           Problem.notSupported(
@@ -72,7 +73,7 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
     return option.shape().read(entry.key(), entry.value());
   }
 
-  private static Problem unknown(Node.Entry entry, List<Option<?>> declared) {
+  private static Problem unknown(ConfigNode.Entry entry, List<Option<?>> declared) {
     List<String> usable =
         declared.stream()
             .filter(o -> o.use() != Option.Use.LATER && o.use() != Option.Use.INERT)
@@ -83,9 +84,10 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
     String fix =
         key.endsWith("...")
             ? "write key: value, with a space after the colon"
-            : Suggestion.nearest(key, declared.stream().map(Option::name).toList())
-                .orElseGet(() -> Suggestion.among(key, usable));
-    return new Problem(Code.UNKNOWN_KEY, "unknown key " + Problem.show(key), entry.place(), fix);
+            : NameSuggestions.nearest(key, declared.stream().map(Option::name).toList())
+                .orElseGet(() -> NameSuggestions.among(key, usable));
+    return new Problem(
+        ErrorCode.UNKNOWN_KEY, "unknown key " + Problem.show(key), entry.place(), fix);
   }
 
   /** The value that the project gave, without the fallback. */
@@ -104,7 +106,7 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
   }
 
   /** Where the option was written, or else where its map was. */
-  public Place placeOf(Option<?> option) {
+  public FileLine placeOf(Option<?> option) {
     return places.getOrDefault(option.name(), place);
   }
 
@@ -115,11 +117,11 @@ public record Options(Map<String, Serializable> values, Map<String, Place> place
 
   /** The same, for options that the user more likely wants to take effect than to remove. */
   public void refuseWithFix(String reason, String fix, Option<?>... options) {
-    Problems problems = new Problems();
+    ProblemCollector problems = new ProblemCollector();
     for (Option<?> option : options) {
       if (has(option)) {
         problems.add(
-            Code.CONFLICT,
+            ErrorCode.CONFLICT,
             Problem.show(option.name()) + " applies only " + reason,
             placeOf(option),
             fix);

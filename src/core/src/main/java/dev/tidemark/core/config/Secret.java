@@ -1,7 +1,7 @@
 package dev.tidemark.core.config;
 
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
@@ -20,22 +20,22 @@ public sealed interface Secret extends Serializable {
   String reveal();
 
   /** The whole value of an environment variable. */
-  record Variable(String name, Place place) implements Secret {
+  record Variable(String name, FileLine place) implements Secret {
     @Override
     public String reveal() {
-      return Environment.require(name, place);
+      return EnvironmentVariables.require(name, place);
     }
   }
 
   /** The contents of a file, less its last line break. */
-  record InFile(String path, Place place) implements Secret {
+  record InFile(String path, FileLine place) implements Secret {
     @Override
     public String reveal() {
       try {
-        return ProjectFile.text(Path.of(path)).replaceFirst("\\n\\z", "");
+        return ProjectFileReader.text(Path.of(path)).replaceFirst("\\n\\z", "");
       } catch (IOException e) {
         throw new TidemarkException(
-            Code.UNREADABLE_PROJECT,
+            ErrorCode.UNREADABLE_PROJECT,
             "cannot read password_file: " + Problem.reason(e),
             place,
             "check the path, which is relative to the project");
@@ -44,12 +44,14 @@ public sealed interface Secret extends Serializable {
   }
 
   /** A setting of a connection, read again from the project file at {@code place}. */
-  record Written(String directory, String connection, String key, Place place) implements Secret {
+  record Written(String directory, String connection, String key, FileLine place)
+      implements Secret {
     @Override
     public String reveal() {
-      Node.Mapping settings = Yaml.read(Path.of(directory), place.file()).section(connection);
-      return settings.get(key).orElse(null) instanceof Node.Scalar value
-          ? Environment.expand(value.text(), place)
+      ConfigNode.Mapping settings =
+          YamlReader.read(Path.of(directory), place.file()).section(connection);
+      return settings.get(key).orElse(null) instanceof ConfigNode.Scalar value
+          ? EnvironmentVariables.expand(value.text(), place)
           : "";
     }
   }

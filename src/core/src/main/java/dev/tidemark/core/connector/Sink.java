@@ -12,23 +12,23 @@ public interface Sink extends AutoCloseable {
   /**
    * Reads the ledger, and changes nothing. A target that is gone or was emptied has no last commit.
    */
-  Ledger ledger();
+  SinkLedger ledger();
 
   /**
    * Refuses a load that the target cannot take, and changes nothing.
    *
    * @return a warning for each change that publishing will make to the target's columns
    */
-  List<Problem> check(Load load);
+  List<Problem> check(SinkLoad load);
 
   /** Refuses a target that the user is known to have no right to write, and changes nothing. */
   void checkAccess();
 
   /** Makes room for staging. Safe to repeat. */
-  void prepare(Load load);
+  void prepare(SinkLoad load);
 
   /** Starts an attempt at one split. */
-  StagingWriter stage(Load load, int split);
+  StagingWriter stage(SinkLoad load, int split);
 
   /**
    * Publishes exactly the rows of these receipts, and records the commit in the ledger. Asked
@@ -37,7 +37,7 @@ public interface Sink extends AutoCloseable {
    *
    * @param position what the sink holds afterwards, for the ledger
    */
-  Counts publish(Load load, List<Receipt> receipts, String position);
+  RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position);
 
   /**
    * Makes sure that a load which is not published never will be, even by a run that is paused, and
@@ -45,7 +45,7 @@ public interface Sink extends AutoCloseable {
    *
    * @return what it changed, if it turns out to be published
    */
-  Optional<Counts> abandon(Load load);
+  Optional<RowCounts> abandon(SinkLoad load);
 
   /** Removes all staging of this sink. The caller holds the lease, and no intent is open. */
   void sweep();

@@ -1,9 +1,9 @@
 package dev.tidemark.core.connector;
 
 import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.cursor.Axis;
 import dev.tidemark.core.cursor.Cursor;
-import dev.tidemark.core.cursor.RowVersions;
+import dev.tidemark.core.cursor.CursorStatistics;
+import dev.tidemark.core.cursor.RowVersionCounter;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.type.Schema;
 import java.time.ZonedDateTime;
@@ -47,9 +47,9 @@ public interface Source extends AutoCloseable {
    * @param splits what {@link #read} needs to find each part
    * @param estimatedRows for progress only; 0 if unknown
    */
-  record Division(List<String> splits, long estimatedRows) {
-    public static Division whole(long estimatedRows) {
-      return new Division(List.of(""), estimatedRows);
+  record Splits(List<String> splits, long estimatedRows) {
+    public static Splits whole(long estimatedRows) {
+      return new Splits(List.of(""), estimatedRows);
     }
   }
 
@@ -73,7 +73,7 @@ public interface Source extends AutoCloseable {
   Description describe();
 
   /** The cursor's values, if the source can compare them. If not, the caller reads them all. */
-  default Optional<Axis> axis(Cursor cursor) {
+  default Optional<CursorStatistics> axis(Cursor cursor) {
     return Optional.empty();
   }
 
@@ -84,21 +84,21 @@ public interface Source extends AutoCloseable {
    * @param workers how many splits can run at once
    * @param most how many splits there may be
    */
-  Division divide(Scan scan, int workers, int most);
+  Splits divide(ScanRequest scan, int workers, int most);
 
   /**
    * Streams one split in constant memory. It delivers every row in the scan's range and may deliver
    * others, which the caller drops. A read that ends early must throw.
    */
-  BatchReader read(Scan scan, String split);
+  BatchReader read(ScanRequest scan, String split);
 
   /** Its own sums of its rows, if it can work those out. It opens nothing. */
-  default Optional<Checksums> checksums() {
+  default Optional<RowChecksums> checksums() {
     return Optional.empty();
   }
 
   /** Its files, if that is what it is made of. */
-  default Optional<Folder> folder() {
+  default Optional<SourceFolder> folder() {
     return Optional.empty();
   }
 
@@ -111,7 +111,7 @@ public interface Source extends AutoCloseable {
   }
 
   /** Where its counter stands now, if the cursor is a {@link CursorType#ROWVERSION}. */
-  default Optional<RowVersions> rowVersions(Cursor cursor) {
+  default Optional<RowVersionCounter> rowVersions(Cursor cursor) {
     return Optional.empty();
   }
 
@@ -131,7 +131,7 @@ public interface Source extends AutoCloseable {
    * The security policies that decide which rows this connection's user sees, if any apply now. It
    * is asked when a read is planned, and again after each split was read, so it must be cheap.
    */
-  default Optional<RowFilter> rowFilter() {
+  default Optional<RowSecurityFilter> rowFilter() {
     return Optional.empty();
   }
 

@@ -7,7 +7,7 @@ public interface StagingWriter extends AutoCloseable {
   void write(Batch batch);
 
   /** Ends the attempt, once every row is written. */
-  Receipt finish();
+  StagingReceipt finish();
 
   @Override
   void close();

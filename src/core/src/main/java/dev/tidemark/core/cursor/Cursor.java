@@ -2,13 +2,13 @@ package dev.tidemark.core.cursor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -37,21 +37,21 @@ public record Cursor(String column, CursorType type, @Nullable String format, @N
   }
 
   public Reader reader() {
-    Optional<DateTimeFormatter> pattern = Optional.ofNullable(format).flatMap(Times::format);
+    Optional<DateTimeFormatter> pattern = Optional.ofNullable(format).flatMap(DateTimes::format);
     return (vector, row) -> {
       if (type == CursorType.TEXT) {
         String text = vector.getString(row);
-        Optional<Times.Moment> moment =
+        Optional<DateTimes.Parsed> moment =
             pattern.isPresent()
-                ? Times.parse(text.strip(), pattern.get())
-                : Times.parse(text.strip());
+                ? DateTimes.parse(text.strip(), pattern.get())
+                : DateTimes.parse(text.strip());
         return type.at(
             moment.orElseThrow(() -> unreadable(text)), requireNonNullElse(zone, ZoneOffset.UTC));
       }
       if (type == CursorType.ROWVERSION) {
         return new CursorValue(type, new BigDecimal(new BigInteger(1, vector.getBytes(row))));
       }
-      return vector.type().kind() == Kind.NUMERIC || vector.type().kind() == Kind.TEXT
+      return vector.type().kind() == TypeKind.NUMERIC || vector.type().kind() == TypeKind.TEXT
           ? parse(vector.getString(row))
           : new CursorValue(type, vector.getDecimal(row));
     };
@@ -59,10 +59,10 @@ public record Cursor(String column, CursorType type, @Nullable String format, @N
 
   /** Whether a text cursor's value says which zone it is in. */
   public boolean hasOffset(String text) {
-    Optional<Times.Moment> moment =
+    Optional<DateTimes.Parsed> moment =
         format == null
-            ? Times.parse(text.strip())
-            : Times.parse(text.strip(), Times.format(format).orElseThrow());
+            ? DateTimes.parse(text.strip())
+            : DateTimes.parse(text.strip(), DateTimes.format(format).orElseThrow());
     return moment.filter(found -> found.offset() != null).isPresent();
   }
 
@@ -71,13 +71,13 @@ public record Cursor(String column, CursorType type, @Nullable String format, @N
     try {
       if (!type.isNumber()
           && !type.hasSevenDigits()
-          && !Times.parse(text).map(Times.Moment::fitsMicros).orElse(true)) {
+          && !DateTimes.parse(text).map(DateTimes.Parsed::fitsMicros).orElse(true)) {
         throw new ValueException(Problem.show(text) + ", which is finer than a microsecond");
       }
       return type.parse(text);
     } catch (ValueException e) {
       throw new TidemarkException(
-          Code.BAD_CURSOR,
+          ErrorCode.BAD_CURSOR,
           "the cursor " + Problem.show(column) + " holds " + e.getMessage(),
           null,
           "correct that row at the source, or leave it out with 'query'");
@@ -88,7 +88,7 @@ public record Cursor(String column, CursorType type, @Nullable String format, @N
     String expected =
         format == null ? "an ISO date and time" : "a date and time in the form " + format;
     return new TidemarkException(
-        Code.BAD_CURSOR,
+        ErrorCode.BAD_CURSOR,
         "the cursor "
             + Problem.show(column)
             + " holds "

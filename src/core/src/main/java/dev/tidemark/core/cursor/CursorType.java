@@ -2,13 +2,13 @@ package dev.tidemark.core.cursor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import dev.tidemark.core.batch.ValueException;
 import dev.tidemark.core.batch.ValueParser;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.type.Column;
 import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Kind;
+import dev.tidemark.core.type.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -53,7 +53,7 @@ public enum CursorType {
       Map.of(
           "datetime2(7)", DATETIME2, "datetimeoffset(7)", DATETIMEOFFSET, "rowversion", ROWVERSION);
 
-  private static final BigDecimal MICROS_PER_DAY = BigDecimal.valueOf(Times.MICROS_PER_DAY);
+  private static final BigDecimal MICROS_PER_DAY = BigDecimal.valueOf(DateTimes.MICROS_PER_DAY);
 
   /** The cursor type of a column, if it can be a cursor. */
   public static Optional<CursorType> of(Column column) {
@@ -68,8 +68,8 @@ public enum CursorType {
     CursorType type = of(own).orElse(TEXT);
     return own.equals(declared)
         ? type != TEXT
-        : (type == DATETIME2 && declared.kind() == Kind.TIMESTAMP)
-            || (type == DATETIMEOFFSET && declared.kind() == Kind.TIMESTAMPTZ);
+        : (type == DATETIME2 && declared.kind() == TypeKind.TIMESTAMP)
+            || (type == DATETIMEOFFSET && declared.kind() == TypeKind.TIMESTAMPTZ);
   }
 
   /** The same for a column that has no more to it than its type. */
@@ -138,11 +138,11 @@ public enum CursorType {
           this, this == DECIMAL ? number : number.setScale(0, RoundingMode.FLOOR));
     }
     if (text.equals("infinity") || text.equals("-infinity")) {
-      long infinite = this == DATE ? Times.INFINITE_DAYS : Times.INFINITE_MICROS;
+      long infinite = this == DATE ? DateTimes.INFINITE_DAYS : DateTimes.INFINITE_MICROS;
       return new CursorValue(this, BigDecimal.valueOf(text.startsWith("-") ? -infinite : infinite));
     }
     return at(
-        Times.parse(text)
+        DateTimes.parse(text)
             .orElseThrow(
                 () ->
                     new ValueException(Problem.show(text) + ", which is not an ISO date or time")),
@@ -150,7 +150,7 @@ public enum CursorType {
   }
 
   /** The value of a moment, which is in {@code zone} unless it has an offset. */
-  public CursorValue at(Times.Moment moment, ZoneId zone) {
+  public CursorValue at(DateTimes.Parsed moment, ZoneId zone) {
     if (this == DATE) {
       return new CursorValue(this, BigDecimal.valueOf(moment.local().toLocalDate().toEpochDay()));
     }

@@ -1,6 +1,6 @@
 package dev.tidemark.core.cursor;
 
-import dev.tidemark.core.batch.Times;
+import dev.tidemark.core.batch.DateTimes;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -24,7 +24,7 @@ public record CursorValue(CursorType type, BigDecimal number)
   }
 
   public boolean isInfinite() {
-    long infinite = type == CursorType.DATE ? Times.INFINITE_DAYS : Times.INFINITE_MICROS;
+    long infinite = type == CursorType.DATE ? DateTimes.INFINITE_DAYS : DateTimes.INFINITE_MICROS;
     return !type.isNumber() && number.abs().compareTo(BigDecimal.valueOf(infinite)) >= 0;
   }
 
@@ -73,10 +73,10 @@ public record CursorValue(CursorType type, BigDecimal number)
       return number.toPlainString();
     }
     if (type == CursorType.DATE) {
-      return Times.date(number.longValueExact());
+      return DateTimes.date(number.longValueExact());
     }
     BigDecimal micros = number.setScale(0, RoundingMode.FLOOR);
-    String text = Times.timestamp(micros.longValueExact(), 'T', false);
+    String text = DateTimes.timestamp(micros.longValueExact(), 'T', false);
     String finer =
         number.scale() == 0 ? "" : number.subtract(micros).toPlainString().substring("0.".length());
     return (text.contains(".") || isInfinite() ? text : text + ".000000") + finer;

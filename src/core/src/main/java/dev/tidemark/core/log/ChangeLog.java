@@ -2,7 +2,7 @@ package dev.tidemark.core.log;
 
 import dev.tidemark.core.cursor.CursorType;
 import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.problem.Code;
+import dev.tidemark.core.problem.ErrorCode;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.project.ReadSpec;
 import java.util.List;
@@ -36,7 +36,7 @@ public interface ChangeLog extends AutoCloseable {
    * gives up on a table when a statement fails. At the end it asks about all the tables that are
    * not ready together, and prints those statements, so they must work when run in that order.
    */
-  List<Need> needs(List<ReadSpec> tables);
+  List<Prerequisite> needs(List<ReadSpec> tables);
 
   /**
    * Warnings of what capturing this table could do to the source's application later on. {@code cdc
@@ -47,7 +47,7 @@ public interface ChangeLog extends AutoCloseable {
   }
 
   /** Runs a need's statements. */
-  void meet(Need need);
+  void meet(Prerequisite need);
 
   /**
    * Waits until the server has started to capture the tables that setup has prepared, and throws if
@@ -65,7 +65,7 @@ public interface ChangeLog extends AutoCloseable {
   List<String> key(ReadSpec table);
 
   /** Where the server keeps a reader's place, if it does. It opens nothing. */
-  default Optional<Slot> slot() {
+  default Optional<ReplicationSlot> slot() {
     return Optional.empty();
   }
 
@@ -73,22 +73,22 @@ public interface ChangeLog extends AutoCloseable {
    * Marks the start of a snapshot, once any slot exists. Every change is then either seen by each
    * query that starts after this call, or lies past the mark, or both.
    */
-  Mark begin(ReadSpec table);
+  LogCheckpoint begin(ReadSpec table);
 
   /**
    * Reads once through the log, from the lowest of the followers' marks to a position that it notes
    * at its start, in constant memory. It tells the server of no position.
    *
    * <p>It never skips a change. A follower whose changes are gone, or cannot be told for sure, is
-   * given {@link Follower#fail}, and the others go on.
+   * given {@link ChangeConsumer#fail}, and the others go on.
    *
    * @param alive is called at least once a second, and throws if the run was stopped
    * @return the position up to which every follower that has not failed has all its changes
    */
-  CursorValue read(List<? extends Follower> followers, Runnable alive);
+  CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive);
 
   /** How a table's reading stands, without reading. {@code mark} is null before a snapshot. */
-  Standing standing(ReadSpec table, @Nullable Mark mark);
+  ReplicationLag standing(ReadSpec table, @Nullable LogCheckpoint mark);
 
   @Override
   void close();
@@ -96,7 +96,7 @@ public interface ChangeLog extends AutoCloseable {
   /** The stop for changes that can no longer be read. {@code why} completes "because ...". */
   static Problem gap(ReadSpec table, String why) {
     return new Problem(
-        Code.LOG_GAP,
+        ErrorCode.LOG_GAP,
         "changes to " + table.key() + " would be missed, because " + why,
         table.place(),
         "run with --full-refresh, which takes a new snapshot and brings the targets in line with"

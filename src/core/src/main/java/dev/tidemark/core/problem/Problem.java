@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An error or a warning: its cause, its place in the project or the data, and the way on. */
-public record Problem(Code code, String what, @Nullable Place place, String fix)
+public record Problem(ErrorCode code, String what, @Nullable FileLine place, String fix)
     implements Serializable {
   private static final int SHOWN_CHARACTERS = 80;
 
-  public static Problem notSupported(String feature, @Nullable Place place, String fix) {
+  public static Problem notSupported(String feature, @Nullable FileLine place, String fix) {
     return new Problem(
-        Code.NOT_SUPPORTED, feature + " is not supported in this version", place, fix);
+        ErrorCode.NOT_SUPPORTED, feature + " is not supported in this version", place, fix);
   }
 
   /** Quotes a name or a value for a message, cut short if it is long. */
@@ -59,11 +59,11 @@ public record Problem(Code code, String what, @Nullable Place place, String fix)
   }
 
   /** This problem, at {@code fallback} unless it has a place of its own. */
-  public Problem orAt(Place fallback) {
+  public Problem orAt(FileLine fallback) {
     return place == null ? at(fallback) : this;
   }
 
-  public Problem at(Place newPlace) {
+  public Problem at(FileLine newPlace) {
     return new Problem(code, what, newPlace, fix);
   }
 

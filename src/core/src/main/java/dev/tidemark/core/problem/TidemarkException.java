@@ -11,7 +11,7 @@ public final class TidemarkException extends RuntimeException {
 
   private final List<Problem> problems;
 
-  public TidemarkException(Code code, String what, @Nullable Place place, String fix) {
+  public TidemarkException(ErrorCode code, String what, @Nullable FileLine place, String fix) {
     this(new Problem(code, what, place, fix));
   }
 
@@ -50,12 +50,12 @@ public final class TidemarkException extends RuntimeException {
     }
     return root instanceof OutOfMemoryError
         ? new Problem(
-            Code.INTERNAL,
+            ErrorCode.INTERNAL,
             "the JVM ran out of memory",
             null,
             "raise the heap, as in JAVA_OPTS=-Xmx2g, or lower engine.threads")
         : new Problem(
-            Code.INTERNAL,
+            ErrorCode.INTERNAL,
             "unexpected failure: " + root,
             null,
             "run again with --debug, and report what it prints");

@@ -1,9 +1,9 @@
 package dev.tidemark.core.project;
 
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
 import dev.tidemark.core.config.Secret;
-import dev.tidemark.core.config.Shape;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,13 +22,13 @@ public record ConnectionSpec(
   public static final Option<Integer> MAX_CONCURRENCY =
       Option.of(
               "max_concurrency",
-              Shape.number(1, 1024),
+              OptionType.number(1, 1024),
               "The most splits that read from it at once.")
           .orElse(8);
   public static final Option<String> PASSWORD =
       Option.byHand("password", "text", "Best given as `${NAME}`.");
   public static final Option<String> PASSWORD_FILE =
-      Option.of("password_file", Shape.PATH, "A file that holds the password.");
+      Option.of("password_file", OptionType.PATH, "A file that holds the password.");
   public static final List<Option<?>> OPTIONS =
       Option.withLater(
           List.of(
@@ -36,7 +36,7 @@ public record ConnectionSpec(
               Option.byHand(
                   "entities", "a map", "For each entity, its `read:` and `write:` options."),
               MAX_CONCURRENCY,
-              Retry.OPTION),
+              RetrySettings.OPTION),
           "rate_limit");
 
   public @Nullable Secret password() {

@@ -3,16 +3,16 @@ package dev.tidemark.core.project;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.config.Environment;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.config.EnvironmentVariables;
+import dev.tidemark.core.config.OptionType;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Problems;
-import dev.tidemark.core.problem.Suggestion;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.template.Segment;
-import dev.tidemark.core.template.Template;
+import dev.tidemark.core.template.TemplateParser;
+import dev.tidemark.core.template.TemplateSegment;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -51,11 +51,11 @@ final class PipelineRenderer {
               "])"),
           Pattern.CASE_INSENSITIVE);
 
-  private final Catalog catalog;
+  private final ConnectionCatalog catalog;
   private final Map<String, String> vars;
   private final Set<String> pipelines;
   private final RunIdentity run;
-  private final Problems problems;
+  private final ProblemCollector problems;
   private final Set<EntityKey> sources = new LinkedHashSet<>();
   private final Set<String> refs = new LinkedHashSet<>();
   private final List<EntityKey> watermarks = new ArrayList<>();
@@ -64,11 +64,11 @@ final class PipelineRenderer {
   private int errors;
 
   PipelineRenderer(
-      Catalog catalog,
+      ConnectionCatalog catalog,
       Map<String, String> vars,
       Set<String> pipelines,
       RunIdentity run,
-      Problems problems) {
+      ProblemCollector problems) {
     this.catalog = catalog;
     this.vars = vars;
     this.pipelines = pipelines;
@@ -78,18 +78,18 @@ final class PipelineRenderer {
 
   /** The pipeline, or nothing if a call left a hole in its SQL. */
   Optional<PipelineSpec> render(
-      String name, String file, String text, List<String> tags, List<Check> checks) {
+      String name, String file, String text, List<String> tags, List<DataCheck> checks) {
     StringBuilder sql = new StringBuilder();
-    for (Segment segment : Template.parse(file, text)) {
-      if (segment instanceof Segment.Text plain) {
+    for (TemplateSegment segment : TemplateParser.parse(file, text)) {
+      if (segment instanceof TemplateSegment.Text plain) {
         sql.append(plain.text());
-      } else if (segment instanceof Segment.Call call) {
+      } else if (segment instanceof TemplateSegment.Call call) {
         Optional<String> rendered = attempt(() -> render(call));
         complete &= rendered.isPresent();
         sql.append(rendered.orElse("")).append("\n".repeat(call.lineBreaks()));
         if (sql.length() > MAX_CHARACTERS) {
           throw new TidemarkException(
-              Code.UNREADABLE_PROJECT,
+              ErrorCode.UNREADABLE_PROJECT,
               "with its variables filled in, the SQL is past the limit of 4 MiB",
               call.place(),
               "keep long lists in a table or a file, and join it");
@@ -121,7 +121,7 @@ final class PipelineRenderer {
     return result;
   }
 
-  private String render(Segment.Call call) {
+  private String render(TemplateSegment.Call call) {
     switch (call.name()) {
       case "source" -> {
         EntityKey key = entity(call);
@@ -144,16 +144,17 @@ final class PipelineRenderer {
         return PipelineSpec.WATERMARK_CALL + (watermarks.size() - 1) + "()";
       }
       case "ref" -> {
-        String name = known(call, "pipeline", pipelines, Code.UNKNOWN_NAME);
+        String name = known(call, "pipeline", pipelines, ErrorCode.UNKNOWN_NAME);
         refs.add(name);
         return PipelineSpec.relation(name);
       }
       case "var" -> {
         return requireNonNull(
-            vars.get(known(call, "variable", vars.keySet(), Code.UNSET_VARIABLE)));
+            vars.get(known(call, "variable", vars.keySet(), ErrorCode.UNSET_VARIABLE)));
       }
       case "env" -> {
-        return Environment.require(arguments(withoutOptions(call), "name").get(0), call.place());
+        return EnvironmentVariables.require(
+            arguments(withoutOptions(call), "name").get(0), call.place());
       }
       case "run_id", "run_started_at" -> {
         arguments(withoutOptions(call));
@@ -161,53 +162,54 @@ final class PipelineRenderer {
       }
       default ->
           throw new TidemarkException(
-              Code.MALFORMED_TEMPLATE,
+              ErrorCode.MALFORMED_TEMPLATE,
               "unknown template function " + Problem.show(call.name()),
               call.place(),
-              Suggestion.among(call.name(), FUNCTIONS));
+              NameSuggestions.among(call.name(), FUNCTIONS));
     }
   }
 
-  private static String known(Segment.Call call, String what, Set<String> names, Code code) {
+  private static String known(
+      TemplateSegment.Call call, String what, Set<String> names, ErrorCode code) {
     String name = arguments(withoutOptions(call), what).get(0);
     if (!names.contains(name)) {
       String fix =
-          code == Code.UNSET_VARIABLE
-              ? Suggestion.nearest(name, names)
+          code == ErrorCode.UNSET_VARIABLE
+              ? NameSuggestions.nearest(name, names)
                   .orElse("set it under 'vars:' in project.yml, or with --vars")
-              : Suggestion.among(name, names);
+              : NameSuggestions.among(name, names);
       throw new TidemarkException(
           code, "the project has no " + what + " " + Problem.show(name), call.place(), fix);
     }
     return name;
   }
 
-  private static EntityKey entity(Segment.Call call) {
+  private static EntityKey entity(TemplateSegment.Call call) {
     List<String> arguments = arguments(call, "connection", "entity");
     return new EntityKey(arguments.get(0), arguments.get(1));
   }
 
-  private static List<String> arguments(Segment.Call call, String... names) {
+  private static List<String> arguments(TemplateSegment.Call call, String... names) {
     if (call.arguments().size() != names.length) {
       String usage =
           Stream.of(names)
               .map(name -> "'" + name + "'")
               .collect(joining(", ", call.name() + "(", ")"));
       throw new TidemarkException(
-          Code.MALFORMED_TEMPLATE,
+          ErrorCode.MALFORMED_TEMPLATE,
           call.name() + " has the wrong number of arguments",
           call.place(),
           "write " + usage);
     }
     return IntStream.range(0, names.length)
-        .mapToObj(i -> Shape.NAME.read(names[i], call.arguments().get(i)))
+        .mapToObj(i -> OptionType.NAME.read(names[i], call.arguments().get(i)))
         .toList();
   }
 
-  private static Segment.Call withoutOptions(Segment.Call call) {
+  private static TemplateSegment.Call withoutOptions(TemplateSegment.Call call) {
     if (!call.options().entries().isEmpty()) {
       throw new TidemarkException(
-          Code.MALFORMED_TEMPLATE,
+          ErrorCode.MALFORMED_TEMPLATE,
           call.name() + " takes no options",
           call.place(),
           "remove " + Problem.show(call.options().entries().get(0).key()));
@@ -226,10 +228,11 @@ final class PipelineRenderer {
     Matcher insert = INSERT.matcher(withoutComments(query));
     int misplaced = insert.lookingAt() ? insert.end() : query.indexOf(SINK);
     if (misplaced >= 0) {
-      Place place =
-          new Place(file, 1 + query.substring(0, misplaced).chars().filter(c -> c == '\n').count());
+      FileLine place =
+          new FileLine(
+              file, 1 + query.substring(0, misplaced).chars().filter(c -> c == '\n').count());
       throw new TidemarkException(
-          Code.MALFORMED_SQL,
+          ErrorCode.MALFORMED_SQL,
           "a pipeline writes only through one INSERT INTO with sink() at its start",
           place,
           "begin with INSERT INTO {{ sink(...) }} or INSERT INTO [ {{ sink(...) }}, {{ sink(...) }}"
@@ -243,7 +246,7 @@ final class PipelineRenderer {
     char[] bare = sql.toCharArray();
     for (int at = 0; at < bare.length; ) {
       boolean comment = sql.startsWith("--", at) || sql.startsWith("/*", at);
-      int end = comment ? Template.endOfComment(sql, at) : at + 1;
+      int end = comment ? TemplateParser.endOfComment(sql, at) : at + 1;
       for (; at < end; at++) {
         bare[at] = comment && bare[at] != '\n' ? ' ' : bare[at];
       }

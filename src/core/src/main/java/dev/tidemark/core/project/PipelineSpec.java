@@ -21,7 +21,7 @@ public record PipelineSpec(
     List<EntityKey> watermarks,
     List<WriteSpec> sinks,
     List<String> tags,
-    List<Check> checks) {
+    List<DataCheck> checks) {
   /** The schema that holds every source and every pipeline while SQL runs. */
   public static final String SCHEMA = "staging";
 

@@ -14,7 +14,7 @@ import java.util.Map;
  */
 public record Project(
     Path directory,
-    Settings settings,
+    ProjectSettings settings,
     StateSpec state,
     List<ConnectionSpec> connections,
     Map<EntityKey, ReadSpec> reads,

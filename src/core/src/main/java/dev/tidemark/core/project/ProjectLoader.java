@@ -2,18 +2,18 @@ package dev.tidemark.core.project;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.ConfigNode;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.ProjectFile;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.config.Yaml;
-import dev.tidemark.core.connector.Connector;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.config.ProjectFileReader;
+import dev.tidemark.core.config.YamlReader;
+import dev.tidemark.core.connector.ConnectorFactory;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Problems;
-import dev.tidemark.core.problem.Suggestion;
+import dev.tidemark.core.problem.ProblemCollector;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.File;
 import java.io.IOException;
@@ -39,9 +39,11 @@ public final class ProjectLoader {
   private static final int MAX_REF_DEPTH = 100;
   private static final Option<String> PIPELINE =
       Option.of(
-          "pipeline", Shape.NAME, "The pipeline that it belongs to. The file's stem if absent.");
+          "pipeline",
+          OptionType.NAME,
+          "The pipeline that it belongs to. The file's stem if absent.");
   private static final Option<ArrayList<String>> TAGS =
-      Option.of("tags", Shape.NAMES, "For `--select tag:NAME`.");
+      Option.of("tags", OptionType.NAMES, "For `--select tag:NAME`.");
 
   public static final List<Option<?>> SIDECAR_OPTIONS =
       List.of(
@@ -52,12 +54,12 @@ public final class ProjectLoader {
           Option.inert("columns"));
 
   private final Path directory;
-  private final Problems problems;
+  private final ProblemCollector problems;
   private final Map<String, List<String>> tags = new HashMap<>();
-  private final Map<String, List<Check>> checks = new HashMap<>();
+  private final Map<String, List<DataCheck>> checks = new HashMap<>();
   private final Set<String> inertKeys = new LinkedHashSet<>();
 
-  private ProjectLoader(Path directory, Problems problems) {
+  private ProjectLoader(Path directory, ProblemCollector problems) {
     this.directory = directory;
     this.problems = problems;
   }
@@ -69,21 +71,22 @@ public final class ProjectLoader {
    */
   public static Project load(
       Path directory,
-      List<Connector> connectors,
+      List<ConnectorFactory> connectors,
       Map<String, String> overrides,
       RunIdentity run,
-      Problems problems) {
+      ProblemCollector problems) {
     requireProject(directory);
     return new ProjectLoader(directory.toAbsolutePath().normalize(), problems)
         .load(connectors, overrides, run);
   }
 
-  private Project load(List<Connector> connectors, Map<String, String> overrides, RunIdentity run) {
-    Settings settings = Settings.read(directory, problems, this::noteInert);
+  private Project load(
+      List<ConnectorFactory> connectors, Map<String, String> overrides, RunIdentity run) {
+    ProjectSettings settings = ProjectSettings.read(directory, problems, this::noteInert);
     Map<String, String> vars = new LinkedHashMap<>(settings.vars());
     vars.putAll(overrides);
-    Catalog catalog =
-        new Catalog(directory, settings.name(), connectors, problems, this::noteInert);
+    ConnectionCatalog catalog =
+        new ConnectionCatalog(directory, settings.name(), connectors, problems, this::noteInert);
     problems.check(catalog::load);
 
     Map<String, String> files = pipelineFiles();
@@ -97,7 +100,7 @@ public final class ProjectLoader {
                         .render(
                             name,
                             file,
-                            ProjectFile.read(directory, file),
+                            ProjectFileReader.read(directory, file),
                             tags.getOrDefault(name, List.of()),
                             checks.getOrDefault(name, List.of()))
                         .ifPresent(pipeline -> pipelines.put(name, pipeline))));
@@ -109,9 +112,9 @@ public final class ProjectLoader {
         catalog.resolveReads(),
         inOrder(pipelines),
         List.copyOf(inertKeys),
-        Stream.of(List.of(Settings.FILE, Catalog.FILE), files.values(), sidecars())
+        Stream.of(List.of(ProjectSettings.FILE, ConnectionCatalog.FILE), files.values(), sidecars())
             .flatMap(Collection::stream)
-            .flatMap(file -> ProjectFile.warning(directory, file).stream())
+            .flatMap(file -> ProjectFileReader.warning(directory, file).stream())
             .toList());
   }
 
@@ -119,14 +122,15 @@ public final class ProjectLoader {
    * Loads no more than it takes to find the state: the result has no pipelines. Errors in other
    * connections are passed over.
    */
-  public static Project loadState(Path directory, List<Connector> connectors) {
+  public static Project loadState(Path directory, List<ConnectorFactory> connectors) {
     requireProject(directory);
-    Problems problems = new Problems();
-    Problems others = new Problems();
+    ProblemCollector problems = new ProblemCollector();
+    ProblemCollector others = new ProblemCollector();
     Path folder = directory.toAbsolutePath().normalize();
-    Settings settings = Settings.read(folder, problems, inert -> {});
+    ProjectSettings settings = ProjectSettings.read(folder, problems, inert -> {});
     problems.throwIfAny();
-    Catalog catalog = new Catalog(folder, settings.name(), connectors, others, inert -> {});
+    ConnectionCatalog catalog =
+        new ConnectionCatalog(folder, settings.name(), connectors, others, inert -> {});
     if (settings.state().has(StateSpec.CONNECTION)) {
       catalog.load();
     }
@@ -147,15 +151,16 @@ public final class ProjectLoader {
 
   /** Loads one connection from a {@code connections.yml} that has no error. */
   public static ConnectionSpec loadConnection(
-      Path directory, String name, List<Connector> connectors) {
-    Problems problems = new Problems();
-    Catalog catalog = new Catalog(directory, "", connectors, problems, inert -> {});
+      Path directory, String name, List<ConnectorFactory> connectors) {
+    ProblemCollector problems = new ProblemCollector();
+    ConnectionCatalog catalog =
+        new ConnectionCatalog(directory, "", connectors, problems, inert -> {});
     catalog.load();
     problems.throwIfAny();
-    return catalog.connection(name, Place.of(Catalog.FILE)).orElseThrow();
+    return catalog.connection(name, FileLine.of(ConnectionCatalog.FILE)).orElseThrow();
   }
 
-  private StateSpec state(Settings settings, Catalog catalog) {
+  private StateSpec state(ProjectSettings settings, ConnectionCatalog catalog) {
     return problems
         .attempt(() -> StateSpec.of(settings.state(), directory, catalog::connection))
         .flatMap(found -> found)
@@ -163,28 +168,28 @@ public final class ProjectLoader {
   }
 
   private static void requireProject(Path directory) {
-    for (String file : List.of(Catalog.FILE, Settings.FILE)) {
+    for (String file : List.of(ConnectionCatalog.FILE, ProjectSettings.FILE)) {
       // Notepad adds .txt to a name, and Explorer then hides it.
       for (String near : List.of(file + ".txt", file.replace(".yml", ".yaml"))) {
         if (Files.exists(directory.resolve(near)) && Files.notExists(directory.resolve(file))) {
           throw new TidemarkException(
-              Code.UNREADABLE_PROJECT,
+              ErrorCode.UNREADABLE_PROJECT,
               "a file of this name is not read",
-              Place.of(near),
+              FileLine.of(near),
               "rename it to " + file);
         }
       }
     }
-    if (!Files.isRegularFile(directory.resolve(Catalog.FILE))) {
+    if (!Files.isRegularFile(directory.resolve(ConnectionCatalog.FILE))) {
       throw new TidemarkException(
-          Code.UNREADABLE_PROJECT,
-          "there is no " + Catalog.FILE + " in " + directory.toAbsolutePath().normalize(),
+          ErrorCode.UNREADABLE_PROJECT,
+          "there is no " + ConnectionCatalog.FILE + " in " + directory.toAbsolutePath().normalize(),
           null,
           "name the project's folder with --project, or make one with 'tidemark init DIR'");
     }
   }
 
-  private void noteInert(Node.Entry entry) {
+  private void noteInert(ConfigNode.Entry entry) {
     inertKeys.add(entry.key() + " (" + entry.place() + ")");
   }
 
@@ -194,34 +199,34 @@ public final class ProjectLoader {
       String earlier = byName.putIfAbsent(stem(file), file);
       if (earlier != null) {
         problems.add(
-            Code.CONFLICT,
+            ErrorCode.CONFLICT,
             "the pipeline " + Problem.show(stem(file)) + " is also in " + earlier,
-            Place.of(file),
+            FileLine.of(file),
             "rename one of the files");
       }
     }
     if (byName.isEmpty()) {
       problems.add(
-          Code.UNREADABLE_PROJECT,
+          ErrorCode.UNREADABLE_PROJECT,
           "the project has no pipeline",
-          Place.of(PIPELINES),
+          FileLine.of(PIPELINES),
           "add a .sql file there");
     }
     return new LinkedHashMap<>(byName);
   }
 
   private void readSidecar(String file, Set<String> pipelines) {
-    Node.Mapping written = Yaml.read(directory, file);
-    Optional<List<Check>> own =
-        written.get("checks").flatMap(list -> problems.attempt(() -> Check.listOf(list)));
+    ConfigNode.Mapping written = YamlReader.read(directory, file);
+    Optional<List<DataCheck>> own =
+        written.get("checks").flatMap(list -> problems.attempt(() -> DataCheck.listOf(list)));
     Options sidecar = Options.read(written, SIDECAR_OPTIONS, this::noteInert);
     String name = sidecar.find(PIPELINE).orElse(stem(file));
     if (!pipelines.contains(name)) {
       problems.add(
-          Code.UNKNOWN_NAME,
+          ErrorCode.UNKNOWN_NAME,
           "the project has no pipeline " + Problem.show(name),
           sidecar.placeOf(PIPELINE),
-          Suggestion.among(name, pipelines));
+          NameSuggestions.among(name, pipelines));
     }
     sidecar.find(TAGS).ifPresent(tags.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
     own.ifPresent(checks.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
@@ -244,9 +249,9 @@ public final class ProjectLoader {
           .toList();
     } catch (IOException | UncheckedIOException e) {
       throw new TidemarkException(
-          Code.UNREADABLE_PROJECT,
+          ErrorCode.UNREADABLE_PROJECT,
           "cannot list the folder: " + e.getMessage(),
-          Place.of(folder),
+          FileLine.of(folder),
           "check its permissions and links");
     }
   }
@@ -276,12 +281,12 @@ public final class ProjectLoader {
     }
     if (path.contains(name)) {
       problems.add(
-          Code.CONFLICT,
+          ErrorCode.CONFLICT,
           "ref() goes round in a loop: "
               + String.join(" -> ", path.subList(path.indexOf(name), path.size()))
               + " -> "
               + name,
-          Place.of(pipeline.file()),
+          FileLine.of(pipeline.file()),
           "remove one of these calls");
       return 0;
     }
@@ -295,9 +300,9 @@ public final class ProjectLoader {
     }
     if (depth > MAX_REF_DEPTH) {
       problems.add(
-          Code.UNREADABLE_PROJECT,
+          ErrorCode.UNREADABLE_PROJECT,
           "a chain of ref() calls is past the limit of 100 pipelines",
-          Place.of(pipeline.file()),
+          FileLine.of(pipeline.file()),
           "join some of them, or write one to a table and read that");
       depth = 0;
     }

@@ -1,10 +1,10 @@
 package dev.tidemark.core.project;
 
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.Problem;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Serializable;
@@ -20,26 +20,28 @@ public sealed interface StateSpec extends Serializable {
   Option<String> BACKEND =
       Option.of(
               "backend",
-              Shape.oneOf("local", "postgres", "mysql", "sqlserver", "firestore"),
+              OptionType.oneOf("local", "postgres", "mysql", "sqlserver", "firestore"),
               "`local` is SQLite under `.tidemark/`.")
           .orElse("local")
           .later("http");
   Option<String> CONNECTION =
       Option.of(
-          "connection", Shape.NAME, "For a database server: a connection of `connections.yml`.");
+          "connection",
+          OptionType.NAME,
+          "For a database server: a connection of `connections.yml`.");
   Option<String> SCHEMA =
       Option.of(
               "schema",
-              Shape.NAME,
+              OptionType.NAME,
               "For a database server: the schema of the state's tables, which on MySQL is a"
                   + " database.")
           .orElse("tidemark");
   Option<String> PROJECT =
-      Option.of("project", Shape.NAME, "For `firestore`: the Google Cloud project.");
+      Option.of("project", OptionType.NAME, "For `firestore`: the Google Cloud project.");
   Option<String> COLLECTION =
       Option.of(
               "collection",
-              Shape.scalar(
+              OptionType.scalar(
                   "a name with no slash",
                   text -> Optional.of(text).filter(t -> t.matches("(?!__)[\\w-]{1,200}"))),
               "For `firestore`: the top-level collection.")
@@ -47,7 +49,8 @@ public sealed interface StateSpec extends Serializable {
   Option<String> EMULATOR =
       Option.of(
           "emulator",
-          Shape.scalar("host:port", text -> Optional.of(text).filter(t -> t.matches(".+:\\d+"))),
+          OptionType.scalar(
+              "host:port", text -> Optional.of(text).filter(t -> t.matches(".+:\\d+"))),
           "For `firestore`: an emulator to use. `FIRESTORE_EMULATOR_HOST` if absent.");
   List<Option<?>> OPTIONS =
       List.of(
@@ -74,7 +77,7 @@ public sealed interface StateSpec extends Serializable {
   static Optional<StateSpec> of(
       Options options,
       Path directory,
-      BiFunction<String, Place, Optional<ConnectionSpec>> connections) {
+      BiFunction<String, FileLine, Optional<ConnectionSpec>> connections) {
     String backend = options.get(BACKEND);
     if (backend.equals("local") || backend.equals("firestore")) {
       options.refuse("to 'backend: postgres', 'mysql' or 'sqlserver'", CONNECTION, SCHEMA);
@@ -89,7 +92,7 @@ public sealed interface StateSpec extends Serializable {
                 .orElseThrow(
                     () ->
                         new TidemarkException(
-                            Code.BAD_VALUE,
+                            ErrorCode.BAD_VALUE,
                             "'backend: " + backend + "' needs " + Problem.show(option.name()),
                             options.place(),
                             "add it under 'state'"));
@@ -108,7 +111,7 @@ public sealed interface StateSpec extends Serializable {
                   connection -> {
                     if (!connection.connector().equals(backend)) {
                       throw new TidemarkException(
-                          Code.CONFLICT,
+                          ErrorCode.CONFLICT,
                           "the state's connection "
                               + Problem.show(connection.name())
                               + " is not a "

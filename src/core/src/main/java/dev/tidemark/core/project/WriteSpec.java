@@ -1,15 +1,15 @@
 package dev.tidemark.core.project;
 
-import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.ConfigNode;
 import dev.tidemark.core.config.Option;
+import dev.tidemark.core.config.OptionType;
 import dev.tidemark.core.config.Options;
-import dev.tidemark.core.config.Shape;
-import dev.tidemark.core.connector.Connector;
+import dev.tidemark.core.connector.ConnectorFactory;
 import dev.tidemark.core.connector.OnDelete;
 import dev.tidemark.core.connector.SchemaPolicy;
-import dev.tidemark.core.connector.Strategy;
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.connector.WriteStrategy;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -28,47 +28,49 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
   public static final Option<String> STRATEGY =
       Option.of(
               "strategy",
-              Shape.oneOf("append", "replace", "merge", "scd2"),
+              OptionType.oneOf("append", "replace", "merge", "scd2"),
               "How rows are applied.")
           .orElse("append");
   public static final Option<String> ON_DELETE =
       Option.of(
           "on_delete",
-          Shape.oneOf("delete", "soft", "ignore"),
+          OptionType.oneOf("delete", "soft", "ignore"),
           "What becomes of a row that a change log or a full read no longer has. If absent, `merge`"
               + " keeps it and `scd2` closes its version.");
   public static final Option<ArrayList<String>> KEYS =
       Option.of(
           "keys",
-          Shape.NAMES,
+          OptionType.NAMES,
           "What `merge` or `scd2` matches rows by. The source's primary key if the SQL passes it"
               + " through.");
   public static final Option<ArrayList<String>> ORDER_BY =
       Option.of(
           "order_by",
-          Shape.NAMES,
+          OptionType.NAMES,
           "When a key repeats within a run, the highest wins. The cursor if absent.");
   public static final Option<String> DUPLICATES =
       Option.of(
           "duplicates",
-          Shape.oneOf("accept", "latest", "fail"),
+          OptionType.oneOf("accept", "latest", "fail"),
           "`accept` lets `append` take an incremental read. `fail` makes `merge` refuse a repeated"
               + " key.");
   public static final Option<Boolean> TRUNCATE =
       Option.of(
               "truncate",
-              Shape.FLAG,
+              OptionType.FLAG,
               "Empties the target, with the load, on a first load or after a reset.")
           .orElse(false);
   public static final Option<String> SCHEMA_POLICY =
       Option.of(
               "schema_policy",
-              Shape.oneOf("fail_on_change", "additive", "evolve"),
+              OptionType.oneOf("fail_on_change", "additive", "evolve"),
               "When the columns change, `additive` adds new ones and `evolve` also widens types.")
           .orElse("fail_on_change");
   public static final Option<Boolean> AUDIT =
       Option.of(
-              "audit", Shape.FLAG, "Adds `_loaded_at`, `_run_id` and, from files, `_source_file`.")
+              "audit",
+              OptionType.FLAG,
+              "Adds `_loaded_at`, `_run_id` and, from files, `_source_file`.")
           .orElse(false);
   public static final List<Option<?>> OPTIONS =
       List.of(
@@ -80,24 +82,24 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
           TRUNCATE,
           SCHEMA_POLICY,
           AUDIT,
-          Retry.OPTION);
+          RetrySettings.OPTION);
 
   /** Checks the options of one write, from YAML or from a call. */
   public static WriteSpec of(
       ConnectionSpec connection,
-      Connector connector,
+      ConnectorFactory connector,
       String entity,
-      Node.Mapping written,
+      ConfigNode.Mapping written,
       String project,
-      Consumer<Node.Entry> inert) {
+      Consumer<ConfigNode.Entry> inert) {
     List<Option<?>> declared =
         Stream.concat(OPTIONS.stream(), connector.writeOptions().stream()).toList();
     WriteSpec write =
         new WriteSpec(connection, entity, Options.read(written, declared, inert), project);
     Options options = write.options();
-    if (write.strategy() == Strategy.SCD2 && write.onDelete() == OnDelete.SOFT) {
+    if (write.strategy() == WriteStrategy.SCD2 && write.onDelete() == OnDelete.SOFT) {
       throw new TidemarkException(
-          Code.CONFLICT,
+          ErrorCode.CONFLICT,
           "'on_delete: soft' applies only to 'strategy: merge'",
           options.placeOf(ON_DELETE),
           "remove it: scd2 keeps a deleted row, and closes its version");
@@ -106,7 +108,7 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
       options.refuse("to 'strategy: merge' or 'scd2'", KEYS, ORDER_BY, ON_DELETE);
     } else if (!connector.writesTables()) {
       throw new TidemarkException(
-          Code.ILLEGAL_PAIR,
+          ErrorCode.ILLEGAL_PAIR,
           "files cannot be merged into",
           options.placeOf(STRATEGY),
           "use append or replace, or write " + write.key() + " to a database");
@@ -115,10 +117,11 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
         .find(DUPLICATES)
         .ifPresent(
             value -> {
-              Strategy meant = value.equals("accept") ? Strategy.APPEND : Strategy.MERGE;
+              WriteStrategy meant =
+                  value.equals("accept") ? WriteStrategy.APPEND : WriteStrategy.MERGE;
               if (write.strategy() != meant && !(write.strategy().isKeyed() && meant.isKeyed())) {
                 throw new TidemarkException(
-                    Code.CONFLICT,
+                    ErrorCode.CONFLICT,
                     "'duplicates: " + value + "' applies only to 'strategy: " + meant.label() + "'",
                     options.placeOf(DUPLICATES),
                     "remove it");
@@ -136,16 +139,16 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
     return new EntityKey(connection.name(), entity);
   }
 
-  public Place place() {
+  public FileLine place() {
     return options.place();
   }
 
-  public Retry retry() {
-    return Retry.of(connection, options);
+  public RetrySettings retry() {
+    return RetrySettings.of(connection, options);
   }
 
-  public Strategy strategy() {
-    return Strategy.valueOf(options.get(STRATEGY).toUpperCase(Locale.ROOT));
+  public WriteStrategy strategy() {
+    return WriteStrategy.valueOf(options.get(STRATEGY).toUpperCase(Locale.ROOT));
   }
 
   public SchemaPolicy schemaPolicy() {
@@ -156,7 +159,7 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
     return options
         .find(ON_DELETE)
         .map(value -> OnDelete.valueOf(value.toUpperCase(Locale.ROOT)))
-        .orElse(strategy() == Strategy.SCD2 ? OnDelete.DELETE : OnDelete.IGNORE);
+        .orElse(strategy() == WriteStrategy.SCD2 ? OnDelete.DELETE : OnDelete.IGNORE);
   }
 
   public boolean refusesRepeats() {

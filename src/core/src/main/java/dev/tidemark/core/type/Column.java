@@ -11,7 +11,7 @@ public record Column(String name, DataType type, @Nullable NativeType nativeType
     return new Column(name, type, null);
   }
 
-  public Kind kind() {
+  public TypeKind kind() {
     return type.kind();
   }
 
@@ -21,7 +21,7 @@ public record Column(String name, DataType type, @Nullable NativeType nativeType
 
   /** This column, left in its source's wire format. */
   public Column undecoded() {
-    return new Column(name, DataType.of(Kind.WIRE), nativeType);
+    return new Column(name, DataType.of(TypeKind.WIRE), nativeType);
   }
 
   /** The column's own type, if it came from a database of this dialect. */

@@ -1,9 +1,9 @@
 package dev.tidemark.core.type;
 
-import dev.tidemark.core.problem.Code;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.NameSuggestions;
 import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.Suggestion;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -50,15 +50,15 @@ public record Schema(List<Column> columns) implements Serializable {
   }
 
   /** As {@link #find}, but a miss is an error that says {@code owner} has no such column. */
-  public Column require(String name, String owner, @Nullable Place place) {
+  public Column require(String name, String owner, @Nullable FileLine place) {
     return find(name)
         .orElseThrow(
             () ->
                 new TidemarkException(
-                    Code.MISSING_COLUMN,
+                    ErrorCode.MISSING_COLUMN,
                     owner + " has no column " + Problem.show(name),
                     place,
-                    Suggestion.among(name, names())));
+                    NameSuggestions.among(name, names())));
   }
 
   /** The position of the column with exactly this name. */
@@ -93,7 +93,7 @@ public record Schema(List<Column> columns) implements Serializable {
       String earlier = seen.put(fold.apply(name), name);
       if (earlier != null) {
         throw new TidemarkException(
-            Code.BAD_NAMES,
+            ErrorCode.BAD_NAMES,
             reader
                 + " cannot tell the columns "
                 + Problem.show(earlier)

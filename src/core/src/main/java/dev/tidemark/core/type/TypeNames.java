@@ -34,10 +34,10 @@ public final class TypeNames {
     if (decimal.matches()) {
       int scale = decimal.group(2) == null ? 0 : Integer.parseInt(decimal.group(2));
       return Optional.of(DataType.decimal(Integer.parseInt(decimal.group(1)), scale))
-          .filter(type -> type.kind() == Kind.DECIMAL);
+          .filter(type -> type.kind() == TypeKind.DECIMAL);
     }
     if (NESTED.matcher(name).matches()) {
-      return Optional.of(DataType.of(Kind.JSON));
+      return Optional.of(DataType.of(TypeKind.JSON));
     }
     return AS_TEXT.matcher(name).matches()
         ? Optional.of(DataType.TEXT)
@@ -46,30 +46,31 @@ public final class TypeNames {
 
   private static @Nullable DataType plain(String name) {
     return switch (name) {
-      case "boolean", "bool", "logical" -> DataType.of(Kind.BOOLEAN);
-      case "tinyint", "int1", "utinyint", "smallint", "int2", "short" -> DataType.of(Kind.SMALLINT);
-      case "int", "integer", "int4", "signed", "usmallint" -> DataType.of(Kind.INTEGER);
-      case "bigint", "int8", "long", "uinteger" -> DataType.of(Kind.BIGINT);
+      case "boolean", "bool", "logical" -> DataType.of(TypeKind.BOOLEAN);
+      case "tinyint", "int1", "utinyint", "smallint", "int2", "short" ->
+          DataType.of(TypeKind.SMALLINT);
+      case "int", "integer", "int4", "signed", "usmallint" -> DataType.of(TypeKind.INTEGER);
+      case "bigint", "int8", "long", "uinteger" -> DataType.of(TypeKind.BIGINT);
       case "ubigint" -> DataType.decimal(20, 0);
       case "hugeint", "int128" -> DataType.decimal(DataType.MAX_PRECISION, 0);
-      case "uhugeint", "bignum", "varint" -> DataType.of(Kind.NUMERIC);
-      case "float", "float4", "real" -> DataType.of(Kind.FLOAT);
-      case "double", "float8", "double precision" -> DataType.of(Kind.DOUBLE);
+      case "uhugeint", "bignum", "varint" -> DataType.of(TypeKind.NUMERIC);
+      case "float", "float4", "real" -> DataType.of(TypeKind.FLOAT);
+      case "double", "float8", "double precision" -> DataType.of(TypeKind.DOUBLE);
       case "decimal", "numeric" -> DataType.DEFAULT_DECIMAL;
       case "varchar", "text", "string", "char", "bpchar" -> DataType.TEXT;
-      case "json" -> DataType.of(Kind.JSON);
-      case "uuid" -> DataType.of(Kind.UUID);
-      case "blob", "bytea", "binary", "varbinary" -> DataType.of(Kind.BINARY);
-      case "date" -> DataType.of(Kind.DATE);
-      case "time" -> DataType.of(Kind.TIME);
+      case "json" -> DataType.of(TypeKind.JSON);
+      case "uuid" -> DataType.of(TypeKind.UUID);
+      case "blob", "bytea", "binary", "varbinary" -> DataType.of(TypeKind.BINARY);
+      case "date" -> DataType.of(TypeKind.DATE);
+      case "time" -> DataType.of(TypeKind.TIME);
       case "timestamp",
           "datetime",
           "timestamp_s",
           "timestamp_ms",
           "timestamp_ns",
           "timestamp without time zone" ->
-          DataType.of(Kind.TIMESTAMP);
-      case "timestamptz", "timestamp with time zone" -> DataType.of(Kind.TIMESTAMPTZ);
+          DataType.of(TypeKind.TIMESTAMP);
+      case "timestamptz", "timestamp with time zone" -> DataType.of(TypeKind.TIMESTAMPTZ);
       default -> null;
     };
   }

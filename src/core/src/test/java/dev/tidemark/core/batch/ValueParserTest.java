@@ -31,7 +31,7 @@ class ValueParserTest {
         "date[]|[\"1500-03-01\", null]|[\"1500-03-01\",null]"
       })
   void anotherSpellingOfTheSameValueIsTaken(String type, String text, String exact) {
-    assertThat(ValueText.of(parse(type, text), 0), is(exact));
+    assertThat(ValueFormatter.of(parse(type, text), 0), is(exact));
   }
 
   @ParameterizedTest

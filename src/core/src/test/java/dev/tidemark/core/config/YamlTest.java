@@ -11,7 +11,7 @@ import static org.hamcrest.Matchers.matchesPattern;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.problem.FileLine;
 import dev.tidemark.core.problem.TidemarkException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,9 +27,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class YamlTest {
   @TempDir Path folder;
 
-  private Node.Mapping read(byte[] bytes) throws IOException {
+  private ConfigNode.Mapping read(byte[] bytes) throws IOException {
     Files.write(folder.resolve("f.yml"), bytes);
-    return Yaml.read(folder, "f.yml");
+    return YamlReader.read(folder, "f.yml");
   }
 
   private String errorOf(String text) {
@@ -39,12 +39,13 @@ class YamlTest {
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
   void aFileSavedOnWindowsReadsTheSame(String charset) throws IOException {
-    Node.Mapping map = read("\uFEFFa: no\r\nb: {c: 007, d: ${NAME}}\r\n".getBytes(charset));
+    ConfigNode.Mapping map = read("\uFEFFa: no\r\nb: {c: 007, d: ${NAME}}\r\n".getBytes(charset));
 
-    assertThat(map.get("a").orElseThrow(), is(new Node.Scalar("no", new Place("f.yml", 1))));
+    assertThat(
+        map.get("a").orElseThrow(), is(new ConfigNode.Scalar("no", new FileLine("f.yml", 1))));
     assertThat(
         map.section("b").entries().stream()
-            .map(entry -> ((Node.Scalar) entry.value()).text())
+            .map(entry -> ((ConfigNode.Scalar) entry.value()).text())
             .toList(),
         contains("007", "${NAME}"));
   }
@@ -87,8 +88,8 @@ class YamlTest {
       })
   void aQuotedValueReadsBackTheSame(String value) throws IOException {
     assertThat(
-        read(("a: " + Yaml.quote(value)).getBytes(UTF_8)).get("a").orElseThrow(),
-        is(new Node.Scalar(value, new Place("f.yml", 1))));
+        read(("a: " + YamlReader.quote(value)).getBytes(UTF_8)).get("a").orElseThrow(),
+        is(new ConfigNode.Scalar(value, new FileLine("f.yml", 1))));
   }
 
   @Test
@@ -118,7 +119,7 @@ class YamlTest {
   @Test
   void theEnvironmentIsExpandedUnlessEscaped() {
     assertThat(
-        Environment.expand("<${TIDEMARK_TEST_PASSWORD}> $${X} $5", Place.of("f")),
+        EnvironmentVariables.expand("<${TIDEMARK_TEST_PASSWORD}> $${X} $5", FileLine.of("f")),
         is("<tide-s3cret> ${X} $5"));
   }
 }

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 
-import dev.tidemark.core.config.Environment;
-import dev.tidemark.core.config.Node;
-import dev.tidemark.core.problem.Place;
+import dev.tidemark.core.config.ConfigNode;
+import dev.tidemark.core.config.EnvironmentVariables;
+import dev.tidemark.core.problem.FileLine;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TemplateFuzzTest {
-  private static final Place ANYWHERE = Place.of("p.sql");
+  private static final FileLine ANYWHERE = FileLine.of("p.sql");
   private static final List<String> CHARACTERS =
       List.of(
           "a", "'", "\"", "\\", "n", "\n", "\r", "\t", " ", "$", "${", "${X}", "{{", "}}", "{%",
@@ -36,8 +36,8 @@ class TemplateFuzzTest {
                       gap() + "," + gap(),
                       "{{" + gap() + "f(" + gap(),
                       gap() + ")" + gap() + "}}"));
-      List<Segment> segments = Template.parse("p.sql", "SELECT\n" + call + " x");
-      Segment.Call read = (Segment.Call) segments.get(1);
+      List<TemplateSegment> segments = TemplateParser.parse("p.sql", "SELECT\n" + call + " x");
+      TemplateSegment.Call read = (TemplateSegment.Call) segments.get(1);
       assertThat(
           call,
           List.of(
@@ -47,11 +47,11 @@ class TemplateFuzzTest {
               read.lineBreaks(),
               segments.get(2)),
           contains(
-              new Segment.Text("SELECT\n"),
+              new TemplateSegment.Text("SELECT\n"),
               arguments,
               options,
               (int) call.chars().filter(c -> c == '\n').count(),
-              new Segment.Text(" x")));
+              new TemplateSegment.Text(" x")));
     }
   }
 
@@ -88,20 +88,20 @@ class TemplateFuzzTest {
 
   private String written(Object value) {
     if (value instanceof String text) {
-      return text.matches("true|false|[-.\\d]{3,}") ? text : Template.quote(text);
+      return text.matches("true|false|[-.\\d]{3,}") ? text : TemplateParser.quote(text);
     }
     return value instanceof List<?> list
         ? list.stream().map(this::written).collect(joining("," + gap(), "[", "]"))
         : entries((Map<?, ?>) value).collect(joining("," + gap(), "{" + gap(), gap() + "}"));
   }
 
-  private static Object plain(Node node) {
-    if (node instanceof Node.Mapping map) {
+  private static Object plain(ConfigNode node) {
+    if (node instanceof ConfigNode.Mapping map) {
       return map.entries().stream()
-          .collect(Collectors.toMap(Node.Entry::key, entry -> plain(entry.value())));
+          .collect(Collectors.toMap(ConfigNode.Entry::key, entry -> plain(entry.value())));
     }
-    return node instanceof Node.Sequence list
+    return node instanceof ConfigNode.Sequence list
         ? list.items().stream().map(TemplateFuzzTest::plain).toList()
-        : Environment.expand(((Node.Scalar) node).text(), ANYWHERE);
+        : EnvironmentVariables.expand(((ConfigNode.Scalar) node).text(), ANYWHERE);
   }
 }

@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasSize;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.core.config.Node;
+import dev.tidemark.core.config.ConfigNode;
 import dev.tidemark.core.problem.TidemarkException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,23 +16,23 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TemplateTest {
-  private static List<Segment.Call> calls(String text) {
-    return Template.parse("p.sql", text).stream()
-        .filter(Segment.Call.class::isInstance)
-        .map(Segment.Call.class::cast)
+  private static List<TemplateSegment.Call> calls(String text) {
+    return TemplateParser.parse("p.sql", text).stream()
+        .filter(TemplateSegment.Call.class::isInstance)
+        .map(TemplateSegment.Call.class::cast)
         .toList();
   }
 
   @Test
   void aCallSpansLinesAndNestsListsAndMaps() {
-    Segment.Call call =
+    TemplateSegment.Call call =
         calls("\n{{ source('a', \"b\",\n sync: { mode: 'full', n: [1, true,] }) }}").get(0);
 
     assertThat(
         List.of(call.name(), call.arguments().size(), call.place().line(), call.lineBreaks()),
         contains("source", 2, 2L, 1));
     assertThat(
-        ((Node.Sequence) call.options().section("sync").get("n").orElseThrow()).items(),
+        ((ConfigNode.Sequence) call.options().section("sync").get("n").orElseThrow()).items(),
         hasSize(2));
   }
 
@@ -40,7 +40,7 @@ class TemplateTest {
   void commentsAndArrayLiteralsHoldNoCalls() {
     assertThat(
         calls("-- {{ a() }}\n/* {{ b() }} */ SELECT '{{1,2}}', '{{ c() }}'").stream()
-            .map(Segment.Call::name)
+            .map(TemplateSegment.Call::name)
             .toList(),
         contains("c"));
   }
@@ -56,7 +56,8 @@ class TemplateTest {
       })
   void commentsAndStringsEndWhereTheyDoInSql(String before) {
     assertThat(
-        calls(before + " {{ yes() }}").stream().map(Segment.Call::name).toList(), contains("yes"));
+        calls(before + " {{ yes() }}").stream().map(TemplateSegment.Call::name).toList(),
+        contains("yes"));
   }
 
   @ParameterizedTest

@@ -1,0 +1,32 @@
+package dev.tidemark.pipelines.run;
+
+import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.pipelines.job.JobMonitor;
+import dev.tidemark.state.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The leases on several keys, all or none. */
+public final class EntityLeases implements AutoCloseable {
+  private final StateStore store;
+  private final List<StateStore.Lease> held = new ArrayList<>();
+
+  public EntityLeases(Backends backends, List<String> keys, String holder) {
+    store = backends.state();
+    try {
+      keys.stream()
+          .sorted()
+          .forEach(
+              key -> held.add(store.lease(key, holder + " (process " + JobMonitor.worker() + ")")));
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    held.forEach(StateStore.Lease::close);
+    store.close();
+  }
+}

@@ -1,0 +1,138 @@
+package dev.tidemark.pipelines.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.JsonText;
+import dev.tidemark.core.batch.ValueFormatter;
+import dev.tidemark.core.batch.ValueParser;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.TypeKind;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.math.BigDecimal;
+import java.nio.ByteOrder;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * 64 bits for some values of each row, which are the same however a database has laid them out.
+ * They are never stored.
+ */
+final class RowChecksummer {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final ObjectMapper JSON =
+      JsonMapper.builder(JsonText.FACTORY.copy())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+          .build();
+
+  private final int[] columns;
+
+  /** Those whose type in the target may spell the same number or document otherwise. */
+  private final BitSet respelled = new BitSet();
+
+  private RowChecksummer(Comparison pair, List<String> names) {
+    columns = names.stream().mapToInt(pair.columns()::indexOf).toArray();
+    for (int column : columns) {
+      Column given = pair.columns().get(column);
+      Column held = pair.held().get(column);
+      boolean isLayout =
+          given.kind() == TypeKind.JSON
+              || held.kind() == TypeKind.JSON
+              || given.kind() == TypeKind.NUMERIC;
+      respelled.set(
+          column,
+          isLayout
+              && !(given.type().equals(held.type())
+                  && held.nativeType() != null
+                  && held.nativeType().equals(given.nativeType())));
+    }
+  }
+
+  static RowChecksummer ofKey(Comparison pair) {
+    return new RowChecksummer(pair, pair.keys());
+  }
+
+  static RowChecksummer ofRow(Comparison pair) {
+    return new RowChecksummer(pair, pair.columns().names());
+  }
+
+  long[] of(Batch batch) {
+    long[] sums = new long[batch.rows()];
+    for (int column : columns) {
+      Vector vector = batch.vector(column);
+      boolean isRespelled = respelled.get(column);
+      for (int row = 0; row < sums.length; row++) {
+        sums[row] =
+            isRespelled && !vector.isNull(row)
+                ? respelled(sums[row], vector, row)
+                : add(sums[row], vector, row);
+      }
+    }
+    return sums;
+  }
+
+  private static long respelled(long sum, Vector vector, int row) {
+    String text = ValueFormatter.of(vector, row);
+    try {
+      text =
+          ValueParser.isNumber(text)
+              ? new BigDecimal(text).stripTrailingZeros().toString()
+              : JSON.writeValueAsString(JSON.readTree(text));
+    } catch (JsonProcessingException notJson) {
+      // Then its spelling is all that there is to it.
+    }
+    byte[] bytes = text.getBytes(UTF_8);
+    return add(mix(sum, 2), bytes, 0, bytes.length);
+  }
+
+  private static long add(long sum, Vector vector, int row) {
+    if (vector.isNull(row)) {
+      return mix(sum, 1);
+    }
+    long next = mix(sum, 2);
+    TypeKind kind = vector.type().kind();
+    if (kind == TypeKind.FLOAT || kind == TypeKind.DOUBLE) {
+      // Most databases keep neither the sign of a zero nor the bits of a NaN.
+      return mix(next, Double.doubleToLongBits(vector.getDouble(row) + 0.0));
+    }
+    if (vector.type().fitsLong()) {
+      return mix(next, vector.getLong(row));
+    }
+    if (kind != TypeKind.LIST) {
+      return add(next, vector.data(), vector.start(row), vector.length(row));
+    }
+    for (int i = 0; i < vector.length(row); i++) {
+      next = add(next, vector.items(), vector.start(row) + i);
+    }
+    return mix(next, vector.length(row));
+  }
+
+  private static long add(long sum, byte[] bytes, int start, int length) {
+    long next = mix(sum, length);
+    int at = start;
+    for (; at + Long.BYTES <= start + length; at += Long.BYTES) {
+      next = mix(next, (long) WORDS.get(bytes, at));
+    }
+    long rest = 0;
+    for (; at < start + length; at++) {
+      rest = rest << Byte.SIZE | Byte.toUnsignedLong(bytes[at]);
+    }
+    return mix(next, rest);
+  }
+
+  /** One to one in either argument, so a change to a single word always shows. */
+  private static long mix(long sum, long word) {
+    long mixed = (sum ^ word) * 0x9E3779B97F4A7C15L;
+    mixed = (mixed ^ mixed >>> 32) * 0xD6E8FEB86659FD93L;
+    return (mixed ^ mixed >>> 29) + 1;
+  }
+}

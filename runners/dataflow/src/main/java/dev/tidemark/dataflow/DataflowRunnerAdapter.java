@@ -1,0 +1,143 @@
+package dev.tidemark.dataflow;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.pipelines.run.BeamArguments;
+import dev.tidemark.pipelines.run.ClusterInfo;
+import dev.tidemark.pipelines.run.ClusterJobException;
+import dev.tidemark.pipelines.run.RunnerAdapter;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.beam.runners.dataflow.DataflowClient;
+import org.apache.beam.runners.dataflow.DataflowPipelineJob;
+import org.apache.beam.runners.dataflow.DataflowRunner;
+import org.apache.beam.runners.dataflow.options.DataflowPipelineOptions;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.PipelineResult.State;
+import org.apache.beam.sdk.io.FileSystems;
+import org.apache.beam.sdk.options.ExperimentalOptions;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.SdkHarnessOptions;
+
+/** The managed service. It has no embedded form. */
+final class DataflowRunnerAdapter implements RunnerAdapter {
+  private static final String SERVICE = "the Dataflow service:443";
+  private static final String ARROW_NEEDS = "java.base/java.nio=ALL-UNNAMED";
+  private static final Duration POLL_PAUSE = Duration.ofSeconds(3);
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+
+  @Override
+  public String name() {
+    return "dataflow";
+  }
+
+  @Override
+  public Session open(List<String> given, int threads) {
+    BeamArguments arguments = new BeamArguments(given).refusing("runner", "streaming");
+    // Left to itself, Beam would look these up in the environment, or make a bucket.
+    List<String> missing =
+        Stream.of("project", "region", "tempLocation")
+            .filter(name -> !arguments.has(name))
+            .map(name -> "--" + name)
+            .toList();
+    if (!missing.isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.USAGE,
+          "Dataflow needs " + String.join(", ", missing),
+          null,
+          "add -- --project=ID --region=REGION --tempLocation=gs://bucket/folder");
+    }
+    DataflowPipelineOptions options = arguments.parse(DataflowPipelineOptions.class);
+    boolean attached = options.getTemplateLocation() == null;
+    if (attached) {
+      arguments.refusing("jobName");
+    }
+    FileSystems.setDefaultPipelineOptions(options);
+    String address =
+        arguments.has("dataflowEndpoint")
+            ? options.getDataflowEndpoint().replaceAll("^\\w+://|/.*", "")
+            : SERVICE;
+    int machines = Math.max(options.getNumWorkers(), options.getMaxNumWorkers());
+    ClusterInfo.Sharing sharing =
+        arguments.has("sdkContainerImage")
+            ? ClusterInfo.Sharing.IMAGE
+            : ClusterInfo.Sharing.NOTHING;
+    return new Service(
+        arguments,
+        Math.max(threads, machines),
+        new ClusterInfo(address, options.getTempLocation(), sharing, attached));
+  }
+
+  private record Service(BeamArguments arguments, int workers, ClusterInfo service)
+      implements Session {
+    @Override
+    public Optional<ClusterInfo> cluster() {
+      return Optional.of(service);
+    }
+
+    /** Each job starts its own machines. */
+    @Override
+    public Duration startupTime() {
+      return Duration.ofMinutes(10);
+    }
+
+    @Override
+    public PipelineResult start(Pipeline pipeline) {
+      DataflowPipelineOptions options = pipeline.getOptions().as(DataflowPipelineOptions.class);
+      String id = submit(pipeline).getJobId();
+      State end = new DataflowJobWatcher(options, id, POLL_PAUSE, PATIENCE).await();
+      return new DataflowPipelineJob(DataflowClient.create(options), id, options, Map.of()) {
+        @Override
+        public State waitUntilFinish() {
+          return end;
+        }
+      };
+    }
+
+    /** A request that failed may still have created the job, so it is not sent again. */
+    private static DataflowPipelineJob submit(Pipeline pipeline) {
+      try {
+        return (DataflowPipelineJob) pipeline.run();
+      } catch (RuntimeException e) {
+        String name = pipeline.getOptions().getJobName();
+        throw new ClusterJobException(
+            ClusterJobException.Status.UNKNOWN,
+            "Dataflow did not accept the job "
+                + name
+                + ": "
+                + String.valueOf(e.getMessage()).lines().findFirst().orElse("")
+                + " ("
+                + ClusterJobException.reason(e)
+                + ")",
+            "check the options, the credentials and the network. If 'gcloud dataflow jobs list'"
+                + " shows a job of that name, let it end; then run again",
+            e);
+      }
+    }
+
+    @Override
+    public PipelineOptions options() {
+      DataflowPipelineOptions options = arguments.parse(DataflowPipelineOptions.class);
+      options.setRunner(DataflowRunner.class);
+      // Runner v2 is the one that runs splittable DoFns natively.
+      ExperimentalOptions.addExperiment(options, "use_runner_v2");
+      SdkHarnessOptions harness = options.as(SdkHarnessOptions.class);
+      harness.setJdkAddOpenModules(
+          Stream.concat(
+                  Stream.of(ARROW_NEEDS),
+                  requireNonNullElse(harness.getJdkAddOpenModules(), List.<String>of()).stream())
+              .toList());
+      if (!arguments.has("filesToStage")) {
+        BeamArguments.jarOf(DataflowRunnerAdapter.class)
+            .ifPresent(jar -> options.setFilesToStage(List.of(jar)));
+      }
+      return options;
+    }
+  }
+}

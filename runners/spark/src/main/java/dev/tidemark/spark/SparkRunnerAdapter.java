@@ -1,0 +1,183 @@
+package dev.tidemark.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.pipelines.run.BeamArguments;
+import dev.tidemark.pipelines.run.ClusterInfo;
+import dev.tidemark.pipelines.run.ClusterJobException;
+import dev.tidemark.pipelines.run.ClusterJobException.Status;
+import dev.tidemark.pipelines.run.ClusterWatchdog;
+import dev.tidemark.pipelines.run.RunnerAdapter;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.apache.beam.runners.spark.SparkPipelineOptions;
+import org.apache.beam.runners.spark.SparkRunner;
+import org.apache.beam.runners.spark.translation.SparkContextFactory;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+
+/** All the jobs of a run share one Spark application, so executors start once. */
+final class SparkRunnerAdapter implements RunnerAdapter {
+  private static final String MASTER = "spark.master";
+  private static final String PARALLELISM = "spark.default.parallelism";
+  private static final String STANDALONE = "spark://";
+
+  @Override
+  public String name() {
+    return "spark";
+  }
+
+  @Override
+  public Session open(List<String> given, int threads) {
+    BeamArguments arguments =
+        new BeamArguments(given)
+            .refusing("runner", "jobName", "streaming", "usesProvidedSparkContext");
+    SparkPipelineOptions options = arguments.parse(SparkPipelineOptions.class);
+    // This holds what spark-submit was told, and is empty otherwise.
+    SparkConf conf = new SparkConf();
+    if (conf.contains(MASTER) && arguments.has("sparkMaster")) {
+      throw new IllegalArgumentException(
+          "--sparkMaster does not go with spark-submit, which has --master");
+    }
+    conf.setIfMissing(
+            MASTER,
+            arguments.has("sparkMaster") ? options.getSparkMaster() : "local[" + threads + "]")
+        .setIfMissing("spark.app.name", "tidemark")
+        .setIfMissing(PARALLELISM, Integer.toString(threads));
+    String master = conf.get(MASTER);
+    if (master.matches("local(\\[.*])?")) {
+      conf.setIfMissing("spark.driver.host", "127.0.0.1")
+          .setIfMissing("spark.driver.bindAddress", "127.0.0.1")
+          .setIfMissing("spark.ui.enabled", "false");
+      return new Application(arguments, conf, null);
+    }
+    // Of several masters, some may be down.
+    String address =
+        master.startsWith(STANDALONE) && !master.contains(",")
+            ? master.substring(STANDALONE.length())
+            : "";
+    if (!address.isEmpty()) {
+      ClusterInfo.requireReachable(
+          address, arguments.has("sparkMaster") ? "sparkMaster" : "master");
+    }
+    Optional.ofNullable(options.getFilesToStage())
+        .or(() -> BeamArguments.jarOf(SparkRunnerAdapter.class).map(List::of))
+        .ifPresent(jars -> conf.setIfMissing("spark.jars", String.join(",", jars)));
+    return new Application(
+        arguments,
+        conf,
+        new ClusterInfo(address, options.getTempLocation(), ClusterInfo.Sharing.FOLDERS, true));
+  }
+
+  private static final class Application implements Session {
+    private final BeamArguments arguments;
+    private final SparkConf conf;
+    private final @Nullable ClusterInfo cluster;
+    private @Nullable JavaSparkContext context;
+
+    Application(BeamArguments arguments, SparkConf conf, @Nullable ClusterInfo cluster) {
+      this.arguments = arguments;
+      this.conf = conf;
+      this.cluster = cluster;
+    }
+
+    @Override
+    public int workers() {
+      return conf.getInt(PARALLELISM, 1);
+    }
+
+    @Override
+    public Optional<ClusterInfo> cluster() {
+      return Optional.ofNullable(cluster);
+    }
+
+    @Override
+    public Optional<String> tempLocation() {
+      return arguments.tempLocation();
+    }
+
+    @Override
+    public PipelineOptions options() {
+      if (context == null) {
+        context = startApplication();
+        SparkContextFactory.setProvidedSparkContext(context);
+      }
+      SparkPipelineOptions options = arguments.parse(SparkPipelineOptions.class);
+      options.setRunner(SparkRunner.class);
+      options.setUsesProvidedSparkContext(true);
+      options.setSparkMaster(conf.get(MASTER));
+      return options;
+    }
+
+    private JavaSparkContext startApplication() {
+      try {
+        return new JavaSparkContext(conf);
+      } catch (RuntimeException e) {
+        throw cluster == null
+            ? e
+            : new ClusterJobException(
+                Status.FINAL,
+                "the Spark application did not start: " + ClusterJobException.reason(e),
+                "check that " + conf.get(MASTER) + " is up, and is the master of a Spark 3.5",
+                e);
+      }
+    }
+
+    @Override
+    public PipelineResult start(Pipeline pipeline) {
+      if (cluster == null) {
+        return pipeline.run();
+      }
+      JavaSparkContext application = requireNonNull(context);
+      String address = cluster.address();
+      String job = "the job of the Spark application " + application.sc().applicationId();
+      // Executors go on without their master. The list of executors includes the driver.
+      BooleanSupplier answers =
+          () ->
+              address.isEmpty()
+                  || application.sc().statusTracker().getExecutorInfos().length > 1
+                  || ClusterInfo.isReachable(address);
+      try {
+        return new ClusterWatchdog(answers, ClusterWatchdog.PATIENCE)
+            .await(job, () -> finish(pipeline, application, job));
+      } finally {
+        if (!application.sc().isStopped()) {
+          application.cancelAllJobs();
+        }
+      }
+    }
+
+    private static PipelineResult finish(
+        Pipeline pipeline, JavaSparkContext application, String job) {
+      try {
+        PipelineResult result = pipeline.run();
+        result.waitUntilFinish();
+        return result;
+      } catch (RuntimeException e) {
+        if (TidemarkException.explain(e).code() != ErrorCode.INTERNAL) {
+          throw e;
+        }
+        String why = ClusterJobException.reason(e);
+        boolean stopped =
+            application.sc().isStopped()
+                || why.matches(".*(Job \\d+ cancelled|Master removed our application).*");
+        throw ClusterJobException.ended(stopped ? Status.FINAL : Status.REPEATABLE, job, why, e);
+      }
+    }
+
+    @Override
+    public void close() {
+      if (context != null) {
+        SparkContextFactory.clearProvidedSparkContext();
+        context.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,19 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.pipelines.run.RunnerAdapter;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * The process that a command runs in.
+ *
+ * @param backends is given a project's own, and returns those to use
+ * @param cancelled whether the user has asked it to stop
+ */
+public record CommandContext(
+    RunnerAdapter runner,
+    Terminal terminal,
+    UnaryOperator<Backends> backends,
+    BooleanSupplier cancelled) {}

@@ -1,0 +1,35 @@
+package dev.tidemark.cli;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.sql.QueryAnalyser;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.StateJson;
+import java.util.Set;
+
+/**
+ * Starts libraries on a spare core while the main thread reads the command line and the project.
+ * Nothing depends on it: what it has not come to is started by whoever needs it.
+ */
+final class LibraryPreloader {
+  private static final Set<String> VERBS = Set.of("run", "verify", "plan", "validate");
+
+  private LibraryPreloader() {}
+
+  static void start(String[] arguments) {
+    if (arguments.length > 0
+        && VERBS.contains(arguments[0])
+        && Runtime.getRuntime().availableProcessors() > 1) {
+      Thread thread = new Thread(LibraryPreloader::run, "tidemark-preload");
+      thread.setDaemon(true);
+      // The main thread meets the same failure, and explains it.
+      thread.setUncaughtExceptionHandler((failed, e) -> {});
+      thread.start();
+    }
+  }
+
+  private static void run() {
+    QueryAnalyser.warmUp();
+    StateJson.readState(StateJson.write(EntityState.absent("")), "");
+    JdbcSession.warmUp();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.tidemark.cli.report;
+
+import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.state.RunRecord;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** One entity's part in each run, oldest first. */
+record EntityTimeline(String key, List<Point> points) {
+  /** Its part in one run. */
+  record Point(Instant at, RunRecord.Entity entity) {
+    boolean failed() {
+      return entity.status().equals("failed");
+    }
+  }
+
+  /** Those that need attention come first. */
+  static List<EntityTimeline> of(List<RunRecord> runs) {
+    Map<String, List<Point>> points = new TreeMap<>();
+    runs.stream()
+        .sorted(Comparator.comparing(RunRecord::id))
+        .forEach(
+            run ->
+                run.entities()
+                    .forEach(
+                        entity ->
+                            points
+                                .computeIfAbsent(entity.key(), key -> new ArrayList<>())
+                                .add(new Point(Instant.parse(run.startedAt()), entity))));
+    return points.entrySet().stream()
+        .map(each -> new EntityTimeline(each.getKey(), each.getValue()))
+        .sorted(Comparator.comparing(line -> !line.last().failed()))
+        .toList();
+  }
+
+  Point last() {
+    return points.get(points.size() - 1);
+  }
+
+  /** One of failed, busy, behind and ok. */
+  String status() {
+    RunRecord.Entity last = last().entity();
+    return !last.status().equals("success")
+        ? last.status()
+        : last.after() != null && !last.caughtUp() ? "behind" : "ok";
+  }
+
+  /** How much of the way from where a backfill began to its goal is done, if one is under way. */
+  OptionalDouble progress() {
+    int first = points.size();
+    while (first > 0 && !points.get(first - 1).entity().caughtUp()) {
+      first--;
+    }
+    List<RunRecord.Entity> backfill =
+        points.subList(first, points.size()).stream().map(Point::entity).toList();
+    CursorValue now = last().entity().after();
+    Optional<CursorValue> start =
+        backfill.stream()
+            .flatMap(each -> Stream.of(each.before(), each.after()))
+            .filter(value -> value != null && now != null && value.type() == now.type())
+            .min(Comparator.naturalOrder());
+    Optional<CursorValue> goal =
+        backfill.stream()
+            .flatMap(each -> Stream.ofNullable(each.goal()))
+            .reduce((earlier, later) -> later);
+    if (now == null
+        || start.isEmpty()
+        || goal.filter(value -> value.type() == now.type() && value.isAbove(now)).isEmpty()) {
+      return OptionalDouble.empty();
+    }
+    BigDecimal from = start.get().number();
+    return OptionalDouble.of(
+        now.number().subtract(from).doubleValue()
+            / goal.get().number().subtract(from).doubleValue());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.tidemark.connectors.files;
+
+import dev.tidemark.connectors.text.TextFileRange;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/** Divides files among workers by their size, and keeps their order. */
+final class FileSplitter {
+  /** Opening a file costs about as much as reading this many bytes of it. */
+  private static final long OPENING_BYTES = 8 << 10;
+
+  /** A worker takes an equal number of shares, so uneven ones must be small to even out. */
+  private static final int FINER = 4;
+
+  /**
+   * The files from {@code first} up to, not including, {@code end}.
+   *
+   * @param piece what to read of each; if that is not the whole, there is one file
+   */
+  record Share(int first, int end, TextFileRange piece) {}
+
+  private FileSplitter() {}
+
+  /** {@code pieces} gives those that a file can be cut into, by its place among {@code sizes}. */
+  static List<Share> of(
+      long[] sizes, IntFunction<List<TextFileRange>> pieces, int workers, int most) {
+    int count = Math.max(1, Math.min(workers, most));
+    List<Share> shares = about(count, sizes, pieces);
+    if (shares.size() > count) {
+      shares = about(count * FINER, sizes, pieces);
+    }
+    return shares.size() <= most
+        ? shares
+        : about(count, sizes, file -> List.of(TextFileRange.WHOLE));
+  }
+
+  private static List<Share> about(
+      int count, long[] sizes, IntFunction<List<TextFileRange>> pieces) {
+    double each = (double) (Arrays.stream(sizes).sum() + OPENING_BYTES * sizes.length) / count;
+    List<Share> shares = new ArrayList<>();
+    double before = 0;
+    long open = -1;
+    for (int file = 0; file < sizes.length; file++) {
+      long weight = sizes[file] + OPENING_BYTES;
+      List<TextFileRange> own = pieces.apply(file);
+      int parts = (int) Math.min(own.size(), Math.round(weight / each));
+      long share = Math.min(count - 1, (long) ((before + weight / 2.0) / each));
+      if (parts > 1) {
+        for (long part = 0; part < parts; part++) {
+          TextFileRange first = own.get((int) (part * own.size() / parts));
+          shares.add(
+              new Share(
+                  file,
+                  file + 1,
+                  first.through(own.get((int) ((part + 1) * own.size() / parts) - 1))));
+        }
+      } else {
+        int first = share == open ? shares.remove(shares.size() - 1).first() : file;
+        shares.add(new Share(first, file + 1, TextFileRange.WHOLE));
+      }
+      open = parts > 1 ? -1 : share;
+      before += weight;
+    }
+    return shares;
+  }
+}

@@ -1,0 +1,34 @@
+package dev.tidemark.connectors.files;
+
+import dev.tidemark.core.connector.RowCounts;
+import dev.tidemark.core.connector.SinkLedger;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.connector.StagingReceipt;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.TidemarkException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * How a folder keeps its ledger, and so settles which of two runs publishes. {@link Sink} states
+ * what each method owes.
+ */
+interface FolderLedger {
+  SinkLedger read();
+
+  RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position)
+      throws IOException;
+
+  Optional<RowCounts> abandon(SinkLoad load) throws IOException;
+
+  static TidemarkException unreadable(String ledger, IOException e) {
+    return new TidemarkException(
+            ErrorCode.UNREADABLE_STATE,
+            "cannot read the ledger " + ledger,
+            null,
+            "restore it from a backup; or delete it and load everything again with 'tidemark run"
+                + " --full-refresh'")
+        .because(e);
+  }
+}

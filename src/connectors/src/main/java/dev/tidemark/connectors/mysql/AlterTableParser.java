@@ -1,0 +1,168 @@
+package dev.tidemark.connectors.mysql;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what one ALTER TABLE in the binlog did to a table's columns. */
+final class AlterTableParser {
+  /** The words after ADD or DROP that show that the clause is not about a column. */
+  private static final String NOT_A_COLUMN =
+      "INDEX|KEY|PRIMARY|UNIQUE|FULLTEXT|SPATIAL|FOREIGN|CONSTRAINT|CHECK|PARTITION";
+
+  private final TableColumns before;
+  private final BinlogStatement statement;
+  private final List<TableColumns.Entry> entries;
+  private final Set<Integer> rewritten = new HashSet<>();
+
+  /** The server places columns last of all, in order, and by their new names. */
+  private final List<Runnable> moves = new ArrayList<>();
+
+  private String charset;
+  private boolean converts;
+  private int nextId;
+
+  AlterTableParser(TableColumns before, BinlogStatement statement) {
+    this.before = before;
+    this.statement = statement;
+    entries = new ArrayList<>(before.entries());
+    charset = before.charset();
+    nextId = before.nextId();
+    statement.clauses().forEach(this::readTableOptions);
+    statement.clauses().forEach(this::apply);
+    moves.forEach(Runnable::run);
+    if (converts) {
+      List.copyOf(entries).forEach(this::convert);
+    }
+    for (TableColumns.Entry entry : entries) {
+      before
+          .find(entry.id())
+          .filter(old -> !entry.column().keepsValuesOf(old.column(), statement.isStrict()))
+          .ifPresent(old -> rewritten.add(old.id()));
+    }
+  }
+
+  TableColumns after() {
+    return new TableColumns(List.copyOf(entries), charset, nextId);
+  }
+
+  /** The columns in which the statement may have changed stored values, or filled them in. */
+  List<TableColumns.Entry> rewritten() {
+    boolean changesInput = rewritten.stream().anyMatch(id -> before.find(id).isPresent());
+    return entries.stream()
+        .filter(
+            entry -> rewritten.contains(entry.id()) || (changesInput && entry.column().generated()))
+        .toList();
+  }
+
+  private void readTableOptions(SqlTokens clause) {
+    if (clause.isAt("ADD|DROP|MODIFY|CHANGE|ALTER|RENAME|ORDER")) {
+      return;
+    }
+    converts |= clause.accept("CONVERT", "TO");
+    while (clause.hasNext()) {
+      if (clause.isAt("CHARACTER|CHAR", "SET") || clause.isAt("CHARSET|COLLATE")) {
+        charset = ColumnDefinition.readCharset(clause).orElse(charset);
+      } else {
+        clause.skip();
+      }
+    }
+  }
+
+  private void apply(SqlTokens clause) {
+    if (clause.accept("ADD")) {
+      if (isAboutColumn(clause)) {
+        (clause.isAt("\\(") ? clause.list() : List.of(clause)).forEach(this::add);
+      }
+    } else if (clause.accept("DROP")) {
+      if (isAboutColumn(clause)) {
+        before.find(clause.next()).ifPresent(old -> entries.removeIf(e -> e.id() == old.id()));
+      }
+    } else if (clause.accept("MODIFY") && isAboutColumn(clause)) {
+      change(clause.copy().next(), clause);
+    } else if (clause.accept("CHANGE") && isAboutColumn(clause)) {
+      change(clause.next(), clause);
+    } else if (clause.accept("RENAME", "COLUMN") && isAboutColumn(clause)) {
+      String old = clause.next();
+      clause.accept("TO");
+      before.find(old).ifPresent(entry -> put(entry.id(), entry.column().named(clause.next())));
+    }
+  }
+
+  /** Also moves to the column's name. */
+  private static boolean isAboutColumn(SqlTokens clause) {
+    boolean isSaid = clause.accept("COLUMN");
+    clause.accept("IF", "EXISTS");
+    clause.accept("IF", "NOT", "EXISTS");
+    return isSaid
+        || !(clause.isAt(NOT_A_COLUMN)
+            || clause.isAt("PERIOD", "FOR|IF")
+            || clause.isAt("VECTOR", "INDEX|KEY"));
+  }
+
+  private void add(SqlTokens item) {
+    if (item.isAt(NOT_A_COLUMN)) {
+      return;
+    }
+    ColumnDefinition definition = ColumnDefinition.read(item, charset, statement);
+    moves.add(
+        () -> {
+          // Only IF NOT EXISTS lets a statement that repeats a name succeed.
+          if (placeOf(definition.column().name()) < 0) {
+            TableColumns.Entry entry = new TableColumns.Entry(nextId++, definition.column());
+            insert(entry, definition.after());
+            if (definition.fillsRows()) {
+              rewritten.add(entry.id());
+            }
+          }
+        });
+  }
+
+  private void change(String old, SqlTokens rest) {
+    ColumnDefinition definition = ColumnDefinition.read(rest, charset, statement);
+    TableColumns.Entry known = before.find(old).orElse(null);
+    if (known != null) {
+      put(known.id(), definition.column());
+      if (definition.column().generated()) {
+        rewritten.add(known.id());
+      }
+    }
+    moves.add(
+        () -> {
+          int place = placeOf(known == null ? old : definition.column().name());
+          if (place < 0) {
+            return;
+          }
+          // MariaDB can change a column that the same statement has added.
+          put(entries.get(place).id(), definition.column());
+          if (definition.after() != null) {
+            insert(entries.remove(place), definition.after());
+          }
+        });
+  }
+
+  private void convert(TableColumns.Entry entry) {
+    ColumnType type = entry.column().parts();
+    if (!type.charset().isEmpty()) {
+      put(entry.id(), entry.column().typed(type.withCharset(charset).sql()));
+    }
+  }
+
+  private void put(int id, DeclaredColumn column) {
+    entries.replaceAll(entry -> entry.id() == id ? new TableColumns.Entry(id, column) : entry);
+  }
+
+  private void insert(TableColumns.Entry entry, @Nullable String after) {
+    entries.add(after == null ? entries.size() : placeOf(after) + 1, entry);
+  }
+
+  private int placeOf(String name) {
+    return IntStream.range(0, entries.size())
+        .filter(i -> entries.get(i).isNamed(name))
+        .findFirst()
+        .orElse(-1);
+  }
+}

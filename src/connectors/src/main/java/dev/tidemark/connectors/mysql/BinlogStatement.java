@@ -1,0 +1,195 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiPredicate;
+import java.util.stream.IntStream;
+
+/**
+ * A statement in a binlog.
+ *
+ * @param schema its session's default
+ * @param tokens as {@link SqlTokens} spells them
+ * @param sqlMode the bits of its session's {@code sql_mode}
+ */
+record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
+  private static final String OPTIONS = "(SET STATEMENT .*? FOR )?";
+  private static final int HEAD_TOKENS = 40;
+  private static final int LOAD_BYTES = 13;
+
+  private static final long REAL_AS_FLOAT = 1;
+  private static final long ANSI_QUOTES = 1 << 2;
+  private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
+  private static final long STRICT = 3 << 21;
+
+  /** MariaDB may log an ALTER when it starts, and again when it commits or is rolled back. */
+  private static final int ALTER_NOT_COMMITTED = 2 | 8;
+
+  /** What a statement does to a table's rows. */
+  enum Effect {
+    NONE,
+    EMPTIES,
+    REPLACES,
+    WRITES,
+    ALTERS
+  }
+
+  /** What an event records of the session that ran its statement. */
+  private record Context(long sqlMode, int collation, int alterFlags) {
+    /** Each field has a code and then a value. Those that follow an unknown code are not needed. */
+    static Context read(ByteBuffer in) {
+      long sqlMode = 0;
+      int collation = 0;
+      int alterFlags = 0;
+      while (in.hasRemaining()) {
+        switch (Byte.toUnsignedInt(in.get())) {
+          case 1 -> sqlMode = BinlogBytes.little(in, 8);
+          case 4 -> collation = (int) BinlogBytes.little(in, 6) & 0xFFFF;
+          case 130 -> alterFlags = in.get();
+          case 7, 8 -> BinlogBytes.bytes(in, 2);
+          case 128 -> BinlogBytes.bytes(in, 3);
+          case 0, 3, 10 -> BinlogBytes.bytes(in, 4);
+          case 9, 129 -> BinlogBytes.bytes(in, 8);
+          case 5, 6 -> BinlogBytes.bytes(in, Byte.toUnsignedInt(in.get()));
+          default -> in.position(in.limit());
+        }
+      }
+      return new Context(sqlMode, collation, alterFlags);
+    }
+  }
+
+  static BinlogStatement read(ByteBuffer body, boolean isLoad, ServerValueFormatter server) {
+    body.getLong();
+    int schemaBytes = Byte.toUnsignedInt(body.get());
+    body.getShort();
+    int contextBytes = Short.toUnsignedInt(body.getShort());
+    body.position(body.position() + (isLoad ? LOAD_BYTES : 0));
+    Context context = Context.read(ByteBuffer.wrap(BinlogBytes.bytes(body, contextBytes)));
+    String schema = BinlogBytes.text(body, schemaBytes);
+    body.get();
+    String sql =
+        (context.alterFlags() & ALTER_NOT_COMMITTED) != 0
+            ? ""
+            : server.statement(BinlogBytes.bytes(body, body.remaining()), context.collation());
+    long mode = context.sqlMode();
+    return new BinlogStatement(
+        schema,
+        SqlTokens.split(sql, (mode & ANSI_QUOTES) != 0, (mode & NO_BACKSLASH_ESCAPES) == 0),
+        mode);
+  }
+
+  /** Whether the statement would have failed on a value that does not fit, and not changed it. */
+  boolean isStrict() {
+    return (sqlMode & STRICT) != 0;
+  }
+
+  boolean takesRealForFloat() {
+    return (sqlMode & REAL_AS_FLOAT) != 0;
+  }
+
+  /** Whether its first words, in capitals and with one space between them, match. */
+  boolean matches(String pattern) {
+    return words(Math.min(tokens.size(), HEAD_TOKENS)).matches(OPTIONS + "(?:" + pattern + ")");
+  }
+
+  private String words(int count) {
+    return tokens.subList(0, count).stream()
+        .map(token -> SqlTokens.isQuoted(token) ? "?" : token.toUpperCase(Locale.ROOT))
+        .collect(joining(" "));
+  }
+
+  /** All that follows its first words. */
+  String rest(int words) {
+    return String.join("", tokens.subList(words, tokens.size()));
+  }
+
+  /** Whether it changes rows, or calls a function that does. */
+  boolean writesRows() {
+    return matches("(INSERT|UPDATE|DELETE|REPLACE|LOAD|WITH|SELECT|DO) .*");
+  }
+
+  /** The clauses of an ALTER TABLE. */
+  List<SqlTokens> clauses() {
+    SqlTokens in = new SqlTokens(tokens);
+    in.seek("TABLE");
+    in.accept("IF", "EXISTS");
+    do {
+      in.next();
+    } while (in.accept("\\."));
+    in.accept("NOWAIT");
+    in.accept("WAIT", "\\d+");
+    return in.items();
+  }
+
+  /** {@code isOwn} is given a schema and a table, which is empty if the whole schema is meant. */
+  Effect effectOn(BiPredicate<String, String> isOwn) {
+    if (matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA) .*")) {
+      return tokens.stream().skip(2).anyMatch(token -> isOwn.test(SqlTokens.unquote(token), ""))
+          ? Effect.REPLACES
+          : Effect.NONE;
+    }
+    int first =
+        IntStream.range(1, tokens.size()).filter(at -> names(at, isOwn)).findFirst().orElse(0);
+    if (first == 0) {
+      return Effect.NONE;
+    }
+    if (matches("(DROP|RENAME) TABLES? .*")) {
+      return Effect.REPLACES;
+    }
+    String before =
+        words(first)
+            .replaceFirst(" \\S+ \\.$", "")
+            .replaceFirst("^" + OPTIONS, "")
+            .replaceFirst(" IF EXISTS$", "");
+    if (writesRows()) {
+      // An INSERT only reads the tables of its SELECT.
+      return before.matches("(INSERT|REPLACE) .* FROM\\b.*") ? Effect.NONE : Effect.WRITES;
+    }
+    if (before.matches("TRUNCATE( TABLE)?")) {
+      return Effect.EMPTIES;
+    }
+    // A table can also be the one that another's partition is exchanged with, or that another is
+    // renamed to.
+    if (before.matches(
+        "CREATE( OR REPLACE)? TABLE|ALTER .*IGNORE TABLE|ALTER .* (WITH TABLE|CONVERT TABLE|RENAME("
+            + " TO| AS)?)")) {
+      return Effect.REPLACES;
+    }
+    if (!before.matches("ALTER( ONLINE)? TABLE")) {
+      return Effect.NONE;
+    }
+    return clauses().stream().anyMatch(BinlogStatement::replacesRows)
+        ? Effect.REPLACES
+        : Effect.ALTERS;
+  }
+
+  private static boolean replacesRows(SqlTokens clause) {
+    if (clause.isAt("ADD|MODIFY|CHANGE|ALTER")) {
+      return clause.isAt("ADD", "SYSTEM", "VERSIONING");
+    }
+    if (clause.accept("RENAME")) {
+      return !clause.isAt("COLUMN|INDEX|KEY");
+    }
+    SqlTokens options = clause.copy();
+    if (!options.isAt("DROP|ORDER") && options.seek("ENGINE")) {
+      options.accept("=");
+      return !options.nextWord().matches("innodb|myisam|aria|rocksdb");
+    }
+    return clause.isAt("TRUNCATE|DROP|EXCHANGE|CONVERT|DISCARD|IMPORT", "PARTITION")
+        || clause.isAt("CONVERT", "TABLE")
+        || clause.isAt("DISCARD|IMPORT", "TABLESPACE");
+  }
+
+  private boolean names(int at, BiPredicate<String, String> isOwn) {
+    boolean isQualified = at > 1 && tokens.get(at - 1).equals(".");
+    boolean qualifies = at + 1 < tokens.size() && tokens.get(at + 1).equals(".");
+    String name = SqlTokens.unquote(tokens.get(at));
+    return !qualifies
+        && !name.isEmpty()
+        && !tokens.get(at).startsWith("'")
+        && isOwn.test(isQualified ? SqlTokens.unquote(tokens.get(at - 2)) : schema, name);
+  }
+}

@@ -1,0 +1,151 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table map says about its columns beyond their storage. How much that is depends on {@code
+ * binlog_row_metadata}: MariaDB logs none by default, and MySQL logs signs and character sets.
+ */
+final class TableMapMetadata {
+  private static final int SIGNEDNESS = 1;
+  private static final int DEFAULT_CHARSET = 2;
+  private static final int COLUMN_CHARSETS = 3;
+  private static final int NAMES = 4;
+  private static final int SET_MEMBERS = 5;
+  private static final int ENUM_MEMBERS = 6;
+  private static final int DEFAULT_MEMBER_CHARSET = 10;
+  private static final int MEMBER_CHARSETS = 11;
+
+  private final List<BinlogColumnFormat> cells;
+  private final ServerValueFormatter server;
+  private final Map<Integer, byte[]> fields = new HashMap<>();
+
+  /** Reads fields, each with a code and a length, to the end of {@code in}. */
+  TableMapMetadata(List<BinlogColumnFormat> cells, ByteBuffer in, ServerValueFormatter server) {
+    this.cells = cells;
+    this.server = server;
+    while (in.hasRemaining()) {
+      fields.put(Byte.toUnsignedInt(in.get()), BinlogBytes.bytes(in, BinlogBytes.packed(in)));
+    }
+  }
+
+  private ByteBuffer field(int code) {
+    return ByteBuffer.wrap(fields.getOrDefault(code, new byte[0]));
+  }
+
+  /** The names of all the columns, or none. */
+  List<String> names() {
+    List<String> names = new ArrayList<>();
+    for (ByteBuffer in = field(NAMES); in.hasRemaining(); ) {
+      names.add(BinlogBytes.text(in, BinlogBytes.packed(in)));
+    }
+    return names.size() == cells.size() ? names : List.of();
+  }
+
+  /** The same columns, with the signs, character sets and members that were logged. */
+  List<DeclaredColumn> correct(List<DeclaredColumn> columns) {
+    Map<Integer, ColumnType> types = new HashMap<>();
+    IntStream.range(0, columns.size()).forEach(i -> types.put(i, columns.get(i).parts()));
+    correctSigns(types);
+    // Servers disagree on whether a spatial column counts as text.
+    List<Integer> texts =
+        places(
+            BinlogColumnFormat.Form.SPATIAL,
+            BinlogColumnFormat.Form.BYTES,
+            BinlogColumnFormat.Form.COMPRESSED);
+    charsets(texts, DEFAULT_CHARSET, COLUMN_CHARSETS)
+        .forEach((at, name) -> types.computeIfPresent(at, (same, type) -> type.withCharset(name)));
+    Map<Integer, String> memberCharsets =
+        charsets(
+            places(null, BinlogColumnFormat.Form.ENUM, BinlogColumnFormat.Form.SET),
+            DEFAULT_MEMBER_CHARSET,
+            MEMBER_CHARSETS);
+    correctMembers(types, BinlogColumnFormat.Form.ENUM, field(ENUM_MEMBERS), memberCharsets);
+    correctMembers(types, BinlogColumnFormat.Form.SET, field(SET_MEMBERS), memberCharsets);
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i -> {
+              ColumnType type = requireNonNull(types.get(i));
+              DeclaredColumn column = columns.get(i);
+              return type.equals(column.parts()) ? column : column.typed(type.sql());
+            })
+        .toList();
+  }
+
+  /** The places of the cells of some forms, up to the first cell of the form {@code doubtful}. */
+  private List<Integer> places(
+      BinlogColumnFormat.@Nullable Form doubtful, BinlogColumnFormat.Form... forms) {
+    return IntStream.range(0, cells.size())
+        .takeWhile(i -> cells.get(i).form() != doubtful)
+        .filter(i -> List.of(forms).contains(cells.get(i).form()))
+        .boxed()
+        .toList();
+  }
+
+  /** Servers disagree on whether a year counts as a number. */
+  private void correctSigns(Map<Integer, ColumnType> types) {
+    ByteBuffer bits = field(SIGNEDNESS);
+    List<Integer> numbers =
+        places(
+            BinlogColumnFormat.Form.YEAR,
+            BinlogColumnFormat.Form.INTEGER,
+            BinlogColumnFormat.Form.FLOAT,
+            BinlogColumnFormat.Form.DECIMAL);
+    for (int i = 0; i < Math.min(numbers.size(), bits.limit() * Byte.SIZE); i++) {
+      boolean isUnsigned = (bits.get(i / Byte.SIZE) << i % Byte.SIZE & 0x80) != 0;
+      types.computeIfPresent(numbers.get(i), (same, type) -> type.withUnsigned(isUnsigned));
+    }
+  }
+
+  /** By place. The server logs either one collation and its exceptions, or one for each column. */
+  private Map<Integer, String> charsets(List<Integer> places, int usual, int each) {
+    List<Integer> collations = new ArrayList<>();
+    for (ByteBuffer in = field(each); in.hasRemaining(); ) {
+      collations.add(BinlogBytes.packed(in));
+    }
+    ByteBuffer in = field(usual);
+    if (in.hasRemaining()) {
+      collations.addAll(Collections.nCopies(cells.size(), BinlogBytes.packed(in)));
+      while (in.hasRemaining()) {
+        collations.set(BinlogBytes.packed(in), BinlogBytes.packed(in));
+      }
+    }
+    Map<Integer, String> charsets = new HashMap<>();
+    for (int i = 0; i < Math.min(places.size(), collations.size()); i++) {
+      int place = places.get(i);
+      server.charsetOf(collations.get(i)).ifPresent(name -> charsets.put(place, name));
+    }
+    return charsets;
+  }
+
+  private void correctMembers(
+      Map<Integer, ColumnType> types,
+      BinlogColumnFormat.Form form,
+      ByteBuffer in,
+      Map<Integer, String> charsets) {
+    for (int place : in.hasRemaining() ? places(null, form) : List.<Integer>of()) {
+      List<byte[]> members = new ArrayList<>();
+      for (int left = BinlogBytes.packed(in); left > 0; left--) {
+        members.add(BinlogBytes.bytes(in, BinlogBytes.packed(in)));
+      }
+      types.computeIfPresent(
+          place,
+          (same, type) ->
+              type.withMembers(
+                  members.stream()
+                      .map(server.converter(charsets.getOrDefault(place, type.charset())))
+                      .map(bytes -> new String(bytes, UTF_8))
+                      .toList()));
+    }
+  }
+}

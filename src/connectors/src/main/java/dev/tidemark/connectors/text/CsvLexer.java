@@ -1,0 +1,300 @@
+package dev.tidemark.connectors.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.connectors.text.RawRecord.Form;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Parts a stream into lines, or into the records and fields of CSV. It works on bytes, so that it
+ * knows the offset of every record, and it can go on after a malformed one. The caller closes the
+ * stream.
+ */
+final class CsvLexer {
+  private static final byte[] MARK = "\uFEFF".getBytes(UTF_8);
+  private static final byte[] NO_DELIMITER = {'\n'};
+
+  private final InputStream in;
+  private final Charset charset;
+  private final CharsetDecoder decoder;
+  private final CharBuffer decoded = CharBuffer.allocate(256);
+  private final byte quote;
+  private final byte[] buffer;
+  private final @Nullable ByteArrayOutputStream spilled;
+  private byte[] delimiter = NO_DELIMITER;
+  private boolean spaced;
+
+  private long base;
+  private int position;
+  private int limit;
+  private int recordStart;
+  private long line;
+  private int allBytes;
+  private int misquoted;
+  private int undecodable;
+
+  /** The stream stands at the start of the piece. */
+  CsvLexer(TextFile file, InputStream stream, Charset encoding, TextFileRange piece) {
+    boolean bytewise = Encodings.isBytewise(encoding);
+    in = bytewise ? stream : Encodings.toUtf8(stream, encoding);
+    charset = bytewise ? encoding : UTF_8;
+    decoder = charset.newDecoder();
+    quote = (byte) file.options().get(TextOptions.QUOTE).charValue();
+    buffer = new byte[file.bufferBytes()];
+    spilled = TextOptions.rejects(file.options()) ? new ByteArrayOutputStream() : null;
+    base = piece.start();
+    line = piece.line();
+  }
+
+  /** Sets what parts the fields, and whether spaces that follow it belong to it. */
+  CsvLexer partedBy(char character, boolean withSpaces) {
+    delimiter = String.valueOf(character).getBytes(charset);
+    spaced = withSpaces;
+    return this;
+  }
+
+  /** Where the next record starts. */
+  long offset() {
+    return base + position;
+  }
+
+  /** The line on which the next record starts. */
+  long line() {
+    return line;
+  }
+
+  /** The first field of the last record that has text after its closing quote, or -1. */
+  int misquoted() {
+    return misquoted;
+  }
+
+  /** The first field of the last record that has bytes which are not text, or -1. */
+  int undecodable() {
+    return undecodable;
+  }
+
+  /** Passes over lines, whatever quotes they hold. */
+  void skipTo(long wanted, RawRecord scratch) throws IOException {
+    boolean more = true;
+    while (more && line < wanted) {
+      more = readLine(scratch);
+    }
+  }
+
+  /** Reads a line as one field, unless the stream has ended. */
+  boolean readLine(RawRecord row) throws IOException {
+    if (!begin(row)) {
+      return false;
+    }
+    copyPlain(row, NO_DELIMITER);
+    row.endField(Form.BARE, -1);
+    decode(row);
+    return true;
+  }
+
+  /** Reads a record, unless the stream has ended. A field in quotes is a {@link Form#STRING}. */
+  boolean readRecord(RawRecord row) throws IOException {
+    if (!begin(row)) {
+      return false;
+    }
+    for (boolean more = true; more; ) {
+      while (spaced && row.size() > 0 && has(1) && buffer[position] == ' ') {
+        position++;
+      }
+      boolean quoted = has(1) && buffer[position] == quote;
+      if (quoted) {
+        copyQuoted(row);
+      }
+      int closed = row.length();
+      more = copyPlain(row, delimiter);
+      if (quoted && row.skipSpace(closed, row.length()) == row.length()) {
+        row.shorten(closed);
+      } else if (quoted && misquoted < 0) {
+        misquoted = row.size();
+      }
+      row.endField(quoted ? Form.STRING : Form.BARE, -1);
+    }
+    decode(row);
+    return true;
+  }
+
+  private boolean begin(RawRecord row) throws IOException {
+    if (has(1) && buffer[position] == MARK[0] && isNext(MARK)) {
+      // Files that were joined end to end have one where each of them starts.
+      position += MARK.length;
+    }
+    row.clear(line);
+    recordStart = position;
+    allBytes = 0;
+    misquoted = -1;
+    undecodable = -1;
+    if (spilled != null) {
+      spilled.reset();
+    }
+    return has(1);
+  }
+
+  /** Copies up to a delimiter or the end of the line, passes it, and says if it was a delimiter. */
+  private boolean copyPlain(RawRecord row, byte[] until) throws IOException {
+    while (has(1)) {
+      if (!copyUntil(row, until[0])) {
+        continue;
+      }
+      if (isLineEnd(buffer[position])) {
+        passLineEnd();
+        return false;
+      }
+      if (until.length == 1 || isNext(until)) {
+        position += until.length;
+        return true;
+      }
+      allBytes |= buffer[position];
+      row.append(buffer, position++, 1);
+    }
+    return false;
+  }
+
+  private void copyQuoted(RawRecord row) throws IOException {
+    position++;
+    while (has(1)) {
+      if (!copyUntil(row, quote)) {
+        continue;
+      }
+      byte found = buffer[position++];
+      byte next = has(1) ? buffer[position] : 0;
+      if (found == quote && next != quote) {
+        return;
+      }
+      if (found == quote) {
+        position++;
+      } else if (found == '\n' || next != '\n') {
+        line++;
+      }
+      row.append(found);
+    }
+    throw BadRowException.ofFile(
+        row.line(),
+        "the quote that opens field " + (row.size() + 1) + " is never closed",
+        "close it, and write a quote inside a field as two quotes");
+  }
+
+  /** Copies up to a byte or a line end, and says whether the buffer has one. */
+  private boolean copyUntil(RawRecord row, byte stop) {
+    byte[] bytes = buffer;
+    int end = limit;
+    int at = position;
+    int all = 0;
+    for (; at < end; at++) {
+      byte b = bytes[at];
+      if (b == stop || (b <= '\r' && isLineEnd(b))) {
+        break;
+      }
+      all |= b;
+    }
+    allBytes |= all;
+    row.append(bytes, position, at - position);
+    position = at;
+    return at < end;
+  }
+
+  private static boolean isLineEnd(byte b) {
+    return b == '\n' || b == '\r';
+  }
+
+  private void passLineEnd() throws IOException {
+    if (buffer[position++] == '\r' && has(1) && buffer[position] == '\n') {
+      position++;
+    }
+    line++;
+  }
+
+  /** Checks a record that is not all ASCII, and turns it into UTF-8. */
+  private void decode(RawRecord row) {
+    if (allBytes >= 0) {
+      return;
+    }
+    for (int i = row.size() - 1; i >= 0; i--) {
+      undecodable = isText(row.data(), row.start(i), row.end(i)) ? undecodable : i;
+    }
+    if (!charset.equals(UTF_8)) {
+      row.recode(charset);
+    }
+  }
+
+  private boolean isText(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && bytes[at] >= 0) {
+      at++;
+    }
+    if (at == to) {
+      return true;
+    }
+    ByteBuffer rest = ByteBuffer.wrap(bytes, at, to - at);
+    CoderResult result = CoderResult.OVERFLOW;
+    decoder.reset();
+    while (result.isOverflow()) {
+      result = decoder.decode(rest, decoded.clear(), true);
+    }
+    return !result.isError();
+  }
+
+  /** Whether the rest of the stream is short, and has nothing but empty fields. */
+  boolean onlyBlanksFollow() throws IOException {
+    for (int ahead = 0; ahead < buffer.length; ahead++) {
+      if (!has(ahead + 1)) {
+        return true;
+      }
+      if (!RawRecord.isSpace(buffer[position + ahead])
+          && buffer[position + ahead] != delimiter[0]) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  /** The last record as it was written. It is kept only if bad rows are saved. */
+  String written() {
+    ByteArrayOutputStream whole = Objects.requireNonNull(spilled);
+    whole.write(buffer, recordStart, position - recordStart);
+    recordStart = position;
+    return whole.toString(charset).replaceFirst("(\r\n?|\n)\\z", "");
+  }
+
+  private boolean isNext(byte[] bytes) throws IOException {
+    return has(bytes.length)
+        && Arrays.equals(buffer, position, position + bytes.length, bytes, 0, bytes.length);
+  }
+
+  private boolean has(int count) throws IOException {
+    return limit - position >= count || fill(count);
+  }
+
+  private boolean fill(int count) throws IOException {
+    if (spilled != null) {
+      spilled.write(buffer, recordStart, position - recordStart);
+    }
+    System.arraycopy(buffer, position, buffer, 0, limit - position);
+    base += position;
+    limit -= position;
+    position = 0;
+    recordStart = 0;
+    while (limit < count) {
+      int read = in.read(buffer, limit, buffer.length - limit);
+      if (read < 0) {
+        return false;
+      }
+      limit += read;
+    }
+    return true;
+  }
+}

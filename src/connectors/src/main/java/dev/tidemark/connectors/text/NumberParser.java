@@ -1,0 +1,194 @@
+package dev.tidemark.connectors.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Reads numbers as people write them. It holds the parts of the last one. */
+final class NumberParser {
+  private static final int LONG_DIGITS = 18;
+
+  /** The most that PostgreSQL lets a column declare. Arithmetic on more takes quadratic time. */
+  static final int MAX_DIGITS = 1000;
+
+  private static final byte[] MINUS = "\u2212".getBytes(UTF_8);
+
+  /** What may part thousands, beside the mark that is not the decimal one. */
+  private static final List<byte[]> SPACERS =
+      Stream.of(" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019")
+          .map(text -> text.getBytes(UTF_8))
+          .toList();
+
+  private byte[] data = MINUS;
+  private int from;
+  private int to;
+  private int at;
+  private byte mark;
+  private boolean negative;
+  private long magnitude;
+  private int digits;
+  private int whole;
+  private int scale;
+  private int groups;
+  private boolean spaced;
+  private boolean marked;
+  private boolean exponent;
+  private boolean bareExponent;
+  private boolean code;
+
+  /** Whether the bytes are a number, with a comma or else a point as its decimal mark. */
+  boolean scan(byte[] bytes, int start, int end, boolean comma) {
+    data = bytes;
+    from = start;
+    to = end;
+    at = start;
+    mark = (byte) (comma ? ',' : '.');
+    magnitude = 0;
+    digits = 0;
+    groups = 0;
+    spaced = false;
+    exponent = false;
+    code = take('+');
+    negative = !code && (take('-') || (at < to && data[at] < 0 && take(MINUS)));
+    boolean zeroLed = at < to && data[at] == '0';
+    int run = digits();
+    if (run > 0 && run <= 3 && !zeroLed && at < to && data[at] != mark && !groups()) {
+      return false;
+    }
+    whole = magnitude == 0 && digits <= LONG_DIGITS ? 0 : digits;
+    marked = take((char) mark);
+    scale = marked ? digits() : 0;
+    code |= run == 0 || (zeroLed && run > 1) || (marked && scale == 0);
+    return digits > 0 && (at == to || exponent());
+  }
+
+  private boolean groups() {
+    byte[] spacer = null;
+    for (int i = 0; i < SPACERS.size() && spacer == null; i++) {
+      spacer = isNext(SPACERS.get(i)) ? SPACERS.get(i) : null;
+    }
+    spaced = spacer != null;
+    while (spacer == null ? take(mark == '.' ? ',' : '.') : take(spacer)) {
+      groups++;
+      if (digits() != 3) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean exponent() {
+    if (groups > 0 || !(take('e') || take('E'))) {
+      return false;
+    }
+    exponent = true;
+    boolean signed = take('-') || take('+');
+    int start = at;
+    while (at < to && data[at] >= '0' && data[at] <= '9') {
+      at++;
+    }
+    code |= at - start > 3;
+    bareExponent = !signed && !marked && !negative;
+    return at == to && at > start && at - start <= 4;
+  }
+
+  private int digits() {
+    int start = at;
+    int next = at;
+    long value = magnitude;
+    while (next < to && data[next] >= '0' && data[next] <= '9') {
+      value = value * 10 + (data[next++] - '0');
+    }
+    magnitude = value;
+    at = next;
+    digits += next - start;
+    return next - start;
+  }
+
+  private boolean take(char wanted) {
+    boolean found = at < to && data[at] == wanted;
+    at += found ? 1 : 0;
+    return found;
+  }
+
+  private boolean take(byte[] wanted) {
+    boolean found = isNext(wanted);
+    at += found ? wanted.length : 0;
+    return found;
+  }
+
+  private boolean isNext(byte[] wanted) {
+    return to - at >= wanted.length
+        && data[at] == wanted[0]
+        && Arrays.equals(data, at, at + wanted.length, wanted, 0, wanted.length);
+  }
+
+  /** Whether {@link #unscaled} and {@link #scale} are the whole of it. */
+  boolean hasAtMost(int mostDigits) {
+    return !exponent && digits <= mostDigits;
+  }
+
+  /** Whether it has more digits than a number is inferred to have. */
+  boolean isOverlong() {
+    return digits > MAX_DIGITS;
+  }
+
+  long unscaled() {
+    return negative ? -magnitude : magnitude;
+  }
+
+  boolean isNegative() {
+    return negative;
+  }
+
+  /** The digits before the mark, where a lone zero is none. */
+  int whole() {
+    return whole;
+  }
+
+  int scale() {
+    return scale;
+  }
+
+  /** Whether it has a decimal mark. */
+  boolean isMarked() {
+    return marked;
+  }
+
+  /** Whether it has a point or a comma, in either role. */
+  boolean isPunctuated() {
+    return marked || (groups > 0 && !spaced);
+  }
+
+  /** Whether spaces or apostrophes part its thousands. */
+  boolean isSpaced() {
+    return spaced;
+  }
+
+  boolean hasExponent() {
+    return exponent;
+  }
+
+  /**
+   * Whether it is likelier a code, which a number would not give back: 007, +49, or 12E3 where the
+   * format does not call it a number.
+   */
+  boolean isCode(RawRecord.Form form) {
+    return form != RawRecord.Form.NUMBER && (code || (exponent && bareExponent));
+  }
+
+  /** As {@link BigDecimal} reads it. */
+  String plain() {
+    StringBuilder text = new StringBuilder(negative && data[from] != '-' ? "-" : "");
+    for (int i = from; i < to; i++) {
+      if (data[i] == mark) {
+        text.append('.');
+      } else if ((data[i] >= '0' && data[i] <= '9') || "+-eE".indexOf(data[i]) >= 0) {
+        text.append((char) data[i]);
+      }
+    }
+    return text.toString();
+  }
+}

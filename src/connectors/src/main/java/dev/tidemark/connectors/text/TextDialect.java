@@ -1,0 +1,66 @@
+package dev.tidemark.connectors.text;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a file is written. It travels in splits, as JSON.
+ *
+ * @param assumed whether the encoding is a guess that the user should hear of
+ * @param shape null for JSON
+ * @param lined whether a JSON file has one object a line
+ * @param commas the columns whose numbers have a decimal comma
+ * @param monthFirst the columns whose dates have the month before the day
+ * @param checked if bad rows are saved, the type of each column that can make one. A row is then
+ *     bad whichever columns are read.
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+record TextDialect(
+    String encoding,
+    boolean assumed,
+    @Nullable CsvLayout shape,
+    boolean lined,
+    List<String> commas,
+    List<String> monthFirst,
+    Map<String, String> checked) {
+  static final ObjectMapper JSON = new ObjectMapper();
+
+  static TextDialect parse(String text) {
+    try {
+      return JSON.readValue(text, TextDialect.class);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(text, e);
+    }
+  }
+
+  /** What the start of a file shows. Leaves the stream at its start. */
+  static TextDialect sniff(TextFile file, BufferedInputStream in, Charset charset, boolean assumed)
+      throws IOException {
+    in.mark(Integer.MAX_VALUE);
+    boolean lined = file.isJson() && JsonRecordReader.isLined(file, in, charset);
+    CsvLayout shape =
+        file.isJson()
+            ? null
+            : new CsvHeaderDetector(file, new CsvSniffer(file, in, charset).sample(), charset)
+                .shape();
+    in.reset();
+    in.mark(0);
+    return new TextDialect(charset.name(), assumed, shape, lined, List.of(), List.of(), Map.of());
+  }
+
+  TextDialect with(
+      List<String> newCommas, List<String> newMonthFirst, Map<String, String> newChecked) {
+    return new TextDialect(encoding, assumed, shape, lined, newCommas, newMonthFirst, newChecked);
+  }
+
+  String toJson() {
+    return JSON.valueToTree(this).toString();
+  }
+}

@@ -1,0 +1,19 @@
+package dev.tidemark.connectors.text;
+
+/**
+ * The records of a text file that start in a range of its bytes.
+ *
+ * @param line the number of the line at {@code start}
+ */
+public record TextFileRange(long start, long end, long line) {
+  public static final TextFileRange WHOLE = new TextFileRange(0, Long.MAX_VALUE, 1);
+
+  /** This piece and the one that follows it, as one. */
+  public TextFileRange through(TextFileRange later) {
+    return new TextFileRange(start, later.end, line);
+  }
+
+  TextFileRange down(long lines) {
+    return new TextFileRange(start, end, line + lines);
+  }
+}

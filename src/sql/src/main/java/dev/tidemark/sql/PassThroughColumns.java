@@ -1,0 +1,143 @@
+package dev.tidemark.sql;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.Vector;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Schema;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Takes the columns that a row-wise query only passes on around the engine. The engine gives the
+ * other columns and the number of each row that passes, and the rest is picked from the input.
+ */
+final class PassThroughColumns {
+  private final BoundQuery whole;
+  private final BoundQuery computed;
+  private final Vector numbers = new Vector(RowWiseQueryRewriter.ROW.type());
+  private final Batch picked;
+
+  private PassThroughColumns(BoundQuery whole, BoundQuery computed) {
+    this.whole = whole;
+    this.computed = computed;
+    picked = new Batch(whole.output());
+  }
+
+  /** Only for one SELECT straight from the source, where no name can stand for another column. */
+  static Optional<PassThroughColumns> of(BoundQuery bound, SqlParser parser) {
+    Schema input = ChangeQuery.inputOf(bound);
+    if (bound.origins().isEmpty()
+        || !bound.query().refs().isEmpty()
+        || SyntaxTrees.all(bound.query().root(), "SELECT_NODE").size() > 1
+        || Stream.of(input, bound.output())
+            .anyMatch(columns -> columns.find(RowWiseQueryRewriter.ROW.name()).isPresent())) {
+      return Optional.empty();
+    }
+    RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
+    if (chain.obstacle(input).isPresent()) {
+      return Optional.empty();
+    }
+    chain.number(parser);
+    List<String> names =
+        bound.output().names().stream().filter(name -> !bound.origins().containsKey(name)).toList();
+    return Optional.of(
+        new PassThroughColumns(
+            bound, RowWiseQueryRewriter.numbered(narrowed(bound), chain.print(parser), names)));
+  }
+
+  /** The query as it would be if the source lacked the columns that only a plain star takes. */
+  private static BoundQuery narrowed(BoundQuery bound) {
+    ObjectNode root = bound.query().root();
+    long plainStars =
+        SyntaxTrees.list(root, "select_list").stream()
+            .filter(item -> SyntaxTrees.is(item, "STAR") && !item.path("columns").asBoolean())
+            .count();
+    if (SyntaxTrees.all(root, "STAR").size() > plainStars
+        || !SyntaxTrees.all(root, "POSITIONAL_REFERENCE").isEmpty()
+        || SyntaxTrees.has(root.path("from_table"), "column_name_alias")) {
+      return bound;
+    }
+    String text = Identifiers.fold(root.toString());
+    Schema input = ChangeQuery.inputOf(bound);
+    // The first column stays, since a star must take one.
+    Set<String> unnamed =
+        input.names().stream()
+            .skip(1)
+            .filter(
+                name ->
+                    name.matches("\\w+")
+                        && bound.origins().containsKey(name)
+                        && !text.contains('"' + Identifiers.fold(name) + '"'))
+            .collect(toSet());
+    UnaryOperator<Schema> rest =
+        all ->
+            new Schema(
+                all.columns().stream().filter(column -> !unnamed.contains(column.name())).toList());
+    return new BoundQuery(
+        bound.query(),
+        bound.sql(),
+        Map.of(bound.query().sources().get(0), rest.apply(input)),
+        rest.apply(bound.actual()),
+        rest.apply(bound.output()),
+        bound.origins());
+  }
+
+  /** What the engine runs. */
+  BoundQuery computed() {
+    return computed;
+  }
+
+  /** The rows of the query's input, each with its number. */
+  Batch numbered(Batch input) {
+    numbers.truncate(input.rows());
+    while (numbers.size() < input.rows()) {
+      numbers.addLong(numbers.size());
+    }
+    Schema wanted = ChangeQuery.inputOf(computed);
+    return new Batch(
+        wanted,
+        wanted.columns().stream()
+            .map(
+                column ->
+                    column.equals(RowWiseQueryRewriter.ROW)
+                        ? numbers
+                        : input.vector(input.schema().indexOf(column.name())))
+            .toList());
+  }
+
+  /** Joins some of the engine's answer to the input that it was for. */
+  Batch completed(Batch answer, Batch input) {
+    int rows = answer.rows();
+    long[] passed = answer.vector(answer.schema().size() - 1).longs();
+    boolean isAll = Arrays.equals(passed, 0, rows, numbers.longs(), 0, input.rows());
+    picked.clear();
+    List<Vector> vectors = new ArrayList<>();
+    int next = 0;
+    for (Column column : whole.output().columns()) {
+      ColumnOrigin origin = whole.origins().get(column.name());
+      Vector vector =
+          origin == null
+              ? answer.vector(next++)
+              : input.vector(input.schema().indexOf(origin.column()));
+      if (origin != null && !isAll) {
+        Vector some = picked.vector(vectors.size());
+        for (int row = 0; row < rows; row++) {
+          some.addFrom(vector, (int) passed[row]);
+        }
+        vector = some;
+      }
+      vectors.add(vector);
+    }
+    return new Batch(whole.output(), vectors);
+  }
+}

@@ -1,0 +1,176 @@
+package dev.tidemark.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.core.project.PipelineSpec;
+import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.duck.DuckDbSession;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Analyses the pipelines of one project, each after those that it refers to. */
+public final class QueryAnalyser implements AutoCloseable {
+  private static final int MAX_NESTING = 64;
+
+  private final DuckDbSession duck = DuckDbSession.inMemory(1, null);
+  private final SqlParser parser = new SqlParser(duck);
+  private final Map<String, Query> analysed = new HashMap<>();
+  private final RunIdentity run;
+
+  public QueryAnalyser(RunIdentity run) {
+    this.run = run;
+  }
+
+  /** Loads the engine and the parser. */
+  public static void warmUp() {
+    try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
+      new SqlParser(duck).expression("1");
+    }
+  }
+
+  /** The pipeline's query, or nothing if one of its refs had an error. */
+  public Optional<Query> analyse(PipelineSpec pipeline) {
+    ObjectNode root = parser.parse(pipeline.sql(), pipeline.file());
+    Map<EntityKey, SqlWatermarkBounds> bounds =
+        new WatermarkFinder(parser, pipeline, run.startedAt().toString()).extract(root);
+    if (bounds.isEmpty() && !pipeline.watermarks().isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.BAD_WATERMARK,
+          "watermark() stands inside quotes",
+          FileLine.of(pipeline.file()),
+          "remove the quotes; the call is a typed value already");
+    }
+    if (!analysed.keySet().containsAll(pipeline.refs())) {
+      return Optional.empty();
+    }
+    List<Query> refs =
+        pipeline.refs().stream()
+            .flatMap(ref -> requireNonNull(analysed.get(ref)).withRefs().stream())
+            .map(Query::name)
+            .distinct()
+            .map(name -> requireNonNull(analysed.get(name)))
+            .toList();
+    List<EntityKey> sources =
+        Stream.concat(
+                pipeline.sources().stream(), refs.stream().flatMap(ref -> ref.sources().stream()))
+            .distinct()
+            .toList();
+    SqlParser.Effect effect = parser.effectOf(root);
+    boolean aggregates =
+        effect == SqlParser.Effect.AGGREGATES
+            || SyntaxTrees.all(root, "SELECT_NODE").stream().anyMatch(QueryAnalyser::groups)
+            || refs.stream().anyMatch(Query::aggregates);
+
+    QueryRoute route = QueryRoute.WHOLE;
+    if (effect == SqlParser.Effect.NONE && sources.size() == 1 && isRowWise(root, root, 0)) {
+      route = refs.isEmpty() && isPlain(root) ? QueryRoute.PLAIN : QueryRoute.ROW_WISE;
+    }
+    // A semicolon that is followed by comments takes the parser to find.
+    String written = pipeline.sql().replaceFirst(";\\s*\\z", "");
+    String sql = bounds.isEmpty() && !written.contains(";") ? written : parser.print(root);
+    Query query =
+        new Query(
+            pipeline.name(),
+            pipeline.file(),
+            sql,
+            pipeline.sql(),
+            root.toString(),
+            route,
+            sources,
+            refs,
+            bounds,
+            aggregates,
+            pipeline.checks(),
+            route == QueryRoute.WHOLE ? unknownCall(root, pipeline) : null);
+    analysed.put(pipeline.name(), query);
+    return Optional.of(query);
+  }
+
+  private @Nullable Problem unknownCall(JsonNode root, PipelineSpec pipeline) {
+    return SyntaxTrees.all(root, "FUNCTION").stream()
+        .map(call -> SyntaxTrees.text(call, "function_name"))
+        .filter(name -> !parser.knowsFunction(name))
+        .findFirst()
+        .map(
+            name ->
+                new Problem(
+                    ErrorCode.MALFORMED_SQL,
+                    "DuckDB has no function " + Problem.show(name),
+                    Query.placeOf(name, pipeline.file(), pipeline.sql()),
+                    parser
+                        .suggestFunction(name)
+                        .orElse("correct it; pipelines are written in DuckDB's dialect")))
+        .orElse(null);
+  }
+
+  private static boolean groups(JsonNode select) {
+    return SyntaxTrees.has(select, "group_expressions")
+        || SyntaxTrees.has(select, "group_sets")
+        || SyntaxTrees.has(select, "having")
+        || !SyntaxTrees.text(select, "aggregate_handling").equals("STANDARD_HANDLING");
+  }
+
+  /**
+   * Whether a query is a chain of filters and projections over one scan. When in doubt, it is not.
+   */
+  private boolean isRowWise(JsonNode root, JsonNode select, int depth) {
+    JsonNode from = select.path("from_table");
+    if (depth > MAX_NESTING
+        || !SyntaxTrees.is(select, "SELECT_NODE")
+        || groups(select)
+        || SyntaxTrees.has(select, "modifiers")
+        || SyntaxTrees.has(select, "qualify")
+        || SyntaxTrees.has(select, "sample")
+        || SyntaxTrees.has(from, "sample")) {
+      return false;
+    }
+    if (!SyntaxTrees.relation(from).isEmpty()) {
+      Query ref = analysed.get(SyntaxTrees.relation(from));
+      return ref == null || ref.route() != QueryRoute.WHOLE;
+    }
+    Optional<JsonNode> inner =
+        SyntaxTrees.is(from, "SUBQUERY")
+            ? Optional.of(from.path("subquery").path("node"))
+            : SyntaxTrees.cte(root, from);
+    return inner.filter(query -> isRowWise(root, query, depth + 1)).isPresent();
+  }
+
+  private static boolean isPlain(JsonNode select) {
+    JsonNode from = select.path("from_table");
+    Predicate<String> isTable =
+        name -> name.isEmpty() || name.equalsIgnoreCase(SyntaxTrees.alias(from));
+    Predicate<JsonNode> isColumn =
+        item ->
+            SyntaxTrees.is(item, "COLUMN_REF")
+                && SyntaxTrees.texts(item, "column_names").size() <= 2
+                && isTable.test(SyntaxTrees.qualifier(item))
+                && !SyntaxTrees.columnName(item).equalsIgnoreCase(SyntaxTrees.text(from, "alias"));
+    return !SyntaxTrees.relation(from).isEmpty()
+        && !SyntaxTrees.has(from, "column_name_alias")
+        && !SyntaxTrees.has(select, "where_clause")
+        && !SyntaxTrees.has(select.path("cte_map"), "map")
+        && SyntaxTrees.list(select, "select_list").stream()
+            .allMatch(
+                item ->
+                    isColumn.test(item)
+                        || (SyntaxTrees.isSimpleStar(item)
+                            && isTable.test(SyntaxTrees.text(item, "relation_name"))));
+  }
+
+  @Override
+  public void close() {
+    duck.close();
+  }
+}

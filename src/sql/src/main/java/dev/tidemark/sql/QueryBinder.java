@@ -1,0 +1,225 @@
+package dev.tidemark.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.core.connector.SinkLoad;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.NameSuggestions;
+import dev.tidemark.core.problem.Problem;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.core.project.PipelineSpec;
+import dev.tidemark.core.type.Column;
+import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.core.type.TypeNames;
+import dev.tidemark.duck.DuckDbSession;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Works out a query's output from the columns of its sources. */
+public final class QueryBinder {
+  private static final Pattern LINE = Pattern.compile("LINE (\\d+):");
+  private static final Pattern UNKNOWN_COLUMN =
+      Pattern.compile(
+          "(?:Referenced column|does not have a column named|Column) \"(.+?)\"(?: not found| in"
+              + " EXCLUDE| in REPLACE|\\s*$|\\s*Candidate)");
+
+  private final Query query;
+  private final Map<EntityKey, Schema> inputs;
+  private final Map<EntityKey, Schema> available;
+
+  /**
+   * @param inputs the columns that are read from each source
+   * @param available all the columns that each source has
+   */
+  public QueryBinder(Query query, Map<EntityKey, Schema> inputs, Map<EntityKey, Schema> available) {
+    this.query = query;
+    this.inputs = new LinkedHashMap<>(inputs);
+    this.inputs.keySet().retainAll(query.sources());
+    this.available = available;
+  }
+
+  /**
+   * Binds the query.
+   *
+   * @param order a column to carry as {@link SinkLoad#ORDER_COLUMN} if the SQL leaves it out and it
+   *     can be
+   * @param apart whether to carry it so even if the SQL passes it through
+   */
+  public BoundQuery bind(@Nullable ColumnOrigin order, boolean apart) {
+    BoundQuery bound =
+        query.route() == QueryRoute.PLAIN ? plain(order, apart) : inEngine(order, apart);
+    try {
+      bound.output().requireDistinctNames("the query", name -> name);
+    } catch (TidemarkException e) {
+      throw new TidemarkException(e.problem().orAt(FileLine.of(query.file())));
+    }
+    return bound;
+  }
+
+  private BoundQuery plain(@Nullable ColumnOrigin order, boolean apart) {
+    EntityKey entity = query.sources().get(0);
+    Schema all = requireNonNull(available.get(entity));
+    Schema input = requireNonNull(inputs.get(entity));
+    List<Column> output = new ArrayList<>();
+    Map<String, ColumnOrigin> origins = new HashMap<>();
+    BiConsumer<String, String> select =
+        (column, name) -> {
+          output.add(input.get(input.indexOf(column)).named(name));
+          origins.put(name, new ColumnOrigin(entity, column));
+        };
+    UnaryOperator<String> resolve = name -> all.find(name).orElseThrow(() -> missing(name)).name();
+    for (JsonNode item : SyntaxTrees.list(query.root(), "select_list")) {
+      if (SyntaxTrees.is(item, "STAR")) {
+        List<String> excluded =
+            SyntaxTrees.texts(item, "exclude_list").stream().map(resolve).toList();
+        all.names().stream()
+            .filter(name -> !excluded.contains(name))
+            .forEach(name -> select.accept(name, name));
+      } else {
+        String column = resolve.apply(SyntaxTrees.columnName(item));
+        select.accept(
+            column,
+            SyntaxTrees.text(item, "alias").isEmpty() ? column : SyntaxTrees.text(item, "alias"));
+      }
+    }
+    if (output.isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.SQL_FAILED,
+          "the query leaves out every column",
+          FileLine.of(query.file()),
+          "select at least one");
+    }
+    if (order != null && (apart || !origins.containsValue(order))) {
+      select.accept(order.column(), SinkLoad.ORDER_COLUMN);
+    }
+    return new BoundQuery(query, "", inputs, new Schema(output), new Schema(output), origins);
+  }
+
+  private BoundQuery inEngine(@Nullable ColumnOrigin order, boolean apart) {
+    inputs
+        .values()
+        .forEach(schema -> schema.requireDistinctNames("pipeline SQL", Identifiers::fold));
+    try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
+      SourceViews.createSources(duck, inputs, (entity, schema) -> DuckDbSession.none(schema));
+      Set<String> stored = SourceViews.refsToStore(query);
+      for (Query ref : query.refs()) {
+        describe(duck, ref, ref.sql());
+        if (stored.contains(ref.name())) {
+          SourceViews.store(duck, ref.name(), "FROM (" + ref.sql() + "\n) LIMIT 0");
+        } else {
+          SourceViews.create(duck, ref.name(), ref.sql());
+        }
+      }
+      ColumnLineage lineage = new ColumnLineage(query, inputs);
+      BoundQuery bound = typed(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
+      if (order == null
+          || (!apart && bound.carrierOf(order).isPresent())
+          || query.route() != QueryRoute.ROW_WISE
+          || !lineage.ofInput(order.column()).equals(Optional.of(order))) {
+        return bound;
+      }
+      SqlParser parser = new SqlParser(duck);
+      ObjectNode root = query.root();
+      root.withArrayProperty("select_list")
+          .add(
+              parser.expression(
+                  Identifiers.quote(order.column()) + " AS " + SinkLoad.ORDER_COLUMN));
+      String sql = parser.print(root);
+      return typed(
+          sql,
+          duck.describe(sql),
+          name -> name.equals(SinkLoad.ORDER_COLUMN) ? Optional.of(order) : lineage.ofOutput(name));
+    } catch (SQLException e) {
+      throw failed(query, e);
+    }
+  }
+
+  private Schema describe(DuckDbSession duck, Query part, String sql) {
+    try {
+      return duck.describe(sql);
+    } catch (SQLException e) {
+      Matcher column = UNKNOWN_COLUMN.matcher(DuckDbSession.reason(e));
+      if (column.find()
+          && part.refs().isEmpty()
+          && SyntaxTrees.all(part.root(), "SELECT_NODE").size() == 1
+          && part.sources().size() == 1) {
+        throw new QueryBinder(part, inputs, available).missing(column.group(1));
+      }
+      Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
+      FileLine place =
+          new FileLine(
+              part.file(),
+              part.written().startsWith(sql) && line.find() ? Long.parseLong(line.group(1)) : 0);
+      throw new TidemarkException(failed(part, e).problem().at(place)).because(e);
+    }
+  }
+
+  /**
+   * Gives each column that is passed through the type that it had, which may say more than
+   * DuckDB's.
+   */
+  private BoundQuery typed(
+      String sql, Schema actual, Function<String, Optional<ColumnOrigin>> lineage) {
+    Map<String, ColumnOrigin> origins = new HashMap<>();
+    Schema output =
+        actual.map(
+            column -> {
+              ColumnOrigin origin = lineage.apply(column.name()).orElse(null);
+              Column own =
+                  origin == null
+                      ? null
+                      : requireNonNull(inputs.get(origin.entity()))
+                          .find(origin.column())
+                          .orElse(null);
+              if (origin == null
+                  || own == null
+                  || !TypeNames.of(own.type()).equals(TypeNames.of(column.type()))) {
+                return column;
+              }
+              origins.put(column.name(), origin);
+              return own.named(column.name());
+            });
+    return new BoundQuery(query, sql, inputs, actual, output, origins);
+  }
+
+  private TidemarkException missing(String column) {
+    EntityKey entity = query.sources().get(0);
+    String fix = NameSuggestions.among(column, requireNonNull(available.get(entity)).names());
+    return new TidemarkException(
+        ErrorCode.MISSING_COLUMN,
+        entity + " has no column " + Problem.show(column),
+        query.placeOf(column),
+        fix);
+  }
+
+  static TidemarkException failed(Query query, Exception e) {
+    String reason =
+        DuckDbSession.reason(e)
+            .replaceAll("(?:" + PipelineSpec.SCHEMA + "\\.)?src_(\\S+?)__", "$1.");
+    return new TidemarkException(
+            ErrorCode.SQL_FAILED,
+            "the SQL failed: " + reason,
+            FileLine.of(query.file()),
+            reason.startsWith("Conversion")
+                ? "correct the value at the source, or handle it with TRY_CAST"
+                : "correct the query; pipelines are written in DuckDB's dialect")
+        .because(e);
+  }
+}

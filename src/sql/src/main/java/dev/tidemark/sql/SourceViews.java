@@ -1,0 +1,75 @@
+package dev.tidemark.sql;
+
+import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.core.project.PipelineSpec;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.duck.DuckDbSession;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** Gives sources and refs their names in a DuckDB session. */
+final class SourceViews {
+  /** The most scans that the view of a ref may expand to. */
+  private static final int MAX_SCANS = 32;
+
+  private SourceViews() {}
+
+  static void createSources(
+      DuckDbSession duck,
+      Map<EntityKey, Schema> inputs,
+      BiFunction<EntityKey, Schema, String> select)
+      throws SQLException {
+    duck.execute("CREATE SCHEMA " + PipelineSpec.SCHEMA);
+    for (Map.Entry<EntityKey, Schema> input : inputs.entrySet()) {
+      create(duck, input.getKey().relation(), select.apply(input.getKey(), input.getValue()));
+    }
+  }
+
+  static void createAll(
+      DuckDbSession duck, BoundQuery bound, BiFunction<EntityKey, Schema, String> select)
+      throws SQLException {
+    createSources(duck, bound.inputs(), select);
+    Set<String> stored = refsToStore(bound.query());
+    for (Query ref : bound.query().refs()) {
+      if (stored.contains(ref.name())) {
+        store(duck, ref.name(), ref.sql());
+      } else {
+        create(duck, ref.name(), ref.sql());
+      }
+    }
+  }
+
+  /**
+   * The refs that are computed once, into a table. DuckDB expands a view wherever it is used, so 16
+   * pipelines that each use the last one twice would otherwise make a plan of 65,536 scans.
+   */
+  static Set<String> refsToStore(Query query) {
+    Map<String, Integer> scans = new HashMap<>();
+    Set<String> stored = new HashSet<>();
+    for (Query ref : query.refs()) {
+      int count =
+          SyntaxTrees.all(ref.root()).stream()
+              .map(SyntaxTrees::relation)
+              .filter(name -> !name.isEmpty())
+              .mapToInt(name -> scans.getOrDefault(name, 1))
+              .sum();
+      if (count > MAX_SCANS) {
+        stored.add(ref.name());
+      }
+      scans.put(ref.name(), count > MAX_SCANS ? 1 : Math.max(1, count));
+    }
+    return stored;
+  }
+
+  static void store(DuckDbSession duck, String name, String select) throws SQLException {
+    duck.execute("CREATE TABLE " + PipelineSpec.relation(name) + " AS " + select);
+  }
+
+  static void create(DuckDbSession duck, String name, String select) throws SQLException {
+    duck.execute("CREATE VIEW " + PipelineSpec.relation(name) + " AS " + select);
+  }
+}

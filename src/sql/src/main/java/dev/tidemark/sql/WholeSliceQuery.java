@@ -1,0 +1,169 @@
+package dev.tidemark.sql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.core.batch.Batch;
+import dev.tidemark.core.batch.BatchReader;
+import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.core.problem.FileLine;
+import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.core.project.EntityKey;
+import dev.tidemark.core.type.Schema;
+import dev.tidemark.duck.ChunkMeter;
+import dev.tidemark.duck.DuckDbQuery;
+import dev.tidemark.duck.DuckDbSession;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/**
+ * Runs a query once, over sources that were staged as Parquet. What outgrows memory spills to disk.
+ */
+public final class WholeSliceQuery {
+  private WholeSliceQuery() {}
+
+  /**
+   * The columns that a source is staged in. Their names are positions, which any reader can tell
+   * apart.
+   */
+  public static Schema stagedAs(Schema input) {
+    return new Schema(
+        IntStream.range(0, input.size()).mapToObj(i -> input.get(i).named("c" + i)).toList());
+  }
+
+  /**
+   * Gives {@code output} the whole answer. A source with no files has no rows.
+   *
+   * @param latestBy for a source of which only the last row of each key counts, that key
+   */
+  public static void run(
+      BoundQuery bound,
+      Function<EntityKey, List<Path>> files,
+      int threads,
+      Path spill,
+      Consumer<Batch> output,
+      Map<EntityKey, List<String>> latestBy) {
+    Map<EntityKey, List<Path>> staged = new HashMap<>();
+    bound.inputs().keySet().forEach(entity -> staged.put(entity, files.apply(entity)));
+    try (DuckDbSession duck = DuckDbSession.inMemory(threads, spill)) {
+      SourceViews.createAll(
+          duck,
+          bound,
+          (entity, schema) ->
+              over(
+                  schema,
+                  requireNonNull(staged.get(entity)),
+                  latestBy.getOrDefault(entity, List.of())));
+      long rowBytes =
+          prepareForWidth(duck, staged.values().stream().flatMap(List::stream).toList());
+      Optional<SortedQuery> sorted =
+          isWide(rowBytes) ? SortedQuery.of(bound, duck) : Optional.empty();
+      if (sorted.isPresent()) {
+        sort(duck, bound, sorted.get(), rowBytes, spill, output);
+        return;
+      }
+      try (BatchReader result =
+          duck.read(
+              new DuckDbQuery(bound.sql(), bound.actual(), bound.output(), rowBytes),
+              bound::failed)) {
+        result.forEach(output);
+      }
+    } catch (SQLException e) {
+      throw bound.failed(e);
+    }
+  }
+
+  /**
+   * Sets a database up for the rows of some staged files, and returns about how wide they are. The
+   * writer gives wide rows small row groups, and DuckDB starts a new chunk with each group.
+   */
+  static long prepareForWidth(DuckDbSession duck, List<Path> files) throws SQLException {
+    if (files.isEmpty()) {
+      return 0;
+    }
+    ChunkMeter meter = new ChunkMeter();
+    long widestRow = 0;
+    for (List<String> group :
+        duck.rows(
+            "SELECT max(row_group_num_rows), sum(total_uncompressed_size) FROM parquet_metadata(["
+                + files.stream().map(DuckDbSession::fileLiteral).collect(joining(", "))
+                + "]) GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id")) {
+      long rows = Long.parseLong(group.get(0));
+      long bytes = Long.parseLong(group.get(1));
+      meter.add(rows, bytes);
+      widestRow = Math.max(widestRow, bytes / rows);
+    }
+    if (meter.widest() <= ChunkMeter.WIDE_CHUNK_BYTES) {
+      return meter.widest() / ChunkMeter.CHUNK_ROWS;
+    }
+    duck.keepChunksSmall();
+    duck.limitMemory(DuckDbSession.memoryFor(2 * meter.widest()));
+    return widestRow;
+  }
+
+  private static boolean isWide(long rowBytes) {
+    return rowBytes * ChunkMeter.CHUNK_ROWS > ChunkMeter.WIDE_CHUNK_BYTES;
+  }
+
+  private static void sort(
+      DuckDbSession duck,
+      BoundQuery bound,
+      SortedQuery query,
+      long rowBytes,
+      Path spill,
+      Consumer<Batch> output)
+      throws SQLException {
+    DuckDbQuery unsorted =
+        new DuckDbQuery(
+            query.sql(),
+            stagedAs(bound.actual()).plus(SortedQuery.KEY),
+            bound.output().plus(SortedQuery.KEY),
+            rowBytes);
+    try (DuckDbSession keys = DuckDbSession.inMemory(1, spill.resolve("keys"));
+        WideRowSorter sorter = new WideRowSorter(keys, bound.output(), spill)) {
+      try (BatchReader rows = duck.read(unsorted, bound::failed)) {
+        for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
+          sorter.add(batch);
+        }
+      }
+      sorter.finish(query, bound::failed, output);
+    } catch (IOException | UncheckedIOException e) {
+      throw new TidemarkException(
+              ErrorCode.SQL_FAILED,
+              "the rows could not be sorted on disk: " + e.getMessage(),
+              FileLine.of(bound.query().file()),
+              "free some space in " + spill + ", then run again")
+          .because(e);
+    }
+  }
+
+  /** A query for the rows of some staged files, or for the last one of each key. */
+  public static String over(Schema schema, List<Path> files, List<String> latestBy) {
+    String list = files.stream().map(DuckDbSession::fileLiteral).collect(joining(", "));
+    return files.isEmpty()
+        ? DuckDbSession.none(schema)
+        : DuckDbSession.typed(schema, "read_parquet([" + list + "], hive_partitioning = false)")
+            + latest(schema, latestBy);
+  }
+
+  private static String latest(Schema schema, List<String> key) {
+    return key.isEmpty()
+        ? ""
+        : key.stream()
+            .map(name -> "#" + (schema.indexOf(name) + 1))
+            .collect(
+                joining(
+                    ", ",
+                    " QUALIFY row_number() OVER (PARTITION BY ",
+                    " ORDER BY file_index DESC, file_row_number DESC) = 1"));
+  }
+}

@@ -1,0 +1,23 @@
+package dev.tidemark.state;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * A commit that is staged, and that some sinks may have published. Every entity that takes part has
+ * one, written in the same swap.
+ *
+ * @param run the id of the run that wrote it
+ * @param job the id of the job within that run
+ * @param deliveries the chunk that holds its {@link SinkDelivery} list, the same for each entity
+ * @param base what its job started from, which after a reset is not what was committed
+ * @param next what to commit once every sink has published
+ */
+public record CommitIntent(
+    String run,
+    String job,
+    List<String> entities,
+    String deliveries,
+    EntityProgress base,
+    EntityProgress next)
+    implements Serializable {}
