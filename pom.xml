@@ -9,14 +9,29 @@
   <description>An incremental data loader on Apache Beam.</description>
 
   <modules>
-    <module>src/core</module>
-    <module>src/duck</module>
-    <module>src/sql</module>
+    <module>src/spi</module>
+    <module>src/io</module>
+    <module>state-store/core</module>
+    <module>src/spi-testing</module>
     <module>src/testing</module>
-    <module>src/connectors</module>
-    <module>state-store</module>
+    <module>src/duck</module>
+    <module>src/parquet</module>
+    <module>state-store/jdbc</module>
+    <module>state-store/firestore</module>
+    <module>src/engine</module>
+    <module>src/sql</module>
     <module>pipelines</module>
+    <module>src/project</module>
     <module>src/cli</module>
+    <module>src/connectors/jdbc</module>
+    <module>src/connectors/embedded</module>
+    <module>src/connectors/files</module>
+    <module>src/connectors/postgres</module>
+    <module>src/connectors/mysql</module>
+    <module>src/connectors/sqlserver</module>
+    <module>src/connectors/s3</module>
+    <module>src/connectors/gcs</module>
+    <module>src/connectors</module>
     <module>runners/direct</module>
     <module>runners</module>
     <module>runners/flink</module>
@@ -79,17 +94,22 @@
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
-        <artifactId>tidemark-core</artifactId>
+        <artifactId>tidemark-spi</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
-        <artifactId>tidemark-duck</artifactId>
+        <artifactId>tidemark-io</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
-        <artifactId>tidemark-sql</artifactId>
+        <artifactId>tidemark-state</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-spi-testing</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -99,12 +119,32 @@
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
-        <artifactId>tidemark-connectors</artifactId>
+        <artifactId>tidemark-duck</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
-        <artifactId>tidemark-state-store</artifactId>
+        <artifactId>tidemark-parquet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-state-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-state-firestore</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-sql</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -114,13 +154,73 @@
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-project</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
         <artifactId>tidemark-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-mysql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-sqlserver</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connector-gcs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-connectors</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
         <artifactId>tidemark-direct</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-hadoop</artifactId>
+        <version>1.15.2</version>
+      </dependency>
+      <dependency>
+        <groupId>org.hamcrest</groupId>
+        <artifactId>hamcrest</artifactId>
+        <version>3.0</version>
       </dependency>
       <dependency>
         <groupId>org.apache.beam</groupId>
@@ -264,7 +364,6 @@
     <dependency>
       <groupId>org.hamcrest</groupId>
       <artifactId>hamcrest</artifactId>
-      <version>3.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -26,7 +26,7 @@
     <module name="MethodName"/>
     <module name="TypeName"/>
     <module name="PackageName">
-      <property name="format" value="^dev\.tidemark(\.(?!utils?\b|common\b)[a-z]+)+$"/>
+      <property name="format" value="^dev\.tidemark(\.(?!utils?\b|common\b)[a-z][a-z0-9]*)+$"/>
     </module>
     <module name="MethodLength">
       <property name="max" value="70"/>

@@ -6,31 +6,26 @@
     <groupId>dev.tidemark</groupId>
     <artifactId>tidemark</artifactId>
     <version>0.1.0</version>
-    <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>tidemark-pipelines</artifactId>
-  <description>The Beam transforms, and the job that composes them.</description>
+  <description>The Beam transforms, the runner for one machine, and verify.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-sql</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-connectors</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-state-store</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-sdks-java-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>dev.failsafe</groupId>
-      <artifactId>failsafe</artifactId>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-runners-direct-java</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -20,6 +20,17 @@
     <dependency>
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-cli</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.beam</groupId>
+          <artifactId>beam-runners-direct-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connectors</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

@@ -17,8 +17,20 @@
       <artifactId>tidemark-cli</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.apache.beam</groupId>
-      <artifactId>beam-runners-direct-java</artifactId>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connectors</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- Warmup unpacks its native library. -->
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.4.1</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>

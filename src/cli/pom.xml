@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-pipelines</artifactId>
+      <artifactId>tidemark-project</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

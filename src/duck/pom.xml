@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-core</artifactId>
+      <artifactId>tidemark-io</artifactId>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>
@@ -28,6 +28,11 @@
       <groupId>org.apache.arrow</groupId>
       <artifactId>arrow-memory-unsafe</artifactId>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-testing</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

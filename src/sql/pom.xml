@@ -9,16 +9,20 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>tidemark-sql</artifactId>
-  <description>Analyses and runs pipeline SQL.</description>
+  <description>Analyses and runs pipeline SQL, on DuckDB.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-engine</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-duck</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-parquet</artifactId>
     </dependency>
   </dependencies>
 </project>

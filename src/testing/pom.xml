@@ -9,9 +9,27 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>tidemark-testing</artifactId>
-  <description>Throwaway servers for tests and benchmarks.</description>
+  <description>Throwaway servers for tests and benchmarks, and the contract tests that need them.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-io</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-spi-testing</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hamcrest</groupId>
+      <artifactId>hamcrest</artifactId>
+      <scope>compile</scope>
+    </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>

@@ -1,7 +1,7 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.CommitProgress;
-import dev.tidemark.pipelines.job.JobReport;
+import dev.tidemark.engine.commit.CommitProgress;
+import dev.tidemark.engine.job.JobReport;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
@@ -31,7 +31,8 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
 
     @ProcessElement
     public void process(@Element CommitProgress outcome) {
-      JobReport report = WorkerFunction.call(outcome, published -> published.settle(job()));
+      JobReport report =
+          WorkerFunction.call(outcome, published -> steps().commitWatermark(published));
       count(
           "rows_written",
           report.writes().values().stream()

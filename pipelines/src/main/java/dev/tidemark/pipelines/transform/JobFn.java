@@ -1,13 +1,10 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.core.problem.CountedWarning;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.job.JobReport;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.engine.run.JobSteps;
 import java.io.Serializable;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +18,8 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
     this.job = job;
   }
 
-  final Job job() {
-    return job.get();
+  final JobSteps steps() {
+    return job.steps();
   }
 
   /** Adds to a counter in the runner's console. */
@@ -31,13 +28,13 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
   }
 
   /** Runs a step that has no later one to hand its failure to, and so ends the job with it. */
-  final <A, T> Optional<T> ending(A input, WorkerFunction<A, Optional<T>> step) {
+  final <A, T> Optional<T> callOrEndJob(A input, WorkerFunction<A, Optional<T>> step) {
     StepResult<T> result =
         WorkerFunction.call(
             input,
             given -> {
               try {
-                job().site().requireShared();
+                steps().job().environment().requireMounts();
                 return new StepResult<T>(step.apply(given).orElse(null), null);
               } catch (RuntimeException e) {
                 return new StepResult<T>(null, JobFailure.of(e));
@@ -52,36 +49,14 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
   private record StepResult<T>(@Nullable T output, @Nullable JobFailure failure)
       implements Serializable {}
 
-  /**
-   * Leaves the report for the launcher. A failure is thrown only if no launcher would hear of it,
-   * because a runner would just repeat a step whose own retries are spent.
-   */
+  /** Ends the job with its report. */
   final void end(JobReport report) {
-    JobFailure failure = report.failure();
-    count("failures", failure == null ? 0 : 1);
-    if (job().site().attached() && WorkerFunction.call(report, this::tellLauncher)) {
-      return;
-    }
-    Stream.concat(report.warnings().stream(), CountedWarning.sum(report.remarks()).stream())
-        .forEach(
-            warning ->
-                System.getLogger(JobFn.class.getName())
-                    .log(System.Logger.Level.WARNING, warning.toString()));
-    if (failure != null) {
-      throw new TidemarkException(failure.problem());
-    }
-  }
-
-  /** Returns false if the state store refused a report that holds a failure of its own. */
-  private boolean tellLauncher(JobReport report) {
-    try {
-      job().notes().report(report);
-      return true;
-    } catch (TidemarkException e) {
-      if (report.failure() == null) {
-        throw e;
-      }
-      return false;
-    }
+    count("failures", report.failure() == null ? 0 : 1);
+    WorkerFunction.call(
+        report,
+        given -> {
+          steps().report(given);
+          return true;
+        });
   }
 }

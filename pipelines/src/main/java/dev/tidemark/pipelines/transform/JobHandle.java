@@ -1,28 +1,68 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.job.Job;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.run.JobSteps;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.util.SerializableUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A job that is serialised once, and read back only by a step that runs. A runner copies each step
- * many times as it builds the graph, and again for each bundle.
+ * How a transform finds the {@link JobSteps} of its job. A runner serializes every transform, even
+ * for a thread of its own process, so a transform cannot simply hold them.
  */
-final class JobHandle implements Serializable {
+public final class JobHandle implements Serializable, AutoCloseable {
   private static final long serialVersionUID = 1;
 
-  private final byte[] bytes;
-  private transient @Nullable Job job;
+  /** A remote worker is not told when a job has ended, so it forgets the oldest of these. */
+  private static final int REMOTE_JOBS_KEPT = 16;
 
-  JobHandle(Job job) {
-    bytes = SerializableUtils.serializeToByteArray(job);
+  private static final Map<String, JobSteps> IN_PROCESS = new ConcurrentHashMap<>();
+  private static final Map<String, JobSteps> REMOTE = new LinkedHashMap<>();
+
+  private final String id = UUID.randomUUID().toString();
+
+  /** A runner copies each transform many times, which is quicker with bytes than with objects. */
+  private final byte[] serializedJob;
+
+  /** A handle whose workers are in other processes. */
+  public JobHandle(Job job) {
+    serializedJob = SerializableUtils.serializeToByteArray(job);
   }
 
-  synchronized Job get() {
-    if (job == null) {
-      job = (Job) SerializableUtils.deserializeFromByteArray(bytes, "a job");
+  /**
+   * A handle that leads the threads of this process to the launcher's steps, until it is closed.
+   */
+  public static JobHandle inProcess(JobSteps steps) {
+    JobHandle handle = new JobHandle(steps.job());
+    IN_PROCESS.put(handle.id, steps);
+    return handle;
+  }
+
+  JobSteps steps() {
+    JobSteps local = IN_PROCESS.get(id);
+    if (local != null) {
+      return local;
     }
-    return job;
+    synchronized (REMOTE) {
+      if (!REMOTE.containsKey(id) && REMOTE.size() >= REMOTE_JOBS_KEPT) {
+        REMOTE.remove(REMOTE.keySet().iterator().next());
+      }
+      return REMOTE.computeIfAbsent(
+          id,
+          absent ->
+              JobSteps.onRemoteWorker(
+                  (Job) SerializableUtils.deserializeFromByteArray(serializedJob, "a job")));
+    }
+  }
+
+  @Override
+  public void close() {
+    IN_PROCESS.remove(id);
+    synchronized (REMOTE) {
+      REMOTE.remove(id);
+    }
   }
 }

@@ -1,10 +1,10 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.CommitProgress;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.read.StagedSplit;
+import dev.tidemark.engine.commit.CommitProgress;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.read.StagedSplit;
 import java.util.Locale;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -17,16 +17,17 @@ import org.apache.beam.sdk.values.PCollection;
 public final class JobPipeline {
   private JobPipeline() {}
 
-  public static Pipeline of(Job job, PipelineOptions options) {
+  public static Pipeline of(JobHandle packed, PipelineOptions options) {
+    Job job = packed.steps().job();
     // A template's job is named by whoever launches it.
-    if (job.site().attached()) {
+    if (job.environment().attached()) {
       options.setJobName(
           ("tidemark-" + job.flow().mainKey() + "-" + job.id())
               .toLowerCase(Locale.ROOT)
               .replaceAll("[^a-z0-9]+", "-"));
     }
     Pipeline pipeline = Pipeline.create(options);
-    JobHandle packed = new JobHandle(job);
+
     PCollection<JobPlan> plan =
         pipeline.apply(new ReadWatermark(packed)).apply(new PlanSlices(packed));
     PCollection<StagedSplit> staged = plan.apply(new ReadSlices(packed));

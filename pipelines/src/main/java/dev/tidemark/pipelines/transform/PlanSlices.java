@@ -1,9 +1,6 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.plan.JobPlanner;
+import dev.tidemark.engine.plan.JobPlan;
 import java.util.Optional;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -58,26 +55,8 @@ final class PlanSlices
     @ProcessElement
     public void process(
         @Element ReadWatermark.Records records, OutputReceiver<KV<Integer, JobPlan>> out) {
-      ending(records.states(), states -> Optional.of(prepare(new JobPlanner(job(), states).plan())))
+      callOrEndJob(records.states(), states -> Optional.of(steps().plan(states)))
           .ifPresent(plan -> out.output(KV.of(0, plan)));
-    }
-
-    private JobPlan prepare(JobPlan plan) {
-      ProgressListener observer = job().monitor().observer();
-      plan.warnings().forEach(observer::warn);
-      plan.readings()
-          .forEach(
-              reading ->
-                  observer.expect(reading.input().key().toString(), reading.estimatedRows()));
-      plan.targets()
-          .forEach(
-              target ->
-                  Retries.withSink(
-                      job().backends(),
-                      observer,
-                      target.output().write(),
-                      sink -> sink.prepare(target.load())));
-      return plan;
     }
   }
 }

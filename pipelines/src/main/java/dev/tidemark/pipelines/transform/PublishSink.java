@@ -1,7 +1,7 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.CommitProgress;
-import dev.tidemark.pipelines.flow.FlowOutput;
+import dev.tidemark.engine.commit.CommitProgress;
+import dev.tidemark.engine.flow.FlowOutput;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
@@ -49,7 +49,7 @@ final class PublishSink
 
     @ProcessElement
     public void process(@Element CommitProgress outcome, OutputReceiver<CommitProgress> out) {
-      out.output(WorkerFunction.call(outcome, pending -> pending.publish(job(), sink)));
+      out.output(WorkerFunction.call(outcome, pending -> steps().publish(pending, sink)));
     }
   }
 }

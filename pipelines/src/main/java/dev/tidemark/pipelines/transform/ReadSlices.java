@@ -1,8 +1,7 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.read.SplitLoader;
-import dev.tidemark.pipelines.read.StagedSplit;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.read.StagedSplit;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -51,7 +50,7 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
     public void divide(
         @Element JobPlan plan, @Restriction OffsetRange splits, OutputReceiver<OffsetRange> parts) {
       long size = splits.getTo() - splits.getFrom();
-      long count = Math.min(size, Math.min(plan.concurrency(), job().workers()));
+      long count = Math.min(size, Math.min(plan.concurrency(), steps().job().workers()));
       for (long i = 0; i < count; i++) {
         parts.output(
             new OffsetRange(
@@ -71,7 +70,7 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
         OutputReceiver<StagedSplit> out) {
       Function<JobPlan.Split, @Nullable StagedSplit> reader =
           WorkerFunction.<JobPlan.Split, @Nullable StagedSplit>hosted(
-              split -> new SplitLoader(job(), plan).read(split).orElse(null));
+              split -> steps().readSplit(plan, split).orElse(null));
       for (long number = tracker.currentRestriction().getFrom();
           tracker.tryClaim(number);
           number++) {

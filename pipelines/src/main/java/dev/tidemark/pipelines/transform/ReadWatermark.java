@@ -1,12 +1,8 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.Job;
 import dev.tidemark.state.EntityState;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Optional;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -43,22 +39,7 @@ final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.R
 
     @ProcessElement
     public void process(OutputReceiver<Records> out) {
-      ending(job(), Fn::read).map(Records::new).ifPresent(out::output);
-    }
-
-    /**
-     * If state has moved on, a launcher finds out why. With none, the job must not seem to succeed.
-     */
-    private static Optional<List<EntityState>> read(Job job) {
-      Optional<List<EntityState>> states = job.states();
-      if (states.isEmpty() && !job.site().attached()) {
-        throw new TidemarkException(
-            ErrorCode.OVERTAKEN,
-            "the state has changed since this job was made",
-            null,
-            "launch the template again, which makes a new job");
-      }
-      return states;
+      callOrEndJob("", nothing -> steps().readWatermark()).map(Records::new).ifPresent(out::output);
     }
   }
 }

@@ -1,12 +1,10 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.commit.CommitProgress;
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.read.SplitResults;
-import dev.tidemark.pipelines.read.StagedSplit;
+import dev.tidemark.engine.commit.CommitProgress;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.read.StagedSplit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -48,17 +46,7 @@ final class RecordIntent extends PTransform<PCollection<JobPlan>, PCollection<Co
         OutputReceiver<CommitProgress> out) {
       List<StagedSplit> all = new ArrayList<>();
       receipts.forEach(all::add);
-      ending(all, staged -> record(plan, new SplitResults(plan, staged))).ifPresent(out::output);
-    }
-
-    /** If the plan was lost, a launcher submits another job. With none, the job must fail. */
-    private Optional<CommitProgress> record(JobPlan plan, SplitResults results) {
-      if (results.isLost() && !job().site().attached()) {
-        throw new IllegalStateException("the runner lost the plan that the splits were read by");
-      }
-      return results.isLost()
-          ? Optional.empty()
-          : Optional.of(CommitProgress.intend(job(), plan, results));
+      callOrEndJob(all, staged -> steps().recordIntent(plan, staged)).ifPresent(out::output);
     }
   }
 }

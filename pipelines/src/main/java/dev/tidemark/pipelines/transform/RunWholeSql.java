@@ -1,9 +1,7 @@
 package dev.tidemark.pipelines.transform;
 
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.read.SplitResults;
-import dev.tidemark.pipelines.read.StagedSplit;
-import dev.tidemark.pipelines.read.WholeSliceRunner;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.read.StagedSplit;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -48,11 +46,7 @@ final class RunWholeSql extends PTransform<PCollection<JobPlan>, PCollection<Sta
       List<StagedSplit> all = new ArrayList<>();
       splits.forEach(all::add);
       all.forEach(out::output);
-      if (!plan.isIdle()) {
-        WorkerFunction.call(
-                all, read -> new WholeSliceRunner(job(), plan, new SplitResults(plan, read)).run())
-            .forEach(out::output);
-      }
+      WorkerFunction.call(all, read -> steps().runWholeSlices(plan, read)).forEach(out::output);
     }
   }
 }

@@ -1,11 +1,11 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.ConnectionSpec;
-import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
@@ -32,23 +32,26 @@ final class ChecksumPipeline {
   static List<ComparisonSplit.Result> run(
       ComparisonSplitReader reader,
       List<ComparisonSplit> units,
-      RunnerAdapter.Session engine,
-      ProgressListener observer) {
-    Comparison pair = reader.pair();
-    int lanes =
+      RunnerAdapter.Session executor,
+      ProgressListener listener) {
+    Comparison comparison = reader.comparison();
+    int groups =
         IntStream.of(
-                engine.workers(), units.size(), limit(pair.input().read()), limit(pair.target()))
+                executor.workers(),
+                units.size(),
+                limit(comparison.input().read()),
+                limit(comparison.target()))
             .min()
             .orElseThrow();
-    String key = ".verify." + pair.output().key();
-    OBSERVERS.put(reader.prefix(), observer);
+    String key = ".verify." + comparison.output().key();
+    OBSERVERS.put(reader.prefix(), listener);
     try (StateStore store = reader.backends().state()) {
-      store.dropNotes(key);
-      Pipeline pipeline = Pipeline.create(engine.options());
+      store.deleteNotes(key);
+      Pipeline pipeline = Pipeline.create(executor.options());
       pipeline
-          .apply("Lanes", Create.of(IntStream.range(0, lanes).boxed().toList()))
-          .apply("SumRows", ParDo.of(new Fn(reader, units, lanes, key)));
-      engine.start(pipeline).waitUntilFinish();
+          .apply("Lanes", Create.of(IntStream.range(0, groups).boxed().toList()))
+          .apply("SumRows", ParDo.of(new Fn(reader, units, groups, key)));
+      executor.start(pipeline).waitUntilFinish();
       List<ComparisonSplit.Result> results =
           store.notes(key).values().stream()
               .flatMap(
@@ -57,7 +60,7 @@ final class ChecksumPipeline {
                           StateJson.read(
                               json, ComparisonSplit.Result[].class, "a comparison's result")))
               .toList();
-      store.dropNotes(key);
+      store.deleteNotes(key);
       results.stream()
           .flatMap(result -> Stream.ofNullable(result.failure()))
           .findFirst()
@@ -67,7 +70,7 @@ final class ChecksumPipeline {
               });
       if (results.size() != units.size()) {
         throw new TidemarkException(
-            ErrorCode.CLUSTER_FAILED, "the comparison ended with no result", null, "run it again");
+            ErrorCode.CLUSTER_FAILED, "the comparison ended with no result", "run it again");
       }
       return results;
     } finally {
@@ -85,28 +88,28 @@ final class ChecksumPipeline {
 
     private final ComparisonSplitReader reader;
     private final List<ComparisonSplit> units;
-    private final int lanes;
+    private final int groups;
     private final String key;
 
-    Fn(ComparisonSplitReader reader, List<ComparisonSplit> units, int lanes, String key) {
+    Fn(ComparisonSplitReader reader, List<ComparisonSplit> units, int groups, String key) {
       this.reader = reader;
       this.units = units;
-      this.lanes = lanes;
+      this.groups = groups;
       this.key = key;
     }
 
     @ProcessElement
-    public void process(@Element Integer lane) {
-      ProgressListener observer =
+    public void process(@Element Integer group) {
+      ProgressListener listener =
           OBSERVERS.getOrDefault(reader.prefix(), new ProgressListener() {});
       List<ComparisonSplit.Result> results = new ArrayList<>();
-      for (int i = lane;
+      for (int i = group;
           i < units.size() && results.stream().allMatch(result -> result.failure() == null);
-          i += lanes) {
-        results.add(reader.read(units.get(i), observer));
+          i += groups) {
+        results.add(reader.read(units.get(i), listener));
       }
       try (StateStore store = reader.backends().state()) {
-        store.leaveNote(key, lane.toString(), StateJson.write(results));
+        store.putNote(key, group.toString(), StateJson.write(results));
       }
     }
   }

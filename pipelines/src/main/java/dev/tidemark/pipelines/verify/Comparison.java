@@ -2,18 +2,18 @@ package dev.tidemark.pipelines.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.ScanRequest;
-import dev.tidemark.core.connector.WriteStrategy;
-import dev.tidemark.core.cursor.CursorRange;
-import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.WriteSpec;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.flow.FlowInput;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.plan.SourceProjection;
-import dev.tidemark.sql.BoundQuery;
+import dev.tidemark.engine.flow.FlowInput;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.flow.SourceProjection;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.spec.WriteStrategy;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Schema;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
 record Comparison(
     FlowInput input,
     FlowOutput output,
-    SourceProjection layout,
+    ReadSpec target,
+    SourceProjection projection,
     BoundQuery bound,
     List<String> keys,
     @Nullable CursorRange due,
@@ -38,10 +39,6 @@ record Comparison(
     @Nullable Column absent,
     boolean inDatabases)
     implements Serializable {
-
-  ReadSpec target() {
-    return Targets.of(output.write());
-  }
 
   Schema columns() {
     return bound.output();
@@ -63,7 +60,7 @@ record Comparison(
   }
 
   ScanRequest sourceScan() {
-    return new ScanRequest(layout.scanned(), null);
+    return new ScanRequest(projection.scanned(), null);
   }
 
   ScanRequest targetScan() {

@@ -1,29 +1,29 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.TrackingColumns;
-import dev.tidemark.core.connector.WriteStrategy;
-import dev.tidemark.core.cursor.CursorRange;
-import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.WriteSpec;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.FlowInput;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.plan.MergeKeyResolver;
-import dev.tidemark.pipelines.plan.SourceProjection;
-import dev.tidemark.pipelines.slice.CursorConfig;
-import dev.tidemark.sql.BoundQuery;
-import dev.tidemark.sql.ColumnOrigin;
-import dev.tidemark.sql.Query;
-import dev.tidemark.sql.QueryBinder;
-import dev.tidemark.sql.QueryRoute;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.cursor.CursorConfig;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowInput;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.flow.SourceProjection;
+import dev.tidemark.engine.plan.MergeKeyResolver;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.engine.query.Query;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.TrackingColumns;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.spec.WriteStrategy;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.ReadPosition;
@@ -47,7 +47,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
 
   /** The entity that it is made from, row by row. It opens nothing. */
   FlowInput input() {
-    if (!output.isTable()) {
+    if (!output.has(Capability.VERIFY)) {
       throw refused(output, "it is not a table", "verify a table that the same pipeline writes");
     }
     if (output.query().route() == QueryRoute.WHOLE) {
@@ -57,7 +57,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     }
     FlowInput input =
         flow.inputs().stream().filter(each -> output.reads(each.key())).findFirst().orElseThrow();
-    if (input.goesByModifiedTime()) {
+    if (input.usesModifiedTime()) {
       throw refused(
           output,
           "files that were loaded by modified time may since have gone or changed",
@@ -77,13 +77,18 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
       throw refused(output, "the source has no files", "check its 'path'");
     }
     List<String> key = input.followsLog() ? loggedKey(input) : description.primaryKey();
-    SourceProjection layout =
+    SourceProjection projection =
         SourceProjection.decoded(input, flow.outputsOf(input), description, key);
-    Comparison decoded = of(state, input, description, layout);
+    Comparison decoded = of(state, input, description, projection);
     // Between twin columns, values that our own types lack can be compared too, such as NaN.
     SourceProjection loose =
-        SourceProjection.ofChanges(input, flow.outputsOf(input), description, key);
-    if (loose.equals(layout)) {
+        SourceProjection.ofChanges(
+            backends.connector(input.read().connection()),
+            input,
+            flow.outputsOf(input),
+            description,
+            key);
+    if (loose.equals(projection)) {
       return decoded;
     }
     Schema columns = bind(input, loose).output();
@@ -105,6 +110,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     return new Comparison(
         input,
         output,
+        backends.readBack(output.write()),
         loose,
         bind(input, loose),
         decoded.keys(),
@@ -114,21 +120,26 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
         decoded.inDatabases());
   }
 
-  private BoundQuery bind(FlowInput input, SourceProjection layout) {
-    return new QueryBinder(
-            output.query(),
-            Map.of(input.key(), layout.inputOf(output.query())),
-            Map.of(input.key(), layout.available()))
-        .bind(null, false);
+  private BoundQuery bind(FlowInput input, SourceProjection projection) {
+    return output
+        .query()
+        .bind(
+            Map.of(input.key(), projection.inputOf(output.query())),
+            Map.of(input.key(), projection.available()),
+            null,
+            false);
   }
 
   private Comparison of(
-      EntityState state, FlowInput input, Source.Description description, SourceProjection layout) {
+      EntityState state,
+      FlowInput input,
+      Source.Description description,
+      SourceProjection projection) {
     Query query = output.query();
-    BoundQuery bound = bind(input, layout);
-    CursorRange due = due(input, layout, description.origin(), state);
+    BoundQuery bound = bind(input, projection);
+    CursorRange due = due(input, projection, description.origin(), state);
     List<String> keys =
-        new MergeKeyResolver(output, bound, layout)
+        new MergeKeyResolver(output, bound, projection)
             .find()
             .orElseThrow(
                 () ->
@@ -136,7 +147,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
                         output,
                         "no key tells its rows apart",
                         "pass the source's primary key through the SQL"));
-    try (Source target = backends.source(Targets.of(output.write()));
+    try (Source target = backends.source(backends.readBack(output.write()));
         Source source = backends.source(input.read())) {
       Schema all = target.describe().columns();
       Schema held = bound.output().map(column -> heldAs(all, column));
@@ -153,7 +164,8 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
       return new Comparison(
           input,
           output,
-          layout,
+          backends.readBack(output.write()),
+          projection,
           bound,
           keys,
           due,
@@ -172,7 +184,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
             () ->
                 refused(
                     output,
-                    "it has no column " + Problem.show(column.name()),
+                    "it has no column " + Problem.quote(column.name()),
                     "set schema_policy: 'additive' on the sink, and run "
                         + output.refreshCommand()));
   }
@@ -208,12 +220,12 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
             () ->
                 refused(
                     output,
-                    "it has no column " + Problem.show(name),
+                    "it has no column " + Problem.quote(name),
                     "run " + output.refreshCommand()));
   }
 
   private @Nullable CursorRange due(
-      FlowInput input, SourceProjection layout, String origin, EntityState state) {
+      FlowInput input, SourceProjection projection, String origin, EntityState state) {
     if (!input.isIncremental()) {
       return null;
     }
@@ -222,12 +234,13 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     if (track == null || position == null) {
       throw refused(output, input.key() + " has no watermark", "run first");
     }
-    CursorConfig rules = layout.cursor() == null ? null : CursorConfig.of(input, layout.cursor());
+    CursorConfig config =
+        projection.cursor() == null ? null : CursorConfig.of(input, projection.cursor());
     boolean isSameTrack =
-        rules == null
+        config == null
             ? track.isLog()
-            : track.goesLike(EntityProgress.Basis.of(rules.cursor(), null))
-                && track.type() == rules.cursor().type();
+            : track.hasSameMode(EntityProgress.Basis.of(config.cursor(), null))
+                && track.type() == config.cursor().type();
     if (!isSameTrack || !track.isFrom(origin)) {
       throw new TidemarkException(
           ErrorCode.OUT_OF_STEP,
@@ -235,6 +248,6 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
           input.read().place(),
           "run first, which says how to go on");
     }
-    return rules == null ? null : rules.due(position.watermark());
+    return config == null ? null : config.expectedRange(position.watermark());
   }
 }

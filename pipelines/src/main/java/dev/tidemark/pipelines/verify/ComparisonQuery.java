@@ -2,22 +2,22 @@ package dev.tidemark.pipelines.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchConverter;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.sql.BatchQueryRunner;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchConverter;
+import dev.tidemark.spi.type.Schema;
 import java.util.function.Consumer;
 
 /** A pair's query, over batches of its source's columns. */
 final class ComparisonQuery implements AutoCloseable {
   private final Schema input;
   private final BatchConverter conversion;
-  private final BatchQueryRunner query;
+  private final BoundQuery.Runner query;
 
-  ComparisonQuery(Comparison pair) {
-    input = requireNonNull(pair.bound().inputs().get(pair.input().key()));
+  ComparisonQuery(Comparison comparison) {
+    input = requireNonNull(comparison.bound().inputs().get(comparison.input().key()));
     conversion = new BatchConverter(input, "give it another precision under 'columns'");
-    query = new BatchQueryRunner(pair.bound());
+    query = comparison.bound().open();
   }
 
   void apply(Batch batch, Consumer<Batch> output) {

@@ -1,9 +1,9 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.StagingReceipt;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.StagingReceipt;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,22 +33,23 @@ record ComparisonSplit(int number, @Nullable String source, @Nullable String tar
       @Nullable JobFailure failure)
       implements Serializable {}
 
-  static List<ComparisonSplit> of(Backends backends, Comparison pair) {
+  static List<ComparisonSplit> of(Backends backends, Comparison comparison) {
     List<ComparisonSplit> units = new ArrayList<>();
-    try (Source source = backends.source(pair.input().read())) {
+    try (Source source = backends.source(comparison.input().read())) {
       source
-          .divide(pair.sourceScan(), MOST, MOST)
-          .splits()
+          .split(comparison.sourceScan(), MOST, MOST)
+          .ids()
           .forEach(
               split ->
                   units.add(
-                      new ComparisonSplit(units.size(), split, pair.inDatabases() ? split : null)));
+                      new ComparisonSplit(
+                          units.size(), split, comparison.inDatabases() ? split : null)));
     }
-    if (!pair.inDatabases()) {
-      try (Source target = backends.source(pair.target())) {
+    if (!comparison.inDatabases()) {
+      try (Source target = backends.source(comparison.target())) {
         target
-            .divide(pair.targetScan(), MOST, MOST)
-            .splits()
+            .split(comparison.targetScan(), MOST, MOST)
+            .ids()
             .forEach(split -> units.add(new ComparisonSplit(units.size(), null, split)));
       }
     }

@@ -3,21 +3,22 @@ package dev.tidemark.pipelines.verify;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.connector.RowChecksums;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Cursor;
-import dev.tidemark.core.cursor.CursorRange;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.FailureContext;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.job.ScratchFolder;
-import dev.tidemark.pipelines.plan.ReadPlan;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.engine.plan.ReadPlan;
+import dev.tidemark.engine.read.SplitReader;
+import dev.tidemark.spi.RowChecksums;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.type.Schema;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Map;
@@ -28,29 +29,29 @@ import java.util.stream.Stream;
 
 /** Sums the rows of units: in the databases as far as they can, and then row by row. */
 record ComparisonSplitReader(
-    Backends backends, Comparison pair, ScratchFolder scratch, String prefix)
+    Backends backends, Comparison comparison, ScratchFolder scratch, String prefix)
     implements Serializable {
-  ComparisonSplit.Result read(ComparisonSplit unit, ProgressListener observer) {
+  ComparisonSplit.Result read(ComparisonSplit unit, ProgressListener listener) {
     try {
-      return Retries.get(observer, () -> attempt(unit, observer));
+      return Retries.get(listener, () -> attempt(unit, listener));
     } catch (RuntimeException e) {
       return new ComparisonSplit.Result(unit, 0, null, JobFailure.of(e));
     }
   }
 
-  private ComparisonSplit.Result attempt(ComparisonSplit whole, ProgressListener observer) {
-    FailureContext from = FailureContext.of(pair.input().read());
-    FailureContext to = FailureContext.of(pair.output().write());
-    try (Source source = backends.source(pair.input().read());
-        Source target = backends.source(pair.target());
-        RowChecksumFile sums = new RowChecksumFile(pair, scratch, prefix, whole.number())) {
+  private ComparisonSplit.Result attempt(ComparisonSplit whole, ProgressListener listener) {
+    FailureContext from = FailureContext.of(comparison.input().read());
+    FailureContext to = FailureContext.of(comparison.output().write());
+    try (Source source = backends.source(comparison.input().read());
+        Source target = backends.source(comparison.target());
+        RowChecksumFile sums = new RowChecksumFile(comparison, scratch, prefix, whole.number())) {
       ComparisonSplit.Result narrowed =
-          pair.inDatabases()
+          comparison.inDatabases()
               ? narrow(whole, source.checksums().orElseThrow(), target.checksums().orElseThrow())
               : new ComparisonSplit.Result(whole, 0, null, null);
       String sourceSplit = narrowed.narrowed().source();
       String targetSplit = narrowed.narrowed().target();
-      observer.read(pair.output().key(), narrowed.equalRows());
+      listener.rowsRead(comparison.output().key(), narrowed.equalRows());
       if (sourceSplit != null) {
         from.run(
             () ->
@@ -58,18 +59,18 @@ record ComparisonSplitReader(
                     source,
                     sourceSplit,
                     (batch, isDue) -> {
-                      observer.read(pair.output().key(), batch.rows());
+                      listener.rowsRead(comparison.output().key(), batch.rows());
                       sums.add(batch, isDue ? RowChecksumFile.SOURCE : RowChecksumFile.WAITING);
                     },
-                    observer));
+                    listener));
       }
       if (targetSplit != null) {
         to.run(
             () -> {
-              try (BatchReader reader = target.read(pair.targetScan(), targetSplit)) {
+              try (BatchReader reader = target.read(comparison.targetScan(), targetSplit)) {
                 reader.forEach(
                     batch -> {
-                      observer.requireNotCancelled();
+                      listener.requireNotCancelled();
                       sums.addTarget(batch);
                     });
               }
@@ -83,20 +84,20 @@ record ComparisonSplitReader(
   private ComparisonSplit.Result narrow(
       ComparisonSplit unit, RowChecksums source, RowChecksums target) {
     String split = requireNonNull(unit.source());
-    Schema sourceKey = pair.keyAmong(pair.origins());
-    Schema targetKey = pair.keyAmong(pair.held());
+    Schema sourceKey = comparison.keyAmong(comparison.origins());
+    Schema targetKey = comparison.keyAmong(comparison.held());
     Map<Integer, RowChecksums.Sum> given =
-        FailureContext.of(pair.input().read())
-            .get(() -> source.of(pair.origins(), sourceKey, split, null));
+        FailureContext.of(comparison.input().read())
+            .get(() -> source.of(comparison.origins(), sourceKey, split, null));
     Map<Integer, RowChecksums.Sum> held =
-        FailureContext.of(pair.output().write())
+        FailureContext.of(comparison.output().write())
             .get(
                 () ->
                     target.of(
-                        pair.held(),
+                        comparison.held(),
                         targetKey,
                         split,
-                        pair.absent() == null ? null : pair.absent().name()));
+                        comparison.absent() == null ? null : comparison.absent().name()));
     Set<Integer> differing =
         Stream.concat(given.keySet().stream(), held.keySet().stream())
             .filter(bucket -> !Objects.equals(given.get(bucket), held.get(bucket)))
@@ -123,26 +124,26 @@ record ComparisonSplitReader(
    * by now.
    */
   void readSource(
-      Source source, String split, BiConsumer<Batch, Boolean> consumer, ProgressListener observer) {
-    try (ComparisonQuery projection = new ComparisonQuery(pair)) {
-      new ReadPlan(pair.input(), pair.layout(), null, 0)
-          .read(
-              source,
-              0,
-              split,
-              (batch, file) -> {
-                observer.requireNotCancelled();
-                BitSet due = due(batch);
-                projection.apply(batch.where(due::get), output -> consumer.accept(output, true));
-                projection.apply(
-                    batch.where(row -> !due.get(row)), output -> consumer.accept(output, false));
-              });
+      Source source, String split, BiConsumer<Batch, Boolean> consumer, ProgressListener listener) {
+    try (ComparisonQuery projection = new ComparisonQuery(comparison)) {
+      SplitReader.read(
+          new ReadPlan(comparison.input(), comparison.projection(), null, 0),
+          source,
+          0,
+          split,
+          (batch, file) -> {
+            listener.requireNotCancelled();
+            BitSet due = due(batch);
+            projection.apply(batch.where(due::get), output -> consumer.accept(output, true));
+            projection.apply(
+                batch.where(row -> !due.get(row)), output -> consumer.accept(output, false));
+          });
     }
   }
 
   private BitSet due(Batch batch) {
     BitSet due = new BitSet();
-    CursorRange range = pair.due();
+    CursorRange range = comparison.due();
     if (range == null) {
       due.set(0, batch.rows());
       return due;

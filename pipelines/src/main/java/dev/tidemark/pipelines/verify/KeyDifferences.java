@@ -2,24 +2,23 @@ package dev.tidemark.pipelines.verify;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.connectors.jdbc.SqlTemplate;
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.ValueFormatter;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeKind;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
 import dev.tidemark.sql.WholeSliceQuery;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -29,51 +28,53 @@ import java.util.stream.LongStream;
  * memory spills to disk.
  */
 final class KeyDifferences implements AutoCloseable {
-  private static final String SQL =
-      """
-      CREATE TABLE found AS
-      SELECT {keys}, key_sum, unit, CASE
-        WHEN waits THEN 'waiting' WHEN given > 1 THEN 'repeated' WHEN held = 0 THEN 'missing'
-        WHEN given = 0 THEN 'extra' ELSE 'different' END AS kind
-      FROM (SELECT {keys}, min(key_sum) AS key_sum, min(unit) FILTER (side = {source}) AS unit,
-          bool_or(side = {waiting}) AS waits, count(*) FILTER (side = {source}) AS given,
-          count(*) FILTER (side = {target}) AS held, {isEqual} AS is_equal
-        FROM sums WHERE key_sum IN (SELECT key_sum FROM sums GROUP BY key_sum
-          HAVING count(*) <> 2 OR sum(side) <> {source} + {target} OR min(row_sum) <> max(row_sum))
-        GROUP BY {keys})
-      WHERE (waits OR given <> 1 OR held = 0 OR NOT is_equal) AND (waits OR given > 0 OR {})\
-      """;
+  /** The comparison, given the key's columns, a test of equality, and whether extra rows count. */
+  private static String sql(String keys, String isEqual, boolean countsExtra) {
+    return String.format(
+        Locale.ROOT,
+        """
+        CREATE TABLE found AS
+        SELECT %1$s, key_sum, unit,
+          CASE WHEN waits THEN 'waiting' WHEN given > 1 THEN 'repeated' WHEN held = 0 THEN 'missing'
+            WHEN given = 0 THEN 'extra' ELSE 'different' END AS kind
+        FROM (SELECT %1$s, min(key_sum) AS key_sum, min(unit) FILTER (side = %2$d) AS unit,
+            bool_or(side = %4$d) AS waits, count(*) FILTER (side = %2$d) AS given,
+            count(*) FILTER (side = %3$d) AS held, %5$s AS is_equal
+          FROM sums WHERE key_sum IN (SELECT key_sum FROM sums GROUP BY key_sum
+            HAVING count(*) <> 2 OR sum(side) <> %2$d + %3$d OR min(row_sum) <> max(row_sum))
+          GROUP BY %1$s)
+        WHERE (waits OR given <> 1 OR held = 0 OR NOT is_equal) AND (waits OR given > 0 OR %6$s)\
+        """,
+        keys,
+        RowChecksumFile.SOURCE,
+        RowChecksumFile.TARGET,
+        RowChecksumFile.WAITING,
+        isEqual,
+        countsExtra);
+  }
 
-  private final Comparison pair;
+  private final Comparison comparison;
   private final DuckDbSession duck;
   private final String keys;
 
-  KeyDifferences(Comparison pair, List<Path> files, int threads, Path spill) {
-    this.pair = pair;
-    keys = IntStream.range(0, pair.keys().size()).mapToObj(i -> "k" + i).collect(joining(", "));
+  KeyDifferences(Comparison comparison, List<Path> files, int threads, Path spill) {
+    this.comparison = comparison;
+    keys =
+        IntStream.range(0, comparison.keys().size()).mapToObj(i -> "k" + i).collect(joining(", "));
     duck = DuckDbSession.inMemory(threads, spill);
-    SqlTemplate sql =
-        new SqlTemplate(
-            Map.of(
-                "keys",
-                keys,
-                "source",
-                "" + RowChecksumFile.SOURCE,
-                "target",
-                "" + RowChecksumFile.TARGET,
-                "waiting",
-                "" + RowChecksumFile.WAITING));
     String isEqual =
-        sql.of(
-            pair.appends()
-                ? "list_contains(list(row_sum) FILTER (side = {target}), min(row_sum) FILTER (side"
-                    + " = {source}))"
-                : "count(*) = 2 AND min(row_sum) = max(row_sum)");
+        comparison.appends()
+            ? "list_contains(list(row_sum) FILTER (side = "
+                + RowChecksumFile.TARGET
+                + "), min(row_sum) FILTER (side = "
+                + RowChecksumFile.SOURCE
+                + "))"
+            : "count(*) = 2 AND min(row_sum) = max(row_sum)";
     try {
       duck.execute(
           "CREATE VIEW sums AS "
-              + WholeSliceQuery.over(RowChecksumFile.schemaOf(pair), files, List.of()));
-      duck.execute(sql.with("isEqual", isEqual).of(SQL, !pair.keepsDeleted()));
+              + WholeSliceQuery.over(RowChecksumFile.schemaOf(comparison), files, List.of()));
+      duck.execute(sql(keys, isEqual, !comparison.keepsDeleted()));
     } catch (SQLException e) {
       duck.close();
       throw failed(e);
@@ -84,7 +85,6 @@ final class KeyDifferences implements AutoCloseable {
     return new TidemarkException(
             ErrorCode.READ_FAILED,
             "the checksums could not be compared: " + DuckDbSession.reason(e),
-            null,
             "check the free space under .tidemark, then try again")
         .because(e);
   }
@@ -117,7 +117,7 @@ final class KeyDifferences implements AutoCloseable {
           for (int row = 0; row < batch.rows(); row++) {
             int at = row;
             first.add(
-                IntStream.range(0, pair.keys().size())
+                IntStream.range(0, comparison.keys().size())
                     .mapToObj(batch::vector)
                     .map(vector -> vector.isNull(at) ? "NULL" : ValueFormatter.of(vector, at))
                     .toList());
@@ -135,7 +135,9 @@ final class KeyDifferences implements AutoCloseable {
 
   private void read(String kind, String order, Consumer<Batch> consumer) {
     read(
-        "SELECT " + keys + " FROM found WHERE kind = '" + kind + "'" + order, pair.key(), consumer);
+        "SELECT " + keys + " FROM found WHERE kind = '" + kind + "'" + order,
+        comparison.key(),
+        consumer);
   }
 
   private void read(String query, Schema wanted, Consumer<Batch> consumer) {

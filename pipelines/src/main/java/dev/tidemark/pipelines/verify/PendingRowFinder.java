@@ -2,30 +2,29 @@ package dev.tidemark.pipelines.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchConverter;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.connector.ScanRequest;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.cursor.Bound;
-import dev.tidemark.core.cursor.Cursor;
-import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.log.ChangeKind;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.log.ChangeBacklog;
-import dev.tidemark.pipelines.log.ChangeIncrement;
-import dev.tidemark.pipelines.plan.ReadPlan;
-import dev.tidemark.pipelines.plan.SourceProjection;
-import dev.tidemark.pipelines.slice.CursorIncrement;
-import dev.tidemark.pipelines.slice.Increment;
-import dev.tidemark.pipelines.slice.SinkGroup;
-import dev.tidemark.sql.ChangeQuery;
-import dev.tidemark.sql.ChangeQueryRunner;
-import dev.tidemark.sql.ColumnOrigin;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.cursor.CursorIncrement;
+import dev.tidemark.engine.cursor.Increment;
+import dev.tidemark.engine.cursor.SinkGroup;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.SourceProjection;
+import dev.tidemark.engine.log.ChangeBacklog;
+import dev.tidemark.engine.log.ChangeIncrement;
+import dev.tidemark.engine.plan.ReadPlan;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.engine.read.SplitReader;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchConverter;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateStore;
@@ -38,11 +37,11 @@ import java.util.stream.Stream;
  * Finds the rows that the next run will bring although no cursor says so: ties and late commits, or
  * the changes in a log. It looks last, and so covers whatever changed during the comparison.
  */
-record PendingRowFinder(Backends backends, Flow flow, Comparison pair, EntityState state) {
+record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, EntityState state) {
   private static final String DECODED = "tidemark_decoded_";
 
   private ReadPosition position() {
-    return requireNonNull(state.committed().positionOf(pair.output().key()));
+    return requireNonNull(state.committed().positionOf(comparison.output().key()));
   }
 
   /** The rows between the floor and the watermark that no fingerprint knows. */
@@ -55,53 +54,52 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison pair, EntitySta
     if (overlap == null || overlap.isEmpty()) {
       return;
     }
-    try (Source source = backends.source(pair.input().read());
+    try (Source source = backends.source(comparison.input().read());
         StateStore store = backends.state();
-        ComparisonQuery projection = new ComparisonQuery(pair)) {
+        ComparisonQuery projection = new ComparisonQuery(comparison)) {
       // Fingerprints are of the form that a run reads, which may be undecoded, so this reads both.
       SourceProjection run =
-          SourceProjection.of(pair.input(), flow.outputsOf(pair.input()), source.describe());
-      Schema decoded = pair.layout().delivered();
+          SourceProjection.of(
+              backends.connector(comparison.input().read().connection()),
+              comparison.input(),
+              flow.outputsOf(comparison.input()),
+              source.describe());
+      Schema decoded = comparison.projection().delivered();
       Schema both =
           run.delivered().plus(decoded.map(column -> column.named(DECODED + column.name())));
-      SinkGroup lane =
+      SinkGroup group =
           SinkGroup.at(
               position, position.seen() == null ? "" : store.chunk(state.key(), position.seen()));
-      CursorIncrement slicing =
-          CursorIncrement.reloading(cursor, run.delivered(), List.of(lane), overlap);
-      Increment.RowFilter sieve = slicing.sieve(0, both);
-      boolean isUndecoded = !run.scanned().equals(pair.layout().scanned());
+      CursorIncrement cursorIncrement =
+          CursorIncrement.reloading(cursor, run.delivered(), List.of(group), overlap);
+      Increment.RowFilter rowFilter = cursorIncrement.rowFilter(0, both);
+      boolean isUndecoded = !run.scanned().equals(comparison.projection().scanned());
       ScanRequest scan =
           new ScanRequest(
-              isUndecoded ? run.scanned().plus(pair.layout().scanned()) : run.scanned(),
-              run.pushesDown() ? slicing.range(0) : null);
-      for (String split : source.divide(scan, 1, 1).splits()) {
-        try (BatchReader reader = source.read(scan, split)) {
-          reader.forEach(
-              SourceProjection.converting(
-                  isUndecoded ? both : decoded,
-                  batch -> {
-                    int width = batch.schema().size();
-                    Batch unseen =
-                        sieve
-                            .apply(
-                                new Batch(
-                                    both,
-                                    IntStream.range(0, both.size())
-                                        .mapToObj(i -> batch.vector(i % width))
-                                        .toList()),
-                                null)
-                            .get(0);
-                    projection.apply(
+              isUndecoded ? run.scanned().plus(comparison.projection().scanned()) : run.scanned(),
+              run.pushesDown() ? cursorIncrement.range(0) : null);
+      SourceProjection.readAll(
+          source,
+          scan,
+          isUndecoded ? both : decoded,
+          batch -> {
+            int width = batch.schema().size();
+            Batch unseen =
+                rowFilter
+                    .apply(
                         new Batch(
-                            decoded,
-                            IntStream.range(decoded.size(), both.size())
-                                .mapToObj(unseen::vector)
+                            both,
+                            IntStream.range(0, both.size())
+                                .mapToObj(i -> batch.vector(i % width))
                                 .toList()),
-                        rows -> sums.add(rows, RowChecksumFile.WAITING));
-                  }));
-        }
-      }
+                        null)
+                    .get(0);
+            projection.apply(
+                new Batch(
+                    decoded,
+                    IntStream.range(decoded.size(), both.size()).mapToObj(unseen::vector).toList()),
+                rows -> sums.add(rows, RowChecksumFile.WAITING));
+          });
     }
   }
 
@@ -110,21 +108,26 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison pair, EntitySta
     ChangeIncrement replay = backlog.next(List.of(position()), Integer.MAX_VALUE);
     if (!replay.caughtUp() || replay.sweeps(0)) {
       throw ComparisonPlanner.refused(
-          pair.output(),
+          comparison.output(),
           "a TRUNCATE, or a change that cannot be read, waits in the log",
           "run first");
     }
-    Schema input = ChangeKind.of(requireNonNull(pair.bound().inputs().get(pair.input().key())));
+    Schema input =
+        ChangeKind.withChangeColumns(
+            requireNonNull(comparison.bound().inputs().get(comparison.input().key())));
     BatchConverter conversion =
         new BatchConverter(input, "give it another precision under 'columns'");
-    ReadPlan reading = new ReadPlan(pair.input(), backlog.layout(), replay, 0);
-    try (Source unopened = backends.source(pair.input().read());
-        ChangeQueryRunner changes =
-            ChangeQuery.of(pair.bound(), backlog.layout().scanned().names(), pair.keys(), false)
+    ReadPlan readPlan = new ReadPlan(comparison.input(), backlog.projection(), replay, 0);
+    try (Source unopened = backends.source(comparison.input().read());
+        BoundQuery.Runner changes =
+            comparison
+                .bound()
+                .forChanges(backlog.projection().scanned().names(), comparison.keys(), false)
                 .open()) {
       for (int slice = 0; slice < replay.sliceCount(); slice++) {
         for (String split : replay.splits(slice, 1)) {
-          reading.read(
+          SplitReader.read(
+              readPlan,
               unopened,
               slice,
               split,
@@ -143,8 +146,8 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison pair, EntitySta
    */
   private Batch withoutLoose(Batch batch) {
     List<String> keys =
-        pair.keys().stream()
-            .flatMap(key -> Stream.ofNullable(pair.bound().origins().get(key)))
+        comparison.keys().stream()
+            .flatMap(key -> Stream.ofNullable(comparison.bound().origins().get(key)))
             .map(ColumnOrigin::column)
             .toList();
     List<Vector> vectors = new ArrayList<>();
@@ -152,7 +155,8 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison pair, EntitySta
       Column column = batch.schema().get(i);
       boolean isLoose =
           !keys.contains(column.name())
-              && pair.layout()
+              && comparison
+                  .projection()
                   .delivered()
                   .find(column.name())
                   .filter(own -> own.kind() != column.kind())

@@ -1,18 +1,17 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.connectors.parquet.ParquetFormat;
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.batch.ValueFormatter;
-import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.connector.StagingReceipt;
-import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeKind;
-import dev.tidemark.pipelines.job.ScratchFolder;
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
 import dev.tidemark.sql.WholeSliceQuery;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -33,7 +32,7 @@ final class RowChecksumFile implements AutoCloseable {
   /** A row of the source that a later run is to bring, so that its key does not count. */
   static final int WAITING = 2;
 
-  private final Comparison pair;
+  private final Comparison comparison;
   private final ScratchFolder scratch;
   private final String prefix;
   private final int unit;
@@ -43,20 +42,20 @@ final class RowChecksumFile implements AutoCloseable {
   private final Batch converted;
   private @Nullable StagingWriter file;
 
-  RowChecksumFile(Comparison pair, ScratchFolder scratch, String prefix, int unit) {
-    this.pair = pair;
+  RowChecksumFile(Comparison comparison, ScratchFolder scratch, String prefix, int unit) {
+    this.comparison = comparison;
     this.scratch = scratch;
     this.prefix = prefix;
     this.unit = unit;
-    schema = schemaOf(pair);
-    keys = RowChecksummer.ofKey(pair);
-    values = RowChecksummer.ofRow(pair);
-    converted = new Batch(pair.columns());
+    schema = schemaOf(comparison);
+    keys = RowChecksummer.ofKey(comparison);
+    values = RowChecksummer.ofRow(comparison);
+    converted = new Batch(comparison.columns());
   }
 
   /** The key's columns as {@code k0, k1, ...}, and then the rest. */
-  static Schema schemaOf(Comparison pair) {
-    Schema key = pair.key();
+  static Schema schemaOf(Comparison comparison) {
+    Schema key = comparison.key();
     Stream<Column> rest =
         Stream.of("key_sum", "row_sum", "side", "unit")
             .map(name -> Column.of(name, DataType.of(TypeKind.BIGINT)));
@@ -78,7 +77,9 @@ final class RowChecksumFile implements AutoCloseable {
     }
     List<Vector> vectors =
         new ArrayList<>(
-            pair.keys().stream().map(name -> rows.vector(pair.columns().indexOf(name))).toList());
+            comparison.keys().stream()
+                .map(name -> rows.vector(comparison.columns().indexOf(name)))
+                .toList());
     long[] keySums = keys.of(rows);
     long[] rowSums = values.of(rows);
     for (IntToLongFunction value :
@@ -90,9 +91,7 @@ final class RowChecksumFile implements AutoCloseable {
       vectors.add(Vector.of(DataType.of(TypeKind.BIGINT), rows.rows(), value));
     }
     if (file == null) {
-      file =
-          scratch.writer(
-              prefix, unit, ParquetFormat.of(WholeSliceQuery.stagedAs(schema), "snappy"));
+      file = scratch.writer(prefix, unit, WholeSliceQuery.fileFormat(schema));
     }
     file.write(new Batch(schema, vectors));
   }
@@ -102,11 +101,12 @@ final class RowChecksumFile implements AutoCloseable {
    * different one.
    */
   void addTarget(Batch all) {
-    Batch rows = pair.absent() == null ? all : all.where(all.vector(pair.held().size())::isNull);
+    Batch rows =
+        comparison.absent() == null ? all : all.where(all.vector(comparison.held().size())::isNull);
     BitSet unfit = new BitSet();
     List<Vector> vectors = new ArrayList<>();
     converted.clear();
-    for (int i = 0; i < pair.held().size(); i++) {
+    for (int i = 0; i < comparison.held().size(); i++) {
       Vector from = rows.vector(i);
       Vector to = converted.vector(i);
       vectors.add(from.type().equals(to.type()) ? from : to);
@@ -114,7 +114,7 @@ final class RowChecksumFile implements AutoCloseable {
         unfit.set(row, !convert(from, row, to) || unfit.get(row));
       }
     }
-    add(new Batch(pair.columns(), vectors), TARGET, unfit);
+    add(new Batch(comparison.columns(), vectors), TARGET, unfit);
   }
 
   private static boolean convert(Vector from, int row, Vector to) {

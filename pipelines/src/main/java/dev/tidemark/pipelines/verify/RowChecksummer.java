@@ -7,13 +7,13 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.JsonText;
-import dev.tidemark.core.batch.ValueFormatter;
-import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.TypeKind;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.JsonText;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.TypeKind;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
@@ -39,11 +39,11 @@ final class RowChecksummer {
   /** Those whose type in the target may spell the same number or document otherwise. */
   private final BitSet respelled = new BitSet();
 
-  private RowChecksummer(Comparison pair, List<String> names) {
-    columns = names.stream().mapToInt(pair.columns()::indexOf).toArray();
+  private RowChecksummer(Comparison comparison, List<String> names) {
+    columns = names.stream().mapToInt(comparison.columns()::indexOf).toArray();
     for (int column : columns) {
-      Column given = pair.columns().get(column);
-      Column held = pair.held().get(column);
+      Column given = comparison.columns().get(column);
+      Column held = comparison.held().get(column);
       boolean isLayout =
           given.kind() == TypeKind.JSON
               || held.kind() == TypeKind.JSON
@@ -57,12 +57,12 @@ final class RowChecksummer {
     }
   }
 
-  static RowChecksummer ofKey(Comparison pair) {
-    return new RowChecksummer(pair, pair.keys());
+  static RowChecksummer ofKey(Comparison comparison) {
+    return new RowChecksummer(comparison, comparison.keys());
   }
 
-  static RowChecksummer ofRow(Comparison pair) {
-    return new RowChecksummer(pair, pair.columns().names());
+  static RowChecksummer ofRow(Comparison comparison) {
+    return new RowChecksummer(comparison, comparison.columns().names());
   }
 
   long[] of(Batch batch) {

@@ -2,31 +2,31 @@ package dev.tidemark.pipelines.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.connector.AuditColumns;
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.connector.Sink;
-import dev.tidemark.core.connector.SinkLedger;
-import dev.tidemark.core.connector.SinkLoad;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.StagingReceipt;
-import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.connector.WriteStrategy;
-import dev.tidemark.core.log.ChangeKind;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.RunIdentity;
-import dev.tidemark.core.project.WriteSpec;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.commit.Committer;
-import dev.tidemark.pipelines.commit.OpenCommit;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.FailureContext;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.plan.StartingState;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.commit.Committer;
+import dev.tidemark.engine.commit.OpenCommit;
+import dev.tidemark.engine.plan.StartingState;
+import dev.tidemark.spi.AuditColumns;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.RunIdentity;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.spec.WriteStrategy;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.state.CommitIntent;
 import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
@@ -48,32 +48,32 @@ record SinkRepairer(
     EntityState state,
     RunIdentity run,
     String commit,
-    ProgressListener observer) {
+    ProgressListener listener) {
   RowCounts apply(KeyDifferences differences, List<ComparisonSplit> units) {
     Backends backends = reader.backends();
-    WriteSpec write = reader.pair().output().write();
+    WriteSpec write = reader.comparison().output().write();
     SinkDelivery planned =
         Retries.onSink(
             backends,
-            observer,
+            listener,
             write,
             sink -> {
-              sink.sweep();
+              sink.removeStaging();
               SinkLedger ledger = sink.ledger();
               SinkLoad load = load(ledger.epoch());
-              sink.check(load).forEach(observer::warn);
+              sink.check(load).forEach(listener::warn);
               sink.prepare(load);
               return new SinkDelivery(write.key().toString(), load, List.of(), ledger.position());
             });
     // That sink is closed by now, since the source may be in the same DuckDB file.
     List<StagingReceipt> receipts =
         Retries.onSink(
-            backends, observer, write, sink -> stage(sink, planned.load(), differences, units));
+            backends, listener, write, sink -> stage(sink, planned.load(), differences, units));
     SinkDelivery delivery =
         new SinkDelivery(planned.sink(), planned.load(), receipts, planned.position());
-    Committer committer = new Committer(backends, observer, Map.of(delivery.sink(), write));
-    OpenCommit settled = committer.settle(committer.publish(intend(delivery), delivery.sink()));
-    if (!settled.isWhole()) {
+    Committer committer = new Committer(backends, listener, Map.of(delivery.sink(), write));
+    OpenCommit settled = committer.finish(committer.publish(intend(delivery), delivery.sink()));
+    if (!settled.isFullyPublished()) {
       throw new TidemarkException(requireNonNull(settled.refusal()).problem());
     }
     return requireNonNull(settled.published().get(delivery.sink()));
@@ -81,20 +81,20 @@ record SinkRepairer(
 
   /** To the sink it is a stretch of a change log, unless that only appends. */
   private SinkLoad load(long epoch) {
-    Comparison pair = reader.pair();
-    WriteSpec write = pair.output().write();
+    Comparison comparison = reader.comparison();
+    WriteSpec write = comparison.output().write();
     Schema columns =
         write.options().get(WriteSpec.AUDIT)
-            ? pair.columns().plus(AuditColumns.LOADED_AT).plus(AuditColumns.RUN_ID)
-            : pair.columns();
-    if (pair.appends()) {
+            ? comparison.columns().plus(AuditColumns.LOADED_AT).plus(AuditColumns.RUN_ID)
+            : comparison.columns();
+    if (comparison.appends()) {
       return new SinkLoad(commit, epoch, columns, null, false, null);
     }
     return new SinkLoad(
         commit,
         epoch,
-        ChangeKind.of(columns),
-        new SinkLoad.Merge(pair.keys(), List.of(), false, false),
+        ChangeKind.withChangeColumns(columns),
+        new SinkLoad.Merge(comparison.keys(), List.of(), false, false),
         false,
         null,
         new SinkLoad.Tracking(
@@ -111,16 +111,16 @@ record SinkRepairer(
 
   private List<StagingReceipt> stage(
       Sink sink, SinkLoad load, KeyDifferences differences, List<ComparisonSplit> units) {
-    Comparison pair = reader.pair();
-    RowChecksummer keys = RowChecksummer.ofKey(pair);
+    Comparison comparison = reader.comparison();
+    RowChecksummer keys = RowChecksummer.ofKey(comparison);
     try (StagingWriter writer = sink.stage(load, 0);
-        Source source = reader.backends().source(pair.input().read())) {
+        Source source = reader.backends().source(comparison.input().read())) {
       differences.readExtra(extra -> writer.write(staged(load, widened(extra), ChangeKind.DELETE)));
       for (ComparisonSplit unit : units) {
         String split = unit.source();
         long[] wanted = split == null ? new long[0] : differences.toMend(unit.number());
         if (split != null && wanted.length > 0) {
-          FailureContext.of(pair.input().read())
+          FailureContext.of(comparison.input().read())
               .run(
                   () ->
                       reader.readSource(
@@ -136,7 +136,7 @@ record SinkRepairer(
                                             isDue && Arrays.binarySearch(wanted, sums[row]) >= 0),
                                     ChangeKind.UPSERT));
                           },
-                          observer));
+                          listener));
         }
       }
       return Stream.of(writer.finish()).filter(receipt -> receipt.rows() > 0).toList();
@@ -145,7 +145,7 @@ record SinkRepairer(
 
   /** Keys as rows that have nothing else. */
   private Batch widened(Batch keys) {
-    Schema columns = reader.pair().columns();
+    Schema columns = reader.comparison().columns();
     return new Batch(
         columns,
         columns.columns().stream()
@@ -160,7 +160,7 @@ record SinkRepairer(
   private Batch staged(SinkLoad load, Batch rows, ChangeKind change) {
     List<Vector> vectors = new ArrayList<>();
     for (Column column : load.staged().columns()) {
-      if (vectors.size() < reader.pair().columns().size()) {
+      if (vectors.size() < reader.comparison().columns().size()) {
         vectors.add(rows.vector(vectors.size()));
       } else if (AuditColumns.isColumn(column.name())) {
         vectors.add(AuditColumns.values(column, rows.rows(), run, null));
@@ -199,9 +199,9 @@ record SinkRepairer(
             before,
             new EntityProgress(before.track(), before.position(), sinks));
     StateStore.Update update =
-        new StateStore.Update(state.intending(intent), Map.of(intent.deliveries(), encoded), null);
+        new StateStore.Update(state.withIntent(intent), Map.of(intent.deliveries(), encoded), null);
     try (StateStore store = reader.backends().state()) {
-      if (!store.swap(List.of(update))) {
+      if (!store.compareAndSet(List.of(update))) {
         throw StartingState.overtaken(state.key());
       }
     }

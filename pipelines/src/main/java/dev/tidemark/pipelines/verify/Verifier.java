@@ -1,29 +1,28 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.StagingReceipt;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.pipelines.commit.Committer;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.job.ScratchFolder;
-import dev.tidemark.pipelines.log.ChangeLogCoordinator;
-import dev.tidemark.pipelines.plan.LoadMetadata;
-import dev.tidemark.pipelines.plan.SourceVisibility;
-import dev.tidemark.pipelines.plan.VisibilityValidator;
-import dev.tidemark.pipelines.plan.VisibilityValidator.Purpose;
-import dev.tidemark.pipelines.run.AutoModeResolver;
-import dev.tidemark.pipelines.run.EntityLeases;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.engine.commit.Committer;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.flow.ProjectSpec;
+import dev.tidemark.engine.log.ChangeLogCoordinator;
+import dev.tidemark.engine.plan.LoadMetadata;
+import dev.tidemark.engine.plan.SourceVisibility;
+import dev.tidemark.engine.plan.VisibilityValidator;
+import dev.tidemark.engine.plan.VisibilityValidator.Purpose;
+import dev.tidemark.engine.run.AutoModeResolver;
+import dev.tidemark.engine.run.EntityLeases;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.state.EntityState;
-import dev.tidemark.state.StateStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,21 +33,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares sinks with their sources, and mends them. */
 public final class Verifier {
-  private final LoadedProject workspace;
+  private final ProjectSpec project;
   private final Backends backends;
-  private final ProgressListener observer;
-  private final RunnerAdapter.Session engine;
+  private final ProgressListener listener;
+  private final RunnerAdapter.Session executor;
   private int count;
 
   public Verifier(
-      LoadedProject workspace,
+      ProjectSpec project,
       Backends backends,
-      ProgressListener observer,
-      RunnerAdapter.Session engine) {
-    this.workspace = workspace;
+      ProgressListener listener,
+      RunnerAdapter.Session executor) {
+    this.project = project;
     this.backends = backends;
-    this.observer = observer;
-    this.engine = engine;
+    this.listener = listener;
+    this.executor = executor;
   }
 
   /**
@@ -59,17 +58,17 @@ public final class Verifier {
   public VerifyResult verify(Flow written, FlowOutput output, boolean repairs, int shown) {
     long start = System.nanoTime();
     new ComparisonPlanner(backends, written, output).input();
-    String prefix = workspace.run().id() + "-" + ++count;
+    String prefix = project.run().id() + "-" + ++count;
     ScratchFolder scratch = scratch(output.key());
     EntityLeases leases =
-        new EntityLeases(backends, written.keys(), "verify " + workspace.run().id());
+        new EntityLeases(backends, written.keys(), "verify " + project.run().id());
     try (leases) {
       if (repairs) {
-        new Committer(backends, observer, workspace.writes()).recover(written.keys());
+        new Committer(backends, listener, project.writes()).recover(written.keys());
       }
-      Flow flow = new AutoModeResolver(backends, observer).settle(written);
-      ComparisonPlanner pairs = new ComparisonPlanner(backends, flow, output);
-      EntityState state = states(flow).get(flow.inputs().indexOf(pairs.input()));
+      Flow flow = new AutoModeResolver(backends, listener).resolve(written);
+      ComparisonPlanner planner = new ComparisonPlanner(backends, flow, output);
+      EntityState state = backends.states(flow.keys()).get(flow.inputs().indexOf(planner.input()));
       if (state.intent() != null) {
         throw ComparisonPlanner.refused(
             output, "a commit is open", "run first, or add --repair; either finishes it");
@@ -77,13 +76,13 @@ public final class Verifier {
       try {
         return compare(
             flow,
-            new ComparisonSplitReader(backends, pairs.of(state), scratch, prefix),
+            new ComparisonSplitReader(backends, planner.of(state), scratch, prefix),
             state,
             repairs,
             shown,
             start);
       } finally {
-        scratch.sweep(name -> true);
+        scratch.delete(name -> true);
       }
     }
   }
@@ -95,43 +94,43 @@ public final class Verifier {
       boolean repairs,
       int shown,
       long start) {
-    Comparison pair = reader.pair();
-    SourceVisibility visibility = checkVisibility(pair, repairs);
+    Comparison comparison = reader.comparison();
+    SourceVisibility visibility = checkVisibility(comparison, repairs);
     List<ComparisonSplit.Result> results =
-        ChecksumPipeline.run(reader, ComparisonSplit.of(backends, pair), engine, observer);
+        ChecksumPipeline.run(reader, ComparisonSplit.of(backends, comparison), executor, listener);
     List<StagingReceipt> files =
         new ArrayList<>(
             results.stream().flatMap(result -> Stream.ofNullable(result.file())).toList());
     if (!files.isEmpty()) {
       Optional.ofNullable(waiting(flow, reader, state, results.size())).ifPresent(files::add);
     }
-    try (Source source = backends.source(pair.input().read())) {
-      visibility.requireUnchanged(source, pair.input().read());
+    try (Source source = backends.source(comparison.input().read())) {
+      visibility.requireUnchanged(source, comparison.input().read());
     }
     Path work = reader.scratch().localFolder().resolve("work");
     try (KeyDifferences differences =
         new KeyDifferences(
-            pair,
+            comparison,
             files.stream().map(file -> reader.scratch().fetch(file, work)).toList(),
-            engine.workers(),
+            executor.workers(),
             work)) {
       differences.keys("repeated", 1).first().stream()
           .findFirst()
           .ifPresent(
               key -> {
                 throw ComparisonPlanner.refused(
-                    pair.output(),
+                    comparison.output(),
                     "the key ("
-                        + String.join(", ", pair.keys())
+                        + String.join(", ", comparison.keys())
                         + ") = "
-                        + Problem.show(String.join(", ", key))
+                        + Problem.quote(String.join(", ", key))
                         + " is in more than one row of the source",
                     "verify a sink that has one row for each of the source's");
               });
-      VerifyResult verdict =
+      VerifyResult result =
           new VerifyResult(
-              pair.output().key(),
-              pair.keys(),
+              comparison.output().key(),
+              comparison.keys(),
               differences.compared()
                   + results.stream().mapToLong(ComparisonSplit.Result::equalRows).sum(),
               differences.keys("waiting", 0).count(),
@@ -140,108 +139,104 @@ public final class Verifier {
               differences.keys("different", shown),
               null,
               since(start),
-              fixOf(pair));
-      if (!repairs || verdict.differences() == 0) {
-        return verdict;
+              fixOf(comparison));
+      if (!repairs || result.differences() == 0) {
+        return result;
       }
-      requireNothingHeldBack(pair);
+      requireNothingHeldBack(comparison);
       RowCounts counts =
-          new SinkRepairer(reader, state, workspace.run(), reader.prefix(), observer)
+          new SinkRepairer(reader, state, project.run(), reader.prefix(), listener)
               .apply(differences, results.stream().map(ComparisonSplit.Result::narrowed).toList());
-      return verdict.mended(counts, since(start));
+      return result.mended(counts, since(start));
     }
   }
 
   /** Rows that are hidden from the user would look deleted, or on the target's side, missing. */
-  private SourceVisibility checkVisibility(Comparison pair, boolean repairs) {
-    try (Source target = backends.source(pair.target())) {
+  private SourceVisibility checkVisibility(Comparison comparison, boolean repairs) {
+    try (Source target = backends.source(comparison.target())) {
       target
           .rowFilter()
           .ifPresent(
               filter ->
-                  observer.warn(
+                  listener.warn(
                       new Problem(
                           ErrorCode.ROWS_FILTERED,
-                          pair.output().key()
+                          comparison.output().key()
                               + " is filtered by "
                               + filter.cause()
                               + ", so its hidden rows are not compared",
-                          pair.output().write().place(),
-                          filter.remedy())));
+                          comparison.output().write().place(),
+                          filter.fix())));
     }
-    Purpose purpose = repairs && pair.input().followsLog() ? Purpose.LOG_REPAIR : Purpose.VERIFY;
-    try (Source source = backends.source(pair.input().read())) {
+    Purpose purpose =
+        repairs && comparison.input().followsLog() ? Purpose.LOG_REPAIR : Purpose.VERIFY;
+    try (Source source = backends.source(comparison.input().read())) {
       return new VisibilityValidator(
               new LoadMetadata(backends),
-              pair.input(),
-              pair.output(),
+              comparison.input(),
+              comparison.output(),
               purpose,
               false,
-              observer::warn)
-          .check(source, source.describe(), pair.layout());
+              listener::warn)
+          .check(source, source.describe(), comparison.projection());
     }
   }
 
   /** With no watermark, rows that a check has held back look like any other difference. */
-  private static boolean mayHoldRowsBack(Comparison pair) {
-    return !pair.input().isIncremental() && pair.output().isChecked();
+  private static boolean mayHoldRowsBack(Comparison comparison) {
+    return !comparison.input().isIncremental() && comparison.output().isChecked();
   }
 
-  private static String fixOf(Comparison pair) {
-    String pipeline = pair.output().query().name();
-    return mayHoldRowsBack(pair)
+  private static String fixOf(Comparison comparison) {
+    String pipeline = comparison.output().query().name();
+    return mayHoldRowsBack(comparison)
         ? "use " + Problem.command("run", pipeline) + ", which reads it all and checks it"
         : "run "
             + Problem.command("verify", "--repair", pipeline)
             + ", which mends just those keys";
   }
 
-  private static void requireNothingHeldBack(Comparison pair) {
-    if (mayHoldRowsBack(pair)) {
+  private static void requireNothingHeldBack(Comparison comparison) {
+    if (mayHoldRowsBack(comparison)) {
       throw new TidemarkException(
           ErrorCode.DIFFERS,
-          pair.output().key()
+          comparison.output().key()
               + " differs from its source, and a repair could write rows that its checks hold back",
-          pair.output().write().place(),
-          fixOf(pair));
+          comparison.output().write().place(),
+          fixOf(comparison));
     }
   }
 
   private @Nullable StagingReceipt waiting(
       Flow flow, ComparisonSplitReader reader, EntityState state, int unit) {
-    Comparison pair = reader.pair();
-    PendingRowFinder waiting = new PendingRowFinder(backends, flow, pair, state);
+    Comparison comparison = reader.comparison();
+    PendingRowFinder waiting = new PendingRowFinder(backends, flow, comparison, state);
     ChangeLogCoordinator logs =
         new ChangeLogCoordinator(
-            workspace, backends, observer, key -> scratch(pair.output().key()));
+            project, backends, listener, key -> scratch(comparison.output().key()));
     try (RowChecksumFile sums =
-        new RowChecksumFile(pair, reader.scratch(), reader.prefix(), unit)) {
-      if (pair.due() != null) {
-        waiting.inOverlap(pair.due().cursor(), sums);
-      } else if (pair.input().followsLog()) {
-        Flow own = new Flow(List.of(pair.input()), flow.outputsOf(pair.input()));
+        new RowChecksumFile(comparison, reader.scratch(), reader.prefix(), unit)) {
+      if (comparison.due() != null) {
+        waiting.inOverlap(comparison.due().cursor(), sums);
+      } else if (comparison.input().followsLog()) {
+        Flow own = new Flow(List.of(comparison.input()), flow.outputsOf(comparison.input()));
         waiting.inLog(
             Optional.ofNullable(logs.backlogs(own, List.of(state)).get(state.key()))
                 .orElseThrow(
                     () ->
                         ComparisonPlanner.refused(
-                            pair.output(), "its snapshot has not reached every sink", "run first")),
+                            comparison.output(),
+                            "its snapshot has not reached every sink",
+                            "run first")),
             sums);
       }
       return sums.finish();
     }
   }
 
-  private List<EntityState> states(Flow flow) {
-    try (StateStore store = backends.state()) {
-      return flow.keys().stream().map(store::read).toList();
-    }
-  }
-
   private ScratchFolder scratch(String sink) {
     return new ScratchFolder(
-        workspace
-            .project()
+        project
             .directory()
             .resolve(".tidemark/scratch/" + Identifiers.digest(sink + "\nverify"))
             .toString());

@@ -1,8 +1,8 @@
 package dev.tidemark.pipelines.verify;
 
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -46,6 +46,6 @@ public record VerifyResult(
   public Optional<Problem> problem() {
     return differences() == 0 || repaired != null
         ? Optional.empty()
-        : Optional.of(new Problem(ErrorCode.DIFFERS, sink + " differs from its source", null, fix));
+        : Optional.of(new Problem(ErrorCode.DIFFERS, sink + " differs from its source", fix));
   }
 }

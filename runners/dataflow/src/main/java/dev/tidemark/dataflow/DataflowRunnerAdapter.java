@@ -2,12 +2,12 @@ package dev.tidemark.dataflow;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.run.BeamArguments;
-import dev.tidemark.pipelines.run.ClusterInfo;
-import dev.tidemark.pipelines.run.ClusterJobException;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.engine.run.ClusterJobException;
+import dev.tidemark.pipelines.runner.BeamArguments;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +50,6 @@ final class DataflowRunnerAdapter implements RunnerAdapter {
       throw new TidemarkException(
           ErrorCode.USAGE,
           "Dataflow needs " + String.join(", ", missing),
-          null,
           "add -- --project=ID --region=REGION --tempLocation=gs://bucket/folder");
     }
     DataflowPipelineOptions options = arguments.parse(DataflowPipelineOptions.class);

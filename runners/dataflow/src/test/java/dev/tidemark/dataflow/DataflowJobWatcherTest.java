@@ -12,7 +12,7 @@ import com.google.api.client.json.gson.GsonFactory;
 import com.google.api.client.testing.http.MockHttpTransport;
 import com.google.api.client.testing.http.MockLowLevelHttpRequest;
 import com.google.api.client.testing.http.MockLowLevelHttpResponse;
-import dev.tidemark.pipelines.run.ClusterJobException;
+import dev.tidemark.engine.run.ClusterJobException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Iterator;

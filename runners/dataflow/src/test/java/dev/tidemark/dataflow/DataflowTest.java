@@ -11,7 +11,7 @@ import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.direct.ProjectTest;
 import dev.tidemark.direct.Result;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import dev.tidemark.testing.PostgresDb;

@@ -1,6 +1,7 @@
 package dev.tidemark.direct;
 
 import dev.tidemark.cli.ProcessEntryPoint;
+import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
 import java.util.Set;
 
 /** The entry point of the archive. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.cli.Cli;
 import dev.tidemark.cli.CommandContext;
 import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

@@ -23,7 +23,7 @@ class ChangeModelTest extends PostgresLogTest {
           "publish dst.copy",
           "publish dst.history",
           "publish dst.soft",
-          "swap state");
+          "compareAndSet state");
 
   static IntStream seeds() {
     return IntStream.rangeClosed(1, Integer.getInteger("tidemark.seeds", 6));

@@ -58,7 +58,7 @@ class ChangeRunsTest extends PostgresLogTest {
     tidemark(
             new Faults()
                 .after(
-                    "begin log",
+                    "checkpointBeforeSnapshot log",
                     1,
                     () -> {
                       commit("INSERT INTO t VALUES (2, 'b')");

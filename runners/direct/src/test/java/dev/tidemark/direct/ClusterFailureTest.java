@@ -7,10 +7,11 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.pipelines.run.ClusterInfo;
-import dev.tidemark.pipelines.run.ClusterJobException;
-import dev.tidemark.pipelines.run.ClusterWatchdog;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.engine.run.ClusterJobException;
+import dev.tidemark.pipelines.runner.ClusterWatchdog;
+import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresServer;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import static org.hamcrest.Matchers.endsWith;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.matchesPattern;
 
-import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.spi.spec.RunIdentity;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;

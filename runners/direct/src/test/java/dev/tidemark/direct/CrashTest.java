@@ -46,11 +46,11 @@ class CrashTest extends MirrorTest {
     "prepare lake,1",
     "write dst.history,1",
     "finish lake,2",
-    "swap,1",
+    "compareAndSet,1",
     "publish dst.copy,1",
     "publish dst.history,1",
     "publish lake,1",
-    "swap,2"
+    "compareAndSet,2"
   })
   void case31AfterAKillAtAnyStepEachRowIsInEachSinkOnce(String step, int nth) {
     crash(new Faults().killedAfter(step, nth));
@@ -80,7 +80,7 @@ class CrashTest extends MirrorTest {
 
   @Test
   void aKillDuringRecoveryIsRecoveredFromToo() {
-    crash(new Faults().killedAfter("swap", 1));
+    crash(new Faults().killedAfter("compareAndSet", 1));
     Folders.delete(Folders.files(folder.resolve("lake"), ".staged").get(0));
     crash(new Faults().killedAfter("publish dst.history", 1));
     crash(new Faults().killedAfter("abandon lake", 1));
@@ -153,7 +153,7 @@ class CrashTest extends MirrorTest {
                 .forEach(stage -> target.execute("TRUNCATE " + stage));
           }
         };
-    tidemark(new Faults().after("swap", 1, lose), "run").fails(1, "TM212");
+    tidemark(new Faults().after("compareAndSet", 1, lose), "run").fails(1, "TM212");
     assertThat(List.of(watermark(), log()), contains("2024-01-01T00:00:00.000000", "0a"));
 
     run();
@@ -177,7 +177,7 @@ class CrashTest extends MirrorTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"swap,1", "publish dst.copy,1", "publish lake,1", "swap,2"})
+  @CsvSource({"compareAndSet,1", "publish dst.copy,1", "publish lake,1", "compareAndSet,2"})
   void case29ARunThatWasOvertakenChangesNothingWhenItResumes(String step, int nth) {
     Runnable overtake =
         () -> {
@@ -189,7 +189,9 @@ class CrashTest extends MirrorTest {
 
     assertThat(
         List.of(copy(), watermark()), contains("0a 1b 2a 3a 4a", "2024-02-01T00:00:00.000000"));
-    assertThat(log(), is(step.equals("swap") && nth == 1 ? "0a 1b 2a 3a 4a" : "0a 1a 1b 2a 3a 4a"));
+    assertThat(
+        log(),
+        is(step.equals("compareAndSet") && nth == 1 ? "0a 1b 2a 3a 4a" : "0a 1a 1b 2a 3a 4a"));
     runIdle();
   }
 

@@ -5,15 +5,16 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.job.Retries;
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.plan.JobPlanner;
-import dev.tidemark.pipelines.read.SplitLoader;
-import dev.tidemark.pipelines.read.SplitResults;
-import dev.tidemark.pipelines.read.StagedSplit;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.plan.JobPlanner;
+import dev.tidemark.engine.read.SplitLoader;
+import dev.tidemark.engine.read.SplitResults;
+import dev.tidemark.engine.read.StagedSplit;
+import dev.tidemark.pipelines.transform.JobHandle;
 import dev.tidemark.pipelines.transform.JobPipeline;
+import dev.tidemark.spi.progress.ProgressListener;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,8 @@ class DirectTest extends RunnerSuite {
   void countersReachTheRunner() {
     fill(3, "'2024-01-01'");
     Pipeline pipeline =
-        JobPipeline.of(GraphTest.firstJob(folder), runner().open(List.of(), 2).options());
+        JobPipeline.of(
+            new JobHandle(GraphTest.firstJob(folder)), runner().open(List.of(), 2).options());
 
     Map<String, Long> counters = new HashMap<>();
     pipeline
@@ -53,13 +55,13 @@ class DirectTest extends RunnerSuite {
   void aJobThatARunnerStartsAgainAfterItsCommitLoadsNothing() {
     insert(1, "2024-01-01");
     Job job = GraphTest.firstJob(folder);
-    JobPipeline.of(job, runner().open(List.of(), 2).options()).run();
+    JobPipeline.of(new JobHandle(job), runner().open(List.of(), 2).options()).run();
     insert(2, "2024-01-02");
 
-    JobPipeline.of(job, runner().open(List.of(), 2).options()).run();
+    JobPipeline.of(new JobHandle(job), runner().open(List.of(), 2).options()).run();
 
     assertThat(
-        List.of(watermark(), job.notes().report().orElseThrow().slices()),
+        List.of(watermark(), job.statusStore().report().orElseThrow().slices()),
         contains("2024-01-01T00:00:00.000000", 1));
     run();
     assertMirrored();
@@ -70,12 +72,15 @@ class DirectTest extends RunnerSuite {
     insert(1, "2024-01-01");
     Job job = GraphTest.firstJob(folder);
     List<JobPlan> plans =
-        Stream.generate(() -> new JobPlanner(job, job.states().orElseThrow()).plan())
+        Stream.generate(
+                () ->
+                    new JobPlanner(job, new ProgressListener() {}, job.states().orElseThrow())
+                        .plan())
             .limit(2)
             .toList();
     plans
         .get(0)
-        .targets()
+        .sinkPlans()
         .forEach(
             each ->
                 Retries.withSink(
@@ -86,7 +91,9 @@ class DirectTest extends RunnerSuite {
 
     List<StagedSplit> staged =
         List.of(
-            new SplitLoader(job, plans.get(0)).read(plans.get(0).splits().get(0)).orElseThrow());
+            new SplitLoader(job, new ProgressListener() {})
+                .load(plans.get(0), plans.get(0).splits().get(0))
+                .orElseThrow());
 
     assertThat(
         plans.stream().map(plan -> new SplitResults(plan, staged).isLost()).toList(),

@@ -3,7 +3,7 @@ package dev.tidemark.direct;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.testing.PrintedFix;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

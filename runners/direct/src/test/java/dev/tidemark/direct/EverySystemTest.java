@@ -5,18 +5,19 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchConverter;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.ValueFormatter;
-import dev.tidemark.core.connector.ScanRequest;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.pipelines.flow.LoadedProject;
+import dev.tidemark.project.Extensions;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchConverter;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresDb;
@@ -24,7 +25,6 @@ import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.S3Server;
 import dev.tidemark.testing.Sql;
 import dev.tidemark.testing.sqlserver.SqlServer;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -148,10 +148,10 @@ class EverySystemTest extends ProjectTest {
                     "FROM " + to.source("from_" + from.name() + "_")));
       }
       Map<EntityKey, ReadSpec> reads =
-          LoadedProject.load(folder, Map.of(), Clock.systemUTC()).project().reads();
+          ProjectLoader.load(new ProjectFolder(folder), Map.of()).spec().reads();
       ReadSpec seed = reads.get(new EntityKey("pg", "seed"));
       Schema types;
-      try (Source source = Connectors.of(seed.connection()).source(seed)) {
+      try (Source source = sourceOf(seed)) {
         types = source.describe().columns();
       }
       List<ReadSpec> copies =
@@ -186,10 +186,10 @@ class EverySystemTest extends ProjectTest {
   private static List<List<String>> rows(ReadSpec read, Schema types) {
     List<List<String>> rows = new ArrayList<>();
     BatchConverter conversion = new BatchConverter(types, read.key().toString());
-    try (Source source = Connectors.of(read.connection()).source(read)) {
+    try (Source source = sourceOf(read)) {
       ScanRequest scan = new ScanRequest(source.describe().columns(), null);
       assertThat(read.key().toString(), scan.columns().names(), is(types.names()));
-      for (String split : source.divide(scan, 1, 1).splits()) {
+      for (String split : source.split(scan, 1, 1).ids()) {
         try (BatchReader reader = source.read(scan, split)) {
           reader.forEach(
               found -> {
@@ -212,5 +212,9 @@ class EverySystemTest extends ProjectTest {
     }
     rows.sort(Comparator.comparing(row -> row.get(0)));
     return rows;
+  }
+
+  private static Source sourceOf(ReadSpec read) {
+    return Extensions.bundled().connector(read.connection().connector()).orElseThrow().source(read);
   }
 }

@@ -1,17 +1,19 @@
 package dev.tidemark.direct;
 
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.Sink;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.StagingWriter;
-import dev.tidemark.core.log.ChangeLog;
-import dev.tidemark.core.log.ReplicationSlot;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.WriteSpec;
-import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.spi.ConnectorFactory;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.log.ReplicationSlot;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.state.StateStore;
+import dev.tidemark.state.StateStoreFactory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -78,11 +80,11 @@ final class Faults {
   }
 
   static void dropConnection() {
-    throw new TidemarkException(ErrorCode.UNAVAILABLE, "the connection dropped", null, "run again");
+    throw new TidemarkException(ErrorCode.UNAVAILABLE, "the connection dropped", "run again");
   }
 
   static void refuse() {
-    throw new TidemarkException(ErrorCode.WRITE_FAILED, "refused on purpose", null, "run again");
+    throw new TidemarkException(ErrorCode.WRITE_FAILED, "refused on purpose", "run again");
   }
 
   boolean isCancelled() {
@@ -145,6 +147,21 @@ final class Faults {
   }
 
   private record Watched(Backends real, String id) implements Backends {
+    @Override
+    public String project() {
+      return real.project();
+    }
+
+    @Override
+    public StateStoreFactory stateStoreFactory() {
+      return real.stateStoreFactory();
+    }
+
+    @Override
+    public List<ConnectorFactory> connectors() {
+      return real.connectors();
+    }
+
     @Override
     public StateStore state() {
       return ACTIVE.get(id).watch(StateStore.class, real.state(), "state");

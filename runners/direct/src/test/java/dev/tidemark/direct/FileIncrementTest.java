@@ -187,7 +187,7 @@ class FileIncrementTest extends InboxTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"finish lake,1", "swap,1", "publish dst,1", "publish lake,1"})
+  @CsvSource({"finish lake,1", "compareAndSet,1", "publish dst,1", "publish lake,1"})
   void afterAKillEachFileIsInEachSinkOnce(String step, int nth) {
     drop("a.csv", 2, "1a");
     run();
@@ -221,7 +221,7 @@ class FileIncrementTest extends InboxTest {
     run();
     drop("a.csv", 2, "2a");
     Runnable overtake = () -> tidemark(new Faults().withoutLeases(), "run").succeeds();
-    tidemark(new Faults().after("remarks src", 1, overtake), "run").fails(1, "TM214");
+    tidemark(new Faults().after("warnings src", 1, overtake), "run").fails(1, "TM214");
     assertBothHold("1a 2a");
   }
 

@@ -8,19 +8,21 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.not;
 
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.Job;
-import dev.tidemark.pipelines.job.JobRequest;
-import dev.tidemark.pipelines.job.ScratchFolder;
-import dev.tidemark.pipelines.job.WorkerEnvironment;
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.job.JobRequest;
+import dev.tidemark.engine.job.WorkerEnvironment;
+import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
+import dev.tidemark.pipelines.transform.JobHandle;
 import dev.tidemark.pipelines.transform.JobPipeline;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.testing.PostgresServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,13 +33,13 @@ import org.junit.jupiter.api.Test;
 
 class GraphTest extends MirrorTest {
   static Job firstJob(Path folder) {
-    LoadedProject workspace = LoadedProject.load(folder, Map.of(), Clock.systemUTC());
+    LoadedProject workspace = ProjectLoader.load(new ProjectFolder(folder), Map.of());
     return new Job(
-        workspace.run(),
+        workspace.spec().run(),
         1,
-        workspace.flows().get(0),
+        workspace.spec().flows().get(0),
         new JobRequest(1, false, null, Map.of(), Map.of()),
-        Backends.of(workspace.project()),
+        workspace.backends(),
         new WorkerEnvironment(2, true, new ScratchFolder(folder.toString()), List.of()),
         List.of(0L));
   }
@@ -51,7 +53,8 @@ class GraphTest extends MirrorTest {
     assertThat(
         bytes.toString(UTF_8),
         allOf(containsString("127.0.0.1"), not(containsString(PostgresServer.PASSWORD))));
-    return JobPipeline.of(job, new DirectRunnerAdapter(true).open(List.of(), 2).options());
+    return JobPipeline.of(
+        new JobHandle(job), new DirectRunnerAdapter(true).open(List.of(), 2).options());
   }
 
   @Test

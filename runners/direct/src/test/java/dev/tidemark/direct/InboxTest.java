@@ -87,7 +87,9 @@ abstract class InboxTest extends ProjectTest {
     List<String> before = listing("lake");
     Result result =
         tidemark(
-                new Faults().before("swap", 1, Faults::refuse).before("notes", 1, Faults::refuse),
+                new Faults()
+                    .before("compareAndSet", 1, Faults::refuse)
+                    .before("notes", 1, Faults::refuse),
                 "run")
             .succeeds();
     assertThat(listing("lake"), is(before));

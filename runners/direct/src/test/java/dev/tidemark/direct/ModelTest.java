@@ -28,11 +28,11 @@ class ModelTest extends MirrorTest {
           "forEach src",
           "write dst.history",
           "finish lake",
-          "swap",
+          "compareAndSet",
           "publish dst.copy",
           "publish dst.history",
           "publish lake",
-          "swap state");
+          "compareAndSet state");
 
   private final List<Sql.Held> open = new ArrayList<>();
   private Random random;
@@ -144,7 +144,7 @@ class ModelTest extends MirrorTest {
   /** The steps are taken in turn, so that each meets each kind of fault. */
   private Faults fault(int turn) {
     String step = STEPS.get(turn % STEPS.size());
-    int nth = step.equals("swap state") ? 2 : 1;
+    int nth = step.equals("compareAndSet state") ? 2 : 1;
     String change = change();
     Faults faults = new Faults().before("read src", 2, () -> source.execute(change));
     return switch (random.nextInt(7)) {

@@ -8,11 +8,9 @@ import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
-import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.problem.ProblemCollector;
-import dev.tidemark.core.project.Project;
-import dev.tidemark.core.project.ProjectLoader;
-import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.engine.flow.ProjectSpec;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.S3Server;
 import java.io.ByteArrayOutputStream;
@@ -21,7 +19,6 @@ import java.io.ObjectOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -102,13 +99,7 @@ class ObjectStoreTest extends MirrorTest {
   @Test
   void neitherKeyIsInWhatTravelsToWorkersOrInState() throws IOException {
     run();
-    Project project =
-        ProjectLoader.load(
-            folder,
-            Connectors.ALL,
-            Map.of(),
-            RunIdentity.start(Clock.systemUTC()),
-            new ProblemCollector());
+    ProjectSpec project = ProjectLoader.load(new ProjectFolder(folder), Map.of()).spec();
     ByteArrayOutputStream job = new ByteArrayOutputStream();
     try (ObjectOutputStream out = new ObjectOutputStream(job)) {
       out.writeObject(project.connections());

@@ -6,8 +6,8 @@ import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.state.StateStore;
 import dev.tidemark.testing.PgBouncer;
 import dev.tidemark.testing.PostgresDb;
@@ -202,14 +202,14 @@ class PooledConnectionTest extends ProjectTest {
         "orders", "strategy: 'merge', keys: ['id']", ", sync: {mode: 'incremental', cursor: 'id'}");
     String pooled = "port: " + pooler.through(target).port() + ", database: " + target.name();
     String direct = "port: " + target.port() + ", database: " + target.name();
-    try (StateStore store = Backends.of(LoadedProject.stateOnly(folder)).state()) {
+    try (StateStore store = ProjectLoader.loadState(new ProjectFolder(folder)).state()) {
       StateStore.Lease lease = store.lease("app.orders", "the pooled run");
       harmless("run").fails(4, "the pooled run holds it");
       edit("connections.yml", pooled, direct);
       harmless("run").fails(4, "the pooled run holds it");
       lease.close();
     }
-    try (StateStore store = Backends.of(LoadedProject.stateOnly(folder)).state()) {
+    try (StateStore store = ProjectLoader.loadState(new ProjectFolder(folder)).state()) {
       StateStore.Lease lease = store.lease("app.orders", "the direct run");
       edit("connections.yml", direct, pooled);
       harmless("run").fails(4, "the direct run holds it");
@@ -223,7 +223,7 @@ class PooledConnectionTest extends ProjectTest {
   void theLeaseOfARunThatDiedBehindThePoolerRunsOut() {
     pipeline(
         "orders", "strategy: 'merge', keys: ['id']", ", sync: {mode: 'incremental', cursor: 'id'}");
-    try (StateStore store = Backends.of(LoadedProject.stateOnly(folder)).state()) {
+    try (StateStore store = ProjectLoader.loadState(new ProjectFolder(folder)).state()) {
       StateStore.Lease lease = store.lease("app.orders", "a run on a lost machine");
       lease.close();
     }

@@ -104,7 +104,7 @@ class PostgresWaitsTest extends ProjectTest {
     write("project.yml", "name: p\nstate: {backend: postgres, connection: app}");
     project(proxied(source) + SHORT, target.settings(), "strategy: 'append', duplicates: 'accept'");
 
-    Faults faults = new Faults().before("swap", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
+    Faults faults = new Faults().before("compareAndSet", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
     tidemark(faults, "run").succeeds();
 
     assertThat(faults.allFired() && proxy.hasFrozen(), is(true));

@@ -10,18 +10,16 @@ import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.notNullValue;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
-import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.ProblemCollector;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.ProjectLoader;
-import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.project.Extensions;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +88,7 @@ class ProjectFilesTest extends ProjectTest {
         "connections.yml",
         "db: {connector: postgres, host: 127.0.0.1, database: d, password_file: keys\\new.txt}");
     assertThat(
-        ProjectLoader.loadConnection(folder, "db", Connectors.ALL).password().reveal(),
+        ProjectLoader.loadConnection(folder, "db", Extensions.bundled()).password().reveal(),
         is("päss "));
   }
 
@@ -248,11 +246,8 @@ class ProjectFilesTest extends ProjectTest {
   }
 
   private List<Problem> load() {
-    ProblemCollector problems = new ProblemCollector();
-    ProjectLoader.load(
-        folder, Connectors.ALL, Map.of(), RunIdentity.start(Clock.systemUTC()), problems);
     try {
-      problems.throwIfAny();
+      ProjectLoader.load(new ProjectFolder(folder), Map.of());
       return List.of();
     } catch (TidemarkException e) {
       return e.problems();

@@ -4,19 +4,19 @@ import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.Connectors;
-import dev.tidemark.core.config.Option;
-import dev.tidemark.core.connector.ConnectorFactory;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.project.ConnectionSpec;
-import dev.tidemark.core.project.DataCheck;
-import dev.tidemark.core.project.ProjectLoader;
-import dev.tidemark.core.project.ProjectSettings;
-import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.core.project.RetrySettings;
-import dev.tidemark.core.project.StateSpec;
-import dev.tidemark.core.project.SyncOptions;
-import dev.tidemark.core.project.WriteSpec;
+import dev.tidemark.engine.query.DataCheck;
+import dev.tidemark.project.Extensions;
+import dev.tidemark.project.ProjectLoader;
+import dev.tidemark.project.ProjectSettings;
+import dev.tidemark.project.StateSettings;
+import dev.tidemark.spi.ConnectorFactory;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.RetrySettings;
+import dev.tidemark.spi.spec.SyncOptions;
+import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.testing.Folders;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,12 +48,12 @@ class ReferenceTest {
         new StringBuilder(
             "\n## " + title + "\n\n| Key | Value | Default | Meaning |\n|---|---|---|---|\n");
     for (Option<?> option : options) {
-      if (option.use() != Option.Use.LATER && option.use() != Option.Use.INERT) {
+      if (option.use() != Option.Use.UNSUPPORTED && option.use() != Option.Use.IGNORED) {
         text.append(
             "| `"
                 + option.name()
                 + "` | "
-                + option.shape().description()
+                + option.type().description()
                 + " | "
                 + fallback(option)
                 + " | "
@@ -65,22 +65,24 @@ class ReferenceTest {
         options.stream()
             .flatMap(
                 option ->
-                    option.use() == Option.Use.LATER
+                    option.use() == Option.Use.UNSUPPORTED
                         ? Stream.of(option.name())
-                        : option.laterValues().stream()
+                        : option.unsupportedValues().stream()
                             .sorted()
                             .map(value -> option.name() + ": " + value));
     return text
         + listing("Refused as not supported", later)
         + listing(
             "Accepted, with no effect",
-            options.stream().filter(option -> option.use() == Option.Use.INERT).map(Option::name));
+            options.stream()
+                .filter(option -> option.use() == Option.Use.IGNORED)
+                .map(Option::name));
   }
 
   /** Connectors that have the same options share a section. */
   private static void appendSections(
       StringBuilder page, String side, Function<ConnectorFactory, List<Option<?>>> options) {
-    Connectors.ALL.stream()
+    Extensions.bundled().connectors().stream()
         .filter(connector -> !options.apply(connector).isEmpty())
         .collect(
             Collectors.groupingBy(
@@ -101,9 +103,9 @@ class ReferenceTest {
       return "required";
     }
     String text =
-        option.fallback() instanceof Duration time
+        option.defaultValue() instanceof Duration time
             ? time.toSeconds() + "s"
-            : Objects.toString(option.fallback(), "");
+            : Objects.toString(option.defaultValue(), "");
     return text.isEmpty() ? "" : "`" + text + "`";
   }
 
@@ -120,7 +122,7 @@ class ReferenceTest {
                 + "Every key of a project. Any other key is an error. [Projects](projects.md) shows"
                 + " where they go.\n");
     page.append(section("project.yml", ProjectSettings.OPTIONS))
-        .append(section("project.yml: state", StateSpec.OPTIONS))
+        .append(section("project.yml: state", new StateSettings(Extensions.bundled()).options()))
         .append(section("project.yml: engine", ProjectSettings.ENGINE_OPTIONS))
         .append(section("pipelines/configs/*.yml", ProjectLoader.SIDECAR_OPTIONS))
         .append(section("Any check", DataCheck.OPTIONS))

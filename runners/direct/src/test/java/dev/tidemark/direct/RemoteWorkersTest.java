@@ -9,9 +9,10 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
-import dev.tidemark.pipelines.job.JobMonitor;
-import dev.tidemark.pipelines.run.ClusterInfo;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.job.WorkerEnvironment;
+import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
@@ -90,7 +91,7 @@ class RemoteWorkersTest extends MirrorTest {
             .events("node_completed")
             .get(0)
             .path("splitsByWorker")
-            .path(JobMonitor.worker())
+            .path(WorkerEnvironment.processName())
             .asInt(),
         is(2));
     assertMirrored();
@@ -242,8 +243,8 @@ class RemoteWorkersTest extends MirrorTest {
         "backend: postgres|2|needs 'connection'",
             "backend: postgres, connection: dts|2|did you mean 'dst'",
             "backend: postgres, connection: lake|2|is not a postgres one",
-        "schema: x|2|applies only to 'backend: postgres'", "backend: firestore|2|needs 'project'",
-            "backend: http|2|not supported",
+        "schema: x|2|applies only to 'backend: mysql' or 'postgres'",
+            "backend: firestore|2|needs 'project'", "backend: http|2|not supported",
         "backend: postgres, connection: dst, schema: pg_x|3|cannot use the state in schema 'pg_x'"
       })
   void aStateSettingThatCannotWorkIsExplained(String settings, int exit, String message) {

@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.RunHistory;
 import dev.tidemark.state.RunRecord;
 import dev.tidemark.state.StateJson;
@@ -147,7 +147,12 @@ class ReportTest extends ProjectTest {
 
     JsonNode postgres =
         StateJson.read(Folders.read(folder.resolve("schemas/connections.json")), JsonNode.class, "")
-            .at("/additionalProperties/allOf/0");
+            .at("/additionalProperties/allOf")
+            .findParents("if")
+            .stream()
+            .filter(each -> each.at("/if/properties/connector/const").asText().equals("postgres"))
+            .findFirst()
+            .orElseThrow();
 
     assertThat(
         postgres.at("/if/properties/connector/const").asText() + postgres.at("/then/required"),

@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
 
-import dev.tidemark.pipelines.job.JobMonitor;
+import dev.tidemark.engine.job.WorkerEnvironment;
 import dev.tidemark.testing.FirestoreEmulator;
 import java.nio.file.Files;
 import java.util.List;
@@ -32,7 +32,7 @@ public abstract class RunnerSuite extends MirrorTest {
             .events("node_completed")
             .get(0)
             .path("splitsByWorker")
-            .path(JobMonitor.worker())
+            .path(WorkerEnvironment.processName())
             .asInt(),
         is(2));
     insert(5, "2024-01-05");

@@ -6,8 +6,8 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.state.StateStore;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.MariaDb;
@@ -47,7 +47,7 @@ class ServerStateTest extends ProjectTest {
             + " sync: {mode: 'incremental', cursor: 'id'}) }}");
     run();
     source.execute("INSERT INTO t VALUES (2)");
-    try (StateStore store = Backends.of(LoadedProject.stateOnly(folder)).state()) {
+    try (StateStore store = ProjectLoader.loadState(new ProjectFolder(folder)).state()) {
       StateStore.Lease lease = store.lease("src.t", "the night's run");
       tidemark("run").fails(4, "the night's run holds it");
       lease.close();

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import dev.tidemark.core.batch.Batch;
+import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.testing.PrintedFix;
 import dev.tidemark.testing.Sql;
 import dev.tidemark.testing.sqlserver.SqlServer;

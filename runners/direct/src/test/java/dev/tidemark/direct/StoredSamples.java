@@ -2,7 +2,7 @@ package dev.tidemark.direct;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.type.Identifiers;
+import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;

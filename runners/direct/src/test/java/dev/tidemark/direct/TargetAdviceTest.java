@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.core.problem.ErrorCode;
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresDb;

@@ -3,10 +3,10 @@ package dev.tidemark.flink;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.net.HostAndPort;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.run.ClusterJobException;
-import dev.tidemark.pipelines.run.ClusterJobException.Status;
+import dev.tidemark.engine.run.ClusterJobException;
+import dev.tidemark.engine.run.ClusterJobException.Status;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -46,7 +46,6 @@ final class FlinkClient {
           "Tidemark must wait for each Flink job, which it cannot do in a detached submission (the"
               + " REST API, the web page or 'flink run -d') or in a preview of the plan; nothing"
               + " was changed",
-          null,
           "submit the jar with 'flink run' and no -d, or use 'tidemark run --runner flink --"
               + " --flinkMaster=HOST:PORT'; in application mode, set execution.attached to true");
     }

@@ -1,9 +1,9 @@
 package dev.tidemark.flink;
 
-import dev.tidemark.pipelines.run.BeamArguments;
-import dev.tidemark.pipelines.run.ClusterInfo;
-import dev.tidemark.pipelines.run.ClusterWatchdog;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.pipelines.runner.BeamArguments;
+import dev.tidemark.pipelines.runner.ClusterWatchdog;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

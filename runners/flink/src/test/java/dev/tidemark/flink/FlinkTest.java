@@ -1,7 +1,7 @@
 package dev.tidemark.flink;
 
 import dev.tidemark.direct.RunnerSuite;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Ports;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -2,14 +2,14 @@ package dev.tidemark.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.run.BeamArguments;
-import dev.tidemark.pipelines.run.ClusterInfo;
-import dev.tidemark.pipelines.run.ClusterJobException;
-import dev.tidemark.pipelines.run.ClusterJobException.Status;
-import dev.tidemark.pipelines.run.ClusterWatchdog;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.engine.run.ClusterJobException;
+import dev.tidemark.engine.run.ClusterJobException.Status;
+import dev.tidemark.pipelines.runner.BeamArguments;
+import dev.tidemark.pipelines.runner.ClusterWatchdog;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;

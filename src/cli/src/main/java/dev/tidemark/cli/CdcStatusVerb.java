@@ -4,9 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.log.ReplicationLag;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.pipelines.log.ChangeLogAdmin;
+import dev.tidemark.engine.log.ChangeLogAdmin;
+import dev.tidemark.spi.log.ReplicationLag;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -27,10 +28,10 @@ final class CdcStatusVerb extends Verb {
   boolean json;
 
   @Override
-  int run(CommandContext host) {
-    ChangeLogAdmin admin = CdcVerb.admin(host, workspace());
+  int run(CommandContext context) {
+    ChangeLogAdmin admin = CdcVerb.admin(context, loadProject());
     List<ChangeLogAdmin.Status> all = admin.entities().stream().map(admin::status).toList();
-    Terminal terminal = host.terminal();
+    Terminal terminal = context.terminal();
     if (json) {
       terminal.print(
           JsonNodeFactory.instance
@@ -47,20 +48,20 @@ final class CdcStatusVerb extends Verb {
     }
     List<Problem> problems =
         all.stream()
-            .flatMap(status -> Stream.ofNullable(status.standing().problem()))
+            .flatMap(status -> Stream.ofNullable(status.lag().problem()))
             .distinct()
             .toList();
     problems.forEach(terminal::report);
-    return RunVerb.exitCode(problems);
+    return ErrorCode.exitCodeOf(problems);
   }
 
   private static List<String> row(ChangeLogAdmin.Status status) {
-    ReplicationLag standing = status.standing();
+    ReplicationLag standing = status.lag();
     return List.of(
         status.entity().toString(),
         status.log(),
         DisplayFormat.value(status.position()),
-        amount(standing.lagBytes(), standing.lag()),
+        amount(standing.lagBytes(), standing.lagTime()),
         amount(standing.retainedBytes(), standing.retention()),
         health(status));
   }
@@ -73,7 +74,7 @@ final class CdcStatusVerb extends Verb {
   }
 
   private static String health(ChangeLogAdmin.Status status) {
-    Problem problem = status.standing().problem();
+    Problem problem = status.lag().problem();
     if (problem == null) {
       return status.position() == null ? "no snapshot yet" : "ok";
     }
@@ -85,7 +86,7 @@ final class CdcStatusVerb extends Verb {
   }
 
   private static JsonNode object(ChangeLogAdmin.Status status) {
-    ReplicationLag standing = status.standing();
+    ReplicationLag standing = status.lag();
     return JsonNodeFactory.instance
         .objectNode()
         .put("key", status.entity().toString())
@@ -93,7 +94,7 @@ final class CdcStatusVerb extends Verb {
         .put("position", Objects.toString(status.position(), null))
         .put("head", Objects.toString(standing.head(), null))
         .put("lagBytes", standing.lagBytes())
-        .put("lagSeconds", seconds(standing.lag()))
+        .put("lagSeconds", seconds(standing.lagTime()))
         .put("retainedBytes", standing.retainedBytes())
         .put("retentionSeconds", seconds(standing.retention()))
         .put("health", health(status));

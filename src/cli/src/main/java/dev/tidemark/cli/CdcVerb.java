@@ -1,11 +1,12 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.project.ReadSpec;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.log.ChangeLogAdmin;
-import dev.tidemark.pipelines.run.StateEditor;
+import dev.tidemark.engine.log.ChangeLogAdmin;
+import dev.tidemark.engine.run.StateEditor;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ReadSpec;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,8 +21,8 @@ final class CdcVerb {
 
   private CdcVerb() {}
 
-  static ChangeLogAdmin admin(CommandContext host, LoadedProject workspace) {
-    return new ChangeLogAdmin(workspace, Verb.backends(host, workspace), Verb.warner(host));
+  static ChangeLogAdmin admin(CommandContext context, LoadedProject loaded) {
+    return new ChangeLogAdmin(loaded.spec(), Verb.backends(context, loaded), Verb.warner(context));
   }
 
   @Command(
@@ -29,9 +30,9 @@ final class CdcVerb {
       description = "Runs the statements that the change logs need, and lists what SQL cannot do.")
   static final class Setup extends Verb {
     @Override
-    int run(CommandContext host) {
-      ChangeLogAdmin admin = admin(host, workspace());
-      Terminal terminal = host.terminal();
+    int run(CommandContext context) {
+      ChangeLogAdmin admin = admin(context, loadProject());
+      Terminal terminal = context.terminal();
       List<Problem> left = admin.setup(statement -> terminal.print("Ran: " + statement));
       left.forEach(terminal::report);
       if (left.isEmpty()) {
@@ -41,7 +42,7 @@ final class CdcVerb {
                 ? NONE
                 : "Ready to read the changes of " + String.join(", ", keys) + ".");
       }
-      return RunVerb.exitCode(left);
+      return ErrorCode.exitCodeOf(left);
     }
   }
 
@@ -61,23 +62,24 @@ final class CdcVerb {
     boolean yes;
 
     @Override
-    int run(CommandContext host) {
-      LoadedProject workspace = workspace();
-      ChangeLogAdmin admin = admin(host, workspace);
+    int run(CommandContext context) {
+      LoadedProject loaded = loadProject();
+      ChangeLogAdmin admin = admin(context, loaded);
       ReadSpec entity = admin.entity(key);
       if (!yes) {
-        host.terminal()
+        context
+            .terminal()
             .confirm(
                 key
                     + " will lose its place in the log, and need a new snapshot to go on. Go"
                     + " ahead?");
       }
       if (admin.hasPosition(entity)) {
-        StateEditor editor = new StateEditor(workspace, admin.backends(), admin.observer());
+        StateEditor editor = new StateEditor(loaded.spec(), admin.backends(), admin.listener());
         editor.apply(List.of(key), stored -> editor.reset(stored, "cdc drop"), edits -> {});
       }
-      host.terminal().print(key + " has no place in the log now.");
-      admin.drop(entity).forEach(host.terminal()::print);
+      context.terminal().print(key + " has no place in the log now.");
+      admin.drop(entity).forEach(context.terminal()::print);
       return 0;
     }
   }

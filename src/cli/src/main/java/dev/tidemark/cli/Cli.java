@@ -3,11 +3,11 @@ package dev.tidemark.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.NameSuggestions;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.job.JobFailure;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -73,8 +73,8 @@ public final class Cli {
   }
 
   /** Runs one command, and returns its exit code. */
-  public static int run(CommandContext host, String... arguments) {
-    Terminal terminal = host.terminal();
+  public static int run(CommandContext context, String... arguments) {
+    Terminal terminal = context.terminal();
     List<String> all = List.of(arguments);
     int separator = all.contains("--") ? all.indexOf("--") : all.size();
     CommandLine root =
@@ -95,11 +95,10 @@ public final class Cli {
         throw new TidemarkException(
             ErrorCode.USAGE,
             "a verb is missing",
-            null,
             "add one of " + String.join(", ", last.getSubcommands().keySet()));
       }
       verb = chosen;
-      return verb.start(host, all.subList(Math.min(separator + 1, all.size()), all.size()));
+      return verb.start(context, all.subList(Math.min(separator + 1, all.size()), all.size()));
     } catch (CommandLine.ParameterException e) {
       terminal.report(misuse(e));
       return ErrorCode.USAGE.exitCode();
@@ -123,7 +122,7 @@ public final class Cli {
     String help = "see '" + command.getCommandSpec().qualifiedName() + " --help'";
     if (!(e instanceof CommandLine.UnmatchedArgumentException unknown)
         || unknown.getUnmatched().isEmpty()) {
-      return new Problem(ErrorCode.USAGE, String.valueOf(e.getMessage()), null, help);
+      return new Problem(ErrorCode.USAGE, String.valueOf(e.getMessage()), help);
     }
     // A value or a URL may hold a password.
     String word =
@@ -142,8 +141,7 @@ public final class Cli {
         isOption ? "unknown option " : known.isEmpty() ? "unexpected argument " : "unknown verb ";
     return new Problem(
         ErrorCode.USAGE,
-        what + Problem.show(word),
-        null,
+        what + Problem.quote(word),
         NameSuggestions.nearest(word, known).orElse(help));
   }
 

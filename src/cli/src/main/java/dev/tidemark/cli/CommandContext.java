@@ -1,8 +1,8 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 

@@ -1,6 +1,6 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.core.problem.Problem;
+import dev.tidemark.spi.problem.Problem;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -15,15 +15,15 @@ final class CompletionVerb extends Verb {
   String shell = "";
 
   @Override
-  int run(CommandContext host) {
+  int run(CommandContext context) {
     if (!shell.matches("bash|zsh")) {
-      throw usage("there is no completion for " + Problem.show(shell), "give bash or zsh");
+      throw usage("there is no completion for " + Problem.quote(shell), "give bash or zsh");
     }
     // The one script finds out which shell it is in.
     AutoComplete.bash("tidemark", Cli.everyVerb())
         .lines()
         .map(line -> line.replace('\t', ' '))
-        .forEach(host.terminal()::print);
+        .forEach(context.terminal()::print);
     return 0;
   }
 }

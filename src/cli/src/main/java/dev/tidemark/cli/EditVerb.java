@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.run.StateEditor;
+import dev.tidemark.engine.run.StateEditor;
+import dev.tidemark.project.LoadedProject;
 import dev.tidemark.state.EntityState;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,10 +24,10 @@ abstract class EditVerb extends Verb {
   abstract StateEditor.Edit edit(StateEditor editor, EntityState stored);
 
   @Override
-  final int run(CommandContext host) {
-    LoadedProject workspace = workspace();
-    Terminal terminal = host.terminal();
-    StateEditor editor = new StateEditor(workspace, backends(host, workspace), warner(host));
+  final int run(CommandContext context) {
+    LoadedProject loaded = loadProject();
+    Terminal terminal = context.terminal();
+    StateEditor editor = new StateEditor(loaded.spec(), backends(context, loaded), warner(context));
     Consumer<List<StateEditor.Edit>> consent =
         edits -> {
           edits.forEach(edit -> edit.warnings().forEach(terminal::report));

@@ -2,14 +2,14 @@ package dev.tidemark.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.cli.init.ProjectFileWriter;
-import dev.tidemark.cli.init.ProjectGenerator;
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.NameSuggestions;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.project.init.ProjectFileWriter;
+import dev.tidemark.project.init.ProjectGenerator;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.FileSystem;
@@ -53,7 +53,7 @@ final class InitVerb extends Verb {
   Optional<Path> driverJar = Optional.empty();
 
   @Override
-  int run(CommandContext host) {
+  int run(CommandContext context) {
     if (folder
         .filter(name -> name.toString().matches("(?s)jdbc:.*|\\w\\w+:[/\\\\].*"))
         .isPresent()) {
@@ -70,9 +70,10 @@ final class InitVerb extends Verb {
     try {
       String next =
           from.isPresent()
-              ? mirror(host, from.get(), target, shown)
-              : copy(host.terminal(), template.orElse("quickstart"), target, shown);
-      host.terminal()
+              ? table(context, from.get(), target, shown)
+              : copy(context.terminal(), template.orElse("quickstart"), target, shown);
+      context
+          .terminal()
           .print(
               "Next: "
                   + next
@@ -88,16 +89,16 @@ final class InitVerb extends Verb {
   }
 
   /** Returns what the user does next. */
-  private String mirror(CommandContext host, String url, Path target, String shown)
+  private String table(CommandContext context, String url, Path target, String shown)
       throws IOException {
-    Terminal terminal = host.terminal();
+    Terminal terminal = context.terminal();
     ProjectGenerator.Summary summary =
         new ProjectGenerator(url, driverJar, target)
             .write(
                 table -> {
-                  if (host.cancelled().getAsBoolean()) {
+                  if (context.cancelled().getAsBoolean()) {
                     throw new TidemarkException(
-                        ErrorCode.CANCELLED, "nothing was written", null, "run it again");
+                        ErrorCode.CANCELLED, "nothing was written", "run it again");
                   }
                   terminal.status("Looking at " + table);
                 });
@@ -134,7 +135,7 @@ final class InitVerb extends Verb {
       throws IOException {
     if (!TEMPLATES.contains(template)) {
       throw usage(
-          "there is no template " + Problem.show(template),
+          "there is no template " + Problem.quote(template),
           NameSuggestions.among(template, TEMPLATES));
     }
     URI source =

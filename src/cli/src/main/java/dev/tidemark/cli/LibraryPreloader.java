@@ -1,6 +1,7 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.project.Extensions;
+import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.sql.QueryAnalyser;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateJson;
@@ -30,6 +31,6 @@ final class LibraryPreloader {
   private static void run() {
     QueryAnalyser.warmUp();
     StateJson.readState(StateJson.write(EntityState.absent("")), "");
-    JdbcSession.warmUp();
+    Extensions.bundled().connectors().forEach(ConnectorFactory::warmUp);
   }
 }

@@ -1,24 +1,25 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.cli.output.PlanFormatter;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.FailureContext;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.run.ClusterInfo;
-import dev.tidemark.pipelines.run.FlowLauncher;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.engine.run.FlowLauncher;
+import dev.tidemark.engine.run.JobExecutor;
+import dev.tidemark.engine.run.JobSteps;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import org.apache.beam.sdk.options.PipelineOptions;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -30,37 +31,38 @@ final class PlanVerb extends Verb {
   List<String> names = new ArrayList<>();
 
   @Override
-  int run(CommandContext host) {
-    LoadedProject workspace = workspace();
-    workspace.warnings().forEach(host.terminal()::report);
+  int run(CommandContext context) {
+    LoadedProject loaded = loadProject();
+    loaded.warnings().forEach(context.terminal()::report);
     return planEach(
-        host,
-        workspace,
-        workspace.flowsOf(names),
+        context,
+        loaded,
+        loaded.flowsOf(names),
         SLICES_SHOWN,
-        (flow, plan) -> PlanFormatter.of(flow, plan).forEach(host.terminal()::print));
+        (flow, plan) -> PlanFormatter.of(flow, plan).forEach(context.terminal()::print));
   }
 
   /** Plans each flow, reports what goes wrong, and returns the exit code. */
   static int planEach(
-      CommandContext host,
-      LoadedProject workspace,
+      CommandContext context,
+      LoadedProject loaded,
       List<Flow> flows,
       int slices,
       BiConsumer<Flow, JobPlan> show) {
-    ProgressListener observer = warner(host);
+    ProgressListener listener = warner(context);
     FlowLauncher launcher =
         new FlowLauncher(
-            workspace, backends(host, workspace), observer, new NoEngine(threads(workspace)));
+            loaded.spec(), backends(context, loaded), listener, new NoEngine(loaded.threads()));
     Set<Problem> errors = new LinkedHashSet<>();
     for (Flow flow : flows) {
       try {
         Optional<JobPlan> plan = launcher.plan(flow, slices);
         if (plan.isPresent()) {
-          plan.get().warnings().forEach(observer::warn);
+          plan.get().warnings().forEach(listener::warn);
           show.accept(flow, plan.get());
         } else {
-          host.terminal()
+          context
+              .terminal()
               .print(
                   String.join(", ", flow.keys())
                       + ": a commit is open, which the next run finishes first");
@@ -69,19 +71,19 @@ final class PlanVerb extends Verb {
         errors.add(JobFailure.of(e).problem());
       }
     }
-    errors.forEach(host.terminal()::report);
-    return RunVerb.exitCode(errors);
+    errors.forEach(context.terminal()::report);
+    return ErrorCode.exitCodeOf(errors);
   }
 
   /** Planning starts no job, so it needs no runner. */
-  private record NoEngine(int workers) implements RunnerAdapter.Session {
+  private record NoEngine(int workers) implements JobExecutor {
     @Override
     public Optional<ClusterInfo> cluster() {
       return Optional.empty();
     }
 
     @Override
-    public PipelineOptions options() {
+    public void execute(JobSteps steps, int splits) {
       throw new IllegalStateException("a plan runs nothing");
     }
   }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.cli.output.ConsoleFilter;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.problem.ErrorCode;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -77,13 +77,13 @@ public final class ProcessEntryPoint {
             err,
             false,
             false);
-    CommandContext host =
+    CommandContext context =
         new CommandContext(
             runner, terminal, UnaryOperator.identity(), Thread.currentThread()::isInterrupted);
     // A verb sets the level of logging for the whole JVM.
     Level level = Logger.getLogger("").getLevel();
     try {
-      int code = Cli.run(host, arguments);
+      int code = Cli.run(context, arguments);
       if (code != 0) {
         throw new CommandFailedException(code, String.join("\n", errors));
       }

@@ -3,9 +3,8 @@ package dev.tidemark.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.cli.report.ReportPage;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.project.Project;
-import dev.tidemark.pipelines.flow.LoadedProject;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.spi.problem.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,11 +27,10 @@ final class ReportVerb extends Verb {
   Optional<Path> out = Optional.empty();
 
   @Override
-  int run(CommandContext host) {
-    Project own = LoadedProject.stateOnly(project);
+  int run(CommandContext context) {
+    Backends state = stateOnly(context);
     String page =
-        new ReportPage(own.settings().name(), RunsVerb.latest(host, own, RUNS), Instant.now())
-            .html();
+        new ReportPage(state.project(), RunsVerb.latest(state, RUNS), Instant.now()).html();
     Path file = out.orElse(project.resolve(".tidemark/report.html"));
     try {
       Path folder = requireNonNull(file.toAbsolutePath().getParent());
@@ -46,7 +44,7 @@ final class ReportVerb extends Verb {
               "give --out a file that you may write")
           .because(e);
     }
-    host.terminal().print("Wrote " + file + ".");
+    context.terminal().print("Wrote " + file + ".");
     return 0;
   }
 }

@@ -1,6 +1,6 @@
 package dev.tidemark.cli;
 
-import dev.tidemark.pipelines.run.StateEditor;
+import dev.tidemark.engine.run.StateEditor;
 import dev.tidemark.state.EntityState;
 import java.util.ArrayList;
 import java.util.List;

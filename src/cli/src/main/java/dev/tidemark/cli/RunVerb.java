@@ -1,23 +1,14 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.api.RunRequest;
+import dev.tidemark.api.RunResult;
+import dev.tidemark.api.Tidemark;
 import dev.tidemark.cli.output.JsonReporter;
 import dev.tidemark.cli.output.Reporter;
 import dev.tidemark.cli.output.TextReporter;
-import dev.tidemark.core.problem.NameSuggestions;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.project.PipelineSpec;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.JobRequest;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.run.FlowLauncher;
-import dev.tidemark.pipelines.run.FlowOutcome;
-import dev.tidemark.pipelines.run.RunHistoryRecorder;
-import dev.tidemark.pipelines.run.RunOptions;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.problem.Problem;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -29,8 +20,6 @@ import picocli.CommandLine.Parameters;
     description = "Loads what has changed.",
     footer = "%nBeam options may follow --.")
 final class RunVerb extends Verb {
-  /** Of several failures, the one whose exit code comes first here decides. */
-  private static final List<Integer> GRAVITY = List.of(3, 2, 1, 4);
 
   @Parameters(
       paramLabel = "NAME",
@@ -117,94 +106,42 @@ final class RunVerb extends Verb {
   }
 
   @Override
-  int run(CommandContext host) {
-    RunOptions options = options(host.runner());
-    LoadedProject workspace = workspace();
-    List<Flow> flows = select(workspace);
-    List<Problem> errors = new ArrayList<>();
-    try (RunnerAdapter.Session engine = engine(host, workspace, beamArguments);
-        Reporter reporter =
-            logFormat.equals("json")
-                ? new JsonReporter(host.terminal(), workspace.run())
-                : new TextReporter(host.terminal(), untilCaughtUp || maxRuns.isPresent())) {
-      ProgressListener observer = reporter.observer(host.cancelled());
-      FlowLauncher launcher =
-          new FlowLauncher(workspace, backends(host, workspace), observer, engine);
-      launcher.requireReach(flows);
-      if (engine.cluster().filter(cluster -> !cluster.attached()).isPresent()) {
-        if (options.slices() > options.parallel()) {
-          throw usage(
-              "a template holds one job",
-              "use --parallel-slices in place of --until-caught-up and --max-runs");
-        }
-        if (logFormat.equals("json")) {
-          throw usage(
-              "writing a template runs nothing, so there are no events", "drop --log-format json");
-        }
-        workspace.warnings().forEach(observer::warn);
-        launcher.submit(flows.get(0), options);
-        host.terminal().print("Wrote the job for " + String.join(", ", flows.get(0).keys()) + ".");
-        return 0;
-      }
-      reporter.runStarted(flows);
-      workspace.warnings().forEach(observer::warn);
-      launcher.expect(flows);
-      RunHistoryRecorder records =
-          new RunHistoryRecorder(workspace.run(), backends(host, workspace), observer);
-      records.save(null);
-      for (Flow flow : flows) {
-        if (!errors.isEmpty() && (failFast || host.cancelled().getAsBoolean())) {
-          reporter.skipped(flow);
-          continue;
-        }
-        reporter.started(flow);
-        FlowOutcome result = launcher.run(flow, options);
-        reporter.completed(result);
-        errors.addAll(result.errors());
-        records.add(result);
-      }
-      launcher.finish();
-      records.save(exitCode(errors));
-      reporter.runCompleted(exitCode(errors));
+  int run(CommandContext context) {
+    RunRequest request = request();
+    requireRunner(context.runner());
+    try (Reporter reporter =
+        logFormat.equals("json")
+            ? new JsonReporter(context.terminal(), context.cancelled())
+            : new TextReporter(
+                context.terminal(), context.cancelled(), untilCaughtUp || maxRuns.isPresent())) {
+      RunResult result =
+          Tidemark.open(project).on(context.runner(), context.backends()).run(request, reporter);
+      reporter.runFinished(result);
+      return result.exitCode();
     }
-    return exitCode(errors);
   }
 
-  static int exitCode(Collection<Problem> errors) {
-    return errors.stream()
-        .map(error -> error.code().exitCode())
-        .min(Comparator.comparing(GRAVITY::indexOf))
-        .orElse(0);
-  }
-
-  private RunOptions options(RunnerAdapter available) {
+  private RunRequest request() {
     if (!logFormat.matches("text|json")) {
-      throw usage("--log-format is " + Problem.show(logFormat), "give text or json");
-    }
-    if (maxRuns.orElse(1) < 1
-        || parallelSlices < 1
-        || parallelSlices > FlowLauncher.MAX_PARALLEL_SLICES) {
-      throw usage(
-          "a number of slices is out of range",
-          "give --max-runs at least 1, and --parallel-slices from 1 to "
-              + FlowLauncher.MAX_PARALLEL_SLICES);
+      throw usage("--log-format is " + Problem.quote(logFormat), "give text or json");
     }
     if (from.isPresent() != to.isPresent()) {
       throw usage("--from and --to go together", "give both ends of the range");
     }
-    if (from.isPresent()
-        && (fullRefresh || untilCaughtUp || maxRuns.isPresent() || parallelSlices > 1)) {
-      throw usage(
-          "--from and --to load one range, and leave the watermark alone",
-          "drop --full-refresh, --until-caught-up, --max-runs and --parallel-slices");
+    if (all && !(names.isEmpty() && selectors.isEmpty())) {
+      throw usage("--all is given together with a choice of pipelines", "keep one of them");
     }
-    requireRunner(available);
-    return new RunOptions(
-        maxRuns.orElse(untilCaughtUp ? Integer.MAX_VALUE : parallelSlices),
-        maxRuns.isPresent(),
-        parallelSlices,
-        fullRefresh,
-        from.map(first -> new JobRequest.Range(first, to.orElseThrow())).orElse(null));
+    RunRequest request =
+        RunRequest.of(names.toArray(String[]::new))
+            .withSelectors(selectors.toArray(String[]::new))
+            .withVariables(variables())
+            .withBeamOptions(beamArguments.toArray(String[]::new))
+            .withParallelSlices(parallelSlices);
+    request = untilCaughtUp ? request.untilCaughtUp() : request;
+    request = maxRuns.isPresent() ? request.withMaxSlices(maxRuns.get()) : request;
+    request = fullRefresh ? request.withFullRefresh() : request;
+    request = from.isPresent() ? request.withRange(from.get(), to.orElseThrow()) : request;
+    return failFast ? request.withFailFast() : request;
   }
 
   private void requireRunner(RunnerAdapter available) {
@@ -214,38 +151,7 @@ final class RunVerb extends Verb {
           ? usage(
               "this is the " + available.name() + " build, not the " + name + " one",
               "start it with ./tidemark in a checkout, which builds that runner")
-          : usage("unknown runner " + Problem.show(name), "use direct, flink, spark or dataflow");
+          : usage("unknown runner " + Problem.quote(name), "use direct, flink, spark or dataflow");
     }
-  }
-
-  private List<Flow> select(LoadedProject workspace) {
-    if (all && !(names.isEmpty() && selectors.isEmpty())) {
-      throw usage("--all is given together with a choice of pipelines", "keep one of them");
-    }
-    List<String> chosen = new ArrayList<>(names);
-    List<PipelineSpec> pipelines = workspace.project().pipelines();
-    List<String> known =
-        pipelines.stream()
-            .flatMap(pipeline -> pipeline.tags().stream())
-            .distinct()
-            .map(tag -> "tag:" + tag)
-            .toList();
-    for (String selector : selectors) {
-      if (!known.contains(selector)) {
-        throw usage(
-            "--select " + Problem.show(selector) + " matches no pipeline",
-            known.isEmpty()
-                ? "add 'tags' in a file under pipelines/configs, and write tag:NAME"
-                : NameSuggestions.among(selector, known));
-      }
-      pipelines.stream()
-          .filter(pipeline -> pipeline.tags().contains(selector.substring("tag:".length())))
-          .forEach(pipeline -> chosen.add(pipeline.name()));
-    }
-    List<Flow> flows = workspace.flowsOf(chosen);
-    if (from.isPresent()) {
-      FlowLauncher.requireOneCursor(flows);
-    }
-    return flows;
   }
 }

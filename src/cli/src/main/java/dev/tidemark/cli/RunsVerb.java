@@ -8,13 +8,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.project.Project;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.spi.RowCounts;
 import dev.tidemark.state.RunHistory;
 import dev.tidemark.state.RunRecord;
-import dev.tidemark.state.StateStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -37,12 +34,12 @@ final class RunsVerb extends Verb {
   boolean json;
 
   @Override
-  int run(CommandContext host) {
+  int run(CommandContext context) {
     if (limit < 1) {
       throw usage("--limit is below 1", "give a number of runs");
     }
-    List<RunRecord> runs = latest(host, LoadedProject.stateOnly(project), limit);
-    Terminal terminal = host.terminal();
+    List<RunRecord> runs = latest(stateOnly(context), limit);
+    Terminal terminal = context.terminal();
     if (json) {
       terminal.print(
           JsonNodeFactory.instance
@@ -60,10 +57,8 @@ final class RunsVerb extends Verb {
     return 0;
   }
 
-  static List<RunRecord> latest(CommandContext host, Project project, int most) {
-    try (StateStore store = host.backends().apply(Backends.of(project)).state()) {
-      return new RunHistory(store).latest(most);
-    }
+  static List<RunRecord> latest(Backends backends, int most) {
+    return backends.askState(store -> new RunHistory(store).latest(most));
   }
 
   private static List<String> row(RunRecord run) {

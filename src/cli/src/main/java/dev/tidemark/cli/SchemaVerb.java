@@ -1,7 +1,9 @@
 package dev.tidemark.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tidemark.core.problem.Problem;
+import dev.tidemark.project.Extensions;
+import dev.tidemark.project.ProjectSchemas;
+import dev.tidemark.spi.problem.Problem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,14 +25,15 @@ final class SchemaVerb extends Verb {
   Optional<Path> out = Optional.empty();
 
   @Override
-  int run(CommandContext host) {
+  int run(CommandContext context) {
     Path folder = out.orElse(project.resolve("schemas"));
     try {
       Files.createDirectories(folder);
-      for (Map.Entry<String, JsonNode> schema : ProjectSchemas.all().entrySet()) {
+      for (Map.Entry<String, JsonNode> schema :
+          ProjectSchemas.all(Extensions.of(project)).entrySet()) {
         Files.writeString(
             folder.resolve(schema.getKey()), schema.getValue().toPrettyString() + "\n");
-        host.terminal().print("Wrote " + folder.resolve(schema.getKey()) + ".");
+        context.terminal().print("Wrote " + folder.resolve(schema.getKey()) + ".");
       }
     } catch (IOException e) {
       throw usage(
@@ -38,7 +41,8 @@ final class SchemaVerb extends Verb {
               "give --out a folder that you may write in")
           .because(e);
     }
-    host.terminal()
+    context
+        .terminal()
         .print(
             "Name one in a file's first line, as in: # yaml-language-server:"
                 + " $schema=schemas/connections.json");

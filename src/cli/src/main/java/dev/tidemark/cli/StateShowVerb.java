@@ -7,12 +7,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.NameSuggestions;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
@@ -42,10 +40,9 @@ final class StateShowVerb extends Verb {
   boolean json;
 
   @Override
-  int run(CommandContext host) {
-    Terminal terminal = host.terminal();
-    try (StateStore store =
-        host.backends().apply(Backends.of(LoadedProject.stateOnly(project))).state()) {
+  int run(CommandContext context) {
+    Terminal terminal = context.terminal();
+    try (StateStore store = stateOnly(context).state()) {
       List<EntityState> states =
           key.map(one -> List.of(require(store, one))).orElseGet(store::list);
       List<List<String>> rows =
@@ -77,12 +74,11 @@ final class StateShowVerb extends Verb {
     EntityState state = store.read(one);
     if (!state.exists()) {
       List<String> known =
-          workspace().flows().stream().flatMap(flow -> flow.keys().stream()).toList();
+          loadProject().spec().flows().stream().flatMap(flow -> flow.keys().stream()).toList();
       if (!known.contains(one)) {
         throw new TidemarkException(
             ErrorCode.UNKNOWN_NAME,
-            "the project reads no entity " + Problem.show(one),
-            null,
+            "the project reads no entity " + Problem.quote(one),
             NameSuggestions.among(one, known));
       }
     }

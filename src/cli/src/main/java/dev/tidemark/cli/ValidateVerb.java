@@ -2,10 +2,10 @@ package dev.tidemark.cli;
 
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
-import dev.tidemark.core.connector.Sink;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.Retries;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.spi.Sink;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -17,40 +17,39 @@ final class ValidateVerb extends Verb {
   boolean connect;
 
   @Override
-  int run(CommandContext host) {
-    LoadedProject workspace = workspace();
-    Terminal terminal = host.terminal();
-    workspace.warnings().forEach(terminal::report);
-    if (!workspace.project().inertKeys().isEmpty()) {
-      terminal.print(
-          "Accepted, with no effect: " + String.join(", ", workspace.project().inertKeys()));
+  int run(CommandContext context) {
+    LoadedProject loaded = loadProject();
+    Terminal terminal = context.terminal();
+    loaded.warnings().forEach(terminal::report);
+    if (!loaded.inertKeys().isEmpty()) {
+      terminal.print("Accepted, with no effect: " + String.join(", ", loaded.inertKeys()));
     }
-    int exit = connect ? connect(host, workspace) : 0;
+    int exit = connect ? connect(context, loaded) : 0;
     if (exit == 0) {
       terminal.print(
           "The project is valid: "
-              + DisplayFormat.count(workspace.project().pipelines().size(), "pipeline")
+              + DisplayFormat.count(loaded.pipelines().size(), "pipeline")
               + ", "
-              + DisplayFormat.count(workspace.project().reads().size(), "source")
+              + DisplayFormat.count(loaded.spec().reads().size(), "source")
               + ", "
-              + DisplayFormat.count(workspace.writes().size(), "sink")
+              + DisplayFormat.count(loaded.spec().writes().size(), "sink")
               + ".");
     }
     return exit;
   }
 
-  private static int connect(CommandContext host, LoadedProject workspace) {
-    Backends backends = backends(host, workspace);
+  private static int connect(CommandContext context, LoadedProject loaded) {
+    Backends backends = backends(context, loaded);
     return PlanVerb.planEach(
-        host,
-        workspace,
-        workspace.flows(),
+        context,
+        loaded,
+        loaded.spec().flows(),
         1,
         (flow, plan) ->
             flow.outputs()
                 .forEach(
                     output ->
                         Retries.withSink(
-                            backends, warner(host), output.write(), Sink::checkAccess)));
+                            backends, warner(context), output.write(), Sink::checkAccess)));
   }
 }

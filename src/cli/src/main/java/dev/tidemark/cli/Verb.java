@@ -1,22 +1,19 @@
 package dev.tidemark.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tidemark.cli.output.TextReporter;
-import dev.tidemark.connectors.jdbc.IdleConnections;
-import dev.tidemark.core.batch.JsonText;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.problem.WaitNotices;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.Backends;
-import dev.tidemark.pipelines.job.ProgressListener;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.ProjectFolder;
+import dev.tidemark.project.ProjectLoader;
+import dev.tidemark.spi.CommandScope;
+import dev.tidemark.spi.batch.JsonText;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.progress.WaitNotices;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +41,7 @@ abstract class Verb {
   boolean debug;
 
   /** Does the work, and returns the exit code. */
-  abstract int run(CommandContext host);
+  abstract int run(CommandContext context);
 
   /** Takes what follows {@code --}. */
   void accept(List<String> beamArguments) {
@@ -53,51 +50,40 @@ abstract class Verb {
     }
   }
 
-  final int start(CommandContext host, List<String> beamArguments) {
+  final int start(CommandContext context, List<String> beamArguments) {
     Logger.getLogger("").setLevel(debug ? Level.INFO : Level.OFF);
     accept(beamArguments);
-    IdleConnections connections = IdleConnections.keep();
-    try (connections) {
-      return WaitNotices.sendTo(host.terminal()::report, () -> run(host));
+    CommandScope scope = CommandScope.open();
+    try (scope) {
+      return WaitNotices.sendTo(context.terminal()::report, () -> run(context));
     }
   }
 
-  final LoadedProject workspace() {
-    return LoadedProject.load(project, variables(), Clock.systemUTC());
+  final LoadedProject loadProject() {
+    Map<String, String> variables = variables();
+    return ProjectLoader.load(new ProjectFolder(project), variables);
   }
 
-  static Backends backends(CommandContext host, LoadedProject workspace) {
-    return host.backends().apply(Backends.of(workspace.project()));
+  /** Finds the state without reading the pipelines, and so without the sources' variables. */
+  final Backends stateOnly(CommandContext context) {
+    return context.backends().apply(ProjectLoader.loadState(new ProjectFolder(project)));
   }
 
-  static RunnerAdapter.Session engine(
-      CommandContext host, LoadedProject workspace, List<String> beamArguments) {
-    try {
-      return host.runner().open(beamArguments, threads(workspace));
-    } catch (IllegalArgumentException e) {
-      throw usage(
-              "a Beam option is wrong: " + String.valueOf(e.getMessage()).replaceAll("\\s+", " "),
-              "correct it; each is written --name=value, after --")
-          .because(e);
-    }
-  }
-
-  static int threads(LoadedProject workspace) {
-    return requireNonNullElse(
-        workspace.project().settings().threads(), Runtime.getRuntime().availableProcessors());
+  static Backends backends(CommandContext context, LoadedProject loaded) {
+    return context.backends().apply(loaded.backends());
   }
 
   /** For verbs that show only warnings. */
-  static ProgressListener warner(CommandContext host) {
-    return new TextReporter(host.terminal(), false).observer(host.cancelled());
+  static ProgressListener warner(CommandContext context) {
+    return new TextReporter(context.terminal(), context.cancelled(), false);
   }
 
   static TidemarkException usage(String what, String fix) {
-    return new TidemarkException(ErrorCode.USAGE, what, null, fix);
+    return TidemarkException.usage(what, fix);
   }
 
   /** Numbers keep their digits, since a value becomes text in SQL. */
-  private Map<String, String> variables() {
+  final Map<String, String> variables() {
     Map<String, String> values = new HashMap<>();
     try (JsonParser parser = JsonText.FACTORY.createParser(vars)) {
       if (!JsonText.isValid(vars) || parser.nextToken() != JsonToken.START_OBJECT) {

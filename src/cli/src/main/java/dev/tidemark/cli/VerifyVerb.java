@@ -4,18 +4,18 @@ import dev.tidemark.cli.output.Reporter;
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.cli.output.TextReporter;
 import dev.tidemark.cli.output.VerifyResultFormatter;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.flow.LoadedProject;
-import dev.tidemark.pipelines.job.FailureContext;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.run.RunnerAdapter;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.query.Query;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.pipelines.verify.Verifier;
 import dev.tidemark.pipelines.verify.VerifyResult;
-import dev.tidemark.sql.Query;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -44,28 +44,26 @@ final class VerifyVerb extends Verb {
   boolean json;
 
   @Override
-  int run(CommandContext host) {
+  int run(CommandContext context) {
     if (limit < 0) {
       throw usage("--limit is below zero", "give a number of keys");
     }
-    LoadedProject workspace = workspace();
-    Terminal terminal = host.terminal();
-    List<VerifyResult> verdicts = new ArrayList<>();
+    LoadedProject loaded = loadProject();
+    Terminal terminal = context.terminal();
+    List<VerifyResult> results = new ArrayList<>();
     List<Problem> errors = new ArrayList<>();
-    try (RunnerAdapter.Session engine = engine(host, workspace, List.of());
-        Reporter reporter = new TextReporter(terminal, false)) {
-      Verifier verifier =
-          new Verifier(
-              workspace, backends(host, workspace), reporter.observer(host.cancelled()), engine);
-      for (Flow flow : workspace.flowsOf(names)) {
+    try (RunnerAdapter.Session session = loaded.open(context.runner(), List.of());
+        Reporter reporter = new TextReporter(terminal, context.cancelled(), false)) {
+      Verifier verifier = new Verifier(loaded.spec(), backends(context, loaded), reporter, session);
+      for (Flow flow : loaded.flowsOf(names)) {
         for (FlowOutput output : flow.outputs().stream().filter(this::isNamed).toList()) {
           try {
-            reporter.started(flow);
-            VerifyResult verdict = verifier.verify(flow, output, repair, limit);
-            verdicts.add(verdict);
-            (json ? List.<String>of() : VerifyResultFormatter.lines(verdict))
+            reporter.flowStarted(flow.keys(), List.of(output.key()));
+            VerifyResult result = verifier.verify(flow, output, repair, limit);
+            results.add(result);
+            (json ? List.<String>of() : VerifyResultFormatter.lines(result))
                 .forEach(terminal::print);
-            verdict.problem().ifPresent(errors::add);
+            result.problem().ifPresent(errors::add);
           } catch (FailureContext.Failure | TidemarkException e) {
             errors.add(JobFailure.of(e).problem());
           }
@@ -73,16 +71,16 @@ final class VerifyVerb extends Verb {
       }
     }
     if (json) {
-      terminal.print(VerifyResultFormatter.json(verdicts));
+      terminal.print(VerifyResultFormatter.json(results));
     }
     // A log of files beside a table must not make every comparison of that table fail.
     errors.replaceAll(
         error ->
-            error.code() == ErrorCode.CANNOT_COMPARE && !verdicts.isEmpty()
+            error.code() == ErrorCode.CANNOT_COMPARE && !results.isEmpty()
                 ? new Problem(ErrorCode.NOT_COMPARED, error.what(), error.place(), error.fix())
                 : error);
     errors.stream().distinct().forEach(terminal::report);
-    return RunVerb.exitCode(errors.stream().filter(error -> error.code().exitCode() != 0).toList());
+    return ErrorCode.exitCodeOf(errors);
   }
 
   private boolean isNamed(FlowOutput output) {

@@ -7,8 +7,8 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 
 import dev.tidemark.connectors.TestTable.Engine;
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.type.Schema;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;

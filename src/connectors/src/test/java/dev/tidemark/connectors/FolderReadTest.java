@@ -10,30 +10,26 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.nullValue;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.connectors.files.FilesConnector;
-import dev.tidemark.connectors.store.FileStore;
-import dev.tidemark.connectors.store.UnfinishedFile;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.connector.ScanRequest;
-import dev.tidemark.core.connector.Source;
-import dev.tidemark.core.connector.SourceFile;
-import dev.tidemark.core.connector.SourceFolder;
-import dev.tidemark.core.problem.ProblemCollector;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.Project;
-import dev.tidemark.core.project.ProjectLoader;
-import dev.tidemark.core.project.RunIdentity;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SourceFile;
+import dev.tidemark.spi.SourceFolder;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.UnfinishedFile;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.testing.Samples;
+import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.testing.FileStoreContract;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.S3Server;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -89,7 +85,7 @@ class FolderReadTest {
       ScanRequest scan =
           new ScanRequest(
               source.describe().columns().filter(column -> !column.name().equals("pad")), null);
-      List<String> splits = source.divide(scan, 3, 100).splits();
+      List<String> splits = source.split(scan, 3, 100).ids();
       assertThat(splits, hasSize(3));
       assertThat(
           rows(source, scan, splits),
@@ -133,13 +129,13 @@ class FolderReadTest {
     copy("SELECT 1::BIGINT AS id, 1.5::DECIMAL(4,1) AS n, {'x': 1} AS s", "t/a.parquet", "");
     try (Source source = source(", format: 'parquet'")) {
       SourceFolder files = source.folder().orElseThrow();
-      String memory = files.describe(files.list(), "").memory();
+      String memory = files.describe(files.list(), "").schemaMemo();
       Folders.delete(folder.resolve("t"));
       copy("SELECT 2 AS ID, 1.25::DECIMAL(6,2) AS n, true AS more", "t/b.parquet", "");
       Schema columns = files.describe(files.list(), memory).description().columns();
       assertThat(types(columns), is("id bigint, n decimal(6,2), s json, more boolean"));
       assertThat(
-          rows(source, new ScanRequest(columns, null), files.divide(files.list(), 1, 1).splits()),
+          rows(source, new ScanRequest(columns, null), files.split(files.list(), 1, 1).ids()),
           contains("2|1.25|NULL|true"));
     }
   }
@@ -155,7 +151,7 @@ class FolderReadTest {
       Folders.delete(folder.resolve("t/c.csv"));
       SourceFolder.Contents contents = files.describe(listed, "");
       assertThat(types(contents.description().columns()), is("day date"));
-      assertThat(contents.left(), containsInAnyOrder("t/b.csv", "t/c.csv"));
+      assertThat(contents.changedFiles(), containsInAnyOrder("t/b.csv", "t/c.csv"));
     }
   }
 
@@ -168,35 +164,28 @@ class FolderReadTest {
         "(FORMAT parquet, COMPRESSION uncompressed, ROW_GROUP_SIZE 2048)");
     try (Source source = specs.source("")) {
       SourceFolder files = source.folder().orElseThrow();
-      upload("big");
+      upload(specs, "big");
       List<SourceFile> listed = files.list();
       ScanRequest scan =
           new ScanRequest(
               Schema.of(files.describe(listed, "").description().columns().get(0)), null);
-      List<String> splits = files.divide(listed, 2, 100).splits();
+      List<String> splits = files.split(listed, 2, 100).ids();
       assertThat(splits, hasSize(2));
       assertThat(
           rows(source, scan, splits),
           is(IntStream.range(0, 14_000).mapToObj(Integer::toString).toList()));
       copy("SELECT 1 AS id", "small", "(FORMAT parquet)");
-      upload("small");
+      upload(specs, "small");
       try (BatchReader reader = source.read(scan, splits.get(1))) {
         assertThat(reader.next(), is(nullValue()));
-        assertThat(reader.left(), contains("t.parquet"));
+        assertThat(reader.changedFiles(), contains("t.parquet"));
       }
     }
   }
 
   /** Puts a file in the bucket that the project reads, as {@code t.parquet}. */
-  private void upload(String file) throws IOException {
-    Project project =
-        ProjectLoader.load(
-            folder,
-            Connectors.ALL,
-            Map.of(),
-            RunIdentity.start(Clock.systemUTC()),
-            new ProblemCollector());
-    FileStore store = FilesConnector.store(project.reads().values().iterator().next().connection());
+  private void upload(Specs specs, String file) throws IOException {
+    FileStore store = FileStoreContract.storeOf(folder, specs.connection());
     try (UnfinishedFile object = store.create(FileStore.child(store.root(), "t.parquet"))) {
       Files.copy(folder.resolve(file), object.stream());
       object.finish();

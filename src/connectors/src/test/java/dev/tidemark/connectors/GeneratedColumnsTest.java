@@ -7,9 +7,9 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.connectors.TestTable.Engine;
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.PrintedFix;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;

@@ -5,15 +5,16 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.connector.Sink;
-import dev.tidemark.core.connector.SinkLoad;
-import dev.tidemark.core.connector.StagingReceipt;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.GcsStandIn;
 import java.nio.file.Path;
 import java.util.List;
@@ -140,7 +141,7 @@ class LedgerPruningTest {
     if (!rival.equals("ignores")) {
       sink.abandon(load);
     }
-    boolean published = sink.ledger().holds(load);
+    boolean published = sink.ledger().hasPublished(load);
     for (int i = 0; i < LATER_COMMITS; i++) {
       commit(false, "c");
     }

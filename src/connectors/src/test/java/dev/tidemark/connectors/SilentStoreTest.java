@@ -3,9 +3,10 @@ package dev.tidemark.connectors;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.connectors.store.FileStore;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.testing.FileStoreContract;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -26,7 +27,7 @@ class SilentStoreTest {
   void anUploadThatIsNeverReadFailsAndCanBeTriedAgain(String connector) throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
       FileStore store =
-          StoreContract.storeOf(
+          FileStoreContract.storeOf(
               folder,
               "connector: "
                   + connector
@@ -35,7 +36,7 @@ class SilentStoreTest {
                   + "'");
 
       Problem failure =
-          StoreContract.failure(
+          FileStoreContract.failure(
               () -> store.createIfAbsent(FileStore.child(store.root(), "f"), new byte[16 << 20]));
 
       assertThat(failure.toString(), failure.code(), is(ErrorCode.UNAVAILABLE));

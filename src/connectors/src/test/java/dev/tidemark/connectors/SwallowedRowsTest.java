@@ -9,8 +9,9 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 
 import dev.tidemark.connectors.TestTable.Engine;
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.PostgresServer;
 import java.nio.file.Path;
 import java.util.List;

@@ -3,15 +3,17 @@ package dev.tidemark.connectors;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.connector.Sink;
-import dev.tidemark.core.connector.SinkLedger;
-import dev.tidemark.core.connector.SinkLoad;
-import dev.tidemark.core.connector.StagingReceipt;
-import dev.tidemark.core.log.ChangeKind;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.testing.Samples;
+import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresDb;
@@ -96,7 +98,12 @@ record TestTable(Specs specs, Sql sql) {
                         minute,
                         i))
             .toArray(String[]::new);
-    return publish(ChangeKind.of(columns), BY_KEY, false, tracking(onDelete, history, false), rows);
+    return publish(
+        ChangeKind.withChangeColumns(columns),
+        BY_KEY,
+        false,
+        tracking(onDelete, history, false),
+        rows);
   }
 
   RowCounts publish(
@@ -109,7 +116,7 @@ record TestTable(Specs specs, Sql sql) {
       long epoch = sink.ledger().epoch();
       String commit = Specs.load(100 + (int) epoch, epoch, columns, merge, empties).commit();
       SinkLoad load = new SinkLoad(commit, epoch, columns, merge, empties, null, tracking);
-      sink.sweep();
+      sink.removeStaging();
       sink.check(load);
       sink.prepare(load);
       List<StagingReceipt> receipts =

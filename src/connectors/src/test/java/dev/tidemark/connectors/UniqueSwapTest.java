@@ -8,10 +8,10 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.connectors.TestTable.Engine;
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.connector.SinkLoad;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.PrintedFix;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.tidemark.duck;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.ValueFormatter;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.TypeKind;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

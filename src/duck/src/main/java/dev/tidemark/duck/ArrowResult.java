@@ -2,14 +2,15 @@ package dev.tidemark.duck;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.LargeValueErrors;
-import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.batch.ValueParser;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.TypeKind;
+import dev.tidemark.io.ChunkMeter;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.LargeValueErrors;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.TypeKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;

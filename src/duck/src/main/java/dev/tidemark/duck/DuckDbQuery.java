@@ -1,10 +1,10 @@
 package dev.tidemark.duck;
 
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeKind;
-import dev.tidemark.core.type.TypeNames;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeNames;
 import java.util.StringJoiner;
 import java.util.UUID;
 

@@ -2,31 +2,31 @@ package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.type.Schema;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.type.Schema;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plain or row-wise query on the batches of one split. */
-public final class BatchQueryRunner implements AutoCloseable {
-  private final BoundQuery bound;
+final class BatchQueryRunner implements BoundQuery.Runner {
+  private final BoundSqlQuery bound;
   private final Schema input;
   private @Nullable DuckDbSession duck;
   private @Nullable PassThroughColumns bypass;
 
-  public BatchQueryRunner(BoundQuery bound) {
+  BatchQueryRunner(BoundSqlQuery bound) {
     this.bound = bound;
     input = bound.inputs().values().iterator().next();
   }
 
-  /**
-   * Gives {@code output} the query's answer for one batch, which has at least the input columns.
-   */
+  @Override
   public void apply(Batch batch, Consumer<Batch> output) {
     if (bound.query().route() == QueryRoute.PLAIN) {
       output.accept(
@@ -53,7 +53,7 @@ public final class BatchQueryRunner implements AutoCloseable {
   }
 
   private static void run(
-      DuckDbSession duck, BoundQuery query, boolean first, Batch rows, Consumer<Batch> output) {
+      DuckDbSession duck, BoundSqlQuery query, boolean first, Batch rows, Consumer<Batch> output) {
     try {
       duck.expose(
           rows,

@@ -2,10 +2,12 @@ package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.log.ChangeKind;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.type.Schema;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,12 +19,12 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a {@link ChangeQuery} on the batches of one split. */
-public final class ChangeQueryRunner implements AutoCloseable {
-  private final ChangeQuery query;
+/** Runs a {@link SqlChangeQuery} on the batches of one split. */
+final class ChangeQueryRunner implements BoundQuery.Runner {
+  private final SqlChangeQuery query;
   private final Schema input;
   private final Schema columns;
-  private final ColumnUse use;
+  private final SqlColumnUse use;
   private final BatchQueryRunner values;
   private final @Nullable BatchQueryRunner deletes;
   private final Batch output;
@@ -50,20 +52,21 @@ public final class ChangeQueryRunner implements AutoCloseable {
     }
   }
 
-  ChangeQueryRunner(ChangeQuery query) {
+  ChangeQueryRunner(SqlChangeQuery query) {
     this.query = query;
-    input = ChangeQuery.inputOf(query.bound());
+    input = SqlChangeQuery.inputOf(query.bound());
     columns = query.bound().output();
-    use = new ColumnUse(query.bound().query());
+    use = new SqlColumnUse(query.bound().query());
     values = new BatchQueryRunner(query.values());
     deletes = query.deletes() == null ? null : new BatchQueryRunner(query.deletes());
-    output = new Batch(ChangeKind.of(columns));
+    output = new Batch(ChangeKind.withChangeColumns(columns));
   }
 
   /**
    * Takes the input's columns and gives the output's, both followed by those of a {@link
    * ChangeKind}.
    */
+  @Override
   public void apply(Batch changes, Consumer<Batch> consumer) {
     Vector kinds = changes.vector(input.size());
     Vector kept = changes.vector(input.size() + 2);
@@ -167,7 +170,7 @@ public final class ChangeQueryRunner implements AutoCloseable {
         kept,
         absent -> {
           List<String> names =
-              ChangeKind.keptIn(kept).stream()
+              ChangeKind.decodeKept(kept).stream()
                   .map(place -> query.logged().get(place))
                   .filter(input.names()::contains)
                   .toList();
@@ -177,13 +180,13 @@ public final class ChangeQueryRunner implements AutoCloseable {
                   && names.stream().anyMatch(use::computesWith);
           for (int i = 0; i < columns.size(); i++) {
             String name = columns.get(i).name();
-            if (!Collections.disjoint(ChangeQuery.sourcesOf(query.bound(), name), names)) {
+            if (!Collections.disjoint(query.bound().sourcesOf(name), names)) {
               places.add(i);
               areComputedWith |= !query.bound().origins().containsKey(name);
             }
           }
           places.removeIf(place -> !query.bound().origins().containsKey(columns.get(place).name()));
-          return new Kept(ChangeKind.keeping(places), areComputedWith);
+          return new Kept(ChangeKind.encodeKept(places), areComputedWith);
         });
   }
 

@@ -3,8 +3,9 @@ package dev.tidemark.sql;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.type.Schema;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.stream.Stream;
 final class ColumnLineage {
   private static final int MAX_NESTING = 64;
 
-  private final Query query;
+  private final SqlQuery query;
   private final JsonNode root;
   private final Map<EntityKey, Schema> sources;
 
@@ -27,12 +28,12 @@ final class ColumnLineage {
   private final IdentityHashMap<JsonNode, Map<String, Optional<ColumnOrigin>>> known =
       new IdentityHashMap<>();
 
-  ColumnLineage(Query query, Map<EntityKey, Schema> sources) {
+  ColumnLineage(SqlQuery query, Map<EntityKey, Schema> sources) {
     this(query, sources, new HashMap<>());
   }
 
   private ColumnLineage(
-      Query query, Map<EntityKey, Schema> sources, Map<String, ColumnLineage> ofRefs) {
+      SqlQuery query, Map<EntityKey, Schema> sources, Map<String, ColumnLineage> ofRefs) {
     this.query = query;
     this.sources = sources;
     this.ofRefs = ofRefs;
@@ -113,7 +114,7 @@ final class ColumnLineage {
             .map(column -> new ColumnOrigin(source.getKey(), column.name()));
       }
     }
-    for (Query ref : query.refs()) {
+    for (SqlQuery ref : query.refs()) {
       if (ref.name().equals(relation)) {
         return ofRefs
             .computeIfAbsent(relation, absent -> new ColumnLineage(ref, sources, ofRefs))

@@ -2,15 +2,14 @@ package dev.tidemark.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.config.Options;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.DataCheck;
-import dev.tidemark.core.project.PipelineSpec;
-import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Schema;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.engine.query.DataCheck;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,16 +19,16 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /** Runs a pipeline's checks on the rows that it has made of one slice. */
-public final class DataCheckRunner {
+final class DataCheckRunner {
   private static final int ROWS_SHOWN = 5;
   private static final int COLUMNS_SHOWN = 12;
 
   private final DuckDbSession duck;
-  private final Query query;
+  private final SqlQuery query;
   private final Schema columns;
   private final String relation;
 
-  private DataCheckRunner(DuckDbSession duck, Query query, Schema columns) {
+  private DataCheckRunner(DuckDbSession duck, SqlQuery query, Schema columns) {
     this.duck = duck;
     this.query = query;
     this.columns = columns;
@@ -42,32 +41,20 @@ public final class DataCheckRunner {
    * @param files in the columns of {@link WholeSliceQuery#stagedAs}
    * @param latestBy the key of which only the last row counts, if one does
    */
-  public static List<Problem> run(
-      Query query, Schema columns, List<Path> files, List<String> latestBy, Path spill) {
+  static List<Problem> run(
+      SqlQuery query, Schema columns, List<Path> files, List<String> latestBy, Path spill) {
     try (DuckDbSession duck = DuckDbSession.inMemory(1, spill)) {
       duck.execute("CREATE SCHEMA " + PipelineSpec.SCHEMA);
       SourceViews.create(duck, query.name(), WholeSliceQuery.over(columns, files, latestBy));
       WholeSliceQuery.prepareForWidth(duck, files);
       DataCheckRunner checks = new DataCheckRunner(duck, query, columns);
       return query.checks().stream()
-          .filter(DataCheck::isOfSlice)
+          .filter(DataCheck::appliesToSlice)
           .flatMap(check -> checks.run(check).stream())
           .toList();
     } catch (SQLException e) {
       throw QueryBinder.failed(query, e);
     }
-  }
-
-  /** Refuses a check that names a column which the pipeline lacks. */
-  public static List<String> columnsOf(DataCheck check, Query query, Schema columns) {
-    return check.columns().stream()
-        .map(
-            name ->
-                columns
-                    .require(
-                        name, "the pipeline " + Problem.show(query.name()), check.options().place())
-                    .name())
-        .toList();
   }
 
   private Optional<Problem> run(DataCheck check) {
@@ -88,7 +75,7 @@ public final class DataCheckRunner {
 
   private Optional<String> failure(DataCheck check) throws SQLException {
     Options options = check.options();
-    List<String> names = columnsOf(check, query, columns);
+    List<String> names = check.columnsAmong(columns, query.name());
     String all = Identifiers.quoteAll(names);
     String from = " FROM " + relation;
     return switch (check.kind()) {
@@ -198,7 +185,7 @@ public final class DataCheckRunner {
                             + " = "
                             + (row.get(2 * i).equals("true")
                                 ? "NULL"
-                                : Problem.show(row.get(2 * i + 1))))
+                                : Problem.quote(row.get(2 * i + 1))))
                 .collect(joining(", ", "(", ")")));
       }
     }

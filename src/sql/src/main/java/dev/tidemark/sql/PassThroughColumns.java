@@ -3,11 +3,12 @@ package dev.tidemark.sql;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Schema;
+import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,20 +23,20 @@ import java.util.stream.Stream;
  * other columns and the number of each row that passes, and the rest is picked from the input.
  */
 final class PassThroughColumns {
-  private final BoundQuery whole;
-  private final BoundQuery computed;
+  private final BoundSqlQuery whole;
+  private final BoundSqlQuery computed;
   private final Vector numbers = new Vector(RowWiseQueryRewriter.ROW.type());
   private final Batch picked;
 
-  private PassThroughColumns(BoundQuery whole, BoundQuery computed) {
+  private PassThroughColumns(BoundSqlQuery whole, BoundSqlQuery computed) {
     this.whole = whole;
     this.computed = computed;
     picked = new Batch(whole.output());
   }
 
   /** Only for one SELECT straight from the source, where no name can stand for another column. */
-  static Optional<PassThroughColumns> of(BoundQuery bound, SqlParser parser) {
-    Schema input = ChangeQuery.inputOf(bound);
+  static Optional<PassThroughColumns> of(BoundSqlQuery bound, SqlParser parser) {
+    Schema input = SqlChangeQuery.inputOf(bound);
     if (bound.origins().isEmpty()
         || !bound.query().refs().isEmpty()
         || SyntaxTrees.all(bound.query().root(), "SELECT_NODE").size() > 1
@@ -56,7 +57,7 @@ final class PassThroughColumns {
   }
 
   /** The query as it would be if the source lacked the columns that only a plain star takes. */
-  private static BoundQuery narrowed(BoundQuery bound) {
+  private static BoundSqlQuery narrowed(BoundSqlQuery bound) {
     ObjectNode root = bound.query().root();
     long plainStars =
         SyntaxTrees.list(root, "select_list").stream()
@@ -68,7 +69,7 @@ final class PassThroughColumns {
       return bound;
     }
     String text = Identifiers.fold(root.toString());
-    Schema input = ChangeQuery.inputOf(bound);
+    Schema input = SqlChangeQuery.inputOf(bound);
     // The first column stays, since a star must take one.
     Set<String> unnamed =
         input.names().stream()
@@ -83,7 +84,7 @@ final class PassThroughColumns {
         all ->
             new Schema(
                 all.columns().stream().filter(column -> !unnamed.contains(column.name())).toList());
-    return new BoundQuery(
+    return new BoundSqlQuery(
         bound.query(),
         bound.sql(),
         Map.of(bound.query().sources().get(0), rest.apply(input)),
@@ -93,7 +94,7 @@ final class PassThroughColumns {
   }
 
   /** What the engine runs. */
-  BoundQuery computed() {
+  BoundSqlQuery computed() {
     return computed;
   }
 
@@ -103,7 +104,7 @@ final class PassThroughColumns {
     while (numbers.size() < input.rows()) {
       numbers.addLong(numbers.size());
     }
-    Schema wanted = ChangeQuery.inputOf(computed);
+    Schema wanted = SqlChangeQuery.inputOf(computed);
     return new Batch(
         wanted,
         wanted.columns().stream()

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.FileLine;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.project.PipelineSpec;
-import dev.tidemark.core.project.RunIdentity;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.RunIdentity;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ public final class QueryAnalyser implements AutoCloseable {
 
   private final DuckDbSession duck = DuckDbSession.inMemory(1, null);
   private final SqlParser parser = new SqlParser(duck);
-  private final Map<String, Query> analysed = new HashMap<>();
+  private final Map<String, SqlQuery> analysed = new HashMap<>();
   private final RunIdentity run;
 
   public QueryAnalyser(RunIdentity run) {
@@ -41,7 +41,7 @@ public final class QueryAnalyser implements AutoCloseable {
   }
 
   /** The pipeline's query, or nothing if one of its refs had an error. */
-  public Optional<Query> analyse(PipelineSpec pipeline) {
+  public Optional<SqlQuery> analyse(PipelineSpec pipeline) {
     ObjectNode root = parser.parse(pipeline.sql(), pipeline.file());
     Map<EntityKey, SqlWatermarkBounds> bounds =
         new WatermarkFinder(parser, pipeline, run.startedAt().toString()).extract(root);
@@ -55,10 +55,10 @@ public final class QueryAnalyser implements AutoCloseable {
     if (!analysed.keySet().containsAll(pipeline.refs())) {
       return Optional.empty();
     }
-    List<Query> refs =
+    List<SqlQuery> refs =
         pipeline.refs().stream()
             .flatMap(ref -> requireNonNull(analysed.get(ref)).withRefs().stream())
-            .map(Query::name)
+            .map(SqlQuery::name)
             .distinct()
             .map(name -> requireNonNull(analysed.get(name)))
             .toList();
@@ -71,7 +71,7 @@ public final class QueryAnalyser implements AutoCloseable {
     boolean aggregates =
         effect == SqlParser.Effect.AGGREGATES
             || SyntaxTrees.all(root, "SELECT_NODE").stream().anyMatch(QueryAnalyser::groups)
-            || refs.stream().anyMatch(Query::aggregates);
+            || refs.stream().anyMatch(SqlQuery::aggregates);
 
     QueryRoute route = QueryRoute.WHOLE;
     if (effect == SqlParser.Effect.NONE && sources.size() == 1 && isRowWise(root, root, 0)) {
@@ -80,8 +80,8 @@ public final class QueryAnalyser implements AutoCloseable {
     // A semicolon that is followed by comments takes the parser to find.
     String written = pipeline.sql().replaceFirst(";\\s*\\z", "");
     String sql = bounds.isEmpty() && !written.contains(";") ? written : parser.print(root);
-    Query query =
-        new Query(
+    SqlQuery query =
+        new SqlQuery(
             pipeline.name(),
             pipeline.file(),
             sql,
@@ -107,8 +107,8 @@ public final class QueryAnalyser implements AutoCloseable {
             name ->
                 new Problem(
                     ErrorCode.MALFORMED_SQL,
-                    "DuckDB has no function " + Problem.show(name),
-                    Query.placeOf(name, pipeline.file(), pipeline.sql()),
+                    "DuckDB has no function " + Problem.quote(name),
+                    SqlQuery.placeOf(name, pipeline.file(), pipeline.sql()),
                     parser
                         .suggestFunction(name)
                         .orElse("correct it; pipelines are written in DuckDB's dialect")))
@@ -137,7 +137,7 @@ public final class QueryAnalyser implements AutoCloseable {
       return false;
     }
     if (!SyntaxTrees.relation(from).isEmpty()) {
-      Query ref = analysed.get(SyntaxTrees.relation(from));
+      SqlQuery ref = analysed.get(SyntaxTrees.relation(from));
       return ref == null || ref.route() != QueryRoute.WHOLE;
     }
     Optional<JsonNode> inner =

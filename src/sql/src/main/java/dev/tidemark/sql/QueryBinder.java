@@ -4,19 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.connector.SinkLoad;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.FileLine;
-import dev.tidemark.core.problem.NameSuggestions;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.project.PipelineSpec;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeNames;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeNames;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,14 +34,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a query's output from the columns of its sources. */
-public final class QueryBinder {
+final class QueryBinder {
   private static final Pattern LINE = Pattern.compile("LINE (\\d+):");
   private static final Pattern UNKNOWN_COLUMN =
       Pattern.compile(
           "(?:Referenced column|does not have a column named|Column) \"(.+?)\"(?: not found| in"
               + " EXCLUDE| in REPLACE|\\s*$|\\s*Candidate)");
 
-  private final Query query;
+  private final SqlQuery query;
   private final Map<EntityKey, Schema> inputs;
   private final Map<EntityKey, Schema> available;
 
@@ -48,22 +49,16 @@ public final class QueryBinder {
    * @param inputs the columns that are read from each source
    * @param available all the columns that each source has
    */
-  public QueryBinder(Query query, Map<EntityKey, Schema> inputs, Map<EntityKey, Schema> available) {
+  QueryBinder(SqlQuery query, Map<EntityKey, Schema> inputs, Map<EntityKey, Schema> available) {
     this.query = query;
     this.inputs = new LinkedHashMap<>(inputs);
     this.inputs.keySet().retainAll(query.sources());
     this.available = available;
   }
 
-  /**
-   * Binds the query.
-   *
-   * @param order a column to carry as {@link SinkLoad#ORDER_COLUMN} if the SQL leaves it out and it
-   *     can be
-   * @param apart whether to carry it so even if the SQL passes it through
-   */
-  public BoundQuery bind(@Nullable ColumnOrigin order, boolean apart) {
-    BoundQuery bound =
+  /** See {@link Query#bind}. */
+  BoundSqlQuery bind(@Nullable ColumnOrigin order, boolean apart) {
+    BoundSqlQuery bound =
         query.route() == QueryRoute.PLAIN ? plain(order, apart) : inEngine(order, apart);
     try {
       bound.output().requireDistinctNames("the query", name -> name);
@@ -73,7 +68,7 @@ public final class QueryBinder {
     return bound;
   }
 
-  private BoundQuery plain(@Nullable ColumnOrigin order, boolean apart) {
+  private BoundSqlQuery plain(@Nullable ColumnOrigin order, boolean apart) {
     EntityKey entity = query.sources().get(0);
     Schema all = requireNonNull(available.get(entity));
     Schema input = requireNonNull(inputs.get(entity));
@@ -109,17 +104,17 @@ public final class QueryBinder {
     if (order != null && (apart || !origins.containsValue(order))) {
       select.accept(order.column(), SinkLoad.ORDER_COLUMN);
     }
-    return new BoundQuery(query, "", inputs, new Schema(output), new Schema(output), origins);
+    return new BoundSqlQuery(query, "", inputs, new Schema(output), new Schema(output), origins);
   }
 
-  private BoundQuery inEngine(@Nullable ColumnOrigin order, boolean apart) {
+  private BoundSqlQuery inEngine(@Nullable ColumnOrigin order, boolean apart) {
     inputs
         .values()
         .forEach(schema -> schema.requireDistinctNames("pipeline SQL", Identifiers::fold));
     try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
       SourceViews.createSources(duck, inputs, (entity, schema) -> DuckDbSession.none(schema));
       Set<String> stored = SourceViews.refsToStore(query);
-      for (Query ref : query.refs()) {
+      for (SqlQuery ref : query.refs()) {
         describe(duck, ref, ref.sql());
         if (stored.contains(ref.name())) {
           SourceViews.store(duck, ref.name(), "FROM (" + ref.sql() + "\n) LIMIT 0");
@@ -128,9 +123,10 @@ public final class QueryBinder {
         }
       }
       ColumnLineage lineage = new ColumnLineage(query, inputs);
-      BoundQuery bound = typed(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
+      BoundSqlQuery bound =
+          typed(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
       if (order == null
-          || (!apart && bound.carrierOf(order).isPresent())
+          || (!apart && bound.outputColumnOf(order).isPresent())
           || query.route() != QueryRoute.ROW_WISE
           || !lineage.ofInput(order.column()).equals(Optional.of(order))) {
         return bound;
@@ -151,7 +147,7 @@ public final class QueryBinder {
     }
   }
 
-  private Schema describe(DuckDbSession duck, Query part, String sql) {
+  private Schema describe(DuckDbSession duck, SqlQuery part, String sql) {
     try {
       return duck.describe(sql);
     } catch (SQLException e) {
@@ -175,7 +171,7 @@ public final class QueryBinder {
    * Gives each column that is passed through the type that it had, which may say more than
    * DuckDB's.
    */
-  private BoundQuery typed(
+  private BoundSqlQuery typed(
       String sql, Schema actual, Function<String, Optional<ColumnOrigin>> lineage) {
     Map<String, ColumnOrigin> origins = new HashMap<>();
     Schema output =
@@ -196,7 +192,7 @@ public final class QueryBinder {
               origins.put(column.name(), origin);
               return own.named(column.name());
             });
-    return new BoundQuery(query, sql, inputs, actual, output, origins);
+    return new BoundSqlQuery(query, sql, inputs, actual, output, origins);
   }
 
   private TidemarkException missing(String column) {
@@ -204,12 +200,12 @@ public final class QueryBinder {
     String fix = NameSuggestions.among(column, requireNonNull(available.get(entity)).names());
     return new TidemarkException(
         ErrorCode.MISSING_COLUMN,
-        entity + " has no column " + Problem.show(column),
+        entity + " has no column " + Problem.quote(column),
         query.placeOf(column),
         fix);
   }
 
-  static TidemarkException failed(Query query, Exception e) {
+  static TidemarkException failed(SqlQuery query, Exception e) {
     String reason =
         DuckDbSession.reason(e)
             .replaceAll("(?:" + PipelineSpec.SCHEMA + "\\.)?src_(\\S+?)__", "$1.");

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeKind;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,13 +27,13 @@ final class RowWiseQueryRewriter {
   /** The column that {@link #number} carries from the scan to the top. */
   static final Column ROW = Column.of("tidemark_row", DataType.of(TypeKind.BIGINT));
 
-  private final Query query;
+  private final SqlQuery query;
   private final Map<String, ObjectNode> roots = new HashMap<>();
 
   /** From the top down. */
   private final List<ObjectNode> selects = new ArrayList<>();
 
-  RowWiseQueryRewriter(Query query) {
+  RowWiseQueryRewriter(SqlQuery query) {
     this.query = query;
     query.withRefs().forEach(part -> roots.put(part.name(), part.root()));
     JsonNode root = requireNonNull(roots.get(query.name()));
@@ -109,17 +109,17 @@ final class RowWiseQueryRewriter {
   }
 
   /** Some columns of a query, and then {@link #ROW}. {@code query} is the numbered form of it. */
-  static BoundQuery numbered(BoundQuery bound, Query query, List<String> columns) {
+  static BoundSqlQuery numbered(BoundSqlQuery bound, SqlQuery query, List<String> columns) {
     List<Integer> places = columns.stream().map(bound.output()::indexOf).toList();
     UnaryOperator<Schema> picked =
         all -> new Schema(places.stream().map(all::get).toList()).plus(ROW);
     String sql =
         Stream.concat(places.stream().map(place -> "#" + (place + 1)), Stream.of(ROW.name()))
             .collect(joining(", ", "SELECT ", " FROM (" + query.sql() + "\n) AS numbered"));
-    return new BoundQuery(
+    return new BoundSqlQuery(
         query,
         sql,
-        Map.of(query.sources().get(0), ChangeQuery.inputOf(bound).plus(ROW)),
+        Map.of(query.sources().get(0), SqlChangeQuery.inputOf(bound).plus(ROW)),
         picked.apply(bound.actual()),
         picked.apply(bound.output()),
         bound.origins());
@@ -130,14 +130,14 @@ final class RowWiseQueryRewriter {
   }
 
   /** The query as it is now. */
-  Query print(SqlParser parser) {
+  SqlQuery print(SqlParser parser) {
     return print(
         parser, query, query.refs().stream().map(ref -> print(parser, ref, List.of())).toList());
   }
 
-  private Query print(SqlParser parser, Query part, List<Query> refs) {
+  private SqlQuery print(SqlParser parser, SqlQuery part, List<SqlQuery> refs) {
     ObjectNode root = requireNonNull(roots.get(part.name()));
-    return new Query(
+    return new SqlQuery(
         part.name(),
         part.file(),
         parser.print(root),

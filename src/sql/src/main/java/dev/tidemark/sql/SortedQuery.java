@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Identifiers;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeKind;
-import dev.tidemark.core.type.TypeNames;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeNames;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ record SortedQuery(String sql, long offset, long limit) {
   static final Column KEY = Column.of("tidemark_key", DataType.of(TypeKind.BINARY));
 
   /** Nothing if the query has no ORDER BY of its own, or has one that cannot be taken apart. */
-  static Optional<SortedQuery> of(BoundQuery bound, DuckDbSession duck) throws SQLException {
+  static Optional<SortedQuery> of(BoundSqlQuery bound, DuckDbSession duck) throws SQLException {
     SqlParser parser = new SqlParser(duck);
     ObjectNode root = parser.parse(bound.sql(), bound.query().file());
     List<JsonNode> modifiers = SyntaxTrees.list(root, "modifiers");
@@ -89,7 +89,7 @@ record SortedQuery(String sql, long offset, long limit) {
   }
 
   /** ORDER BY applies collations, and normalises a few types, but create_sort_key does neither. */
-  private static boolean sortsByKey(BoundQuery bound, Stream<Column> keys) {
+  private static boolean sortsByKey(BoundSqlQuery bound, Stream<Column> keys) {
     return bound.query().withRefs().stream()
             .noneMatch(part -> Identifiers.fold(part.sql()).contains("collate"))
         && keys.map(TypeNames::of)

@@ -1,9 +1,8 @@
 package dev.tidemark.sql;
 
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.project.PipelineSpec;
-import dev.tidemark.core.type.Schema;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.type.Schema;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -30,11 +29,11 @@ final class SourceViews {
   }
 
   static void createAll(
-      DuckDbSession duck, BoundQuery bound, BiFunction<EntityKey, Schema, String> select)
+      DuckDbSession duck, BoundSqlQuery bound, BiFunction<EntityKey, Schema, String> select)
       throws SQLException {
     createSources(duck, bound.inputs(), select);
     Set<String> stored = refsToStore(bound.query());
-    for (Query ref : bound.query().refs()) {
+    for (SqlQuery ref : bound.query().refs()) {
       if (stored.contains(ref.name())) {
         store(duck, ref.name(), ref.sql());
       } else {
@@ -47,10 +46,10 @@ final class SourceViews {
    * The refs that are computed once, into a table. DuckDB expands a view wherever it is used, so 16
    * pipelines that each use the last one twice would otherwise make a plan of 65,536 scans.
    */
-  static Set<String> refsToStore(Query query) {
+  static Set<String> refsToStore(SqlQuery query) {
     Map<String, Integer> scans = new HashMap<>();
     Set<String> stored = new HashSet<>();
-    for (Query ref : query.refs()) {
+    for (SqlQuery ref : query.refs()) {
       int count =
           SyntaxTrees.all(ref.root()).stream()
               .map(SyntaxTrees::relation)

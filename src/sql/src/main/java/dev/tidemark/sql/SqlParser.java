@@ -4,12 +4,12 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.FileLine;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Identifiers;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Identifiers;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Comparator;
@@ -203,7 +203,7 @@ final class SqlParser {
   Optional<String> suggestFunction(String name) {
     Matcher hint = HINT.matcher(complaintAbout(name));
     return hint.find()
-        ? Optional.of("did you mean " + Problem.show(hint.group(1)) + "?")
+        ? Optional.of("did you mean " + Problem.quote(hint.group(1)) + "?")
         : Optional.empty();
   }
 

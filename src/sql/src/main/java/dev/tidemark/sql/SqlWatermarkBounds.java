@@ -1,15 +1,16 @@
 package dev.tidemark.sql;
 
-import dev.tidemark.core.batch.ValueException;
-import dev.tidemark.core.cursor.Bound;
-import dev.tidemark.core.cursor.CursorType;
-import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.cursor.Interval;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.FileLine;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.engine.query.WatermarkBounds;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param place of the first one
  */
 public record SqlWatermarkBounds(String column, List<Comparison> comparisons, FileLine place)
-    implements Serializable {
+    implements WatermarkBounds {
   /** The column that stands for the watermark in a comparison's value. */
   static final String WATERMARK = "tidemark_watermark";
 
@@ -35,6 +36,7 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
     }
   }
 
+  @Override
   public boolean hasCeiling() {
     return comparisons.stream().anyMatch(comparison -> !comparison.isFloor());
   }
@@ -45,7 +47,7 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
         && Set.copyOf(comparisons).equals(Set.copyOf(other.comparisons));
   }
 
-  /** What the comparisons admit, given a watermark. One whose value is NULL admits everything. */
+  @Override
   public Interval evaluate(CursorType type, @Nullable CursorValue watermark) {
     if (comparisons.equals(List.of(new Comparison(">", WATERMARK)))) {
       return Interval.above(watermark);
@@ -107,7 +109,7 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
         "the bound on the "
             + type.label()
             + " cursor "
-            + Problem.show(column)
+            + Problem.quote(column)
             + " cannot be worked out: "
             + why,
         place,

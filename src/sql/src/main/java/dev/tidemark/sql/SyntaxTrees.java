@@ -2,7 +2,6 @@ package dev.tidemark.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.project.PipelineSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

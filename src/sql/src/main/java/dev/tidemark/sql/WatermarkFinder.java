@@ -2,12 +2,11 @@ package dev.tidemark.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.FileLine;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.project.PipelineSpec;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.EntityKey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -191,7 +190,7 @@ final class WatermarkFinder {
     if (SyntaxTrees.tables(from).stream().noneMatch(isSource)) {
       throw refuse(
           call,
-          Problem.show(SyntaxTrees.columnName(column))
+          Problem.quote(SyntaxTrees.columnName(column))
               + " is not a column of "
               + entity
               + " in that query's FROM",

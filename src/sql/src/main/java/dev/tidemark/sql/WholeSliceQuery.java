@@ -3,16 +3,18 @@ package dev.tidemark.sql;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.FileLine;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.duck.ChunkMeter;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.io.BatchEncoder;
+import dev.tidemark.io.ChunkMeter;
+import dev.tidemark.parquet.ParquetFormat;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.type.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -35,9 +37,14 @@ public final class WholeSliceQuery {
    * The columns that a source is staged in. Their names are positions, which any reader can tell
    * apart.
    */
-  public static Schema stagedAs(Schema input) {
+  static Schema stagedAs(Schema input) {
     return new Schema(
         IntStream.range(0, input.size()).mapToObj(i -> input.get(i).named("c" + i)).toList());
+  }
+
+  /** The format in which a source's rows are staged. */
+  public static BatchEncoder.Factory fileFormat(Schema columns) {
+    return ParquetFormat.of(stagedAs(columns), "snappy");
   }
 
   /**
@@ -45,8 +52,8 @@ public final class WholeSliceQuery {
    *
    * @param latestBy for a source of which only the last row of each key counts, that key
    */
-  public static void run(
-      BoundQuery bound,
+  static void run(
+      BoundSqlQuery bound,
       Function<EntityKey, List<Path>> files,
       int threads,
       Path spill,
@@ -116,7 +123,7 @@ public final class WholeSliceQuery {
 
   private static void sort(
       DuckDbSession duck,
-      BoundQuery bound,
+      BoundSqlQuery bound,
       SortedQuery query,
       long rowBytes,
       Path spill,

@@ -1,16 +1,16 @@
 package dev.tidemark.sql;
 
-import dev.tidemark.core.batch.Batch;
-import dev.tidemark.core.batch.BatchReader;
-import dev.tidemark.core.batch.Vector;
-import dev.tidemark.core.batch.VectorCodec;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.type.Column;
-import dev.tidemark.core.type.DataType;
-import dev.tidemark.core.type.Schema;
-import dev.tidemark.core.type.TypeKind;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.io.VectorCodec;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;

@@ -8,13 +8,13 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import dev.tidemark.core.cursor.CursorType;
-import dev.tidemark.core.cursor.CursorValue;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.TidemarkException;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.core.project.PipelineSpec;
-import dev.tidemark.core.project.RunIdentity;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.RunIdentity;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +25,7 @@ class AnalyserTest {
   private static final EntityKey ENTITY = new EntityKey("c", "t");
 
   /** In the SQL, T is the source and W its watermark. */
-  private static Query analyse(String sql) {
+  private static SqlQuery analyse(String sql) {
     String text =
         sql.replaceAll("\\bT\\b", PipelineSpec.relation(ENTITY.relation()))
             .replaceAll("\\bW\\b", PipelineSpec.WATERMARK_CALL + "0()");
@@ -87,7 +87,7 @@ class AnalyserTest {
       })
   void aComparisonBecomesABoundAndNullPassesEveryRow(
       String condition, String atTen, String atFirst) {
-    Query query = analyse("SELECT a FROM T WHERE " + condition);
+    SqlQuery query = analyse("SELECT a FROM T WHERE " + condition);
     SqlWatermarkBounds bounds = query.bounds().get(ENTITY);
 
     assertThat(
@@ -129,7 +129,7 @@ class AnalyserTest {
     "a > now(), false"
   })
   void aCeilingThatMovesWithTheClockBecomesABoundToo(String condition, boolean isBound) {
-    Query query = analyse("SELECT a FROM T WHERE " + condition + " AND a > W");
+    SqlQuery query = analyse("SELECT a FROM T WHERE " + condition + " AND a > W");
 
     assertThat(
         List.of(query.bounds().get(ENTITY).hasCeiling(), query.route() == QueryRoute.PLAIN),
@@ -178,7 +178,7 @@ class AnalyserTest {
             "false|SELECT n, count(*) OVER () FROM T JOIN x USING (a)"
       })
   void aColumnThatIsComparedWithoutBeingNamedCountsAsComputedWith(boolean computes, String sql) {
-    assertThat(new ColumnUse(analyse(sql)).computesWith("n"), is(computes));
+    assertThat(new SqlColumnUse(analyse(sql)).computesWith("n"), is(computes));
   }
 
   @ParameterizedTest

@@ -2,8 +2,8 @@ package dev.tidemark.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.cursor.CursorValue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -2,55 +2,58 @@ package dev.tidemark.cli.output;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.project.RunIdentity;
-import dev.tidemark.core.project.SyncOptions;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.FlowInput;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.run.FlowOutcome;
+import dev.tidemark.api.FlowResult;
+import dev.tidemark.api.RunResult;
+import dev.tidemark.api.SinkResult;
+import dev.tidemark.api.SourceResult;
+import dev.tidemark.api.Status;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
 
-/** One JSON object a line on standard output. Its field names are part of the public contract. */
+/**
+ * Prints one JSON object a line on standard output. The field names are part of the public
+ * contract.
+ */
 public final class JsonReporter extends Reporter {
   private static final String SOURCE = "SourceLoad";
   private static final String SINK = "SinkWrite";
 
-  private final RunIdentity run;
+  private volatile String runId = "";
 
-  public JsonReporter(Terminal terminal, RunIdentity run) {
-    super(terminal, Duration.ofSeconds(1));
-    this.run = run;
+  public JsonReporter(Terminal terminal, BooleanSupplier cancelled) {
+    super(terminal, cancelled, Duration.ofSeconds(1));
   }
 
   @Override
-  public void runStarted(List<Flow> flows) {
+  public void storingJob(List<String> entities) {
+    throw TidemarkException.usage(
+        "writing a template runs nothing, so there are no events", "drop --log-format json");
+  }
+
+  @Override
+  public void runStarted(String id, List<String> pipelines) {
+    runId = id;
     ObjectNode event = event("run_started");
-    flows.stream()
-        .flatMap(flow -> flow.pipelines().stream())
-        .distinct()
-        .forEach(event.putArray("pipelines")::add);
+    pipelines.forEach(event.putArray("pipelines")::add);
     emit(event);
   }
 
   @Override
-  void begin(Flow flow) {
-    flow.inputs().forEach(input -> emit(node("node_started", SOURCE, input.key().toString())));
-    flow.outputs().forEach(output -> emit(node("node_started", SINK, output.key())));
+  public synchronized void flowStarted(List<String> sources, List<String> sinks) {
+    super.flowStarted(sources, sinks);
+    sources.forEach(source -> emit(node("node_started", SOURCE, source)));
+    sinks.forEach(sink -> emit(node("node_started", SINK, sink)));
   }
 
   @Override
-  void progress(Meter meter) {
+  void showProgress(Meter meter) {
     emit(
         withWorkers(node("node_progress", SOURCE, meter.entity()))
             .put("rows", meter.rows())
@@ -63,103 +66,62 @@ public final class JsonReporter extends Reporter {
   }
 
   @Override
-  void warning(Problem warning) {
-    emit(event("warning").put("code", warning.code().id()).put("message", warning.message()));
+  public void warn(Problem warning) {
+    emit("warning", warning);
   }
 
   @Override
-  public void skipped(Flow flow) {
-    FlowOutcome none = new FlowOutcome(flow, Map.of(), Map.of(), 0, Duration.ZERO, null, List.of());
-    flow.inputs().forEach(input -> emit(source(none, input, Status.SKIPPED)));
-    flow.outputs().forEach(output -> emit(sink(none, output, Status.SKIPPED)));
-  }
-
-  @Override
-  public void completed(FlowOutcome result) {
-    result
-        .flow()
-        .inputs()
-        .forEach(input -> emit(withWorkers(source(result, input, statusOf(result, input)))));
-    result.flow().outputs().forEach(output -> emit(sink(result, output, statusOf(result, output))));
-    result
-        .stale()
-        .forEach(
-            problem ->
-                emit(
-                    event("check_failed")
-                        .put("code", problem.code().id())
-                        .put("message", problem.message())));
-    result.errors().forEach(terminal::report);
-  }
-
-  private ObjectNode source(FlowOutcome result, FlowInput input, Status status) {
-    FlowOutcome.SourceOutcome source = result.of(input);
-    return completion(
-            SOURCE,
-            input.key().toString(),
-            result,
-            status,
-            source.rows(),
-            Stream.of(input).filter(FlowInput::isIncremental).toList())
-        .put(
-            "mode",
-            input.bounds() == null
-                ? input.read().sync().options().get(SyncOptions.MODE)
-                : "incremental")
-        .put("watermarkBefore", Objects.toString(source.before(), null));
-  }
-
-  private ObjectNode sink(FlowOutcome result, FlowOutput output, Status status) {
-    RowCounts counts = result.sinks().getOrDefault(output.key(), RowCounts.NONE);
-    return completion(
-            SINK,
-            output.key(),
-            result,
-            status,
-            counts.inserted() + counts.updated(),
-            result.flow().incrementsOf(output))
-        .put("inserted", counts.inserted())
-        .put("updated", counts.updated())
-        .put("deleted", counts.deleted());
+  public void flowFinished(FlowResult flow) {
+    for (SourceResult source : flow.sources()) {
+      ObjectNode event =
+          completion(SOURCE, source.name(), flow, source.status(), source.rows(), List.of(source));
+      event.put("mode", source.mode()).put("watermarkBefore", source.watermarkBefore());
+      emit(flow.started() ? withWorkers(event) : event);
+    }
+    for (SinkResult sink : flow.sinks()) {
+      long rows = sink.inserted() + sink.updated();
+      emit(
+          completion(SINK, sink.name(), flow, sink.status(), rows, sink.sources())
+              .put("inserted", sink.inserted())
+              .put("updated", sink.updated())
+              .put("deleted", sink.deleted()));
+    }
+    flow.failedChecks().forEach(problem -> emit("check_failed", problem));
+    flow.errors().forEach(terminal::report);
   }
 
   private ObjectNode completion(
       String kind,
       String name,
-      FlowOutcome result,
+      FlowResult flow,
       Status status,
       long rows,
-      List<FlowInput> increments) {
-    JobFailure failure = result.failure();
+      List<SourceResult> sources) {
+    Problem failure = flow.failure();
     Problem error =
-        failure != null && (status == Status.FAILED || failure.problem().code() == ErrorCode.BUSY)
-            ? failure.problem()
+        failure != null && (status == Status.FAILED || failure.code() == ErrorCode.BUSY)
+            ? failure
             : null;
+    List<SourceResult> incremental = sources.stream().filter(SourceResult::isIncremental).toList();
     return node("node_completed", kind, name)
         .put("status", status.name().toLowerCase(Locale.ROOT))
         .put("rows", rows)
-        .put("durationMs", result.took().toMillis())
+        .put("durationMs", flow.duration().toMillis())
         .put("errorCode", error == null ? null : error.code().id())
         .put("errorMessage", error == null ? null : error.message())
-        .put(
-            "watermark",
-            increments.size() == 1
-                ? Objects.toString(result.of(increments.get(0)).after(), null)
-                : null)
+        .put("watermark", incremental.size() == 1 ? incremental.get(0).watermark() : null)
         .put(
             "caughtUp",
-            increments.isEmpty()
-                ? null
-                : increments.stream().allMatch(input -> result.of(input).caughtUp()));
+            incremental.isEmpty() ? null : incremental.stream().allMatch(SourceResult::caughtUp));
   }
 
   @Override
-  public void runCompleted(int exitCode) {
+  public void runFinished(RunResult result) {
     emit(
         event("run_completed")
-            .put("status", exitCode == 0 ? "success" : "failed")
-            .put("exitCode", exitCode)
-            .put("durationMs", runTime().toMillis()));
+            .put("status", result.exitCode() == 0 ? "success" : "failed")
+            .put("exitCode", result.exitCode())
+            .put("durationMs", result.duration().toMillis()));
   }
 
   private ObjectNode node(String event, String kind, String name) {
@@ -171,7 +133,11 @@ public final class JsonReporter extends Reporter {
         .objectNode()
         .put("event", name)
         .put("at", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString())
-        .put("runId", run.id());
+        .put("runId", runId);
+  }
+
+  private void emit(String name, Problem problem) {
+    emit(event(name).put("code", problem.code().id()).put("message", problem.message()));
   }
 
   private void emit(ObjectNode event) {

@@ -1,19 +1,19 @@
 package dev.tidemark.cli.output;
 
-import dev.tidemark.core.connector.OnDelete;
-import dev.tidemark.core.connector.SinkLoad;
-import dev.tidemark.core.connector.WriteStrategy;
-import dev.tidemark.core.cursor.Cursor;
-import dev.tidemark.core.project.EntityKey;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.log.LogIncrement;
-import dev.tidemark.pipelines.log.SnapshotIncrement;
-import dev.tidemark.pipelines.plan.JobPlan;
-import dev.tidemark.pipelines.plan.QueryPlan;
-import dev.tidemark.pipelines.plan.ReadPlan;
-import dev.tidemark.pipelines.plan.SinkPlan;
-import dev.tidemark.pipelines.slice.Increment;
-import dev.tidemark.sql.Query;
+import dev.tidemark.engine.cursor.Increment;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.log.LogIncrement;
+import dev.tidemark.engine.log.SnapshotIncrement;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.plan.QueryPlan;
+import dev.tidemark.engine.plan.ReadPlan;
+import dev.tidemark.engine.plan.SinkPlan;
+import dev.tidemark.engine.query.Query;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.WriteStrategy;
 import dev.tidemark.state.EntityProgress;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,25 +25,26 @@ public final class PlanFormatter {
 
   public static List<String> of(Flow flow, JobPlan plan) {
     List<String> lines = new ArrayList<>();
-    for (ReadPlan reading : plan.readings()) {
-      describe(plan, reading, lines);
+    for (ReadPlan readPlan : plan.readPlans()) {
+      describe(plan, readPlan, lines);
     }
     if (plan.isIdle()) {
       lines.add(
-          (plan.readings().isEmpty() ? String.join(", ", flow.keys()) + ": " : "  ")
+          (plan.readPlans().isEmpty() ? String.join(", ", flow.keys()) + ": " : "  ")
               + "nothing new, so a run would write nothing");
     }
-    for (QueryPlan feed : plan.feeds()) {
-      Query query = feed.query().query();
+    for (QueryPlan queryPlan : plan.queryPlans()) {
+      Query query = queryPlan.query().query();
       lines.add("  pipeline " + query.name() + ": " + query.route().description());
-      feed.targets()
+      queryPlan
+          .sinkPlans()
           .forEach(target -> lines.add("    -> " + target.key() + ": " + describe(target)));
     }
     return lines;
   }
 
-  private static void describe(JobPlan plan, ReadPlan reading, List<String> lines) {
-    EntityKey entity = reading.input().key();
+  private static void describe(JobPlan plan, ReadPlan readPlan, List<String> lines) {
+    EntityKey entity = readPlan.input().key();
     IntFunction<String> splits =
         slice ->
             DisplayFormat.count(
@@ -52,16 +53,16 @@ public final class PlanFormatter {
                     .count(),
                 "split");
     String rows =
-        reading.estimatedRows() == 0 || plan.isIdle()
+        readPlan.estimatedRows() == 0 || plan.isIdle()
             ? ""
-            : ", about " + DisplayFormat.count(reading.estimatedRows(), "row");
-    Increment increment = reading.increment();
+            : ", about " + DisplayFormat.count(readPlan.estimatedRows(), "row");
+    Increment increment = readPlan.increment();
     if (increment == null) {
       lines.add(entity + ": full read" + (plan.isIdle() ? "" : " in " + splits.apply(0)) + rows);
       return;
     }
     EntityProgress base =
-        plan.baselines().stream()
+        plan.startingStates().stream()
             .filter(each -> each.key().equals(entity.toString()))
             .findFirst()
             .orElseThrow()
@@ -81,13 +82,13 @@ public final class PlanFormatter {
     lines.add(
         entity
             + ": incremental "
-            + (reading.input().goesByModifiedTime()
+            + (readPlan.input().usesModifiedTime()
                 ? "by modified time"
                 : "on " + cursor.column() + " (" + cursor.type().label() + ")")
             + ", watermark "
             + DisplayFormat.value(base.watermark())
             + rows);
-    for (int i = 0; !plan.isIdle() && i < reading.slices(); i++) {
+    for (int i = 0; !plan.isIdle() && i < readPlan.slices(); i++) {
       lines.add("  slice " + (i + 1) + ": " + increment.describe(i) + ", in " + splits.apply(i));
     }
     if (!increment.caughtUp()) {

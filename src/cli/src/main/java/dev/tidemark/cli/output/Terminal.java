@@ -3,9 +3,9 @@ package dev.tidemark.cli.output;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.problem.ErrorCode;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.core.problem.TidemarkException;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -88,10 +88,7 @@ public final class Terminal {
   public void confirm(String question) {
     if (!asks) {
       throw new TidemarkException(
-          ErrorCode.USAGE,
-          "this changes state, and there is no terminal to ask on",
-          null,
-          "add --yes");
+          ErrorCode.USAGE, "this changes state, and there is no terminal to ask on", "add --yes");
     }
     err.print(safe(question) + " [y/N] ");
     err.flush();
@@ -99,7 +96,7 @@ public final class Terminal {
     try {
       if (!requireNonNullElse(in.readLine(), "").strip().matches("(?i)y|yes")) {
         throw new TidemarkException(
-            ErrorCode.CANCELLED, "nothing was changed", null, "answer y to go ahead");
+            ErrorCode.CANCELLED, "nothing was changed", "answer y to go ahead");
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

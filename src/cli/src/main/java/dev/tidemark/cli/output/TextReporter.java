@@ -1,155 +1,145 @@
 package dev.tidemark.cli.output;
 
+import static dev.tidemark.cli.output.DisplayFormat.count;
+import static dev.tidemark.cli.output.DisplayFormat.number;
+import static dev.tidemark.cli.output.DisplayFormat.time;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.tidemark.core.connector.RowCounts;
-import dev.tidemark.core.problem.Problem;
-import dev.tidemark.pipelines.flow.Flow;
-import dev.tidemark.pipelines.flow.FlowInput;
-import dev.tidemark.pipelines.flow.FlowOutput;
-import dev.tidemark.pipelines.job.JobFailure;
-import dev.tidemark.pipelines.run.FlowOutcome;
+import dev.tidemark.api.FlowResult;
+import dev.tidemark.api.RunResult;
+import dev.tidemark.api.SinkResult;
+import dev.tidemark.api.SourceResult;
+import dev.tidemark.api.Status;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 
 /**
- * A live line while rows move, then one line for each sink. Warnings and errors go to standard
- * error.
+ * Shows a live line while rows move, then one line for each sink. Problems go to standard error.
  */
 public final class TextReporter extends Reporter {
   private final boolean repeats;
   private final List<String> summary = new ArrayList<>();
-  private final Set<Problem> errors = new HashSet<>();
+  private final Set<Problem> reported = ConcurrentHashMap.newKeySet();
 
   /** {@code repeats} says whether the run was asked to load slice after slice. */
-  public TextReporter(Terminal terminal, boolean repeats) {
-    super(terminal, Duration.ofMillis(150));
+  public TextReporter(Terminal terminal, BooleanSupplier cancelled, boolean repeats) {
+    super(terminal, cancelled, Duration.ofMillis(150));
     this.repeats = repeats;
   }
 
   @Override
-  public void runStarted(List<Flow> flows) {
-    if (flows.isEmpty()) {
+  public void storingJob(List<String> entities) {
+    summary.add("Wrote the job for " + String.join(", ", entities) + ".");
+  }
+
+  @Override
+  public void runStarted(String runId, List<String> pipelines) {
+    if (pipelines.isEmpty()) {
       summary.add("No pipeline has a sink, so there is nothing to load.");
     }
   }
 
   @Override
-  void begin(Flow flow) {
-    terminal.status(String.join(", ", flow.keys()) + ": planning");
+  public synchronized void flowStarted(List<String> sources, List<String> sinks) {
+    super.flowStarted(sources, sinks);
+    terminal.status(String.join(", ", sources.isEmpty() ? sinks : sources) + ": planning");
   }
 
   @Override
-  void progress(Meter meter) {
+  void showProgress(Meter meter) {
     long rate = meter.rows() * 1000 / Math.max(1, meter.elapsed().toMillis());
-    String line =
-        meter.entity()
-            + ": "
-            + DisplayFormat.count(meter.rows(), "row")
-            + ", "
-            + DisplayFormat.number(rate)
-            + "/s";
+    String line = meter.entity() + ": " + count(meter.rows(), "row") + ", " + number(rate) + "/s";
     if (meter.expected() > meter.rows() && rate > 0) {
-      line +=
-          ", "
-              + 100 * meter.rows() / meter.expected()
-              + "%, about "
-              + DisplayFormat.time(
-                  Duration.ofMillis((meter.expected() - meter.rows()) * 1000 / rate))
-              + " left";
+      Duration left = Duration.ofMillis((meter.expected() - meter.rows()) * 1000 / rate);
+      line += ", " + 100 * meter.rows() / meter.expected() + "%, about " + time(left) + " left";
     }
-    terminal.status(
-        line + (splitsByWorker().size() > 1 ? ", on " + splitsByWorker().size() + " workers" : ""));
+    int workers = splitsByWorker().size();
+    terminal.status(line + (workers > 1 ? ", on " + workers + " workers" : ""));
   }
 
   @Override
-  void publishing(String sink) {
+  public void publishing(String sink) {
     terminal.status(sink + ": publishing");
   }
 
   @Override
-  void spooled(String connection, long changes) {
-    terminal.status(connection + ": reading the log, " + DisplayFormat.count(changes, "change"));
+  public void changesRead(String connection, long changes) {
+    if (isDue()) {
+      terminal.status(connection + ": reading the log, " + count(changes, "change"));
+    }
   }
 
   @Override
-  void warning(Problem warning) {
-    terminal.report(warning);
+  public void warn(Problem problem) {
+    if (reported.add(problem)) {
+      terminal.report(problem);
+    }
   }
 
   @Override
-  public void skipped(Flow flow) {
-    flow.outputs().forEach(output -> summary.add(output.key() + ": skipped"));
-  }
-
-  @Override
-  public void completed(FlowOutcome result) {
-    JobFailure failure = result.failure();
-    result.errors().stream().filter(errors::add).forEach(terminal::report);
-    result.flow().inputs().stream()
-        .filter(input -> input.read().sync().wasChosen())
-        .forEach(input -> summary.add(input.key() + ": 'mode: auto' reads it " + input.manner()));
-    result.flow().outputs().forEach(output -> summary.add(line(result, output)));
+  public void flowFinished(FlowResult flow) {
+    flow.errors().forEach(this::warn);
+    for (SourceResult source : flow.sources()) {
+      if (source.autoChoice() != null) {
+        summary.add(source.name() + ": 'mode: auto' reads it " + source.autoChoice());
+      }
+    }
+    for (SinkResult sink : flow.sinks()) {
+      summary.add(sink.name() + ": " + (flow.started() ? describe(flow, sink) : "skipped"));
+    }
     String entities =
-        result.flow().inputs().stream()
-            .filter(FlowInput::isIncremental)
-            .map(input -> input.key().toString())
+        flow.sources().stream()
+            .filter(SourceResult::isIncremental)
+            .map(SourceResult::name)
             .collect(joining(", "));
-    String slices = DisplayFormat.count(result.slices(), "slice");
-    if (failure != null || entities.isEmpty()) {
+    if (!flow.started() || flow.failure() != null || entities.isEmpty()) {
       return;
     }
-    if (!result.caughtUp()) {
+    String slices = count(flow.slices(), "slice");
+    if (!flow.sources().stream().allMatch(SourceResult::caughtUp)) {
       summary.add(
           entities
               + (repeats
                   ? ": stopped by --max-runs after " + slices + "; more remain"
                   : ": loaded " + slices + "; more remain, which --until-caught-up would load"));
-    } else if (repeats || result.slices() > 1) {
+    } else if (repeats || flow.slices() > 1) {
       summary.add(entities + ": caught up after " + slices);
     }
   }
 
-  private static String line(FlowOutcome result, FlowOutput output) {
-    RowCounts counts = result.sinks().getOrDefault(output.key(), RowCounts.NONE);
-    long read =
-        result.flow().inputs().stream()
-            .filter(input -> output.reads(input.key()))
-            .mapToLong(input -> result.of(input).rows())
-            .sum();
-    Status status = statusOf(result, output);
-    StringJoiner line = new StringJoiner("; ", output.key() + ": ", "");
-    if (status != Status.SUCCESS) {
-      boolean unread =
-          result.flow().inputs().stream()
-              .anyMatch(input -> statusOf(result, input) == Status.FAILED);
+  private static String describe(FlowResult flow, SinkResult sink) {
+    StringJoiner line = new StringJoiner("; ");
+    if (sink.status() != Status.SUCCESS) {
+      boolean unread = flow.sources().stream().anyMatch(source -> source.status() == Status.FAILED);
       line.add(
-          status == Status.FAILED || unread
+          sink.status() == Status.FAILED || unread
               ? "FAILED"
-              : result.slices() > 0 ? "stopped" : "skipped");
+              : flow.slices() > 0 ? "stopped" : "skipped");
     }
-    line.add(DisplayFormat.number(read) + " read, " + DisplayFormat.changes(counts));
-    List<FlowInput> increments = result.flow().incrementsOf(output);
-    for (FlowInput input : increments) {
-      FlowOutcome.SourceOutcome source = result.of(input);
-      line.add(
-          "watermark "
-              + (increments.size() > 1 ? "of " + input.key() + " " : "")
-              + (Objects.equals(source.before(), source.after())
-                  ? "stays "
-                  : DisplayFormat.value(source.before()) + " -> ")
-              + DisplayFormat.value(source.after()));
+    long read = sink.sources().stream().mapToLong(SourceResult::rows).sum();
+    RowCounts counts = new RowCounts(sink.inserted(), sink.updated(), sink.deleted(), 0);
+    line.add(number(read) + " read, " + DisplayFormat.changes(counts));
+    List<SourceResult> incremental =
+        sink.sources().stream().filter(SourceResult::isIncremental).toList();
+    for (SourceResult source : incremental) {
+      String before = requireNonNullElse(source.watermarkBefore(), "none");
+      String after = requireNonNullElse(source.watermark(), "none");
+      String owner = incremental.size() > 1 ? "of " + source.name() + " " : "";
+      line.add("watermark " + owner + (before.equals(after) ? "stays " : before + " -> ") + after);
     }
-    return line.add(DisplayFormat.time(result.took())).toString();
+    return line.add(time(flow.duration())).toString();
   }
 
   @Override
-  public void runCompleted(int exitCode) {
+  public void runFinished(RunResult result) {
     summary.forEach(terminal::print);
   }
 }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.tidemark.core.connector.RowCounts;
 import dev.tidemark.pipelines.verify.VerifyResult;
+import dev.tidemark.spi.RowCounts;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,30 +18,30 @@ import java.util.stream.IntStream;
 public final class VerifyResultFormatter {
   private VerifyResultFormatter() {}
 
-  private static Map<String, VerifyResult.Keys> kinds(VerifyResult verdict) {
+  private static Map<String, VerifyResult.Keys> kinds(VerifyResult result) {
     Map<String, VerifyResult.Keys> kinds = new LinkedHashMap<>();
-    kinds.put("missing", verdict.missing());
-    kinds.put("extra", verdict.extra());
-    kinds.put("different", verdict.different());
+    kinds.put("missing", result.missing());
+    kinds.put("extra", result.extra());
+    kinds.put("different", result.different());
     return kinds;
   }
 
-  public static List<String> lines(VerifyResult verdict) {
+  public static List<String> lines(VerifyResult result) {
     StringJoiner summary =
-        new StringJoiner("; ", verdict.sink() + ": ", "")
-            .add(DisplayFormat.count(verdict.compared(), "row") + " compared");
+        new StringJoiner("; ", result.sink() + ": ", "")
+            .add(DisplayFormat.count(result.compared(), "row") + " compared");
     summary.add(
-        verdict.differences() == 0
+        result.differences() == 0
             ? "equal"
-            : kinds(verdict).entrySet().stream()
+            : kinds(result).entrySet().stream()
                 .map(kind -> DisplayFormat.number(kind.getValue().count()) + " " + kind.getKey())
                 .collect(joining(", ")));
-    if (verdict.waiting() > 0) {
-      summary.add(DisplayFormat.number(verdict.waiting()) + " not due yet");
+    if (result.waiting() > 0) {
+      summary.add(DisplayFormat.number(result.waiting()) + " not due yet");
     }
     List<String> lines =
-        new ArrayList<>(List.of(summary.add(DisplayFormat.time(verdict.took())).toString()));
-    kinds(verdict)
+        new ArrayList<>(List.of(summary.add(DisplayFormat.time(result.took())).toString()));
+    kinds(result)
         .forEach(
             (kind, keys) -> {
               keys.first()
@@ -52,7 +52,7 @@ public final class VerifyResultFormatter {
                                   + kind
                                   + ": "
                                   + IntStream.range(0, values.size())
-                                      .mapToObj(i -> verdict.key().get(i) + " = " + values.get(i))
+                                      .mapToObj(i -> result.key().get(i) + " = " + values.get(i))
                                       .collect(joining(", "))));
               if (keys.count() > keys.first().size()) {
                 lines.add(
@@ -63,22 +63,22 @@ public final class VerifyResultFormatter {
                         + " more, which --limit would list");
               }
             });
-    RowCounts mended = verdict.repaired();
+    RowCounts mended = result.repaired();
     if (mended != null) {
       lines.add("  repaired: " + DisplayFormat.changes(mended));
     }
     return lines;
   }
 
-  public static String json(List<VerifyResult> verdicts) {
+  public static String json(List<VerifyResult> results) {
     ArrayNode all = JsonNodeFactory.instance.arrayNode();
-    for (VerifyResult verdict : verdicts) {
+    for (VerifyResult result : results) {
       ObjectNode object =
           all.addObject()
-              .put("sink", verdict.sink())
-              .put("compared", verdict.compared())
-              .put("waiting", verdict.waiting());
-      kinds(verdict)
+              .put("sink", result.sink())
+              .put("compared", result.compared())
+              .put("waiting", result.waiting());
+      kinds(result)
           .forEach(
               (kind, keys) -> {
                 ArrayNode listed =
@@ -86,12 +86,10 @@ public final class VerifyResultFormatter {
                 for (List<String> values : keys.first()) {
                   ObjectNode key = listed.addObject();
                   IntStream.range(0, values.size())
-                      .forEach(i -> key.put(verdict.key().get(i), values.get(i)));
+                      .forEach(i -> key.put(result.key().get(i), values.get(i)));
                 }
               });
-      object
-          .put("repaired", verdict.repaired() != null)
-          .put("durationMs", verdict.took().toMillis());
+      object.put("repaired", result.repaired() != null).put("durationMs", result.took().toMillis());
     }
     return all.toString();
   }

@@ -1,6 +1,6 @@
 package dev.tidemark.cli.report;
 
-import dev.tidemark.core.cursor.CursorValue;
+import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.state.RunRecord;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -1,7 +1,0 @@
-/**
- * The commit protocol: record an intent, publish each sink, then swap the intent for the watermark.
- */
-@NullMarked
-package dev.tidemark.pipelines.commit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** A project's pipelines, grouped into the flows that run and commit together. */
-@NullMarked
-package dev.tidemark.pipelines.flow;
-
-import org.jspecify.annotations.NullMarked;

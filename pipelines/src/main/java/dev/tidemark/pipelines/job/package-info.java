@@ -1,5 +1,0 @@
-/** What every step of a job is given, and how it reports back to the launcher. */
-@NullMarked
-package dev.tidemark.pipelines.job;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Streams a split through the SQL and into each sink's staging. Only receipts come out. */
-@NullMarked
-package dev.tidemark.pipelines.read;
-
-import org.jspecify.annotations.NullMarked;

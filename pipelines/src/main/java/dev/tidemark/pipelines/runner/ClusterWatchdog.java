@@ -1,0 +1,57 @@
+package dev.tidemark.pipelines.runner;
+
+import dev.tidemark.engine.run.ClusterJobException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * Waits for a job for as long as its cluster answers. A runner's own client can wait for hours, or
+ * for ever, on a cluster that has gone silent.
+ *
+ * @param answers asks the cluster for a sign of life, and must return within seconds
+ * @param patience how long the cluster may give none
+ */
+public record ClusterWatchdog(BooleanSupplier answers, Duration patience) {
+  /** Long enough for a master to restart. */
+  public static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  private static final int CHECKS = 18;
+
+  /**
+   * Runs {@code submission}, which blocks until the job ends, and passes on its result or failure.
+   *
+   * @param job names the job in an error
+   */
+  public <T> T await(String job, Supplier<T> submission) {
+    FutureTask<T> task = new FutureTask<>(submission::get);
+    Thread thread = new Thread(task, "tidemark-job");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      long answered = System.nanoTime();
+      while (System.nanoTime() - answered < patience.toNanos() || task.isDone()) {
+        try {
+          return task.get(patience.toNanos() / CHECKS, TimeUnit.NANOSECONDS);
+        } catch (TimeoutException stillRunning) {
+          answered = answers.getAsBoolean() ? System.nanoTime() : answered;
+        }
+      }
+      throw ClusterJobException.lostContact(
+          job, "the cluster has not answered for " + patience.toSeconds() + " s", null);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw ClusterJobException.lostContact(job, "the launcher was interrupted", e);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(e.getCause());
+    } finally {
+      task.cancel(true);
+    }
+  }
+}

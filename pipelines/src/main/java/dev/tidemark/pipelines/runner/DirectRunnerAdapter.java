@@ -1,0 +1,79 @@
+package dev.tidemark.pipelines.runner;
+
+import dev.tidemark.engine.run.ClusterInfo;
+import java.util.List;
+import java.util.Optional;
+import org.apache.beam.runners.direct.DirectOptions;
+import org.apache.beam.runners.direct.DirectRunner;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.options.PipelineOptions;
+
+/**
+ * The runner for one machine.
+ *
+ * @param strict whether it checks each element as a distributed runner would need it, which is slow
+ */
+public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
+  @Override
+  public String name() {
+    return "direct";
+  }
+
+  @Override
+  public Session open(List<String> arguments, int threads) {
+    Threads executor =
+        new Threads(
+            new BeamArguments(arguments).refusing("runner", "blockOnRun", "jobName"),
+            threads,
+            strict);
+    // A run with nothing to do never loads Beam, unless there are options to check.
+    if (!arguments.isEmpty()) {
+      executor.options();
+    }
+    return executor;
+  }
+
+  private record Threads(BeamArguments arguments, int workers, boolean strict) implements Session {
+    @Override
+    public Optional<ClusterInfo> cluster() {
+      return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> tempLocation() {
+      return arguments.tempLocation();
+    }
+
+    @Override
+    public PipelineOptions options() {
+      return options(workers);
+    }
+
+    @Override
+    public PipelineOptions options(int splits) {
+      DirectOptions options = arguments.parse(DirectOptions.class);
+      options.setRunner(DirectRunner.class);
+      if (!arguments.has("enforceImmutability")) {
+        options.setEnforceImmutability(strict);
+      }
+      if (!arguments.has("enforceEncodability")) {
+        options.setEnforceEncodability(strict);
+      }
+
+      if (!arguments.has("targetParallelism")) {
+        options.setTargetParallelism(Math.max(1, Math.min(workers, splits)));
+      }
+      return options;
+    }
+
+    @Override
+    public PipelineResult start(Pipeline pipeline) {
+      DirectOptions options = pipeline.getOptions().as(DirectOptions.class);
+      options.setBlockOnRun(false);
+      PipelineResult running = pipeline.run();
+      IdleThreadThrottle.start(running, options.getTargetParallelism());
+      return running;
+    }
+  }
+}

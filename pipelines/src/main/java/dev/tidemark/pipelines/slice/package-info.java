@@ -1,8 +1,0 @@
-/**
- * The cursor rules: which rows a slice reads, which of them are new, and where that leaves the
- * floor.
- */
-@NullMarked
-package dev.tidemark.pipelines.slice;
-
-import org.jspecify.annotations.NullMarked;

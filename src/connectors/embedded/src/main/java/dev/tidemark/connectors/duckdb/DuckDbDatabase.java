@@ -1,0 +1,51 @@
+package dev.tidemark.connectors.duckdb;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.sql.SQLException;
+import java.util.List;
+import org.apache.beam.sdk.io.jdbc.JdbcIO;
+
+/** Opens a DuckDB file. Another process can hold it only if both just read. */
+record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
+  @Override
+  public JdbcIO.DataSourceConfiguration configuration() {
+    if (file.path().toString().contains(";")) {
+      throw new TidemarkException(
+          file.refused(
+              ErrorCode.CONNECTION_FAILED, "DuckDB's driver takes no path with a semicolon"));
+    }
+    String settings =
+        DuckDbSession.SETTINGS.entrySet().stream().map(Object::toString).collect(joining(";"));
+    return JdbcIO.DataSourceConfiguration.create(
+            "org.duckdb.DuckDBDriver", "jdbc:duckdb:" + file.open(toWrite))
+        .withConnectionProperties(settings + ";duckdb.read_only=" + !toWrite)
+        .withConnectionInitSqls(
+            toWrite
+                ? List.of(DuckDbSession.SESSION, DuckDbStaging.KEEP_ROW_GROUPS)
+                : List.of(DuckDbSession.SESSION));
+  }
+
+  @Override
+  public Problem refused(SQLException e) {
+    return file.refused(
+        isTransient(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CONNECTION_FAILED,
+        isTransient(e) ? "another program holds its lock" : reason(e));
+  }
+
+  @Override
+  public boolean isTransient(SQLException e) {
+    return reason(e).contains("Could not set lock");
+  }
+
+  @Override
+  public String reason(SQLException e) {
+    return DuckDbSession.reason(e);
+  }
+}

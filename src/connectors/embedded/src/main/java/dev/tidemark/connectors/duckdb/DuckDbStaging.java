@@ -1,0 +1,174 @@
+package dev.tidemark.connectors.duckdb;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.embedded.StagingFiles;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.io.ChunkMeter;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.TypeKind;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stage of a DuckDB table. Ordinary rows go through a temporary table.
+ *
+ * <p>DuckDB stores and scans 2,048 rows at a time however wide they are, but it starts a new row
+ * group after each checkpoint. So wide rows are put in a stored table a few at a time, before the
+ * publishing transaction. That table is then renamed to become a new target, or to replace a plain
+ * one.
+ */
+final class DuckDbStaging implements StagingArea {
+  /** An empty table that is in the file once wide rows have been written to it. */
+  private static final String MARKER = "tidemark_wide_rows";
+
+  /**
+   * What a connection that writes runs first. A checkpoint joins small row groups, and would need
+   * memory for 2,048 wide rows to do so.
+   */
+  static final String KEEP_ROW_GROUPS =
+      "SET VARIABLE tidemark_is_wide = EXISTS (FROM duckdb_tables() WHERE table_name = '"
+          + MARKER
+          + "'); SET max_vacuum_tasks = if(getvariable('tidemark_is_wide'), 0, 100)";
+
+  /** A merge holds a chunk of the target, one of the stage, and what it joins and updates. */
+  private static final int MERGE_COPIES = 3;
+
+  private final JdbcSession session;
+  private final DuckDbTargetTable table;
+  private final StagingFiles files;
+  private final String name;
+
+  /** The commit whose rows the stored table has, if any. */
+  private @Nullable String stored;
+
+  DuckDbStaging(WriteSpec write, JdbcSession session, DuckDbTargetTable table) {
+    this.session = session;
+    this.table = table;
+    files = new StagingFiles(write, session, table, table::load);
+    name = StagingArea.prefix(write.project(), table) + "wide";
+  }
+
+  @Override
+  public void prepare(SinkLoad load) {
+    files.prepare(load);
+  }
+
+  @Override
+  public StagingWriter writer(SinkLoad load, int split) {
+    return files.writer(load, split);
+  }
+
+  @Override
+  public void preload(SinkLoad load, List<StagingReceipt> receipts) {
+    stored = null;
+    long widest = files.widestChunk(load, receipts);
+    boolean isWide = widest > ChunkMeter.WIDE_CHUNK_BYTES;
+    if (!isWide
+        && !session.first("SELECT getvariable('tidemark_is_wide')").equals(Optional.of("true"))) {
+      return;
+    }
+    try {
+      DuckDbSession duck = DuckDbSession.over(session.connection());
+      long held = WideRowLocator.of(duck, table.name(), column -> true).widestChunk();
+      duck.keepChunksSmall();
+      duck.limitMemory(
+          DuckDbSession.memoryFor(
+              load.merge() == null ? Math.max(widest, held) : MERGE_COPIES * (widest + held)));
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+    if (isWide) {
+      store(load, receipts);
+    }
+  }
+
+  private void store(SinkLoad load, List<StagingReceipt> receipts) {
+    session.execute("CREATE TABLE IF NOT EXISTS " + MARKER + " (unused BOOLEAN)");
+    session.execute(KEEP_ROW_GROUPS);
+    // Each commit is then a checkpoint, and writes no log, which would copy every chunk twice.
+    session.execute("SET checkpoint_threshold = '1B'; SET auto_checkpoint_skip_wal_threshold = 0");
+    table.createSchema();
+    session.execute("DROP TABLE IF EXISTS " + table.sibling(name));
+    files.fill("CREATE TABLE ", table.sibling(name), load, receipts);
+    stored = load.commit();
+  }
+
+  @Override
+  public String open(SinkLoad load, List<StagingReceipt> receipts) {
+    return load.commit().equals(stored) ? table.sibling(name) : files.open(load, receipts);
+  }
+
+  @Override
+  public boolean become(SinkLoad load) {
+    if (!load.commit().equals(stored) || !hasDistinctKeys(load)) {
+      return false;
+    }
+    String alter = "ALTER TABLE " + table.sibling(name);
+    session.execute(alter + " DROP COLUMN " + TAG);
+    session.execute(alter + " DROP COLUMN IF EXISTS " + SinkLoad.ORDER_COLUMN);
+    session.execute(alter + " RENAME TO " + Identifiers.quote(table.simpleName()));
+    if (load.merge() != null) {
+      session.execute(
+          "ALTER TABLE "
+              + table.name()
+              + " ADD PRIMARY KEY ("
+              + Identifiers.quoteAll(load.key().names())
+              + ")");
+    }
+    return true;
+  }
+
+  @Override
+  public OptionalLong replace(SinkLoad load) {
+    if (!load.commit().equals(stored) || !table.isPlain(load.published())) {
+      return OptionalLong.empty();
+    }
+    long before = session.number("SELECT count(*) FROM " + table.name());
+    session.execute("DROP TABLE " + table.name());
+    become(load);
+    return OptionalLong.of(before);
+  }
+
+  /** Numbers that are stored as text can be one key though they are written differently. */
+  private boolean hasDistinctKeys(SinkLoad load) {
+    if (load.merge() == null) {
+      return true;
+    }
+    List<String> keys = load.key().names();
+    return load.key().columns().stream().noneMatch(key -> key.kind() == TypeKind.NUMERIC)
+        && session
+            .first(
+                "SELECT 1 FROM "
+                    + table.sibling(name)
+                    + " GROUP BY "
+                    + Identifiers.quoteAll(keys)
+                    + " HAVING count(*) > 1"
+                    + keys.stream()
+                        .map(key -> " OR " + Identifiers.quote(key) + " IS NULL")
+                        .collect(joining())
+                    + " LIMIT 1")
+            .isEmpty();
+  }
+
+  /** Every commit of the target uses one name, so this also drops what a killed run has left. */
+  @Override
+  public void discard(SinkLoad load) {
+    session.execute("DROP TABLE IF EXISTS " + table.sibling(name));
+    files.discard(load);
+  }
+
+  @Override
+  public void sweep() {
+    files.sweep();
+  }
+}

@@ -1,0 +1,183 @@
+package dev.tidemark.connectors.duckdb;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeNames;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A DuckDB table as a target. */
+final class DuckDbTargetTable implements TargetTable {
+  private final JdbcSession session;
+  private final DatabaseFile file;
+  private final String schema;
+  private final String table;
+  private @Nullable String catalog;
+
+  DuckDbTargetTable(JdbcSession session, DatabaseFile file, TableName name) {
+    this.session = session;
+    this.file = file;
+    schema = requireNonNullElse(name.schema(), "main");
+    table = name.table();
+  }
+
+  @Override
+  public String name() {
+    return sibling(table);
+  }
+
+  @Override
+  public String sibling(String other) {
+    return qualifiedSchema() + "." + Identifiers.quote(other);
+  }
+
+  /** The file's own name is a catalog, which a schema of the same name would be confused with. */
+  private String qualifiedSchema() {
+    if (catalog == null) {
+      catalog = session.first("SELECT current_database()").orElseThrow();
+    }
+    return Identifiers.quote(catalog) + "." + Identifiers.quote(schema);
+  }
+
+  @Override
+  public String simpleName() {
+    return table;
+  }
+
+  /** A condition on a catalog function's rows. */
+  String isNamed(String other) {
+    return "database_name = current_database() AND lower(schema_name) = lower("
+        + Identifiers.literal(schema)
+        + ") AND lower(table_name) = lower("
+        + Identifiers.literal(other)
+        + ")";
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String other) {
+    return file.exists()
+        ? session.pairs(
+            "SELECT column_name, data_type FROM duckdb_columns() WHERE "
+                + isNamed(other)
+                + " ORDER BY column_index")
+        : Map.of();
+  }
+
+  /** Whether it has just these names and types, and no constraint, index, default or comment. */
+  boolean isPlain(Schema columns) {
+    String bare =
+        "SELECT 1 FROM duckdb_tables() WHERE {} AND table_name = {} AND comment IS NULL AND NOT"
+            + " contains(sql, ' COLLATE ') AND NOT EXISTS (FROM duckdb_constraints() WHERE {}) AND"
+            + " NOT EXISTS (FROM duckdb_indexes() WHERE {}) AND NOT EXISTS (FROM duckdb_columns()"
+            + " WHERE {} AND coalesce(comment, column_default) IS NOT NULL)";
+    List<Map.Entry<String, String>> wanted =
+        columns.columns().stream().map(column -> Map.entry(column.name(), typeOf(column))).toList();
+    return wanted.equals(List.copyOf(columnsOf(table).entrySet()))
+        && session
+            .first(
+                SqlTemplate.PLAIN.of(
+                    bare,
+                    isNamed(table),
+                    Identifiers.literal(table),
+                    isNamed(table),
+                    isNamed(table),
+                    isNamed(table)))
+            .isPresent();
+  }
+
+  @Override
+  public TargetConstraints rules() {
+    return new DuckDbConstraints(session, this);
+  }
+
+  @Override
+  public void createSchema() {
+    session.execute("CREATE SCHEMA IF NOT EXISTS " + qualifiedSchema());
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    columns.requireDistinctNames("DuckDB", Identifiers::fold);
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return TypeNames.of(column);
+  }
+
+  @Override
+  public Optional<DataType> parse(String type) {
+    return TypeNames.parse(type);
+  }
+
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn target) {
+    Column column = target.staged();
+    String targetType = target.type();
+    String value = Identifiers.quote(column.name());
+    String there = "TRY_CAST(" + value + " AS " + targetType + ")";
+    String changed = "TRY_CAST(" + there + " AS " + typeOf(column) + ") IS DISTINCT FROM " + value;
+    if (column.kind() == TypeKind.NUMERIC && !targetType.equals("VARCHAR")) {
+      // The number is staged as text, where zeros at the end of a fraction make no difference.
+      UnaryOperator<String> trimmed =
+          text ->
+              "regexp_replace(CAST(" + text + " AS VARCHAR), '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')";
+      changed = trimmed.apply(there) + " IS DISTINCT FROM " + trimmed.apply(value);
+    }
+    return session.first(
+        "SELECT CAST(" + value + " AS VARCHAR) FROM " + stage + " WHERE " + changed + " LIMIT 1");
+  }
+
+  @Override
+  public String differs(List<TargetColumn> columns) {
+    // As text, because equality would take an interval of 1 month for one of 30 days.
+    return columns.stream()
+        .map(
+            column ->
+                cast(column.held(), "VARCHAR")
+                    + " IS DISTINCT FROM "
+                    + cast(column.offered(this), "VARCHAR"))
+        .collect(joining(" OR "));
+  }
+
+  @Override
+  public long empty() {
+    return session.execute("DELETE FROM " + name());
+  }
+
+  @Override
+  public String within(TargetColumn column, Interval interval) {
+    return interval.toSql(column.quoted(), DuckDbSession::literal);
+  }
+
+  void load(String stage, Batch batch) {
+    try {
+      DuckDbSession duck = DuckDbSession.over(session.connection());
+      duck.expose(
+          batch,
+          () -> duck.execute("INSERT INTO " + stage + " " + DuckDbSession.exposed(batch.schema())));
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+}

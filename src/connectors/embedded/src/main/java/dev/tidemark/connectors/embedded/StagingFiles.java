@@ -1,0 +1,123 @@
+package dev.tidemark.connectors.embedded;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.AttemptTags;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.io.BatchFile;
+import dev.tidemark.io.ChunkMeter;
+import dev.tidemark.io.StagedFile;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The stage of an embedded database, which takes one writer at a time. Splits stage files, and the
+ * publishing connection loads them into a temporary table.
+ */
+public final class StagingFiles implements StagingArea {
+  private static final String TEMPORARY = "tidemark_stage";
+
+  /** Inserts batches into a table. */
+  public interface Loader {
+    void insert(String table, Batch batch);
+  }
+
+  private final Path folder;
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final Loader loader;
+
+  public StagingFiles(WriteSpec write, JdbcSession session, TargetTable table, Loader loader) {
+    folder =
+        write
+            .connection()
+            .resolve(".tidemark/staging/" + Identifiers.digest(write.key().toString()));
+    this.session = session;
+    this.table = table;
+    this.loader = loader;
+  }
+
+  @Override
+  public void prepare(SinkLoad load) {
+    StagedFile.createFolder(folder);
+  }
+
+  @Override
+  public StagingWriter writer(SinkLoad load, int split) {
+    return StagedFile.writer(folder, load.commit(), split, BatchFile::encoder);
+  }
+
+  @Override
+  public String open(SinkLoad load, List<StagingReceipt> receipts) {
+    session.execute("DROP TABLE IF EXISTS temp." + TEMPORARY);
+    fill("CREATE TEMP TABLE ", "temp." + TEMPORARY, load, receipts);
+    return "temp." + TEMPORARY;
+  }
+
+  /**
+   * Creates a table with the statement that starts with {@code create}, and loads the files into
+   * it.
+   */
+  public void fill(String create, String name, SinkLoad load, List<StagingReceipt> receipts) {
+    Schema tagged = load.staged().plus(Column.of(TAG, DataType.of(TypeKind.BIGINT)));
+    session.execute(
+        create
+            + name
+            + tagged.columns().stream()
+                .map(column -> Identifiers.quote(column.name()) + " " + table.typeOf(column))
+                .collect(joining(", ", " (", ")")));
+    for (StagingReceipt receipt : receipts) {
+      StagedFile.require(folder, receipt);
+      AttemptTags tags = new AttemptTags(tagged, receipt.split(), 0);
+      try (BatchReader batches =
+          BatchFile.read(folder.resolve(receipt.location()), load.staged())) {
+        batches.forEach(batch -> loader.insert(name, tags.add(batch)));
+      }
+    }
+    long found = session.number("SELECT count(*) FROM " + name);
+    if (found != StagingReceipt.totalRows(receipts)) {
+      throw StagedFile.rowsLost("found " + found + " of " + StagingReceipt.totalRows(receipts));
+    }
+  }
+
+  /**
+   * The size of the widest chunk of the staged rows, as {@link ChunkMeter} defines it. It is 0 if a
+   * file is missing or damaged: that is no fault once the load is published, and {@link #open}
+   * reports it otherwise.
+   */
+  public long widestChunk(SinkLoad load, List<StagingReceipt> receipts) {
+    ChunkMeter meter = new ChunkMeter();
+    try {
+      for (StagingReceipt receipt : receipts) {
+        BatchFile.measure(folder.resolve(receipt.location()), load.staged().size(), meter);
+      }
+    } catch (IOException unreadable) {
+      return 0;
+    }
+    return meter.widest();
+  }
+
+  @Override
+  public void discard(SinkLoad load) {
+    StagedFile.deleteAll(folder, name -> name.startsWith("." + load.commit() + "-"));
+  }
+
+  @Override
+  public void sweep() {
+    StagedFile.deleteAll(folder, name -> true);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tidemark.connectors.sqlite;
+
+import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.embedded.FileUrlParser;
+import dev.tidemark.connectors.embedded.StagingFiles;
+import dev.tidemark.connectors.jdbc.JdbcCatalog;
+import dev.tidemark.connectors.jdbc.JdbcConnector;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.WriteSpec;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@code sqlite} connector. */
+public final class SqliteConnector extends JdbcConnector {
+  static final String NAME = "sqlite";
+  private static final String URL_PREFIX = "jdbc:sqlite:";
+  private static final String TABLES =
+      "SELECT '', name, 1 FROM pragma_table_list WHERE schema = 'main' AND type IN ('table',"
+          + " 'virtual') AND name NOT GLOB 'sqlite_*'";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return List.of(DatabaseFile.PATH);
+  }
+
+  @Override
+  public Source source(ReadSpec read) {
+    DatabaseFile file = new DatabaseFile(read.connection());
+    return new SqliteSource(read, file, JdbcSession.toRead(new SqliteDatabase(file, false), read));
+  }
+
+  @Override
+  public Sink sink(WriteSpec write) {
+    DatabaseFile file = new DatabaseFile(write.connection());
+    JdbcSession session = JdbcSession.toWrite(new SqliteDatabase(file, true), write);
+    SqliteTargetTable table = new SqliteTargetTable(session, file, tableOf(write.entity()));
+    return new TableSink(
+        write, session, table, new StagingFiles(write, session, table, table::load));
+  }
+
+  /** SQLite has one schema, so any other dot is part of the table's name. */
+  static String tableOf(String entity) {
+    return entity.replaceFirst("^main\\.", "");
+  }
+
+  @Override
+  public List<String> urlPrefixes() {
+    return List.of(URL_PREFIX);
+  }
+
+  @Override
+  public Optional<UrlSettings> parseUrl(String url) {
+    return new FileUrlParser().parse(URL_PREFIX, url);
+  }
+
+  @Override
+  public Catalog catalog(ConnectionSpec connection) {
+    return new JdbcCatalog(new SqliteDatabase(new DatabaseFile(connection), false), "", TABLES) {
+      @Override
+      protected Table table(String schema, String name, String usual, boolean hasUniqueKey) {
+        return new Table(schema, name, name.replaceFirst("^(?=main\\.)", "main."), true, true);
+      }
+    };
+  }
+}

@@ -1,0 +1,310 @@
+package dev.tidemark.connectors.sqlite;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.batch.LargeValueErrors;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.cursor.CursorStatistics;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.NativeType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table, a view or a query. */
+final class SqliteSource implements Source {
+  private static final String ISO_DATE = "'[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'";
+
+  private final ReadSpec read;
+  private final DatabaseFile file;
+  private final JdbcSession session;
+  private final String table;
+  private final String relation;
+  private final Set<String> integers = new HashSet<>();
+
+  SqliteSource(ReadSpec read, DatabaseFile file, JdbcSession session) {
+    this.read = read;
+    this.file = file;
+    this.session = session;
+    table = SqliteConnector.tableOf(read.entity());
+    relation = DatabaseReadSupport.query(read).orElse(Identifiers.quote(table));
+  }
+
+  @Override
+  public Description describe() {
+    boolean isQuery = DatabaseReadSupport.query(read).isPresent();
+    if (isQuery) {
+      // Only a view gives the declared types of a query's columns.
+      Stream.of(
+              "PRAGMA query_only = OFF",
+              "DROP VIEW IF EXISTS temp.tidemark_query",
+              "CREATE TEMP VIEW tidemark_query AS SELECT * FROM " + relation,
+              "PRAGMA query_only = ON")
+          .forEach(session::execute);
+    }
+    String info =
+        "pragma_table_xinfo(" + Identifiers.literal(isQuery ? "tidemark_query" : table) + ")";
+    Map<String, String> declared =
+        session.pairs("SELECT name, type FROM " + info + " WHERE hidden <> 1 ORDER BY cid");
+    if (declared.isEmpty()) {
+      throw DatabaseReadSupport.noSuchTable(
+          read,
+          session.column(
+              "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY 1"));
+    }
+    Schema columns =
+        new Schema(
+            declared.entrySet().stream()
+                .map(column -> column(column.getKey(), column.getValue()))
+                .toList());
+    return new Description(
+        columns,
+        session.column("SELECT name FROM " + info + " WHERE pk > 0 ORDER BY pk"),
+        List.of(),
+        file.origin(),
+        List.of());
+  }
+
+  /**
+   * A type under {@code columns:} wins over the declared one, which SQLite does not enforce anyway.
+   */
+  private Column column(String name, String declared) {
+    String quoted = Identifiers.quote(name);
+    Optional<DataType> known = SqliteTypes.parse(declared);
+    boolean keepsType = known.isPresent() && declared.matches("[\\w ]+(\\([\\d, ]+\\))?");
+    Column own =
+        new Column(
+            name,
+            known.orElseGet(() -> infer(quoted)),
+            keepsType ? new NativeType(SqliteConnector.NAME, declared) : null);
+    Column column =
+        read.declaration(name)
+            .map(
+                entry ->
+                    entry.type().kind() == TypeKind.TIMESTAMPTZ
+                        ? entry.column().named(name)
+                        : entry.applyTo(own))
+            .orElse(own);
+    if (column.kind().isInteger()
+        && SqliteTypes.Affinity.of(declared) == SqliteTypes.Affinity.NUMERIC) {
+      integers.add(name);
+    }
+    if (column.kind() == TypeKind.TIMESTAMP) {
+      Optional<String> sample =
+          session.first(
+              "SELECT "
+                  + quoted
+                  + " FROM "
+                  + relation
+                  + " WHERE "
+                  + quoted
+                  + " IS NOT NULL LIMIT 1");
+      if (sample.flatMap(DateTimes::parse).filter(moment -> moment.offset() != null).isPresent()) {
+        return Column.of(name, DataType.of(TypeKind.TIMESTAMPTZ));
+      }
+    }
+    return column;
+  }
+
+  private DataType infer(String column) {
+    Set<String> found =
+        Set.copyOf(
+            session.column(
+                "SELECT DISTINCT typeof("
+                    + column
+                    + ") FROM "
+                    + relation
+                    + " WHERE "
+                    + column
+                    + " IS NOT NULL"));
+    if (found.equals(Set.of("integer")) || found.equals(Set.of("blob"))) {
+      return DataType.of(found.contains("blob") ? TypeKind.BINARY : TypeKind.BIGINT);
+    }
+    return found.contains("real") && Set.of("integer", "real").containsAll(found)
+        ? DataType.of(TypeKind.DOUBLE)
+        : DataType.TEXT;
+  }
+
+  @Override
+  public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
+    // A fraction sorts among the integers and text after them, so a stray value is met and refused.
+    Function<String, CursorValue> parse =
+        text -> {
+          if (!text.matches("-?\\d+")) {
+            throw ValueException.notA(text, "an integer cursor")
+                .in(cursor.column(), "correct that row at the source");
+          }
+          return cursor.parse(text);
+        };
+    return integers.contains(cursor.column())
+        ? Optional.of(
+            new SqlCursorStatistics(session, relation, cursor, CursorValue::toString, parse))
+        : Optional.empty();
+  }
+
+  @Override
+  public Splits split(ScanRequest scan, int workers, int most) {
+    return KeyRangeSplitter.isAskedFor(read)
+        ? KeyRangeSplitter.bySorting(
+            read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, most)
+        : Splits.whole(0);
+  }
+
+  private String from(ScanRequest scan) {
+    return " FROM " + relation + " WHERE (" + condition(scan.range()) + ")";
+  }
+
+  @Override
+  public BatchReader read(ScanRequest scan, String split) {
+    String sql =
+        "SELECT "
+            + Identifiers.quoteAll(scan.columns().names())
+            + from(scan)
+            + (split.isEmpty() ? "" : " AND (" + split + ")");
+    try {
+      return new Rows(
+          session.connection().createStatement().executeQuery(sql), new Batch(scan.columns()));
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  /**
+   * Times are text in many forms, so this only rules out those that are a day or more too early.
+   */
+  private String condition(@Nullable CursorRange range) {
+    if (range == null) {
+      return "1";
+    }
+    String column = Identifiers.quote(range.cursor().column());
+    if (range.cursor().type() == CursorType.INTEGER) {
+      return hasIntegerAffinity(range.cursor()) ? range.toSql(column, CursorValue::toString) : "1";
+    }
+    Bound lower = range.intervals().isEmpty() ? null : range.intervals().get(0).lower();
+    Optional<LocalDate> day =
+        Optional.ofNullable(lower)
+            .filter(bound -> !bound.value().type().isNumber())
+            .flatMap(bound -> DateTimes.parse(bound.value().toString()))
+            .map(moment -> moment.local().toLocalDate().minusDays(1));
+    return day.filter(date -> date.getYear() > 0 && date.getYear() <= 9999)
+        .map(
+            date ->
+                column
+                    + " >= '"
+                    + date
+                    + "' OR "
+                    + column
+                    + " IS NULL OR "
+                    + column
+                    + " NOT GLOB "
+                    + ISO_DATE)
+        .orElse("1");
+  }
+
+  private boolean hasIntegerAffinity(Cursor cursor) {
+    if (integers.isEmpty()) {
+      describe();
+    }
+    return integers.contains(cursor.column());
+  }
+
+  private final class Rows implements BatchReader {
+    private final ResultSet result;
+    private final Batch batch;
+    private boolean ended;
+
+    Rows(ResultSet result, Batch batch) {
+      this.result = result;
+      this.batch = batch;
+    }
+
+    @Override
+    public @Nullable Batch next() {
+      batch.clear();
+      try {
+        while (!ended && !batch.isFull()) {
+          ended = !result.next();
+          for (int i = 0; !ended && i < batch.schema().size(); i++) {
+            add(i, fetch(i));
+          }
+        }
+      } catch (SQLException e) {
+        throw session.explain(e);
+      }
+      return batch.rows() == 0 ? null : batch;
+    }
+
+    private @Nullable Object fetch(int column) throws SQLException {
+      try {
+        return result.getObject(column + 1);
+      } catch (SQLException e) {
+        // The driver reports a value that the heap has no room for in this way.
+        if ("Out of memory".equals(e.getMessage())) {
+          throw LargeValueErrors.outOfMemory(
+              Schema.of(batch.schema().get(column)), new OutOfMemoryError(e.getMessage()));
+        }
+        throw e;
+      }
+    }
+
+    private void add(int column, @Nullable Object value) throws SQLException {
+      try {
+        // The driver puts U+FFFD in place of bytes that are not text.
+        if (value instanceof String text
+            && text.indexOf('\uFFFD') >= 0
+            && !Arrays.equals(result.getBytes(column + 1), text.getBytes(UTF_8))) {
+          throw new ValueException("text that is not UTF-8");
+        }
+        SqliteTypes.add(batch.vector(column), value);
+      } catch (ValueException e) {
+        throw e.in(
+            batch.schema().get(column).name(),
+            "correct the row at the source, or give the column another type, such as varchar, under"
+                + " 'columns'");
+      }
+    }
+
+    @Override
+    public void close() {
+      try {
+        result.getStatement().close();
+      } catch (SQLException e) {
+        throw session.explain(e);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,241 @@
+package dev.tidemark.connectors.sqlite;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeNames;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A SQLite table as a target. */
+record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleName)
+    implements TargetTable {
+  @Override
+  public String name() {
+    return sibling(simpleName);
+  }
+
+  @Override
+  public String sibling(String table) {
+    return "main." + Identifiers.quote(table);
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String table) {
+    return file.exists()
+        ? session.pairs(
+            "SELECT name, type FROM pragma_table_xinfo("
+                + Identifiers.literal(table)
+                + ", 'main') WHERE hidden <> 1 ORDER BY cid")
+        : Map.of();
+  }
+
+  @Override
+  public SqliteConstraints rules() {
+    return new SqliteConstraints(session, simpleName);
+  }
+
+  /**
+   * A conflict clause would skip a row, or delete the one that is in its way. It is overridden only
+   * where there is one, because that also overrides the statements in the table's triggers.
+   */
+  @Override
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
+    String update = TargetTable.super.assign(table, values, source, on, condition);
+    return table.equals(name()) && rules().hasConflictClause()
+        ? update.replaceFirst("UPDATE", "UPDATE OR ABORT")
+        : update;
+  }
+
+  @Override
+  public String insertNew(List<TargetColumn> columns, String query) {
+    String insert = insert(columns, query);
+    return rules().hasConflictClause() ? insert.replaceFirst("INSERT", "INSERT OR ABORT") : insert;
+  }
+
+  @Override
+  public void createSchema() {
+    // Opening the file created it.
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    columns.requireDistinctNames("SQLite", Identifiers::fold);
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return SqliteTypes.of(column);
+  }
+
+  /** A declared type says little here, except that a timestamp is meant to have a zone or none. */
+  @Override
+  public Optional<DataType> parse(String type) {
+    return TypeNames.parse(type).filter(parsed -> type.matches("(?i)timestamp.*"));
+  }
+
+  /** Stores each value as the target would, and reads both forms back as the staged type. */
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn target) {
+    Column column = target.staged();
+    String targetType = target.type();
+    SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(targetType);
+    if (affinity == SqliteTypes.Affinity.NONE
+        || affinity == SqliteTypes.Affinity.of(typeOf(column))) {
+      return Optional.empty();
+    }
+    session.execute("DROP TABLE IF EXISTS temp.tidemark_fit");
+    session.execute("CREATE TEMP TABLE tidemark_fit (before, after " + affinity + ")");
+    session.execute(
+        "INSERT INTO temp.tidemark_fit SELECT "
+            + Identifiers.quoteAll(List.of(column.name(), column.name()))
+            + " FROM "
+            + stage);
+    try (Statement statement = session.connection().createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT before, after FROM temp.tidemark_fit WHERE typeof(before) <>"
+                    + " typeof(after)")) {
+      while (rows.next()) {
+        if (!isSame(column, text(rows.getObject(1)), text(rows.getObject(2)))) {
+          return Optional.of(rows.getString(1));
+        }
+      }
+      return Optional.empty();
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  private static String text(Object value) {
+    return value instanceof Double real ? ValueFormatter.of(real) : value.toString();
+  }
+
+  private static boolean isSame(Column column, String before, String after) {
+    boolean numbers =
+        column.kind() != TypeKind.TEXT
+            && ValueParser.isNumber(before)
+            && ValueParser.isNumber(after);
+    return numbers
+        ? new BigDecimal(before).compareTo(new BigDecimal(after)) == 0
+        : before.equals(after);
+  }
+
+  @Override
+  public String differs(List<TargetColumn> columns) {
+    return columns.stream()
+        .map(column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY")
+        .collect(joining(" OR "));
+  }
+
+  @Override
+  public long empty() {
+    return session.execute("DELETE FROM " + name());
+  }
+
+  @Override
+  public String within(TargetColumn cursor, Interval interval) {
+    String column = cursor.quoted();
+    CursorType type = requireNonNull(interval.lower()).value().type();
+    if (type.isNumber()) {
+      return interval.toSql("CAST(" + column + " AS NUMERIC)", CursorValue::toString);
+    }
+    // Times were written by ValueText, whose forms sort as the times do.
+    return interval.toSql(
+        column,
+        value ->
+            Identifiers.literal(
+                type == CursorType.DATE
+                    ? value.toString()
+                    : DateTimes.timestamp(
+                        value.number().longValueExact(), ' ', type == CursorType.TIMESTAMPTZ)));
+  }
+
+  @Override
+  public String begin() {
+    return "BEGIN IMMEDIATE";
+  }
+
+  /** The column's affinity converts the value. A CAST would turn what is not a number into 0. */
+  @Override
+  public String cast(String value, String type) {
+    return value;
+  }
+
+  /** SQLite builds an index for a join that lacks one, but not for NOT EXISTS. */
+  @Override
+  public String unmatched(String sameKey, String key) {
+    return " LEFT JOIN " + name() + " AS t ON " + sameKey + " WHERE t." + key + " IS NULL";
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return "DELETE FROM "
+        + name()
+        + " WHERE ("
+        + keys.stream().map(TargetColumn::quoted).collect(joining(", "))
+        + ") IN (SELECT "
+        + keys.stream().map(TargetColumn::held).collect(joining(", "))
+        + " FROM "
+        + source
+        + " AS s JOIN "
+        + name()
+        + " AS t ON "
+        + on
+        + " WHERE "
+        + condition
+        + ")";
+  }
+
+  void load(String stage, Batch batch) {
+    Schema schema = batch.schema();
+    try (PreparedStatement insert =
+        session
+            .connection()
+            .prepareStatement(
+                "INSERT INTO "
+                    + stage
+                    + " VALUES ("
+                    + String.join(", ", Collections.nCopies(schema.size(), "?"))
+                    + ")")) {
+      for (int row = 0; row < batch.rows(); row++) {
+        for (int i = 0; i < schema.size(); i++) {
+          try {
+            insert.setObject(i + 1, SqliteTypes.get(batch.vector(i), row));
+          } catch (ValueException e) {
+            throw e.in(schema.get(i).name(), "cast it to varchar in the SQL");
+          }
+        }
+        insert.addBatch();
+      }
+      insert.executeBatch();
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+}

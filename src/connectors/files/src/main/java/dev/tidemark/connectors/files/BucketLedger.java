@@ -1,0 +1,235 @@
+package dev.tidemark.connectors.files;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.file.FileChangedException;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger of a folder in an object store, which has no locks. Each epoch is an object that is
+ * created once and never changed, so the entry after a load's epoch says what became of that load.
+ *
+ * <p>An entry is deleted once {@link #KEPT} later ones exist. A run that was paused for that long
+ * can then create it a second time. So an entry is believed only if a listing made afterwards shows
+ * that it cannot have been deleted yet. Otherwise the history in the newest entry decides.
+ */
+final class BucketLedger implements FolderLedger {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern NAME = Pattern.compile("\\d{19}\\.json");
+
+  /** Runs rely on each other to keep this many entries, so no release may lower it. */
+  private static final int KEPT = 10;
+
+  private static final int HISTORY_EPOCHS = 1000;
+
+  /** A long ledger from an earlier release is pruned over several commits. */
+  private static final int MOST_PRUNED = 200;
+
+  /** The last commit as of an earlier epoch, and its number of rows. */
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  @JsonPropertyOrder({"commit", "rows"})
+  private record PastEpoch(@Nullable String commit, long rows) {}
+
+  /**
+   * One epoch.
+   *
+   * @param replaces the commits whose files this one removes
+   * @param history the epochs before this one, newest first; absent in those of earlier releases
+   */
+  private record Entry(
+      int format,
+      long epoch,
+      @Nullable String lastCommit,
+      String position,
+      long rows,
+      List<String> replaces,
+      @JsonSetter(nulls = Nulls.AS_EMPTY) List<PastEpoch> history) {
+    static final Entry NONE = new Entry(SinkLedger.FORMAT, 0, null, "{}", 0, List.of(), List.of());
+
+    SinkLedger ledger() {
+      return new SinkLedger(epoch, lastCommit, position, new RowCounts(rows, 0, 0, 0));
+    }
+
+    Entry next(@Nullable String commit, String reached, long count, List<String> replaced) {
+      List<PastEpoch> past =
+          Stream.concat(Stream.of(new PastEpoch(lastCommit, rows)), history.stream())
+              .limit(HISTORY_EPOCHS)
+              .toList();
+      return new Entry(SinkLedger.FORMAT, epoch + 1, commit, reached, count, replaced, past);
+    }
+
+    /** An earlier entry, as far as the history knows it. */
+    Optional<Entry> recall(long earlier) {
+      return history.stream()
+          .skip(epoch - 1 - earlier)
+          .findFirst()
+          .map(
+              past ->
+                  new Entry(
+                      format, earlier, past.commit(), "{}", past.rows(), List.of(), List.of()));
+    }
+  }
+
+  private final FileStore store;
+  private final SinkFiles files;
+
+  BucketLedger(FileStore store, SinkFiles files) {
+    this.store = store;
+    this.files = files;
+  }
+
+  /** Names count down, so that the newest entry is the first to be listed. */
+  private String pathOf(long epoch) {
+    return String.format(Locale.ROOT, "%s/%019d.json", files.ledgerPath(), Long.MAX_VALUE - epoch);
+  }
+
+  private static long epochOf(StoredFile file) {
+    return Long.MAX_VALUE - Long.parseUnsignedLong(file.name().replace(".json", ""));
+  }
+
+  /** The newest entries, newest first. */
+  private List<StoredFile> list(int most) throws IOException {
+    List<StoredFile> found = new ArrayList<>();
+    store.walk(
+        files.ledgerPath() + "/",
+        1,
+        NAME.asMatchPredicate(),
+        file -> found.add(file) && found.size() < most);
+    return found;
+  }
+
+  @Override
+  public SinkLedger read() {
+    return newest().ledger();
+  }
+
+  private Entry newest() {
+    try {
+      // An entry can be pruned between the listing and the read, but only after later ones came.
+      for (List<StoredFile> before = List.of(); ; ) {
+        List<StoredFile> listed = list(1);
+        Optional<Entry> entry = listed.isEmpty() ? Optional.of(Entry.NONE) : parse(listed.get(0));
+        if (entry.isPresent()) {
+          return entry.get();
+        } else if (listed.equals(before)) {
+          throw new NoSuchFileException(listed.get(0).path());
+        }
+        before = listed;
+      }
+    } catch (IOException e) {
+      throw FolderLedger.unreadable(files.ledgerPath(), e);
+    }
+  }
+
+  /** Nothing if the entry was pruned after it was listed. */
+  private Optional<Entry> parse(StoredFile file) {
+    try (InputStream in = store.open(file, 0)) {
+      JsonNode tree = JSON.readTree(in);
+      if (!tree.has("format")) {
+        throw new IOException("it is not a ledger");
+      }
+      SinkLedger.requireFormat(tree.path("format").asLong(), file.path());
+      return Optional.of(JSON.treeToValue(tree, Entry.class));
+    } catch (NoSuchFileException | FileChangedException pruned) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw FolderLedger.unreadable(files.ledgerPath(), e);
+    }
+  }
+
+  private Optional<Entry> entryAfter(SinkLoad load) throws IOException {
+    return store.stat(pathOf(load.epoch() + 1)).flatMap(this::parse);
+  }
+
+  /** Gives the entry that is there afterwards, which is this one unless another came first. */
+  private Optional<Entry> propose(SinkLoad load, Entry entry) throws IOException {
+    return store.createIfAbsent(pathOf(entry.epoch()), JSON.writeValueAsBytes(entry))
+        ? Optional.of(entry)
+        : entryAfter(load);
+  }
+
+  @Override
+  public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position)
+      throws IOException {
+    // Listed before the epoch is checked, so that a paused run cannot count a later commit among
+    // them.
+    List<String> replaces = load.empties() ? files.replacedBy(load) : List.of();
+    Entry last = newest();
+    Optional<Entry> found;
+    if (last.epoch() == load.epoch()) {
+      files.publish(load, receipts);
+      found =
+          propose(
+              load,
+              last.next(load.commit(), position, StagingReceipt.totalRows(receipts), replaces));
+    } else {
+      found = entryAfter(load);
+    }
+    return settle(load, found).orElseThrow(SinkLedger::overtaken);
+  }
+
+  @Override
+  public Optional<RowCounts> abandon(SinkLoad load) throws IOException {
+    Entry last = newest();
+    return settle(
+        load,
+        last.epoch() == load.epoch()
+            ? propose(load, last.next(last.lastCommit(), last.position(), last.rows(), List.of()))
+            : entryAfter(load));
+  }
+
+  /** Makes the folder agree with the entry that decided a load. Any run may do so, at any time. */
+  private Optional<RowCounts> settle(SinkLoad load, Optional<Entry> found) throws IOException {
+    // First, so that a paused run has nothing left to move.
+    files.discard(load);
+    List<StoredFile> entries = list(KEPT + MOST_PRUNED);
+    long newest = entries.isEmpty() ? 0 : epochOf(entries.get(0));
+    Optional<Entry> fate = newest - (load.epoch() + 1) < KEPT ? found : recall(load, found);
+    Optional<Entry> own = fate.filter(entry -> entry.ledger().hasPublished(load));
+    if (fate.isPresent()) {
+      files.remove(own.map(Entry::replaces).orElse(List.of(load.commit())));
+    }
+    prune(entries.stream().filter(entry -> newest - epochOf(entry) >= KEPT).toList());
+    return own.map(entry -> entry.ledger().counts());
+  }
+
+  /** What became of a load whose entry may have been pruned. Nothing if that is too long ago. */
+  private Optional<Entry> recall(SinkLoad load, Optional<Entry> found) {
+    return newest()
+        .recall(load.epoch() + 1)
+        .map(
+            past ->
+                found
+                    .filter(entry -> Objects.equals(entry.lastCommit(), past.lastCommit()))
+                    .orElse(past));
+  }
+
+  private void prune(List<StoredFile> entries) {
+    try {
+      store.delete(entries.stream().map(StoredFile::path).toList());
+    } catch (IOException | TidemarkException kept) {
+      // A retention rule may forbid this. Old entries do no harm, and the next commit tries again.
+    }
+  }
+}

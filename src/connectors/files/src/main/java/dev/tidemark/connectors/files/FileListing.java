@@ -1,0 +1,269 @@
+package dev.tidemark.connectors.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.connectors.text.TextOptions;
+import dev.tidemark.io.LocalFileStore;
+import dev.tidemark.spi.SourceFile;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.io.File;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The files that a read's path stands for. */
+final class FileListing {
+  private static final Map<String, String> FORMATS =
+      Map.of(
+          "csv", "csv", "tsv", "tsv", "json", "json", "jsonl", "json", "ndjson", "json", "parquet",
+          "parquet");
+  private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+  private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
+
+  private final ReadSpec read;
+  private final FileStore store;
+  private final String root;
+  private final String format;
+  private final String written;
+  private final FileLine place;
+
+  /** The path up to the folder that holds its first wildcard, or all of it. */
+  private final String base;
+
+  private final String glob;
+  private final GlobMatcher wanted;
+
+  FileListing(ReadSpec read, FileStore store) {
+    this.read = read;
+    this.store = store;
+    root = FileStore.child(store.root(), "");
+    Options options = read.options();
+    Optional<String> path = options.find(FilesConnector.READ_PATH);
+    format =
+        options
+            .find(FilesConnector.READ_FORMAT)
+            .or(() -> path.flatMap(FileListing::formatOf))
+            .orElse(store instanceof LocalFileStore ? "csv" : "parquet");
+    written = path.orElse(read.entity() + "." + format);
+    place = options.placeOf(FilesConnector.READ_PATH);
+    Matcher wildcard = GLOB.matcher(written);
+    int cut =
+        wildcard.find()
+                && !(mayBeLiteral()
+                    && store.local(store.resolve(written, place)).filter(Files::exists).isPresent())
+            ? written.lastIndexOf('/', wildcard.start()) + 1
+            : written.length();
+    base = cut == 0 ? root : store.resolve(written.substring(0, cut), place);
+    glob = written.substring(cut);
+    try {
+      wanted = new GlobMatcher(glob);
+    } catch (IllegalArgumentException e) {
+      throw new TidemarkException(
+          ErrorCode.BAD_VALUE,
+          "the glob " + Problem.quote(written) + " is malformed",
+          place,
+          "close each [ and {");
+    }
+  }
+
+  /** Brackets in the name of a file that exists are not a pattern. */
+  private boolean mayBeLiteral() {
+    return !written.contains("*") && !written.contains("?");
+  }
+
+  private static Optional<String> formatOf(String name) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    String bare =
+        lower.endsWith(".gz") ? lower.substring(0, lower.length() - ".gz".length()) : lower;
+    return Optional.ofNullable(FORMATS.get(bare.substring(bare.lastIndexOf('.') + 1)));
+  }
+
+  FileStore store() {
+    return store;
+  }
+
+  String format() {
+    return format;
+  }
+
+  /** The path as the project has it. */
+  String written() {
+    return written;
+  }
+
+  /** The whole path that is read. */
+  String origin() {
+    return portable(FileStore.child(base, glob));
+  }
+
+  /** The connection's root. */
+  String rootOrigin() {
+    return portable(FileStore.child(store.root(), ""));
+  }
+
+  /** A path, but relative to the project if it is inside, so that the project can move. */
+  private String portable(String whole) {
+    String project =
+        FileStore.child(read.connection().directory().replace(File.separatorChar, '/'), "");
+    return (whole.startsWith(project) ? "./" + whole.substring(project.length()) : whole)
+        .replaceFirst("(?<=.)/$", "");
+  }
+
+  /** The files in {@link SourceFile#ORDER}, so that a later one wins a merge. */
+  List<SourceFile> files() {
+    List<SourceFile> files = new ArrayList<>();
+    try {
+      if (mayBeLiteral()) {
+        String path = store.resolve(written, place);
+        store.stat(path).ifPresent(file -> files.add(listed(file)));
+        if (files.isEmpty()) {
+          addFolder(path, files);
+        }
+      }
+      if (files.isEmpty() && !glob.isEmpty()) {
+        addMatches(files);
+      }
+      if (files.isEmpty() && !read.options().has(FilesConnector.READ_PATH)) {
+        addFolder(impliedFolder(), files);
+      }
+    } catch (IOException e) {
+      throw new TidemarkException(
+              ErrorCode.READ_FAILED,
+              "cannot list " + base + ": " + Problem.reason(e),
+              read.place(),
+              "check the folder's permissions and links")
+          .because(e);
+    }
+    files.sort(SourceFile.ORDER);
+    return files;
+  }
+
+  private String impliedFolder() {
+    return store.resolve(read.entity(), read.place());
+  }
+
+  private void addFolder(String folder, List<SourceFile> files) throws IOException {
+    store.list(
+        FileStore.child(folder, ""),
+        FileStore.ANY_DEPTH,
+        FileListing::isVisible,
+        file -> {
+          if (formatOf(file.name()).equals(Optional.of(format))) {
+            files.add(listed(file));
+          }
+        });
+  }
+
+  private void addMatches(List<SourceFile> files) throws IOException {
+    String folder = FileStore.child(base, "");
+
+    store.list(
+        folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", ""),
+        glob.contains("**") ? FileStore.ANY_DEPTH : glob.split("/", -1).length,
+        FileListing::isVisible,
+        file -> {
+          if (wanted.test(file.path().substring(folder.length()))) {
+            files.add(listed(file));
+          }
+        });
+  }
+
+  /**
+   * Staged files and markers start with a dot. Spark's unfinished output is under _temporary. Bad
+   * rows may be saved beside the files that they are from.
+   */
+  private static boolean isVisible(String name) {
+    return !name.startsWith(".")
+        && !name.equals("_temporary")
+        && !name.equals("_delta_log")
+        && !name.endsWith(TextOptions.REJECTS_SUFFIX);
+  }
+
+  private SourceFile listed(StoredFile file) {
+    String path = file.path();
+    return new SourceFile(
+        path.startsWith(root) ? path.substring(root.length()) : path,
+        file.size(),
+        file.modified(),
+        file.version(),
+        file.updated());
+  }
+
+  StoredFile stored(SourceFile file) {
+
+    String name = file.name();
+    boolean isWhole = !FileStore.child(base, "").startsWith(root) && name.startsWith(base);
+    return new StoredFile(
+        isWhole ? name : root + name, file.size(), file.modified(), file.version());
+  }
+
+  /** Whether a file is there, and as it was listed. */
+  boolean isCurrent(SourceFile file) {
+    StoredFile stored = stored(file);
+    try {
+      // An object's time can be less precise when it is asked for than when it is listed.
+      return store
+          .stat(stored.path())
+          .filter(
+              now ->
+                  file.version().isEmpty()
+                      ? now.equals(stored)
+                      : now.version().equals(file.version()))
+          .isPresent();
+    } catch (IOException e) {
+      throw new TidemarkException(
+              ErrorCode.READ_FAILED,
+              "cannot read the file: " + Problem.reason(e),
+              FileLine.of(store.nameOf(stored.path())),
+              "check its permissions, or move it out of the path")
+          .because(e);
+    }
+  }
+
+  /**
+   * The values of the folders named {@code column=value} that a file lies under, below the path.
+   */
+  Map<String, @Nullable String> partition(StoredFile file) {
+    if (file.path().indexOf('=') < 0) {
+      return Map.of();
+    }
+    String top = FileStore.child(file.path().startsWith(base) ? base : impliedFolder(), "");
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    List<String> parts =
+        file.path().startsWith(top)
+            ? List.of(file.path().substring(top.length()).split("/", -1))
+            : List.of("");
+    for (String folder : parts.subList(0, parts.size() - 1)) {
+      int equals = folder.indexOf('=');
+      if (equals > 0) {
+        String value = folder.substring(equals + 1);
+        values.put(
+            unescape(folder.substring(0, equals)),
+            value.equals(NULL_FOLDER) ? null : unescape(value));
+      }
+    }
+    return values;
+  }
+
+  /** A plus is itself, and so is a percent sign that starts no escape. */
+  private static String unescape(String text) {
+    return URLDecoder.decode(
+        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);
+  }
+}

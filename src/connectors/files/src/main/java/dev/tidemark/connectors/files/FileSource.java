@@ -1,0 +1,230 @@
+package dev.tidemark.connectors.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.connectors.text.InferredTextSchema;
+import dev.tidemark.connectors.text.TextFile;
+import dev.tidemark.connectors.text.TextReader;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SourceFile;
+import dev.tidemark.spi.SourceFolder;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files under a path. A split is a run of whole files, or a piece of a large one. */
+final class FileSource implements Source, SourceFolder {
+  /** Below this, a piece is not worth a split. */
+  private static final long LEAST_PIECE_BYTES = 4 << 20;
+
+  /** A file that is less than this part of all need not be cut, which spares text a pass. */
+  private static final int MOST_PIECES = 128;
+
+  /** For more files than this, one listing is cheaper than a question about each. */
+  private static final int FEW_FILES = 32;
+
+  private final ReadSpec read;
+  private final FileListing listing;
+  private final ParquetSplitReader parquet;
+
+  /** The files that were described last, in order. */
+  private final Map<SourceFile, InferredTextSchema.Entry> entries = new LinkedHashMap<>();
+
+  private @Nullable InferredTextSchema survey;
+  private boolean foundNone;
+
+  FileSource(ReadSpec read, FileListing listing) {
+    this.read = read;
+    this.listing = listing;
+    parquet = new ParquetSplitReader(listing);
+  }
+
+  @Override
+  public Optional<SourceFolder> folder() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public String origin() {
+    return listing.origin();
+  }
+
+  @Override
+  public List<SourceFile> list() {
+    List<SourceFile> files = listing.files();
+    foundNone = files.isEmpty();
+    return files;
+  }
+
+  @Override
+  public Description describe() {
+    return description(surveyed());
+  }
+
+  /** A file that is being written has no say, or half a value could settle a type for good. */
+  @Override
+  public Contents describe(List<SourceFile> files, String memory) {
+    Set<String> left = new HashSet<>();
+    while (true) {
+      List<SourceFile> kept = files.stream().filter(file -> !left.contains(file.name())).toList();
+      try {
+        InferredTextSchema found = survey(kept, memory);
+        if (!left.addAll(changed(kept, kept.size() > FEW_FILES))) {
+          return new Contents(description(found), found.memory(), left);
+        }
+      } catch (TidemarkException e) {
+        // Only a listing tells a file that has gone from a broken link.
+        if (e.problem().code() == ErrorCode.UNAVAILABLE || !left.addAll(changed(kept, true))) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private List<String> changed(List<SourceFile> files, boolean byListing) {
+    Predicate<SourceFile> isCurrent =
+        byListing
+            ? listing.files().stream().map(SourceFile::asWritten).collect(toSet())::contains
+            : listing::isCurrent;
+    return files.stream()
+        .map(SourceFile::asWritten)
+        .filter(isCurrent.negate())
+        .map(SourceFile::name)
+        .toList();
+  }
+
+  private Description description(InferredTextSchema found) {
+    List<Problem> warnings = found.warnings();
+    if (foundNone || (found.columns().size() == 0 && !entries.isEmpty())) {
+      String what =
+          (foundNone ? "no file matches " : "there are no records in ")
+              + Problem.quote(listing.written())
+              + " under "
+              + listing.store().root();
+      warnings =
+          List.of(
+              new Problem(
+                  ErrorCode.NO_FILES,
+                  what + ", so nothing is loaded from " + read.key(),
+                  read.options().placeOf(FilesConnector.READ_PATH),
+                  "check 'root', 'path' and 'format', if files should be there"));
+    }
+    // A cursor's values are comparable across the files of one root, so the path may change.
+    String origin = read.connection().connector() + " " + listing.rootOrigin();
+    return new Description(found.columns(), List.of(), List.of(), origin, warnings);
+  }
+
+  /** Lists the files once, so that every question about them gets the same answer. */
+  private InferredTextSchema surveyed() {
+    return survey == null ? survey(list(), "") : survey;
+  }
+
+  private InferredTextSchema survey(List<SourceFile> files, String memory) {
+    long pieceBytes = Math.max(LEAST_PIECE_BYTES, bytes(files) / MOST_PIECES);
+    // What was remembered of another format says nothing of this one.
+    String label = listing.format() + "\n";
+    String remembered = memory.startsWith(label) ? memory.substring(label.length()) : "";
+    InferredTextSchema found =
+        isParquet()
+            ? parquet.survey(files.stream().map(listing::stored).toList(), remembered, pieceBytes)
+            : InferredTextSchema.of(
+                read, files.stream().map(this::text).toList(), remembered, pieceBytes);
+    entries.clear();
+    for (int i = 0; i < files.size(); i++) {
+      entries.put(files.get(i), found.files().get(i));
+    }
+    survey =
+        new InferredTextSchema(
+            found.columns(),
+            found.files(),
+            label + found.memory(),
+            found.records(),
+            found.warnings());
+    return survey;
+  }
+
+  private static long bytes(Collection<SourceFile> files) {
+    return files.stream().mapToLong(SourceFile::size).sum();
+  }
+
+  private boolean isParquet() {
+    return listing.format().equals("parquet");
+  }
+
+  private TextFile text(SourceFile file) {
+    StoredFile stored = listing.stored(file);
+    return new TextFile(listing.store(), stored, listing.format(), read, listing.partition(stored));
+  }
+
+  @Override
+  public Splits split(ScanRequest scan, int workers, int most) {
+    long records = surveyed().records();
+    CursorRange range = scan.range();
+    // Two files can hold the very same row, and one split must see both to tell which is new.
+    boolean continues =
+        range != null && range.intervals().stream().anyMatch(interval -> interval.lower() != null);
+    return new Splits(
+        splits(List.copyOf(entries.keySet()), false, workers, continues ? 1 : most),
+        continues ? 0 : records);
+  }
+
+  @Override
+  public Splits split(List<SourceFile> files, int workers, int most) {
+    double part = (double) bytes(files) / Math.max(1, bytes(entries.keySet()));
+    return new Splits(
+        splits(files, true, workers, most), Math.round(part * requireNonNull(survey).records()));
+  }
+
+  private List<String> splits(List<SourceFile> files, boolean leaves, int workers, int most) {
+    Function<SourceFile, InferredTextSchema.Entry> entry =
+        file -> requireNonNull(entries.get(file));
+    return FileSplitter.of(
+            files.stream().mapToLong(SourceFile::size).toArray(),
+            file -> entry.apply(files.get(file)).pieces(),
+            workers,
+            most)
+        .stream()
+        .map(
+            share ->
+                FileSplit.of(
+                        leaves,
+                        share.piece(),
+                        files.subList(share.first(), share.end()),
+                        entry.andThen(InferredTextSchema.Entry::spelling))
+                    .encode())
+        .toList();
+  }
+
+  @Override
+  public BatchReader read(ScanRequest scan, String split) {
+    FileSplit part = FileSplit.decode(split);
+    return new FileSplitReader(
+        listing,
+        part,
+        (file, spelling) ->
+            isParquet()
+                ? parquet.read(listing.stored(file), part.piece(), scan.columns())
+                : new TextReader(text(file), spelling, part.piece(), scan.columns()));
+  }
+
+  @Override
+  public void close() {
+    parquet.close();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.tidemark.connectors.files;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonPropertyOrder;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tidemark.connectors.text.TextFileRange;
+import dev.tidemark.spi.SourceFile;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A split of files, with what reading it needs to know from all of them.
+ *
+ * @param leaves whether a file that has changed is left out
+ * @param piece what to read of each file
+ * @param spellings each once, since most files are written alike
+ */
+record FileSplit(boolean leaves, TextFileRange piece, List<String> spellings, List<Item> files) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** A file as it was listed, and the place of its spelling. */
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  @JsonPropertyOrder({"name", "size", "modified", "version", "spelling"})
+  record Item(String name, long size, String modified, String version, int spelling) {
+    SourceFile file() {
+      return new SourceFile(name, size, Instant.parse(modified), version);
+    }
+  }
+
+  static FileSplit of(
+      boolean leaves,
+      TextFileRange piece,
+      List<SourceFile> files,
+      Function<SourceFile, String> spelling) {
+    Map<String, Integer> spellings = new LinkedHashMap<>();
+    List<Item> items = new ArrayList<>();
+    for (SourceFile file : files) {
+      items.add(
+          new Item(
+              file.name(),
+              file.size(),
+              file.modified().toString(),
+              file.version(),
+              spellings.computeIfAbsent(spelling.apply(file), absent -> spellings.size())));
+    }
+    return new FileSplit(leaves, piece, List.copyOf(spellings.keySet()), items);
+  }
+
+  static FileSplit decode(String split) {
+    try {
+      return JSON.readValue(split, FileSplit.class);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("not a split of files", e);
+    }
+  }
+
+  String encode() {
+    try {
+      return JSON.writeValueAsString(this);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

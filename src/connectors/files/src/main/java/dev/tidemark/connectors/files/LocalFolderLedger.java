@@ -1,0 +1,212 @@
+package dev.tidemark.connectors.files;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tidemark.io.StagedFile;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A folder's ledger: a small JSON file that is replaced whole, under a lock on the file beside it.
+ */
+final class LocalFolderLedger implements FolderLedger {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** A file lock shuts out other processes only. */
+  private static final Object IN_THIS_PROCESS = new Object();
+
+  private static final Duration LOCK_WAIT = Duration.ofSeconds(20);
+  private static final Duration LOCK_POLL = Duration.ofMillis(20);
+
+  /** Work that must be the only one to change the folder. */
+  private interface Work<T> {
+    T apply(SinkLedger ledger) throws IOException;
+  }
+
+  private record Stored(
+      int format, long epoch, @Nullable String lastCommit, String position, long rows) {}
+
+  private final Path file;
+  private final Path folder;
+
+  private final SinkFiles files;
+
+  LocalFolderLedger(SinkFiles files) {
+    this.files = files;
+    file = Path.of(files.ledgerPath());
+    folder = requireNonNull(file.getParent());
+  }
+
+  @Override
+  public SinkLedger read() {
+    return stored()
+        .map(
+            stored ->
+                new SinkLedger(
+                    stored.epoch(),
+                    stored.lastCommit(),
+                    stored.position(),
+                    new RowCounts(stored.rows(), 0, 0, 0)))
+        .orElse(SinkLedger.EMPTY);
+  }
+
+  private Optional<Stored> stored() {
+    if (!Files.exists(file)) {
+      return Optional.empty();
+    }
+    try {
+      JsonNode tree = JSON.readTree(file.toFile());
+      if (!tree.has("format")) {
+        throw new IOException("it is not a ledger");
+      }
+      SinkLedger.requireFormat(tree.path("format").asLong(), file.toString());
+      return Optional.of(JSON.treeToValue(tree, Stored.class));
+    } catch (IOException e) {
+      throw FolderLedger.unreadable(file.toString(), e);
+    }
+  }
+
+  @Override
+  public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position)
+      throws IOException {
+    return locked(
+        ledger -> {
+          if (ledger.hasPublished(load)) {
+            return ledger.counts();
+          }
+          ledger.requireEpochOf(load);
+          Set<String> changed = new HashSet<>(files.publish(load, receipts));
+          if (load.empties()) {
+            changed.addAll(files.remove(files.replacedBy(load)));
+          }
+          tidyPartitions(changed);
+          RowCounts counts = new RowCounts(StagingReceipt.totalRows(receipts), 0, 0, 0);
+          write(new SinkLedger(ledger.epoch() + 1, load.commit(), position, counts));
+          // Last, because a second attempt needs the manifests.
+          files.discard(load);
+          return counts;
+        });
+  }
+
+  @Override
+  public Optional<RowCounts> abandon(SinkLoad load) throws IOException {
+    return locked(
+        ledger -> {
+          if (ledger.hasPublished(load)) {
+            return Optional.of(ledger.counts());
+          }
+          files.discard(load);
+          // At a later epoch, this load may have been published and followed by others.
+          if (ledger.epoch() == load.epoch()) {
+            tidyPartitions(files.remove(List.of(load.commit())));
+            write(
+                new SinkLedger(
+                    ledger.epoch() + 1, ledger.lastCommit(), ledger.position(), ledger.counts()));
+          }
+          return Optional.empty();
+        });
+  }
+
+  /**
+   * Of the subfolders at or above these paths, removes the empty ones and makes the rest durable.
+   */
+  private void tidyPartitions(Collection<String> paths) throws IOException {
+    Set<Path> deepestFirst = new TreeSet<>(Comparator.<Path>reverseOrder());
+    for (String path : paths) {
+      for (Path at = Path.of(path); !at.equals(folder); at = requireNonNull(at.getParent())) {
+        deepestFirst.add(at);
+      }
+    }
+    for (Path partition : deepestFirst) {
+      if (Files.isDirectory(partition, LinkOption.NOFOLLOW_LINKS) && !partition.toFile().delete()) {
+        sync(partition);
+      }
+    }
+  }
+
+  private <T> T locked(Work<T> work) throws IOException {
+    StagedFile.createFolder(folder);
+    synchronized (IN_THIS_PROCESS) {
+      try (FileChannel lock =
+          FileChannel.open(
+              Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        await(lock);
+        return work.apply(read());
+      }
+    }
+  }
+
+  /** A run that is suspended while it publishes keeps its lock. */
+  private void await(FileChannel lock) throws IOException {
+    long start = System.nanoTime();
+    while (lock.tryLock() == null) {
+      if (System.nanoTime() - start > LOCK_WAIT.toNanos()) {
+        throw new TidemarkException(
+            ErrorCode.UNAVAILABLE,
+            "another process has held the lock "
+                + file
+                + ".lock for "
+                + LOCK_WAIT.toSeconds()
+                + " s",
+            "let the other run that writes to this folder finish, or end it, then run again");
+      }
+      LockSupport.parkNanos(LOCK_POLL.toNanos());
+    }
+  }
+
+  /** Replaces the marker, once what was done to the folder before it is safe from a power cut. */
+  private void write(SinkLedger ledger) throws IOException {
+    Path next = Path.of(file + ".next");
+    byte[] bytes =
+        JSON.writeValueAsBytes(
+            new Stored(
+                SinkLedger.FORMAT,
+                ledger.epoch(),
+                ledger.lastCommit(),
+                ledger.position(),
+                ledger.counts().inserted()));
+    Files.write(
+        next,
+        bytes,
+        StandardOpenOption.CREATE,
+        StandardOpenOption.TRUNCATE_EXISTING,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.SYNC);
+    sync(folder);
+    Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+    sync(folder);
+  }
+
+  private static void sync(Path folder) throws IOException {
+    // Windows cannot open a folder as a file.
+    if (File.separatorChar == '/') {
+      try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+        channel.force(true);
+      }
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package dev.tidemark.connectors.files;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.text.TextFileRange;
+import dev.tidemark.parquet.RowGroupCutter;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+
+/** The footer of a Parquet file, which says where its row groups are. */
+record ParquetFooter(FileMetaData footer) {
+  private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+
+  /** The footer's length, then the magic word. */
+  private static final int TRAILER_BYTES = 8;
+
+  /** Early writers left a dictionary page's header out of its column's size. */
+  private static final int SLACK_BYTES = 100;
+
+  /**
+   * Nothing if it has no footer that this library knows. DuckDB may still read it, or say why not.
+   */
+  static Optional<ParquetFooter> of(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file)) {
+      long end = channel.size() - TRAILER_BYTES;
+      InputStream in = Channels.newInputStream(channel.position(Math.max(0, end)));
+      ByteBuffer trailer =
+          ByteBuffer.wrap(in.readNBytes(TRAILER_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+      if (trailer.limit() < TRAILER_BYTES
+          || !trailer.slice(Integer.BYTES, MAGIC.length).equals(ByteBuffer.wrap(MAGIC))
+          || trailer.getInt(0) <= 0
+          || trailer.getInt(0) > end) {
+        return Optional.empty();
+      }
+      channel.position(end - trailer.getInt(0));
+      try {
+        return Optional.of(new ParquetFooter(Util.readFileMetaData(new BufferedInputStream(in))));
+      } catch (IOException unknown) {
+        return Optional.empty();
+      }
+    }
+  }
+
+  /** Equal for files that DuckDB gives the same columns. */
+  List<Object> shape() {
+    List<KeyValue> notes = requireNonNullElse(footer.getKey_value_metadata(), List.of());
+    return List.of(
+        footer.getSchema(), notes.stream().filter(note -> note.getKey().equals("geo")).toList());
+  }
+
+  /**
+   * Runs of row groups, each at least so large but the last. One, the whole, if it cannot be cut.
+   */
+  List<TextFileRange> pieces(long bytes) {
+    List<TextFileRange> pieces = new ArrayList<>();
+    long start = 0;
+    for (RowGroup group : isCuttable(bytes) ? groups() : List.<RowGroup>of()) {
+      if (startOf(group) - start >= bytes) {
+        pieces.add(new TextFileRange(start, startOf(group), 1));
+        start = startOf(group);
+      }
+    }
+    pieces.add(new TextFileRange(start, Long.MAX_VALUE, 1));
+    return pieces;
+  }
+
+  private boolean isCuttable(long bytes) {
+    if (!groups().stream()
+        .allMatch(
+            group ->
+                !group.getColumns().isEmpty()
+                    && group.getColumns().stream()
+                        .allMatch(chunk -> chunk.isSetMeta_data() && !chunk.isSetFile_path()))) {
+      return false;
+    }
+    long[] starts = groups().stream().mapToLong(ParquetFooter::startOf).toArray();
+    if (starts.length < 2
+        || starts[starts.length - 1] < bytes
+        || IntStream.range(1, starts.length).anyMatch(i -> starts[i] <= starts[i - 1])) {
+      return false;
+    }
+    return isWritable();
+  }
+
+  /** A footer with a type that this library does not know cannot be written again. */
+  boolean isWritable() {
+    try {
+      Util.writeFileMetaData(footer, OutputStream.nullOutputStream());
+      return true;
+    } catch (IOException unknown) {
+      return false;
+    }
+  }
+
+  private List<RowGroup> groups() {
+    return footer.getRow_groups().stream().filter(group -> group.getNum_rows() > 0).toList();
+  }
+
+  private static long startOf(RowGroup group) {
+    return group.getColumns().stream().mapToLong(ParquetFooter::startOf).min().orElseThrow();
+  }
+
+  private static long startOf(ColumnChunk chunk) {
+    ColumnMetaData column = chunk.getMeta_data();
+    long dictionary = column.getDictionary_page_offset();
+    return dictionary > 0
+        ? Math.min(dictionary, column.getData_page_offset())
+        : column.getData_page_offset();
+  }
+
+  /**
+   * Writes a file that has only the row groups which start in a piece. The chunks of the wanted
+   * columns keep their offsets, and the rest is a hole that takes no room.
+   */
+  void excerpt(
+      FileStore store, StoredFile file, TextFileRange piece, Predicate<String> wanted, Path to)
+      throws IOException {
+    List<RowGroup> groups =
+        groups().stream()
+            .filter(group -> startOf(group) >= piece.start() && startOf(group) < piece.end())
+            .toList();
+    // Chunks that touch are fetched with one request.
+    NavigableMap<Long, Long> ranges = new TreeMap<>();
+    for (ColumnChunk chunk :
+        groups.stream()
+            .flatMap(group -> group.getColumns().stream())
+            .sorted(Comparator.comparingLong(ParquetFooter::startOf))
+            .toList()) {
+      if (wanted.test(chunk.getMeta_data().getPath_in_schema().get(0))) {
+        boolean touches = !ranges.isEmpty() && ranges.lastEntry().getValue() >= startOf(chunk);
+        ranges.put(
+            touches ? ranges.lastKey() : startOf(chunk),
+            Math.min(
+                file.size(),
+                startOf(chunk) + chunk.getMeta_data().getTotal_compressed_size() + SLACK_BYTES));
+      }
+    }
+    try (FileChannel out =
+        FileChannel.open(
+            to,
+            StandardOpenOption.CREATE_NEW,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.SPARSE)) {
+      OutputStream stream = Channels.newOutputStream(out);
+      stream.write(MAGIC);
+      for (Map.Entry<Long, Long> range : ranges.entrySet()) {
+        out.position(range.getKey());
+        copy(store, file, range.getKey(), range.getValue(), stream);
+      }
+      out.position(file.size());
+      RowGroupCutter.writeFooter(footer, groups, stream);
+    }
+  }
+
+  private static void copy(FileStore store, StoredFile file, long start, long end, OutputStream out)
+      throws IOException {
+    byte[] buffer = new byte[1 << 16];
+    try (InputStream in =
+        store.open(new StoredFile(file.path(), end, file.modified(), file.version()), start)) {
+      for (long rest = end - start; rest > 0; ) {
+        int count = in.read(buffer, 0, (int) Math.min(rest, buffer.length));
+        if (count < 0) {
+          throw new EOFException("it ends before its footer says");
+        }
+        out.write(buffer, 0, count);
+        rest -= count;
+      }
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tidemark.connectors.files;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.NativeType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeNames;
+import dev.tidemark.spi.type.TypeWidening;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a set of Parquet files, and of those that earlier runs loaded. */
+final class ParquetSchemaMerger {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9]\\d{0,17}");
+
+  /** A column as it is remembered, with its type in DuckDB. */
+  record Stored(String name, String type) {}
+
+  private final Map<String, Column> remembered = new LinkedHashMap<>();
+  private final Map<String, Column> columns = new LinkedHashMap<>();
+
+  /** The columns that only NULL folders have shown so far. */
+  private final Set<String> untyped = new HashSet<>();
+
+  ParquetSchemaMerger(String memory) {
+    try {
+      for (Stored column :
+          memory.isEmpty() ? new Stored[0] : JSON.readValue(memory, Stored[].class)) {
+        remembered.put(
+            Identifiers.fold(column.name()),
+            new Column(
+                column.name(),
+                TypeNames.parse(column.type()).orElse(DataType.TEXT),
+                new NativeType(TypeNames.DIALECT, column.type())));
+      }
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("not a list of columns", e);
+    }
+    columns.putAll(remembered);
+  }
+
+  /** A column has the type of the newest file, unless the one that is remembered holds that. */
+  void addFile(Schema own) {
+    for (Column column : own.columns()) {
+      String name = Identifiers.fold(column.name());
+      Column old = remembered.get(name);
+      boolean holds =
+          old != null && TypeWidening.of(old.type(), column.type()).equals(Optional.of(old.type()));
+      columns.put(
+          name,
+          old == null
+              ? column
+              : holds && !old.type().equals(column.type()) ? old : column.named(old.name()));
+      untyped.remove(name);
+    }
+  }
+
+  /**
+   * A folder's value is a number or a date only if every one is, and spelled as it would be
+   * written.
+   */
+  void addFolder(String column, @Nullable String value) {
+    String name = Identifiers.fold(column);
+    Column known = columns.get(name);
+    if (value == null) {
+      if (known == null) {
+        columns.put(name, Column.of(column, DataType.TEXT));
+        untyped.add(name);
+      }
+      return;
+    }
+    TypeKind kind =
+        WHOLE_NUMBER.matcher(value).matches()
+            ? TypeKind.BIGINT
+            : value.matches("\\d{4}-\\d\\d-\\d\\d") && DateTimes.parse(value).isPresent()
+                ? TypeKind.DATE
+                : TypeKind.TEXT;
+    if (known == null || untyped.remove(name)) {
+      columns.put(name, Column.of(column, DataType.of(kind)));
+    } else if (known.kind() != kind
+        && (known.kind() == TypeKind.BIGINT || known.kind() == TypeKind.DATE)) {
+      columns.put(name, Column.of(known.name(), DataType.TEXT));
+    }
+  }
+
+  Schema schema() {
+    return new Schema(List.copyOf(columns.values()));
+  }
+
+  String memory() {
+    return JSON.valueToTree(
+            columns.values().stream()
+                .map(column -> new Stored(column.name(), TypeNames.of(column)))
+                .toList())
+        .toString();
+  }
+}

@@ -1,0 +1,325 @@
+package dev.tidemark.connectors.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.text.InferredTextSchema;
+import dev.tidemark.connectors.text.TextFileRange;
+import dev.tidemark.duck.DuckDbQuery;
+import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.io.ChunkMeter;
+import dev.tidemark.io.LocalCopy;
+import dev.tidemark.parquet.ParquetPrecision;
+import dev.tidemark.parquet.RowWidthEstimator;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads Parquet through DuckDB, a file at a time, so that no type is widened to fit another file's.
+ */
+final class ParquetSplitReader implements AutoCloseable {
+  /**
+   * About how much of a piece, or of a large object, is copied to the temporary folder at a time.
+   */
+  private static final long EXCERPT_BYTES = 64 << 20;
+
+  /**
+   * What DuckDB makes of a file.
+   *
+   * @param atRisk whether it could lose digits of a value
+   */
+  private record Shape(Schema columns, boolean atRisk) {}
+
+  private final FileListing listing;
+  private final FileStore store;
+
+  /** Most files are alike, and a query costs far more than reading a footer. */
+  private final Map<List<Object>, Shape> shapes = new HashMap<>();
+
+  private @Nullable DuckDbSession duck;
+
+  ParquetSplitReader(FileListing listing) {
+    this.listing = listing;
+    store = listing.store();
+  }
+
+  /** Finds every column of any file, and where each file can be cut, from the footers alone. */
+  InferredTextSchema survey(List<StoredFile> files, String remembered, long pieceBytes) {
+    ParquetSchemaMerger columns = new ParquetSchemaMerger(remembered);
+    List<InferredTextSchema.Entry> entries = new ArrayList<>();
+    long rows = 0;
+    for (StoredFile file : files) {
+      try (LocalCopy copy = new LocalCopy(store, file)) {
+        copy.fetchFooter();
+        Optional<ParquetFooter> groups = ParquetFooter.of(copy.path());
+        Schema own = shapeOf(copy.path(), groups).columns();
+        columns.addFile(own);
+        listing
+            .partition(file)
+            .forEach(
+                (name, value) -> {
+                  if (own.find(name).isEmpty()) {
+                    columns.addFolder(name, value);
+                  }
+                });
+        entries.add(
+            new InferredTextSchema.Entry(
+                "",
+                groups
+                    .map(found -> found.pieces(pieceBytes))
+                    .orElse(List.of(TextFileRange.WHOLE))));
+        rows += groups.map(found -> found.footer().getNum_rows()).orElse(0L);
+      } catch (SQLException | IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+    return new InferredTextSchema(columns.schema(), entries, columns.memory(), rows, List.of());
+  }
+
+  private Shape shapeOf(Path path, Optional<ParquetFooter> groups) throws SQLException {
+    Shape shape = groups.map(found -> shapes.get(found.shape())).orElse(null);
+    if (shape == null) {
+      shape =
+          new Shape(
+              duck().describe("FROM " + scan(path)),
+              !duck()
+                  .rows(
+                      "SELECT 1 FROM parquet_schema("
+                          + DuckDbSession.fileLiteral(path)
+                          + ") WHERE "
+                          + ParquetPrecision.AT_RISK)
+                  .isEmpty());
+      if (groups.isPresent()) {
+        shapes.put(groups.get().shape(), shape);
+      }
+    }
+    return shape;
+  }
+
+  /** Streams the row groups that start in a piece. */
+  BatchReader read(StoredFile file, TextFileRange piece, Schema wanted) {
+    boolean isWhole = piece.equals(TextFileRange.WHOLE);
+    try {
+      if (isWhole && (file.size() <= EXCERPT_BYTES || store.local(file.path()).isPresent())) {
+        return new Rows(file, wanted, null, List.of(piece));
+      }
+      try (LocalCopy copy = new LocalCopy(store, file)) {
+        copy.fetchFooter();
+        ParquetFooter groups = ParquetFooter.of(copy.path()).orElse(null);
+        List<TextFileRange> runs =
+            groups == null ? List.of(TextFileRange.WHOLE) : groups.pieces(EXCERPT_BYTES);
+        if (isWhole && runs.size() == 1) {
+          return new Rows(file, wanted, null, runs);
+        }
+        if (groups == null) {
+          throw new IOException("its footer is damaged");
+        }
+        return new Rows(
+            file,
+            wanted,
+            groups,
+            runs.stream()
+                .map(
+                    run ->
+                        new TextFileRange(
+                            Math.max(run.start(), piece.start()),
+                            Math.min(run.end(), piece.end()),
+                            1))
+                .filter(run -> run.start() < run.end())
+                .toList());
+      }
+    } catch (IOException e) {
+      throw unreadable(file, e);
+    }
+  }
+
+  /** A file's own column wins over a folder's of that name. */
+  private BatchReader query(
+      StoredFile file, Path path, Optional<ParquetFooter> groups, Schema wanted, long rowBytes)
+      throws IOException, SQLException {
+    Shape shape = shapeOf(path, groups);
+    if (shape.atRisk()) {
+      ParquetPrecision.require(path, name -> wanted.find(name).isPresent());
+    }
+    Map<String, @Nullable String> folders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    folders.putAll(listing.partition(file));
+    StringJoiner sql = new StringJoiner(", ", "SELECT ", " FROM " + scan(path));
+    for (String name : wanted.names()) {
+      String value = folders.get(name);
+      sql.add(
+          shape
+              .columns()
+              .find(name)
+              .map(own -> Identifiers.quote(own.name()))
+              .orElse((value == null ? "NULL" : Identifiers.literal(value)) + "::VARCHAR"));
+    }
+    Schema actual =
+        wanted.map(
+            column ->
+                shape
+                    .columns()
+                    .find(column.name())
+                    .orElse(Column.of(column.name(), DataType.TEXT)));
+    return duck()
+        .read(new DuckDbQuery(sql.toString(), actual, wanted, rowBytes), e -> unreadable(file, e));
+  }
+
+  private static String scan(Path path) {
+    return "read_parquet(" + DuckDbSession.fileLiteral(path) + ", hive_partitioning = false)";
+  }
+
+  private TidemarkException unreadable(StoredFile file, Exception e) {
+    return new TidemarkException(
+            ErrorCode.READ_FAILED,
+            "cannot read the file: "
+                + (e instanceof FileSystemException failure
+                    ? Problem.reason(failure)
+                    : DuckDbSession.reason(e)),
+            FileLine.of(store.nameOf(file.path())),
+            "check that it is whole and is Parquet, or move it out of the path")
+        .because(e);
+  }
+
+  private DuckDbSession duck() {
+    if (duck == null) {
+      duck = DuckDbSession.inMemory(1, null);
+    }
+    return duck;
+  }
+
+  @Override
+  public void close() {
+    if (duck != null) {
+      duck.close();
+    }
+  }
+
+  /** The rows of a whole file, or of one excerpt of it after another. */
+  private final class Rows implements BatchReader {
+    private final StoredFile file;
+    private final Schema wanted;
+    private final @Nullable ParquetFooter groups;
+    private final Iterator<TextFileRange> runs;
+    private @Nullable Closeable copy;
+    private @Nullable CutParquetFiles wide;
+    private @Nullable BatchReader current;
+
+    Rows(StoredFile file, Schema wanted, @Nullable ParquetFooter groups, List<TextFileRange> runs) {
+      this.file = file;
+      this.wanted = wanted;
+      this.groups = groups;
+      this.runs = runs.iterator();
+    }
+
+    @Override
+    public @Nullable Batch next() {
+      Batch batch = current == null ? null : current.next();
+      try {
+        while (batch == null && openNext()) {
+          batch = requireNonNull(current).next();
+        }
+      } catch (SQLException | IOException e) {
+        throw unreadable(file, e);
+      }
+      return batch;
+    }
+
+    /** Opens the next small file of wide rows, or else the next run. */
+    private boolean openNext() throws IOException, SQLException {
+      closeQuery();
+      Path small = wide == null ? null : wide.next();
+      if (small != null) {
+        current = query(file, small, ParquetFooter.of(small), wanted, 0);
+        return true;
+      }
+      if (!runs.hasNext()) {
+        return false;
+      }
+      close();
+      Path path = fetch(runs.next());
+      Optional<ParquetFooter> own = ParquetFooter.of(path);
+      long widest =
+          own.isEmpty()
+              ? 0
+              : RowWidthEstimator.widestChunk(path, own.get().footer(), this::isWanted);
+      if (widest > ChunkMeter.WIDE_CHUNK_BYTES && own.orElseThrow().isWritable()) {
+        wide = new CutParquetFiles(path, own.orElseThrow().footer(), this::isWanted);
+        return openNext();
+      }
+      current = query(file, path, own, wanted, widest / ChunkMeter.CHUNK_ROWS);
+      return true;
+    }
+
+    /** DuckDB renames a column whose name is another's in other letters, or is empty. */
+    private boolean isWanted(String name) {
+      return name.isEmpty()
+          || wanted.names().stream()
+              .anyMatch(own -> own.regionMatches(true, 0, name, 0, name.length()));
+    }
+
+    private Path fetch(TextFileRange run) throws IOException {
+      if (groups == null) {
+        LocalCopy whole = new LocalCopy(store, file);
+        copy = whole;
+        whole.fetchAll();
+        return whole.path();
+      }
+      // The folder keeps other users of the machine from the rows.
+      Path folder = Files.createTempDirectory("tidemark-");
+      Path excerpt = folder.resolve("excerpt.parquet");
+      copy =
+          () -> {
+            Files.deleteIfExists(excerpt);
+            Files.delete(folder);
+          };
+      groups.excerpt(store, file, run, this::isWanted, excerpt);
+      return excerpt;
+    }
+
+    private void closeQuery() {
+      BatchReader open = current;
+      current = null;
+      if (open != null) {
+        open.close();
+      }
+    }
+
+    @Override
+    public void close() {
+      Closeable fetched = copy;
+      Closeable cut = wide;
+      copy = null;
+      wide = null;
+      try (fetched;
+          cut) {
+        closeQuery();
+      } catch (IOException e) {
+        throw unreadable(file, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.tidemark.connectors.files;
+
+import dev.tidemark.spi.SupportsFileStore;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.spec.WriteSpec;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Finds the sinks of a project that write an entity of one name to one folder in several formats.
+ * To each of them, the files of the others look like its own from an earlier format, which {@code
+ * replace} would remove.
+ */
+final class SharedFolderDetector {
+  /** No project can set this. It carries the answer to the workers, who see only their own sink. */
+  private static final Option<ArrayList<String>> FORMATS_BESIDE =
+      Option.of(
+          "formats_beside", OptionType.NAMES, "The formats of other sinks in the same folder.");
+
+  private SharedFolderDetector() {}
+
+  /** The sink, with a note of the formats that the project's other sinks write beside it. */
+  static WriteSpec among(WriteSpec write, List<WriteSpec> sinks, SupportsFileStore stores) {
+    ArrayList<String> formats = new ArrayList<>();
+    for (WriteSpec other : sinks) {
+      if (other.entity().equals(write.entity())
+          && !other.key().equals(write.key())
+          && realFolder(other, stores).startsWith(realFolder(write, stores))) {
+        formats.add(other.options().get(FilesConnector.WRITE_FORMAT));
+      }
+    }
+    return formats.isEmpty()
+        ? write
+        : new WriteSpec(
+            write.connection(),
+            write.entity(),
+            write.options().with(FORMATS_BESIDE, formats),
+            write.project());
+  }
+
+  static List<String> formatsBeside(WriteSpec write) {
+    return write.options().find(FORMATS_BESIDE).orElseGet(ArrayList::new);
+  }
+
+  private static String realFolder(WriteSpec sink, SupportsFileStore stores) {
+    FileStore store = stores.store(sink.connection());
+    String folder = FolderSink.folderOf(sink, store);
+    return FileStore.child(
+        store
+            .local(folder)
+            .map(path -> withoutLinks(path).toString().replace(File.separatorChar, '/'))
+            .orElse(folder),
+        "");
+  }
+
+  /** Two connections can reach one folder through a link, also before that folder exists. */
+  private static Path withoutLinks(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException missing) {
+      Path parent = path.getParent();
+      return parent == null ? path : withoutLinks(parent).resolve(path.getFileName());
+    }
+  }
+}

@@ -1,0 +1,227 @@
+package dev.tidemark.connectors.files;
+
+import dev.tidemark.connectors.partition.PartitionColumns;
+import dev.tidemark.connectors.partition.PartitionManifest;
+import dev.tidemark.io.PrivateFilePermissions;
+import dev.tidemark.io.StagedFile;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Identifiers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of one sink, in its folder. They are staged under hidden names and moved one by one.
+ * Their final names follow from the commit, so a second attempt picks up where the first one
+ * stopped.
+ */
+final class SinkFiles {
+  private final FileStore store;
+  private final String folder;
+  private final String stem;
+  private final String owner;
+  private final String suffix;
+  private final WriteSpec write;
+  private final String format;
+  private final Pattern published;
+
+  SinkFiles(FileStore store, String folder, WriteSpec write, String format, boolean gzip) {
+    this.store = store;
+    this.folder = folder;
+    this.write = write;
+    this.format = format;
+    String safe = write.entity().replaceAll("^\\.|[^\\p{L}\\p{N}_.-]", "_");
+    stem = safe.equals(write.entity()) ? safe : safe + "_" + Identifiers.digest(write.entity());
+    owner = ownerIn(format);
+    suffix = "." + format + (gzip ? ".gz" : "");
+    published =
+        Pattern.compile(
+            Pattern.quote(stem)
+                + "-("
+                + SinkLoad.COMMIT_PATTERN
+                + ")-\\d{4}(?:-\\d+)?\\.("
+                + String.join("|", FilesConnector.FORMAT_NAMES)
+                + ")(?:\\.gz)?");
+  }
+
+  /** A sink has a ledger of its own for each format that it has written. */
+  private String ownerIn(String anyFormat) {
+    return stem + "-" + Identifiers.digest(write.project() + "\n" + anyFormat);
+  }
+
+  private String ledgerPathIn(String anyFormat) {
+    return FileStore.child(folder, "." + ownerIn(anyFormat) + ".tidemark");
+  }
+
+  String ledgerPath() {
+    return ledgerPathIn(format);
+  }
+
+  /** What follows the dot in the names of a load's staged files. */
+  String stagingPrefix(SinkLoad load) {
+    return owner + "-" + load.commit();
+  }
+
+  /** Any visible file will do, since the sink's may have been compacted under other names. */
+  boolean hasAny() throws IOException {
+    return !store.walk(
+        FileStore.child(folder, ""),
+        FileStore.ANY_DEPTH,
+        name -> !name.startsWith("."),
+        file -> false);
+  }
+
+  /**
+   * Gives a load's files their final names. It moves none unless all are there.
+   *
+   * @return the folders that they are in
+   */
+  Set<String> publish(SinkLoad load, List<StagingReceipt> receipts) throws IOException {
+    Map<String, StoredFile> staged = new HashMap<>();
+    store.list(
+        FileStore.child(folder, "." + stagingPrefix(load) + "-"),
+        1,
+        name -> true,
+        file -> staged.put(file.name(), file));
+    List<FileStore.Move> moves = new ArrayList<>();
+    Set<String> folders = new HashSet<>();
+    for (StagingReceipt receipt : receipts) {
+      boolean partitioned = PartitionManifest.isNamedBy(receipt);
+      List<PartitionManifest.Part> parts =
+          partitioned
+              ? partsOf(receipt, staged.get(receipt.location()))
+              : List.of(new PartitionManifest.Part("", receipt.location(), receipt.bytes()));
+      for (int i = 0; i < parts.size(); i++) {
+        PartitionManifest.Part part = parts.get(i);
+        // Two partitions share a folder where the file system ignores letter case, so each has a
+        // number.
+        String target =
+            FileStore.child(
+                folder,
+                String.format(
+                    Locale.ROOT,
+                    "%s%s-%s-%04d%s%s",
+                    part.folder(),
+                    stem,
+                    load.commit(),
+                    receipt.split(),
+                    partitioned ? "-" + i : "",
+                    suffix));
+        StoredFile file = staged.get(part.location());
+        if (file != null && file.size() == part.bytes()) {
+          moves.add(new FileStore.Move(file, target));
+        } else if (store.stat(target).filter(moved -> moved.size() == part.bytes()).isEmpty()) {
+          throw StagedFile.lost(FileStore.child(folder, part.location()));
+        }
+        folders.add(FileStore.child(folder, part.folder()));
+      }
+    }
+    if (!moves.isEmpty() && store.local(folder).isPresent()) {
+      PrivateFilePermissions.share(
+          moves.stream().map(move -> Path.of(move.file().path())).toList(),
+          Path.of(folder, StagedFile.attempt(stagingPrefix(load), 0) + StagedFile.SUFFIX));
+    }
+    store.move(moves);
+    return folders;
+  }
+
+  private List<PartitionManifest.Part> partsOf(
+      StagingReceipt receipt, @Nullable StoredFile manifest) throws IOException {
+    if (manifest == null || manifest.size() != receipt.bytes()) {
+      throw StagedFile.lost(FileStore.child(folder, receipt.location()));
+    }
+    return PartitionManifest.read(store, manifest).parts();
+  }
+
+  /** Visits the entity's published files of any format, however they were partitioned. */
+  private void forEachPublished(BiConsumer<StoredFile, MatchResult> visitor) throws IOException {
+    store.list(
+        FileStore.child(folder, ""),
+        FileStore.ANY_DEPTH,
+        name -> PartitionColumns.isFolder(name) || published.matcher(name).matches(),
+        file -> {
+          Matcher name = published.matcher(file.name());
+          if (name.matches()) {
+            visitor.accept(file, name);
+          }
+        });
+  }
+
+  /** The commits whose files a load that empties the sink must remove, in order. */
+  List<String> replacedBy(SinkLoad load) throws IOException {
+    Map<String, Set<String>> byFormat = new HashMap<>();
+    forEachPublished(
+        (file, name) ->
+            byFormat.computeIfAbsent(name.group(2), absent -> new HashSet<>()).add(name.group(1)));
+    Set<String> commits = new TreeSet<>();
+    for (Map.Entry<String, Set<String>> found : byFormat.entrySet()) {
+      if (found.getKey().equals(format) || isEarlierFormat(found.getKey())) {
+        commits.addAll(found.getValue());
+      }
+    }
+    commits.remove(load.commit());
+    return List.copyOf(commits);
+  }
+
+  /**
+   * Whether this project wrote the entity here in another format, and no longer does. Without that
+   * format's ledger, the files are another project's.
+   */
+  private boolean isEarlierFormat(String other) throws IOException {
+    String ledger = ledgerPathIn(other);
+    return !SharedFolderDetector.formatsBeside(write).contains(other)
+        && (store.stat(ledger).isPresent()
+            || !store.walk(ledger + "/", 1, name -> true, entry -> false));
+  }
+
+  /** Deletes the published files of some commits, and gives their paths. */
+  List<String> remove(List<String> commits) throws IOException {
+    List<String> paths = new ArrayList<>();
+    if (!commits.isEmpty()) {
+      Set<String> wanted = Set.copyOf(commits);
+      forEachPublished(
+          (file, name) -> {
+            if (wanted.contains(name.group(1))) {
+              paths.add(file.path());
+            }
+          });
+      store.delete(paths);
+    }
+    return paths;
+  }
+
+  /** Deletes what is still staged for a load. */
+  void discard(SinkLoad load) throws IOException {
+    deleteStaged(stagingPrefix(load));
+  }
+
+  void sweep() throws IOException {
+    deleteStaged(owner);
+  }
+
+  private void deleteStaged(String prefix) throws IOException {
+    List<String> paths = new ArrayList<>();
+    store.list(
+        FileStore.child(folder, "." + prefix + "-"),
+        1,
+        name -> name.endsWith(StagedFile.SUFFIX),
+        file -> paths.add(file.path()));
+    store.delete(paths);
+  }
+}

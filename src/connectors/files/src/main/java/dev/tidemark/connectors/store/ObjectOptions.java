@@ -1,0 +1,95 @@
+package dev.tidemark.connectors.store;
+
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The settings that all object stores have. */
+public final class ObjectOptions {
+  public static final Option<String> ROOT =
+      Option.of("root", OptionType.NAME, "The bucket, or `bucket/prefix`, that paths start from.")
+          .required();
+  public static final Option<String> ENDPOINT =
+      Option.of(
+          "endpoint",
+          OptionType.NAME,
+          "A server other than the cloud's own, as a URL or `host:port`.");
+
+  public static final Option<Duration> TIMEOUT =
+      Option.of(
+              "timeout",
+              OptionType.scalar(
+                  "a duration from 1s to 1h",
+                  text ->
+                      OptionType.duration(text)
+                          .filter(time -> time.toSeconds() >= 1 && time.toSeconds() <= 3600)),
+              "How long the server may be silent before a request is given up.")
+          .orElse(Duration.ofMinutes(1));
+
+  private ObjectOptions() {}
+
+  /** The root as a path of the store. It may be written with its scheme. */
+  static String root(Options options, String scheme) {
+    String root = options.get(ROOT).replaceFirst("^" + scheme + "://", "");
+    if (!root.matches("(?s)\\w[\\w.-]*(/.*)?") || List.of(root.split("/", -1)).contains("..")) {
+      throw new TidemarkException(
+          ErrorCode.BAD_VALUE,
+          Problem.quote(options.get(ROOT)) + " is not a bucket or a folder in one",
+          options.placeOf(ROOT),
+          "write bucket or bucket/prefix");
+    }
+    return scheme + "://" + root.replaceAll("/\\.?(?=/|$)", "");
+  }
+
+  /** The endpoint, with {@code scheme} if it has none. */
+  public static Optional<URI> endpoint(Options options, String scheme) {
+    return options
+        .find(ENDPOINT)
+        .map(
+            text -> {
+              try {
+                URI uri = new URI(text.contains("://") ? text : scheme + "://" + text);
+                if (uri.getHost() != null
+                    && uri.getUserInfo() == null
+                    && uri.getQuery() == null
+                    && uri.getPort() < 1 << 16
+                    && uri.getScheme().matches("https?")) {
+                  return uri;
+                }
+              } catch (URISyntaxException e) {
+                throw badEndpoint(options);
+              }
+              throw badEndpoint(options);
+            });
+  }
+
+  /** The value is not shown, since a password may be what is wrong with it. */
+  private static TidemarkException badEndpoint(Options options) {
+    return new TidemarkException(
+        ErrorCode.BAD_VALUE,
+        "'endpoint' is not a server's address",
+        options.placeOf(ENDPOINT),
+        "write host:port or https://host:port, with no user or password in it");
+  }
+
+  /** As {@code host:port}; empty for the cloud's own. */
+  public static String address(Optional<URI> endpoint) {
+    return endpoint
+        .map(
+            uri ->
+                uri.getHost()
+                    + ":"
+                    + (uri.getPort() >= 0
+                        ? uri.getPort()
+                        : uri.getScheme().equals("http") ? 80 : 443))
+        .orElse("");
+  }
+}

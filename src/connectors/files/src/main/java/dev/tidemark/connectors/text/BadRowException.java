@@ -1,0 +1,87 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
+
+/** A record that cannot be read. Whoever knows the file turns this into a problem, or saves it. */
+final class BadRowException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private enum Damage {
+    ROW,
+    /** Of the row, unless the whole file is in another encoding. */
+    BYTES,
+    /** There is no telling where the next row starts, or what it means. */
+    FILE
+  }
+
+  private final Damage damage;
+  private final long line;
+  private final @Nullable String column;
+  private final Problem problem;
+
+  private BadRowException(Damage damage, long line, @Nullable String column, Problem problem) {
+    super(problem.what(), null, false, false);
+    this.damage = damage;
+    this.line = line;
+    this.column = column;
+    this.problem = problem;
+  }
+
+  static BadRowException of(long line, @Nullable String column, String what, String fix) {
+    return of(line, column, new Problem(ErrorCode.BAD_ROW, what, fix));
+  }
+
+  static BadRowException of(long line, @Nullable String column, Problem problem) {
+    return new BadRowException(Damage.ROW, line, column, problem);
+  }
+
+  /** One that the reader cannot get past. */
+  static BadRowException ofFile(long line, String what, String fix) {
+    return new BadRowException(Damage.FILE, line, null, new Problem(ErrorCode.BAD_ROW, what, fix));
+  }
+
+  static BadRowException undecodable(long line, @Nullable String column, Charset charset) {
+    return new BadRowException(
+        Damage.BYTES,
+        line,
+        column,
+        new Problem(
+            ErrorCode.BAD_ROW,
+            subject(column) + " holds bytes that are not " + charset.name() + " text",
+            "correct the line, or set 'encoding', as in windows-1252"));
+  }
+
+  /** What a message is about. */
+  static String subject(@Nullable String column) {
+    return column == null ? "the line" : "column " + Problem.quote(column);
+  }
+
+  /** The same, as one that the reader cannot get past. */
+  BadRowException endingFile() {
+    return new BadRowException(Damage.FILE, line, column, problem);
+  }
+
+  boolean canBeSetAside() {
+    return damage != Damage.FILE;
+  }
+
+  boolean isUndecodable() {
+    return damage == Damage.BYTES;
+  }
+
+  long line() {
+    return line;
+  }
+
+  @Nullable String column() {
+    return column;
+  }
+
+  Problem in(TextFile file) {
+    return problem.at(new FileLine(file.name(), line));
+  }
+}

@@ -1,0 +1,189 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.connectors.text.RawRecord.Form;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.ColumnDeclaration;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import java.nio.ByteBuffer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the fields of one column into values. Ordinary ones go from bytes to the vector; the rest
+ * are left to {@link ValueParser}.
+ */
+final class ColumnParser {
+  private static final int LONG_DIGITS = 18;
+  private static final int DOUBLE_DIGITS = 15;
+  private static final long[] TENS =
+      LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
+
+  private final String name;
+  private final Vector vector;
+  private final DataType type;
+  private final TypeKind kind;
+  private final NumberParser numeral;
+  private final TimestampParser stamp;
+  private final boolean comma;
+  private final boolean monthFirst;
+  private final @Nullable ColumnDeclaration declaration;
+  private final ByteBuffer wide = ByteBuffer.allocate(2 * Long.BYTES);
+
+  ColumnParser(
+      String name,
+      Vector vector,
+      ColumnFormats spellings,
+      NumberParser numeral,
+      TimestampParser stamp) {
+    this.name = name;
+    this.vector = vector;
+    this.numeral = numeral;
+    this.stamp = stamp;
+    type = vector.type();
+    kind = type.kind();
+    comma = spellings.hasDecimalComma(name);
+    monthFirst = spellings.hasMonthFirst(name);
+    declaration = spellings.declaration(name);
+  }
+
+  Vector vector() {
+    return vector;
+  }
+
+  /**
+   * Adds a field's value.
+   *
+   * @throws BadRowException if the type does not hold it exactly
+   */
+  void add(RawRecord row, int field) {
+    Form form = row.form(field);
+    try {
+      if (form == Form.NULL) {
+        vector.addNull();
+      } else if (kind == TypeKind.JSON && form == Form.STRING) {
+        vector.addString(ValueFormatter.jsonString(row.text(field)));
+      } else if (kind == TypeKind.TEXT || (kind == TypeKind.JSON && form != Form.BARE)) {
+        vector.addBytes(row.data(), row.start(field), row.end(field) - row.start(field));
+      } else if (!addOrdinary(row, field)) {
+        String text = row.text(field);
+        // A spreadsheet writes 9:05.
+        ValueParser.add(
+            vector, kind == TypeKind.TIME && text.indexOf(':') == 1 ? "0" + text : text);
+      }
+    } catch (ValueException e) {
+      ValueException shown =
+          ColumnProfile.isNumber(type) ? ValueException.notA(row.text(field), type) : e;
+      throw BadRowException.of(row.line(), name, shown.in(name, fix()).problem());
+    }
+  }
+
+  private String fix() {
+    String fix = "correct the value, or give the column another type under 'columns'";
+    if (ColumnProfile.isNumber(type)) {
+      return fix + ", or set 'null_string' or 'decimal_separator'";
+    }
+    return fix
+        + (kind == TypeKind.DATE
+            ? ", or set 'date_format'"
+            : kind.isTimestamp() ? ", or set 'timestamp_format'" : "");
+  }
+
+  private boolean addOrdinary(RawRecord row, int field) {
+    int from = row.skipSpace(row.start(field), row.end(field));
+    int to = row.trimSpace(from, row.end(field));
+    if (from == to && row.form(field) == Form.BARE && kind != TypeKind.BINARY) {
+      vector.addNull();
+      return true;
+    }
+    return switch (kind) {
+      case SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL, NUMERIC ->
+          addNumber(row, row.form(field), from, to);
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> addMoment(row, from, to);
+      case BOOLEAN ->
+          addIf(row.spells(from, to, "true"), 1) || addIf(row.spells(from, to, "false"), 0);
+      default -> false;
+    };
+  }
+
+  private boolean addIf(boolean fits, long value) {
+    if (fits) {
+      vector.addLong(value);
+    }
+    return fits;
+  }
+
+  private boolean addNumber(RawRecord row, Form form, int from, int to) {
+    boolean isNumber = numeral.scan(row.data(), from, to, comma && form != Form.NUMBER);
+    // Only a declaration says that 007 is 7.
+    if (isNumber
+        ? declaration == null && numeral.isCode(form)
+        : ValueParser.isNumber(row.text(from, to))) {
+      throw ValueException.notA(row.text(from, to), type);
+    }
+    if (isNumber
+        && !(numeral.hasAtMost(LONG_DIGITS) && addShort(numeral.unscaled(), numeral.scale()))) {
+      ValueParser.add(vector, numeral.plain());
+    }
+    return isNumber;
+  }
+
+  private boolean addShort(long unscaled, int scale) {
+    return switch (kind) {
+      case SMALLINT -> addIf(scale == 0 && unscaled == (short) unscaled, unscaled);
+      case INTEGER -> addIf(scale == 0 && unscaled == (int) unscaled, unscaled);
+      case BIGINT -> addIf(scale == 0, unscaled);
+      case DECIMAL -> addDecimal(unscaled, type.scale() - scale);
+      case DOUBLE -> {
+        // Both operands are exact, so the quotient is the nearest double.
+        double size = (double) Math.abs(unscaled) / (double) TENS[scale];
+        yield addIf(
+            numeral.hasAtMost(DOUBLE_DIGITS),
+            Double.doubleToRawLongBits(numeral.isNegative() ? -size : size));
+      }
+      default -> false;
+    };
+  }
+
+  private boolean addDecimal(long unscaled, int shift) {
+    if (shift < 0 || shift > LONG_DIGITS || numeral.whole() > type.precision() - type.scale()) {
+      return false;
+    }
+    if (type.fitsLong()) {
+      vector.addLong(unscaled * TENS[shift]);
+    } else {
+      wide.putLong(0, Math.multiplyHigh(unscaled, TENS[shift]))
+          .putLong(Long.BYTES, unscaled * TENS[shift]);
+      vector.addBytes(wide.array());
+    }
+    return true;
+  }
+
+  private boolean addMoment(RawRecord row, int from, int to) {
+    if (!stamp.scan(row.data(), from, to)) {
+      return false;
+    }
+    // Only a declaration says that a time with no zone is in UTC.
+    boolean assumesUtc = declaration != null && declaration.type().kind() == TypeKind.TIMESTAMPTZ;
+    boolean zoneFits =
+        kind == TypeKind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();
+    if (!zoneFits || !stamp.fits(monthFirst) || (kind == TypeKind.DATE && !stamp.isMidnight())) {
+      throw ValueException.notA(row.text(from, to), type);
+    }
+    long days = stamp.days(monthFirst);
+    try {
+      vector.addLong(
+          kind == TypeKind.DATE
+              ? days
+              : Math.addExact(
+                  Math.multiplyExact(days, DateTimes.MICROS_PER_DAY), stamp.microsOfDay()));
+    } catch (ArithmeticException e) {
+      throw ValueException.notA(row.text(from, to), type);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,247 @@
+package dev.tidemark.connectors.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.connectors.text.CsvSample.Line;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.type.ColumnDeclaration;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+
+/** Tells the header of a CSV file from a title above it, and from data. */
+final class CsvHeaderDetector {
+  private final TextFile file;
+  private final CsvSample sample;
+  private final Charset charset;
+  private final List<Line> lines;
+  private final List<String> declared;
+  private final boolean placed;
+  private final NumberParser numeral = new NumberParser();
+  private final TimestampParser stamp = new TimestampParser(List.of());
+
+  CsvHeaderDetector(TextFile file, CsvSample sample, Charset charset) {
+    this.file = file;
+    this.sample = sample;
+    this.charset = charset;
+    lines = sample.lines();
+    declared =
+        file.read().columns().stream()
+            .map(ColumnDeclaration::name)
+            .filter(name -> file.constants().keySet().stream().noneMatch(name::equalsIgnoreCase))
+            .toList();
+    placed = file.isOwn() || file.options().has(TextOptions.SKIP_ROWS);
+  }
+
+  CsvLayout shape() {
+    Optional<Boolean> headed = file.options().find(TextOptions.HEADER);
+    if (lines.isEmpty()) {
+      List<String> columns = headed.orElse(true) ? List.of() : declared;
+      return new CsvLayout(
+          sample.delimiter(), false, columns, 0, sample.start(), columns.size(), 0);
+    }
+    int position = placed || !headed.orElse(true) ? 0 : byNames().orElseGet(this::byLook);
+    Line header = lines.get(position);
+    if (!headed.orElseGet(() -> isHeader(header))) {
+      return headless(header);
+    }
+    if (header.undecodable()) {
+      throw BadRowException.undecodable(header.number(), null, charset);
+    }
+    if (header.flaw() != null) {
+      throw header.flaw();
+    }
+    List<Line> rows = lines.subList(position + 1, lines.size());
+    List<String> columns = names(header, rows);
+    return new CsvLayout(
+        sample.delimiter(),
+        sample.spaced(),
+        columns,
+        header.number(),
+        header.next(),
+        fields(header, columns.size(), rows),
+        header.number() - sample.start());
+  }
+
+  /** The first line that has every declared name, if only lesser lines are above it. */
+  private OptionalInt byNames() {
+    return IntStream.range(0, declared.isEmpty() ? 0 : lines.size())
+        .filter(i -> namesAll(lines.get(i)))
+        .limit(1)
+        .filter(
+            i ->
+                lines.subList(0, i).stream()
+                    .allMatch(above -> above.filled() < Math.max(2, lines.get(i).filled())))
+        .findFirst();
+  }
+
+  private boolean namesAll(Line line) {
+    Set<String> cells = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    cells.addAll(line.cells());
+    return !declared.isEmpty() && cells.containsAll(declared);
+  }
+
+  /**
+   * The line under the titles, if something shows that it is a header: an empty line above it, or
+   * numbers or dates below its words. Otherwise the first.
+   */
+  private int byLook() {
+    int width = sample.width();
+    int used =
+        lines.stream()
+            .filter(line -> line.cells().size() == width)
+            .mapToInt(Line::reach)
+            .max()
+            .orElse(1);
+    int position = 0;
+    while (used > 1 && position < lines.size() - 1 && isTitle(position, width, used)) {
+      position++;
+    }
+    if (position == 0) {
+      return 0;
+    }
+    Line header = lines.get(position);
+    List<Line> rows = lines.subList(position + 1, lines.size());
+    boolean shown = followsBlank(position) || rows.stream().anyMatch(row -> value(row).isPresent());
+    return shown && value(header).isEmpty() && gap(header, rows).isEmpty() ? position : 0;
+  }
+
+  private boolean isTitle(int position, int width, int used) {
+    Line line = lines.get(position);
+    boolean isIndexed = line.cell(0).isEmpty() && line.filled() == used - 1;
+    return (2 * line.filled() <= used && !isIndexed)
+        || (line.cells().size() != width
+            && line.reach() != used
+            && (followsBlank(position + 1) || line.cell(0).startsWith("#")));
+  }
+
+  private boolean followsBlank(int position) {
+    return lines.get(position).number() > lines.get(position - 1).next();
+  }
+
+  /**
+   * A column that has values and no name. The first may, since data frames put their index there.
+   */
+  private static OptionalInt gap(Line header, List<Line> rows) {
+    return IntStream.range(1, header.cells().size())
+        .filter(i -> header.cell(i).isEmpty() && hasValues(i, header, rows))
+        .findFirst();
+  }
+
+  private static boolean hasValues(int column, Line header, List<Line> rows) {
+    return rows.stream()
+        .anyMatch(
+            row -> row.cells().size() == header.cells().size() && !row.cell(column).isEmpty());
+  }
+
+  /** A cell that is a number or a date. */
+  private Optional<String> value(Line line) {
+    return line.cells().stream()
+        .filter(
+            cell -> {
+              byte[] bytes = cell.getBytes(UTF_8);
+              return numeral.scan(bytes, 0, bytes.length, false)
+                  || numeral.scan(bytes, 0, bytes.length, true)
+                  || stamp.scan(bytes, 0, bytes.length);
+            })
+        .findFirst();
+  }
+
+  private boolean isHeader(Line line) {
+    Optional<String> value = value(line);
+    if (value.isEmpty()
+        || declared.stream()
+            .anyMatch(name -> line.cells().stream().anyMatch(name::equalsIgnoreCase))) {
+      return true;
+    }
+    if (declared.size() == line.cells().size()) {
+      return false;
+    }
+    throw BadRowException.ofFile(
+        line.number(),
+        "the first line could be a header, data or a title, since it holds "
+            + Problem.quote(value.get()),
+        "set 'header: true', 'header: false' or 'skip_rows'");
+  }
+
+  private CsvLayout headless(Line first) {
+    int fields = first.cells().size();
+    if (fields == 0) {
+      throw Objects.requireNonNull(first.flaw());
+    }
+    if (!declared.isEmpty()
+        && (declared.size() > fields || declared.size() < Math.max(first.reach(), fields - 1))) {
+      throw BadRowException.ofFile(
+          first.number(),
+          "the file has "
+              + fields
+              + " columns and no header, but 'columns' names "
+              + declared.size(),
+          "list every column, in the file's order");
+    }
+    List<String> columns =
+        declared.isEmpty()
+            ? IntStream.range(0, fields).mapToObj(CsvLayout::unnamed).toList()
+            : declared;
+    return new CsvLayout(
+        sample.delimiter(), sample.spaced(), columns, 0, sample.start(), fields, 0);
+  }
+
+  private List<String> names(Line header, List<Line> rows) {
+    OptionalInt gap = placed || namesAll(header) ? OptionalInt.empty() : gap(header, rows);
+    if (gap.isPresent()) {
+      throw BadRowException.ofFile(
+          header.number(),
+          "the first line could be a title, since it has no name for column "
+              + (gap.getAsInt() + 1),
+          "set 'skip_rows' to the number of lines above the header, or to 0 if this is the header");
+    }
+    int count = header.cells().size();
+    while (count > header.reach() && !hasValues(count - 1, header, rows)) {
+      count--;
+    }
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    List<String> names = new ArrayList<>();
+    for (String written : header.cells().subList(0, count)) {
+      String name = written.isEmpty() ? CsvLayout.unnamed(names.size()) : written;
+      boolean twice =
+          !seen.add(name) && (declared.isEmpty() || file.read().declaration(name).isPresent());
+      if (twice || name.indexOf('\0') >= 0) {
+        throw BadRowException.ofFile(
+            header.number(),
+            "the header has the name "
+                + Problem.quote(name)
+                + (twice ? " twice" : ", which holds U+0000"),
+            twice
+                ? "rename the column, or set 'header: false' if this line is data"
+                : "set 'encoding'");
+      }
+      names.add(name);
+    }
+    return names;
+  }
+
+  /**
+   * The header and the rows may differ in whether they end with a delimiter. But one row with a
+   * field too many is likelier to have a stray delimiter, and all its later values out of place.
+   */
+  private static int fields(Line header, int columns, List<Line> rows) {
+    int own = header.cells().size();
+    if (rows.isEmpty() || rows.stream().anyMatch(row -> row.cells().size() == own)) {
+      return own;
+    }
+    int fields = rows.get(0).cells().size();
+    List<Line> alike = rows.stream().filter(row -> row.cells().size() == fields).toList();
+    boolean trails =
+        fields >= columns
+            && fields <= own + (alike.size() > 1 ? 1 : 0)
+            && alike.stream().allMatch(row -> row.reach() <= columns);
+    return trails ? fields : own;
+  }
+}

@@ -1,0 +1,314 @@
+package dev.tidemark.connectors.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.connectors.text.RawRecord.Form;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The records of a CSV file. An empty field is NULL, and a quoted one is the empty string. */
+final class CsvRecordReader extends RecordReader {
+  private static final Pattern TOTAL =
+      Pattern.compile(
+          "(?iu)\\s*+(grand"
+              + " |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|合计|合計)\\s*+:?\\s*+");
+
+  private final TextFile file;
+  private final Charset charset;
+  private final CsvLayout shape;
+  private final List<String> columns;
+  private final CsvLexer lexer;
+  private final int[] slots;
+  private final byte[] nullText;
+  private final boolean skipsBlanks;
+  private final boolean findsTotals;
+  private final boolean findsHeaders;
+  private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** The length and first letter of each name, which rule out nearly every row as a header. */
+  private final BitSet outlines = new BitSet();
+
+  private final Map<Skip, CountedWarning> skipped = new EnumMap<>(Skip.class);
+  private long end;
+
+  /** Why a line holds no row. */
+  private enum Skip {
+    TITLE(
+        "line",
+        "above the header",
+        "if that is wrong, or to be rid of this warning, set 'skip_rows'"),
+    BLANK(
+        "blank row", "", "set 'skip_blank_rows: false' to load a row of bare delimiters as NULLs"),
+    HEADER("repeated header", "", "remove them, unless the files are meant to be joined so"),
+    FOOTER("footer row", "", "remove 'skip_footer' if the files have no footer");
+
+    private final String unit;
+    private final String where;
+    private final String fix;
+
+    Skip(String unit, String where, String fix) {
+      this.unit = unit;
+      this.where = where;
+      this.fix = fix;
+    }
+  }
+
+  CsvRecordReader(
+      TextFile file, InputStream in, Charset charset, CsvLayout shape, TextFileRange piece)
+      throws IOException {
+    super(file);
+    this.file = file;
+    this.charset = charset;
+    this.shape = shape;
+    columns = shape.columns();
+    slots = columns.stream().mapToInt(this::slotOf).toArray();
+    Options options = file.options();
+    nullText = options.get(TextOptions.NULL_STRING).getBytes(UTF_8);
+    // With one column, an empty line is how every program writes NULL.
+    boolean untidy = !file.isOwn() && columns.size() > 1;
+    skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(untidy);
+    findsTotals = untidy && !options.has(TextOptions.SKIP_FOOTER);
+    findsHeaders = untidy && shape.headerLine() > 0;
+    for (String name : columns) {
+      byte[] bytes = name.getBytes(UTF_8);
+      names.add(name);
+      outlines.set(outline(bytes, 0, bytes.length));
+    }
+    if (piece.start() == 0 && shape.titles() > 0) {
+      skip(Skip.TITLE, shape.headerLine() - shape.titles(), shape.titles());
+    }
+    lexer = lexer(in, piece);
+    end = columns.isEmpty() ? 0 : piece.end();
+    int footer = options.find(TextOptions.SKIP_FOOTER).orElse(0);
+    if (footer > 0 && end == TextFileRange.WHOLE.end()) {
+      findFooter(piece, footer);
+    }
+  }
+
+  private CsvLexer lexer(InputStream in, TextFileRange piece) throws IOException {
+    CsvLexer started =
+        new CsvLexer(file, in, charset, piece).partedBy(shape.delimiter(), shape.spaced());
+    started.skipTo(shape.firstLine(), new RawRecord());
+    return started;
+  }
+
+  /** Ends the piece before its last rows that are not blank, which takes a pass of its own. */
+  private void findFooter(TextFileRange piece, int rows) throws IOException {
+    try (InputStream in = file.open(piece.start())) {
+      CsvLexer ahead = lexer(in, piece);
+      Deque<TextFileRange> last = new ArrayDeque<>();
+      RawRecord row = new RawRecord();
+      for (long start = ahead.offset(); ahead.readRecord(row); start = ahead.offset()) {
+        if (!isBlank(row, 0)) {
+          last.addLast(new TextFileRange(start, ahead.offset(), row.line()));
+        }
+        if (last.size() > rows) {
+          last.removeFirst();
+        }
+      }
+      if (!last.isEmpty()) {
+        end = last.getFirst().start();
+        skip(Skip.FOOTER, last.getFirst().line(), last.size());
+      }
+    }
+  }
+
+  @Override
+  boolean read(RawRecord row) throws IOException {
+    while (lexer.offset() < end && lexer.readRecord(row)) {
+      if (isBlank(row, 0) && (skipsBlanks || row.size() != shape.fields())) {
+        skip(Skip.BLANK, row.line(), 1);
+      } else if (findsHeaders && isHeader(row)) {
+        skip(Skip.HEADER, row.line(), 1);
+      } else {
+        check(row);
+        for (int i = 0; i < slots.length; i++) {
+          boolean isNull =
+              row.form(i) == Form.BARE
+                  && row.end(i) - row.start(i) == nullText.length
+                  && Arrays.equals(
+                      row.data(), row.start(i), row.end(i), nullText, 0, nullText.length);
+          row.label(i, isNull ? Form.NULL : Form.BARE, slots[i]);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isBlank(RawRecord row, int from) {
+    for (int i = from; i < row.size(); i++) {
+      if (row.form(i) != Form.BARE || !row.isBlank(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static int outline(byte[] bytes, int from, int to) {
+    return from == to ? 0 : ((to - from) & 31) << 5 | (bytes[from] < 0 ? 0 : bytes[from] & 31);
+  }
+
+  private boolean isHeader(RawRecord row) {
+    int last = Math.min(row.size(), columns.size()) - 1;
+    int from = row.skipSpace(row.start(last), row.end(last));
+    if (row.size() < columns.size()
+        || !outlines.get(outline(row.data(), from, row.trimSpace(from, row.end(last))))) {
+      return false;
+    }
+    Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    boolean inOrder = true;
+    for (int i = 0; i < columns.size(); i++) {
+      String name = row.isBlank(i) ? CsvLayout.unnamed(i) : row.text(i).strip();
+      if (!names.contains(name)) {
+        return false;
+      }
+      found.add(name);
+      inOrder &= name.equalsIgnoreCase(columns.get(i));
+    }
+    if (!inOrder && found.size() == names.size()) {
+      throw BadRowException.ofFile(
+          row.line(),
+          "the header is repeated with its columns in another order",
+          "put the rows from here on in a file of their own");
+    }
+    return inOrder;
+  }
+
+  private void check(RawRecord row) throws IOException {
+    long line = row.line();
+    if (lexer.misquoted() >= 0) {
+      BadRowException bad = misquoted(line, columnAt(lexer.misquoted()));
+      // A stray quote has then swallowed the good lines between.
+      throw lexer.line() > line + 1 ? bad.endingFile() : bad;
+    }
+    if (lexer.undecodable() >= 0) {
+      throw BadRowException.undecodable(line, columnAt(lexer.undecodable()), charset);
+    }
+    if (findsTotals && lexer.onlyBlanksFollow()) {
+      refuseTotals(row);
+    }
+    if (row.size() != shape.fields()) {
+      throw miscounted(row);
+    }
+    for (int i = columns.size(); i < row.size(); i++) {
+      if (!row.isBlank(i)) {
+        throw BadRowException.of(
+            line,
+            null,
+            "the line has "
+                + Problem.quote(row.text(i))
+                + " after the last column, "
+                + Problem.quote(columns.get(columns.size() - 1)),
+            "name that column in the header, or put a value that holds the delimiter in quotes");
+      }
+    }
+  }
+
+  static BadRowException misquoted(long line, @Nullable String column) {
+    return BadRowException.of(
+        line,
+        column,
+        BadRowException.subject(column) + " has text after a closing quote",
+        "write a quote inside a field as two quotes, or set 'quote' or 'delimiter'");
+  }
+
+  private BadRowException miscounted(RawRecord row) throws IOException {
+    String missing = columnAt(row.size());
+    String fix = "correct the line, or set 'delimiter'";
+    if (row.line() < shape.firstLine() + 5) {
+      fix += ", or 'skip_rows' if there is a title above the header";
+    }
+    if (row.size() < shape.fields() || lexer.onlyBlanksFollow()) {
+      fix += ", or 'skip_footer' if this is a footer";
+    }
+    return BadRowException.of(
+        row.line(),
+        missing,
+        "the line has "
+            + row.size()
+            + (row.size() == 1 ? " field" : " fields")
+            + " where "
+            + shape.fields()
+            + (shape.fields() == 1 ? " is" : " are")
+            + " expected, and "
+            + (missing != null
+                ? "ends before column " + Problem.quote(missing)
+                : (row.size() < shape.fields() ? "has no delimiter after" : "goes on past")
+                    + " column "
+                    + Problem.quote(columns.get(columns.size() - 1))),
+        fix);
+  }
+
+  private void refuseTotals(RawRecord row) {
+    List<Integer> filled =
+        IntStream.range(0, row.size()).filter(i -> !row.isBlank(i)).boxed().toList();
+    if (filled.size() > 1
+        && TOTAL.matcher(row.text(filled.get(0))).matches()
+        && filled.stream()
+            .skip(1)
+            .allMatch(i -> row.text(i).chars().anyMatch(Character::isDigit))) {
+      throw BadRowException.of(
+          row.line(),
+          columnAt(filled.get(0)),
+          "the last row starts with "
+              + Problem.quote(row.text(filled.get(0)))
+              + ", so it could be a total of the others",
+          "set 'skip_footer: 1' to leave it out, or 'skip_footer: 0' to load it");
+    }
+  }
+
+  private @Nullable String columnAt(int field) {
+    return field < columns.size() ? columns.get(field) : null;
+  }
+
+  private void skip(Skip why, long line, long count) {
+    CountedWarning earlier = skipped.get(why);
+    Problem warning =
+        earlier != null
+            ? earlier.warning()
+            : new Problem(
+                ErrorCode.LINES_SKIPPED,
+                (file.read().key() + ": passed over " + CountedWarning.COUNT + " " + why.where)
+                    .strip(),
+                new FileLine(file.name(), line),
+                why.fix);
+    skipped.put(
+        why,
+        new CountedWarning(warning, why.unit, count + (earlier == null ? 0 : earlier.count())));
+  }
+
+  @Override
+  Optional<TextFileRange> rest() {
+    return Optional.of(new TextFileRange(lexer.offset(), TextFileRange.WHOLE.end(), lexer.line()));
+  }
+
+  @Override
+  String written(RawRecord last) {
+    return lexer.written();
+  }
+
+  @Override
+  List<CountedWarning> remarks() {
+    return List.copyOf(skipped.values());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.problem.FileLine;
+import org.jspecify.annotations.Nullable;
+
+/** A value to show in a message. */
+record ExampleValue(String text, FileLine place) {
+  private static final int KEPT_BYTES = 400;
+
+  static ExampleValue of(TextFile file, RawRecord row, int from, int to) {
+    return new ExampleValue(
+        row.text(from, Math.min(to, from + KEPT_BYTES)), new FileLine(file.name(), row.line()));
+  }
+
+  /** The first of two, where the later one's line number is too low by {@code lines}. */
+  static @Nullable ExampleValue first(
+      @Nullable ExampleValue earlier, @Nullable ExampleValue later, long lines) {
+    return earlier != null || later == null
+        ? earlier
+        : new ExampleValue(
+            later.text, new FileLine(later.place.file(), later.place.line() + lines));
+  }
+}

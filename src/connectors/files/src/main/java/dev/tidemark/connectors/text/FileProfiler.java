@@ -1,0 +1,191 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.ColumnDeclaration;
+import dev.tidemark.spi.type.DataType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * One pass over a file, or over a stretch of it: how it is written, what its columns hold, and
+ * where it can be cut.
+ */
+final class FileProfiler {
+  /** What the columns of a set of files are read with. */
+  record Terms(Map<String, DataType> types, long pieceBytes) {}
+
+  private final TextFile file;
+  private final Terms terms;
+  private final TextDialect spelling;
+  private final RecordReader records;
+  private final NumberParser numeral = new NumberParser();
+  private final TimestampParser stamp;
+  private final List<FileColumnProfile> columns = new ArrayList<>();
+  private final List<TextFileRange> pieces = new ArrayList<>();
+  private final long start;
+  private TextFileRange open;
+  private TextFileRange rest;
+  private long count;
+
+  /** The stream stands at the start of the stretch. */
+  FileProfiler(
+      TextFile file, Terms terms, TextDialect spelling, InputStream in, TextFileRange stretch)
+      throws IOException {
+    this.file = file;
+    this.terms = terms;
+    this.spelling = spelling;
+    stamp = new TimestampParser(TextOptions.patterns(file.options()));
+    records = RecordReader.of(file, in, spelling, stretch);
+    start = stretch.start();
+    open = new TextFileRange(start, TextFileRange.WHOLE.end(), stretch.line());
+    rest = open;
+  }
+
+  /** Whether the file is large, and can be read from the start of any record. */
+  static boolean canCut(TextFile file, Terms terms, TextDialect spelling) {
+    return !file.isZipped()
+        && file.stored().size() > terms.pieceBytes()
+        && (spelling.shape() != null || spelling.lined())
+        && Encodings.isBytewise(Charset.forName(spelling.encoding()));
+  }
+
+  void limitRowsTo(int bytes) {
+    records.limitRowsTo(bytes);
+  }
+
+  /**
+   * Reads to the end of the stretch.
+   *
+   * @throws BadRowException after which, if it can be set aside, the next call goes on
+   */
+  void readOn() throws IOException {
+    meetColumns();
+    requireDeclared();
+    boolean cuts = canCut(file, terms, spelling);
+    for (RawRecord row = records.next(); row != null; row = records.next()) {
+      meetColumns();
+      for (int i = 0; i < row.size(); i++) {
+        if (row.slot(i) >= 0) {
+          columns.get(row.slot(i)).add(row, i);
+        }
+      }
+      count++;
+      TextFileRange next = cuts ? records.rest().orElse(open) : open;
+      if (next.start() - open.start() >= terms.pieceBytes()) {
+        cutAt(next);
+      }
+    }
+    rest = records.rest().orElse(open);
+    if (!columns.isEmpty()) {
+      file.constants().keySet().forEach(records::slotOf);
+    }
+    meetColumns();
+  }
+
+  private void cutAt(TextFileRange next) {
+    if (next.start() > open.start() && next.start() < file.stored().size()) {
+      pieces.add(new TextFileRange(open.start(), next.start(), open.line()));
+      open = new TextFileRange(next.start(), TextFileRange.WHOLE.end(), next.line());
+    }
+  }
+
+  /** Adds the stretch that follows, whose line numbers are too low by {@code lines}. */
+  void append(FileProfiler later, long lines) {
+    Map<String, FileColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    columns.forEach(column -> byName.put(column.name(), column));
+    for (FileColumnProfile column : later.columns) {
+      FileColumnProfile own = byName.get(column.name());
+      if (own == null) {
+        own = column(column.name());
+        columns.add(own);
+      }
+      own.append(column, lines);
+    }
+    later.pieces().forEach(piece -> cutAt(piece.down(lines)));
+    unwanted().addAll(later.unwanted());
+    count += later.count;
+    rest = later.rest.down(lines);
+  }
+
+  private void meetColumns() {
+    while (columns.size() < records.names().size()) {
+      columns.add(column(records.names().get(columns.size())));
+    }
+  }
+
+  private FileColumnProfile column(String name) {
+    DataType type = terms.types().get(name);
+    return new FileColumnProfile(
+        name,
+        type == null || ColumnProfile.isNumber(type)
+            ? new DecimalMarkInference(file, spelling, numeral, type != null)
+            : null,
+        type == null || ColumnProfile.isMoment(type)
+            ? new DateOrderInference(file, stamp, type != null)
+            : null);
+  }
+
+  private void requireDeclared() {
+    CsvLayout shape = spelling.shape();
+    if (shape == null || shape.columns().isEmpty() || count > 0) {
+      return;
+    }
+    Set<String> present = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    present.addAll(shape.columns());
+    present.addAll(file.constants().keySet());
+    for (ColumnDeclaration declaration : file.read().columns()) {
+      if (!present.contains(declaration.name())) {
+        throw new TidemarkException(
+            ErrorCode.MISSING_COLUMN,
+            file.name() + " has no column " + Problem.quote(declaration.name()),
+            declaration.place(),
+            NameSuggestions.among(declaration.name(), shape.columns()));
+      }
+    }
+  }
+
+  TextFile file() {
+    return file;
+  }
+
+  TextDialect spelling() {
+    return spelling;
+  }
+
+  List<FileColumnProfile> columns() {
+    return columns;
+  }
+
+  /** Some of the columns that {@code columns:} leaves out. */
+  Set<String> unwanted() {
+    return records.unwanted();
+  }
+
+  long start() {
+    return start;
+  }
+
+  /** What follows the stretch, once that has been read. */
+  TextFileRange rest() {
+    return rest;
+  }
+
+  long count() {
+    return count;
+  }
+
+  List<TextFileRange> pieces() {
+    return Stream.concat(pieces.stream(), Stream.of(open)).toList();
+  }
+}

@@ -1,0 +1,282 @@
+package dev.tidemark.connectors.text;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonStreamContext;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import dev.tidemark.connectors.text.RawRecord.Form;
+import dev.tidemark.spi.batch.JsonText;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.problem.Problem;
+import java.io.BufferedInputStream;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackReader;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The objects of a JSON file. Numbers keep their digits. If each has a line of its own, each line
+ * is parsed alone, so that a malformed one spoils no other.
+ */
+final class JsonRecordReader extends RecordReader {
+  private final Charset charset;
+  private final long end;
+  private final @Nullable CsvLexer lexer;
+  private final RawRecord text = new RawRecord();
+  private final Map<String, Integer> slots = new HashMap<>();
+  private final BitSet filled = new BitSet();
+  private @Nullable JsonParser parser;
+  private boolean started;
+  private long recordsOnLine;
+  private @Nullable JsonStreamContext object;
+  private @Nullable BadRowException flaw;
+
+  JsonRecordReader(
+      TextFile file, InputStream in, Charset charset, boolean lined, TextFileRange piece)
+      throws IOException {
+    super(file);
+    this.charset = charset;
+    end = piece.end();
+    lexer = lined ? new CsvLexer(file, in, charset, piece) : null;
+    parser = lined ? null : JsonText.FACTORY.createParser(characters(in, charset));
+  }
+
+  /** Whether the file has one object a line. The stream is marked at its start. */
+  static boolean isLined(TextFile file, BufferedInputStream in, Charset charset)
+      throws IOException {
+    Reader start = characters(in, charset);
+    int first = start.read();
+    while (Character.isWhitespace(first)) {
+      first = start.read();
+    }
+    String found = first == '[' ? "array" : "ndjson";
+    Optional<String> given = file.options().find(TextOptions.LAYOUT);
+    if (first >= 0 && !given.orElse(found).equals(found)) {
+      throw BadRowException.ofFile(
+          1, "the file's layout is " + found, "correct or remove 'layout'");
+    }
+    if (first == '[' || given.isPresent()) {
+      return first != '[';
+    }
+    in.reset();
+    CsvLexer lines = new CsvLexer(file, in, charset, TextFileRange.WHOLE);
+    for (RawRecord line = new RawRecord(); lines.readLine(line); ) {
+      if (!line.isBlank(0)) {
+        return JsonText.isValid(line.text(0));
+      }
+    }
+    return true;
+  }
+
+  private static Reader characters(InputStream in, Charset charset) throws IOException {
+    PushbackReader text = new PushbackReader(Encodings.reader(in, charset));
+    int first = text.read();
+    if (first >= 0 && first != '\uFEFF') {
+      text.unread(first);
+    }
+    return text;
+  }
+
+  @Override
+  boolean read(RawRecord row) throws IOException {
+    object = null;
+    flaw = null;
+    try {
+      JsonParser at = lexer == null ? nextInStream(row) : nextInLines(lexer, row);
+      if (at == null) {
+        return false;
+      }
+      if (!at.hasToken(JsonToken.START_OBJECT)) {
+        throw malformed(
+            row.line(),
+            "a record is not a JSON object",
+            "write one object a line, or one array of objects");
+      }
+      readFields(at, row);
+    } catch (JsonProcessingException | CharConversionException e) {
+      String key = key();
+      String why =
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : "a zero byte";
+      throw malformed(
+          lexer == null
+              ? Objects.requireNonNull(parser).currentLocation().getLineNr()
+              : text.line(),
+          (e instanceof StreamConstraintsException ? "JSON past a limit" : "malformed JSON")
+              + (key == null ? "" : " at or after column " + Problem.quote(key))
+              + ": "
+              + why.replaceFirst(
+                      "(?s)(\\s*\\((start marker|for root|for \\w+ starting|not recognized)|:"
+                          + " enable `).*",
+                      "")
+                  .replaceFirst(", from `.*`", ""),
+          "correct the record");
+    }
+    if (flaw != null) {
+      throw flaw;
+    }
+    return true;
+  }
+
+  /** The record's key that was met last. */
+  private @Nullable String key() {
+    return object == null ? null : object.getCurrentName();
+  }
+
+  private BadRowException malformed(long line, String what, String fix) {
+    parser = null;
+    BadRowException bad = BadRowException.of(line, key(), what, fix);
+    return lexer == null ? bad.endingFile() : bad;
+  }
+
+  private @Nullable JsonParser nextInStream(RawRecord row) throws IOException {
+    JsonParser at = Objects.requireNonNull(parser);
+    JsonToken token = at.nextToken();
+    if (!started && token == JsonToken.START_ARRAY) {
+      token = at.nextToken();
+    }
+    started = true;
+    if (token == null || (token == JsonToken.END_ARRAY && at.nextToken() == null)) {
+      return null;
+    }
+    row.clear(at.currentTokenLocation().getLineNr());
+    return at;
+  }
+
+  /** Files that were joined with no line end between them leave two objects on a line. */
+  private @Nullable JsonParser nextInLines(CsvLexer lines, RawRecord row) throws IOException {
+    while (parser == null || parser.nextToken() == null) {
+      if (parser != null) {
+        parser.close();
+        parser = null;
+      }
+      if (lines.offset() >= end || !lines.readLine(text)) {
+        return null;
+      }
+      if (lines.undecodable() >= 0) {
+        throw BadRowException.undecodable(text.line(), null, charset);
+      }
+      recordsOnLine = 0;
+      parser = JsonText.FACTORY.createParser(text.data(), 0, text.trimSpace(0, text.length()));
+    }
+    recordsOnLine++;
+    row.clear(text.line());
+    return parser;
+  }
+
+  private void readFields(JsonParser at, RawRecord row) throws IOException {
+    filled.clear();
+    object = at.getParsingContext();
+    while (at.nextToken() == JsonToken.FIELD_NAME) {
+      String name = at.currentName();
+
+      JsonToken token = at.nextToken();
+      Integer known = slots.get(name);
+      int slot = known == null ? meet(name, row) : known;
+      if (slot >= 0 && filled.get(slot)) {
+        flaw =
+            BadRowException.of(
+                row.line(),
+                name,
+                "the record has the key " + Problem.quote(name) + " twice, in some letter case",
+                "rename one");
+      }
+      if (slot < 0) {
+        at.skipChildren();
+      } else {
+        filled.set(slot);
+        row.endField(readValue(at, token, row), slot);
+      }
+    }
+  }
+
+  private int meet(String name, RawRecord row) {
+    if (name.isEmpty() || name.indexOf('\0') >= 0) {
+      flaw =
+          BadRowException.of(
+              row.line(),
+              null,
+              "a key is empty or holds U+0000, so it cannot name a column",
+              "rename the key");
+      return -1;
+    }
+    int slot = check(name, row) ? slotOf(name) : -1;
+    if (flaw == null && slots.size() < RawRecord.MAX_FIELDS) {
+      slots.put(name, slot);
+    }
+    return slot;
+  }
+
+  private Form readValue(JsonParser at, JsonToken token, RawRecord row) throws IOException {
+    if (token == JsonToken.VALUE_NULL) {
+      return Form.NULL;
+    }
+    if (token.isStructStart()
+        || !row.appendAscii(at.getTextCharacters(), at.getTextOffset(), at.getTextLength())) {
+      String value = token.isStructStart() ? JsonText.copy(at) : at.getText();
+      check(value, row);
+      row.append(value);
+    }
+    if (token.isStructStart()) {
+      return Form.NESTED;
+    }
+    return token.isNumeric() ? Form.NUMBER : token.isBoolean() ? Form.BOOLEAN : Form.STRING;
+  }
+
+  /** An escape can spell half of a surrogate pair, which UTF-8 would turn into a question mark. */
+  private boolean check(String value, RawRecord row) {
+    if (lexer == null && value.indexOf(Encodings.UNDECODABLE) >= 0) {
+      flaw = BadRowException.undecodable(row.line(), key(), charset);
+      return false;
+    }
+    for (int i = 0; i < value.length(); i++) {
+      if (Character.isSurrogate(value.charAt(i))
+          && !Character.isSupplementaryCodePoint(value.codePointAt(i++))) {
+        flaw =
+            BadRowException.of(
+                row.line(),
+                key(),
+                BadRowException.subject(key()) + " holds half of a surrogate pair",
+                "correct the \\u escape");
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  Optional<TextFileRange> rest() {
+    return Optional.ofNullable(lexer)
+        .map(lines -> new TextFileRange(lines.offset(), TextFileRange.WHOLE.end(), lines.line()));
+  }
+
+  @Override
+  String written(RawRecord last) {
+    // Saving the whole line for each of the many objects on it would take quadratic space.
+    if (lexer != null && (recordsOnLine <= 1 || parser == null)) {
+      return lexer.written();
+    }
+    return IntStream.range(0, last.size())
+        .mapToObj(
+            i ->
+                ValueFormatter.jsonString(names().get(last.slot(i)))
+                    + ":"
+                    + switch (last.form(i)) {
+                      case NULL -> "null";
+                      case BARE, STRING -> ValueFormatter.jsonString(last.text(i));
+                      default -> last.text(i);
+                    })
+        .collect(joining(",", "{", "}"));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.problem.CountedWarning;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one piece of a text file, as named fields that are not yet typed. */
+abstract class RecordReader {
+  private static final int SUGGESTED_NAMES = 100;
+
+  private final TextFile file;
+  private final RawRecord row = new RawRecord();
+  private final List<String> names = new ArrayList<>();
+  private final Set<String> unwanted = new LinkedHashSet<>();
+  private final Map<String, Integer> slots = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> declared = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final BitSet filled = new BitSet();
+
+  RecordReader(TextFile file) {
+    this.file = file;
+    file.read().columns().forEach(declaration -> declared.add(declaration.name()));
+  }
+
+  /** Reads from a stream that stands at the start of the piece. The caller closes it. */
+  static RecordReader of(TextFile file, InputStream in, TextDialect spelling, TextFileRange piece)
+      throws IOException {
+    Charset charset = Charset.forName(spelling.encoding());
+    CsvLayout shape = spelling.shape();
+    if (shape != null) {
+      return new CsvRecordReader(file, in, charset, shape, piece);
+    }
+    return new JsonRecordReader(file, in, charset, spelling.lined(), piece);
+  }
+
+  /**
+   * Fills the row with the next record, unless there is none.
+   *
+   * @throws BadRowException after which, if it can be set aside, the next call goes on
+   */
+  abstract boolean read(RawRecord into) throws IOException;
+
+  /** The rest of the file, if it can be read apart from what came before. */
+  abstract Optional<TextFileRange> rest();
+
+  /** The last record, as near as can be to how it was written. */
+  abstract String written(RawRecord last);
+
+  /** The lines that were passed over. */
+  List<CountedWarning> remarks() {
+    return List.of();
+  }
+
+  final void limitRowsTo(int bytes) {
+    row.limitTo(bytes);
+  }
+
+  final String written() {
+    return written(row);
+  }
+
+  /** The wanted columns that have been met so far. */
+  final List<String> names() {
+    return names;
+  }
+
+  /** Some of the columns that were met and not wanted. */
+  final Set<String> unwanted() {
+    return unwanted;
+  }
+
+  /** The next record with the file's constants, or null after the last. */
+  final @Nullable RawRecord next() throws IOException {
+    if (!read(row)) {
+      return null;
+    }
+    if (!file.constants().isEmpty()) {
+      addConstants();
+    }
+    return row;
+  }
+
+  private void addConstants() {
+    filled.clear();
+    for (int i = 0; i < row.size(); i++) {
+      filled.set(row.slot(i) + 1);
+    }
+    file.constants()
+        .forEach(
+            (name, value) -> {
+              int slot = slotOf(name);
+              if (slot >= 0 && !filled.get(slot + 1)) {
+                row.append(Objects.requireNonNullElse(value, ""));
+                row.endField(value == null ? RawRecord.Form.NULL : RawRecord.Form.BARE, slot);
+              }
+            });
+  }
+
+  /** The position of a name in {@link #names}, in any letter case, or -1 if it is not wanted. */
+  final int slotOf(String name) {
+    Integer slot = slots.get(name);
+    if (slot != null) {
+      return slot;
+    }
+    if (!declared.isEmpty() && !declared.contains(name)) {
+      if (unwanted.size() < SUGGESTED_NAMES) {
+        unwanted.add(name);
+      }
+      return -1;
+    }
+    if (names.size() == RawRecord.MAX_FIELDS) {
+      throw RawRecord.tooWide(row.line());
+    }
+    slots.put(name, names.size());
+    names.add(name);
+    return names.size() - 1;
+  }
+}

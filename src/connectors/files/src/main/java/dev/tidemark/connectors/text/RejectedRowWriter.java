@@ -1,0 +1,149 @@
+package dev.tidemark.connectors.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.io.LocalFileStore;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.file.UnfinishedFile;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * Saves the bad rows of one piece of a file, as one JSON object a line. The saved file is named for
+ * its contents, so reading the piece again adds nothing, and a new version of it replaces nothing.
+ */
+final class RejectedRowWriter implements Closeable {
+  private static final int NAME_CHARACTERS = 50;
+
+  private final TextFile file;
+  private final FileStore store;
+  private final String folder;
+  private final String staged;
+  private final UnfinishedFile saved;
+  private final DigestOutputStream out;
+  private final Problem first;
+  private long count;
+
+  private RejectedRowWriter(TextFile file, FileStore store, String folder, Problem first)
+      throws IOException {
+    this.file = file;
+    this.store = store;
+    this.folder = folder;
+    this.first = first;
+    staged = FileStore.child(folder, "." + UUID.randomUUID() + ".staged");
+    saved = store.create(staged);
+    try {
+      out =
+          new DigestOutputStream(
+              new BufferedOutputStream(saved.stream()), MessageDigest.getInstance("SHA-256"));
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  static RejectedRowWriter start(TextFile file, BadRowException first) {
+    Options options = file.options();
+    Optional<String> given = options.find(TextOptions.REJECT_PATH);
+    Path project = Path.of(file.read().connection().directory());
+    FileStore store = given.isPresent() ? file.store() : new LocalFileStore(project, project);
+    String folder =
+        store.resolve(
+            given.orElse(".tidemark/rejects/" + safe(file.read().key().toString())),
+            options.placeOf(TextOptions.REJECT_PATH));
+    try {
+      return new RejectedRowWriter(file, store, folder, first.in(file));
+    } catch (IOException e) {
+      throw failed(file, store.nameOf(folder), e);
+    }
+  }
+
+  private static String safe(String name) {
+    String plain = name.replaceAll("^\\.|[^A-Za-z0-9_.-]", "_");
+    return plain.substring(0, Math.min(plain.length(), NAME_CHARACTERS));
+  }
+
+  void add(BadRowException bad, String written) {
+    ObjectNode entry =
+        TextDialect.JSON
+            .createObjectNode()
+            .put("file", file.name())
+            .put("line", bad.line())
+            .put("column", bad.column())
+            .put("reason", bad.getMessage())
+            .put("row", written);
+    try {
+      out.write((entry + "\n").getBytes(UTF_8));
+    } catch (IOException e) {
+      throw failed(file, store.nameOf(folder), e);
+    }
+    count++;
+  }
+
+  /** Makes the rows durable and visible, and says so. */
+  CountedWarning finish() {
+    String digest = HexFormat.of().formatHex(out.getMessageDigest().digest(), 0, 8);
+    String path =
+        FileStore.child(
+            folder, safe(file.stored().name()) + "-" + digest + TextOptions.REJECTS_SUFFIX);
+    try {
+      out.flush();
+      saved.finish();
+      if (store.stat(path).isPresent()) {
+        store.delete(List.of(staged));
+      } else {
+        StoredFile whole = store.stat(staged).orElseThrow(() -> new NoSuchFileException(staged));
+        store.move(List.of(new FileStore.Move(whole, path)));
+      }
+    } catch (IOException e) {
+      throw failed(file, store.nameOf(folder), e);
+    }
+    return new CountedWarning(
+        new Problem(
+            ErrorCode.ROWS_REJECTED,
+            file.read().key()
+                + ": set "
+                + CountedWarning.COUNT
+                + " aside in "
+                + store.nameOf(folder),
+            first.place(),
+            "see each one's reason there; in this one, " + first.what()),
+        "bad row",
+        count);
+  }
+
+  private static TidemarkException failed(TextFile file, String folder, IOException e) {
+    return new TidemarkException(
+            ErrorCode.WRITE_FAILED,
+            "cannot save the bad rows of "
+                + file.name()
+                + " in "
+                + folder
+                + ": "
+                + Problem.reason(e),
+            file.options().placeOf(TextOptions.REJECT_PATH),
+            "set 'reject_path' to a folder that may be written")
+        .because(e);
+  }
+
+  @Override
+  public void close() throws IOException {
+    saved.close();
+  }
+}

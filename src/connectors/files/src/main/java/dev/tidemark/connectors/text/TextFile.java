@@ -1,0 +1,81 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.StoredFile;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One CSV or JSON file.
+ *
+ * @param format csv, tsv or json
+ * @param constants values, as text, for the columns of these names in each record that lacks them
+ */
+public record TextFile(
+    FileStore store,
+    StoredFile stored,
+    String format,
+    ReadSpec read,
+    Map<String, @Nullable String> constants) {
+  private static final int MAX_BUFFER_BYTES = 1 << 16;
+  private static final Pattern OWN_NAME =
+      Pattern.compile("-" + SinkLoad.COMMIT_PATTERN + "-\\d+[^/]*$");
+
+  /** As errors show it. */
+  String name() {
+    return store.nameOf(stored.path());
+  }
+
+  Options options() {
+    return read.options();
+  }
+
+  boolean isJson() {
+    return format.equals("json");
+  }
+
+  boolean isZipped() {
+    return stored.path().regionMatches(true, stored.path().length() - 3, ".gz", 0, 3);
+  }
+
+  /** Whether a sink of ours wrote it, so that a row is a row whatever it looks like. */
+  boolean isOwn() {
+    return OWN_NAME.matcher(stored.name()).find();
+  }
+
+  /** A folder can have very many tiny files. One byte may become three in UTF-8. */
+  int bufferBytes() {
+    return isZipped() ? MAX_BUFFER_BYTES : (int) Math.min(MAX_BUFFER_BYTES, 64 + 3 * stored.size());
+  }
+
+  /** The file's bytes, unzipped. A zipped file can only be read from its start. */
+  InputStream open(long offset) throws IOException {
+    InputStream raw = store.open(stored, offset);
+    try {
+      return isZipped() ? new GZIPInputStream(raw, 1 << 13) : raw;
+    } catch (IOException | RuntimeException e) {
+      raw.close();
+      throw e;
+    }
+  }
+
+  TidemarkException unreadable(IOException e) {
+    return new TidemarkException(
+            ErrorCode.READ_FAILED,
+            "cannot read the file: " + Problem.reason(e),
+            FileLine.of(name()),
+            "check that it is whole and readable, or move it out of the path")
+        .because(e);
+  }
+}

@@ -1,0 +1,184 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of one piece of a text file, typed. A bad row fails with its line, or is set aside. */
+public final class TextReader implements BatchReader {
+  private final TextFile file;
+  private final InputStream in;
+  private final RecordReader records;
+  private final Batch batch;
+  private final List<ColumnParser> parsers = new ArrayList<>();
+  private final Map<String, ColumnParser> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<@Nullable ColumnParser> bySlot = new ArrayList<>();
+  private final List<CountedWarning> remarks = new ArrayList<>();
+
+  /** The columns whose values can be far longer than their text, as 1e9999 is. */
+  private final List<Vector> expanding = new ArrayList<>();
+
+  private @Nullable RejectedRowWriter rejects;
+  private boolean ended;
+
+  /** {@code spelling} and {@code piece} are from the file's {@link InferredTextSchema.Entry}. */
+  public TextReader(TextFile file, String spelling, TextFileRange piece, Schema schema) {
+    this.file = file;
+    TextDialect spelled = TextDialect.parse(spelling);
+    ColumnFormats spellings = new ColumnFormats(file, spelled);
+    NumberParser numeral = new NumberParser();
+    TimestampParser stamp = new TimestampParser(TextOptions.patterns(file.options()));
+    BiConsumer<String, Vector> parse =
+        (name, vector) -> {
+          ColumnParser parser = new ColumnParser(name, vector, spellings, numeral, stamp);
+          parsers.add(parser);
+          if (vector.type().kind() == TypeKind.NUMERIC) {
+            expanding.add(vector);
+          }
+          byName.put(name, parser);
+        };
+    batch = new Batch(schema);
+    for (int i = 0; i < schema.size(); i++) {
+      parse.accept(schema.get(i).name(), batch.vector(i));
+    }
+    spelled
+        .checked()
+        .forEach(
+            (name, type) -> {
+              if (!byName.containsKey(name)) {
+                parse.accept(name, new Vector(RememberedSchema.typeOf(type)));
+              }
+            });
+    if (spelled.assumed() && piece.start() == 0) {
+      remarks.add(assumedEncoding(file));
+    }
+    try {
+      in = file.open(piece.start());
+      records = open(spelled, piece);
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+
+  private RecordReader open(TextDialect spelling, TextFileRange piece) throws IOException {
+    try {
+      return RecordReader.of(file, in, spelling, piece);
+    } catch (IOException | RuntimeException e) {
+      in.close();
+      if (e instanceof BadRowException bad) {
+        throw new TidemarkException(bad.in(file));
+      }
+      throw e;
+    }
+  }
+
+  private static CountedWarning assumedEncoding(TextFile file) {
+    return new CountedWarning(
+        new Problem(
+            ErrorCode.ASSUMED_ENCODING,
+            file.read().key()
+                + ": read "
+                + CountedWarning.COUNT
+                + " as Windows-1252, since the text is not UTF-8",
+            FileLine.of(file.name()),
+            "check letters beyond ASCII in the target, and set 'encoding'"),
+        "file",
+        1);
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    parsers.forEach(parser -> parser.vector().clear());
+    long bytes = 0;
+    int rows = 0;
+    while (!ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
+      try {
+        RawRecord row = records.next();
+        if (row == null) {
+          end();
+        } else {
+          add(row, rows);
+          rows++;
+          bytes += row.length() + (long) parsers.size() * Long.BYTES;
+          for (Vector vector : expanding) {
+            bytes += vector.length(rows - 1);
+          }
+        }
+      } catch (BadRowException e) {
+        setAside(e, rows);
+      } catch (IOException e) {
+        throw file.unreadable(e);
+      }
+    }
+    return rows == 0 ? null : batch;
+  }
+
+  private void add(RawRecord row, int position) {
+    while (bySlot.size() < records.names().size()) {
+      bySlot.add(byName.get(records.names().get(bySlot.size())));
+    }
+    int filled = 0;
+    for (int i = 0; i < row.size(); i++) {
+      ColumnParser parser = row.slot(i) < 0 ? null : bySlot.get(row.slot(i));
+      if (parser != null) {
+        parser.add(row, i);
+        filled++;
+      }
+    }
+    for (int i = 0; filled < parsers.size() && i < parsers.size(); i++) {
+      if (parsers.get(i).vector().size() == position) {
+        parsers.get(i).vector().addNull();
+      }
+    }
+  }
+
+  private void setAside(BadRowException bad, int position) {
+    if (!bad.canBeSetAside() || !TextOptions.rejects(file.options())) {
+      throw new TidemarkException(bad.in(file));
+    }
+    parsers.forEach(parser -> parser.vector().truncate(position));
+    if (rejects == null) {
+      rejects = RejectedRowWriter.start(file, bad);
+    }
+    rejects.add(bad, records.written());
+  }
+
+  private void end() {
+    ended = true;
+    remarks.addAll(records.remarks());
+    if (rejects != null) {
+      remarks.add(rejects.finish());
+    }
+  }
+
+  @Override
+  public List<CountedWarning> warnings() {
+    return List.copyOf(remarks);
+  }
+
+  @Override
+  public void close() {
+    try (in) {
+      if (rejects != null) {
+        rejects.close();
+      }
+    } catch (IOException e) {
+      throw file.unreadable(e);
+    }
+  }
+}

@@ -1,0 +1,261 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.ColumnDeclaration;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeNames;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds up the passes over single files. A value that means two things is settled by its own column,
+ * else by its file's other columns, else by the same column in the other files, past and present.
+ */
+final class TextSchemaInferrer {
+  /** A file's spelling, to which each column is added once it is settled. */
+  private record Draft(
+      TextDialect spelling,
+      List<TextFileRange> pieces,
+      List<String> commas,
+      List<String> monthFirst) {}
+
+  /** A column that its own file does not settle. */
+  private record Waiting(
+      Draft draft, ColumnProfile column, AmbiguousValueInference readings, ExampleValue doubt) {}
+
+  private final ReadSpec read;
+  private final boolean declares;
+  private final FileProfiler.Terms terms;
+  private final Map<String, DataType> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, FormatChoice> evidence = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, ColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final List<ColumnProfile> profiles = new ArrayList<>();
+  private final Set<String> unwanted = new LinkedHashSet<>();
+  private final Map<TextDialect, TextDialect> spellings = new HashMap<>();
+  private final List<Draft> drafts = new ArrayList<>();
+  private final List<Waiting> waiting = new ArrayList<>();
+  private long records;
+
+  TextSchemaInferrer(ReadSpec read, RememberedSchema memory, long pieceBytes) {
+    this.read = read;
+    declares = !read.columns().isEmpty();
+    evidence.putAll(memory.evidence());
+    if (memory.declared() == declares) {
+      memory.columns().forEach(this::recall);
+    }
+    Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    types.putAll(known);
+    read.columns().forEach(declaration -> types.put(declaration.name(), declaration.type()));
+    terms = new FileProfiler.Terms(types, pieceBytes);
+  }
+
+  private void recall(String name, String type) {
+    profile(name);
+    if (!type.isEmpty()) {
+      known.put(name, RememberedSchema.typeOf(type));
+    }
+  }
+
+  private ColumnProfile profile(String name) {
+    return byName.computeIfAbsent(
+        name,
+        absent -> {
+          profiles.add(new ColumnProfile(name));
+          return profiles.get(profiles.size() - 1);
+        });
+  }
+
+  /** Reads several files at once, but adds them in order, so that the answer is always the same. */
+  void addAll(List<TextFile> files) {
+    int threads = read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
+    ExecutorService pool = Executors.newFixedThreadPool(threads);
+    ExecutorService helpers =
+        Executors.newFixedThreadPool(Math.min(threads, Runtime.getRuntime().availableProcessors()));
+    try {
+      Deque<CompletableFuture<FileProfiler>> running = new ArrayDeque<>();
+      for (TextFile file : files) {
+        running.add(
+            CompletableFuture.supplyAsync(
+                () -> ParallelFileProfiler.of(file, terms, helpers), pool));
+        if (running.size() > 2 * threads) {
+          add(running.remove().join());
+        }
+      }
+      running.forEach(pass -> add(pass.join()));
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    } finally {
+      pool.shutdownNow();
+      helpers.shutdownNow();
+    }
+  }
+
+  private void add(FileProfiler pass) {
+    records += pass.count();
+    if (unwanted.isEmpty()) {
+      unwanted.addAll(pass.unwanted());
+    }
+    Draft draft =
+        new Draft(
+            spellings.computeIfAbsent(pass.spelling(), same -> same),
+            pass.pieces(),
+            new ArrayList<>(),
+            new ArrayList<>());
+    drafts.add(draft);
+    Map<String, FormatChoice> byTopic = new HashMap<>();
+    for (FileColumnProfile column : pass.columns()) {
+      column
+          .readings()
+          .forEach(
+              readings -> byTopic.merge(readings.topic(), readings.evidence(), FormatChoice::and));
+    }
+    for (FileColumnProfile column : pass.columns()) {
+      ColumnProfile profile = profile(column.name());
+      profile.add(column);
+      for (AmbiguousValueInference readings : column.readings()) {
+        weigh(
+            draft,
+            profile,
+            readings,
+            readings.evidence().or(byTopic.getOrDefault(readings.topic(), FormatChoice.NONE)));
+      }
+    }
+    if (profiles.size() > RawRecord.MAX_FIELDS) {
+      throw new TidemarkException(RawRecord.tooWide(0).in(pass.file()));
+    }
+  }
+
+  private void weigh(
+      Draft draft, ColumnProfile column, AmbiguousValueInference readings, FormatChoice inFile) {
+    ExampleValue doubt = readings.doubt(inFile);
+    FormatChoice shown =
+        doubt != null && inFile.isSettled() && readings.trusts(inFile)
+            ? inFile
+            : readings.evidence();
+    if (shown != FormatChoice.NONE) {
+      evidence.merge(key(column, readings), shown, FormatChoice::and);
+    }
+    if (doubt == null) {
+      settle(draft, column, readings, readings.likeliest(inFile), null);
+    } else if (inFile == FormatChoice.NONE) {
+      waiting.add(new Waiting(draft, column, readings, doubt));
+    } else {
+      settle(draft, column, readings, readings.trusts(inFile) ? inFile : FormatChoice.BOTH, doubt);
+    }
+  }
+
+  private static String key(ColumnProfile column, AmbiguousValueInference readings) {
+    return readings.topic() + column.name();
+  }
+
+  private static void settle(
+      Draft draft,
+      ColumnProfile column,
+      AmbiguousValueInference readings,
+      FormatChoice choice,
+      @Nullable ExampleValue doubt) {
+    column.add(readings, choice, doubt);
+    if (choice == FormatChoice.OTHER) {
+      (readings instanceof DecimalMarkInference ? draft.commas() : draft.monthFirst())
+          .add(column.name());
+    }
+  }
+
+  InferredTextSchema finish() {
+    for (Waiting open : waiting) {
+      AmbiguousValueInference readings = open.readings();
+      FormatChoice choice = evidence.getOrDefault(key(open.column(), readings), readings.custom());
+      settle(
+          open.draft(),
+          open.column(),
+          readings,
+          readings.trusts(choice) ? choice : FormatChoice.BOTH,
+          open.doubt());
+    }
+    List<Problem> warnings = new ArrayList<>();
+    List<Column> columns;
+    if (declares && (!profiles.isEmpty() || records > 0)) {
+      columns =
+          read.columns().stream().map(declaration -> declared(declaration, warnings)).toList();
+    } else {
+      columns = profiles.stream().map(profile -> inferred(profile, warnings)).toList();
+    }
+    Map<String, String> types = new LinkedHashMap<>();
+    Map<String, String> checked = new LinkedHashMap<>();
+    for (Column column : columns) {
+      profile(column.name()).requireCertain(column.type());
+      boolean told = records > 0 || known.containsKey(column.name());
+      types.put(column.name(), told ? TypeNames.exact(column.type()) : "");
+      if (TextOptions.rejects(read.options()) && column.kind() != TypeKind.TEXT) {
+        checked.put(column.name(), TypeNames.exact(column.type()));
+      }
+    }
+    Map<Draft, InferredTextSchema.Entry> entries = new HashMap<>();
+    return new InferredTextSchema(
+        new Schema(columns),
+        drafts.stream()
+            .map(draft -> entries.computeIfAbsent(draft, absent -> entry(draft, checked)))
+            .toList(),
+        new RememberedSchema(RememberedSchema.FORMAT, declares, types, evidence).toJson(),
+        records,
+        warnings);
+  }
+
+  private static InferredTextSchema.Entry entry(Draft draft, Map<String, String> checked) {
+    return new InferredTextSchema.Entry(
+        draft.spelling().with(draft.commas(), draft.monthFirst(), checked).toJson(),
+        draft.pieces());
+  }
+
+  private Column inferred(ColumnProfile profile, List<Problem> warnings) {
+    DataType earlier = known.get(profile.name());
+    DataType type = earlier == null ? profile.inferred() : profile.from(earlier);
+    if (earlier == null && type.kind() == TypeKind.TEXT) {
+      profile.nearMiss(read.key()).ifPresent(warnings::add);
+    }
+    return Column.of(profile.name(), type);
+  }
+
+  private Column declared(ColumnDeclaration declaration, List<Problem> warnings) {
+    String name = declaration.name();
+    if (!byName.containsKey(name) && records > 0) {
+      warnings.add(
+          new Problem(
+              ErrorCode.ABSENT_FIELD,
+              "no record of "
+                  + read.key()
+                  + " has the key "
+                  + Problem.quote(name)
+                  + ", so it is NULL in every row",
+              declaration.place(),
+              NameSuggestions.among(name, unwanted)));
+    }
+    DataType earlier = known.get(name);
+    boolean zoned =
+        earlier == null ? profile(name).isZoned() : earlier.kind() == TypeKind.TIMESTAMPTZ;
+    return declaration.type().kind() == TypeKind.TIMESTAMP && zoned
+        ? Column.of(name, DataType.of(TypeKind.TIMESTAMPTZ))
+        : declaration.column();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.tidemark.connectors.text;
+
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.type.TypeWidening;
+import java.math.BigDecimal;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the values that fit one reading have in common, and so the type that holds them all. */
+final class TypeEvidence {
+  private static final int LONG_DIGITS = 18;
+  private static final int DOUBLE_DIGITS = 15;
+  private static final BigDecimal LEAST = BigDecimal.valueOf(Long.MIN_VALUE);
+  private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
+
+  private long count;
+  private @Nullable ExampleValue stray;
+
+  private int whole;
+  private int scale;
+
+  /** The scale without zeros at the end. */
+  private int neededScale;
+
+  private boolean marked;
+  private boolean exponents;
+  private boolean pastLong;
+  private boolean pastDouble;
+
+  private boolean timed;
+  private boolean zoned;
+  private boolean zoneless;
+
+  /** How many values fit. */
+  long count() {
+    return count;
+  }
+
+  /** The first value that does not. */
+  @Nullable ExampleValue stray() {
+    return stray;
+  }
+
+  void miss(TextFile file, RawRecord row, int from, int to) {
+    if (stray == null) {
+      stray = ExampleValue.of(file, row, from, to);
+    }
+  }
+
+  void add(NumberParser number) {
+    count++;
+    marked |= number.isMarked();
+    exponents |= number.hasExponent();
+    if (number.isOverlong()) {
+      // No fixed type holds it, so its exact value need not be worked out.
+      whole = Math.max(whole, NumberParser.MAX_DIGITS);
+      pastLong = true;
+      pastDouble = true;
+      return;
+    }
+    if (!number.hasAtMost(pastDouble ? LONG_DIGITS : DOUBLE_DIGITS)) {
+      addLong(new BigDecimal(number.plain()));
+      return;
+    }
+    whole = Math.max(whole, number.whole());
+    scale = Math.max(scale, number.scale());
+    int needed = number.scale();
+    for (long rest = number.unscaled(); needed > neededScale && rest % 10 == 0; rest /= 10) {
+      needed--;
+    }
+    neededScale = Math.max(neededScale, needed);
+  }
+
+  private void addLong(BigDecimal value) {
+    whole = Math.max(whole, value.signum() == 0 ? 0 : value.precision() - value.scale());
+    scale = Math.max(scale, value.scale());
+    if (value.scale() > neededScale) {
+      neededScale = Math.max(neededScale, value.stripTrailingZeros().scale());
+    }
+    pastLong |= value.compareTo(LEAST) < 0 || value.compareTo(MOST) > 0;
+    if (!pastDouble) {
+      double near = value.doubleValue();
+      pastDouble =
+          !Double.isFinite(near) || new BigDecimal(ValueFormatter.of(near)).compareTo(value) != 0;
+    }
+  }
+
+  void add(TimestampParser stamp) {
+    count++;
+    timed |= stamp.isTimed();
+    zoned |= stamp.isZoned();
+    zoneless |= !stamp.isZoned();
+  }
+
+  void add(TypeEvidence more) {
+    append(more, 0);
+  }
+
+  /** Adds values whose line numbers are too low by {@code lines}. */
+  void append(TypeEvidence more, long lines) {
+    count += more.count;
+    stray = ExampleValue.first(stray, more.stray, lines);
+    whole = Math.max(whole, more.whole);
+    scale = Math.max(scale, more.scale);
+    neededScale = Math.max(neededScale, more.neededScale);
+    marked |= more.marked;
+    exponents |= more.exponents;
+    pastLong |= more.pastLong;
+    pastDouble |= more.pastDouble;
+    timed |= more.timed;
+    zoned |= more.zoned;
+    zoneless |= more.zoneless;
+  }
+
+  /** Whether any number has a decimal mark. */
+  boolean isMarked() {
+    return marked;
+  }
+
+  DataType numberType() {
+    if (!marked && !exponents && !pastLong) {
+      return DataType.of(TypeKind.BIGINT);
+    }
+    if (exponents && !pastDouble) {
+      return DataType.of(TypeKind.DOUBLE);
+    }
+    int digits = whole + scale;
+    return DataType.decimal(
+        digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, DataType.MAX_PRECISION), scale);
+  }
+
+  /** A type of number that a column has had, widened only if these need it. */
+  DataType numberTypeFrom(DataType known) {
+    if (known.kind() == TypeKind.DOUBLE) {
+      return pastDouble ? DataType.of(TypeKind.NUMERIC) : known;
+    }
+    if (known.kind() == TypeKind.BIGINT && neededScale == 0 && !pastLong) {
+      return known;
+    }
+    int places = neededScale > known.scale() ? scale : known.scale();
+    return TypeWidening.of(known, DataType.decimal(Math.max(1, whole + places), places))
+        .orElse(known);
+  }
+
+  /** Nothing if some have a zone and some do not. */
+  Optional<DataType> momentType() {
+    TypeKind kind = zoned ? TypeKind.TIMESTAMPTZ : timed ? TypeKind.TIMESTAMP : TypeKind.DATE;
+    return zoned && zoneless ? Optional.empty() : Optional.of(DataType.of(kind));
+  }
+}

@@ -1,0 +1,116 @@
+package dev.tidemark.connectors.generic;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
+import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableName;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What a target does by itself, as far as its driver and the standard catalog tell. */
+record GenericConstraints(GenericMetadata metadata, TableName table) implements TargetConstraints {
+  private Set<String> flagged(String flag) {
+    return metadata.columnsFlagged(table, flag);
+  }
+
+  @Override
+  public Set<String> generatedColumns() {
+    // Some drivers call an identity column generated too.
+    Set<String> generated = new HashSet<>(flagged("IS_GENERATEDCOLUMN"));
+    if (!generated.isEmpty()) {
+      generated.removeAll(flagged("IS_AUTOINCREMENT"));
+    }
+    return generated;
+  }
+
+  @Override
+  public Set<String> identityColumns() {
+    return flagged("IS_AUTOINCREMENT").isEmpty()
+        ? Set.of()
+        : Set.copyOf(
+            standardView(
+                "SELECT column_name FROM information_schema.columns WHERE identity_generation ="
+                    + " 'ALWAYS' AND table_schema = ? AND table_name = ?"));
+  }
+
+  /** Gives no rows in a database that lacks that part of the standard. */
+  private List<String> standardView(String query) {
+    try {
+      return metadata
+          .session()
+          .rows(query, List.of(requireNonNullElse(table.schema(), ""), table.table()))
+          .stream()
+          .map(row -> row.get(0))
+          .toList();
+    } catch (TidemarkException e) {
+      if (e.problem().code() != ErrorCode.WRITE_FAILED) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+
+  /** JDBC cannot list rules or policies, so the outcome of a merge is always checked. */
+  @Override
+  public Interference interference() {
+    return Interference.TRIGGERS;
+  }
+
+  @Override
+  public boolean mayLoseInserts() {
+    return !standardView(
+            "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND"
+                + " event_object_table = ?")
+        .isEmpty();
+  }
+
+  @Override
+  public boolean isUniqueViolation(SQLException e) {
+    return "23505".equals(e.getSQLState())
+        || ("23000".equals(e.getSQLState())
+            && String.valueOf(e.getMessage()).matches("(?is).*(unique|duplicate).*"));
+  }
+
+  /** A part of an index that is not a column is an expression, which may depend on any. */
+  @Override
+  public Set<String> uniqueColumns() {
+    Set<String> all = metadata.columns(table);
+    Set<String> indexed =
+        metadata
+            .rows(
+                database -> database.getIndexInfo(null, table.schema(), table.table(), true, true),
+                "INDEX_NAME",
+                "COLUMN_NAME")
+            .stream()
+            .filter(row -> !row.get(0).isEmpty())
+            .map(row -> row.get(1))
+            .collect(toSet());
+    return all.containsAll(indexed) ? indexed : all;
+  }
+
+  @Override
+  public Set<String> referencedColumns() {
+    return ForeignKeyGuard.referencedColumns(metadata.session(), null, table);
+  }
+
+  @Override
+  public boolean hasSavepoints() {
+    return metadata.ask(DatabaseMetaData::supportsSavepoints);
+  }
+
+  @Override
+  public Optional<String> rangeJoin(List<String> columns) {
+    return Optional.of("JOIN")
+        .filter(join -> Collections.indexOfSubList(metadata.primaryKey(table), columns) == 0);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.tidemark.connectors.generic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.spec.TableName;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What a driver says of its database's schemas and tables. */
+record GenericMetadata(JdbcSession session) {
+  /** A question to the driver. */
+  interface Question<T> {
+    T ask(DatabaseMetaData database) throws SQLException;
+  }
+
+  <T> T ask(Question<T> question) {
+    try {
+      return question.ask(session.connection().getMetaData());
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  /** Some columns of each row of an answer, with NULL as the empty string. */
+  List<List<String>> rows(Question<ResultSet> question, String... columns) {
+    return ask(
+        database -> {
+          List<List<String>> rows = new ArrayList<>();
+          try (ResultSet result = question.ask(database)) {
+            while (result.next()) {
+              List<String> row = new ArrayList<>();
+              for (String column : columns) {
+                row.add(requireNonNullElse(result.getString(column), ""));
+              }
+              rows.add(row);
+            }
+          }
+          return rows;
+        });
+  }
+
+  /** What tells one kind of database from another, as the dialect of its columns' own types. */
+  String product() {
+    return GenericConnector.NAME + ":" + ask(DatabaseMetaData::getDatabaseProductName);
+  }
+
+  List<String> schemas() {
+    return rows(DatabaseMetaData::getSchemas, "TABLE_SCHEM").stream()
+        .map(row -> row.get(0))
+        .toList();
+  }
+
+  /** The tables and views of a schema whose names match a LIKE pattern. */
+  List<String> tables(@Nullable String schema, String pattern) {
+    return rows(
+            database -> database.getTables(null, schema, pattern, null),
+            "TABLE_SCHEM",
+            "TABLE_NAME")
+        .stream()
+        .filter(row -> schema == null || row.get(0).equals(schema))
+        .map(row -> row.get(1))
+        .toList();
+  }
+
+  boolean exists(@Nullable String schema, String table) {
+    return tables(schema, patternOf(table)).contains(table);
+  }
+
+  /** Escapes differ, so whatever could be one matches any character. */
+  private static String patternOf(String name) {
+    return name.replaceAll("[^\\p{L}\\p{N}]", "_");
+  }
+
+  Set<String> columns(TableName table) {
+    return columnFacts(table, "COLUMN_NAME").keySet();
+  }
+
+  /** The columns for which a field of {@link DatabaseMetaData#getColumns} says YES. */
+  Set<String> columnsFlagged(TableName table, String flag) {
+    Map<String, String> facts = columnFacts(table, flag);
+    facts.values().removeIf(fact -> !fact.equals("YES"));
+    return facts.keySet();
+  }
+
+  /** A driver that is older than a field gives no columns for it. */
+  private Map<String, String> columnFacts(TableName table, String field) {
+    return ask(
+        database -> {
+          Map<String, String> facts = new HashMap<>();
+          try (ResultSet columns =
+              database.getColumns(null, table.schema(), patternOf(table.table()), "%")) {
+            boolean isKnown = false;
+            for (int i = 1; i <= columns.getMetaData().getColumnCount(); i++) {
+              isKnown |= columns.getMetaData().getColumnLabel(i).equalsIgnoreCase(field);
+            }
+            while (isKnown && columns.next()) {
+              if (table.equals(
+                  new TableName(
+                      table.schema() == null ? null : columns.getString("TABLE_SCHEM"),
+                      columns.getString("TABLE_NAME")))) {
+                facts.put(
+                    columns.getString("COLUMN_NAME"),
+                    requireNonNullElse(columns.getString(field), ""));
+              }
+            }
+          }
+          return facts;
+        });
+  }
+
+  /**
+   * A name as it is written, unless only the form that the database gives an unquoted name exists.
+   */
+  TableName resolve(TableName written) {
+    String named = written.schema();
+    String schema =
+        named == null
+            ? ask(database -> Optional.ofNullable(database.getConnection().getSchema()))
+                .orElse(null)
+            : existing(named, schemas()::contains);
+    return new TableName(schema, existing(written.table(), table -> exists(schema, table)));
+  }
+
+  private String existing(String name, Predicate<String> exists) {
+    String folded =
+        ask(DatabaseMetaData::storesUpperCaseIdentifiers)
+            ? name.toUpperCase(Locale.ROOT)
+            : ask(DatabaseMetaData::storesLowerCaseIdentifiers)
+                ? name.toLowerCase(Locale.ROOT)
+                : name;
+    return !exists.test(name) && exists.test(folded) ? folded : name;
+  }
+
+  List<String> primaryKey(TableName name) {
+    return rows(
+            database -> database.getPrimaryKeys(null, name.schema(), name.table()),
+            "COLUMN_NAME",
+            "KEY_SEQ")
+        .stream()
+        .sorted(Comparator.comparing(row -> Integer.valueOf(row.get(1))))
+        .map(row -> row.get(0))
+        .toList();
+  }
+}

@@ -1,0 +1,317 @@
+package dev.tidemark.connectors.generic;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.NativeType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.sql.DatabaseMetaData;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A table as a target, in standard SQL. */
+final class GenericTargetTable implements TargetTable {
+  private final JdbcSession session;
+  private final GenericMetadata metadata;
+  private final TableName written;
+
+  private @Nullable TableName resolved;
+  private @Nullable GenericTypes types;
+
+  GenericTargetTable(JdbcSession session, TableName written) {
+    this.session = session;
+    this.written = written;
+    metadata = new GenericMetadata(session);
+  }
+
+  private TableName resolved() {
+    if (resolved == null) {
+      if (!metadata.ask(DatabaseMetaData::getIdentifierQuoteString).equals("\"")
+          || !metadata.ask(DatabaseMetaData::supportsTransactions)) {
+        throw new TidemarkException(
+            ErrorCode.WRITE_FAILED,
+            "the jdbc connector writes only to a database that has transactions and puts names in"
+                + " double quotes",
+            "use the database's own connector, or write files for it to load");
+      }
+      resolved = metadata.resolve(written);
+    }
+    return resolved;
+  }
+
+  GenericTypes types() {
+    if (types == null) {
+      types = new GenericTypes(metadata);
+    }
+    return types;
+  }
+
+  List<String> siblings(String pattern) {
+    return metadata.tables(resolved().schema(), pattern);
+  }
+
+  private String stored(String table) {
+    return table.equals(written.table()) ? resolved().table() : table;
+  }
+
+  @Override
+  public String name() {
+    return resolved().sql();
+  }
+
+  @Override
+  public String sibling(String table) {
+    return new TableName(resolved().schema(), stored(table)).sql();
+  }
+
+  @Override
+  public String simpleName() {
+    return written.table();
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String table) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    if (metadata.exists(resolved().schema(), stored(table))) {
+      types()
+          .describe(sibling(table))
+          .forEach(found -> columns.put(found.column().name(), found.sql()));
+    }
+    return columns;
+  }
+
+  @Override
+  public TargetConstraints rules() {
+    return new GenericConstraints(metadata, resolved());
+  }
+
+  @Override
+  public String insert(List<TargetColumn> columns, String query) {
+    Set<String> identities = rules().identityColumns();
+    boolean overrides = columns.stream().anyMatch(column -> identities.contains(column.name()));
+    return TargetTable.super.insert(columns, (overrides ? "OVERRIDING SYSTEM VALUE " : "") + query);
+  }
+
+  @Override
+  public void createSchema() {
+    String schema = resolved().schema();
+    if (schema != null && !metadata.schemas().contains(schema)) {
+      session.execute("CREATE SCHEMA " + Identifiers.quote(schema));
+    }
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    boolean keepsCase = metadata.ask(DatabaseMetaData::supportsMixedCaseQuotedIdentifiers);
+    columns.requireDistinctNames(
+        "the database", name -> keepsCase ? name : name.toLowerCase(Locale.ROOT));
+    int most = metadata.ask(DatabaseMetaData::getMaxColumnNameLength);
+    columns.names().stream()
+        .filter(name -> most > 0 && name.length() > most)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new TidemarkException(
+                  ErrorCode.BAD_NAMES,
+                  "the name "
+                      + Problem.quote(name)
+                      + " is past the database's limit of "
+                      + most
+                      + " characters",
+                  "give it a shorter name");
+            });
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return types().of(column, false);
+  }
+
+  @Override
+  public String keyTypeOf(Column column, Schema key) {
+    return types().of(column, true);
+  }
+
+  @Override
+  public Optional<DataType> parse(String type) {
+    return types().parse(type);
+  }
+
+  /** Many databases commit on DDL, and the others lose nothing by its coming first. */
+  @Override
+  public boolean commitsOnDdl() {
+    return true;
+  }
+
+  @Override
+  public String begin() {
+    return JdbcSession.BY_DRIVER;
+  }
+
+  private boolean isText(String type) {
+    return type.matches("(?i).*(char|text).*");
+  }
+
+  /** Standard SQL may pad the shorter of two texts before comparing them. */
+  @Override
+  public String exact(String value, String type) {
+    return isText(type) ? "(" + value + " || '.')" : value;
+  }
+
+  private boolean ignoresCase(TargetColumn column) {
+    // The column's own collation decides, and an aggregate of no rows still has it.
+    return isText(column.type())
+        && !column.type().matches("(?i).*large.*")
+        && (column.type().matches("(?i).*ignorecase.*|citext")
+            || session.number(
+                    "SELECT CASE WHEN COALESCE(MAX("
+                        + column.quoted()
+                        + "), 'a') = 'A' THEN 1 ELSE 0 END FROM "
+                        + name()
+                        + " WHERE 1 = 0")
+                == 1);
+  }
+
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn column) {
+    String value = column.stagedQuoted();
+    String there = cast(value, column.type());
+    String changed =
+        exact(cast(there, column.stagedType()), column.stagedType())
+            + " <> "
+            + exact(value, column.stagedType());
+    if (column.staged().kind() == TypeKind.NUMERIC
+        && isText(column.stagedType())
+        && !isText(column.type())) {
+      // Zeros at the end of a fraction make no difference to a number that is staged as text.
+      UnaryOperator<String> trimmed =
+          text ->
+              "CASE WHEN POSITION('.' IN "
+                  + text
+                  + ") > 0 THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM "
+                  + text
+                  + ")) ELSE "
+                  + text
+                  + " END";
+      changed = trimmed.apply(cast(there, column.stagedType())) + " <> " + trimmed.apply(value);
+    }
+    return session.first(limitOne("SELECT " + value + " FROM " + stage + " WHERE " + changed));
+  }
+
+  /** Where a change of letter case cannot be seen, every row is written. */
+  @Override
+  public String differs(List<TargetColumn> columns) {
+    if (columns.stream().anyMatch(this::ignoresCase)) {
+      return "1 = 1";
+    }
+    return columns.stream()
+        .map(
+            column ->
+                String.format(
+                    Locale.ROOT,
+                    "%3$s <> %4$s OR (%1$s IS NULL AND %2$s IS NOT NULL) OR (%1$s IS NOT NULL AND"
+                        + " %2$s IS NULL)",
+                    column.held(),
+                    column.offered(this),
+                    exact(column.held(), column.type()),
+                    exact(column.offered(this), column.type())))
+        .collect(joining(" OR "));
+  }
+
+  @Override
+  public String sameKey(TargetColumn key) {
+    String byIndex = TargetTable.super.sameKey(key);
+    return isText(key.type())
+        ? byIndex
+            + " AND "
+            + exact(key.held(), key.type())
+            + " = "
+            + exact(key.offered(this), key.type())
+        : byIndex;
+  }
+
+  /** Only a source of the same kind can mean the same row by 'a' and 'A'. */
+  @Override
+  public void checkKey(TargetColumn key) {
+    if (ignoresCase(key) && (key.needsCast() || !types().isOwn(key.staged()))) {
+      throw new TidemarkException(
+          ErrorCode.BAD_KEY,
+          name()
+              + " ignores letter case in the key "
+              + Problem.quote(key.name())
+              + ", so it could take two rows for one",
+          "give the column a collation that tells case apart, or merge on another key");
+    }
+  }
+
+  @Override
+  public long empty() {
+    ForeignKeyGuard.refuse(session, name(), null, resolved(), ForeignKeyGuard::cascades);
+    return session.execute("DELETE FROM " + name());
+  }
+
+  @Override
+  public Optional<String> findCascade() {
+    return ForeignKeyGuard.findCascade(session, null, resolved());
+  }
+
+  @Override
+  public String within(TargetColumn column, Interval interval) {
+    return new GenericDialect("\"")
+        .within(
+            new Column(
+                column.name(),
+                column.staged().type(),
+                new NativeType(GenericConnector.NAME, column.type())),
+            interval);
+  }
+
+  @Override
+  public String limitOne(String query) {
+    return query + " FETCH FIRST 1 ROWS ONLY";
+  }
+
+  @Override
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
+    return merge(table, source, on, condition)
+        + "UPDATE SET "
+        + TargetColumn.assignments(values, "");
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return merge(name(), source, on, condition) + "DELETE";
+  }
+
+  private static String merge(String table, String source, String on, String condition) {
+    return "MERGE INTO "
+        + table
+        + " t USING "
+        + source
+        + " s ON ("
+        + on
+        + " AND "
+        + condition
+        + ") WHEN MATCHED THEN ";
+  }
+}

@@ -1,0 +1,46 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Gives the rows of one attempt their {@link StagingArea#TAG}. */
+public final class AttemptTags {
+  private final Schema tagged;
+  private final long first;
+  private final Vector tags = new Vector(DataType.of(TypeKind.BIGINT));
+  private long rows;
+
+  /** {@code tagged} ends with the tag's column. */
+  public AttemptTags(Schema tagged, int split, int attempt) {
+    this.tagged = tagged;
+    first = StagingArea.firstTag(split, attempt);
+  }
+
+  /** The same rows with their tags, valid until the next call. */
+  public Batch add(Batch batch) {
+    StagingArea.requireRoom(rows + batch.rows());
+    tags.clear();
+    while (tags.size() < batch.rows()) {
+      tags.addLong(first + rows++);
+    }
+    return new Batch(
+        tagged,
+        Stream.concat(
+                IntStream.range(0, tagged.size() - 1).mapToObj(batch::vector), Stream.of(tags))
+            .toList());
+  }
+
+  /** The bits that all its tags share. */
+  long attempt() {
+    return first >> StagingArea.ROW_BITS;
+  }
+
+  long rows() {
+    return rows;
+  }
+}

@@ -1,0 +1,132 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchConverter;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.LargeValueErrors;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Schema;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a JDBC result, as batches. */
+public final class JdbcBatchReader implements BatchReader {
+  private static final String FIX =
+      "correct the value at the source, or declare the column as varchar under 'columns' to load"
+          + " its exact text";
+
+  private final ReadSpec read;
+  private final JdbcSession session;
+  private final ResultSet result;
+  private final ReadDialect.Reader[] readers;
+  private final Batch batch;
+  private final BatchConverter conversion;
+  private final long[] nulled;
+  private final FetchSizer fetches;
+  private boolean ended;
+
+  /** There is one field for each of the result's columns, and for each wanted one. */
+  public JdbcBatchReader(
+      ReadSpec read,
+      JdbcSession session,
+      ResultSet result,
+      List<ReadDialect.Field> fields,
+      Schema wanted) {
+    this.read = read;
+    this.session = session;
+    this.result = result;
+    readers = fields.stream().map(ReadDialect.Field::reader).toArray(ReadDialect.Reader[]::new);
+    batch =
+        new Batch(
+            new Schema(
+                IntStream.range(0, wanted.size())
+                    .mapToObj(i -> Column.of(wanted.get(i).name(), fields.get(i).type()))
+                    .toList()));
+    conversion = new BatchConverter(wanted, FIX);
+    nulled = new long[readers.length];
+    fetches = new FetchSizer(result, batch.schema());
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    batch.clear();
+    try {
+      long bytes = 0;
+      while (!ended && batch.rows() < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
+        ended = !result.next();
+        if (!ended) {
+          addRow();
+          long before = bytes;
+          bytes = batch.bytes();
+          fetches.add(bytes - before);
+        }
+      }
+    } catch (SQLException e) {
+      throw session.explain(e);
+    } catch (OutOfMemoryError e) {
+      throw LargeValueErrors.outOfMemory(batch.schema(), e);
+    }
+    return batch.rows() == 0 ? null : conversion.apply(batch);
+  }
+
+  private void addRow() throws SQLException {
+    for (int i = 0; i < readers.length; i++) {
+      try {
+        nulled[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
+      } catch (ValueException e) {
+        throw e.in(batch.schema().get(i).name(), FIX);
+      } catch (OutOfMemoryError e) {
+        throw LargeValueErrors.outOfMemory(Schema.of(batch.schema().get(i)), e);
+      }
+    }
+  }
+
+  @Override
+  public List<CountedWarning> warnings() {
+    return IntStream.range(0, nulled.length)
+        .filter(i -> nulled[i] > 0)
+        .mapToObj(i -> zeroDates(read, batch.schema().get(i).name(), nulled[i]))
+        .toList();
+  }
+
+  /** Counts dates that are on no calendar. */
+  public static CountedWarning zeroDates(ReadSpec read, String column, long rows) {
+    return new CountedWarning(
+        new Problem(
+            ErrorCode.READ_AS_NULL,
+            "column "
+                + Problem.quote(column)
+                + " of "
+                + read.key()
+                + " holds 0000-00-00 in "
+                + CountedWarning.COUNT
+                + ", which is read as NULL",
+            read.place(),
+            "correct the dates at the source, or declare the column as varchar under 'columns' to"
+                + " keep them"),
+        "row",
+        rows);
+  }
+
+  @Override
+  public void close() {
+    if (!ended) {
+      // A driver would read the rest of the result before closing it.
+      session.abort();
+      return;
+    }
+    try {
+      result.getStatement().close();
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.ConnectorFactory;
+import dev.tidemark.spi.SupportsDiscovery;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.util.List;
+import java.util.Set;
+import org.apache.beam.sdk.io.jdbc.JdbcIO;
+
+/** What the connectors of all SQL databases have in common. */
+public abstract class JdbcConnector implements ConnectorFactory, SupportsDiscovery {
+  @Override
+  public Set<Capability> capabilities() {
+    return Set.of(
+        Capability.MERGE,
+        Capability.DELETE_RANGE,
+        Capability.TARGET_SCHEMA,
+        Capability.CONSTRAINTS,
+        Capability.STAGES_OVER_CONNECTION,
+        Capability.VERIFY);
+  }
+
+  @Override
+  public List<Option<?>> readOptions() {
+    return List.of(ReadSpec.QUERY, KeyRangeSplitter.COLUMN, KeyRangeSplitter.COUNT);
+  }
+
+  @Override
+  public void warmUp() {
+    IdleConnections.closeQuietly(JdbcIO.DataSourceConfiguration.create("", "").buildDatasource());
+  }
+}

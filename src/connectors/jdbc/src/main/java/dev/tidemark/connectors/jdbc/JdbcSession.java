@@ -1,0 +1,366 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
+import dev.tidemark.spi.JdbcLink;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.WaitNotices;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.WriteSpec;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One connection, opened on first use, whose failures are problems that name the entity. */
+public final class JdbcSession implements JdbcLink {
+  /** Starts a transaction through JDBC, at READ COMMITTED, in place of a statement. */
+  public static final String BY_DRIVER = "";
+
+  private final Database database;
+  private final Problem failure;
+
+  /**
+   * Whether its connection can serve another session afterwards, as one that holds locks cannot.
+   */
+  private final boolean isShared;
+
+  /** What the session is for, as the subject of a sentence: "writing mart.orders". */
+  private final String work;
+
+  private boolean mayInspect = true;
+  private @Nullable OpenConnection link;
+
+  /** Whether this class began the open transaction, only to give a statement its settings. */
+  private boolean hasImplicitTransaction;
+
+  private JdbcSession(Database database, boolean isShared, String work, Problem failure) {
+    this.isShared = isShared;
+    this.database = database;
+    this.work = work;
+    this.failure = failure;
+  }
+
+  public static JdbcSession toRead(Database database, ReadSpec read) {
+    return new JdbcSession(
+        database,
+        true,
+        "reading " + read.key(),
+        new Problem(
+            ErrorCode.READ_FAILED,
+            "cannot read " + read.key(),
+            read.place(),
+            "check the entity, its 'query' if it has one, and the user's grants"));
+  }
+
+  public static JdbcSession toWrite(Database database, WriteSpec write) {
+    return new JdbcSession(
+        database,
+        true,
+        "writing " + write.key(),
+        new Problem(
+            ErrorCode.WRITE_FAILED,
+            "cannot write " + write.key(),
+            write.place(),
+            "correct the row at the source, or the target's constraints, grants or free space; then"
+                + " run again"));
+  }
+
+  /** A connection for a caller that explains its statements' failures itself. */
+  public static JdbcSession open(Database database) {
+    return new JdbcSession(
+        database,
+        false,
+        "a statement",
+        new Problem(
+            ErrorCode.CONNECTION_FAILED, "cannot use the database", "check the connection"));
+  }
+
+  /** The second connection, on which a watchdog asks about the first. */
+  static JdbcSession toInspect(Database database) {
+    JdbcSession session = open(database);
+    session.mayInspect = false;
+    return session;
+  }
+
+  /**
+   * The connection, for calls into the driver. For a source or a sink on PostgreSQL, a transaction
+   * with the session's settings is then open. Call {@link #commit} when those calls are done.
+   */
+  @Override
+  public Connection connection() {
+    Connection connection = link().connection();
+    if (isShared) {
+      beginForSettings(connection);
+    }
+    return connection;
+  }
+
+  private OpenConnection link() {
+    if (link == null) {
+      link =
+          requireNonNullElseGet(
+              isShared ? IdleConnections.take(database) : null,
+              () -> OpenConnection.to(database, mayInspect));
+    }
+    link.watchdog().reportTo(WaitNotices.listener(), work);
+    return link;
+  }
+
+  private void beginForSettings(Connection connection) {
+    try {
+      hasImplicitTransaction |= database.beginForSettings(connection);
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Commits the transaction that {@link #connection} began, if it began one. */
+  public void commit() {
+    if (hasImplicitTransaction) {
+      hasImplicitTransaction = false;
+      execute("COMMIT");
+    }
+  }
+
+  /** Runs a statement, and returns how many rows it changed. */
+  public long execute(String sql) {
+    commit();
+    OpenConnection open = link();
+    Optional<ShortLockWait> wait = database.shortLockWait(sql);
+    try (Statement statement = open.connection().createStatement()) {
+      if (wait.isEmpty()) {
+        return database.execute(statement, sql);
+      }
+      beginForSettings(open.connection());
+      open.watchdog().expectLockWait(true);
+      long rows = wait.get().execute(database, statement, sql);
+      commit();
+      return rows;
+    } catch (SQLException e) {
+      throw explain(e);
+    } finally {
+      open.watchdog().expectLockWait(false);
+    }
+  }
+
+  /** Runs a statement with a text for each of its question marks. */
+  public long execute(String sql, List<String> values) {
+    return prepared(sql, values, PreparedStatement::executeUpdate);
+  }
+
+  /** A small result as text, with NULL as the empty string. */
+  public List<List<String>> rows(String sql) {
+    commit();
+    try (Statement statement = link().connection().createStatement()) {
+      return textOf(database.query(statement, sql));
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  /** The same for a query with a text for each of its question marks. */
+  public List<List<String>> rows(String sql, List<String> values) {
+    return prepared(sql, values, statement -> textOf(statement.executeQuery()));
+  }
+
+  private interface PreparedCall<T> {
+    T run(PreparedStatement statement) throws SQLException;
+  }
+
+  private <T> T prepared(String sql, List<String> values, PreparedCall<T> call) {
+    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+      for (int i = 0; i < values.size(); i++) {
+        statement.setString(i + 1, values.get(i));
+      }
+      T result = call.run(statement);
+      commit();
+      return result;
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  private static List<List<String>> textOf(ResultSet result) throws SQLException {
+    List<List<String>> rows = new ArrayList<>();
+    try (result) {
+      while (result.next()) {
+        List<String> row = new ArrayList<>();
+        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+          row.add(requireNonNullElse(result.getString(i), ""));
+        }
+        rows.add(row);
+      }
+    }
+    return rows;
+  }
+
+  /** The first column of a small result. */
+  public List<String> column(String sql) {
+    return rows(sql).stream().map(row -> row.get(0)).toList();
+  }
+
+  /** The first two columns of a small result, in order. */
+  public Map<String, String> pairs(String sql) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    rows(sql).forEach(row -> pairs.put(row.get(0), row.get(1)));
+    return pairs;
+  }
+
+  public Optional<String> first(String sql) {
+    return column(sql).stream().findFirst();
+  }
+
+  public long number(String sql) {
+    return Long.parseLong(first(sql).orElseThrow());
+  }
+
+  /**
+   * Does work in a transaction. If the work fails, it is rolled back and the connection is closed.
+   */
+  public <T> T transaction(String begin, Supplier<T> work) {
+    boolean committed = false;
+    try {
+      T result;
+      if (begin.equals(BY_DRIVER)) {
+        result = byDriver(work);
+      } else {
+        execute(begin);
+        result = work.get();
+        execute("COMMIT");
+      }
+      committed = true;
+      return result;
+    } catch (SQLException e) {
+      throw explain(e);
+    } finally {
+      if (!committed) {
+        drop();
+      }
+    }
+  }
+
+  /** Some drivers commit when they are closed, but the pool rolls back first. */
+  private <T> T byDriver(Supplier<T> work) throws SQLException {
+    Connection open = link().connection();
+    if (database.mayChangeIsolation()
+        && open.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED
+        && open.getMetaData()
+            .supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_COMMITTED)) {
+      open.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    }
+    open.setAutoCommit(false);
+    T result = work.get();
+    open.commit();
+    open.setAutoCommit(true);
+    return result;
+  }
+
+  /** Runs DDL, in a transaction if the table's database allows that. */
+  void define(TargetTable table, Runnable statements) {
+    if (table.commitsOnDdl()) {
+      statements.run();
+    } else {
+      transaction(
+          table.begin(),
+          () -> {
+            statements.run();
+            return true;
+          });
+    }
+  }
+
+  /** Drops the connection at once, even in the middle of a result. */
+  public void abort() {
+    try {
+      if (link != null) {
+        link.connection().abort(Runnable::run);
+      }
+    } catch (SQLException | AbstractMethodError e) {
+      System.getLogger(JdbcSession.class.getName())
+          .log(System.Logger.Level.DEBUG, "aborting failed", e);
+    }
+    drop();
+  }
+
+  /** Turns the failure of a call into an error for the user. */
+  public TidemarkException explain(Exception e) {
+    Problem problem =
+        e instanceof SQLException sql
+            ? problemOf(sql)
+            : failed(failure.code(), String.valueOf(e.getMessage()), failure.fix());
+    if (hasImplicitTransaction) {
+      // The transaction has failed, perhaps in the middle of a COPY.
+      drop();
+    }
+    return new TidemarkException(problem).because(e);
+  }
+
+  private Problem problemOf(SQLException e) {
+    Optional<ConnectionWatchdog> watchdog = Optional.ofNullable(link).map(OpenConnection::watchdog);
+    Optional<SQLException> cut = watchdog.flatMap(ConnectionWatchdog::reasonForCut);
+    Optional<Blocked> blocked = watchdog.flatMap(ConnectionWatchdog::blocked);
+    // The command timeout ends a wait for a lock too, if it is the shorter of the two.
+    boolean timedOut = database.isLockTimeout(e) || database.isCommandTimeout(e);
+    if (blocked.isPresent() && (cut.isPresent() || timedOut)) {
+      return failed(
+          ErrorCode.UNAVAILABLE,
+          "it gave up waiting for a lock that is held by " + blocked.get().blocker(),
+          ConnectionWatchdog.unblocking(blocked.get()) + ", then run again; nothing was lost");
+    }
+    if (cut.isPresent()) {
+      return failed(
+          ErrorCode.UNAVAILABLE,
+          String.valueOf(cut.get().getMessage()),
+          "check the server and the network between, then run again; nothing was lost");
+    }
+    if (database.isTransient(e)) {
+      return failed(
+          ErrorCode.UNAVAILABLE,
+          database.reason(e),
+          "check that the database is up and not locked, then run again; nothing was lost");
+    }
+    String fix =
+        database.isCommandTimeout(e)
+            ? "if the statement ran out of time, raise 'command_timeout_seconds' or set it to 0"
+            : database.advice(e).orElse(failure.fix());
+    return failed(failure.code(), database.reason(e), fix);
+  }
+
+  private Problem failed(ErrorCode code, String reason, String fix) {
+    return new Problem(code, failure.what() + ": " + reason, failure.place(), fix);
+  }
+
+  /** Drops the connection. The next statement opens another. */
+  public void drop() {
+    if (link != null) {
+      link.close();
+    }
+    link = null;
+    hasImplicitTransaction = false;
+  }
+
+  /** Gives the connection up, for another session if it is fit for one. */
+  @Override
+  public void close() {
+    if (link != null
+        && isShared
+        && database.isReusable(link.connection())
+        && IdleConnections.offer(database, link)) {
+      link = null;
+    }
+    drop();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.connectors.jdbc.SessionInspector.Activity;
+import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
+import dev.tidemark.connectors.jdbc.SessionInspector.NotWorking;
+import dev.tidemark.connectors.jdbc.SessionInspector.Working;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.postgresql.PGConnection;
+
+/** Looks a session up in {@code pg_stat_activity}, which needs no grant for one's own sessions. */
+public final class PostgresInspector implements SessionInspector {
+  private static final String OURS =
+      "a.usename = session_user AND a.application_name = 'tidemark' AND a.pid <> pg_backend_pid()";
+
+  /**
+   * The state of another user's session is hidden from most roles, but its name is not. A session
+   * that sends the log is always active, and waits for "Activity" when it has sent everything.
+   */
+  private static final String ACTIVITY =
+      """
+      SELECT (a.state = 'disabled' OR a.state = 'active' AND coalesce(a.wait_event_type, '') NOT IN ('Client', 'Activity'))::text,
+        blocker.pid, concat_ws(', ', 'user ' || b.usename, 'application ' || nullif(b.application_name, ''),
+          b.state, 'since ' || date_trunc('second', b.xact_start))
+      FROM pg_stat_activity a
+        LEFT JOIN LATERAL unnest(CASE a.wait_event_type WHEN 'Lock' THEN pg_blocking_pids(a.pid) END) AS blocker(pid) ON true
+        LEFT JOIN pg_stat_activity b ON b.pid = blocker.pid
+      WHERE %s ORDER BY blocker.pid IS NULL, 1 DESC, b.xact_start, blocker.pid LIMIT 1\
+      """;
+
+  /** A pooler tells its clients a process id of its own, since they share its server processes. */
+  public static boolean isPooled(JdbcSession session) {
+    try {
+      long told = processId(session.connection());
+      return session.number("SELECT pg_backend_pid()") != told;
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  private static long processId(Connection connection) throws SQLException {
+    return connection.unwrap(PGConnection.class).getBackendPID();
+  }
+
+  @Override
+  public long idOf(Connection connection) throws SQLException {
+    return processId(connection);
+  }
+
+  /** Behind a pooler, any session of Tidemark with our user may be the one that is asked about. */
+  @Override
+  public Activity inspect(JdbcSession second, long id) {
+    List<List<String>> found =
+        second.rows(ACTIVITY.replace("%s", isPooled(second) ? OURS : "a.pid = " + id));
+    if (found.isEmpty() || !found.get(0).get(0).equals("true")) {
+      return new NotWorking();
+    }
+    String blocker = found.get(0).get(1);
+    return switch (blocker) {
+      case "" -> new Working();
+      case "0" -> new Blocked("a prepared transaction, which pg_prepared_xacts lists", "");
+      default ->
+          new Blocked(
+              "process " + blocker + " (" + found.get(0).get(2) + ")",
+              "SELECT pg_terminate_backend(" + blocker + ")");
+    };
+  }
+
+  @Override
+  public void terminate(JdbcSession second, long id) {
+    if (!isPooled(second)) {
+      second.execute(
+          "SELECT pg_terminate_backend(pid) FROM pg_stat_activity a WHERE pid = "
+              + id
+              + " AND "
+              + OURS);
+    }
+  }
+}

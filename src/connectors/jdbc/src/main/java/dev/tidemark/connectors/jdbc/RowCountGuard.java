@@ -1,0 +1,156 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs the statements that change a target, and fails if a trigger, a rule or a policy kept a row
+ * from changing. A target that has none of those costs no further query.
+ */
+final class RowCountGuard {
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final Interference interference;
+
+  RowCountGuard(JdbcSession session, TargetTable table, Interference interference) {
+    this.session = session;
+    this.table = table;
+    this.interference = interference;
+  }
+
+  /** Whether the target may do something other than what a statement says. */
+  boolean isWary() {
+    return interference != Interference.NONE;
+  }
+
+  /** What follows FROM to give the target's rows that match {@code source} and meet a condition. */
+  String matches(String source, String on, String condition) {
+    return source + " s JOIN " + table.name() + " t ON " + on + " WHERE " + condition;
+  }
+
+  long count(String from) {
+    return session.number("SELECT count(*) FROM " + from);
+  }
+
+  long delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return clear(table.delete(keys, source, on, condition), matches(source, on, condition));
+  }
+
+  /** Sets columns so that the rows no longer meet the condition. */
+  long mark(Map<String, String> values, String source, String on, String condition) {
+    return clear(
+        table.assign(table.name(), values, source, on, condition), matches(source, on, condition));
+  }
+
+  private long clear(String statement, String rows) {
+    long changed = session.execute(statement);
+    requireNone(rows);
+    return changed;
+  }
+
+  /** Fails if any of these rows, which a statement was to change or remove, is still there. */
+  void requireNone(String rows) {
+    long left = isWary() ? count(rows) : 0;
+    if (left > 0) {
+      throw swallowed(
+          "left " + left + " of the rows that were to be changed or deleted as they were");
+    }
+  }
+
+  /**
+   * A trigger may change the values that it is given, so they are compared only if the count is
+   * short or proves nothing.
+   *
+   * @param due the rows that the statement is to write
+   * @param stale those of them that lack their new values
+   */
+  long update(String statement, String due, String stale) {
+    if (!isWary()) {
+      return session.execute(statement);
+    }
+    long expected = count(due);
+    if (session.execute(statement) < expected || interference == Interference.REDIRECTS) {
+      requireNone(stale);
+    }
+    return expected;
+  }
+
+  /** Inserts the new keys of a merge. {@code from} is all that follows FROM. */
+  long insertNew(List<TargetColumn> columns, String from) {
+    return session.execute(table.insertNew(columns, offers(columns, from)));
+  }
+
+  private long insert(List<TargetColumn> columns, String from) {
+    return session.execute(table.insert(columns, offers(columns, from)));
+  }
+
+  private String offers(List<TargetColumn> columns, String from) {
+    return columns.stream()
+        .map(column -> column.offered(table))
+        .collect(joining(", ", "SELECT ", " FROM " + from));
+  }
+
+  /** Inserts rows that have no key to be found by afterwards. */
+  void insertAll(List<TargetColumn> columns, String from, long expected) {
+    if (!isWary() || !table.rules().mayLoseInserts()) {
+      requireAll(insert(columns, from), expected);
+      return;
+    }
+    String tally = table.rules().rowTally().orElse("SELECT count(*) FROM " + table.name());
+    long before = session.number(tally);
+    long reported = insert(columns, from);
+    long growth = session.number(tally) - before;
+    if (growth < expected) {
+      requireAll(reported, expected);
+      // The rows that went may be old ones, which a trigger or another session has pruned.
+      List<TargetColumn> compared = columns.stream().filter(this::hasEquality).toList();
+      if (compared.isEmpty() || lacksAny(compared, from)) {
+        requireAll(Math.max(0, growth), expected);
+      }
+    }
+  }
+
+  private boolean hasEquality(TargetColumn column) {
+    TypeKind kind = table.parse(column.type()).map(DataType::kind).orElse(column.staged().kind());
+    return kind == TypeKind.TEXT
+        ? TargetColumn.isText(column.type())
+        : kind != TypeKind.JSON && kind != TypeKind.LIST;
+  }
+
+  private boolean lacksAny(List<TargetColumn> columns, String from) {
+    String named =
+        columns.stream()
+            .map(column -> column.offered(table) + " AS " + column.quoted())
+            .collect(joining(", "));
+    String held = columns.stream().map(TargetColumn::quoted).collect(joining(", "));
+    return count(
+            SqlTemplate.PLAIN.of(
+                "(SELECT {} FROM {} EXCEPT SELECT {} FROM {}) lacking",
+                named,
+                from,
+                held,
+                table.name()))
+        > 0;
+  }
+
+  void requireAll(long taken, long expected) {
+    if (taken != expected) {
+      throw swallowed("took " + taken + " of " + expected + " rows");
+    }
+  }
+
+  private TidemarkException swallowed(String what) {
+    return new TidemarkException(
+        ErrorCode.WRITE_FAILED,
+        table.name() + " " + what,
+        "remove the trigger, rule, row security policy or conflict clause on it that skips or"
+            + " hides rows, or filter those rows out in the SQL");
+  }
+}

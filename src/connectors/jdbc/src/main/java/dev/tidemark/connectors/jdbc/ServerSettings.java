@@ -1,0 +1,101 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Secret;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import java.io.IOException;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import org.apache.beam.sdk.io.jdbc.JdbcIO;
+
+/** What database servers have in common: their settings, their refusals and their clocks. */
+public final class ServerSettings {
+  public static final Option<String> HOST =
+      Option.of(
+              "host",
+              OptionType.scalar(
+                  "a host name or address",
+                  text ->
+                      Optional.of(text)
+                          .filter(
+                              t ->
+                                  t.matches(
+                                      "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?"))),
+              "The server.")
+          .required();
+  public static final Option<String> DATABASE =
+      Option.of("database", OptionType.NAME, "The database's name.").required();
+  public static final Option<String> SSL_MODE =
+      Option.of(
+              "ssl_mode",
+              OptionType.oneOf("disable", "allow", "prefer", "require", "verify-ca", "verify-full"),
+              "As in libpq.")
+          .orElse("prefer");
+  public static final Option<Integer> CONNECT_TIMEOUT =
+      Option.of("connect_timeout_seconds", OptionType.number(0, 86_400), "0 waits for ever.")
+          .orElse(15);
+
+  private ServerSettings() {}
+
+  public static Option<Integer> port(int usual) {
+    return Option.of("port", OptionType.number(1, 65_535), "The server's port.").orElse(usual);
+  }
+
+  /** As {@code host:port}. */
+  public static String address(ConnectionSpec spec, Option<Integer> port) {
+    String host = spec.options().get(HOST);
+    return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
+        + ":"
+        + spec.options().get(port);
+  }
+
+  /** Adds the connection's password, if it has one. */
+  public static JdbcIO.DataSourceConfiguration withPassword(
+      JdbcIO.DataSourceConfiguration configuration, ConnectionSpec spec) {
+    Secret password = spec.password();
+    return password == null ? configuration : configuration.withPassword(password.reveal());
+  }
+
+  /** Explains a failure to connect. */
+  public static Problem refused(
+      Database database, ConnectionSpec spec, String address, SQLException e, String fix) {
+    String reason =
+        e.getCause() instanceof IOException network
+            ? (network instanceof UnknownHostException ? "unknown host" : Problem.reason(network))
+            : database.reason(e);
+    return new Problem(
+        database.isTransient(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CONNECTION_FAILED,
+        "cannot connect to " + Problem.quote(spec.name()) + " at " + address + ": " + reason,
+        spec.options().place(),
+        fix);
+  }
+
+  /**
+   * A server's clock, from one moment as it spells it in UTC and in its own zone, and that zone's
+   * name.
+   */
+  public static ZonedDateTime clock(String inUtc, String inZone, String zone) {
+    LocalDateTime utc = DateTimes.parse(inUtc).orElseThrow().local();
+    LocalDateTime local = DateTimes.parse(inZone).orElseThrow().local();
+    ZonedDateTime now =
+        local.atZone(ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
+    // A zone that Java knows too says when its clocks go back.
+    return ZoneId.getAvailableZoneIds().stream()
+        .filter(zone::equalsIgnoreCase)
+        .map(ZoneId::of)
+        .map(now::withZoneSameInstant)
+        .filter(named -> named.toLocalDateTime().equals(local))
+        .findFirst()
+        .orElse(now);
+  }
+}

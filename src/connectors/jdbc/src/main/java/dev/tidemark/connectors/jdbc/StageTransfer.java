@@ -1,0 +1,284 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** An opened stage and its target, and the steps that every strategy takes between the two. */
+final class StageTransfer {
+  static final String ALWAYS = "1 = 1";
+  static final String KIND = Identifiers.quote(ChangeKind.KIND.name());
+  static final String TIME = Identifiers.quote(ChangeKind.TIME.name());
+
+  final TargetSchemaUpdater shape;
+  final JdbcSession session;
+  final TargetTable table;
+  final SinkLoad load;
+  final String staged;
+  final List<TargetColumn> columns;
+  final List<TargetColumn> keys;
+  final RowCountGuard writes;
+
+  /** The columns that the target computes. */
+  private final Set<String> generated;
+
+  /** How many the stage has by now. */
+  private long rows;
+
+  StageTransfer(TargetSchemaUpdater shape, String staged, List<TargetColumn> columns, long rows) {
+    this.shape = shape;
+    this.staged = staged;
+    this.columns = columns;
+    this.rows = rows;
+    session = shape.session();
+    table = shape.table();
+    load = shape.load();
+    keys =
+        columns.stream().filter(column -> load.key().columns().contains(column.staged())).toList();
+    generated = table.rules().generatedColumns();
+    TargetConstraints.Interference interference = table.rules().interference();
+    // A key that the target computes may come out as another, just as a trigger could make it.
+    writes =
+        new RowCountGuard(
+            session,
+            table,
+            interference == TargetConstraints.Interference.NONE
+                    && keys.stream().anyMatch(this::isGenerated)
+                ? TargetConstraints.Interference.TRIGGERS
+                : interference);
+  }
+
+  boolean isGenerated(TargetColumn column) {
+    return generated.contains(column.name());
+  }
+
+  /** Those of some columns that a statement may write. */
+  List<TargetColumn> writable(List<TargetColumn> some) {
+    return some.stream().filter(column -> !isGenerated(column)).toList();
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  /** Notes that rows have left the stage, and returns their number. */
+  long removed(long count) {
+    rows -= count;
+    return count;
+  }
+
+  StagedRowDeduplicator stagedKeys() {
+    Set<String> loose =
+        keys.stream()
+            .filter(key -> load.hasLogChanges() && table.isLoose(key))
+            .map(key -> key.staged().name())
+            .collect(toSet());
+    return new StagedRowDeduplicator(
+        session, table, load, requireNonNull(load.merge()), staged, loose);
+  }
+
+  String sameKey() {
+    return keys.stream().map(table::sameKey).collect(joining(" AND "));
+  }
+
+  /** The columns that an update writes. */
+  List<TargetColumn> values() {
+    return writable(columns).stream()
+        .filter(column -> !keys.contains(column) || table.isLoose(column))
+        .toList();
+  }
+
+  /** Those of them in which a difference is a change. */
+  List<TargetColumn> compared() {
+    return values().stream().filter(column -> !shape.isAudit(column.staged())).toList();
+  }
+
+  /** A condition that a staged row is a delete. */
+  String isDelete(String alias) {
+    return load.hasLogChanges() ? alias + "." + KIND + " = " + ChangeKind.DELETE.code() : "1 = 0";
+  }
+
+  /** A condition that a staged row has values. */
+  String isUpsert(String alias) {
+    return load.hasLogChanges() ? alias + "." + KIND + " <> " + ChangeKind.DELETE.code() : ALWAYS;
+  }
+
+  /**
+   * The names that statements about the two have in common. The stage is {@code s}, and the target
+   * {@code t}.
+   */
+  SqlTemplate sql() {
+    return new SqlTemplate(
+        Map.of(
+            "stage",
+            staged,
+            "target",
+            table.name(),
+            "tag",
+            StagedRowDeduplicator.TAG,
+            "time",
+            TIME,
+            "kind",
+            KIND,
+            "keys",
+            stagedKeys().keys(),
+            "sameKey",
+            sameKey(),
+            "isDelete",
+            isDelete("s"),
+            "isUpsert",
+            isUpsert("s")));
+  }
+
+  /** How many staged rows are deletes. */
+  long deletes() {
+    return load.hasLogChanges()
+        ? session.number(sql().of("SELECT count(*) FROM {stage} s WHERE {isDelete}"))
+        : 0;
+  }
+
+  boolean isTargetEmpty() {
+    return session.first(table.limitOne("SELECT 1 FROM " + table.name())).isEmpty();
+  }
+
+  /**
+   * The keys of the target's rows that meet {@code live}, and have no staged row that meets {@code
+   * saves}.
+   */
+  String gone(String live, String saves) {
+    return sql()
+        .of(
+            "(SELECT DISTINCT {} FROM {target} t LEFT JOIN {stage} s ON {sameKey} AND {} WHERE"
+                + " s.{tag} IS NULL AND {})",
+            keys.stream().map(TargetColumn::held).collect(joining(", ")),
+            saves,
+            live);
+  }
+
+  /** How a row of {@link #gone} finds its own in the target. */
+  String sameGoneKey() {
+    return keys.stream().map(key -> key.held() + " = s." + key.quoted()).collect(joining(" AND "));
+  }
+
+  /** Refuses a staged value that the target would change. */
+  void requireFit() {
+    columns.stream()
+        .filter(column -> !isGenerated(column) || keys.contains(column))
+        .forEach(this::requireFit);
+  }
+
+  void requireFit(TargetColumn column) {
+    String target = column.type() + " in " + table.name();
+    if (table.replacesNull(column)
+        && session
+            .first(
+                table.limitOne(
+                    "SELECT 1 FROM "
+                        + staged
+                        + " s WHERE "
+                        + column.stagedQuoted()
+                        + " IS NULL AND "
+                        + isUpsert("s")))
+            .isPresent()) {
+      throw new ValueException(
+              "NULL, in place of which " + table.name() + " would store a value of its own")
+          .in(column.name(), "let the target column take NULL, or give a value in the SQL");
+    }
+    if (!column.needsCast()) {
+      return;
+    }
+    Optional<String> misfit;
+    try {
+      misfit = table.findMisfit(staged, column);
+    } catch (TidemarkException e) {
+      if (e.problem().code() != ErrorCode.WRITE_FAILED) {
+        throw e;
+      }
+      String reason = e.problem().what().substring(e.problem().what().indexOf(": "));
+      throw new ValueMismatchException(
+          column, new ValueException("a value that does not fit " + target + reason), e);
+    }
+    if (misfit.isPresent()) {
+      throw new ValueMismatchException(column, ValueException.notA(misfit.get(), target), null);
+    }
+  }
+
+  RowCounts append() {
+    writes.insertAll(writable(columns), staged + " s", rows);
+    return new RowCounts(rows, 0, 0, 0);
+  }
+
+  /** What follows FROM to give the staged rows that match a row of the target. */
+  String matches(String condition) {
+    return writes.matches(staged, sameKey(), condition);
+  }
+
+  long countMatches(String condition) {
+    return writes.count(matches(condition));
+  }
+
+  /** What follows FROM to give the staged rows with values that match none. */
+  String unmatched() {
+    return staged
+        + " s"
+        + table.unmatched(sameKey(), keys.get(0).quoted())
+        + " AND "
+        + isUpsert("s");
+  }
+
+  /**
+   * Fails unless the target has the key of each staged row with values, of which there are some.
+   */
+  void requireKeys(long expected) {
+    writes.requireAll(expected - writes.count(unmatched()), expected);
+  }
+
+  /**
+   * Deletes the matched rows that meet a condition, and inserts them again with their new values.
+   * The columns that only the target has keep theirs.
+   *
+   * @return false, with nothing changed, if that could do harm
+   */
+  boolean reinsert(String condition) {
+    Map<String, String> offered = TargetColumn.offers(table, values());
+    List<TargetColumn> all = new ArrayList<>();
+    table
+        .columnsOf(table.simpleName())
+        .forEach(
+            (name, type) ->
+                all.add(new TargetColumn(Column.of(name, DataType.TEXT), type, name, type)));
+    List<TargetColumn> written = writable(all);
+    List<String> statements =
+        table
+            .rules()
+            .reinsert(
+                new TargetConstraints.Reinsertion(
+                    written.stream()
+                        .map(
+                            column ->
+                                offered.getOrDefault(column.quoted(), column.held())
+                                    + " AS "
+                                    + column.quoted())
+                        .collect(joining(", ")),
+                    matches(condition),
+                    table.delete(keys, staged, sameKey(), condition),
+                    query -> table.insert(written, query)));
+    statements.forEach(session::execute);
+    return !statements.isEmpty();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Readies the staged changes of a log: each is then a delete or a whole row. */
+record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) {
+  private static final String KEPT = Identifiers.quote(ChangeKind.KEPT.name());
+
+  /** {@code live} is the condition that a row of the target stands for one of the source. */
+  void complete(String live) {
+    if (!transfer.load.hasLogChanges()) {
+      return;
+    }
+    SqlTemplate sql = transfer.sql().with("kept", KEPT).with("live", live);
+    // A row that the SQL filters out may have no key, and then was never loaded.
+    String isKeyless =
+        sql.of(
+            "{kind} = {} AND ({})",
+            ChangeKind.DELETE.code(),
+            transfer.keys.stream()
+                .map(key -> key.stagedQuoted() + " IS NULL")
+                .collect(joining(" OR ")));
+    if (!keys.has(sql.of("{kept} IS NOT NULL OR ({})", isKeyless))) {
+      return;
+    }
+    StringJoiner useless = new StringJoiner(") OR (", "(", ")").add(isKeyless);
+    for (int place :
+        transfer
+            .session
+            .column(sql.of("SELECT DISTINCT {kept} FROM {stage} WHERE {kept} IS NOT NULL"))
+            .stream()
+            .flatMap(kept -> ChangeKind.decodeKept(kept).stream())
+            .collect(toSet())) {
+      TargetColumn column = transfer.columns.get(place);
+      SqlTemplate ofColumn =
+          sql.with("value", column.stagedQuoted())
+              .with("keeps", KEPT + " LIKE '%" + ChangeKind.encodeKept(List.of(place)) + "%'");
+      fill(column, ofColumn);
+      useless.add(
+          ofColumn.of("{kind} = {} AND {keeps} AND {value} IS NULL", ChangeKind.PATCH.code()));
+    }
+    transfer.removed(transfer.session.execute(sql.of("DELETE FROM {stage} WHERE {}", useless)));
+  }
+
+  /**
+   * Gives a value that was left out the one that its key last had, in the stage or else in the
+   * target.
+   */
+  private void fill(TargetColumn column, SqlTemplate sql) {
+    String last =
+        sql.of(
+            "(SELECT {tag}, max(CASE WHEN {keeps} THEN NULL ELSE {tag} END) OVER (PARTITION BY"
+                + " {keys} ORDER BY {tag}) AS tidemark_last FROM {stage})");
+    assign(
+        column,
+        sql.of(
+            """
+            (SELECT p.{tag}, s.{value} FROM {} p JOIN {stage} s ON s.{tag} = p.tidemark_last
+            WHERE s.{tag} <> p.{tag} AND {isUpsert})\
+            """,
+            last));
+    // A value that is left out is never NULL, as a column is that the target has just been given.
+    assign(
+        column,
+        sql.of(
+            """
+            (SELECT p.{tag}, {} AS {value} FROM {} p JOIN {stage} s ON s.{tag} = p.{tag} JOIN {target} t ON {sameKey}
+            WHERE p.tidemark_last IS NULL AND {} IS NOT NULL AND {live})\
+            """,
+            column.needsCast()
+                ? transfer.table.cast(column.held(), column.stagedType())
+                : column.held(),
+            last,
+            column.held()));
+  }
+
+  private void assign(TargetColumn column, String values) {
+    transfer.session.execute(
+        transfer.table.assign(
+            transfer.staged,
+            Map.of(column.stagedQuoted(), "s." + column.stagedQuoted()),
+            values,
+            transfer.sql().of("t.{tag} = s.{tag}"),
+            StageTransfer.ALWAYS));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Leaves one staged row for each key of a merge, and says which of two rows comes later.
+ *
+ * @param loose the keys whose spellings the target takes for one
+ */
+record StagedRowDeduplicator(
+    JdbcSession session,
+    TargetTable table,
+    SinkLoad load,
+    SinkLoad.Merge merge,
+    String staged,
+    Set<String> loose) {
+  static final String TAG = Identifiers.quote(StagingArea.TAG);
+
+  /** Refuses NULL keys, removes the rows that lose to another, and says how many did. */
+  long settle() {
+    return check() ? keepBest("") : 0;
+  }
+
+  /** Refuses NULL keys, and says whether a key repeats, if that is allowed. */
+  boolean check() {
+    for (String name : merge.keys()) {
+      if (has(Identifiers.quote(name) + " IS NULL")) {
+        throw new TidemarkException(
+            ErrorCode.BAD_KEY,
+            "the merge key " + Problem.quote(name) + " is NULL in a row",
+            "correct the row at the source, or filter it out in the SQL");
+      }
+    }
+    String names = Identifiers.quoteAll(merge.keys());
+    List<List<String>> repeated =
+        session.rows(
+            table.limitOne(
+                table.selectManyGroups()
+                    + " "
+                    + names
+                    + " FROM "
+                    + staged
+                    + " GROUP BY "
+                    + names
+                    + (keys().equals(names) ? "" : ", " + keys())
+                    + " HAVING count(*) > 1"));
+    if (!repeated.isEmpty() && merge.refusesRepeats()) {
+      throw new TidemarkException(
+          ErrorCode.BAD_KEY,
+          "the key ("
+              + String.join(", ", merge.keys())
+              + ") = "
+              + Problem.quote(String.join(", ", repeated.get(0)))
+              + " is in more than one row",
+          "correct the rows, or remove 'duplicates: fail' to keep the latest");
+    }
+    return !repeated.isEmpty();
+  }
+
+  /** Whether some staged row meets a condition. */
+  boolean has(String condition) {
+    return session
+        .first(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition))
+        .isPresent();
+  }
+
+  /** What to group staged rows by, so that each group is one row of the target. */
+  String keys() {
+    return load.key().columns().stream()
+        .map(
+            column ->
+                loose.contains(column.name())
+                    ? Identifiers.quote(column.name())
+                    : table.exact(
+                        Identifiers.quote(column.name()), table.typeOf(column, load.primaryKey())))
+        .collect(joining(", "));
+  }
+
+  /**
+   * Keeps the winner among the rows that agree in their keys and, unless it is empty, in {@code
+   * also}.
+   */
+  long keepBest(String also) {
+    return remove(
+        "SELECT "
+            + TAG
+            + " FROM (SELECT "
+            + TAG
+            + ", row_number() OVER (PARTITION BY "
+            + keys()
+            + (also.isEmpty() ? "" : ", " + also)
+            + " ORDER BY "
+            + bestFirst()
+            + ") AS tidemark_rank FROM "
+            + staged
+            + ") ranked WHERE tidemark_rank > 1");
+  }
+
+  /** The order of a key's staged rows in which the winner is first. */
+  String bestFirst() {
+    return Stream.concat(merge.orderBy().stream().map(this::highestFirst), Stream.of(TAG + " DESC"))
+        .collect(joining(", "));
+  }
+
+  /** Removes the rows whose tags a query gives. */
+  long remove(String tags) {
+    return session.execute("DELETE FROM " + staged + " WHERE " + isAmong(tags));
+  }
+
+  /** MySQL reads a table that it is changing only through a query that it has to copy. */
+  static String isAmong(String tags) {
+    return TAG
+        + " IN (SELECT "
+        + TAG
+        + " FROM (SELECT DISTINCT "
+        + TAG
+        + " FROM ("
+        + tags
+        + ") found) copied)";
+  }
+
+  /** A number that is stored as its text must not sort as text. */
+  private String highestFirst(String name) {
+    Column column = load.staged().get(load.staged().indexOf(name));
+    String quoted = Identifiers.quote(name);
+    return "CASE WHEN "
+        + quoted
+        + " IS NULL THEN 1 ELSE 0 END, "
+        + (isNumberAsText(column, table.typeOf(column))
+            ? table.approximate(quoted) + " DESC, "
+            : "")
+        + quoted
+        + " DESC";
+  }
+
+  /** A condition that the target's row comes after the staged one. */
+  String isOutranked(List<TargetColumn> columns) {
+    return isHigher(merge.orderBy(), columns);
+  }
+
+  /** NULL is lowest. */
+  private String isHigher(List<String> order, List<TargetColumn> columns) {
+    if (order.isEmpty()) {
+      return "1 = 0";
+    }
+    TargetColumn column =
+        columns.stream()
+            .filter(each -> each.staged().name().equals(order.get(0)))
+            .findFirst()
+            .orElseThrow();
+    UnaryOperator<String> comparable =
+        value -> isNumberAsText(column.staged(), column.type()) ? table.approximate(value) : value;
+    return String.format(
+        Locale.ROOT,
+        "(%1$s > %2$s OR (%2$s IS NULL AND %1$s IS NOT NULL) OR ((%1$s = %2$s OR (%1$s IS NULL AND"
+            + " %2$s IS NULL)) AND %3$s))",
+        comparable.apply(column.held()),
+        comparable.apply(column.offered(table)),
+        isHigher(order.subList(1, order.size()), columns));
+  }
+
+  private static boolean isNumberAsText(Column column, String type) {
+    return column.kind().family() == TypeKind.DECIMAL && TargetColumn.isText(type);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A sink's row in {@code tidemark_commits}, which lives in the schema of its table. */
+final class TableLedger {
+  private static final String TABLE = "tidemark_commits";
+
+  private static final String WHERE_KEY = " WHERE \"project\" = ? AND \"target\" = ?";
+  private static final List<String> NUMBERS =
+      List.of("format", "epoch", "inserted", "updated", "deleted", "superseded");
+  private static final Schema KEY =
+      Schema.of(Column.of("project", DataType.TEXT), Column.of("target", DataType.TEXT));
+
+  /**
+   * How {@code position} starts if a commit wrote no row, and yet left the table with some. A new
+   * column would need a right to alter the ledger, which only its owner has.
+   */
+  private static final String HAD_ROWS = "{\".hadRows\":true";
+
+  private record Entry(SinkLedger ledger, boolean hadRows) {}
+
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final String project;
+
+  TableLedger(JdbcSession session, TargetTable table, String project) {
+    this.session = session;
+    this.table = table;
+    this.project = project;
+  }
+
+  private boolean exists() {
+    return !table.columnsOf(TABLE).isEmpty();
+  }
+
+  /** Creates the schema and the ledger if they are missing. */
+  void create() {
+    if (exists()) {
+      return;
+    }
+    table.createSchema();
+    Schema columns = KEY;
+    for (String number : NUMBERS) {
+      columns = columns.plus(Column.of(number, DataType.of(TypeKind.BIGINT)));
+    }
+    columns =
+        columns
+            .plus(Column.of("last_commit", DataType.TEXT))
+            .plus(Column.of("position", DataType.TEXT));
+    try {
+      // Creating the schema may have waited for another sink, which made the ledger meanwhile.
+      if (!exists()) {
+        session.execute(table.create(table.sibling(TABLE), columns, KEY));
+      }
+    } catch (TidemarkException e) {
+      if (!table.commitsOnDdl() || !exists()) {
+        throw e;
+      }
+    }
+  }
+
+  SinkLedger read() {
+    return find().map(Entry::ledger).orElse(SinkLedger.EMPTY);
+  }
+
+  /** The ledger, less its last commit if the table no longer has the rows that it had then. */
+  SinkLedger readAgainstTable() {
+    Entry entry =
+        (exists() ? find() : Optional.<Entry>empty()).orElse(new Entry(SinkLedger.EMPTY, false));
+    boolean gone =
+        table.columnsOf(table.simpleName()).isEmpty() || (entry.hadRows() && !tableHasRows());
+    return gone ? entry.ledger().withoutRows() : entry.ledger();
+  }
+
+  private boolean tableHasRows() {
+    return session.first(table.limitOne("SELECT 1 FROM " + table.name())).isPresent();
+  }
+
+  private Optional<Entry> find() {
+    return session
+        .rows(
+            "SELECT "
+                + Identifiers.quoteAll(NUMBERS)
+                + ", \"last_commit\", \"position\" FROM "
+                + table.sibling(TABLE)
+                + WHERE_KEY,
+            key())
+        .stream()
+        .findFirst()
+        .map(this::parse);
+  }
+
+  private Entry parse(List<String> row) {
+    long[] numbers = row.subList(0, NUMBERS.size()).stream().mapToLong(Long::parseLong).toArray();
+    SinkLedger.requireFormat(numbers[0], table.sibling(TABLE));
+    String position = row.get(7);
+    boolean isMarked = position.startsWith(HAD_ROWS);
+    SinkLedger ledger =
+        new SinkLedger(
+            numbers[1],
+            row.get(6).isEmpty() ? null : row.get(6),
+            isMarked
+                ? "{" + position.substring(HAD_ROWS.length()).replaceFirst("^,", "")
+                : position,
+            new RowCounts(numbers[2], numbers[3], numbers[4], numbers[5]));
+    return new Entry(ledger, isMarked || ledger.leftRows());
+  }
+
+  /**
+   * Reads the row, and keeps every other run from it until the transaction ends. Of two that both
+   * find none, the primary key stops one.
+   */
+  SinkLedger lock() {
+    if (!table.commitsOnDdl()) {
+      create();
+    }
+    if (find().isEmpty()) {
+      session.execute(
+          "INSERT INTO "
+              + table.sibling(TABLE)
+              + " ("
+              + Identifiers.quoteAll(KEY.names())
+              + ", "
+              + Identifiers.quoteAll(NUMBERS)
+              + ", \"position\") VALUES (?, ?, "
+              + SinkLedger.FORMAT
+              + ", 0, 0, 0, 0, 0, '{}')",
+          key());
+    }
+    update("\"epoch\" = \"epoch\"");
+    return read();
+  }
+
+  void commit(SinkLoad load, String position, RowCounts counts) {
+    String stored =
+        counts.inserted() + counts.updated() == 0 && tableHasRows()
+            ? HAD_ROWS + (position.equals("{}") ? "" : ",") + position.substring(1)
+            : position;
+    update(
+        String.format(
+            Locale.ROOT,
+            "\"epoch\" = \"epoch\" + 1, \"last_commit\" = ?, \"position\" = ?, \"inserted\" = %d,"
+                + " \"updated\" = %d, \"deleted\" = %d, \"superseded\" = %d",
+            counts.inserted(),
+            counts.updated(),
+            counts.deleted(),
+            counts.superseded()),
+        load.commit(),
+        stored);
+  }
+
+  void raiseEpoch() {
+    update("\"epoch\" = \"epoch\" + 1");
+  }
+
+  private void update(String assignments, String... values) {
+    session.execute(
+        "UPDATE " + table.sibling(TABLE) + " SET " + assignments + WHERE_KEY,
+        Stream.concat(Stream.of(values), key().stream()).toList());
+  }
+
+  private List<String> key() {
+    return List.of(project, table.simpleName());
+  }
+}

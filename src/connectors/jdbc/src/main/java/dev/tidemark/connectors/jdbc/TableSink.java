@@ -1,0 +1,175 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A sink that is a table. Its rows and its ledger change in one transaction. */
+public final class TableSink implements Sink {
+  private final WriteSpec write;
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final StagingArea stage;
+  private final TableLedger ledger;
+  private final WriteErrorAdvice advice;
+
+  public TableSink(WriteSpec write, JdbcSession session, TargetTable table, StagingArea stage) {
+    if (table.simpleName().toLowerCase(Locale.ROOT).startsWith("tidemark_")) {
+      throw new TidemarkException(
+          ErrorCode.BAD_VALUE,
+          "tables named tidemark_... are Tidemark's own",
+          write.place(),
+          "choose another name for " + write.key());
+    }
+    this.write = write;
+    this.session = session;
+    this.table = table;
+    this.stage = stage;
+    ledger = new TableLedger(session, table, write.project());
+    advice = new WriteErrorAdvice(table, write);
+  }
+
+  @Override
+  public SinkLedger ledger() {
+    return advice.around(ledger::readAgainstTable);
+  }
+
+  @Override
+  public List<Problem> check(SinkLoad load) {
+    return advice.around(
+        () -> {
+          table.checkNames(
+              load.staged().plus(Column.of(StagingArea.TAG, DataType.of(TypeKind.BIGINT))));
+          return new TargetSchemaUpdater(session, table, write, load).check();
+        });
+  }
+
+  @Override
+  public void checkAccess() {
+    List<String> grants = table.missingGrants(write);
+    if (!grants.isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          "the user lacks grants that writing " + write.key() + " needs",
+          write.place(),
+          WriteErrorAdvice.grant(grants));
+    }
+  }
+
+  @Override
+  public void prepare(SinkLoad load) {
+    advice.around(
+        () -> {
+          stage.prepare(load);
+          return load;
+        });
+  }
+
+  @Override
+  public StagingWriter stage(SinkLoad load, int split) {
+    return stage.writer(load, split);
+  }
+
+  @Override
+  public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
+    return advice.around(
+        () -> {
+          TargetSchemaUpdater shape = new TargetSchemaUpdater(session, table, write, load);
+          if (table.commitsOnDdl()) {
+            shapeFirst(shape);
+          }
+          RowCounts counts;
+          try {
+            counts = commit(shape, receipts, position, false);
+          } catch (TidemarkException e) {
+            // Rows rarely swap unique values, so only a merge that was refused pays for that.
+            if (load.merge() == null
+                || load.keepsHistory()
+                || !WriteErrorAdvice.isUniqueViolation(table, e)) {
+              throw e;
+            }
+            counts = commit(shape, receipts, position, true);
+          }
+          stage.discard(load);
+          return counts;
+        });
+  }
+
+  private RowCounts commit(
+      TargetSchemaUpdater shape, List<StagingReceipt> receipts, String position, boolean swaps) {
+    SinkLoad load = shape.load();
+    // A transaction that failed has closed its connection, so each attempt needs this.
+    stage.preload(load, receipts);
+    try {
+      return session.transaction(
+          table.begin(),
+          () -> {
+            SinkLedger before = ledger.lock();
+            if (before.hasPublished(load)) {
+              return before.counts();
+            }
+            before.requireEpochOf(load);
+            RowCounts changed = new StagePublisher(shape, stage).apply(receipts, swaps);
+            ledger.commit(load, position, changed);
+            return changed;
+          });
+    } catch (ValueMismatchException e) {
+      throw e.explain(advice, load);
+    }
+  }
+
+  /** A load that fails after this leaves an empty table or new columns, and no row of its own. */
+  private void shapeFirst(TargetSchemaUpdater shape) {
+    ledger.create();
+    if (ledger.read().epoch() != shape.load().epoch()) {
+      return;
+    }
+    shape.fit(!shape.exists());
+  }
+
+  @Override
+  public Optional<RowCounts> abandon(SinkLoad load) {
+    return advice.around(() -> shutOut(load));
+  }
+
+  private Optional<RowCounts> shutOut(SinkLoad load) {
+    if (table.commitsOnDdl()) {
+      ledger.create();
+    }
+    Optional<RowCounts> published =
+        session.transaction(
+            table.begin(),
+            () -> {
+              SinkLedger before = ledger.lock();
+              if (before.epoch() == load.epoch()) {
+                ledger.raiseEpoch();
+              }
+              return before.hasPublished(load) ? Optional.of(before.counts()) : Optional.empty();
+            });
+    stage.discard(load);
+    return published;
+  }
+
+  @Override
+  public void removeStaging() {
+    stage.sweep();
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,257 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.spi.AuditColumns;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.TrackingColumns;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.SchemaPolicy;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a table fit a load's columns, as far as the sink's {@code schema_policy} allows. */
+record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec write, SinkLoad load) {
+  private record Change(String statement, @Nullable Problem warning) {}
+
+  boolean exists() {
+    return !table.columnsOf(table.simpleName()).isEmpty();
+  }
+
+  /** Refuses a table that cannot take the load, and says what {@link #fit} would do to it. */
+  List<Problem> check() {
+    requireFreeNames();
+    List<Problem> warnings = new ArrayList<>();
+    changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
+    if (load.merge() != null && exists()) {
+      table
+          .missingIndex(load.key().names())
+          .ifPresent(
+              fix ->
+                  warnings.add(
+                      new Problem(
+                          ErrorCode.UNINDEXED_CURSOR,
+                          "no index of "
+                              + write.key()
+                              + " starts with its keys, so every merge scans it, perhaps many"
+                              + " times",
+                          write.place(),
+                          fix)));
+    }
+    return warnings;
+  }
+
+  /** Creates the table if it is new, and else alters it. */
+  void fit(boolean isNew) {
+    if (isNew) {
+      session.execute(table.create(table.name(), wanted(Set.of()), load.primaryKey()));
+    } else {
+      changes().forEach(this::alter);
+    }
+  }
+
+  private void alter(Change change) {
+    try {
+      session.execute(change.statement());
+    } catch (TidemarkException e) {
+      throw e.problem().code() == ErrorCode.WRITE_FAILED
+          ? WriteErrorAdvice.withFix(e, WriteErrorAdvice.ofAlter(table.forUser(change.statement())))
+          : e;
+    }
+  }
+
+  private boolean isOurs(Column column) {
+    return isAudit(column) || !load.published().columns().contains(column);
+  }
+
+  boolean isAudit(Column column) {
+    return write.options().get(WriteSpec.AUDIT) && AuditColumns.isColumn(column.name());
+  }
+
+  /** The published columns that the table has, each with the one that takes it. */
+  List<TargetColumn> columns() {
+    return match(load.published(), table.columnsOf(table.simpleName()));
+  }
+
+  /**
+   * The columns that the table has for its deletes or its history, in the order of {@link
+   * TrackingColumns#of}.
+   */
+  List<TargetColumn> bookkeeping() {
+    Map<String, String> existing = table.columnsOf(table.simpleName());
+    return match(TrackingColumns.of(load, existing.keySet()), existing);
+  }
+
+  private Schema wanted(Set<String> existing) {
+    return load.published().plus(TrackingColumns.of(load, existing));
+  }
+
+  private void requireFreeNames() {
+    for (String name : TrackingColumns.of(load, Set.of()).names()) {
+      if (load.published().names().stream().anyMatch(name::equalsIgnoreCase)) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            (load.keepsHistory() ? "scd2" : "'on_delete: soft'")
+                + " adds "
+                + Problem.quote(name)
+                + " to "
+                + write.key()
+                + ", but the query has a column of that name",
+            write.place(),
+            "rename that one with AS, or leave it out with EXCLUDE");
+      }
+    }
+  }
+
+  private List<TargetColumn> match(Schema staged, Map<String, String> existing) {
+    Schema key = load.primaryKey();
+    Schema names =
+        new Schema(existing.keySet().stream().map(name -> Column.of(name, DataType.TEXT)).toList());
+    return staged.columns().stream()
+        .flatMap(
+            column ->
+                names
+                    .find(column.name())
+                    .map(Column::name)
+                    .filter(found -> found.equals(column.name()) || !staged.names().contains(found))
+                    .map(
+                        found ->
+                            new TargetColumn(
+                                column,
+                                table.typeOf(column, key),
+                                found,
+                                requireNonNull(existing.get(found))))
+                    .stream())
+        .toList();
+  }
+
+  private List<Change> changes() {
+    Map<String, String> existing = table.columnsOf(table.simpleName());
+    if (existing.isEmpty()) {
+      return List.of();
+    }
+    Schema wanted = wanted(existing.keySet());
+    List<TargetColumn> matched = match(wanted, existing);
+    matched.forEach(this::requireSameClock);
+    Set<Column> known = matched.stream().map(TargetColumn::staged).collect(Collectors.toSet());
+    Schema added = wanted.filter(column -> !known.contains(column));
+    if (load.keepsHistory() && !known.containsAll(TrackingColumns.of(load, Set.of()).columns())) {
+      throw new TidemarkException(
+          ErrorCode.SCHEMA_CHANGED,
+          table.name() + " is not a history: it lacks valid_from, valid_to or is_current",
+          "name a new table for scd2, or drop this one");
+    }
+    requireAllowed(added.filter(column -> !isOurs(column)));
+    List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
+    if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
+      Set<String> generated = table.rules().generatedColumns();
+      matched.stream()
+          .filter(column -> !generated.contains(column.name()))
+          .forEach(
+              column -> table.widen(column).ifPresent(type -> changes.add(widening(column, type))));
+    }
+    return changes;
+  }
+
+  private void requireAllowed(Schema added) {
+    boolean isKey = added.columns().stream().anyMatch(load.key().columns()::contains);
+    if (added.size() == 0 || (write.schemaPolicy().allows(SchemaPolicy.ADDITIVE) && !isKey)) {
+      return;
+    }
+    throw new TidemarkException(
+        ErrorCode.SCHEMA_CHANGED,
+        table.name()
+            + " has no column "
+            + added.names().stream().map(Problem::quote).collect(joining(" or ")),
+        isKey
+            ? "its rows could not be matched by a key that they lack: correct 'keys', or drop the"
+                + " table and run with --full-refresh"
+            : "leave it out of the SELECT, set schema_policy: 'additive', or run "
+                + added.columns().stream()
+                    .map(column -> table.forUser(adding(column).statement()))
+                    .collect(joining("; ")));
+  }
+
+  private Change adding(Column column) {
+    String type = table.typeOf(column);
+    return new Change(
+        table.addColumn(Identifiers.quote(column.name()), type),
+        isOurs(column)
+            ? null
+            : warning(
+                "gets the new column " + Problem.quote(column.name()) + " as " + type,
+                load.empties()
+                    ? "none is needed"
+                    : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
+                        + " --repair' or 'tidemark run --full-refresh'"));
+  }
+
+  private Change widening(TargetColumn column, String type) {
+    if (!table.rules().dropViewsOn(column).isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          "column "
+              + Problem.quote(column.name())
+              + " of "
+              + table.name()
+              + " must be widened to "
+              + type
+              + ", but a view depends on it",
+          write.place(),
+          "keep the definition of each view, and run "
+              + new WriteErrorAdvice(table, write).retype(column, type));
+    }
+    return new Change(
+        table.retype(column, type),
+        warning(
+            "has its column "
+                + Problem.quote(column.name())
+                + " widened from "
+                + column.type()
+                + " to "
+                + type,
+            "none is needed"));
+  }
+
+  private Problem warning(String what, String fix) {
+    return new Problem(ErrorCode.COLUMNS_CHANGED, write.key() + " " + what, write.place(), fix);
+  }
+
+  /** A cast between zoned and zoneless time round-trips, but it changes what the value means. */
+  private void requireSameClock(TargetColumn column) {
+    Set<TypeKind> kinds =
+        Stream.of(column.stagedType(), column.type())
+            .flatMap(type -> table.parse(type).stream())
+            .map(type -> type.kind() == TypeKind.LIST ? type.item().kind() : type.kind())
+            .collect(Collectors.toSet());
+    if (kinds.equals(Set.of(TypeKind.TIMESTAMP, TypeKind.TIMESTAMPTZ))) {
+      throw new TidemarkException(
+          ErrorCode.SCHEMA_CHANGED,
+          "column "
+              + Problem.quote(column.name())
+              + " is "
+              + column.stagedType().toLowerCase(Locale.ROOT)
+              + " here but "
+              + column.type().toLowerCase(Locale.ROOT)
+              + " in "
+              + table.name(),
+          "change the target's type, or say which zone is meant with AT TIME ZONE");
+    }
+  }
+}

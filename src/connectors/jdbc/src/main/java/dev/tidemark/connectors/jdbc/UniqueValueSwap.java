@@ -1,0 +1,191 @@
+package dev.tidemark.connectors.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Updates rows that take over each other's unique values. Most databases check uniqueness after
+ * each row, so they refuse a swap even though its result is valid.
+ *
+ * <p>Each unique value that changes is first <i>parked</i>: set to a spare value that no row needs.
+ * Where constraints allow no spare value, the rows are deleted and inserted again, but only if no
+ * trigger or foreign key acts on that. Other sessions see neither step.
+ */
+final class UniqueValueSwap {
+  private static final String NUMBER = "s.tidemark_number";
+
+  private final StageTransfer transfer;
+  private final JdbcSession session;
+  private final TargetTable table;
+  private final TargetConstraints rules;
+
+  UniqueValueSwap(StageTransfer transfer) {
+    this.transfer = transfer;
+    session = transfer.session;
+    table = transfer.table;
+    rules = table.rules();
+  }
+
+  /**
+   * Clears the way for an update, and runs it.
+   *
+   * @param update must write every matched row, whatever it holds by then
+   */
+  RowCounts around(Supplier<RowCounts> update) {
+    List<TargetColumn> moving = movingColumns();
+    if (moving.isEmpty()) {
+      return update.get();
+    }
+    Set<String> referenced = rules.referencedColumns();
+    TidemarkException conflict = null;
+    if (rules.hasSavepoints()) {
+      session.execute("SAVEPOINT tidemark_swap");
+      boolean allParked = true;
+      for (TargetColumn column : moving) {
+        allParked &= park(column, referenced.contains(column.name()));
+      }
+      try {
+        return update.get();
+      } catch (TidemarkException e) {
+        if (!WriteErrorAdvice.isUniqueViolation(table, e)) {
+          throw e;
+        }
+        session.execute("ROLLBACK TO SAVEPOINT tidemark_swap");
+        conflict = allParked ? e : noSpareValue(e);
+      }
+    }
+    // The rows that refer to a value would not follow it through a delete and an insert.
+    boolean reinserted =
+        moving.stream().noneMatch(column -> referenced.contains(column.name()))
+            && transfer.reinsert(changes(moving));
+    if (!reinserted && conflict != null) {
+      throw conflict;
+    }
+    return update.get();
+  }
+
+  /** The unique columns that change in some row. */
+  private List<TargetColumn> movingColumns() {
+    Set<String> unique = rules.uniqueColumns();
+    // Any column may be one that a generated column is computed from.
+    boolean all = !Collections.disjoint(unique, rules.generatedColumns());
+    return transfer.compared().stream()
+        .filter(column -> !transfer.keys.contains(column))
+        .filter(column -> all || unique.contains(column.name()))
+        .filter(column -> transfer.countMatches(changes(List.of(column))) > 0)
+        .toList();
+  }
+
+  private String changes(List<TargetColumn> columns) {
+    return "(" + table.differs(columns) + ") AND " + transfer.isUpsert("s");
+  }
+
+  /** Tries one kind of spare value after another, and says whether the target took any. */
+  private boolean park(TargetColumn column, boolean isReferenced) {
+    String changes = changes(List.of(column));
+    String numbered =
+        transfer
+            .sql()
+            .of(
+                "(SELECT {}, row_number() OVER (ORDER BY s.{tag}) AS tidemark_number FROM {stage} s"
+                    + " JOIN {target} t ON {sameKey} WHERE {})",
+                transfer.keys.stream().map(key -> "s." + key.stagedQuoted()).collect(joining(", ")),
+                changes);
+    List<String> spares = new ArrayList<>(spareValues(column, transfer.countMatches(changes)));
+    // ON UPDATE CASCADE would carry a NULL into the rows that refer to it, and they would stay so.
+    if (!isReferenced) {
+      spares.add("NULL");
+    }
+    for (String spare : spares) {
+      session.execute("SAVEPOINT tidemark_park");
+      try {
+        session.execute(
+            table.assign(
+                table.name(),
+                Map.of(column.quoted(), spare),
+                numbered,
+                transfer.sameKey(),
+                StageTransfer.ALWAYS));
+        return true;
+      } catch (TidemarkException e) {
+        if (e.problem().code() != ErrorCode.WRITE_FAILED) {
+          throw e;
+        }
+        session.execute("ROLLBACK TO SAVEPOINT tidemark_park");
+      }
+    }
+    return false;
+  }
+
+  private List<String> spareValues(TargetColumn column, long rows) {
+    TypeKind kind = table.parse(column.type()).map(DataType::kind).orElse(column.staged().kind());
+    if (TargetColumn.isText(column.type())) {
+      // The first keeps the look of the value for a CHECK, and the others fit a narrow column.
+      return List.of(
+          "CONCAT('tidemark', " + NUMBER + ", " + column.held() + ")",
+          "CONCAT('~', " + NUMBER + ")",
+          "CONCAT('', " + NUMBER + ")");
+    }
+    return switch (kind.family()) {
+      case BIGINT, DECIMAL, DOUBLE -> spareNumbers(column, rows);
+      // A flag is in a unique index as its condition, which a row leaves by turning it off.
+      case BOOLEAN -> List.of("false");
+      default -> rules.spareValues(kind, NUMBER);
+    };
+  }
+
+  /** The numbers above all that are in use, those in a gap between them, and those below. */
+  private List<String> spareNumbers(TargetColumn column, long rows) {
+    List<String> bases =
+        session
+            .rows(
+                transfer
+                    .sql()
+                    .of(
+                        """
+                        SELECT max(v), min(CASE WHEN above > v + {} THEN v END), min(v)
+                        FROM (SELECT v, lead(v) OVER (ORDER BY v) AS above FROM (
+                          SELECT {} * 1.0 AS v FROM {target} t UNION ALL SELECT {} * 1.0 FROM {stage} s
+                        ) used WHERE v IS NOT NULL) ordered\
+                        """,
+                        rows,
+                        column.held(),
+                        column.offered(table)))
+            .get(0);
+    return IntStream.range(0, bases.size())
+        .filter(i -> ValueParser.isNumber(bases.get(i)))
+        .mapToObj(
+            i ->
+                new BigDecimal(bases.get(i)).stripTrailingZeros().toPlainString()
+                    + (i < 2 ? " + " : " - ")
+                    + NUMBER)
+        .toList();
+  }
+
+  private TidemarkException noSpareValue(TidemarkException conflict) {
+    List<String> deferring = rules.deferUniqueChecks();
+    return new TidemarkException(
+        ErrorCode.WRITE_FAILED,
+        conflict.problem().what()
+            + ". Rows seem to swap unique values, and the target's constraints leave no spare value"
+            + " to swap them through",
+        conflict.problem().place(),
+        deferring.isEmpty()
+            ? "let the target's column take NULL, or drop its unique index"
+            : "have the table's owner run " + String.join("; ", deferring));
+  }
+}

@@ -1,0 +1,194 @@
+package dev.tidemark.connectors.mysql;
+
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.tidemark.spi.batch.ValueException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+
+/**
+ * Prints MySQL's stored JSON as MySQL does. The binlog library's parser gets negative times and
+ * fractions of a second wrong.
+ */
+final class BinaryJsonPrinter {
+  /** Past these powers of ten the server gives a double an exponent. */
+  private static final int PLAIN_DIGITS = 15;
+
+  private static final int ROUND_TRIP_DIGITS = 17;
+  private static final int FRACTION_BITS = 24;
+
+  // The codes of JSON types. Those below LITERAL are objects and arrays, each small and large.
+  private static final int SMALL_ARRAY = 2;
+  private static final int LITERAL = 4;
+  private static final int INT16 = 5;
+  private static final int UINT16 = 6;
+  private static final int INT32 = 7;
+  private static final int UINT32 = 8;
+  private static final int INT64 = 9;
+  private static final int UINT64 = 10;
+  private static final int DOUBLE = 11;
+  private static final int STRING = 12;
+  private static final int OPAQUE = 15;
+
+  // The codes of the column types that an opaque value can have.
+  private static final int TIMESTAMP = 7;
+  private static final int DATE = 10;
+  private static final int TIME = 11;
+  private static final int DATETIME = 12;
+  private static final int DECIMAL = 246;
+  private static final int VAR_STRING = 253;
+
+  private final ByteBuffer in;
+  private final StringBuilder text = new StringBuilder();
+
+  private BinaryJsonPrinter(byte[] stored) {
+    in = ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  static String text(byte[] stored) {
+    if (stored.length == 0) {
+      return "null";
+    }
+    BinaryJsonPrinter printer = new BinaryJsonPrinter(stored);
+    printer.value(stored[0], 1);
+    return printer.text.toString();
+  }
+
+  private void value(int type, int at) {
+    in.position(at);
+    switch (type) {
+      case 0, 1, SMALL_ARRAY, 3 -> container(type < SMALL_ARRAY, type % 2 == 0 ? 2 : 4, at);
+      case LITERAL -> text.append(List.of("null", "true", "false").get(in.get()));
+      case INT16 -> text.append(in.getShort());
+      case UINT16 -> text.append(BinlogBytes.little(in, 2));
+      case INT32 -> text.append(in.getInt());
+      case UINT32 -> text.append(BinlogBytes.little(in, 4));
+      case INT64 -> text.append(in.getLong());
+      case UINT64 -> text.append(Long.toUnsignedString(in.getLong()));
+      case DOUBLE -> number(in.getDouble());
+      case STRING -> string(BinlogBytes.text(in, length()));
+      case OPAQUE -> opaque(Byte.toUnsignedInt(in.get()), length());
+      default -> throw new ValueException("JSON with a value of the unknown type " + type);
+    }
+  }
+
+  /**
+   * A count and a size come first, then an entry for each key, and then one for each value. An
+   * entry holds an offset of {@code width} bytes, or a value that fits there.
+   */
+  private void container(boolean isObject, int width, int start) {
+    int count = (int) BinlogBytes.little(in, width);
+    int keys = start + 2 * width;
+    int values = keys + (isObject ? count * (width + 2) : 0);
+    text.append(isObject ? '{' : '[');
+    for (int i = 0; i < count; i++) {
+      text.append(i == 0 ? "" : ", ");
+      if (isObject) {
+        int offset = (int) BinlogBytes.little(in.position(keys + i * (width + 2)), width);
+        int length = (int) BinlogBytes.little(in, 2);
+        string(BinlogBytes.text(in.position(start + offset), length));
+        text.append(": ");
+      }
+      int type = in.position(values + i * (width + 1)).get();
+      boolean isInline = type >= LITERAL && type <= (width == 2 ? UINT16 : UINT32);
+      value(type, isInline ? in.position() : start + (int) BinlogBytes.little(in, width));
+    }
+    text.append(isObject ? '}' : ']');
+  }
+
+  /** Seven bits to a byte, whose top bit says that another follows. */
+  private int length() {
+    int length = 0;
+    int shift = 0;
+    byte next;
+    do {
+      next = in.get();
+      length |= (next & 0x7F) << shift;
+      shift += 7;
+    } while (next < 0);
+    return length;
+  }
+
+  private void opaque(int type, int length) {
+    switch (type) {
+      case DECIMAL ->
+          text.append(
+              AbstractRowsEventDataDeserializer.asBigDecimal(
+                      in.get(), in.get(), BinlogBytes.bytes(in, length - 2))
+                  .toPlainString());
+      case TIMESTAMP, DATE, TIME, DATETIME -> string(moment(type, in.getLong()));
+      case VAR_STRING -> string(BinlogBytes.text(in, length));
+      default -> {
+        Base64.Encoder encoder = Base64.getMimeEncoder(76, new byte[] {'\n'});
+        string("base64:type" + type + ":" + encoder.encodeToString(BinlogBytes.bytes(in, length)));
+      }
+    }
+  }
+
+  /** The fields are packed as in a column, above the microseconds. A negative time is negated. */
+  private static String moment(int type, long packed) {
+    long whole = Math.abs(packed) >> FRACTION_BITS;
+    String clock =
+        String.format(
+            Locale.ROOT,
+            "%02d:%02d:%02d.%06d",
+            type == TIME ? whole >> 12 : whole >> 12 & 31,
+            whole >> 6 & 63,
+            whole & 63,
+            Math.abs(packed) & ((1 << FRACTION_BITS) - 1));
+    if (type == TIME) {
+      return (packed < 0 ? "-" : "") + clock;
+    }
+    long months = whole >> 22;
+    String date =
+        String.format(Locale.ROOT, "%04d-%02d-%02d", months / 13, months % 13, whole >> 17 & 31);
+    return type == DATE ? date : date + " " + clock;
+  }
+
+  private void string(String value) {
+    text.append('"');
+    value
+        .chars()
+        .forEach(
+            letter -> {
+              int known = "\"\\\b\f\n\r\t".indexOf(letter);
+              if (known >= 0) {
+                text.append('\\').append("\"\\bfnrt".charAt(known));
+              } else if (letter < ' ') {
+                text.append("\\u").append(HexFormat.of().toHexDigits((char) letter));
+              } else {
+                text.append((char) letter);
+              }
+            });
+    text.append('"');
+  }
+
+  private void number(double value) {
+    BigDecimal shortest =
+        IntStream.rangeClosed(1, ROUND_TRIP_DIGITS)
+            .mapToObj(
+                digits ->
+                    new BigDecimal(
+                        Math.abs(value), new MathContext(digits, RoundingMode.HALF_EVEN)))
+            .filter(number -> number.doubleValue() == Math.abs(value))
+            .findFirst()
+            .orElseThrow()
+            .stripTrailingZeros();
+    int exponent = shortest.precision() - shortest.scale() - 1;
+    text.append(Math.copySign(1, value) < 0 ? "-" : "");
+    if (exponent < -PLAIN_DIGITS || (exponent >= PLAIN_DIGITS && shortest.scale() <= 0)) {
+      text.append(shortest.movePointLeft(exponent).stripTrailingZeros().toPlainString())
+          .append('e')
+          .append(exponent);
+    } else {
+      text.append(shortest.toPlainString()).append(shortest.scale() <= 0 ? ".0" : "");
+    }
+  }
+}

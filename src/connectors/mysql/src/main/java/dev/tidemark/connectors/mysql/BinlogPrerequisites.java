@@ -1,0 +1,240 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that a server writes every change to its binlog, and that the account may read it. */
+final class BinlogPrerequisites {
+  /** The value that each setting must have, where a server has that setting. */
+  private static final List<Map.Entry<String, String>> WANTED =
+      List.of(
+          Map.entry("binlog_format", "ROW"),
+          Map.entry("binlog_row_image", "FULL"),
+          Map.entry("binlog_row_value_options", ""),
+          Map.entry("binlog_transaction_compression", "OFF"),
+          Map.entry("log_bin_compress", "OFF"));
+
+  private final JdbcSession session;
+  private final BinlogServerStatus server;
+  private final Map<String, String> settings;
+
+  BinlogPrerequisites(JdbcSession session) {
+    this.session = session;
+    server = new BinlogServerStatus(session);
+    settings =
+        session.pairs(
+            "SHOW GLOBAL VARIABLES WHERE Variable_name LIKE 'binlog%' OR Variable_name IN"
+                + " ('log_bin', 'log_bin_compress', 'expire_logs_days', 'read_only',"
+                + " 'innodb_read_only', 'log_slave_updates', 'log_replica_updates',"
+                + " 'gtid_slave_pos', 'wsrep_on', 'lower_case_table_names')");
+  }
+
+  private boolean isOn(String setting) {
+    return Set.of("ON", "1").contains(settings.getOrDefault(setting, "OFF"));
+  }
+
+  /** What the server lacks for tables in these schemas. */
+  List<Prerequisite> needs(Set<String> schemas) {
+    List<Prerequisite> needs = new ArrayList<>();
+    if (isOn("innodb_read_only")) {
+      return List.of(
+          Prerequisite.manual(
+              "the server has innodb_read_only on, as an Aurora reader has, so it logs no changes",
+              "set 'host' to the server that takes the writes"));
+    }
+    if (!isOn("log_bin")) {
+      needs.add(Prerequisite.manual("the binlog is off", fixOfLogBin()).losingChanges());
+    }
+    for (Map.Entry<String, String> wanted : WANTED) {
+      String value = settings.getOrDefault(wanted.getKey(), wanted.getValue());
+      if (!value.equalsIgnoreCase(wanted.getValue())) {
+        needs.add(Prerequisite.manual(wanted.getKey() + " is " + value, fixOf(wanted)));
+      }
+    }
+    needOfReplica().ifPresent(needs::add);
+    Optional<List<String>> status =
+        isOn("log_bin")
+            ? OptionalQueries.ifAllowed(server::status)
+            : Optional.of(List.of("", "", "", ""));
+    if (status.isEmpty() || !mayRead()) {
+      String account = MySqlGrants.account(session);
+      needs.add(
+          Prerequisite.ofSql(
+              "the account " + account.replace("`", "") + " may not read the binlog",
+              "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account));
+    }
+    for (String schema : schemas) {
+      if (status.filter(row -> isFiltered(schema, row)).isPresent()) {
+        needs.add(
+            Prerequisite.manual(
+                    "the binlog leaves out the database " + Problem.quote(schema),
+                    "remove binlog_do_db and binlog_ignore_db from the server's configuration, and"
+                        + " restart it")
+                .losingChanges());
+      }
+    }
+    return needs;
+  }
+
+  private boolean isRds() {
+    return new AmazonRds(session).isInUse();
+  }
+
+  private String fixOfLogBin() {
+    return isRds()
+        ? "on RDS, turn on automated backups; on Aurora, set binlog_format to ROW in the cluster's"
+            + " parameter group and reboot the writer"
+        : "put log_bin in the server's configuration, and restart it";
+  }
+
+  private String fixOf(Map.Entry<String, String> wanted) {
+    String value = "'" + wanted.getValue() + "'";
+    return (isRds()
+            ? "set "
+                + wanted.getKey()
+                + " to "
+                + value
+                + " in the parameter group of the RDS instance or the Aurora cluster, reboot if"
+                + " the change is pending"
+            : "run SET GLOBAL "
+                + wanted.getKey()
+                + " = "
+                + value
+                + ", put that in the server's configuration")
+        + ", and have every writer connect again";
+  }
+
+  private boolean mayRead() {
+    return session.column("SHOW GRANTS").stream()
+        .anyMatch(
+            grant ->
+                grant.matches(
+                    "(?s)GRANT .*(ALL PRIVILEGES|REPLICATION (SLAVE|REPLICA)(?! ADMIN)).* ON"
+                        + " \\*\\.\\* TO .*"));
+  }
+
+  private boolean isFiltered(String schema, List<String> status) {
+    Predicate<String> isSame =
+        "0".equals(settings.get("lower_case_table_names"))
+            ? schema::equals
+            : schema::equalsIgnoreCase;
+    return status.get(2).isEmpty()
+        ? Stream.of(status.get(3).split(",", -1)).anyMatch(isSame)
+        : Stream.of(status.get(2).split(",", -1)).noneMatch(isSame);
+  }
+
+  private String replicaSetting() {
+    return settings.containsKey("log_replica_updates")
+        ? "log_replica_updates"
+        : "log_slave_updates";
+  }
+
+  private Optional<Prerequisite> needOfReplica() {
+    if (isOn(replicaSetting())) {
+      return Optional.empty();
+    }
+    String what = " does not log what it applies, because " + replicaSetting() + " is OFF";
+    String fix =
+        "connect to the primary, or put "
+            + replicaSetting()
+            + " in this server's configuration and restart it";
+    if (isOn("wsrep_on") || isApplying()) {
+      return Optional.of(
+          Prerequisite.manual("the server is a replica that" + what, fix).losingChanges());
+    }
+    if (hasPrimary()) {
+      return Optional.of(
+          Prerequisite.manual(
+              "the server is a stopped replica that" + what,
+              fix + "; if it has been promoted, run RESET REPLICA ALL"));
+    }
+    return isOn("read_only")
+        ? Optional.of(
+            Prerequisite.manual("the server is read-only like a replica, and" + what, fix))
+        : Optional.empty();
+  }
+
+  /** MariaDB tells this to any account. */
+  private boolean isApplying() {
+    return session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").values().stream()
+            .anyMatch(count -> !count.equals("0"))
+        || (!isMariaDb() && replicaStatus().stream().flatMap(List::stream).anyMatch("Yes"::equals));
+  }
+
+  private boolean hasPrimary() {
+    return !replicaStatus().isEmpty();
+  }
+
+  private boolean isMariaDb() {
+    return settings.containsKey("gtid_slave_pos");
+  }
+
+  /** A row for each primary. MariaDB shows them only to an account with SLAVE MONITOR. */
+  private List<List<String>> replicaStatus() {
+    String statement =
+        isMariaDb()
+            ? "SHOW ALL SLAVES STATUS"
+            : settings.containsKey("log_replica_updates")
+                ? "SHOW REPLICA STATUS"
+                : "SHOW SLAVE STATUS";
+    return OptionalQueries.ifAllowed(() -> session.rows(statement)).orElse(List.of());
+  }
+
+  /**
+   * How far MariaDB has applied another server's changes, if it does not log those. This gives away
+   * replication that ran only between two runs.
+   */
+  @Nullable String replicated() {
+    return isOn(replicaSetting()) ? null : settings.get("gtid_slave_pos");
+  }
+
+  /** For how long the server keeps a file; nothing if for ever, or if that cannot be seen. */
+  Optional<Duration> retention() {
+    if (isRds()) {
+      return new AmazonRds(session).retention();
+    }
+    long seconds = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
+    double days = Double.parseDouble(settings.getOrDefault("expire_logs_days", "0"));
+    return Optional.of(Duration.ofSeconds(seconds > 0 ? seconds : Math.round(days * 86_400)))
+        .filter(kept -> !kept.isZero());
+  }
+
+  /** Settings by which changes can be lost, though the binlog can be read. */
+  List<Problem> warnings(FileLine place) {
+    List<Problem> warnings = new ArrayList<>();
+    if (isRds() && retention().filter(kept -> !kept.isZero()).isEmpty()) {
+      warnings.add(
+          new Problem(
+              ErrorCode.NOT_IN_LOG,
+              "RDS deletes the binlog within minutes unless 'binlog retention hours' is set, and"
+                  + " this account sees no value for it",
+              place,
+              "have an administrator run " + AmazonRds.KEEP_A_WEEK));
+    }
+    if (OptionalQueries.ifAllowed(server::status)
+        .filter(row -> !row.get(2).isEmpty() || !row.get(3).isEmpty())
+        .isPresent()) {
+      warnings.add(
+          new Problem(
+              ErrorCode.NOT_IN_LOG,
+              "the server filters its binlog by database, so it leaves out a TRUNCATE or an ALTER"
+                  + " TABLE from a session whose default database is filtered out",
+              place,
+              "remove binlog_do_db and binlog_ignore_db from the server's configuration, or start"
+                  + " such sessions in the table's own database"));
+    }
+    return warnings;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.LogPositions;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+
+/** What a server says of its binlog. */
+record BinlogServerStatus(JdbcSession session) {
+  /** Far longer than a commit takes to be seen once it is in the binlog. */
+  private static final Duration GRACE = Duration.ofMillis(250);
+
+  /** A file of the binlog. */
+  record Kept(String name, long bytes) {}
+
+  /**
+   * The file, the offset, and the databases that are logged and ignored. MySQL 8.4 renamed the
+   * statement.
+   */
+  List<String> status() {
+    return OptionalQueries.unless(
+            Set.of(OptionalQueries.SYNTAX), () -> session.rows("SHOW MASTER STATUS"))
+        .orElseGet(() -> session.rows("SHOW BINARY LOG STATUS"))
+        .get(0);
+  }
+
+  static long numberOf(String file) {
+    return Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
+  }
+
+  CursorValue head() {
+    List<String> status = status();
+    return LogPositions.binlog(numberOf(status.get(0)), Long.parseLong(status.get(1)));
+  }
+
+  /** A position near the end, before which every transaction is seen by a new query. */
+  CursorValue visibleHead() {
+    if (session.first("SELECT version()").orElseThrow().contains("MariaDB")) {
+      Map<String, String> snapshot =
+          session.transaction(
+              "START TRANSACTION WITH CONSISTENT SNAPSHOT",
+              () -> session.pairs("SHOW STATUS LIKE 'Binlog_snapshot_%'"));
+      return LogPositions.binlog(
+          numberOf(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
+          Long.parseLong(requireNonNull(snapshot.get("Binlog_snapshot_position"))));
+    }
+    // MySQL cannot tell. A commit is seen a moment after it is logged, or once a semisynchronous
+    // replica has answered.
+    CursorValue head = head();
+    do {
+      LockSupport.parkNanos(GRACE.toNanos());
+    } while (session
+        .pairs("SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%_wait_sessions'")
+        .values()
+        .stream()
+        .anyMatch(count -> !count.equals("0")));
+    return head;
+  }
+
+  /** By number. */
+  NavigableMap<Long, Kept> files() {
+    NavigableMap<Long, Kept> files = new TreeMap<>();
+    session
+        .pairs("SHOW BINARY LOGS")
+        .forEach((name, bytes) -> files.put(numberOf(name), new Kept(name, Long.parseLong(bytes))));
+    return files;
+  }
+}

@@ -1,0 +1,179 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.shyiko.mysql.binlog.BinaryLogClient;
+import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.network.AuthenticationException;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ServerSettings;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.config.Secret;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.sql.SQLException;
+import java.util.Arrays;
+import javax.net.ssl.SSLHandshakeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events of a binlog, as bytes. The library signs in and frames them; its decoders would lose
+ * negative times and zero dates.
+ */
+record BinlogStream(MySqlDatabase database, JdbcSession session) {
+  static final int HEADER_BYTES = 19;
+
+  private static final int LENGTH_AT = 9;
+  private static final int CANNOT_READ = 1236;
+
+  /** Takes each event, from its header on. */
+  interface Listener {
+    /** Whether it wants another. */
+    boolean accept(ByteBuffer event);
+
+    /** Is called while the server is silent, and throws if the run was stopped. */
+    void keepAlive();
+  }
+
+  /** The server has no such place in its binlog. */
+  static final class Unreadable extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Unreadable(String why) {
+      super(why);
+    }
+  }
+
+  /** Returns once the listener has had enough, and throws if the stream ends before that. */
+  void read(String file, long offset, Listener listener) {
+    BinaryLogClient client = client();
+    client.setBinlogFilename(file);
+    client.setBinlogPosition(offset);
+    Framer framer = new Framer(listener);
+    client.setEventDeserializer(framer);
+    client.registerLifecycleListener(
+        new BinaryLogClient.AbstractLifecycleListener() {
+          @Override
+          public void onCommunicationFailure(BinaryLogClient from, Exception e) {
+            framer.end(e);
+          }
+        });
+    try (Socket socket = new BinlogSocket(database.timeouts().silence(), listener::keepAlive)) {
+      client.setSocketFactory(() -> socket);
+      client.connect();
+    } catch (IOException e) {
+      framer.end(e);
+    }
+    Exception failure = framer.failure;
+    if (failure instanceof RuntimeException own) {
+      throw own;
+    }
+    if (failure instanceof ServerException refusal && refusal.getErrorCode() == CANNOT_READ) {
+      throw new Unreadable(String.valueOf(refusal.getMessage()));
+    }
+    if (failure == null && !framer.isDone) {
+      throw session.explain(new SQLException("the binlog ended early", "08S01"));
+    }
+    if (failure != null) {
+      throw explain(failure);
+    }
+  }
+
+  private TidemarkException explain(Exception failure) {
+    // The library wraps the cause of a failure to connect.
+    Throwable cause =
+        failure.getClass() == IOException.class
+            ? requireNonNullElse(failure.getCause(), failure)
+            : failure;
+    String reason = "the binlog's connection failed: " + cause.getMessage();
+    boolean isRefused =
+        cause instanceof AuthenticationException
+            || (cause instanceof SSLHandshakeException
+                && !(cause.getCause() instanceof IOException));
+    return isRefused
+        ? new TidemarkException(
+                database.refused(
+                    new SQLException(
+                        reason, cause instanceof AuthenticationException ? "28000" : "HY000")))
+            .because(failure)
+        : session.explain(new SQLException(reason, "08S01", failure));
+  }
+
+  private BinaryLogClient client() {
+    Options options = database.spec().options();
+    Secret password = database.spec().password();
+    BinaryLogClient client =
+        new BinaryLogClient(
+            options.get(ServerSettings.HOST),
+            database.port(),
+            database.user(),
+            password == null ? "" : password.reveal());
+    // A reader that does not wait for more has no server id, and so cannot displace a replica.
+    client.setBlocking(false);
+    client.setKeepAlive(false);
+    client.setMariaDbSlaveCapability(4);
+    client.setConnectTimeout(options.get(ServerSettings.CONNECT_TIMEOUT) * 1000L);
+    MySqlTls tls = database.tls();
+    if (tls.isDemanded() || isSessionEncrypted()) {
+      // In this mode the library refuses a server without TLS before it sends the password.
+      client.setSSLMode(SSLMode.REQUIRED);
+      client.setSslSocketFactory(socket -> tls.wrap(socket, options.get(ServerSettings.HOST)));
+    }
+    return client;
+  }
+
+  private boolean isSessionEncrypted() {
+    try {
+      return MySqlTls.isInUse(session.connection());
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  /**
+   * The client would log a failure and go on to the next event, so this ends the stream instead.
+   */
+  private static final class Framer extends EventDeserializer {
+    private final Listener listener;
+    private final Event passed;
+    private boolean isDone;
+    private @Nullable Exception failure;
+
+    Framer(Listener listener) {
+      this.listener = listener;
+      EventHeaderV4 header = new EventHeaderV4();
+      header.setEventType(EventType.UNKNOWN);
+      passed = new Event(header, null);
+    }
+
+    @Override
+    public @Nullable Event nextEvent(com.github.shyiko.mysql.binlog.io.ByteArrayInputStream in) {
+      try {
+        byte[] header = in.read(HEADER_BYTES);
+        byte[] event =
+            Arrays.copyOf(
+                header, ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(LENGTH_AT));
+        in.fill(event, HEADER_BYTES, event.length - HEADER_BYTES);
+        isDone = !listener.accept(ByteBuffer.wrap(event).order(ByteOrder.LITTLE_ENDIAN));
+        return isDone ? null : passed;
+      } catch (IOException | RuntimeException e) {
+        end(e);
+        return null;
+      }
+    }
+
+    void end(Exception e) {
+      if (failure == null && !isDone) {
+        failure = e;
+      }
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A table whose binlog is read, as the server describes it now. */
+record BinlogTable(JdbcSession session, String schema, String name) {
+  private static final String WITHOUT_TRANSACTIONS =
+      "myisam|aria|memory|csv|mrg_myisam|archive|federated|blackhole|connect|spider|s3";
+
+  /** {@code database} is the connection's. */
+  static BinlogTable of(JdbcSession session, ReadSpec read, String database) {
+    TableName name = TableName.parse(read.entity(), read.place());
+    return new BinlogTable(session, requireNonNullElse(name.schema(), database), name.table());
+  }
+
+  String sql() {
+    return MySqlDialect.backticks(schema) + "." + MySqlDialect.backticks(name);
+  }
+
+  List<DeclaredColumn> columns() {
+    return MySqlColumn.ofTable(session, sql()).stream()
+        .map(
+            column ->
+                new DeclaredColumn(
+                    column.name(),
+                    column.type(),
+                    column.notNull(),
+                    column.autoIncrement(),
+                    column.isGenerated()))
+        .toList();
+  }
+
+  TableDescription describe() {
+    return TableDescription.of(session.rows("SHOW CREATE TABLE " + sql()).get(0).get(1), schema);
+  }
+
+  List<String> key() {
+    return session.rows("SHOW INDEX FROM " + sql()).stream()
+        .filter(row -> row.get(2).equals("PRIMARY"))
+        .map(row -> row.get(4))
+        .toList();
+  }
+
+  /** Whether the server takes two spellings of a table's name for one. */
+  boolean ignoresCase() {
+    return session.number("SELECT @@lower_case_table_names") != 0;
+  }
+
+  /** The tables whose changes these keys pass on without a trace in the binlog. */
+  List<CascadeSource> cascades(List<CascadingKey> keys) {
+    return unlogged(keys).stream()
+        .flatMap(key -> CascadeFinder.sourcesOf(session, key).stream())
+        .toList();
+  }
+
+  /** From MySQL 9.6 on, cascaded changes are logged. */
+  private List<CascadingKey> unlogged(List<CascadingKey> keys) {
+    return keys.isEmpty()
+            || session
+                .pairs("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'")
+                .containsValue("OFF")
+        ? List.of()
+        : keys;
+  }
+
+  /** What the table lacks. {@code schemas} is given each schema that must be in the binlog. */
+  List<Prerequisite> needs(ReadSpec read, Consumer<String> schemas) {
+    if (columns().isEmpty()) {
+      throw MySqlSource.noSuchTable(session, read);
+    }
+    schemas.accept(schema);
+    TableDescription table = OptionalQueries.ifAllowed(this::describe).orElse(null);
+    if (table == null) {
+      return List.of(needOfSelect("the account may not see all of " + sql()));
+    }
+    if (!table.isPlain()) {
+      return List.of(
+          Prerequisite.manual(
+              sql() + " is a view, or keeps versions of its own",
+              "read the tables behind it, or read it with a cursor"));
+    }
+    List<Prerequisite> needs = new ArrayList<>();
+    if (table.engine().matches(WITHOUT_TRANSACTIONS)) {
+      needs.add(
+          Prerequisite.manual(
+              sql() + " has no transactions, so its binlog can differ from it",
+              "run ALTER TABLE " + sql() + " ENGINE = InnoDB"));
+    }
+    if (table.hasOldTimes()) {
+      needs.add(
+          Prerequisite.manual(
+              sql()
+                  + " has a time column in the format of MySQL 5.5, which the binlog does not"
+                  + " describe",
+              "run SET GLOBAL mysql56_temporal_format = ON; ALTER TABLE " + sql() + " FORCE"));
+    }
+    if (!read.options().has(CascadeDetector.ON_CASCADE)) {
+      unlogged(table.keys()).stream()
+          .filter(key -> deletesUnseen(key, read))
+          .forEach(key -> needs.add(needOfConsent(key)));
+    }
+    for (CascadeSource source : cascades(table.keys())) {
+      schemas.accept(source.schema());
+      BinlogTable parent = new BinlogTable(session, source.schema(), source.table());
+      if (source.columns().isEmpty()) {
+        needs.add(
+            parent.needOfSelect(
+                "the account may not see "
+                    + parent.sql()
+                    + ", whose changes cascade into "
+                    + sql()));
+      }
+    }
+    return needs;
+  }
+
+  private static boolean deletesUnseen(CascadingKey key, ReadSpec read) {
+    return key.onDelete() == CascadingKey.Rule.CASCADE
+        || (key.onDelete() == CascadingKey.Rule.SET_NULL
+            && key.columns().stream().anyMatch(column -> ChangeLogSupport.selects(read, column)));
+  }
+
+  private Prerequisite needOfConsent(CascadingKey key) {
+    return Prerequisite.manual(
+        "the foreign key "
+            + Problem.quote(key.name())
+            + " of "
+            + sql()
+            + " cascades deletes from "
+            + Problem.quote(key.parentTable())
+            + ", and cascaded changes are not written to the binlog",
+        "set on_cascade: warn under the entity's 'read', and run 'tidemark verify --repair'"
+            + " whenever a run warns of a cascade; or read the table in full");
+  }
+
+  private Prerequisite needOfSelect(String what) {
+    return Prerequisite.manual(
+        what,
+        "have an administrator run GRANT SELECT ON "
+            + sql()
+            + " TO "
+            + MySqlGrants.account(session));
+  }
+}

@@ -1,0 +1,260 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one column's values from a binlog, and gives what {@link MySqlDialect} gives for the same
+ * value.
+ */
+final class BinlogValueDecoder {
+  private final BinlogColumnFormat cell;
+  private final ColumnType type;
+  private final ServerValueFormatter server;
+  private final String base;
+  private final boolean isUnsigned;
+  private final boolean isZoned;
+  private final boolean isTwoDigitYear;
+  private final List<String> members;
+  private final UnaryOperator<byte[]> toUtf8;
+
+  /** The length to which a query pads this column with spaces, which are never logged. */
+  private final int paddedLength;
+
+  /** Holds a value whose own type is not the wanted one. */
+  private final @Nullable Vector stored;
+
+  BinlogValueDecoder(
+      BinlogColumnFormat cell,
+      DeclaredColumn column,
+      DataType wanted,
+      BinlogTable table,
+      ServerValueFormatter server) {
+    this.cell = cell;
+    type = column.parts();
+    this.server = server;
+    base = MySqlTypes.base(column.type());
+    isUnsigned = MySqlTypes.isUnsigned(column.type()) || cell.form() == BinlogColumnFormat.Form.BIT;
+    isZoned = MySqlTypes.parse(column.type()).kind() == TypeKind.TIMESTAMPTZ;
+    isTwoDigitYear = server.isTwoDigitYear(table, column);
+    members = server.members(table, column);
+    toUtf8 = server.converter(type.charset());
+    paddedLength = base.equals("char") && server.padsChar() ? (int) type.size() : 0;
+    DataType own = MySqlTypes.stored(column.type());
+    boolean isDated = base.matches("date|datetime|timestamp");
+    DataType read =
+        (isDated || base.equals("time")) && wanted.kind() == TypeKind.TEXT
+            ? wanted
+            : isDated ? MySqlTypes.parse(column.type()) : own;
+    stored = read.equals(wanted) ? null : new Vector(read);
+  }
+
+  /** Adds a value, and says false if it is a date that is on no calendar, and was added as NULL. */
+  boolean add(ByteBuffer in, int length, Vector into) {
+    if (stored == null) {
+      return decode(in, length, into);
+    }
+    stored.clear();
+    if (decode(in, length, stored)) {
+      ValueParser.add(into, ValueFormatter.of(stored, 0));
+      return true;
+    }
+    into.addNull();
+    return false;
+  }
+
+  private boolean decode(ByteBuffer in, int length, Vector into) {
+    switch (cell.form()) {
+      case INTEGER -> {
+        int unused = isUnsigned ? 0 : Long.SIZE - Byte.SIZE * length;
+        addWhole(BinlogBytes.little(in, length) << unused >> unused, into);
+      }
+      case BIT -> addWhole(BinlogBytes.big(in, length), into);
+      case YEAR -> {
+        long since1900 = BinlogBytes.little(in, 1);
+        long year = since1900 == 0 ? 0 : 1900 + since1900;
+        into.addLong(isTwoDigitYear ? year % 100 : year);
+      }
+      case FLOAT -> {
+        double value = length == Float.BYTES ? in.getFloat() : in.getDouble();
+        // MariaDB returns -0.0 as 0.0 in a query, and the log must match the snapshot.
+        into.addDouble(value == 0 && server.isMariaDb() ? 0 : value);
+      }
+      case DECIMAL ->
+          ValueParser.add(
+              into,
+              AbstractRowsEventDataDeserializer.asBigDecimal(
+                      cell.digits(), cell.scale(), BinlogBytes.bytes(in, length))
+                  .toPlainString());
+      case ENUM -> into.addString(member((int) BinlogBytes.little(in, length) - 1));
+      case SET -> into.addString(set(BitSet.valueOf(BinlogBytes.bytes(in, length))));
+      case JSON -> into.addString(BinaryJsonPrinter.text(BinlogBytes.bytes(in, length)));
+      case BYTES, SPATIAL -> addBytes(BinlogBytes.bytes(in, length), into);
+      case COMPRESSED -> addBytes(inflate(BinlogBytes.bytes(in, length)), into);
+      case TIME ->
+          ValueParser.add(
+              into,
+              into.type().kind() == TypeKind.TEXT ? time(in) : time(in).replaceFirst("\\.0+$", ""));
+      case DATE, DATETIME, TIMESTAMP -> {
+        if (into.type().kind() != TypeKind.TEXT) {
+          return MySqlDialect.addMoment(moment(in), into);
+        }
+        into.addString(moment(in) + (isZoned ? "+00:00" : ""));
+      }
+    }
+    return true;
+  }
+
+  private void addWhole(long value, Vector into) {
+    if (into.type().kind() == TypeKind.DECIMAL) {
+      into.addDecimal(new BigDecimal(Long.toUnsignedString(value)));
+    } else {
+      into.addLong(value);
+    }
+  }
+
+  /** The server prints no comma after an empty first member. */
+  private String set(BitSet places) {
+    String text = places.stream().mapToObj(this::member).collect(joining(","));
+    return text.startsWith(",") ? text.substring(1) : text;
+  }
+
+  /** An enum holds the empty string, at no place, for a value that it did not have. */
+  private String member(int place) {
+    if (place >= members.size()) {
+      throw new ValueException("a value that its type does not list");
+    }
+    return place < 0 ? "" : members.get(place);
+  }
+
+  /** Zeros at the end of a value of fixed length are not logged. */
+  private void addBytes(byte[] logged, Vector into) {
+    byte[] bytes =
+        type.charset().isEmpty() && logged.length < cell.digits()
+            ? Arrays.copyOf(logged, cell.digits())
+            : logged;
+    switch (base) {
+      case "uuid" -> into.addBytes(bytes);
+      case "inet4", "inet6" -> into.addString(server.cast(bytes, base));
+      default -> into.addBytes(pad(toUtf8.apply(bytes)));
+    }
+  }
+
+  private byte[] pad(byte[] utf8) {
+    if (paddedLength == 0) {
+      return utf8;
+    }
+    String text = new String(utf8, UTF_8);
+    int missing = paddedLength - text.codePointCount(0, text.length());
+    return (text + " ".repeat(Math.max(0, missing))).getBytes(UTF_8);
+  }
+
+  /**
+   * A value of a COMPRESSED column starts with a zero if it was left as it is. Otherwise that byte
+   * has the size of the length that follows, and a flag for data without zlib's header.
+   */
+  private static byte[] inflate(byte[] stored) {
+    if (stored.length == 0 || stored[0] == 0) {
+      return Arrays.copyOfRange(stored, Math.min(1, stored.length), stored.length);
+    }
+    int start = 1 + (stored[0] & 7);
+    Inflater inflater = new Inflater((stored[0] & 8) != 0);
+    try (InputStream in =
+        new InflaterInputStream(
+            new ByteArrayInputStream(stored, start, stored.length - start), inflater)) {
+      return in.readAllBytes();
+    } catch (IOException e) {
+      throw new ValueException("a compressed value that cannot be read: " + e.getMessage());
+    } finally {
+      inflater.end();
+    }
+  }
+
+  /**
+   * Hours, minutes and seconds in 10, 6 and 6 bits and then the fraction, as one number above a
+   * bias.
+   */
+  private String time(ByteBuffer in) {
+    int fractionBits = Byte.SIZE * (cell.size() - 3);
+    long signed = BinlogBytes.big(in, cell.size()) - (1L << (Byte.SIZE * cell.size() - 1));
+    long whole = Math.abs(signed) >> fractionBits;
+    StringBuilder text = new StringBuilder(signed < 0 ? "-" : "");
+    return clock(text, whole >> 12, whole, Math.abs(signed) & ((1L << fractionBits) - 1))
+        .toString();
+  }
+
+  private String moment(ByteBuffer in) {
+    StringBuilder text = new StringBuilder();
+    if (cell.form() == BinlogColumnFormat.Form.DATE) {
+      long date = BinlogBytes.little(in, 3);
+      return date(text, date >> 9, date >> 5 & 15, date & 31).toString();
+    }
+    int wholeBytes = cell.form() == BinlogColumnFormat.Form.DATETIME ? 5 : 4;
+    long whole = BinlogBytes.big(in, wholeBytes);
+    long fraction = BinlogBytes.big(in, cell.size() - wholeBytes);
+    if (cell.form() == BinlogColumnFormat.Form.DATETIME) {
+      long months = whole >> 22 & 0x1FFFF;
+      return clock(
+              date(text, months / 13, months % 13, whole >> 17 & 31).append(' '),
+              whole >> 12 & 31,
+              whole,
+              fraction)
+          .toString();
+    }
+    LocalDateTime utc = LocalDateTime.ofEpochSecond(whole, 0, ZoneOffset.UTC);
+    boolean isZero = whole == 0 && fraction == 0;
+    return clock(
+            (isZero
+                    ? date(text, 0, 0, 0)
+                    : date(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth()))
+                .append(' '),
+            utc.getHour(),
+            utc.getMinute() << 6 | utc.getSecond(),
+            fraction)
+        .toString();
+  }
+
+  private static StringBuilder date(StringBuilder text, long year, long month, long day) {
+    return padded(padded(padded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
+  }
+
+  /**
+   * The low bits of {@code packed} are minutes and seconds. A fraction has two digits to a byte.
+   */
+  private StringBuilder clock(StringBuilder text, long hours, long packed, long fraction) {
+    padded(
+        padded(padded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),
+        packed & 63,
+        2);
+    return cell.scale() == 0
+        ? text
+        : padded(text.append('.'), cell.scale() % 2 == 0 ? fraction : fraction / 10, cell.scale());
+  }
+
+  private static StringBuilder padded(StringBuilder text, long number, int width) {
+    String digits = Long.toString(number);
+    return text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
+  }
+}

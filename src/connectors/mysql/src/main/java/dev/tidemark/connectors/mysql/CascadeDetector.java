@@ -1,0 +1,215 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the parents of a followed table for the changes that cascade into it. The binlog has the
+ * parent's change, but not what that did to the followed table.
+ */
+final class CascadeDetector {
+  static final Option<String> ON_CASCADE =
+      Option.of(
+          "on_cascade",
+          OptionType.oneOf("warn"),
+          "With `mode: cdc`, accepts that the binlog lacks what foreign keys cascade into the"
+              + " table. A run then warns when a parent's row is deleted or its key changes.");
+
+  private final BinlogTableTracker child;
+  private final List<CascadeSource> inCatalog;
+
+  /** Replaced as a whole, so that a commit can keep the list of its moment. */
+  private List<CascadeSource> sources;
+
+  CascadeDetector(
+      BinlogTableTracker child, List<CascadeSource> stored, List<CascadeSource> inCatalog) {
+    this.child = child;
+    this.inCatalog = inCatalog;
+    sources = union(stored, inCatalog);
+  }
+
+  private static List<CascadeSource> union(List<CascadeSource> known, List<CascadeSource> more) {
+    return Stream.concat(
+            known.stream(), more.stream().filter(one -> known.stream().noneMatch(one::isLike)))
+        .toList();
+  }
+
+  List<CascadeSource> current() {
+    return sources;
+  }
+
+  List<CascadeSource> inCatalog() {
+    return inCatalog;
+  }
+
+  /** Follows the foreign keys that an ALTER TABLE of the followed table drops and adds. */
+  void takeOwnAlter(BinlogStatement statement) {
+    List<CascadeSource> added = new ArrayList<>();
+    for (SqlTokens clause : statement.clauses()) {
+      if (clause.accept("DROP", "FOREIGN", "KEY") || clause.accept("DROP", "CONSTRAINT")) {
+        clause.accept("IF", "EXISTS");
+        String name = clause.next();
+        sources = sources.stream().filter(source -> !source.key().equalsIgnoreCase(name)).toList();
+      } else if (clause.accept("ADD")) {
+        BinlogTable table = child.table();
+        added.addAll(table.cascades(CascadingKey.read(clause, table.schema()).stream().toList()));
+      }
+    }
+    sources = union(sources, added);
+  }
+
+  /** Follows a parent's columns, and doubts its writes that were logged as statements. */
+  void takeParentStatement(BinlogStatement statement) {
+    List<CascadeSource> after = new ArrayList<>();
+    for (CascadeSource source : sources) {
+      BinlogStatement.Effect effect =
+          statement.effectOn(child.matcher(source.schema(), source.table()));
+      if (effect == BinlogStatement.Effect.WRITES && mayCascade(statement, source)) {
+        report(source, 1);
+      }
+      after.add(effect == BinlogStatement.Effect.ALTERS ? altered(source, statement) : source);
+    }
+    sources = after;
+  }
+
+  private static boolean mayCascade(BinlogStatement statement, CascadeSource source) {
+    Set<String> words =
+        statement.tokens().stream()
+            .map(token -> SqlTokens.unquote(token).toLowerCase(Locale.ROOT))
+            .collect(toSet());
+    return source.watched().isEmpty()
+        ? words.contains("delete") || words.contains("replace")
+        : words.contains("update")
+            && source.watched().stream()
+                .anyMatch(column -> words.contains(column.toLowerCase(Locale.ROOT)));
+  }
+
+  private static CascadeSource altered(CascadeSource source, BinlogStatement statement) {
+    TableColumns before =
+        TableColumns.of(source.columns().stream().map(DeclaredColumn::untyped).toList(), "");
+    TableColumns after = new AlterTableParser(before, statement).after();
+    return source.withColumns(
+        source.watched().stream()
+            .map(
+                name ->
+                    before
+                        .find(name)
+                        .flatMap(old -> after.find(old.id()))
+                        .map(entry -> entry.column().name())
+                        .orElse(name))
+            .toList(),
+        after.columns().stream().map(DeclaredColumn::name).toList());
+  }
+
+  List<RowEventHandler> handlersOf(TableMap map, ServerValueFormatter server) {
+    List<RowEventHandler> handlers = new ArrayList<>();
+    for (CascadeSource source : sources) {
+      if (child.matcher(source.schema(), source.table()).test(map.schema(), map.table())) {
+        handlers.add(
+            (operation, checksKeys, rows) -> {
+              boolean isDelete = operation == RowEventHandler.Operation.DELETE;
+              if (checksKeys
+                  && operation != RowEventHandler.Operation.INSERT
+                  && isDelete == source.watched().isEmpty()) {
+                report(source, count(source, map.contents(server).orElse(null), operation, rows));
+              }
+            });
+      }
+    }
+    return handlers;
+  }
+
+  /** How many rows of an event cascade. An event that cannot be read counts as one. */
+  private static int count(
+      CascadeSource source,
+      TableMap.@Nullable Contents contents,
+      RowEventHandler.Operation operation,
+      ByteBuffer rows) {
+    boolean isUpdate = operation == RowEventHandler.Operation.UPDATE;
+    if (contents == null
+        || operation == RowEventHandler.Operation.PARTIAL_UPDATE
+        || !RowImage.hasAllColumns(rows, contents.cells().size(), isUpdate)) {
+      return 1;
+    }
+    List<String> logged = contents.metadata().names();
+    List<String> names = logged.containsAll(source.watched()) ? logged : source.columns();
+    int[] places = source.watched().stream().mapToInt(name -> placeOf(name, names)).toArray();
+    if (Arrays.stream(places).anyMatch(place -> place < 0 || place >= contents.cells().size())) {
+      return 1;
+    }
+    RowImage before = new RowImage(contents.cells());
+    RowImage after = new RowImage(contents.cells());
+    int count = 0;
+    while (rows.hasRemaining()) {
+      before.read(rows);
+      if (isUpdate) {
+        after.read(rows);
+      }
+      if (!isUpdate || Arrays.stream(places).anyMatch(at -> before.differs(after, rows, at))) {
+        count++;
+      }
+    }
+    return count;
+  }
+
+  private static int placeOf(String name, List<String> names) {
+    return IntStream.range(0, names.size())
+        .filter(i -> names.get(i).equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private void report(CascadeSource source, int rows) {
+    if (rows == 0 || !isRead(source)) {
+      return;
+    }
+    ReadSpec read = child.read();
+    String cause =
+        " of "
+            + Problem.quote(source.schema() + "." + source.table())
+            + (source.watched().isEmpty() ? " got deleted" : " got another key")
+            + ", and the binlog lacks what "
+            + (source.key().isEmpty()
+                ? "a foreign key"
+                : "the foreign key " + Problem.quote(source.key()))
+            + " then did to "
+            + read.key();
+    if (read.options().has(ON_CASCADE)) {
+      String fix = "run 'tidemark verify --repair', or run with --full-refresh";
+      child
+          .follower()
+          .warn(
+              new CountedWarning(
+                  new Problem(
+                      ErrorCode.NOT_IN_LOG, CountedWarning.COUNT + cause, read.place(), fix),
+                  "row",
+                  rows));
+    } else {
+      child.stop("a row" + cause);
+    }
+  }
+
+  /** A column that was renamed during the pass may be read under its new name. */
+  private boolean isRead(CascadeSource source) {
+    ColumnHistory history = child.history();
+    return source.affected().isEmpty()
+        || source.affected().stream()
+            .map(name -> history.current().find(name).map(history::finalName))
+            .anyMatch(name -> name.map(child.follower().columns().names()::contains).orElse(true));
+  }
+}

@@ -1,0 +1,95 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.JdbcCatalog;
+import dev.tidemark.connectors.jdbc.JdbcConnector;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.spi.DataLocation;
+import dev.tidemark.spi.JdbcLink;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SupportsChangeLog;
+import dev.tidemark.spi.SupportsJdbc;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.spec.WriteSpec;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@code mysql} connector, which serves MariaDB too. */
+public final class MySqlConnector extends JdbcConnector implements SupportsChangeLog, SupportsJdbc {
+  static final String NAME = "mysql";
+  private static final String TABLES =
+      "SELECT '', table_name, 1 FROM information_schema.tables WHERE table_schema = database() AND"
+          + " table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return MySqlDatabase.OPTIONS;
+  }
+
+  @Override
+  public List<Option<?>> readOptions() {
+    return Option.concat(super.readOptions(), List.of(CascadeDetector.ON_CASCADE));
+  }
+
+  @Override
+  public DataLocation locate(ConnectionSpec connection) {
+    return new DataLocation.Host(new MySqlDatabase(connection, false).address());
+  }
+
+  @Override
+  public ChangeLog log(ReadSpec read, String project) {
+    return new MySqlLog(read);
+  }
+
+  @Override
+  public Source source(ReadSpec read) {
+    ChangeLogSupport.check(read, List.of(CascadeDetector.ON_CASCADE), List.of(ReadSpec.QUERY));
+    ChangeLogSupport.refuseSlot(read);
+    MySqlDatabase database = new MySqlDatabase(read.connection(), false);
+    return new MySqlSource(read, database, JdbcSession.toRead(database, read));
+  }
+
+  @Override
+  public Sink sink(WriteSpec write) {
+    MySqlDatabase database = new MySqlDatabase(write.connection(), true);
+    JdbcSession session = JdbcSession.toWrite(database, write);
+    TableName name = TableName.parse(write.entity(), write.place());
+    MySqlTargetTable table =
+        new MySqlTargetTable(
+            session, requireNonNullElse(name.schema(), database.database()), name.table());
+    return new TableSink(write, session, table, new MySqlStaging(session, table, write.project()));
+  }
+
+  @Override
+  public List<String> urlPrefixes() {
+    return List.of("jdbc:mysql:", "jdbc:mariadb:");
+  }
+
+  @Override
+  public Optional<UrlSettings> parseUrl(String url) {
+    return new MySqlUrlParser().parse(url);
+  }
+
+  @Override
+  public Catalog catalog(ConnectionSpec connection) {
+    return new JdbcCatalog(new MySqlDatabase(connection, true), "", TABLES);
+  }
+
+  @Override
+  public JdbcLink link(ConnectionSpec connection) {
+    return JdbcSession.open(new MySqlDatabase(connection, true));
+  }
+}

@@ -1,0 +1,256 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.ServerSettings;
+import dev.tidemark.connectors.jdbc.SessionInspector;
+import dev.tidemark.connectors.jdbc.ShortLockWait;
+import dev.tidemark.connectors.jdbc.Timeouts;
+import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
+import org.apache.beam.sdk.io.jdbc.JdbcIO;
+
+/**
+ * Connects to MySQL or MariaDB, with a session in UTC.
+ *
+ * @param toWrite whether all its SQL is ours, and so can be strict and in standard quoting. A
+ *     user's query is in the server's own mode.
+ * @param secondTry whether the first way that {@code ssl_mode} allows has failed
+ */
+record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) implements Database {
+  private static final Option<Integer> PORT = ServerSettings.port(3306);
+  private static final Option<String> USER =
+      Option.of("user", OptionType.NAME, "The account. The operating system's user if absent.");
+  private static final Option<Integer> COMMAND_TIMEOUT =
+      Option.of(
+          "command_timeout_seconds",
+          OptionType.number(0, 2_000_000),
+          "The server's limit on a statement, which a whole split must fit in. MySQL applies it"
+              + " only to reads.");
+
+  static final List<Option<?>> OPTIONS =
+      List.of(
+          ServerSettings.HOST,
+          PORT,
+          ServerSettings.DATABASE,
+          USER,
+          ConnectionSpec.PASSWORD,
+          ConnectionSpec.PASSWORD_FILE,
+          ServerSettings.SSL_MODE,
+          ServerSettings.CONNECT_TIMEOUT,
+          COMMAND_TIMEOUT,
+          Timeouts.LOCK);
+
+  private static final int LOCK_TIMEOUT = 1205;
+
+  /**
+   * Too many connections, shutdowns, lock timeouts, deadlocks, killed connections and changed
+   * tables.
+   */
+  private static final Set<Integer> TRANSIENT =
+      Set.of(1040, 1053, 1203, LOCK_TIMEOUT, 1213, 1412, 1927, 4031);
+
+  private static final Set<Integer> COMMAND_TIMEOUTS = Set.of(1969, 3024);
+
+  /** The longest that the server lets a statement wait for a lock, which is a year. */
+  private static final long MOST_LOCK_SECONDS = 31_536_000;
+
+  /** Statements that wait for every reader of a table, while new readers wait for them. */
+  private static final Pattern EXCLUSIVE =
+      Pattern.compile("(ALTER|RENAME) TABLE |TRUNCATE |(CREATE( UNIQUE)?|DROP) INDEX ");
+
+  private static final Set<Integer> NO_SUCH_DATABASE = Set.of(1044, 1049);
+
+  /** A server logs each handshake that is broken off, so those without TLS are remembered. */
+  private static final Set<String> WITHOUT_TLS = ConcurrentHashMap.newKeySet();
+
+  private static final String WRITING =
+      "sql_mode ="
+          + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
+          + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096";
+
+  MySqlDatabase(ConnectionSpec spec, boolean toWrite) {
+    this(spec, toWrite, false);
+  }
+
+  String address() {
+    return ServerSettings.address(spec, PORT);
+  }
+
+  int port() {
+    return spec.options().get(PORT);
+  }
+
+  String user() {
+    return spec.options().find(USER).orElseGet(() -> System.getProperty("user.name"));
+  }
+
+  String database() {
+    return spec.options().get(ServerSettings.DATABASE);
+  }
+
+  @Override
+  public JdbcIO.DataSourceConfiguration configuration() {
+    Options options = spec.options();
+    // The server gives up on a reader that stalls for a minute, as one does behind a slow sink.
+    String session =
+        "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
+            + " sql_auto_is_null = 0, net_write_timeout = 86400"
+            + (toWrite
+                ? ", "
+                    + WRITING
+                    + ", innodb_lock_wait_timeout = "
+                    + lockSeconds()
+                    + ", lock_wait_timeout = "
+                    + lockSeconds()
+                : "")
+            + options
+                .find(COMMAND_TIMEOUT)
+                .map(
+                    seconds ->
+                        " /*M! , max_statement_time = "
+                            + seconds
+                            + " */ /*!50708 , max_execution_time = "
+                            + seconds * 1000
+                            + " */")
+                .orElse("");
+    return ServerSettings.withPassword(
+        JdbcIO.DataSourceConfiguration.create(
+                "org.mariadb.jdbc.Driver", "jdbc:mariadb://" + address() + "/")
+            .withConnectionProperties(
+                "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
+                    + "connectionAttributes=program_name:tidemark;socketFactory="
+                    + WatchedSocketFactory.class.getName()
+                    + ";sslMode="
+                    + sslMode()
+                    + tls().legacyProperties()
+                    + ";connectTimeout="
+                    + options.get(ServerSettings.CONNECT_TIMEOUT) * 1000)
+            .withConnectionInitSqls(
+                List.of(
+                    "USE " + MySqlDialect.backticks(database()),
+                    session,
+                    "SET SESSION TRANSACTION "
+                        + (toWrite
+                            ? "ISOLATION LEVEL READ COMMITTED"
+                            : "ISOLATION LEVEL REPEATABLE READ, READ ONLY")))
+            .withUsername(user()),
+        spec);
+  }
+
+  MySqlTls tls() {
+    return new MySqlTls(spec.options().get(ServerSettings.SSL_MODE));
+  }
+
+  @Override
+  public void checkLogin(Connection connection) throws SQLException {
+    tls().check(connection);
+  }
+
+  @Override
+  public Timeouts timeouts() {
+    return Timeouts.of(spec.options(), COMMAND_TIMEOUT);
+  }
+
+  private long lockSeconds() {
+    return timeouts().lock().isZero() ? MOST_LOCK_SECONDS : timeouts().lock().toSeconds();
+  }
+
+  @Override
+  public boolean usesWatchedSockets() {
+    return true;
+  }
+
+  @Override
+  public Optional<SessionInspector> inspector() {
+    return Optional.of(new MySqlInspector());
+  }
+
+  @Override
+  public Optional<ShortLockWait> shortLockWait(String sql) {
+    String restore = "SET lock_wait_timeout = " + lockSeconds();
+    return EXCLUSIVE.matcher(sql).lookingAt()
+        ? Optional.of(new ShortLockWait("SET lock_wait_timeout = 1", restore, restore))
+        : Optional.empty();
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException e) {
+    return e.getErrorCode() == LOCK_TIMEOUT;
+  }
+
+  @Override
+  public boolean isCommandTimeout(SQLException e) {
+    return COMMAND_TIMEOUTS.contains(e.getErrorCode());
+  }
+
+  /** The driver has no mode that tries both ways. */
+  private String sslMode() {
+    String mode = spec.options().get(ServerSettings.SSL_MODE);
+    return switch (mode) {
+      case "prefer" -> secondTry || WITHOUT_TLS.contains(address()) ? "disable" : "trust";
+      case "allow" -> secondTry ? "trust" : "disable";
+      case "require" -> "trust";
+      default -> mode;
+    };
+  }
+
+  @Override
+  public Optional<Database> fallback(SQLException e) {
+    String mode = spec.options().get(ServerSettings.SSL_MODE);
+    if (mode.equals("prefer") && lacksTls(e)) {
+      WITHOUT_TLS.add(address());
+    }
+    boolean again =
+        mode.equals("prefer")
+            ? lacksTls(e)
+            : mode.equals("allow") && Set.of(1045, 3159).contains(e.getErrorCode());
+    return again && !secondTry
+        ? Optional.of(new MySqlDatabase(spec, toWrite, true))
+        : Optional.empty();
+  }
+
+  private static boolean lacksTls(SQLException e) {
+    return String.valueOf(e.getMessage()).contains("ssl not enabled");
+  }
+
+  @Override
+  public Problem refused(SQLException e) {
+    String fix = "check 'host', 'port' and 'ssl_mode', and that the server is up";
+    if (NO_SUCH_DATABASE.contains(e.getErrorCode())) {
+      fix = "check 'database' and the user's grants on it, or create it";
+    } else if (String.valueOf(e.getSQLState()).startsWith("28") || (secondTry && lacksTls(e))) {
+      fix = "check 'user' and 'password', and the hosts that the account may connect from";
+    }
+    return ServerSettings.refused(this, spec, address(), e, fix);
+  }
+
+  @Override
+  public boolean isTransient(SQLException e) {
+    boolean isLost =
+        String.valueOf(e.getSQLState()).startsWith("08")
+            && !lacksTls(e)
+            && !(e.getCause() instanceof SSLException)
+            && e.getErrorCode() != 1153;
+    return isLost || TRANSIENT.contains(e.getErrorCode());
+  }
+
+  @Override
+  public String reason(SQLException e) {
+    return String.valueOf(e.getMessage())
+        .replaceAll("\\(conn=\\d+\\) ", "")
+        .replaceAll("\\s*\\n\\s*", " ")
+        .replaceFirst("\\.$", "");
+  }
+}

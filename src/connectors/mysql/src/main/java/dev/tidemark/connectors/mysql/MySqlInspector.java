@@ -1,0 +1,167 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.SessionInspector;
+import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
+import dev.tidemark.connectors.jdbc.SessionInspector.NotWorking;
+import dev.tidemark.connectors.jdbc.SessionInspector.Unknown;
+import dev.tidemark.connectors.jdbc.SessionInspector.Working;
+import dev.tidemark.spi.problem.Problem;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/**
+ * Looks a session up in the process list, which needs no grant for one's own sessions.
+ *
+ * <p>A session is known by a named lock that it holds. Its connection id would not do: after a
+ * restart, or behind a load balancer, the same id may be a session of the user's application.
+ */
+final class MySqlInspector implements SessionInspector {
+  private static final String SERVER = "CRC32(CONCAT(@@hostname, ':', @@port))";
+  private static final int RANDOM_BITS = 31;
+  private static final String LOCK_PREFIX = "tidemark.session.";
+
+  /** What the account may not see, and what only the other kind of server has. */
+  private static final Set<Integer> UNANSWERED = Set.of(1044, 1109, 1142, 1143, 1146, 1227);
+
+  private static final String MARIADB_ROW_LOCKS =
+      """
+      SELECT b.trx_mysql_thread_id FROM information_schema.innodb_lock_waits w
+        JOIN information_schema.innodb_trx r ON r.trx_id = w.requesting_trx_id
+        JOIN information_schema.innodb_trx b ON b.trx_id = w.blocking_trx_id
+      WHERE r.trx_mysql_thread_id = # ORDER BY b.trx_started\
+      """;
+  private static final String MYSQL_ROW_LOCKS =
+      """
+      SELECT b.processlist_id FROM performance_schema.data_lock_waits w
+        JOIN performance_schema.threads r ON r.thread_id = w.requesting_thread_id
+        JOIN performance_schema.threads b ON b.thread_id = w.blocking_thread_id
+      WHERE r.processlist_id = #\
+      """;
+  private static final String TABLE_LOCKS =
+      """
+      SELECT b.processlist_id FROM performance_schema.metadata_locks w
+        JOIN performance_schema.threads r ON r.thread_id = w.owner_thread_id
+        JOIN performance_schema.metadata_locks h ON h.object_type = w.object_type
+          AND h.object_schema = w.object_schema AND h.object_name = w.object_name
+        JOIN performance_schema.threads b ON b.thread_id = h.owner_thread_id
+      WHERE r.processlist_id = # AND b.processlist_id <> # AND w.lock_status = 'PENDING'
+        AND h.lock_status = 'GRANTED' ORDER BY b.processlist_time DESC\
+      """;
+  private static final String OLDEST_TRANSACTIONS =
+      """
+      SELECT trx_mysql_thread_id FROM information_schema.innodb_trx
+      WHERE trx_mysql_thread_id NOT IN (#, CONNECTION_ID()) ORDER BY trx_started LIMIT 3\
+      """;
+
+  /** The number has the server's checksum above random bits. It is 0 if no lock could be taken. */
+  @Override
+  public long idOf(Connection connection) throws SQLException {
+    long random = ThreadLocalRandom.current().nextLong(1L << RANDOM_BITS);
+    String id = "(" + SERVER + " << " + RANDOM_BITS + " | " + random + ")";
+    try (Statement statement = connection.createStatement();
+        ResultSet row =
+            statement.executeQuery(
+                "SELECT " + id + " * GET_LOCK(CONCAT('" + LOCK_PREFIX + "', " + id + "), 0)")) {
+      return row.next() ? row.getLong(1) : 0;
+    } catch (SQLException e) {
+      if (String.valueOf(e.getSQLState()).startsWith("08")) {
+        throw e;
+      }
+      // Some Galera clusters refuse named locks.
+      return 0;
+    }
+  }
+
+  @Override
+  public Activity inspect(JdbcSession second, long id) {
+    if (second.number("SELECT " + SERVER) != id >> RANDOM_BITS) {
+      return new Unknown();
+    }
+    String thread = threadOf(second, id);
+    List<String> process = process(second, thread, "command, state");
+    if (process.isEmpty()
+        || process.get(0).equals("Sleep")
+        || process.get(1).matches(".* (to|from) (net|client)")) {
+      return new NotWorking();
+    }
+    boolean waitsForTable = process.get(1).matches("Waiting for .*lock");
+    Optional<String> blocker =
+        (waitsForTable ? Stream.of(TABLE_LOCKS) : Stream.of(MARIADB_ROW_LOCKS, MYSQL_ROW_LOCKS))
+            .flatMap(query -> ask(second, query, thread).stream())
+            .findFirst();
+    if (blocker.isPresent()) {
+      String other = blocker.get();
+      return new Blocked(
+          describe(second, other), other.matches("[1-9]\\d*") ? "KILL " + other : "");
+    }
+    return waitsForTable || waitsForRow(second, thread) ? guess(second, thread) : new Working();
+  }
+
+  private static boolean waitsForRow(JdbcSession second, String thread) {
+    String query =
+        "SELECT trx_state FROM information_schema.innodb_trx WHERE trx_mysql_thread_id = #";
+    return ask(second, query, thread).contains("LOCK WAIT");
+  }
+
+  /** Without the performance schema, the server does not say who holds a lock. */
+  private static Blocked guess(JdbcSession second, String thread) {
+    String oldest =
+        ask(second, OLDEST_TRANSACTIONS, thread).stream()
+            .map(other -> describe(second, other))
+            .collect(joining(" or "));
+    return new Blocked(
+        oldest.isEmpty()
+            ? "another session, which SHOW PROCESSLIST shows to an account with PROCESS"
+            : "another session, probably " + oldest,
+        "");
+  }
+
+  private static String describe(JdbcSession second, String thread) {
+    List<String> process = process(second, thread, "user, command");
+    if (process.isEmpty()) {
+      return thread.equals("0")
+          ? "a prepared transaction, which XA RECOVER lists"
+          : "connection " + thread;
+    }
+    String idle = process.get(1).equals("Sleep") ? ", idle" : "";
+    return "connection " + thread + " (user " + Problem.quote(process.get(0)) + idle + ")";
+  }
+
+  private static List<String> ask(JdbcSession second, String query, String thread) {
+    return OptionalQueries.unless(UNANSWERED, () -> second.column(query.replace("#", thread)))
+        .orElse(List.of());
+  }
+
+  private static List<String> process(JdbcSession second, String thread, String columns) {
+    return thread.isEmpty()
+        ? List.of()
+        : second
+            .rows("SELECT " + columns + " FROM information_schema.processlist WHERE id = " + thread)
+            .stream()
+            .findFirst()
+            .orElse(List.of());
+  }
+
+  /** Empty if the session has ended. */
+  private static String threadOf(JdbcSession second, long id) {
+    return second.first("SELECT IS_USED_LOCK('" + LOCK_PREFIX + id + "')").orElseThrow();
+  }
+
+  @Override
+  public void terminate(JdbcSession second, long id) {
+    String thread = id == 0 ? "" : threadOf(second, id);
+    if (!thread.isEmpty()) {
+      second.execute("KILL " + thread);
+    }
+  }
+}

@@ -1,0 +1,294 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.LogPositions;
+import dev.tidemark.spi.log.ChangeConsumer;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.log.LogCheckpoint;
+import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.log.ReplicationLag;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The binlog of a MySQL or MariaDB server. The server keeps no place for its readers. */
+final class MySqlLog implements ChangeLog {
+  private final ReadSpec read;
+  private final MySqlDatabase database;
+  private final JdbcSession session;
+  private final BinlogServerStatus server;
+
+  MySqlLog(ReadSpec read) {
+    this.read = read;
+    database = new MySqlDatabase(read.connection(), false);
+    session = JdbcSession.toRead(database, read);
+    server = new BinlogServerStatus(session);
+  }
+
+  @Override
+  public String name() {
+    return "binlog";
+  }
+
+  @Override
+  public CursorType type() {
+    return CursorType.BINLOG;
+  }
+
+  private BinlogTable table(ReadSpec table) {
+    return BinlogTable.of(session, table, database.database());
+  }
+
+  @Override
+  public List<Prerequisite> missingPrerequisites(List<ReadSpec> tables) {
+    Set<String> schemas = new LinkedHashSet<>();
+    List<Prerequisite> ofTables = new ArrayList<>();
+    tables.forEach(table -> ofTables.addAll(table(table).needs(table, schemas::add)));
+    return Stream.concat(
+            new BinlogPrerequisites(session).needs(schemas).stream(), ofTables.stream())
+        .distinct()
+        .toList();
+  }
+
+  @Override
+  public List<Problem> setupWarnings(ReadSpec table) {
+    return new BinlogPrerequisites(session).warnings(read.connection().options().place());
+  }
+
+  @Override
+  public void satisfy(Prerequisite need) {
+    try (JdbcSession writing =
+        JdbcSession.toRead(new MySqlDatabase(read.connection(), true), read)) {
+      need.statements().forEach(writing::execute);
+    }
+  }
+
+  @Override
+  public List<String> undoStatements(ReadSpec table) {
+    return List.of();
+  }
+
+  @Override
+  public List<String> key(ReadSpec table) {
+    return table(table).key();
+  }
+
+  @Override
+  public LogCheckpoint checkpointBeforeSnapshot(ReadSpec table) {
+    BinlogTable logged = table(table);
+    List<DeclaredColumn> columns = logged.columns();
+    TableDescription description = logged.describe();
+    List<CascadeSource> cascades = logged.cascades(description.keys());
+    String replicated = new BinlogPrerequisites(session).replicated();
+    CursorValue position = server.visibleHead();
+    Instant time =
+        Instant.EPOCH.plus(
+            session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)"),
+            ChronoUnit.MICROS);
+    BinlogCheckpoint.FileOrigin file = probe(position).file();
+    if (!columns.equals(logged.columns())) {
+      throw new TidemarkException(ChangeLogSupport.altered(table));
+    }
+    // A file is known by the second in which it began, so a reset must not fall in the same one.
+    if (file.created() == time.getEpochSecond()) {
+      session.execute("DO SLEEP(" + (1000 - time.get(ChronoField.MILLI_OF_SECOND)) + " / 1000)");
+    }
+    return new LogCheckpoint(
+        position,
+        time,
+        CheckpointJson.write(
+            new BinlogCheckpoint(
+                file, columns, description.charset(), null, cascades, replicated)));
+  }
+
+  @Override
+  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
+    ServerValueFormatter text = new ServerValueFormatter(session);
+    IndirectWriteDetector indirect = new IndirectWriteDetector(session);
+    List<BinlogTableTracker> tables = new ArrayList<>();
+    followers.forEach(
+        follower ->
+            tables.add(new BinlogTableTracker(follower, table(follower.table()), text, indirect)));
+    String replicated = new BinlogPrerequisites(session).replicated();
+    CursorValue end = server.head();
+    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
+    for (BinlogTableTracker table : tables) {
+      table.requireUnaltered();
+      gap(table.read(), table, end, files, replicated).ifPresent(table::fail);
+    }
+    List<BinlogTableTracker> changed =
+        live(tables).stream().filter(table -> table.history().needsScan()).toList();
+    DdlLookahead scan = new DdlLookahead(changed, text);
+    follow(changed, end, alive, scan);
+    scan.finish();
+    follow(live(tables), end, alive, new BinlogTransactionReader(live(tables), text))
+        .ifPresent(place -> live(tables).forEach(table -> table.finish(place, replicated)));
+    return end;
+  }
+
+  private static List<BinlogTableTracker> live(List<BinlogTableTracker> tables) {
+    return tables.stream().filter(BinlogTableTracker::isLive).toList();
+  }
+
+  /** Reads from the lowest stored position to the end, and says where that is if it got there. */
+  private Optional<BinlogPositionTracker.Place> follow(
+      List<? extends BinlogPositionTracker.StoredPlace> places,
+      CursorValue end,
+      Runnable alive,
+      BinlogPositionTracker.Handler handler) {
+    if (places.isEmpty()) {
+      return Optional.empty();
+    }
+    BinlogPositionTracker cursor = new BinlogPositionTracker(places, end, alive, handler);
+    try {
+      return Optional.of(stream(cursor));
+    } catch (BinlogStream.Unreadable e) {
+      places.forEach(
+          place ->
+              place.stop(
+                  "the server cannot give its binlog from "
+                      + place.position()
+                      + ": "
+                      + e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  /** Opens the binlog at a position, and reads no further. */
+  private BinlogPositionTracker.Place probe(CursorValue position) {
+    try {
+      return stream(new BinlogPositionTracker(List.of(), position, () -> {}, event -> {}));
+    } catch (BinlogStream.Unreadable e) {
+      throw session.explain(
+          new SQLException("the server cannot give its binlog: " + e.getMessage(), "08S01", e));
+    }
+  }
+
+  private BinlogPositionTracker.Place stream(BinlogPositionTracker cursor) {
+    BinlogServerStatus.Kept file = server.files().get(LogPositions.fileOf(cursor.start()));
+    if (file == null) {
+      throw new BinlogStream.Unreadable("it has just been purged");
+    }
+    new BinlogStream(database, session)
+        .read(file.name(), LogPositions.offsetOf(cursor.start()), cursor);
+    return cursor.place();
+  }
+
+  /** A gap that can be seen without opening the binlog. */
+  private Optional<Problem> gap(
+      ReadSpec table,
+      BinlogPositionTracker.StoredPlace stored,
+      CursorValue head,
+      Map<Long, BinlogServerStatus.Kept> files,
+      @Nullable String replicated) {
+    CursorValue position = stored.position();
+    BinlogServerStatus.Kept own = files.get(LogPositions.fileOf(position));
+    if (position.isAbove(head) || (own != null && own.bytes() < LogPositions.offsetOf(position))) {
+      return Optional.of(
+          ChangeLog.gap(
+              table,
+              "the binlog ends before the stored "
+                  + position
+                  + ": it was reset, the server was restored from a copy, or this is another"
+                  + " server"));
+    }
+    String before = stored.memory().replicated();
+    if (before != null
+        && replicated != null
+        && !replicated.isEmpty()
+        && !before.equals(replicated)) {
+      return Optional.of(
+          ChangeLog.gap(
+              table, "the server has applied another server's changes with log_slave_updates OFF"));
+    }
+    return LongStream.rangeClosed(LogPositions.fileOf(position), LogPositions.fileOf(head))
+        .filter(file -> !files.containsKey(file))
+        .mapToObj(file -> purged(table, file))
+        .findFirst();
+  }
+
+  private Problem purged(ReadSpec table, long file) {
+    Problem gap = ChangeLog.gap(table, "binlog file " + file + " was purged before it was read");
+    return new AmazonRds(session).isInUse()
+        ? new Problem(
+            gap.code(),
+            gap.what(),
+            gap.place(),
+            "have RDS keep the binlog for longer with "
+                + AmazonRds.KEEP_A_WEEK
+                + ", then "
+                + gap.fix())
+        : gap;
+  }
+
+  /** It also opens the binlog's own connection, which can fail where the ordinary one works. */
+  @Override
+  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
+    BinlogPrerequisites settings = new BinlogPrerequisites(session);
+    CursorValue head = server.head();
+    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
+    ToLongFunction<Map<Long, BinlogServerStatus.Kept>> bytes =
+        some -> some.values().stream().mapToLong(BinlogServerStatus.Kept::bytes).sum();
+    List<Problem> problems = new ArrayList<>();
+    Long lag = null;
+    if (mark == null) {
+      probe(head);
+    } else {
+      CursorValue position = mark.position();
+      MarkCheck check =
+          new MarkCheck(
+              table, position, CheckpointJson.read(mark, BinlogCheckpoint.class), problems);
+      gap(table, check, head, files, settings.replicated())
+          .ifPresentOrElse(
+              problems::add, () -> follow(List.of(check), position, () -> {}, event -> {}));
+      long behind = bytes.applyAsLong(files.tailMap(LogPositions.fileOf(position)));
+      lag = problems.isEmpty() ? Math.max(0, behind - LogPositions.offsetOf(position)) : null;
+    }
+    return new ReplicationLag(
+        head,
+        lag,
+        null,
+        bytes.applyAsLong(files),
+        settings.retention().orElse(null),
+        problems.isEmpty() ? null : problems.get(0));
+  }
+
+  /** A stored position that is only checked. */
+  private record MarkCheck(
+      ReadSpec table, CursorValue position, BinlogCheckpoint memory, List<Problem> problems)
+      implements BinlogPositionTracker.StoredPlace {
+    @Override
+    public boolean isLive() {
+      return problems.isEmpty();
+    }
+
+    @Override
+    public void stop(String why) {
+      problems.add(ChangeLog.gap(table, why));
+    }
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

@@ -1,0 +1,115 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+
+/** What the server's other sessions have under way. */
+record MySqlOpenTransactions(JdbcSession session) {
+  private static final int ACCESS_DENIED = 1227;
+
+  /**
+   * InnoDB lists transactions from a copy, which it renews only once nobody has asked for 100 ms.
+   */
+  private static final Duration STALE_FOR = Duration.ofMillis(110);
+
+  private static final int TRIES = 12;
+
+  /**
+   * A statement's NOW() is fixed when it starts, and it can wait for a lock before InnoDB hears of
+   * it.
+   */
+  private static final String STATEMENTS =
+      """
+      SELECT id, CRC32(info) FROM information_schema.processlist
+      WHERE id <> CONNECTION_ID() AND info IS NOT NULL AND LOWER(LEFT(LTRIM(info), 6)) NOT IN ('select', 'commit')\
+      """;
+
+  private static final String TRANSACTIONS =
+      """
+      SELECT trx_mysql_thread_id, CAST(trx_started AS CHAR), trx_is_read_only + trx_autocommit_non_locking,
+        trx_mysql_thread_id = CONNECTION_ID() AND trx_query LIKE '%TOKEN%'
+      FROM information_schema.innodb_trx\
+      """;
+
+  /**
+   * Statements come first, so that one which becomes a transaction meanwhile is in one list or the
+   * other.
+   */
+  Set<Source.Transaction> open() {
+    if (!mayList()) {
+      return Set.of();
+    }
+    Set<Source.Transaction> open = new HashSet<>();
+    session
+        .rows(STATEMENTS)
+        .forEach(row -> open.add(new Source.Transaction(row.get(0) + " runs " + row.get(1), null)));
+    open.addAll(
+        session.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT", this::transactions));
+    return open;
+  }
+
+  /** A list is new if it shows this very query. If none is, anything could be open. */
+  private List<Source.Transaction> transactions() {
+    for (int i = 0; i < TRIES; i++) {
+      List<List<String>> rows =
+          session.rows(
+              "/* TOKEN */ ".concat(TRANSACTIONS).replace("TOKEN", UUID.randomUUID().toString()));
+      if (rows.stream().anyMatch(row -> row.get(3).equals("1"))) {
+        // A prepared transaction that has left its session belongs to thread 0.
+        return rows.stream()
+            .filter(row -> row.get(2).equals("0") && !row.get(3).equals("1"))
+            .map(
+                row ->
+                    new Source.Transaction(
+                        row.get(0) + " began " + row.get(1),
+                        row.get(0).equals("0") ? "" : row.get(0) + " runs "))
+            .toList();
+      }
+      LockSupport.parkNanos(
+          STALE_FOR.toNanos()
+              + ThreadLocalRandom.current().nextLong(i * STALE_FOR.toNanos() / 2 + 1));
+    }
+    return List.of(Source.Transaction.ANY);
+  }
+
+  /** This table needs the same grant, and asking it leaves the copy of the transactions alone. */
+  private boolean mayList() {
+    try {
+      return !session.rows("SELECT 1 FROM information_schema.innodb_cmp LIMIT 1").isEmpty();
+    } catch (TidemarkException e) {
+      if (e.getCause() instanceof SQLException cause && cause.getErrorCode() == ACCESS_DENIED) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  /** Why {@link #open} could miss a transaction, if it could. */
+  Optional<String> blindSpot() {
+    if (!mayList()) {
+      return Optional.of("the user lacks the PROCESS privilege, which shows open transactions");
+    }
+    boolean replicates =
+        session.rows("SELECT @@global.read_only, @@global.innodb_read_only").get(0).stream()
+                .anyMatch(value -> !Set.of("0", "OFF").contains(value))
+            || session.number(
+                    "SELECT count(*) FROM information_schema.processlist WHERE user = 'system user'"
+                        + " AND (command LIKE 'Slave%' OR command = 'Connect' OR state LIKE"
+                        + " '%wsrep%')")
+                > 0;
+    return replicates
+        ? Optional.of(
+            "it is read from a replica, which does not show the primary's open transactions")
+        : Optional.empty();
+  }
+}

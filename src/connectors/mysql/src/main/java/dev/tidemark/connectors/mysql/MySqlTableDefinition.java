@@ -1,0 +1,326 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TableDefinition;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeWidening;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The names and types of a MySQL table. */
+abstract class MySqlTableDefinition implements TableDefinition {
+  private static final int MAX_NAME = 64;
+  private static final int KEY_BYTES = 3072;
+
+  /** No key column of a fixed size takes more. */
+  private static final int FIXED_BYTES = 40;
+
+  private static final int CHARACTER_BYTES = 4;
+
+  /** One of the values of an enum or a set. */
+  static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
+
+  /** A text, or else a name, which is the group. */
+  private static final Pattern QUOTED = Pattern.compile(MEMBER + "|\"((?:[^\"]|\"\")*+)\"");
+
+  final JdbcSession session;
+  final String database;
+  private final String table;
+  private @Nullable MySqlServerFeatures flavour;
+
+  MySqlTableDefinition(JdbcSession session, String database, String table) {
+    this.session = session;
+    this.database = database;
+    this.table = table;
+  }
+
+  MySqlServerFeatures flavour() {
+    if (flavour == null) {
+      flavour = MySqlServerFeatures.of(session);
+    }
+    return flavour;
+  }
+
+  @Override
+  public String name() {
+    return sibling(table);
+  }
+
+  @Override
+  public String sibling(String other) {
+    return new TableName(database, other).sql();
+  }
+
+  @Override
+  public String simpleName() {
+    return table;
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String other) {
+    Map<String, String> types = new LinkedHashMap<>();
+    if (other.length() <= MAX_NAME) {
+      MySqlColumn.ofTable(session, sibling(other))
+          .forEach(column -> types.put(column.name(), column.type()));
+    }
+    return types;
+  }
+
+  @Override
+  public void createSchema() {
+    // IF NOT EXISTS needs a grant even when nothing is missing.
+    if (session
+        .first(
+            "SELECT 1 FROM information_schema.schemata WHERE schema_name = "
+                + Identifiers.literal(database))
+        .isEmpty()) {
+      session.execute("CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(database));
+    }
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    columns.requireDistinctNames("MySQL", name -> name.toLowerCase(Locale.ROOT));
+    Stream.concat(Stream.of(database, table), columns.names().stream())
+        .filter(
+            name ->
+                name.length() > MAX_NAME
+                    || name.endsWith(" ")
+                    || name.chars().anyMatch(c -> Character.isSurrogate((char) c)))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new TidemarkException(
+                  ErrorCode.BAD_NAMES,
+                  "MySQL cannot have the name " + Problem.quote(name),
+                  "give it at most 64 characters, with no emoji and no space at the end");
+            });
+    session
+        .first(
+            "SELECT t.engine FROM information_schema.tables t JOIN information_schema.engines e ON"
+                + " e.engine = t.engine WHERE e.transactions <> 'YES' AND t.table_schema = "
+                + Identifiers.literal(database)
+                + " AND t.table_name = "
+                + Identifiers.literal(table))
+        .ifPresent(
+            engine -> {
+              throw new TidemarkException(
+                  ErrorCode.WRITE_FAILED,
+                  name() + " uses " + engine + ", which cannot undo a load that fails half way",
+                  forUser("run ALTER TABLE " + name() + " ENGINE = InnoDB"));
+            });
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return column
+        .sqlIn(MySqlConnector.NAME)
+        .filter(flavour()::has)
+        .orElseGet(() -> MySqlTypes.of(column.type(), flavour()));
+  }
+
+  /** The columns of no fixed length share what the others leave of an index's bytes. */
+  @Override
+  public String keyTypeOf(Column column, Schema key) {
+    String type = typeOf(column);
+    if (!isUnlimited(type)) {
+      return type;
+    }
+    int room = KEY_BYTES;
+    int sharing = 0;
+    for (String other : key.columns().stream().map(this::typeOf).toList()) {
+      Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)\\)").matcher(other);
+      sharing += isUnlimited(other) ? 1 : 0;
+      room -=
+          isUnlimited(other)
+              ? 0
+              : sized.lookingAt()
+                  ? CHARACTER_BYTES * Integer.parseInt(sized.group(1))
+                  : FIXED_BYTES;
+    }
+    int bytes = Math.max(CHARACTER_BYTES, room / sharing);
+    if (type.equals("json")) {
+      return "varchar("
+          + bytes / CHARACTER_BYTES
+          + ")"
+          + MySqlTypes.COLLATE
+          + flavour().exactCollation();
+    }
+    return (MySqlTypes.isText(type) ? "varchar(" + bytes / CHARACTER_BYTES : "varbinary(" + bytes)
+        + ")"
+        + type.substring(MySqlTypes.base(type).length());
+  }
+
+  private static boolean isUnlimited(String type) {
+    return MySqlTypes.base(type).matches(".*(text|blob)|json");
+  }
+
+  @Override
+  public Optional<DataType> parse(String type) {
+    return Optional.of(MySqlTypes.parse(type));
+  }
+
+  /** Several integer types are one to us, and a time with no digits is not one with all of them. */
+  @Override
+  public Optional<String> widen(TargetColumn column) {
+    String held = column.type();
+    String offered = column.stagedType();
+    if (MySqlTypes.bits(held) > 0 && MySqlTypes.bits(offered) > 0 && !held.contains("COMMENT")) {
+      if (holds(held, offered)) {
+        return Optional.empty();
+      }
+      return holds(offered, held)
+          ? Optional.of(offered)
+          : TypeWidening.of(MySqlTypes.stored(held), MySqlTypes.stored(offered))
+              .map(wider -> MySqlTypes.of(wider, flavour()));
+    }
+    if (!MySqlTypes.parse(held).equals(MySqlTypes.parse(offered))) {
+      return TableDefinition.super.widen(column);
+    }
+    String base = MySqlTypes.base(held);
+    if (base.matches("enum|set")) {
+      return base.equals(MySqlTypes.base(offered))
+              && members(offered).containsAll(members(held))
+              && !members(held).containsAll(members(offered))
+          ? Optional.of(offered)
+          : Optional.empty();
+    }
+    // A longer binary(n) would pad the values that it has.
+    if (room(held) < 0 || room(offered) <= room(held) || base.equals("binary")) {
+      return Optional.empty();
+    }
+    if (isUnlimited(offered)) {
+      return Optional.of(offered).filter(type -> canBeUnlimited(column));
+    }
+    return isUnlimited(held)
+        ? Optional.of(base.replaceFirst("^(tiny)?(?=text|blob)", "medium"))
+        : Optional.of(
+            (base.equals("char") ? MySqlTypes.base(offered) : base) + "(" + room(offered) + ")");
+  }
+
+  private static Set<String> members(String type) {
+    return MEMBER.matcher(type).results().map(MatchResult::group).collect(Collectors.toSet());
+  }
+
+  /** A column of no fixed length takes no plain index, and in MySQL no default. */
+  private boolean canBeUnlimited(TargetColumn column) {
+    return session.rows("SHOW INDEX FROM " + name()).stream()
+            .noneMatch(row -> row.get(4).equals(column.name()))
+        && !definitionOf(column).matches(".* DEFAULT '.*");
+  }
+
+  private String definitionOf(TargetColumn column) {
+    return session
+        .rows("SHOW CREATE TABLE " + name())
+        .get(0)
+        .get(1)
+        .lines()
+        .map(String::strip)
+        .filter(line -> line.startsWith(column.quoted() + " "))
+        .findFirst()
+        .orElseThrow()
+        .substring(column.quoted().length())
+        .replaceFirst(",$", "");
+  }
+
+  private static boolean holds(String wide, String narrow) {
+    return MySqlTypes.isUnsigned(wide) == MySqlTypes.isUnsigned(narrow)
+        ? MySqlTypes.bits(wide) >= MySqlTypes.bits(narrow)
+        : MySqlTypes.isUnsigned(narrow) && MySqlTypes.bits(wide) > MySqlTypes.bits(narrow);
+  }
+
+  /** A length, or the digits of a second; below zero for a type that has neither. */
+  private static long room(String type) {
+    String base = MySqlTypes.base(type);
+    if (base.matches("(var)?(char|binary)|time|datetime|timestamp")) {
+      return type.startsWith(base + "(")
+          ? Long.parseLong(type.substring(base.length() + 1, type.indexOf(')')))
+          : 0;
+    }
+    return switch (base.replace("blob", "text")) {
+      case "tinytext" -> 1L << 8;
+      case "text" -> 1L << 16;
+      case "mediumtext" -> 1L << 24;
+      case "longtext" -> 1L << 32;
+      default -> -1;
+    };
+  }
+
+  /** Only a session with ANSI_QUOTES takes names in double quotes. */
+  @Override
+  public String forUser(String statement) {
+    return QUOTED
+        .matcher(statement)
+        .replaceAll(
+            found ->
+                Matcher.quoteReplacement(
+                    found.group(1) == null
+                        ? found.group()
+                        : MySqlDialect.backticks(found.group(1).replace("\"\"", "\""))));
+  }
+
+  @Override
+  public boolean commitsOnDdl() {
+    return true;
+  }
+
+  @Override
+  public String create(String quotedName, List<String> parts) {
+    // Managed servers often insist on a primary key.
+    boolean needsKey =
+        parts.stream().noneMatch(part -> part.startsWith("PRIMARY KEY"))
+            && session
+                .rows(
+                    "SHOW VARIABLES WHERE Variable_name IN ('sql_require_primary_key',"
+                        + " 'innodb_force_primary_key')")
+                .stream()
+                .anyMatch(row -> row.get(1).equals("ON"));
+    return TableDefinition.super.create(
+            quotedName,
+            Stream.concat(
+                    parts.stream(),
+                    needsKey
+                        ? Stream.of(
+                            "tidemark_row bigint unsigned AUTO_INCREMENT INVISIBLE PRIMARY KEY")
+                        : Stream.empty())
+                .toList())
+        + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
+  }
+
+  /**
+   * MODIFY takes a whole definition, so the column's own is repeated with only the type changed.
+   * Its collation stays.
+   */
+  @Override
+  public String retype(TargetColumn column, String type) {
+    String rest =
+        definitionOf(column)
+            .replaceFirst(
+                "^ \\w+(\\((?:[\\d,]++|" + MEMBER + ")*+\\))?( unsigned)?( zerofill)?", "");
+    return "ALTER TABLE "
+        + name()
+        + " MODIFY "
+        + column.quoted()
+        + " "
+        + type.replaceFirst(" (COLLATE|COMMENT) .*", "")
+        + rest;
+  }
+}

@@ -1,0 +1,343 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonParser;
+import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.batch.JsonText;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.TypeKind;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A MySQL table as a target. MySQL has no cast to a column's type, so values are converted by
+ * storing them.
+ */
+final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable {
+  private static final String FIT = "tidemark_fit";
+
+  private @Nullable Set<String> replacingNull;
+
+  MySqlTargetTable(JdbcSession session, String database, String table) {
+    super(session, database, table);
+  }
+
+  @Override
+  public TargetConstraints rules() {
+    return new MySqlConstraints(session, this);
+  }
+
+  @Override
+  public List<String> missingGrants(WriteSpec write) {
+    return new MySqlGrants(session, database).missing();
+  }
+
+  /**
+   * Stores each value as the target would, and then as it was staged again. A temporary table does
+   * not end the transaction.
+   */
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn column) {
+    if (isHarmless(column)) {
+      return Optional.empty();
+    }
+    String fit = sibling(FIT);
+    session.execute("DROP TEMPORARY TABLE IF EXISTS " + fit);
+    // Three long varchars would be too much for one row.
+    String own =
+        column
+            .stagedType()
+            .replaceFirst("^varchar\\(\\d+\\)", "longtext")
+            .replaceFirst("^varbinary\\(\\d+\\)", "longblob");
+    session.execute(
+        "CREATE TEMPORARY TABLE "
+            + fit
+            + " (n bigint PRIMARY KEY, staged "
+            + own
+            + ", held "
+            + column.type()
+            + ", back "
+            + own
+            + ") ENGINE = InnoDB");
+    session.execute(
+        "INSERT INTO "
+            + fit
+            + " (n, staged, held) SELECT "
+            + StagingArea.TAG
+            + ", "
+            + column.stagedQuoted()
+            + ", "
+            + column.stagedQuoted()
+            + " FROM "
+            + stage
+            + " WHERE "
+            + column.stagedQuoted()
+            + " IS NOT NULL");
+    if (column.type().equals("json") && !flavour().isMariaDb()) {
+      return findRoundedJson(fit);
+    }
+    session.execute("UPDATE " + fit + " SET back = held");
+    // Zeros at the end of a fraction make no difference to a number that is staged as text.
+    UnaryOperator<String> form =
+        value ->
+            column.staged().kind().family() == TypeKind.DECIMAL
+                    && MySqlTypes.isText(column.stagedType())
+                ? "IF(INSTR("
+                    + value
+                    + ", '.'), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM "
+                    + value
+                    + ")), "
+                    + value
+                    + ")"
+                : value;
+    return session.first(
+        limitOne(
+            "SELECT CAST(staged AS CHAR) FROM "
+                + fit
+                + " WHERE NOT "
+                + same(
+                    form.apply("staged"),
+                    form.apply("back"),
+                    MySqlTypes.isText(column.stagedType()))));
+  }
+
+  /**
+   * MySQL stores the same document in another layout, unless a number has too many digits for a
+   * double.
+   */
+  private Optional<String> findRoundedJson(String fit) {
+    try (Statement statement = session.connection().createStatement()) {
+      statement.setFetchSize(1);
+      ResultSet rows =
+          statement.executeQuery(
+              "SELECT staged, held FROM " + fit + " WHERE staged REGEXP '[0-9.]{16}'");
+      while (rows.next()) {
+        if (!numbers(rows.getString(1)).equals(numbers(rows.getString(2)))) {
+          return Optional.of(rows.getString(1));
+        }
+      }
+      return Optional.empty();
+    } catch (SQLException | IOException e) {
+      throw session.explain(e);
+    }
+  }
+
+  private static Set<BigDecimal> numbers(String json) throws IOException {
+    Set<BigDecimal> numbers = new HashSet<>();
+    try (JsonParser parser = JsonText.FACTORY.createParser(json)) {
+      while (parser.nextToken() != null) {
+        if (parser.currentToken().isNumeric()) {
+          numbers.add(parser.getDecimalValue().stripTrailingZeros());
+        }
+      }
+    }
+    return numbers;
+  }
+
+  /**
+   * Whether the types differ only in ways that a strict session would refuse a value over, which
+   * saves copying the column.
+   */
+  private static boolean isHarmless(TargetColumn column) {
+    boolean isUnicode =
+        MySqlTypes.collation(column.type()).filter(name -> name.startsWith("utf8mb4_")).isPresent();
+    return MySqlTypes.isText(column.stagedType())
+        && MySqlTypes.base(column.type()).equals("longtext")
+        && isUnicode;
+  }
+
+  @Override
+  public boolean replacesNull(TargetColumn column) {
+    if (replacingNull == null) {
+      replacingNull =
+          MySqlColumn.ofTable(session, name()).stream()
+              .filter(MySqlColumn::replacesNull)
+              .map(MySqlColumn::name)
+              .collect(Collectors.toSet());
+    }
+    return replacingNull.contains(column.name());
+  }
+
+  /** Text is compared as bytes, since most collations take 'a', 'A' and 'a ' for one. */
+  private static String same(String left, String right, boolean isText) {
+    UnaryOperator<String> exact =
+        value -> isText ? "CAST(CONVERT(" + value + " USING utf8mb4) AS BINARY)" : value;
+    return "(" + exact.apply(left) + " <=> " + exact.apply(right) + ")";
+  }
+
+  @Override
+  public String differs(List<TargetColumn> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                "NOT "
+                    + same(column.held(), column.offered(this), MySqlTypes.isText(column.type())))
+        .collect(joining(" OR "));
+  }
+
+  /**
+   * The target's collation finds the row. Only a source that has that collation too can mean the
+   * same row by another spelling.
+   */
+  @Override
+  public String sameKey(TargetColumn key) {
+    String byIndex = TargetTable.super.sameKey(key);
+    return MySqlTypes.isText(key.type()) && key.needsCast() && !isLoose(key)
+        ? byIndex + " AND " + same(key.held(), key.offered(this), true)
+        : byIndex;
+  }
+
+  @Override
+  public boolean isLoose(TargetColumn key) {
+    Optional<String> collation = MySqlTypes.collation(key.type());
+    return collation.isPresent()
+        && !collation.get().equals(flavour().exactCollation())
+        && collation.equals(MySqlTypes.collation(key.stagedType()));
+  }
+
+  @Override
+  public String cast(String value, String type) {
+    if (type.equals("json") && !flavour().isMariaDb()) {
+      return "CAST(" + value + " AS JSON)";
+    }
+    // A number is compared with text, or with a double, as a double, which takes long neighbours
+    // for one.
+    if (MySqlTypes.bits(type) > 0 || type.matches("(decimal|float|double)\\b.*")) {
+      return "CAST("
+          + value
+          + " AS "
+          + (MySqlTypes.bits(type) > 0
+              ? "decimal(20,0)"
+              : type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type))
+          + ")";
+    }
+    return MySqlTypes.collation(type)
+        .map(
+            collation ->
+                "CONVERT("
+                    + value
+                    + " USING "
+                    + collation.replaceFirst("_.*", "")
+                    + ")"
+                    + MySqlTypes.COLLATE
+                    + collation)
+        .orElse(value);
+  }
+
+  @Override
+  public String approximate(String text) {
+    return "(" + text + " + 0e0)";
+  }
+
+  /** Grouping by sorting is far quicker than through a temporary table that has gone to disk. */
+  @Override
+  public String selectManyGroups() {
+    return "SELECT SQL_BIG_RESULT";
+  }
+
+  /**
+   * TRUNCATE would commit. With the checks on, DELETE would follow a foreign key into a table that
+   * this user cannot even see.
+   */
+  @Override
+  public long empty() {
+    ForeignKeyGuard.refuse(
+        session, name(), database, new TableName(null, simpleName()), rule -> true);
+    session.execute("SET foreign_key_checks = 0");
+    long rows = session.execute("DELETE FROM " + name());
+    session.execute("SET foreign_key_checks = DEFAULT");
+    return rows;
+  }
+
+  /** An index serves if it starts with all the keys, or is unique and has only keys. */
+  @Override
+  public Optional<String> missingIndex(List<String> keys) {
+    Set<String> wanted =
+        keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
+    // Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order.
+    for (List<List<String>> index :
+        session.rows("SHOW INDEX FROM " + name()).stream()
+            .collect(Collectors.groupingBy(row -> row.get(2)))
+            .values()) {
+      long leading =
+          index.stream()
+              .takeWhile(row -> wanted.contains(row.get(4).toLowerCase(Locale.ROOT)))
+              .count();
+      if (leading == wanted.size()
+          || (leading == index.size() && index.get(0).get(1).equals("0"))) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(
+        "ALTER TABLE "
+            + MySqlDialect.backticks(database)
+            + "."
+            + MySqlDialect.backticks(simpleName())
+            + " ADD INDEX ("
+            + keys.stream().map(MySqlDialect::backticks).collect(joining(", "))
+            + ")");
+  }
+
+  @Override
+  public Optional<String> findCascade() {
+    return ForeignKeyGuard.findCascade(session, database, new TableName(null, simpleName()));
+  }
+
+  @Override
+  public String within(TargetColumn column, Interval interval) {
+    return new MySqlDialect(Map.of(column.name(), column.type()))
+        .within(column.staged().named(column.name()), interval);
+  }
+
+  @Override
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
+    return "UPDATE "
+        + source
+        + " s JOIN "
+        + table
+        + " t ON "
+        + on
+        + " SET "
+        + TargetColumn.assignments(values, "t.")
+        + " WHERE "
+        + condition;
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return "DELETE t FROM " + source + " s JOIN " + name() + " t ON " + on + " WHERE " + condition;
+  }
+
+  @Override
+  public String moment(long micros, String type) {
+    return literal(DateTimes.timestamp(micros, ' ', false));
+  }
+
+  /** MariaDB may answer NOT EXISTS by copying every key of the target. */
+  @Override
+  public String unmatched(String sameKey, String key) {
+    return " LEFT JOIN " + name() + " t ON " + sameKey + " WHERE t." + key + " IS NULL";
+  }
+}

@@ -1,0 +1,35 @@
+package dev.tidemark.connectors.mysql;
+
+import dev.tidemark.spi.problem.TidemarkException;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Asks questions that some servers or accounts refuse. */
+final class OptionalQueries {
+  static final int NO_SUCH_COLUMN = 1054;
+  static final int SYNTAX = 1064;
+
+  /** The account lacks a grant on the server, a database, a table, a column or a procedure. */
+  static final Set<Integer> DENIED = Set.of(1227, 1044, 1142, 1143, 1370);
+
+  private OptionalQueries() {}
+
+  /** The answer, or nothing if the server refuses with one of these error numbers. */
+  static <T> Optional<T> unless(Set<Integer> errors, Supplier<T> question) {
+    try {
+      return Optional.of(question.get());
+    } catch (TidemarkException e) {
+      if (e.getCause() instanceof SQLException cause && errors.contains(cause.getErrorCode())) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /** The answer, or nothing if the account may not ask. */
+  static <T> Optional<T> ifAllowed(Supplier<T> question) {
+    return unless(DENIED, question);
+  }
+}

@@ -1,0 +1,215 @@
+package dev.tidemark.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.type.Identifiers;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Has the server spell what only it can spell exactly. */
+final class ServerValueFormatter {
+  private static final int BYTE_VALUES = 256;
+  private static final Pattern NAMES_TABLE = Pattern.compile("(?i)\\b(TABLE|TRUNCATE)\\b");
+
+  private final JdbcSession session;
+  private final Map<String, UnaryOperator<byte[]>> converters = new HashMap<>();
+
+  private final Map<Integer, Optional<String>> charsets = new HashMap<>();
+  private @Nullable Boolean padsChar;
+  private @Nullable Boolean isMariaDb;
+
+  ServerValueFormatter(JdbcSession session) {
+    this.session = session;
+  }
+
+  /** Whether a query gives a {@code char} with the spaces that fill it. */
+  boolean padsChar() {
+    if (padsChar == null) {
+      padsChar = session.first("SELECT @@sql_mode").orElse("").contains("PAD_CHAR_TO_FULL_LENGTH");
+    }
+    return padsChar;
+  }
+
+  boolean isMariaDb() {
+    if (isMariaDb == null) {
+      isMariaDb = session.first("SELECT version()").orElse("").contains("MariaDB");
+    }
+    return isMariaDb;
+  }
+
+  /**
+   * Whether a column is MariaDB's {@code year(2)}, for which a query returns 99 when 1999 is
+   * stored. The server is asked, because the declared type is stored without its width.
+   */
+  boolean isTwoDigitYear(BinlogTable table, DeclaredColumn column) {
+    return column.parts().base().equals("year")
+        && isMariaDb()
+        && session
+            .pairs("SHOW COLUMNS FROM " + table.sql())
+            .getOrDefault(column.name(), "")
+            .startsWith("year(2)");
+  }
+
+  /** The character set of the collation with this number, as {@link ColumnType} names it. */
+  Optional<String> charsetOf(int collation) {
+    return charsets.computeIfAbsent(collation, this::findCharset);
+  }
+
+  /** MariaDB 10.10 and later give the numbers of their newer collations in another table. */
+  private Optional<String> findCharset(int collation) {
+    String query = "SELECT character_set_name FROM information_schema.%s WHERE id = " + collation;
+    return session
+        .first(query.replace("%s", "collations"))
+        .or(
+            () ->
+                OptionalQueries.unless(
+                        Set.of(OptionalQueries.NO_SUCH_COLUMN),
+                        () ->
+                            session.first(
+                                query.replace("%s", "collation_character_set_applicability")))
+                    .flatMap(found -> found))
+        .map(ColumnType::charsetName);
+  }
+
+  /** A statement is logged in the character set of its client. Only DDL needs its exact letters. */
+  String statement(byte[] sql, int collation) {
+    String text = new String(sql, UTF_8);
+    if (text.chars().allMatch(letter -> letter < 0x80) || !NAMES_TABLE.matcher(text).find()) {
+      return text;
+    }
+    return new String(converter(charsetOf(collation).orElse("")).apply(sql), UTF_8);
+  }
+
+  /** From a character set to UTF-8. Bytes that are not text stay as they are. */
+  UnaryOperator<byte[]> converter(String charset) {
+    return charset.matches("|utf8.*")
+        ? UnaryOperator.identity()
+        : converters.computeIfAbsent(charset, this::learn);
+  }
+
+  private UnaryOperator<byte[]> learn(String charset) {
+    if (charset.matches("utf16|utf16le|utf32|ucs2")) {
+      Charset known =
+          Charset.forName(
+              charset.equals("utf32")
+                  ? "UTF-32BE"
+                  : charset.equals("utf16le") ? "UTF-16LE" : "UTF-16BE");
+      return bytes -> decode(bytes, known).getBytes(UTF_8);
+    }
+    if (session.number(
+            "SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = "
+                + Identifiers.literal(charset))
+        > 1) {
+      return bytes -> convert(bytes, charset).getBytes(UTF_8);
+    }
+    byte[] all = new byte[BYTE_VALUES];
+    IntStream.range(0, BYTE_VALUES).forEach(value -> all[value] = (byte) value);
+    // The server refuses to take for ASCII a byte that is not.
+    String letters =
+        convert(charset.equals("ascii") ? Arrays.copyOf(all, BYTE_VALUES / 2) : all, charset)
+            + "?".repeat(BYTE_VALUES);
+    return bytes -> {
+      char[] text = new char[bytes.length];
+      for (int i = 0; i < text.length; i++) {
+        text[i] = letters.charAt(Byte.toUnsignedInt(bytes[i]));
+      }
+      return new String(text).getBytes(UTF_8);
+    };
+  }
+
+  /** Refuses invalid text. A ucs2 column, for example, can hold half of a surrogate pair. */
+  private static String decode(byte[] bytes, Charset charset) {
+    try {
+      return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new ValueException("text that is not valid " + charset);
+    }
+  }
+
+  private String convert(byte[] bytes, String charset) {
+    return session
+        .first(
+            "SELECT CONVERT(CONVERT(X'"
+                + HexFormat.of().formatHex(bytes)
+                + "' USING "
+                + charset
+                + ") USING utf8mb4)")
+        .orElseThrow();
+  }
+
+  /** The text of a value of one of MariaDB's address types. */
+  String cast(byte[] bytes, String type) {
+    return session
+        .first(
+            "SELECT CAST(CAST(X'" + HexFormat.of().formatHex(bytes) + "' AS " + type + ") AS CHAR)")
+        .orElseThrow();
+  }
+
+  /**
+   * The values of an enum or a set. The catalog has a question mark for an emoji, so a row is asked
+   * for those.
+   */
+  List<String> members(BinlogTable table, DeclaredColumn column) {
+    List<String> members = column.parts().members();
+    if (members.stream().noneMatch(member -> member.contains("?"))) {
+      return members;
+    }
+    // The list may have changed since the row was logged.
+    List<String> listed =
+        table.columns().stream()
+            .filter(now -> now.name().equals(column.name()))
+            .map(DeclaredColumn::parts)
+            .filter(now -> now.base().equals(column.parts().base()))
+            .flatMap(now -> now.members().stream())
+            .toList();
+    String name = MySqlDialect.backticks(column.name());
+    boolean isSet = column.type().startsWith("set");
+    return IntStream.range(0, members.size())
+        .mapToObj(
+            at -> {
+              String member = members.get(at);
+              int[] alike =
+                  IntStream.range(0, listed.size())
+                      .filter(i -> listed.get(i).equals(member))
+                      .toArray();
+              int earlier = Collections.frequency(members.subList(0, at), member);
+              if (!member.contains("?") || earlier >= alike.length) {
+                return member;
+              }
+              int place = alike[earlier];
+              String value =
+                  isSet
+                      ? "SUBSTRING_INDEX(SUBSTRING_INDEX("
+                          + name
+                          + ", ',', BIT_COUNT("
+                          + name
+                          + " & "
+                          + Long.toUnsignedString((2L << place) - 1)
+                          + ")), ',', -1)"
+                      : name;
+              String has =
+                  isSet
+                      ? name + " & " + Long.toUnsignedString(1L << place)
+                      : name + " + 0 = " + (place + 1);
+              return session
+                  .first("SELECT " + value + " FROM " + table.sql() + " WHERE " + has + " LIMIT 1")
+                  .orElse(member);
+            })
+        .toList();
+  }
+}

@@ -1,0 +1,257 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose log is read, as the catalog has it now. */
+final class CapturedTable {
+  private final JdbcSession session;
+  private final ReadSpec read;
+  private final String name;
+  private final long oid;
+  private final String kind;
+
+  /** Whether it has, or has had, partitions or children. */
+  private final boolean hasSubclass;
+
+  private @Nullable UserTypes userTypes;
+
+  CapturedTable(JdbcSession session, ReadSpec read) {
+    this.session = session;
+    this.read = read;
+    name = TableName.parse(read.entity(), read.place()).sql();
+    List<String> row =
+        session
+            .rows(
+                "SELECT oid, relkind, relhassubclass::text FROM pg_class WHERE oid = to_regclass("
+                    + Identifiers.literal(name)
+                    + ")")
+            .stream()
+            .findFirst()
+            .orElseThrow(() -> PostgresSource.noSuchTable(session, read));
+    oid = Long.parseLong(row.get(0));
+    kind = row.get(1);
+    hasSubclass = row.get(2).equals("true");
+  }
+
+  JdbcSession session() {
+    return session;
+  }
+
+  ReadSpec read() {
+    return read;
+  }
+
+  String name() {
+    return name;
+  }
+
+  long oid() {
+    return oid;
+  }
+
+  boolean isTable() {
+    return kind.matches("[rp]");
+  }
+
+  boolean isPartitioned() {
+    return kind.equals("p");
+  }
+
+  /** Whether other tables inherit from it by INHERITS. */
+  boolean hasChildren() {
+    return !isPartitioned() && hasSubclass && partNames().size() > 1;
+  }
+
+  /** A query for the table and all that inherit from it. Temporary children are not seen by us. */
+  String family() {
+    return "WITH RECURSIVE family(oid) AS (SELECT "
+        + oid
+        + "::oid UNION SELECT inhrelid FROM pg_inherits JOIN family f ON inhparent = f.oid JOIN"
+        + " pg_class child ON child.oid = inhrelid AND child.relpersistence <> 't') TABLE family";
+  }
+
+  /** By OID, the tables that hold its rows. */
+  Map<Long, String> partNames() {
+    if (!isPartitioned() && !hasSubclass) {
+      return Map.of(oid, name);
+    }
+    Map<Long, String> names = new LinkedHashMap<>();
+    session
+        .pairs(
+            "SELECT oid, oid::regclass AS name FROM pg_class WHERE relkind = 'r' AND oid IN ("
+                + family()
+                + ") ORDER BY oid")
+        .forEach((part, partName) -> names.put(Long.valueOf(part), partName));
+    return names;
+  }
+
+  /** What keeps the table, or a part of it, out of the log whatever is published. */
+  List<Prerequisite> needs() {
+    if (!isTable()) {
+      return List.of(
+          Prerequisite.manual(
+              name + " is a view, or a table that has no log",
+              "read the tables behind it, or read it with a cursor"));
+    }
+    return session
+        .rows(
+            "SELECT oid::regclass AS name, relkind FROM pg_class WHERE (relkind = 'f' OR relkind ="
+                + " 'r' AND relpersistence <> 'p') AND oid IN ("
+                + family()
+                + ") ORDER BY oid")
+        .stream()
+        .map(
+            part ->
+                Prerequisite.manual(
+                        part.get(0) + " is a table that has no log",
+                        (part.get(1).equals("f")
+                                ? "put its rows in an ordinary table"
+                                : "run ALTER TABLE " + part.get(0) + " SET LOGGED")
+                            + ", and then run with --full-refresh; or read "
+                            + name
+                            + " with a cursor")
+                    .losingChanges())
+        .toList();
+  }
+
+  private String keyIndex() {
+    return "(SELECT * FROM pg_index WHERE indrelid = "
+        + oid
+        + " AND (indisreplident OR indisprimary) ORDER BY indisreplident DESC LIMIT 1) i";
+  }
+
+  /** The columns of its replica identity's index, or else of its primary key. */
+  List<String> key() {
+    return session.column(
+        "SELECT attname FROM "
+            + keyIndex()
+            + ", unnest(indkey) WITH ORDINALITY AS k(num, n), pg_attribute WHERE attrelid = "
+            + oid
+            + " AND attnum = k.num AND n <= indnkeyatts ORDER BY n");
+  }
+
+  /** A key that is checked only later can be in two rows until then. */
+  boolean hasDeferrableKey() {
+    return session.first("SELECT 1 FROM " + keyIndex() + " WHERE NOT indimmediate").isPresent();
+  }
+
+  /** For an array column, the type of its items, or the type that their domain is based on. */
+  String baseTypeOfItems(String column) {
+    return session
+        .first(
+            "WITH RECURSIVE item(id) AS (SELECT atttypid FROM pg_attribute WHERE attrelid = "
+                + oid
+                + " AND attname = "
+                + Identifiers.literal(column)
+                + " UNION SELECT typbasetype FROM item JOIN pg_type t ON t.oid = id), base(id) AS"
+                + " (SELECT typelem FROM item JOIN pg_type t ON t.oid = id UNION SELECT typbasetype"
+                + " FROM base JOIN pg_type t ON t.oid = id) SELECT format_type(id, NULL) FROM base"
+                + " JOIN pg_type t ON t.oid = id WHERE typtype <> 'd'")
+        .orElse("");
+  }
+
+  UserTypes userTypes() {
+    if (userTypes == null) {
+      userTypes = new UserTypes(session, oid);
+    }
+    return userTypes;
+  }
+
+  /** All of the memory that the catalog has. */
+  TableCheckpoint memory() {
+    Publications publications = new Publications(session);
+    // This comes first, so that whatever changes a table after it was looked at counts as newer.
+    long nextXid = session.number("SELECT xid(pg_snapshot_xmax(pg_current_snapshot()))");
+    List<TableCheckpoint.Attribute> columns = new ArrayList<>();
+    for (List<String> row :
+        session.rows(
+            "SELECT attnum, attname, format_type(atttypid, atttypmod), xmin, (atttypid >="
+                + " 16384)::text FROM pg_attribute WHERE attrelid = "
+                + oid
+                + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum")) {
+      int number = Integer.parseInt(row.get(0));
+      columns.add(
+          new TableCheckpoint.Attribute(
+              number,
+              row.get(1),
+              row.get(2),
+              Long.valueOf(row.get(3)),
+              row.get(4).equals("true") ? userTypes().of(number) : null));
+    }
+    Map<String, List<String>> routes = publications.routes(this);
+    List<TableCheckpoint.Part> parts =
+        session
+            .rows(
+                "SELECT oid, relfilenode, reltoastrelid FROM pg_class WHERE relkind = 'r' AND oid"
+                    + " IN ("
+                    + family()
+                    + ") ORDER BY oid")
+            .stream()
+            .map(
+                row ->
+                    new TableCheckpoint.Part(
+                        Long.parseLong(row.get(0)),
+                        Long.parseLong(row.get(1)),
+                        Long.valueOf(row.get(2)),
+                        routes.getOrDefault(row.get(0), List.of()),
+                        null))
+            .toList();
+    return new TableCheckpoint(oid, publications.membership(this), columns, parts, nextXid, null);
+  }
+
+  /** What has happened between two memories that the log does not make up for. */
+  Optional<Problem> gap(TableCheckpoint then, TableCheckpoint now) {
+    if (then.table() != now.table()) {
+      return Optional.of(ChangeLog.gap(read, "it is another table than the one that was read"));
+    }
+    if (!then.publication().equals(now.publication())) {
+      return Optional.of(
+          ChangeLog.gap(
+              read,
+              "its publication was altered or replaced, or the table was out of it for a time"));
+    }
+    Map<Long, TableCheckpoint.Part> before = then.partsByOid();
+    return now.parts().stream()
+        .flatMap(part -> gapOf(before.get(part.oid()), part).stream())
+        .findFirst()
+        .map(why -> ChangeLog.gap(read, why));
+  }
+
+  private Optional<String> gapOf(TableCheckpoint.@Nullable Part then, TableCheckpoint.Part now) {
+    List<String> routes = requireNonNull(now.routes());
+    if (then == null) {
+      PartitionRowProbe rows = new PartitionRowProbe(this, now.oid());
+      return rows.cameWithRows(routes)
+          ? Optional.of(
+              isPartitioned()
+                  ? "the partition "
+                      + rows.name()
+                      + " was attached with rows in it, which are not in the log"
+                  : "the child table "
+                      + rows.name()
+                      + " has rows from before it was published as a child")
+          : Optional.empty();
+    }
+    return then.routes() != null && Collections.disjoint(then.routes(), routes)
+        ? Optional.of(
+            new PartitionRowProbe(this, now.oid()).name()
+                + " was out of the publication for a time: it was detached, moved to another"
+                + " schema, or dropped from the publication")
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.tidemark.connectors.postgres;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.type.Schema;
+import java.sql.SQLException;
+import java.util.concurrent.ThreadLocalRandom;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+
+/**
+ * One attempt to stage a split, as one binary COPY. If it does not end, the server keeps none of
+ * it.
+ */
+final class CopyWriter implements StagingWriter {
+  private static final int SEND_BYTES = 1 << 17;
+
+  private final JdbcSession session;
+  private final int split;
+  private final long firstTag;
+  private final CopyIn copy;
+  private final CopyEncoder encoder;
+  private long rows;
+
+  CopyWriter(JdbcSession session, String stage, Schema schema, int split) {
+    this.session = session;
+    this.split = split;
+    firstTag =
+        StagingArea.firstTag(
+            split, ThreadLocalRandom.current().nextInt(1 << StagingArea.ATTEMPT_BITS));
+    encoder = new CopyEncoder(schema);
+    try {
+      copy =
+          session
+              .connection()
+              .unwrap(PGConnection.class)
+              .getCopyAPI()
+              .copyIn("COPY " + stage + " FROM STDIN (FORMAT binary)");
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  @Override
+  public void write(Batch batch) {
+    StagingArea.requireRoom(rows + batch.rows());
+    try {
+      for (int row = 0; row < batch.rows(); row++) {
+        encoder.row(batch, row, firstTag + rows++);
+        if (encoder.buffer().position() >= SEND_BYTES) {
+          send();
+        }
+      }
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+  }
+
+  @Override
+  public StagingReceipt finish() {
+    try {
+      encoder.end();
+      send();
+      copy.endCopy();
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+    session.commit();
+    return new StagingReceipt(split, Long.toString(firstTag >> StagingArea.ROW_BITS), rows, 0);
+  }
+
+  private void send() throws SQLException {
+    copy.writeToCopy(encoder.buffer().array(), 0, encoder.buffer().position());
+    encoder.buffer().clear();
+  }
+
+  @Override
+  public void close() {
+    if (copy.isActive()) {
+      session.drop();
+    }
+  }
+}

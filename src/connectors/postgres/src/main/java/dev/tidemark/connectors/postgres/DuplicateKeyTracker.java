@@ -1,0 +1,217 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.log.ChangeConsumer;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a table in which two rows can have one key for a time: under a deferrable key until the
+ * commit, and across a parent and its INHERITS children at any time. A sink knows a row only by its
+ * key, so the removal of one such row must not take the other with it.
+ *
+ * <p>Where the log cannot tell whether a row is left, the key is deleted and then looked up at the
+ * source. What the lookup finds may be newer, but the change that made it so is then still to come.
+ */
+final class DuplicateKeyTracker {
+  private static final int LOOKUP_KEYS = 500;
+  private static final int MAX_NEW_KEYS = 2000;
+
+  /** Bounds the memory for the keys of one transaction. */
+  private static final int MAX_WRITTEN_BYTES = 8 << 20;
+
+  private static final int ENTRY_BYTES = 200;
+
+  /** A row, by a digest that is comparable only under the same description of its table. */
+  record RowVersion(Object description, String digest) {}
+
+  private final CapturedTable table;
+  private final ChangeConsumer follower;
+  private final boolean isInherited;
+
+  /** For each key that this transaction wrote, the row that the sinks were last given. */
+  private final Map<List<String>, RowVersion> written = new HashMap<>();
+
+  private long writtenBytes;
+  private final Set<List<String>> toLookUp = new LinkedHashSet<>();
+
+  /** The keys that rows got during the pass. One more than the limit stands for any number. */
+  private final Set<List<String>> newKeys = new HashSet<>();
+
+  private DuplicateKeyTracker(CapturedTable table, ChangeConsumer follower, boolean isInherited) {
+    this.table = table;
+    this.follower = follower;
+    this.isInherited = isInherited;
+  }
+
+  /** Null for a table whose key is always unique. */
+  static @Nullable DuplicateKeyTracker of(
+      CapturedTable table, ChangeConsumer follower, boolean hasChildren) {
+    return !follower.key().isEmpty() && (hasChildren || table.hasDeferrableKey())
+        ? new DuplicateKeyTracker(table, follower, hasChildren)
+        : null;
+  }
+
+  /** Notes that a row has left a key, and says whether the sinks must delete that key. */
+  boolean remove(List<String> key, Supplier<RowVersion> row) {
+    RowVersion last = written.get(key);
+    boolean isIncomplete = isInherited || writtenBytes > MAX_WRITTEN_BYTES;
+    if (last != null && !isIncomplete && !toLookUp.contains(key)) {
+      RowVersion removed = row.get();
+      if (last.description().equals(removed.description()) && !last.equals(removed)) {
+        return false;
+      }
+    }
+    if (last != null || isIncomplete) {
+      toLookUp.add(key);
+      // After the lookup, it is not known which row the sinks have.
+      written.replace(key, new RowVersion(this, ""));
+    }
+    return true;
+  }
+
+  /**
+   * Notes a row that the sinks were given. {@code isNew} says that it did not have the key before.
+   */
+  void write(List<String> key, Supplier<RowVersion> row, boolean isNew) {
+    toLookUp.remove(key);
+    if (isInherited) {
+      if (isNew && newKeys.size() <= MAX_NEW_KEYS) {
+        newKeys.add(key);
+      }
+    } else if (writtenBytes <= MAX_WRITTEN_BYTES && written.put(key, row.get()) == null) {
+      writtenBytes += ENTRY_BYTES + key.stream().mapToLong(String::length).sum();
+    }
+  }
+
+  /** Gives the sinks the rows that are left under deleted keys, once enough keys have gathered. */
+  void lookUpIfDue(Runnable awaitVisible) {
+    if (toLookUp.size() >= LOOKUP_KEYS) {
+      lookUp(awaitVisible);
+    }
+  }
+
+  void endTransaction(Runnable awaitVisible) {
+    if (!toLookUp.isEmpty()) {
+      lookUp(awaitVisible);
+    }
+    written.clear();
+    writtenBytes = 0;
+  }
+
+  private void lookUp(Runnable awaitVisible) {
+    awaitVisible.run();
+    Schema columns = follower.columns();
+    String query =
+        "SELECT "
+            + columns.columns().stream()
+                .map(column -> PostgresTypes.selected(column, table.read()))
+                .collect(joining(", "))
+            + " FROM "
+            + table.name()
+            + where(follower.key(), toLookUp);
+    toLookUp.clear();
+    try (BatchReader reader = new CopyReader(table.session(), query, columns)) {
+      reader.forEach(this::restore);
+    }
+  }
+
+  private void restore(Batch found) {
+    for (int row = 0; row < found.rows(); row++) {
+      for (int column = 0; column < found.schema().size(); column++) {
+        follower.batch().vector(column).addFrom(found.vector(column), row);
+      }
+      follower.add(ChangeKind.UPSERT);
+    }
+    if (follower.keepsHistory()) {
+      follower.warn(
+          new CountedWarning(
+              new Problem(
+                  ErrorCode.NOT_IN_LOG,
+                  "the log does not tell what was left under "
+                      + CountedWarning.COUNT
+                      + " of "
+                      + table.read().key()
+                      + " that two rows may have shared, so the history may show a later version"
+                      + " early",
+                  table.read().place(),
+                  "none is needed for the current rows"),
+              "key",
+              found.rows()));
+    }
+  }
+
+  /** The stop for a key that a row got during the pass, and that another row has too. */
+  Optional<Problem> findRepeat() {
+    return newKeys.isEmpty()
+        ? Optional.empty()
+        : findRepeat(
+            table,
+            follower.key(),
+            newKeys.size() > MAX_NEW_KEYS ? "" : where(follower.key(), newKeys),
+            ErrorCode.LOG_GAP);
+  }
+
+  /** Refuses a snapshot that a merge would lose rows of. */
+  static void requireUnique(CapturedTable table) {
+    List<String> key = table.hasChildren() ? table.key() : List.of();
+    Problem problem =
+        key.isEmpty() ? null : findRepeat(table, key, "", ErrorCode.BAD_KEY).orElse(null);
+    if (problem != null) {
+      throw new TidemarkException(problem);
+    }
+  }
+
+  private static Optional<Problem> findRepeat(
+      CapturedTable table, List<String> key, String where, ErrorCode code) {
+    String names = Identifiers.quoteAll(key);
+    return table
+        .session()
+        .first(
+            "SELECT concat_ws(', ', "
+                + names
+                + ") FROM "
+                + table.name()
+                + where
+                + " GROUP BY "
+                + names
+                + " HAVING count(*) > 1 LIMIT 1")
+        .map(
+            value ->
+                new Problem(
+                    code,
+                    "the key ("
+                        + String.join(", ", key)
+                        + ") = "
+                        + Problem.quote(value)
+                        + " is in more than one row of "
+                        + table.read().key()
+                        + " and its child tables, and a merge would keep only one of them",
+                    table.read().place(),
+                    "give those rows different keys, and then run with --full-refresh"));
+  }
+
+  /** The WHERE clause for the rows that have some keys. */
+  static String where(List<String> key, Set<List<String>> values) {
+    return values.stream()
+        .map(value -> value.stream().map(Identifiers::literal).collect(joining(", ", "(", ")")))
+        .collect(joining(", ", " WHERE (" + Identifiers.quoteAll(key) + ") IN (", ")"));
+  }
+}

@@ -1,0 +1,130 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks which transactions wrote the rows of one part of a table. A row keeps that id, its xmin,
+ * through VACUUM FULL and CLUSTER. An ALTER TABLE that rewrites the table gives every row its own.
+ */
+final class PartitionRowProbe {
+  /** How many rows a part has, and the oldest transaction that wrote one. */
+  record Census(long rows, @Nullable Long oldestXid) {}
+
+  private static final String ACCESS =
+      """
+      SELECT oid::regclass, (has_schema_privilege(relnamespace, 'USAGE') AND has_table_privilege(oid, 'SELECT'))::text,
+        has_table_privilege($table::oid, 'SELECT')::text, coalesce(pg_get_partition_constraintdef(oid), 'true')
+      FROM pg_class WHERE oid = $part\
+      """;
+
+  /** The steps by which a part joined the table. A system column's row dates from its creation. */
+  private static final String ARRIVAL =
+      """
+      WITH RECURSIVE link(parent, x, c) AS (
+        SELECT inhparent, xmin::text, cmin::text FROM pg_inherits WHERE inhrelid = $part
+        UNION SELECT inhparent, i.xmin::text, i.cmin::text FROM link JOIN pg_inherits i ON inhrelid = parent AND parent <> $table)
+      SELECT x, c, (x = (SELECT xmin::text FROM pg_attribute WHERE attrelid = $part AND attnum = -1))::text FROM (
+        SELECT x, c FROM link WHERE parent IN ($family)
+        UNION SELECT xmin::text, cmin::text FROM pg_publication_rel WHERE prrelid = $part AND 'table ' || xmin IN ($routes)
+        UNION SELECT xmin::text, cmin::text FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = $part
+          AND refclassid = 'pg_namespace'::regclass AND 'schema ' || xmin IN ($routes)) steps\
+      """;
+
+  private final CapturedTable table;
+  private final long part;
+  private final String name;
+  private final boolean isReadable;
+
+  /** A FROM clause, and the start of a WHERE clause. */
+  private final String source;
+
+  PartitionRowProbe(CapturedTable table, long part) {
+    this.table = table;
+    this.part = part;
+    List<String> row =
+        table.session().rows(fill(ACCESS)).stream()
+            .findFirst()
+            .orElseThrow(() -> new TidemarkException(ChangeLogSupport.altered(table.read())));
+    name = row.get(0);
+    boolean isDirect = row.get(1).equals("true");
+    isReadable = isDirect || row.get(2).equals("true");
+    // A grant on the parent is enough to read a partition through it.
+    source =
+        isDirect
+            ? " FROM ONLY " + name + " WHERE true"
+            : " FROM " + table.name() + " WHERE tableoid = " + part + " AND (" + row.get(3) + ")";
+  }
+
+  private String fill(String query) {
+    return query
+        .replace("$table", Long.toString(table.oid()))
+        .replace("$part", Long.toString(part))
+        .replace("$family", table.family());
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** A role that has grants on columns alone may not read xmin. */
+  boolean isReadable() {
+    return isReadable;
+  }
+
+  /** Whether a row is older than a transaction, apart from rows that some others wrote. */
+  boolean hasOlderRow(long xid, Collection<Long> others) {
+    return has(
+        olderThan(Long.toString(xid))
+            + others.stream().map(other -> " AND xmin <> '" + other + "'::xid").collect(joining()));
+  }
+
+  /** Ids wrap around, so a very old row seems to come from the future. */
+  private static String olderThan(String xid) {
+    return "age(xmin) NOT BETWEEN 0 AND age('" + xid + "'::xid)";
+  }
+
+  private boolean has(String condition) {
+    return table
+        .session()
+        .first("SELECT 1" + source + " AND (" + condition + ") LIMIT 1")
+        .isPresent();
+  }
+
+  Census census() {
+    List<String> row =
+        table
+            .session()
+            .rows("SELECT count(*), (max(ARRAY[age(xmin), xmin::text::bigint]))[2]" + source)
+            .get(0);
+    return new Census(
+        Long.parseLong(row.get(0)), row.get(1).isEmpty() ? null : Long.valueOf(row.get(1)));
+  }
+
+  /** Whether a new part has a row from before it was both in the table and in the publication. */
+  boolean cameWithRows(List<String> routes) {
+    boolean hasOwnRoutesOnly = routes.stream().allMatch(route -> route.matches("\\w+ [\\d@]+"));
+    String ownRoutes =
+        Stream.concat(Stream.of(""), hasOwnRoutesOnly ? routes.stream() : Stream.of())
+            .map(route -> Identifiers.literal(route.replaceFirst("@.*", "")))
+            .collect(joining(", "));
+    String isEarlier =
+        table.session().rows(fill(ARRIVAL).replace("$routes", ownRoutes)).stream()
+            .map(
+                step ->
+                    "xmin = '"
+                        + step.get(0)
+                        + "'::xid AND cmin::text::bigint < "
+                        + step.get(1)
+                        + (step.get(2).equals("true") ? "" : " OR " + olderThan(step.get(0))))
+            .collect(joining(" OR "));
+    return !isEarlier.isEmpty() && has(isEarlier);
+  }
+}

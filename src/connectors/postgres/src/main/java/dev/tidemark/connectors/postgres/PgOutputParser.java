@@ -1,0 +1,198 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.LogPositions;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Reads version 1 of the {@code pgoutput} protocol, and hands each change to the tables that it is
+ * of.
+ */
+final class PgOutputParser {
+  private static final int MESSAGES_BETWEEN_SIGNS = 1024;
+
+  /** A table as the log last described it, and how one follower reads its rows. */
+  private record Route(WalTableTracker table, TupleConverter rows, WalActivityCounter activity) {}
+
+  private final List<WalTableTracker> tables;
+  private final WritingTransactions writers;
+  private final Runnable alive;
+
+  /** Those that may be in the log before they can be seen. */
+  private final Set<Long> unseen;
+
+  private final Map<Integer, List<Route>> routes = new HashMap<>();
+  private final List<WalTableTracker> touched = new ArrayList<>();
+  private final PgOutputTuple before = new PgOutputTuple();
+  private final PgOutputTuple after = new PgOutputTuple();
+
+  // The transaction that has begun.
+  private boolean isOpen;
+  private long commitStart;
+  private Instant time = Instant.EPOCH;
+  private long xid;
+
+  /** The tables that were described since the last change, in order. */
+  private final List<Integer> described = new ArrayList<>();
+
+  PgOutputParser(List<WalTableTracker> tables, WritingTransactions writers, Runnable alive) {
+    this.tables = tables;
+    this.writers = writers;
+    this.alive = alive;
+    unseen = new HashSet<>(writers.open());
+  }
+
+  /** Reads every transaction whose commit starts before {@code end}. */
+  void read(WalStream stream, long end) {
+    for (long count = 1; ; count++) {
+      ByteBuffer message = stream.next();
+      if (message != null) {
+        take(message);
+      }
+      boolean isPast = isOpen ? commitStart >= end : message == null && stream.sent() >= end;
+      if (isPast) {
+        return;
+      }
+      if (message == null) {
+        stream.poll();
+      } else if (count % MESSAGES_BETWEEN_SIGNS == 0) {
+        alive.run();
+      }
+    }
+  }
+
+  private void take(ByteBuffer message) {
+    byte kind = message.get();
+    switch (kind) {
+      case 'B' -> {
+        isOpen = true;
+        commitStart = message.getLong();
+        time =
+            Instant.EPOCH.plus(message.getLong() + PostgresTypes.EPOCH_MICROS, ChronoUnit.MICROS);
+        xid = Integer.toUnsignedLong(message.getInt());
+      }
+      case 'C' -> commit(message.getLong(message.position() + 1 + Long.BYTES));
+      case 'R' -> describe(message);
+      case 'I', 'U', 'D' -> change(kind, message);
+      case 'T' -> truncate(message);
+      // Origins and the names of types.
+      case 'O', 'Y' -> {}
+      default -> throw new IllegalStateException("pgoutput sent the message " + (char) kind);
+    }
+  }
+
+  private void commit(long position) {
+    isOpen = false;
+    if (!touched.isEmpty()) {
+      CursorValue at = LogPositions.lsn(position);
+      touched.forEach(table -> table.commit(at, this::awaitVisible));
+      touched.clear();
+    }
+  }
+
+  /** Whether a table takes the changes of this transaction. */
+  private boolean joins(WalTableTracker table) {
+    if (!table.wants(commitStart)) {
+      return false;
+    }
+    if (table.begin(time)) {
+      touched.add(table);
+    }
+    return true;
+  }
+
+  private void describe(ByteBuffer message) {
+    int oid = message.getInt();
+    described.add(oid);
+    text(message);
+    text(message);
+    message.get();
+    List<TupleConverter.Logged> columns = new ArrayList<>();
+    for (int left = message.getShort(); left > 0; left--) {
+      boolean isKey = (message.get() & 1) != 0;
+      columns.add(new TupleConverter.Logged(text(message), isKey));
+      message.getLong();
+    }
+    routes.put(
+        oid,
+        tables.stream()
+            .filter(table -> table.has(Integer.toUnsignedLong(oid)))
+            .map(
+                table ->
+                    new Route(
+                        table,
+                        new TupleConverter(table, columns, this::awaitVisible),
+                        table.activityOf(Integer.toUnsignedLong(oid))))
+            .toList());
+  }
+
+  private void awaitVisible() {
+    if (unseen.remove(xid)) {
+      writers.await(
+          Set.of(xid),
+          () -> {
+            alive.run();
+            return true;
+          });
+    }
+  }
+
+  private static String text(ByteBuffer message) {
+    int start = message.arrayOffset() + message.position();
+    int length = 0;
+    while (message.get() != 0) {
+      length++;
+    }
+    return new String(message.array(), start, length, UTF_8);
+  }
+
+  private void change(byte kind, ByteBuffer message) {
+    int oid = message.getInt();
+    List<Route> wanting = routes.getOrDefault(oid, List.of());
+    // Before it gives a partition's change as the root's, the server describes both in turn.
+    int partition = described.size() == 2 && described.get(0) == oid ? described.get(1) : oid;
+    described.clear();
+    if (wanting.isEmpty()) {
+      return;
+    }
+    byte first = message.get();
+    PgOutputTuple old = first == 'N' ? null : before.read(message, first == 'O');
+    if (old != null && kind == 'U') {
+      message.get();
+    }
+    PgOutputTuple row = kind == 'D' ? null : after.read(message, true);
+    for (Route route : wanting) {
+      if (joins(route.table())) {
+
+        if (partition != oid) {
+          route.table().changedThrough(Integer.toUnsignedLong(partition));
+        }
+        route.activity().addChange(xid, kind != 'I', row != null);
+        route.rows().add(kind == 'I', old, row);
+      }
+    }
+  }
+
+  private void truncate(ByteBuffer message) {
+    described.clear();
+    int count = message.getInt();
+    message.get();
+    Set<Long> oids = new HashSet<>();
+    while (oids.size() < count) {
+      oids.add(Integer.toUnsignedLong(message.getInt()));
+    }
+    tables.stream()
+        .filter(table -> oids.stream().anyMatch(table::has) && joins(table))
+        .forEach(table -> table.truncate(oids));
+  }
+}

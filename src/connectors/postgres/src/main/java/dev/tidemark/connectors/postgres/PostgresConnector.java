@@ -1,0 +1,134 @@
+package dev.tidemark.connectors.postgres;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.JdbcCatalog;
+import dev.tidemark.connectors.jdbc.JdbcConnector;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.PostgresInspector;
+import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.spi.DataLocation;
+import dev.tidemark.spi.JdbcLink;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SupportsChangeLog;
+import dev.tidemark.spi.SupportsJdbc;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@code postgres} connector. */
+public final class PostgresConnector extends JdbcConnector
+    implements SupportsChangeLog, SupportsJdbc {
+  static final String NAME = "postgres";
+
+  /** A read of a table includes the tables that inherit from it, whose keys may repeat its own. */
+  private static final String TABLES =
+      """
+      SELECT nspname, relname,
+        (relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid))::int
+      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+      WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^(pg_|information_schema$)'\
+      """;
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return PostgresDatabase.OPTIONS;
+  }
+
+  @Override
+  public List<Option<?>> readOptions() {
+    return Option.concat(super.readOptions(), List.of(Publications.OPTION, ReadSpec.ROW_SECURITY));
+  }
+
+  @Override
+  public DataLocation locate(ConnectionSpec connection) {
+    return new DataLocation.Host(new PostgresDatabase(connection, true).address());
+  }
+
+  @Override
+  public boolean passesWireFormat(Column column) {
+    // Only built-in types have a native name here, and their binary form is the same on any server.
+    return column.sqlIn(NAME).isPresent();
+  }
+
+  @Override
+  public Column asLogged(Column column) {
+    return PostgresTypes.asLogged(column);
+  }
+
+  @Override
+  public ChangeLog log(ReadSpec read, String project) {
+    return new PostgresLog(read, project);
+  }
+
+  @Override
+  public Source source(ReadSpec read) {
+    ChangeLogSupport.check(read, List.of(Publications.OPTION), List.of(ReadSpec.QUERY));
+    return new PostgresSource(
+        read, JdbcSession.toRead(new PostgresDatabase(read.connection(), true), read));
+  }
+
+  @Override
+  public Sink sink(WriteSpec write) {
+    JdbcSession session =
+        JdbcSession.toWrite(new PostgresDatabase(write.connection(), false), write);
+    PostgresTargetTable table =
+        new PostgresTargetTable(session, TableName.parse(write.entity(), write.place()));
+    return new TableSink(
+        write, session, table, new PostgresStaging(session, table, write.project()));
+  }
+
+  @Override
+  public List<String> urlPrefixes() {
+    return List.of("jdbc:postgresql:");
+  }
+
+  @Override
+  public Optional<UrlSettings> parseUrl(String url) {
+    return new PostgresUrlParser().parse(url);
+  }
+
+  @Override
+  public Catalog catalog(ConnectionSpec connection) {
+    return new JdbcCatalog(new PostgresDatabase(connection, false), "public", TABLES);
+  }
+
+  @Override
+  public JdbcLink link(ConnectionSpec connection) {
+    return new Link(JdbcSession.open(new PostgresDatabase(connection, false)));
+  }
+
+  private record Link(JdbcSession session) implements JdbcLink {
+    @Override
+    public Connection connection() {
+      return session.connection();
+    }
+
+    @Override
+    public void beginWithTimeouts() {
+      session.execute("BEGIN");
+    }
+
+    @Override
+    public boolean isPooled() {
+      return PostgresInspector.isPooled(session);
+    }
+
+    @Override
+    public void close() {
+      session.close();
+    }
+  }
+}

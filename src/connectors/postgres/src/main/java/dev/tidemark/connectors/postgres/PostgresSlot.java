@@ -1,0 +1,199 @@
+package dev.tidemark.connectors.postgres;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.log.ReplicationSlot;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.type.Identifiers;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/** A logical replication slot. */
+record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot {
+  private static final String IN_USE = "55006";
+  private static final String EXISTS = "42710";
+  private static final int FAILOVER_VERSION = 170_000;
+
+  /** A reader that has hung up holds its slot until the server notices. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  /** Longer than the server takes to write a commit that did not wait for the disk. */
+  private static final Duration FLUSH_DELAY = Duration.ofSeconds(1);
+
+  /** Whether it is one of pgoutput on this database; nothing if there is no such slot. */
+  Optional<Boolean> fits() {
+    return ask("(plugin = 'pgoutput' AND database = current_database())::text")
+        .map(Boolean::valueOf);
+  }
+
+  private Optional<String> ask(String expression) {
+    return session.first(
+        "SELECT "
+            + expression
+            + " FROM pg_replication_slots s WHERE slot_name = "
+            + Identifiers.literal(name));
+  }
+
+  /** How far the log is on disk. */
+  CursorValue head() {
+    return CursorType.LSN.parse(session.first("SELECT pg_current_wal_flush_lsn()").orElseThrow());
+  }
+
+  /** Waits until every commit that can be seen is before {@link #head}. */
+  void awaitFlush() {
+    CursorValue written =
+        CursorType.LSN.parse(session.first("SELECT pg_current_wal_insert_lsn()").orElseThrow());
+    long deadline = System.nanoTime() + FLUSH_DELAY.toNanos();
+    while (written.isAbove(head()) && System.nanoTime() < deadline) {
+      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+    }
+  }
+
+  /** Lets standbys keep a copy of a slot that was made without that, as before an upgrade. */
+  void enableFailover(JdbcSession replication) {
+    if (ask("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
+      whenFree(
+          () ->
+              replication.execute(
+                  "ALTER_REPLICATION_SLOT " + Identifiers.quote(name) + " (FAILOVER true)"));
+    }
+  }
+
+  Optional<Long> retainedBytes() {
+    return ask("(pg_current_wal_flush_lsn() - restart_lsn)::bigint")
+        .filter(bytes -> !bytes.isEmpty())
+        .map(Long::valueOf);
+  }
+
+  /** Why the log cannot be read on from a position, if it cannot. */
+  Optional<Problem> gap(ReadSpec table, CursorValue position) {
+    CursorValue confirmed = confirmed().orElse(null);
+    String why = null;
+    if (confirmed == null) {
+      why = "is gone";
+    } else if (isLost()) {
+      why = "has lost its log, as one does that falls behind max_slot_wal_keep_size";
+    } else if (confirmed.isAbove(position)) {
+      why =
+          "is at "
+              + confirmed
+              + ", past the stored "
+              + position
+              + ": it was made again, or has another reader";
+    } else if (position.isAbove(head())) {
+      why = "is on a server whose log ends before the stored " + position + ", as after a restore";
+    }
+    return Optional.ofNullable(why)
+        .map(text -> ChangeLog.gap(table, "the slot " + Problem.quote(name) + " " + text));
+  }
+
+  /** A slot that is still being made has no position yet. */
+  @Override
+  public Optional<CursorValue> confirmed() {
+    return ask("confirmed_flush_lsn").filter(text -> !text.isEmpty()).map(CursorType.LSN::parse);
+  }
+
+  @Override
+  public boolean isLost() {
+    return ask("wal_status").orElse("").equals("lost");
+  }
+
+  /** The server waits for the transactions that are open, and the watchdog names them. */
+  @Override
+  public Optional<CursorValue> create() {
+    boolean hasFailover = session.number("SHOW server_version_num") >= FAILOVER_VERSION;
+    try {
+      return session.transaction(
+          "BEGIN; SET LOCAL lock_timeout = 0",
+          () ->
+              session
+                  .first(
+                      "SELECT lsn FROM pg_create_logical_replication_slot("
+                          + Identifiers.literal(name)
+                          + ", 'pgoutput'"
+                          + (hasFailover ? ", failover => true)" : ")"))
+                  .map(CursorType.LSN::parse));
+    } catch (TidemarkException e) {
+      if (!hasState(e, EXISTS)) {
+        throw e;
+      }
+      // A run that was killed may have left the server making it.
+      PollingWait wait = new PollingWait(this::waitForCreation);
+      while (ask("confirmed_flush_lsn").filter(String::isEmpty).isPresent()) {
+        wait.pause(Duration.ofMillis(50));
+      }
+      return confirmed().isPresent() ? Optional.empty() : create();
+    }
+  }
+
+  private Problem waitForCreation() {
+    String blockers = ask("array_to_string(pg_blocking_pids(active_pid), ', ')").orElse("");
+    return new Problem(
+        ErrorCode.WAITING,
+        "the server is still making the slot "
+            + Problem.quote(name)
+            + " for an earlier run, and waits for the transactions that were open then"
+            + (blockers.isEmpty() ? "" : ", such as that of process " + blockers),
+        "let those transactions end; pg_stat_activity and pg_prepared_xacts list them");
+  }
+
+  @Override
+  public void confirm(CursorValue position) {
+    whenFree(
+        () ->
+            session.execute(
+                "SELECT pg_replication_slot_advance(slot_name, '"
+                    + position
+                    + "') FROM pg_replication_slots WHERE slot_name = "
+                    + Identifiers.literal(name)
+                    + " AND confirmed_flush_lsn < '"
+                    + position
+                    + "'"));
+  }
+
+  @Override
+  public void drop() {
+    whenFree(() -> session.execute(dropStatement()));
+  }
+
+  @Override
+  public String dropStatement() {
+    return "SELECT pg_drop_replication_slot(" + Identifiers.literal(name) + ")";
+  }
+
+  /** Does something that needs a slot to itself. */
+  static void whenFree(Runnable work) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (true) {
+      try {
+        work.run();
+        return;
+      } catch (TidemarkException e) {
+        if (!hasState(e, IN_USE)) {
+          throw e;
+        }
+        if (System.nanoTime() > deadline) {
+          throw new TidemarkException(
+                  ErrorCode.UNAVAILABLE,
+                  e.problem().what(),
+                  e.problem().place(),
+                  "wait for that reader to end, or give entities that run at the same time a"
+                      + " 'sync.slot' each")
+              .because(e);
+        }
+        LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+      }
+    }
+  }
+
+  static boolean hasState(TidemarkException e, String state) {
+    return e.getCause() instanceof SQLException cause && state.equals(cause.getSQLState());
+  }
+}

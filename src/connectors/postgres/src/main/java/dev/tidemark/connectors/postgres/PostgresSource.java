@@ -1,0 +1,308 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.ServerSettings;
+import dev.tidemark.connectors.jdbc.SqlChecksums;
+import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
+import dev.tidemark.spi.RowChecksums;
+import dev.tidemark.spi.RowSecurityFilter;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorStatistics;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** Reads a table, a view or a query. It needs no grant beyond SELECT. */
+final class PostgresSource implements Source {
+  /**
+   * Every transaction holds a lock on its virtual id from its start, before it has written, and any
+   * role can see locks. One that is prepared gives that lock up, so it is listed apart.
+   */
+  private static final String OPEN_TRANSACTIONS =
+      """
+      SELECT l.virtualxid FROM pg_locks l LEFT JOIN pg_stat_activity a ON a.pid = l.pid
+      WHERE l.locktype = 'virtualxid' AND l.mode = 'ExclusiveLock' AND l.granted AND l.pid <> pg_backend_pid()
+        AND (a.pid IS NULL OR (a.datname = current_database() AND a.usesysid IS NOT NULL))
+      UNION ALL
+      SELECT 'prepared ' || transaction FROM pg_prepared_xacts WHERE database = current_database()\
+      """;
+
+  /** The driver overrides the session's zone, so this works out the one that it would have had. */
+  private static final String ZONE =
+      """
+      SELECT coalesce((
+        SELECT substr(setting, 10) FROM pg_db_role_setting, unnest(setconfig) AS setting
+        WHERE lower(setting) LIKE 'timezone=%'
+          AND setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
+          AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
+        ORDER BY setrole = 0, setdatabase = 0 LIMIT 1), current_setting('log_timezone'))\
+      """;
+
+  private final ReadSpec read;
+  private final JdbcSession session;
+  private final String relation;
+  private final boolean isQuery;
+  private final RowSecurityDetector rowSecurity;
+
+  PostgresSource(ReadSpec read, JdbcSession session) {
+    this.read = read;
+    this.session = session;
+    isQuery = DatabaseReadSupport.query(read).isPresent();
+    relation =
+        DatabaseReadSupport.query(read)
+            .orElseGet(() -> TableName.parse(read.entity(), read.place()).sql());
+    rowSecurity = new RowSecurityDetector(session, relation, isQuery);
+  }
+
+  @Override
+  public Description describe() {
+    if (!isQuery && session.first("SELECT " + oid()).orElseThrow().isEmpty()) {
+      throw noSuchTable(session, read);
+    }
+    Schema columns = PostgresTypes.describe(session, relation);
+    List<String> key = primaryKey();
+    return new Description(
+        columns,
+        key,
+        KeyRangeSplitter.column(read, columns, key).stream().toList(),
+        origin(),
+        List.of());
+  }
+
+  static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
+    return DatabaseReadSupport.noSuchTable(
+        read,
+        session.column(
+            "SELECT table_schema || '.' || table_name FROM information_schema.tables WHERE"
+                + " table_schema NOT IN ('pg_catalog', 'information_schema') AND table_name NOT"
+                + " LIKE 'tidemark\\_%' ORDER BY 1 LIMIT 5000"));
+  }
+
+  private List<String> primaryKey() {
+    return isQuery
+        ? List.of()
+        : session.column(
+            "SELECT attname FROM pg_constraint, unnest(conkey) WITH ORDINALITY AS k(num, n),"
+                + " pg_attribute WHERE conrelid = "
+                + oid()
+                + " AND contype = 'p' AND attrelid = conrelid AND attnum = k.num ORDER BY n");
+  }
+
+  /**
+   * The cluster's identifier survives a failover or a new address, and differs for any other
+   * server.
+   */
+  private String origin() {
+    boolean allowed =
+        session.number("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')::int") == 1;
+    String cluster =
+        allowed
+            ? "cluster "
+                + session.first("SELECT system_identifier FROM pg_control_system()").orElseThrow()
+            : new PostgresDatabase(read.connection(), true).address();
+    return "postgres:"
+        + session.first("SELECT current_database()").orElseThrow()
+        + " of "
+        + cluster;
+  }
+
+  private String oid() {
+    return "to_regclass(" + Identifiers.literal(relation) + ")";
+  }
+
+  @Override
+  public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
+    return Optional.of(
+        new SqlCursorStatistics(
+            session,
+            relation,
+            cursor,
+            PostgresTypes::literal,
+            text -> cursor.parse(PostgresTypes.iso(text))));
+  }
+
+  @Override
+  public Splits split(ScanRequest scan, int workers, int most) {
+    // The edges of a text key are values of the table, which may be as unreadable as its rows.
+    return new ReadErrorExplainer(read, session, relation, scan.columns())
+        .explaining(() -> splitByKey(scan, workers, most));
+  }
+
+  private Splits splitByKey(ScanRequest scan, int workers, int most) {
+    return new SampledKeySplitter(read, session, relation, scan)
+        .divide(
+            workers,
+            most,
+            () -> {
+              List<String> key = primaryKey();
+              return KeyRangeSplitter.column(read, PostgresTypes.describe(session, relation), key)
+                  .map(column -> new SampledKeySplitter.Key(column, key.contains(column)));
+            });
+  }
+
+  @Override
+  public BatchReader read(ScanRequest scan, String split) {
+    String columns =
+        scan.columns().columns().stream().map(PostgresTypes::selected).collect(joining(", "));
+    String query =
+        "SELECT "
+            + columns
+            + DatabaseReadSupport.from(relation, scan, PostgresTypes::literal)
+            + (split.isEmpty() ? "" : " AND (" + split + ")");
+    if (!read.options().has(ReadSpec.ROW_SECURITY)) {
+      rowSecurity.refuseUnknownPolicies();
+    }
+    return new ReadErrorExplainer(read, session, relation, scan.columns())
+        .around(() -> new CopyReader(session, query, scan.columns()));
+  }
+
+  @Override
+  public Optional<RowSecurityFilter> rowFilter() {
+    return rowSecurity.filter();
+  }
+
+  @Override
+  public Optional<RowChecksums> checksums() {
+    return Optional.of(
+        new SqlChecksums(session, relation, Identifiers::quote, PostgresSource::hash));
+  }
+
+  /**
+   * A record's hash is linear in its values, so two rows could swap one unseen without the outer
+   * hash.
+   */
+  private static String hash(Schema columns) {
+    return columns.columns().stream()
+        .map(PostgresSource::hashed)
+        .collect(joining(", ", "hashint8extended(hash_record_extended(ROW(", "), 0), 0)"));
+  }
+
+  /**
+   * A type's own hash is twice as quick as that of its text, but many take different values for
+   * equal. A number's lacks its sign.
+   */
+  private static String hashed(Column column) {
+    String name = Identifiers.quote(column.name());
+    return switch (column.kind()) {
+      case BOOLEAN,
+          SMALLINT,
+          INTEGER,
+          FLOAT,
+          DOUBLE,
+          UUID,
+          BINARY,
+          DATE,
+          TIME,
+          TIMESTAMP,
+          TIMESTAMPTZ ->
+          name;
+      case BIGINT -> name + ", " + name + " >> 32";
+      case DECIMAL -> name + ", " + name + " < 0";
+      default -> name + "::text COLLATE \"C\"";
+    };
+  }
+
+  @Override
+  public Optional<ZonedDateTime> now() {
+    List<String> row =
+        session
+            .rows(
+                "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE z)::text, z FROM"
+                    + " clock_timestamp() AS t, ("
+                    + ZONE
+                    + ") AS zone(z)")
+            .get(0);
+    return Optional.of(ServerSettings.clock(row.get(0), row.get(1), row.get(2)));
+  }
+
+  @Override
+  public Set<Transaction> openTransactions() {
+    return session.column(OPEN_TRANSACTIONS).stream()
+        .map(id -> new Transaction(id, id.startsWith("prepared") ? "" : null))
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public List<Problem> cursorWarnings(Cursor cursor) {
+    List<Problem> advice = new ArrayList<>();
+    String column = Identifiers.literal(cursor.column());
+    if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
+      advice.add(
+          DatabaseReadSupport.lateCommits(
+              read,
+              "it is read from a replica, which does not show the primary's open transactions"));
+    }
+    if (isQuery) {
+      return advice;
+    }
+    String attribute =
+        "(SELECT attnum FROM pg_attribute WHERE attrelid = "
+            + oid()
+            + " AND attname = "
+            + column
+            + ")";
+    String sequences =
+        "SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON classid = 'pg_attrdef'::regclass AND"
+            + " objid = d.oid WHERE adrelid = "
+            + oid()
+            + " AND adnum = "
+            + attribute
+            + " UNION SELECT objid FROM pg_depend WHERE refobjid = "
+            + oid()
+            + " AND refobjsubid = "
+            + attribute;
+    if (session.number(
+            "SELECT count(*) FROM pg_sequence WHERE seqcache > 1 AND seqrelid IN ("
+                + sequences
+                + ")")
+        > 0) {
+      advice.add(
+          DatabaseReadSupport.lateCommits(
+              read,
+              "its cursor comes from a sequence with a cache, which hands out values out of"
+                  + " order"));
+    }
+    Optional<String> unindexedKind =
+        session.first(
+            "SELECT relkind FROM pg_class c WHERE c.oid = "
+                + oid()
+                + " AND relkind IN ('r', 'm', 'p') AND NOT EXISTS (SELECT FROM pg_index WHERE"
+                + " indrelid = c.oid AND indkey[0] = "
+                + attribute
+                + ")");
+    if (unindexedKind.isPresent()) {
+      // A plain CREATE INDEX blocks the application's writes, but a partitioned table has no other.
+      String create =
+          unindexedKind.get().equals("p") ? "CREATE INDEX" : "CREATE INDEX CONCURRENTLY";
+      advice.add(
+          DatabaseReadSupport.unindexed(
+              read,
+              cursor,
+              create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")"));
+    }
+    return advice;
+  }
+
+  @Override
+  public void close() {
+    session.close();
+  }
+}

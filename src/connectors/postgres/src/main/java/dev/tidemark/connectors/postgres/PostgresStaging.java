@@ -1,0 +1,176 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.io.StagedFile;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Identifiers;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** One stage table for each load, beside the target. A new target is the stage, renamed. */
+final class PostgresStaging implements StagingArea {
+  private static final Set<String> BAD_KEY_STATES = Set.of("23502", "23505");
+
+  private final JdbcSession session;
+  private final PostgresTargetTable table;
+  private final String prefix;
+
+  PostgresStaging(JdbcSession session, PostgresTargetTable table, String project) {
+    this.session = session;
+    this.table = table;
+    prefix = StagingArea.prefix(project, table);
+  }
+
+  private String name(SinkLoad load) {
+    return table.sibling(prefix + Identifiers.digest(load.commit()));
+  }
+
+  @Override
+  public void prepare(SinkLoad load) {
+    // A crash of the server empties an unlogged table, which the count at publishing catches.
+    String kind = table.columnsOf(table.simpleName()).isEmpty() ? "TABLE" : "UNLOGGED TABLE";
+    String columns =
+        load.staged().columns().stream()
+            .map(column -> Identifiers.quote(column.name()) + " " + PostgresTypes.staged(column))
+            .collect(joining(", "));
+    session.transaction(
+        table.begin(),
+        () -> {
+          table.createSchema();
+          return session.execute(
+              "CREATE "
+                  + kind
+                  + " IF NOT EXISTS "
+                  + name(load)
+                  + " ("
+                  + columns
+                  + ", "
+                  + TAG
+                  + " bigint)");
+        });
+  }
+
+  @Override
+  public StagingWriter writer(SinkLoad load, int split) {
+    return new CopyWriter(session, name(load), load.staged(), split);
+  }
+
+  @Override
+  public String open(SinkLoad load, List<StagingReceipt> receipts) {
+    String stage = name(load);
+    if (table.columnsOf(prefix + Identifiers.digest(load.commit())).isEmpty()) {
+      throw StagedFile.rowsLost("the stage table is gone");
+    }
+    // This waits for, and then shuts out, any attempt that the runner gave up on.
+    session.execute("LOCK TABLE " + stage);
+    String receipted =
+        TAG
+            + " >> "
+            + ROW_BITS
+            + " = ANY ('{"
+            + receipts.stream()
+                .map(StagingReceipt::location)
+                .map(Long::valueOf)
+                .map(String::valueOf)
+                .collect(joining(","))
+            + "}'::bigint[])";
+    List<String> counts =
+        session
+            .rows("SELECT count(*), count(*) FILTER (WHERE " + receipted + ") FROM " + stage)
+            .get(0);
+    if (Long.parseLong(counts.get(1)) != StagingReceipt.totalRows(receipts)) {
+      throw StagedFile.rowsLost(
+          "the stage table has " + counts.get(1) + " of " + StagingReceipt.totalRows(receipts));
+    }
+    // A database that publishes all its tables refuses a DELETE from one that has no identity.
+    session.execute("ALTER TABLE " + stage + " REPLICA IDENTITY FULL");
+    if (!counts.get(0).equals(counts.get(1))) {
+      session.execute("DELETE FROM " + stage + " WHERE NOT (" + receipted + ")");
+    }
+    String retype =
+        load.staged().columns().stream()
+            .filter(column -> !PostgresTypes.staged(column).equals(table.typeOf(column)))
+            .map(
+                column -> {
+                  String quoted = Identifiers.quote(column.name());
+                  return "ALTER "
+                      + quoted
+                      + " TYPE "
+                      + table.typeOf(column)
+                      + " USING "
+                      + table.cast(quoted, table.typeOf(column));
+                })
+            .collect(joining(", "));
+    if (!retype.isEmpty()) {
+      session.execute("ALTER TABLE " + stage + " " + retype);
+    }
+    SinkLoad.Merge merge = load.merge();
+    if (merge != null) {
+      // A small sample will do. At the default cost, the server would scan a target of 5 million
+      // rows sooner than look up 100,000 keys.
+      session.execute(
+          "SET LOCAL default_statistics_target = 10; SET LOCAL random_page_cost = 1; ANALYZE "
+              + stage
+              + " ("
+              + Identifiers.quoteAll(merge.keys())
+              + (load.tracking() == null ? "" : ", " + TAG)
+              + (load.hasLogChanges() ? ", " + ChangeKind.KIND.name() : "")
+              + ")");
+    }
+    return stage;
+  }
+
+  @Override
+  public boolean become(SinkLoad load) {
+    SinkLoad.Merge merge = load.merge();
+    session.execute("SAVEPOINT become");
+    session.execute(
+        "ALTER TABLE " + name(load) + " RENAME TO " + Identifiers.quote(table.simpleName()));
+    try {
+      session.execute(
+          "ALTER TABLE "
+              + table.name()
+              + " SET LOGGED, REPLICA IDENTITY DEFAULT, DROP "
+              + TAG
+              + ", DROP IF EXISTS "
+              + SinkLoad.ORDER_COLUMN
+              + (merge == null
+                  ? ""
+                  : ", ADD PRIMARY KEY (" + Identifiers.quoteAll(merge.keys()) + ")"));
+      return true;
+    } catch (TidemarkException e) {
+      if (e.getCause() instanceof SQLException cause
+          && BAD_KEY_STATES.contains(String.valueOf(cause.getSQLState()))) {
+        session.execute("ROLLBACK TO become");
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public void discard(SinkLoad load) {
+    session.execute("DROP TABLE IF EXISTS " + name(load));
+  }
+
+  @Override
+  public void sweep() {
+    for (String stage :
+        session.column(
+            "SELECT tablename FROM pg_tables WHERE schemaname = "
+                + Identifiers.literal(table.schema())
+                + " AND starts_with(tablename, '"
+                + prefix
+                + "')")) {
+      session.execute("DROP TABLE IF EXISTS " + table.sibling(stage));
+    }
+  }
+}

@@ -1,0 +1,220 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A PostgreSQL table as a target. */
+final class PostgresTargetTable implements TargetTable {
+  private static final int MAX_NAME_BYTES = 63;
+
+  private final JdbcSession session;
+  private final TableName written;
+  private @Nullable String schema;
+
+  PostgresTargetTable(JdbcSession session, TableName written) {
+    this.session = session;
+    this.written = written;
+    schema = written.schema();
+  }
+
+  /**
+   * The schema that was named, else the one where the search path finds the table or would put it.
+   */
+  String schema() {
+    if (schema == null) {
+      schema =
+          session
+              .first(
+                  "SELECT coalesce((SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid ="
+                      + " relnamespace WHERE c.oid = to_regclass("
+                      + Identifiers.literal(written.sql())
+                      + ")), current_schema(), 'public')")
+              .orElseThrow();
+    }
+    return schema;
+  }
+
+  @Override
+  public String name() {
+    return sibling(written.table());
+  }
+
+  @Override
+  public String sibling(String table) {
+    return new TableName(schema(), table).sql();
+  }
+
+  @Override
+  public String simpleName() {
+    return written.table();
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String table) {
+    return session.pairs(
+        // A domain counts as its base type, whose checks then apply.
+        "SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE"
+            + " format_type(atttypid, atttypmod) END FROM pg_attribute JOIN pg_type t ON t.oid ="
+            + " atttypid JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid ="
+            + " relnamespace WHERE nspname = "
+            + Identifiers.literal(schema())
+            + " AND relname = "
+            + Identifiers.literal(table)
+            + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum");
+  }
+
+  @Override
+  public List<String> missingGrants(WriteSpec write) {
+    return new PostgresGrants(session, schema()).missing(written.table(), write);
+  }
+
+  @Override
+  public TargetConstraints rules() {
+    return new PostgresConstraints(session, new TableName(schema(), simpleName()));
+  }
+
+  /** Values of these types can be equal and yet read differently, as 1.0 and 1.00 do. */
+  @Override
+  public boolean isLoose(TargetColumn key) {
+    return !key.needsCast()
+        && key.type().matches("(numeric|interval|jsonb|real|double precision|bpchar)(\\[])?");
+  }
+
+  @Override
+  public void createSchema() {
+    // IF NOT EXISTS fails when two sessions race, and needs a grant even when nothing is missing.
+    session.execute(
+        "SELECT pg_advisory_xact_lock(hashtext("
+            + Identifiers.literal("tidemark " + schema())
+            + "))");
+    if (session
+        .first("SELECT 1 FROM pg_namespace WHERE nspname = " + Identifiers.literal(schema()))
+        .isEmpty()) {
+      session.execute("CREATE SCHEMA " + Identifiers.quote(schema()));
+    }
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    columns.requireDistinctNames("PostgreSQL", name -> name);
+    Stream.concat(Stream.of(schema(), simpleName()), columns.names().stream())
+        .filter(name -> name.getBytes(UTF_8).length > MAX_NAME_BYTES)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new TidemarkException(
+                  ErrorCode.BAD_NAMES,
+                  "PostgreSQL would cut the name " + Problem.quote(name) + " to 63 bytes",
+                  "give it a shorter name");
+            });
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return PostgresTypes.of(column);
+  }
+
+  @Override
+  public Optional<DataType> parse(String type) {
+    return Optional.of(PostgresTypes.parse(type));
+  }
+
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn target) {
+    Column column = target.staged();
+    String targetType = target.type();
+    String value = Identifiers.quote(column.name());
+    String own = typeOf(column);
+    String changed =
+        cast(
+                cast(value, targetType),
+                own.replaceFirst("\\(.*\\)", "")
+                    .replaceFirst("^(character|bit)\\b(?! varying)", "$1 varying"))
+            + " IS DISTINCT FROM "
+            + value;
+    if (targetType.matches("text|character.*") || own.matches("(json|xml|point|polygon)(\\[])?")) {
+      changed = cast(value, targetType) + "::text <> " + value + "::text";
+    }
+    if (targetType.startsWith("json")) {
+      // It is the same document in another layout, so only a failed cast is a misfit.
+      changed =
+          value
+              + " IS NOT NULL AND "
+              + cast(value + (column.kind() == TypeKind.LIST ? "" : "::text"), targetType)
+              + " IS NULL";
+    }
+    return session.first(
+        "SELECT " + value + "::text FROM " + stage + " WHERE " + changed + " LIMIT 1");
+  }
+
+  @Override
+  public String differs(List<TargetColumn> columns) {
+    // This compares the stored bytes, so it works for types that have no equality, such as json.
+    return columns.stream().map(TargetColumn::held).collect(joining(", ", "ROW(", ")::record *<> "))
+        + columns.stream()
+            .map(column -> column.offered(this))
+            .collect(joining(", ", "ROW(", ")::record"));
+  }
+
+  @Override
+  public long empty() {
+    // DELETE would follow ON DELETE CASCADE into other tables, and TRUNCATE would be refused.
+    session
+        .first(
+            SqlTemplate.PLAIN.of(
+                "SELECT relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid WHERE"
+                    + " confrelid = to_regclass({}) AND confrelid <> conrelid AND conparentid = 0",
+                Identifiers.literal(name())))
+        .ifPresent(
+            other -> {
+              throw ForeignKeyGuard.cannotEmpty(name(), other);
+            });
+    session.execute("LOCK TABLE " + name() + " IN EXCLUSIVE MODE");
+    long rows = session.number("SELECT count(*) FROM " + name());
+    session.execute("TRUNCATE " + name());
+    return rows;
+  }
+
+  @Override
+  public Optional<String> findCascade() {
+    return ForeignKeyGuard.findCascade(session, null, new TableName(schema(), simpleName()));
+  }
+
+  @Override
+  public String within(TargetColumn column, Interval interval) {
+    return interval.toSql(column.quoted(), PostgresTypes::literal);
+  }
+
+  @Override
+  public String begin() {
+    return "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL work_mem = '64MB'";
+  }
+
+  @Override
+  public String insert(List<TargetColumn> columns, String query) {
+    return TargetTable.super.insert(columns, "OVERRIDING SYSTEM VALUE " + query);
+  }
+}

@@ -1,0 +1,83 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.ValueParser;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.function.BiConsumer;
+
+/**
+ * Reads a value as PostgreSQL prints it, and gives what {@link CopyDecoder} gives for the same
+ * value.
+ */
+interface PostgresTextDecoder {
+  void add(Vector into, byte[] bytes, int start, int length);
+
+  /**
+   * @param wanted the column in its {@code own} type, or else as text
+   * @param itemType for an array of a user's type, the type that its items are based on
+   */
+  static PostgresTextDecoder of(Column wanted, Column own, String itemType) {
+    String type = own.sqlIn(PostgresConnector.NAME).orElse("").replaceFirst("\\(.*\\)", "");
+    if (wanted.kind() == TypeKind.LIST) {
+      // A snapshot casts these arrays to text[], which casts each item.
+      PostgresTextDecoder item =
+          type.isEmpty()
+              ? cast(itemType)
+              : type.equals("inet[]") ? cast("inet") : scalar(wanted.type().item());
+      // Boxes have commas of their own.
+      char separator = type.equals("box[]") || itemType.matches("box(\\[])?") ? ';' : ',';
+      return ofText((into, text) -> PostgresText.addArray(into, text, separator, item));
+    }
+    return wanted.equals(own) ? scalar(wanted.type()) : cast(type);
+  }
+
+  /** For the few types that a cast to text spells otherwise. */
+  private static PostgresTextDecoder cast(String type) {
+    return switch (type) {
+      case "boolean" ->
+          (into, bytes, start, length) -> into.addString(Boolean.toString(bytes[start] == 't'));
+      case "character", "bpchar" ->
+          (into, bytes, start, length) -> {
+            int unpadded = length;
+            while (unpadded > 0 && bytes[start + unpadded - 1] == ' ') {
+              unpadded--;
+            }
+            into.addBytes(bytes, start, unpadded);
+          };
+      case "inet" ->
+          ofText(
+              (into, text) ->
+                  into.addString(
+                      text + (text.contains("/") ? "" : text.contains(":") ? "/128" : "/32")));
+      default -> Vector::addBytes;
+    };
+  }
+
+  private static PostgresTextDecoder scalar(DataType type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> (into, bytes, start, length) -> into.addLong(bytes[start] == 't' ? 1 : 0);
+      case TEXT, JSON, NUMERIC -> Vector::addBytes;
+      case SMALLINT, INTEGER, BIGINT, DECIMAL -> PostgresText::addNumber;
+      case FLOAT -> ofText((into, text) -> into.addDouble(Float.parseFloat(text)));
+      case DOUBLE -> ofText((into, text) -> into.addDouble(Double.parseDouble(text)));
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> PostgresText::addMoment;
+      default -> ofText(ValueParser::add);
+    };
+  }
+
+  private static PostgresTextDecoder ofText(BiConsumer<Vector, String> add) {
+    return (into, bytes, start, length) -> {
+      String text = new String(bytes, start, length, UTF_8);
+      try {
+        add.accept(into, text);
+      } catch (NumberFormatException e) {
+        throw ValueException.notA(text, into.type());
+      }
+    };
+  }
+}

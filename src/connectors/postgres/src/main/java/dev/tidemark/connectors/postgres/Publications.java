@@ -1,0 +1,134 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The publications through which tables are captured. */
+record Publications(JdbcSession session) {
+  static final Option<String> OPTION =
+      Option.of(
+          "publication",
+          OptionType.NAME,
+          "With `cdc`, the publication that covers the table. If absent, `pz_<connection>` if that"
+              + " exists, else `tidemark_<connection>`.");
+
+  /** The links from each part up through the tables that it is a partition of. */
+  private static final String ANCESTORS =
+      """
+      WITH RECURSIVE up(part, rel, links) AS (
+        SELECT oid, oid, '' FROM pg_class WHERE relkind = 'r' AND oid IN ($family)
+        UNION ALL SELECT part, inhparent, links || '/' || i.xmin FROM up JOIN pg_inherits i ON inhrelid = rel
+          JOIN pg_class c ON c.oid = rel AND relispartition),
+      p AS (SELECT oid, puballtables FROM pg_publication WHERE pubname = $name::name)
+      SELECT part, 'all' FROM up, p WHERE puballtables AND rel = part
+      UNION ALL SELECT part, 'table ' || r.xmin || links FROM up, p, pg_publication_rel r WHERE prpubid = p.oid AND prrelid = rel
+      """;
+
+  /** A table's dependency on its schema is written anew when the table moves. */
+  private static final String BY_SCHEMA =
+      """
+      UNION ALL SELECT part, 'schema ' || d.xmin || '@' || n.xmin || links FROM up, p, pg_depend d, pg_publication_namespace n
+      WHERE classid = 'pg_class'::regclass AND objid = rel AND refclassid = 'pg_namespace'::regclass
+        AND pnnspid = refobjid AND pnpubid = p.oid
+      """;
+
+  static String defaultName(ReadSpec table) {
+    return "tidemark_" + table.connection().name();
+  }
+
+  String nameOf(ReadSpec table) {
+    String connection = table.connection().name();
+    return table
+        .options()
+        .find(OPTION)
+        .or(() -> ask("pz_" + connection, "pubname"))
+        .orElse(defaultName(table));
+  }
+
+  /** Whether changes to partitions are logged as the table's own. */
+  boolean goesByRoot(ReadSpec table) {
+    return ask(nameOf(table), "pubviaroot::text").orElse("").equals("true");
+  }
+
+  private Optional<String> ask(String name, String expression) {
+    return session.first(
+        "SELECT "
+            + expression
+            + " FROM pg_publication p WHERE pubname = "
+            + Identifiers.literal(name)
+            + "::name");
+  }
+
+  /** Publications of schemas came with version 15. */
+  private boolean knowsSchemas() {
+    return !session.first("SELECT to_regclass('pg_publication_namespace')").orElseThrow().isEmpty();
+  }
+
+  /**
+   * By the OID of each part of a table, the ways in which the publication covers it: as one of all
+   * tables, by name, or by schema, each for the part itself or for a table that it is a partition
+   * of. A route names the transactions that made it. So a part that still has a route which it had
+   * earlier has been published ever since.
+   */
+  Map<String, List<String>> routes(CapturedTable table) {
+    return session
+        .rows(
+            (ANCESTORS + (knowsSchemas() ? BY_SCHEMA : "") + "ORDER BY 1, 2")
+                .replace("$family", table.family())
+                .replace("$name", Identifiers.literal(nameOf(table.read()))))
+        .stream()
+        .collect(
+            groupingBy(
+                row -> row.get(0), Collectors.mapping(row -> row.get(1), Collectors.toList())));
+  }
+
+  /**
+   * Text that is different once a table has been out of its publication, or that has been altered.
+   */
+  String membership(CapturedTable table) {
+    long oid = table.oid();
+    String bySchema =
+        !knowsSchemas()
+            ? "NULL"
+            : "(SELECT min(oid) FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid ="
+                + " (SELECT relnamespace FROM pg_class WHERE oid = "
+                + oid
+                + "))";
+    return ask(
+            nameOf(table.read()),
+            "concat_ws('/', p.oid, p.xmin, (SELECT min(oid) FROM pg_publication_rel WHERE prpubid ="
+                + " p.oid AND (prrelid = "
+                + oid
+                + " OR prrelid IN (SELECT pg_partition_ancestors("
+                + oid
+                + ")))), "
+                + bySchema
+                + ")")
+        .orElse("");
+  }
+
+  List<String> undoing(ReadSpec table) {
+    String name = nameOf(table);
+    String relation = TableName.parse(table.entity(), table.place()).sql();
+    return ask(
+            name,
+            "(SELECT prrelid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid ="
+                + " to_regclass("
+                + Identifiers.literal(relation)
+                + "))")
+        .filter(oid -> !oid.isEmpty())
+        .map(oid -> "ALTER PUBLICATION " + Identifiers.quote(name) + " DROP TABLE " + relation)
+        .stream()
+        .toList();
+  }
+}

@@ -1,0 +1,160 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How the log names the row that an update or a delete is of. The server refuses both statements on
+ * a published table that has no such identity, or whose identity has a column that is not
+ * published.
+ */
+final class ReplicaIdentity {
+  /** For each part: its identity, and whether that has an index and the index has the key. */
+  private static final String PARTS =
+      """
+      SELECT c.oid::regclass, (relreplident = 'f')::text, (indexrelid IS NOT NULL)::text,
+        (ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid
+          AND attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1])) @> $key)::text
+      FROM pg_class c LEFT JOIN pg_index ON indexrelid = pg_get_replica_identity_index(c.oid)
+      WHERE relkind = 'r' AND c.oid IN ($family) ORDER BY c.oid\
+      """;
+
+  /**
+   * For each generated column: whether it is in an identity, and whether the table itself has it.
+   */
+  private static final String GENERATED =
+      """
+      SELECT attname, attgenerated,
+        bool_or(relkind = 'r' AND coalesce(attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1]), true))::text,
+        (attname IN (SELECT attname FROM pg_attribute WHERE attrelid = $table))::text
+      FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+        LEFT JOIN pg_index ON relkind = 'r' AND indrelid = c.oid AND indexrelid = pg_get_replica_identity_index(c.oid)
+      WHERE attgenerated <> '' AND NOT attisdropped AND c.oid IN ($family) GROUP BY 1, 2 ORDER BY 1\
+      """;
+
+  private final CapturedTable table;
+  private final List<String> statements = new ArrayList<>();
+  private final List<Prerequisite> obstacles = new ArrayList<>();
+  private boolean isWholeRow;
+  private @Nullable String storedColumn;
+
+  /**
+   * @param knowsGenerated whether the server can publish stored generated columns, as it can from
+   *     version 18. Only such a server refuses an identity with a generated column that it leaves
+   *     out.
+   */
+  ReplicaIdentity(CapturedTable table, boolean knowsGenerated) {
+    this.table = table;
+    List<String> key = table.key();
+    String keyArray =
+        key.stream().map(Identifiers::literal).collect(joining(", ", "ARRAY[", "]::text[]"));
+    for (List<String> part : ask(PARTS, keyArray)) {
+      String full = "ALTER TABLE " + part.get(0) + " REPLICA IDENTITY FULL";
+      if (part.get(2).equals("false")) {
+        isWholeRow = true;
+        if (part.get(1).equals("false")) {
+          statements.add(full);
+        }
+      } else if (part.get(3).equals("false")) {
+        // Other readers may rely on the identity that it has, so setup does not replace it.
+        obstacles.add(
+            Prerequisite.manual(
+                "the replica identity of " + part.get(0) + " lacks the key of " + table.name(),
+                "run " + full));
+      }
+    }
+    for (List<String> column : ask(GENERATED, keyArray)) {
+      String name = column.get(0);
+      boolean isRead =
+          column.get(3).equals("true")
+              && (key.contains(name) || ChangeLogSupport.selects(table.read(), name));
+      boolean blocksWrites = knowsGenerated && column.get(2).equals("true");
+      if (knowsGenerated && column.get(1).equals("s")) {
+        storedColumn = isRead || blocksWrites ? name : storedColumn;
+      } else if (isRead || blocksWrites) {
+        obstacles.add(unpublishable(name, blocksWrites, key.contains(name)));
+      }
+    }
+  }
+
+  private List<List<String>> ask(String query, String key) {
+    return table
+        .session()
+        .rows(
+            query
+                .replace("$table", Long.toString(table.oid()))
+                .replace("$family", table.family())
+                .replace("$key", key));
+  }
+
+  private Prerequisite unpublishable(String name, boolean blocksWrites, boolean isKey) {
+    String what =
+        "the generated column "
+            + Problem.quote(name)
+            + " of "
+            + table.name()
+            + " is not in the log";
+    if (blocksWrites) {
+      return Prerequisite.manual(
+          what
+              + ", and the server refuses to update a published table that has such a column and is"
+              + " identified by its whole row",
+          "give the table a primary key that is not deferrable and the default replica identity,"
+              + " and list the other columns under 'columns'; or read it with a cursor");
+    }
+    return Prerequisite.manual(
+        what,
+        isKey
+            ? "since it is part of the key, read the table with a cursor"
+            : "list the others under 'columns', and compute it in the pipeline's SQL");
+  }
+
+  /** These give an identity to each part that lacks one. */
+  List<String> statements() {
+    return statements;
+  }
+
+  /** What no statement of setup can mend. */
+  List<Prerequisite> obstacles() {
+    return obstacles;
+  }
+
+  /** Whether some part is identified by all its columns, or will be after {@link #statements}. */
+  boolean isWholeRow() {
+    return isWholeRow;
+  }
+
+  /** A stored generated column that the publication must carry, if there is one. */
+  Optional<String> storedColumn() {
+    return Optional.ofNullable(storedColumn);
+  }
+
+  /**
+   * A partition is published from its creation, and inherits a primary key but no other identity.
+   */
+  static List<Problem> warnings(CapturedTable table) {
+    String keyed =
+        "SELECT 1 FROM pg_index WHERE indisprimary AND indimmediate AND indrelid = " + table.oid();
+    if (!table.isPartitioned() || table.session().first(keyed).isPresent()) {
+      return List.of();
+    }
+    return List.of(
+        new Problem(
+            ErrorCode.SOURCE_AT_RISK,
+            table.name()
+                + " is partitioned and has no primary key that can be its replica identity, so"
+                + " while it is published, a new partition will refuse updates and deletes",
+            table.read().place(),
+            "give the table a primary key that is not deferrable; or, in the transaction that adds"
+                + " a partition, run ALTER TABLE new_partition REPLICA IDENTITY FULL"));
+  }
+}

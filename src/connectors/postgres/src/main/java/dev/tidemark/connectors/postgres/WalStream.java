@@ -1,0 +1,183 @@
+package dev.tidemark.connectors.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.LogPositions;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Identifiers;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
+
+/**
+ * The messages of a slot. It confirms nothing, which the driver's own stream does by itself.
+ *
+ * <p>One request for a sign of life is always under way, so a read never waits for long.
+ */
+final class WalStream implements AutoCloseable {
+  /** A kind, where the data starts, where the log ends, and a time. */
+  static final int HEADER_BYTES = 25;
+
+  /** A kind, the positions written, flushed and applied, a time, and whether to answer. */
+  private static final int STATUS_BYTES = 34;
+
+  private static final Duration PAUSE = Duration.ofMillis(2);
+  private static final int PAUSES_BEFORE_NUDGE = 50;
+
+  private final JdbcSession replication;
+  private final JdbcSession ordinary;
+  private final Runnable alive;
+  private @Nullable CopyDual copy;
+  private int process;
+  private String slot = "";
+  private long sent;
+  private int pauses;
+
+  /** The wait since the server last got further. */
+  private PollingWait stall = new PollingWait(this::stalled);
+
+  WalStream(JdbcSession replication, JdbcSession ordinary, Runnable alive) {
+    this.replication = replication;
+    this.ordinary = ordinary;
+    this.alive = alive;
+  }
+
+  void start(String slot, CursorValue from, Set<String> publications) {
+    this.slot = slot;
+    PostgresSlot.whenFree(
+        () -> {
+          try {
+            process = replication.connection().unwrap(PGConnection.class).getBackendPID();
+            copy =
+                open(
+                    replication,
+                    "START_REPLICATION SLOT "
+                        + Identifiers.quote(slot)
+                        + " LOGICAL "
+                        + from
+                        + " (proto_version '1', publication_names "
+                        + Identifiers.literal(Identifiers.quoteAll(publications))
+                        + ")");
+            ask(copy);
+          } catch (SQLException e) {
+            throw replication.explain(e);
+          }
+        });
+  }
+
+  static CopyDual open(JdbcSession replication, String command) throws SQLException {
+    return replication.connection().unwrap(PGConnection.class).getCopyAPI().copyDual(command);
+  }
+
+  static byte[] receive(CopyDual copy) throws SQLException {
+    byte[] message = copy.readFromCopy();
+    if (message == null) {
+      throw new SQLException("the server ended the stream", "08006");
+    }
+    return message;
+  }
+
+  /** The next message of {@code pgoutput}, or null after news of {@link #sent}. */
+  @Nullable ByteBuffer next() {
+    CopyDual open = requireNonNull(copy);
+    try {
+      byte[] message = receive(open);
+      if (message[0] == 'w') {
+        pauses = 0;
+        return ByteBuffer.wrap(message).position(HEADER_BYTES);
+      }
+      long position = ByteBuffer.wrap(message).getLong(1);
+      if (position != sent) {
+        sent = position;
+        stall = new PollingWait(this::stalled);
+      }
+      return null;
+    } catch (SQLException e) {
+      TidemarkException failure = replication.explain(e);
+      if (failure.problem().code() == ErrorCode.UNAVAILABLE) {
+        freeSlot();
+      }
+      throw failure;
+    }
+  }
+
+  /** A server that has not noticed a lost connection would keep the slot from the next attempt. */
+  private void freeSlot() {
+    try {
+      ordinary.rows(
+          "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE slot_name = "
+              + Identifiers.literal(slot)
+              + " AND active_pid = "
+              + process);
+    } catch (TidemarkException e) {
+      System.getLogger(WalStream.class.getName())
+          .log(System.Logger.Level.INFO, "the slot was not freed", e);
+    }
+  }
+
+  /** Every transaction that committed before this position has been sent. */
+  long sent() {
+    return sent;
+  }
+
+  /** Asks for more news. */
+  void poll() {
+    alive.run();
+    if (pauses++ > 0) {
+      stall.pause(PAUSE);
+    }
+    // The log on disk may end in half a record, which is completed when something commits.
+    if (pauses == PAUSES_BEFORE_NUDGE) {
+      ordinary.execute("SELECT pg_current_xact_id()");
+    }
+    try {
+      ask(requireNonNull(copy));
+    } catch (SQLException e) {
+      throw replication.explain(e);
+    }
+  }
+
+  /** The server answers, but sends nothing. */
+  private Problem stalled() {
+    String standbys =
+        ordinary.first("SELECT current_setting('synchronized_standby_slots', true)").orElse("");
+    return standbys.isEmpty()
+        ? new Problem(
+            ErrorCode.WAITING,
+            "reading the change log is waiting for the server, which is still at "
+                + LogPositions.lsn(sent),
+            "none is needed if it is decoding a large transaction; pg_stat_activity shows its work")
+        : new Problem(
+            ErrorCode.WAITING,
+            "reading the change log is waiting for the server, which sends nothing that the"
+                + " standbys of "
+                + Problem.quote(standbys)
+                + " do not have yet",
+            "start those standbys, or take their slots out of synchronized_standby_slots");
+  }
+
+  /**
+   * Only a flushed position confirms anything, so that stays zero. The written one is given because
+   * the server would otherwise answer each request twice, and the answers would pile up.
+   */
+  private void ask(CopyDual copy) throws SQLException {
+    byte[] status = ByteBuffer.allocate(STATUS_BYTES).put((byte) 'r').putLong(sent).array();
+    status[STATUS_BYTES - 1] = 1;
+    copy.writeToCopy(status, 0, status.length);
+    copy.flushCopy();
+  }
+
+  /** Ending it politely would take in the rest of whatever the server is sending. */
+  @Override
+  public void close() {
+    replication.abort();
+  }
+}

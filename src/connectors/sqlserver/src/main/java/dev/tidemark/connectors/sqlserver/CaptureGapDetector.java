@@ -1,0 +1,137 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.sqlserver.CaptureCheckpoint.KnownColumn;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.log.ChangeConsumer;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.log.LogCheckpoint;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Checks that the change tables tell all that happened to a table since a stored position. They do
+ * not after a restore, after the table was replaced, or after DDL that changed its rows.
+ */
+final class CaptureGapDetector {
+  private final JdbcSession session;
+  private final ReadSpec read;
+  private final CaptureInstances captures;
+  private final CaptureJobStatus server;
+  private final CursorValue head;
+  private final long tableId;
+  private final List<CatalogColumn> columns;
+
+  /** {@code head} is where the log ends now. */
+  CaptureGapDetector(
+      JdbcSession session, ReadSpec read, CaptureInstances captures, CursorValue head) {
+    this.session = session;
+    this.read = read;
+    this.captures = captures;
+    this.head = head;
+    server = new CaptureJobStatus(session);
+    tableId = session.number("SELECT COALESCE(" + TSql.objectId(captures.table()) + ", 0)");
+    if (tableId == 0) {
+      throw TableSource.noSuchTable(session, read);
+    }
+    columns = CatalogColumn.listOf(session, captures.table());
+  }
+
+  List<CatalogColumn> columns() {
+    return columns;
+  }
+
+  /** What to store with the head as the position. */
+  String memory() {
+    return CheckpointJson.write(
+        new CaptureCheckpoint(
+            head.toString(),
+            server.commitTime(head.toString()).map(LocalDateTime::toString).orElse(null),
+            tableId,
+            columns.stream().map(KnownColumn::of).toList()));
+  }
+
+  /** The capture instances that have the changes after a mark, in order. It throws at a gap. */
+  List<CaptureInstances.Instance> instancesAfter(LogCheckpoint mark) {
+    CaptureCheckpoint memory = CheckpointJson.read(mark, CaptureCheckpoint.class);
+    if (memory.table() != null && memory.table() != tableId) {
+      throw gap("another table has taken its name");
+    }
+    CursorValue position = mark.position();
+    if (position.isAbove(head) && position.isAbove(captures.own().first())) {
+      throw TSql.isReadOnly(session)
+          ? new TidemarkException(
+              ErrorCode.LOG_NOT_READY,
+              "the read-only database of " + read.key() + " is behind the stored " + position,
+              read.place(),
+              "let the replica catch up, or connect to the primary")
+          : gap("the log ends before the stored " + position + ", as after a restore");
+    }
+    List<CaptureInstances.Instance> instances = captures.covering(position);
+    CursorValue oldestKept = instances.get(0).first();
+    requireCommit(position, Optional.empty(), oldestKept);
+    if (memory.commit() != null && memory.committedAt() != null) {
+      requireCommit(
+          CursorType.CDC_LSN.parse(memory.commit()), Optional.of(memory.committedAt()), oldestKept);
+    }
+    return instances;
+  }
+
+  /**
+   * Capture stays on after a restore, and new commits get positions that were used before. A
+   * position below {@code oldestKept} may be missing: it was cleaned up, or a snapshot started
+   * there.
+   */
+  private void requireCommit(CursorValue position, Optional<String> time, CursorValue oldestKept) {
+    Optional<String> found = server.commitTime(position.toString()).map(LocalDateTime::toString);
+    if (found.isEmpty() ? !oldestKept.isAbove(position) : time.isPresent() && !found.equals(time)) {
+      throw gap(
+          "the commit that was read at " + position + " is no longer there, as after a restore");
+    }
+  }
+
+  /** Stops or warns if DDL after the follower's mark has changed rows that it has loaded. */
+  void checkDdl(ChangeConsumer follower) {
+    DdlHistory history =
+        DdlHistory.between(session, tableId, follower.checkpoint().position(), head);
+    // Rows that were switched out matter only to a sink that applies deletes.
+    if (follower.takesDeletes()
+        ? history.switchesPartition()
+        : history.switchesInto(TSql.name(read.entity(), read.place()).table())) {
+      throw gap("ALTER TABLE ... SWITCH has moved rows, which SQL Server does not capture");
+    }
+    List<KnownColumn> known =
+        requireNonNullElse(
+            CheckpointJson.read(follower.checkpoint(), CaptureCheckpoint.class).columns(),
+            List.of());
+    for (CatalogColumn column : columns) {
+      if (!follower.columns().names().contains(column.name())) {
+        continue;
+      }
+      Optional<KnownColumn> before =
+          known.stream().filter(old -> old.name().equals(column.name())).findFirst();
+      if (before.isPresent() && before.get().number() != column.id()) {
+        throw gap("its column " + Problem.quote(column.name()) + " was dropped and added again");
+      }
+      if (before
+          .map(old -> history.mayHaveChangedValues(column, SqlServerType.parse(old.type())))
+          .orElseGet(() -> history.changesTypeOf(column))) {
+        follower.warn(ChangeLogSupport.retyped(read, column.name()));
+      }
+    }
+  }
+
+  private TidemarkException gap(String why) {
+    return new TidemarkException(ChangeLog.gap(read, why));
+  }
+}

@@ -1,0 +1,264 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.jdbc.JdbcBatchReader;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.BatchReader;
+import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.log.ChangeConsumer;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.type.Schema;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one change table for a follower. */
+final class ChangeTableReader {
+  static final String COMMIT = "\"__$start_lsn\"";
+
+  private static final int DELETE = 1;
+  private static final int BEFORE_UPDATE = 3;
+
+  private final JdbcSession session;
+  private final ChangeConsumer follower;
+  private final CaptureInstances.Instance instance;
+  private final ZoneOffset offset;
+  private final Runnable requireWhole;
+  private final Schema columns;
+  private final int[] key;
+
+  /**
+   * For each of the follower's columns, its place in a result, or below zero if it is not captured.
+   */
+  private final int[] places;
+
+  /** By their places in a result, the columns whose values SQL Server may capture wrongly. */
+  private final Map<Integer, CatalogColumn> doubtful;
+
+  private final Schema result;
+  private final List<ReadDialect.Field> fields = new ArrayList<>();
+
+  /** The row before an update, until the one after it shows whether the key has changed. */
+  private final Batch before;
+
+  private final CaptureCheckpoint memory;
+
+  // The transaction that is being read, and its commit time by the server's clock.
+  private @Nullable CursorValue open;
+  private @Nullable LocalDateTime openTime;
+
+  /**
+   * Reads nothing but the change table's types.
+   *
+   * @param captured the table's columns that the instance captures
+   * @param requireWhole throws if a cleanup may have taken rows that were not read yet
+   */
+  ChangeTableReader(
+      JdbcSession session,
+      ChangeConsumer follower,
+      CaptureInstances.Instance instance,
+      List<CatalogColumn> captured,
+      ZoneOffset offset,
+      Runnable requireWhole) {
+    this.session = session;
+    this.follower = follower;
+    this.instance = instance;
+    this.offset = offset;
+    this.requireWhole = requireWhole;
+    memory = CheckpointJson.read(follower.checkpoint(), CaptureCheckpoint.class);
+    columns = follower.columns();
+    key = follower.key().stream().mapToInt(columns::indexOf).toArray();
+    Map<String, SqlServerType> types = new HashMap<>();
+    TSql.describe(session, "SELECT * FROM " + instance.table())
+        .forEach(column -> types.put(column.getKey(), column.getValue()));
+    List<String> capturedNames = captured.stream().map(CatalogColumn::name).toList();
+    types.put("tidemark_time", SqlServerType.parse("datetime"));
+    result =
+        Stream.of("__$start_lsn", "__$operation", "tidemark_time")
+            .map(name -> requireNonNull(types.get(name)).column(name))
+            .reduce(
+                columns.filter(column -> capturedNames.contains(column.name())),
+                Schema::plus,
+                (left, right) -> right);
+    SqlServerDialect dialect = new SqlServerDialect(types);
+    result
+        .columns()
+        .forEach(
+            column ->
+                fields.add(
+                    dialect.field(
+                        requireNonNull(types.get(column.name())).column(column.name()),
+                        column.type())));
+    places = columns.names().stream().mapToInt(result.names()::indexOf).toArray();
+    before = new Batch(result);
+    doubtful =
+        captured.stream()
+            .filter(column -> result.names().contains(column.name()))
+            .filter(column -> !column.isNullable() || column.hasOtherCodePage())
+            .collect(toMap(column -> result.indexOf(column.name()), column -> column));
+  }
+
+  /** Gives the follower what committed after one position, up to and including another. */
+  void read(CursorValue after, CursorValue last, Runnable alive) {
+    String query =
+        fields.stream()
+                .map(ReadDialect.Field::expression)
+                .collect(
+                    joining(
+                        ", ",
+                        "SELECT ",
+                        " FROM (SELECT c.*, m.tran_end_time AS tidemark_time FROM "))
+            + instance.table()
+            + " c LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = c."
+            + COMMIT
+            + ") changes WHERE "
+            + COMMIT
+            + " > "
+            + after
+            + " AND "
+            + COMMIT
+            + " <= "
+            + last
+            + " ORDER BY "
+            + COMMIT
+            + ", \"__$command_id\", \"__$seqval\", \"__$operation\"";
+    try (BatchReader rows =
+        new JdbcBatchReader(
+            follower.table(),
+            session,
+            session.connection().createStatement().executeQuery(query),
+            fields,
+            result)) {
+      rows.forEach(
+          batch -> {
+            alive.run();
+            requireWhole.run();
+            IntStream.range(0, batch.rows()).forEach(row -> take(batch, row));
+          });
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
+    requireWhole.run();
+    commit();
+  }
+
+  private void commit() {
+    if (open != null) {
+      CursorValue position = open;
+      LocalDateTime time = openTime;
+      follower.commit(position, () -> CheckpointJson.write(memory.at(position, time)));
+    }
+  }
+
+  private void take(Batch batch, int row) {
+    int own = result.size() - 3;
+    CursorValue position =
+        new CursorValue(
+            CursorType.CDC_LSN, new BigDecimal(new BigInteger(1, batch.vector(own).getBytes(row))));
+    if (!position.equals(open)) {
+      commit();
+      open = position;
+      openTime =
+          batch.vector(own + 2).isNull(row)
+              ? null
+              : LocalDate.EPOCH
+                  .atStartOfDay()
+                  .plus(batch.vector(own + 2).getLong(row), ChronoUnit.MICROS);
+      follower.begin(openTime == null ? Instant.EPOCH : openTime.toInstant(offset));
+    }
+    long operation = batch.vector(own + 1).getLong(row);
+    if (operation == BEFORE_UPDATE) {
+      before.addRow(batch, row);
+      return;
+    }
+    if (before.rows() > 0
+        && Arrays.stream(key)
+            .map(column -> places[column])
+            .anyMatch(
+                place ->
+                    !ValueFormatter.of(before.vector(place), 0)
+                        .equals(ValueFormatter.of(batch.vector(place), row)))) {
+      add(before, 0, ChangeKind.DELETE);
+    }
+    before.clear();
+    add(batch, row, operation == DELETE ? ChangeKind.DELETE : ChangeKind.UPSERT);
+    if (operation != DELETE) {
+      doubtful.forEach((place, column) -> count(column, batch.vector(place).isNull(row)));
+    }
+  }
+
+  private void count(CatalogColumn column, boolean isNull) {
+    if (isNull && !column.isNullable()) {
+      // The default of an added NOT NULL column is not stored in the rows that were there already.
+      warn(
+          column,
+          "is NULL in " + CountedWarning.COUNT + ", though the column is NOT NULL now",
+          "if it was added with a default, run ALTER INDEX ALL ON "
+              + TSql.name(follower.table().entity(), follower.table().place()).sql()
+              + " REBUILD (for a heap, ALTER TABLE ... REBUILD)");
+    } else if (!isNull && column.hasOtherCodePage()) {
+      warn(
+          column,
+          "has another code page than its database, so its non-ASCII characters may be wrong in "
+              + CountedWarning.COUNT,
+          "change it to nvarchar");
+    }
+  }
+
+  private void warn(CatalogColumn column, String what, String fix) {
+    follower.warn(
+        new CountedWarning(
+            new Problem(
+                ErrorCode.NOT_IN_LOG,
+                "in the change table of "
+                    + follower.table().key()
+                    + ", column "
+                    + Problem.quote(column.name())
+                    + " "
+                    + what,
+                follower.table().place(),
+                fix + "; then run 'tidemark verify --repair', or run with --full-refresh"),
+            "change",
+            1));
+  }
+
+  private void add(Batch batch, int row, ChangeKind change) {
+    for (int i = 0; i < places.length; i++) {
+      if (places[i] < 0
+          || (change == ChangeKind.DELETE && !follower.key().contains(columns.get(i).name()))) {
+        follower.batch().vector(i).addNull();
+      } else {
+        follower.batch().vector(i).addFrom(batch.vector(places[i]), row);
+      }
+      if (places[i] < 0 && change == ChangeKind.UPSERT) {
+        follower.warn(ChangeLogSupport.lacking(follower.table(), columns.get(i).name()));
+      }
+    }
+    follower.add(change);
+  }
+}

@@ -1,0 +1,110 @@
+package dev.tidemark.connectors.sqlserver;
+
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.JdbcCatalog;
+import dev.tidemark.connectors.jdbc.JdbcConnector;
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.spi.DataLocation;
+import dev.tidemark.spi.JdbcLink;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SupportsChangeLog;
+import dev.tidemark.spi.SupportsJdbc;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.WriteSpec;
+import java.util.List;
+import java.util.Optional;
+
+/** The {@code sqlserver} connector. */
+public final class SqlServerConnector extends JdbcConnector
+    implements SupportsChangeLog, SupportsJdbc {
+  static final String NAME = "sqlserver";
+  private static final String TABLES =
+      "SELECT TABLE_SCHEMA, TABLE_NAME, 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_TYPE = 'BASE"
+          + " TABLE' AND OBJECTPROPERTY(OBJECT_ID(QUOTENAME(TABLE_SCHEMA) + '.' +"
+          + " QUOTENAME(TABLE_NAME)), 'IsMSShipped') = 0";
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public List<Option<?>> connectionOptions() {
+    return SqlServerDatabase.OPTIONS;
+  }
+
+  @Override
+  public List<Option<?>> readOptions() {
+    return Option.concat(
+        super.readOptions(),
+        List.of(
+            ProcedureCall.PROCEDURE,
+            ProcedureCall.PARAMETERS,
+            CaptureInstances.OPTION,
+            ReadSpec.ROW_SECURITY,
+            ReadSpec.MASKED_VALUES));
+  }
+
+  @Override
+  public List<Option<?>> writeOptions() {
+    return List.of(SqlServerStaging.TABLOCK, SqlServerTableDefinition.COLUMNS);
+  }
+
+  @Override
+  public DataLocation locate(ConnectionSpec connection) {
+    return new DataLocation.Host(new SqlServerDatabase(connection, false).address());
+  }
+
+  @Override
+  public ChangeLog log(ReadSpec read, String project) {
+    return new SqlServerLog(read);
+  }
+
+  @Override
+  public Source source(ReadSpec read) {
+    ChangeLogSupport.check(
+        read, List.of(CaptureInstances.OPTION), List.of(ReadSpec.QUERY, ProcedureCall.PROCEDURE));
+    ChangeLogSupport.refuseSlot(read);
+    SqlServerDatabase database = SqlServerDatabase.of(read.connection());
+    return read.options().has(ProcedureCall.PROCEDURE)
+        ? new ProcedureSource(read, database)
+        : new TableSource(read, database);
+  }
+
+  @Override
+  public Sink sink(WriteSpec write) {
+    SqlServerDatabase database = SqlServerDatabase.of(write.connection()).forSink();
+    JdbcSession session = JdbcSession.toWrite(database, write);
+    SqlServerTargetTable table = new SqlServerTargetTable(session, write);
+    return new TableSink(
+        write,
+        session,
+        table,
+        new SqlServerStaging(session, table, write, database.commandTimeout()));
+  }
+
+  @Override
+  public List<String> urlPrefixes() {
+    return List.of("jdbc:sqlserver:");
+  }
+
+  @Override
+  public Optional<UrlSettings> parseUrl(String url) {
+    return new SqlServerUrlParser().parse(url);
+  }
+
+  @Override
+  public Catalog catalog(ConnectionSpec connection) {
+    return new JdbcCatalog(SqlServerDatabase.of(connection), "dbo", TABLES);
+  }
+
+  @Override
+  public JdbcLink link(ConnectionSpec connection) {
+    return JdbcSession.open(SqlServerDatabase.of(connection));
+  }
+}

@@ -1,0 +1,320 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TableDefinition;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.spi.config.ConfigNode;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The names and types of a SQL Server table. {@link #typeOf} gives the stage's type, and the target
+ * may get a narrower one: the source's own, or one from {@code columns}.
+ */
+abstract class SqlServerTableDefinition implements TableDefinition {
+  static final Option<TreeMap<String, String>> COLUMNS =
+      Option.of(
+          "columns",
+          new OptionType<>(
+              "a map of column names to T-SQL types", node -> declarations(node).map(TreeMap::new)),
+          "The T-SQL types that these columns are created with. A value that would change in one"
+              + " fails the run.");
+
+  private static final int MAX_NAME = 128;
+  private static final int KEY_BYTES = 900;
+
+  /** No key column of a fixed size takes more. */
+  private static final int FIXED_BYTES = 17;
+
+  /** Letter case and accents count in it. */
+  private static final String EXACT_COLLATION = "Latin1_General_100_BIN2";
+
+  final JdbcSession session;
+  final String schema;
+  private final String table;
+  private final Map<String, String> declared;
+  private final FileLine place;
+  private @Nullable String collation;
+
+  SqlServerTableDefinition(JdbcSession session, WriteSpec write) {
+    TableName name = TSql.name(write.entity(), write.place());
+    this.session = session;
+    schema = requireNonNull(name.schema());
+    table = name.table();
+    declared = write.options().find(COLUMNS).orElseGet(TreeMap::new);
+    place = write.options().placeOf(COLUMNS);
+  }
+
+  private static Optional<SortedMap<String, String>> declarations(ConfigNode node) {
+    if (!(node instanceof ConfigNode.Mapping columns)) {
+      return Optional.empty();
+    }
+    TreeMap<String, String> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (ConfigNode.Entry entry : columns.entries()) {
+      String written = OptionType.TEXT.read(entry.key(), entry.value());
+      types.put(
+          entry.key(),
+          SqlServerType.declared(written)
+              .orElseThrow(
+                  () ->
+                      new TidemarkException(
+                          ErrorCode.BAD_VALUE,
+                          "column "
+                              + Problem.quote(entry.key())
+                              + " cannot have the type "
+                              + Problem.quote(written),
+                          entry.place(),
+                          "give a T-SQL type with its size, in quotes, as in \"nvarchar(50)\" or"
+                              + " \"decimal(12,2)\""))
+              .toString());
+    }
+    return Optional.of(types);
+  }
+
+  @Override
+  public String name() {
+    return sibling(table);
+  }
+
+  @Override
+  public String sibling(String other) {
+    return new TableName(schema, other).sql();
+  }
+
+  @Override
+  public String simpleName() {
+    return table;
+  }
+
+  @Override
+  public Map<String, String> columnsOf(String other) {
+    Map<String, String> types = new LinkedHashMap<>();
+    if (other.length() <= MAX_NAME && TSql.exists(session, sibling(other))) {
+      TSql.describe(session, "SELECT * FROM " + sibling(other))
+          .forEach(column -> types.put(column.getKey(), column.getValue().toString()));
+    }
+    return types;
+  }
+
+  /** The names of the target's columns that meet a condition on {@code sys.columns}. */
+  List<String> columnsWhere(String condition) {
+    return session.column(
+        "SELECT name FROM sys.columns WHERE object_id = "
+            + TSql.objectId(name())
+            + " AND ("
+            + condition
+            + ")");
+  }
+
+  /**
+   * The lock lasts for the transaction, so that two sinks do not both create the schema or its
+   * ledger.
+   */
+  @Override
+  public void createSchema() {
+    session.execute(
+        "EXEC sys.sp_getapplock @Resource = "
+            + TSql.text("tidemark_schema_" + Identifiers.digest(schema.toLowerCase(Locale.ROOT)))
+            + ", @LockMode = 'Exclusive', @LockTimeout = -1; IF SCHEMA_ID("
+            + TSql.text(schema)
+            + ") IS NULL EXEC ("
+            + TSql.text("CREATE SCHEMA " + Identifiers.quote(schema))
+            + ")");
+  }
+
+  @Override
+  public void checkNames(Schema columns) {
+    if (ServerEdition.of(session) == ServerEdition.WAREHOUSE) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          "a Fabric Warehouse or a serverless Synapse pool cannot be a sink, because it cannot"
+              + " store nvarchar",
+          "write Parquet files and load those into it, or write to an Azure SQL database");
+    }
+    columns.requireDistinctNames(
+        "SQL Server", name -> name.toLowerCase(Locale.ROOT).stripTrailing());
+    Stream.concat(Stream.of(schema, table), columns.names().stream())
+        .filter(name -> name.length() > MAX_NAME)
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw new TidemarkException(
+                  ErrorCode.BAD_NAMES,
+                  "SQL Server cannot have the name " + Problem.quote(name),
+                  "give it at most 128 characters");
+            });
+    declared.keySet().forEach(name -> columns.require(name, "the query for " + name(), place));
+  }
+
+  /** The source's own type if that is SQL Server too, or else the one that holds every value. */
+  private SqlServerType natural(Column column) {
+    return column
+        .sqlIn(SqlServerConnector.NAME)
+        .map(sql -> SqlServerType.parse(sql.equals("rowversion") ? "binary(8)" : sql))
+        .orElseGet(
+            () -> {
+              SqlServerType type = SqlServerType.of(column.type());
+              return type.isText() ? type.collated(databaseCollation()) : type;
+            });
+  }
+
+  /** In a key, the columns of no fixed length share what the others leave of an index's bytes. */
+  private SqlServerType natural(Column column, Schema key) {
+    SqlServerType type = natural(column);
+    if (type.size() != SqlServerType.MAX || !key.columns().contains(column)) {
+      return type;
+    }
+    List<SqlServerType> all = key.columns().stream().map(this::natural).toList();
+    int taken =
+        all.stream()
+            .filter(other -> other.size() != SqlServerType.MAX)
+            .mapToInt(
+                other ->
+                    other.isText() || other.isBinary() ? other.size() * width(other) : FIXED_BYTES)
+            .sum();
+    long sharing = all.stream().filter(other -> other.size() == SqlServerType.MAX).count();
+    SqlServerType bounded =
+        type.sized((int) Math.max(1, (KEY_BYTES - taken) / sharing / width(type)));
+    return column.sqlIn(SqlServerConnector.NAME).isPresent()
+        ? bounded
+        : bounded.collated(EXACT_COLLATION);
+  }
+
+  private static int width(SqlServerType type) {
+    return type.is("nchar", "nvarchar") ? 2 : 1;
+  }
+
+  private String databaseCollation() {
+    if (collation == null) {
+      collation =
+          session
+              .first("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))")
+              .orElseThrow();
+    }
+    return collation;
+  }
+
+  @Override
+  public String typeOf(Column column) {
+    return natural(column).staged().toString();
+  }
+
+  @Override
+  public String keyTypeOf(Column column, Schema key) {
+    return natural(column, key).staged().toString();
+  }
+
+  /** Whether the target's column is of the very type that the values came from. */
+  boolean isOwnType(TargetColumn column) {
+    return column.staged().sqlIn(SqlServerConnector.NAME).isPresent()
+        && natural(column.staged()).toString().equals(column.type());
+  }
+
+  @Override
+  public String create(String quotedName, Schema columns, Schema key) {
+    boolean isTarget = quotedName.equals(name());
+    List<String> parts = new ArrayList<>();
+    for (Column column : columns.columns()) {
+      String type = natural(column, key).toString();
+      parts.add(
+          Identifiers.quote(column.name())
+              + " "
+              + (isTarget ? declared.getOrDefault(column.name(), type) : type));
+    }
+    if (key.size() > 0) {
+      parts.add("PRIMARY KEY (" + Identifiers.quoteAll(key.names()) + ")");
+    }
+    return create(quotedName, parts);
+  }
+
+  @Override
+  public Optional<DataType> parse(String type) {
+    return Optional.of(SqlServerType.parse(type).meaning());
+  }
+
+  @Override
+  public String addColumn(String quoted, String type) {
+    return "ALTER TABLE "
+        + name()
+        + " ADD "
+        + quoted
+        + " "
+        + declared.entrySet().stream()
+            .filter(column -> Identifiers.quote(column.getKey()).equalsIgnoreCase(quoted))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse(type);
+  }
+
+  /**
+   * Several of SQL Server's types are one to us. A column keeps its collation, and one of {@code
+   * columns} its type.
+   */
+  @Override
+  public Optional<String> widen(TargetColumn column) {
+    SqlServerType held = SqlServerType.parse(column.type());
+    SqlServerType own = natural(column.staged());
+    SqlServerType offered =
+        own.size() == SqlServerType.MAX
+            ? own.sized(SqlServerType.parse(column.stagedType()).size())
+            : own;
+    if (declared.containsKey(column.name()) || held.equals(offered)) {
+      return Optional.empty();
+    }
+    if ((held.isText() && offered.isText())
+        || (held.is("binary", "varbinary") && offered.is("binary", "varbinary"))) {
+      int width = Math.max(width(held), width(offered));
+      int size =
+          Math.min(held.size(), offered.size()) == SqlServerType.MAX
+              ? SqlServerType.MAX
+              : Math.max(held.size(), offered.size());
+      String name = held.isBinary() ? "varbinary" : width == 2 ? "nvarchar" : "varchar";
+      return size == held.size() && width == width(held)
+          ? Optional.empty()
+          : Optional.of(
+              new SqlServerType(
+                      name, size * width > 8000 ? SqlServerType.MAX : size, 0, held.collation())
+                  .toString());
+    }
+    if (held.is("tinyint") && offered.is("smallint")) {
+      return Optional.of(offered.toString());
+    }
+    return TableDefinition.super.widen(
+        new TargetColumn(
+            column.staged(), column.stagedType(), column.name(), held.staged().toString()));
+  }
+
+  /** Left unsaid, NOT NULL would be lost. */
+  @Override
+  public String retype(TargetColumn column, String type) {
+    return "ALTER TABLE "
+        + name()
+        + " ALTER COLUMN "
+        + column.quoted()
+        + " "
+        + type
+        + (columnsWhere("is_nullable = 0").contains(column.name()) ? " NOT NULL" : " NULL");
+  }
+}

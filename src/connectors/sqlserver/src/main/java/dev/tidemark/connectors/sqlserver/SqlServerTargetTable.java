@@ -1,0 +1,298 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.TargetColumn;
+import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * A SQL Server table as a target. CAST cuts and rounds in silence there, so a value fits only if it
+ * comes back from the target's type as it was.
+ */
+final class SqlServerTargetTable extends SqlServerTableDefinition implements TargetTable {
+  SqlServerTargetTable(JdbcSession session, WriteSpec write) {
+    super(session, write);
+  }
+
+  @Override
+  public TargetConstraints rules() {
+    return new TargetConstraints() {
+      @Override
+      public Set<String> generatedColumns() {
+        return Set.copyOf(
+            columnsWhere("is_computed = 1 OR TYPE_NAME(system_type_id) = 'timestamp'"));
+      }
+    };
+  }
+
+  @Override
+  public String begin() {
+    return "BEGIN TRANSACTION";
+  }
+
+  @Override
+  public String literal(String text) {
+    return TSql.text(text);
+  }
+
+  @Override
+  public String limitOne(String query) {
+    return "SELECT TOP (1)" + query.substring("SELECT".length());
+  }
+
+  @Override
+  public String cast(String value, String type) {
+    return SqlServerType.parse(type).cast("CAST", value);
+  }
+
+  @Override
+  public String approximate(String text) {
+    return "TRY_CAST(" + text + " AS float)";
+  }
+
+  @Override
+  public String exact(String value, String type) {
+    return SqlServerType.parse(type).is("datetimeoffset")
+        ? value
+        : SqlServerType.parse(type).exact(value);
+  }
+
+  @Override
+  public Optional<String> findMisfit(String stage, TargetColumn column) {
+    SqlServerType from = SqlServerType.parse(column.stagedType());
+    SqlServerType to = SqlServerType.parse(column.type());
+    if (isOwnType(column) || (from.isText() && to.collated("").equals(SqlServerType.LONG_TEXT))) {
+      return Optional.empty();
+    }
+    String value = column.stagedQuoted();
+    String held = to.cast("TRY_CAST", value);
+    // A datetime is read to three digits, though it converts to more.
+    String back =
+        from.cast(
+            "TRY_CAST",
+            to.is("datetime") && from.hasFraction() ? "CAST(" + held + " AS datetime2(3))" : held);
+    UnaryOperator<String> form = from::exact;
+    if (column.staged().kind() == TypeKind.NUMERIC && !to.isText()) {
+      // Zeros at the end of a fraction make no difference to a number that is staged as text.
+      form =
+          text ->
+              "RTRIM(REPLACE(CASE WHEN "
+                  + text
+                  + " LIKE '%.%' THEN "
+                  + text
+                  + " ELSE "
+                  + text
+                  + " + '.' END, '0', ' '))";
+    } else if (to.is("uniqueidentifier") && from.isText()) {
+      form = text -> from.exact("UPPER(" + text + ")");
+    }
+    // Bytes convert to nearly anything and back, but not to what they meant.
+    String changes =
+        from.isBinary() == to.isBinary() ? differ(form.apply(value), form.apply(back)) : "1 = 1";
+    String shown =
+        from.isBinary()
+            ? "CONVERT(nvarchar(200), " + value + ", 1)"
+            : from.is("float", "real")
+                ? "CONVERT(nvarchar(200), " + value + ", 3)"
+                : "CAST(" + value + " AS nvarchar(200))";
+    return session.first(
+        limitOne(
+            "SELECT "
+                + shown
+                + " FROM "
+                + stage
+                + " WHERE "
+                + value
+                + " IS NOT NULL AND "
+                + changes));
+  }
+
+  /** EXCEPT takes two NULLs for equal. */
+  private static String differ(String left, String right) {
+    return "EXISTS (SELECT " + left + " EXCEPT SELECT " + right + ")";
+  }
+
+  @Override
+  public String differs(List<TargetColumn> columns) {
+    return differ(
+        columns.stream().map(column -> exactly(column, column.held())).collect(joining(", ")),
+        columns.stream()
+            .map(column -> exactly(column, column.offered(this)))
+            .collect(joining(", ")));
+  }
+
+  private static String exactly(TargetColumn column, String value) {
+    return SqlServerType.parse(column.type()).exact(value);
+  }
+
+  /**
+   * The target's collation finds the row. Only a source that has that collation too can mean the
+   * same row by another spelling.
+   */
+  @Override
+  public String sameKey(TargetColumn key) {
+    SqlServerType type = SqlServerType.parse(key.type());
+    boolean blurs = type.is("varbinary") || (type.isText() && !isLoose(key));
+    return TargetTable.super.sameKey(key)
+        + (blurs ? " AND " + type.exact(key.held()) + " = " + type.exact(key.offered(this)) : "");
+  }
+
+  @Override
+  public boolean isLoose(TargetColumn key) {
+    String collation = SqlServerType.parse(key.type()).collation();
+    return !collation.isEmpty()
+        && key.staged()
+            .sqlIn(SqlServerConnector.NAME)
+            .filter(own -> SqlServerType.parse(own).collation().equals(collation))
+            .isPresent();
+  }
+
+  /** An identity column cannot be updated, so a row in which it would change is refused. */
+  @Override
+  public String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
+    List<String> identity = columnsWhere("is_identity = 1");
+    List<TargetColumn> written =
+        values.stream().filter(column -> !identity.contains(column.name())).toList();
+    String guard =
+        values.stream()
+            .filter(column -> !written.contains(column))
+            .map(
+                column ->
+                    "IF EXISTS (SELECT 1 FROM "
+                        + stage
+                        + " AS s JOIN "
+                        + name()
+                        + " AS t ON "
+                        + sameKey
+                        + " WHERE "
+                        + differs(List.of(column))
+                        + " AND "
+                        + condition
+                        + ") THROW 50000, "
+                        + TSql.text(
+                            "the identity column "
+                                + Problem.quote(column.name()).replace("%", "%%")
+                                + " would change in a row that is there already")
+                        + ", 1; ")
+            .collect(joining());
+    return written.isEmpty()
+        ? guard
+        : guard + TargetTable.super.update(stage, written, sameKey, condition);
+  }
+
+  @Override
+  public String assign(
+      String table, Map<String, String> values, String source, String on, String condition) {
+    // A row that comes back from a soft delete keeps its identity. The update after it checks that.
+    Map<String, String> written = new LinkedHashMap<>(values);
+    if (table.equals(name())) {
+      columnsWhere("is_identity = 1").stream().map(Identifiers::quote).forEach(written::remove);
+    }
+    return merge(table, source, on, condition)
+        + "UPDATE SET "
+        + TargetColumn.assignments(written, "")
+        + ";";
+  }
+
+  @Override
+  public String delete(List<TargetColumn> keys, String source, String on, String condition) {
+    return merge(name(), source, on, condition) + "DELETE;";
+  }
+
+  private static String merge(String table, String source, String on, String condition) {
+    return "MERGE INTO "
+        + table
+        + " AS t USING "
+        + source
+        + " AS s ON "
+        + on
+        + " WHEN MATCHED AND "
+        + condition
+        + " THEN ";
+  }
+
+  @Override
+  public String insert(List<TargetColumn> columns, String query) {
+    String insert = TargetTable.super.insert(columns, query);
+    List<String> identity = columnsWhere("is_identity = 1");
+    String allow = "SET IDENTITY_INSERT " + name();
+    return columns.stream().anyMatch(column -> identity.contains(column.name()))
+        ? allow + " ON; " + insert + "; " + allow + " OFF"
+        : insert;
+  }
+
+  /** TRUNCATE would need ALTER, restart an identity, and shut out readers until the commit. */
+  @Override
+  public long empty() {
+    requireVisibleForeignKeys();
+    session
+        .first(
+            "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = "
+                + TSql.objectId(name())
+                + " AND parent_object_id <> referenced_object_id AND delete_referential_action <> 0"
+                + " AND is_disabled = 0")
+        .ifPresent(
+            key -> {
+              throw new TidemarkException(
+                  ErrorCode.WRITE_FAILED,
+                  "emptying "
+                      + name()
+                      + " would change another table too, through the foreign key "
+                      + Problem.quote(key),
+                  "use strategy: 'merge', or drop that key's ON DELETE rule");
+            });
+    return session.execute("DELETE FROM " + name());
+  }
+
+  @Override
+  public Optional<String> findCascade() {
+    requireVisibleForeignKeys();
+    return session.first(
+        "SELECT t.name FROM sys.foreign_keys k JOIN sys.tables t ON t.object_id ="
+            + " k.parent_object_id WHERE k.referenced_object_id = "
+            + TSql.objectId(name())
+            + " AND k.delete_referential_action <> 0 AND k.is_disabled = 0");
+  }
+
+  /**
+   * The catalog hides a foreign key if the user has no permission on the table that has it. A
+   * delete still cascades through that key.
+   */
+  private void requireVisibleForeignKeys() {
+    boolean isReferenced =
+        session
+            .first("SELECT OBJECTPROPERTY(" + TSql.objectId(name()) + ", 'TableHasForeignRef')")
+            .equals(Optional.of("1"));
+    if (isReferenced && !TSql.may(session, "VIEW DEFINITION")) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          "a foreign key refers to "
+              + name()
+              + ", and the user cannot see whether removing rows would change another table too",
+          "have an administrator run "
+              + TSql.grant(session, "VIEW DEFINITION")
+              + ", or use strategy: 'merge'");
+    }
+  }
+
+  @Override
+  public String within(TargetColumn column, Interval interval) {
+    return new SqlServerDialect(Map.of(column.name(), SqlServerType.parse(column.type())))
+        .within(column.staged().named(column.name()), interval);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.tidemark.connectors.sqlserver;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.spec.TableName;
+import dev.tidemark.spi.type.Identifiers;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Names and text in T-SQL, and small questions about a database. */
+final class TSql {
+  private TSql() {}
+
+  /**
+   * A backslash before a line break would continue the line and take both out of the text, so each
+   * such pair is written around a spare one.
+   */
+  static String text(String value) {
+    return "N" + Identifiers.literal(value.replaceAll("\\\\(\\r?\\n)", "\\\\\\\\\n$1"));
+  }
+
+  static TableName name(String written, FileLine place) {
+    TableName name = TableName.parse(written, place);
+    return new TableName(requireNonNullElse(name.schema(), "dbo"), name.table());
+  }
+
+  static String objectId(String quotedName) {
+    return "OBJECT_ID(" + text(quotedName) + ")";
+  }
+
+  static boolean exists(JdbcSession session, String quotedName) {
+    return !session.first("SELECT " + objectId(quotedName)).orElseThrow().isEmpty();
+  }
+
+  /**
+   * The name and type of each column of a batch's first result. It is not run. A name may be empty.
+   */
+  static List<Map.Entry<String, SqlServerType>> describe(JdbcSession session, String batch) {
+    // is_hidden, column_ordinal, name, is_nullable, system_type_id, system_type_name, max_length,
+    // precision, scale, collation_name and more.
+    return session.rows("EXEC sys.sp_describe_first_result_set @tsql = " + text(batch)).stream()
+        .map(
+            row ->
+                Map.entry(
+                    row.get(2),
+                    SqlServerType.parse(row.get(5).isEmpty() ? "varbinary(max)" : row.get(5))
+                        .collated(row.get(9))))
+        .toList();
+  }
+
+  /** Whether the user has a permission on the whole database, such as VIEW DEFINITION. */
+  static boolean may(JdbcSession session, String permission) {
+    return session
+        .first("SELECT HAS_PERMS_BY_NAME(NULL, 'DATABASE', " + text(permission) + ")")
+        .equals(Optional.of("1"));
+  }
+
+  /** The statement that gives the user a permission. */
+  static String grant(JdbcSession session, String permission) {
+    return "GRANT "
+        + permission
+        + " TO "
+        + Identifiers.quote(session.first("SELECT USER_NAME()").orElseThrow());
+  }
+
+  /** Whether the database takes no writes, as on a readable secondary. */
+  static boolean isReadOnly(JdbcSession session) {
+    return session
+        .first("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(128))")
+        .equals(Optional.of("READ_ONLY"));
+  }
+
+  static List<String> tables(JdbcSession session, String condition) {
+    return session.column("SELECT name FROM sys.tables WHERE " + condition);
+  }
+}

@@ -1,8 +1,0 @@
-package dev.tidemark.connectors;
-
-class JsonFolderTest extends CsvFolderTest {
-  @Override
-  String format() {
-    return ", format: 'json'";
-  }
-}

@@ -1,8 +1,0 @@
-/**
- * The {@code {{ name(arguments) }}} calls in a pipeline's SQL file. This package parses them; the
- * project gives them meaning.
- */
-@NullMarked
-package dev.tidemark.core.template;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,23 @@
+package dev.tidemark.engine.backend;
+
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A problem as a value, so that the steps after it can still commit what came before it.
+ *
+ * @param blamed the key of the source or sink at fault, if one is
+ */
+public record JobFailure(Problem problem, @Nullable String blamed) implements Serializable {
+  public static final JobFailure CANCELLED = new JobFailure(Problem.CANCELLED, null);
+
+  public static JobFailure of(Throwable thrown) {
+    System.getLogger(JobFailure.class.getName())
+        .log(System.Logger.Level.INFO, "a step failed", thrown);
+    return thrown instanceof FailureContext.Failure fault
+        ? new JobFailure(fault.problem(), fault.failureContext().key())
+        : new JobFailure(TidemarkException.explain(thrown), null);
+  }
+}

@@ -1,0 +1,161 @@
+package dev.tidemark.engine.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.flow.FlowInput;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.plan.LoadMetadata;
+import dev.tidemark.engine.plan.ReadPlan;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.engine.read.SplitResults;
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.state.SinkDelivery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * The three steps that commit a job: record the intent, publish each sink, commit the watermark.
+ */
+public final class JobCommitter {
+  private final Job job;
+  private final Committer committer;
+
+  public JobCommitter(Job job, ProgressListener listener) {
+    this.job = job;
+    committer =
+        new Committer(
+            job.backends(),
+            listener,
+            job.flow().outputs().stream().collect(toMap(FlowOutput::key, FlowOutput::write)));
+  }
+
+  public CommitProgress recordIntent(JobPlan plan, SplitResults staged) {
+    if (plan.isIdle()) {
+      return new CommitProgress(OpenCommit.NONE, plan.idleReport(), List.of());
+    }
+    OpenCommit commit = new IntentWriter(job, plan, staged).record();
+    int slices = staged.completeSlices();
+    Map<String, JobReport.Read> reads = new TreeMap<>();
+    for (ReadPlan read : plan.readPlans()) {
+      EntityKey entity = read.input().key();
+      long rows =
+          plan.queryPlans().stream()
+              .filter(query -> query.reads(entity))
+              .map(query -> query.groups().getOrDefault(entity, 0))
+              .mapToLong(
+                  group ->
+                      IntStream.range(0, slices)
+                          .mapToLong(i -> staged.rows(entity, i, group))
+                          .sum())
+              .max()
+              .orElse(0);
+      reads.put(entity.toString(), read.report(rows, slices, staged.warnings(entity, slices)));
+    }
+    JobFailure failure = slices == plan.slices() ? null : staged.failure().orElse(null);
+    JobReport report = new JobReport(reads, Map.of(), slices, false, plan.warnings(), failure);
+    return new CommitProgress(commit, report, slices == 0 ? List.of() : plan.notes());
+  }
+
+  public CommitProgress publish(CommitProgress progress, String sink) {
+    OpenCommit commit = committer.publish(progress.commit(), sink);
+    return new CommitProgress(commit, progress.report(), progress.notes());
+  }
+
+  /** Commits what the sinks have published, and says what came of the job. */
+  public JobReport commitWatermark(CommitProgress progress) {
+    JobReport report = progress.report();
+    OpenCommit settled;
+    try {
+      settled = committer.finish(progress.commit());
+    } catch (RuntimeException e) {
+      JobFailure failure = requireNonNullElse(progress.commit().refusal(), JobFailure.of(e));
+      return new JobReport(
+          report.reads(), progress.commit().published(), 0, false, report.warnings(), failure);
+    }
+    List<Problem> warnings = new ArrayList<>(report.warnings());
+    settled
+        .deliveries()
+        .forEach(delivery -> repeatedKeys(settled, delivery).ifPresent(warnings::add));
+    if (!settled.isFullyPublished()) {
+      return new JobReport(
+          report.reads(),
+          settled.published(),
+          0,
+          report.slices() > 1,
+          warnings,
+          requireNonNull(settled.refusal()));
+    }
+    try {
+      LoadMetadata.save(job.backends(), progress.notes());
+    } catch (TidemarkException e) {
+      // The rows are committed. Without its notes, the next run only reports the same change again.
+      System.getLogger(JobCommitter.class.getName())
+          .log(System.Logger.Level.INFO, "saving notes failed", e);
+    }
+    return new JobReport(
+        report.reads(), settled.published(), report.slices(), false, warnings, report.failure());
+  }
+
+  /** The warning for rows that a sink dropped because another row had the same key. */
+  private Optional<Problem> repeatedKeys(OpenCommit commit, SinkDelivery delivery) {
+    String sink = delivery.sink();
+    long superseded = commit.published().getOrDefault(sink, RowCounts.NONE).superseded();
+    if (superseded == 0) {
+      return Optional.empty();
+    }
+    String count = String.format(Locale.ROOT, "%,d", superseded);
+    FileLine place = requireNonNull(committer.writes().get(sink)).place();
+    SinkLoad load = delivery.load();
+    if (load.tracking() != null && load.tracking().replays()) {
+      return Optional.of(
+          new Problem(
+              ErrorCode.REPEATED_KEYS,
+              "of the rows for "
+                  + sink
+                  + ", "
+                  + count
+                  + " add no version, because their key has one of the same time or later",
+              place,
+              "none is needed if they were loaded before; otherwise build the history anew, with"
+                  + " truncate: true and --full-refresh"));
+    }
+    return !requireNonNull(load.merge()).orderBy().isEmpty() || keepsFileOrder(sink)
+        ? Optional.empty()
+        : Optional.of(
+            new Problem(
+                ErrorCode.REPEATED_KEYS,
+                "keys repeat in the rows for "
+                    + sink
+                    + ", so the last one read won and "
+                    + count
+                    + " lost",
+                place,
+                "say which should win with 'order_by', or refuse repeats with duplicates: 'fail'"));
+  }
+
+  /** The row of a later file wins by rule, unless SQL over the whole slice has lost the order. */
+  private boolean keepsFileOrder(String sink) {
+    return job.flow().outputs().stream()
+        .filter(output -> output.key().equals(sink) && output.query().route() != QueryRoute.WHOLE)
+        .flatMap(output -> job.flow().incrementalInputsOf(output).stream())
+        .anyMatch(FlowInput::usesModifiedTime);
+  }
+}

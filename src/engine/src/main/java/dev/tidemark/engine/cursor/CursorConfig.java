@@ -1,0 +1,226 @@
+package dev.tidemark.engine.cursor;
+
+import dev.tidemark.engine.flow.FlowInput;
+import dev.tidemark.engine.query.WatermarkBounds;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.SyncOptions;
+import dev.tidemark.spi.type.Column;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** An entity's cursor, with its settings read in the cursor's own type. */
+public record CursorConfig(FlowInput input, Cursor cursor) {
+  /** Refuses a column that cannot be a cursor, and settings that do not suit its type. */
+  public static CursorConfig of(FlowInput input, Column column) {
+    Options sync = input.read().sync().options();
+    CursorType type =
+        CursorType.of(column)
+            .filter(
+                found ->
+                    found != CursorType.TEXT
+                        || column.nativeType() == null
+                        || column.nativeType().sql().matches("(?is).*(text|char|clob).*"))
+            .orElseThrow(
+                () ->
+                    new TidemarkException(
+                        ErrorCode.BAD_CURSOR,
+                        "the cursor "
+                            + Problem.quote(column.name())
+                            + " of "
+                            + input.key()
+                            + " has the type "
+                            + (column.nativeType() == null
+                                ? column.type()
+                                : column.nativeType().sql())
+                            + ", which cannot tell new rows from old",
+                        input.cursorPlace(),
+                        "choose a number, a date or a timestamp, or CAST the column to one in the"
+                            + " read's 'query'"));
+    if (type != CursorType.DATE) {
+      sync.refuse("to a date cursor", SyncOptions.HOLD_BACK);
+    }
+    if (type != CursorType.TEXT) {
+      sync.refuse("to a text cursor", SyncOptions.CURSOR_FORMAT);
+    }
+    if (type.isNumber()) {
+      sync.refuse("to a cursor of dates or times", SyncOptions.TIMEZONE);
+    }
+    CursorConfig config =
+        new CursorConfig(
+            input,
+            new Cursor(
+                column.name(),
+                type,
+                sync.find(SyncOptions.CURSOR_FORMAT).orElse(null),
+                sync.find(SyncOptions.TIMEZONE).orElse(null)));
+    config.requireUsable();
+    return config;
+  }
+
+  private void requireUsable() {
+    Stream.of(SyncOptions.MAX_WINDOW, SyncOptions.LOOKBACK).forEach(this::distance);
+    Optional<CursorValue> initial = value(SyncOptions.INITIAL);
+    Optional<CursorValue> until = untilNow() ? Optional.empty() : value(SyncOptions.UNTIL);
+    if (initial.isPresent() && until.isPresent() && !until.get().isAbove(initial.get())) {
+      throw new TidemarkException(
+          ErrorCode.CONFLICT,
+          "'until' is not past 'initial', so no row could be loaded",
+          sync().placeOf(SyncOptions.UNTIL),
+          "correct one of them");
+    }
+  }
+
+  Options sync() {
+    return input.read().sync().options();
+  }
+
+  int overlapLimit() {
+    return sync().get(SyncOptions.MAX_OVERLAP_ROWS);
+  }
+
+  boolean holdsBack() {
+    return cursor.type() == CursorType.DATE && sync().get(SyncOptions.HOLD_BACK);
+  }
+
+  boolean untilNow() {
+    return !cursor.type().isNumber() && sync().find(SyncOptions.UNTIL).orElse("").equals("now");
+  }
+
+  Optional<CursorValue> value(Option<String> option) {
+    return sync()
+        .find(option)
+        .map(text -> parse(Problem.quote(option.name()), text, sync().placeOf(option)));
+  }
+
+  /** Reads a value that a user gave as {@code what}. One with no offset is in the cursor's zone. */
+  public CursorValue parse(String what, String text, @Nullable FileLine place) {
+    CursorType type = cursor.type();
+    DateTimes.Parsed moment = type.isNumber() ? null : DateTimes.parse(text).orElse(null);
+    ZoneId zone = cursor.zone();
+    if (moment != null && zone != null && type != CursorType.DATE) {
+      if (type.isZoned() || type == CursorType.TEXT) {
+        return type.at(moment, zone);
+      }
+      if (moment.offset() != null) {
+        return type.parse(
+            moment
+                .local()
+                .atOffset(moment.offset())
+                .atZoneSameInstant(zone)
+                .toLocalDateTime()
+                .toString());
+      }
+    }
+    try {
+      CursorValue value = type.parse(text);
+      if (type == CursorType.INTEGER && value.number().compareTo(new BigDecimal(text)) != 0) {
+        throw unfit(what, text, place, "a whole number");
+      }
+      return value;
+    } catch (ValueException e) {
+      throw unfit(
+          what,
+          text,
+          place,
+          type == CursorType.ROWVERSION
+              ? "hex digits, as in 0x00000000000007D1"
+              : type.isNumber() ? "a number" : "an ISO date or time, as in 2025-01-31T09:00:00");
+    }
+  }
+
+  Optional<BigDecimal> distance(Option<String> option) {
+    CursorType type = cursor.type();
+    String wanted =
+        switch (type) {
+          case INTEGER, ROWVERSION -> "a whole number";
+          case DECIMAL -> "a number";
+          case DATE -> "whole days, as in 7d";
+          default -> "a duration, as in 2h";
+        };
+    return sync()
+        .find(option)
+        .map(
+            text -> {
+              Optional<BigDecimal> distance =
+                  type.isNumber()
+                      ? Optional.of(text)
+                          .filter(t -> t.matches(type == CursorType.DECIMAL ? "[\\d.]+" : "\\d+"))
+                          .map(BigDecimal::new)
+                      : OptionType.duration(text).flatMap(type::distance);
+              return distance.orElseThrow(
+                  () -> unfit(Problem.quote(option.name()), text, sync().placeOf(option), wanted));
+            });
+  }
+
+  private TidemarkException unfit(
+      String what, String text, @Nullable FileLine place, String wanted) {
+    return new TidemarkException(
+        ErrorCode.BAD_VALUE,
+        what
+            + " is "
+            + Problem.quote(text)
+            + ", which does not suit the "
+            + cursor.type().label()
+            + " cursor "
+            + Problem.quote(cursor.column()),
+        place,
+        "give " + wanted);
+  }
+
+  /** What {@code initial} or the SQL admits, given a watermark. */
+  Interval allowedRange(@Nullable CursorValue watermark) {
+    WatermarkBounds bounds = input.bounds();
+    if (bounds != null) {
+      return bounds.evaluate(cursor.type(), watermark);
+    }
+    return Interval.above(watermark == null ? value(SyncOptions.INITIAL).orElse(null) : watermark);
+  }
+
+  /** The rows that a sink should have, once it stands at a watermark. */
+  public CursorRange expectedRange(@Nullable CursorValue watermark) {
+    return new CursorRange(
+        cursor,
+        watermark == null
+            ? List.of()
+            : List.of(new Interval(allowedRange(null).lower(), Bound.including(watermark))),
+        !sync().find(SyncOptions.ON_NULL_CURSOR).orElse("").matches("skip|load"));
+  }
+
+  boolean hasCeiling() {
+    return input.bounds() != null && input.bounds().hasCeiling();
+  }
+
+  /** Whether a run reads less than all that is new. */
+  public boolean isWindowed() {
+    return hasCeiling() || sync().has(SyncOptions.MAX_WINDOW);
+  }
+
+  Problem problem(ErrorCode code, String what, String fix) {
+    return new Problem(code, what, input.cursorPlace(), fix);
+  }
+
+  /** A count of this entity's rows, for a message. */
+  String rows(long count) {
+    return String.format(
+        Locale.ROOT, "%,d %s of %s", count, count == 1 ? "row" : "rows", input.key());
+  }
+}

@@ -1,0 +1,121 @@
+package dev.tidemark.engine.cursor;
+
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.state.ReadPosition;
+import dev.tidemark.state.RowFingerprint;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one job reads of an entity that has a cursor.
+ *
+ * @param columns the names and types of the columns that are read
+ * @param slices at least one, whose range may be empty
+ * @param goal the highest cursor that there is to load
+ * @param caughtUp whether the last slice reaches it
+ * @param changesPosition whether the position changes even if no row turns out to be new
+ */
+public record CursorIncrement(
+    Cursor cursor,
+    Map<String, String> columns,
+    List<SinkGroup> groups,
+    List<CursorSlice> slices,
+    @Nullable CursorValue goal,
+    boolean caughtUp,
+    boolean changesPosition)
+    implements Increment {
+  /** One slice that leaves every position where it is. */
+  public static CursorIncrement reloading(
+      Cursor cursor, Schema schema, List<SinkGroup> groups, Interval range) {
+    CursorSlice slice =
+        new CursorSlice(
+            CursorRange.of(cursor, range),
+            new CursorRange(cursor, List.of(), false),
+            null,
+            List.of());
+    return new CursorIncrement(
+        cursor, RowHasher.columnsOf(schema), groups, List.of(slice), null, true, true);
+  }
+
+  @Override
+  public int groupCount() {
+    return groups.size();
+  }
+
+  @Override
+  public int sliceCount() {
+    return slices.size();
+  }
+
+  @Override
+  public String describe(int slice) {
+    return range(slice).toString();
+  }
+
+  @Override
+  public CursorRange range(int slice) {
+    return slices.get(slice).range();
+  }
+
+  @Override
+  public RowFilter rowFilter(int slice, Schema schema) {
+    return new DeliveredRowFilter(this, slice, schema);
+  }
+
+  @Override
+  public ReadPosition advance(
+      int groupIndex,
+      List<List<SplitCursorStats>> splitStats,
+      UnaryOperator<String> stored,
+      Map<String, String> chunks) {
+    SinkGroup group = groups.get(groupIndex);
+    List<CursorSlice> done = slices.subList(0, splitStats.size());
+    ReadPosition next = done.get(done.size() - 1).next().get(groupIndex);
+    boolean sameColumns =
+        group.position() == null || group.position().fingerprinted().equals(columns);
+    Stream<RowFingerprint> unread =
+        RowFingerprint.decode(group.seen(), cursor.type()).stream()
+            .filter(
+                row -> done.stream().noneMatch(slice -> slice.remembered().contains(row.cursor())))
+            .map(row -> sameColumns ? row : row.withAnyHash());
+    Stream<RowFingerprint> read =
+        splitStats.stream()
+            .flatMap(List::stream)
+            .flatMap(each -> RowFingerprint.decode(each.fingerprints(), cursor.type()).stream());
+    Interval open = Interval.from(next.floor());
+    String id =
+        RowFingerprint.store(
+            Stream.concat(unread, read).filter(row -> open.contains(row.cursor())).toList(),
+            chunks);
+    ReadPosition.LargeTie crowd = next.crowd();
+    if (crowd != null && crowd.rows() == 0) {
+      crowd =
+          new ReadPosition.LargeTie(
+              crowd.value(),
+              splitStats.get(splitStats.size() - 1).stream()
+                  .mapToLong(SplitCursorStats::atTop)
+                  .sum());
+    }
+    long nulls =
+        group.takesNulls()
+            ? splitStats.get(0).stream().mapToLong(SplitCursorStats::nulls).sum()
+            : next.nulls();
+    return new ReadPosition(
+        next.watermark(),
+        next.floor(),
+        id,
+        columns,
+        next.pins(),
+        next.horizon(),
+        crowd,
+        nulls,
+        next.futures());
+  }
+}

@@ -1,0 +1,310 @@
+package dev.tidemark.engine.cursor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.CursorRange;
+import dev.tidemark.spi.cursor.CursorStatistics;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.cursor.RowVersionCounter;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.SyncOptions;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.state.ReadPosition;
+import java.time.Clock;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the slices of one entity. The order matters: fix the top, list the open transactions, and
+ * only then ask anything else. A row at or below the top is then either visible or pinned.
+ */
+public final class CursorSlicer {
+  private final CursorConfig config;
+  private final CursorStatistics statistics;
+  private final Consumer<Problem> warn;
+  private final @Nullable RowVersionCounter versions;
+  private final CursorUpperBounds upperBounds;
+  private final OpenTransactions transactions;
+  private final String onNullCursor;
+  private final long nulls;
+
+  /** {@code whole} may show rowversions that an open transaction could still undercut. */
+  public CursorSlicer(
+      CursorConfig config,
+      Source source,
+      CursorStatistics whole,
+      Clock clock,
+      Consumer<Problem> warn) {
+    this.config = config;
+    versions = source.rowVersions(config.cursor()).orElse(null);
+    statistics = versions == null ? whole : whole.within(versions.committedRange());
+    this.warn = warn;
+    upperBounds =
+        CursorUpperBounds.find(
+            config, statistics, () -> source.now().orElseGet(() -> ZonedDateTime.now(clock)));
+    transactions = OpenTransactions.await(source);
+    onNullCursor = config.sync().find(SyncOptions.ON_NULL_CURSOR).orElse("");
+    nulls = onNullCursor.equals("skip") ? 0 : statistics.nulls();
+  }
+
+  /**
+   * Plans up to {@code most} slices.
+   *
+   * @param stored the entity's own position, then those of any sinks that are ahead of it
+   */
+  public CursorIncrement plan(List<SinkGroup> stored, Schema schema, int most) {
+    Map<String, String> columns = RowHasher.columnsOf(schema);
+    CursorValue watermark = stored.get(0).watermark();
+    compareWithSource(watermark);
+    Interval admitted = config.allowedRange(watermark);
+    List<SinkGroup> groups =
+        stored.stream().map(group -> prepare(group, watermark, admitted, columns)).toList();
+    CursorWindows windows = new CursorWindows(config, statistics, upperBounds.maxWatermark());
+    List<Interval> intervals = new ArrayList<>();
+    Optional<Interval> following = windows.after(watermark);
+    for (;
+        following.isPresent() && intervals.size() < most;
+        following = windows.after(topOf(following.get()))) {
+      intervals.add(following.get());
+    }
+    boolean hasFresh = !intervals.isEmpty();
+    Bound start = groups.get(0).floor();
+    for (SinkGroup group : groups) {
+      start =
+          OpenTransactions.lowest(
+              Bound.lowest(start, group.floor()), Stream.ofNullable(group.always()).toList());
+    }
+    if (hasFresh) {
+      intervals.set(0, new Interval(start, intervals.get(0).upper()));
+    } else if (watermark != null) {
+      intervals.add(new Interval(start, Bound.including(watermark)).and(upperBounds.untilRange()));
+    }
+    FutureDatedRows futureRows =
+        FutureDatedRows.find(config, statistics, upperBounds, following.isEmpty(), groups, warn);
+    List<CursorSlice> slices = cut(intervals, groups, futureRows);
+    boolean moves =
+        hasFresh
+            || IntStream.range(0, groups.size())
+                .anyMatch(i -> changesFloor(groups.get(i), slices.get(0).next().get(i)));
+    return new CursorIncrement(
+        config.cursor(),
+        columns,
+        groups,
+        slices,
+        upperBounds.maxWatermark(),
+        following.isEmpty(),
+        moves);
+  }
+
+  private void compareWithSource(@Nullable CursorValue watermark) {
+    CursorValue top = upperBounds.highest();
+    String entity = config.input().key().toString();
+    if (versions == null) {
+      if (watermark != null && top != null && watermark.isAbove(top)) {
+        warn.accept(
+            config.problem(
+                ErrorCode.SOURCE_BEHIND,
+                "the highest cursor of "
+                    + entity
+                    + " is "
+                    + top
+                    + ", below the watermark "
+                    + watermark,
+                "if it was restored or refilled, its new rows are being passed over: go back with "
+                    + Problem.command("state", "set", entity, "--value", top.toString())
+                    + " and then run 'tidemark verify --repair', or load everything again with "
+                    + Problem.command("reset", entity)));
+      }
+    } else if (watermark != null && watermark.isAbove(versions.last())) {
+      throw new TidemarkException(
+          config.problem(
+              ErrorCode.BAD_CURSOR,
+              "the database of "
+                  + entity
+                  + " has counted only to the rowversion "
+                  + versions.last()
+                  + ", below the watermark "
+                  + watermark
+                  + ", so it was restored or replaced",
+              "run with --full-refresh, which loads every row again"));
+    } else if (versions.isHeld() && (top == null || !top.isAbove(watermark))) {
+      warn.accept(
+          config.problem(
+              ErrorCode.HELD_BACK,
+              "an open transaction holds the rowversion "
+                  + versions.firstOpen()
+                  + ", so any rows of "
+                  + entity
+                  + " that were written since will be loaded once it has ended",
+              versions.advice()));
+    }
+  }
+
+  /**
+   * Whether a first load is due, a transaction that held the floor has ended, or lookback has
+   * grown.
+   */
+  private static boolean changesFloor(SinkGroup group, ReadPosition next) {
+    return group.position() == null
+        || Bound.AS_LOWER.compare(next.floor(), group.floor()) < 0
+        || !next.pins().keySet().containsAll(group.position().pins().keySet());
+  }
+
+  private static @Nullable CursorValue topOf(Interval interval) {
+    return interval.upper() == null ? null : interval.upper().value();
+  }
+
+  private SinkGroup prepare(
+      SinkGroup group,
+      @Nullable CursorValue watermark,
+      Interval admitted,
+      Map<String, String> columns) {
+    ReadPosition position = group.position();
+    Bound floor = group.watermark() == null ? config.allowedRange(null).lower() : group.floor();
+    ReadPosition.LargeTie crowd = position == null ? null : position.crowd();
+    if (crowd != null
+        && statistics.count(Interval.between(crowd.value(), crowd.value())) > crowd.rows()) {
+      floor = Bound.including(crowd.value());
+      warn.accept(
+          config.problem(
+              ErrorCode.OVERLAP_LIMIT,
+              "more rows have the cursor "
+                  + crowd.value()
+                  + " than the "
+                  + config.rows(crowd.rows())
+                  + " that were loaded, so all of them are delivered again",
+              "raise 'max_overlap_rows' above that number; an append sink now needs its duplicates"
+                  + " removed"));
+    }
+    int versusPlain =
+        watermark == null
+            ? 0
+            : Bound.AS_LOWER.compare(admitted.lower(), Bound.excluding(watermark));
+    if (!group.isComparable(columns)) {
+      warn.accept(
+          config.problem(
+              ErrorCode.OTHER_COLUMNS,
+              "the columns of "
+                  + config.input().key()
+                  + " are not read as they were before, so this run cannot tell whether the rows at"
+                  + " its watermark have changed",
+              "if such a row was added or changed since the last run, load it with "
+                  + Problem.command(
+                      "run",
+                      "--from",
+                      String.valueOf(group.watermark()),
+                      "--to",
+                      String.valueOf(group.watermark()))
+                  + ", naming the pipeline if there are several"));
+    }
+    return new SinkGroup(
+        position,
+        group.seen(),
+        versusPlain > 0 ? Bound.highest(floor, admitted.lower()) : floor,
+        takesNulls(group),
+        versusPlain < 0
+            ? admitted.and(Interval.upTo(Bound.including(requireNonNull(watermark))))
+            : null,
+        false);
+  }
+
+  private boolean takesNulls(SinkGroup group) {
+    String column = Problem.quote(config.cursor().column());
+    if (nulls > 0 && onNullCursor.equals("fail")) {
+      throw new TidemarkException(
+          config.problem(
+              ErrorCode.BAD_CURSOR,
+              "the cursor " + column + " is NULL in " + config.rows(nulls),
+              "give those rows a value, or change 'on_null_cursor'"));
+    }
+    long loaded = group.position() == null ? 0 : group.position().nulls();
+    boolean takes = onNullCursor.equals("load") || (group.watermark() == null && loaded == 0);
+    if (!takes && nulls > loaded) {
+      warn.accept(
+          config.problem(
+              ErrorCode.NULL_CURSORS,
+              "the cursor "
+                  + column
+                  + " is NULL in "
+                  + config.rows(nulls - loaded)
+                  + " that no run has loaded",
+              "give those rows a value above the watermark, or set 'on_null_cursor' to load or"
+                  + " skip"));
+    }
+    return takes && nulls > 0;
+  }
+
+  /** One slice for each interval, or one with no interval if there is none. */
+  private List<CursorSlice> cut(
+      List<Interval> intervals, List<SinkGroup> groups, FutureDatedRows futureRows) {
+    FloorCalculator floors = new FloorCalculator(config, statistics, upperBounds, warn);
+    List<ReadPosition> positions =
+        groups.stream()
+            .map(
+                group ->
+                    startingPosition(
+                        group, floors, intervals.isEmpty() ? null : topOf(intervals.get(0))))
+            .toList();
+    List<CursorSlice> slices = new ArrayList<>();
+    do {
+      boolean isLast = slices.size() + 1 >= intervals.size();
+      List<Interval> read = new ArrayList<>();
+      List<Interval> remembered = new ArrayList<>();
+      CursorValue top = intervals.isEmpty() ? null : topOf(intervals.get(slices.size()));
+      if (top != null) {
+        Interval interval = intervals.get(slices.size());
+        positions = positions.stream().map(position -> floors.after(position, top)).toList();
+        Bound lowest =
+            OpenTransactions.lowest(
+                positions.get(0).floor(),
+                positions.stream().map(position -> Interval.from(position.floor())).toList());
+        if (slices.isEmpty()) {
+          interval = new Interval(Bound.lowest(interval.lower(), lowest), interval.upper());
+        }
+        read.add(interval);
+        remembered.add(interval.and(Interval.from(lowest)));
+      }
+      if (isLast) {
+        read.addAll(futureRows.read());
+        remembered.addAll(futureRows.remembered());
+        positions = positions.stream().map(futureRows::count).toList();
+      }
+      boolean withNulls = slices.isEmpty() && groups.stream().anyMatch(SinkGroup::takesNulls);
+      slices.add(
+          new CursorSlice(
+              new CursorRange(config.cursor(), read, withNulls),
+              new CursorRange(config.cursor(), remembered, false),
+              top,
+              positions));
+    } while (slices.size() < intervals.size());
+    return slices;
+  }
+
+  /** A lane's position with this listing of transactions, before any slice. */
+  private ReadPosition startingPosition(
+      SinkGroup group, FloorCalculator floors, @Nullable CursorValue top) {
+    ReadPosition before = group.position();
+    return new ReadPosition(
+        group.watermark(),
+        floors.widened(group, top),
+        null,
+        Map.of(),
+        transactions.pins(before, () -> floors.furthestBack(group.floor())),
+        upperBounds.horizon(),
+        before == null ? null : before.crowd(),
+        before == null ? 0 : Math.min(before.nulls(), nulls),
+        before == null ? 0 : before.futures());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.tidemark.engine.cursor;
+
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.CursorStatistics;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.spec.SyncOptions;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts the rows past a watermark into slices, and jumps over the windows that hold none. */
+record CursorWindows(
+    CursorConfig config, CursorStatistics statistics, @Nullable CursorValue maxWatermark) {
+  /** The next slice that has rows. Its upper bound is the highest cursor in it. */
+  Optional<Interval> after(@Nullable CursorValue watermark) {
+    if (maxWatermark == null || !maxWatermark.isAbove(watermark)) {
+      return Optional.empty();
+    }
+    Interval admitted = config.allowedRange(watermark);
+    Interval rest =
+        new Interval(admitted.lower(), Bound.including(maxWatermark))
+            .and(Interval.above(watermark));
+    if (!config.isWindowed()) {
+      return Optional.of(rest).filter(interval -> !interval.isEmpty());
+    }
+    return statistics
+        .lowest(rest)
+        .flatMap(first -> statistics.highest(rest.and(Interval.upTo(edge(admitted, first)))))
+        .map(last -> new Interval(rest.lower(), Bound.including(last)));
+  }
+
+  /** The end of the window that holds a row. */
+  private @Nullable Bound edge(Interval admitted, CursorValue first) {
+    if (config.hasCeiling()) {
+      return Interval.upTo(admitted.upper()).contains(first)
+          ? admitted.upper()
+          : config.allowedRange(first.justBelow()).upper();
+    }
+    BigDecimal width = config.distance(SyncOptions.MAX_WINDOW).orElseThrow();
+    Bound start = admitted.lower();
+    if (first.isInfinite()) {
+      return Bound.including(first);
+    }
+    if (start == null || start.value().isInfinite()) {
+      return Bound.excluding(first.plus(width));
+    }
+    BigDecimal windows =
+        first.number().subtract(start.value().number()).divide(width, 0, RoundingMode.CEILING);
+    return Bound.including(start.value().plus(width.multiply(windows)));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.tidemark.engine.cursor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.state.RowFingerprint;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells, within one split, which rows one lane has been given before. */
+final class DeliveredRowIndex {
+  private final SinkGroup group;
+  private final Interval open;
+  private final Map<CursorValue, Map<String, Integer>> seen = new HashMap<>();
+  private final RowHasher hasher;
+
+  DeliveredRowIndex(SinkGroup group, CursorIncrement cursorIncrement, Schema schema) {
+    this.group = group;
+    open = Interval.from(group.floor());
+    boolean comparable = group.isComparable(cursorIncrement.columns());
+    for (RowFingerprint row :
+        RowFingerprint.decode(group.seen(), cursorIncrement.cursor().type())) {
+      seen.computeIfAbsent(row.cursor(), absent -> new HashMap<>())
+          .merge(comparable ? row.hash() : RowFingerprint.ANY, 1, Integer::sum);
+    }
+    hasher =
+        new RowHasher(
+            schema,
+            comparable && !seen.isEmpty()
+                ? requireNonNull(group.position()).fingerprinted().keySet()
+                : Set.of());
+  }
+
+  /** The cursors at which this lane does anything but take every row above its floor. */
+  Stream<CursorValue> specialValues() {
+    return Stream.concat(
+        seen.keySet().stream(), Stream.ofNullable(group.floor()).map(Bound::value));
+  }
+
+  /** Whether the lane takes a row. Each fingerprint stands for one row, and is used up by it. */
+  boolean needsRow(@Nullable CursorValue value, Batch batch, int row) {
+    if (value == null) {
+      return group.takesNulls();
+    }
+    if (group.always() != null && group.always().contains(value)) {
+      return true;
+    }
+    Map<String, Integer> hashes = seen.get(value);
+    boolean before =
+        !open.contains(value)
+            || (hashes != null
+                && (use(hashes, hasher.hash(batch, row)) || use(hashes, RowFingerprint.ANY)));
+    return before == group.inverted();
+  }
+
+  private static boolean use(Map<String, Integer> hashes, String hash) {
+    return hashes.containsKey(hash) && hashes.merge(hash, -1, Integer::sum) >= 0;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.tidemark.engine.job;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The launcher's end of the {@link RemoteProgressPublisher}s: it passes on what remote workers
+ * post, and a request to stop. It warns when the workers are silent for long.
+ */
+public final class RemoteProgressPoller implements AutoCloseable {
+  private static final RemoteProgressPublisher.Status SILENT =
+      new RemoteProgressPublisher.Status(Map.of(), Map.of(), List.of(), 0, null);
+
+  /** A merge of many rows posts nothing while it runs. */
+  private static final Duration LONG_STEP = Duration.ofMinutes(10);
+
+  private final String jobId;
+  private final JobStatusStore notes;
+  private final ProgressListener listener;
+  private final Map<String, RemoteProgressPublisher.Status> heard = new HashMap<>();
+  private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+  private final Future<?> polling;
+  private long lastNews = System.nanoTime();
+  private Duration nextWarning;
+
+  /** {@code startupTime} is how long the workers may take to begin without a warning. */
+  public RemoteProgressPoller(Job job, ProgressListener listener, Duration startupTime) {
+    jobId = job.id();
+    nextWarning = startupTime;
+    notes = job.statusStore();
+    this.listener = listener;
+    polling = timer.scheduleWithFixedDelay(this::poll, 1, 1, TimeUnit.SECONDS);
+  }
+
+  private synchronized void poll() {
+    try {
+      if (listener.isCancelled()) {
+        notes.stop();
+      }
+      notes
+          .progress()
+          .forEach(
+              (worker, now) ->
+                  pass(worker, requireNonNullElse(heard.put(worker, now), SILENT), now));
+    } catch (TidemarkException e) {
+      System.getLogger(RemoteProgressPoller.class.getName())
+          .log(System.Logger.Level.INFO, "progress was not read", e);
+    }
+    warnOfSilence();
+  }
+
+  private void warnOfSilence() {
+    if (System.nanoTime() - lastNews >= nextWarning.toNanos()) {
+      listener.warn(
+          new Problem(
+              ErrorCode.WAITING,
+              "the job "
+                  + jobId
+                  + " is waiting for the cluster: no worker has "
+                  + (heard.isEmpty() ? "begun it after " : "reported progress for ")
+                  + nextWarning.toSeconds()
+                  + " s",
+              "none is needed if the workers are starting or are in a long step; otherwise check"
+                  + " in the runner's console that enough workers are up and free"));
+      nextWarning = nextWarning.multipliedBy(2);
+    }
+  }
+
+  private void pass(
+      String worker, RemoteProgressPublisher.Status before, RemoteProgressPublisher.Status now) {
+    if (!now.equals(before)) {
+      lastNews = System.nanoTime();
+      nextWarning = LONG_STEP;
+    }
+    now.warnings().forEach(listener::warn);
+    if (before.expected().size() < now.expected().size()) {
+      now.expected().forEach(listener::rowsExpected);
+    }
+    if (now.splits() > before.splits()) {
+      listener.splitsRead(worker, now.splits() - before.splits());
+    }
+    now.rows()
+        .forEach(
+            (entity, rows) ->
+                listener.rowsRead(entity, rows - before.rows().getOrDefault(entity, 0L)));
+    if (now.publishing() != null && !now.publishing().equals(before.publishing())) {
+      listener.publishing(now.publishing());
+    }
+  }
+
+  @Override
+  public void close() {
+    polling.cancel(false);
+    timer.shutdown();
+    poll();
+  }
+}

@@ -1,0 +1,43 @@
+package dev.tidemark.engine.log;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** What a server lacks for a change log, as errors. */
+public final class PrerequisiteCheck {
+  private PrerequisiteCheck() {}
+
+  /** Refuses a table whose log cannot be read, with all that is missing. */
+  public static void require(ChangeLog log, ReadSpec table) {
+    requireNone(log.missingPrerequisites(List.of(table)), table);
+  }
+
+  static void requireNone(List<Prerequisite> needs, ReadSpec table) {
+    if (!needs.isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.LOG_NOT_READY,
+          "the change log of "
+              + table.key()
+              + " cannot be read: "
+              + list(needs, Prerequisite::what),
+          table.place(),
+          list(needs, Prerequisite::fix));
+    }
+  }
+
+  private static String list(List<Prerequisite> needs, Function<Prerequisite, String> part) {
+    return needs.size() == 1
+        ? part.apply(needs.get(0))
+        : IntStream.range(0, needs.size())
+            .mapToObj(i -> "(" + (i + 1) + ") " + part.apply(needs.get(i)))
+            .collect(joining("; "));
+  }
+}

@@ -1,0 +1,141 @@
+package dev.tidemark.engine.log;
+
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.io.BatchFile;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.type.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The files that one entity's changes are written to. Rows are numbered through all of them. */
+final class SpoolFileWriter implements AutoCloseable {
+  /** Each file is a split. */
+  private static final long FILE_ROWS = 250_000;
+
+  private static final long FILE_BYTES = 128 << 20;
+
+  /** Every entity of a connection has a batch in memory at once. */
+  private static final int BATCH_ROWS = 4096;
+
+  private static final int BATCH_BYTES = 1 << 20;
+
+  private final ScratchFolder folder;
+  private final String prefix;
+  private final Batch batch;
+  private final Vector kinds;
+  private final Vector times;
+  private final Vector kept;
+  private final List<StagingReceipt> files = new ArrayList<>();
+  private @Nullable StagingWriter open;
+  private long openRows;
+  private long openBytes;
+  private long rows;
+
+  SpoolFileWriter(ScratchFolder folder, String prefix, Schema columns) {
+    this.folder = folder;
+    this.prefix = prefix;
+    batch = new Batch(ChangeKind.withChangeColumns(columns));
+    kinds = batch.vector(columns.size());
+    times = batch.vector(columns.size() + 1);
+    kept = batch.vector(columns.size() + 2);
+  }
+
+  Batch batch() {
+    return batch;
+  }
+
+  /** How many rows have been ended. */
+  long rows() {
+    return rows;
+  }
+
+  void endRow(ChangeKind change, long micros, List<Integer> unchanged) {
+    kinds.addLong(change.code());
+    times.addLong(micros);
+    String places = ChangeKind.encodeKept(unchanged);
+    if (places == null) {
+      kept.addNull();
+    } else {
+      kept.addString(places);
+    }
+    rows++;
+    if (kinds.size() >= BATCH_ROWS || batch.bytes() >= BATCH_BYTES) {
+      flush();
+    }
+  }
+
+  /** Takes back the values of a row that was not ended. */
+  void dropHalfRow() {
+    for (int i = 0; i < batch.schema().size(); i++) {
+      batch.vector(i).truncate(kinds.size());
+    }
+  }
+
+  private void flush() {
+    if (batch.rows() == 0) {
+      return;
+    }
+    if (open == null) {
+      open = folder.writer(prefix, files.size(), BatchFile::encoder);
+    }
+    open.write(batch);
+    openRows += batch.rows();
+    openBytes += batch.bytes();
+    batch.clear();
+    if (openRows >= FILE_ROWS || openBytes >= FILE_BYTES) {
+      endFile();
+    }
+  }
+
+  private void endFile() {
+    if (open != null) {
+      files.add(open.finish());
+      close();
+    }
+  }
+
+  /** Writes what is left. */
+  void finish() {
+    dropHalfRow();
+    flush();
+    endFile();
+  }
+
+  /** Where some rows are, once it is finished. */
+  List<ChangeLogSlice.Piece> piecesOf(List<ChangeLogSlice.Rows> wanted) {
+    List<ChangeLogSlice.Piece> pieces = new ArrayList<>();
+    long next = 0;
+    for (StagingReceipt file : files) {
+      long first = next;
+      next += file.rows();
+      List<ChangeLogSlice.Rows> within =
+          wanted.stream()
+              .map(
+                  each ->
+                      new ChangeLogSlice.Rows(
+                          Math.max(0, each.from() - first),
+                          Math.min(file.rows(), each.to() - first)))
+              .filter(each -> each.count() > 0)
+              .toList();
+      if (!within.isEmpty()) {
+        pieces.add(new ChangeLogSlice.Piece(file, within));
+      }
+    }
+    return pieces;
+  }
+
+  @Override
+  public void close() {
+    if (open != null) {
+      open.close();
+    }
+    open = null;
+    openRows = 0;
+    openBytes = 0;
+  }
+}

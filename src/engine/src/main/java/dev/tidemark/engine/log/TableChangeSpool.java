@@ -1,0 +1,289 @@
+package dev.tidemark.engine.log;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.log.ChangeConsumer;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.log.LogCheckpoint;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.SyncOptions;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.state.ReadPosition;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes one entity's changes from a pass, dates them, and cuts them into slices between
+ * transactions.
+ */
+final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
+  /** A log may round the time of a commit down to its second. */
+  private static final long ROUNDING_MICROS = 2_000_000;
+
+  /** A slice whose rows are not yet in finished files. */
+  private record Cut(ReadPosition end, List<ChangeLogSlice.Rows> rows, @Nullable Long truncated) {}
+
+  private final LogSubscription subscription;
+  private final ScratchFolder folder;
+  private final SpoolFileWriter files;
+  private final ReadPosition.Log start;
+  private final LogCheckpoint mark;
+  private final int sliceChanges;
+
+  /** The positions of the sinks that are ahead, at each of which a slice must end. */
+  private final NavigableSet<CursorValue> ahead = new TreeSet<>();
+
+  private final List<Cut> cuts = new ArrayList<>();
+  private final Map<List<Object>, CountedWarning> remarks = new LinkedHashMap<>();
+  private String memory;
+
+  /** The memory that belongs to the last transaction's position. */
+  private Supplier<String> committedMemory;
+
+  private @Nullable Problem failure;
+
+  // The slice that is being filled, and its last transaction.
+  private final List<ChangeLogSlice.Rows> sliceRows = new ArrayList<>();
+  private long sliceSize;
+  private @Nullable Long sliceTruncated;
+  private CursorValue position;
+  private long micros;
+
+  /** How many of the slices a TRUNCATE cannot make pointless, because some sink has had them. */
+  private int needed;
+
+  // The transaction that has begun.
+  private long firstRow;
+  private long commitMicros;
+  private boolean truncates;
+
+  TableChangeSpool(LogSubscription subscription, ScratchFolder folder, String prefix) {
+    this.subscription = subscription;
+    this.folder = folder;
+    files = new SpoolFileWriter(folder, prefix, subscription.projection().scanned());
+    ReadPosition lowest = ChangeBacklog.lowest(subscription.groups());
+    start = requireNonNull(lowest.log());
+    mark = lowest.checkpoint();
+    position = mark.position();
+    micros = start.micros();
+    memory = start.memory();
+    committedMemory = start::memory;
+    sliceChanges = table().sync().options().get(SyncOptions.SLICE_CHANGES);
+    subscription.groups().forEach(group -> ahead.add(requireNonNull(group.watermark())));
+    ahead.remove(position);
+  }
+
+  @Override
+  public ReadSpec table() {
+    return subscription.input().read();
+  }
+
+  @Override
+  public Schema columns() {
+    return subscription.projection().scanned();
+  }
+
+  @Override
+  public List<String> key() {
+    return subscription.projection().primaryKey();
+  }
+
+  @Override
+  public LogCheckpoint checkpoint() {
+    return mark;
+  }
+
+  @Override
+  public boolean keepsHistory() {
+    return subscription.keepsHistory();
+  }
+
+  @Override
+  public boolean takesDeletes() {
+    return !subscription.everySink(OnDelete.IGNORE);
+  }
+
+  @Override
+  public Batch batch() {
+    return files.batch();
+  }
+
+  long rows() {
+    return files.rows();
+  }
+
+  /**
+   * A log that trails its tables replays commits that the snapshot has seen. They get the
+   * snapshot's time, and so add no version.
+   */
+  @Override
+  public void begin(Instant time) {
+    long committed = TimeUnit.SECONDS.toMicros(time.getEpochSecond()) + time.getNano() / 1000;
+    boolean isOverlap = micros == start.began() && committed < micros - ROUNDING_MICROS;
+    commitMicros = isOverlap ? micros : Math.max(committed, micros + 1);
+    firstRow = files.rows();
+    truncates = false;
+  }
+
+  @Override
+  public void add(ChangeKind change, List<Integer> kept) {
+    files.endRow(change, commitMicros, kept);
+    if (!kept.isEmpty() && subscription.needsEveryValue(change)) {
+      warn(
+          new CountedWarning(
+              new Problem(
+                  ErrorCode.NOT_IN_LOG,
+                  "the log leaves the unchanged "
+                      + Problem.quote(columns().get(kept.get(0)).name())
+                      + " out of "
+                      + CountedWarning.COUNT
+                      + " to "
+                      + subscription.key()
+                      + (change == ChangeKind.PATCH
+                          ? " of rows that are gone, so a sink may lack their last state"
+                          : ", so an older version in the history may show its latest value"),
+                  table().place(),
+                  subscription.fixForOmittedValues()),
+              "change",
+              1));
+    }
+  }
+
+  @Override
+  public void truncate() {
+    if (takesDeletes()) {
+      firstRow = files.rows();
+      truncates = true;
+    }
+  }
+
+  @Override
+  public void commit(CursorValue at) {
+    if (failure != null) {
+      return;
+    }
+    cutAtSinksBefore(at);
+    if (truncates || sliceSize >= sliceChanges) {
+      cut();
+    }
+    if (truncates) {
+      if (subscription.allSinksMirror()) {
+        cuts.subList(needed, cuts.size()).clear();
+      }
+      sliceTruncated = commitMicros;
+    }
+    take(new ChangeLogSlice.Rows(firstRow, files.rows()));
+    position = at;
+    micros = commitMicros;
+  }
+
+  @Override
+  public void commit(CursorValue at, Supplier<String> memoryThere) {
+    commit(at);
+    if (failure == null) {
+      committedMemory = memoryThere;
+    }
+  }
+
+  private void take(ChangeLogSlice.Rows rows) {
+    int last = sliceRows.size() - 1;
+    if (last >= 0 && sliceRows.get(last).to() == rows.from()) {
+      sliceRows.set(last, new ChangeLogSlice.Rows(sliceRows.get(last).from(), rows.to()));
+    } else {
+      sliceRows.add(rows);
+    }
+    sliceSize += rows.count();
+  }
+
+  private void cutAtSinksBefore(CursorValue next) {
+    while (!ahead.isEmpty() && next.isAbove(ahead.first())) {
+      ahead.pollFirst();
+      cut();
+      needed = cuts.size();
+    }
+  }
+
+  /** Ends the slice, if it holds anything. */
+  private void cut() {
+    if (sliceSize > 0 || sliceTruncated != null) {
+      endSlice(committedMemory.get());
+    }
+  }
+
+  private void endSlice(String remembered) {
+    cuts.add(
+        new Cut(
+            ReadPosition.ofLog(position, new ReadPosition.Log(micros, start.began(), remembered)),
+            List.copyOf(sliceRows),
+            sliceTruncated));
+    sliceRows.clear();
+    sliceSize = 0;
+    sliceTruncated = null;
+  }
+
+  @Override
+  public void rollback() {
+    files.dropHalfRow();
+  }
+
+  @Override
+  public void warn(CountedWarning remark) {
+    remark.addTo(remarks);
+  }
+
+  @Override
+  public void updateContext(String newMemory) {
+    memory = newMemory;
+  }
+
+  @Override
+  public void fail(Problem problem) {
+    failure = requireNonNullElse(failure, problem);
+  }
+
+  List<Problem> warnings() {
+    return CountedWarning.sum(remarks.values());
+  }
+
+  /** All that was committed, given where the pass ended. */
+  ChangeBacklog finish(CursorValue end) {
+    if (failure == null) {
+      cutAtSinksBefore(end);
+      position = requireNonNull(CursorValue.max(position, end));
+      endSlice(memory);
+    } else {
+      cut();
+    }
+    files.finish();
+    return new ChangeBacklog(
+        subscription.projection(),
+        subscription.origin(),
+        folder,
+        subscription.groups(),
+        cuts.stream()
+            .map(cut -> new ChangeLogSlice(cut.end(), files.piecesOf(cut.rows()), cut.truncated()))
+            .toList(),
+        failure);
+  }
+
+  @Override
+  public void close() {
+    files.close();
+  }
+}

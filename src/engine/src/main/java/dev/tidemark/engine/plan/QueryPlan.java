@@ -1,0 +1,109 @@
+package dev.tidemark.engine.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.AuditColumns;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.RunIdentity;
+import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
+import dev.tidemark.spi.type.Schema;
+import dev.tidemark.spi.type.TypeKind;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query, and the sinks that all need the same rows of it.
+ *
+ * @param groups for each incremental source, the lane whose rows go in
+ * @param textCursor the cursor that orders repeated keys, if a database would sort it wrongly
+ * @param changes the same query for a log's changes, if that is what it takes row by row
+ * @param validFrom null unless a cursor dates the versions of a history
+ * @param isChecked whether the query's checks run on its rows
+ * @param run what the columns of {@code audit} tell of
+ */
+public record QueryPlan(
+    BoundQuery query,
+    Map<EntityKey, Integer> groups,
+    @Nullable Cursor textCursor,
+    BoundQuery.@Nullable ForChanges changes,
+    @Nullable ValidFromAssigner validFrom,
+    boolean isChecked,
+    RunIdentity run,
+    List<SinkPlan> sinkPlans)
+    implements Serializable {
+  /** A text cursor is staged as the microseconds that it stands for. */
+  static Column asStaged(Column column) {
+    return column.name().equals(SinkLoad.ORDER_COLUMN) && column.kind() == TypeKind.TEXT
+        ? Column.of(column.name(), DataType.of(TypeKind.BIGINT))
+        : column;
+  }
+
+  /**
+   * A batch of the query's output, in the columns that one sink stages.
+   *
+   * @param file the one that its rows are from, if that is known
+   */
+  public Batch stagedFor(SinkPlan target, Batch output, @Nullable String file) {
+    Schema staged = target.load().staged();
+    int last = query.output().size() - 1;
+    int own = query.output().get(last).name().equals(SinkLoad.ORDER_COLUMN) ? last : last + 1;
+    List<Vector> vectors = new ArrayList<>();
+    for (Column column : staged.columns()) {
+      if (vectors.size() < own) {
+        vectors.add(output.vector(vectors.size()));
+      } else if (column.name().equals(SinkLoad.ORDER_COLUMN)) {
+        vectors.add(order(column, output.vector(last)));
+      } else if (changes != null && !AuditColumns.isColumn(column.name())) {
+        vectors.add(output.vector(output.schema().indexOf(column.name())));
+      } else if (column.equals(ChangeKind.TIME)) {
+        long micros = requireNonNull(target.load().tracking()).micros();
+        vectors.add(
+            validFrom == null
+                ? Vector.of(column.type(), output.rows(), row -> micros)
+                : validFrom.of(output));
+      } else {
+        vectors.add(AuditColumns.values(column, output.rows(), run, file));
+      }
+    }
+    return new Batch(staged, vectors);
+  }
+
+  private Vector order(Column column, Vector values) {
+    if (textCursor == null) {
+      return values;
+    }
+    Vector micros = new Vector(column.type());
+    Cursor.Reader reader = textCursor.reader();
+    for (int row = 0; row < values.size(); row++) {
+      micros.addLong(values.isNull(row) ? Long.MIN_VALUE : reader.read(values, row).rank());
+    }
+    return micros;
+  }
+
+  /** Whether a sink is told which file each row is from. */
+  public boolean namesFiles() {
+    return !isWhole()
+        && sinkPlans.stream()
+            .anyMatch(target -> target.output().write().options().get(WriteSpec.AUDIT));
+  }
+
+  public boolean reads(EntityKey entity) {
+    return query.inputs().containsKey(entity);
+  }
+
+  public boolean isWhole() {
+    return query.query().route() == QueryRoute.WHOLE;
+  }
+}

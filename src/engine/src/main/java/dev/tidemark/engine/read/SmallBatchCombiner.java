@@ -1,0 +1,39 @@
+package dev.tidemark.engine.read;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.type.Schema;
+import java.util.function.Consumer;
+
+/** Joins the batches of small files, since SQL costs about as much for one row as for thousands. */
+final class SmallBatchCombiner {
+  private static final int FEW_ROWS = 1024;
+
+  private final Batch gathered;
+  private final Consumer<Batch> next;
+
+  SmallBatchCombiner(Schema schema, Consumer<Batch> next) {
+    gathered = new Batch(schema);
+    this.next = next;
+  }
+
+  void add(Batch batch) {
+    if (batch.rows() >= FEW_ROWS || batch.isFull()) {
+      flush();
+      next.accept(batch);
+      return;
+    }
+    for (int row = 0; row < batch.rows(); row++) {
+      gathered.addRow(batch, row);
+    }
+    if (gathered.isFull()) {
+      flush();
+    }
+  }
+
+  void flush() {
+    if (gathered.rows() > 0) {
+      next.accept(gathered);
+      gathered.clear();
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.tidemark.engine.read;
+
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.job.WorkerEnvironment;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SourceFolder;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.ReadSpec;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Reads and stages the splits of a job, and starts a split again after a transient failure. */
+public final class SplitLoader {
+  /** Ends a read whose slice can no longer be committed. */
+  private static final class SliceFailed extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private final Job job;
+  private final ProgressListener listener;
+
+  /** This only saves work: other workers do not hear of it, and no result depends on it. */
+  private final AtomicInteger firstFailedSlice = new AtomicInteger(Integer.MAX_VALUE);
+
+  public SplitLoader(Job job, ProgressListener listener) {
+    this.job = job;
+    this.listener = listener;
+  }
+
+  /**
+   * The split's result, which may be a failure. Empty if its slice or an earlier one has failed.
+   */
+  public Optional<StagedSplit> load(JobPlan plan, JobPlan.Split split) {
+    try {
+      job.environment().requireMounts();
+      ReadSpec read = plan.readPlan(split.entity()).input().read();
+      StagedSplit staged =
+          Retries.get(listener, FailureContext.of(read), () -> attempt(plan, split, read));
+      listener.splitsRead(WorkerEnvironment.processName(), 1);
+      return Optional.of(staged);
+    } catch (SliceFailed pointless) {
+      return Optional.empty();
+    } catch (RuntimeException | OutOfMemoryError e) {
+      firstFailedSlice.accumulateAndGet(split.slice(), Math::min);
+      return Optional.of(StagedSplit.failed(plan, split.number(), split.slice(), e));
+    }
+  }
+
+  private StagedSplit attempt(JobPlan plan, JobPlan.Split split, ReadSpec read) {
+    while (true) {
+      requireWanted(split);
+      try (Source source = job.backends().source(read);
+          SplitAttempt attempt = new SplitAttempt(job, plan, split, listener)) {
+        return attempt.run(source, () -> requireWanted(split));
+      } catch (SourceFolder.FileChanged e) {
+        // Staged rows cannot be taken back. The next attempt leaves that file out, and reports it.
+        System.getLogger(SplitLoader.class.getName())
+            .log(System.Logger.Level.INFO, "a split starts again", e);
+      }
+    }
+  }
+
+  private void requireWanted(JobPlan.Split split) {
+    listener.requireNotCancelled();
+    if (split.slice() >= firstFailedSlice.get()) {
+      throw new SliceFailed();
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package dev.tidemark.engine.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.cursor.CursorIncrement;
+import dev.tidemark.engine.cursor.FingerprintBudget;
+import dev.tidemark.engine.cursor.ModifiedTimeConfig;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.spi.StagingReceipt;
+import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.spec.EntityKey;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The results of a job's units of work. Of several for one unit, just one counts. */
+public final class SplitResults {
+  private final JobPlan plan;
+  private final NavigableMap<Integer, StagedSplit> units = new TreeMap<>();
+
+  public SplitResults(JobPlan plan, Iterable<StagedSplit> results) {
+    this.plan = plan;
+    for (StagedSplit result : results) {
+      if (result.plan().equals(plan.id())) {
+        units.merge(
+            result.unit(), result, (first, second) -> first.failure() == null ? first : second);
+      }
+    }
+    dropPiecesOfChangedFiles();
+  }
+
+  /** The results of a plan that has no split. */
+  public static SplitResults ofNothing(JobPlan plan) {
+    return new SplitResults(
+        plan,
+        IntStream.range(0, plan.slices())
+            .mapToObj(slice -> StagedSplit.ofWhole(plan, slice, Map.of()))
+            .toList());
+  }
+
+  /** If one piece of a file found it changed, the pieces that were read in time do not count. */
+  private void dropPiecesOfChangedFiles() {
+    Map<EntityKey, Set<String>> left = new HashMap<>();
+    List<JobPlan.Split> read =
+        plan.splits().stream().filter(split -> succeeded(split.number())).toList();
+    read.forEach(
+        split ->
+            left.computeIfAbsent(split.entity(), absent -> new HashSet<>())
+                .addAll(resultOf(split).stats().changedFiles()));
+    for (JobPlan.Split split : read) {
+      if (requireNonNull(left.get(split.entity())).contains(resultOf(split).stats().onlyFile())) {
+        units.put(split.number(), resultOf(split).emptied());
+      }
+    }
+  }
+
+  private StagedSplit resultOf(JobPlan.Split split) {
+    return requireNonNull(units.get(split.number()));
+  }
+
+  /** Whether every split of a slice is staged. */
+  boolean isRead(int slice) {
+    return plan.splits().stream()
+        .filter(split -> split.slice() == slice)
+        .allMatch(split -> succeeded(split.number()));
+  }
+
+  /** How many slices, from the first on, are ready to publish. */
+  public int completeSlices() {
+    boolean hasWhole =
+        plan.queryPlans().stream()
+            .anyMatch(queryPlan -> queryPlan.isWhole() || queryPlan.isChecked());
+    int complete =
+        (int)
+            IntStream.range(0, plan.slices())
+                .takeWhile(
+                    slice ->
+                        isRead(slice) && (!hasWhole || succeeded(plan.splits().size() + slice)))
+                .count();
+    while (complete > 0 && !hasFingerprintsFor(complete - 1)) {
+      complete--;
+    }
+    return complete;
+  }
+
+  private boolean hasFingerprintsFor(int slice) {
+    return plan.readPlans().stream()
+        .allMatch(
+            readPlan ->
+                !(readPlan.increment() instanceof CursorIncrement cursorIncrement)
+                    || FingerprintBudget.canCommit(
+                        cursorIncrement,
+                        slice,
+                        plan.splits().stream()
+                            .filter(split -> split.slice() <= slice)
+                            .filter(split -> split.entity().equals(readPlan.input().key()))
+                            .map(split -> resultOf(split).stats())));
+  }
+
+  private boolean succeeded(int unit) {
+    StagedSplit result = units.get(unit);
+    return result != null && result.failure() == null;
+  }
+
+  /**
+   * Whether the runner lost results, so that there is neither a whole slice nor a reason why not.
+   */
+  public boolean isLost() {
+    return !plan.isIdle() && completeSlices() == 0 && failure().isEmpty();
+  }
+
+  /** The failure that keeps the earliest slice back. */
+  public Optional<JobFailure> failure() {
+    return units.values().stream()
+        .sorted(Comparator.comparing(StagedSplit::slice))
+        .flatMap(result -> Stream.ofNullable(result.failure()))
+        .findFirst();
+  }
+
+  /** The results of an entity's splits in one slice. */
+  public List<StagedSplit> of(EntityKey entity, int slice) {
+    return plan.splits().stream()
+        .filter(split -> split.slice() == slice && split.entity().equals(entity))
+        .map(this::resultOf)
+        .toList();
+  }
+
+  /** How many rows a lane took from one slice. */
+  public long rows(EntityKey entity, int slice, int group) {
+    return of(entity, slice).stream().mapToLong(result -> result.rows().get(group)).sum();
+  }
+
+  /** A sink's receipts from the first slices, in the order that the rows were read. */
+  public List<StagingReceipt> receipts(String sink, int slices) {
+    return units.values().stream()
+        .filter(result -> result.slice() < slices)
+        .flatMap(result -> Stream.ofNullable(result.receipts().get(sink)))
+        .toList();
+  }
+
+  /** The receipts under one key from the splits of a slice. */
+  List<StagingReceipt> receiptsOfSlice(String key, int slice) {
+    return plan.splits().stream()
+        .filter(split -> split.slice() == slice)
+        .flatMap(split -> Stream.ofNullable(resultOf(split).receipts().get(key)))
+        .toList();
+  }
+
+  /** What the readers of an entity's first slices had to say. */
+  public List<CountedWarning> warnings(EntityKey entity, int slices) {
+    List<StagedSplit> results =
+        IntStream.range(0, slices).boxed().flatMap(slice -> of(entity, slice).stream()).toList();
+    List<CountedWarning> remarks = new ArrayList<>();
+    Set<String> left = new HashSet<>();
+    for (StagedSplit result : results) {
+      remarks.addAll(result.warnings());
+      left.addAll(result.stats().changedFiles());
+    }
+    if (!left.isEmpty()) {
+      remarks.add(ModifiedTimeConfig.changed(entity, left));
+    }
+    return remarks;
+  }
+}

@@ -1,0 +1,137 @@
+package dev.tidemark.engine.run;
+
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowInput;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.SyncOptions;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.state.EntityProgress;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.StateStore;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Gives each entity with {@code mode: auto} the mode that state records, or else the best that it
+ * can have.
+ */
+public record AutoModeResolver(Backends backends, ProgressListener listener) {
+  public Flow resolve(Flow flow) {
+    Flow settled = flow;
+    for (FlowInput input : flow.inputs()) {
+      if (input.read().sync().isAuto()) {
+        Flow before = settled;
+        FlowInput chosen =
+            Retries.get(
+                listener,
+                () ->
+                    FailureContext.of(input.read())
+                        .get(() -> recorded(input).orElseGet(() -> best(before, input))));
+        settled = before.with(chosen);
+        settled.checkWriteStrategies();
+        warnOfUnused(input, chosen);
+      }
+    }
+    return settled;
+  }
+
+  private Optional<FlowInput> recorded(FlowInput input) {
+    EntityState state;
+    try (StateStore store = backends.state()) {
+      state = store.read(input.key().toString());
+    }
+    EntityProgress progress = state.intent() == null ? state.committed() : state.intent().next();
+    EntityProgress.Basis track = progress.track();
+    if (track == null) {
+      return progress.sinks().isEmpty() ? Optional.empty() : Optional.of(input.as("full", null));
+    }
+    if (track.isLog()) {
+      return Optional.of(input.as("cdc", null));
+    }
+    return Optional.of(
+        input.as(
+            "incremental",
+            track.mode() != null
+                ? null
+                : input.read().sync().options().find(SyncOptions.CURSOR).orElse(track.cursor())));
+  }
+
+  private FlowInput best(Flow flow, FlowInput input) {
+    FlowInput byLog = input.as("cdc", null);
+    if (isAllowed(flow, byLog) && isCaptured(flow, byLog)) {
+      return byLog;
+    }
+    String given = input.read().sync().options().find(SyncOptions.CURSOR).orElse(null);
+    boolean isTable = !input.read().connection().has(Capability.READS_FILES);
+    Optional<FlowInput> incremental =
+        given == null && isTable
+            ? rowVersion(input).map(column -> input.as("incremental", column))
+            : Optional.of(input.as("incremental", given));
+    return incremental
+        .filter(each -> isAllowed(flow, each))
+        .orElseGet(() -> input.as("full", null));
+  }
+
+  private boolean isAllowed(Flow flow, FlowInput candidate) {
+    try {
+      backends.source(candidate.read()).close();
+      flow.with(candidate).checkWriteStrategies();
+      return true;
+    } catch (TidemarkException refused) {
+      return false;
+    }
+  }
+
+  private boolean isCaptured(Flow flow, FlowInput input) {
+    try (ChangeLog log = backends.log(input.read()).orElse(null)) {
+      return log != null
+          && log.missingPrerequisites(List.of(input.read())).isEmpty()
+          && (flow.outputsOf(input).stream()
+                  .allMatch(output -> output.write().onDelete() == OnDelete.IGNORE)
+              || !log.key(input.read()).isEmpty());
+    }
+  }
+
+  private Optional<String> rowVersion(FlowInput input) {
+    try (Source source = backends.source(input.read())) {
+      return source.describe().columns().columns().stream()
+          .filter(column -> CursorType.of(column).equals(Optional.of(CursorType.ROWVERSION)))
+          .map(Column::name)
+          .findFirst();
+    }
+  }
+
+  private void warnOfUnused(FlowInput written, FlowInput chosen) {
+    List<String> unused =
+        written.read().sync().options().values().keySet().stream()
+            .filter(
+                name ->
+                    !name.equals(SyncOptions.CURSOR.name())
+                        && !chosen.read().sync().options().values().containsKey(name))
+            .map(Problem::quote)
+            .toList();
+    if (!unused.isEmpty()) {
+      listener.warn(
+          new Problem(
+              ErrorCode.MODE_CHOSEN,
+              written.key()
+                  + " is read "
+                  + chosen.describeMode()
+                  + ", which makes no use of "
+                  + String.join(", ", unused),
+              written.read().sync().options().place(),
+              "remove what is not needed, or name the mode that you want"));
+    }
+  }
+}

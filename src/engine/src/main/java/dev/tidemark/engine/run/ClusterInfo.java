@@ -1,0 +1,72 @@
+package dev.tidemark.engine.run;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Workers in other processes, which share nothing with the launcher but what it is told they do.
+ *
+ * @param address of its master or service, as {@code host:port}; empty if that is not known
+ * @param tempLocation null if the option is missing
+ * @param attached whether the launcher waits for a job, or only writes it down for later
+ */
+public record ClusterInfo(
+    String address, @Nullable String tempLocation, Sharing sharing, boolean attached) {
+  /** What its workers can have in common with the launcher. */
+  public enum Sharing {
+    /** Mounted folders, and an environment that can hold passwords. */
+    FOLDERS,
+    /** A container image of the user's, which can hold passwords. */
+    IMAGE,
+    NOTHING
+  }
+
+  public ClusterInfo {
+    tempLocation = tempLocation == null ? null : tempLocation.replaceFirst("^file:(//)?", "");
+  }
+
+  boolean mounts() {
+    return sharing == Sharing.FOLDERS;
+  }
+
+  private static final int CONNECT_MILLIS = 5000;
+
+  /** Whether something accepts a connection at the {@code host:port} of a master. */
+  public static boolean isReachable(String address) {
+    try {
+      requireReachable(address, "master");
+      return true;
+    } catch (TidemarkException unreachable) {
+      return false;
+    }
+  }
+
+  /** Refuses a master that nothing answers at. {@code option} is the Beam option that names it. */
+  public static void requireReachable(String address, String option) {
+    Matcher parts = Pattern.compile("\\[?(.+?)]?:(\\d{1,5})").matcher(address);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("--" + option + " needs a host and a port");
+    }
+    try (Socket socket = new Socket()) {
+      socket.connect(
+          new InetSocketAddress(parts.group(1), Integer.parseInt(parts.group(2))), CONNECT_MILLIS);
+    } catch (IOException e) {
+      throw new TidemarkException(
+              ErrorCode.CLUSTER_FAILED,
+              "cannot reach the cluster at "
+                  + address
+                  + ": "
+                  + (e instanceof UnknownHostException ? "unknown host" : Problem.reason(e)),
+              "check --" + option + ", and that the cluster is up")
+          .because(e);
+    }
+  }
+}

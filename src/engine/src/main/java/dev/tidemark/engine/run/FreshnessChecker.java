@@ -1,0 +1,171 @@
+package dev.tidemark.engine.run;
+
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.flow.SourceProjection;
+import dev.tidemark.engine.query.DataCheck;
+import dev.tidemark.spi.ScanRequest;
+import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorStatistics;
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.SyncOptions;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.Schema;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Tests the newest value that a pipeline has loaded so far, by asking its first sink. */
+public record FreshnessChecker(Backends backends, ProgressListener listener) {
+  /** Further than any zone is ahead. A value past that says nothing of when it was loaded. */
+  private static final Duration MOST_AHEAD = Duration.ofDays(1);
+
+  /** A problem for each such check of a flow that fails, or could not run. */
+  public List<Problem> check(Flow flow) {
+    List<Problem> problems = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    for (FlowOutput output : flow.outputs()) {
+      if (seen.add(output.query().name())) {
+        output.query().checks().stream()
+            .filter(check -> !check.appliesToSlice())
+            .forEach(
+                check -> {
+                  try {
+                    Retries.get(
+                            listener,
+                            () ->
+                                FailureContext.of(output.write())
+                                    .get(() -> failure(flow, output, check)))
+                        .ifPresent(problems::add);
+                  } catch (FailureContext.Failure fault) {
+                    problems.add(fault.problem());
+                  }
+                });
+      }
+    }
+    return problems;
+  }
+
+  private Optional<Problem> failure(Flow flow, FlowOutput output, DataCheck check) {
+    ZoneId zone =
+        flow.incrementalInputsOf(output).stream()
+            .flatMap(input -> input.read().sync().options().find(SyncOptions.TIMEZONE).stream())
+            .findFirst()
+            .orElse(ZoneOffset.UTC);
+    Instant now = backends.clock().instant();
+    Optional<CursorValue> newest = newest(output, check, zone, now.plus(MOST_AHEAD));
+    Duration most = check.options().get(DataCheck.MAX_AGE);
+    if (newest.filter(value -> !lastMoment(value, zone).plus(most).isBefore(now)).isPresent()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        check.failed(
+            output.query().name(),
+            newest
+                .map(
+                    value ->
+                        "the newest value in "
+                            + output.key()
+                            + (check.showsRows() ? " is " + value + ", which" : "")
+                            + " is older than 'max_age'")
+                .orElse(output.key() + " has no value yet"),
+            "find out why the source has nothing newer"));
+  }
+
+  /** A date lasts until its day ends. */
+  private static Instant lastMoment(CursorValue value, ZoneId zone) {
+    if (value.isInfinite()) {
+      return Instant.MIN;
+    }
+    DateTimes.Parsed moment = DateTimes.parse(value.toString()).orElseThrow();
+    boolean isInstant = value.type().isZoned() || value.type() == CursorType.TEXT;
+    return moment
+        .local()
+        .plusDays(moment.hasTime() ? 0 : 1)
+        .atZone(isInstant ? ZoneOffset.UTC : zone)
+        .toInstant();
+  }
+
+  private Optional<CursorValue> newest(
+      FlowOutput output, DataCheck check, ZoneId zone, Instant limit) {
+    // A DuckDB file cannot be open for writing and for reading at once.
+    try (Sink sink = backends.sink(output.write())) {
+      if (sink.ledger().lastCommit() == null) {
+        return Optional.empty();
+      }
+    }
+    try (Source target = backends.source(backends.readBack(output.write()))) {
+      Schema columns = target.describe().columns();
+      if (columns.size() == 0) {
+        return Optional.empty();
+      }
+      Column column =
+          columns.require(
+              check.options().get(DataCheck.COLUMN), output.key(), check.options().place());
+      CursorType type =
+          CursorType.of(column)
+              .filter(found -> !found.isNumber())
+              .orElseThrow(
+                  () ->
+                      new TidemarkException(
+                          ErrorCode.BAD_CURSOR,
+                          "'freshness' needs a date or a time, and "
+                              + Problem.quote(column.name())
+                              + " is "
+                              + column.type(),
+                          check.options().place(),
+                          "name another column"));
+      Cursor cursor = new Cursor(column.name(), type, null, zone);
+      Interval past =
+          Interval.upTo(
+              Bound.including(
+                  type.parse(LocalDate.ofInstant(limit, ZoneOffset.UTC).plusDays(1).toString())));
+      Optional<CursorStatistics> statistics =
+          type == CursorType.TEXT ? Optional.empty() : target.cursorStatistics(cursor);
+      return statistics.isPresent()
+          ? statistics.get().highest(past)
+          : scan(target, column, cursor, past);
+    }
+  }
+
+  private static Optional<CursorValue> scan(
+      Source target, Column column, Cursor cursor, Interval past) {
+    Cursor.Reader values = cursor.reader();
+    AtomicReference<CursorValue> highest = new AtomicReference<>();
+    SourceProjection.readAll(
+        target,
+        new ScanRequest(Schema.of(column), null),
+        Schema.of(column),
+        batch -> {
+          for (int row = 0; row < batch.rows(); row++) {
+            CursorValue value =
+                batch.vector(0).isNull(row) ? null : values.read(batch.vector(0), row);
+            if (value != null && past.contains(value) && value.isAbove(highest.get())) {
+              highest.set(value);
+            }
+          }
+        });
+    return Optional.ofNullable(highest.get());
+  }
+}

@@ -1,0 +1,154 @@
+package dev.tidemark.engine.run;
+
+import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.commit.Committer;
+import dev.tidemark.engine.commit.OpenCommit;
+import dev.tidemark.engine.job.Job;
+import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.engine.job.RemoteProgressPoller;
+import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.plan.JobPlanner;
+import dev.tidemark.engine.run.ClusterJobException.Status;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.progress.ProgressListener;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the jobs of one flow, and finds out what each did, even if its workers did not live to say.
+ */
+final class JobSupervisor {
+  private static final int ATTEMPTS = 3;
+
+  private final JobExecutor executor;
+  private final ProgressListener listener;
+  private final Committer committer;
+  private int failures;
+  private boolean jobMayBeRunning;
+
+  JobSupervisor(JobExecutor executor, ProgressListener listener, Committer committer) {
+    this.executor = executor;
+    this.listener = listener;
+    this.committer = committer;
+  }
+
+  /**
+   * The job's report, or nothing if a cluster lost the job before it changed anything and another
+   * may try.
+   */
+  Optional<JobReport> run(Job job, boolean mayBeIdle) {
+    try {
+      JobSteps steps = new JobSteps(job, listener, true);
+      JobPlan plan = mayBeIdle ? lookForWork(steps).orElse(null) : null;
+      if (plan != null && (plan.isIdle() || plan.onlyAdvancesLog())) {
+        return Optional.of(plan.isIdle() ? plan.idleReport() : steps.commitWithoutRows(plan));
+      }
+      RuntimeException thrown = execute(steps, plan == null ? job.workers() : plan.splits().size());
+      jobMayBeRunning = statusOf(thrown) == Status.UNKNOWN;
+      Optional<JobReport> report = steps.findReport();
+      // The report is the last thing that a job writes.
+      jobMayBeRunning &= report.isEmpty();
+      report = report.or(() -> reportFromState(job, thrown));
+      failures = report.isPresent() ? 0 : failures;
+      return report;
+    } catch (RuntimeException e) {
+      return Optional.of(JobReport.failed(JobFailure.of(e)));
+    }
+  }
+
+  /** Whether contact with the last job was lost. Its staged rows must then be left alone. */
+  boolean jobMayBeRunning() {
+    return jobMayBeRunning;
+  }
+
+  /** A cluster's workers plan again, so for them the launcher makes only the cheapest plan. */
+  private Optional<JobPlan> lookForWork(JobSteps steps) {
+    Job job = steps.job();
+    return executor.cluster().isEmpty()
+        ? steps.planEarly()
+        : job.states().flatMap(states -> new JobPlanner(job, listener, states).probe());
+  }
+
+  /** Returns what the runner threw, or null if the job succeeded. */
+  private @Nullable RuntimeException execute(JobSteps steps, int splits) {
+    RemoteProgressPoller poller =
+        executor.cluster().isEmpty()
+            ? null
+            : new RemoteProgressPoller(steps.job(), listener, executor.startupTime());
+    try (poller) {
+      executor.execute(steps, splits);
+      return null;
+    } catch (RuntimeException e) {
+      return e;
+    }
+  }
+
+  private static Status statusOf(@Nullable RuntimeException thrown) {
+    return thrown instanceof ClusterJobException known ? known.status() : Status.REPEATABLE;
+  }
+
+  /** With no report to go by, state says how far the job came. */
+  private Optional<JobReport> reportFromState(Job job, @Nullable RuntimeException thrown) {
+    JobFailure failure =
+        listener.isCancelled() && !jobMayBeRunning ? JobFailure.CANCELLED : explain(job, thrown);
+    if (failure.problem().code() != ErrorCode.CLUSTER_FAILED || jobMayBeRunning) {
+      return Optional.of(JobReport.failed(failure));
+    }
+    Optional<OpenCommit> recovered =
+        committer.recover(job.flow().keys()).stream()
+            .filter(commit -> commit.belongsTo(job))
+            .findFirst();
+    if (recovered.isPresent()) {
+      OpenCommit commit = recovered.get();
+      Map<String, JobReport.Read> reads = new HashMap<>();
+      job.flow()
+          .inputs()
+          .forEach(
+              input ->
+                  reads.put(
+                      input.key().toString(),
+                      new JobReport.Read(0, null, !input.isIncremental(), List.of())));
+      return Optional.of(
+          new JobReport(
+              reads,
+              commit.published(),
+              commit.isFullyPublished() ? job.request().slices() : 0,
+              false,
+              List.of(),
+              commit.isFullyPublished() ? null : commit.refusal()));
+    }
+    if (statusOf(thrown) == Status.FINAL || job.states().isEmpty() || ++failures == ATTEMPTS) {
+      return Optional.of(JobReport.failed(failure));
+    }
+    listener.warn(
+        new Problem(
+            ErrorCode.RETRYING,
+            failure.problem().what()
+                + "; attempt "
+                + (failures + 1)
+                + " of "
+                + ATTEMPTS
+                + " follows",
+            "none is needed if it succeeds"));
+    return Optional.empty();
+  }
+
+  private JobFailure explain(Job job, @Nullable RuntimeException thrown) {
+    JobFailure failure = thrown == null ? null : JobFailure.of(thrown);
+    if (failure != null
+        && (executor.cluster().isEmpty() || failure.problem().code() != ErrorCode.INTERNAL)) {
+      return failure;
+    }
+    String why =
+        thrown == null
+            ? "a worker was lost, or another run moved the state"
+            : ClusterJobException.reason(thrown);
+    return new JobFailure(
+        ClusterJobException.ended(Status.REPEATABLE, "the job " + job.id(), why, null).problem(),
+        null);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.tidemark.engine.run;
+
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.cursor.ModifiedTimeConfig;
+import dev.tidemark.spi.SourceFile;
+import dev.tidemark.spi.cursor.CursorValue;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.LoadedFiles;
+import dev.tidemark.state.ReadPosition;
+import dev.tidemark.state.StateStore;
+import java.util.List;
+import java.util.Map;
+
+/** Edits of the record of files that an entity has loaded. */
+record LoadedFilesEditor(Backends backends, EntityState stored) {
+  /** Forgets the files that were modified after a time, and takes {@code more} as loaded. */
+  ReadPosition at(CursorValue time, List<SourceFile> more, Map<String, String> chunks) {
+    ReadPosition old = stored.committed().position();
+    try (StateStore store = backends.state()) {
+      LoadedFiles seen = new LoadedFiles(old, id -> store.chunk(stored.key(), id));
+      seen.forgetAfter(time);
+      more.stream()
+          .filter(file -> !ModifiedTimeConfig.modified(file).isAbove(time))
+          .map(LoadedFiles::entry)
+          .forEach(seen::add);
+      return ReadPosition.ofFiles(
+          time,
+          seen.store(old == null || old.files() == null ? null : old.files().memory(), chunks));
+    }
+  }
+}

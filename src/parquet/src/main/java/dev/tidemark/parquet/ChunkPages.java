@@ -1,0 +1,153 @@
+package dev.tidemark.parquet;
+
+import com.github.luben.zstd.ZstdInputStream;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.util.Set;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
+import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+import org.xerial.snappy.Snappy;
+
+/**
+ * Walks the pages of one column chunk. A large page is decompressed as it is read, because writers
+ * put a thousand values in a page whatever their size, and libraries hold a page whole.
+ */
+final class ChunkPages implements Closeable {
+  static final Set<CompressionCodec> CODECS =
+      Set.of(
+          CompressionCodec.UNCOMPRESSED,
+          CompressionCodec.SNAPPY,
+          CompressionCodec.GZIP,
+          CompressionCodec.ZSTD,
+          CompressionCodec.LZ4_RAW);
+
+  /** Up to this size, a page goes through the native Snappy library, which is much faster. */
+  private static final int SMALL_BYTES = 4 << 20;
+
+  /** Snappy's compressors work on blocks of 64 KiB, and never refer further back. */
+  private static final int SNAPPY_WINDOW_BYTES = 1 << 16;
+
+  private static final int BUFFER_BYTES = 1 << 14;
+
+  private final FileChannel file;
+  private final CompressionCodec codec;
+  private long entriesLeft;
+  private long start;
+  private long end;
+  private @Nullable InputStream open;
+
+  ChunkPages(FileChannel file, ColumnMetaData chunk) {
+    this.file = file;
+    codec = chunk.getCodec();
+    entriesLeft = chunk.getNum_values();
+    long dictionary = chunk.getDictionary_page_offset();
+    end =
+        dictionary > 0
+            ? Math.min(dictionary, chunk.getData_page_offset())
+            : chunk.getData_page_offset();
+  }
+
+  /** Moves to the next page, and returns its header; null after the last. */
+  @Nullable PageHeader next() throws IOException {
+    close();
+    if (entriesLeft <= 0) {
+      return null;
+    }
+    FileRangeStream bytes = new FileRangeStream(file, end, file.size());
+    PageHeader header = Util.readPageHeader(bytes);
+    start = bytes.position();
+    end = start + header.getCompressed_page_size();
+    if (end < start || end > file.size() || entriesOf(header) < 0) {
+      throw new IOException("a page is damaged");
+    }
+    entriesLeft -= entriesOf(header);
+    return header;
+  }
+
+  /** How many values and NULLs a page has; none unless it is a data page. */
+  static int entriesOf(PageHeader page) {
+    if (page.isSetData_page_header_v2()) {
+      return page.getData_page_header_v2().getNum_values();
+    }
+    return page.isSetData_page_header() ? page.getData_page_header().getNum_values() : 0;
+  }
+
+  static Encoding encodingOf(PageHeader dataPage) {
+    return dataPage.isSetData_page_header_v2()
+        ? dataPage.getData_page_header_v2().getEncoding()
+        : dataPage.getData_page_header().getEncoding();
+  }
+
+  static boolean usesDictionary(PageHeader dataPage) {
+    return encodingOf(dataPage) == Encoding.PLAIN_DICTIONARY
+        || encodingOf(dataPage) == Encoding.RLE_DICTIONARY;
+  }
+
+  /** The current page as it is stored. */
+  InputStream stored() {
+    return new FileRangeStream(file, start, end);
+  }
+
+  /** The contents of the current page, less the uncompressed levels of a page of version 2. */
+  InputStream open(PageHeader page) throws IOException {
+    DataPageHeaderV2 second = page.getData_page_header_v2();
+    long levels =
+        second == null
+            ? 0
+            : (long) second.getRepetition_levels_byte_length()
+                + second.getDefinition_levels_byte_length();
+    InputStream stored = new FileRangeStream(file, start + levels, end);
+    if (codec == CompressionCodec.UNCOMPRESSED
+        || start + levels == end
+        || (second != null && !second.isIs_compressed())) {
+      return stored;
+    }
+    open =
+        new BufferedInputStream(
+            switch (codec) {
+              case SNAPPY ->
+                  page.getUncompressed_page_size() <= SMALL_BYTES
+                      ? new ByteArrayInputStream(Snappy.uncompress(stored.readAllBytes()))
+                      : new SnappyCompressorInputStream(stored, SNAPPY_WINDOW_BYTES);
+              case GZIP -> new GZIPInputStream(stored, BUFFER_BYTES);
+              case ZSTD -> new ZstdInputStream(stored);
+              case LZ4_RAW -> new BlockLZ4CompressorInputStream(stored);
+              default -> throw new IOException("it is compressed with " + codec);
+            },
+            BUFFER_BYTES);
+    return open;
+  }
+
+  /** Reads exactly so many bytes. */
+  static byte[] read(InputStream in, int length) throws IOException {
+    if (length < 0) {
+      throw new IOException("a page is damaged");
+    }
+    byte[] bytes = new byte[length];
+    if (in.readNBytes(bytes, 0, length) < length) {
+      throw new EOFException("a page ends early");
+    }
+    return bytes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (open != null) {
+      open.close();
+      open = null;
+    }
+  }
+}

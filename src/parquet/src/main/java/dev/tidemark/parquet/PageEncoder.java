@@ -1,0 +1,287 @@
+package dev.tidemark.parquet;
+
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.TypeKind;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.PageWriter;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.PrimitiveType;
+
+/** Encodes a vector as one data page: which rows are NULL, then the others' plain values. */
+final class PageEncoder {
+  private static final int HEADER_ROOM = 32;
+  private static final int QUICK_BYTES = 12;
+  private static final int BOUND_BYTES = 128;
+  private static final VarHandle LENGTHS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private ByteBuffer page = ByteBuffer.allocate(0);
+  private long[] present = new long[0];
+  private int[] narrowed = new int[0];
+
+  /** Writes the page, and returns its size before compression. */
+  long write(Vector column, ColumnDescriptor descriptor, PageWriter writer) throws IOException {
+    PrimitiveType type = descriptor.getPrimitiveType();
+    Vector vector = column;
+    while (vector.type().kind() == TypeKind.LIST) {
+      vector = vector.items();
+    }
+    PageLevels levels =
+        column.type().kind() == TypeKind.LIST ? new PageLevels(column, descriptor) : null;
+    byte[] listLevels = levels == null ? new byte[0] : levels.bytes();
+    int rows = vector.size();
+    int entries = levels == null ? rows : levels.count();
+    int most = HEADER_ROOM + listLevels.length + rows * (Long.BYTES + 1) + vector.bytes();
+    if (page.capacity() < most) {
+      page =
+          ByteBuffer.allocate(most + Math.min(most, Batch.MAX_BYTES) / 4)
+              .order(ByteOrder.LITTLE_ENDIAN);
+    }
+    page.clear();
+    Statistics<?> statistics = Statistics.createStats(type);
+    statistics.incrementNumNulls((long) entries - rows + vector.nullCount());
+    if (levels == null) {
+      putLevels(vector);
+    } else {
+      page.put(listLevels);
+    }
+    if (vector.nullCount() < rows) {
+      switch (type.getPrimitiveTypeName()) {
+        case BOOLEAN -> putBooleans(vector, statistics);
+        case INT32 -> putIntegers(vector, true, statistics);
+        case INT64 -> putIntegers(vector, false, statistics);
+        case FLOAT -> putFloats(vector, true, statistics);
+        case DOUBLE -> putFloats(vector, false, statistics);
+        case BINARY -> putBytes(vector, statistics);
+        default -> putWide(vector, statistics);
+      }
+    }
+    writer.writePage(
+        BytesInput.from(page.array(), 0, page.position()),
+        entries,
+        column.size(),
+        statistics,
+        null,
+        Encoding.RLE,
+        Encoding.RLE,
+        Encoding.PLAIN);
+    return page.position();
+  }
+
+  /** Definition levels after their length: one run of ones, or else one packed bit for each row. */
+  private void putLevels(Vector vector) {
+    int rows = vector.size();
+    page.putInt(0);
+    if (vector.nullCount() == 0) {
+      putVarint(rows << 1);
+      page.put((byte) 1);
+    } else {
+      putVarint((rows + 7) / 8 * 2 + 1);
+      for (int first = 0; first < rows; first += 8) {
+        int bits = 0;
+        for (int row = first, end = Math.min(rows, first + 8); row < end; row++) {
+          bits |= vector.isNull(row) ? 0 : 1 << (row - first);
+        }
+        page.put((byte) bits);
+      }
+    }
+    page.putInt(0, page.position() - Integer.BYTES);
+  }
+
+  private void putVarint(int value) {
+    int rest = value;
+    for (; rest >= 0x80; rest >>>= 7) {
+      page.put((byte) (rest | 0x80));
+    }
+    page.put((byte) rest);
+  }
+
+  private void putBooleans(Vector vector, Statistics<?> statistics) {
+    int bits = 0;
+    int count = 0;
+    int trues = 0;
+    for (int row = 0; row < vector.size(); row++) {
+      if (!vector.isNull(row)) {
+        int bit = (int) vector.getLong(row);
+        trues += bit;
+        bits |= bit << (count++ & 7);
+        if ((count & 7) == 0) {
+          page.put((byte) bits);
+          bits = 0;
+        }
+      }
+    }
+    if ((count & 7) != 0) {
+      page.put((byte) bits);
+    }
+    statistics.updateStats(trues > 0);
+    statistics.updateStats(trues == count);
+  }
+
+  private void putIntegers(Vector vector, boolean narrow, Statistics<?> statistics) {
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    int count = present(vector);
+    long[] values = present;
+    for (int i = 0; i < count; i++) {
+      min = values[i] < min ? values[i] : min;
+      max = values[i] > max ? values[i] : max;
+    }
+    putPresent(count, narrow);
+    if (narrow) {
+      statistics.updateStats((int) min);
+      statistics.updateStats((int) max);
+    } else {
+      statistics.updateStats(min);
+      statistics.updateStats(max);
+    }
+  }
+
+  /** Gathers the values that are not NULL, and says how many there are. */
+  private int present(Vector vector) {
+    int rows = vector.size();
+    long[] values = vector.longs();
+    if (present.length < rows) {
+      present = new long[rows];
+      narrowed = new int[rows];
+    }
+    if (vector.nullCount() == 0) {
+      System.arraycopy(values, 0, present, 0, rows);
+      return rows;
+    }
+    int count = 0;
+    for (int row = 0; row < rows; row++) {
+      present[count] = values[row];
+      count += vector.isNull(row) ? 0 : 1;
+    }
+    return count;
+  }
+
+  /** A buffer takes an array many times faster than it takes its values one by one. */
+  private void putPresent(int count, boolean narrow) {
+    if (narrow) {
+      for (int i = 0; i < count; i++) {
+        narrowed[i] = (int) present[i];
+      }
+      page.asIntBuffer().put(narrowed, 0, count);
+    } else {
+      page.asLongBuffer().put(present, 0, count);
+    }
+    page.position(page.position() + count * (narrow ? Integer.BYTES : Long.BYTES));
+  }
+
+  /** One NaN makes both ends NaN, which tells readers not to trust them. */
+  private void putFloats(Vector vector, boolean narrow, Statistics<?> statistics) {
+    double min = Double.POSITIVE_INFINITY;
+    double max = Double.NEGATIVE_INFINITY;
+    int count = present(vector);
+    for (int i = 0; i < count; i++) {
+      double value = Double.longBitsToDouble(present[i]);
+      if (!(value > min && value < max)) {
+        min = Math.min(min, value);
+        max = Math.max(max, value);
+      }
+      present[i] = narrow ? Float.floatToRawIntBits((float) value) : present[i];
+    }
+    putPresent(count, narrow);
+    if (narrow) {
+      statistics.updateStats((float) min);
+      statistics.updateStats((float) max);
+    } else {
+      statistics.updateStats(min);
+      statistics.updateStats(max);
+    }
+  }
+
+  private void putBytes(Vector vector, Statistics<?> statistics) {
+    byte[] data = vector.data();
+    int[] offsets = vector.offsets();
+    byte[] out = page.array();
+    int at = page.arrayOffset() + page.position();
+    int min = -1;
+    int max = -1;
+    for (int row = 0; row < vector.size(); row++) {
+      if (!vector.isNull(row)) {
+        int length = offsets[row + 1] - offsets[row];
+        LENGTHS.set(out, at, length);
+        System.arraycopy(data, offsets[row], out, at + Integer.BYTES, length);
+        at += Integer.BYTES + length;
+        if (min < 0) {
+          min = row;
+          max = row;
+        } else if (compare(data, offsets, row, min) < 0) {
+          min = row;
+        } else if (compare(data, offsets, row, max) > 0) {
+          max = row;
+        }
+      }
+    }
+    page.position(at - page.arrayOffset());
+    statistics.updateStats(bound(vector, min, false, statistics.type()));
+    statistics.updateStats(bound(vector, max, true, statistics.type()));
+  }
+
+  /**
+   * A short value that is no higher, or no lower, than a long one. The file's writer keeps the
+   * statistics of every row group until the end, so they must not hold large values.
+   */
+  private static Binary bound(Vector vector, int row, boolean isUpper, PrimitiveType type) {
+    if (vector.length(row) <= 2 * BOUND_BYTES) {
+      return Binary.fromConstantByteArray(vector.getBytes(row));
+    }
+    int start = vector.start(row);
+    int end = start + 2 * BOUND_BYTES;
+    // Text is cut between characters, and a character continues for at most three bytes.
+    for (int i = 0; i < 3 && (vector.data()[end] & 0xC0) == 0x80; i++) {
+      end--;
+    }
+    Binary prefix = Binary.fromConstantByteArray(Arrays.copyOfRange(vector.data(), start, end));
+    if (!isUpper) {
+      return prefix;
+    }
+    Binary raised = BinaryTruncator.getTruncator(type).truncateMax(prefix, BOUND_BYTES);
+    return raised.length() <= BOUND_BYTES
+        ? raised
+        : Binary.fromConstantByteArray(vector.getBytes(row));
+  }
+
+  /**
+   * Most values differ in their first bytes, which the library's comparison is slow to start on.
+   */
+  private static int compare(byte[] data, int[] offsets, int left, int right) {
+    int from = offsets[left];
+    int other = offsets[right];
+    int shared =
+        Math.min(QUICK_BYTES, Math.min(offsets[left + 1] - from, offsets[right + 1] - other));
+    for (int i = 0; i < shared; i++) {
+      if (data[from + i] != data[other + i]) {
+        return (data[from + i] & 0xFF) - (data[other + i] & 0xFF);
+      }
+    }
+    return shared < QUICK_BYTES
+        ? offsets[left + 1] - from - (offsets[right + 1] - other)
+        : Arrays.compareUnsigned(data, from, offsets[left + 1], data, other, offsets[right + 1]);
+  }
+
+  /**
+   * A wide decimal orders as a signed number and a UUID does not, so the library compares these.
+   */
+  private void putWide(Vector vector, Statistics<?> statistics) {
+    page.put(vector.data(), 0, vector.bytes());
+    for (int at = 0; at < vector.bytes(); at += ParquetFormat.WIDE_BYTES) {
+      statistics.updateStats(
+          Binary.fromReusedByteArray(vector.data(), at, ParquetFormat.WIDE_BYTES));
+    }
+  }
+}

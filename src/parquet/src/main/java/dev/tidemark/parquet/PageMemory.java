@@ -1,0 +1,59 @@
+package dev.tidemark.parquet;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.bytes.ByteBufferAllocator;
+
+/**
+ * Holds the pages of a row group in slabs that the next group uses again. Pages of their own would
+ * live just long enough for the garbage collector to copy each of them.
+ */
+final class PageMemory implements ByteBufferAllocator {
+  private static final int SLAB_BYTES = 4 << 20;
+
+  /** A larger page would waste much of a slab. */
+  private static final int MOST_BYTES = SLAB_BYTES / 2;
+
+  private final List<byte[]> slabs = new ArrayList<>();
+  private int slab = -1;
+  private int used = SLAB_BYTES;
+
+  /** A small file needs no slab. */
+  private int untilSlabs = MOST_BYTES;
+
+  @Override
+  public ByteBuffer allocate(int size) {
+    if (size > MOST_BYTES) {
+      return ByteBuffer.allocate(size);
+    }
+    if (size <= untilSlabs) {
+      untilSlabs -= size;
+      return ByteBuffer.allocate(size);
+    }
+    if (used + size > SLAB_BYTES) {
+      if (++slab == slabs.size()) {
+        slabs.add(new byte[SLAB_BYTES]);
+      }
+      used = 0;
+    }
+    used += size;
+    return ByteBuffer.wrap(slabs.get(slab), used - size, size).slice();
+  }
+
+  /** Takes back all that was given out. */
+  void clear() {
+    slab = -1;
+    used = SLAB_BYTES;
+  }
+
+  @Override
+  public void release(ByteBuffer buffer) {
+    // Slabs are taken back all at once.
+  }
+
+  @Override
+  public boolean isDirect() {
+    return false;
+  }
+}

@@ -1,0 +1,154 @@
+package dev.tidemark.parquet;
+
+import dev.tidemark.io.BatchEncoder;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.type.Schema;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageWriter;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.DelegatingPositionOutputStream;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.apache.parquet.schema.MessageType;
+
+/** Writes Parquet. Each vector of a batch becomes one page, with no record in between. */
+final class PageParquetEncoder implements BatchEncoder {
+  private static final int STATISTICS_BYTES = 64;
+  private static final int WIDE_ROW_BYTES = 16 << 10;
+
+  private final MessageType message;
+  private final PageCompressor compressor;
+  private final ParquetFileWriter file;
+  private final PageEncoder pages = new PageEncoder();
+  private final PageMemory memory = new PageMemory();
+  private ColumnChunkPageWriteStore group;
+  private long rows;
+  private long plainBytes;
+
+  PageParquetEncoder(Schema schema, CompressionCodecName codec, OutputStream out)
+      throws IOException {
+    message =
+        new MessageType(
+            "schema",
+            schema.columns().stream()
+                .map(column -> ParquetFormat.fieldOf(column.name(), column.type()))
+                .toList());
+    compressor = new PageCompressor(codec);
+    file =
+        new ParquetFileWriter(
+            new StreamFile(out),
+            message,
+            ParquetFileWriter.Mode.CREATE,
+            ParquetFormat.ROW_GROUP_BYTES,
+            0,
+            STATISTICS_BYTES,
+            STATISTICS_BYTES,
+            true);
+    file.start();
+    group = newGroup();
+  }
+
+  private ColumnChunkPageWriteStore newGroup() {
+    return new ColumnChunkPageWriteStore(compressor, message, memory, STATISTICS_BYTES, true);
+  }
+
+  @Override
+  public void write(Batch batch) throws IOException {
+    List<ColumnDescriptor> columns = message.getColumns();
+    long buffered = 0;
+    for (int i = 0; i < columns.size(); i++) {
+      PageWriter writer = group.getPageWriter(columns.get(i));
+      plainBytes += pages.write(batch.vector(i), columns.get(i), writer);
+      buffered += writer.getMemSize();
+    }
+    rows += batch.rows();
+    // A reader may hold thousands of a group's rows at once, however well they were compressed.
+    boolean isWide = batch.bytes() > (long) batch.rows() * WIDE_ROW_BYTES;
+    if (buffered >= ParquetFormat.ROW_GROUP_BYTES || (isWide && plainBytes >= Batch.MAX_BYTES)) {
+      flush();
+    }
+  }
+
+  private void flush() throws IOException {
+    if (rows > 0) {
+      file.startBlock(rows);
+      group.flushToFileWriter(file);
+      file.endBlock();
+      group.close();
+      memory.clear();
+      group = newGroup();
+      rows = 0;
+      plainBytes = 0;
+    }
+  }
+
+  @Override
+  public void finish() throws IOException {
+    flush();
+    file.end(Map.of());
+  }
+
+  /** A stream as parquet-java wants it: counted, and flushed where it would be closed. */
+  private static final class StreamFile extends DelegatingPositionOutputStream
+      implements OutputFile {
+    private long position;
+
+    StreamFile(OutputStream out) {
+      super(new BufferedOutputStream(out, 1 << 18));
+    }
+
+    @Override
+    public long getPos() {
+      return position;
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      super.write(value);
+      position++;
+    }
+
+    @Override
+    public void write(byte[] bytes) throws IOException {
+      write(bytes, 0, bytes.length);
+    }
+
+    @Override
+    public void write(byte[] bytes, int start, int length) throws IOException {
+      super.write(bytes, start, length);
+      position += length;
+    }
+
+    @Override
+    public void close() throws IOException {
+      flush();
+    }
+
+    @Override
+    public PositionOutputStream create(long blockSizeHint) {
+      return this;
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite(long blockSizeHint) {
+      return this;
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
+    }
+  }
+}

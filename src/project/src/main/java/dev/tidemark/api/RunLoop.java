@@ -1,0 +1,141 @@
+package dev.tidemark.api;
+
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.run.FlowLauncher;
+import dev.tidemark.engine.run.FlowOutcome;
+import dev.tidemark.engine.run.RunHistoryRecorder;
+import dev.tidemark.engine.run.RunOptions;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.project.LoadedProject;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.progress.WaitNotices;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/** Runs the chosen flows one after another. It passes progress on, and each warning only once. */
+final class RunLoop implements ProgressListener {
+  private final LoadedProject project;
+  private final RunRequest request;
+  private final RunOptions options;
+  private final RunListener listener;
+  private final Set<Problem> warnings = new LinkedHashSet<>();
+  private final List<FlowResult> results = new ArrayList<>();
+  private final long start = System.nanoTime();
+
+  RunLoop(LoadedProject project, RunRequest request, RunOptions options, RunListener listener) {
+    this.project = project;
+    this.request = request;
+    this.options = options;
+    this.listener = listener;
+  }
+
+  RunResult run(RunnerAdapter runner, UnaryOperator<Backends> wrapBackends) {
+    List<Flow> flows = request.select(project);
+    try (RunnerAdapter.Session session = project.open(runner, request.beamOptions())) {
+      new FlowLauncher(project.spec(), project.backends(), this, session).checkCluster(flows);
+      Backends backends = wrapBackends.apply(project.backendsFor(session));
+      FlowLauncher launcher = new FlowLauncher(project.spec(), backends, this, session);
+      boolean onlyStores = session.cluster().filter(cluster -> !cluster.attached()).isPresent();
+      return WaitNotices.sendTo(
+          this::warn,
+          () -> onlyStores ? store(launcher, flows.get(0)) : load(launcher, flows, backends));
+    }
+  }
+
+  private RunResult store(FlowLauncher launcher, Flow flow) {
+    if (options.slices() > options.parallel()) {
+      throw TidemarkException.usage(
+          "a template holds one job",
+          "use --parallel-slices in place of --until-caught-up and --max-runs");
+    }
+    listener.storingJob(flow.keys());
+    project.warnings().forEach(this::warn);
+    launcher.submit(flow, options);
+    return result();
+  }
+
+  private RunResult load(FlowLauncher launcher, List<Flow> flows, Backends backends) {
+    listener.runStarted(
+        project.spec().run().id(),
+        flows.stream().flatMap(flow -> flow.pipelines().stream()).distinct().toList());
+    project.warnings().forEach(this::warn);
+    launcher.expect(flows);
+    RunHistoryRecorder history = new RunHistoryRecorder(project.spec().run(), backends, this);
+    history.save(null);
+    boolean hasFailed = false;
+    for (Flow flow : flows) {
+      if (hasFailed && (request.failsFast() || isCancelled())) {
+        finish(FlowResults.skipped(flow));
+        continue;
+      }
+      listener.flowStarted(
+          flow.inputs().stream().map(input -> input.key().toString()).toList(),
+          flow.outputs().stream().map(FlowOutput::key).toList());
+      FlowOutcome outcome = launcher.run(flow, options);
+      finish(FlowResults.of(outcome, true));
+      hasFailed |= !outcome.errors().isEmpty();
+      history.add(outcome);
+    }
+    launcher.finish();
+    history.save(result().exitCode());
+    return result();
+  }
+
+  private void finish(FlowResult result) {
+    results.add(result);
+    listener.flowFinished(result);
+  }
+
+  private synchronized RunResult result() {
+    return new RunResult(
+        project.spec().run().id(),
+        List.copyOf(results),
+        List.copyOf(warnings),
+        Duration.ofNanos(System.nanoTime() - start));
+  }
+
+  @Override
+  public synchronized void warn(Problem warning) {
+    if (warnings.add(warning)) {
+      listener.warn(warning);
+    }
+  }
+
+  @Override
+  public void rowsExpected(String entity, long rows) {
+    listener.rowsExpected(entity, rows);
+  }
+
+  @Override
+  public void rowsRead(String entity, long rows) {
+    listener.rowsRead(entity, rows);
+  }
+
+  @Override
+  public void splitsRead(String worker, int splits) {
+    listener.splitsRead(worker, splits);
+  }
+
+  @Override
+  public void changesRead(String connection, long changes) {
+    listener.changesRead(connection, changes);
+  }
+
+  @Override
+  public void publishing(String sink) {
+    listener.publishing(sink);
+  }
+
+  @Override
+  public boolean isCancelled() {
+    return listener.isCancelled();
+  }
+}

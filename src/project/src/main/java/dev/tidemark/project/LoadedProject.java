@@ -1,0 +1,119 @@
+package dev.tidemark.project;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.ProjectSpec;
+import dev.tidemark.engine.run.JobExecutor;
+import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.sql.PipelineSpec;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+
+/** A project with its SQL analysed, which is all that can be known of it without connecting. */
+public final class LoadedProject {
+  private final ProjectSpec spec;
+  private final ProjectSettings settings;
+  private final Plugins plugins;
+  private final List<PipelineSpec> pipelines;
+  private final List<String> inertKeys;
+  private final List<Problem> warnings;
+
+  LoadedProject(
+      ProjectSpec spec,
+      ProjectSettings settings,
+      Plugins plugins,
+      List<PipelineSpec> pipelines,
+      List<String> inertKeys,
+      List<Problem> warnings) {
+    this.spec = spec;
+    this.settings = settings;
+    this.plugins = plugins;
+    this.pipelines = pipelines;
+    this.inertKeys = inertKeys;
+    this.warnings = warnings;
+  }
+
+  public ProjectSpec spec() {
+    return spec;
+  }
+
+  /** Each pipeline comes after those that it refers to. */
+  public List<PipelineSpec> pipelines() {
+    return pipelines;
+  }
+
+  /** The keys that were accepted and have no effect, each with its place. */
+  public List<String> inertKeys() {
+    return inertKeys;
+  }
+
+  public List<Problem> warnings() {
+    return warnings;
+  }
+
+  /** How many splits run at once, unless a runner's option says otherwise. */
+  public int threads() {
+    return requireNonNullElse(settings.threads(), Runtime.getRuntime().availableProcessors());
+  }
+
+  public Backends backends() {
+    return new ProjectBackends(spec.name(), spec.state(), plugins);
+  }
+
+  /** The backends for the workers of a runner. A cluster is first sent the project's plugins. */
+  public Backends backendsFor(JobExecutor executor) {
+    if (executor.cluster().isEmpty() || plugins.jars().isEmpty()) {
+      return backends();
+    }
+    // A worker must be able to open this folder before it has the plugins.
+    Backends bundled = new ProjectBackends(spec.name(), spec.state(), Plugins.NONE);
+    String folder =
+        FileStore.child(executor.tempLocation().orElseThrow(), "tidemark/" + Plugins.FOLDER);
+    return new ProjectBackends(
+        spec.name(),
+        spec.state(),
+        plugins.shipTo(ScratchFolder.at(folder, spec.connections(), bundled).sharedIf(true)));
+  }
+
+  /** Sets a runner up with the Beam options that the user gave. */
+  public RunnerAdapter.Session open(RunnerAdapter runner, List<String> beamOptions) {
+    try {
+      return runner.open(beamOptions, threads());
+    } catch (IllegalArgumentException e) {
+      throw TidemarkException.usage(
+              "a Beam option is wrong: " + String.valueOf(e.getMessage()).replaceAll("\\s+", " "),
+              "correct it; each is written --name=value, after --")
+          .because(e);
+    }
+  }
+
+  /** The flows that hold any of these pipelines, or all the flows if no pipeline is named. */
+  public List<Flow> flowsOf(Collection<String> names) {
+    List<String> known = pipelines.stream().map(PipelineSpec::name).toList();
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw new TidemarkException(
+            ErrorCode.UNKNOWN_NAME,
+            "the project has no pipeline " + Problem.quote(name),
+            NameSuggestions.among(name, known));
+      }
+      if (spec.flows().stream().noneMatch(flow -> flow.pipelines().contains(name))) {
+        throw TidemarkException.usage(
+            "the pipeline " + Problem.quote(name) + " leads to no sink",
+            "begin it with INSERT INTO {{ sink(...) }}, or ref() it from one that has a sink");
+      }
+    }
+    return spec.flows().stream()
+        .filter(flow -> names.isEmpty() || !Collections.disjoint(flow.pipelines(), names))
+        .toList();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.tidemark.project;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.Optional;
+
+/** Reads the text of a project's files, however an editor saved them, within a limit. */
+public final class ProjectFileReader {
+  private static final int MAX_BYTES = 1 << 20;
+
+  /** A file's text, with LF for each line break, and whether its encoding is a guess. */
+  private record Decoded(String text, boolean assumed) {}
+
+  private ProjectFileReader() {}
+
+  /** {@code name} is relative to {@code directory}. */
+  public static String read(Path directory, String name) {
+    try {
+      return text(directory.resolve(name));
+    } catch (IOException e) {
+      throw new TidemarkException(
+          ErrorCode.UNREADABLE_PROJECT,
+          "cannot read the file: " + Problem.reason(e),
+          FileLine.of(name),
+          e instanceof FileSystemException
+              ? "check the file and its permissions"
+              : "save it as UTF-8 text of at most 1 MiB");
+    }
+  }
+
+  /** Reads UTF-8, UTF-16 or else Windows-1252. No exception quotes the file. */
+  public static String text(Path file) throws IOException {
+    return decode(file).text();
+  }
+
+  /** The warning for a file that is read as Windows-1252. */
+  public static Optional<Problem> warning(Path directory, String name) {
+    try {
+      return decode(directory.resolve(name)).assumed()
+          ? Optional.of(
+              new Problem(
+                  ErrorCode.ASSUMED_ENCODING,
+                  "the file is not UTF-8, and was read as Windows-1252",
+                  FileLine.of(name),
+                  "save it as UTF-8"))
+          : Optional.empty();
+    } catch (IOException reportedWhenRead) {
+      return Optional.empty();
+    }
+  }
+
+  private static Decoded decode(Path file) throws IOException {
+    byte[] bytes;
+    try (InputStream in = Files.newInputStream(file)) {
+      bytes = in.readNBytes(MAX_BYTES + 1);
+    }
+    if (bytes.length > MAX_BYTES) {
+      throw new IOException("it is larger than the limit of 1 MiB");
+    }
+    Optional<Charset> shown =
+        encodingOf(HexFormat.of().formatHex(bytes, 0, Math.min(3, bytes.length)));
+    Optional<String> exact = decode(bytes, shown.orElse(UTF_8));
+    String text =
+        exact
+            .or(
+                () ->
+                    shown.isEmpty()
+                        ? decode(bytes, Charset.forName("windows-1252"))
+                        : Optional.empty())
+            .filter(decoded -> decoded.indexOf('\0') < 0)
+            .orElseThrow(() -> new IOException("it is not text in UTF-8, UTF-16 or Windows-1252"));
+    return new Decoded(
+        text.replaceFirst("^\uFEFF+", "").replaceAll("\r\n?", "\n"), exact.isEmpty());
+  }
+
+  private static Optional<String> decode(byte[] bytes, Charset charset) {
+    try {
+      return Optional.of(charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+    } catch (CharacterCodingException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** By YAML's rule: a byte order mark, or else the zero byte of a first character in ASCII. */
+  private static Optional<Charset> encodingOf(String start) {
+    if (start.matches("(fffe|..00).*")) {
+      return Optional.of(StandardCharsets.UTF_16LE);
+    }
+    if (start.matches("(feff|00).*")) {
+      return Optional.of(StandardCharsets.UTF_16BE);
+    }
+    return start.equals("efbbbf") ? Optional.of(UTF_8) : Optional.empty();
+  }
+}

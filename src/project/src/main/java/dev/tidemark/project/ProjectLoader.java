@@ -1,0 +1,260 @@
+package dev.tidemark.project;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.ProjectSpec;
+import dev.tidemark.engine.query.DataCheck;
+import dev.tidemark.spi.config.ConfigNode;
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.NameSuggestions;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.ProblemCollector;
+import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.RunIdentity;
+import dev.tidemark.sql.PipelineSpec;
+import dev.tidemark.state.StateSpec;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Reads a project's files. It goes on past errors, and leaves out the parts that have them. */
+public final class ProjectLoader {
+  private static final String PIPELINES = "pipelines";
+  private static final int MAX_REF_DEPTH = 100;
+  private static final Option<String> PIPELINE =
+      Option.of(
+          "pipeline",
+          OptionType.NAME,
+          "The pipeline that it belongs to. The file's stem if absent.");
+  private static final Option<ArrayList<String>> TAGS =
+      Option.of("tags", OptionType.NAMES, "For `--select tag:NAME`.");
+
+  public static final List<Option<?>> SIDECAR_OPTIONS =
+      List.of(
+          PIPELINE,
+          TAGS,
+          Option.custom("checks", "a list", "What must hold for its rows."),
+          Option.ignored("materialization"),
+          Option.ignored("columns"));
+  private final ProjectFiles project;
+  private final Plugins plugins;
+  private final Extensions extensions;
+  private final StateSettings stateSettings;
+  private final ProblemCollector problems = new ProblemCollector();
+  private final Map<String, List<String>> tags = new HashMap<>();
+  private final Map<String, List<DataCheck>> checks = new HashMap<>();
+  private final Set<String> inertKeys = new LinkedHashSet<>();
+
+  private ProjectLoader(ProjectFiles project) {
+    this.project = project;
+    plugins = Plugins.in(project.directory());
+    extensions = plugins.extensions();
+    stateSettings = new StateSettings(extensions);
+  }
+
+  /**
+   * Loads a project for one run, or throws all of its errors together.
+   *
+   * @param variables values for {@code var()}, which win over the project's own
+   */
+  public static LoadedProject load(ProjectFiles project, Map<String, String> variables) {
+    return new ProjectLoader(project).load(variables, RunIdentity.start(Clock.systemUTC()));
+  }
+
+  private LoadedProject load(Map<String, String> variables, RunIdentity run) {
+    ProjectSettings settings =
+        ProjectSettings.read(project, stateSettings, problems, this::noteInert);
+    Map<String, String> vars = new LinkedHashMap<>(settings.vars());
+    vars.putAll(variables);
+    ConnectionCatalog catalog =
+        new ConnectionCatalog(project, settings.name(), extensions, problems, this::noteInert);
+    problems.check(catalog::load);
+    Map<String, String> files = pipelineFiles();
+    sidecars().forEach(file -> problems.check(() -> readSidecar(file, files.keySet())));
+    Map<String, PipelineSpec> rendered = new LinkedHashMap<>();
+    files.forEach(
+        (name, file) ->
+            problems.check(
+                () ->
+                    new PipelineRenderer(catalog, vars, files.keySet(), run, problems)
+                        .render(
+                            name,
+                            file,
+                            project.text(file),
+                            tags.getOrDefault(name, List.of()),
+                            checks.getOrDefault(name, List.of()))
+                        .ifPresent(pipeline -> rendered.put(name, pipeline))));
+    Optional<StateSpec> state =
+        problems
+            .attempt(() -> stateSettings.resolve(settings.state(), project.directory(), catalog))
+            .flatMap(found -> found);
+    Map<EntityKey, ReadSpec> reads = catalog.resolveReads();
+    List<PipelineSpec> pipelines = inOrder(rendered);
+    FlowBuilder builder = new FlowBuilder(reads, problems);
+    List<Flow> flows = builder.build(pipelines, run, extensions);
+    List<Problem> warnings = new ArrayList<>();
+    Stream.of(List.of(ProjectSettings.FILE, ConnectionCatalog.FILE), files.values(), sidecars())
+        .flatMap(Collection::stream)
+        .forEach(file -> project.warning(file).ifPresent(warnings::add));
+    warnings.addAll(builder.warnings());
+    ProjectSpec spec =
+        new ProjectSpec(
+            run,
+            settings.name(),
+            project.directory(),
+            state.orElseThrow(),
+            catalog.connections(),
+            reads,
+            flows);
+    return new LoadedProject(spec, settings, plugins, pipelines, List.copyOf(inertKeys), warnings);
+  }
+
+  /** Loads no more than it takes to find the state, and ignores errors in other connections. */
+  public static Backends loadState(ProjectFiles project) {
+    ProjectLoader loader = new ProjectLoader(project);
+    ProblemCollector problems = loader.problems;
+    ProjectSettings settings =
+        ProjectSettings.read(project, loader.stateSettings, problems, inert -> {});
+    problems.throwIfAny();
+    ConnectionCatalog catalog =
+        new ConnectionCatalog(project, settings.name(), loader.extensions, problems, inert -> {});
+    if (settings.state().has(StateSpec.CONNECTION)) {
+      catalog.load();
+    }
+    Optional<StateSpec> state =
+        loader.stateSettings.resolve(settings.state(), project.directory(), catalog);
+    if (state.isEmpty()) {
+      problems.throwIfAny();
+    }
+    return new ProjectBackends(settings.name(), state.orElseThrow(), loader.plugins);
+  }
+
+  /** Loads one connection from a {@code connections.yml} that has no error. */
+  public static ConnectionSpec loadConnection(Path directory, String name, Extensions extensions) {
+    ProblemCollector problems = new ProblemCollector();
+    ConnectionCatalog catalog =
+        new ConnectionCatalog(new ProjectFolder(directory), "", extensions, problems, inert -> {});
+    catalog.load();
+    problems.throwIfAny();
+    return catalog.connection(name, FileLine.of(ConnectionCatalog.FILE)).orElseThrow();
+  }
+
+  private void noteInert(ConfigNode.Entry entry) {
+    inertKeys.add(entry.key() + " (" + entry.place() + ")");
+  }
+
+  private Map<String, String> pipelineFiles() {
+    Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String file : project.list(PIPELINES, "sql")) {
+      String earlier = byName.putIfAbsent(stem(file), file);
+      if (earlier != null) {
+        problems.add(
+            ErrorCode.CONFLICT,
+            "the pipeline " + Problem.quote(stem(file)) + " is also in " + earlier,
+            FileLine.of(file),
+            "rename one of the files");
+      }
+    }
+    if (byName.isEmpty()) {
+      problems.add(
+          ErrorCode.UNREADABLE_PROJECT,
+          "the project has no pipeline",
+          FileLine.of(PIPELINES),
+          "add a .sql file there");
+    }
+    return new LinkedHashMap<>(byName);
+  }
+
+  private void readSidecar(String file, Set<String> pipelines) {
+    ConfigNode.Mapping written = project.yaml(file);
+    Optional<List<DataCheck>> own =
+        written.get("checks").flatMap(list -> problems.attempt(() -> DataCheckParser.parse(list)));
+    Options sidecar = Options.read(written, SIDECAR_OPTIONS, this::noteInert);
+    String name = sidecar.find(PIPELINE).orElse(stem(file));
+    if (!pipelines.contains(name)) {
+      problems.add(
+          ErrorCode.UNKNOWN_NAME,
+          "the project has no pipeline " + Problem.quote(name),
+          sidecar.placeOf(PIPELINE),
+          NameSuggestions.among(name, pipelines));
+    }
+    sidecar.find(TAGS).ifPresent(tags.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
+    own.ifPresent(checks.computeIfAbsent(name, absent -> new ArrayList<>())::addAll);
+  }
+
+  private List<String> sidecars() {
+    return project.list(PIPELINES + "/configs", "ya?ml");
+  }
+
+  private static String stem(String file) {
+    return file.substring(file.lastIndexOf('/') + 1, file.lastIndexOf('.'));
+  }
+
+  /**
+   * Puts each pipeline after those that it refers to, and drops any that refers to a broken one.
+   */
+  private List<PipelineSpec> inOrder(Map<String, PipelineSpec> pipelines) {
+    Map<String, Integer> depths = new LinkedHashMap<>();
+    pipelines.keySet().forEach(name -> depthOf(name, pipelines, new ArrayList<>(), depths));
+    return depths.entrySet().stream()
+        .filter(entry -> entry.getValue() > 0)
+        .map(entry -> requireNonNull(pipelines.get(entry.getKey())))
+        .toList();
+  }
+
+  /** The length of the longest chain of pipelines that ends in this one, or 0 if it is broken. */
+  private int depthOf(
+      String name, Map<String, PipelineSpec> all, List<String> path, Map<String, Integer> depths) {
+    PipelineSpec pipeline = all.get(name);
+    if (pipeline == null || depths.containsKey(name)) {
+      return depths.getOrDefault(name, 0);
+    }
+    if (path.contains(name)) {
+      problems.add(
+          ErrorCode.CONFLICT,
+          "ref() goes round in a loop: "
+              + String.join(" -> ", path.subList(path.indexOf(name), path.size()))
+              + " -> "
+              + name,
+          FileLine.of(pipeline.file()),
+          "remove one of these calls");
+      return 0;
+    }
+    int depth = MAX_REF_DEPTH + 1;
+    if (path.size() < MAX_REF_DEPTH) {
+      path.add(name);
+      List<Integer> below =
+          pipeline.refs().stream().map(ref -> depthOf(ref, all, path, depths)).toList();
+      path.remove(path.size() - 1);
+      depth = below.contains(0) ? 0 : 1 + below.stream().reduce(0, Math::max);
+    }
+    if (depth > MAX_REF_DEPTH) {
+      problems.add(
+          ErrorCode.UNREADABLE_PROJECT,
+          "a chain of ref() calls is past the limit of 100 pipelines",
+          FileLine.of(pipeline.file()),
+          "join some of them, or write one to a table and read that");
+      depth = 0;
+    }
+    depths.put(name, depth);
+    return depth;
+  }
+}

@@ -1,0 +1,24 @@
+package dev.tidemark.project.template;
+
+import dev.tidemark.spi.config.ConfigNode;
+import dev.tidemark.spi.problem.FileLine;
+import java.util.List;
+
+/** A stretch of a pipeline file. */
+public sealed interface TemplateSegment {
+  /** Text that is passed on as it is. */
+  record Text(String text) implements TemplateSegment {}
+
+  /**
+   * A template call.
+   *
+   * @param lineBreaks how many it spans, so that what replaces it can keep later lines in place
+   */
+  record Call(
+      String name,
+      List<ConfigNode> arguments,
+      ConfigNode.Mapping options,
+      FileLine place,
+      int lineBreaks)
+      implements TemplateSegment {}
+}

@@ -1,0 +1,118 @@
+package dev.tidemark.spi;
+
+import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.RunIdentity;
+import dev.tidemark.spi.type.Schema;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One commit to one sink. This record is stored in state, so that a later run can publish it.
+ *
+ * @param commit matches {@link #COMMIT_PATTERN}, and is unique to the sink and the job
+ * @param epoch of the sink's ledger when the job was planned
+ * @param staged the columns that are staged, those that are published, then any of {@link
+ *     #ORDER_COLUMN} and the columns of a {@link ChangeKind}. With {@link ChangeKind#KIND} they are
+ *     a log's changes, in order.
+ * @param merge null to append
+ * @param empties whether the target's rows are removed first
+ * @param reload a range of the target's rows that is removed first, if any
+ * @param tracking what a merge does beyond inserts and updates, if anything
+ */
+public record SinkLoad(
+    String commit,
+    long epoch,
+    Schema staged,
+    @Nullable Merge merge,
+    boolean empties,
+    @Nullable Reload reload,
+    @Nullable Tracking tracking)
+    implements Serializable {
+  public static final String COMMIT_PATTERN = RunIdentity.PATTERN + "-\\d+";
+
+  /** Splits are numbered from 0 to below this, in the order that their rows were read. */
+  public static final int MAX_SPLITS = 4096;
+
+  /** Carries a cursor that the pipeline's SQL left out, to order repeated keys. Never published. */
+  public static final String ORDER_COLUMN = "tidemark_order";
+
+  private static final Set<String> UNPUBLISHED =
+      Set.of(ORDER_COLUMN, ChangeKind.KIND.name(), ChangeKind.TIME.name(), ChangeKind.KEPT.name());
+
+  /** A load that neither deletes by key nor keeps history. */
+  public SinkLoad(
+      String commit,
+      long epoch,
+      Schema staged,
+      @Nullable Merge merge,
+      boolean empties,
+      @Nullable Reload reload) {
+    this(commit, epoch, staged, merge, empties, reload, null);
+  }
+
+  /**
+   * Deletes and history.
+   *
+   * @param history whether each change is a version, as in {@code scd2}
+   * @param sweeps whether every row of the target counts as deleted at {@code micros}, just before
+   *     the staged rows apply. One that is staged again with that same time was never gone. It is
+   *     so for a full read, a snapshot and a TRUNCATE.
+   * @param micros the time, since 1970, of a sweep and of rows that neither a log nor a cursor
+   *     dates
+   * @param replays whether a row that is dated before its key's latest version is one that was
+   *     delivered before. If not, it is a real change from a slow clock.
+   */
+  public record Tracking(
+      OnDelete onDelete, boolean history, boolean sweeps, long micros, boolean replays)
+      implements Serializable {}
+
+  /**
+   * How rows are matched.
+   *
+   * @param orderBy of rows with one key, the highest in these columns wins, then the last read
+   * @param keepsHigher whether the row that the target has takes part in that too
+   */
+  public record Merge(
+      List<String> keys, List<String> orderBy, boolean refusesRepeats, boolean keepsHigher)
+      implements Serializable {}
+
+  /** The rows whose {@code column} lies from {@code first} to {@code last}, both included. */
+  public record Reload(String column, CursorType type, String first, String last)
+      implements Serializable {
+    public Interval interval() {
+      return Interval.between(type.parse(first), type.parse(last));
+    }
+  }
+
+  /** The columns of a merge's key, in the key's order; none for an append. */
+  public Schema key() {
+    return new Schema(
+        merge == null
+            ? List.of()
+            : merge.keys().stream().map(name -> staged.get(staged.indexOf(name))).toList());
+  }
+
+  /** The columns of the primary key that a new table gets. */
+  public Schema primaryKey() {
+    return keepsHistory() ? key().plus(TrackingColumns.VALID_FROM) : key();
+  }
+
+  public boolean keepsHistory() {
+    return tracking != null && tracking.history();
+  }
+
+  /** Whether its rows are a log's changes. */
+  public boolean hasLogChanges() {
+    return staged.columns().contains(ChangeKind.KIND);
+  }
+
+  /** The columns that the target gets. */
+  public Schema published() {
+    return staged.filter(column -> !UNPUBLISHED.contains(column.name()));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.tidemark.spi.spec;
+
+import dev.tidemark.spi.config.Option;
+import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.config.Secret;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code connections.yml}.
+ *
+ * @param secrets by the name of the setting
+ * @param directory the project's, which relative paths start from
+ */
+public record ConnectionSpec(
+    String name,
+    String connector,
+    Set<Capability> capabilities,
+    Options options,
+    Map<String, Secret> secrets,
+    String directory)
+    implements Serializable {
+  public static final Option<Integer> MAX_CONCURRENCY =
+      Option.of(
+              "max_concurrency",
+              OptionType.number(1, 1024),
+              "The most splits that read from it at once.")
+          .orElse(8);
+  public static final Option<String> PASSWORD =
+      Option.secret("password", "Best given as `${NAME}`.");
+  public static final Option<String> PASSWORD_FILE =
+      Option.of("password_file", OptionType.PATH, "A file that holds the password.");
+  public static final List<Option<?>> OPTIONS =
+      Option.withUnsupported(
+          List.of(
+              Option.custom("connector", "a name", "The kind of system."),
+              Option.custom(
+                  "entities", "a map", "For each entity, its `read:` and `write:` options."),
+              MAX_CONCURRENCY,
+              RetrySettings.OPTION),
+          "rate_limit");
+
+  /** Whether the connection's connector has a capability. */
+  public boolean has(Capability capability) {
+    return capabilities.contains(capability);
+  }
+
+  public @Nullable Secret password() {
+    return secrets.get(PASSWORD.name());
+  }
+
+  public Path resolve(String path) {
+    return Path.of(directory).resolve(path).normalize();
+  }
+}

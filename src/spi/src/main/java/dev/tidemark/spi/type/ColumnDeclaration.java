@@ -1,0 +1,31 @@
+package dev.tidemark.spi.type;
+
+import dev.tidemark.spi.problem.FileLine;
+import java.io.Serializable;
+
+/**
+ * One entry of {@code columns:}.
+ *
+ * @param typeName as the user wrote it
+ */
+public record ColumnDeclaration(String name, String typeName, DataType type, FileLine place)
+    implements Serializable {
+
+  /** The column as declared. */
+  public Column column() {
+    // These spellings say more than the type that carries their values. The rest say the same or,
+    // as with a bare decimal, would mean something else to DuckDB.
+    boolean exotic =
+        typeName.matches("(?is)(interval|timetz|bit|u?hugeint|(enum|struct|map) ?\\().*");
+    return new Column(name, type, exotic ? new NativeType(TypeNames.DIALECT, typeName) : null);
+  }
+
+  /**
+   * What a column that has a type of its own becomes: itself, if that is of the declared family.
+   */
+  public Column applyTo(Column own) {
+    boolean pinsNumeric = own.kind() == TypeKind.NUMERIC && typeName.contains("(");
+    boolean sameFamily = own.kind().family() == type.kind().family();
+    return sameFamily && !pinsNumeric ? own : column().named(own.name());
+  }
+}

@@ -1,0 +1,74 @@
+package dev.tidemark.sql;
+
+import dev.tidemark.duck.DuckDbSession;
+import dev.tidemark.engine.query.BoundQuery;
+import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A plain or row-wise query over the changes of a log. A row that the SQL filters out, or that was
+ * deleted, comes out as a delete of its keys, in its place in the log's order.
+ *
+ * @param logged the columns of the log, which {@link Change#KEPT} counts in
+ * @param keys the output columns that a delete has; none to leave deletes out
+ * @param fills whether the sinks fill in values that the log left out; see {@link Change#KEPT}
+ * @param values gives the output and the number of each row that passes
+ * @param deletes gives the keys and the number of every row; null if deletes are left out, or no
+ *     SQL runs
+ */
+record SqlChangeQuery(
+    BoundSqlQuery bound,
+    List<String> logged,
+    List<String> keys,
+    boolean fills,
+    BoundSqlQuery values,
+    @Nullable BoundSqlQuery deletes)
+    implements BoundQuery.ForChanges {
+
+  /** Refuses SQL whose rows could not be told apart. */
+  static SqlChangeQuery of(
+      BoundSqlQuery bound, List<String> logged, List<String> keys, boolean fills) {
+    if (bound.query().route() == QueryRoute.PLAIN) {
+      return new SqlChangeQuery(bound, logged, keys, fills, bound, null);
+    }
+    try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
+      SqlParser parser = new SqlParser(duck);
+      RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
+      chain
+          .obstacle(inputOf(bound))
+          .ifPresent(
+              taken -> {
+                throw new TidemarkException(
+                    ErrorCode.ILLEGAL_PAIR,
+                    "the SQL takes " + taken + ", which it cannot do with the changes of a log",
+                    FileLine.of(bound.query().file()),
+                    "name the columns");
+              });
+      chain.number(parser);
+      BoundSqlQuery values =
+          RowWiseQueryRewriter.numbered(bound, chain.print(parser), bound.output().names());
+      chain.dropFilters();
+      return new SqlChangeQuery(
+          bound,
+          logged,
+          keys,
+          fills,
+          values,
+          keys.isEmpty() ? null : RowWiseQueryRewriter.numbered(bound, chain.print(parser), keys));
+    }
+  }
+
+  static Schema inputOf(BoundSqlQuery bound) {
+    return bound.inputs().values().iterator().next();
+  }
+
+  @Override
+  public ChangeQueryRunner open() {
+    return new ChangeQueryRunner(this);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.tidemark.state;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The runs of the last days, as notes in a state store: one for each run under its day, and a list
+ * of the days.
+ */
+public record RunHistory(StateStore store) {
+  public static final int DAYS_KEPT = 90;
+
+  private static final String DAYS = ".runs";
+  private static final String KEPT = "kept";
+
+  /**
+   * Replaces any earlier record of the same run. The first run of a day removes the days that are
+   * too old.
+   */
+  public void save(RunRecord run) {
+    LocalDate day = LocalDate.ofInstant(Instant.parse(run.startedAt()), ZoneOffset.UTC);
+    Map<String, String> days = store.notes(DAYS);
+    if (!KEPT.equals(days.get(day.toString()))) {
+      store.putNote(DAYS, day.toString(), KEPT);
+      for (String old :
+          kept(days)
+              .filter(each -> LocalDate.parse(each).plusDays(DAYS_KEPT).isBefore(day))
+              .toList()) {
+        store.deleteNotes(DAYS + "." + old);
+        store.putNote(DAYS, old, "removed");
+      }
+    }
+    store.putNote(DAYS + "." + day, run.id(), StateJson.write(run));
+  }
+
+  private static Stream<String> kept(Map<String, String> days) {
+    return days.keySet().stream().filter(day -> KEPT.equals(days.get(day)));
+  }
+
+  /** Newest first. */
+  public List<RunRecord> latest(int most) {
+    List<RunRecord> runs = new ArrayList<>();
+    for (String day : kept(store.notes(DAYS)).sorted(Comparator.reverseOrder()).toList()) {
+      if (runs.size() < most) {
+        new TreeMap<>(store.notes(DAYS + "." + day))
+            .descendingMap().values().stream()
+                .limit(most - runs.size())
+                .map(RunHistory::read)
+                .forEach(runs::add);
+      }
+    }
+    return runs;
+  }
+
+  private static RunRecord read(String json) {
+    String what = "the history of runs";
+    int format = StateJson.read(json, JsonNode.class, what).path("format").asInt();
+    if (format > RunRecord.FORMAT) {
+      throw StateJson.laterFormat(what, Integer.toString(format));
+    }
+    return StateJson.read(json, RunRecord.class, what);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.tidemark.state.firestore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.api.core.ApiFutures;
+import com.google.cloud.firestore.Blob;
+import com.google.cloud.firestore.CollectionReference;
+import com.google.cloud.firestore.DocumentSnapshot;
+import com.google.cloud.firestore.Precondition;
+import com.google.cloud.firestore.QueryDocumentSnapshot;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The chunks of one record. Each is cut into parts that fit into a document. */
+record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
+  /** The contents of a chunk, which are empty if it has no parts. */
+  String read(String id) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    // A query's results come in the order of their ids.
+    for (DocumentSnapshot part : documents.all(parts.whereEqualTo("chunk", id))) {
+      if (part.get("bytes") instanceof Blob blob) {
+        bytes.writeBytes(blob.toBytes());
+      }
+    }
+    return bytes.toString(UTF_8);
+  }
+
+  /** The token makes Firestore give a part a new update time, even if its bytes are the same. */
+  void write(String id, String contents, String token) {
+    byte[] bytes = contents.getBytes(UTF_8);
+    for (int start = 0; start < bytes.length; start += FirestoreDocuments.FIELD_BYTES) {
+      int end = Math.min(bytes.length, start + FirestoreDocuments.FIELD_BYTES);
+      Blob part = Blob.fromBytes(Arrays.copyOfRange(bytes, start, end));
+      documents.await(
+          parts
+              .document(
+                  id + "-" + FirestoreDocuments.sortable(start / FirestoreDocuments.FIELD_BYTES))
+              .set(Map.of("chunk", id, "bytes", part, "token", token)));
+    }
+  }
+
+  /**
+   * The parts of chunks that a version does not name. They must be listed before the first attempt
+   * to commit it, because afterwards the list could hold the new chunks of the next swap.
+   */
+  List<QueryDocumentSnapshot> partsOutside(Set<String> named) {
+    return documents.all(parts.select("chunk")).stream()
+        .filter(part -> !named.contains(CompressibleText.text(part, "chunk")))
+        .toList();
+  }
+
+  /**
+   * Deletes each part unless a later swap has written it again since it was listed. The swap has
+   * succeeded whatever happens here, and the next one deletes any unused part that is left.
+   */
+  static void deleteUnchanged(FirestoreDocuments documents, List<QueryDocumentSnapshot> listed) {
+    try {
+      documents.await(
+          ApiFutures.successfulAsList(
+              listed.stream()
+                  .map(
+                      part ->
+                          part.getReference()
+                              .delete(Precondition.updatedAt(requireNonNull(part.getUpdateTime()))))
+                  .toList()));
+    } catch (TidemarkException e) {
+      System.getLogger(ChunkDocuments.class.getName())
+          .log(System.Logger.Level.INFO, "old chunks were not deleted", e);
+    }
+  }
+}

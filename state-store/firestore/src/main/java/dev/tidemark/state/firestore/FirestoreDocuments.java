@@ -1,0 +1,138 @@
+package dev.tidemark.state.firestore;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.api.core.ApiFuture;
+import com.google.cloud.firestore.CollectionReference;
+import com.google.cloud.firestore.DocumentSnapshot;
+import com.google.cloud.firestore.Firestore;
+import com.google.cloud.firestore.FirestoreOptions;
+import com.google.cloud.firestore.Precondition;
+import com.google.cloud.firestore.Query;
+import com.google.cloud.firestore.QueryDocumentSnapshot;
+import com.google.cloud.firestore.WriteBatch;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** One project's documents, and calls that end in time and explain their failures. */
+final class FirestoreDocuments {
+  /** A client is a pool of threads and channels, so each JVM keeps one for each place. */
+  private static final Map<FirestoreStateStoreFactory.Location, Firestore> CLIENTS =
+      new ConcurrentHashMap<>();
+
+  /** The most that one field takes, since a document holds 1 MiB. */
+  static final int FIELD_BYTES = 900_000;
+
+  private static final int PAGE_DOCUMENTS = 1000;
+  private static final int TIMEOUT_SECONDS = 45;
+
+  private final FirestoreStateStoreFactory.Location spec;
+  private final String project;
+  private final Firestore client;
+
+  FirestoreDocuments(FirestoreStateStoreFactory.Location spec, String project) {
+    this.spec = spec;
+    this.project = project;
+    try {
+      client = CLIENTS.computeIfAbsent(spec, FirestoreDocuments::connect);
+    } catch (RuntimeException e) {
+      throw unusable(e);
+    }
+  }
+
+  private static Firestore connect(FirestoreStateStoreFactory.Location spec) {
+    FirestoreOptions.Builder options = FirestoreOptions.newBuilder().setProjectId(spec.project());
+    if (spec.emulator() != null) {
+      // With credentials given, the client does not go looking for a metadata server.
+      options
+          .setEmulatorHost(spec.emulator())
+          .setCredentials(new FirestoreOptions.EmulatorCredentials());
+    }
+    return options.build().getService();
+  }
+
+  /** An id may hold no slash, and may not look like {@code ..} or {@code __x__}. */
+  static String idOf(String name) {
+    return "=" + URLEncoder.encode(name, UTF_8);
+  }
+
+  /** A number as an id that sorts as the number does. */
+  static String sortable(long number) {
+    return String.format(Locale.ROOT, "%012d", number);
+  }
+
+  CollectionReference collection(String name) {
+    return client.collection(spec.collection()).document(idOf(project)).collection(name);
+  }
+
+  WriteBatch batch() {
+    return client.batch();
+  }
+
+  /** Adds a write that fails its batch unless the document is still as it was read. */
+  static WriteBatch replace(WriteBatch batch, DocumentSnapshot read, Map<String, Object> fields) {
+    return read.exists()
+        ? batch.update(
+            read.getReference(),
+            fields,
+            Precondition.updatedAt(requireNonNull(read.getUpdateTime())))
+        : batch.create(read.getReference(), fields);
+  }
+
+  /** Reads page by page, since each request has a time limit and a history only grows. */
+  List<QueryDocumentSnapshot> all(Query query) {
+    Query pages = query.limit(PAGE_DOCUMENTS);
+    List<QueryDocumentSnapshot> page = await(pages.get()).getDocuments();
+    List<QueryDocumentSnapshot> found = new ArrayList<>(page);
+    while (page.size() == PAGE_DOCUMENTS) {
+      page = await(pages.startAfter(page.get(page.size() - 1)).get()).getDocuments();
+      found.addAll(page);
+    }
+    return found;
+  }
+
+  <T> T await(ApiFuture<T> call) {
+    try {
+      return call.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw unusable(e);
+    } catch (ExecutionException | TimeoutException e) {
+      // The client would go on repeating a call that nobody waits for.
+      call.cancel(true);
+      throw unusable(requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  private TidemarkException unusable(Throwable cause) {
+    String reason =
+        cause instanceof TimeoutException
+            ? "no answer in " + TIMEOUT_SECONDS + " s"
+            : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    return new TidemarkException(
+            ErrorCode.UNREADABLE_STATE,
+            "cannot use the state in the Firestore collection "
+                + Problem.quote(spec.collection())
+                + " of "
+                + Problem.quote(spec.project())
+                + ": "
+                + reason,
+            spec.emulator() == null
+                ? "check the project, the default credentials, and that they have"
+                    + " roles/datastore.user"
+                : "check that the emulator is up at " + spec.emulator())
+        .because(cause);
+  }
+}

@@ -1,0 +1,192 @@
+package dev.tidemark.state.firestore;
+
+import static dev.tidemark.state.firestore.CompressibleText.text;
+
+import com.google.cloud.firestore.DocumentReference;
+import com.google.cloud.firestore.DocumentSnapshot;
+import com.google.cloud.firestore.QueryDocumentSnapshot;
+import com.google.cloud.firestore.WriteBatch;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.StateJson;
+import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Each record is a document, with its chunks, history and notes in collections under it. A swap
+ * writes its chunks first, then all its records in one batch, and deletes the old chunks last.
+ * Chunks stay out of the batch because it holds 10 MiB, and a deleted document counts with its full
+ * size.
+ */
+final class FirestoreStateStore implements StateStore {
+  /** What the records of one batch may take as plain text. The versions they replace count too. */
+  private static final int BATCH_BYTES = 4_000_000;
+
+  private static final int ATTEMPTS = 3;
+
+  private final FirestoreDocuments documents;
+
+  FirestoreStateStore(FirestoreStateStoreFactory.Location spec, String project) {
+    documents = new FirestoreDocuments(spec, project);
+  }
+
+  private DocumentReference record(String key) {
+    return documents.collection("records").document(FirestoreDocuments.idOf(key));
+  }
+
+  private ChunkDocuments chunks(String key) {
+    return new ChunkDocuments(documents, record(key).collection("chunks"));
+  }
+
+  private static EntityState stateOf(DocumentSnapshot document, String key) {
+    return document.exists()
+        ? StateJson.readState(text(document, "record"), key)
+        : EntityState.absent(key);
+  }
+
+  @Override
+  public EntityState read(String key) {
+    return stateOf(documents.await(record(key).get()), key);
+  }
+
+  @Override
+  public List<EntityState> list() {
+    return documents.all(documents.collection("records")).stream()
+        .map(document -> stateOf(document, text(document, "key")))
+        .sorted(Comparator.comparing(EntityState::key))
+        .toList();
+  }
+
+  @Override
+  public String chunk(String key, String id) {
+    String contents = chunks(key).read(id);
+    if (!StateJson.chunkId(contents).equals(id)) {
+      throw StateJson.damaged("the state of " + key);
+    }
+    return contents;
+  }
+
+  @Override
+  public boolean compareAndSet(List<Update> updates) {
+    // The client repeats a commit whose answer was lost, and then fails on our own write.
+    String token = UUID.randomUUID().toString();
+    TidemarkException failure = null;
+    List<QueryDocumentSnapshot> unused = new ArrayList<>();
+    for (int attempt = 0; ; attempt++) {
+      List<DocumentSnapshot> found =
+          updates.stream()
+              .map(update -> documents.await(record(update.next().key()).get()))
+              .toList();
+      if (found.stream().anyMatch(document -> token.equals(document.get("token")))) {
+        ChunkDocuments.deleteUnchanged(documents, unused);
+        return true;
+      }
+      if (IntStream.range(0, found.size())
+          .anyMatch(
+              i ->
+                  stateOf(found.get(i), updates.get(i).next().key()).version()
+                      != updates.get(i).next().version() - 1)) {
+        return false;
+      }
+      if (failure != null && attempt == ATTEMPTS) {
+        throw failure;
+      }
+      if (attempt == 0) {
+        for (Update update : updates) {
+          ChunkDocuments chunks = chunks(update.next().key());
+          update.chunks().forEach((id, contents) -> chunks.write(id, contents, token));
+          unused.addAll(chunks.partsOutside(update.next().chunks()));
+        }
+      }
+      WriteBatch batch = documents.batch();
+      int room =
+          Math.min(FirestoreDocuments.FIELD_BYTES, BATCH_BYTES / Math.max(1, updates.size()));
+      IntStream.range(0, found.size())
+          .forEach(i -> add(batch, found.get(i), updates.get(i), token, room));
+      try {
+        documents.await(batch.commit());
+        ChunkDocuments.deleteUnchanged(documents, unused);
+        return true;
+      } catch (TidemarkException e) {
+        failure = e;
+      }
+    }
+  }
+
+  private static void add(
+      WriteBatch batch, DocumentSnapshot found, Update update, String token, int room) {
+    EntityState next = update.next();
+    FirestoreDocuments.replace(
+        batch,
+        found,
+        Map.of(
+            "key",
+            next.key(),
+            "record",
+            CompressibleText.of(StateJson.write(next), room),
+            "token",
+            token));
+    if (update.change() != null) {
+      batch.set(
+          found
+              .getReference()
+              .collection("history")
+              .document(FirestoreDocuments.sortable(next.version())),
+          Map.of("change", StateJson.write(update.change())));
+    }
+  }
+
+  @Override
+  public List<WatermarkChange> history(String key) {
+    return documents.all(record(key).collection("history")).stream()
+        .map(
+            document ->
+                StateJson.read(
+                    text(document, "change"), WatermarkChange.class, "the history of " + key))
+        .toList();
+  }
+
+  @Override
+  public Lease lease(String key, String holder) {
+    return HeartbeatLease.take(documents, key, holder, HeartbeatLease.LIFETIME);
+  }
+
+  @Override
+  public void putNote(String key, String name, String text) {
+    documents.await(
+        record(key)
+            .collection("notes")
+            .document(FirestoreDocuments.idOf(name))
+            .set(
+                Map.of(
+                    "name",
+                    name,
+                    "text",
+                    CompressibleText.of(text, FirestoreDocuments.FIELD_BYTES))));
+  }
+
+  @Override
+  public Map<String, String> notes(String key) {
+    return documents.all(record(key).collection("notes")).stream()
+        .collect(Collectors.toMap(note -> text(note, "name"), note -> text(note, "text")));
+  }
+
+  @Override
+  public void deleteNotes(String key) {
+    documents
+        .all(record(key).collection("notes").select("name"))
+        .forEach(note -> documents.await(note.getReference().delete()));
+  }
+
+  @Override
+  public void close() {
+    // The client outlives the store.
+  }
+}

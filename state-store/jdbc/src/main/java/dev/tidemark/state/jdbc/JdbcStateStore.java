@@ -1,0 +1,201 @@
+package dev.tidemark.state.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tidemark.state.EntityState;
+import dev.tidemark.state.StateJson;
+import dev.tidemark.state.StateStore;
+import dev.tidemark.state.WatermarkChange;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** State in tables named {@code tidemark_...}. A read never creates them. */
+public final class JdbcStateStore implements StateStore {
+  private final StateDatabase tables;
+  private final String project;
+
+  JdbcStateStore(StateDatabase tables, String project) {
+    this.tables = tables;
+    this.project = project;
+  }
+
+  /** In {@code .tidemark/state.db}. */
+  public static StateStore sqlite(Path projectDirectory, String project) {
+    return new JdbcStateStore(
+        new SqliteStateDatabase(projectDirectory.resolve(".tidemark"), project), project);
+  }
+
+  private EntityStateRows rows(String table, String key) {
+    return new EntityStateRows(tables.tableSet(), table, project, key);
+  }
+
+  private Stream<List<String>> query(StateDatabase.Work<List<List<String>>> work) {
+    return tables.read(work).orElse(List.of()).stream();
+  }
+
+  @Override
+  public EntityState read(String key) {
+    return tables.read(connection -> read(connection, key)).orElse(EntityState.absent(key));
+  }
+
+  private EntityState read(Connection connection, String key) throws SQLException {
+    return rows("state", key).select(connection, "record", "").stream()
+        .map(row -> StateJson.readState(row.get(0), key))
+        .findFirst()
+        .orElse(EntityState.absent(key));
+  }
+
+  @Override
+  public List<EntityState> list() {
+    StateTables tableSet = tables.tableSet();
+    String sql = "SELECT \"key\", record FROM " + tableSet.table("state") + " WHERE project = ?";
+    return query(connection -> StateDatabase.run(connection, sql, tableSet.stored(project)))
+        .map(
+            row -> {
+              // Only the record has the whole of a key that is stored with a digest.
+              String key =
+                  StateJson.read(row.get(1), JsonNode.class, "the state of " + row.get(0))
+                      .path("key")
+                      .asText();
+              return StateJson.readState(
+                  row.get(1), tableSet.stored(key).equals(row.get(0)) ? key : row.get(0));
+            })
+        .sorted(Comparator.comparing(EntityState::key))
+        .toList();
+  }
+
+  @Override
+  public String chunk(String key, String id) {
+    String contents =
+        query(
+                connection ->
+                    rows("chunks", key)
+                        .select(connection, "contents", " AND id LIKE ? ORDER BY id", id + "%"))
+            .map(row -> row.get(0))
+            .collect(joining());
+    if (!StateJson.chunkId(contents).equals(id)) {
+      throw StateJson.damaged("the state of " + key);
+    }
+    return contents;
+  }
+
+  @Override
+  public boolean compareAndSet(List<Update> updates) {
+    AtomicBoolean sent = new AtomicBoolean();
+    return tables.write(
+        connection -> {
+          boolean ours = sent.get();
+          boolean current = true;
+          for (Update update : updates) {
+            EntityState stored = read(connection, update.next().key());
+            ours &= stored.equals(update.next());
+            current &= stored.version() == update.next().version() - 1;
+          }
+          if (!current) {
+            // An earlier attempt may have committed just before its connection was lost.
+            return ours;
+          }
+          for (Update update : updates) {
+            apply(connection, update);
+          }
+          sent.set(true);
+          return true;
+        });
+  }
+
+  private void apply(Connection connection, Update update) throws SQLException {
+    EntityState next = update.next();
+    EntityStateRows state = rows("state", next.key());
+    if (next.version() == 1) {
+      state.insert(connection, StateJson.write(next));
+    } else {
+      state.update(connection, "record", StateJson.write(next), "");
+    }
+    keepChunks(connection, update);
+    if (update.change() != null) {
+      // A record that was deleted by hand starts again at version 1.
+      rows("history", next.key())
+          .put(
+              connection,
+              "version",
+              next.version(),
+              "\"change\"",
+              StateJson.write(update.change()));
+    }
+  }
+
+  /** The first part of a chunk has its id. Each later one adds a dot and its number. */
+  private void keepChunks(Connection connection, Update update) throws SQLException {
+    EntityStateRows chunks = rows("chunks", update.next().key());
+    Set<String> named = Set.copyOf(update.next().chunks());
+    Set<String> stored = new HashSet<>();
+    for (List<String> row : chunks.select(connection, "id", "")) {
+      String id = row.get(0).replaceFirst("\\..*", "");
+      stored.add(id);
+      if (!named.contains(id)) {
+        chunks.delete(connection, " AND id = ?", row.get(0));
+      }
+    }
+    for (Map.Entry<String, String> chunk : update.chunks().entrySet()) {
+      if (named.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
+        List<String> parts = tables.tableSet().parts(chunk.getValue());
+        for (int i = 0; i < parts.size(); i++) {
+          chunks.insert(
+              connection,
+              chunk.getKey() + (i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i)),
+              parts.get(i));
+        }
+      }
+    }
+  }
+
+  @Override
+  public List<WatermarkChange> history(String key) {
+    return query(
+            connection ->
+                rows("history", key).select(connection, "\"change\"", " ORDER BY version"))
+        .map(row -> StateJson.read(row.get(0), WatermarkChange.class, "the history of " + key))
+        .toList();
+  }
+
+  @Override
+  public Lease lease(String key, String holder) {
+    return tables.lease(key, holder);
+  }
+
+  @Override
+  public void putNote(String key, String name, String text) {
+    tables.write(
+        connection -> {
+          rows("notes", key).put(connection, "name", name, "\"text\"", text);
+          return true;
+        });
+  }
+
+  @Override
+  public Map<String, String> notes(String key) {
+    return query(connection -> rows("notes", key).select(connection, "name, \"text\"", ""))
+        .collect(Collectors.toMap(row -> row.get(0), row -> row.get(1)));
+  }
+
+  @Override
+  public void deleteNotes(String key) {
+    tables.read(connection -> rows("notes", key).delete(connection, ""));
+  }
+
+  @Override
+  public void close() {
+    tables.close();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.tidemark.state.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.tidemark.spi.type.Identifiers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Set;
+
+/** A database of MySQL or MariaDB, with named locks. */
+record MySqlStateDialect(String name) implements StateDialect {
+  /** An unknown database, and an unknown table. */
+  private static final Set<Integer> MISSING = Set.of(1049, 1146);
+
+  @Override
+  public StateTables tableSet() {
+    return tableSet(StateTables.prefixIn(name));
+  }
+
+  private static StateTables tableSet(String prefix) {
+    return new StateTables(prefix, length -> "varchar(" + length + ")", "longtext", true);
+  }
+
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    StateDatabase.run(
+        connection,
+        "SET sql_mode ="
+            + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
+            + " autocommit = 1");
+    StateDatabase.run(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+  }
+
+  @Override
+  public boolean isMissing(SQLException e) {
+    return MISSING.contains(e.getErrorCode());
+  }
+
+  /** Each CREATE commits, so the tables are made as drafts and get their names in one statement. */
+  @Override
+  public void create(Connection connection, String project) throws SQLException {
+    StateTables draft = tableSet(StateTables.prefixIn(name) + "draft_");
+    StateDatabase.run(connection, "CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(name));
+    StateDatabase.run(
+        connection,
+        StateTables.TABLES.stream()
+            .map(draft::table)
+            .collect(joining(", ", "DROP TABLE IF EXISTS ", "")));
+    draft.create(
+        connection,
+        project,
+        " ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
+    StateDatabase.run(
+        connection,
+        StateTables.TABLES.stream()
+            .map(table -> draft.table(table) + " TO " + tableSet().table(table))
+            .collect(joining(", ", "RENAME TABLE ", "")));
+  }
+
+  @Override
+  public String begin() {
+    return "START TRANSACTION";
+  }
+
+  /** While a session has a lock, a minute of silence ends it: its machine may have gone. */
+  @Override
+  public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
+    StateDatabase.run(connection, "SET wait_timeout = 60");
+    return !StateDatabase.run(
+            connection,
+            "SELECT 1 FROM DUAL WHERE GET_LOCK(?, ?) = 1",
+            "tidemark " + lock,
+            wait ? PATIENCE_SECONDS : 0)
+        .isEmpty();
+  }
+
+  @Override
+  public void unlock(Connection connection, long lock) throws SQLException {
+    StateDatabase.run(connection, "DO RELEASE_LOCK(?)", "tidemark " + lock);
+    StateDatabase.run(connection, "SET wait_timeout = DEFAULT");
+  }
+}

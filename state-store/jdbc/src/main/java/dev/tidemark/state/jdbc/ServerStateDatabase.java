@@ -1,0 +1,264 @@
+package dev.tidemark.state.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import dev.tidemark.spi.JdbcLink;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.RetrySettings;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.state.StateJson;
+import dev.tidemark.state.StateStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A schema on a server. Writes take turns by a lock, and a lease is a lock or a {@link RowLease}.
+ */
+final class ServerStateDatabase extends StateDatabase {
+  /** A lost connection, a shutdown, a deadlock or a lock that was not had in time. */
+  private static final Pattern TRANSIENT = Pattern.compile("08...|57P0.|40...|55P03|25P03");
+
+  private final StateDialect schema;
+  private final Supplier<JdbcLink> links;
+  private final RetrySettings retry;
+  private final String project;
+  private @Nullable JdbcLink link;
+  private @Nullable Connection prepared;
+  private boolean found;
+
+  ServerStateDatabase(
+      StateDialect schema, Supplier<JdbcLink> links, RetrySettings retry, String project) {
+    super(schema.tableSet());
+    this.schema = schema;
+    this.links = links;
+    this.retry = retry;
+    this.project = project;
+  }
+
+  @Override
+  <T> Optional<T> read(Work<T> work) {
+    return retrying(
+        connection -> exist(connection) ? Optional.of(work.run(connection)) : Optional.empty());
+  }
+
+  @Override
+  <T> T write(Work<T> work) {
+    long lock = lockOf(project + "\nwrite");
+    return retrying(
+        connection -> {
+          createIfMissing(connection);
+          // This also waits for a commit of ours whose connection was lost.
+          return schema.whileLocked(requireNonNull(link), lock, true, work);
+        });
+  }
+
+  private void createIfMissing(Connection connection) throws SQLException {
+    if (!exist(connection)) {
+      schema.whileLocked(
+          requireNonNull(link),
+          lockOf(""),
+          false,
+          locked -> {
+            if (!exist(locked)) {
+              schema.create(locked, project);
+            }
+            return true;
+          });
+    }
+  }
+
+  /** One table is enough: the others must then be there, or the state is damaged. */
+  private boolean exist(Connection connection) throws SQLException {
+    if (!found && schema.hasAnyTable(connection)) {
+      tableSet().requireFormat(connection, where());
+      found = true;
+    }
+    return found;
+  }
+
+  @Override
+  StateStore.Lease lease(String key, String holder) {
+    ServerStateDatabase session = new ServerStateDatabase(schema, links, retry, project);
+    if (session.retrying(connection -> requireNonNull(session.link).isPooled())) {
+      return new RowLease(session, noteOf(key), holder)
+          .take(key, connection -> requireNoLock(connection, key));
+    }
+    return session.retrying(connection -> session.take(connection, key, holder));
+  }
+
+  /** A lease's row is a note under a key that no entity can have. */
+  private EntityStateRows noteOf(String key) {
+    return new EntityStateRows(tableSet(), "notes", project, ".lease." + key);
+  }
+
+  private long leaseLockOf(String key) {
+    return lockOf(project + "\nlease " + key);
+  }
+
+  /** Fails if a run that reaches PostgreSQL without a pooler has the lease. */
+  private boolean requireNoLock(Connection connection, String key) throws SQLException {
+    long lock = leaseLockOf(key);
+    if (run(connection, "SELECT 1 WHERE pg_try_advisory_xact_lock(?)", lock).isEmpty()) {
+      throw busy(key, schema.sessionNames().orElseThrow().ofHolder(connection, lock));
+    }
+    return true;
+  }
+
+  private static TidemarkException busy(String key, List<List<String>> holders) {
+    return StateStore.busy(key, holders.isEmpty() ? "" : holders.get(0).get(0));
+  }
+
+  /** Where sessions have no names, the holder's name is kept in the lease's row. */
+  private StateStore.Lease take(Connection connection, String key, String holder)
+      throws SQLException {
+    long lock = leaseLockOf(key);
+    Optional<StateDialect.SessionNames> names = schema.sessionNames();
+    EntityStateRows note = noteOf(key);
+    if (names.isPresent()) {
+      names.get().set(connection, holder);
+    } else {
+      createIfMissing(connection);
+    }
+    if (!schema.lock(connection, lock, false)) {
+      List<List<String>> holders =
+          names.isPresent()
+              ? names.get().ofHolder(connection, lock)
+              : note.select(connection, "\"text\"", "");
+      throw busy(key, holders);
+    }
+    if (names.isEmpty()) {
+      note.put(connection, "name", "holder", "\"text\"", holder);
+    } else if (exist(connection)) {
+      RowLease.requireFree(connection, note, key);
+    }
+    return keep(connection, lock, names.isEmpty() ? Optional.of(note) : Optional.empty());
+  }
+
+  private StateStore.Lease keep(Connection connection, long lock, Optional<EntityStateRows> note) {
+    LeaseRenewer pings = new LeaseRenewer();
+    pings.start(() -> isAlive(connection));
+    return () -> {
+      pings.stop();
+      // Closing alone would free the lock only a moment later.
+      try {
+        if (note.isPresent()) {
+          note.get().delete(connection, "");
+        }
+        schema.unlock(connection, lock);
+      } catch (SQLException lost) {
+        // The lock went with the connection.
+      } finally {
+        close();
+      }
+    };
+  }
+
+  private static boolean isAlive(Connection connection) {
+    try {
+      return connection.isValid(LeaseRenewer.PERIOD_SECONDS);
+    } catch (SQLException e) {
+      return false;
+    }
+  }
+
+  /** Some servers take a schema's name in any letter case, and MySQL's locks span its schemas. */
+  private long lockOf(String what) {
+    return Long.parseLong(
+        Identifiers.digest(schema.name().toLowerCase(Locale.ROOT) + "\n" + what), 16);
+  }
+
+  private <T> T retrying(Work<T> work) {
+    RetryPolicy<T> policy =
+        RetryPolicy.<T>builder()
+            .withMaxAttempts(retry.maxAttempts())
+            .handleIf((T result, Throwable thrown) -> isTransient(thrown))
+            .withDelayFn(context -> retry.delayAfter(context.getAttemptCount()))
+            .build();
+    try {
+      return Failsafe.with(policy).get(() -> attempt(work));
+    } catch (FailsafeException e) {
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      if (cause instanceof SQLException sql && schema.isMissing(sql)) {
+        throw StateJson.damaged(where()).because(cause);
+      }
+      throw unusable(
+              String.valueOf(cause.getMessage())
+                  .lines()
+                  .findFirst()
+                  .orElse("")
+                  .replaceFirst("^\\(conn=\\d+\\) ", ""),
+              null,
+              "check that the server is up, and that the user may create and write tables in that"
+                  + " schema, which 'schema' under 'state' names")
+          .because(cause);
+    } catch (TidemarkException e) {
+      Problem problem = e.problem();
+      throw problem.code().exitCode() == 1
+          ? unusable(problem.what(), problem.place(), problem.fix()).because(e)
+          : e;
+    }
+  }
+
+  /** After a failure the connection is closed, which ends its transaction and its locks. */
+  private <T> T attempt(Work<T> work) throws SQLException {
+    JdbcLink open = requireNonNullElseGet(link, links);
+    link = open;
+    try {
+      // A link that was closed has made a new connection.
+      if (!open.connection().equals(prepared)) {
+        schema.prepare(open.connection());
+        prepared = open.connection();
+      }
+      return work.run(open.connection());
+    } catch (SQLException e) {
+      // Servers have many ways to say that they are ending a session.
+      boolean ended = !isTransient(e) && !isAlive(open.connection());
+      close();
+      throw ended ? new SQLTransientException(e.getMessage(), e) : e;
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private static boolean isTransient(Throwable thrown) {
+    return thrown instanceof SQLException sql
+        ? sql.getClass() == SQLTransientException.class
+            || TRANSIENT.matcher(String.valueOf(sql.getSQLState())).matches()
+        : thrown instanceof TidemarkException known
+            && known.problem().code() == ErrorCode.UNAVAILABLE;
+  }
+
+  private String where() {
+    return "the state in schema " + Problem.quote(schema.name());
+  }
+
+  private TidemarkException unusable(String reason, @Nullable FileLine place, String fix) {
+    return new TidemarkException(
+        ErrorCode.UNREADABLE_STATE, "cannot use " + where() + ": " + reason, place, fix);
+  }
+
+  @Override
+  public void close() {
+    if (link != null) {
+      link.close();
+    }
+    link = null;
+    found = false;
+  }
+}

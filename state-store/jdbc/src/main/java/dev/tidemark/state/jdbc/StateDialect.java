@@ -1,0 +1,91 @@
+package dev.tidemark.state.jdbc;
+
+import dev.tidemark.spi.JdbcLink;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.List;
+import java.util.Optional;
+
+/** What differs between the servers that keep state. Each instance stands for one schema. */
+interface StateDialect {
+  /** How long a lock is waited for, where the server wants to be told. */
+  int PATIENCE_SECONDS = 120;
+
+  String name();
+
+  StateTables tableSet();
+
+  /** Readies a new connection, whatever the server's defaults are. */
+  void prepare(Connection connection) throws SQLException;
+
+  /** Whether a statement failed because its table, or that table's schema, is not there. */
+  boolean isMissing(SQLException e);
+
+  /**
+   * Whether any of our tables is there. One that the user may not read must not pass for missing.
+   */
+  default boolean hasAnyTable(Connection connection) throws SQLException {
+    // A catalog may hide the tables that a user has no grant on.
+    for (String table : StateTables.TABLES) {
+      try {
+        StateDatabase.run(connection, "SELECT 1 FROM " + tableSet().table(table) + " WHERE 1 = 0");
+        return true;
+      } catch (SQLException e) {
+        if (!isMissing(e)) {
+          throw e;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Makes the schema if need be, and then all the tables or none. Nobody else is doing so. */
+  void create(Connection connection, String project) throws SQLException;
+
+  String begin();
+
+  /**
+   * Does work while no other session has this lock.
+   *
+   * @param atomic whether the work needs a transaction around it
+   */
+  default <T> T whileLocked(JdbcLink link, long lock, boolean atomic, StateDatabase.Work<T> work)
+      throws SQLException {
+    Connection connection = link.connection();
+    if (!lock(connection, lock, true)) {
+      throw new SQLTransientException("another run is in the middle of a write");
+    }
+    if (atomic) {
+      StateDatabase.run(connection, begin());
+    }
+    T result = work.run(connection);
+    if (atomic) {
+      StateDatabase.run(connection, "COMMIT");
+    }
+    try {
+      unlock(connection, lock);
+    } catch (SQLException lost) {
+      // The work is done, and the lock goes with the connection.
+      link.close();
+    }
+    return result;
+  }
+
+  /** Takes a lock that ends with the session, and says whether it got it. */
+  boolean lock(Connection connection, long lock, boolean wait) throws SQLException;
+
+  void unlock(Connection connection, long lock) throws SQLException;
+
+  /** How the session with a lock tells others who it is, if the server has a way. */
+  default Optional<SessionNames> sessionNames() {
+    return Optional.empty();
+  }
+
+  /** Names that any user can read, and that end with their session. */
+  interface SessionNames {
+    void set(Connection connection, String name) throws SQLException;
+
+    List<List<String>> ofHolder(Connection connection, long lock) throws SQLException;
+  }
+}
