@@ -32,6 +32,7 @@
     <module>src/connectors/s3</module>
     <module>src/connectors/gcs</module>
     <module>src/connectors</module>
+    <module>examples</module>
     <module>runners/direct</module>
     <module>runners</module>
     <module>runners/flink</module>

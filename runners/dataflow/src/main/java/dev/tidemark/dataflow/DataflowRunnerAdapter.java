@@ -25,7 +25,9 @@ import org.apache.beam.sdk.options.ExperimentalOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.SdkHarnessOptions;
 
-/** The managed service. It has no embedded form. */
+/**
+ * Runs jobs on Google Cloud Dataflow. Unlike Flink and Spark, it cannot run inside this process.
+ */
 final class DataflowRunnerAdapter implements RunnerAdapter {
   private static final String SERVICE = "the Dataflow service:443";
   private static final String ARROW_NEEDS = "java.base/java.nio=ALL-UNNAMED";

@@ -20,7 +20,8 @@ import org.apache.flink.client.program.StreamContextEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs in Flink's default batch mode, because its DataStream mode reads all splits on one thread.
+ * Runs jobs in Flink's default batch mode, because its DataStream mode reads all splits on one
+ * thread.
  */
 final class FlinkRunnerAdapter implements RunnerAdapter {
   private static final Set<String> EMBEDDED = Set.of("[auto]", "[local]");

@@ -23,7 +23,9 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
-/** All the jobs of a run share one Spark application, so executors start once. */
+/**
+ * Runs jobs on Spark. All the jobs of a run share one Spark application, so executors start once.
+ */
 final class SparkRunnerAdapter implements RunnerAdapter {
   private static final String MASTER = "spark.master";
   private static final String PARALLELISM = "spark.default.parallelism";

@@ -22,7 +22,8 @@ final class CdcVerb {
   private CdcVerb() {}
 
   static ChangeLogAdmin admin(CommandContext context, LoadedProject loaded) {
-    return new ChangeLogAdmin(loaded.spec(), Verb.backends(context, loaded), Verb.warner(context));
+    return new ChangeLogAdmin(
+        loaded.spec(), Verb.backends(context, loaded), Verb.warningPrinter(context));
   }
 
   @Command(

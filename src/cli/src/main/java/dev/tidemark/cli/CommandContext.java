@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 /**
  * The process that a command runs in.
  *
- * @param backends is given a project's own, and returns those to use
+ * @param backends wraps a project's backends, which lets tests inject faults
  * @param cancelled whether the user has asked it to stop
  */
 public record CommandContext(

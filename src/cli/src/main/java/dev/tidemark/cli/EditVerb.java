@@ -27,7 +27,8 @@ abstract class EditVerb extends Verb {
   final int run(CommandContext context) {
     LoadedProject loaded = loadProject();
     Terminal terminal = context.terminal();
-    StateEditor editor = new StateEditor(loaded.spec(), backends(context, loaded), warner(context));
+    StateEditor editor =
+        new StateEditor(loaded.spec(), backends(context, loaded), warningPrinter(context));
     Consumer<List<StateEditor.Edit>> consent =
         edits -> {
           edits.forEach(edit -> edit.warnings().forEach(terminal::report));

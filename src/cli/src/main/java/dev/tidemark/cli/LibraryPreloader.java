@@ -9,7 +9,7 @@ import java.util.Set;
 
 /**
  * Starts libraries on a spare core while the main thread reads the command line and the project.
- * Nothing depends on it: what it has not come to is started by whoever needs it.
+ * This only saves time: a library that it has not reached yet is started on first use.
  */
 final class LibraryPreloader {
   private static final Set<String> VERBS = Set.of("run", "verify", "plan", "validate");

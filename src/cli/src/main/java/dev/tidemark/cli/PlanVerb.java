@@ -49,7 +49,7 @@ final class PlanVerb extends Verb {
       List<Flow> flows,
       int slices,
       BiConsumer<Flow, JobPlan> show) {
-    ProgressListener listener = warner(context);
+    ProgressListener listener = warningPrinter(context);
     FlowLauncher launcher =
         new FlowLauncher(
             loaded.spec(), backends(context, loaded), listener, new NoEngine(loaded.threads()));

@@ -31,7 +31,7 @@ import java.util.logging.Logger;
  * other JVM, such as Flink's JobManager, it does neither.
  */
 public final class ProcessEntryPoint {
-  /** Past this, stopping is a crash, which the next run recovers from like any other. */
+  /** After Ctrl-C the JVM is halted at this limit. The next run recovers as from any crash. */
   private static final Duration GRACE = Duration.ofSeconds(10);
 
   private ProcessEntryPoint() {}

@@ -21,7 +21,6 @@ import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** It reads no more of the project than it must, so it needs none of the sources' variables. */
 @Command(name = "runs", description = "Lists the latest runs, newest first.")
 final class RunsVerb extends Verb {
   @Option(names = "--limit", order = 1, paramLabel = "N", description = "How many; 20 if absent.")

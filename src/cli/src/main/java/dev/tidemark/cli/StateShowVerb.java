@@ -26,7 +26,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** It reads no more of the project than it must, so it needs none of the sources' variables. */
 @Command(
     name = "show",
     description = "Lists the watermarks. For one entity, it also shows how that moved.")

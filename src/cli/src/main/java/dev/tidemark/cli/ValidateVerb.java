@@ -21,8 +21,8 @@ final class ValidateVerb extends Verb {
     LoadedProject loaded = loadProject();
     Terminal terminal = context.terminal();
     loaded.warnings().forEach(terminal::report);
-    if (!loaded.inertKeys().isEmpty()) {
-      terminal.print("Accepted, with no effect: " + String.join(", ", loaded.inertKeys()));
+    if (!loaded.ignoredKeys().isEmpty()) {
+      terminal.print("Accepted, with no effect: " + String.join(", ", loaded.ignoredKeys()));
     }
     int exit = connect ? connect(context, loaded) : 0;
     if (exit == 0) {
@@ -50,6 +50,6 @@ final class ValidateVerb extends Verb {
                 .forEach(
                     output ->
                         Retries.withSink(
-                            backends, warner(context), output.write(), Sink::checkAccess)));
+                            backends, warningPrinter(context), output.write(), Sink::checkAccess)));
   }
 }

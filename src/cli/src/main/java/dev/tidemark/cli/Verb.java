@@ -74,7 +74,7 @@ abstract class Verb {
   }
 
   /** For verbs that show only warnings. */
-  static ProgressListener warner(CommandContext context) {
+  static ProgressListener warningPrinter(CommandContext context) {
     return new TextReporter(context.terminal(), context.cancelled(), false);
   }
 

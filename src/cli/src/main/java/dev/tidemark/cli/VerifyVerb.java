@@ -30,7 +30,10 @@ final class VerifyVerb extends Verb {
   @Parameters(paramLabel = "NAME", description = "Pipelines. All of them if none is named.")
   List<String> names = new ArrayList<>();
 
-  @Option(names = "--repair", order = 1, description = "Mends the keys that differ, and no others.")
+  @Option(
+      names = "--repair",
+      order = 1,
+      description = "Repairs the keys that differ, and no others.")
   boolean repair;
 
   @Option(

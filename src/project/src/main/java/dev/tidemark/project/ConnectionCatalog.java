@@ -29,13 +29,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The connections of {@code connections.yml}, and the entities that it and the pipelines declare.
- * Whatever has an error is reported once and is absent from then on, so errors do not cascade.
+ * The connections of {@code connections.yml}, and the entities that this file and the pipelines
+ * declare. A connection or an entity with an error is reported once and then left out, so that it
+ * causes no further errors.
  */
 final class ConnectionCatalog {
   static final String FILE = "connections.yml";
 
-  private static final List<String> LATER_CONNECTORS =
+  private static final List<String> UNSUPPORTED_CONNECTORS =
       List.of("azureblob", "http", "sftp", "iceberg", "ducklake", "motherduck");
 
   private static final List<Option<?>> SIDES =
@@ -45,7 +46,7 @@ final class ConnectionCatalog {
   private final String project;
   private final Extensions extensions;
   private final ProblemCollector problems;
-  private final Consumer<ConfigNode.Entry> inert;
+  private final Consumer<ConfigNode.Entry> ignored;
   private final Set<String> names = new LinkedHashSet<>();
   private final Map<String, SpecParser> connections = new HashMap<>();
   private final Map<EntityKey, ConfigNode.Mapping> reads = new LinkedHashMap<>();
@@ -59,12 +60,12 @@ final class ConnectionCatalog {
       String project,
       Extensions extensions,
       ProblemCollector problems,
-      Consumer<ConfigNode.Entry> inert) {
+      Consumer<ConfigNode.Entry> ignored) {
     this.files = files;
     this.project = project;
     this.extensions = extensions;
     this.problems = problems;
-    this.inert = inert;
+    this.ignored = ignored;
   }
 
   void load() {
@@ -97,7 +98,7 @@ final class ConnectionCatalog {
             () -> secret(name, key, written).ifPresent(found -> secrets.put(key, found)));
       }
     }
-    Options options = Options.read(written, declared, inert);
+    Options options = Options.read(written, declared, ignored);
     ConnectionSpec spec =
         new ConnectionSpec(
             name,
@@ -106,7 +107,7 @@ final class ConnectionCatalog {
             options,
             secrets,
             files.directory().toString());
-    connections.put(name, new SpecParser(spec, connector, extensions, inert));
+    connections.put(name, new SpecParser(spec, connector, extensions, ignored));
   }
 
   private ConnectorFactory connector(String connection, ConfigNode.Mapping written) {
@@ -123,7 +124,7 @@ final class ConnectionCatalog {
                         written.place(),
                         "add 'connector:' and " + choose));
     String name = OptionType.NAME.read("connector", node);
-    if (LATER_CONNECTORS.contains(name) && !known.contains(name)) {
+    if (UNSUPPORTED_CONNECTORS.contains(name) && !known.contains(name)) {
       throw new TidemarkException(
           Problem.notSupported("the connector " + Problem.quote(name), node.place(), choose));
     }
@@ -180,7 +181,7 @@ final class ConnectionCatalog {
             ConfigNode.Mapping sides = entity.value().asMapping(entity.key());
             sides.get("read").ifPresent(node -> reads.put(key, node.asMapping("read")));
             sides.get("write").ifPresent(node -> writes.put(key, node.asMapping("write")));
-            Options.read(sides, SIDES, inert);
+            Options.read(sides, SIDES, ignored);
           });
     }
   }
@@ -239,7 +240,7 @@ final class ConnectionCatalog {
         .flatMap(found -> problems.attempt(() -> found.write(key.entity(), written, project)));
   }
 
-  /** Those that have no error, in the order of the file. */
+  /** The connections that have no error, in the order of the file. */
   List<ConnectionSpec> connections() {
     return names.stream()
         .flatMap(name -> Stream.ofNullable(connections.get(name)))

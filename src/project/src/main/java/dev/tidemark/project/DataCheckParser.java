@@ -71,7 +71,7 @@ final class DataCheckParser {
     }
     List<Option<?>> declared = Option.concat(kind.options(), DataCheck.OPTIONS);
     Options options =
-        Options.read(new ConfigNode.Mapping(settings, entry.place()), declared, inert -> {});
+        Options.read(new ConfigNode.Mapping(settings, entry.place()), declared, ignored -> {});
     boolean hasRange =
         (options.has(DataCheck.MIN) || options.has(DataCheck.MAX))
             && options.find(DataCheck.MIN).orElse(0L)

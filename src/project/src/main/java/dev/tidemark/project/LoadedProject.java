@@ -24,7 +24,7 @@ public final class LoadedProject {
   private final ProjectSettings settings;
   private final Plugins plugins;
   private final List<PipelineSpec> pipelines;
-  private final List<String> inertKeys;
+  private final List<String> ignoredKeys;
   private final List<Problem> warnings;
 
   LoadedProject(
@@ -32,13 +32,13 @@ public final class LoadedProject {
       ProjectSettings settings,
       Plugins plugins,
       List<PipelineSpec> pipelines,
-      List<String> inertKeys,
+      List<String> ignoredKeys,
       List<Problem> warnings) {
     this.spec = spec;
     this.settings = settings;
     this.plugins = plugins;
     this.pipelines = pipelines;
-    this.inertKeys = inertKeys;
+    this.ignoredKeys = ignoredKeys;
     this.warnings = warnings;
   }
 
@@ -52,8 +52,8 @@ public final class LoadedProject {
   }
 
   /** The keys that were accepted and have no effect, each with its place. */
-  public List<String> inertKeys() {
-    return inertKeys;
+  public List<String> ignoredKeys() {
+    return ignoredKeys;
   }
 
   public List<Problem> warnings() {

@@ -30,7 +30,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Fills in the templates of one pipeline file, and takes its {@code INSERT INTO} apart. */
+/** Fills in the template calls of one pipeline file, and separates its sinks from its query. */
 final class PipelineRenderer {
   private static final List<String> FUNCTIONS =
       List.of("source", "sink", "watermark", "ref", "var", "env", "run_id", "run_started_at");
@@ -81,7 +81,7 @@ final class PipelineRenderer {
     this.problems = problems;
   }
 
-  /** The pipeline, or nothing if a call left a hole in its SQL. */
+  /** The pipeline, or an empty result if one of its calls has an error. */
   Optional<PipelineSpec> render(
       String name, String file, String text, List<String> tags, List<DataCheck> checks) {
     StringBuilder sql = new StringBuilder();
@@ -89,7 +89,7 @@ final class PipelineRenderer {
       if (segment instanceof TemplateSegment.Text plain) {
         sql.append(plain.text());
       } else if (segment instanceof TemplateSegment.Call call) {
-        Optional<String> rendered = attempt(() -> render(call));
+        Optional<String> rendered = tryCall(() -> render(call));
         complete &= rendered.isPresent();
         sql.append(rendered.orElse("")).append("\n".repeat(call.lineBreaks()));
         if (sql.length() > MAX_CHARACTERS) {
@@ -120,7 +120,7 @@ final class PipelineRenderer {
             checks));
   }
 
-  private <T> Optional<T> attempt(Supplier<T> step) {
+  private <T> Optional<T> tryCall(Supplier<T> step) {
     Optional<T> result = problems.attempt(step);
     errors += result.isEmpty() ? 1 : 0;
     return result;
@@ -130,7 +130,7 @@ final class PipelineRenderer {
     switch (call.name()) {
       case "source" -> {
         EntityKey key = entity(call);
-        attempt(
+        tryCall(
             () -> {
               catalog.read(key, call.options());
               return key;
@@ -139,7 +139,7 @@ final class PipelineRenderer {
         return PipelineSpec.relation(key.relation());
       }
       case "sink" -> {
-        attempt(() -> catalog.write(entity(call), call.options()))
+        tryCall(() -> catalog.write(entity(call), call.options()))
             .flatMap(write -> write)
             .ifPresent(sinks::add);
         return SINK;
@@ -246,7 +246,7 @@ final class PipelineRenderer {
     return query;
   }
 
-  /** Blanks the comments. It knows no strings, so it is right only as far as the first one. */
+  /** Replaces comments with spaces. The result is right only up to the first string literal. */
   private static String withoutComments(String sql) {
     char[] bare = sql.toCharArray();
     for (int at = 0; at < bare.length; ) {

@@ -35,7 +35,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Reads a project's files. It goes on past errors, and leaves out the parts that have them. */
+/**
+ * Reads and checks a project. It continues after an error, so that all errors are reported
+ * together.
+ */
 public final class ProjectLoader {
   private static final String PIPELINES = "pipelines";
   private static final int MAX_REF_DEPTH = 100;
@@ -61,7 +64,7 @@ public final class ProjectLoader {
   private final ProblemCollector problems = new ProblemCollector();
   private final Map<String, List<String>> tags = new HashMap<>();
   private final Map<String, List<DataCheck>> checks = new HashMap<>();
-  private final Set<String> inertKeys = new LinkedHashSet<>();
+  private final Set<String> ignoredKeys = new LinkedHashSet<>();
 
   private ProjectLoader(ProjectFiles project) {
     this.project = project;
@@ -81,11 +84,11 @@ public final class ProjectLoader {
 
   private LoadedProject load(Map<String, String> variables, RunIdentity run) {
     ProjectSettings settings =
-        ProjectSettings.read(project, stateSettings, problems, this::noteInert);
+        ProjectSettings.read(project, stateSettings, problems, this::noteIgnored);
     Map<String, String> vars = new LinkedHashMap<>(settings.vars());
     vars.putAll(variables);
     ConnectionCatalog catalog =
-        new ConnectionCatalog(project, settings.name(), extensions, problems, this::noteInert);
+        new ConnectionCatalog(project, settings.name(), extensions, problems, this::noteIgnored);
     problems.check(catalog::load);
     Map<String, String> files = pipelineFiles();
     sidecars().forEach(file -> problems.check(() -> readSidecar(file, files.keySet())));
@@ -124,7 +127,8 @@ public final class ProjectLoader {
             catalog.connections(),
             reads,
             flows);
-    return new LoadedProject(spec, settings, plugins, pipelines, List.copyOf(inertKeys), warnings);
+    return new LoadedProject(
+        spec, settings, plugins, pipelines, List.copyOf(ignoredKeys), warnings);
   }
 
   /** Loads no more than it takes to find the state, and ignores errors in other connections. */
@@ -132,10 +136,10 @@ public final class ProjectLoader {
     ProjectLoader loader = new ProjectLoader(project);
     ProblemCollector problems = loader.problems;
     ProjectSettings settings =
-        ProjectSettings.read(project, loader.stateSettings, problems, inert -> {});
+        ProjectSettings.read(project, loader.stateSettings, problems, ignored -> {});
     problems.throwIfAny();
     ConnectionCatalog catalog =
-        new ConnectionCatalog(project, settings.name(), loader.extensions, problems, inert -> {});
+        new ConnectionCatalog(project, settings.name(), loader.extensions, problems, ignored -> {});
     if (settings.state().has(StateSpec.CONNECTION)) {
       catalog.load();
     }
@@ -151,14 +155,15 @@ public final class ProjectLoader {
   public static ConnectionSpec loadConnection(Path directory, String name, Extensions extensions) {
     ProblemCollector problems = new ProblemCollector();
     ConnectionCatalog catalog =
-        new ConnectionCatalog(new ProjectFolder(directory), "", extensions, problems, inert -> {});
+        new ConnectionCatalog(
+            new ProjectFolder(directory), "", extensions, problems, ignored -> {});
     catalog.load();
     problems.throwIfAny();
     return catalog.connection(name, FileLine.of(ConnectionCatalog.FILE)).orElseThrow();
   }
 
-  private void noteInert(ConfigNode.Entry entry) {
-    inertKeys.add(entry.key() + " (" + entry.place() + ")");
+  private void noteIgnored(ConfigNode.Entry entry) {
+    ignoredKeys.add(entry.key() + " (" + entry.place() + ")");
   }
 
   private Map<String, String> pipelineFiles() {
@@ -187,7 +192,7 @@ public final class ProjectLoader {
     ConfigNode.Mapping written = project.yaml(file);
     Optional<List<DataCheck>> own =
         written.get("checks").flatMap(list -> problems.attempt(() -> DataCheckParser.parse(list)));
-    Options sidecar = Options.read(written, SIDECAR_OPTIONS, this::noteInert);
+    Options sidecar = Options.read(written, SIDECAR_OPTIONS, this::noteIgnored);
     String name = sidecar.find(PIPELINE).orElse(stem(file));
     if (!pipelines.contains(name)) {
       problems.add(

@@ -52,14 +52,14 @@ public record ProjectSettings(
       ProjectFiles files,
       StateSettings stateSettings,
       ProblemCollector problems,
-      Consumer<ConfigNode.Entry> inert) {
+      Consumer<ConfigNode.Entry> ignored) {
     ConfigNode.Mapping none = ConfigNode.Mapping.empty(FileLine.of(FILE));
     ConfigNode.Mapping root = problems.attempt(() -> files.yaml(FILE)).orElse(none);
     String name =
-        problems.attempt(() -> Options.read(root, OPTIONS, inert).get(NAME)).orElse("default");
+        problems.attempt(() -> Options.read(root, OPTIONS, ignored).get(NAME)).orElse("default");
     Options state =
         problems
-            .attempt(() -> Options.read(root.section("state"), stateSettings.options(), inert))
+            .attempt(() -> Options.read(root.section("state"), stateSettings.options(), ignored))
             .orElse(new Options(Map.of(), Map.of(), none.place()));
 
     Map<String, String> vars = new LinkedHashMap<>();
@@ -77,7 +77,7 @@ public record ProjectSettings(
         threads =
             problems.attempt(() -> THREADS.type().read(entry.key(), entry.value())).orElse(null);
       } else {
-        inert.accept(entry);
+        ignored.accept(entry);
       }
     }
     return new ProjectSettings(name, vars, threads, state);

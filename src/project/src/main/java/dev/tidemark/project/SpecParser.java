@@ -30,11 +30,11 @@ record SpecParser(
     ConnectionSpec connection,
     ConnectorFactory connector,
     Extensions extensions,
-    Consumer<ConfigNode.Entry> inert) {
+    Consumer<ConfigNode.Entry> ignored) {
   ReadSpec read(String entity, ConfigNode.Mapping written) {
     ProblemCollector problems = new ProblemCollector();
     List<Option<?>> declared = Option.concat(ReadSpec.OPTIONS, connector.readOptions());
-    Optional<Options> options = problems.attempt(() -> Options.read(written, declared, inert));
+    Optional<Options> options = problems.attempt(() -> Options.read(written, declared, ignored));
     Optional<SyncOptions> sync = problems.attempt(() -> sync(written.section("sync")));
     problems.throwIfAny();
     ReadSpec read = new ReadSpec(connection, entity, options.orElseThrow(), sync.orElseThrow());
@@ -56,7 +56,7 @@ record SpecParser(
   }
 
   private SyncOptions sync(ConfigNode.Mapping written) {
-    Options options = Options.read(written, SyncOptions.OPTIONS, inert);
+    Options options = Options.read(written, SyncOptions.OPTIONS, ignored);
     SyncOptions sync = new SyncOptions(options, false);
     boolean lacksCursor = !options.has(CURSOR) && !connection.has(Capability.READS_FILES);
     Option<?>[] incremental = {
@@ -99,7 +99,7 @@ record SpecParser(
 
   WriteSpec write(String entity, ConfigNode.Mapping written, String project) {
     Options options =
-        Options.read(written, Option.concat(WriteSpec.OPTIONS, connector.writeOptions()), inert);
+        Options.read(written, Option.concat(WriteSpec.OPTIONS, connector.writeOptions()), ignored);
     WriteSpec write = new WriteSpec(connection, entity, options, project);
     if (write.strategy() == WriteStrategy.SCD2 && write.onDelete() == OnDelete.SOFT) {
       throw new TidemarkException(

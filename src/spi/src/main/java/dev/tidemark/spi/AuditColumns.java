@@ -24,7 +24,10 @@ public final class AuditColumns {
     return Stream.of(LOADED_AT, RUN_ID, SOURCE_FILE).anyMatch(column -> column.name().equals(name));
   }
 
-  /** What one of them holds in so many rows. {@code file} is null if it is not known. */
+  /**
+   * The values of one audit column for some number of rows. {@code file} is null if it is not
+   * known.
+   */
   public static Vector values(Column column, int rows, RunIdentity run, @Nullable String file) {
     if (column.equals(LOADED_AT)) {
       long micros = ChronoUnit.MICROS.between(Instant.EPOCH, run.startedAt());

@@ -9,7 +9,7 @@ public sealed interface DataLocation {
   /**
    * On a server, at {@code host:port}.
    *
-   * @param driverJars that it is opened with, as the project spells them
+   * @param driverJars that it is opened with, as the project writes their paths
    */
   record Host(String address, List<Path> driverJars) implements DataLocation {
     public Host(String address) {
@@ -17,14 +17,14 @@ public sealed interface DataLocation {
     }
   }
 
-  /** Under a folder, as the project spells it. */
+  /** Under a folder, as the project writes its path. */
   record Folder(Path root) implements DataLocation {}
 
   /**
    * In an object store.
    *
    * @param address of its endpoint, as {@code host:port}; empty for a cloud's own
-   * @param keyFile that it is opened with, as the project spells it
+   * @param keyFile that it is opened with, as the project writes its path
    */
   record Bucket(String address, @Nullable Path keyFile) implements DataLocation {}
 

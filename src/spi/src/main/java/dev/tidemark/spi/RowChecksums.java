@@ -6,8 +6,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sums that a database works out over its own rows, so that equal rows need not leave it. They are
- * comparable between two sources of one connector.
+ * Checksums that a database computes over its own rows, so that equal rows need not be read. The
+ * checksums of two sources can be compared if both have the same connector.
  */
 public interface RowChecksums {
   /** Each split's rows fall in this many buckets, by their keys. */
@@ -17,10 +17,10 @@ public interface RowChecksums {
   record Sum(long rows, String hashes) {}
 
   /**
-   * The buckets that have rows.
+   * The checksum of each bucket that has rows.
    *
-   * @param split of this source or of the other one, whose split column this has too
-   * @param absent a column that is NULL in the rows that count, if not all do
+   * @param split a split of this source, or of the other source if both have its split column
+   * @param absent if not null, only the rows in which this column is NULL count
    */
   Map<Integer, Sum> of(Schema columns, Schema key, String split, @Nullable String absent);
 

@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One entity to write. Rows are staged out of readers' sight, by any number of attempts, and then
- * the ones that have receipts are published. Not thread-safe: each split opens its own.
+ * One entity to write. Rows are first staged where readers cannot see them. A split may be staged
+ * by several attempts, and only the attempts whose receipts are given to {@link #publish} count. A
+ * sink is not thread-safe, so each split opens its own.
  */
 public interface Sink extends AutoCloseable {
   /**
@@ -15,39 +16,42 @@ public interface Sink extends AutoCloseable {
   SinkLedger ledger();
 
   /**
-   * Refuses a load that the target cannot take, and changes nothing.
+   * Throws if the target cannot take a load, and changes nothing.
    *
    * @return a warning for each change that publishing will make to the target's columns
    */
-  List<Problem> check(SinkLoad load);
+  default List<Problem> check(SinkLoad load) {
+    return List.of();
+  }
 
-  /** Refuses a target that the user is known to have no right to write, and changes nothing. */
-  void checkAccess();
+  /** Throws if the user is known to lack the right to write the target, and changes nothing. */
+  default void checkAccess() {}
 
-  /** Makes room for staging. Safe to repeat. */
+  /** Creates the place where a load is staged. It may be called more than once. */
   void prepare(SinkLoad load);
 
-  /** Starts an attempt at one split. */
+  /** Starts one attempt to stage one split. */
   StagingWriter stage(SinkLoad load, int split);
 
   /**
-   * Publishes exactly the rows of these receipts, and records the commit in the ledger. Asked
-   * again, it changes nothing and answers the same. It fails, with the target unchanged, if the
-   * ledger has left the load's epoch or a staged row is missing.
+   * Publishes exactly the rows of these receipts, and records the commit in the ledger in the same
+   * atomic step. Called again for the same load, it changes nothing and returns the same counts. It
+   * throws, with the target unchanged, if the ledger's epoch is not the load's or a staged row is
+   * missing.
    *
-   * @param position what the sink holds afterwards, for the ledger
+   * @param position text to store in the ledger, which says how far the target has been loaded
    */
   RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position);
 
   /**
-   * Makes sure that a load which is not published never will be, even by a run that is paused, and
-   * removes what it left behind.
+   * Makes sure that an unpublished load can never be published, even by a run that is only paused.
+   * It does so by raising the ledger's epoch. It may also remove the load's staged rows.
    *
-   * @return what it changed, if it turns out to be published
+   * @return the load's counts, if the load turns out to be published already
    */
   Optional<RowCounts> abandon(SinkLoad load);
 
-  /** Removes all staging of this sink. The caller holds the lease, and no intent is open. */
+  /** Removes all staged rows of this sink. The caller holds the lease, and no commit is open. */
   void removeStaging();
 
   @Override

@@ -5,11 +5,12 @@ import dev.tidemark.spi.problem.TidemarkException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a sink remembers of its commits.
+ * What a sink stores about its last commit, together with the target's rows.
  *
- * @param epoch rises with every commit that is published or abandoned
+ * @param epoch rises by one with every commit that is published or abandoned
  * @param lastCommit null if nothing was ever published
- * @param position the watermarks that the last commit brought the sink to, as a JSON object
+ * @param position the watermarks that the last commit reached, as a JSON object
+ * @param counts what the last commit did
  */
 public record SinkLedger(
     long epoch, @Nullable String lastCommit, String position, RowCounts counts) {
@@ -47,7 +48,7 @@ public record SinkLedger(
     }
   }
 
-  /** The refusal of a load whose epoch has passed. */
+  /** The error for a load whose epoch another commit has taken. */
   public static TidemarkException overtaken() {
     return new TidemarkException(
         ErrorCode.OVERTAKEN,

@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param commit matches {@link #COMMIT_PATTERN}, and is unique to the sink and the job
  * @param epoch of the sink's ledger when the job was planned
- * @param staged the columns that are staged, those that are published, then any of {@link
- *     #ORDER_COLUMN} and the columns of a {@link ChangeKind}. With {@link ChangeKind#KIND} they are
- *     a log's changes, in order.
+ * @param staged the published columns, followed by any of {@link #ORDER_COLUMN} and the columns of
+ *     {@link ChangeKind}. If they include {@link ChangeKind#KIND}, the rows are a log's changes, in
+ *     order.
  * @param merge null to append
- * @param empties whether the target's rows are removed first
- * @param reload a range of the target's rows that is removed first, if any
- * @param tracking what a merge does beyond inserts and updates, if anything
+ * @param empties whether the target's rows are removed first, in the same commit
+ * @param reload a range of the target's rows that is removed first; null for none
+ * @param tracking how a merge records deletes and history; null if it does neither
  */
 public record SinkLoad(
     String commit,
@@ -38,7 +38,9 @@ public record SinkLoad(
   /** Splits are numbered from 0 to below this, in the order that their rows were read. */
   public static final int MAX_SPLITS = 4096;
 
-  /** Carries a cursor that the pipeline's SQL left out, to order repeated keys. Never published. */
+  /**
+   * A staged column that holds the cursor, to order rows with the same key. It is never published.
+   */
   public static final String ORDER_COLUMN = "tidemark_order";
 
   private static final Set<String> UNPUBLISHED =
@@ -56,26 +58,28 @@ public record SinkLoad(
   }
 
   /**
-   * Deletes and history.
+   * How a merge records deletes and history.
    *
-   * @param history whether each change is a version, as in {@code scd2}
-   * @param sweeps whether every row of the target counts as deleted at {@code micros}, just before
-   *     the staged rows apply. One that is staged again with that same time was never gone. It is
-   *     so for a full read, a snapshot and a TRUNCATE.
-   * @param micros the time, since 1970, of a sweep and of rows that neither a log nor a cursor
-   *     dates
-   * @param replays whether a row that is dated before its key's latest version is one that was
-   *     delivered before. If not, it is a real change from a slow clock.
+   * @param history whether each change adds a version, as in {@code scd2}
+   * @param sweeps whether the staged rows are the whole source, so that a row of the target which
+   *     is not among them counts as deleted at {@code micros}. That is so for a full read, a
+   *     snapshot and a TRUNCATE.
+   * @param micros in microseconds since 1970, the time of such deletes, and of rows that get no
+   *     time from a log or a cursor
+   * @param replays whether a row that is dated before its key's latest version was delivered
+   *     before, and is skipped. If false, such a row is a real change from a slow clock.
    */
   public record Tracking(
       OnDelete onDelete, boolean history, boolean sweeps, long micros, boolean replays)
       implements Serializable {}
 
   /**
-   * How rows are matched.
+   * How a merge matches rows.
    *
-   * @param orderBy of rows with one key, the highest in these columns wins, then the last read
-   * @param keepsHigher whether the row that the target has takes part in that too
+   * @param orderBy of several rows with one key, the highest in these columns wins, and after that
+   *     the row that was read last
+   * @param refusesRepeats whether two staged rows with one key are an error
+   * @param keepsHigher whether the target keeps its row if that is higher in {@code orderBy}
    */
   public record Merge(
       List<String> keys, List<String> orderBy, boolean refusesRepeats, boolean keepsHigher)

@@ -12,15 +12,19 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One entity to read. Not thread-safe: each split opens its own. No method changes the source. */
+/**
+ * One entity to read. It is not thread-safe, so each split opens its own. No method may change the
+ * source. Only {@link #describe}, {@link #split}, {@link #read} and {@link #close} are required.
+ */
 public interface Source extends AutoCloseable {
   /**
    * What the entity looks like.
    *
-   * @param columns none if there is nothing to tell them from
+   * @param columns empty if they cannot be known yet, as for a folder with no files
    * @param primaryKey empty if there is none
-   * @param splitBy the columns that {@link #split} may part rows by
-   * @param origin stays the same for as long as the entity is the same data, and holds no secret
+   * @param splitBy the columns by which {@link #split} may divide the rows
+   * @param origin identifies the data, and holds no secret. If it changes, a run stops rather than
+   *     apply the old watermark to other data.
    * @param masked the columns whose values the source replaces with a mask for this user
    */
   record Description(
@@ -42,12 +46,13 @@ public interface Source extends AutoCloseable {
   }
 
   /**
-   * A read in parts that hold each of its rows once, even if rows change between the parts.
+   * The parts of a read. Each row is in exactly one part, even if rows change between two parts.
    *
-   * @param ids what {@link #read} needs to find each part
-   * @param estimatedRows for progress only; 0 if unknown
+   * @param ids for each part, any text by which {@link #read} finds that part
+   * @param estimatedRows used only to show progress; 0 if unknown
    */
   record Splits(List<String> ids, long estimatedRows) {
+    /** One split, whose id is empty. */
     public static Splits whole(long estimatedRows) {
       return new Splits(List.of(""), estimatedRows);
     }
@@ -56,11 +61,10 @@ public interface Source extends AutoCloseable {
   /**
    * A transaction that has not ended.
    *
-   * @param formerIdPrefix how the ids start under which it may have been listed before; null if it
-   *     has had no other
+   * @param formerIdPrefix if it may have been listed under another id before, how that id starts
    */
   record Transaction(String id, @Nullable String formerIdPrefix) {
-    /** Stands for any transaction, in the list of a source that could not tell which are open. */
+    /** Stands for every transaction, when a source cannot tell which ones are open. */
     public static final Transaction ANY = new Transaction("*", "");
 
     public boolean mayHaveBeen(String earlierId) {
@@ -72,70 +76,66 @@ public interface Source extends AutoCloseable {
 
   Description describe();
 
-  /** The cursor's values, if the source can compare them. If not, the caller reads them all. */
-  default Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
-    return Optional.empty();
-  }
-
   /**
-   * Divides a read. Where the range has a lower bound, two rows that agree in the scan's columns
-   * and in {@link Description#splitBy} must fall in one split.
+   * Divides a read into splits. If the scan's range has a lower bound, two rows that are equal in
+   * the scanned columns and in {@link Description#splitBy} must be in one split, where they can be
+   * counted.
    *
    * @param workers how many splits can run at once
-   * @param most how many splits there may be
+   * @param most the largest number of splits that may be returned
    */
   Splits split(ScanRequest scan, int workers, int most);
 
   /**
-   * Streams one split in constant memory. It delivers every row in the scan's range and may deliver
-   * others, which the caller drops. A read that ends early must throw.
+   * Streams one split in constant memory. It must give every row in the scan's range. It may give
+   * other rows too, which the engine drops. A read that ends early must throw.
    */
   BatchReader read(ScanRequest scan, String split);
 
-  /** Its own sums of its rows, if it can work those out. It opens nothing. */
+  /** Answers questions about the cursor. Without this, the engine reads the whole cursor column. */
+  default Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
+    return Optional.empty();
+  }
+
+  /** Checksums that the source computes itself, which make {@code verify} faster. */
   default Optional<RowChecksums> checksums() {
     return Optional.empty();
   }
 
-  /** Its files, if that is what it is made of. */
+  /** The source's files. A connector that reads files must provide them. */
   default Optional<SourceFolder> folder() {
     return Optional.empty();
   }
 
-  /**
-   * Whether, though it has no {@link #cursorStatistics}, a read from a lower bound costs less than
-   * a read of everything.
-   */
+  /** For a source with no {@link #cursorStatistics}: whether a lower bound makes a read cheaper. */
   default boolean scansFromBound() {
     return false;
   }
 
-  /** Where its counter stands now, if the cursor is a {@link CursorType#ROWVERSION}. */
+  /** The state of the database's counter, if the cursor is a {@link CursorType#ROWVERSION}. */
   default Optional<RowVersionCounter> rowVersions(Cursor cursor) {
     return Optional.empty();
   }
 
-  /** The time and zone at the source, if it has a clock of its own. */
+  /** The time and the zone at the source, if it has a clock of its own. */
   default Optional<ZonedDateTime> now() {
     return Optional.empty();
   }
 
-  /**
-   * The other transactions that could still commit rows with cursors that were assigned already.
-   */
+  /** The open transactions, which could still commit rows with cursors below the highest one. */
   default Set<Transaction> openTransactions() {
     return Set.of();
   }
 
   /**
-   * The security policies that decide which rows this connection's user sees, if any apply now. It
-   * is asked when a read is planned, and again after each split was read, so it must be cheap.
+   * The row-level security that applies to this connection's user now, if any. The engine asks when
+   * it plans a read and again after each split, so this must be cheap.
    */
   default Optional<RowSecurityFilter> rowFilter() {
     return Optional.empty();
   }
 
-  /** Warnings about how well the source can serve this cursor. */
+  /** Warnings about this cursor, such as that it has no index. */
   default List<Problem> cursorWarnings(Cursor cursor) {
     return List.of();
   }

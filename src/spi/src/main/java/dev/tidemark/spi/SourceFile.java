@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
  * One file of a source, as it was when it was listed.
  *
  * @param name its path from the connection's root, or its whole path if it lies outside that
- * @param version what the store tells its contents by; empty if it has no such thing
+ * @param version the store's id for these contents, such as an ETag; empty if it has none
  * @param updated when it or its metadata last changed, which says nothing about its contents
  */
 public record SourceFile(

@@ -8,9 +8,8 @@ public interface SourceFolder {
   /**
    * What some files look like.
    *
-   * @param schemaMemo what a later {@link #describe} needs in order to give the same columns
-   * @param changedFiles the names of those that have changed since they were listed, and so had no
-   *     say
+   * @param schemaMemo text that a later {@link #describe} needs in order to give the same columns
+   * @param changedFiles the files that were ignored because they changed after they were listed
    */
   record Contents(Source.Description description, String schemaMemo, Set<String> changedFiles) {}
 
@@ -33,11 +32,11 @@ public interface SourceFolder {
   List<SourceFile> list();
 
   /**
-   * Describes some files together with those that came before them, which it does not open.
+   * Describes new files, with columns that also fit the files of earlier runs.
    *
-   * @param memory from the last call that led to a commit; empty if there was none
+   * @param schemaMemo the {@link Contents#schemaMemo} of the last commit; empty if there was none
    */
-  Contents describe(List<SourceFile> files, String memory);
+  Contents describe(List<SourceFile> files, String schemaMemo);
 
   /**
    * Divides files that were just described, in order, into splits for {@link Source#read}. A split

@@ -6,7 +6,7 @@ import dev.tidemark.spi.batch.Batch;
 public interface StagingWriter extends AutoCloseable {
   void write(Batch batch);
 
-  /** Ends the attempt, once every row is written. */
+  /** Ends the attempt after its last row. The staged rows must then outlive this process. */
   StagingReceipt finish();
 
   @Override

@@ -16,12 +16,12 @@ public final class TrackingColumns {
   public static final Column DELETED_AT =
       Column.of("_deleted_at", DataType.of(TypeKind.TIMESTAMPTZ));
 
-  /** What pz calls it. */
+  /** The name of that column in tables that the loader pz made. */
   private static final Column PZ_DELETED_AT = DELETED_AT.named("_pz_deleted_at");
 
   private TrackingColumns() {}
 
-  /** Those that a load keeps, in a table that has these columns already. */
+  /** The tracking columns that a load maintains, given the columns that the table has. */
   public static Schema of(SinkLoad load, Set<String> existing) {
     if (load.keepsHistory()) {
       return Schema.of(VALID_FROM, VALID_TO, IS_CURRENT);
@@ -32,7 +32,7 @@ public final class TrackingColumns {
     return Schema.of(deletedAt(existing));
   }
 
-  /** The one that marks soft deletes in a table with these columns. */
+  /** The column that marks soft deletes in a table with these columns. */
   public static Column deletedAt(Set<String> existing) {
     return existing.stream().anyMatch(PZ_DELETED_AT.name()::equalsIgnoreCase)
         ? PZ_DELETED_AT

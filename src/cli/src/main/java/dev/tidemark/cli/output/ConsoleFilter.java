@@ -8,8 +8,8 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 
 /**
- * Spells out the control characters in what libraries print. Their logs, and the stack traces of
- * their threads, quote data and do not pass through {@link Terminal}.
+ * Escapes the control characters in what libraries print. Their logs, and the stack traces of their
+ * threads, quote data and do not pass through {@link Terminal}.
  */
 public final class ConsoleFilter extends OutputStream {
   private final OutputStream console;

@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The standard streams. Whatever is printed through here is text, and never a terminal's escape.
+ * The standard streams. Control characters are escaped, so data cannot send commands to a terminal.
  */
 public final class Terminal {
   private static final Pattern CONTROL =

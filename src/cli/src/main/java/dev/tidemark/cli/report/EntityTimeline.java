@@ -22,7 +22,7 @@ record EntityTimeline(String key, List<Point> points) {
     }
   }
 
-  /** Those that need attention come first. */
+  /** One timeline for each entity. Those whose last run failed come first. */
   static List<EntityTimeline> of(List<RunRecord> runs) {
     Map<String, List<Point>> points = new TreeMap<>();
     runs.stream()

@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Markup. Anything else that is put into it becomes plain text. */
+/** A piece of HTML. Any value that is put into it is escaped, unless that value is HTML too. */
 record Html(String markup) {
   static final Html NONE = new Html("");
 

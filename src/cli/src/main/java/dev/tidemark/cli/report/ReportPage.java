@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** The page. {@code runs} are newest first. */
+/** The HTML page of {@code tidemark report}. {@code runs} are newest first. */
 public record ReportPage(String project, List<RunRecord> runs, Instant now) {
   private static final int ERRORS_SHOWN = 30;
 

@@ -16,7 +16,10 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 
-/** Files that overwrite nothing, and that are removed again unless they are kept. */
+/**
+ * Writes new files and never overwrites one. Closing it removes them, unless {@link #keep} was
+ * called.
+ */
 public final class ProjectFileWriter implements AutoCloseable {
   private final Path folder;
   private final Deque<Path> made = new ArrayDeque<>();

@@ -24,7 +24,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Writes a project for every table of a database, or nothing. */
+/**
+ * Writes a project with a pipeline for every table of a database. If it fails, it writes nothing.
+ */
 public final class ProjectGenerator {
   public static final String TARGET_FILE = "target.duckdb";
 

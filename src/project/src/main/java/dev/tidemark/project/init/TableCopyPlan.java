@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * How one table is copied.
+ * How {@code init --from} copies one table, and the pipeline that it writes for that.
  *
  * @param pipeline unique in any letter case, and fit for a file's name on any system
  * @param target the entity that it is written to
@@ -81,8 +81,8 @@ record TableCopyPlan(TableInventory.Found table, String pipeline, String target)
   }
 
   /**
-   * Numbers the names that differ from another in their scope by letter case at most. One in lower
-   * case is the first to keep its name, and no number makes a name that was there already.
+   * Makes names unique within their scope, ignoring letter case, by adding a number. Of names that
+   * clash, one in lower case keeps its name. No numbered name is the same as an existing one.
    */
   private static List<String> distinct(List<String> names, IntFunction<String> scope) {
     BiFunction<Integer, String, String> key =

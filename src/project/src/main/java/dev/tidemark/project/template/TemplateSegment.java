@@ -4,7 +4,7 @@ import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.problem.FileLine;
 import java.util.List;
 
-/** A stretch of a pipeline file. */
+/** One part of a pipeline file, which is plain text or a template call. */
 public sealed interface TemplateSegment {
   /** Text that is passed on as it is. */
   record Text(String text) implements TemplateSegment {}

@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Some rows, as one vector for each column. Its producer refills it, so never keep one. */
+/**
+ * Some rows, as one vector for each column. Its producer reuses it, so copy what you need to keep.
+ */
 public final class Batch {
   public static final int MAX_ROWS = 16_384;
   public static final int MAX_BYTES = 8 << 20;

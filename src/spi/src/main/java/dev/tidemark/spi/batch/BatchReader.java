@@ -10,7 +10,7 @@ public interface BatchReader extends AutoCloseable {
   /** The next rows, valid until the next call, or null after the last. */
   @Nullable Batch next();
 
-  /** What the user should know of the rows that were read. Ask after the last. */
+  /** Warnings about the rows that were read. Call it after the last batch. */
   default List<CountedWarning> warnings() {
     return List.of();
   }
@@ -20,7 +20,7 @@ public interface BatchReader extends AutoCloseable {
     return null;
   }
 
-  /** The files that were left out because they have changed. Ask after the last. */
+  /** The files that were left out because they have changed. Call it after the last batch. */
   default List<String> changedFiles() {
     return List.of();
   }

@@ -7,7 +7,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import org.jspecify.annotations.Nullable;
 
-/** A value cannot be held exactly. Whoever knows the column turns this into a problem. */
+/** A value does not fit its type exactly. The caller that knows the column calls {@link #in}. */
 public final class ValueException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

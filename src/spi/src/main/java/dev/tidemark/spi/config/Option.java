@@ -8,10 +8,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A setting, declared once. The declaration drives parsing, "did you mean" and the reference page.
+ * The declaration of one setting. Parsing, "did you mean" and the reference page all come from it.
+ *
+ * <pre>{@code
+ * Option<Integer> PORT = Option.of("port", OptionType.number(1, 65_535), "The port.").orElse(5432);
+ * }</pre>
+ *
+ * <p>A value's class must come from the JDK or from this SPI, because values are sent to workers.
  *
  * @param defaultValue the value if the setting is absent
- * @param unsupportedValues values that the project format has and this version refuses
+ * @param unsupportedValues values that this version knows of and refuses
  */
 public record Option<T extends Serializable>(
     String name,
@@ -36,8 +42,8 @@ public record Option<T extends Serializable>(
   }
 
   public static <T extends Serializable> Option<T> of(
-      String name, OptionType<T> shape, String help) {
-    return new Option<>(name, shape, help, Use.OPTIONAL, null, Set.of());
+      String name, OptionType<T> type, String help) {
+    return new Option<>(name, type, help, Use.OPTIONAL, null, Set.of());
   }
 
   public static Option<String> custom(String name, String looksLike, String help) {

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * What a setting's value looks like, and how to read it.
  *
  * @param description completes "must be ..."
- * @param reader gives nothing for a node of another shape
+ * @param reader gives an empty result for a node that is not of this type
  * @param choices all that it may be, if there are just a few
  */
 public record OptionType<T extends Serializable>(
@@ -63,7 +63,7 @@ public record OptionType<T extends Serializable>(
     this(description, reader, List.of());
   }
 
-  /** A shape whose values are single scalars, in which the environment is expanded first. */
+  /** A type whose values are single scalars. Environment variables are expanded before parsing. */
   public static <T extends Serializable> OptionType<T> scalar(
       String description, Function<String, Optional<T>> parse) {
     return new OptionType<>(

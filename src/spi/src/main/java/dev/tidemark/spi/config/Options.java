@@ -30,10 +30,10 @@ public record Options(
   /**
    * Checks a map against its declarations, and reports all that is wrong with it.
    *
-   * @param inert is told of each key that has no effect
+   * @param ignored is told of each key that has no effect
    */
   public static Options read(
-      ConfigNode.Mapping written, List<Option<?>> declared, Consumer<ConfigNode.Entry> inert) {
+      ConfigNode.Mapping written, List<Option<?>> declared, Consumer<ConfigNode.Entry> ignored) {
     ProblemCollector problems = new ProblemCollector();
     Map<String, Serializable> values = new TreeMap<>();
     Map<String, FileLine> places = new TreeMap<>();
@@ -44,7 +44,7 @@ public record Options(
       if (option == null) {
         problems.add(unknown(entry, declared));
       } else if (option.use() == Option.Use.IGNORED) {
-        inert.accept(entry);
+        ignored.accept(entry);
       } else if (option.use() != Option.Use.CUSTOM && option.use() != Option.Use.SECRET) {
         problems
             .attempt(() -> value(option, entry))
@@ -129,7 +129,7 @@ public record Options(
     refuseWithFix(reason, "remove it", options);
   }
 
-  /** The same, for options that the user more likely wants to take effect than to remove. */
+  /** The same, with another fix than removing the option. */
   public void refuseWithFix(String reason, String fix, Option<?>... options) {
     ProblemCollector problems = new ProblemCollector();
     for (Option<?> option : options) {

@@ -33,7 +33,7 @@ public record Bound(CursorValue value, boolean inclusive) implements Serializabl
     return AS_LOWER.compare(left, right) >= 0 ? left : right;
   }
 
-  /** The same edge, seen from its other side. */
+  /** The bound of the interval that begins where this one ends, or ends where this one begins. */
   public Bound flipped() {
     return new Bound(value, !inclusive);
   }

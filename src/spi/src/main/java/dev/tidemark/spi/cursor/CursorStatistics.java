@@ -2,14 +2,13 @@ package dev.tidemark.spi.cursor;
 
 import java.util.Optional;
 
-/** The values that a cursor has at the source, as of each call. */
+/**
+ * Answers questions about the values of a cursor column. Each answer is as of the time of its call.
+ */
 public interface CursorStatistics {
   Optional<CursorValue> lowest(Interval interval);
 
-  /**
-   * The value of the row that has {@code skip} rows of the interval before it, counting from the
-   * top.
-   */
+  /** The highest value in an interval, after skipping the {@code skip} highest rows. */
   Optional<CursorValue> highest(Interval interval, int skip);
 
   default Optional<CursorValue> highest(Interval interval) {
@@ -21,7 +20,7 @@ public interface CursorStatistics {
   /** How many rows have no value. */
   long nulls();
 
-  /** The same axis, as if it had no values outside an interval. */
+  /** The same statistics, as if the column had no values outside an interval. */
   default CursorStatistics within(Interval limits) {
     CursorStatistics whole = this;
     return new CursorStatistics() {

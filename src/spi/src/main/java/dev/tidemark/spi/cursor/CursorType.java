@@ -61,7 +61,7 @@ public enum CursorType {
   }
 
   /**
-   * Whether a source orders the values of its column as we order them once they have their declared
+   * Whether the source sorts a column as Tidemark sorts it after converting it to the declared
    * type.
    */
   public static boolean ordersTheSame(Column own, Column declared) {
@@ -72,7 +72,7 @@ public enum CursorType {
             || (type == DATETIMEOFFSET && declared.kind() == TypeKind.TIMESTAMPTZ);
   }
 
-  /** The same for a column that has no more to it than its type. */
+  /** The cursor type for a plain data type, if that type can be a cursor. */
   public static Optional<CursorType> of(DataType type) {
     return switch (type.kind()) {
       case SMALLINT, INTEGER, BIGINT -> Optional.of(INTEGER);

@@ -7,7 +7,9 @@ import java.math.RoundingMode;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 
-/** A point on a cursor's axis. Its text is the form that state stores and users see. */
+/**
+ * One value of a cursor, as an exact number. State stores its text, and users see the same text.
+ */
 public record CursorValue(CursorType type, BigDecimal number)
     implements Comparable<CursorValue>, Serializable {
   public CursorValue {
@@ -28,7 +30,7 @@ public record CursorValue(CursorType type, BigDecimal number)
     return !type.isNumber() && number.abs().compareTo(BigDecimal.valueOf(infinite)) >= 0;
   }
 
-  /** Moves along the axis. Infinity stays where it is, and time ends in it. */
+  /** Adds a distance. Infinity stays infinity, and a time that overflows becomes infinity. */
   public CursorValue plus(BigDecimal distance) {
     CursorValue moved = isInfinite() ? this : new CursorValue(type, number.add(distance));
     return moved.isInfinite()

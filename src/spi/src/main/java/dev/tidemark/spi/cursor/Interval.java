@@ -5,7 +5,7 @@ import java.util.StringJoiner;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A stretch of a cursor's axis. A null end is open. */
+/** A range of cursor values. A null bound means that the range has no end on that side. */
 public record Interval(@Nullable Bound lower, @Nullable Bound upper) implements Serializable {
   public static final Interval ALL = new Interval(null, null);
 

@@ -1,7 +1,7 @@
 package dev.tidemark.spi.cursor;
 
 /**
- * Where a database's rowversion counter stood before a read.
+ * The state of a database's rowversion counter before a read.
  *
  * @param firstOpen the lowest value that an open transaction holds, or else the next to be given
  *     out

@@ -98,7 +98,7 @@ public interface FileStore {
     return folder.endsWith("/") ? folder + name : folder + "/" + name;
   }
 
-  /** The refusal of a relative path that climbs too far. */
+  /** The error for a relative path that leads out of the root. */
   static TidemarkException leavesRoot(String path, FileLine place) {
     return new TidemarkException(
         ErrorCode.BAD_VALUE,

@@ -11,27 +11,28 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Takes one table's changes from a pass over the log: whole transactions that committed past its
- * mark, in the order of their commits. Those that leave the table alone need not be told.
+ * Takes one table's changes from a {@link ChangeLog}. The log gives it whole transactions that
+ * committed after its checkpoint, in the order of their commits. The log may skip those that do not
+ * touch the table.
  */
 public interface ChangeConsumer {
   ReadSpec table();
 
   /**
-   * The columns to give, each in the type that the source described or else as text, with the very
-   * values that a snapshot gives.
+   * The columns to give, in their described types or as text, with the values that a snapshot
+   * gives.
    */
   Schema columns();
 
   /**
-   * Those of the columns by which sinks know a row. An update that may change one is a {@link
-   * ChangeKind#DELETE}, and then the new row.
+   * The columns by which sinks identify a row. An update that may change one of them must be given
+   * as a {@link ChangeKind#DELETE} followed by the new row.
    */
   List<String> key();
 
   LogCheckpoint checkpoint();
 
-  /** Whether a sink keeps each version of a row, and not just the last. */
+  /** Whether a sink keeps every version of a row, and not only the last. */
   boolean keepsHistory();
 
   /** Whether a sink applies deletes. */
@@ -41,8 +42,7 @@ public interface ChangeConsumer {
   void begin(Instant time);
 
   /**
-   * Where the next row goes: add one value to each of the first vectors, one for each of {@link
-   * #columns}, then call {@link #add}.
+   * The batch for the next row. Add one value for each of {@link #columns}, then call {@link #add}.
    */
   Batch batch();
 
@@ -56,33 +56,31 @@ public interface ChangeConsumer {
    */
   void add(ChangeKind change, List<Integer> kept);
 
-  /** Every row is deleted, at this point of the transaction. */
+  /** Deletes every row, at this point of the transaction. */
   void truncate();
 
-  /** Ends the transaction. Reading from this position gives the one after it. */
+  /** Ends the transaction. A read from this position starts with the next transaction. */
   void commit(CursorValue position);
 
   /**
-   * Ends the transaction, and gives the {@link LogCheckpoint#context} that belongs to its position.
-   * The memory is only worked out if a slice ends there, which may be after later calls.
+   * The same, with the {@link LogCheckpoint#context} for that position. The supplier is called only
+   * if a slice ends there, and perhaps after later calls, so it must not read changing state.
    */
-  void commit(CursorValue position, Supplier<String> memory);
+  void commit(CursorValue position, Supplier<String> context);
 
   /** Forgets the transaction that has begun. */
   void rollback();
 
-  /** Adds to a counted warning. */
-  void warn(CountedWarning remark);
+  void warn(CountedWarning warning);
 
   /**
-   * Gives the {@link LogCheckpoint#context} for the end of the pass, if it has changed. Positions
-   * before the end keep the old one.
+   * Sets the {@link LogCheckpoint#context} for the end of this read. Earlier positions keep theirs.
    */
-  void updateContext(String memory);
+  void updateContext(String context);
 
   /**
-   * Ends this follower's part. What was committed is still loaded, and then the problem is
-   * reported. Half a row does no harm.
+   * Stops reading for this table, even in the middle of a row. The transactions that were committed
+   * are still loaded, and then the problem is reported.
    */
   void fail(Problem problem);
 }

@@ -18,21 +18,21 @@ public enum ChangeKind {
   /** The row with this key is gone. Its other values mean nothing. */
   DELETE(1),
   /**
-   * An update that left some values out as unchanged, of a row that the source no longer has, so
-   * that they could not be looked up. It counts only where the row before it is known.
+   * An update whose unchanged values the log left out, and that could not be looked up because the
+   * row is gone. A sink applies it only if it has the row's previous values.
    */
   PATCH(2);
 
   /** Holds a change's {@link #code}. */
   public static final Column KIND = Column.of("tidemark_change", DataType.of(TypeKind.SMALLINT));
 
-  /** When it happened. The changes of one transaction share a time, and later ones have a later. */
+  /** When a change was committed. Each transaction has one time, which is later than the last. */
   public static final Column TIME = Column.of("tidemark_time", DataType.of(TypeKind.TIMESTAMPTZ));
 
   /**
-   * The columns whose values the log left out as unchanged, by their places from 0, as in {@code
-   * ,2,5,}; NULL if there are none. What the row holds there was looked up later, and yields to the
-   * value that its key had just before.
+   * The positions, from 0, of the columns that the log left out as unchanged, as in {@code ,2,5,}.
+   * It is NULL if there are none. The row's values in those columns were looked up later, so a sink
+   * prefers the values that the key had just before the change.
    */
   public static final Column KEPT = Column.of("tidemark_kept", DataType.TEXT);
 
@@ -52,9 +52,7 @@ public enum ChangeKind {
     return columns.plus(KIND).plus(TIME).plus(KEPT);
   }
 
-  /**
-   * The rows of a batch that have all their values, which are all of them unless they are changes.
-   */
+  /** The upserts among a batch of changes. A batch that does not hold changes is returned whole. */
   public static Batch upsertsOf(Batch batch) {
     int kinds = batch.schema().columns().indexOf(KIND);
     return kinds < 0 ? batch : batch.where(row -> batch.vector(kinds).getLong(row) == UPSERT.code);

@@ -11,30 +11,30 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The committed changes of one connection's tables. It opens nothing until it must, and is not
+ * The committed changes of one connection's tables. It connects only when it must, and is not
  * thread-safe.
  *
- * <p>A position lies between transactions: all that committed up to it, and none after.
+ * <p>A position always lies between two transactions, so every transaction is wholly before or
+ * after it.
  */
 public interface ChangeLog extends AutoCloseable {
   /**
-   * Entities of one connection whose logs have the same name are read in one pass. It opens
-   * nothing.
+   * The entities of a connection whose logs have one name are read together. This does not connect.
    */
   String name();
 
-  /** The type of its positions. It opens nothing. */
+  /** The type of its positions. This does not connect. */
   CursorType type();
 
   /**
-   * All that the server lacks for reading these tables, in the order to mend it. It changes
+   * All that the server lacks for reading these tables, in the order to fix it. This changes
    * nothing.
    *
-   * <p>{@code cdc setup} first asks about each table alone. If one of the needs has no statements,
-   * it runs nothing for that table. So a table that the statements would break must have such a
-   * need from the start. Setup then meets the needs of the other tables, one table at a time, and
-   * gives up on a table when a statement fails. At the end it asks about all the tables that are
-   * not ready together, and prints those statements, so they must work when run in that order.
+   * <p>{@code cdc setup} first asks about each table alone, and runs nothing for a table that has a
+   * manual prerequisite. So a table that the statements would break must have a manual one from the
+   * start. Setup then runs the statements of the other tables, one table at a time, and gives up on
+   * a table when a statement fails. At the end it asks about all the remaining tables together and
+   * prints their statements, which must therefore work in that order.
    */
   List<Prerequisite> missingPrerequisites(List<ReadSpec> tables);
 
@@ -46,12 +46,12 @@ public interface ChangeLog extends AutoCloseable {
     return List.of();
   }
 
-  /** Runs a need's statements. */
-  void satisfy(Prerequisite need);
+  /** Runs the statements of a prerequisite. */
+  void satisfy(Prerequisite prerequisite);
 
   /**
    * Waits until the server has started to capture the tables that setup has prepared, and throws if
-   * it does not. It is called once, with all the tables that have no needs left.
+   * it does not. It is called once, with all the tables that are ready.
    */
   default void awaitCapture(List<ReadSpec> tables, Consumer<Problem> warn) {}
 
@@ -63,42 +63,42 @@ public interface ChangeLog extends AutoCloseable {
   /** Statements that would stop the capture of a table, for a user who wants that. */
   List<String> undoStatements(ReadSpec table);
 
-  /**
-   * The columns that are unique at every moment, and that a delete always has; none if there are
-   * none.
-   */
+  /** The columns that are always unique and that every logged delete includes. It may be empty. */
   List<String> key(ReadSpec table);
 
-  /** Where the server keeps a reader's place, if it does. It opens nothing. */
+  /** The slot in which the server keeps the read position, if it has one. This does not connect. */
   default Optional<ReplicationSlot> slot() {
     return Optional.empty();
   }
 
   /**
-   * Marks the start of a snapshot, once any slot exists. Every change is then either seen by each
-   * query that starts after this call, or lies past the mark, or both.
+   * The checkpoint from which the log is read after a snapshot. Any slot exists by now. Every
+   * change must be visible to the queries that start after this call, or lie after the checkpoint,
+   * or both.
    */
   LogCheckpoint checkpointBeforeSnapshot(ReadSpec table);
 
   /**
-   * Reads once through the log, from the lowest of the followers' marks to a position that it notes
-   * at its start, in constant memory. It tells the server of no position.
+   * Reads the log once in constant memory, from the lowest of the consumers' checkpoints to the end
+   * that the log has when this starts. It acknowledges nothing to the server.
    *
-   * <p>It never skips a change. A follower whose changes are gone, or cannot be told for sure, is
-   * given {@link ChangeConsumer#fail}, and the others go on.
+   * <p>It never skips a change. If a consumer's changes are gone or cannot be decoded with
+   * certainty, it calls {@link ChangeConsumer#fail} on that consumer and continues with the others.
    *
-   * @param alive is called at least once a second, and throws if the run was stopped
-   * @return the position up to which every follower that has not failed has all its changes
+   * @param alive must be called at least once a second; it throws if the run was stopped
+   * @return the position up to which every consumer that has not failed has all its changes
    */
-  CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive);
+  CursorValue read(List<? extends ChangeConsumer> consumers, Runnable alive);
 
-  /** How a table's reading stands, without reading. {@code mark} is null before a snapshot. */
-  ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark);
+  /**
+   * How far behind a table is, without reading changes. The checkpoint is null before a snapshot.
+   */
+  ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint checkpoint);
 
   @Override
   void close();
 
-  /** The stop for changes that can no longer be read. {@code why} completes "because ...". */
+  /** The error for changes that can no longer be read. {@code why} completes "because ...". */
   static Problem gap(ReadSpec table, String why) {
     return new Problem(
         ErrorCode.LOG_GAP,

@@ -9,9 +9,10 @@ import org.jspecify.annotations.Nullable;
  * How far a reader is behind. A figure is null where the server cannot tell it.
  *
  * @param head the end of the log
- * @param lagBytes of log past the reader's position, whichever tables it is of
- * @param lagTime the age of the oldest change that waits
- * @param retainedBytes of log that the server keeps
+ * @param lagBytes the size of the log after the reader's position, including the changes of other
+ *     tables
+ * @param lagTime the age of the oldest change that is not loaded
+ * @param retainedBytes the size of the log that the server keeps
  * @param retention for how long it keeps changes
  * @param problem why the next run would stop
  */

@@ -3,18 +3,23 @@ package dev.tidemark.spi.log;
 import dev.tidemark.spi.cursor.CursorValue;
 import java.util.Optional;
 
-/** A reader's place that the server keeps, and for which it keeps its log. */
+/** A read position that the server stores. The server keeps its log from that position on. */
 public interface ReplicationSlot {
-  /** The position that it was made at or last told of; nothing if there is no such slot. */
+  /**
+   * The position that was last acknowledged, or that it was created at. Empty if there is no slot.
+   */
   Optional<CursorValue> confirmed();
 
   /** Whether it exists, but the server has given up the log that it needs. */
   boolean isLost();
 
-  /** Makes it, and returns its position; nothing if it turns out to exist. */
+  /** Creates the slot and returns its position. Empty if the slot exists already. */
   Optional<CursorValue> create();
 
-  /** Lets the server forget the log up to a position, which is past {@link #confirmed}. */
+  /**
+   * Acknowledges a position after {@link #confirmed}, so that the server may delete the log up to
+   * it.
+   */
   void confirm(CursorValue position);
 
   void drop();

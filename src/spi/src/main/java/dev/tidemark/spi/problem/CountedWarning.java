@@ -18,19 +18,18 @@ public record CountedWarning(Problem warning, String unit, long count) implement
   public static final String COUNT = "{count}";
 
   /**
-   * One warning for each set of remarks that differ only in their count and place. It has the first
-   * one's place.
+   * Adds up the warnings that differ only in count and place. Each sum has the first one's place.
    */
-  public static List<Problem> sum(Collection<CountedWarning> remarks) {
+  public static List<Problem> sum(Collection<CountedWarning> warnings) {
     Map<List<Object>, CountedWarning> sums = new LinkedHashMap<>();
-    remarks.forEach(remark -> remark.addTo(sums));
+    warnings.forEach(each -> each.addTo(sums));
     return sums.values().stream()
-        .filter(remark -> remark.count > 0)
+        .filter(each -> each.count > 0)
         .map(CountedWarning::toProblem)
         .toList();
   }
 
-  /** Adds its count to the remark that is like it, if there is one. */
+  /** Adds this count to the sum of the warnings that are like it. */
   public void addTo(Map<List<Object>, CountedWarning> sums) {
     sums.merge(
         List.of(warning.code(), warning.what(), unit),

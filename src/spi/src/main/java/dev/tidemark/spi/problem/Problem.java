@@ -12,7 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An error or a warning: its cause, its place in the project or the data, and the way on. */
+/** An error or a warning: its cause, its place in the project or the data, and how to fix it. */
 public record Problem(ErrorCode code, String what, @Nullable FileLine place, String fix)
     implements Serializable {
   private static final int SHOWN_CHARACTERS = 80;

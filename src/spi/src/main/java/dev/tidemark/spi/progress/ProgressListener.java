@@ -3,20 +3,20 @@ package dev.tidemark.spi.progress;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 
-/** Hears of a job as it goes. Calls come from any thread. */
+/** Is told of a run's progress and warnings. Calls may come from any thread. */
 public interface ProgressListener {
   default void warn(Problem warning) {}
 
   /** About this many more rows will be read. */
   default void rowsExpected(String entity, long rows) {}
 
-  /** This many more rows were read; fewer than none when an attempt is thrown away. */
+  /** This many more rows were read. The number is negative when a failed attempt is taken back. */
   default void rowsRead(String entity, long rows) {}
 
   /** A worker has staged this many more splits. */
   default void splitsRead(String worker, int splits) {}
 
-  /** A pass over a connection's log has found this many changes so far. */
+  /** This many changes have been read from a connection's log so far. */
   default void changesRead(String connection, long changes) {}
 
   default void publishing(String sink) {}

@@ -29,7 +29,7 @@ public record ConnectionSpec(
       Option.of(
               "max_concurrency",
               OptionType.number(1, 1024),
-              "The most splits that read from it at once.")
+              "The most splits that read from it, or stage rows in its tables, at once.")
           .orElse(8);
   public static final Option<String> PASSWORD =
       Option.secret("password", "Best given as `${NAME}`.");

@@ -117,7 +117,7 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
     return options.place();
   }
 
-  /** It may be written beside {@code sync} or in it. */
+  /** The {@code min_age} setting, which may be written inside {@code sync} or beside it. */
   public Optional<Duration> minAge() {
     return sync.options().find(SyncOptions.MIN_AGE).or(() -> options.find(SyncOptions.MIN_AGE));
   }

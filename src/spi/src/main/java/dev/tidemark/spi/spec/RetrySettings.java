@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How often, and how patiently, to try again after a transient error. */
+/** How many times to try after a transient error, and how long to wait between the attempts. */
 public record RetrySettings(int maxAttempts, Duration baseDelay, Duration maxDelay)
     implements Serializable {
   private static final Option<Integer> MAX_ATTEMPTS =
@@ -44,7 +44,10 @@ public record RetrySettings(int maxAttempts, Duration baseDelay, Duration maxDel
     return Collections.min(List.of(base.multipliedBy(1L << Math.min(attempts - 1, 20)), maxDelay));
   }
 
-  /** Each setting from the entity's side if it is there, else from the connection. */
+  /**
+   * Takes each setting from the read or the write if it is there, and otherwise from the
+   * connection.
+   */
   static RetrySettings of(ConnectionSpec connection, Options side) {
     Map<String, Serializable> values = new HashMap<>();
     Stream.of(connection.options(), side)

@@ -3,8 +3,8 @@ package dev.tidemark.spi.spec;
 import java.util.Locale;
 
 /**
- * How far a target's columns may follow those of its rows. Each allows what the one before does.
- * None drops or narrows.
+ * Which changes to a target's columns are allowed when the columns of the rows change. Each policy
+ * allows all that the one before it allows. No policy drops a column or narrows a type.
  */
 public enum SchemaPolicy {
   FAIL_ON_CHANGE,

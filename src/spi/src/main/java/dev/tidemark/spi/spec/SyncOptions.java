@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The {@code sync:} map of a read. Values that depend on the cursor's type stay text until it is
  * known.
  *
- * @param wasChosen whether the mode stands in for {@code auto}
+ * @param wasChosen whether a run chose the mode, because the project says {@code auto}
  */
 public record SyncOptions(Options options, boolean wasChosen) implements Serializable {
   private static final OptionType<String> DISTANCE =
@@ -111,9 +111,7 @@ public record SyncOptions(Options options, boolean wasChosen) implements Seriali
   public static final Option<String> SLOT =
       Option.of(
           "slot",
-          OptionType.scalar(
-              "up to 63 small letters, digits and _",
-              text -> Optional.of(text).filter(t -> t.matches("[a-z0-9_]{1,63}"))),
+          OptionType.matching("up to 63 small letters, digits and _", "[a-z0-9_]{1,63}"),
           "With `cdc` on PostgreSQL, a replication slot to use in place of the connection's own.");
   public static final Option<Integer> SLICE_CHANGES =
       Option.of(
@@ -153,7 +151,7 @@ public record SyncOptions(Options options, boolean wasChosen) implements Seriali
     return followsLog() || isAuto();
   }
 
-  /** These settings with a mode in place of {@code auto}, less those that it has no use for. */
+  /** Replaces {@code auto} with a mode, and drops the settings that this mode does not use. */
   SyncOptions as(String mode, @Nullable String cursor) {
     List<Option<?>> used =
         switch (mode) {

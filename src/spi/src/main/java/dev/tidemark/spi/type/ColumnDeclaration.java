@@ -21,7 +21,8 @@ public record ColumnDeclaration(String name, String typeName, DataType type, Fil
   }
 
   /**
-   * What a column that has a type of its own becomes: itself, if that is of the declared family.
+   * Applies this declaration to a source's column, which keeps its type if that is of the same
+   * family.
    */
   public Column applyTo(Column own) {
     boolean pinsNumeric = own.kind() == TypeKind.NUMERIC && typeName.contains("(");

@@ -43,7 +43,7 @@ public enum TypeKind {
     return this == TIMESTAMP || this == TIMESTAMPTZ;
   }
 
-  /** The widest kind that a user who names this one would also mean. */
+  /** The kind that stands for a group of related kinds, as BIGINT does for all integers. */
   public TypeKind family() {
     return switch (this) {
       case SMALLINT, INTEGER -> BIGINT;

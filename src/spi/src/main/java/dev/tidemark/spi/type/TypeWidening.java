@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Which types hold every value of which others. */
+/** Finds a type that can hold every value of two other types. */
 public final class TypeWidening {
   private static final Map<TypeKind, Integer> DIGITS =
       Map.of(TypeKind.SMALLINT, 5, TypeKind.INTEGER, 10, TypeKind.BIGINT, 19);
