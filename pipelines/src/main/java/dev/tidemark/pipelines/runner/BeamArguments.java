@@ -1,5 +1,6 @@
 package dev.tidemark.pipelines.runner;
 
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,7 +10,7 @@ import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
 /** The Beam options that a user gave. */
 public record BeamArguments(List<String> arguments) {
-  /** Refuses those that Tidemark sets itself. */
+  /** Refuses the options that Tidemark sets itself. */
   public BeamArguments refusing(String... names) {
     for (String name : names) {
       if (has(name)) {
@@ -25,7 +26,7 @@ public record BeamArguments(List<String> arguments) {
             argument -> argument.equals("--" + name) || argument.startsWith("--" + name + "="));
   }
 
-  /** As a URI or an absolute path. Finding it does not load Beam. */
+  /** Returns {@code --tempLocation} as a URI or an absolute path, without loading Beam. */
   public Optional<String> tempLocation() {
     String option = "--tempLocation=";
     return arguments.stream()
@@ -39,12 +40,11 @@ public record BeamArguments(List<String> arguments) {
     return PipelineOptionsFactory.fromArgs(arguments.toArray(String[]::new)).as(type);
   }
 
-  /** The jar that holds a class, if it is in one, as what workers need to be sent. */
+  /** Returns the jar that contains a class, so that the jar can be sent to the workers. */
   public static Optional<String> jarOf(Class<?> type) {
     try {
-      return Optional.of(
-              Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI()).toString())
-          .filter(path -> path.endsWith(".jar"));
+      URI location = type.getProtectionDomain().getCodeSource().getLocation().toURI();
+      return Optional.of(Path.of(location).toString()).filter(path -> path.endsWith(".jar"));
     } catch (URISyntaxException e) {
       throw new IllegalStateException(e);
     }

@@ -10,11 +10,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * Waits for a job for as long as its cluster answers. A runner's own client can wait for hours, or
- * for ever, on a cluster that has gone silent.
+ * Waits for a job as long as its cluster answers. A runner's own client can wait for hours, or
+ * forever, on a cluster that no longer answers.
  *
- * @param answers asks the cluster for a sign of life, and must return within seconds
- * @param patience how long the cluster may give none
+ * @param answers checks whether the cluster answers, and must return within seconds
+ * @param patience how long the cluster may fail to answer
  */
 public record ClusterWatchdog(BooleanSupplier answers, Duration patience) {
   /** Long enough for a master to restart. */

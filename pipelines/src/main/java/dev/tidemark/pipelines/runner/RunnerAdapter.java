@@ -13,33 +13,33 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 
-/** A Beam runner. Each module under {@code runners/} has one, on a classpath of its own. */
+/** Adapts a Beam runner. Each module under {@code runners/} has one, on its own classpath. */
 public interface RunnerAdapter {
-  /** The value of {@code --runner} that selects it. */
+  /** The value of {@code --runner} that selects this runner. */
   String name();
 
   /**
    * Checks the Beam options that followed {@code --}, and any cluster that they name.
    *
-   * @param threads how many splits to run at once, unless an option says
+   * @param threads how many splits to run at once, unless a Beam option sets that
    * @throws IllegalArgumentException if Beam refuses an option
    */
   Session open(List<String> arguments, int threads);
 
-  /** A runner as one run has set it up. */
+  /** A runner that is configured for one run. */
   interface Session extends JobExecutor, AutoCloseable {
     /** New options for one job. */
     PipelineOptions options();
 
-    /** The same for a job that is expected to have so many splits. */
+    /** New options for a job that is expected to have this many splits. */
     default PipelineOptions options(int splits) {
       return options();
     }
 
     /**
-     * Starts a pipeline that was made with its options. It may block until the pipeline has ended.
+     * Starts a pipeline that was created with {@link #options}. May block until it has ended.
      *
-     * @throws ClusterJobException if it did not succeed, and the runner knows what became of it
+     * @throws ClusterJobException if the job did not succeed, and the runner knows its status
      */
     default PipelineResult start(Pipeline pipeline) {
       return pipeline.run();

@@ -1,4 +1,4 @@
-/** What a Beam runner must provide, and the runner for one machine. */
+/** The interface for Beam runners, and the adapter of the DirectRunner. */
 @NullMarked
 package dev.tidemark.pipelines.runner;
 

@@ -2,12 +2,13 @@ package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.engine.commit.CommitProgress;
 import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.spi.RowCounts;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PDone;
 
-/** Swaps the intent for the new watermark, last of all, and reports what came of the job. */
+/** The last step of a job: replaces the intent with the new watermark, and reports the result. */
 final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDone> {
   private static final long serialVersionUID = 1;
   private final JobHandle job;
@@ -33,11 +34,8 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
     public void process(@Element CommitProgress outcome) {
       JobReport report =
           WorkerFunction.call(outcome, published -> steps().commitWatermark(published));
-      count(
-          "rows_written",
-          report.writes().values().stream()
-              .mapToLong(counts -> counts.inserted() + counts.updated())
-              .sum());
+      RowCounts total = report.writes().values().stream().reduce(RowCounts.NONE, RowCounts::plus);
+      count("rows_written", total.inserted() + total.updated());
       count("slices_committed", report.slices());
       end(report);
     }

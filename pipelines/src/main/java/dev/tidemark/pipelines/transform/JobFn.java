@@ -9,7 +9,7 @@ import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.jspecify.annotations.Nullable;
 
-/** A step of one job. It does all its reading and writing inside a {@link WorkerFunction}. */
+/** The base class of a job's steps. All reads and writes go through a {@link WorkerFunction}. */
 abstract class JobFn<I, O> extends DoFn<I, O> {
   private static final long serialVersionUID = 1;
   private final JobHandle job;
@@ -27,23 +27,22 @@ abstract class JobFn<I, O> extends DoFn<I, O> {
     Metrics.counter("tidemark", name).inc(more);
   }
 
-  /** Runs a step that has no later one to hand its failure to, and so ends the job with it. */
+  /** Runs a step whose failure no later step can handle. A failure ends the job with a report. */
   final <A, T> Optional<T> callOrEndJob(A input, WorkerFunction<A, Optional<T>> step) {
-    StepResult<T> result =
-        WorkerFunction.call(
-            input,
-            given -> {
-              try {
-                steps().job().environment().requireMounts();
-                return new StepResult<T>(step.apply(given).orElse(null), null);
-              } catch (RuntimeException e) {
-                return new StepResult<T>(null, JobFailure.of(e));
-              }
-            });
+    StepResult<T> result = WorkerFunction.call(input, given -> attempt(given, step));
     if (result.failure() != null) {
       end(JobReport.failed(result.failure()));
     }
     return Optional.ofNullable(result.output());
+  }
+
+  private <A, T> StepResult<T> attempt(A input, WorkerFunction<A, Optional<T>> step) {
+    try {
+      steps().job().environment().requireMounts();
+      return new StepResult<>(step.apply(input).orElse(null), null);
+    } catch (RuntimeException e) {
+      return new StepResult<>(null, JobFailure.of(e));
+    }
   }
 
   private record StepResult<T>(@Nullable T output, @Nullable JobFailure failure)

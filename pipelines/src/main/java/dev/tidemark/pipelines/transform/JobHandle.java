@@ -10,13 +10,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.util.SerializableUtils;
 
 /**
- * How a transform finds the {@link JobSteps} of its job. A runner serializes every transform, even
- * for a thread of its own process, so a transform cannot simply hold them.
+ * Lets a transform find the {@link JobSteps} of its job. A transform cannot hold the steps
+ * directly, because a runner serializes every transform, even for threads in the same process.
  */
 public final class JobHandle implements Serializable, AutoCloseable {
   private static final long serialVersionUID = 1;
 
-  /** A remote worker is not told when a job has ended, so it forgets the oldest of these. */
+  /** A remote worker is not told when a job ends, so it keeps only this many recent jobs. */
   private static final int REMOTE_JOBS_KEPT = 16;
 
   private static final Map<String, JobSteps> IN_PROCESS = new ConcurrentHashMap<>();
@@ -32,9 +32,7 @@ public final class JobHandle implements Serializable, AutoCloseable {
     serializedJob = SerializableUtils.serializeToByteArray(job);
   }
 
-  /**
-   * A handle that leads the threads of this process to the launcher's steps, until it is closed.
-   */
+  /** A handle that gives this process's threads the launcher's steps, until it is closed. */
   public static JobHandle inProcess(JobSteps steps) {
     JobHandle handle = new JobHandle(steps.job());
     IN_PROCESS.put(handle.id, steps);

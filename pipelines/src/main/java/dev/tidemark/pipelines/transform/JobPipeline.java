@@ -11,34 +11,32 @@ import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * The pipeline of one job, the same on every runner. Each row of the slices that it commits reaches
- * each sink once, whichever steps the runner repeats.
+ * Builds the Beam pipeline of one job, which is the same on every runner. Each row of a committed
+ * slice is written to each sink once, even if the runner repeats steps.
  */
 public final class JobPipeline {
   private JobPipeline() {}
 
-  public static Pipeline of(JobHandle packed, PipelineOptions options) {
-    Job job = packed.steps().job();
+  public static Pipeline of(JobHandle handle, PipelineOptions options) {
+    Job job = handle.steps().job();
     // A template's job is named by whoever launches it.
     if (job.environment().attached()) {
-      options.setJobName(
-          ("tidemark-" + job.flow().mainKey() + "-" + job.id())
-              .toLowerCase(Locale.ROOT)
-              .replaceAll("[^a-z0-9]+", "-"));
+      String name = "tidemark-" + job.flow().mainKey() + "-" + job.id();
+      options.setJobName(name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-"));
     }
     Pipeline pipeline = Pipeline.create(options);
 
     PCollection<JobPlan> plan =
-        pipeline.apply(new ReadWatermark(packed)).apply(new PlanSlices(packed));
-    PCollection<StagedSplit> staged = plan.apply(new ReadSlices(packed));
+        pipeline.apply(new ReadWatermark(handle)).apply(new PlanSlices(handle));
+    PCollection<StagedSplit> staged = plan.apply(new ReadSlices(handle));
     if (job.flow().needsWholeSlices()) {
-      staged = plan.apply(new RunWholeSql(packed, staged));
+      staged = plan.apply(new RunWholeSql(handle, staged));
     }
-    PCollection<CommitProgress> outcome = plan.apply(new RecordIntent(packed, staged));
+    PCollection<CommitProgress> outcome = plan.apply(new RecordIntent(handle, staged));
     for (FlowOutput output : job.flow().outputs()) {
-      outcome = outcome.apply(new PublishSink(packed, output));
+      outcome = outcome.apply(new PublishSink(handle, output));
     }
-    outcome.apply(new CommitWatermark(packed));
+    outcome.apply(new CommitWatermark(handle));
     return pipeline;
   }
 }

@@ -12,7 +12,7 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 
-/** Fixes the bounds and splits, and makes room for staging. */
+/** Plans the job's slices and splits, and creates the stages of the sinks. */
 final class PlanSlices
     extends PTransform<PCollection<ReadWatermark.Records>, PCollection<JobPlan>> {
   private static final long serialVersionUID = 1;
@@ -24,8 +24,8 @@ final class PlanSlices
 
   @Override
   public PCollection<JobPlan> expand(PCollection<ReadWatermark.Records> records) {
-    // The shuffle stores the plan, so a later step that is retried does not plan afresh.
-    // Reshuffle would do the same in ten steps, each of which costs the DirectRunner start-up time.
+    // The shuffle stores the plan, so that retrying a later step does not plan again. Reshuffle
+    // would do the same in ten steps, and each step adds start-up time on the DirectRunner.
     SerializableCoder<JobPlan> coder = SerializableCoder.of(JobPlan.class);
     return records
         .apply("Plan", ParDo.of(new Fn(job)))

@@ -7,8 +7,8 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Publishes what the intent holds for one sink. Sinks follow one another, so that a table which
- * refuses a row keeps that row from the folders after it.
+ * Publishes the staged rows of one sink. Sinks publish one after another, so a row that a table
+ * rejects is not written to the folders that come after the table.
  */
 final class PublishSink
     extends PTransform<PCollection<CommitProgress>, PCollection<CommitProgress>> {

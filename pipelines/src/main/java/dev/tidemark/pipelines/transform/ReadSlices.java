@@ -2,7 +2,6 @@ package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.read.StagedSplit;
-import java.util.Optional;
 import java.util.function.Function;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.io.range.OffsetRange;
@@ -49,12 +48,11 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
     @SplitRestriction
     public void divide(
         @Element JobPlan plan, @Restriction OffsetRange splits, OutputReceiver<OffsetRange> parts) {
-      long size = splits.getTo() - splits.getFrom();
+      long first = splits.getFrom();
+      long size = splits.getTo() - first;
       long count = Math.min(size, Math.min(plan.concurrency(), steps().job().workers()));
       for (long i = 0; i < count; i++) {
-        parts.output(
-            new OffsetRange(
-                splits.getFrom() + i * size / count, splits.getFrom() + (i + 1) * size / count));
+        parts.output(new OffsetRange(first + i * size / count, first + (i + 1) * size / count));
       }
     }
 
@@ -74,19 +72,18 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
       for (long number = tracker.currentRestriction().getFrom();
           tracker.tryClaim(number);
           number++) {
-        Optional.ofNullable(reader.apply(plan.splits().get((int) number)))
-            .ifPresent(
-                staged -> {
-                  count(staged.failure() == null ? "splits_read" : "splits_failed", 1);
-                  count("rows_read", staged.rows().stream().max(Long::compare).orElse(0L));
-                  count("bytes_read", staged.bytes());
-                  out.output(staged);
-                });
+        StagedSplit staged = reader.apply(plan.splits().get((int) number));
+        if (staged != null) {
+          count(staged.failure() == null ? "splits_read" : "splits_failed", 1);
+          count("rows_read", staged.rows().stream().max(Long::compare).orElse(0L));
+          count("bytes_read", staged.bytes());
+          out.output(staged);
+        }
       }
     }
   }
 
-  /** Handing the rest of a range to another worker would exceed {@code max_concurrency}. */
+  /** Allows checkpoints, but not work stealing, which would exceed {@code max_concurrency}. */
   private static final class CheckpointsOnly extends OffsetRangeTracker {
     CheckpointsOnly(OffsetRange splits) {
       super(splits);

@@ -12,8 +12,8 @@ import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Writes the intent to publish the slices that are fully staged. Its main input is the one plan, so
- * it fires once all splits have ended, even if there were none.
+ * Records the intent to publish the fully staged slices. The main input is the single plan, and the
+ * splits are a side input, so this step runs once after all splits, even if there are none.
  */
 final class RecordIntent extends PTransform<PCollection<JobPlan>, PCollection<CommitProgress>> {
   private static final long serialVersionUID = 1;

@@ -10,10 +10,7 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PCollection;
 
-/**
- * Once every split is read, runs the SQL that needs whole slices. It passes on what it was given,
- * too.
- */
+/** Runs the SQL that needs whole slices after all splits are read. Also emits those splits. */
 final class RunWholeSql extends PTransform<PCollection<JobPlan>, PCollection<StagedSplit>> {
   private static final long serialVersionUID = 1;
   private final JobHandle job;

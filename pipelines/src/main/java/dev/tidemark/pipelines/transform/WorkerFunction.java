@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface WorkerFunction<A, R extends @Nullable Object>
     extends Function<A, R>, Serializable {
-  /** Returns the function to call in place of {@code work}. It can be called many times. */
+  /** Returns the function to call instead of {@code work}. It can be called many times. */
   static <A, R extends @Nullable Object> Function<A, R> hosted(WorkerFunction<A, R> work) {
     return WorkerHost.INSTALLED.map(host -> host.adopt(work)).orElse(work);
   }

@@ -1,4 +1,4 @@
-/** The Beam transforms. Splits and receipts travel between them; rows never do. */
+/** The Beam transforms of a job. They pass plans and receipts to each other, but never rows. */
 @NullMarked
 package dev.tidemark.pipelines.transform;
 

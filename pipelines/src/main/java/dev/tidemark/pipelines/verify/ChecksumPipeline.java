@@ -9,72 +9,61 @@ import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 
 /**
- * The pipeline of a comparison. As in a load, rows do not travel: each step leaves a file of
- * checksums, and a note that names it. A step may be repeated, and then replaces its note.
+ * The Beam pipeline of a comparison. Each worker writes files of checksums, and a note in state
+ * that lists those files. A worker that is repeated replaces its note.
  */
 final class ChecksumPipeline {
-  private static final Map<String, ProgressListener> OBSERVERS = new ConcurrentHashMap<>();
+  private static final Map<String, ProgressListener> LISTENERS = new ConcurrentHashMap<>();
 
   private ChecksumPipeline() {}
 
-  /** One result for each unit. */
+  /** Returns one result for each split. */
   static List<ComparisonSplit.Result> run(
       ComparisonSplitReader reader,
       List<ComparisonSplit> units,
       RunnerAdapter.Session executor,
       ProgressListener listener) {
     Comparison comparison = reader.comparison();
-    int groups =
-        IntStream.of(
-                executor.workers(),
-                units.size(),
-                limit(comparison.input().read()),
-                limit(comparison.target()))
-            .min()
-            .orElseThrow();
+    int connections = Math.min(limit(comparison.input().read()), limit(comparison.target()));
+    int groups = Math.min(connections, Math.min(executor.workers(), units.size()));
     String key = ".verify." + comparison.output().key();
-    OBSERVERS.put(reader.prefix(), listener);
+    LISTENERS.put(reader.prefix(), listener);
     try (StateStore store = reader.backends().state()) {
       store.deleteNotes(key);
       Pipeline pipeline = Pipeline.create(executor.options());
       pipeline
-          .apply("Lanes", Create.of(IntStream.range(0, groups).boxed().toList()))
+          .apply("Workers", Create.of(IntStream.range(0, groups).boxed().toList()))
           .apply("SumRows", ParDo.of(new Fn(reader, units, groups, key)));
       executor.start(pipeline).waitUntilFinish();
-      List<ComparisonSplit.Result> results =
-          store.notes(key).values().stream()
-              .flatMap(
-                  json ->
-                      Stream.of(
-                          StateJson.read(
-                              json, ComparisonSplit.Result[].class, "a comparison's result")))
-              .toList();
+      List<ComparisonSplit.Result> results = new ArrayList<>();
+      for (String json : store.notes(key).values()) {
+        Collections.addAll(
+            results, StateJson.read(json, ComparisonSplit.Result[].class, "a comparison's result"));
+      }
       store.deleteNotes(key);
-      results.stream()
-          .flatMap(result -> Stream.ofNullable(result.failure()))
-          .findFirst()
-          .ifPresent(
-              failure -> {
-                throw new TidemarkException(failure.problem());
-              });
+      for (ComparisonSplit.Result result : results) {
+        if (result.failure() != null) {
+          throw new TidemarkException(result.failure().problem());
+        }
+      }
       if (results.size() != units.size()) {
         throw new TidemarkException(
             ErrorCode.CLUSTER_FAILED, "the comparison ended with no result", "run it again");
       }
       return results;
     } finally {
-      OBSERVERS.remove(reader.prefix());
+      LISTENERS.remove(reader.prefix());
     }
   }
 
@@ -82,7 +71,7 @@ final class ChecksumPipeline {
     return read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
   }
 
-  /** Takes every so many of the units. */
+  /** Reads one worker's share of the splits: every n-th split, where n is the number of workers. */
   private static final class Fn extends DoFn<Integer, Void> {
     private static final long serialVersionUID = 1;
 
@@ -101,16 +90,16 @@ final class ChecksumPipeline {
     @ProcessElement
     public void process(@Element Integer group) {
       ProgressListener listener =
-          OBSERVERS.getOrDefault(reader.prefix(), new ProgressListener() {});
+          LISTENERS.getOrDefault(reader.prefix(), new ProgressListener() {});
       List<ComparisonSplit.Result> results = new ArrayList<>();
-      for (int i = group;
-          i < units.size() && results.stream().allMatch(result -> result.failure() == null);
-          i += groups) {
-        results.add(reader.read(units.get(i), listener));
+      for (int i = group; i < units.size(); i += groups) {
+        ComparisonSplit.Result result = reader.read(units.get(i), listener);
+        results.add(result);
+        if (result.failure() != null) {
+          break;
+        }
       }
-      try (StateStore store = reader.backends().state()) {
-        store.putNote(key, group.toString(), StateJson.write(results));
-      }
+      reader.backends().putNote(key, group.toString(), StateJson.write(results));
     }
   }
 }

@@ -19,13 +19,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sink and its source, as they are compared.
+ * Describes how a sink is compared with its source.
  *
- * @param due the source's rows that the sink should have; null for all
- * @param held the target's columns, one for each of the query's
- * @param absent the target's column that is NULL in the rows that stand for the source's, if it has
- *     one
- * @param inDatabases whether both can sum their own rows, and so divide them alike
+ * @param due the source rows that the sink should have by now; null for all rows
+ * @param held the target's columns, one for each column of the query
+ * @param absent the target's column that marks deleted rows or old versions, if there is one. It is
+ *     NULL in the rows to compare.
+ * @param inDatabases whether both databases can compute checksums themselves, with the same splits
  */
 record Comparison(
     FlowInput input,
@@ -48,12 +48,12 @@ record Comparison(
     return keyAmong(columns());
   }
 
-  /** The key's columns, among some that stand for the query's. */
+  /** Picks the key columns from a schema whose columns are in the order of the query's. */
   Schema keyAmong(Schema columns) {
     return new Schema(keys.stream().map(columns()::indexOf).map(columns::get).toList());
   }
 
-  /** The source's columns that the query passes on, if that is all it does. */
+  /** The source column of each output column, for a query that only lists columns. */
   Schema origins() {
     return columns()
         .map(column -> column.named(requireNonNull(bound.origins().get(column.name())).column()));
@@ -67,12 +67,18 @@ record Comparison(
     return new ScanRequest(absent == null ? held : held.plus(absent), null);
   }
 
-  /** Whether the target has each version that was delivered, beside the others. */
+  /** Returns this comparison with other types for the source's and the target's columns. */
+  Comparison withColumns(SourceProjection source, BoundQuery query, Schema columns) {
+    return new Comparison(
+        input, output, target, source, query, keys, due, columns, absent, inDatabases);
+  }
+
+  /** Whether the target keeps every delivered version of a row. */
   boolean appends() {
     return output.write().strategy() == WriteStrategy.APPEND;
   }
 
-  /** Whether a row that the source no longer has is meant to stay. */
+  /** Whether the target is meant to keep rows that were deleted from the source. */
   boolean keepsDeleted() {
     WriteSpec write = output.write();
     return appends()

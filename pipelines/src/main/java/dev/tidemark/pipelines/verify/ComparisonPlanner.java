@@ -9,8 +9,8 @@ import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.engine.plan.MergeKeyResolver;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
-import dev.tidemark.engine.query.Query;
 import dev.tidemark.engine.query.QueryRoute;
+import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.TrackingColumns;
 import dev.tidemark.spi.cursor.CursorRange;
@@ -19,7 +19,9 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.spec.WriteStrategy;
 import dev.tidemark.spi.type.Column;
@@ -35,22 +37,19 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out how a sink is compared with its source, or refuses to. */
+/** Plans the comparison of a sink with its source, or refuses a sink that cannot be compared. */
 record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
   static TidemarkException refused(FlowOutput output, String why, String fix) {
-    return new TidemarkException(
-        ErrorCode.CANNOT_COMPARE,
-        output.key() + " cannot be compared with its source, because " + why,
-        output.write().place(),
-        fix);
+    String what = output.key() + " cannot be compared with its source, because " + why;
+    return output.error(ErrorCode.CANNOT_COMPARE, what, fix);
   }
 
-  /** The entity that it is made from, row by row. It opens nothing. */
+  /** Returns the sink's only source, without opening a connection. */
   FlowInput input() {
     if (!output.has(Capability.VERIFY)) {
       throw refused(output, "it is not a table", "verify a table that the same pipeline writes");
     }
-    if (output.query().route() == QueryRoute.WHOLE) {
+    if (!output.isRowWise()) {
       output.query().requireKnownFunctions();
       throw refused(
           output, "its SQL is not row-wise", "mirror each source to a table, and verify those");
@@ -77,57 +76,36 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
       throw refused(output, "the source has no files", "check its 'path'");
     }
     List<String> key = input.followsLog() ? loggedKey(input) : description.primaryKey();
-    SourceProjection projection =
-        SourceProjection.decoded(input, flow.outputsOf(input), description, key);
+    List<FlowOutput> outputs = flow.outputsOf(input);
+    SourceProjection projection = SourceProjection.decoded(input, outputs, description, key);
     Comparison decoded = of(state, input, description, projection);
-    // Between twin columns, values that our own types lack can be compared too, such as NaN.
+    // If both sides have the same native type, compare the values undecoded. That also covers
+    // values that Tidemark's own types cannot hold, such as NaN.
+    ConnectorFactory connector = backends.connector(input.read().connection());
     SourceProjection loose =
-        SourceProjection.ofChanges(
-            backends.connector(input.read().connection()),
-            input,
-            flow.outputsOf(input),
-            description,
-            key);
+        SourceProjection.ofChanges(connector, input, outputs, description, key);
     if (loose.equals(projection)) {
       return decoded;
     }
-    Schema columns = bind(input, loose).output();
-    List<Integer> loosened =
-        IntStream.range(0, columns.size())
-            .filter(i -> !columns.get(i).equals(decoded.columns().get(i)))
-            .boxed()
-            .toList();
-    if (loosened.isEmpty()
-        || !loosened.stream()
-            .allMatch(
-                i ->
-                    Objects.equals(
-                        columns.get(i).nativeType(), decoded.held().get(i).nativeType()))) {
-      return decoded;
-    }
+    BoundQuery bound = bind(input, loose);
     List<Column> held = new ArrayList<>(decoded.held().columns());
-    loosened.forEach(i -> held.set(i, columns.get(i).named(held.get(i).name())));
-    return new Comparison(
-        input,
-        output,
-        backends.readBack(output.write()),
-        loose,
-        bind(input, loose),
-        decoded.keys(),
-        decoded.due(),
-        new Schema(held),
-        decoded.absent(),
-        decoded.inDatabases());
+    boolean differs = false;
+    for (int i = 0; i < held.size(); i++) {
+      Column column = bound.output().get(i);
+      if (!column.equals(decoded.columns().get(i))) {
+        if (!Objects.equals(column.nativeType(), held.get(i).nativeType())) {
+          return decoded;
+        }
+        held.set(i, column.named(held.get(i).name()));
+        differs = true;
+      }
+    }
+    return differs ? decoded.withColumns(loose, bound, new Schema(held)) : decoded;
   }
 
   private BoundQuery bind(FlowInput input, SourceProjection projection) {
-    return output
-        .query()
-        .bind(
-            Map.of(input.key(), projection.inputOf(output.query())),
-            Map.of(input.key(), projection.available()),
-            null,
-            false);
+    Map<EntityKey, Schema> inputs = Map.of(input.key(), projection.inputOf(output.query()));
+    return output.query().bind(inputs, Map.of(input.key(), projection.available()), null, false);
   }
 
   private Comparison of(
@@ -135,24 +113,21 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
       FlowInput input,
       Source.Description description,
       SourceProjection projection) {
-    Query query = output.query();
     BoundQuery bound = bind(input, projection);
     CursorRange due = due(input, projection, description.origin(), state);
-    List<String> keys =
-        new MergeKeyResolver(output, bound, projection)
-            .find()
-            .orElseThrow(
-                () ->
-                    refused(
-                        output,
-                        "no key tells its rows apart",
-                        "pass the source's primary key through the SQL"));
-    try (Source target = backends.source(backends.readBack(output.write()));
+    List<String> keys = new MergeKeyResolver(output, bound, projection).find().orElse(null);
+    if (keys == null) {
+      throw refused(
+          output, "no key tells its rows apart", "pass the source's primary key through the SQL");
+    }
+    ReadSpec readBack = backends.readBack(output.write());
+    try (Source target = backends.source(readBack);
         Source source = backends.source(input.read())) {
       Schema all = target.describe().columns();
-      Schema held = bound.output().map(column -> heldAs(all, column));
-      boolean isAlike =
-          query.route() == QueryRoute.PLAIN
+      String fix = "set schema_policy: 'additive' on the sink, and run " + output.refreshCommand();
+      Schema held = bound.output().map(column -> require(all, column.name(), fix));
+      boolean inDatabases =
+          output.query().route() == QueryRoute.PLAIN
               && input
                   .read()
                   .connection()
@@ -160,33 +135,18 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
                   .equals(output.write().connection().connector())
               && source.checksums().isPresent()
               && description.splitBy().stream()
-                  .allMatch(name -> isSameIn(all, description.columns(), bound, name));
-      return new Comparison(
-          input,
-          output,
-          backends.readBack(output.write()),
-          projection,
-          bound,
-          keys,
-          due,
-          held,
-          absent(all),
-          isAlike
+                  .allMatch(name -> isSameIn(all, description.columns(), bound, name))
               && IntStream.range(0, held.size())
-                  .allMatch(i -> held.get(i).type().equals(bound.output().get(i).type())));
+                  .allMatch(i -> held.get(i).type().equals(bound.output().get(i).type()));
+      return new Comparison(
+          input, output, readBack, projection, bound, keys, due, held, absent(all), inDatabases);
     }
   }
 
-  private Column heldAs(Schema target, Column column) {
+  private Column require(Schema target, String name, String fix) {
     return target
-        .find(column.name())
-        .orElseThrow(
-            () ->
-                refused(
-                    output,
-                    "it has no column " + Problem.quote(column.name()),
-                    "set schema_policy: 'additive' on the sink, and run "
-                        + output.refreshCommand()));
+        .find(name)
+        .orElseThrow(() -> refused(output, "it has no column " + Problem.quote(name), fix));
   }
 
   private List<String> loggedKey(FlowInput input) {
@@ -209,19 +169,11 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     if (!isHistory && write.onDelete() != OnDelete.SOFT) {
       return null;
     }
-    String name =
-        (isHistory
-                ? TrackingColumns.VALID_TO
-                : TrackingColumns.deletedAt(Set.copyOf(target.names())))
-            .name();
-    return target
-        .find(name)
-        .orElseThrow(
-            () ->
-                refused(
-                    output,
-                    "it has no column " + Problem.quote(name),
-                    "run " + output.refreshCommand()));
+    Column marker =
+        isHistory
+            ? TrackingColumns.VALID_TO
+            : TrackingColumns.deletedAt(Set.copyOf(target.names()));
+    return require(target, marker.name(), "run " + output.refreshCommand());
   }
 
   private @Nullable CursorRange due(
@@ -244,7 +196,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     if (!isSameTrack || !track.isFrom(origin)) {
       throw new TidemarkException(
           ErrorCode.OUT_OF_STEP,
-          "the watermark of " + input.key() + " is of another source, cursor or mode",
+          "the watermark of " + input.key() + " belongs to another source, cursor or mode",
           input.read().place(),
           "run first, which says how to go on");
     }

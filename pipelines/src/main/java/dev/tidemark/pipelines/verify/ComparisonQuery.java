@@ -8,7 +8,7 @@ import dev.tidemark.spi.batch.BatchConverter;
 import dev.tidemark.spi.type.Schema;
 import java.util.function.Consumer;
 
-/** A pair's query, over batches of its source's columns. */
+/** Runs the query of a comparison on batches of source rows. */
 final class ComparisonQuery implements AutoCloseable {
   private final Schema input;
   private final BatchConverter conversion;

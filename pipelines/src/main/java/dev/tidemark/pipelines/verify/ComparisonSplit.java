@@ -10,21 +10,21 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one step compares: a range of keys on both sides, or a split of one side.
+ * One piece of a comparison: the same range of keys on both sides, or a split of one side.
  *
- * @param source that side's split; null if it is not read
+ * @param source the source's split; null if this piece does not read the source
  */
 record ComparisonSplit(int number, @Nullable String source, @Nullable String target)
     implements Serializable {
-  /** Small enough that a repair reads little besides what it mends. */
+  /** Many small splits, so that a repair reads few rows besides those that it repairs. */
   private static final int MOST = 256;
 
   /**
-   * What came of one.
+   * The result of one split.
    *
-   * @param narrowed the same unit with only the rows whose sums differed
-   * @param equalRows how many the databases found equal by themselves
-   * @param file the sums of the other rows, if there are any
+   * @param narrowed the same split, limited to the rows whose checksums differed
+   * @param equalRows how many rows the databases themselves found equal
+   * @param file the checksums of the other rows, if there are any
    */
   record Result(
       ComparisonSplit narrowed,
@@ -36,21 +36,15 @@ record ComparisonSplit(int number, @Nullable String source, @Nullable String tar
   static List<ComparisonSplit> of(Backends backends, Comparison comparison) {
     List<ComparisonSplit> units = new ArrayList<>();
     try (Source source = backends.source(comparison.input().read())) {
-      source
-          .split(comparison.sourceScan(), MOST, MOST)
-          .ids()
-          .forEach(
-              split ->
-                  units.add(
-                      new ComparisonSplit(
-                          units.size(), split, comparison.inDatabases() ? split : null)));
+      for (String id : source.split(comparison.sourceScan(), MOST, MOST).ids()) {
+        units.add(new ComparisonSplit(units.size(), id, comparison.inDatabases() ? id : null));
+      }
     }
     if (!comparison.inDatabases()) {
       try (Source target = backends.source(comparison.target())) {
-        target
-            .split(comparison.targetScan(), MOST, MOST)
-            .ids()
-            .forEach(split -> units.add(new ComparisonSplit(units.size(), null, split)));
+        for (String id : target.split(comparison.targetScan(), MOST, MOST).ids()) {
+          units.add(new ComparisonSplit(units.size(), null, id));
+        }
       }
     }
     return units;

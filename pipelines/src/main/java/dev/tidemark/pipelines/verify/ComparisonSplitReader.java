@@ -26,8 +26,9 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Sums the rows of units: in the databases as far as they can, and then row by row. */
+/** Computes the checksums of one split: first in the databases if they can, then row by row. */
 record ComparisonSplitReader(
     Backends backends, Comparison comparison, ScratchFolder scratch, String prefix)
     implements Serializable {
@@ -53,34 +54,32 @@ record ComparisonSplitReader(
       String targetSplit = narrowed.narrowed().target();
       listener.rowsRead(comparison.output().key(), narrowed.equalRows());
       if (sourceSplit != null) {
-        from.run(
-            () ->
-                readSource(
-                    source,
-                    sourceSplit,
-                    (batch, isDue) -> {
-                      listener.rowsRead(comparison.output().key(), batch.rows());
-                      sums.add(batch, isDue ? RowChecksumFile.SOURCE : RowChecksumFile.WAITING);
-                    },
-                    listener));
+        BiConsumer<Batch, Boolean> add =
+            (batch, isDue) -> {
+              listener.rowsRead(comparison.output().key(), batch.rows());
+              sums.add(batch, isDue ? RowChecksumFile.SOURCE : RowChecksumFile.WAITING);
+            };
+        from.run(() -> readSource(source, sourceSplit, add, listener));
       }
       if (targetSplit != null) {
-        to.run(
-            () -> {
-              try (BatchReader reader = target.read(comparison.targetScan(), targetSplit)) {
-                reader.forEach(
-                    batch -> {
-                      listener.requireNotCancelled();
-                      sums.addTarget(batch);
-                    });
-              }
-            });
+        to.run(() -> readTarget(target, targetSplit, sums, listener));
       }
       return new ComparisonSplit.Result(
           narrowed.narrowed(), narrowed.equalRows(), sums.finish(), null);
     }
   }
 
+  private void readTarget(
+      Source target, String split, RowChecksumFile sums, ProgressListener listener) {
+    try (BatchReader reader = target.read(comparison.targetScan(), split)) {
+      for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+        listener.requireNotCancelled();
+        sums.addTarget(batch);
+      }
+    }
+  }
+
+  /** Has both databases sum buckets of rows, and keeps only the buckets that differ. */
   private ComparisonSplit.Result narrow(
       ComparisonSplit unit, RowChecksums source, RowChecksums target) {
     String split = requireNonNull(unit.source());
@@ -89,15 +88,10 @@ record ComparisonSplitReader(
     Map<Integer, RowChecksums.Sum> given =
         FailureContext.of(comparison.input().read())
             .get(() -> source.of(comparison.origins(), sourceKey, split, null));
+    String absent = comparison.absent() == null ? null : comparison.absent().name();
     Map<Integer, RowChecksums.Sum> held =
         FailureContext.of(comparison.output().write())
-            .get(
-                () ->
-                    target.of(
-                        comparison.held(),
-                        targetKey,
-                        split,
-                        comparison.absent() == null ? null : comparison.absent().name()));
+            .get(() -> target.of(comparison.held(), targetKey, split, absent));
     Set<Integer> differing =
         Stream.concat(given.keySet().stream(), held.keySet().stream())
             .filter(bucket -> !Objects.equals(given.get(bucket), held.get(bucket)))
@@ -107,37 +101,27 @@ record ComparisonSplitReader(
             .filter(bucket -> !differing.contains(bucket.getKey()))
             .mapToLong(bucket -> bucket.getValue().rows())
             .sum();
-    return new ComparisonSplit.Result(
-        differing.isEmpty()
-            ? new ComparisonSplit(unit.number(), null, null)
-            : new ComparisonSplit(
-                unit.number(),
-                source.narrow(sourceKey, split, differing),
-                target.narrow(targetKey, split, differing)),
-        equal,
-        null,
-        null);
+    String sourceSplit = differing.isEmpty() ? null : source.narrow(sourceKey, split, differing);
+    String targetSplit = differing.isEmpty() ? null : target.narrow(targetKey, split, differing);
+    ComparisonSplit narrowed = new ComparisonSplit(unit.number(), sourceSplit, targetSplit);
+    return new ComparisonSplit.Result(narrowed, equal, null, null);
   }
 
   /**
-   * Gives what the query makes of a split's rows, each batch with whether the sink should have it
-   * by now.
+   * Streams the query's output for a split. The flag says whether the sink should have the rows.
    */
   void readSource(
       Source source, String split, BiConsumer<Batch, Boolean> consumer, ProgressListener listener) {
-    try (ComparisonQuery projection = new ComparisonQuery(comparison)) {
-      SplitReader.read(
-          new ReadPlan(comparison.input(), comparison.projection(), null, 0),
-          source,
-          0,
-          split,
+    ReadPlan plan = new ReadPlan(comparison.input(), comparison.projection(), null, 0);
+    try (ComparisonQuery query = new ComparisonQuery(comparison)) {
+      BiConsumer<Batch, @Nullable String> apply =
           (batch, file) -> {
             listener.requireNotCancelled();
             BitSet due = due(batch);
-            projection.apply(batch.where(due::get), output -> consumer.accept(output, true));
-            projection.apply(
-                batch.where(row -> !due.get(row)), output -> consumer.accept(output, false));
-          });
+            query.apply(batch.where(due::get), rows -> consumer.accept(rows, true));
+            query.apply(batch.where(row -> !due.get(row)), rows -> consumer.accept(rows, false));
+          };
+      SplitReader.read(plan, source, 0, split, apply);
     }
   }
 

@@ -24,11 +24,11 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * The keys by which two sides differ, found from their {@link RowChecksumFile}. What outgrows
- * memory spills to disk.
+ * Finds the keys whose rows differ between a source and a target, by running DuckDB over their
+ * {@link RowChecksumFile}s. DuckDB spills to disk if they do not fit in memory.
  */
 final class KeyDifferences implements AutoCloseable {
-  /** The comparison, given the key's columns, a test of equality, and whether extra rows count. */
+  /** Builds the SQL from the key columns, an equality test, and whether extra rows count. */
   private static String sql(String keys, String isEqual, boolean countsExtra) {
     return String.format(
         Locale.ROOT,
@@ -62,6 +62,7 @@ final class KeyDifferences implements AutoCloseable {
     keys =
         IntStream.range(0, comparison.keys().size()).mapToObj(i -> "k" + i).collect(joining(", "));
     duck = DuckDbSession.inMemory(threads, spill);
+    // A target that appends is equal if any of its versions of a key matches the source.
     String isEqual =
         comparison.appends()
             ? "list_contains(list(row_sum) FILTER (side = "
@@ -71,9 +72,8 @@ final class KeyDifferences implements AutoCloseable {
                 + "))"
             : "count(*) = 2 AND min(row_sum) = max(row_sum)";
     try {
-      duck.execute(
-          "CREATE VIEW sums AS "
-              + WholeSliceQuery.over(RowChecksumFile.schemaOf(comparison), files, List.of()));
+      Schema schema = RowChecksumFile.schemaOf(comparison);
+      duck.execute("CREATE VIEW sums AS " + WholeSliceQuery.over(schema, files, List.of()));
       duck.execute(sql(keys, isEqual, !comparison.keepsDeleted()));
     } catch (SQLException e) {
       duck.close();
@@ -89,43 +89,38 @@ final class KeyDifferences implements AutoCloseable {
         .because(e);
   }
 
-  private List<List<String>> ask(String query) {
+  private long count(String query) {
     try {
-      return duck.rows(query);
+      return Long.parseLong(duck.rows(query).get(0).get(0));
     } catch (SQLException e) {
       throw failed(e);
     }
   }
 
-  /** How many of the source's rows were summed, less those that wait. */
+  /** How many source rows are in the checksum files, without those that wait for a later run. */
   long compared() {
-    return Long.parseLong(
-        ask("SELECT (SELECT count(*) FROM sums WHERE side = "
-                + RowChecksumFile.SOURCE
-                + ") - count(unit) FROM found WHERE kind = 'waiting'")
-            .get(0)
-            .get(0));
+    return count(
+        "SELECT (SELECT count(*) FROM sums WHERE side = "
+            + RowChecksumFile.SOURCE
+            + ") - count(unit) FROM found WHERE kind = 'waiting'");
   }
 
-  /** The keys of one kind, with the first few spelled out. */
+  /** Counts the keys with one kind of difference, and returns the values of the first few. */
   VerifyResult.Keys keys(String kind, int shown) {
     List<List<String>> first = new ArrayList<>();
-    read(
-        kind,
-        " ORDER BY " + keys + " LIMIT " + shown,
-        batch -> {
-          for (int row = 0; row < batch.rows(); row++) {
-            int at = row;
-            first.add(
-                IntStream.range(0, comparison.keys().size())
-                    .mapToObj(batch::vector)
-                    .map(vector -> vector.isNull(at) ? "NULL" : ValueFormatter.of(vector, at))
-                    .toList());
-          }
-        });
-    return new VerifyResult.Keys(
-        Long.parseLong(ask("SELECT count(*) FROM found WHERE kind = '" + kind + "'").get(0).get(0)),
-        first);
+    read(kind, " ORDER BY " + keys + " LIMIT " + shown, batch -> addAsText(batch, first));
+    long count = count("SELECT count(*) FROM found WHERE kind = '" + kind + "'");
+    return new VerifyResult.Keys(count, first);
+  }
+
+  private static void addAsText(Batch batch, List<List<String>> rows) {
+    for (int row = 0; row < batch.rows(); row++) {
+      List<String> values = new ArrayList<>();
+      for (int i = 0; i < batch.schema().size(); i++) {
+        values.add(batch.vector(i).isNull(row) ? "NULL" : ValueFormatter.of(batch.vector(i), row));
+      }
+      rows.add(values);
+    }
   }
 
   /** Streams the keys that only the target has. */
@@ -134,10 +129,8 @@ final class KeyDifferences implements AutoCloseable {
   }
 
   private void read(String kind, String order, Consumer<Batch> consumer) {
-    read(
-        "SELECT " + keys + " FROM found WHERE kind = '" + kind + "'" + order,
-        comparison.key(),
-        consumer);
+    String query = "SELECT " + keys + " FROM found WHERE kind = '" + kind + "'" + order;
+    read(query, comparison.key(), consumer);
   }
 
   private void read(String query, Schema wanted, Consumer<Batch> consumer) {
@@ -149,8 +142,8 @@ final class KeyDifferences implements AutoCloseable {
     }
   }
 
-  /** The checksums of the keys of a unit whose rows the target lacks or has otherwise, in order. */
-  long[] toMend(int unit) {
+  /** The sorted key checksums of one split's rows that are missing or different in the target. */
+  long[] toRepair(int unit) {
     LongStream.Builder sums = LongStream.builder();
     read(
         "SELECT key_sum FROM found WHERE kind IN ('missing', 'different') AND unit = "

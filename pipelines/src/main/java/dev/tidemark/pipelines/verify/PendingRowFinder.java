@@ -1,5 +1,6 @@
 package dev.tidemark.pipelines.verify;
 
+import static dev.tidemark.pipelines.verify.RowChecksumFile.WAITING;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.engine.backend.Backends;
@@ -7,6 +8,7 @@ import dev.tidemark.engine.cursor.CursorIncrement;
 import dev.tidemark.engine.cursor.Increment;
 import dev.tidemark.engine.cursor.SinkGroup;
 import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.engine.log.ChangeBacklog;
 import dev.tidemark.engine.log.ChangeIncrement;
@@ -14,6 +16,7 @@ import dev.tidemark.engine.plan.ReadPlan;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.read.SplitReader;
+import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
@@ -21,6 +24,7 @@ import dev.tidemark.spi.batch.BatchConverter;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.cursor.Bound;
 import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.type.Column;
@@ -30,12 +34,15 @@ import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the rows that the next run will bring although no cursor says so: ties and late commits, or
- * the changes in a log. It looks last, and so covers whatever changed during the comparison.
+ * Finds rows that the next run will deliver although they are not above the watermark: ties, late
+ * commits, and changes in a log. It runs last, so it also covers changes during the comparison.
  */
 record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, EntityState state) {
   private static final String DECODED = "tidemark_decoded_";
@@ -44,69 +51,56 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
     return requireNonNull(state.committed().positionOf(comparison.output().key()));
   }
 
-  /** The rows between the floor and the watermark that no fingerprint knows. */
+  /** Adds the rows between the floor and the watermark that have no stored fingerprint. */
   void inOverlap(Cursor cursor, RowChecksumFile sums) {
     ReadPosition position = position();
-    Interval overlap =
-        position.watermark() == null
-            ? null
-            : new Interval(position.floor(), Bound.including(position.watermark()));
+    CursorValue top = position.watermark();
+    Interval overlap = top == null ? null : new Interval(position.floor(), Bound.including(top));
     if (overlap == null || overlap.isEmpty()) {
       return;
     }
-    try (Source source = backends.source(comparison.input().read());
+    FlowInput input = comparison.input();
+    try (Source source = backends.source(input.read());
         StateStore store = backends.state();
-        ComparisonQuery projection = new ComparisonQuery(comparison)) {
-      // Fingerprints are of the form that a run reads, which may be undecoded, so this reads both.
+        ComparisonQuery query = new ComparisonQuery(comparison)) {
+      // A run fingerprints the columns as it reads them, which may be undecoded. The comparison
+      // needs them decoded, so read both forms.
+      ConnectorFactory connector = backends.connector(input.read().connection());
       SourceProjection run =
-          SourceProjection.of(
-              backends.connector(comparison.input().read().connection()),
-              comparison.input(),
-              flow.outputsOf(comparison.input()),
-              source.describe());
+          SourceProjection.of(connector, input, flow.outputsOf(input), source.describe());
       Schema decoded = comparison.projection().delivered();
       Schema both =
           run.delivered().plus(decoded.map(column -> column.named(DECODED + column.name())));
-      SinkGroup group =
-          SinkGroup.at(
-              position, position.seen() == null ? "" : store.chunk(state.key(), position.seen()));
-      CursorIncrement cursorIncrement =
-          CursorIncrement.reloading(cursor, run.delivered(), List.of(group), overlap);
-      Increment.RowFilter rowFilter = cursorIncrement.rowFilter(0, both);
+      String seen = position.seen() == null ? "" : store.chunk(state.key(), position.seen());
+      List<SinkGroup> groups = List.of(SinkGroup.at(position, seen));
+      Increment increment = CursorIncrement.reloading(cursor, run.delivered(), groups, overlap);
+      Increment.RowFilter filter = increment.rowFilter(0, both);
       boolean isUndecoded = !run.scanned().equals(comparison.projection().scanned());
       ScanRequest scan =
           new ScanRequest(
               isUndecoded ? run.scanned().plus(comparison.projection().scanned()) : run.scanned(),
-              run.pushesDown() ? cursorIncrement.range(0) : null);
-      SourceProjection.readAll(
-          source,
-          scan,
-          isUndecoded ? both : decoded,
+              run.pushesDown() ? increment.range(0) : null);
+      Consumer<Batch> addUnseen =
           batch -> {
-            int width = batch.schema().size();
-            Batch unseen =
-                rowFilter
-                    .apply(
-                        new Batch(
-                            both,
-                            IntStream.range(0, both.size())
-                                .mapToObj(i -> batch.vector(i % width))
-                                .toList()),
-                        null)
-                    .get(0);
-            projection.apply(
-                new Batch(
-                    decoded,
-                    IntStream.range(decoded.size(), both.size()).mapToObj(unseen::vector).toList()),
-                rows -> sums.add(rows, RowChecksumFile.WAITING));
-          });
+            Batch unseen = filter.apply(columnsFrom(batch, 0, both), null).get(0);
+            query.apply(
+                columnsFrom(unseen, decoded.size(), decoded), rows -> sums.add(rows, WAITING));
+          };
+      SourceProjection.readAll(source, scan, isUndecoded ? both : decoded, addUnseen);
     }
   }
 
-  /** The keys of the changes past the sink's position. */
+  /** Takes a batch's columns from an index on, and starts again at column 0 if they run out. */
+  private static Batch columnsFrom(Batch batch, int first, Schema schema) {
+    IntStream columns = IntStream.range(first, first + schema.size());
+    return new Batch(
+        schema, columns.mapToObj(i -> batch.vector(i % batch.schema().size())).toList());
+  }
+
+  /** Adds the keys of the changes after the sink's position in the log. */
   void inLog(ChangeBacklog backlog, RowChecksumFile sums) {
-    ChangeIncrement replay = backlog.next(List.of(position()), Integer.MAX_VALUE);
-    if (!replay.caughtUp() || replay.sweeps(0)) {
+    ChangeIncrement increment = backlog.next(List.of(position()), Integer.MAX_VALUE);
+    if (!increment.caughtUp() || increment.sweeps(0)) {
       throw ComparisonPlanner.refused(
           comparison.output(),
           "a TRUNCATE, or a change that cannot be read, waits in the log",
@@ -117,32 +111,27 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
             requireNonNull(comparison.bound().inputs().get(comparison.input().key())));
     BatchConverter conversion =
         new BatchConverter(input, "give it another precision under 'columns'");
-    ReadPlan readPlan = new ReadPlan(comparison.input(), backlog.projection(), replay, 0);
+    ReadPlan readPlan = new ReadPlan(comparison.input(), backlog.projection(), increment, 0);
+    List<String> logged = backlog.projection().scanned().names();
     try (Source unopened = backends.source(comparison.input().read());
-        BoundQuery.Runner changes =
-            comparison
-                .bound()
-                .forChanges(backlog.projection().scanned().names(), comparison.keys(), false)
-                .open()) {
-      for (int slice = 0; slice < replay.sliceCount(); slice++) {
-        for (String split : replay.splits(slice, 1)) {
-          SplitReader.read(
-              readPlan,
-              unopened,
-              slice,
-              split,
-              (batch, file) ->
-                  changes.apply(
-                      conversion.apply(withoutLoose(batch.pick(input))),
-                      rows -> sums.add(rows, RowChecksumFile.WAITING)));
+        BoundQuery.Runner query =
+            comparison.bound().forChanges(logged, comparison.keys(), false).open()) {
+      BiConsumer<Batch, @Nullable String> add =
+          (batch, file) ->
+              query.apply(
+                  conversion.apply(withoutLoose(batch.pick(input))),
+                  rows -> sums.add(rows, WAITING));
+      for (int slice = 0; slice < increment.sliceCount(); slice++) {
+        for (String split : increment.splits(slice, 1)) {
+          SplitReader.read(readPlan, unopened, slice, split, add);
         }
       }
     }
   }
 
   /**
-   * A log gives some columns in a looser type, whose values need not fit the decoded one. Only keys
-   * matter here, so the others of those columns become NULL.
+   * A log gives some columns in a wider type, whose values may not fit the decoded type. Only keys
+   * matter here, so such columns become NULL unless they are keys.
    */
   private Batch withoutLoose(Batch batch) {
     List<String> keys =
@@ -153,19 +142,9 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
     List<Vector> vectors = new ArrayList<>();
     for (int i = 0; i < batch.schema().size(); i++) {
       Column column = batch.schema().get(i);
-      boolean isLoose =
-          !keys.contains(column.name())
-              && comparison
-                  .projection()
-                  .delivered()
-                  .find(column.name())
-                  .filter(own -> own.kind() != column.kind())
-                  .isPresent();
-      Vector vector = isLoose ? new Vector(column.type()) : batch.vector(i);
-      while (vector.size() < batch.rows()) {
-        vector.addNull();
-      }
-      vectors.add(vector);
+      Column decoded = comparison.projection().delivered().find(column.name()).orElse(column);
+      boolean isLoose = !keys.contains(column.name()) && decoded.kind() != column.kind();
+      vectors.add(isLoose ? Vector.nulls(column.type(), batch.rows()) : batch.vector(i));
     }
     return new Batch(batch.schema(), vectors);
   }

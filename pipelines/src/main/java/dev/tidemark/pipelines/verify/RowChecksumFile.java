@@ -16,20 +16,15 @@ import dev.tidemark.sql.WholeSliceQuery;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.IntToLongFunction;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A file with the key and a checksum of each row, by which {@link KeyDifferences} compares the two
- * sides.
- */
+/** Writes the key and the checksum of each row to a file, for {@link KeyDifferences} to compare. */
 final class RowChecksumFile implements AutoCloseable {
+  private static final DataType BIGINT = DataType.of(TypeKind.BIGINT);
   static final int SOURCE = 0;
   static final int TARGET = 1;
 
-  /** A row of the source that a later run is to bring, so that its key does not count. */
+  /** A source row that a later run will deliver. Its key is not compared. */
   static final int WAITING = 2;
 
   private final Comparison comparison;
@@ -53,20 +48,20 @@ final class RowChecksumFile implements AutoCloseable {
     converted = new Batch(comparison.columns());
   }
 
-  /** The key's columns as {@code k0, k1, ...}, and then the rest. */
+  /** The key columns, named {@code k0, k1, ...}, followed by the checksums, side and split. */
   static Schema schemaOf(Comparison comparison) {
-    Schema key = comparison.key();
-    Stream<Column> rest =
-        Stream.of("key_sum", "row_sum", "side", "unit")
-            .map(name -> Column.of(name, DataType.of(TypeKind.BIGINT)));
-    return new Schema(
-        Stream.concat(
-                IntStream.range(0, key.size()).mapToObj(i -> Column.of("k" + i, key.get(i).type())),
-                rest)
-            .toList());
+    List<Column> columns = new ArrayList<>();
+    comparison
+        .key()
+        .columns()
+        .forEach(key -> columns.add(Column.of("k" + columns.size(), key.type())));
+    for (String name : List.of("key_sum", "row_sum", "side", "unit")) {
+      columns.add(Column.of(name, BIGINT));
+    }
+    return new Schema(columns);
   }
 
-  /** Takes rows in the query's columns. */
+  /** Adds rows that have the query's output columns. */
   void add(Batch rows, int side) {
     add(rows, side, new BitSet());
   }
@@ -75,31 +70,22 @@ final class RowChecksumFile implements AutoCloseable {
     if (rows.rows() == 0) {
       return;
     }
-    List<Vector> vectors =
-        new ArrayList<>(
-            comparison.keys().stream()
-                .map(name -> rows.vector(comparison.columns().indexOf(name)))
-                .toList());
+    List<Vector> vectors = new ArrayList<>();
+    comparison.keys().forEach(name -> vectors.add(rows.vector(comparison.columns().indexOf(name))));
     long[] keySums = keys.of(rows);
     long[] rowSums = values.of(rows);
-    for (IntToLongFunction value :
-        List.<IntToLongFunction>of(
-            row -> keySums[row],
-            row -> unfit.get(row) ? ~rowSums[row] : rowSums[row],
-            row -> side,
-            row -> unit)) {
-      vectors.add(Vector.of(DataType.of(TypeKind.BIGINT), rows.rows(), value));
-    }
+    vectors.add(Vector.of(BIGINT, rows.rows(), row -> keySums[row]));
+    vectors.add(
+        Vector.of(BIGINT, rows.rows(), row -> unfit.get(row) ? ~rowSums[row] : rowSums[row]));
+    vectors.add(Vector.of(BIGINT, rows.rows(), row -> side));
+    vectors.add(Vector.of(BIGINT, rows.rows(), row -> unit));
     if (file == null) {
       file = scratch.writer(prefix, unit, WholeSliceQuery.fileFormat(schema));
     }
     file.write(new Batch(schema, vectors));
   }
 
-  /**
-   * Takes rows as the target has them. A value that the query could not have given makes its row a
-   * different one.
-   */
+  /** Adds rows of the target. A value that does not fit the query's type makes its row differ. */
   void addTarget(Batch all) {
     Batch rows =
         comparison.absent() == null ? all : all.where(all.vector(comparison.held().size())::isNull);
@@ -132,7 +118,7 @@ final class RowChecksumFile implements AutoCloseable {
     }
   }
 
-  /** Null if there was no row. */
+  /** Completes the file. Returns null if there were no rows. */
   @Nullable StagingReceipt finish() {
     return file == null ? null : file.finish();
   }

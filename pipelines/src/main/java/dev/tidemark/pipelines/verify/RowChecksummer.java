@@ -22,8 +22,8 @@ import java.util.BitSet;
 import java.util.List;
 
 /**
- * 64 bits for some values of each row, which are the same however a database has laid them out.
- * They are never stored.
+ * Computes a 64-bit checksum of some columns of each row. Equal values give the same checksum,
+ * however a database formats them. These checksums are never stored in state.
  */
 final class RowChecksummer {
   private static final VarHandle WORDS =
@@ -36,21 +36,21 @@ final class RowChecksummer {
 
   private final int[] columns;
 
-  /** Those whose type in the target may spell the same number or document otherwise. */
-  private final BitSet respelled = new BitSet();
+  /** The columns in which the target may format the same number or JSON document differently. */
+  private final BitSet normalized = new BitSet();
 
   private RowChecksummer(Comparison comparison, List<String> names) {
     columns = names.stream().mapToInt(comparison.columns()::indexOf).toArray();
     for (int column : columns) {
       Column given = comparison.columns().get(column);
       Column held = comparison.held().get(column);
-      boolean isLayout =
+      boolean hasManyForms =
           given.kind() == TypeKind.JSON
               || held.kind() == TypeKind.JSON
               || given.kind() == TypeKind.NUMERIC;
-      respelled.set(
+      normalized.set(
           column,
-          isLayout
+          hasManyForms
               && !(given.type().equals(held.type())
                   && held.nativeType() != null
                   && held.nativeType().equals(given.nativeType())));
@@ -69,18 +69,18 @@ final class RowChecksummer {
     long[] sums = new long[batch.rows()];
     for (int column : columns) {
       Vector vector = batch.vector(column);
-      boolean isRespelled = respelled.get(column);
+      boolean isNormalized = normalized.get(column);
       for (int row = 0; row < sums.length; row++) {
         sums[row] =
-            isRespelled && !vector.isNull(row)
-                ? respelled(sums[row], vector, row)
+            isNormalized && !vector.isNull(row)
+                ? addNormalized(sums[row], vector, row)
                 : add(sums[row], vector, row);
       }
     }
     return sums;
   }
 
-  private static long respelled(long sum, Vector vector, int row) {
+  private static long addNormalized(long sum, Vector vector, int row) {
     String text = ValueFormatter.of(vector, row);
     try {
       text =
@@ -88,7 +88,7 @@ final class RowChecksummer {
               ? new BigDecimal(text).stripTrailingZeros().toString()
               : JSON.writeValueAsString(JSON.readTree(text));
     } catch (JsonProcessingException notJson) {
-      // Then its spelling is all that there is to it.
+      // Text that is not JSON is compared as it is.
     }
     byte[] bytes = text.getBytes(UTF_8);
     return add(mix(sum, 2), bytes, 0, bytes.length);
@@ -129,7 +129,7 @@ final class RowChecksummer {
     return mix(next, rest);
   }
 
-  /** One to one in either argument, so a change to a single word always shows. */
+  /** A bijection in each argument, so a change to a single word always changes the result. */
   private static long mix(long sum, long word) {
     long mixed = (sum ^ word) * 0x9E3779B97F4A7C15L;
     mixed = (mixed ^ mixed >>> 32) * 0xD6E8FEB86659FD93L;

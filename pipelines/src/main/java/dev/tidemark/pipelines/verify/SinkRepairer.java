@@ -40,9 +40,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** Mends the keys that differ, in one commit that leaves the watermark where it is. */
+/** Repairs the rows that differ, in one commit that does not move the watermark. */
 record SinkRepairer(
     ComparisonSplitReader reader,
     EntityState state,
@@ -52,34 +53,32 @@ record SinkRepairer(
   RowCounts apply(KeyDifferences differences, List<ComparisonSplit> units) {
     Backends backends = reader.backends();
     WriteSpec write = reader.comparison().output().write();
-    SinkDelivery planned =
-        Retries.onSink(
-            backends,
-            listener,
-            write,
-            sink -> {
-              sink.removeStaging();
-              SinkLedger ledger = sink.ledger();
-              SinkLoad load = load(ledger.epoch());
-              sink.check(load).forEach(listener::warn);
-              sink.prepare(load);
-              return new SinkDelivery(write.key().toString(), load, List.of(), ledger.position());
-            });
-    // That sink is closed by now, since the source may be in the same DuckDB file.
+    SinkDelivery planned = Retries.onSink(backends, listener, write, this::prepare);
+    // The sink is opened a second time, because the source may be in the same DuckDB file.
     List<StagingReceipt> receipts =
         Retries.onSink(
             backends, listener, write, sink -> stage(sink, planned.load(), differences, units));
     SinkDelivery delivery =
         new SinkDelivery(planned.sink(), planned.load(), receipts, planned.position());
     Committer committer = new Committer(backends, listener, Map.of(delivery.sink(), write));
-    OpenCommit settled = committer.finish(committer.publish(intend(delivery), delivery.sink()));
+    OpenCommit settled =
+        committer.finish(committer.publish(recordIntent(delivery), delivery.sink()));
     if (!settled.isFullyPublished()) {
       throw new TidemarkException(requireNonNull(settled.refusal()).problem());
     }
     return requireNonNull(settled.published().get(delivery.sink()));
   }
 
-  /** To the sink it is a stretch of a change log, unless that only appends. */
+  private SinkDelivery prepare(Sink sink) {
+    sink.removeStaging();
+    SinkLedger ledger = sink.ledger();
+    SinkLoad load = load(ledger.epoch());
+    sink.check(load).forEach(listener::warn);
+    sink.prepare(load);
+    return new SinkDelivery(reader.comparison().output().key(), load, List.of(), ledger.position());
+  }
+
+  /** The sink receives a repair like a slice of a change log, unless the sink only appends. */
   private SinkLoad load(long epoch) {
     Comparison comparison = reader.comparison();
     WriteSpec write = comparison.output().write();
@@ -90,19 +89,12 @@ record SinkRepairer(
     if (comparison.appends()) {
       return new SinkLoad(commit, epoch, columns, null, false, null);
     }
+    SinkLoad.Merge merge = new SinkLoad.Merge(comparison.keys(), List.of(), false, false);
+    OnDelete onDelete = write.onDelete() == OnDelete.SOFT ? OnDelete.SOFT : OnDelete.DELETE;
+    boolean history = write.strategy() == WriteStrategy.SCD2;
+    SinkLoad.Tracking tracking = new SinkLoad.Tracking(onDelete, history, false, micros(), false);
     return new SinkLoad(
-        commit,
-        epoch,
-        ChangeKind.withChangeColumns(columns),
-        new SinkLoad.Merge(comparison.keys(), List.of(), false, false),
-        false,
-        null,
-        new SinkLoad.Tracking(
-            write.onDelete() == OnDelete.SOFT ? OnDelete.SOFT : OnDelete.DELETE,
-            write.strategy() == WriteStrategy.SCD2,
-            false,
-            micros(),
-            false));
+        commit, epoch, ChangeKind.withChangeColumns(columns), merge, false, null, tracking);
   }
 
   private long micros() {
@@ -118,43 +110,32 @@ record SinkRepairer(
       differences.readExtra(extra -> writer.write(staged(load, widened(extra), ChangeKind.DELETE)));
       for (ComparisonSplit unit : units) {
         String split = unit.source();
-        long[] wanted = split == null ? new long[0] : differences.toMend(unit.number());
+        long[] wanted = split == null ? new long[0] : differences.toRepair(unit.number());
         if (split != null && wanted.length > 0) {
+          BiConsumer<Batch, Boolean> write =
+              (rows, isDue) -> {
+                long[] sums = keys.of(rows);
+                Batch kept =
+                    rows.where(row -> isDue && Arrays.binarySearch(wanted, sums[row]) >= 0);
+                writer.write(staged(load, kept, ChangeKind.UPSERT));
+              };
           FailureContext.of(comparison.input().read())
-              .run(
-                  () ->
-                      reader.readSource(
-                          source,
-                          split,
-                          (rows, isDue) -> {
-                            long[] sums = keys.of(rows);
-                            writer.write(
-                                staged(
-                                    load,
-                                    rows.where(
-                                        row ->
-                                            isDue && Arrays.binarySearch(wanted, sums[row]) >= 0),
-                                    ChangeKind.UPSERT));
-                          },
-                          listener));
+              .run(() -> reader.readSource(source, split, write, listener));
         }
       }
       return Stream.of(writer.finish()).filter(receipt -> receipt.rows() > 0).toList();
     }
   }
 
-  /** Keys as rows that have nothing else. */
+  /** Turns keys into full rows whose other columns are NULL. */
   private Batch widened(Batch keys) {
     Schema columns = reader.comparison().columns();
-    return new Batch(
-        columns,
-        columns.columns().stream()
-            .map(
-                column ->
-                    keys.schema().names().contains(column.name())
-                        ? keys.vector(keys.schema().indexOf(column.name()))
-                        : Vector.nulls(column.type(), keys.rows()))
-            .toList());
+    List<Vector> vectors = new ArrayList<>();
+    for (Column column : columns.columns()) {
+      int index = keys.schema().names().indexOf(column.name());
+      vectors.add(index < 0 ? Vector.nulls(column.type(), keys.rows()) : keys.vector(index));
+    }
+    return new Batch(columns, vectors);
   }
 
   private Batch staged(SinkLoad load, Batch rows, ChangeKind change) {
@@ -164,46 +145,37 @@ record SinkRepairer(
         vectors.add(rows.vector(vectors.size()));
       } else if (AuditColumns.isColumn(column.name())) {
         vectors.add(AuditColumns.values(column, rows.rows(), run, null));
+      } else if (column.equals(ChangeKind.KEPT)) {
+        vectors.add(Vector.nulls(column.type(), rows.rows()));
       } else {
-        vectors.add(
-            column.equals(ChangeKind.KEPT)
-                ? Vector.nulls(column.type(), rows.rows())
-                : Vector.of(
-                    column.type(),
-                    rows.rows(),
-                    row -> column.equals(ChangeKind.KIND) ? change.code() : micros()));
+        long value = column.equals(ChangeKind.KIND) ? change.code() : micros();
+        vectors.add(Vector.of(column.type(), rows.rows(), row -> value));
       }
     }
     return new Batch(load.staged(), vectors);
   }
 
-  private OpenCommit intend(SinkDelivery delivery) {
+  private OpenCommit recordIntent(SinkDelivery delivery) {
     EntityProgress before = state.committed();
     Map<String, EntityProgress.SinkState> sinks = new TreeMap<>(before.sinks());
     EntityProgress.SinkState old =
         sinks.getOrDefault(delivery.sink(), new EntityProgress.SinkState(null, 0, Map.of(), null));
-    // After an edit of the watermark no sink is listed, and listing one would make the others new.
+    // After a manual edit of the watermark, state lists no sinks. Listing only this sink would make
+    // the other sinks look new.
     if (!sinks.isEmpty()) {
+      long epoch = delivery.load().epoch() + 1;
       sinks.put(
-          delivery.sink(),
-          new EntityProgress.SinkState(
-              commit, delivery.load().epoch() + 1, old.columns(), old.ahead()));
+          delivery.sink(), new EntityProgress.SinkState(commit, epoch, old.columns(), old.ahead()));
     }
     String encoded = StateJson.write(List.of(delivery));
+    String chunkId = StateJson.chunkId(encoded);
+    EntityProgress next = new EntityProgress(before.track(), before.position(), sinks);
     CommitIntent intent =
-        new CommitIntent(
-            run.id(),
-            commit,
-            List.of(state.key()),
-            StateJson.chunkId(encoded),
-            before,
-            new EntityProgress(before.track(), before.position(), sinks));
+        new CommitIntent(run.id(), commit, List.of(state.key()), chunkId, before, next);
     StateStore.Update update =
         new StateStore.Update(state.withIntent(intent), Map.of(intent.deliveries(), encoded), null);
-    try (StateStore store = reader.backends().state()) {
-      if (!store.compareAndSet(List.of(update))) {
-        throw StartingState.overtaken(state.key());
-      }
+    if (!reader.backends().askState(store -> store.compareAndSet(List.of(update)))) {
+      throw StartingState.overtaken(state.key());
     }
     return new OpenCommit(List.of(update.next()), List.of(delivery), Map.of(), null);
   }

@@ -4,8 +4,10 @@ import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.backend.ScratchFolder;
 import dev.tidemark.engine.commit.Committer;
 import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.ProjectSpec;
+import dev.tidemark.engine.log.ChangeBacklog;
 import dev.tidemark.engine.log.ChangeLogCoordinator;
 import dev.tidemark.engine.plan.LoadMetadata;
 import dev.tidemark.engine.plan.SourceVisibility;
@@ -14,12 +16,11 @@ import dev.tidemark.engine.plan.VisibilityValidator.Purpose;
 import dev.tidemark.engine.run.AutoModeResolver;
 import dev.tidemark.engine.run.EntityLeases;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
-import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
-import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.state.EntityState;
@@ -28,10 +29,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Compares sinks with their sources, and mends them. */
+/** Implements {@code verify}: compares sinks with their sources, and can repair them. */
 public final class Verifier {
   private final ProjectSpec project;
   private final Backends backends;
@@ -51,9 +51,9 @@ public final class Verifier {
   }
 
   /**
-   * Compares one sink, while no run can change it.
+   * Compares one sink, and holds the leases so that no run can change the sink meanwhile.
    *
-   * @param shown how many keys of each kind to spell out
+   * @param shown how many keys to list for each kind of difference
    */
   public VerifyResult verify(Flow written, FlowOutput output, boolean repairs, int shown) {
     long start = System.nanoTime();
@@ -74,13 +74,9 @@ public final class Verifier {
             output, "a commit is open", "run first, or add --repair; either finishes it");
       }
       try {
-        return compare(
-            flow,
-            new ComparisonSplitReader(backends, planner.of(state), scratch, prefix),
-            state,
-            repairs,
-            shown,
-            start);
+        ComparisonSplitReader reader =
+            new ComparisonSplitReader(backends, planner.of(state), scratch, prefix);
+        return compare(flow, reader, state, repairs, shown, start);
       } finally {
         scratch.delete(name -> true);
       }
@@ -98,35 +94,27 @@ public final class Verifier {
     SourceVisibility visibility = checkVisibility(comparison, repairs);
     List<ComparisonSplit.Result> results =
         ChecksumPipeline.run(reader, ComparisonSplit.of(backends, comparison), executor, listener);
-    List<StagingReceipt> files =
-        new ArrayList<>(
-            results.stream().flatMap(result -> Stream.ofNullable(result.file())).toList());
+    List<StagingReceipt> files = new ArrayList<>();
+    results.forEach(result -> Optional.ofNullable(result.file()).ifPresent(files::add));
     if (!files.isEmpty()) {
-      Optional.ofNullable(waiting(flow, reader, state, results.size())).ifPresent(files::add);
+      Optional.ofNullable(pendingRows(flow, reader, state, results.size())).ifPresent(files::add);
     }
     try (Source source = backends.source(comparison.input().read())) {
       visibility.requireUnchanged(source, comparison.input().read());
     }
-    Path work = reader.scratch().localFolder().resolve("work");
+    Path work = reader.scratch().workFolder();
+    List<Path> local = files.stream().map(file -> reader.scratch().fetch(file, work)).toList();
     try (KeyDifferences differences =
-        new KeyDifferences(
-            comparison,
-            files.stream().map(file -> reader.scratch().fetch(file, work)).toList(),
-            executor.workers(),
-            work)) {
-      differences.keys("repeated", 1).first().stream()
-          .findFirst()
-          .ifPresent(
-              key -> {
-                throw ComparisonPlanner.refused(
-                    comparison.output(),
-                    "the key ("
-                        + String.join(", ", comparison.keys())
-                        + ") = "
-                        + Problem.quote(String.join(", ", key))
-                        + " is in more than one row of the source",
-                    "verify a sink that has one row for each of the source's");
-              });
+        new KeyDifferences(comparison, local, executor.workers(), work)) {
+      List<List<String>> repeated = differences.keys("repeated", 1).first();
+      if (!repeated.isEmpty()) {
+        String names = String.join(", ", comparison.keys());
+        String values = Problem.quote(String.join(", ", repeated.get(0)));
+        throw ComparisonPlanner.refused(
+            comparison.output(),
+            "the key (" + names + ") = " + values + " is in more than one row of the source",
+            "verify a sink that has one row for each of the source's");
+      }
       VerifyResult result =
           new VerifyResult(
               comparison.output().key(),
@@ -144,102 +132,89 @@ public final class Verifier {
         return result;
       }
       requireNothingHeldBack(comparison);
-      RowCounts counts =
-          new SinkRepairer(reader, state, project.run(), reader.prefix(), listener)
-              .apply(differences, results.stream().map(ComparisonSplit.Result::narrowed).toList());
-      return result.mended(counts, since(start));
+      SinkRepairer repairer =
+          new SinkRepairer(reader, state, project.run(), reader.prefix(), listener);
+      List<ComparisonSplit> splits =
+          results.stream().map(ComparisonSplit.Result::narrowed).toList();
+      return result.withRepair(repairer.apply(differences, splits), since(start));
     }
   }
 
-  /** Rows that are hidden from the user would look deleted, or on the target's side, missing. */
+  /** Hidden source rows would look deleted, and hidden target rows would look missing. */
   private SourceVisibility checkVisibility(Comparison comparison, boolean repairs) {
+    FlowInput input = comparison.input();
+    FlowOutput output = comparison.output();
     try (Source target = backends.source(comparison.target())) {
-      target
-          .rowFilter()
-          .ifPresent(
-              filter ->
-                  listener.warn(
-                      new Problem(
-                          ErrorCode.ROWS_FILTERED,
-                          comparison.output().key()
-                              + " is filtered by "
-                              + filter.cause()
-                              + ", so its hidden rows are not compared",
-                          comparison.output().write().place(),
-                          filter.fix())));
+      RowSecurityFilter filter = target.rowFilter().orElse(null);
+      if (filter != null) {
+        String what =
+            output.key()
+                + " is filtered by "
+                + filter.cause()
+                + ", so its hidden rows are not compared";
+        listener.warn(output.problem(ErrorCode.ROWS_FILTERED, what, filter.fix()));
+      }
     }
-    Purpose purpose =
-        repairs && comparison.input().followsLog() ? Purpose.LOG_REPAIR : Purpose.VERIFY;
-    try (Source source = backends.source(comparison.input().read())) {
-      return new VisibilityValidator(
-              new LoadMetadata(backends),
-              comparison.input(),
-              comparison.output(),
-              purpose,
-              false,
-              listener::warn)
+    Purpose purpose = repairs && input.followsLog() ? Purpose.LOG_REPAIR : Purpose.VERIFY;
+    LoadMetadata notes = new LoadMetadata(backends);
+    try (Source source = backends.source(input.read())) {
+      return new VisibilityValidator(notes, input, output, purpose, false, listener::warn)
           .check(source, source.describe(), comparison.projection());
     }
   }
 
-  /** With no watermark, rows that a check has held back look like any other difference. */
+  /** Without a watermark, rows that a failed check kept out look like any other difference. */
   private static boolean mayHoldRowsBack(Comparison comparison) {
     return !comparison.input().isIncremental() && comparison.output().isChecked();
   }
 
   private static String fixOf(Comparison comparison) {
-    String pipeline = comparison.output().query().name();
+    String pipeline = comparison.output().pipeline();
     return mayHoldRowsBack(comparison)
         ? "use " + Problem.command("run", pipeline) + ", which reads it all and checks it"
         : "run "
             + Problem.command("verify", "--repair", pipeline)
-            + ", which mends just those keys";
+            + ", which repairs just those keys";
   }
 
   private static void requireNothingHeldBack(Comparison comparison) {
     if (mayHoldRowsBack(comparison)) {
-      throw new TidemarkException(
+      FlowOutput output = comparison.output();
+      throw output.error(
           ErrorCode.DIFFERS,
-          comparison.output().key()
+          output.key()
               + " differs from its source, and a repair could write rows that its checks hold back",
-          comparison.output().write().place(),
           fixOf(comparison));
     }
   }
 
-  private @Nullable StagingReceipt waiting(
+  private @Nullable StagingReceipt pendingRows(
       Flow flow, ComparisonSplitReader reader, EntityState state, int unit) {
     Comparison comparison = reader.comparison();
-    PendingRowFinder waiting = new PendingRowFinder(backends, flow, comparison, state);
+    PendingRowFinder finder = new PendingRowFinder(backends, flow, comparison, state);
     ChangeLogCoordinator logs =
         new ChangeLogCoordinator(
             project, backends, listener, key -> scratch(comparison.output().key()));
     try (RowChecksumFile sums =
         new RowChecksumFile(comparison, reader.scratch(), reader.prefix(), unit)) {
       if (comparison.due() != null) {
-        waiting.inOverlap(comparison.due().cursor(), sums);
+        finder.inOverlap(comparison.due().cursor(), sums);
       } else if (comparison.input().followsLog()) {
         Flow own = new Flow(List.of(comparison.input()), flow.outputsOf(comparison.input()));
-        waiting.inLog(
-            Optional.ofNullable(logs.backlogs(own, List.of(state)).get(state.key()))
-                .orElseThrow(
-                    () ->
-                        ComparisonPlanner.refused(
-                            comparison.output(),
-                            "its snapshot has not reached every sink",
-                            "run first")),
-            sums);
+        ChangeBacklog backlog = logs.backlogs(own, List.of(state)).get(state.key());
+        if (backlog == null) {
+          throw ComparisonPlanner.refused(
+              comparison.output(), "its snapshot has not reached every sink", "run first");
+        }
+        finder.inLog(backlog, sums);
       }
       return sums.finish();
     }
   }
 
   private ScratchFolder scratch(String sink) {
-    return new ScratchFolder(
-        project
-            .directory()
-            .resolve(".tidemark/scratch/" + Identifiers.digest(sink + "\nverify"))
-            .toString());
+    String name = Identifiers.digest(sink + "\nverify");
+    return new ScratchFolder(project.directory().resolve(".tidemark/scratch/" + name).toString());
   }
 
   private static Duration since(long start) {

@@ -9,14 +9,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a sink compares with its source.
+ * The result of comparing a sink with its source.
  *
- * @param key the names of the columns that tell its rows apart
- * @param compared how many rows of the source took part
- * @param waiting how many keys did not, because they are past the watermark or before the first
- *     load's start
+ * @param key the names of the columns that identify a row
+ * @param compared how many source rows were compared
+ * @param waiting how many keys were skipped, as not loaded yet or as before the first load's start
  * @param repaired what a repair changed, if there was one
- * @param fix how to mend the differences
+ * @param fix how to repair the differences
  */
 public record VerifyResult(
     String sink,
@@ -30,14 +29,14 @@ public record VerifyResult(
     Duration took,
     String fix) {
 
-  /** How many keys there are of some kind, and the values of the lowest. */
+  /** The number of keys with one kind of difference, and the values of the lowest keys. */
   public record Keys(long count, List<List<String>> first) {}
 
   public long differences() {
     return missing.count() + extra.count() + different.count();
   }
 
-  VerifyResult mended(RowCounts counts, Duration total) {
+  VerifyResult withRepair(RowCounts counts, Duration total) {
     return new VerifyResult(
         sink, key, compared, waiting, missing, extra, different, counts, total, fix);
   }

@@ -1,5 +1,2 @@
-/**
- * Reads a sink back: to compare it with its source and mend what differs, or to see how fresh it
- * is.
- */
+/** Compares a sink with its source by checksums, and repairs the rows that differ. */
 package dev.tidemark.pipelines.verify;

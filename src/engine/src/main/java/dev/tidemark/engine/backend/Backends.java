@@ -14,12 +14,13 @@ import dev.tidemark.state.StateStoreFactory;
 import java.io.Serializable;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Opens the sources, the sinks and the state store that a job works on. It is sent to the workers,
- * so it holds no connection and no secret.
+ * Opens the sources, the sinks and the state store of a job. This object is serialized and sent to
+ * the workers, so it holds no connection and no secret.
  */
 public interface Backends extends Serializable {
   /** The project's name. */
@@ -46,31 +47,45 @@ public interface Backends extends Serializable {
     return connector(write.connection()).sink(write);
   }
 
-  /** A full read of what a sink has written. */
+  /** Returns a full read of the target that a sink writes to. */
   default ReadSpec readBack(WriteSpec write) {
     return connector(write.connection()).readBack(write);
   }
 
-  /** The log of a table's changes, if its connector has one. */
+  /** Opens a table's change log. Empty if the connector has no change log. */
   default Optional<ChangeLog> log(ReadSpec read) {
     return connector(read.connection()) instanceof SupportsChangeLog logs
         ? Optional.of(logs.log(read, project()))
         : Optional.empty();
   }
 
-  /** Asks the state store something, through a connection of its own. */
+  /** Opens the state store, runs one query on it, and closes it. */
   default <T> T askState(Function<StateStore, T> question) {
     try (StateStore store = state()) {
       return question.apply(store);
     }
   }
 
-  /** The state records of some keys, in the same order. */
+  default EntityState readState(String key) {
+    return askState(store -> store.read(key));
+  }
+
+  default Map<String, String> readNotes(String key) {
+    return askState(store -> store.notes(key));
+  }
+
+  default void putNote(String key, String name, String text) {
+    try (StateStore store = state()) {
+      store.putNote(key, name, text);
+    }
+  }
+
+  /** Reads the state records of the keys, in the same order. */
   default List<EntityState> states(List<String> keys) {
     return askState(store -> keys.stream().map(store::read).toList());
   }
 
-  /** The time for a source that has no clock of its own. */
+  /** The clock to use for a source that has no clock of its own. */
   default Clock clock() {
     return Clock.systemUTC();
   }

@@ -9,7 +9,7 @@ import dev.tidemark.spi.spec.WriteSpec;
 import java.io.Serializable;
 import java.util.function.Supplier;
 
-/** A source or a sink, as what a failure is put down to. Its retry settings then apply. */
+/** Names the source or sink that failed, and holds its retry policy. */
 public record FailureContext(String key, FileLine place, RetrySettings retry)
     implements Serializable {
   public static FailureContext of(ReadSpec read) {
@@ -20,7 +20,10 @@ public record FailureContext(String key, FileLine place, RetrySettings retry)
     return new FailureContext(write.key().toString(), write.place(), write.retry());
   }
 
-  /** Does work, and takes the blame for a failure that no party inside it has taken. */
+  /**
+   * Runs the work, and attributes a failure to this source or sink. If contexts are nested, the
+   * innermost context gets the failure.
+   */
   public <T> T get(Supplier<T> work) {
     try {
       return work.get();
@@ -37,7 +40,7 @@ public record FailureContext(String key, FileLine place, RetrySettings retry)
     }
   }
 
-  /** A failure, and whose it is. */
+  /** A failure, together with the source or sink that caused it. */
   public static final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
     private final FailureContext failureContext;

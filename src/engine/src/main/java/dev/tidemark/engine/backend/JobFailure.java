@@ -6,9 +6,9 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A problem as a value, so that the steps after it can still commit what came before it.
+ * A failure that is passed on as a value, so that later steps can still commit the earlier slices.
  *
- * @param blamed the key of the source or sink at fault, if one is
+ * @param blamed the key of the source or sink that caused the failure, if that is known
  */
 public record JobFailure(Problem problem, @Nullable String blamed) implements Serializable {
   public static final JobFailure CANCELLED = new JobFailure(Problem.CANCELLED, null);

@@ -2,18 +2,22 @@ package dev.tidemark.engine.backend;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
+import dev.failsafe.function.CheckedSupplier;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.progress.WaitNotices;
+import dev.tidemark.spi.spec.RetrySettings;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Repeats work after a transient failure, as often as the party at fault allows. */
+/**
+ * Repeats work after a transient failure, by the retry policy of the source or sink that failed.
+ */
 public final class Retries {
 
   private Retries() {}
@@ -24,33 +28,19 @@ public final class Retries {
     RetryPolicy<T> policy =
         RetryPolicy.<T>builder()
             .withMaxRetries(-1)
-            .handleIf(
-                (T result, Throwable thrown) ->
-                    thrown instanceof FailureContext.Failure fault
-                        && fault.problem().code() == ErrorCode.UNAVAILABLE
-                        && attempts.get() < fault.failureContext().retry().maxAttempts()
-                        && !listener.isCancelled())
-            .withDelayFn(
-                context ->
-                    context
-                        .<FailureContext.Failure>getLastException()
-                        .failureContext()
-                        .retry()
-                        .delayAfter(attempts.get()))
-            .onRetryScheduled(
-                event ->
-                    listener.warn(
-                        warning((FailureContext.Failure) event.getLastException(), attempts.get())))
+            .handleIf(thrown -> mayRetry(thrown, attempts.get()) && !listener.isCancelled())
+            .withDelayFn(run -> settingsOf(run.getLastException()).delayAfter(attempts.get()))
+            .onRetryScheduled(run -> warn(listener, run.getLastException(), attempts.get()))
             .build();
-    return Failsafe.with(policy)
-        .get(
-            () -> {
-              attempts.incrementAndGet();
-              return WaitNotices.sendTo(listener::warn, work);
-            });
+    CheckedSupplier<T> attempt =
+        () -> {
+          attempts.incrementAndGet();
+          return WaitNotices.sendTo(listener::warn, work);
+        };
+    return Failsafe.with(policy).get(attempt);
   }
 
-  /** The same, with any failure put down to one source or sink. */
+  /** Like {@link #get(ProgressListener, Supplier)}, and attributes failures to the context. */
   public static <T> T get(ProgressListener listener, FailureContext context, Supplier<T> work) {
     return get(listener, () -> context.get(work));
   }
@@ -64,7 +54,7 @@ public final class Retries {
         });
   }
 
-  /** Works on a sink, through a new connection for each attempt. */
+  /** Runs work on a sink. Each attempt opens a new connection. */
   public static <T> T onSink(
       Backends backends, ProgressListener listener, WriteSpec write, Function<Sink, T> work) {
     Supplier<T> attempt =
@@ -73,7 +63,7 @@ public final class Retries {
             return work.apply(sink);
           }
         };
-    return get(listener, () -> FailureContext.of(write).get(attempt));
+    return get(listener, FailureContext.of(write), attempt);
   }
 
   public static void withSink(
@@ -88,16 +78,25 @@ public final class Retries {
         });
   }
 
-  private static Problem warning(FailureContext.Failure fault, int attempts) {
-    return new Problem(
-        ErrorCode.RETRYING,
-        fault.problem().what()
-            + "; attempt "
-            + (attempts + 1)
-            + " of "
-            + fault.failureContext().retry().maxAttempts()
-            + " follows",
-        fault.problem().place(),
-        "none is needed if it succeeds");
+  /** The warning that another attempt follows, after {@code attempts} have failed. */
+  public static Problem warning(Problem failure, int attempts, int maxAttempts) {
+    String what =
+        failure.what() + "; attempt " + (attempts + 1) + " of " + maxAttempts + " follows";
+    return new Problem(ErrorCode.RETRYING, what, failure.place(), "none is needed if it succeeds");
+  }
+
+  private static void warn(ProgressListener listener, Throwable thrown, int attempts) {
+    Problem problem = ((FailureContext.Failure) thrown).problem();
+    listener.warn(warning(problem, attempts, settingsOf(thrown).maxAttempts()));
+  }
+
+  private static boolean mayRetry(Throwable thrown, int attempts) {
+    return thrown instanceof FailureContext.Failure failure
+        && failure.problem().code() == ErrorCode.UNAVAILABLE
+        && attempts < settingsOf(failure).maxAttempts();
+  }
+
+  private static RetrySettings settingsOf(Throwable failure) {
+    return ((FailureContext.Failure) failure).failureContext().retry();
   }
 }

@@ -35,24 +35,25 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where rows wait between two steps: those of a flow's splits for SQL that needs a whole slice, or
- * an entity's changes for its jobs.
+ * A folder for temporary files between two steps. It holds the rows for SQL that needs a whole
+ * slice, or the changes that were read from a change log.
  *
  * @param folder a path, or the URI of a folder in a bucket
  * @param bucket how to open that bucket; null for a path
- * @param shared whether users other than the writer must be able to read its files
+ * @param shared whether users other than the writer must be able to read the files
  */
 public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shared)
     implements Serializable {
   private static final String WORK = "work";
   private static final String OPTION = "--tempLocation";
 
-  /** A connection to a bucket, and where to find its connector. */
+  /** A connection to a bucket, with the backends that provide its connector. */
   public record Bucket(Backends backends, ConnectionSpec connection) implements Serializable {
     FileStore store() {
       return ((SupportsFileStore) backends.connector(connection)).store(connection);
@@ -73,9 +74,9 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
   }
 
   /**
-   * A folder under {@code --tempLocation}. A bucket is opened by the connection whose root is
-   * nearest above the folder, or else by any connection to that bucket, or else with the machine's
-   * own credentials.
+   * Returns a folder under {@code --tempLocation}. A bucket is opened with the connection whose
+   * root is the nearest parent of the folder. If there is none, any connection to that bucket is
+   * used, and otherwise the machine's own credentials.
    */
   public static ScratchFolder at(
       String folder, List<ConnectionSpec> connections, Backends backends) {
@@ -92,9 +93,7 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
     ConnectorFactory connector = uri.matches() ? bySchemes.get(uri.group(2)) : null;
     if (connector == null) {
       String buckets =
-          bySchemes.keySet().stream()
-              .map(scheme -> scheme + "://bucket/folder, ")
-              .collect(joining());
+          bySchemes.keySet().stream().map(s -> s + "://bucket/folder, ").collect(joining());
       throw new TidemarkException(
           ErrorCode.OUT_OF_REACH,
           OPTION + " cannot be used: " + Problem.quote(folder) + " is not in a bucket",
@@ -103,20 +102,17 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
     Options rootOnly = Options.of(Map.of("root", uri.group(1)), FileLine.of(OPTION));
     ConnectionSpec bare =
         new ConnectionSpec(OPTION, connector.name(), Set.of(), rootOnly, Map.of(), "");
-    return new ScratchFolder(
-        folder,
+    Bucket bucket =
         connections.stream()
             .filter(connection -> connection.connector().equals(connector.name()))
             .map(connection -> new Bucket(backends, connection))
             .filter(each -> each.root().startsWith(uri.group(1)))
-            .max(
-                Comparator.comparingInt(
-                    each -> folder.startsWith(each.root()) ? each.root().length() : 0))
-            .orElse(new Bucket(backends, bare)),
-        false);
+            .max(Comparator.comparingInt(b -> folder.startsWith(b.root()) ? b.root().length() : 0))
+            .orElse(new Bucket(backends, bare));
+    return new ScratchFolder(folder, bucket, false);
   }
 
-  /** For files that the launcher writes and a cluster's workers read, perhaps as another user. */
+  /** A cluster's workers may run as another user, and must be able to read the launcher's files. */
   public ScratchFolder sharedIf(boolean onCluster) {
     return new ScratchFolder(folder, bucket, onCluster);
   }
@@ -131,7 +127,7 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
         : bucket.store();
   }
 
-  /** A bucket's failures are tried again as its connection says. */
+  /** Failures in a bucket are retried by the policy of the bucket's connection. */
   private FailureContext failureContext() {
     ConnectionSpec spec = requireNonNull(bucket).connection();
     return new FailureContext(OPTION, spec.options().place(), RetrySettings.of(spec));
@@ -143,7 +139,7 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
     return isPath() ? file : new Upload(file, failureContext());
   }
 
-  /** A receipt's file, on this machine. {@code downloads} is where to put it if it is not. */
+  /** Returns the local path of a receipt's file. A remote file is copied to {@code downloads}. */
   public Path fetch(StagingReceipt receipt, Path downloads) {
     Path local = isPath() ? Path.of(folder) : downloads;
     if (!isPath()) {
@@ -174,11 +170,8 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
         () -> store().open(store().stat(path).orElseThrow(() -> StagedFile.lost(path)), 0));
   }
 
-  /**
-   * A folder on this machine. Its subfolder {@code work}, which only this user may enter, is for
-   * files on their way and for what DuckDB spills.
-   */
-  public Path localFolder() {
+  /** Creates a local folder for downloads and DuckDB's spill files, private to this user. */
+  public Path workFolder() {
     Path local =
         isPath()
             ? Path.of(folder)
@@ -189,10 +182,10 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
     } catch (IOException e) {
       throw StagedFile.failed(local, e);
     }
-    return local;
+    return local.resolve(WORK);
   }
 
-  /** Deletes the files whose names pass a test. */
+  /** Deletes the files whose names match. */
   public void delete(Predicate<String> names) {
     if (isPath()) {
       // A worker that runs as another user empties its own folder.
@@ -212,19 +205,17 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
   }
 
   private <T> T inBucket(Work<T> work) {
-    return failureContext()
-        .get(
-            () -> {
-              try {
-                return work.run();
-              } catch (IOException e) {
-                throw new TidemarkException(
-                        ErrorCode.WRITE_FAILED,
-                        "cannot use " + folder + ": " + Problem.reason(e),
-                        "check " + OPTION + ", and that the workers may read and write there")
-                    .because(e);
-              }
-            });
+    Supplier<T> attempt =
+        () -> {
+          try {
+            return work.run();
+          } catch (IOException e) {
+            String what = "cannot use " + folder + ": " + Problem.reason(e);
+            String fix = "check " + OPTION + ", and that the workers may read and write there";
+            throw new TidemarkException(ErrorCode.WRITE_FAILED, what, fix).because(e);
+          }
+        };
+    return failureContext().get(attempt);
   }
 
   private record Upload(StagingWriter file, FailureContext failureContext)

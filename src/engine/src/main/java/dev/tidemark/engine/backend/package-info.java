@@ -1,7 +1,4 @@
-/**
- * Opens sources, sinks, state and scratch space, and retries work on them after a transient
- * failure.
- */
+/** Opens sources, sinks, state and scratch folders, and retries after transient failures. */
 @NullMarked
 package dev.tidemark.engine.backend;
 

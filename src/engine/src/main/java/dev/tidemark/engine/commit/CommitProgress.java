@@ -6,10 +6,10 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * What travels from the intent, through the sinks, to the watermark.
+ * The value that passes through the commit steps: intent, each sink, and watermark.
  *
- * @param report the job's report as it will be if every sink publishes
- * @param notes what to save if every sink publishes
+ * @param report the job's report, assuming that every sink publishes
+ * @param notes the notes to save if every sink publishes
  */
 public record CommitProgress(OpenCommit commit, JobReport report, List<LoadMetadata.Note> notes)
     implements Serializable {}

@@ -28,61 +28,47 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
- * Takes a recorded intent to its end, for the job that wrote it or for a later run.
+ * Completes a commit whose intent is in state: publishes each sink, and then stores the new
+ * watermark. The job that recorded the intent calls this class, and so does recovery after a crash.
  *
- * @param writes by key, the sinks that can be reached
+ * @param writes the sinks of the project, by key
  */
 public record Committer(
     Backends backends, ProgressListener listener, Map<String, WriteSpec> writes) {
-  /** Publishes one sink, unless an earlier one has refused. Safe to repeat. */
+  /** Publishes to one sink, unless an earlier sink has failed. Safe to repeat. */
   public OpenCommit publish(OpenCommit commit, String sink) {
     SinkDelivery delivery =
-        commit.deliveries().stream()
-            .filter(each -> each.sink().equals(sink))
-            .findFirst()
-            .orElse(null);
+        commit.deliveries().stream().filter(d -> d.sink().equals(sink)).findFirst().orElse(null);
     WriteSpec write = writes.get(sink);
     if (delivery == null || write == null || commit.refusal() != null) {
       return commit;
     }
     listener.publishing(sink);
+    Function<Sink, RowCounts> publish =
+        target -> {
+          requireEarlierRows(commit, write, target);
+          return target.publish(delivery.load(), delivery.receipts(), delivery.position());
+        };
     try {
-      return commit.with(
-          sink,
-          Retries.onSink(
-              backends,
-              listener,
-              write,
-              target -> {
-                requireEarlierRows(commit, write, target);
-                return target.publish(delivery.load(), delivery.receipts(), delivery.position());
-              }));
+      return commit.with(sink, Retries.onSink(backends, listener, write, publish));
     } catch (RuntimeException e) {
       return commit.refused(JobFailure.of(e));
     }
   }
 
   /**
-   * Refuses to go on from a watermark into a table that was emptied after the job was planned. The
-   * new rows would hide that from every later run.
+   * Refuses to add an increment to a table that was emptied after the job was planned. Once the
+   * table had new rows, no later run could notice that the old rows are missing.
    */
   private static void requireEarlierRows(OpenCommit commit, WriteSpec write, Sink target) {
     String sink = write.key().toString();
-    boolean goesOn =
+    boolean continues =
         commit.states().stream()
-            .map(state -> requireNonNull(state.intent()))
-            .anyMatch(
-                intent -> {
-                  EntityProgress.SinkState known = intent.base().sinks().get(sink);
-                  ReadPosition from = intent.base().positionOf(sink);
-                  return known != null
-                      && known.commit() != null
-                      && from != null
-                      && !from.equals(intent.next().positionOf(sink));
-                });
-    if (goesOn
+            .anyMatch(s -> continuesEarlierLoad(requireNonNull(s.intent()), sink));
+    if (continues
         && write.connection().has(Capability.TARGET_SCHEMA)
         && target.ledger().lastCommit() == null) {
       throw new TidemarkException(
@@ -93,28 +79,40 @@ public record Committer(
     }
   }
 
+  private static boolean continuesEarlierLoad(CommitIntent intent, String sink) {
+    EntityProgress.SinkState known = intent.base().sinks().get(sink);
+    ReadPosition from = intent.base().positionOf(sink);
+    return known != null
+        && known.commit() != null
+        && from != null
+        && !from.equals(intent.next().positionOf(sink));
+  }
+
   /**
-   * Swaps the intent for what the sinks really hold. A sink that has not published is first made
-   * unable to. If one cannot be reached for that, this throws, and the intent stays for a later
-   * run.
+   * Replaces the intent in state with what the sinks really hold. The load is first abandoned in
+   * each sink that has not published, so that a late publish cannot succeed. If such a sink cannot
+   * be reached, this method throws, and the intent stays for a later run.
    */
   public OpenCommit finish(OpenCommit commit) {
     OpenCommit settled = commit;
     for (SinkDelivery delivery : commit.deliveries()) {
       WriteSpec write = writes.get(delivery.sink());
       if (write != null && !commit.published().containsKey(delivery.sink())) {
-        // A publish whose answer was lost turns up here as published.
+        // If the sink did publish and only its answer was lost, abandon() returns the row counts.
         Optional<RowCounts> counts =
             Retries.onSink(backends, listener, write, sink -> sink.abandon(delivery.load()));
         settled = counts.isPresent() ? settled.with(delivery.sink(), counts.get()) : settled;
       }
     }
-    List<StateStore.Update> updates = new ArrayList<>();
-    for (EntityState state : commit.states()) {
-      updates.add(update(state, settled));
-    }
+    saveOutcome(settled);
+    return settled;
+  }
+
+  private void saveOutcome(OpenCommit commit) {
+    List<StateStore.Update> updates = commit.states().stream().map(s -> update(s, commit)).toList();
     try (StateStore store = backends.state()) {
-      // A lost race is harmless if the winner came to the same end, as a repeat of this step does.
+      // A failed compare-and-set is harmless if the same state is stored already, as it is when
+      // this step is repeated.
       if (!updates.isEmpty()
           && !store.compareAndSet(updates)
           && !updates.stream()
@@ -122,7 +120,6 @@ public record Committer(
         throw StartingState.overtaken(commit.states().get(0).key());
       }
     }
-    return settled;
   }
 
   private StateStore.Update update(EntityState state, OpenCommit commit) {
@@ -134,23 +131,20 @@ public record Committer(
             : commit.published().isEmpty() && before.track() != null
                 ? before
                 : partial(fallback(before, intent.base()), intent, commit);
-    boolean isNews =
+    boolean addsToHistory =
         after.track() != null
             && (commit.isFullyPublished()
                 || !Objects.equals(before.watermark(), after.watermark()));
+    String now = backends.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString();
     WatermarkChange change =
-        new WatermarkChange(
-            backends.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString(),
-            "run",
-            intent.run(),
-            before.watermark(),
-            after.watermark());
-    return new StateStore.Update(state.withCommitted(after), Map.of(), isNews ? change : null);
+        new WatermarkChange(now, "run", intent.run(), before.watermark(), after.watermark());
+    return new StateStore.Update(
+        state.withCommitted(after), Map.of(), addsToHistory ? change : null);
   }
 
   /**
-   * A full refresh that fails leaves the old watermark, if that is still one of this source and
-   * cursor.
+   * Chooses the progress to keep for the sinks that did not publish. A failed full refresh keeps
+   * the old watermark, if that watermark belongs to the same source and cursor.
    */
   private static EntityProgress fallback(EntityProgress before, EntityProgress base) {
     boolean refreshed =
@@ -160,24 +154,21 @@ public record Committer(
     return refreshed && !before.sinks().isEmpty() ? before : base;
   }
 
-  /** The watermark stays, and each sink that published keeps a position of its own. */
+  /** Keeps the entity's watermark, and stores a separate position for each sink that published. */
   private static EntityProgress partial(
       EntityProgress base, CommitIntent intent, OpenCommit commit) {
     Map<String, EntityProgress.SinkState> sinks = new TreeMap<>(base.sinks());
-    intent
-        .next()
-        .sinks()
-        .forEach(
-            (sink, state) -> {
-              if (commit.published().containsKey(sink)) {
-                ReadPosition own = intent.next().positionOf(sink);
-                sinks.put(sink, state.at(Objects.equals(own, base.position()) ? null : own));
-              }
-            });
+    for (String sink : commit.published().keySet()) {
+      EntityProgress.SinkState state = intent.next().sinks().get(sink);
+      if (state != null) {
+        ReadPosition own = intent.next().positionOf(sink);
+        sinks.put(sink, state.at(Objects.equals(own, base.position()) ? null : own));
+      }
+    }
     return new EntityProgress(base.track(), base.position(), sinks);
   }
 
-  /** Finishes any commit that an earlier run left open on these keys, or else abandons it. */
+  /** Finishes each commit that an earlier run left open on these keys, or abandons the commit. */
   public List<OpenCommit> recover(List<String> keys) {
     List<OpenCommit> settled = new ArrayList<>();
     for (String key : keys) {
@@ -203,17 +194,18 @@ public record Committer(
     CommitIntent intent = requireNonNull(commit.states().get(0).intent());
     String why =
         commit.refusal() == null
-            ? "a sink of it is no longer in the project"
+            ? "one of its sinks is no longer in the project"
             : commit.refusal().problem().what();
+    String entities = String.join(", ", intent.entities());
+    String end = commit.isFullyPublished() ? "now finished" : "abandoned, because " + why;
     return new Problem(
         ErrorCode.RECOVERED,
         "run "
             + intent.run()
             + " was interrupted while committing "
-            + String.join(", ", intent.entities())
-            + (commit.isFullyPublished()
-                ? "; its commit is now finished"
-                : "; its commit is abandoned, because " + why),
+            + entities
+            + "; its commit is "
+            + end,
         "none is needed: each row still arrives once");
   }
 }

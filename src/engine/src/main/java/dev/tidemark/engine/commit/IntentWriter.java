@@ -8,10 +8,12 @@ import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.plan.ColumnChangeValidator;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.ReadPlan;
+import dev.tidemark.engine.plan.SinkPlan;
 import dev.tidemark.engine.plan.StartingState;
 import dev.tidemark.engine.read.SplitResults;
 import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.state.CommitIntent;
 import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
@@ -29,9 +31,9 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Turns the slices that are fully staged into an intent, and writes it to state. */
+/** Builds the intent for the slices that are fully staged, and writes the intent to state. */
 record IntentWriter(Job job, JobPlan plan, SplitResults staged) {
-  /** Safe to repeat: a second call finds the first one's intent, and answers with that. */
+  /** Safe to repeat: a second call finds and returns the intent of the first call. */
   OpenCommit record() {
     int slices = plan.isIdle() ? 0 : staged.completeSlices();
     if (slices == 0) {
@@ -40,38 +42,27 @@ record IntentWriter(Job job, JobPlan plan, SplitResults staged) {
     Map<String, Map<String, String>> chunks = new HashMap<>();
     Map<String, List<Optional<ReadPosition>>> positions = new HashMap<>();
     for (StartingState starting : plan.startingStates()) {
-      positions.put(
-          starting.key(),
-          advance(
-              starting, slices, chunks.computeIfAbsent(starting.key(), key -> new HashMap<>())));
+      Map<String, String> ownChunks = new HashMap<>();
+      chunks.put(starting.key(), ownChunks);
+      positions.put(starting.key(), advance(starting, slices, ownChunks));
     }
-    List<SinkDelivery> deliveries =
-        plan.sinkPlans().stream()
-            .filter(
-                target ->
-                    target.publishesWithoutRows()
-                        || !staged.receipts(target.key(), slices).isEmpty())
-            .map(
-                target ->
-                    new SinkDelivery(
-                        target.key(),
-                        target.load(),
-                        staged.receipts(target.key(), slices),
-                        ledgerText(target.key(), positions)))
-            .toList();
+    List<SinkDelivery> deliveries = new ArrayList<>();
+    for (SinkPlan sink : plan.sinkPlans()) {
+      List<StagingReceipt> receipts = staged.receipts(sink.key(), slices);
+      if (sink.publishesWithoutRows() || !receipts.isEmpty()) {
+        String watermarks = ledgerText(sink.key(), positions);
+        deliveries.add(new SinkDelivery(sink.key(), sink.load(), receipts, watermarks));
+      }
+    }
     String encoded = StateJson.write(deliveries);
+    String chunkId = StateJson.chunkId(encoded);
     List<StateStore.Update> updates = new ArrayList<>();
     for (StartingState starting : plan.startingStates()) {
       EntityProgress next =
           next(starting, requireNonNull(positions.get(starting.key())), deliveries);
       CommitIntent intent =
           new CommitIntent(
-              job.run().id(),
-              job.id(),
-              job.flow().keys(),
-              StateJson.chunkId(encoded),
-              starting.base(),
-              next);
+              job.run().id(), job.id(), job.flow().keys(), chunkId, starting.base(), next);
       Map<String, String> own = requireNonNull(chunks.get(starting.key()));
       own.put(intent.deliveries(), encoded);
       updates.add(new StateStore.Update(starting.stored().withIntent(intent), own, null));
@@ -89,26 +80,22 @@ record IntentWriter(Job job, JobPlan plan, SplitResults staged) {
     }
   }
 
-  /** Where each of an entity's lanes will stand. */
+  /** Returns the next position of each sink group of an entity. */
   private List<Optional<ReadPosition>> advance(
       StartingState starting, int slices, Map<String, String> chunks) {
     ReadPlan readPlan =
         plan.readPlans().stream()
-            .filter(each -> each.input().key().toString().equals(starting.key()))
+            .filter(each -> each.input().stateKey().equals(starting.key()))
             .findFirst()
             .orElse(null);
     if (readPlan == null || readPlan.increment() == null || job.request().reload() != null) {
       return starting.positions();
     }
     Increment increment = readPlan.increment();
-    List<List<SplitCursorStats>> splitStats =
-        IntStream.range(0, slices)
-            .mapToObj(
-                slice ->
-                    staged.of(readPlan.input().key(), slice).stream()
-                        .map(StagedSplit::stats)
-                        .toList())
-            .toList();
+    List<List<SplitCursorStats>> splitStats = new ArrayList<>();
+    for (int slice = 0; slice < slices; slice++) {
+      splitStats.add(staged.of(readPlan.entity(), slice).stream().map(StagedSplit::stats).toList());
+    }
     try (StateStore store = job.backends().state()) {
       UnaryOperator<String> stored = starting.chunks(store);
       return IntStream.range(0, increment.groupCount())
@@ -117,6 +104,7 @@ record IntentWriter(Job job, JobPlan plan, SplitResults staged) {
     }
   }
 
+  /** Encodes the watermarks to store in a sink's ledger, by entity. */
   private String ledgerText(String sink, Map<String, List<Optional<ReadPosition>>> positions) {
     Map<String, String> watermarks = new TreeMap<>();
     for (StartingState starting : plan.startingStates()) {
@@ -131,20 +119,19 @@ record IntentWriter(Job job, JobPlan plan, SplitResults staged) {
     return StateJson.write(watermarks);
   }
 
-  /** A sink whose lane has come to the entity's own position is no longer ahead. */
+  /**
+   * Returns the progress to store if every sink publishes. A sink that is at the entity's own
+   * position needs no separate position.
+   */
   private static EntityProgress next(
       StartingState starting, List<Optional<ReadPosition>> groups, List<SinkDelivery> deliveries) {
     Map<String, EntityProgress.SinkState> sinks = new TreeMap<>(starting.base().sinks());
     for (SinkDelivery delivery : deliveries) {
       SinkLoad load = delivery.load();
-      sinks.computeIfPresent(
+      Map<String, String> columns = ColumnChangeValidator.of(load.published());
+      sinks.replace(
           delivery.sink(),
-          (key, old) ->
-              new EntityProgress.SinkState(
-                  load.commit(),
-                  load.epoch() + 1,
-                  ColumnChangeValidator.of(load.published()),
-                  null));
+          new EntityProgress.SinkState(load.commit(), load.epoch() + 1, columns, null));
     }
     for (String sink : starting.sinks()) {
       Optional<ReadPosition> own = groups.get(starting.groupOf(sink));

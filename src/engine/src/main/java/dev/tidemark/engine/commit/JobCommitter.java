@@ -11,6 +11,7 @@ import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.LoadMetadata;
+import dev.tidemark.engine.plan.QueryPlan;
 import dev.tidemark.engine.plan.ReadPlan;
 import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.engine.read.SplitResults;
@@ -27,13 +28,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/**
- * The three steps that commit a job: record the intent, publish each sink, commit the watermark.
- */
+/** The three steps that commit a job: record the intent, publish each sink, store the watermark. */
 public final class JobCommitter {
   private final Job job;
   private final Committer committer;
@@ -55,18 +53,17 @@ public final class JobCommitter {
     int slices = staged.completeSlices();
     Map<String, JobReport.Read> reads = new TreeMap<>();
     for (ReadPlan read : plan.readPlans()) {
-      EntityKey entity = read.input().key();
-      long rows =
-          plan.queryPlans().stream()
-              .filter(query -> query.reads(entity))
-              .map(query -> query.groups().getOrDefault(entity, 0))
-              .mapToLong(
-                  group ->
-                      IntStream.range(0, slices)
-                          .mapToLong(i -> staged.rows(entity, i, group))
-                          .sum())
-              .max()
-              .orElse(0);
+      EntityKey entity = read.entity();
+      long rows = 0;
+      for (QueryPlan query : plan.queryPlans()) {
+        if (query.reads(entity)) {
+          int group = query.groups().getOrDefault(entity, 0);
+          rows =
+              Math.max(
+                  rows,
+                  IntStream.range(0, slices).mapToLong(i -> staged.rows(entity, i, group)).sum());
+        }
+      }
       reads.put(entity.toString(), read.report(rows, slices, staged.warnings(entity, slices)));
     }
     JobFailure failure = slices == plan.slices() ? null : staged.failure().orElse(null);
@@ -79,7 +76,7 @@ public final class JobCommitter {
     return new CommitProgress(commit, progress.report(), progress.notes());
   }
 
-  /** Commits what the sinks have published, and says what came of the job. */
+  /** Stores the progress of the sinks that published, and returns the job's report. */
   public JobReport commitWatermark(CommitProgress progress) {
     JobReport report = progress.report();
     OpenCommit settled;
@@ -91,9 +88,7 @@ public final class JobCommitter {
           report.reads(), progress.commit().published(), 0, false, report.warnings(), failure);
     }
     List<Problem> warnings = new ArrayList<>(report.warnings());
-    settled
-        .deliveries()
-        .forEach(delivery -> repeatedKeys(settled, delivery).ifPresent(warnings::add));
+    settled.deliveries().forEach(delivery -> warnOfRepeatedKeys(settled, delivery, warnings));
     if (!settled.isFullyPublished()) {
       return new JobReport(
           report.reads(),
@@ -106,7 +101,7 @@ public final class JobCommitter {
     try {
       LoadMetadata.save(job.backends(), progress.notes());
     } catch (TidemarkException e) {
-      // The rows are committed. Without its notes, the next run only reports the same change again.
+      // The rows are committed. Without the notes, the next run only repeats a warning.
       System.getLogger(JobCommitter.class.getName())
           .log(System.Logger.Level.INFO, "saving notes failed", e);
     }
@@ -114,44 +109,44 @@ public final class JobCommitter {
         report.reads(), settled.published(), report.slices(), false, warnings, report.failure());
   }
 
-  /** The warning for rows that a sink dropped because another row had the same key. */
-  private Optional<Problem> repeatedKeys(OpenCommit commit, SinkDelivery delivery) {
+  /** Warns of the rows that a sink dropped because another row had the same key. */
+  private void warnOfRepeatedKeys(OpenCommit commit, SinkDelivery delivery, List<Problem> out) {
     String sink = delivery.sink();
     long superseded = commit.published().getOrDefault(sink, RowCounts.NONE).superseded();
     if (superseded == 0) {
-      return Optional.empty();
+      return;
     }
     String count = String.format(Locale.ROOT, "%,d", superseded);
     FileLine place = requireNonNull(committer.writes().get(sink)).place();
     SinkLoad load = delivery.load();
     if (load.tracking() != null && load.tracking().replays()) {
-      return Optional.of(
+      out.add(
           new Problem(
               ErrorCode.REPEATED_KEYS,
               "of the rows for "
                   + sink
                   + ", "
                   + count
-                  + " add no version, because their key has one of the same time or later",
+                  + " add no version, because their key already has a version of the same time or"
+                  + " later",
               place,
-              "none is needed if they were loaded before; otherwise build the history anew, with"
+              "none is needed if they were loaded before; otherwise rebuild the history, with"
                   + " truncate: true and --full-refresh"));
+    } else if (requireNonNull(load.merge()).orderBy().isEmpty() && !keepsFileOrder(sink)) {
+      out.add(
+          new Problem(
+              ErrorCode.REPEATED_KEYS,
+              "keys repeat in the rows for "
+                  + sink
+                  + ", so the last one read won and "
+                  + count
+                  + " lost",
+              place,
+              "say which should win with 'order_by', or refuse repeats with duplicates: 'fail'"));
     }
-    return !requireNonNull(load.merge()).orderBy().isEmpty() || keepsFileOrder(sink)
-        ? Optional.empty()
-        : Optional.of(
-            new Problem(
-                ErrorCode.REPEATED_KEYS,
-                "keys repeat in the rows for "
-                    + sink
-                    + ", so the last one read won and "
-                    + count
-                    + " lost",
-                place,
-                "say which should win with 'order_by', or refuse repeats with duplicates: 'fail'"));
   }
 
-  /** The row of a later file wins by rule, unless SQL over the whole slice has lost the order. */
+  /** Whether the row of the latest file wins. SQL over a whole slice loses the order of files. */
   private boolean keepsFileOrder(String sink) {
     return job.flow().outputs().stream()
         .filter(output -> output.key().equals(sink) && output.query().route() != QueryRoute.WHOLE)

@@ -19,11 +19,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An intent that is in state, and how far its publishing has come.
+ * A commit whose intent is in state, and the sinks that have published so far.
  *
- * @param states the records that hold the intent; none if there is nothing to commit
- * @param published by sink
- * @param refusal why a sink did not publish
+ * @param states the records that hold the intent; empty if there is nothing to commit
+ * @param published the row counts of each sink that has published, by key
+ * @param refusal the failure of the first sink that did not publish
  */
 public record OpenCommit(
     List<EntityState> states,
@@ -33,7 +33,7 @@ public record OpenCommit(
     implements Serializable {
   public static final OpenCommit NONE = new OpenCommit(List.of(), List.of(), Map.of(), null);
 
-  /** The commit of a stored intent, as if no sink had published yet. */
+  /** Loads a stored intent. The result assumes that no sink has published yet. */
   static OpenCommit load(StateStore store, EntityState holder) {
     CommitIntent intent = requireNonNull(holder.intent());
     List<EntityState> states = intent.entities().stream().map(store::read).toList();
@@ -41,15 +41,9 @@ public record OpenCommit(
         .allMatch(state -> state.intent() != null && state.intent().job().equals(intent.job()))) {
       throw StartingState.overtaken(holder.key());
     }
-    return new OpenCommit(
-        states,
-        List.of(
-            StateJson.read(
-                store.chunk(holder.key(), intent.deliveries()),
-                SinkDelivery[].class,
-                "the state of " + holder.key())),
-        Map.of(),
-        null);
+    String json = store.chunk(holder.key(), intent.deliveries());
+    SinkDelivery[] all = StateJson.read(json, SinkDelivery[].class, "the state of " + holder.key());
+    return new OpenCommit(states, List.of(all), Map.of(), null);
   }
 
   OpenCommit with(String sink, RowCounts counts) {
@@ -66,7 +60,6 @@ public record OpenCommit(
     return states.stream().anyMatch(state -> requireNonNull(state.intent()).job().equals(job.id()));
   }
 
-  /** Whether every sink has its rows. */
   public boolean isFullyPublished() {
     return deliveries.stream().allMatch(delivery -> published.containsKey(delivery.sink()));
   }

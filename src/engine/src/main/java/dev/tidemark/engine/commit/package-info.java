@@ -1,6 +1,4 @@
-/**
- * The commit protocol: record an intent, publish each sink, then swap the intent for the watermark.
- */
+/** The commit protocol: record an intent, publish each sink, then store the new watermark. */
 @NullMarked
 package dev.tidemark.engine.commit;
 

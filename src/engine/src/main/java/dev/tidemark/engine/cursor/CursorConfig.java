@@ -21,40 +21,19 @@ import dev.tidemark.spi.spec.SyncOptions;
 import dev.tidemark.spi.type.Column;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An entity's cursor, with its settings read in the cursor's own type. */
+/** An entity's cursor column, and its sync options parsed as values of the cursor's type. */
 public record CursorConfig(FlowInput input, Cursor cursor) {
   /** Refuses a column that cannot be a cursor, and settings that do not suit its type. */
   public static CursorConfig of(FlowInput input, Column column) {
-    Options sync = input.read().sync().options();
-    CursorType type =
-        CursorType.of(column)
-            .filter(
-                found ->
-                    found != CursorType.TEXT
-                        || column.nativeType() == null
-                        || column.nativeType().sql().matches("(?is).*(text|char|clob).*"))
-            .orElseThrow(
-                () ->
-                    new TidemarkException(
-                        ErrorCode.BAD_CURSOR,
-                        "the cursor "
-                            + Problem.quote(column.name())
-                            + " of "
-                            + input.key()
-                            + " has the type "
-                            + (column.nativeType() == null
-                                ? column.type()
-                                : column.nativeType().sql())
-                            + ", which cannot tell new rows from old",
-                        input.cursorPlace(),
-                        "choose a number, a date or a timestamp, or CAST the column to one in the"
-                            + " read's 'query'"));
+    Options sync = input.syncOptions();
+    CursorType type = typeOf(input, column);
     if (type != CursorType.DATE) {
       sync.refuse("to a date cursor", SyncOptions.HOLD_BACK);
     }
@@ -64,16 +43,31 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
     if (type.isNumber()) {
       sync.refuse("to a cursor of dates or times", SyncOptions.TIMEZONE);
     }
-    CursorConfig config =
-        new CursorConfig(
-            input,
-            new Cursor(
-                column.name(),
-                type,
-                sync.find(SyncOptions.CURSOR_FORMAT).orElse(null),
-                sync.find(SyncOptions.TIMEZONE).orElse(null)));
+    String format = sync.find(SyncOptions.CURSOR_FORMAT).orElse(null);
+    ZoneId zone = sync.find(SyncOptions.TIMEZONE).orElse(null);
+    CursorConfig config = new CursorConfig(input, new Cursor(column.name(), type, format, zone));
     config.requireUsable();
     return config;
+  }
+
+  private static CursorType typeOf(FlowInput input, Column column) {
+    CursorType type = CursorType.of(column).orElse(null);
+    String sql = column.nativeType() == null ? null : column.nativeType().sql();
+    boolean holdsText = sql == null || sql.matches("(?is).*(text|char|clob).*");
+    if (type != null && (type != CursorType.TEXT || holdsText)) {
+      return type;
+    }
+    throw new TidemarkException(
+        ErrorCode.BAD_CURSOR,
+        "the cursor "
+            + Problem.quote(column.name())
+            + " of "
+            + input.key()
+            + " has the type "
+            + (sql == null ? column.type() : sql)
+            + ", which cannot tell new rows from old",
+        input.cursorPlace(),
+        "choose a number, a date or a timestamp, or CAST the column to one in the read's 'query'");
   }
 
   private void requireUsable() {
@@ -90,13 +84,20 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
   }
 
   Options sync() {
-    return input.read().sync().options();
+    return input.syncOptions();
   }
 
   int overlapLimit() {
     return sync().get(SyncOptions.MAX_OVERLAP_ROWS);
   }
 
+  /** The lower bound that is {@code lookback} below a value, or at the value without a lookback. */
+  Bound lookbackFrom(CursorValue value) {
+    BigDecimal lookback = distance(SyncOptions.LOOKBACK).orElse(BigDecimal.ZERO);
+    return Bound.including(value.plus(lookback.negate()));
+  }
+
+  /** Whether rows that are dated today must wait until the day has ended. */
   boolean holdsBack() {
     return cursor.type() == CursorType.DATE && sync().get(SyncOptions.HOLD_BACK);
   }
@@ -111,7 +112,11 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
         .map(text -> parse(Problem.quote(option.name()), text, sync().placeOf(option)));
   }
 
-  /** Reads a value that a user gave as {@code what}. One with no offset is in the cursor's zone. */
+  /**
+   * Parses a cursor value that a user gave. A time without an offset is in the cursor's zone.
+   *
+   * @param what names the value in an error
+   */
   public CursorValue parse(String what, String text, @Nullable FileLine place) {
     CursorType type = cursor.type();
     DateTimes.Parsed moment = type.isNumber() ? null : DateTimes.parse(text).orElse(null);
@@ -121,13 +126,8 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
         return type.at(moment, zone);
       }
       if (moment.offset() != null) {
-        return type.parse(
-            moment
-                .local()
-                .atOffset(moment.offset())
-                .atZoneSameInstant(zone)
-                .toLocalDateTime()
-                .toString());
+        ZonedDateTime inZone = moment.local().atOffset(moment.offset()).atZoneSameInstant(zone);
+        return type.parse(inZone.toLocalDateTime().toString());
       }
     }
     try {
@@ -147,7 +147,12 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
     }
   }
 
+  /** Reads an option that is a distance between cursor values, such as {@code lookback}. */
   Optional<BigDecimal> distance(Option<String> option) {
+    return sync().find(option).map(text -> parseDistance(option, text));
+  }
+
+  private BigDecimal parseDistance(Option<String> option, String text) {
     CursorType type = cursor.type();
     String wanted =
         switch (type) {
@@ -156,19 +161,13 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
           case DATE -> "whole days, as in 7d";
           default -> "a duration, as in 2h";
         };
-    return sync()
-        .find(option)
-        .map(
-            text -> {
-              Optional<BigDecimal> distance =
-                  type.isNumber()
-                      ? Optional.of(text)
-                          .filter(t -> t.matches(type == CursorType.DECIMAL ? "[\\d.]+" : "\\d+"))
-                          .map(BigDecimal::new)
-                      : OptionType.duration(text).flatMap(type::distance);
-              return distance.orElseThrow(
-                  () -> unfit(Problem.quote(option.name()), text, sync().placeOf(option), wanted));
-            });
+    String digits = type == CursorType.DECIMAL ? "[\\d.]+" : "\\d+";
+    Optional<BigDecimal> distance =
+        type.isNumber()
+            ? Optional.of(text).filter(number -> number.matches(digits)).map(BigDecimal::new)
+            : OptionType.duration(text).flatMap(type::distance);
+    return distance.orElseThrow(
+        () -> unfit(Problem.quote(option.name()), text, sync().placeOf(option), wanted));
   }
 
   private TidemarkException unfit(
@@ -186,7 +185,7 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
         "give " + wanted);
   }
 
-  /** What {@code initial} or the SQL admits, given a watermark. */
+  /** The cursor values that {@code initial}, or the comparisons in the SQL, allow next. */
   Interval allowedRange(@Nullable CursorValue watermark) {
     WatermarkBounds bounds = input.bounds();
     if (bounds != null) {
@@ -195,7 +194,7 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
     return Interval.above(watermark == null ? value(SyncOptions.INITIAL).orElse(null) : watermark);
   }
 
-  /** The rows that a sink should have, once it stands at a watermark. */
+  /** The range of rows that a sink at this watermark should have. */
   public CursorRange expectedRange(@Nullable CursorValue watermark) {
     return new CursorRange(
         cursor,
@@ -205,11 +204,12 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
         !sync().find(SyncOptions.ON_NULL_CURSOR).orElse("").matches("skip|load"));
   }
 
+  /** Whether the SQL limits each slice with an upper bound that depends on the watermark. */
   boolean hasCeiling() {
     return input.bounds() != null && input.bounds().hasCeiling();
   }
 
-  /** Whether a run reads less than all that is new. */
+  /** Whether new rows are divided into windows, each of which is a slice. */
   public boolean isWindowed() {
     return hasCeiling() || sync().has(SyncOptions.MAX_WINDOW);
   }
@@ -218,7 +218,7 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
     return new Problem(code, what, input.cursorPlace(), fix);
   }
 
-  /** A count of this entity's rows, for a message. */
+  /** Formats a row count for a message, as in "3 rows of app.orders". */
   String rows(long count) {
     return String.format(
         Locale.ROOT, "%,d %s of %s", count, count == 1 ? "row" : "rows", input.key());

@@ -14,13 +14,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one job reads of an entity that has a cursor.
+ * The slices that one job reads from an entity with a cursor.
  *
  * @param columns the names and types of the columns that are read
- * @param slices at least one, whose range may be empty
- * @param goal the highest cursor that there is to load
- * @param caughtUp whether the last slice reaches it
- * @param changesPosition whether the position changes even if no row turns out to be new
+ * @param slices at least one slice, whose range may be empty
+ * @param goal the highest cursor that is available to load
+ * @param caughtUp whether the last slice ends at the goal
+ * @param changesPosition whether the stored position changes even if no row is new
  */
 public record CursorIncrement(
     Cursor cursor,
@@ -31,7 +31,7 @@ public record CursorIncrement(
     boolean caughtUp,
     boolean changesPosition)
     implements Increment {
-  /** One slice that leaves every position where it is. */
+  /** A single slice that reads a range again. The stored positions do not change. */
   public static CursorIncrement reloading(
       Cursor cursor, Schema schema, List<SinkGroup> groups, Interval range) {
     CursorSlice slice =
@@ -80,6 +80,7 @@ public record CursorIncrement(
     ReadPosition next = done.get(done.size() - 1).next().get(groupIndex);
     boolean sameColumns =
         group.position() == null || group.position().fingerprinted().equals(columns);
+    // Stored fingerprints are kept where the slices made no new ones.
     Stream<RowFingerprint> unread =
         RowFingerprint.decode(group.seen(), cursor.type()).stream()
             .filter(
@@ -96,17 +97,11 @@ public record CursorIncrement(
             chunks);
     ReadPosition.LargeTie crowd = next.crowd();
     if (crowd != null && crowd.rows() == 0) {
-      crowd =
-          new ReadPosition.LargeTie(
-              crowd.value(),
-              splitStats.get(splitStats.size() - 1).stream()
-                  .mapToLong(SplitCursorStats::atTop)
-                  .sum());
+      long rows = splitStats.get(done.size() - 1).stream().mapToLong(SplitCursorStats::atTop).sum();
+      crowd = new ReadPosition.LargeTie(crowd.value(), rows);
     }
-    long nulls =
-        group.takesNulls()
-            ? splitStats.get(0).stream().mapToLong(SplitCursorStats::nulls).sum()
-            : next.nulls();
+    long nullsRead = splitStats.get(0).stream().mapToLong(SplitCursorStats::nulls).sum();
+    long nulls = group.takesNulls() ? nullsRead : next.nulls();
     return new ReadPosition(
         next.watermark(),
         next.floor(),

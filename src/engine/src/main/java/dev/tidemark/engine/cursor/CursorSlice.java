@@ -8,13 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One read that can be committed after those before it.
+ * A range of cursor values that can be committed once the earlier slices are committed.
  *
- * @param remembered the part of the range whose rows are fingerprinted
- * @param top the highest cursor in it that is not in the future
- * @param next for each lane, its position afterwards, less what only reading can tell:
- *     fingerprints, how many NULL cursors were loaded, and the size of a new crowd, which is 0
- *     until then
+ * @param remembered the part of the range whose rows get fingerprints
+ * @param top the highest cursor in the range that is not in the future
+ * @param next each sink group's position after this slice. Three things are filled in only after
+ *     the read: the fingerprints, the number of NULL cursors, and the size of a new large tie.
  */
 public record CursorSlice(
     CursorRange range, CursorRange remembered, @Nullable CursorValue top, List<ReadPosition> next)

@@ -1,6 +1,5 @@
 package dev.tidemark.engine.cursor;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.cursor.Bound;
@@ -23,12 +22,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans the slices of one entity. The order matters: fix the top, list the open transactions, and
- * only then ask anything else. A row at or below the top is then either visible or pinned.
+ * Plans the slices of an entity with a cursor.
+ *
+ * <p>The order of the queries matters. The highest cursor is read first, then the open transactions
+ * are listed, and only then is anything else asked. So each row at or below the highest cursor is
+ * either visible, or belongs to a listed transaction, which keeps the floor below the row.
  */
 public final class CursorSlicer {
   private final CursorConfig config;
@@ -40,7 +41,7 @@ public final class CursorSlicer {
   private final String onNullCursor;
   private final long nulls;
 
-  /** {@code whole} may show rowversions that an open transaction could still undercut. */
+  /** {@code whole} covers all rows, even those above the rowversion of an open transaction. */
   public CursorSlicer(
       CursorConfig config,
       Source source,
@@ -62,7 +63,7 @@ public final class CursorSlicer {
   /**
    * Plans up to {@code most} slices.
    *
-   * @param stored the entity's own position, then those of any sinks that are ahead of it
+   * @param stored the sink group at the entity's own position, then any groups that are ahead
    */
   public CursorIncrement plan(List<SinkGroup> stored, Schema schema, int most) {
     Map<String, String> columns = RowHasher.columnsOf(schema);
@@ -82,9 +83,8 @@ public final class CursorSlicer {
     boolean hasFresh = !intervals.isEmpty();
     Bound start = groups.get(0).floor();
     for (SinkGroup group : groups) {
-      start =
-          OpenTransactions.lowest(
-              Bound.lowest(start, group.floor()), Stream.ofNullable(group.always()).toList());
+      start = Bound.lowest(start, group.floor());
+      start = group.always() == null ? start : Bound.lowest(start, group.always().lower());
     }
     if (hasFresh) {
       intervals.set(0, new Interval(start, intervals.get(0).upper()));
@@ -98,34 +98,24 @@ public final class CursorSlicer {
         hasFresh
             || IntStream.range(0, groups.size())
                 .anyMatch(i -> changesFloor(groups.get(i), slices.get(0).next().get(i)));
+    CursorValue goal = upperBounds.maxWatermark();
     return new CursorIncrement(
-        config.cursor(),
-        columns,
-        groups,
-        slices,
-        upperBounds.maxWatermark(),
-        following.isEmpty(),
-        moves);
+        config.cursor(), columns, groups, slices, goal, following.isEmpty(), moves);
   }
 
+  /** Reports a source that is behind the watermark, or is held back by an open transaction. */
   private void compareWithSource(@Nullable CursorValue watermark) {
     CursorValue top = upperBounds.highest();
-    String entity = config.input().key().toString();
+    String entity = config.input().stateKey();
     if (versions == null) {
       if (watermark != null && top != null && watermark.isAbove(top)) {
-        warn.accept(
-            config.problem(
-                ErrorCode.SOURCE_BEHIND,
-                "the highest cursor of "
-                    + entity
-                    + " is "
-                    + top
-                    + ", below the watermark "
-                    + watermark,
-                "if it was restored or refilled, its new rows are being passed over: go back with "
-                    + Problem.command("state", "set", entity, "--value", top.toString())
-                    + " and then run 'tidemark verify --repair', or load everything again with "
-                    + Problem.command("reset", entity)));
+        warn(
+            ErrorCode.SOURCE_BEHIND,
+            "the highest cursor of " + entity + " is " + top + ", below the watermark " + watermark,
+            "if it was restored or refilled, its new rows are being skipped: go back with "
+                + Problem.command("state", "set", entity, "--value", top.toString())
+                + " and then run 'tidemark verify --repair', or load everything again with "
+                + Problem.command("reset", entity));
       }
     } else if (watermark != null && watermark.isAbove(versions.last())) {
       throw new TidemarkException(
@@ -140,21 +130,20 @@ public final class CursorSlicer {
                   + ", so it was restored or replaced",
               "run with --full-refresh, which loads every row again"));
     } else if (versions.isHeld() && (top == null || !top.isAbove(watermark))) {
-      warn.accept(
-          config.problem(
-              ErrorCode.HELD_BACK,
-              "an open transaction holds the rowversion "
-                  + versions.firstOpen()
-                  + ", so any rows of "
-                  + entity
-                  + " that were written since will be loaded once it has ended",
-              versions.advice()));
+      warn(
+          ErrorCode.HELD_BACK,
+          "an open transaction holds the rowversion "
+              + versions.firstOpen()
+              + ", so any rows of "
+              + entity
+              + " that were written since will be loaded once it has ended",
+          versions.advice());
     }
   }
 
   /**
-   * Whether a first load is due, a transaction that held the floor has ended, or lookback has
-   * grown.
+   * Whether the position must be stored even without new rows: on a first load, after {@code
+   * lookback} has grown, or after a transaction that kept the floor low has ended.
    */
   private static boolean changesFloor(SinkGroup group, ReadPosition next) {
     return group.position() == null
@@ -166,6 +155,7 @@ public final class CursorSlicer {
     return interval.upper() == null ? null : interval.upper().value();
   }
 
+  /** Decides which rows a stored sink group needs in this job. */
   private SinkGroup prepare(
       SinkGroup group,
       @Nullable CursorValue watermark,
@@ -177,47 +167,37 @@ public final class CursorSlicer {
     if (crowd != null
         && statistics.count(Interval.between(crowd.value(), crowd.value())) > crowd.rows()) {
       floor = Bound.including(crowd.value());
-      warn.accept(
-          config.problem(
-              ErrorCode.OVERLAP_LIMIT,
-              "more rows have the cursor "
-                  + crowd.value()
-                  + " than the "
-                  + config.rows(crowd.rows())
-                  + " that were loaded, so all of them are delivered again",
-              "raise 'max_overlap_rows' above that number; an append sink now needs its duplicates"
-                  + " removed"));
+      warn(
+          ErrorCode.OVERLAP_LIMIT,
+          "more rows have the cursor "
+              + crowd.value()
+              + " than the "
+              + config.rows(crowd.rows())
+              + " that were loaded, so all of them are delivered again",
+          "raise 'max_overlap_rows' above that number; an append sink now needs its duplicates"
+              + " removed");
     }
-    int versusPlain =
-        watermark == null
-            ? 0
-            : Bound.AS_LOWER.compare(admitted.lower(), Bound.excluding(watermark));
+
     if (!group.isComparable(columns)) {
-      warn.accept(
-          config.problem(
-              ErrorCode.OTHER_COLUMNS,
-              "the columns of "
-                  + config.input().key()
-                  + " are not read as they were before, so this run cannot tell whether the rows at"
-                  + " its watermark have changed",
-              "if such a row was added or changed since the last run, load it with "
-                  + Problem.command(
-                      "run",
-                      "--from",
-                      String.valueOf(group.watermark()),
-                      "--to",
-                      String.valueOf(group.watermark()))
-                  + ", naming the pipeline if there are several"));
+      String value = String.valueOf(group.watermark());
+      warn(
+          ErrorCode.OTHER_COLUMNS,
+          "the columns of "
+              + config.input().key()
+              + " are not read as they were before, so this run cannot tell whether the rows at its"
+              + " watermark have changed",
+          "if such a row was added or changed since the last run, load it with "
+              + Problem.command("run", "--from", value, "--to", value)
+              + ", naming the pipeline if there are several");
     }
-    return new SinkGroup(
-        position,
-        group.seen(),
-        versusPlain > 0 ? Bound.highest(floor, admitted.lower()) : floor,
-        takesNulls(group),
-        versusPlain < 0
-            ? admitted.and(Interval.upTo(Bound.including(requireNonNull(watermark))))
-            : null,
-        false);
+    // The SQL can start above the watermark, or below it to ask for an overlap on every run.
+    Interval overlap = null;
+    if (watermark != null) {
+      int order = Bound.AS_LOWER.compare(admitted.lower(), Bound.excluding(watermark));
+      floor = order > 0 ? Bound.highest(floor, admitted.lower()) : floor;
+      overlap = order < 0 ? admitted.and(Interval.upTo(Bound.including(watermark))) : null;
+    }
+    return new SinkGroup(position, group.seen(), floor, takesNulls(group), overlap, false);
   }
 
   private boolean takesNulls(SinkGroup group) {
@@ -232,31 +212,25 @@ public final class CursorSlicer {
     long loaded = group.position() == null ? 0 : group.position().nulls();
     boolean takes = onNullCursor.equals("load") || (group.watermark() == null && loaded == 0);
     if (!takes && nulls > loaded) {
-      warn.accept(
-          config.problem(
-              ErrorCode.NULL_CURSORS,
-              "the cursor "
-                  + column
-                  + " is NULL in "
-                  + config.rows(nulls - loaded)
-                  + " that no run has loaded",
-              "give those rows a value above the watermark, or set 'on_null_cursor' to load or"
-                  + " skip"));
+      warn(
+          ErrorCode.NULL_CURSORS,
+          "the cursor "
+              + column
+              + " is NULL in "
+              + config.rows(nulls - loaded)
+              + " that no run has loaded",
+          "give those rows a value above the watermark, or set 'on_null_cursor' to load or skip");
     }
     return takes && nulls > 0;
   }
 
-  /** One slice for each interval, or one with no interval if there is none. */
+  /** Makes one slice for each interval. Without intervals, makes a single empty slice. */
   private List<CursorSlice> cut(
       List<Interval> intervals, List<SinkGroup> groups, FutureDatedRows futureRows) {
     FloorCalculator floors = new FloorCalculator(config, statistics, upperBounds, warn);
+    CursorValue firstTop = intervals.isEmpty() ? null : topOf(intervals.get(0));
     List<ReadPosition> positions =
-        groups.stream()
-            .map(
-                group ->
-                    startingPosition(
-                        group, floors, intervals.isEmpty() ? null : topOf(intervals.get(0))))
-            .toList();
+        groups.stream().map(group -> startingPosition(group, floors, firstTop)).toList();
     List<CursorSlice> slices = new ArrayList<>();
     do {
       boolean isLast = slices.size() + 1 >= intervals.size();
@@ -266,10 +240,10 @@ public final class CursorSlicer {
       if (top != null) {
         Interval interval = intervals.get(slices.size());
         positions = positions.stream().map(position -> floors.after(position, top)).toList();
-        Bound lowest =
-            OpenTransactions.lowest(
-                positions.get(0).floor(),
-                positions.stream().map(position -> Interval.from(position.floor())).toList());
+        Bound lowest = positions.get(0).floor();
+        for (ReadPosition position : positions) {
+          lowest = Bound.lowest(lowest, position.floor());
+        }
         if (slices.isEmpty()) {
           interval = new Interval(Bound.lowest(interval.lower(), lowest), interval.upper());
         }
@@ -282,17 +256,14 @@ public final class CursorSlicer {
         positions = positions.stream().map(futureRows::count).toList();
       }
       boolean withNulls = slices.isEmpty() && groups.stream().anyMatch(SinkGroup::takesNulls);
-      slices.add(
-          new CursorSlice(
-              new CursorRange(config.cursor(), read, withNulls),
-              new CursorRange(config.cursor(), remembered, false),
-              top,
-              positions));
+      CursorRange range = new CursorRange(config.cursor(), read, withNulls);
+      CursorRange fingerprinted = new CursorRange(config.cursor(), remembered, false);
+      slices.add(new CursorSlice(range, fingerprinted, top, positions));
     } while (slices.size() < intervals.size());
     return slices;
   }
 
-  /** A lane's position with this listing of transactions, before any slice. */
+  /** A sink group's position before the first slice, with the transactions that are open now. */
   private ReadPosition startingPosition(
       SinkGroup group, FloorCalculator floors, @Nullable CursorValue top) {
     ReadPosition before = group.position();
@@ -306,5 +277,9 @@ public final class CursorSlicer {
         before == null ? null : before.crowd(),
         before == null ? 0 : Math.min(before.nulls(), nulls),
         before == null ? 0 : before.futures());
+  }
+
+  private void warn(ErrorCode code, String what, String fix) {
+    warn.accept(config.problem(code, what, fix));
   }
 }

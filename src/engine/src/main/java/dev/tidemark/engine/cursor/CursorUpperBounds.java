@@ -16,14 +16,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The top of a source, fixed before anything is read.
+ * The upper limits of a source's cursor, which are fixed before any row is read.
  *
- * @param highest the highest value of all
+ * @param highest the highest cursor in the source, including future values
  * @param maxWatermark the highest value that the watermark may take
- * @param horizon a transaction that begins from now on gives no row a lower value
- * @param earliest the clock's value, which the floor should not pass
- * @param future where rows lie that are dated in the future, or whose day has not ended
- * @param untilRange what {@code until} admits
+ * @param horizon the lowest cursor that a transaction which begins after now can write
+ * @param earliest the lowest value of the current time; the floor should not rise above it
+ * @param future the range of the rows that are dated in the future, or whose day has not ended
+ * @param untilRange the values that {@code until} allows
  */
 record CursorUpperBounds(
     @Nullable CursorValue highest,
@@ -34,7 +34,8 @@ record CursorUpperBounds(
     Interval untilRange) {
   static CursorUpperBounds find(
       CursorConfig config, CursorStatistics statistics, Supplier<ZonedDateTime> clock) {
-    // The clock is read second, so that a row written a moment ago is not taken for a future one.
+    // Read the clock after the highest cursor, so that a row that was written a moment ago does not
+    // look like a future row.
     CursorValue top = statistics.highest(Interval.ALL).orElse(null);
     CursorType type = config.cursor().type();
     boolean zoned =
@@ -54,13 +55,11 @@ record CursorUpperBounds(
         config.holdsBack() ? Bound.excluding(present.now()) : Bound.including(present.latest());
     CursorValue latest = highest(statistics, top, Interval.upTo(past));
     Interval ahead = new Interval(past.flipped(), Bound.including(top)).and(wanted);
+    CursorValue earliest = present.earliest();
+    CursorValue horizon = latest == null ? null : Collections.min(List.of(latest, earliest));
+    CursorValue maxWatermark = highest(statistics, latest, wanted);
     return new CursorUpperBounds(
-        top,
-        highest(statistics, latest, wanted),
-        latest == null ? null : Collections.min(List.of(latest, present.earliest())),
-        present.earliest(),
-        ahead.isEmpty() ? null : ahead,
-        wanted);
+        top, maxWatermark, horizon, earliest, ahead.isEmpty() ? null : ahead, wanted);
   }
 
   private static @Nullable CursorValue highest(

@@ -10,10 +10,10 @@ import java.math.RoundingMode;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts the rows past a watermark into slices, and jumps over the windows that hold none. */
+/** Divides the rows above a watermark into windows, and skips the windows that have no rows. */
 record CursorWindows(
     CursorConfig config, CursorStatistics statistics, @Nullable CursorValue maxWatermark) {
-  /** The next slice that has rows. Its upper bound is the highest cursor in it. */
+  /** Returns the next window that has rows. Its upper bound is the highest cursor in it. */
   Optional<Interval> after(@Nullable CursorValue watermark) {
     if (maxWatermark == null || !maxWatermark.isAbove(watermark)) {
       return Optional.empty();
@@ -31,7 +31,7 @@ record CursorWindows(
         .map(last -> new Interval(rest.lower(), Bound.including(last)));
   }
 
-  /** The end of the window that holds a row. */
+  /** Returns the end of the window that contains the value {@code first}. */
   private @Nullable Bound edge(Interval admitted, CursorValue first) {
     if (config.hasCeiling()) {
       return Interval.upTo(admitted.upper()).contains(first)

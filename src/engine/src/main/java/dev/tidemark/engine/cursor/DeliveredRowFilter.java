@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes each lane the rows of one split that it has not had, and notes what must be remembered.
+ * Removes from one split the rows that each sink group has already received. It also collects the
+ * fingerprints and counts that the next position needs.
  */
 final class DeliveredRowFilter implements Increment.RowFilter {
   private final CursorSlice slice;
@@ -32,7 +33,10 @@ final class DeliveredRowFilter implements Increment.RowFilter {
   private long atTop;
   private long nulls;
 
-  /** Every lane takes a row strictly between these two, and it need not be remembered. */
+  /**
+   * The fast path: a row strictly between these two cursor values is new to every sink group and
+   * needs no fingerprint, so the row is not examined.
+   */
   private long uncheckedAbove = Long.MAX_VALUE;
 
   private long uncheckedBelow = Long.MIN_VALUE;
@@ -63,16 +67,16 @@ final class DeliveredRowFilter implements Increment.RowFilter {
               interval.lower() == null ? Long.MIN_VALUE : toLong(interval.lower().value()));
     }
     Bound start = slice.range().intervals().get(0).lower();
-    Stream<CursorValue> landmarks =
+    Stream<CursorValue> needingChecks =
         groups.stream()
             .flatMap(DeliveredRowIndex::specialValues)
             .filter(value -> !value.isAbove(top));
     uncheckedAbove =
-        Stream.concat(landmarks, Stream.ofNullable(start).map(Bound::value))
+        Stream.concat(needingChecks, Stream.ofNullable(start).map(Bound::value))
             .mapToLong(DeliveredRowFilter::toLong)
             .max()
             .orElse(Long.MIN_VALUE);
-    // A lane whose floor is past this slice takes none of its rows.
+    // A sink group whose floor is above this slice takes none of the rows, so check every row.
     if (slice.next().stream()
         .anyMatch(next -> next.floor() != null && next.floor().value().isAbove(top))) {
       uncheckedAbove = Long.MAX_VALUE;
@@ -91,10 +95,10 @@ final class DeliveredRowFilter implements Increment.RowFilter {
   @Override
   public List<Batch> apply(Batch batch, @Nullable String file) {
     Vector cursors = batch.vector(column);
-    boolean hasPlain = uncheckedAbove < uncheckedBelow;
+    boolean hasUncheckedRange = uncheckedAbove < uncheckedBelow;
     List<BitSet> dropped = groups.stream().map(group -> new BitSet()).toList();
     for (int row = 0; row < batch.rows(); row++) {
-      if (!hasPlain
+      if (!hasUncheckedRange
           || cursors.isNull(row)
           || cursors.getLong(row) <= uncheckedAbove
           || cursors.getLong(row) >= uncheckedBelow) {

@@ -14,11 +14,14 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells, within one split, which rows one lane has been given before. */
+/** Looks up, for one split, whether a sink group has already received a row. */
 final class DeliveredRowIndex {
   private final SinkGroup group;
   private final Interval open;
+
+  /** For each cursor value, how many delivered rows have each hash. */
   private final Map<CursorValue, Map<String, Integer>> seen = new HashMap<>();
+
   private final RowHasher hasher;
 
   DeliveredRowIndex(SinkGroup group, CursorIncrement cursorIncrement, Schema schema) {
@@ -27,8 +30,8 @@ final class DeliveredRowIndex {
     boolean comparable = group.isComparable(cursorIncrement.columns());
     for (RowFingerprint row :
         RowFingerprint.decode(group.seen(), cursorIncrement.cursor().type())) {
-      seen.computeIfAbsent(row.cursor(), absent -> new HashMap<>())
-          .merge(comparable ? row.hash() : RowFingerprint.ANY, 1, Integer::sum);
+      String hash = comparable ? row.hash() : RowFingerprint.ANY;
+      seen.computeIfAbsent(row.cursor(), absent -> new HashMap<>()).merge(hash, 1, Integer::sum);
     }
     hasher =
         new RowHasher(
@@ -38,13 +41,13 @@ final class DeliveredRowIndex {
                 : Set.of());
   }
 
-  /** The cursors at which this lane does anything but take every row above its floor. */
+  /** The floor and the fingerprinted cursor values. Every row above all of them is new. */
   Stream<CursorValue> specialValues() {
     return Stream.concat(
         seen.keySet().stream(), Stream.ofNullable(group.floor()).map(Bound::value));
   }
 
-  /** Whether the lane takes a row. Each fingerprint stands for one row, and is used up by it. */
+  /** Whether the sink group needs a row. Each fingerprint matches only one row. */
   boolean needsRow(@Nullable CursorValue value, Batch batch, int row) {
     if (value == null) {
       return group.takesNulls();
@@ -53,11 +56,11 @@ final class DeliveredRowIndex {
       return true;
     }
     Map<String, Integer> hashes = seen.get(value);
-    boolean before =
+    boolean wasDelivered =
         !open.contains(value)
             || (hashes != null
                 && (use(hashes, hasher.hash(batch, row)) || use(hashes, RowFingerprint.ANY)));
-    return before == group.inverted();
+    return wasDelivered == group.inverted();
   }
 
   private static boolean use(Map<String, Integer> hashes, String hash) {

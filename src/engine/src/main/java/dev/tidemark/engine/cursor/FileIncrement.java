@@ -21,11 +21,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that one job reads of an entity that goes by modified time.
+ * The files that one job reads from an entity that is loaded by modified time.
  *
- * @param slices for each, the lines of {@link LoadedFiles} that its files become. They are one
- *     text, because a runner copies the plan several times.
- * @param memory what the source is to remember of its columns
+ * @param slices for each slice, one {@link LoadedFiles} entry per line. A single string is faster
+ *     than a list for a runner, which copies the plan several times.
+ * @param memory the description of the columns that the source wants stored for the next run
  */
 public record FileIncrement(
     Cursor cursor,
@@ -36,10 +36,10 @@ public record FileIncrement(
     boolean caughtUp)
     implements Increment {
   /**
-   * The sinks that stand at one position.
+   * The sinks that are at the same position.
    *
    * @param position null before a first load
-   * @param loadedFiles the names of the files that are read only for other lanes
+   * @param loadedFiles the files that this group already has, and that are read for other groups
    */
   public record Group(@Nullable ReadPosition position, Set<String> loadedFiles)
       implements Serializable {}
@@ -65,14 +65,11 @@ public record FileIncrement(
       return "no file";
     }
     CursorValue first = LoadedFiles.modifiedOf(entries.get(0));
+    CursorValue last = LoadedFiles.modifiedOf(entries.get(entries.size() - 1));
     return entries.size() == 1
         ? "1 file, modified at " + first
         : String.format(
-            Locale.ROOT,
-            "%,d files, modified from %s to %s",
-            entries.size(),
-            first,
-            LoadedFiles.modifiedOf(entries.get(entries.size() - 1)));
+            Locale.ROOT, "%,d files, modified from %s to %s", entries.size(), first, last);
   }
 
   @Override
@@ -110,10 +107,9 @@ public record FileIncrement(
             .toList();
     LoadedFiles seen = new LoadedFiles(before, stored);
     loaded.forEach(seen::add);
-    return ReadPosition.ofFiles(
-        CursorValue.max(
-            before == null ? null : before.watermark(),
-            loaded.isEmpty() ? null : LoadedFiles.modifiedOf(loaded.get(loaded.size() - 1))),
-        seen.store(StateJson.addChunk(memory, chunks), chunks));
+    CursorValue newest =
+        loaded.isEmpty() ? null : LoadedFiles.modifiedOf(loaded.get(loaded.size() - 1));
+    CursorValue watermark = CursorValue.max(before == null ? null : before.watermark(), newest);
+    return ReadPosition.ofFiles(watermark, seen.store(StateJson.addChunk(memory, chunks), chunks));
   }
 }

@@ -8,23 +8,23 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Bounds the fingerprints that all the splits of a job return to the worker that commits.
+ * Limits how many fingerprints the splits of a job send to the worker that commits.
  *
- * <p>A job whose slice fails commits the slices before it, and the position after any slice needs
- * the fingerprints from its own floor upward. That is up to {@code max_overlap_rows} for every
- * slice. So only a few <em>checkpoint</em> slices, which include the first and the last, are sure
- * to get theirs. The others get theirs if they are few. A job commits only up to a slice that has
- * all of its fingerprints, and the next job reads the rest again.
+ * <p>If a slice fails, the job commits the slices before it. The position after any slice needs the
+ * fingerprints from its own floor upward, which can be {@code max_overlap_rows} for every slice. So
+ * only a few <em>checkpoint</em> slices, including the first and the last, always keep their
+ * fingerprints. Other slices keep theirs only if there are few. A job commits up to a slice that
+ * has all of its fingerprints, and the next job reads the later slices again.
  */
 public final class FingerprintBudget {
   private static final int CHECKPOINTS = 8;
 
-  /** What the splits of a job may return in all, beside what checkpoints need. */
+  /** How many fingerprints all splits together may return, beyond those for checkpoints. */
   private static final int SPARE_FINGERPRINTS = 100_000;
 
   private FingerprintBudget() {}
 
-  /** What one of a job's {@code splits} returns of all that it saw. */
+  /** Drops the fingerprints of one split that exceed its share of the budget. */
   public static SplitCursorStats trim(
       CursorIncrement cursorIncrement, int slice, int splits, SplitCursorStats stats) {
     int checkpoint = checkpointFrom(slice, cursorIncrement.sliceCount());
@@ -36,7 +36,7 @@ public final class FingerprintBudget {
     CursorValue dropped = null;
     for (RowFingerprint row :
         RowFingerprint.decode(stats.fingerprints(), cursorIncrement.cursor().type())) {
-      // Floors only rise, so no later checkpoint needs a row that the next one does not.
+      // Floors only rise, so a row that the next checkpoint does not need is never needed again.
       if (isNeededAfter(cursorIncrement, checkpoint, row.cursor())) {
         kept.add(row);
       } else {
@@ -47,9 +47,9 @@ public final class FingerprintBudget {
   }
 
   /**
-   * Whether the position after a slice can be made.
+   * Whether all fingerprints that the position after a slice needs were kept.
    *
-   * @param splitStats of all the splits up to and including that slice
+   * @param splitStats the statistics of all splits up to and including that slice
    */
   public static boolean canCommit(
       CursorIncrement cursorIncrement, int slice, Stream<SplitCursorStats> splitStats) {
@@ -59,7 +59,7 @@ public final class FingerprintBudget {
         .noneMatch(dropped -> isNeededAfter(cursorIncrement, last, dropped));
   }
 
-  /** The first checkpoint that is not before a slice. */
+  /** Returns the first checkpoint at or after a slice. */
   private static int checkpointFrom(int slice, int slices) {
     int step = Math.max(1, (slices + CHECKPOINTS - 3) / (CHECKPOINTS - 1));
     return Math.min(slices - 1, (slice + step - 1) / step * step);

@@ -10,29 +10,29 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.SyncOptions;
 import dev.tidemark.state.ReadPosition;
-import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Raises the floor as far as is safe, and further only when too many rows would have to be
- * remembered.
+ * Calculates the floor: the cursor value at which the next run starts to read.
+ *
+ * <p>The floor stays low enough for {@code lookback} and for open transactions. It is raised above
+ * that only if more than {@code max_overlap_rows} rows would need fingerprints.
  */
 record FloorCalculator(
     CursorConfig config,
     CursorStatistics statistics,
     CursorUpperBounds upperBounds,
     Consumer<Problem> warn) {
-  /** A position, once everything from its floor up to {@code top} has been read. */
+  /** Returns the position after all rows from the floor up to {@code top} have been read. */
   ReadPosition after(ReadPosition before, CursorValue top) {
-    Bound lookback =
-        Bound.including(
-            top.plus(config.distance(SyncOptions.LOOKBACK).orElse(BigDecimal.ZERO).negate()));
+    Bound lookback = config.lookbackFrom(top);
     Bound promised =
         Bound.highest(before.floor(), OpenTransactions.lowest(lookback, before.pins().values()));
-    // A value that is a few hours ahead counts as the watermark, but rows keep arriving below it.
+    // A time without a zone can be hours ahead of the clock and still move the watermark. New rows
+    // then arrive below the watermark, so the floor must not rise above the clock.
     Bound floor =
         upperBounds.earliest() == null
             ? promised
@@ -69,27 +69,24 @@ record FloorCalculator(
   }
 
   /**
-   * A lane's floor, lowered to where {@code lookback} reaches if that is new or longer. The rows
-   * that are there already count as delivered, and are fingerprinted when the slice up to {@code
-   * top} is read.
+   * Lowers a sink group's floor if {@code lookback} was added or made longer. Rows that are already
+   * in the added range count as delivered, and get fingerprints when the first slice is read.
    */
   @Nullable Bound widened(SinkGroup group, @Nullable CursorValue top) {
     CursorValue watermark = group.watermark();
-    BigDecimal lookback = config.distance(SyncOptions.LOOKBACK).orElse(null);
-    if (lookback == null
+    if (!config.sync().has(SyncOptions.LOOKBACK)
         || top == null
         || watermark == null
         || watermark.isAbove(top)
         || requireNonNull(group.position()).crowd() != null) {
       return group.floor();
     }
-    return Bound.lowest(
-        group.floor(),
-        Bound.highest(
-            Bound.including(watermark.plus(lookback.negate())), config.allowedRange(null).lower()));
+    Bound lookback =
+        Bound.highest(config.lookbackFrom(watermark), config.allowedRange(null).lower());
+    return Bound.lowest(group.floor(), lookback);
   }
 
-  /** As far below the horizon as rows can be remembered. */
+  /** The widest range below the horizon whose rows fit in {@code max_overlap_rows}. */
   Interval furthestBack(@Nullable Bound floor) {
     Optional<CursorValue> cut =
         Optional.ofNullable(upperBounds.horizon())
@@ -98,6 +95,7 @@ record FloorCalculator(
     return Interval.above(cut.orElse(null));
   }
 
+  /** Counting down from {@code top}, the cursor of the first row beyond the overlap limit. */
   private Optional<CursorValue> firstPastLimit(@Nullable Bound floor, CursorValue top) {
     Interval open = new Interval(floor, Bound.including(top));
     return open.isEmpty() ? Optional.empty() : statistics.highest(open, config.overlapLimit());
@@ -105,8 +103,8 @@ record FloorCalculator(
 
   private void warnOfLateRows() {
     warn(
-        "lie within reach of 'lookback' or of a transaction that is still open. A row that arrives"
-            + " late below the newest of them is missed");
+        "are in the range that is read again for 'lookback' or for a transaction that is still"
+            + " open. Only the newest are remembered, and a late row below those is missed");
   }
 
   private void warn(String what) {

@@ -14,10 +14,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that are dated ahead of the clock. They are read with the last slice, and never move the
+ * The rows that are dated in the future. They are read with the last slice, and never move the
  * watermark.
  *
- * @param rows how many there are; null if they were not looked at
+ * @param rows how many such rows there are; null if they were not counted
  */
 record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable Long rows) {
   static FutureDatedRows find(
@@ -32,10 +32,8 @@ record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable
       return new FutureDatedRows(List.of(), List.of(), null);
     }
     if (ahead != null && config.hasCeiling()) {
-      ahead =
-          ahead.and(
-              Interval.upTo(
-                  config.allowedRange(requireNonNull(ahead.upper()).value().justBelow()).upper()));
+      CursorValue last = requireNonNull(ahead.upper()).value();
+      ahead = ahead.and(Interval.upTo(config.allowedRange(last.justBelow()).upper()));
     }
     CursorValue first = ahead == null ? null : statistics.lowest(ahead).orElse(null);
     if (ahead == null || first == null) {
@@ -78,12 +76,14 @@ record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable
               "more than "
                   + config.rows(config.overlapLimit())
                   + " are in the future, so only their number is kept. A change to one of them is"
-                  + " missed, and they are delivered again when more appear or their time comes",
+                  + " missed, and they are delivered again when more appear or their date is"
+                  + " reached",
               "raise 'max_overlap_rows', or set 'until: now' to make them wait"));
     }
     return new FutureDatedRows(grew ? range : List.of(), List.of(), rows);
   }
 
+  /** Stores the number of future rows in a position. */
   ReadPosition count(ReadPosition position) {
     return rows == null
         ? position

@@ -13,16 +13,16 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one job reads of an entity that keeps a position. Each way of finding what is new has one;
- * staging, intents and lanes are the same for all.
+ * The new rows that one job reads from an incremental source. There is one implementation for each
+ * way of finding new rows. Staging, intents and sink groups work the same for all of them.
  */
 public interface Increment extends Serializable {
-  /** Passes each lane those rows of one split that it has not had. */
+  /** Removes from one split the rows that each sink group has already received. */
   interface RowFilter {
     /**
-     * The rows of a batch for each lane, valid until the next call.
+     * Returns one batch for each sink group. The batches are valid until the next call.
      *
-     * @param file where the rows are from, which is known whenever files go to several lanes
+     * @param file the rows' source file; always known if files go to several sink groups
      */
     List<Batch> apply(Batch batch, @Nullable String file);
 
@@ -31,34 +31,34 @@ public interface Increment extends Serializable {
     }
   }
 
-  /** What the watermark is a value of. */
+  /** The column or log that the watermark is a value of. */
   Cursor cursor();
 
   int groupCount();
 
-  /** At least one, which may hold nothing. */
+  /** Always at least one. A slice may be empty. */
   int sliceCount();
 
-  /** The watermark once all that there is has been loaded; null if that does not tell. */
+  /** The watermark at which all available rows are loaded; null if no watermark shows that. */
   @Nullable CursorValue goal();
 
-  /** Whether no slice follows these. */
+  /** Whether the last slice is the end of the available rows. */
   boolean caughtUp();
 
-  /** What a slice holds, as people read it. */
+  /** Describes a slice for the user. */
   String describe(int slice);
 
-  /** The rows to ask a source for; null if its splits say. */
+  /** The range to request from the source; null if the splits alone define the rows. */
   @Nullable CursorRange range(int slice);
 
   RowFilter rowFilter(int slice, Schema schema);
 
   /**
-   * Where a lane stands once the first slices are delivered.
+   * Returns a sink group's position after the first slices are delivered.
    *
-   * @param splitStats for each of those slices, one from each of its splits
-   * @param stored gives the contents of a chunk that the lane's position names
-   * @param chunks is given the new chunks that the result names
+   * @param splitStats for each of those slices, the statistics of each split
+   * @param stored reads a chunk that the group's stored position refers to
+   * @param chunks receives the new chunks that the returned position refers to
    */
   ReadPosition advance(
       int group,

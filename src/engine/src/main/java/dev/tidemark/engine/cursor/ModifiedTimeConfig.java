@@ -4,6 +4,7 @@ import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.spi.SourceFile;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.cursor.Bound;
+import dev.tidemark.spi.cursor.CursorStatistics;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
@@ -26,7 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of an entity that goes by modified time, applied to its files. */
+/** Applies an entity's sync options to the modified times of its files. */
 public record ModifiedTimeConfig(CursorConfig config) {
   private static final Column MODIFIED =
       Column.of("modified_time", DataType.of(TypeKind.TIMESTAMPTZ));
@@ -44,7 +45,7 @@ public record ModifiedTimeConfig(CursorConfig config) {
     return new CursorValue(CursorType.TIMESTAMPTZ, BigDecimal.valueOf(micros));
   }
 
-  /** The times that {@code initial} and {@code until} admit. */
+  /** The modified times that {@code initial} and {@code until} allow. */
   public Interval wanted(Instant now) {
     Optional<CursorValue> until =
         config.untilNow()
@@ -63,11 +64,11 @@ public record ModifiedTimeConfig(CursorConfig config) {
   }
 
   /**
-   * Cuts files into the windows that {@code max_window} gives a cursor. Those at or before the
-   * watermark go with the first.
+   * Divides files into windows of {@code max_window}. Files that were modified at or before the
+   * watermark go in the first window.
    *
-   * @param files in order
-   * @return from one slice to {@code most}, which need not hold all the files
+   * @param files sorted by modified time
+   * @return between one and {@code most} slices, which may leave out the newest files
    */
   public List<List<SourceFile>> slices(
       List<SourceFile> files, @Nullable CursorValue watermark, int most) {
@@ -76,11 +77,9 @@ public record ModifiedTimeConfig(CursorConfig config) {
     }
     Vector times = new Vector(MODIFIED.type());
     files.forEach(file -> times.addLong(file.micros()));
-    CursorWindows windows =
-        new CursorWindows(
-            config,
-            new ScannedCursorStatistics(config, values -> values.accept(times)),
-            modified(files.get(files.size() - 1)));
+    CursorStatistics statistics = new ScannedCursorStatistics(config, each -> each.accept(times));
+    CursorValue newest = modified(files.get(files.size() - 1));
+    CursorWindows windows = new CursorWindows(config, statistics, newest);
     List<List<SourceFile>> slices = new ArrayList<>();
     CursorValue top = watermark;
     for (int start = 0; start < files.size() && slices.size() < most; ) {
@@ -95,35 +94,32 @@ public record ModifiedTimeConfig(CursorConfig config) {
     return slices;
   }
 
-  /** Of files that are younger than {@code min_age}. */
+  /** The warning for files that are younger than {@code min_age}. */
   public CountedWarning young(List<SourceFile> files) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.FILES_LEFT,
-            "'min_age' leaves "
-                + CountedWarning.COUNT
-                + " of "
-                + config.input().key()
-                + " for a later run",
-            FileLine.of(files.get(0).name()),
-            "none is needed"),
-        "file",
-        files.size());
+    String what =
+        "'min_age' leaves "
+            + CountedWarning.COUNT
+            + " of "
+            + config.input().key()
+            + " for a later run";
+    return filesLeft(what, files.get(0).name(), files.size(), "none is needed");
   }
 
-  /** Of files that are no longer as they were listed. */
+  /** The warning for files that changed after they were listed. */
   public static CountedWarning changed(EntityKey entity, Collection<String> names) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.FILES_LEFT,
-            CountedWarning.COUNT
-                + " of "
-                + entity
-                + " changed or vanished during this run, and must wait for the next",
-            FileLine.of(Collections.min(names)),
-            "none is needed; if files are written slowly, set 'min_age' to longer than a writer may"
-                + " pause"),
-        "file",
-        names.size());
+    return filesLeft(
+        CountedWarning.COUNT
+            + " of "
+            + entity
+            + " changed or vanished during this run, and must wait for the next",
+        Collections.min(names),
+        names.size(),
+        "none is needed; if files are written slowly, set 'min_age' to longer than a writer may"
+            + " pause");
+  }
+
+  private static CountedWarning filesLeft(String what, String firstFile, int count, String fix) {
+    Problem problem = new Problem(ErrorCode.FILES_LEFT, what, FileLine.of(firstFile), fix);
+    return new CountedWarning(problem, "file", count);
   }
 }

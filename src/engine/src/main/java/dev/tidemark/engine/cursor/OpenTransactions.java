@@ -6,6 +6,7 @@ import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.state.ReadPosition;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -14,16 +15,19 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The transactions that could still commit rows at or below the cursor that was just read. */
+/** The open transactions that could still commit rows at or below the highest cursor. */
 record OpenTransactions(Set<Source.Transaction> open) {
 
   private static final int POLLS = 20;
   private static final Duration PAUSE = Duration.ofMillis(20);
 
-  /** Ends the wait sooner where each listing is slow. */
+  /** Limits the total wait on a source where listing the transactions is slow. */
   private static final Duration PATIENCE = Duration.ofMillis(1200);
 
-  /** Lists them, and gives them a moment to end. Call it after reading the highest cursor. */
+  /**
+   * Lists the open transactions, and waits briefly for them to end. Call this method after reading
+   * the highest cursor.
+   */
   static OpenTransactions await(Source source) {
     Set<Source.Transaction> open = source.openTransactions();
     long start = System.nanoTime();
@@ -41,10 +45,11 @@ record OpenTransactions(Set<Source.Transaction> open) {
   }
 
   /**
-   * Where the rows of each could lie. One that was not open at the last listing began after the
-   * horizon of that listing was read.
+   * Returns a <em>pin</em> for each transaction: the cursor range in which its rows could be. A
+   * transaction that the last run did not see began later, so its rows are at or above that run's
+   * horizon.
    *
-   * @param unknown what to assume when there was no such listing
+   * @param unknown the range to assume if no earlier run stored a horizon
    */
   Map<String, Interval> pins(@Nullable ReadPosition before, Supplier<Interval> unknown) {
     Map<String, Interval> earlier = before == null ? Map.of() : before.pins();
@@ -59,21 +64,16 @@ record OpenTransactions(Set<Source.Transaction> open) {
                   ? unknown.get()
                   : Interval.from(Bound.including(before.horizon()));
         }
-        pin =
-            Interval.from(
-                lowest(
-                    since.lower(),
-                    earlier.entrySet().stream()
-                        .filter(old -> transaction.mayHaveBeen(old.getKey()))
-                        .map(Map.Entry::getValue)
-                        .toList()));
+        List<Interval> inherited =
+            earlier.keySet().stream().filter(transaction::mayHaveBeen).map(earlier::get).toList();
+        pin = Interval.from(lowest(since.lower(), inherited));
       }
       pins.put(transaction.id(), pin);
     }
     return pins;
   }
 
-  /** The lowest of a bound and of the pins' lower bounds. */
+  /** Returns the lowest among a bound and the lower bounds of the intervals. */
   static @Nullable Bound lowest(@Nullable Bound bound, Collection<Interval> pins) {
     Bound lowest = bound;
     for (Interval pin : pins) {

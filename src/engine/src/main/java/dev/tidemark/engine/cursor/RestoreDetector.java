@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.SourceProjection;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.cursor.Cursor;
@@ -25,17 +24,18 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Notices that a counter was given out twice, as it is after the source was restored from a backup.
- * The sign is that other rows now have the watermark's value than those that were loaded with it.
+ * Detects a source that was restored from a backup, and whose counter gave out the same values
+ * again. The evidence is that the rows at the watermark are not the rows that were loaded.
  *
- * <p>A row that is merely gone proves nothing, because it may have been deleted or given a higher
- * cursor. Nor does a time, which a restore does not turn back and which updates often share.
+ * <p>A missing row proves nothing, because the row may have been deleted or given a higher cursor.
+ * Time cursors are not checked: a restore does not turn the clock back, and rows often share a
+ * time.
  */
 public record RestoreDetector(CursorConfig config, SinkGroup group, SourceProjection projection) {
-  /** A value that more rows share numbers a batch, and reading those again would take time. */
+  /** A cursor value with more rows than this is a batch number, and is too slow to read again. */
   private static final int MOST_ROWS = 100;
 
-  /** A warning if the rows were replaced. {@code outputs} are the entity's sinks. */
+  /** Returns a warning if the rows were replaced. {@code outputs} are the entity's sinks. */
   public Optional<Problem> check(Source source, List<FlowOutput> outputs) {
     Cursor cursor = config.cursor();
     CursorValue watermark = group.watermark();
@@ -74,19 +74,15 @@ public record RestoreDetector(CursorConfig config, SinkGroup group, SourceProjec
   }
 
   private static String remedy(List<FlowOutput> outputs) {
-    if (!outputs.stream()
-        .allMatch(
-            output ->
-                output.has(Capability.VERIFY) && output.query().route() != QueryRoute.WHOLE)) {
+    if (!outputs.stream().allMatch(output -> output.has(Capability.VERIFY) && output.isRowWise())) {
       return "load every row again with "
           + outputs.get(0).refreshCommand()
           + ", after setting truncate: true on each sink that appends";
     }
-    Stream<String> pipelines = outputs.stream().map(output -> output.query().name()).distinct();
-    return "run "
-        + Problem.command(
-            Stream.concat(Stream.of("verify", "--repair"), pipelines).toArray(String[]::new))
-        + ", which mends the rows that differ";
+    Stream<String> pipelines = outputs.stream().map(FlowOutput::pipeline).distinct();
+    String[] words =
+        Stream.concat(Stream.of("verify", "--repair"), pipelines).toArray(String[]::new);
+    return "run " + Problem.command(words) + ", which repairs the rows that differ";
   }
 
   private Set<String> hashesAt(CursorValue value, Source source) {

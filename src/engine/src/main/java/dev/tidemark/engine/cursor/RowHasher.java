@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
@@ -14,7 +15,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Hashes some columns of a row. Hashes are stored, so what goes into one must never change. */
+/** Computes the hash in a row's fingerprint. Hashes are stored, so this must never change. */
 final class RowHasher {
   private static final int HASH_BYTES = 12;
 
@@ -26,18 +27,15 @@ final class RowHasher {
     columns = names.stream().sorted().mapToInt(schema::indexOf).toArray();
   }
 
-  /** Each column's name and type. Hashes are comparable only where these agree. */
+  /** Returns each column's name and type. Hashes are comparable only if these are equal. */
   static Map<String, String> columnsOf(Schema schema) {
     Map<String, String> types = new TreeMap<>();
-    schema
-        .columns()
-        .forEach(
-            column ->
-                types.put(
-                    column.name(),
-                    column.kind() == TypeKind.WIRE
-                        ? "wire " + requireNonNull(column.nativeType()).sql()
-                        : column.type().toString()));
+    for (Column column : schema.columns()) {
+      boolean isWire = column.kind() == TypeKind.WIRE;
+      types.put(
+          column.name(),
+          isWire ? "wire " + requireNonNull(column.nativeType()).sql() : column.type().toString());
+    }
     return types;
   }
 

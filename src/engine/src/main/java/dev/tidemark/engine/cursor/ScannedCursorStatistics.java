@@ -10,8 +10,6 @@ import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.spec.SyncOptions;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,45 +19,35 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The axis of a cursor that its source cannot compare, found by reading every value. The highest
- * values are kept, and answer most questions. Any other question takes another pass.
+ * Computes cursor statistics by reading every value, for a source that cannot compare the values.
+ * The first scan keeps the highest values, which answer most questions. Other questions scan again.
  */
 public final class ScannedCursorStatistics implements CursorStatistics {
   private final Cursor cursor;
   private final int capacity;
   private final Consumer<Consumer<Vector>> values;
-  private @Nullable Pass all;
+  private @Nullable Scan all;
 
-  /** {@code values} hands the cursor's whole column to a consumer, each time that it is called. */
+  /** Each call of {@code values} streams the whole cursor column to the given consumer. */
   public ScannedCursorStatistics(CursorConfig config, Consumer<Consumer<Vector>> values) {
     cursor = config.cursor();
     capacity = config.overlapLimit() + 1;
     this.values = values;
   }
 
-  /**
-   * The values that planning from these lanes can ask about, for a source that {@link
-   * Source#scansFromBound}.
-   */
+  /** The range that planning needs, for a source that {@link Source#scansFromBound}. */
   public static CursorRange needed(CursorConfig config, List<SinkGroup> groups) {
-    BigDecimal lookback = config.distance(SyncOptions.LOOKBACK).orElse(BigDecimal.ZERO);
-    List<Interval> starts = new ArrayList<>();
+    Bound lowest = groups.get(0).floor();
     for (SinkGroup group : groups) {
       CursorValue watermark = group.watermark();
-      starts.add(Interval.from(group.floor()));
-      starts.add(
-          watermark == null
-              ? Interval.ALL
-              : Interval.from(Bound.including(watermark.plus(lookback.negate()))));
+      lowest = Bound.lowest(lowest, group.floor());
+      lowest = watermark == null ? null : Bound.lowest(lowest, config.lookbackFrom(watermark));
     }
-    Bound lowest = OpenTransactions.lowest(groups.get(0).floor(), starts);
-    return new CursorRange(
-        config.cursor(),
-        List.of(Interval.from(lowest)),
-        !config.sync().find(SyncOptions.ON_NULL_CURSOR).orElse("skip").equals("skip"));
+    boolean nulls = !config.sync().find(SyncOptions.ON_NULL_CURSOR).orElse("skip").equals("skip");
+    return new CursorRange(config.cursor(), List.of(Interval.from(lowest)), nulls);
   }
 
-  /** Whether the cursor is text, and its first values say which zone they are in. */
+  /** Whether the cursor is text, and its first values all have a zone offset. */
   boolean isZoned() {
     return all().zoned;
   }
@@ -68,7 +56,7 @@ public final class ScannedCursorStatistics implements CursorStatistics {
   public Optional<CursorValue> lowest(Interval interval) {
     return all().holds(interval)
         ? all().top.keySet().stream().filter(interval::contains).findFirst()
-        : Optional.ofNullable(new Pass(interval).lowest);
+        : Optional.ofNullable(new Scan(interval).lowest);
   }
 
   @Override
@@ -79,7 +67,7 @@ public final class ScannedCursorStatistics implements CursorStatistics {
             () ->
                 all().holds(interval)
                     ? Optional.empty()
-                    : new Pass(interval).highest(interval, skip));
+                    : new Scan(interval).highest(interval, skip));
   }
 
   @Override
@@ -89,7 +77,7 @@ public final class ScannedCursorStatistics implements CursorStatistics {
             .filter(entry -> interval.contains(entry.getKey()))
             .mapToLong(Map.Entry::getValue)
             .sum()
-        : new Pass(interval).rows;
+        : new Scan(interval).rows;
   }
 
   @Override
@@ -97,22 +85,22 @@ public final class ScannedCursorStatistics implements CursorStatistics {
     return all().nulls;
   }
 
-  private Pass all() {
+  private Scan all() {
     if (all == null) {
-      all = new Pass(Interval.ALL);
+      all = new Scan(Interval.ALL);
     }
     return all;
   }
 
-  /** One pass over the values in an interval. */
-  private final class Pass {
+  /** The result of one scan of the values in an interval. */
+  private final class Scan {
     private final NavigableMap<CursorValue, Long> top = new TreeMap<>();
     private @Nullable CursorValue lowest;
     private long rows;
     private long nulls;
     private boolean zoned = cursor.type() == CursorType.TEXT;
 
-    Pass(Interval interval) {
+    Scan(Interval interval) {
       Cursor.Reader reader = cursor.reader();
       values.accept(
           vector -> {
@@ -138,7 +126,7 @@ public final class ScannedCursorStatistics implements CursorStatistics {
       }
     }
 
-    /** Whether every value of an interval was kept. */
+    /** Whether this scan kept every value of the interval. */
     boolean holds(Interval interval) {
       return top.isEmpty()
           || top.firstKey().equals(lowest)

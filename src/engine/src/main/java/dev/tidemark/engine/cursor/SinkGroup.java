@@ -9,14 +9,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sinks that stand at one position, and so need the same rows. There is more than one lane only
- * after some sinks published a commit that another refused.
+ * The sinks of an entity that are at the same position, and so need the same rows. An entity
+ * normally has one group. It has more after some sinks published a commit and another sink failed.
  *
  * @param position null before a first load
- * @param seen the position's fingerprints, encoded
- * @param floor rows below it count as delivered
- * @param always rows in it are delivered whether or not they were before
- * @param inverted whether it wants the rows that were delivered, in place of those that were not
+ * @param seen the encoded fingerprints of the position
+ * @param floor rows below this bound count as delivered
+ * @param takesNulls whether rows with a NULL cursor are delivered
+ * @param always rows in this range are delivered even if they were delivered before
+ * @param inverted whether the group takes the rows that were delivered, instead of the new rows
  */
 public record SinkGroup(
     @Nullable ReadPosition position,
@@ -26,7 +27,7 @@ public record SinkGroup(
     @Nullable Interval always,
     boolean inverted)
     implements Serializable {
-  /** A lane as it is stored. */
+  /** The group at a stored position. */
   public static SinkGroup at(@Nullable ReadPosition position, String seen) {
     return new SinkGroup(
         position, seen, position == null ? null : position.floor(), false, null, false);
@@ -36,7 +37,7 @@ public record SinkGroup(
     return new SinkGroup(null, "", null, false, Interval.ALL, false);
   }
 
-  /** The rows that this lane has been given already. */
+  /** Returns a group that takes exactly the rows which this group has already received. */
   public SinkGroup invert() {
     return new SinkGroup(position, seen, floor, false, null, true);
   }
@@ -45,7 +46,7 @@ public record SinkGroup(
     return position == null ? null : position.watermark();
   }
 
-  /** Whether its fingerprints can be worked out again from rows with these columns. */
+  /** Whether the stored fingerprints can be computed again from rows with these columns. */
   boolean isComparable(Map<String, String> columns) {
     return position == null
         || seen.isEmpty()

@@ -13,9 +13,9 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The current time as values of a cursor.
+ * The current time, expressed as cursor values.
  *
- * @param now by the cursor's zone, else the source's
+ * @param now the time in the cursor's zone, or else in the source's zone
  * @param latest the highest value that is not in the future
  * @param earliest the lowest value that a row written from now on could get
  */
@@ -31,30 +31,24 @@ record SourceClock(CursorValue now, CursorValue latest, CursorValue earliest) {
       return new SourceClock(instant, instant, instant);
     }
     if (zone == null) {
-      // The values are most likely by the source's own clock or in UTC.
-      CursorValue earliest =
-          Collections.min(
-              List.of(
-                  earliest(type, clock),
-                  earliest(type, clock.withZoneSameInstant(ZoneOffset.UTC))));
-      return new SourceClock(
-          at(type, clock.toLocalDateTime()),
-          at(type, clock.withZoneSameInstant(FURTHEST_AHEAD).toLocalDateTime()),
-          earliest);
+      // The zone is unknown. The values are probably in the source's zone or in UTC.
+      CursorValue inUtc = earliest(type, clock.withZoneSameInstant(ZoneOffset.UTC));
+      CursorValue earliest = Collections.min(List.of(earliest(type, clock), inUtc));
+      CursorValue latest = at(type, clock.withZoneSameInstant(FURTHEST_AHEAD).toLocalDateTime());
+      return new SourceClock(at(type, clock.toLocalDateTime()), latest, earliest);
     }
     ZonedDateTime there = clock.withZoneSameInstant(zone);
     CursorValue local = at(type, there.toLocalDateTime());
     return new SourceClock(local, local, earliest(type, there));
   }
 
-  /** In an hour that is about to be repeated, later rows can get lower values. */
+  /** Before daylight saving time ends and an hour repeats, later rows can get lower values. */
   private static CursorValue earliest(CursorType type, ZonedDateTime now) {
     ZoneOffsetTransition change = now.getZone().getRules().getTransition(now.toLocalDateTime());
-    return at(
-        type,
-        change != null && change.getInstant().isAfter(now.toInstant())
-            ? change.getDateTimeAfter()
-            : now.toLocalDateTime());
+    if (change != null && change.getInstant().isAfter(now.toInstant())) {
+      return at(type, change.getDateTimeAfter());
+    }
+    return at(type, now.toLocalDateTime());
   }
 
   private static CursorValue at(CursorType type, LocalDateTime local) {

@@ -6,13 +6,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one split saw that the next position depends on.
+ * What was found while reading one split, and is needed to compute the next position.
  *
- * @param fingerprints of the rows in the slice's remembered range, encoded
- * @param highestDropped the highest cursor whose fingerprint {@link FingerprintBudget} left out
- * @param atTop how many rows had the slice's top value
- * @param onlyFile the file that all its rows came from, if there is one
- * @param changedFiles the files that it found changed, and has no row of
+ * @param fingerprints the encoded fingerprints of the rows in {@link CursorSlice#remembered}
+ * @param highestDropped the highest cursor whose fingerprint {@link FingerprintBudget} dropped
+ * @param atTop how many rows have the slice's highest cursor value
+ * @param onlyFile the file that all rows came from, if there was just one file
+ * @param changedFiles the files that were skipped because they had changed
  */
 public record SplitCursorStats(
     String fingerprints,

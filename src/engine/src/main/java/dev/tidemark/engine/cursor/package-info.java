@@ -1,7 +1,4 @@
-/**
- * The cursor rules: which rows a slice reads, which of them are new, and where that leaves the
- * floor.
- */
+/** Finds new rows by a cursor or by modified time: slices, the floor and fingerprints. */
 @NullMarked
 package dev.tidemark.engine.cursor;
 

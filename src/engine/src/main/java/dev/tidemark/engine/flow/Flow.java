@@ -1,51 +1,50 @@
 package dev.tidemark.engine.flow;
 
 import dev.tidemark.engine.query.Query;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.problem.ProblemCollector;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
- * What one Beam pipeline does: the entities that queries join or share, and all their sinks.
+ * The sources that some queries share or join, and all their sinks. They commit together.
  *
- * @param outputs tables first, because a table may still refuse rows that a folder would take
+ * @param outputs tables come first, because a table may reject rows that a folder would accept
  */
 public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements Serializable {
-  /** The keys of its state. A query with no source keeps its commits under its own name. */
+  /** The keys of the flow's state records. A query without a source uses its own name. */
   public List<String> keys() {
     return inputs.isEmpty()
         ? List.of("pipeline:" + outputs.get(0).query().name())
-        : inputs.stream().map(input -> input.key().toString()).toList();
+        : inputs.stream().map(FlowInput::stateKey).toList();
   }
 
-  /** The key that stands for the whole flow, in each of its jobs. */
+  /** The key that identifies the flow. It is the same in each job of the flow. */
   public String mainKey() {
     return inputs.stream()
         .filter(FlowInput::isIncremental)
-        .map(input -> input.key().toString())
+        .map(FlowInput::stateKey)
         .sorted()
         .findFirst()
         .orElseGet(() -> Collections.min(keys()));
   }
 
-  /** Whether any of its SQL or its checks must see a whole slice at once. */
+  /** Whether any query or check must see a whole slice at once. */
   public boolean needsWholeSlices() {
-    return outputs.stream()
-        .anyMatch(output -> output.query().route() == QueryRoute.WHOLE || output.isChecked());
+    return outputs.stream().anyMatch(output -> !output.isRowWise() || output.isChecked());
   }
 
   public List<FlowOutput> outputsOf(FlowInput input) {
     return outputs.stream().filter(output -> output.reads(input.key())).toList();
   }
 
-  /** The entities that it reads from a change log. */
+  /** The inputs that are read from a change log. */
   public List<FlowInput> logs() {
     return inputs.stream().filter(FlowInput::followsLog).toList();
   }
 
-  /** This flow with one entity read in another way. */
+  /** Returns this flow with the input of the same key replaced. */
   public Flow with(FlowInput changed) {
     return new Flow(
         inputs.stream().map(input -> input.key().equals(changed.key()) ? changed : input).toList(),
@@ -55,18 +54,21 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
   /** Refuses sinks that would lose or double rows, given how their sources are read. */
   public void checkWriteStrategies() {
     ProblemCollector problems = new ProblemCollector();
-    WriteStrategyValidator.check(this, problems);
+    for (FlowOutput output : outputs) {
+      WriteStrategyValidator validator = new WriteStrategyValidator(output);
+      incrementalInputsOf(output).forEach(input -> problems.check(() -> validator.check(input)));
+    }
     problems.throwIfAny();
   }
 
-  /** The incremental entities that an output is made from. */
+  /** The incremental inputs that an output's query reads. */
   public List<FlowInput> incrementalInputsOf(FlowOutput output) {
     return inputs.stream()
         .filter(input -> input.isIncremental() && output.reads(input.key()))
         .toList();
   }
 
-  /** Its queries, and those that they refer to. */
+  /** The names of the flow's pipelines, and of the pipelines that they refer to. */
   public List<String> pipelines() {
     return outputs.stream()
         .flatMap(output -> output.query().withRefs().stream())
@@ -75,18 +77,15 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
         .toList();
   }
 
-  /** This flow without the outputs that have no incremental source, and what only those read. */
+  /** Returns this flow with only the outputs that have an incremental source, and their inputs. */
   public Flow incrementsOnly() {
     List<FlowOutput> kept =
         outputs.stream().filter(output -> !incrementalInputsOf(output).isEmpty()).toList();
-    return new Flow(
-        inputs.stream()
-            .filter(input -> kept.stream().anyMatch(output -> output.reads(input.key())))
-            .toList(),
-        kept);
+    Predicate<FlowInput> isRead = input -> kept.stream().anyMatch(out -> out.reads(input.key()));
+    return new Flow(inputs.stream().filter(isRead).toList(), kept);
   }
 
-  /** Whether it reads an entity that another flow writes. */
+  /** Whether this flow reads an entity that the other flow writes. */
   public boolean readsFrom(Flow other) {
     return other.outputs.stream().anyMatch(output -> keys().contains(output.key()));
   }

@@ -1,6 +1,7 @@
 package dev.tidemark.engine.flow;
 
 import dev.tidemark.engine.query.WatermarkBounds;
+import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.EntityKey;
@@ -13,17 +14,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * An entity that a flow reads.
  *
- * @param bounds its comparisons with {@code watermark()}, if that is how it is declared
+ * @param bounds the comparisons with {@code watermark()}, if the SQL declares the cursor
  */
 public record FlowInput(ReadSpec read, @Nullable WatermarkBounds bounds) implements Serializable {
   public EntityKey key() {
     return read.key();
   }
 
-  /** The cursor's name as the project spells it. */
+  /** The key of the entity's record in the state store. */
+  public String stateKey() {
+    return key().toString();
+  }
+
+  public Options syncOptions() {
+    return read.sync().options();
+  }
+
+  /** The name of the cursor column, as it is written in the project. */
   public Optional<String> cursor() {
     return bounds == null
-        ? read.sync().options().find(SyncOptions.CURSOR).filter(name -> !read.sync().isAuto())
+        ? syncOptions().find(SyncOptions.CURSOR).filter(name -> !read.sync().isAuto())
         : Optional.of(bounds.column());
   }
 
@@ -35,12 +45,12 @@ public record FlowInput(ReadSpec read, @Nullable WatermarkBounds bounds) impleme
     return read.sync().followsLog();
   }
 
-  /** This entity with a mode in place of {@code auto}. */
+  /** Returns this input with a chosen mode instead of {@code auto}. */
   public FlowInput as(String mode, @Nullable String cursor) {
     return new FlowInput(read.as(mode, cursor), bounds);
   }
 
-  /** Completes "it is read ...". */
+  /** Describes the mode with words that can follow "the entity is read". */
   public String describeMode() {
     if (followsLog()) {
       return "from its change log";
@@ -55,6 +65,6 @@ public record FlowInput(ReadSpec read, @Nullable WatermarkBounds bounds) impleme
   }
 
   public FileLine cursorPlace() {
-    return bounds == null ? read.sync().options().placeOf(SyncOptions.CURSOR) : bounds.place();
+    return bounds == null ? syncOptions().placeOf(SyncOptions.CURSOR) : bounds.place();
   }
 }

@@ -1,8 +1,10 @@
 package dev.tidemark.engine.flow;
 
 import dev.tidemark.engine.query.Query;
+import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -11,23 +13,31 @@ import java.io.Serializable;
 
 /** A sink, and the query that feeds it. */
 public record FlowOutput(Query query, WriteSpec write) implements Serializable {
-  /** The advice for a table that appends increments, which always has {@code duplicates} set. */
+  /** The fix to suggest for a table that appends increments. Such a sink sets duplicates. */
   public static final String MERGE_INSTEAD = "use strategy: 'merge' and remove 'duplicates'";
 
   public String key() {
     return write.key().toString();
   }
 
+  public String pipeline() {
+    return query.name();
+  }
+
+  /** Whether the query can run on each split separately. */
+  public boolean isRowWise() {
+    return query.route() != QueryRoute.WHOLE;
+  }
+
   public boolean reads(EntityKey entity) {
     return query.sources().contains(entity);
   }
 
-  /** Whether its query, or one that it refers to, has checks on a slice. */
+  /** Whether the query, or a query that it refers to, has checks that run on each slice. */
   public boolean isChecked() {
     return query.withRefs().stream().anyMatch(Query::checksSlices);
   }
 
-  /** Whether its connector has a capability. */
   public boolean has(Capability capability) {
     return write.connection().has(capability);
   }
@@ -37,16 +47,24 @@ public record FlowOutput(Query query, WriteSpec write) implements Serializable {
     return write.strategy() == WriteStrategy.APPEND && !write.options().get(WriteSpec.TRUNCATE);
   }
 
-  /** The command that loads its rows again from the start, and leaves unrelated pipelines alone. */
+  /** The command that loads this sink again from the start, without unrelated pipelines. */
   public String refreshCommand() {
     return Problem.command("run", "--full-refresh", query.name());
   }
 
   public Problem deliveredAgain(String rows) {
-    return new Problem(
+    return problem(
         ErrorCode.DELIVERED_AGAIN,
         key() + " appends, so it gets " + rows + " a second time",
-        write.place(),
         "remove the rows that it has, or read it in a way that allows for duplicates");
+  }
+
+  /** A warning that points to where the sink is declared. */
+  public Problem problem(ErrorCode code, String what, String fix) {
+    return new Problem(code, what, write.place(), fix);
+  }
+
+  public TidemarkException error(ErrorCode code, String what, String fix) {
+    return new TidemarkException(problem(code, what, fix));
   }
 }

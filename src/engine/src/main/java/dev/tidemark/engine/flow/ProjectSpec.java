@@ -12,12 +12,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * All that the engine needs to know of a project in order to run it.
+ * Everything that the engine needs in order to run a project.
  *
- * @param run the run that its templates were filled in for
- * @param name the name under which its state and its ledgers are kept
- * @param reads every entity that some pipeline reads
- * @param flows in order, so that a flow comes after those that write what it reads
+ * @param run the run for which the project's templates were rendered
+ * @param name the name under which the project's state and ledgers are stored
+ * @param reads every entity that a pipeline reads
+ * @param flows sorted so that a flow comes after the flows that write its sources
  */
 public record ProjectSpec(
     RunIdentity run,

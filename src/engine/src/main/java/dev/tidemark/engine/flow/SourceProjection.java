@@ -1,6 +1,7 @@
 package dev.tidemark.engine.flow;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.engine.query.QueryRoute;
@@ -22,22 +23,23 @@ import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
 import java.io.Serializable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns of one entity, on their way from the source to the SQL.
+ * Chooses which columns of a source are read, and in which types they reach the SQL.
  *
- * @param available what {@code SELECT *} stands for
- * @param scanned what the source is asked for
- * @param delivered the same columns in their declared types
- * @param cursor one of the delivered columns, if the read is incremental
- * @param pushesDown whether the source sees the cursor's values as we do, so that it can apply
- *     bounds
+ * @param available the columns that {@code SELECT *} stands for
+ * @param scanned the columns that are requested from the source
+ * @param delivered the scanned columns, in their declared types
+ * @param cursor the delivered column that is the cursor, if the read has a cursor
+ * @param pushesDown whether the source orders the cursor as Tidemark does, and so can filter by it
  * @param masked the columns whose values the source replaces with a mask
  */
 public record SourceProjection(
@@ -50,27 +52,26 @@ public record SourceProjection(
     boolean splitsByKey,
     List<String> masked)
     implements Serializable {
-  /** {@code connector} is the source's. */
+  /** For an ordinary read. {@code connector} is the source's connector. */
   public static SourceProjection of(
       ConnectorFactory connector,
       FlowInput input,
       List<FlowOutput> outputs,
       Source.Description description) {
-    return of(input, outputs, description, List.of(), passing(connector, Column::undecoded));
+    return of(input, outputs, description, null, passing(connector, Column::undecoded));
   }
 
-  /** For the snapshot of a table whose log knows a row by {@code key}. */
+  /** For the snapshot of a table whose change log identifies a row by {@code key}. */
   public static SourceProjection ofSnapshot(
       ConnectorFactory connector,
       FlowInput input,
       List<FlowOutput> outputs,
       Source.Description description,
       List<String> key) {
-    return of(
-        input, outputs, keyedBy(key, description), key, passing(connector, Column::undecoded));
+    return of(input, outputs, description, key, passing(connector, Column::undecoded));
   }
 
-  /** For its changes, which a log has in a format of its own. */
+  /** For the changes of a table, which a change log encodes in its own format. */
   public static SourceProjection ofChanges(
       ConnectorFactory connector,
       FlowInput input,
@@ -82,10 +83,10 @@ public record SourceProjection(
             connector instanceof SupportsChangeLog log && !key.contains(column.name())
                 ? log.asLogged(column)
                 : column;
-    return of(input, outputs, keyedBy(key, description), key, passing(connector, logged));
+    return of(input, outputs, description, key, passing(connector, logged));
   }
 
-  /** Gives {@code form} to the columns that the connector can pass on without decoding them. */
+  /** Applies {@code form} to the columns that the connector can pass on without decoding. */
   private static UnaryOperator<Column> passing(
       ConnectorFactory connector, UnaryOperator<Column> form) {
     return column -> connector.passesWireFormat(column) ? form.apply(column) : column;
@@ -94,28 +95,23 @@ public record SourceProjection(
   /** For comparing rows, which needs every column decoded. */
   public static SourceProjection decoded(
       FlowInput input, List<FlowOutput> outputs, Source.Description description, List<String> key) {
-    return of(input, outputs, keyedBy(key, description), key, UnaryOperator.identity());
+    return of(input, outputs, description, key, UnaryOperator.identity());
   }
 
-  private static Source.Description keyedBy(List<String> key, Source.Description description) {
-    return new Source.Description(
-        description.columns(),
-        key,
-        description.splitBy(),
-        description.origin(),
-        description.warnings(),
-        description.masked());
-  }
-
-  /** {@code passing} gives the form of a column that nothing between source and sink looks at. */
+  /**
+   * Builds a projection.
+   *
+   * @param key the columns to read and to use as the primary key; null for the source's own key
+   * @param passing gives the form of a column that is passed from source to sink undecoded
+   */
   private static SourceProjection of(
       FlowInput input,
       List<FlowOutput> outputs,
       Source.Description description,
-      List<String> needed,
+      @Nullable List<String> key,
       UnaryOperator<Column> passing) {
     Schema own = description.columns();
-    String entity = input.key().toString();
+    String entity = input.stateKey();
     List<ColumnDeclaration> declared = input.read().columns();
     Schema available =
         declared.isEmpty()
@@ -132,15 +128,14 @@ public record SourceProjection(
     Column cursor = cursorOf(input, own).orElse(null);
     List<Query.ColumnUse> uses =
         outputs.stream().map(output -> output.query().columnUse()).toList();
-    Schema used =
-        own.filter(
-            column ->
-                (available.names().contains(column.name())
-                        && uses.stream().anyMatch(use -> use.reads(column.name())))
-                    || needed.contains(column.name())
-                    || (cursor != null
-                        && (cursor.name().equals(column.name())
-                            || description.splitBy().contains(column.name()))));
+    Set<String> required = new HashSet<>(key == null ? List.of() : key);
+    if (cursor != null) {
+      required.add(cursor.name());
+      required.addAll(description.splitBy());
+    }
+    Predicate<String> isQueried =
+        name -> available.names().contains(name) && uses.stream().anyMatch(use -> use.reads(name));
+    Schema used = own.filter(c -> isQueried.test(c.name()) || required.contains(c.name()));
     if (used.names().stream().noneMatch(available.names()::contains)) {
       used = used.plus(own.get(own.indexOf(available.get(0).name())));
     }
@@ -160,34 +155,28 @@ public record SourceProjection(
                     : typed.apply(column));
     boolean pushesDown =
         cursor != null && CursorType.ordersTheSame(own.get(own.indexOf(cursor.name())), cursor);
+    List<String> primaryKey = requireNonNullElse(key, description.primaryKey());
+    boolean hasSplitKey = !description.splitBy().isEmpty();
     return new SourceProjection(
         available,
         scanned,
         delivered,
-        description.primaryKey(),
+        primaryKey,
         cursor,
         pushesDown,
-        !description.splitBy().isEmpty(),
+        hasSplitKey,
         description.masked());
   }
 
-  /** The cursor among a source's columns, in its declared type. */
+  /** Finds the cursor among a source's columns, and gives it the declared type. */
   public static Optional<Column> cursorOf(FlowInput input, Schema own) {
     return input
         .cursor()
-        .map(name -> own.require(name, input.key().toString(), input.cursorPlace()))
-        .map(
-            column ->
-                input
-                    .read()
-                    .declaration(column.name())
-                    .map(entry -> entry.applyTo(column))
-                    .orElse(column));
+        .map(name -> own.require(name, input.stateKey(), input.cursorPlace()))
+        .map(c -> input.read().declaration(c.name()).map(entry -> entry.applyTo(c)).orElse(c));
   }
 
-  /**
-   * A column need not be decoded if no SQL looks at it and every sink speaks the source's format.
-   */
+  /** Columns need no decoding if no SQL uses them and every sink has the source's connector. */
   private static boolean isUntouched(FlowInput input, List<FlowOutput> outputs) {
     String connector = input.read().connection().connector();
     return outputs.stream()
@@ -199,8 +188,8 @@ public record SourceProjection(
   }
 
   /**
-   * Whether a sink's last row for a key is sure to be the source's, so that it has the values that
-   * a log leaves out.
+   * Whether a sink's row for a key is sure to be the source's previous row for that key. If so, the
+   * sink can fill in the unchanged values that a change log omits.
    */
   public boolean hasOmittedValues(FlowOutput output) {
     return output.write().onDelete() != OnDelete.IGNORE
@@ -208,7 +197,7 @@ public record SourceProjection(
             && output.write().options().find(WriteSpec.KEYS).map(primaryKey::equals).orElse(true));
   }
 
-  /** The columns that one query is given. */
+  /** The input columns of one query. */
   public Schema inputOf(Query query) {
     if (query.route() == QueryRoute.PLAIN) {
       return delivered;
@@ -218,7 +207,8 @@ public record SourceProjection(
         available.columns().stream()
             .filter(column -> delivered.names().contains(column.name()))
             .toList();
-    // DuckDB has no number of unlimited precision. One that is only passed on stays text.
+    // DuckDB has no number of unlimited precision. Such a column stays text unless the SQL computes
+    // with it.
     return new Schema(columns)
         .map(
             column ->
@@ -227,7 +217,7 @@ public record SourceProjection(
                     : column);
   }
 
-  /** Streams the cursor's column alone, for a source that cannot compare its values. */
+  /** Streams only the cursor column, for a source that cannot compare the values. */
   public void readCursor(Source source, @Nullable CursorRange range, Consumer<Vector> consumer) {
     Column column = requireNonNull(cursor);
     ScanRequest scan =
@@ -235,14 +225,12 @@ public record SourceProjection(
     readAll(source, scan, Schema.of(column), batch -> consumer.accept(batch.vector(0)));
   }
 
-  /**
-   * Streams a few rows on this thread, in the delivered types. Rows outside the range may come too.
-   */
+  /** Streams a small range on this thread. Rows outside the range may be included. */
   public void read(Source source, CursorRange range, Consumer<Batch> consumer) {
     readAll(source, new ScanRequest(scanned, pushesDown ? range : null), delivered, consumer);
   }
 
-  /** Streams all the splits of a scan on this thread, converted to some types. */
+  /** Streams all the splits of a scan on this thread, converted to {@code types}. */
   public static void readAll(
       Source source, ScanRequest scan, Schema types, Consumer<Batch> consumer) {
     for (String split : source.split(scan, 1, 1).ids()) {
@@ -252,7 +240,7 @@ public record SourceProjection(
     }
   }
 
-  /** Gives each batch the declared types first. */
+  /** Wraps a consumer so that each batch is first converted to the declared types. */
   public static Consumer<Batch> converting(Schema declared, Consumer<Batch> consumer) {
     BatchConverter conversion =
         new BatchConverter(

@@ -1,11 +1,9 @@
 package dev.tidemark.engine.flow;
 
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
-import dev.tidemark.spi.problem.ProblemCollector;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.OnDelete;
@@ -14,37 +12,28 @@ import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.spec.WriteStrategy;
 
 /** Refuses a sink that would lose or double rows, given how its sources are read. */
-record WriteStrategyValidator(Flow flow, FlowOutput output) {
-  static void check(Flow flow, ProblemCollector problems) {
-    for (FlowOutput output : flow.outputs()) {
-      WriteStrategyValidator pairing = new WriteStrategyValidator(flow, output);
-      for (FlowInput input : flow.incrementalInputsOf(output)) {
-        problems.check(
-            () -> {
-              if (input.followsLog()) {
-                pairing.requireFitForLog(input);
-              } else {
-                pairing.requireFitForIncrements(input);
-              }
-            });
-      }
+record WriteStrategyValidator(FlowOutput output) {
+  void check(FlowInput input) {
+    if (input.followsLog()) {
+      requireFitForLog(input);
+    } else {
+      requireFitForIncrements(input);
     }
   }
 
   private void requireFitForIncrements(FlowInput input) {
     WriteSpec write = output.write();
-    Options sync = input.read().sync().options();
+    Options sync = input.syncOptions();
+    boolean canMerge = output.has(Capability.MERGE);
     if (write.strategy() == WriteStrategy.REPLACE) {
+      String other = canMerge ? "'merge'" : "'append' with duplicates: 'accept'";
       throw illegal(
           "replace would leave "
               + output.key()
               + " with only the latest increment of "
               + input.key(),
           WriteSpec.STRATEGY,
-          (output.has(Capability.MERGE)
-                  ? "use strategy: 'merge'"
-                  : "use strategy: 'append' with duplicates: 'accept'")
-              + ", or read the source in full");
+          "use strategy: " + other + ", or read the source in full");
     }
     if (write.strategy() == WriteStrategy.APPEND && !write.options().has(WriteSpec.DUPLICATES)) {
       throw illegal(
@@ -54,7 +43,7 @@ record WriteStrategyValidator(Flow flow, FlowOutput output) {
               + ", so a reset would deliver its rows again",
           WriteSpec.STRATEGY,
           "add duplicates: 'accept' to agree to that"
-              + (output.has(Capability.MERGE) ? ", or use strategy: 'merge'" : ""));
+              + (canMerge ? ", or use strategy: 'merge'" : ""));
     }
     if (write.strategy() == WriteStrategy.APPEND
         && sync.find(SyncOptions.ON_NULL_CURSOR).orElse("").equals("load")) {
@@ -62,7 +51,7 @@ record WriteStrategyValidator(Flow flow, FlowOutput output) {
           ErrorCode.ILLEGAL_PAIR,
           "'on_null_cursor: load' would append the same rows to " + output.key() + " on every run",
           sync.placeOf(SyncOptions.ON_NULL_CURSOR),
-          "remove it" + (output.has(Capability.MERGE) ? ", or " + FlowOutput.MERGE_INSTEAD : ""));
+          "remove it" + (canMerge ? ", or " + FlowOutput.MERGE_INSTEAD : ""));
     }
     if (write.options().has(WriteSpec.ON_DELETE) && write.onDelete() != OnDelete.IGNORE) {
       throw illegal(
@@ -94,11 +83,11 @@ record WriteStrategyValidator(Flow flow, FlowOutput output) {
     if (write.onDelete() == OnDelete.IGNORE) {
       return;
     }
-    if (output.query().route() == QueryRoute.WHOLE) {
+    if (!output.isRowWise()) {
       output.query().requireKnownFunctions();
       throw illegal(
           "the SQL of "
-              + Problem.quote(output.query().name())
+              + Problem.quote(output.pipeline())
               + " is not row-wise, so a delete in "
               + input.key()
               + " cannot be traced to rows of "

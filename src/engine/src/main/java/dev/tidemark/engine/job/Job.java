@@ -1,6 +1,7 @@
 package dev.tidemark.engine.job;
 
 import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.ScratchFolder;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.spi.spec.RunIdentity;
@@ -12,8 +13,8 @@ import java.util.Optional;
 /**
  * One execution of a flow's Beam pipeline, which ends in at most one commit.
  *
- * @param number its sinks' commits count up from this, which no other job of the run uses
- * @param versions of the records that it starts from, one for each of the flow's keys
+ * @param number the first of the numbers in the commit ids of the job's sinks; unique in the run
+ * @param versions the version of each of the flow's state records when the job was created
  */
 public record Job(
     RunIdentity run,
@@ -32,13 +33,17 @@ public record Job(
     return environment.workers();
   }
 
+  public ScratchFolder scratch() {
+    return environment.scratch();
+  }
+
   public String commitOf(FlowOutput output) {
     return run.id() + "-" + (number + flow.outputs().indexOf(output));
   }
 
   /**
-   * The records that it starts from, or nothing if state has moved on. A runner may start a job
-   * again from the top, and a second commit under the same id would be taken for the first.
+   * Reads the state records that the job starts from. Empty if they have changed since. A runner
+   * may restart a job, and its second commit would have the same id as the first.
    */
   public Optional<List<EntityState>> states() {
     List<EntityState> states = backends.states(flow.keys());

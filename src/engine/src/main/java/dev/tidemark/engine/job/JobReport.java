@@ -11,12 +11,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job did.
+ * What a job did. The component names are written to the state store as JSON.
  *
- * @param reads by entity, what its committed slices read
- * @param writes by key, the sinks that published
- * @param slices how many were committed
- * @param refusedTogether whether the failure came from publishing several slices as one
+ * @param reads what the committed slices read, by entity
+ * @param writes the row counts of the sinks that published, by key
+ * @param slices how many slices were committed
+ * @param refusedTogether whether a sink failed while it published several slices in one commit
  */
 public record JobReport(
     Map<String, Read> reads,
@@ -27,11 +27,11 @@ public record JobReport(
     @Nullable JobFailure failure)
     implements Serializable {
   /**
-   * One entity's part.
+   * What was read from one entity.
    *
-   * @param rows those that were new to some sink
-   * @param goal the highest cursor that there was to load
-   * @param remarks what its readers had to say
+   * @param rows how many rows were new to at least one sink
+   * @param goal the highest cursor that was available to load
+   * @param remarks the warnings of the entity's readers
    */
   public record Read(
       long rows, @Nullable CursorValue goal, boolean caughtUp, List<CountedWarning> remarks)
@@ -41,7 +41,7 @@ public record JobReport(
     return new JobReport(Map.of(), Map.of(), 0, false, List.of(), failure);
   }
 
-  /** What readers had to say of the slices that were committed. */
+  /** The readers' warnings about the committed slices. */
   public List<CountedWarning> remarks() {
     return slices == 0
         ? List.of()

@@ -9,12 +9,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a job is asked to load.
  *
- * @param slices the most that it may read
+ * @param slices the most slices that the job may read
  * @param fullRefresh whether to ignore stored state
- * @param reload a range to load again in place of the next slices
- * @param inherited by key, another tool's watermarks, for entities that have no record
- * @param backlogs by key, the changes that were read from a log for entities that have had their
- *     snapshot
+ * @param reload a range to load again instead of the next slices
+ * @param inherited another tool's watermarks, by key, for entities that have no state record
+ * @param backlogs the changes that were read from change logs, by entity key
  */
 public record JobRequest(
     int slices,
@@ -26,7 +25,7 @@ public record JobRequest(
   /** Cursor values as the user wrote them. Both are included. */
   public record Range(String from, String to) implements Serializable {}
 
-  /** A watermark that was found in a file. */
+  /** A watermark that was imported from another tool's state file. */
   public record ImportedWatermark(String cursor, String value, FileLine place)
       implements Serializable {}
 }

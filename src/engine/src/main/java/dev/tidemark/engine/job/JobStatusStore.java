@@ -1,23 +1,30 @@
 package dev.tidemark.engine.job;
 
 import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One job's notes in the state store: its report, each worker's progress, and a request to stop.
- */
+/** Keeps a job's report, each worker's progress and any stop request as notes in state. */
 public record JobStatusStore(Backends backends, String key, String prefix) {
   private static final String REPORT = "report";
   private static final String STOP = "stop";
   private static final String WORKER = "worker ";
 
-  /**
-   * The first report stands, since a step that is repeated knows less than it did the first time.
-   */
+  /** The total progress of one worker in a job. The maps are by entity. */
+  record WorkerStatus(
+      Map<String, Long> rows,
+      Map<String, Long> expected,
+      List<Problem> warnings,
+      int splits,
+      @Nullable String publishing) {}
+
+  /** Stores the first report only, because a repeated step knows less than the first attempt. */
   public void report(JobReport report) {
     try (StateStore store = backends.state()) {
       if (!store.notes(key).containsKey(prefix + REPORT)) {
@@ -27,43 +34,32 @@ public record JobStatusStore(Backends backends, String key, String prefix) {
   }
 
   public Optional<JobReport> report() {
-    return Optional.ofNullable(all().get(prefix + REPORT))
+    return Optional.ofNullable(backends.readNotes(key).get(prefix + REPORT))
         .map(json -> StateJson.read(json, JobReport.class, "a job's report"));
   }
 
-  /** Leaves a worker's progress, and says whether the job is asked to stop. */
-  boolean post(String worker, RemoteProgressPublisher.Status status) {
+  /** Stores a worker's progress, and returns whether the job was asked to stop. */
+  boolean post(String worker, WorkerStatus status) {
     try (StateStore store = backends.state()) {
       store.putNote(key, prefix + WORKER + worker, StateJson.write(status));
       return store.notes(key).containsKey(prefix + STOP);
     }
   }
 
-  /** Each worker's progress, by its name. */
-  Map<String, RemoteProgressPublisher.Status> progress() {
-    Map<String, RemoteProgressPublisher.Status> workers = new TreeMap<>();
-    all()
-        .forEach(
-            (name, json) -> {
-              if (name.startsWith(prefix + WORKER)) {
-                workers.put(
-                    name.substring((prefix + WORKER).length()),
-                    StateJson.read(
-                        json, RemoteProgressPublisher.Status.class, "a worker's progress"));
-              }
-            });
+  /** Reads the progress of each worker, by worker name. */
+  Map<String, WorkerStatus> progress() {
+    Map<String, WorkerStatus> workers = new TreeMap<>();
+    for (Map.Entry<String, String> note : backends.readNotes(key).entrySet()) {
+      if (note.getKey().startsWith(prefix + WORKER)) {
+        workers.put(
+            note.getKey().substring((prefix + WORKER).length()),
+            StateJson.read(note.getValue(), WorkerStatus.class, "a worker's progress"));
+      }
+    }
     return workers;
   }
 
   void stop() {
-    try (StateStore store = backends.state()) {
-      store.putNote(key, prefix + STOP, "");
-    }
-  }
-
-  private Map<String, String> all() {
-    try (StateStore store = backends.state()) {
-      return store.notes(key);
-    }
+    backends.putNote(key, prefix + STOP, "");
   }
 }

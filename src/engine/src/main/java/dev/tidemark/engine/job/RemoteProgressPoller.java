@@ -2,6 +2,7 @@ package dev.tidemark.engine.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.engine.job.JobStatusStore.WorkerStatus;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -16,26 +17,26 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The launcher's end of the {@link RemoteProgressPublisher}s: it passes on what remote workers
- * post, and a request to stop. It warns when the workers are silent for long.
+ * Runs in the launcher, and polls the progress that each {@link RemoteProgressPublisher} stores. It
+ * also stores a request to stop, and warns when the workers report nothing for a long time.
  */
 public final class RemoteProgressPoller implements AutoCloseable {
-  private static final RemoteProgressPublisher.Status SILENT =
-      new RemoteProgressPublisher.Status(Map.of(), Map.of(), List.of(), 0, null);
+  private static final WorkerStatus SILENT =
+      new WorkerStatus(Map.of(), Map.of(), List.of(), 0, null);
 
-  /** A merge of many rows posts nothing while it runs. */
+  /** How long workers may be silent after they began. A large merge reports no progress. */
   private static final Duration LONG_STEP = Duration.ofMinutes(10);
 
   private final String jobId;
   private final JobStatusStore notes;
   private final ProgressListener listener;
-  private final Map<String, RemoteProgressPublisher.Status> heard = new HashMap<>();
+  private final Map<String, WorkerStatus> heard = new HashMap<>();
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> polling;
   private long lastNews = System.nanoTime();
   private Duration nextWarning;
 
-  /** {@code startupTime} is how long the workers may take to begin without a warning. */
+  /** {@code startupTime} is how long the workers may take to start before there is a warning. */
   public RemoteProgressPoller(Job job, ProgressListener listener, Duration startupTime) {
     jobId = job.id();
     nextWarning = startupTime;
@@ -49,11 +50,7 @@ public final class RemoteProgressPoller implements AutoCloseable {
       if (listener.isCancelled()) {
         notes.stop();
       }
-      notes
-          .progress()
-          .forEach(
-              (worker, now) ->
-                  pass(worker, requireNonNullElse(heard.put(worker, now), SILENT), now));
+      notes.progress().forEach(this::forward);
     } catch (TidemarkException e) {
       System.getLogger(RemoteProgressPoller.class.getName())
           .log(System.Logger.Level.INFO, "progress was not read", e);
@@ -63,23 +60,24 @@ public final class RemoteProgressPoller implements AutoCloseable {
 
   private void warnOfSilence() {
     if (System.nanoTime() - lastNews >= nextWarning.toNanos()) {
+      String silence = heard.isEmpty() ? "begun it after " : "reported progress for ";
       listener.warn(
           new Problem(
               ErrorCode.WAITING,
               "the job "
                   + jobId
                   + " is waiting for the cluster: no worker has "
-                  + (heard.isEmpty() ? "begun it after " : "reported progress for ")
+                  + silence
                   + nextWarning.toSeconds()
                   + " s",
-              "none is needed if the workers are starting or are in a long step; otherwise check"
-                  + " in the runner's console that enough workers are up and free"));
+              "none is needed if the workers are starting or are in a long step; otherwise check in"
+                  + " the runner's console that enough workers are up and free"));
       nextWarning = nextWarning.multipliedBy(2);
     }
   }
 
-  private void pass(
-      String worker, RemoteProgressPublisher.Status before, RemoteProgressPublisher.Status now) {
+  private void forward(String worker, WorkerStatus now) {
+    WorkerStatus before = requireNonNullElse(heard.put(worker, now), SILENT);
     if (!now.equals(before)) {
       lastNews = System.nanoTime();
       nextWarning = LONG_STEP;

@@ -1,5 +1,6 @@
 package dev.tidemark.engine.job;
 
+import dev.tidemark.engine.job.JobStatusStore.WorkerStatus;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
@@ -10,20 +11,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The observer of a remote worker. It posts what it hears for the launcher, now and then. */
+/** The progress listener of a remote worker. It stores progress in state for the launcher. */
 public final class RemoteProgressPublisher implements ProgressListener {
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
-  /** After a failed post, progress waits this many times as long as that post took. */
+  /** After a failed post, the next post waits this many times as long as the failed post took. */
   private static final int BACK_OFF = 10;
-
-  /** All that one worker has to say of a job so far. The maps are by entity. */
-  record Status(
-      Map<String, Long> rows,
-      Map<String, Long> expected,
-      List<Problem> warnings,
-      int splits,
-      @Nullable String publishing) {}
 
   private final JobStatusStore notes;
   private final Map<String, Long> rows = new HashMap<>();
@@ -32,7 +25,7 @@ public final class RemoteProgressPublisher implements ProgressListener {
   private int splits;
   private @Nullable String publishing;
   private long nextPost = System.nanoTime();
-  private boolean refused;
+  private boolean lastPostFailed;
   private volatile boolean cancelled;
 
   public RemoteProgressPublisher(JobStatusStore notes) {
@@ -62,7 +55,7 @@ public final class RemoteProgressPublisher implements ProgressListener {
   @Override
   public synchronized void splitsRead(String worker, int more) {
     splits += more;
-    if (!refused || isDue()) {
+    if (!lastPostFailed || isDue()) {
       post();
     }
   }
@@ -88,16 +81,17 @@ public final class RemoteProgressPublisher implements ProgressListener {
       cancelled =
           notes.post(
               WorkerEnvironment.processName(),
-              new Status(rows, expected, warnings, splits, publishing));
-      refused = false;
+              new WorkerStatus(rows, expected, warnings, splits, publishing));
+      lastPostFailed = false;
     } catch (TidemarkException e) {
-      refused = true;
-      // No result depends on progress, and a store that stays away fails the commit.
+      lastPostFailed = true;
+      // No result depends on progress. If the store stays unavailable, the commit fails.
       System.getLogger(RemoteProgressPublisher.class.getName())
           .log(System.Logger.Level.INFO, "progress was not posted", e);
     }
-    // A silent store fails each post only after its timeout, during which no row is read.
+    // If the store does not answer, each post blocks the read until its timeout, so post less
+    // often.
     long ended = System.nanoTime();
-    nextPost = ended + PAUSE.toNanos() + (refused ? BACK_OFF * (ended - began) : 0);
+    nextPost = ended + PAUSE.toNanos() + (lastPostFailed ? BACK_OFF * (ended - began) : 0);
   }
 }

@@ -10,28 +10,27 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Where a job's workers are.
+ * Describes the workers of a job, and the folders that they share with the launcher.
  *
  * @param workers how many splits can run at once
  * @param attached whether a launcher waits for the job
- * @param probes files and folders that a worker must see, or else it does not share them with the
- *     launcher
+ * @param probes files and folders that a worker must see, to prove that it has the same mounts
  */
 public record WorkerEnvironment(
     int workers, boolean attached, ScratchFolder scratch, List<String> probes)
     implements Serializable {
-  /** Names this JVM by its process and its machine. */
+  /** Identifies this JVM by its process id and host name. */
   public static String processName() {
     return ManagementFactory.getRuntimeMXBean().getName();
   }
 
-  /** Refuses to work on a machine whose folders only have the same names as the launcher's. */
+  /** Fails if this worker does not have the same folders mounted as the launcher. */
   public void requireMounts() {
-    for (String proof : probes) {
-      if (!Files.exists(Path.of(proof))) {
+    for (String probe : probes) {
+      if (!Files.exists(Path.of(probe))) {
         throw new TidemarkException(
             ErrorCode.OUT_OF_REACH,
-            "a worker cannot see " + proof,
+            "a worker cannot see " + probe,
             "mount that folder at the same path on the launcher and on every worker");
       }
     }

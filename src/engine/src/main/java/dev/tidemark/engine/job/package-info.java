@@ -1,4 +1,4 @@
-/** What every step of a job is given, and how it reports back to the launcher. */
+/** The description of a job that each step receives, and the job's reports to the launcher. */
 @NullMarked
 package dev.tidemark.engine.job;
 

@@ -14,11 +14,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entity's changes, as a pass over the log has spooled them.
+ * One entity's changes, after they were read from the log and written to spool files.
  *
- * @param origin of the source, as its description gave it
- * @param starts the positions that its sinks stood at
- * @param failure why the pass ended early for this entity, if it did
+ * @param origin identifies the source, as in its description
+ * @param starts the positions of the entity's sinks when the log was read
+ * @param failure why reading the log ended early for this entity, if it did
  */
 public record ChangeBacklog(
     SourceProjection projection,
@@ -29,13 +29,12 @@ public record ChangeBacklog(
     @Nullable Problem failure)
     implements Serializable {
   static ReadPosition lowest(List<ReadPosition> positions) {
-    return Collections.min(
-        positions, Comparator.comparing(position -> requireNonNull(position.watermark())));
+    return Collections.min(positions, Comparator.comparing(p -> requireNonNull(p.watermark())));
   }
 
   /**
-   * Whether sinks that stand at these positions can go on with it. Another run may have moved them
-   * into the middle of a slice.
+   * Whether sinks at these positions can continue with this backlog. They cannot if another run has
+   * moved them into the middle of a slice.
    */
   boolean serves(List<ReadPosition> groups) {
     return groups.stream()
@@ -46,8 +45,8 @@ public record ChangeBacklog(
   }
 
   /**
-   * Up to {@code most} of the slices that some lane lacks. It throws the failure once there are
-   * none.
+   * Returns up to {@code most} slices that a sink group still needs. If no such slice is left,
+   * throws the backlog's failure, if there is one.
    */
   public ChangeIncrement next(List<ReadPosition> groups, int most) {
     List<ChangeLogSlice> left =
@@ -62,10 +61,7 @@ public record ChangeBacklog(
     while (count < Math.min(most, left.size()) && left.get(count).truncated() == null) {
       count++;
     }
-    return new ChangeIncrement(
-        spool,
-        groups,
-        List.copyOf(left.subList(0, count)),
-        count == left.size() && failure == null);
+    boolean caughtUp = count == left.size() && failure == null;
+    return new ChangeIncrement(spool, groups, List.copyOf(left.subList(0, count)), caughtUp);
   }
 }

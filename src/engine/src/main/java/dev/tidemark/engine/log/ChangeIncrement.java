@@ -16,20 +16,17 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * Some slices of a {@link ChangeBacklog}.
+ * The slices of a {@link ChangeBacklog} that one job reads.
  *
- * @param slices at least one. Only the first can start with a TRUNCATE.
+ * @param slices at least one slice; only the first can start with a TRUNCATE
  */
 public record ChangeIncrement(
     ScratchFolder spool, List<ReadPosition> groups, List<ChangeLogSlice> slices, boolean caughtUp)
     implements LogIncrement {
-  /** One that reads nothing, and leaves every lane where it is. */
+  /** An increment that reads nothing and changes no position. */
   public static ChangeIncrement ofNothing(ScratchFolder spool, List<ReadPosition> groups) {
-    return new ChangeIncrement(
-        spool,
-        groups,
-        List.of(new ChangeLogSlice(ChangeBacklog.lowest(groups), List.of(), null)),
-        true);
+    ChangeLogSlice empty = new ChangeLogSlice(ChangeBacklog.lowest(groups), List.of(), null);
+    return new ChangeIncrement(spool, groups, List.of(empty), true);
   }
 
   @Override
@@ -39,8 +36,8 @@ public record ChangeIncrement(
 
   @Override
   public long micros() {
-    return requireNonNullElse(
-        slices.get(0).truncated(), requireNonNull(slices.get(0).end().log()).micros());
+    ChangeLogSlice first = slices.get(0);
+    return requireNonNullElse(first.truncated(), requireNonNull(first.end().log()).micros());
   }
 
   @Override
@@ -48,7 +45,6 @@ public record ChangeIncrement(
     return slices.get(0).truncated() != null && slices.get(0).isPast(groups.get(group));
   }
 
-  /** Whether any position changes. */
   public boolean changesPosition() {
     return groups.stream().anyMatch(slices.get(slices.size() - 1)::isPast);
   }
@@ -77,7 +73,7 @@ public record ChangeIncrement(
     return "the changes up to " + slices.get(slice).end().watermark();
   }
 
-  /** At most so many splits, each of them some of a slice's pieces in a row. */
+  /** Divides a slice into at most {@code most} splits. Each is a range of the slice's pieces. */
   public List<String> splits(int slice, int most) {
     long pieces = slices.get(slice).pieces().size();
     long count = Math.min(pieces, most);
@@ -86,13 +82,12 @@ public record ChangeIncrement(
         .toList();
   }
 
-  /** The changes of one split, in the columns that they were spooled in. */
+  /** Reads the changes of one split from the spool files. */
   public BatchReader read(int slice, String split, Schema columns) {
     String[] ends = split.split("-", 2);
-    return new SpoolFileReader(
-        spool,
-        columns,
-        slices.get(slice).pieces().subList(Integer.parseInt(ends[0]), Integer.parseInt(ends[1])));
+    int from = Integer.parseInt(ends[0]);
+    int to = Integer.parseInt(ends[1]);
+    return new SpoolFileReader(spool, columns, slices.get(slice).pieces().subList(from, to));
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.tidemark.spi.problem.NameSuggestions;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.state.EntityProgress;
@@ -25,17 +26,17 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What the {@code cdc} verbs do. */
+/** Implements the {@code cdc} commands: setup, status and drop. */
 public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressListener listener) {
   /**
-   * How one entity's reading stands.
+   * How far one entity's change log has been read.
    *
-   * @param position null before its snapshot
+   * @param position null before the entity's snapshot
    */
   public record Status(
       EntityKey entity, String log, @Nullable CursorValue position, ReplicationLag lag) {}
 
-  /** The entities that follow a log, by their mode or because {@code auto} chose it. */
+  /** The entities that are read from a change log, including those where {@code auto} chose it. */
   public List<ReadSpec> entities() {
     try (StateStore store = backends.state()) {
       return project.reads().values().stream()
@@ -50,41 +51,37 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
   }
 
   /**
-   * Meets the prerequisites that SQL can, and returns those that are left.
+   * Runs the SQL that prepares the change logs, and returns the problems that remain.
    *
-   * @param ran is told of each statement that succeeded
+   * @param ran receives each statement that succeeded
    */
   public List<Problem> setup(Consumer<String> ran) {
     return new ChangeLogSetup(project, backends, listener, ran).run(entities());
   }
 
   public Status status(ReadSpec read) {
-    EntityState state;
-    try (StateStore store = backends.state()) {
-      state = store.read(read.key().toString());
-    }
+    EntityState state = backends.readState(read.key().toString());
     List<ReadPosition> groups = ChangeLogGroup.positionsOf(state);
     try (ChangeLog log = backends.log(read).orElseThrow()) {
       LogCheckpoint mark = groups.isEmpty() ? null : ChangeBacklog.lowest(groups).checkpoint();
-      ReplicationLag standing;
+      ReplicationLag lag;
       try {
         if (isOfThisServer(state, log, read)) {
           LogGapTracker gaps = new LogGapTracker(backends, log, read, groups.get(0));
           gaps.requireReadable();
-          standing = gaps.standing(mark);
+          lag = gaps.checkLag(mark);
         } else {
           PrerequisiteCheck.require(log, read);
-          standing =
-              log.lag(read, mark == null || mark.position().type() != log.type() ? null : mark);
+          lag = log.lag(read, mark == null || mark.position().type() != log.type() ? null : mark);
         }
       } catch (TidemarkException e) {
-        standing = new ReplicationLag(null, null, null, null, null, e.problem());
+        lag = new ReplicationLag(null, null, null, null, null, e.problem());
       }
-      return new Status(read.key(), log.name(), mark == null ? null : mark.position(), standing);
+      return new Status(read.key(), log.name(), mark == null ? null : mark.position(), lag);
     }
   }
 
-  /** A connection that points at another server by mistake says nothing of the real one's log. */
+  /** A connection that points at the wrong server must not be taken as evidence of a gap. */
   private boolean isOfThisServer(EntityState state, ChangeLog log, ReadSpec read) {
     if (ChangeLogCoordinator.groupsOf(state).isEmpty()) {
       return false;
@@ -95,63 +92,48 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
     }
   }
 
-  /** The entity of a key, even if the project no longer reads it. */
+  /** Finds the entity of a key, even if the project no longer reads that entity. */
   public ReadSpec entity(String key) {
     String[] parts = key.split("\\.", 2);
-
-    boolean isStored;
-    try (StateStore store = backends.state()) {
-      isStored = store.read(key).exists();
+    boolean isStored = backends.readState(key).exists();
+    ReadSpec found =
+        project.reads().values().stream()
+            .filter(read -> read.key().toString().equals(key))
+            .findFirst()
+            .orElse(null);
+    for (ConnectionSpec connection : project.connections()) {
+      if (found == null && isStored && parts.length == 2 && connection.name().equals(parts[0])) {
+        found =
+            ReadSpec.full(connection, parts[1], Options.of(Map.of(), connection.options().place()));
+      }
     }
-    return project.reads().values().stream()
-        .filter(read -> read.key().toString().equals(key))
-        .findFirst()
-        .or(
-            () ->
-                project.connections().stream()
-                    .filter(
-                        connection ->
-                            isStored && parts.length == 2 && connection.name().equals(parts[0]))
-                    .findFirst()
-                    .map(
-                        connection ->
-                            ReadSpec.full(
-                                connection,
-                                parts[1],
-                                Options.of(Map.of(), connection.options().place()))))
-        .filter(read -> backends.log(read).isPresent())
-        .orElseThrow(
-            () ->
-                new TidemarkException(
-                    ErrorCode.UNKNOWN_NAME,
-                    "the project has no entity " + Problem.quote(key) + " with a change log",
-                    NameSuggestions.among(
-                        key, entities().stream().map(read -> read.key().toString()).toList())));
+    if (found == null || backends.log(found).isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.UNKNOWN_NAME,
+          "the project has no entity " + Problem.quote(key) + " with a change log",
+          NameSuggestions.among(key, entities().stream().map(r -> r.key().toString()).toList()));
+    }
+    return found;
   }
 
   /** Whether state holds a position in the log for an entity. */
   public boolean hasPosition(ReadSpec read) {
-    try (StateStore store = backends.state()) {
-      return follows(store, read);
-    }
+    return backends.askState(store -> follows(store, read));
   }
 
   /**
-   * Drops the slot of an entity that has no position any more, unless others read from it, and says
-   * what is left on the server.
+   * Drops the replication slot of an entity that no longer has a position, unless other entities
+   * use the slot. Returns lines for the user that say what remains on the server.
    */
   public List<String> drop(ReadSpec read) {
     ChangeLogGroup logGroup = ChangeLogGroup.sharing(backends, project, read);
     List<String> others =
-        logGroup.tables().stream()
-            .filter(this::hasPosition)
-            .map(table -> table.key().toString())
-            .toList();
+        logGroup.tables().stream().filter(this::hasPosition).map(t -> t.key().toString()).toList();
     List<String> lines = new ArrayList<>();
     try (ChangeLog log = logGroup.open()) {
       ReplicationSlotManager slots =
           ReplicationSlotManager.of(logGroup, log)
-              .filter(found -> found.slot().confirmed().isPresent())
+              .filter(ReplicationSlotManager::exists)
               .orElse(null);
       String slot = "the slot " + Problem.quote(log.name());
       if (slots != null && !others.isEmpty()) {
@@ -169,10 +151,9 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
                 read.place(),
                 "if nothing else reads it, run " + slots.slot().dropStatement()));
       }
-      log.undoStatements(read)
-          .forEach(
-              statement ->
-                  lines.add("To stop capturing the table for every reader, run: " + statement));
+      for (String statement : log.undoStatements(read)) {
+        lines.add("To stop capturing the table for every reader, run: " + statement);
+      }
     }
     return lines;
   }

@@ -12,6 +12,7 @@ import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.ProjectSpec;
 import dev.tidemark.engine.flow.SourceProjection;
+import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -36,14 +37,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The change logs of one run. The first entity that needs a log has it read for all that are still
- * to run, and the servers are told last.
+ * Reads the change logs of one run. When the first entity needs a log, the log is read once for all
+ * entities that are still to run. Log positions are acknowledged only at the end of the run.
  *
- * <p>A log is one stream that one reader may hold at a time, so it is read here and not in a job,
- * whose splits may run twice or at once.
+ * <p>The launcher reads the logs because a log allows one reader at a time, while the splits of a
+ * job may run twice or in parallel.
  */
 public final class ChangeLogCoordinator {
-  private static final Set<ErrorCode> ROW_FAULTS =
+  private static final Set<ErrorCode> ROW_ERRORS =
       Set.of(
           ErrorCode.VALUE_DOES_NOT_FIT,
           ErrorCode.SQL_FAILED,
@@ -58,10 +59,10 @@ public final class ChangeLogCoordinator {
   private final List<Flow> waiting = new ArrayList<>();
   private final Map<String, ChangeLogSpooler.Result> spooled = new HashMap<>();
 
-  /** By name, the logs that some entity has kept in step with. */
+  /** The logs to acknowledge at the end of the run, by name. */
   private final Map<String, ChangeLogGroup> followed = new LinkedHashMap<>();
 
-  /** {@code folders} says where the changes of each key are spooled. */
+  /** {@code folders} returns the folder for the spool files of an entity key. */
   public ChangeLogCoordinator(
       ProjectSpec project,
       Backends backends,
@@ -73,22 +74,22 @@ public final class ChangeLogCoordinator {
     this.folders = folders;
   }
 
-  /** Notes the flows that the run will come to. */
+  /** Registers the flows that will run. */
   public void expect(List<Flow> flows) {
     waiting.addAll(flows);
   }
 
-  /** Removes what other runs spooled for a flow, whose leases the caller holds. */
+  /** Removes the spool files that other runs left for a flow. The caller holds the leases. */
   public void startFlow(Flow flow) {
     waiting.removeIf(other -> other.keys().equals(flow.keys()));
-    flow.logs().forEach(input -> sweep(input.key().toString(), name -> !isOwn(name)));
+    flow.logs().forEach(input -> deleteSpool(input.stateKey(), name -> !isOwn(name)));
   }
 
-  /** By key, the backlog of each of a flow's entities that has had its snapshot. */
+  /** Returns, by key, the backlog of each entity of a flow whose snapshot is already loaded. */
   public Map<String, ChangeBacklog> backlogs(Flow flow, List<EntityState> states) {
     Map<String, ChangeBacklog> found = new HashMap<>();
     for (FlowInput input : flow.logs()) {
-      String key = input.key().toString();
+      String key = input.stateKey();
       List<ReadPosition> groups = groupsOf(states.get(flow.keys().indexOf(key)));
       if (groups.isEmpty()) {
         continue;
@@ -112,137 +113,112 @@ public final class ChangeLogCoordinator {
   }
 
   private void read(Flow flow, FlowInput first) {
-    ChangeLogGroup logGroup = ChangeLogGroup.sharing(backends, project, first.read());
-    List<LogSubscription> subscriptions =
-        Retries.get(
-            listener,
-            () -> logGroup.failureContext().get(() -> subscriptions(logGroup, flow, first)));
-    if (!subscriptions.isEmpty()) {
-      spooled.putAll(
-          new ChangeLogSpooler(logGroup, listener, project.run().id(), folders)
-              .read(subscriptions));
-      try (ChangeLog log = logGroup.open()) {
-        for (LogSubscription subscription : subscriptions) {
-          new LogGapTracker(
-                  backends, log, subscription.input().read(), subscription.groups().get(0))
-              .remember(requireNonNull(spooled.get(subscription.key())).backlog().failure());
+    ChangeLogGroup logGroup = logGroupOf(first);
+    List<LogSubscription> all =
+        Retries.get(listener, logGroup.failureContext(), () -> subscribe(logGroup, flow, first));
+    if (all.isEmpty()) {
+      return;
+    }
+    spooled.putAll(new ChangeLogSpooler(logGroup, listener, project.run().id(), folders).read(all));
+    try (ChangeLog log = logGroup.open()) {
+      for (LogSubscription each : all) {
+        new LogGapTracker(backends, log, each.input().read(), each.groups().get(0))
+            .remember(requireNonNull(spooled.get(each.key())).backlog().failure());
+      }
+    }
+  }
+
+  /**
+   * Subscribes {@code first}, and the other entities of its log that are still to run. Another
+   * entity that has a problem is left out here, and reports the problem when its own flow runs.
+   */
+  private List<LogSubscription> subscribe(ChangeLogGroup logGroup, Flow flow, FlowInput first) {
+    List<LogSubscription> found = new ArrayList<>();
+    try (ChangeLog log = logGroup.open();
+        StateStore store = backends.state()) {
+      subscription(log, store, flow, first).ifPresent(found::add);
+      if (found.isEmpty()) {
+        return found;
+      }
+      ProblemCollector ignored = new ProblemCollector();
+      for (Flow other : Stream.concat(Stream.of(flow), waiting.stream()).toList()) {
+        for (FlowInput input : other.inputs()) {
+          if (logGroup.has(input.key())
+              && !input.equals(first)
+              && !spooled.containsKey(input.stateKey())) {
+            ignored.check(() -> subscription(log, store, other, input).ifPresent(found::add));
+          }
         }
       }
     }
+    return found;
   }
 
-  /** Another entity that has a problem is left out, and meets it again when its turn comes. */
-  private List<LogSubscription> subscriptions(ChangeLogGroup logGroup, Flow flow, FlowInput first) {
-    List<LogSubscription> subscriptions = new ArrayList<>();
-    try (ChangeLog log = logGroup.open();
-        StateStore store = backends.state()) {
-      subscription(log, store, flow, first).ifPresent(subscriptions::add);
-      for (Flow other :
-          subscriptions.isEmpty()
-              ? List.<Flow>of()
-              : Stream.concat(Stream.of(flow), waiting.stream()).toList()) {
-        other.inputs().stream()
-            .filter(
-                input ->
-                    logGroup.has(input.key())
-                        && !input.equals(first)
-                        && !spooled.containsKey(input.key().toString()))
-            .forEach(
-                input ->
-                    new ProblemCollector()
-                        .check(
-                            () ->
-                                subscription(log, store, other, input)
-                                    .ifPresent(subscriptions::add)));
-      }
-    }
-    return subscriptions;
-  }
-
-  /** Nothing if state has no position in this log, which planning then deals with. */
+  /** Empty if state has no position in this log. The planner then handles that case. */
   private Optional<LogSubscription> subscription(
       ChangeLog log, StateStore store, Flow flow, FlowInput input) {
-    EntityState state = store.read(input.key().toString());
+    EntityState state = store.read(input.stateKey());
     List<ReadPosition> groups = groupsOf(state);
     if (groups.isEmpty() || state.intent() != null) {
       return Optional.empty();
     }
     try (Source source = backends.source(input.read())) {
       Source.Description description = source.describe();
-      if (!EntityProgress.Basis.ofLog(log.type(), description.origin())
-          .equals(state.committed().track())) {
+      String origin = description.origin();
+      if (!EntityProgress.Basis.ofLog(log.type(), origin).equals(state.committed().track())) {
         return Optional.empty();
       }
       new LogGapTracker(backends, log, input.read(), groups.get(0)).requireReadable();
       List<FlowOutput> outputs = flow.outputsOf(input);
-      return Optional.of(
-          new LogSubscription(
-              input,
-              outputs,
-              SourceProjection.ofChanges(
-                  backends.connector(input.read().connection()),
-                  input,
-                  outputs,
-                  description,
-                  log.key(input.read())),
-              description.origin(),
-              groups,
-              log.fixForOmittedValues()));
+      ConnectorFactory connector = backends.connector(input.read().connection());
+      SourceProjection projection =
+          SourceProjection.ofChanges(connector, input, outputs, description, log.key(input.read()));
+      String fix = log.fixForOmittedValues();
+      return Optional.of(new LogSubscription(input, outputs, projection, origin, groups, fix));
     }
   }
 
   /**
-   * Makes the slots that a job's snapshots need.
+   * Creates the replication slots that a job's snapshots need.
    *
-   * @param check refuses a job that could not run, since a slot that nobody reads fills the
-   *     server's disk
+   * @param check throws if the job could not run, because an unread slot fills the server's disk
    */
   public void prepareSnapshots(Flow flow, Map<String, ChangeBacklog> backlogs, Runnable check) {
     for (FlowInput input : flow.logs()) {
-      if (!backlogs.containsKey(input.key().toString())) {
-        withSlot(
-            ChangeLogGroup.sharing(backends, project, input.read()),
-            slots -> {
-              if (!slots.isUsable()) {
-                check.run();
-                slots.create();
-              }
-            });
+      if (!backlogs.containsKey(input.stateKey())) {
+        withSlot(logGroupOf(input), slots -> slots.createIfUnusable(check));
       }
     }
   }
 
-  /** Correcting a row at the source does not take its earlier change out of the log. */
+  /** Adds to a row's error that correcting the source does not remove the change from the log. */
   public JobFailure explain(Flow flow, JobFailure failure) {
     Problem problem = failure.problem();
     boolean isOfChange =
-        ROW_FAULTS.contains(problem.code())
-            && flow.logs().stream().anyMatch(input -> spooled.containsKey(input.key().toString()));
-    return !isOfChange
-        ? failure
-        : new JobFailure(
-            new Problem(
-                problem.code(),
-                problem.what(),
-                problem.place(),
-                problem.fix()
-                    + ". A change stays in the log, so if you correct the source, run with"
-                    + " --full-refresh to get past it"),
-            failure.blamed());
+        ROW_ERRORS.contains(problem.code())
+            && flow.logs().stream().anyMatch(input -> spooled.containsKey(input.stateKey()));
+    if (!isOfChange) {
+      return failure;
+    }
+    String fix =
+        problem.fix()
+            + ". A change stays in the log, so if you correct the source, run with --full-refresh"
+            + " to get past it";
+    Problem explained = new Problem(problem.code(), problem.what(), problem.place(), fix);
+    return new JobFailure(explained, failure.blamed());
   }
 
-  /** Notes that a flow's positions are of the logs that the project names. */
+  /** Records that a flow's stored positions belong to its logs, so they may be acknowledged. */
   public void followed(Flow flow) {
     for (FlowInput input : flow.logs()) {
-      followed.computeIfAbsent(
-          ChangeLogGroup.nameOf(backends, input.read()),
-          name -> ChangeLogGroup.sharing(backends, project, input.read()));
+      String name = ChangeLogGroup.nameOf(backends, input.read());
+      followed.computeIfAbsent(name, absent -> logGroupOf(input));
     }
   }
 
   /**
-   * Tells each server how far state has come. A failure costs only disk, until the next run tells
-   * it.
+   * Acknowledges the committed position to each server. After a failure, the server only keeps its
+   * log until the next run.
    */
   public void acknowledge() {
     for (ChangeLogGroup logGroup : followed.values()) {
@@ -261,27 +237,27 @@ public final class ChangeLogCoordinator {
   }
 
   private void withSlot(ChangeLogGroup logGroup, Consumer<ReplicationSlotManager> work) {
-    Retries.run(
-        listener,
-        () ->
-            logGroup
-                .failureContext()
-                .run(
-                    () -> {
-                      try (ChangeLog log = logGroup.open()) {
-                        ReplicationSlotManager.of(logGroup, log).ifPresent(work);
-                      }
-                    }));
+    Runnable attempt =
+        () -> {
+          try (ChangeLog log = logGroup.open()) {
+            ReplicationSlotManager.of(logGroup, log).ifPresent(work);
+          }
+        };
+    Retries.run(listener, () -> logGroup.failureContext().run(attempt));
   }
 
-  /** Removes what this run spooled. */
+  private ChangeLogGroup logGroupOf(FlowInput input) {
+    return ChangeLogGroup.sharing(backends, project, input.read());
+  }
+
+  /** Removes the spool files of this run. */
   public void discard() {
     try {
-      spooled.keySet().forEach(key -> sweep(key, this::isOwn));
+      spooled.keySet().forEach(key -> deleteSpool(key, this::isOwn));
     } catch (FailureContext.Failure | TidemarkException e) {
-      // The next run removes it too.
+      // The next run removes these files.
       System.getLogger(ChangeLogCoordinator.class.getName())
-          .log(System.Logger.Level.INFO, "sweeping failed", e);
+          .log(System.Logger.Level.INFO, "removing spool files failed", e);
     }
     spooled.clear();
   }
@@ -290,7 +266,7 @@ public final class ChangeLogCoordinator {
     return file.startsWith("." + project.run().id());
   }
 
-  private void sweep(String key, Predicate<String> names) {
+  private void deleteSpool(String key, Predicate<String> names) {
     Retries.run(listener, () -> folders.apply(key).delete(names));
   }
 }

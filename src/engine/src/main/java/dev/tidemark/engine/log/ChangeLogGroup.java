@@ -9,33 +9,35 @@ import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.state.CommitIntent;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.ReadPosition;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The entities of a project that read one log, and so share its slot and each pass over it. */
+/** The entities that read the same change log. They share its slot, and one read of the log. */
 public record ChangeLogGroup(Backends backends, List<ReadSpec> tables) {
-  /** Those that share a log with this one, which comes first. */
+  /** Returns the group of a table. That table comes first in the group. */
   static ChangeLogGroup sharing(Backends backends, ProjectSpec project, ReadSpec table) {
     String name = nameOf(backends, table);
-    Stream<ReadSpec> others =
-        project.reads().values().stream()
-            .filter(
-                other ->
-                    other.sync().mayFollowLog()
-                        && !other.key().equals(table.key())
-                        && other.connection().name().equals(table.connection().name())
-                        && nameOf(backends, other).equals(name));
-    return new ChangeLogGroup(backends, Stream.concat(Stream.of(table), others).toList());
+    List<ReadSpec> tables = new ArrayList<>(List.of(table));
+    for (ReadSpec other : project.reads().values()) {
+      if (other.sync().mayFollowLog()
+          && !other.key().equals(table.key())
+          && other.connection().name().equals(table.connection().name())
+          && nameOf(backends, other).equals(name)) {
+        tables.add(other);
+      }
+    }
+    return new ChangeLogGroup(backends, tables);
   }
 
-  /** Tells one log from every other of the project. */
+  /** A name for a table's log that is unique in the project. */
   static String nameOf(Backends backends, ReadSpec table) {
     try (ChangeLog log = backends.log(table).orElseThrow()) {
       return table.connection().name() + "/" + log.name();
     }
   }
 
-  /** Every position in a log that a record holds, in an open commit too. */
+  /** All log positions in a state record, including those of an open commit. */
   public static List<ReadPosition> positionsOf(EntityState state) {
     CommitIntent intent = state.intent();
     return Stream.concat(

@@ -11,6 +11,7 @@ import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.spec.OnDelete;
 import dev.tidemark.spi.spec.ReadSpec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,11 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
- * Does the work of {@code cdc setup}. It checks every table and prints its warnings before it runs
- * any statement, and runs nothing for a table that statements alone cannot make ready.
+ * Implements {@code cdc setup}. All tables are checked, and their warnings printed, before any
+ * statement runs. No statement runs for a table that also needs a manual step.
  */
 final class ChangeLogSetup {
   private final ProjectSpec project;
@@ -32,7 +32,7 @@ final class ChangeLogSetup {
   private final Consumer<String> ran;
   private final Set<Problem> problems = new LinkedHashSet<>();
 
-  /** {@code ran} is told of each statement that succeeded. */
+  /** {@code ran} receives each statement that succeeded. */
   ChangeLogSetup(
       ProjectSpec project, Backends backends, ProgressListener listener, Consumer<String> ran) {
     this.project = project;
@@ -43,23 +43,18 @@ final class ChangeLogSetup {
 
   /** Sets these tables up, and returns what is left for the user to do. */
   List<Problem> run(List<ReadSpec> tables) {
-    List<SharedLog> logs =
-        tables.stream()
-            .collect(
-                Collectors.groupingBy(
-                    table -> ChangeLogGroup.nameOf(backends, table),
-                    LinkedHashMap::new,
-                    Collectors.toList()))
-            .values()
-            .stream()
-            .map(SharedLog::new)
-            .toList();
+    Map<String, SharedLog> byName = new LinkedHashMap<>();
+    for (ReadSpec table : tables) {
+      String name = ChangeLogGroup.nameOf(backends, table);
+      byName.computeIfAbsent(name, absent -> new SharedLog()).tables.add(table);
+    }
+    Collection<SharedLog> logs = byName.values();
     logs.forEach(log -> log.with(log::check));
     logs.forEach(log -> log.with(log::prepare));
     return List.copyOf(problems);
   }
 
-  /** Says in advance that a run will refuse a table with no key, if a sink applies its deletes. */
+  /** Warns that a run will refuse a table without a key, if a sink applies the table's deletes. */
   private void warnIfKeyless(ChangeLog log, ReadSpec table) {
     boolean takesDeletes =
         project.flows().stream()
@@ -81,16 +76,12 @@ final class ChangeLogSetup {
 
   /** The setup of the tables that share one log. */
   private final class SharedLog {
-    private final List<ReadSpec> tables;
+    private final List<ReadSpec> tables = new ArrayList<>();
     private final List<ReadSpec> accepted = new ArrayList<>();
     private final List<ReadSpec> unready = new ArrayList<>();
 
-    /** For each need whose statements were run in vain, why that was. */
+    /** The error of each prerequisite whose statements failed. */
     private final Map<Prerequisite, String> failures = new HashMap<>();
-
-    SharedLog(List<ReadSpec> tables) {
-      this.tables = tables;
-    }
 
     void with(Consumer<ChangeLog> step) {
       try (ChangeLog log = new ChangeLogGroup(backends, tables).open()) {
@@ -111,9 +102,10 @@ final class ChangeLogSetup {
           }
           (isRefused ? unready : accepted).add(table);
         } catch (TidemarkException e) {
-          // A table that is missing does not hold up the others. A server that is down does.
-          if (Set.of(ErrorCode.UNAVAILABLE, ErrorCode.CONNECTION_FAILED)
-              .contains(e.problem().code())) {
+          // A missing table does not stop the setup of other tables, but a server that is down
+          // does.
+          ErrorCode code = e.problem().code();
+          if (code == ErrorCode.UNAVAILABLE || code == ErrorCode.CONNECTION_FAILED) {
             throw e;
           }
           problems.addAll(e.problems());
@@ -123,7 +115,7 @@ final class ChangeLogSetup {
 
     void prepare(ChangeLog log) {
       for (ReadSpec table : accepted) {
-        if (!meetNeeds(log, table)) {
+        if (!satisfyPrerequisites(log, table)) {
           unready.add(table);
         }
       }
@@ -136,8 +128,8 @@ final class ChangeLogSetup {
       }
     }
 
-    /** Whether the table is ready. Meeting one need can change the next, so it asks after each. */
-    private boolean meetNeeds(ChangeLog log, ReadSpec table) {
+    /** Returns whether the table is ready. One fix can change the next, so each is listed anew. */
+    private boolean satisfyPrerequisites(ChangeLog log, ReadSpec table) {
       Set<Prerequisite> met = new HashSet<>();
       while (true) {
         List<Prerequisite> needs = log.missingPrerequisites(List.of(table));
@@ -167,10 +159,10 @@ final class ChangeLogSetup {
         String byAdministrator =
             "have an administrator run " + String.join("; ", need.statements());
         String failure = failures.get(need);
-        what += failure == null ? "" : ", and mending that failed: " + failure;
+        what += failure == null ? "" : ", and fixing that failed: " + failure;
         fix =
             failures.isEmpty()
-                ? "mend the other errors first; then run 'tidemark cdc setup' again, or "
+                ? "fix the other errors first; then run 'tidemark cdc setup' again, or "
                     + byAdministrator
                 : byAdministrator;
       }

@@ -9,10 +9,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One slice of a backlog: whole transactions, which every sink has had either all or none of.
+ * One slice of a backlog. It holds whole transactions, and each sink has received either all of
+ * them or none.
  *
- * @param end where a sink stands once it has them
- * @param truncated the time of the TRUNCATE that it starts with, if it does
+ * @param end the position of a sink that has received this slice
+ * @param truncated the time of the TRUNCATE at the start of the slice, if there is one
  */
 public record ChangeLogSlice(ReadPosition end, List<Piece> pieces, @Nullable Long truncated)
     implements Serializable {
@@ -23,7 +24,7 @@ public record ChangeLogSlice(ReadPosition end, List<Piece> pieces, @Nullable Lon
     }
   }
 
-  /** Some rows of one file, counted from its start, in order. */
+  /** Ranges of rows in one spool file, in order. Rows are numbered from the start of the file. */
   public record Piece(StagingReceipt file, List<Rows> rows) implements Serializable {}
 
   boolean isPast(ReadPosition group) {

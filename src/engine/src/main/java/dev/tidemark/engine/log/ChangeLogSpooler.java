@@ -7,70 +7,58 @@ import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.progress.ProgressListener;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
-/** One read through a log, for all the entities that a run wants from it. */
+/** Reads a change log once, and writes each subscribed entity's changes to spool files. */
 record ChangeLogSpooler(
     ChangeLogGroup logGroup,
     ProgressListener listener,
     String run,
     Function<String, ScratchFolder> folders) {
-  /** An entity's backlog, and what its reader had to say. */
+  /** An entity's backlog, and the warnings from reading it. */
   record Result(ChangeBacklog backlog, List<Problem> warnings) {}
 
   /**
-   * A result for each tail, by key. A failure is part of it, so that the log is not tried once for
-   * each.
+   * Returns a result for each subscription, by key. A failure is stored in each result, so that the
+   * log is not tried again for every entity.
    */
   Map<String, Result> read(List<LogSubscription> subscriptions) {
     try {
-      return Retries.get(
-          listener, () -> logGroup.failureContext().get(() -> attempt(subscriptions)));
-    } catch (FailureContext.Failure fault) {
-      return subscriptions.stream()
-          .collect(
-              Collectors.toMap(
-                  LogSubscription::key,
-                  subscription ->
-                      new Result(
-                          new ChangeBacklog(
-                              subscription.projection(),
-                              subscription.origin(),
-                              folders.apply(subscription.key()),
-                              subscription.groups(),
-                              List.of(),
-                              fault.problem()),
-                          List.of())));
+      return Retries.get(listener, logGroup.failureContext(), () -> attempt(subscriptions));
+    } catch (FailureContext.Failure e) {
+      Map<String, Result> results = new HashMap<>();
+      for (LogSubscription each : subscriptions) {
+        ChangeBacklog empty = each.backlog(folders.apply(each.key()), List.of(), e.problem());
+        results.put(each.key(), new Result(empty, List.of()));
+      }
+      return results;
     }
   }
 
   private Map<String, Result> attempt(List<LogSubscription> subscriptions) {
     List<TableChangeSpool> spools =
         subscriptions.stream()
-            .map(
-                subscription ->
-                    new TableChangeSpool(subscription, folders.apply(subscription.key()), run))
+            .map(each -> new TableChangeSpool(each, folders.apply(each.key()), run))
             .toList();
     try (ChangeLog log = logGroup.open()) {
-      CursorValue end =
-          log.read(
-              spools,
-              () -> {
-                listener.requireNotCancelled();
-                listener.changesRead(
-                    logGroup.tables().get(0).connection().name(),
-                    spools.stream().mapToLong(TableChangeSpool::rows).sum());
-              });
-      return spools.stream()
-          .collect(
-              Collectors.toMap(
-                  spool -> spool.table().key().toString(),
-                  spool -> new Result(spool.finish(end), spool.warnings())));
+      CursorValue end = log.read(spools, () -> reportProgress(spools));
+      Map<String, Result> results = new HashMap<>();
+      for (TableChangeSpool spool : spools) {
+        results.put(
+            spool.table().key().toString(), new Result(spool.finish(end), spool.warnings()));
+      }
+      return results;
     } finally {
       spools.forEach(TableChangeSpool::close);
     }
+  }
+
+  private void reportProgress(List<TableChangeSpool> spools) {
+    listener.requireNotCancelled();
+    long changes = spools.stream().mapToLong(TableChangeSpool::rows).sum();
+    listener.changesRead(logGroup.tables().get(0).connection().name(), changes);
   }
 }

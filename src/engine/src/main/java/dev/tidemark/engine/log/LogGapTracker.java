@@ -13,22 +13,23 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateJson;
-import dev.tidemark.state.StateStore;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers that changes to a table were lost, until the table has had a new snapshot. The evidence
- * may not last: a restored server's log soon grows past the stored position again.
+ * Remembers a <em>gap</em>, which means that changes to a table were lost, until the table has a
+ * new snapshot. The server's own evidence can disappear: the log of a restored server soon grows
+ * past the stored position again.
  *
- * <p>A gap is kept as a note that names its snapshot, so a new snapshot outdates it with no write.
+ * <p>A gap is stored as a note with the time of its snapshot. After a new snapshot, the note no
+ * longer matches, so it need not be deleted.
  *
  * @param position the table's committed position in the log
  */
 public record LogGapTracker(
     Backends backends, ChangeLog log, ReadSpec table, ReadPosition position) {
-  /** A stored gap. {@code began} is the time of the snapshot that it follows. */
+  /** A stored gap. {@code began} is the time of the last snapshot before the gap. */
   record Gap(long began, String what, String fix) {}
 
   /** Refuses a table whose log cannot be read, or in whose log a gap was found before. */
@@ -42,7 +43,7 @@ public record LogGapTracker(
     PrerequisiteCheck.requireNone(needs, table);
     Gap gap = stored().orElse(null);
     if (gap != null) {
-      // A cause that the server still shows is easier for the user to check than a remembered one.
+      // Prefer a cause that the server still shows, because the user can check that cause.
       Problem shown = log.lag(table, position.checkpoint()).problem();
       throw shown != null && shown.code() == ErrorCode.LOG_GAP
           ? new TidemarkException(shown)
@@ -50,36 +51,30 @@ public record LogGapTracker(
     }
   }
 
-  /** Asks the log how the table stands, and stores any gap that this shows. */
-  public ReplicationLag standing(@Nullable LogCheckpoint mark) {
+  /** Asks the log for the table's lag, and stores any gap that the answer shows. */
+  public ReplicationLag checkLag(@Nullable LogCheckpoint mark) {
     try {
-      ReplicationLag standing = log.lag(table, mark);
-      remember(standing.problem());
-      return standing;
+      ReplicationLag lag = log.lag(table, mark);
+      remember(lag.problem());
+      return lag;
     } catch (TidemarkException e) {
       remember(e.problem());
       throw e;
     }
   }
 
-  /** Stores a problem if it is a gap. The first gap after a snapshot is the one that is kept. */
+  /** Stores a problem if it is a gap. Only the first gap after a snapshot is kept. */
   public void remember(@Nullable Problem problem) {
     if (problem != null && problem.code() == ErrorCode.LOG_GAP && stored().isEmpty()) {
-      try (StateStore store = backends.state()) {
-        store.putNote(
-            noteKey(),
-            log.name(),
-            StateJson.write(new Gap(began(), problem.what(), problem.fix())));
-      }
+      Gap gap = new Gap(began(), problem.what(), problem.fix());
+      backends.putNote(noteKey(), log.name(), StateJson.write(gap));
     }
   }
 
   private Optional<Gap> stored() {
-    try (StateStore store = backends.state()) {
-      return Optional.ofNullable(store.notes(noteKey()).get(log.name()))
-          .map(json -> StateJson.read(json, Gap.class, "the state of " + table.key()))
-          .filter(gap -> gap.began() == began());
-    }
+    return Optional.ofNullable(backends.readNotes(noteKey()).get(log.name()))
+        .map(json -> StateJson.read(json, Gap.class, "the state of " + table.key()))
+        .filter(gap -> gap.began() == began());
   }
 
   private long began() {

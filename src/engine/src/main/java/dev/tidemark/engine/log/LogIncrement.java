@@ -8,15 +8,15 @@ import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.state.EntityProgress;
 import org.jspecify.annotations.Nullable;
 
-/** What one job reads of an entity that follows a change log. */
+/** What one job reads from an entity with a change log: a snapshot, or changes. */
 public sealed interface LogIncrement extends Increment permits SnapshotIncrement, ChangeIncrement {
   /** The type of the log's positions. */
   CursorType type();
 
-  /** The time, in microseconds since 1970, of a sweep and of rows that have none of their own. */
+  /** The time for rows that have no time of their own, and for deletes, in epoch microseconds. */
   long micros();
 
-  /** Whether a lane's targets lose every row that this job does not bring. */
+  /** Whether the targets of a sink group must delete every row that this job does not deliver. */
   boolean sweeps(int group);
 
   @Override
@@ -24,7 +24,7 @@ public sealed interface LogIncrement extends Increment permits SnapshotIncrement
     return Cursor.of(EntityProgress.Basis.LOG, type());
   }
 
-  /** A sink may stand behind the watermark, so reaching some position proves nothing. */
+  /** There is no goal: a sink may be behind the watermark, so no position proves it caught up. */
   @Override
   default @Nullable CursorValue goal() {
     return null;

@@ -1,20 +1,23 @@
 package dev.tidemark.engine.log;
 
+import dev.tidemark.engine.backend.ScratchFolder;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.OnDelete;
 import dev.tidemark.spi.spec.WriteStrategy;
 import dev.tidemark.state.ReadPosition;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An entity that is to be read from its log, and what its sinks need.
+ * An entity whose changes are to be read from a log, and what its sinks need.
  *
- * @param groups the positions that its sinks stand at
+ * @param groups the position of each sink group
  */
 record LogSubscription(
     FlowInput input,
@@ -24,14 +27,18 @@ record LogSubscription(
     List<ReadPosition> groups,
     String fixForOmittedValues) {
   String key() {
-    return input.key().toString();
+    return input.stateKey();
+  }
+
+  ChangeBacklog backlog(ScratchFolder spool, List<ChangeLogSlice> slices, @Nullable Problem error) {
+    return new ChangeBacklog(projection, origin, spool, groups, slices, error);
   }
 
   boolean keepsHistory() {
     return histories().findAny().isPresent();
   }
 
-  /** Whether some sink could be left short by a change that lacks an unchanged value. */
+  /** Whether a sink could get a wrong row from a change that omits an unchanged value. */
   boolean needsEveryValue(ChangeKind change) {
     return histories()
             .anyMatch(
@@ -45,7 +52,7 @@ record LogSubscription(
     return outputs.stream().filter(output -> output.write().strategy() == WriteStrategy.SCD2);
   }
 
-  /** Whether a TRUNCATE leaves no trace of what came before it in any sink. */
+  /** Whether a TRUNCATE removes all earlier rows from every sink. */
   boolean allSinksMirror() {
     return !keepsHistory() && everySink(OnDelete.DELETE);
   }

@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** What a server lacks for a change log, as errors. */
+/** Turns the missing prerequisites of a change log into one error. */
 public final class PrerequisiteCheck {
   private PrerequisiteCheck() {}
 
-  /** Refuses a table whose log cannot be read, with all that is missing. */
+  /** Refuses a table whose log cannot be read, and lists everything that is missing. */
   public static void require(ChangeLog log, ReadSpec table) {
     requireNone(log.missingPrerequisites(List.of(table)), table);
   }

@@ -9,18 +9,18 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /**
- * Makes, advances and drops the slot of one log.
+ * Creates, advances and drops the replication slot of one log.
  *
- * <p>A note in state holds the highest position that we gave a slot of our own making. One that
- * stands past it was made again by someone else, and is never dropped.
+ * <p>For a slot that Tidemark created, a note in state holds the highest position that Tidemark
+ * acknowledged. A slot beyond that position was recreated by someone else, and is never dropped.
  */
 record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, ReplicationSlot slot) {
   private static final String NOTE = "made";
@@ -29,12 +29,16 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
     return log.slot().map(slot -> new ReplicationSlotManager(logGroup, log, slot));
   }
 
-  boolean isUsable() {
-    return slot.confirmed().isPresent() && !slot.isLost();
+  boolean exists() {
+    return slot.confirmed().isPresent();
   }
 
-  /** Makes the slot, in place of one that is lost. */
-  void create() {
+  /** Creates the slot if it is missing or has lost its log. {@code check} may throw first. */
+  void createIfUnusable(Runnable check) {
+    if (exists() && !slot.isLost()) {
+      return;
+    }
+    check.run();
     if (slot.isLost() && !dropIfOurs()) {
       throw new TidemarkException(
           ErrorCode.LOG_NOT_READY,
@@ -46,7 +50,7 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
     slot.create().ifPresent(this::note);
   }
 
-  /** Drops the slot, and says whether it did. */
+  /** Drops the slot if Tidemark created it, and returns whether the slot was dropped. */
   boolean dropIfOurs() {
     if (!slot.confirmed().filter(this::isOurs).isPresent()) {
       return false;
@@ -58,7 +62,7 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
     return true;
   }
 
-  /** Tells the server of the lowest position that state holds for any reader. */
+  /** Acknowledges the lowest position that state holds for any entity of this log. */
   void acknowledge() {
     CursorValue confirmed = slot.confirmed().orElse(null);
     CursorValue lowest =
@@ -72,24 +76,17 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
   }
 
   /**
-   * A reader with no usable position needs nothing, unless it is taking its snapshot this very
-   * moment. One that starts after its lease was found free marks a position past any that was read
-   * before that.
+   * Returns the lowest position that an entity still needs. An entity without a position needs no
+   * log, unless it is taking its snapshot right now. Its lease shows that, and the result is then
+   * empty. A snapshot that starts after the lease was found free starts above all positions here.
    */
   private Optional<CursorValue> lowestFrom(CursorValue confirmed) {
     try (StateStore store = logGroup.backends().state()) {
-      Function<String, List<CursorValue>> usable =
-          key ->
-              ChangeLogGroup.positionsOf(store.read(key)).stream()
-                  .map(position -> requireNonNull(position.watermark()))
-                  .filter(
-                      position ->
-                          position.type() == confirmed.type() && !confirmed.isAbove(position))
-                  .toList();
+
       List<CursorValue> held = new ArrayList<>();
       List<String> waiting = new ArrayList<>();
       for (ReadSpec table : logGroup.tables()) {
-        List<CursorValue> own = usable.apply(table.key().toString());
+        List<CursorValue> own = usable(store.read(table.key().toString()), confirmed);
         held.addAll(own);
         if (own.isEmpty()) {
           waiting.add(table.key().toString());
@@ -104,23 +101,26 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
           }
           return Optional.empty();
         }
-        held.addAll(usable.apply(key));
+        held.addAll(usable(store.read(key), confirmed));
       }
       return held.stream().min(Comparator.naturalOrder());
     }
   }
 
-  private boolean isOurs(CursorValue confirmed) {
-    try (StateStore store = logGroup.backends().state()) {
-      String told = store.notes(noteKey()).get(NOTE);
-      return told != null && !confirmed.isAbove(log.type().parse(told));
-    }
+  private static List<CursorValue> usable(EntityState state, CursorValue confirmed) {
+    return ChangeLogGroup.positionsOf(state).stream()
+        .map(position -> requireNonNull(position.watermark()))
+        .filter(position -> position.type() == confirmed.type() && !confirmed.isAbove(position))
+        .toList();
   }
 
-  private void note(CursorValue told) {
-    try (StateStore store = logGroup.backends().state()) {
-      store.putNote(noteKey(), NOTE, told.toString());
-    }
+  private boolean isOurs(CursorValue confirmed) {
+    String highest = logGroup.backends().readNotes(noteKey()).get(NOTE);
+    return highest != null && !confirmed.isAbove(log.type().parse(highest));
+  }
+
+  private void note(CursorValue position) {
+    logGroup.backends().putNote(noteKey(), NOTE, position.toString());
   }
 
   private String noteKey() {

@@ -17,16 +17,16 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A read of the whole table, after which the log is read from a mark that was made before it.
+ * A read of the whole table. The log is later read from a checkpoint taken before this read.
  *
- * @param start that mark; null in a plan that is only shown
- * @param others the positions of the sinks that have had a snapshot already, which are the lanes
- *     after the first
+ * @param start that checkpoint; null in a plan that is only displayed
+ * @param others the positions of the sink groups that already have a snapshot. Group 0 takes this
+ *     snapshot, and these groups follow it.
  */
 public record SnapshotIncrement(
     CursorType type, @Nullable ReadPosition start, List<ReadPosition> others)
     implements LogIncrement {
-  /** The position of a mark, whose times come after any that were given out before. */
+  /** Returns a checkpoint's position. Its time is later than that of any delivered change. */
   public static ReadPosition at(LogCheckpoint mark, @Nullable ReadPosition before) {
     long micros = ChronoUnit.MICROS.between(Instant.EPOCH, mark.time());
     if (before != null && before.log() != null) {

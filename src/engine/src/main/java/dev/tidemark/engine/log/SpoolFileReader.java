@@ -9,7 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads pieces of a spool. Each file is read to its end, where its checksum is. */
+/** Reads pieces of spool files. Each file is read to its end, so that its checksum is checked. */
 final class SpoolFileReader implements BatchReader {
   private final ScratchFolder spool;
   private final Iterator<ChangeLogSlice.Piece> pieces;

@@ -12,14 +12,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The files that one entity's changes are written to. Rows are numbered through all of them. */
+/** Writes one entity's changes to spool files. Row numbers continue from file to file. */
 final class SpoolFileWriter implements AutoCloseable {
-  /** Each file is a split. */
+  /** Each file can be read as a split of its own. */
   private static final long FILE_ROWS = 250_000;
 
   private static final long FILE_BYTES = 128 << 20;
 
-  /** Every entity of a connection has a batch in memory at once. */
+  /** Batches are small, because every entity of a connection has one in memory at the same time. */
   private static final int BATCH_ROWS = 4096;
 
   private static final int BATCH_BYTES = 1 << 20;
@@ -49,7 +49,7 @@ final class SpoolFileWriter implements AutoCloseable {
     return batch;
   }
 
-  /** How many rows have been ended. */
+  /** How many rows are complete. */
   long rows() {
     return rows;
   }
@@ -69,8 +69,8 @@ final class SpoolFileWriter implements AutoCloseable {
     }
   }
 
-  /** Takes back the values of a row that was not ended. */
-  void dropHalfRow() {
+  /** Removes the values of a row for which {@link #endRow} was not called. */
+  void dropIncompleteRow() {
     for (int i = 0; i < batch.schema().size(); i++) {
       batch.vector(i).truncate(kinds.size());
     }
@@ -99,29 +99,28 @@ final class SpoolFileWriter implements AutoCloseable {
     }
   }
 
-  /** Writes what is left. */
+  /** Writes the remaining rows, and completes the last file. */
   void finish() {
-    dropHalfRow();
+    dropIncompleteRow();
     flush();
     endFile();
   }
 
-  /** Where some rows are, once it is finished. */
+  /** Finds the files that hold some ranges of rows. Call {@link #finish} first. */
   List<ChangeLogSlice.Piece> piecesOf(List<ChangeLogSlice.Rows> wanted) {
     List<ChangeLogSlice.Piece> pieces = new ArrayList<>();
     long next = 0;
     for (StagingReceipt file : files) {
       long first = next;
       next += file.rows();
-      List<ChangeLogSlice.Rows> within =
-          wanted.stream()
-              .map(
-                  each ->
-                      new ChangeLogSlice.Rows(
-                          Math.max(0, each.from() - first),
-                          Math.min(file.rows(), each.to() - first)))
-              .filter(each -> each.count() > 0)
-              .toList();
+      List<ChangeLogSlice.Rows> within = new ArrayList<>();
+      for (ChangeLogSlice.Rows range : wanted) {
+        long from = Math.max(0, range.from() - first);
+        long to = Math.min(file.rows(), range.to() - first);
+        if (from < to) {
+          within.add(new ChangeLogSlice.Rows(from, to));
+        }
+      }
       if (!within.isEmpty()) {
         pieces.add(new ChangeLogSlice.Piece(file, within));
       }

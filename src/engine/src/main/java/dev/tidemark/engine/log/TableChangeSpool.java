@@ -29,11 +29,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one entity's changes from a pass, dates them, and cuts them into slices between
- * transactions.
+ * Receives one entity's changes from a log, gives each transaction a time, and divides the changes
+ * into slices at transaction boundaries.
  */
 final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
-  /** A log may round the time of a commit down to its second. */
+  /** A log may round a commit's time down to a whole second. */
   private static final long ROUNDING_MICROS = 2_000_000;
 
   /** A slice whose rows are not yet in finished files. */
@@ -46,14 +46,14 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private final LogCheckpoint mark;
   private final int sliceChanges;
 
-  /** The positions of the sinks that are ahead, at each of which a slice must end. */
+  /** The positions of the sinks that are ahead. A slice must end at each of them. */
   private final NavigableSet<CursorValue> ahead = new TreeSet<>();
 
   private final List<Cut> cuts = new ArrayList<>();
   private final Map<List<Object>, CountedWarning> remarks = new LinkedHashMap<>();
   private String memory;
 
-  /** The memory that belongs to the last transaction's position. */
+  /** The log reader's context at the position of the last committed transaction. */
   private Supplier<String> committedMemory;
 
   private @Nullable Problem failure;
@@ -65,10 +65,10 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private CursorValue position;
   private long micros;
 
-  /** How many of the slices a TRUNCATE cannot make pointless, because some sink has had them. */
+  /** How many slices a TRUNCATE must not discard, because a sink has already received them. */
   private int needed;
 
-  // The transaction that has begun.
+  // The current transaction.
   private long firstRow;
   private long commitMicros;
   private boolean truncates;
@@ -84,7 +84,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     micros = start.micros();
     memory = start.memory();
     committedMemory = start::memory;
-    sliceChanges = table().sync().options().get(SyncOptions.SLICE_CHANGES);
+    sliceChanges = subscription.input().syncOptions().get(SyncOptions.SLICE_CHANGES);
     subscription.groups().forEach(group -> ahead.add(requireNonNull(group.watermark())));
     ahead.remove(position);
   }
@@ -129,8 +129,8 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   /**
-   * A log that trails its tables replays commits that the snapshot has seen. They get the
-   * snapshot's time, and so add no version.
+   * A log that lags behind its tables can repeat commits that are already in the snapshot. Those
+   * commits get the snapshot's time, so they add no version to a history table.
    */
   @Override
   public void begin(Instant time) {
@@ -145,23 +145,23 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   public void add(ChangeKind change, List<Integer> kept) {
     files.endRow(change, commitMicros, kept);
     if (!kept.isEmpty() && subscription.needsEveryValue(change)) {
-      warn(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.NOT_IN_LOG,
-                  "the log leaves the unchanged "
-                      + Problem.quote(columns().get(kept.get(0)).name())
-                      + " out of "
-                      + CountedWarning.COUNT
-                      + " to "
-                      + subscription.key()
-                      + (change == ChangeKind.PATCH
-                          ? " of rows that are gone, so a sink may lack their last state"
-                          : ", so an older version in the history may show its latest value"),
-                  table().place(),
-                  subscription.fixForOmittedValues()),
-              "change",
-              1));
+      String column = Problem.quote(columns().get(kept.get(0)).name());
+      String effect =
+          change == ChangeKind.PATCH
+              ? " of rows that are gone, so a sink may lack their last state"
+              : ", so an older version in the history may show its latest value";
+      String what =
+          "the log leaves the unchanged "
+              + column
+              + " out of "
+              + CountedWarning.COUNT
+              + " to "
+              + subscription.key()
+              + effect;
+      Problem problem =
+          new Problem(
+              ErrorCode.NOT_IN_LOG, what, table().place(), subscription.fixForOmittedValues());
+      warn(new CountedWarning(problem, "change", 1));
     }
   }
 
@@ -227,11 +227,8 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   private void endSlice(String remembered) {
-    cuts.add(
-        new Cut(
-            ReadPosition.ofLog(position, new ReadPosition.Log(micros, start.began(), remembered)),
-            List.copyOf(sliceRows),
-            sliceTruncated));
+    ReadPosition.Log log = new ReadPosition.Log(micros, start.began(), remembered);
+    cuts.add(new Cut(ReadPosition.ofLog(position, log), List.copyOf(sliceRows), sliceTruncated));
     sliceRows.clear();
     sliceSize = 0;
     sliceTruncated = null;
@@ -239,7 +236,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
 
   @Override
   public void rollback() {
-    files.dropHalfRow();
+    files.dropIncompleteRow();
   }
 
   @Override
@@ -261,7 +258,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     return CountedWarning.sum(remarks.values());
   }
 
-  /** All that was committed, given where the pass ended. */
+  /** Returns all committed changes. {@code end} is where the read of the log ended. */
   ChangeBacklog finish(CursorValue end) {
     if (failure == null) {
       cutAtSinksBefore(end);
@@ -271,15 +268,11 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
       cut();
     }
     files.finish();
-    return new ChangeBacklog(
-        subscription.projection(),
-        subscription.origin(),
-        folder,
-        subscription.groups(),
+    List<ChangeLogSlice> slices =
         cuts.stream()
             .map(cut -> new ChangeLogSlice(cut.end(), files.piecesOf(cut.rows()), cut.truncated()))
-            .toList(),
-        failure);
+            .toList();
+    return subscription.backlog(folder, slices, failure);
   }
 
   @Override

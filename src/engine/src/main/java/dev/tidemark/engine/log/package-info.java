@@ -1,5 +1,5 @@
 /**
- * Change logs: one pass that spools a connection's changes, the slices that jobs read from that
- * spool, and the slots that servers keep.
+ * Change data capture: reads each log once into spool files, divides the changes into slices for
+ * jobs, and manages replication slots.
  */
 package dev.tidemark.engine.log;

@@ -1,7 +1,6 @@
 package dev.tidemark.engine.plan;
 
 import dev.tidemark.engine.flow.FlowInput;
-import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.engine.log.ChangeBacklog;
 import dev.tidemark.engine.log.ChangeIncrement;
@@ -19,16 +18,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/**
- * Finds what a job is to read of an entity that follows a change log: a snapshot, or slices of its
- * backlog.
- */
+/** Plans the read of an entity with a change log: a snapshot, or slices of its backlog. */
 record ChangeLogReadPlanner(SourcePlanner planner, EntityState stored, ChangeLog log) {
   SourcePlanner.Result plan(Source source) {
     FlowInput input = planner.input();
-    ChangeBacklog backlog = planner.job().request().backlogs().get(input.key().toString());
+    ChangeBacklog backlog = planner.job().request().backlogs().get(input.stateKey());
     if (backlog != null) {
-      return replay(starting(backlog.origin()), backlog);
+      StartingState starting = starting(backlog.origin());
+      ChangeIncrement changes = backlog.next(groupsOf(starting), planner.job().request().slices());
+      return planned(starting, backlog.projection(), changes, changes.changesPosition());
     }
     Source.Description description = source.describe();
     StartingState starting = starting(description.origin());
@@ -36,72 +34,56 @@ record ChangeLogReadPlanner(SourcePlanner planner, EntityState stored, ChangeLog
       return SourcePlanner.Unplanned.HAS_WORK;
     }
     List<ReadPosition> groups = groupsOf(starting);
-    boolean isShown = planner.depth() == SourcePlanner.Depth.ADVICE;
+    boolean isDisplayOnly = planner.depth() == SourcePlanner.Depth.ADVICE;
     ReadPosition position = starting.base().position();
     if (position == null) {
       PrerequisiteCheck.require(log, input.read());
       SourceProjection projection =
           SourceProjection.ofSnapshot(
-              planner.connector(), input, outputs(), description, log.key(input.read()));
+              planner.connector(), input, planner.outputs(), description, log.key(input.read()));
       SourceVisibility visibility = planner.visibility(starting, source, description, projection);
       ReadPosition start =
-          isShown
+          isDisplayOnly
               ? null
               : SnapshotIncrement.at(
                   log.checkpointBeforeSnapshot(input.read()), stored.committed().position());
-      return planner.planSplits(
-          starting,
-          projection,
-          new SnapshotIncrement(log.type(), start, groups),
-          source,
-          true,
-          visibility);
+      SnapshotIncrement snapshot = new SnapshotIncrement(log.type(), start, groups);
+      return planner.planSplits(starting, projection, snapshot, source, true, visibility);
     }
-    if (!isShown) {
+    if (!isDisplayOnly) {
       throw StartingState.overtaken(stored.key());
     }
     LogGapTracker gaps = new LogGapTracker(planner.job().backends(), log, input.read(), position);
     gaps.requireReadable();
-    Problem problem = gaps.standing(position.checkpoint()).problem();
+    Problem problem = gaps.checkLag(position.checkpoint()).problem();
     if (problem != null) {
       throw new TidemarkException(problem);
     }
-    return found(
-        starting,
+    SourceProjection projection =
         SourceProjection.ofChanges(
-            planner.connector(), input, outputs(), description, log.key(input.read())),
-        ChangeIncrement.ofNothing(planner.job().environment().scratch(), groups),
-        true);
+            planner.connector(), input, planner.outputs(), description, log.key(input.read()));
+    ChangeIncrement nothing = ChangeIncrement.ofNothing(planner.job().scratch(), groups);
+    return planned(starting, projection, nothing, true);
   }
 
-  private SourcePlanner.Result replay(StartingState starting, ChangeBacklog backlog) {
-    ChangeIncrement replay = backlog.next(groupsOf(starting), planner.job().request().slices());
-    return found(starting, backlog.projection(), replay, replay.changesPosition());
-  }
-
-  private SourcePlanner.Planned found(
+  private SourcePlanner.Planned planned(
       StartingState starting,
       SourceProjection projection,
-      ChangeIncrement replay,
+      ChangeIncrement changes,
       boolean hasWork) {
-    int slices = replay.sliceCount();
+    int slices = changes.sliceCount();
     return new SourcePlanner.Planned(
         starting,
-        new ReadPlan(planner.input(), projection, replay, replay.rows()),
+        new ReadPlan(planner.input(), projection, changes, changes.rows()),
         IntStream.range(0, slices)
-            .mapToObj(slice -> replay.splits(slice, planner.mostSplits(slices)))
+            .mapToObj(slice -> changes.splits(slice, planner.mostSplits(slices)))
             .toList(),
         hasWork);
   }
 
   private StartingState starting(String origin) {
-    return planner
-        .stateValidator()
-        .ofLog(stored, planner.input(), EntityProgress.Basis.ofLog(log.type(), origin), outputs());
-  }
-
-  private List<FlowOutput> outputs() {
-    return planner.job().flow().outputsOf(planner.input());
+    EntityProgress.Basis basis = EntityProgress.Basis.ofLog(log.type(), origin);
+    return planner.stateValidator().ofLog(stored, planner.input(), basis, planner.outputs());
   }
 
   private static List<ReadPosition> groupsOf(StartingState starting) {

@@ -19,24 +19,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The changes of a sink's columns that its target would not notice by itself. */
+/** Detects changes in a sink's columns that the target itself would accept silently. */
 public final class ColumnChangeValidator {
   private ColumnChangeValidator() {}
 
-  /** The columns as state records them. */
+  /** Returns the column names and types in the form that state stores. */
   public static Map<String, String> of(Schema published) {
     Map<String, String> columns = new TreeMap<>();
-    published
-        .filter(column -> !AuditColumns.isColumn(column.name()))
-        .columns()
-        .forEach(column -> columns.put(Identifiers.fold(column.name()), column.type().toString()));
+    for (Column column : published.columns()) {
+      if (!AuditColumns.isColumn(column.name())) {
+        columns.put(Identifiers.fold(column.name()), column.type().toString());
+      }
+    }
     return columns;
   }
 
   /**
-   * A table would fill a dropped column with NULL, and a folder would take any files at all.
+   * Compares the columns with those of the last load. Without this check, a table would fill a
+   * dropped column with NULL, and a folder would accept files with any columns.
    *
-   * @return a warning, if there are changes and the sink's {@code schema_policy} allows them
+   * @return a warning if there are changes that the sink's {@code schema_policy} allows
    */
   static Optional<Problem> require(FlowOutput output, StartingState starting, Schema published) {
     Map<String, String> before = starting.columnsOf(output.key());
@@ -67,15 +69,11 @@ public final class ColumnChangeValidator {
     String what =
         "the columns for " + output.key() + " have changed: " + String.join(", ", changes);
     if (!unrelated && policy.allows(needed)) {
-      return Optional.of(
-          new Problem(
-              ErrorCode.COLUMNS_CHANGED,
-              what,
-              output.write().place(),
-              output.has(Capability.TARGET_SCHEMA)
-                  ? "none is needed: the table keeps its columns, and this load leaves those alone"
-                  : "read the folder's files by column name, since the older ones keep their"
-                      + " columns"));
+      String fix =
+          output.has(Capability.TARGET_SCHEMA)
+              ? "none is needed: the table keeps its columns, and this load leaves those alone"
+              : "read the folder's files by column name, since the older ones keep their columns";
+      return Optional.of(output.problem(ErrorCode.COLUMNS_CHANGED, what, fix));
     }
 
     throw new TidemarkException(

@@ -27,10 +27,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Finds the files that a job is to read of an entity that goes by modified time. */
+/** Plans which files a job reads from an entity that is loaded by modified time. */
 final class FileReadPlanner {
   private final SourcePlanner planner;
   private final Job job;
@@ -40,7 +41,7 @@ final class FileReadPlanner {
   private final Instant now;
   private final Consumer<Problem> warn;
 
-  /** The files that some lane has not had, in order. */
+  /** The files that at least one sink group has not received, sorted by modified time. */
   private final List<SourceFile> newFiles = new ArrayList<>();
 
   private final List<FileIncrement.Group> groups = new ArrayList<>();
@@ -50,13 +51,10 @@ final class FileReadPlanner {
     this.folder = folder;
     job = planner.job();
     times = ModifiedTimeConfig.of(planner.input());
-    starting =
-        planner
-            .stateValidator()
-            .ofIncremental(
-                stored, times.config(), folder.origin(), job.flow().outputsOf(planner.input()));
+    StateValidator validator = planner.stateValidator();
+    starting = validator.ofIncremental(stored, times.config(), folder.origin(), planner.outputs());
     now = job.backends().clock().instant();
-    warn = planner.stateValidator().warn();
+    warn = validator.warn();
   }
 
   SourcePlanner.Result plan() {
@@ -76,9 +74,8 @@ final class FileReadPlanner {
         findNewFiles(admitted, chunks);
       } else {
         newFiles.addAll(admitted);
-        groups.addAll(
-            Collections.nCopies(
-                starting.positions().size() + 1, new FileIncrement.Group(null, Set.of())));
+        FileIncrement.Group takesAll = new FileIncrement.Group(null, Set.of());
+        groups.addAll(Collections.nCopies(starting.positions().size() + 1, takesAll));
       }
       memory =
           Optional.ofNullable(starting.base().position())
@@ -99,28 +96,26 @@ final class FileReadPlanner {
         reload == null
             ? times.slices(newFiles, starting.base().watermark(), job.request().slices())
             : List.of(newFiles);
+    List<SourceFile> planned = slices.stream().flatMap(List::stream).toList();
     SourceFolder.Contents contents;
     try {
       contents =
-          folder.describe(
-              newFiles.isEmpty() && memory.isEmpty()
-                  ? sample(all)
-                  : slices.stream().flatMap(List::stream).toList(),
-              memory);
+          folder.describe(newFiles.isEmpty() && memory.isEmpty() ? sample(all) : planned, memory);
     } catch (TidemarkException e) {
       if (slices.size() == 1
           || planner.depth() != SourcePlanner.Depth.JOB
           || e.problem().code() == ErrorCode.UNAVAILABLE) {
         throw e;
       }
-      // The slices before a bad file are kept. The job that comes to it reports it.
+      // Plan only the first slice, so that the slices before a bad file are still loaded. The job
+      // that gets to the bad file reports the error.
       slices = slices.subList(0, 1);
       contents = folder.describe(slices.get(0), memory);
     }
-    return found(slices, contents);
+    return planSplits(slices, contents);
   }
 
-  /** Compares files with each lane's record of those that it has had. */
+  /** Compares the files with each sink group's record of loaded files. */
   private void findNewFiles(List<SourceFile> files, UnaryOperator<String> chunks) {
     List<LoadedFiles> seen = new ArrayList<>();
     for (Optional<ReadPosition> position : starting.positions()) {
@@ -138,13 +133,13 @@ final class FileReadPlanner {
     }
   }
 
-  /** With nothing to read and nothing remembered, the newest file shows the columns. */
+  /** Picks the newest file, to find the columns when no file is new and no columns are stored. */
   private List<SourceFile> sample(List<SourceFile> all) {
     return all.stream().filter(file -> !times.isYoung(file, now)).max(SourceFile.ORDER).stream()
         .toList();
   }
 
-  private SourcePlanner.Result found(
+  private SourcePlanner.Result planSplits(
       List<List<SourceFile>> planned, SourceFolder.Contents contents) {
     FlowInput input = planner.input();
     contents.description().warnings().forEach(warn);
@@ -155,14 +150,9 @@ final class FileReadPlanner {
     if (contents.description().columns().size() == 0) {
       return SourcePlanner.Unplanned.NO_COLUMNS;
     }
+    Predicate<SourceFile> isUnchanged = file -> !contents.changedFiles().contains(file.name());
     List<List<SourceFile>> slices =
-        planned.stream()
-            .map(
-                slice ->
-                    slice.stream()
-                        .filter(file -> !contents.changedFiles().contains(file.name()))
-                        .toList())
-            .toList();
+        planned.stream().map(slice -> slice.stream().filter(isUnchanged).toList()).toList();
     List<List<String>> splits = new ArrayList<>();
     long rows = 0;
     for (List<SourceFile> slice : slices) {
@@ -171,8 +161,7 @@ final class FileReadPlanner {
       splits.add(division.ids());
       rows += division.estimatedRows();
     }
-    // Files that came late lie below the watermark, so that having reached them would prove
-    // nothing.
+    // Files that arrived late are below the watermark, so their time cannot serve as the goal.
     CursorValue goal =
         newFiles.isEmpty() ? null : ModifiedTimeConfig.modified(newFiles.get(newFiles.size() - 1));
     FileIncrement increment =
@@ -184,12 +173,9 @@ final class FileReadPlanner {
             goal != null && goal.isAbove(starting.base().watermark()) ? goal : null,
             planned.stream().mapToInt(List::size).sum() == newFiles.size());
     SourceProjection projection =
-        SourceProjection.of(
-            planner.connector(), input, job.flow().outputsOf(input), contents.description());
-    return new SourcePlanner.Planned(
-        starting,
-        new ReadPlan(input, projection, increment, rows),
-        splits,
-        !newFiles.isEmpty() || starting.base().position() == null);
+        SourceProjection.of(planner.connector(), input, planner.outputs(), contents.description());
+    ReadPlan readPlan = new ReadPlan(input, projection, increment, rows);
+    boolean hasWork = !newFiles.isEmpty() || starting.base().position() == null;
+    return new SourcePlanner.Planned(starting, readPlan, splits, hasWork);
   }
 }

@@ -7,20 +7,21 @@ import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.EntityKey;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
- * All that a job has decided before it reads. Retries work from the same plan.
+ * Everything that a job decides before it reads. Retries use the same plan.
  *
- * @param id tells it from a plan that a runner has made again after losing this one
+ * @param id distinguishes this plan from one that a runner makes again after losing this one
  * @param startingStates one for each of the flow's keys
- * @param queryPlans none if there is nothing to do
- * @param splits in the order of their slices; each one's number is its place here
- * @param notes what to remember once the job has committed
+ * @param queryPlans empty if there is nothing to do
+ * @param splits in the order of their slices; a split's number is its index in this list
+ * @param notes the notes to save after the job has committed
  */
 public record JobPlan(
     String id,
@@ -32,9 +33,9 @@ public record JobPlan(
     List<LoadMetadata.Note> notes)
     implements Serializable {
   /**
-   * One query of one source.
+   * The part of a slice that one worker reads from one source.
    *
-   * @param id what the source needs in order to find it
+   * @param id the source's own identifier of the split
    */
   public record Split(int number, EntityKey entity, int slice, String id) implements Serializable {}
 
@@ -42,18 +43,16 @@ public record JobPlan(
     return queryPlans.isEmpty();
   }
 
-  /** Whether it only moves positions in change logs, past changes to other tables. */
+  /** Whether the job has no rows, and only moves log positions past changes to other tables. */
   public boolean onlyAdvancesLog() {
     return !isIdle() && onlyAdvancesLog(readPlans, queryPlans);
   }
 
   static boolean onlyAdvancesLog(List<ReadPlan> readPlans, List<QueryPlan> queryPlans) {
     return readPlans.stream()
-            .allMatch(
-                readPlan ->
-                    readPlan.increment() instanceof ChangeIncrement replay && !replay.hasChanges())
+            .allMatch(read -> read.increment() instanceof ChangeIncrement log && !log.hasChanges())
         && queryPlans.stream()
-            .flatMap(queryPlan -> queryPlan.sinkPlans().stream())
+            .flatMap(query -> query.sinkPlans().stream())
             .noneMatch(SinkPlan::publishesWithoutRows);
   }
 
@@ -63,7 +62,7 @@ public record JobPlan(
 
   public ReadPlan readPlan(EntityKey entity) {
     return readPlans.stream()
-        .filter(readPlan -> readPlan.input().key().equals(entity))
+        .filter(read -> read.entity().equals(entity))
         .findFirst()
         .orElseThrow();
   }
@@ -72,37 +71,29 @@ public record JobPlan(
     return queryPlans.stream().flatMap(queryPlan -> queryPlan.sinkPlans().stream()).toList();
   }
 
-  /** How many splits may run at once, so that no connection has more queries than it allows. */
+  /** How many splits may run at once without exceeding any connection's {@code max_concurrency}. */
   public int concurrency() {
     Map<String, Integer> queries = new HashMap<>();
     Map<String, Integer> limits = new HashMap<>();
-    Stream<ConnectionSpec> sources =
-        readPlans.stream().map(readPlan -> readPlan.input().read().connection()).distinct();
-    Stream<ConnectionSpec> tables =
-        sinkPlans().stream()
-            .map(SinkPlan::output)
-            .filter(output -> output.has(Capability.STAGES_OVER_CONNECTION))
-            .map(output -> output.write().connection());
-    Stream.concat(sources, tables)
-        .forEach(
-            connection -> {
-              queries.merge(connection.name(), 1, Integer::sum);
-              limits.put(
-                  connection.name(), connection.options().get(ConnectionSpec.MAX_CONCURRENCY));
-            });
-    return Math.max(
-        1,
-        limits.entrySet().stream()
-            .mapToInt(limit -> limit.getValue() / queries.getOrDefault(limit.getKey(), 1))
-            .min()
-            .orElse(1));
+    List<ConnectionSpec> used = new ArrayList<>();
+    readPlans.stream().map(read -> read.input().read().connection()).distinct().forEach(used::add);
+    for (SinkPlan sink : sinkPlans()) {
+      if (sink.output().has(Capability.STAGES_OVER_CONNECTION)) {
+        used.add(sink.output().write().connection());
+      }
+    }
+    for (ConnectionSpec connection : used) {
+      queries.merge(connection.name(), 1, Integer::sum);
+      limits.put(connection.name(), connection.options().get(ConnectionSpec.MAX_CONCURRENCY));
+    }
+    limits.replaceAll((name, limit) -> limit / queries.getOrDefault(name, 1));
+    return limits.isEmpty() ? 1 : Math.max(1, Collections.min(limits.values()));
   }
 
   /** The report of a job that had nothing to do. */
   public JobReport idleReport() {
     Map<String, JobReport.Read> reads = new TreeMap<>();
-    readPlans.forEach(
-        readPlan -> reads.put(readPlan.input().key().toString(), readPlan.report(0, 1, List.of())));
+    readPlans.forEach(read -> reads.put(read.input().stateKey(), read.report(0, 1, List.of())));
     return new JobReport(reads, Map.of(), 0, false, warnings, null);
   }
 }

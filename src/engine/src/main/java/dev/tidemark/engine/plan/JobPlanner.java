@@ -3,6 +3,7 @@ package dev.tidemark.engine.plan;
 import dev.tidemark.engine.backend.FailureContext;
 import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.SinkLedger;
@@ -12,6 +13,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.state.EntityState;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +25,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** Plans a job. The launcher, the {@code plan} verb and the job itself all use this one. */
+/** Plans a job. The launcher, the {@code plan} command and the job itself all use this class. */
 public final class JobPlanner {
   private final Job job;
   private final ProgressListener listener;
@@ -31,7 +33,7 @@ public final class JobPlanner {
   private final Set<Problem> warnings = new LinkedHashSet<>();
   private final LoadMetadata notes;
 
-  /** {@code states} has a record for each of the flow's keys, and was read before any ledger is. */
+  /** {@code states} has a record for each of the flow's keys. Read them before any ledger. */
   public JobPlanner(Job job, ProgressListener listener, List<EntityState> states) {
     this.job = job;
     this.listener = listener;
@@ -44,49 +46,42 @@ public final class JobPlanner {
     return plan(SourcePlanner.Depth.JOB).orElseThrow();
   }
 
-  /** The same, with advice, for showing to a user. */
+  /** The plan to show to a user, with performance advice. */
   public JobPlan explain() {
     return plan(SourcePlanner.Depth.ADVICE).orElseThrow();
   }
 
   /**
-   * A plan that says whether there is work, and how much; nothing where there plainly is, and
-   * planning it would cost more.
+   * Makes a cheap plan that shows whether there is work, and how much. Empty if there is certainly
+   * work, and planning it would be expensive.
    */
   public Optional<JobPlan> probe() {
-    Flow flow = job.flow();
     boolean mustRun =
         job.request().fullRefresh()
             || job.request().reload() != null
-            || flow.outputs().stream()
-                .anyMatch(output -> flow.incrementalInputsOf(output).isEmpty())
+            || hasFullRead()
             || states.stream().allMatch(state -> state.committed().position() == null);
     return mustRun ? Optional.empty() : plan(SourcePlanner.Depth.PROBE);
   }
 
-  /** Nothing, if a probe has found work without making a plan. */
+  /** Empty if a probe found work without making a plan. */
   private Optional<JobPlan> plan(SourcePlanner.Depth depth) {
     Flow flow = job.flow();
 
     if (states.stream().anyMatch(state -> state.intent() != null)) {
-      throw new TidemarkException(
-          ErrorCode.OVERTAKEN,
-          "another run is committing " + String.join(", ", flow.keys()),
-          "run again");
+      String what = "another run is committing " + String.join(", ", flow.keys());
+      throw new TidemarkException(ErrorCode.OVERTAKEN, what, "run again");
     }
     Map<String, SinkLedger> ledgers = new HashMap<>();
-    flow.outputs()
-        .forEach(
-            output ->
-                ledgers.put(
-                    output.key(),
-                    Retries.onSink(job.backends(), listener, output.write(), Sink::ledger)));
+    for (FlowOutput output : flow.outputs()) {
+      SinkLedger ledger = Retries.onSink(job.backends(), listener, output.write(), Sink::ledger);
+      ledgers.put(output.key(), ledger);
+    }
     StateValidator stateValidator = new StateValidator(job, ledgers, warnings::add, notes);
     List<SourcePlanner.Planned> found = new ArrayList<>();
     for (int i = 0; i < flow.inputs().size(); i++) {
-      SourcePlanner.Result result =
-          planner(
-              new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth), states.get(i));
+      SourcePlanner planner = new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth);
+      SourcePlanner.Result result = planSource(planner, states.get(i));
       if (result instanceof SourcePlanner.Planned each) {
         found.add(each);
       } else if (result == SourcePlanner.Unplanned.HAS_WORK) {
@@ -98,7 +93,7 @@ public final class JobPlanner {
     }
     JobPlan plan = assemble(found, stateValidator, depth);
     if (plan.isIdle() && depth != SourcePlanner.Depth.ADVICE) {
-      // No commit follows, after which they could be saved.
+      // Notes are normally saved after the commit, but an idle job has no commit.
       LoadMetadata.save(job.backends(), plan.notes());
     }
     return Optional.of(plan);
@@ -114,47 +109,39 @@ public final class JobPlanner {
             : found.stream().map(SourcePlanner.Planned::starting).toList();
     List<ReadPlan> readPlans = found.stream().map(SourcePlanner.Planned::readPlan).toList();
     boolean hasWork =
-        flow.outputs().stream().anyMatch(output -> flow.incrementalInputsOf(output).isEmpty())
+        hasFullRead()
             || found.stream()
                 .anyMatch(each -> each.readPlan().increment() != null && each.hasWork());
-    if (found.size() < flow.inputs().size() || (!hasWork && depth != SourcePlanner.Depth.ADVICE)) {
-      return new JobPlan(
-          UUID.randomUUID().toString(),
-          startingStates,
-          readPlans,
-          List.of(),
-          List.of(),
-          List.copyOf(warnings),
-          notes.pending());
+    List<QueryPlan> queryPlans = List.of();
+    List<JobPlan.Split> splits = List.of();
+    if (found.size() == flow.inputs().size() && (hasWork || depth == SourcePlanner.Depth.ADVICE)) {
+      List<QueryPlan> all = new WritePlanner(job, found, startingStates, stateValidator).build();
+      boolean writesNothing =
+          depth == SourcePlanner.Depth.JOB && JobPlan.onlyAdvancesLog(readPlans, all);
+      if (depth != SourcePlanner.Depth.PROBE && !writesNothing) {
+        all.forEach(query -> query.sinkPlans().forEach(this::checkSink));
+      }
+      queryPlans = hasWork ? all : List.of();
+      splits = splits(found);
     }
-    List<QueryPlan> queryPlans =
-        new WritePlanner(job, found, startingStates, stateValidator).build();
-    boolean writesNothing =
-        depth == SourcePlanner.Depth.JOB && JobPlan.onlyAdvancesLog(readPlans, queryPlans);
-    if (depth != SourcePlanner.Depth.PROBE && !writesNothing) {
-      queryPlans.forEach(
-          queryPlan ->
-              queryPlan
-                  .sinkPlans()
-                  .forEach(
-                      target ->
-                          Retries.withSink(
-                              job.backends(),
-                              listener,
-                              target.output().write(),
-                              sink -> warnings.addAll(sink.check(target.load())))));
-    }
+    String id = UUID.randomUUID().toString();
     return new JobPlan(
-        UUID.randomUUID().toString(),
-        startingStates,
-        readPlans,
-        hasWork ? queryPlans : List.of(),
-        splits(found),
-        List.copyOf(warnings),
-        notes.pending());
+        id, startingStates, readPlans, queryPlans, splits, List.copyOf(warnings), notes.pending());
   }
 
-  private SourcePlanner.Result planner(SourcePlanner planner, EntityState stored) {
+  /** Whether some output has no incremental source, and so always has work. */
+  private boolean hasFullRead() {
+    Flow flow = job.flow();
+    return flow.outputs().stream().anyMatch(output -> flow.incrementalInputsOf(output).isEmpty());
+  }
+
+  private void checkSink(SinkPlan plan) {
+    WriteSpec write = plan.output().write();
+    warnings.addAll(
+        Retries.onSink(job.backends(), listener, write, sink -> sink.check(plan.load())));
+  }
+
+  private SourcePlanner.Result planSource(SourcePlanner planner, EntityState stored) {
     ReadSpec read = planner.input().read();
     Supplier<SourcePlanner.Result> attempt =
         () -> {
@@ -162,16 +149,15 @@ public final class JobPlanner {
             return planner.plan(stored, source);
           }
         };
-    return Retries.get(listener, () -> FailureContext.of(read).get(attempt));
+    return Retries.get(listener, FailureContext.of(read), attempt);
   }
 
   private static List<JobPlan.Split> splits(List<SourcePlanner.Planned> found) {
     List<JobPlan.Split> splits = new ArrayList<>();
     for (SourcePlanner.Planned source : found) {
       for (int slice = 0; slice < source.splits().size(); slice++) {
-        for (String where : source.splits().get(slice)) {
-          splits.add(
-              new JobPlan.Split(splits.size(), source.readPlan().input().key(), slice, where));
+        for (String id : source.splits().get(slice)) {
+          splits.add(new JobPlan.Split(splits.size(), source.readPlan().entity(), slice, id));
         }
       }
     }

@@ -12,9 +12,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The notes in state of how each entity's rows were loaded, by which a later run sees what has
- * changed. They are saved after the commit. If a run dies in between, the next one reports the same
- * change again.
+ * Notes in state that describe how an entity was loaded, so that a later run can detect changes.
+ * They are saved after the commit. If a run dies before that, the next run repeats the warning.
  */
 public final class LoadMetadata {
   /** A note that is to be saved. */
@@ -28,16 +27,11 @@ public final class LoadMetadata {
     this.backends = backends;
   }
 
-  /** A note as it was when this object first read the entity's notes. */
+  /** Reads a note. An entity's notes are fetched once, and then cached. */
   <T> Optional<T> read(String entity, String name, Class<T> type) {
-    return Optional.ofNullable(stored.computeIfAbsent(entity, this::readAll).get(name))
+    Map<String, String> all = stored.computeIfAbsent(entity, key -> backends.readNotes(keyOf(key)));
+    return Optional.ofNullable(all.get(name))
         .map(json -> StateJson.read(json, type, "the state of " + entity));
-  }
-
-  private Map<String, String> readAll(String entity) {
-    try (StateStore store = backends.state()) {
-      return store.notes(keyOf(entity));
-    }
   }
 
   /** Adds a note to those that are {@link #pending}. */
@@ -53,7 +47,7 @@ public final class LoadMetadata {
     return List.copyOf(pending);
   }
 
-  /** It opens nothing if there is no note to save. */
+  /** Saves notes. The state store is not opened if there are none. */
   public static void save(Backends backends, List<Note> notes) {
     if (!notes.isEmpty()) {
       try (StateStore store = backends.state()) {

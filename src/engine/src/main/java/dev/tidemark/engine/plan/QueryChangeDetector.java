@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.engine.flow.FlowOutput;
-import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.query.QueryDigest;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
@@ -17,17 +16,16 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Warns once when the query of an incremental load has changed. The rows that were loaded are not
- * read again, so they keep what the old query made of them.
+ * Warns once when the query of an incremental load has changed. Rows that are already loaded are
+ * not read again, so they keep the results of the old query.
  *
  * @param sources one for each of the flow's inputs
  */
 record QueryChangeDetector(StateValidator stateValidator, List<SourcePlanner.Planned> sources) {
   void check() {
-    Job job = stateValidator.job();
-    for (FlowOutput output : job.flow().outputs()) {
+    for (FlowOutput output : stateValidator.job().flow().outputs()) {
       List<SourcePlanner.Planned> read =
-          sources.stream().filter(source -> output.reads(source.readPlan().input().key())).toList();
+          sources.stream().filter(source -> output.reads(source.readPlan().entity())).toList();
       read.stream()
           .filter(source -> source.readPlan().input().isIncremental())
           .map(SourcePlanner.Planned::starting)
@@ -37,14 +35,13 @@ record QueryChangeDetector(StateValidator stateValidator, List<SourcePlanner.Pla
   }
 
   private void check(FlowOutput output, StartingState starting, List<SourcePlanner.Planned> read) {
-    Job job = stateValidator.job();
     List<String> sourceQueries =
         read.stream()
             .flatMap(
                 source -> source.readPlan().input().read().options().find(ReadSpec.QUERY).stream())
             .sorted()
             .toList();
-    QueryDigest now = output.query().digest(sourceQueries, job.run());
+    QueryDigest now = output.query().digest(sourceQueries, stateValidator.job().run());
     String note = "query " + output.key();
     QueryDigest old =
         stateValidator.notes().read(starting.key(), note, QueryDigest.class).orElse(null);
@@ -60,7 +57,7 @@ record QueryChangeDetector(StateValidator stateValidator, List<SourcePlanner.Pla
             .flatMap(source -> source.readPlan().projection().available().names().stream())
             .map(Identifiers::fold)
             .collect(toSet());
-    // A column that the sink does not have yet is new, which is a matter for its schema_policy.
+    // Ignore columns that the sink does not have yet. Its schema_policy handles those.
     Set<String> loaded = starting.columnsOf(output.key()).keySet();
     String columns =
         now.changedSince(old, atSource::contains).stream()
@@ -83,16 +80,9 @@ record QueryChangeDetector(StateValidator stateValidator, List<SourcePlanner.Pla
                 + ". If the keys changed, or rows that the query no longer gives must go too, first"
                 + " set truncate: true on the sink"
             : "to replace all that the sink holds, set truncate: true on it and " + reload;
-    stateValidator
-        .warn()
-        .accept(
-            new Problem(
-                ErrorCode.QUERY_CHANGED,
-                "the query for "
-                    + output.key()
-                    + " has changed, so the rows that were loaded before "
-                    + effect,
-                FileLine.of(output.query().file()),
-                fix));
+    String what =
+        "the query for " + output.key() + " has changed, so the rows that were loaded before ";
+    FileLine place = FileLine.of(output.query().file());
+    stateValidator.warn().accept(new Problem(ErrorCode.QUERY_CHANGED, what + effect, place, fix));
   }
 }

@@ -24,14 +24,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query, and the sinks that all need the same rows of it.
+ * A query, and the sinks that all need the same rows from it.
  *
- * @param groups for each incremental source, the lane whose rows go in
+ * @param groups for each incremental source, the sink group whose rows the query reads
  * @param textCursor the cursor that orders repeated keys, if a database would sort it wrongly
- * @param changes the same query for a log's changes, if that is what it takes row by row
- * @param validFrom null unless a cursor dates the versions of a history
- * @param isChecked whether the query's checks run on its rows
- * @param run what the columns of {@code audit} tell of
+ * @param changes the form of the query that runs on the changes of a log, if it reads those
+ * @param validFrom null unless a cursor gives the times of a history table's versions
+ * @param isChecked whether the query's checks run on these rows
+ * @param run the run to record in the {@code audit} columns
  */
 public record QueryPlan(
     BoundQuery query,
@@ -51,9 +51,9 @@ public record QueryPlan(
   }
 
   /**
-   * A batch of the query's output, in the columns that one sink stages.
+   * Converts a batch of the query's output to the columns that one sink stages.
    *
-   * @param file the one that its rows are from, if that is known
+   * @param file the rows' source file, if that is known
    */
   public Batch stagedFor(SinkPlan target, Batch output, @Nullable String file) {
     Schema staged = target.load().staged();
@@ -92,11 +92,11 @@ public record QueryPlan(
     return micros;
   }
 
-  /** Whether a sink is told which file each row is from. */
+  /** Whether a sink records the source file of each row. */
   public boolean namesFiles() {
     return !isWhole()
         && sinkPlans.stream()
-            .anyMatch(target -> target.output().write().options().get(WriteSpec.AUDIT));
+            .anyMatch(sink -> sink.output().write().options().get(WriteSpec.AUDIT));
   }
 
   public boolean reads(EntityKey entity) {

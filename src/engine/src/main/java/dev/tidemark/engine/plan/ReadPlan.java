@@ -8,17 +8,18 @@ import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.CountedWarning;
+import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.type.Schema;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job reads of one entity.
+ * What a job reads from one entity.
  *
  * @param increment null for a full read
- * @param estimatedRows for progress only
- * @param visibility what the user could see when the read was planned; null if that was not asked
+ * @param estimatedRows used only to show progress
+ * @param visibility what the database user could see at planning time; null if not checked
  */
 public record ReadPlan(
     FlowInput input,
@@ -35,6 +36,10 @@ public record ReadPlan(
     this(input, projection, increment, estimatedRows, null);
   }
 
+  public EntityKey entity() {
+    return input.key();
+  }
+
   public int slices() {
     return increment == null ? 1 : increment.sliceCount();
   }
@@ -46,18 +51,16 @@ public record ReadPlan(
         increment == null || !projection.pushesDown() ? null : increment.range(slice));
   }
 
-  /** The columns of its batches. */
+  /** The columns of the batches that are read. */
   public Schema delivered() {
     return increment instanceof ChangeIncrement
         ? ChangeKind.withChangeColumns(projection.delivered())
         : projection.delivered();
   }
 
-  /** This entity's part of the report, once so many slices are committed. */
+  /** This entity's part of the job's report, after {@code committed} slices are committed. */
   public JobReport.Read report(long rows, int committed, List<CountedWarning> remarks) {
-    return increment == null
-        ? new JobReport.Read(rows, null, committed > 0, remarks)
-        : new JobReport.Read(
-            rows, increment.goal(), increment.caughtUp() && committed >= slices(), remarks);
+    boolean caughtUp = committed >= slices() && (increment == null || increment.caughtUp());
+    return new JobReport.Read(rows, increment == null ? null : increment.goal(), caughtUp, remarks);
   }
 }

@@ -5,9 +5,9 @@ import dev.tidemark.spi.SinkLoad;
 import java.io.Serializable;
 
 /**
- * A sink's part in a job.
+ * What a job writes to one sink.
  *
- * @param publishesWithoutRows whether it publishes even if there are no rows for it
+ * @param publishesWithoutRows whether the sink publishes even if it gets no rows
  */
 public record SinkPlan(FlowOutput output, SinkLoad load, boolean publishesWithoutRows)
     implements Serializable {

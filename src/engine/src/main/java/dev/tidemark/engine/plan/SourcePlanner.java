@@ -16,6 +16,8 @@ import dev.tidemark.engine.plan.VisibilityValidator.Purpose;
 import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
+import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.cursor.CursorRange;
 import dev.tidemark.spi.cursor.CursorStatistics;
 import dev.tidemark.spi.log.ChangeLog;
@@ -27,10 +29,13 @@ import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Asks one source what a job needs to know of it, through one connection. */
+/** Plans the read of one source: its columns, slices and splits. Uses one connection. */
 record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, Depth depth) {
   /** How much of a plan is wanted. */
   enum Depth {
@@ -38,25 +43,25 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
     PROBE,
     /** All that a job needs. */
     JOB,
-    /** The same, with advice on what would make it faster. */
+    /** All that a job needs, and performance advice for the user. */
     ADVICE
   }
 
-  /** What came of asking. */
+  /** The result of planning a source. */
   sealed interface Result {}
 
-  /** An answer with no reading. */
+  /** A result without a read plan. */
   enum Unplanned implements Result {
-    /** The source has no columns to go by. */
+    /** The source's columns are unknown, as in a folder with no files. */
     NO_COLUMNS,
-    /** A probe has found something new, and looked no further. */
+    /** A probe found new rows, and stopped planning. */
     HAS_WORK
   }
 
   /**
-   * What was found.
+   * A source with a read plan.
    *
-   * @param splits for each slice, what the source needs in order to find each split
+   * @param splits for each slice, the source's identifiers of the splits
    */
   record Planned(
       StartingState starting, ReadPlan readPlan, List<List<String>> splits, boolean hasWork)
@@ -76,71 +81,55 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
       description.warnings().forEach(stateValidator.warn());
       return Unplanned.NO_COLUMNS;
     }
-    List<FlowOutput> outputs = job.flow().outputsOf(input);
+    List<FlowOutput> outputs = outputs();
     SourceProjection projection = SourceProjection.of(connector(), input, outputs, description);
     Column cursor = projection.cursor();
     if (cursor == null) {
       StartingState starting = stateValidator.ofFull(stored, outputs);
-      return planSplits(
-          starting,
-          projection,
-          null,
-          source,
-          true,
-          visibility(starting, source, description, projection));
+      SourceVisibility visibility = visibility(starting, source, description, projection);
+      return planSplits(starting, projection, null, source, true, visibility);
     }
     CursorConfig config = CursorConfig.of(input, cursor);
     StartingState starting =
         stateValidator.ofIncremental(stored, config, description.origin(), outputs);
     SourceVisibility visibility = visibility(starting, source, description, projection);
-    CursorIncrement cursorIncrement = slice(config, starting, projection, source);
+    CursorIncrement increment = slice(config, starting, projection, source);
     boolean hasWork =
-        cursorIncrement.changesPosition()
+        increment.changesPosition()
             || !stored.exists()
-            || hasNewRows(projection, cursorIncrement, source);
+            || hasNewRows(projection, increment, source);
     boolean wantsAll = depth == Depth.ADVICE || starting.base().position() == null;
+    boolean hasLookback = input.syncOptions().has(SyncOptions.LOOKBACK);
     source.cursorWarnings(config.cursor()).stream()
-        .filter(
-            advice ->
-                advice.code() == ErrorCode.LATE_COMMITS
-                    ? !input.read().sync().options().has(SyncOptions.LOOKBACK)
-                    : wantsAll)
+        .filter(advice -> advice.code() == ErrorCode.LATE_COMMITS ? !hasLookback : wantsAll)
         .forEach(stateValidator.warn());
     if (hasWork
         && depth != Depth.PROBE
         && job.request().reload() == null
         && projection.pushesDown()) {
-      new RestoreDetector(config, cursorIncrement.groups().get(0), projection)
+      new RestoreDetector(config, increment.groups().get(0), projection)
           .check(source, outputs)
           .ifPresent(stateValidator.warn());
     }
-    return planSplits(starting, projection, cursorIncrement, source, hasWork, visibility);
+    return planSplits(starting, projection, increment, source, hasWork, visibility);
   }
 
-  /** Checks what the source hides from this user against what it hid from earlier runs. */
+  /** Compares the rows and values that the source hides now with those hidden from earlier runs. */
   SourceVisibility visibility(
       StartingState starting,
       Source source,
       Source.Description description,
       SourceProjection projection) {
-    List<FlowOutput> outputs = job.flow().outputsOf(input);
-    Purpose purpose;
-    if (starting.base().position() != null) {
-      purpose = Purpose.INCREMENT;
-    } else {
-      purpose =
-          stateValidator.wasLoaded(starting.stored(), outputs)
-              ? Purpose.WHOLE_READ
-              : Purpose.FIRST_LOAD;
+    Purpose purpose = Purpose.INCREMENT;
+    if (starting.base().position() == null) {
+      boolean wasLoaded = stateValidator.wasLoaded(starting.stored(), outputs());
+      purpose = wasLoaded ? Purpose.WHOLE_READ : Purpose.FIRST_LOAD;
     }
+    boolean isRefresh = job.request().fullRefresh();
+    LoadMetadata notes = stateValidator.notes();
     VisibilityValidator validator =
         new VisibilityValidator(
-            stateValidator.notes(),
-            input,
-            outputs.get(0),
-            purpose,
-            job.request().fullRefresh(),
-            stateValidator.warn());
+            notes, input, outputs().get(0), purpose, isRefresh, stateValidator.warn());
     SourceVisibility visibility = validator.check(source, description, projection);
     if (depth != Depth.ADVICE) {
       validator.remember(visibility);
@@ -150,52 +139,46 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
 
   private CursorIncrement slice(
       CursorConfig config, StartingState starting, SourceProjection projection, Source source) {
-    List<SinkGroup> groups;
+    List<SinkGroup> groups = new ArrayList<>();
     try (StateStore store = job.backends().state()) {
-      groups =
-          starting.positions().stream()
-              .map(
-                  position ->
-                      SinkGroup.at(
-                          position.orElse(null),
-                          position.map(ReadPosition::seen).map(starting.chunks(store)).orElse("")))
-              .toList();
+      for (Optional<ReadPosition> position : starting.positions()) {
+        String seen = position.map(ReadPosition::seen).map(starting.chunks(store)).orElse("");
+        groups.add(SinkGroup.at(position.orElse(null), seen));
+      }
     }
     JobRequest.Range reload = job.request().reload();
     if (reload != null) {
-      return new RangeReloadPlanner(config, reload).cursorIncrement(projection.delivered(), groups);
+      return new RangeReloadPlanner(config, reload).increment(projection.delivered(), groups);
     }
     CursorRange needed =
         source.scansFromBound() && projection.pushesDown()
             ? ScannedCursorStatistics.needed(config, groups)
             : null;
+    Consumer<Consumer<Vector>> values = each -> projection.readCursor(source, needed, each);
     CursorStatistics statistics =
         source
             .cursorStatistics(config.cursor())
             .filter(own -> projection.pushesDown())
-            .orElseGet(
-                () ->
-                    new ScannedCursorStatistics(
-                        config, values -> projection.readCursor(source, needed, values)));
+            .orElseGet(() -> new ScannedCursorStatistics(config, values));
     return new CursorSlicer(
             config, source, statistics, job.backends().clock(), stateValidator.warn())
         .plan(groups, projection.delivered(), job.request().slices());
   }
 
-  /** Reads the rows between the floor and the watermark, which the overlap limit keeps few. */
+  /** Reads the rows between the floor and the watermark. The overlap limit keeps them few. */
   private static boolean hasNewRows(
-      SourceProjection projection, CursorIncrement cursorIncrement, Source source) {
+      SourceProjection projection, CursorIncrement increment, Source source) {
     AtomicBoolean found = new AtomicBoolean();
-    if (!cursorIncrement.range(0).isEmpty()) {
-      Increment.RowFilter filter = cursorIncrement.rowFilter(0, projection.delivered());
-      projection.read(
-          source,
-          cursorIncrement.range(0),
-          batch ->
-              found.compareAndSet(
-                  false, filter.apply(batch, null).stream().anyMatch(rows -> rows.rows() > 0)));
+    if (!increment.range(0).isEmpty()) {
+      Increment.RowFilter filter = increment.rowFilter(0, projection.delivered());
+      Predicate<Batch> hasNew = b -> filter.apply(b, null).stream().anyMatch(r -> r.rows() > 0);
+      projection.read(source, increment.range(0), b -> found.compareAndSet(false, hasNew.test(b)));
     }
     return found.get();
+  }
+
+  List<FlowOutput> outputs() {
+    return job.flow().outputsOf(input);
   }
 
   ConnectorFactory connector() {
@@ -207,7 +190,7 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
     return (job.workers() + slices - 1) / slices;
   }
 
-  /** How many splits each slice has room for. */
+  /** The most splits that each slice may have. */
   int mostSplits(int slices) {
     return Math.max(1, SinkLoad.MAX_SPLITS / (slices * job.flow().inputs().size()));
   }
@@ -219,23 +202,21 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
       Source source,
       boolean hasWork,
       SourceVisibility visibility) {
-    CursorIncrement cursorIncrement =
-        increment instanceof CursorIncrement ofCursor ? ofCursor : null;
+
     ReadPlan readPlan = new ReadPlan(input, projection, increment, 0);
     // A source with nothing new is still read if another source of the flow has something.
     boolean isUnread = !hasWork && (depth == Depth.PROBE || job.flow().inputs().size() == 1);
     int slices = isUnread ? 0 : readPlan.slices();
-    // Rows that are alike must meet the fingerprints in one split, which only a key can see to.
-    boolean remembers =
-        cursorIncrement != null
-            && cursorIncrement.groups().stream().anyMatch(group -> !group.seen().isEmpty());
-    int most =
-        remembers && !readPlan.projection().splitsByKey() ? 1 : mostSplits(readPlan.slices());
+    // Identical rows must be deduplicated in the same split. Without a split key, use one split.
+    boolean deduplicates =
+        increment instanceof CursorIncrement cursor
+            && cursor.groups().stream().anyMatch(group -> !group.seen().isEmpty());
+    int most = deduplicates && !projection.splitsByKey() ? 1 : mostSplits(readPlan.slices());
     List<List<String>> splits = new ArrayList<>();
     long rows = 0;
     for (int slice = 0; slice < slices; slice++) {
       boolean isEmpty =
-          cursorIncrement != null && cursorIncrement.slices().get(slice).range().isEmpty();
+          increment instanceof CursorIncrement cursor && cursor.range(slice).isEmpty();
       Source.Splits division =
           isEmpty
               ? new Source.Splits(List.of(), 0)
@@ -243,10 +224,7 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
       splits.add(division.ids());
       rows += division.estimatedRows();
     }
-    return new Planned(
-        starting,
-        new ReadPlan(input, readPlan.projection(), increment, rows, visibility),
-        splits,
-        hasWork);
+    ReadPlan estimated = new ReadPlan(input, projection, increment, rows, visibility);
+    return new Planned(starting, estimated, splits, hasWork);
   }
 }

@@ -12,9 +12,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How much of a source its connection's user can see.
+ * How much of a source the database user can see. The component names are stored as JSON.
  *
- * @param filter the digest of the policies that filter its rows; null if there are none
+ * @param filter the digest of the policies that filter the rows; null if there are none
  * @param empty whether those policies hide every row
  * @param masked the masked columns among those that are read
  */

@@ -14,11 +14,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Where one key of state stands for a job.
+ * The state of one key at the start of a job.
  *
- * @param stored the record as it was read, whose version every write is checked against
- * @param base what the job starts from: with every sink listed, and after any reset
- * @param sinks the keys of the sinks that it feeds in this job
+ * @param stored the record as it was read; every write is checked against its version
+ * @param base the progress that the job starts from, with every sink listed and any reset applied
+ * @param sinks the keys of the sinks that this entity is written to in this job
  */
 public record StartingState(EntityState stored, EntityProgress base, List<String> sinks)
     implements Serializable {
@@ -26,7 +26,7 @@ public record StartingState(EntityState stored, EntityProgress base, List<String
     return stored.key();
   }
 
-  /** Its own position, then each other one that a sink stands at. */
+  /** The position of each sink group: first the entity's own, then those of sinks ahead of it. */
   public List<Optional<ReadPosition>> positions() {
     return Stream.concat(
             Stream.of(Optional.ofNullable(base.position())),
@@ -35,12 +35,12 @@ public record StartingState(EntityState stored, EntityProgress base, List<String
         .toList();
   }
 
-  /** The place of a sink's position among {@link #positions}. */
+  /** The index of a sink's group in {@link #positions}. */
   public int groupOf(String sink) {
     return positions().indexOf(Optional.ofNullable(base.positionOf(sink)));
   }
 
-  /** Reads the chunks that the record names. They may be gone if another run has moved it on. */
+  /** Reads the record's chunks. They may be gone if another run has changed the record. */
   public UnaryOperator<String> chunks(StateStore store) {
     return id -> {
       try {
@@ -58,7 +58,7 @@ public record StartingState(EntityState stored, EntityProgress base, List<String
         "run again");
   }
 
-  /** Whether a sink has been given nothing since the start or the last reset. */
+  /** Whether a sink has received nothing since the beginning or the last reset. */
   boolean isFirstLoadOf(String sink) {
     return base.track() == null ? columnsOf(sink).isEmpty() : base.positionOf(sink) == null;
   }

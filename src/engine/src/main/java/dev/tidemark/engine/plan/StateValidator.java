@@ -11,6 +11,7 @@ import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobRequest;
 import dev.tidemark.engine.log.ChangeLogGroup;
 import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.cursor.Cursor;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether stored state still describes an entity and its sinks, and so where a job starts.
+ * Checks that stored state still matches an entity and its sinks, and decides where a job starts.
  */
 record StateValidator(
     Job job, Map<String, SinkLedger> ledgers, Consumer<Problem> warn, LoadMetadata notes) {
@@ -44,11 +45,8 @@ record StateValidator(
               stored.key() + " is now read in full, so its watermark is dropped",
               ifMeant(stored)));
     }
-    return starting(
-        stored,
-        null,
-        wasIncremental || job.request().fullRefresh() ? EntityProgress.NONE : stored.committed(),
-        outputs);
+    boolean resets = wasIncremental || job.request().fullRefresh();
+    return starting(stored, null, resets ? EntityProgress.NONE : stored.committed(), outputs);
   }
 
   StartingState ofIncremental(
@@ -57,19 +55,17 @@ record StateValidator(
         config.input().usesModifiedTime()
             ? EntityProgress.Basis.ofFiles(config.cursor(), origin)
             : EntityProgress.Basis.of(config.cursor(), origin);
-    return incremental(
-        track, stored, config.input(), outputs, () -> withoutRecord(stored.key(), config, outputs));
+    Supplier<EntityProgress> unrecorded = () -> withoutRecord(stored.key(), config, outputs);
+    return incremental(track, stored, config.input(), outputs, unrecorded);
   }
 
-  /** With no record, a snapshot brings any sink in line. */
+  /** A change log with no state record is always safe, because a snapshot corrects any sink. */
   StartingState ofLog(
       EntityState stored, FlowInput input, EntityProgress.Basis track, List<FlowOutput> outputs) {
     return incremental(track, stored, input, outputs, () -> EntityProgress.NONE);
   }
 
-  /**
-   * Whether an entity has been loaded before, by its state or by the ledger of any of its sinks.
-   */
+  /** Whether state, or the ledger of any sink, shows that an entity was loaded before. */
   boolean wasLoaded(EntityState stored, List<FlowOutput> outputs) {
     return stored.committed().position() != null
         || outputs.stream().anyMatch(output -> ledger(output).lastCommit() != null);
@@ -95,29 +91,28 @@ record StateValidator(
     EntityProgress before = stored.exists() ? stored.committed() : unrecorded.get();
     EntityProgress.Basis old = before.track();
     if (old == null ? !before.sinks().isEmpty() : !old.hasSameMode(track)) {
-      String change =
-          old == null
-              ? " was read in full until now"
-              : old.mode() != null
-                  ? (old.isLog() ? " followed its change log" : " went by modified time")
-                      + " until now"
-                  : " had the cursor " + Problem.quote(old.cursor()) + " until now";
-      warn.accept(
-          new Problem(
-              ErrorCode.STARTED_OVER,
-              stored.key() + change + ", so it is reset and loads from the start",
-              input.cursorPlace(),
-              ifMeant(stored)));
+      String what =
+          stored.key() + describeMode(old) + " until now, so it is reset and loads from the start";
+      warn.accept(new Problem(ErrorCode.STARTED_OVER, what, input.cursorPlace(), ifMeant(stored)));
       return startOver(stored, track, outputs);
     }
     if (old != null && !before.positions().isEmpty()) {
       requireSameTrack(input, old, track);
-      outputs.forEach(
-          output ->
-              FailureContext.of(output.write())
-                  .run(() -> requireInStep(stored.key(), before, output)));
+      for (FlowOutput output : outputs) {
+        FailureContext.of(output.write()).run(() -> requireInStep(stored.key(), before, output));
+      }
     }
     return starting(stored, track, before, outputs);
+  }
+
+  private static String describeMode(EntityProgress.@Nullable Basis old) {
+    if (old == null) {
+      return " was read in full";
+    }
+    if (old.mode() == null) {
+      return " had the cursor " + Problem.quote(old.cursor());
+    }
+    return old.isLog() ? " followed its change log" : " went by modified time";
   }
 
   private StartingState startOver(
@@ -133,53 +128,32 @@ record StateValidator(
       EntityProgress.@Nullable Basis track,
       EntityProgress from,
       List<FlowOutput> outputs) {
-    // A job that leaves out a full read's other sinks must not forget them.
+    // A job may leave out some sinks of a full read. Their state must be kept.
     Map<String, EntityProgress.SinkState> sinks =
         new TreeMap<>(track == null ? from.sinks() : Map.of());
     for (FlowOutput output : outputs) {
       EntityProgress.SinkState known = from.sinks().get(output.key());
       SinkLedger ledger = ledger(output);
+      Map<String, String> columns = known == null ? Map.of() : known.columns();
+      ReadPosition ahead = known == null ? null : known.ahead();
       sinks.put(
           output.key(),
-          new EntityProgress.SinkState(
-              ledger.lastCommit(),
-              ledger.epoch(),
-              known == null ? Map.of() : known.columns(),
-              known == null ? null : known.ahead()));
+          new EntityProgress.SinkState(ledger.lastCommit(), ledger.epoch(), columns, ahead));
     }
-    return new StartingState(
-        stored,
-        new EntityProgress(track, from.position(), sinks),
-        outputs.stream().map(FlowOutput::key).toList());
+    EntityProgress base = new EntityProgress(track, from.position(), sinks);
+    return new StartingState(stored, base, outputs.stream().map(FlowOutput::key).toList());
   }
 
-  /** With no record, this is a first run only if no sink says otherwise. */
+  /** Without a state record, this is a first run, unless a sink's ledger shows earlier commits. */
   private EntityProgress withoutRecord(String key, CursorConfig config, List<FlowOutput> outputs) {
-    for (FlowOutput output : outputs) {
-      if (output.write().strategy() == WriteStrategy.APPEND
-          && ledger(output).lastCommit() != null) {
-        FailureContext.of(output.write())
-            .run(
-                () -> {
-                  throw outOfStep(
-                      "there is no state for "
-                          + key
-                          + ", but "
-                          + output.key()
-                          + " holds earlier commits, and could get their rows again",
-                      resume(key, output));
-                });
-      }
-    }
+    outputs.forEach(out -> FailureContext.of(out.write()).run(() -> requireNoAppends(key, out)));
     JobRequest.ImportedWatermark inherited = job.request().inherited().get(key);
     if (inherited == null) {
       return EntityProgress.NONE;
     }
     if (!inherited.cursor().equalsIgnoreCase(config.cursor().column())) {
-      return new EntityProgress(
-          new EntityProgress.Basis(inherited.cursor(), config.cursor().type(), null, null),
-          null,
-          Map.of());
+      Cursor other = Cursor.of(inherited.cursor(), config.cursor().type());
+      return new EntityProgress(EntityProgress.Basis.of(other, null), null, Map.of());
     }
     CursorValue value =
         config.parse("the watermark of " + key, inherited.value(), inherited.place());
@@ -187,9 +161,21 @@ record StateValidator(
         EntityProgress.Basis.of(config.cursor(), null), ReadPosition.after(value), Map.of());
   }
 
+  private void requireNoAppends(String key, FlowOutput output) {
+    if (output.write().strategy() == WriteStrategy.APPEND && ledger(output).lastCommit() != null) {
+      throw outOfStep(
+          "there is no state for "
+              + key
+              + ", but "
+              + output.key()
+              + " holds earlier commits, and could get their rows again",
+          resume(key, output));
+    }
+  }
+
   private static void requireSameTrack(
       FlowInput input, EntityProgress.Basis old, EntityProgress.Basis now) {
-    String key = input.key().toString();
+    String key = input.stateKey();
     String fix =
         "load it from the start with "
             + Problem.command("reset", key)
@@ -218,8 +204,9 @@ record StateValidator(
     return track.type().label() + (track.zone() == null ? "" : " in " + track.zone());
   }
 
+  /** Refuses a sink whose ledger disagrees with state, if going on would lose or double rows. */
   private void requireInStep(String key, EntityProgress before, FlowOutput output) {
-    // After an edit of the watermark no sink is listed, and any is accepted.
+    // After a manual edit of the watermark, state lists no sinks, and every sink is accepted.
     if (before.sinks().isEmpty() || before.positionOf(output.key()) == null) {
       return;
     }
@@ -266,13 +253,11 @@ record StateValidator(
     }
   }
 
-  /**
-   * The watermark that a sink's ledger has for an entity, which is empty text if no row had one.
-   */
+  /** An entity's watermark in a sink's ledger. It is empty text if no row had a cursor. */
   private Optional<String> watermarkInLedger(String key, FlowOutput output) {
     JsonNode held =
         StateJson.read(ledger(output).position(), JsonNode.class, "the ledger of " + output.key());
-    // An entity that was renamed is there under its old key.
+    // The ledger has a renamed entity under its old key.
     boolean onlyOne = held.size() == 1 && job.flow().incrementalInputsOf(output).size() == 1;
     return Optional.ofNullable(onlyOne ? held.iterator().next() : held.get(key))
         .map(JsonNode::asText);

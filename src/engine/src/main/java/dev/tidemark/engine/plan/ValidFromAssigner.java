@@ -17,14 +17,14 @@ import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Dates the versions of {@code scd2} by a cursor.
+ * Derives the start time of each {@code scd2} version from the row's cursor.
  *
- * @param column of the query's output, which carries the cursor
- * @param run the time for a row whose cursor is NULL, infinite or far in the future, after which no
- *     later version could be dated
+ * @param column the output column that holds the cursor
+ * @param run the time to use if the cursor is NULL, infinite or far in the future. No later version
+ *     could follow a version with such a time.
  */
 public record ValidFromAssigner(String column, Cursor cursor, Instant run) implements Serializable {
-  /** Further than any zone is ahead. */
+  /** More than any time zone is ahead of UTC. */
   private static final long MOST_AHEAD = DateTimes.MICROS_PER_DAY;
 
   private static final long LAST_DAY = Long.MAX_VALUE / DateTimes.MICROS_PER_DAY - 2;
@@ -42,7 +42,7 @@ public record ValidFromAssigner(String column, Cursor cursor, Instant run) imple
     return times;
   }
 
-  /** A value with no zone is in the cursor's, or else in UTC. Text was read so already. */
+  /** A value without a zone is in the cursor's zone, or else in UTC. Text is already converted. */
   private long micros(CursorValue value) {
     CursorType type = cursor.type();
     long micros =

@@ -17,21 +17,21 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * Decides whether a read may go on although the server hides rows or masks values. Hidden rows look
- * deleted, and masks look like updates, so either must not begin unnoticed.
+ * Decides whether a read may continue when the server hides rows or masks values. Hidden rows look
+ * like deletes, and masks look like updates, so a new filter or mask must be reported.
  */
 public final class VisibilityValidator {
-  /** What is at stake in a read. */
+  /** The kind of read, which decides what harm hidden rows can do. */
   public enum Purpose {
     /** No sink has rows of the entity. */
     FIRST_LOAD,
     /** Every row is read, as by a full read, a full refresh or the first run after a reset. */
     WHOLE_READ,
-    /** The rows that earlier runs passed over are not read again. */
+    /** Only new rows are read. Rows that earlier runs skipped are not read again. */
     INCREMENT,
-    /** A comparison, which goes by what the runs have recorded and records nothing. */
+    /** A comparison. It uses the visibility that runs have recorded, and records nothing. */
     VERIFY,
-    /** The repair of a sink that a change log has given rows which no policy filtered. */
+    /** The repair of a sink that was loaded from a change log, which policies do not filter. */
     LOG_REPAIR
   }
 
@@ -46,7 +46,7 @@ public final class VisibilityValidator {
   private final Consumer<Problem> warn;
   private final SourceVisibility before;
 
-  /** {@code output} is any sink of the entity, whose pipeline the advice names. */
+  /** {@code output} is any sink of the entity. Messages name its pipeline in their fix. */
   public VisibilityValidator(
       LoadMetadata notes,
       FlowInput input,
@@ -60,21 +60,20 @@ public final class VisibilityValidator {
     this.isRefresh = isRefresh;
     this.warn = warn;
     this.notes = notes;
-    // With no note, as after a version that left none, the earlier runs count as having seen all.
+    // Without a note, assume that earlier runs saw everything.
     before =
         notes
-            .read(input.key().toString(), NOTE, SourceVisibility.class)
+            .read(input.stateKey(), NOTE, SourceVisibility.class)
             .orElse(SourceVisibility.EVERYTHING);
   }
 
-  /** Throws or warns as the source requires, and passes on the warnings of its description. */
+  /** Throws or warns about filters and masks, and passes on the description's warnings. */
   public SourceVisibility check(
       Source source, Source.Description description, SourceProjection projection) {
     RowSecurityFilter filter = source.rowFilter().orElse(null);
-    SourceVisibility now =
-        SourceVisibility.of(
-            filter,
-            projection.scanned().names().stream().filter(description.masked()::contains).toList());
+    List<String> masked =
+        projection.scanned().names().stream().filter(description.masked()::contains).toList();
+    SourceVisibility now = SourceVisibility.of(filter, masked);
     if (filter != null) {
       checkFilter(filter, !Objects.equals(before.filter(), now.filter()));
     } else if (before.filter() != null && purpose == Purpose.INCREMENT) {
@@ -88,16 +87,17 @@ public final class VisibilityValidator {
     return now;
   }
 
-  /** Notes what a job can see, if the earlier runs saw something else. */
+  /** Records what this job can see, if that differs from what earlier runs saw. */
   void remember(SourceVisibility now) {
     if (now.equals(before)) {
       return;
     }
     if (purpose == Purpose.FIRST_LOAD) {
-      // A first commit that a later run has to finish must not look as if it had seen every row.
-      notes.saveNow(input.key().toString(), NOTE, now);
+      // Save before the commit. If a later run had to finish this commit, the note would be
+      // missing, and the load would seem to have seen every row.
+      notes.saveNow(input.stateKey(), NOTE, now);
     } else {
-      notes.remember(input.key().toString(), NOTE, now);
+      notes.remember(input.stateKey(), NOTE, now);
     }
   }
 
@@ -120,11 +120,8 @@ public final class VisibilityValidator {
             filtered
                 + ", which has changed, so rows that were hidden from earlier runs may be missing");
       } else if (isNew && before.filter() != null && purpose != Purpose.FIRST_LOAD && !isRefresh) {
-        warn.accept(
-            problem(
-                ErrorCode.ROWS_FILTERED,
-                filtered + ", which has changed; rows that it now hides count as deleted",
-                "none is needed if that is meant"));
+        String what = filtered + ", which has changed; rows that it now hides count as deleted";
+        warn.accept(problem(ErrorCode.ROWS_FILTERED, what, "none is needed if that is meant"));
       }
     } else if (isNew && purpose != Purpose.FIRST_LOAD) {
       throw hidden(
@@ -137,13 +134,10 @@ public final class VisibilityValidator {
           filtered + ", so a repair would delete the hidden rows that its change log has delivered",
           filter.fix() + orAccept);
     } else {
-      warn.accept(
-          problem(
-              ErrorCode.ROWS_FILTERED,
-              filtered
-                  + ", so the rows that are hidden from this user are not "
-                  + (purpose == Purpose.VERIFY ? "compared" : "loaded"),
-              filter.fix() + ", and then run " + output.refreshCommand() + orAccept));
+      String verb = purpose == Purpose.VERIFY ? "compared" : "loaded";
+      String what = filtered + ", so the rows that are hidden from this user are not " + verb;
+      String fix = filter.fix() + ", and then run " + output.refreshCommand() + orAccept;
+      warn.accept(problem(ErrorCode.ROWS_FILTERED, what, fix));
     }
   }
 
@@ -192,10 +186,9 @@ public final class VisibilityValidator {
               + input.key()
               + ", but the rows of earlier runs still hold masks");
     }
+    boolean warnsOfMasks = !masked.isEmpty() && !isAccepted;
     description.warnings().stream()
-        .filter(
-            warning ->
-                warning.code() != ErrorCode.VALUES_MASKED || (!masked.isEmpty() && !isAccepted))
+        .filter(warning -> warnsOfMasks || warning.code() != ErrorCode.VALUES_MASKED)
         .forEach(warn);
   }
 

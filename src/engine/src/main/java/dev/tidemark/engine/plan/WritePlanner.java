@@ -14,7 +14,6 @@ import dev.tidemark.engine.log.LogIncrement;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.Query;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.AuditColumns;
 import dev.tidemark.spi.SinkLedger;
 import dev.tidemark.spi.SinkLoad;
@@ -41,10 +40,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Binds each query to its sources' columns, and works out what each sink is asked to do. */
+/** Binds each query to the columns of its sources, and plans the load of each sink. */
 final class WritePlanner {
   private final Job job;
   private final Map<EntityKey, SourcePlanner.Planned> sources = new LinkedHashMap<>();
@@ -58,58 +56,44 @@ final class WritePlanner {
       List<StartingState> startingStates,
       StateValidator stateValidator) {
     this.job = job;
-    found.forEach(each -> sources.put(each.readPlan().input().key(), each));
+    found.forEach(each -> sources.put(each.readPlan().entity(), each));
     this.startingStates = startingStates;
     ledgers = stateValidator.ledgers();
     warn = stateValidator.warn();
   }
 
-  List<QueryPlan> build() {
-    Map<List<Object>, List<FlowOutput>> groups =
-        job.flow().outputs().stream()
-            .collect(
-                Collectors.groupingBy(
-                    output ->
-                        List.of(
-                            output.query().name(),
-                            groupsOf(output),
-                            takesDeletes(output),
-                            fills(output)),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
-    // The sinks of a pipeline that are furthest behind get every row that the others do.
+  List<QueryPlan> build() { // Sinks share a query plan if they need the same rows in the same form.
+    Map<List<Object>, List<FlowOutput>> sharing = new LinkedHashMap<>();
+    for (FlowOutput out : job.flow().outputs()) {
+      List<Object> key =
+          List.of(out.pipeline(), groupsOf(out), takesDeletes(out), fillsOmitted(out));
+      sharing.computeIfAbsent(key, absent -> new ArrayList<>()).add(out);
+    }
+    // Checks run on the rows for the sink that is furthest behind, which gets all the new rows.
     Map<String, FlowOutput> checked = new LinkedHashMap<>();
     job.flow().outputs().stream()
         .sorted(
-            Comparator.comparing(
-                output -> groupsOf(output).values().stream().mapToInt(group -> group).sum()))
-        .forEach(output -> checked.putIfAbsent(output.query().name(), output));
+            Comparator.comparing(out -> groupsOf(out).values().stream().reduce(0, Integer::sum)))
+        .forEach(output -> checked.putIfAbsent(output.pipeline(), output));
     List<QueryPlan> queryPlans = new ArrayList<>();
-    groups
-        .values()
-        .forEach(
-            outputs ->
-                queryPlans.add(
-                    queryPlan(outputs, outputs.stream().anyMatch(checked::containsValue))));
-    for (FlowOutput output : List.copyOf(checked.values())) {
-      output.query().withRefs().stream()
-          .filter(ref -> ref.checksSlices() && checked.putIfAbsent(ref.name(), output) == null)
-          .forEach(ref -> queryPlans.add(forChecks(ref, output)));
+    for (List<FlowOutput> outputs : sharing.values()) {
+      queryPlans.add(queryPlan(outputs, outputs.stream().anyMatch(checked::containsValue)));
     }
-    queryPlans.forEach(
-        queryPlan ->
-            queryPlan
-                .query()
-                .query()
-                .checks()
-                .forEach(
-                    check ->
-                        check.columnsAmong(
-                            queryPlan.query().published(), queryPlan.query().query().name())));
+    for (FlowOutput output : List.copyOf(checked.values())) {
+      for (Query ref : output.query().withRefs()) {
+        if (ref.checksSlices() && checked.putIfAbsent(ref.name(), output) == null) {
+          queryPlans.add(forChecks(ref, output));
+        }
+      }
+    }
+    for (QueryPlan plan : queryPlans) {
+      Query query = plan.query().query();
+      query.checks().forEach(check -> check.columnsAmong(plan.query().published(), query.name()));
+    }
     return queryPlans;
   }
 
-  /** Runs a pipeline that has no sink of its own. */
+  /** Plans a pipeline that has no sink of its own, only to run its checks. */
   private QueryPlan forChecks(Query ref, FlowOutput through) {
     Map<EntityKey, Integer> groups = new HashMap<>(groupsOf(through));
     groups.keySet().retainAll(ref.sources());
@@ -121,30 +105,29 @@ final class WritePlanner {
     Map<EntityKey, Schema> inputs = new LinkedHashMap<>();
     Map<EntityKey, Schema> available = new LinkedHashMap<>();
     for (EntityKey entity : query.sources()) {
-      inputs.put(entity, source(entity).readPlan().projection().inputOf(query));
-      available.put(entity, source(entity).readPlan().projection().available());
+      inputs.put(entity, readPlan(entity).projection().inputOf(query));
+      available.put(entity, readPlan(entity).projection().available());
     }
     return query.bind(inputs, available, order, alwaysAddOrder);
   }
 
-  /** Whether it applies the deletes of a change log. */
+  /** Whether the sink applies the deletes of a change log. */
   private boolean takesDeletes(FlowOutput output) {
     return logOf(output) != null && output.write().onDelete() != OnDelete.IGNORE;
   }
 
-  private boolean fills(FlowOutput output) {
+  private boolean fillsOmitted(FlowOutput output) {
     return logOf(output) != null && projectionOf(output).hasOmittedValues(output);
   }
 
   private SourceProjection projectionOf(FlowOutput output) {
-    return source(output.query().sources().get(0)).readPlan().projection();
+    return readPlan(output.query().sources().get(0)).projection();
   }
 
-  /** What is read of the log whose changes reach a sink row by row, if there is one. */
+  /** The change log increment whose rows reach a sink through row-wise SQL, if there is one. */
   private @Nullable LogIncrement logOf(FlowOutput output) {
-    return output.query().route() != QueryRoute.WHOLE
-            && source(output.query().sources().get(0)).readPlan().increment()
-                instanceof LogIncrement log
+    return output.isRowWise()
+            && readPlan(output.query().sources().get(0)).increment() instanceof LogIncrement log
         ? log
         : null;
   }
@@ -153,30 +136,21 @@ final class WritePlanner {
     Map<EntityKey, Integer> groups = new HashMap<>();
     for (FlowInput input : job.flow().incrementalInputsOf(output)) {
       StartingState starting = source(input.key()).starting();
-      groups.put(
-          input.key(),
+      int group =
           job.request().reload() == null
               ? starting.groupOf(output.key())
-              : RangeReloadPlanner.groupOf(output, starting));
+              : RangeReloadPlanner.groupOf(output, starting);
+      groups.put(input.key(), group);
     }
     return groups;
   }
 
-  private QueryPlan queryPlan(List<FlowOutput> outputs, boolean isFirst) {
+  private QueryPlan queryPlan(List<FlowOutput> outputs, boolean runsChecks) {
     Query query = outputs.get(0).query();
-    boolean needsOrder =
-        outputs.stream()
-            .map(FlowOutput::write)
-            .anyMatch(
-                write ->
-                    write.strategy() == WriteStrategy.SCD2
-                        || (write.strategy() == WriteStrategy.MERGE
-                            && !write.options().has(WriteSpec.ORDER_BY)));
-    ColumnOrigin order = orderOf(outputs.get(0)).orElse(null);
+    boolean needsOrder = outputs.stream().map(FlowOutput::write).anyMatch(WritePlanner::needsOrder);
+    ColumnOrigin order = orderOf(outputs.get(0));
     Cursor cursor =
-        order == null
-            ? null
-            : requireNonNull(source(order.entity()).readPlan().increment()).cursor();
+        order == null ? null : requireNonNull(readPlan(order.entity()).increment()).cursor();
     Cursor text = cursor != null && cursor.type().isText() ? cursor : null;
     BoundQuery bound = bind(query, needsOrder ? order : null, text != null);
     ValidFromAssigner validFrom =
@@ -186,68 +160,55 @@ final class WritePlanner {
                 .outputColumnOf(order)
                 .map(column -> new ValidFromAssigner(column, cursor, job.run().startedAt()))
                 .orElse(null);
-    List<SinkPlan> targets =
-        outputs.stream()
-            .map(
-                output ->
-                    FailureContext.of(output.write())
-                        .get(() -> target(output, bound, order, validFrom != null)))
-            .toList();
+    List<SinkPlan> sinks = new ArrayList<>();
+    for (FlowOutput output : outputs) {
+      FailureContext context = FailureContext.of(output.write());
+      sinks.add(context.get(() -> sinkPlan(output, bound, order, validFrom != null)));
+    }
+    Map<EntityKey, Integer> groups = groupsOf(outputs.get(0));
+    boolean isChecked = runsChecks && query.checksSlices();
     return new QueryPlan(
-        bound,
-        groupsOf(outputs.get(0)),
-        text,
-        changes(bound, targets),
-        validFrom,
-        isFirst && query.checksSlices(),
-        job.run(),
-        targets);
+        bound, groups, text, changes(bound, sinks), validFrom, isChecked, job.run(), sinks);
+  }
+
+  /** Whether the cursor decides the order of rows with the same key. */
+  private static boolean needsOrder(WriteSpec write) {
+    return write.strategy() == WriteStrategy.SCD2
+        || (write.strategy() == WriteStrategy.MERGE && !write.options().has(WriteSpec.ORDER_BY));
   }
 
   /**
-   * It is made for a snapshot too, so that SQL which could not take changes is refused before that
-   * is loaded.
+   * Binds the query for log changes. This is also done for a snapshot, so that SQL which cannot
+   * process changes is refused before the snapshot is loaded.
    */
-  private BoundQuery.@Nullable ForChanges changes(BoundQuery bound, List<SinkPlan> targets) {
-    FlowOutput first = targets.get(0).output();
+  private BoundQuery.@Nullable ForChanges changes(BoundQuery bound, List<SinkPlan> sinks) {
+    FlowOutput first = sinks.get(0).output();
     LogIncrement log = logOf(first);
     if (log == null) {
       return null;
     }
+    List<String> keys =
+        sinks.stream().flatMap(sink -> sink.load().key().names().stream()).distinct().toList();
+    List<String> logged = projectionOf(first).scanned().names();
     BoundQuery.ForChanges changes =
-        bound.forChanges(
-            projectionOf(first).scanned().names(),
-            takesDeletes(first)
-                ? targets.stream()
-                    .flatMap(target -> target.load().key().names().stream())
-                    .distinct()
-                    .toList()
-                : List.of(),
-            fills(first));
+        bound.forChanges(logged, takesDeletes(first) ? keys : List.of(), fillsOmitted(first));
     return log instanceof ChangeIncrement ? changes : null;
   }
 
-  /** The cursor, if the query has just one. */
-  private Optional<ColumnOrigin> orderOf(FlowOutput output) {
-    List<FlowInput> increments = job.flow().incrementalInputsOf(output);
-    Column cursor =
-        increments.size() == 1
-            ? source(increments.get(0).key()).readPlan().projection().cursor()
-            : null;
-    return cursor == null
-        ? Optional.empty()
-        : Optional.of(new ColumnOrigin(increments.get(0).key(), cursor.name()));
+  /** Returns the cursor column, if the query has exactly one incremental source. */
+  private @Nullable ColumnOrigin orderOf(FlowOutput output) {
+    List<FlowInput> inputs = job.flow().incrementalInputsOf(output);
+    Column cursor = inputs.size() == 1 ? readPlan(inputs.get(0).key()).projection().cursor() : null;
+    return cursor == null ? null : new ColumnOrigin(inputs.get(0).key(), cursor.name());
   }
 
-  private SinkPlan target(
+  private SinkPlan sinkPlan(
       FlowOutput output, BoundQuery bound, @Nullable ColumnOrigin order, boolean hasTimes) {
     WriteSpec write = output.write();
     SinkLedger ledger = requireNonNull(ledgers.get(output.key()));
     Schema published = bound.published();
     List<StartingState> feeding =
-        startingStates.stream()
-            .filter(starting -> starting.sinks().contains(output.key()))
-            .toList();
+        startingStates.stream().filter(state -> state.sinks().contains(output.key())).toList();
     List<StartingState> increments =
         feeding.stream().filter(starting -> starting.base().track() != null).toList();
     JobRequest.Range range = job.request().reload();
@@ -272,10 +233,9 @@ final class WritePlanner {
       removal =
           new RangeReloadPlanner(config, range).removal(output, bound, found.starting(), warn);
     }
-    List<EntityKey> from = output.query().sources();
-    MergeKeyResolver keys =
-        new MergeKeyResolver(
-            output, bound, from.size() == 1 ? source(from.get(0)).readPlan().projection() : null);
+    SourceProjection projection =
+        output.query().sources().size() == 1 ? projectionOf(output) : null;
+    MergeKeyResolver keys = new MergeKeyResolver(output, bound, projection);
     SinkLoad.Merge merge = write.strategy().isKeyed() ? merge(keys, published, order) : null;
     boolean isDated = hasTimes && write.strategy() == WriteStrategy.SCD2;
     SinkLoad.Tracking tracking = tracking(keys, isDated);
@@ -285,14 +245,13 @@ final class WritePlanner {
     } else if (write.strategy() == WriteStrategy.SCD2) {
       staged = staged.plus(ChangeKind.TIME);
     }
-    return new SinkPlan(
-        output,
+    boolean deletes = empties || removal != null || (tracking != null && tracking.sweeps());
+    boolean createsTable =
+        isFirst && output.has(Capability.TARGET_SCHEMA) && ledger.lastCommit() == null;
+    SinkLoad load =
         new SinkLoad(
-            job.commitOf(output), ledger.epoch(), staged, merge, empties, removal, tracking),
-        empties
-            || removal != null
-            || (tracking != null && tracking.sweeps())
-            || (isFirst && output.has(Capability.TARGET_SCHEMA) && ledger.lastCommit() == null));
+            job.commitOf(output), ledger.epoch(), staged, merge, empties, removal, tracking);
+    return new SinkPlan(output, load, deletes || createsTable);
   }
 
   private SinkLoad.@Nullable Tracking tracking(MergeKeyResolver keys, boolean isDated) {
@@ -310,30 +269,25 @@ final class WritePlanner {
     }
     boolean sweeps =
         onDelete != OnDelete.IGNORE && job.flow().incrementalInputsOf(output).isEmpty();
-    return !history && !sweeps
-        ? null
-        : new SinkLoad.Tracking(
-            sweeps ? onDelete : OnDelete.IGNORE,
-            history,
-            sweeps,
-            ChronoUnit.MICROS.between(Instant.EPOCH, job.run().startedAt()),
-            isDated && !keys.areUniqueAtSource());
+    if (!history && !sweeps) {
+      return null;
+    }
+    long micros = ChronoUnit.MICROS.between(Instant.EPOCH, job.run().startedAt());
+    boolean replays = isDated && !keys.areUniqueAtSource();
+    return new SinkLoad.Tracking(
+        sweeps ? onDelete : OnDelete.IGNORE, history, sweeps, micros, replays);
   }
 
-  /** The query's columns, then those of {@code audit}, then the one that orders a merge. */
+  /** The columns to stage: the query's, then the audit columns, then the merge order column. */
   private Schema staged(FlowOutput output, BoundQuery bound, Schema published, boolean merges) {
     List<Column> columns = new ArrayList<>(published.columns());
     if (output.write().options().get(WriteSpec.AUDIT)) {
       boolean fromFiles =
           job.flow().inputs().stream()
-              .anyMatch(
-                  input ->
-                      output.reads(input.key())
-                          && input.read().connection().has(Capability.READS_FILES));
-      for (Column column :
-          fromFiles
-              ? List.of(AuditColumns.LOADED_AT, AuditColumns.RUN_ID, AuditColumns.SOURCE_FILE)
-              : List.of(AuditColumns.LOADED_AT, AuditColumns.RUN_ID)) {
+              .filter(input -> output.reads(input.key()))
+              .anyMatch(input -> input.read().connection().has(Capability.READS_FILES));
+      Schema audit = Schema.of(AuditColumns.LOADED_AT, AuditColumns.RUN_ID);
+      for (Column column : (fromFiles ? audit.plus(AuditColumns.SOURCE_FILE) : audit).columns()) {
         if (published.names().stream().anyMatch(column.name()::equalsIgnoreCase)) {
           throw new TidemarkException(
               ErrorCode.BAD_NAMES,
@@ -369,8 +323,9 @@ final class WritePlanner {
                 .flatMap(bound::outputColumnOf)
                 .filter(name -> published.get(published.indexOf(name)).kind() != TypeKind.TEXT);
     List<String> orderBy = keys.named(WriteSpec.ORDER_BY).orElse(cursor.stream().toList());
-    // The source's one row for a key is the truth. Otherwise a row that comes later is too, even
-    // if a slow clock dated it earlier, unless the user ranks rows or an old range is read again.
+    // Normally an incoming row replaces the target's row, even if a slow clock gave it a lower
+    // cursor. The target keeps a higher row only if the source can have several rows for a key, and
+    // the user set order_by or is loading an old range again.
     boolean keepsHigher =
         !job.flow().incrementalInputsOf(output).isEmpty()
             && !keys.areUniqueAtSource()
@@ -382,5 +337,9 @@ final class WritePlanner {
 
   private SourcePlanner.Planned source(EntityKey entity) {
     return requireNonNull(sources.get(entity));
+  }
+
+  private ReadPlan readPlan(EntityKey entity) {
+    return source(entity).readPlan();
   }
 }

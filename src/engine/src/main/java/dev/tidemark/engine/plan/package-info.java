@@ -1,7 +1,4 @@
-/**
- * Works out, from state, ledgers and the sources, exactly what one job will read and write. It
- * changes nothing.
- */
+/** Decides what one job reads and writes, from state, ledgers and sources. Writes no rows. */
 @NullMarked
 package dev.tidemark.engine.plan;
 

@@ -19,14 +19,14 @@ import java.util.function.Function;
 public interface BoundQuery extends Serializable {
   /** Runs a row-wise query on the batches of one split. */
   interface Runner extends AutoCloseable {
-    /** Gives {@code output} the result for one batch, which has at least the input columns. */
+    /** Runs the query on one batch, which must have at least the input columns. */
     void apply(Batch batch, Consumer<Batch> output);
 
     @Override
     default void close() {}
   }
 
-  /** The same query for the changes of a log. A row that it filters out becomes a delete. */
+  /** The form of the query for log changes. A row that the query filters out becomes a delete. */
   interface ForChanges extends Serializable {
     Runner open();
   }
@@ -40,17 +40,17 @@ public interface BoundQuery extends Serializable {
   /** The source column of each output column that is passed through unchanged. */
   Map<String, ColumnOrigin> origins();
 
-  /** The source's columns that an output column of a row-wise query is made from. */
+  /** The source columns from which an output column of a row-wise query is computed. */
   Set<String> sourcesOf(String column);
 
   Runner open();
 
   /**
-   * Refuses a row-wise query that could not be applied to changes.
+   * Returns the form of a row-wise query for log changes, or throws if there is none.
    *
    * @param logged the columns of the log, whose positions {@link ChangeKind#KEPT} lists
-   * @param keys the output columns that a delete has; empty to leave deletes out
-   * @param sinksFillValues whether the sinks fill in the values that the log left out
+   * @param keys the output columns that a delete has; empty to drop deletes
+   * @param sinksFillValues whether the sinks fill in the values that the log omitted
    */
   ForChanges forChanges(List<String> logged, List<String> keys, boolean sinksFillValues);
 
@@ -60,7 +60,7 @@ public interface BoundQuery extends Serializable {
   /**
    * Runs the query once, over all the files of a slice.
    *
-   * @param latestBy the key of each source of which only the last row of a key counts
+   * @param latestBy for some sources, the key columns by which only the last row of a key is kept
    */
   void runOnFiles(
       Function<EntityKey, List<Path>> files,

@@ -6,6 +6,7 @@ import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.type.Schema;
 import java.io.Serializable;
 import java.time.Duration;
@@ -15,9 +16,9 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * One entry of a sidecar's {@code checks}.
+ * One entry in the {@code checks} of a pipeline's sidecar file.
  *
- * @param options those of its kind, and those that every check takes
+ * @param options the options of this kind of check, and those that every check has
  */
 public record DataCheck(Kind kind, Options options) implements Serializable {
   private static final OptionType<Long> COUNT =
@@ -59,7 +60,7 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
   private static final Option<Boolean> SAMPLE_VALUES =
       Option.of("sample_values", OptionType.FLAG, "Whether a failure shows rows.").orElse(true);
 
-  /** They may stand beside a check's kind, or in its map. */
+  /** The options of every check. They may be written beside the kind, or inside the kind's map. */
   public static final List<Option<?>> OPTIONS = List.of(SEVERITY, SAMPLE_VALUES);
 
   /** What is checked. */
@@ -93,7 +94,7 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
     return Optional.of(values).filter(all -> !all.isEmpty() && all.size() == items.size());
   }
 
-  /** Whether it looks at a slice before that is published. */
+  /** Whether the check runs on each slice before the slice is published. */
   public boolean appliesToSlice() {
     return kind != Kind.FRESHNESS;
   }
@@ -102,7 +103,7 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
     return options.get(SAMPLE_VALUES);
   }
 
-  /** The columns that it names. */
+  /** The columns that the check names. */
   public List<String> columns() {
     return options
         .find(COLUMNS)
@@ -110,7 +111,7 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
         .orElse(options.find(COLUMN).stream().toList());
   }
 
-  /** The same columns as a pipeline's output spells them. It throws if the output lacks one. */
+  /** The check's columns as the pipeline's output spells them. Throws if one is missing. */
   public List<String> columnsAmong(Schema output, String pipeline) {
     String owner = "the pipeline " + Problem.quote(pipeline);
     return columns().stream()
@@ -118,7 +119,7 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
         .toList();
   }
 
-  /** An error, or a warning if that is its severity. */
+  /** The problem for a failed check: an error, or a warning if the severity is {@code warn}. */
   public Problem failed(String pipeline, String why, String fix) {
     boolean warns = options.get(SEVERITY).equals("warn");
     String title =
@@ -133,5 +134,11 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
         "the check " + title + " of " + Problem.quote(pipeline) + " failed: " + why,
         options.place(),
         fix + (warns ? "" : ", or give the check 'severity: warn'"));
+  }
+
+  /** Sends the failures with the severity {@code warn} to a listener, and returns the errors. */
+  public static List<Problem> errorsAmong(List<Problem> failures, ProgressListener listener) {
+    failures.stream().filter(each -> each.code() == ErrorCode.CHECK_WARNS).forEach(listener::warn);
+    return failures.stream().filter(each -> each.code() != ErrorCode.CHECK_WARNS).toList();
   }
 }

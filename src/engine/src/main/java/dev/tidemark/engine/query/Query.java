@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * module implements this, so the engine itself has no SQL parser and no database.
  */
 public interface Query extends Serializable {
-  /** Which source columns a query uses. When that is not certain, the answer is yes. */
+  /** Says how a query uses source columns. When that is not certain, each method returns true. */
   interface ColumnUse {
     boolean reads(String column);
 
@@ -21,17 +21,17 @@ public interface Query extends Serializable {
     boolean computesWith(String column);
   }
 
-  /** The name of its pipeline. */
+  /** The name of the query's pipeline. */
   String name();
 
   String file();
 
   QueryRoute route();
 
-  /** The entities that it reads, also through {@code ref()}. */
+  /** The entities that the query reads, directly or through {@code ref()}. */
   List<EntityKey> sources();
 
-  /** The queries that it refers to, each after those that it needs, and then this query. */
+  /** The queries that this query refers to, in dependency order, and then this query. */
   List<? extends Query> withRefs();
 
   List<DataCheck> checks();
@@ -55,14 +55,14 @@ public interface Query extends Serializable {
       @Nullable ColumnOrigin order,
       boolean alwaysAddOrder);
 
-  /** Whether its rows are checked before they are published. */
+  /** Whether the query's rows are checked before they are published. */
   default boolean checksSlices() {
     return checks().stream().anyMatch(DataCheck::appliesToSlice);
   }
 
   /**
-   * Call this before refusing a query because it is not row-wise. A mistyped function makes a query
-   * seem so, and is then the real cause.
+   * Call this before refusing a query that is not row-wise. A misspelled function name makes a
+   * query look that way, and is then the real cause.
    */
   default void requireKnownFunctions() {}
 }

@@ -6,21 +6,21 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * What decides the values of a query's rows, without its comments, white space and letter case. It
- * is stored, so what goes into it must not change.
+ * A summary of a query that ignores comments, white space and letter case. It is stored, so the way
+ * it is computed must not change.
  *
- * @param rows the digest of all but the outermost select list
- * @param columns for each column that the list names: "=" and the name of a column that is passed
- *     on, empty text for a column that is left out, or else the digest of its expression
- * @param star whether every other column is passed on
+ * @param rows the digest of everything except the outermost select list
+ * @param columns for each column in the select list: "=" and the name of a column that is passed
+ *     on, empty text for an excluded column, or else the digest of the expression
+ * @param star whether all other columns are passed on
  */
 public record QueryDigest(String rows, Map<String, String> columns, boolean star) {
   public static final String PASSED = "=";
 
   /**
-   * The columns that both versions have, and compute differently.
+   * Returns the columns that both versions of the query have, and compute differently.
    *
-   * @param atSource whether a source now has a column of this name, which is in lower case
+   * @param atSource whether a source now has a column with this lower-case name
    */
   public List<String> changedSince(QueryDigest old, Predicate<String> atSource) {
     return Stream.concat(old.columns.keySet().stream(), columns.keySet().stream())

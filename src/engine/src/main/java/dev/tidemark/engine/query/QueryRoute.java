@@ -1,10 +1,10 @@
 package dev.tidemark.engine.query;
 
-/** The cheapest way to run a query that gives the answer it would give over the whole slice. */
+/** The cheapest way to run a query that gives the same result as running it on a whole slice. */
 public enum QueryRoute {
-  /** A list of columns, which needs no engine. */
+  /** The query only lists columns, so it needs no SQL engine. */
   PLAIN("a column list"),
-  /** Each row stands alone, so every split runs the query by itself. */
+  /** Each result row depends on one input row, so each split runs the query separately. */
   ROW_WISE("row-wise SQL on each split"),
   /** The sources are staged, and the query runs once. */
   WHOLE("SQL over the whole slice, on a single worker");

@@ -16,6 +16,6 @@ public interface WatermarkBounds extends Serializable {
   /** Whether a comparison limits the cursor from above. */
   boolean hasCeiling();
 
-  /** The cursor values that the comparisons admit. A comparison with NULL admits every value. */
+  /** The cursor values that satisfy the comparisons. A comparison with NULL allows every value. */
   Interval evaluate(CursorType type, @Nullable CursorValue watermark);
 }

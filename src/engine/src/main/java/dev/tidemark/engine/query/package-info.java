@@ -1,7 +1,4 @@
-/**
- * What the engine knows of a pipeline's query and its checks. The SQL module implements these
- * interfaces.
- */
+/** The engine's view of a pipeline's query and checks, which the SQL module implements. */
 @NullMarked
 package dev.tidemark.engine.query;
 

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * nothing of queries or of sinks, so any step can take its rows.
  */
 public final class NewRowReader {
-  /** Takes the new rows. If it runs out of memory, the error names the largest value. */
+  /**
+   * Receives the new rows. If the receiver runs out of memory, the error names the largest value.
+   */
   public interface Receiver {
     /**
      * Takes the new rows of one batch, which are valid only during the call.
@@ -33,7 +36,7 @@ public final class NewRowReader {
   }
 
   /**
-   * What was read.
+   * The totals of one split.
    *
    * @param rows how many rows were new to each group of sinks
    */
@@ -67,23 +70,20 @@ public final class NewRowReader {
     combiner =
         needsFileNames || rows.length > 1
             ? null
-            : new SmallBatchCombiner(plan.delivered(), batch -> pass(batch, null));
+            : new SmallBatchCombiner(plan.delivered(), batch -> deliver(batch, null));
   }
 
   /** Reads the split once. {@code beforeBatch} may throw to stop the read. */
   public Result read(Source source, Runnable beforeBatch) {
     OutOfMemoryExplainer heap = new OutOfMemoryExplainer(plan.projection().scanned());
     try {
+      BiConsumer<Batch, @Nullable String> consumer =
+          (batch, file) -> {
+            beforeBatch.run();
+            heap.observe(batch, () -> accept(batch, file));
+          };
       SplitReader.Summary summary =
-          SplitReader.read(
-              plan,
-              source,
-              split.slice(),
-              split.id(),
-              (batch, file) -> {
-                beforeBatch.run();
-                heap.pass(batch, () -> accept(batch, file));
-              });
+          SplitReader.read(plan, source, split.slice(), split.id(), consumer);
       heap.endSource();
       if (combiner != null) {
         combiner.flush();
@@ -102,13 +102,13 @@ public final class NewRowReader {
       files.add(file);
     }
     if (file == null || combiner == null) {
-      pass(batch, file);
+      deliver(batch, file);
     } else {
       combiner.add(batch);
     }
   }
 
-  private void pass(Batch batch, @Nullable String file) {
+  private void deliver(Batch batch, @Nullable String file) {
     bytes += batch.bytes();
     List<Batch> groups = filter.apply(batch, file);
     Arrays.setAll(rows, group -> rows[group] + groups.get(group).rows());

@@ -8,7 +8,7 @@ import dev.tidemark.spi.type.Schema;
 
 /** Finds the column to blame when the JVM runs out of memory during one read of a split. */
 final class OutOfMemoryExplainer {
-  /** Values below this size are no reason to run out of memory. */
+  /** A value below this size is not blamed for running out of memory. */
   private static final int LARGE_BYTES = Batch.MAX_BYTES / 2;
 
   private final Schema columns;
@@ -20,8 +20,8 @@ final class OutOfMemoryExplainer {
     this.columns = columns;
   }
 
-  /** Notes the largest value of a batch, then does the work that follows the source. */
-  void pass(Batch batch, Runnable work) {
+  /** Records the largest value of a batch, and then runs the work that processes the batch. */
+  void observe(Batch batch, Runnable work) {
     for (int i = 0; i < batch.schema().size(); i++) {
       Vector vector = batch.vector(i);
       for (int row = 0; vector.bytes() >= LARGE_BYTES && row < vector.size(); row++) {
@@ -40,7 +40,7 @@ final class OutOfMemoryExplainer {
     inSource = false;
   }
 
-  /** The error for the user. It throws {@code cause} itself if no column is to blame. */
+  /** Returns the error for the user. Throws {@code cause} itself if no column is to blame. */
   TidemarkException explain(OutOfMemoryError cause) {
     if (largest >= LARGE_BYTES) {
       return LargeValueErrors.refused(column, largest).because(cause);

@@ -15,9 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Stages what queries give, for their sinks and their checks. A sink with no rows is not opened.
- */
+/** Stages the output of queries for their sinks and checks. A sink without rows is not opened. */
 final class QueryOutputStager implements AutoCloseable {
   private final Job job;
   private final int split;
@@ -40,14 +38,11 @@ final class QueryOutputStager implements AutoCloseable {
     }
     if (plan.isChecked()) {
       Schema columns = plan.query().published();
-      writers
-          .computeIfAbsent(
+      StagingWriter writer =
+          writers.computeIfAbsent(
               checkedKey(plan),
-              absent ->
-                  job.environment()
-                      .scratch()
-                      .writer(job.id(), split, plan.query().fileFormat(columns)))
-          .write(ChangeKind.upsertsOf(output).pick(columns));
+              absent -> job.scratch().writer(job.id(), split, plan.query().fileFormat(columns)));
+      writer.write(ChangeKind.upsertsOf(output).pick(columns));
     }
     for (SinkPlan sink : plan.sinkPlans()) {
       WriteSpec write = sink.output().write();

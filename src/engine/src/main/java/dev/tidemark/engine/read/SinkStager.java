@@ -9,10 +9,7 @@ import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.spec.WriteSpec;
 
-/**
- * Stages the rows of one attempt at one split in one sink. It knows nothing of where the rows come
- * from, and a failure is put down to the sink.
- */
+/** Stages the rows of one attempt at one split in one sink. Failures are attributed to the sink. */
 public final class SinkStager implements StagingWriter {
   private final FailureContext context;
   private final Sink sink;

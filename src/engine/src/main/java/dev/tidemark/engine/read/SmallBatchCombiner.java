@@ -4,7 +4,7 @@ import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.type.Schema;
 import java.util.function.Consumer;
 
-/** Joins the batches of small files, since SQL costs about as much for one row as for thousands. */
+/** Combines the batches of small files, because SQL costs as much for one row as for thousands. */
 final class SmallBatchCombiner {
   private static final int FEW_ROWS = 1024;
 

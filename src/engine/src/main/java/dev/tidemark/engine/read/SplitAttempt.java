@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at one split, which joins a {@link NewRowReader} to each query and its sinks. */
+/** One attempt to load one split. Connects a {@link NewRowReader} to each query and its sinks. */
 final class SplitAttempt implements NewRowReader.Receiver, AutoCloseable {
   private final JobPlan plan;
   private final JobPlan.Split split;
@@ -27,7 +27,7 @@ final class SplitAttempt implements NewRowReader.Receiver, AutoCloseable {
   private final Map<Integer, StagingReceipt> scratchFiles = new HashMap<>();
   private Map<String, StagingReceipt> receipts = Map.of();
 
-  /** The rows that the listener was told of, which are taken back unless the attempt succeeds. */
+  /** The rows reported as progress. They are subtracted again if the attempt fails. */
   private long reportedRows;
 
   SplitAttempt(Job job, JobPlan plan, JobPlan.Split split, ProgressListener listener) {

@@ -22,7 +22,7 @@ public final class SplitLoader {
   private final Job job;
   private final ProgressListener listener;
 
-  /** This only saves work: other workers do not hear of it, and no result depends on it. */
+  /** Only an optimization: other workers do not see this value, and no result depends on it. */
   private final AtomicInteger firstFailedSlice = new AtomicInteger(Integer.MAX_VALUE);
 
   public SplitLoader(Job job, ProgressListener listener) {
@@ -41,7 +41,7 @@ public final class SplitLoader {
           Retries.get(listener, FailureContext.of(read), () -> attempt(plan, split, read));
       listener.splitsRead(WorkerEnvironment.processName(), 1);
       return Optional.of(staged);
-    } catch (SliceFailed pointless) {
+    } catch (SliceFailed e) {
       return Optional.empty();
     } catch (RuntimeException | OutOfMemoryError e) {
       firstFailedSlice.accumulateAndGet(split.slice(), Math::min);
@@ -56,7 +56,8 @@ public final class SplitLoader {
           SplitAttempt attempt = new SplitAttempt(job, plan, split, listener)) {
         return attempt.run(source, () -> requireWanted(split));
       } catch (SourceFolder.FileChanged e) {
-        // Staged rows cannot be taken back. The next attempt leaves that file out, and reports it.
+        // Staged rows cannot be removed, so start again. The next attempt skips and reports the
+        // file.
         System.getLogger(SplitLoader.class.getName())
             .log(System.Logger.Level.INFO, "a split starts again", e);
       }

@@ -17,8 +17,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way from one split's rows into one feed: through its SQL, or into a file for the SQL to read
- * later.
+ * Runs one query on the rows of one split. If the query needs a whole slice, writes the rows to a
+ * scratch file instead.
  */
 final class SplitQueryRunner implements AutoCloseable {
   private static final String FIX =
@@ -45,10 +45,10 @@ final class SplitQueryRunner implements AutoCloseable {
     query = queryPlan.changes() == null ? queryPlan.query().open() : queryPlan.changes().open();
   }
 
-  /** Takes the batch of its own lane. */
+  /** Processes the batch of this query's sink group. */
   void accept(List<Batch> groups, @Nullable String file) {
-    Batch group = groups.get(queryPlan.groups().getOrDefault(split.entity(), 0));
-    Batch batch = queryPlan.changes() == null ? ChangeKind.upsertsOf(group) : group;
+    Batch rows = groups.get(queryPlan.groups().getOrDefault(split.entity(), 0));
+    Batch batch = queryPlan.changes() == null ? ChangeKind.upsertsOf(rows) : rows;
     if (batch.rows() == 0) {
       return;
     }
@@ -58,15 +58,12 @@ final class SplitQueryRunner implements AutoCloseable {
       return;
     }
     if (scratch == null) {
-      scratch =
-          job.environment()
-              .scratch()
-              .writer(job.id(), split.number(), queryPlan.query().fileFormat(input));
+      scratch = job.scratch().writer(job.id(), split.number(), queryPlan.query().fileFormat(input));
     }
     scratch.write(typed);
   }
 
-  /** The file that it wrote, if it wrote one. */
+  /** Completes the scratch file, if one was written. */
   Optional<StagingReceipt> finish() {
     return Optional.ofNullable(scratch).map(StagingWriter::finish);
   }

@@ -17,7 +17,7 @@ public final class SplitReader {
   /**
    * What a reader reports after its last row.
    *
-   * @param changedFiles the files that it left out because they had changed
+   * @param changedFiles the files that were skipped because they had changed
    */
   public record Summary(List<CountedWarning> warnings, List<String> changedFiles) {}
 

@@ -6,7 +6,9 @@ import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.cursor.CursorIncrement;
 import dev.tidemark.engine.cursor.FingerprintBudget;
 import dev.tidemark.engine.cursor.ModifiedTimeConfig;
+import dev.tidemark.engine.cursor.SplitCursorStats;
 import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.plan.ReadPlan;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.spec.EntityKey;
@@ -20,10 +22,14 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The results of a job's units of work. Of several for one unit, just one counts. */
+/**
+ * Collects the results of a job's splits and whole-slice queries. A runner may repeat a step, so
+ * only one result for each is used.
+ */
 public final class SplitResults {
   private final JobPlan plan;
   private final NavigableMap<Integer, StagedSplit> units = new TreeMap<>();
@@ -41,22 +47,19 @@ public final class SplitResults {
 
   /** The results of a plan that has no split. */
   public static SplitResults ofNothing(JobPlan plan) {
-    return new SplitResults(
-        plan,
-        IntStream.range(0, plan.slices())
-            .mapToObj(slice -> StagedSplit.ofWhole(plan, slice, Map.of()))
-            .toList());
+    IntFunction<StagedSplit> empty = slice -> StagedSplit.ofWhole(plan, slice, Map.of());
+    return new SplitResults(plan, IntStream.range(0, plan.slices()).mapToObj(empty).toList());
   }
 
-  /** If one piece of a file found it changed, the pieces that were read in time do not count. */
+  /** If one split of a file found that the file had changed, drops the file's other splits too. */
   private void dropPiecesOfChangedFiles() {
     Map<EntityKey, Set<String>> left = new HashMap<>();
     List<JobPlan.Split> read =
         plan.splits().stream().filter(split -> succeeded(split.number())).toList();
-    read.forEach(
-        split ->
-            left.computeIfAbsent(split.entity(), absent -> new HashSet<>())
-                .addAll(resultOf(split).stats().changedFiles()));
+    for (JobPlan.Split split : read) {
+      List<String> files = resultOf(split).stats().changedFiles();
+      left.computeIfAbsent(split.entity(), absent -> new HashSet<>()).addAll(files);
+    }
     for (JobPlan.Split split : read) {
       if (requireNonNull(left.get(split.entity())).contains(resultOf(split).stats().onlyFile())) {
         units.put(split.number(), resultOf(split).emptied());
@@ -77,9 +80,7 @@ public final class SplitResults {
 
   /** How many slices, from the first on, are ready to publish. */
   public int completeSlices() {
-    boolean hasWhole =
-        plan.queryPlans().stream()
-            .anyMatch(queryPlan -> queryPlan.isWhole() || queryPlan.isChecked());
+    boolean hasWhole = plan.queryPlans().stream().anyMatch(q -> q.isWhole() || q.isChecked());
     int complete =
         (int)
             IntStream.range(0, plan.slices())
@@ -94,17 +95,22 @@ public final class SplitResults {
   }
 
   private boolean hasFingerprintsFor(int slice) {
-    return plan.readPlans().stream()
-        .allMatch(
-            readPlan ->
-                !(readPlan.increment() instanceof CursorIncrement cursorIncrement)
-                    || FingerprintBudget.canCommit(
-                        cursorIncrement,
-                        slice,
-                        plan.splits().stream()
-                            .filter(split -> split.slice() <= slice)
-                            .filter(split -> split.entity().equals(readPlan.input().key()))
-                            .map(split -> resultOf(split).stats())));
+    for (ReadPlan read : plan.readPlans()) {
+      Stream<SplitCursorStats> stats =
+          resultsUpTo(read.entity(), slice + 1).map(StagedSplit::stats);
+      if (read.increment() instanceof CursorIncrement increment
+          && !FingerprintBudget.canCommit(increment, slice, stats)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The results of an entity's splits in the first {@code slices} slices. */
+  private Stream<StagedSplit> resultsUpTo(EntityKey entity, int slices) {
+    return plan.splits().stream()
+        .filter(split -> split.slice() < slices && split.entity().equals(entity))
+        .map(this::resultOf);
   }
 
   private boolean succeeded(int unit) {
@@ -112,14 +118,12 @@ public final class SplitResults {
     return result != null && result.failure() == null;
   }
 
-  /**
-   * Whether the runner lost results, so that there is neither a whole slice nor a reason why not.
-   */
+  /** Whether the runner lost results: no slice is complete, and no failure explains why. */
   public boolean isLost() {
     return !plan.isIdle() && completeSlices() == 0 && failure().isEmpty();
   }
 
-  /** The failure that keeps the earliest slice back. */
+  /** The failure in the earliest slice. */
   public Optional<JobFailure> failure() {
     return units.values().stream()
         .sorted(Comparator.comparing(StagedSplit::slice))
@@ -135,7 +139,7 @@ public final class SplitResults {
         .toList();
   }
 
-  /** How many rows a lane took from one slice. */
+  /** How many rows of one slice were new to a sink group. */
   public long rows(EntityKey entity, int slice, int group) {
     return of(entity, slice).stream().mapToLong(result -> result.rows().get(group)).sum();
   }
@@ -156,13 +160,12 @@ public final class SplitResults {
         .toList();
   }
 
-  /** What the readers of an entity's first slices had to say. */
+  /** The readers' warnings about an entity's first slices. */
   public List<CountedWarning> warnings(EntityKey entity, int slices) {
-    List<StagedSplit> results =
-        IntStream.range(0, slices).boxed().flatMap(slice -> of(entity, slice).stream()).toList();
+
     List<CountedWarning> remarks = new ArrayList<>();
     Set<String> left = new HashSet<>();
-    for (StagedSplit result : results) {
+    for (StagedSplit result : resultsUpTo(entity, slices).toList()) {
       remarks.addAll(result.warnings());
       left.addAll(result.stats().changedFiles());
     }

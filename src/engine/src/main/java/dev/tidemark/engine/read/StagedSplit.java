@@ -12,15 +12,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one unit of work left behind: a split, or a query over a whole slice.
+ * The result of one unit of work: a split, or the queries over a whole slice.
  *
- * @param plan the id of the plan that it was read by
- * @param unit a split's number; for a whole slice, the number of splits plus the slice's
- * @param rows for each lane, how many it took
- * @param bytes of the values that were read
- * @param warnings what its reader had to say of the rows
- * @param receipts by sink, for those that got rows
- * @param scratch by the number of a feed that needs the whole slice, the file of its rows
+ * @param plan the id of the job's plan
+ * @param unit a split's number; for a whole slice, the number of splits plus the slice's index
+ * @param rows how many rows were new to each sink group
+ * @param bytes the size of the values that were read
+ * @param receipts by sink, for the sinks that got rows
+ * @param scratch the input file of each query that needs the whole slice, by the query's index
  */
 public record StagedSplit(
     String plan,
@@ -63,7 +62,7 @@ public record StagedSplit(
         null);
   }
 
-  /** As if it had found no rows. */
+  /** Returns this result without its rows. */
   StagedSplit emptied() {
     return new StagedSplit(
         plan,

@@ -1,4 +1,4 @@
-/** Streams a split through the SQL and into each sink's staging. Only receipts come out. */
+/** Streams the rows of a split through the SQL into each sink's stage, and returns receipts. */
 @NullMarked
 package dev.tidemark.engine.read;
 

@@ -18,13 +18,13 @@ import dev.tidemark.spi.spec.SyncOptions;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
-import dev.tidemark.state.StateStore;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
- * Gives each entity with {@code mode: auto} the mode that state records, or else the best that it
- * can have.
+ * Chooses the mode of each entity with {@code mode: auto}: the mode that state records, or else the
+ * best mode that the source and the sinks allow.
  */
 public record AutoModeResolver(Backends backends, ProgressListener listener) {
   public Flow resolve(Flow flow) {
@@ -32,12 +32,8 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
     for (FlowInput input : flow.inputs()) {
       if (input.read().sync().isAuto()) {
         Flow before = settled;
-        FlowInput chosen =
-            Retries.get(
-                listener,
-                () ->
-                    FailureContext.of(input.read())
-                        .get(() -> recorded(input).orElseGet(() -> best(before, input))));
+        Supplier<FlowInput> choose = () -> recorded(input).orElseGet(() -> best(before, input));
+        FlowInput chosen = Retries.get(listener, FailureContext.of(input.read()), choose);
         settled = before.with(chosen);
         settled.checkWriteStrategies();
         warnOfUnused(input, chosen);
@@ -47,10 +43,7 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
   }
 
   private Optional<FlowInput> recorded(FlowInput input) {
-    EntityState state;
-    try (StateStore store = backends.state()) {
-      state = store.read(input.key().toString());
-    }
+    EntityState state = backends.readState(input.stateKey());
     EntityProgress progress = state.intent() == null ? state.committed() : state.intent().next();
     EntityProgress.Basis track = progress.track();
     if (track == null) {
@@ -59,12 +52,8 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
     if (track.isLog()) {
       return Optional.of(input.as("cdc", null));
     }
-    return Optional.of(
-        input.as(
-            "incremental",
-            track.mode() != null
-                ? null
-                : input.read().sync().options().find(SyncOptions.CURSOR).orElse(track.cursor())));
+    String cursor = input.syncOptions().find(SyncOptions.CURSOR).orElse(track.cursor());
+    return Optional.of(input.as("incremental", track.mode() == null ? cursor : null));
   }
 
   private FlowInput best(Flow flow, FlowInput input) {
@@ -72,7 +61,7 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
     if (isAllowed(flow, byLog) && isCaptured(flow, byLog)) {
       return byLog;
     }
-    String given = input.read().sync().options().find(SyncOptions.CURSOR).orElse(null);
+    String given = input.syncOptions().find(SyncOptions.CURSOR).orElse(null);
     boolean isTable = !input.read().connection().has(Capability.READS_FILES);
     Optional<FlowInput> incremental =
         given == null && isTable
@@ -95,11 +84,11 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
 
   private boolean isCaptured(Flow flow, FlowInput input) {
     try (ChangeLog log = backends.log(input.read()).orElse(null)) {
+      boolean ignoresDeletes =
+          flow.outputsOf(input).stream().allMatch(out -> out.write().onDelete() == OnDelete.IGNORE);
       return log != null
           && log.missingPrerequisites(List.of(input.read())).isEmpty()
-          && (flow.outputsOf(input).stream()
-                  .allMatch(output -> output.write().onDelete() == OnDelete.IGNORE)
-              || !log.key(input.read()).isEmpty());
+          && (ignoresDeletes || !log.key(input.read()).isEmpty());
     }
   }
 
@@ -114,11 +103,9 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
 
   private void warnOfUnused(FlowInput written, FlowInput chosen) {
     List<String> unused =
-        written.read().sync().options().values().keySet().stream()
-            .filter(
-                name ->
-                    !name.equals(SyncOptions.CURSOR.name())
-                        && !chosen.read().sync().options().values().containsKey(name))
+        written.syncOptions().values().keySet().stream()
+            .filter(name -> !name.equals(SyncOptions.CURSOR.name()))
+            .filter(name -> !chosen.syncOptions().values().containsKey(name))
             .map(Problem::quote)
             .toList();
     if (!unused.isEmpty()) {
@@ -130,7 +117,7 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
                   + chosen.describeMode()
                   + ", which makes no use of "
                   + String.join(", ", unused),
-              written.read().sync().options().place(),
+              written.syncOptions().place(),
               "remove what is not needed, or name the mode that you want"));
     }
   }

@@ -12,15 +12,15 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Workers in other processes, which share nothing with the launcher but what it is told they do.
+ * Describes a cluster, whose workers run in other processes than the launcher.
  *
- * @param address of its master or service, as {@code host:port}; empty if that is not known
+ * @param address the {@code host:port} of the master or service; empty if that is not known
  * @param tempLocation null if the option is missing
- * @param attached whether the launcher waits for a job, or only writes it down for later
+ * @param attached whether the launcher waits for a job, instead of storing it as a template
  */
 public record ClusterInfo(
     String address, @Nullable String tempLocation, Sharing sharing, boolean attached) {
-  /** What its workers can have in common with the launcher. */
+  /** What the workers can share with the launcher. */
   public enum Sharing {
     /** Mounted folders, and an environment that can hold passwords. */
     FOLDERS,
@@ -49,7 +49,7 @@ public record ClusterInfo(
     }
   }
 
-  /** Refuses a master that nothing answers at. {@code option} is the Beam option that names it. */
+  /** Throws if no master answers at an address. {@code option} is the Beam option that set it. */
   public static void requireReachable(String address, String option) {
     Matcher parts = Pattern.compile("\\[?(.+?)]?:(\\d{1,5})").matcher(address);
     if (!parts.matches()) {
@@ -59,14 +59,10 @@ public record ClusterInfo(
       socket.connect(
           new InetSocketAddress(parts.group(1), Integer.parseInt(parts.group(2))), CONNECT_MILLIS);
     } catch (IOException e) {
-      throw new TidemarkException(
-              ErrorCode.CLUSTER_FAILED,
-              "cannot reach the cluster at "
-                  + address
-                  + ": "
-                  + (e instanceof UnknownHostException ? "unknown host" : Problem.reason(e)),
-              "check --" + option + ", and that the cluster is up")
-          .because(e);
+      String why = e instanceof UnknownHostException ? "unknown host" : Problem.reason(e);
+      String what = "cannot reach the cluster at " + address + ": " + why;
+      String fix = "check --" + option + ", and that the cluster is up";
+      throw new TidemarkException(ErrorCode.CLUSTER_FAILED, what, fix).because(e);
     }
   }
 }

@@ -6,19 +6,19 @@ import dev.tidemark.spi.problem.TidemarkException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says that a job on a cluster did not succeed, and whether another job may take its place. Its
- * cause is the error for the user.
+ * Reports that a job on a cluster did not succeed, and whether the job may be submitted again. The
+ * cause of this exception is the error for the user.
  */
 public final class ClusterJobException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   /** What is known of the job. */
   public enum Status {
-    /** It has ended, and the same job could succeed if it were submitted again. */
+    /** The job has ended, and could succeed if it were submitted again. */
     REPEATABLE,
-    /** It has ended, and someone stopped it or the runner has already repeated what failed. */
+    /** The job has ended. Someone stopped it, or the runner has already retried what failed. */
     FINAL,
-    /** It may still be running, so nothing may be started beside it or cleaned up under it. */
+    /** The job may still be running, so no other job may start and nothing may be cleaned up. */
     UNKNOWN
   }
 
@@ -42,7 +42,7 @@ public final class ClusterJobException extends RuntimeException {
         cause);
   }
 
-  /** For a job of which the cluster gives no more news. */
+  /** For a job whose status the cluster no longer reports. */
   public static ClusterJobException lostContact(String job, String why, @Nullable Throwable cause) {
     return new ClusterJobException(
         Status.UNKNOWN,
@@ -51,7 +51,7 @@ public final class ClusterJobException extends RuntimeException {
         cause);
   }
 
-  /** The first line of the innermost cause, which is the one that runners wrap many times. */
+  /** The first line of the innermost cause. Runners wrap the real error many times. */
   public static String reason(Throwable thrown) {
     Throwable root = thrown;
     while (root.getCause() != null) {

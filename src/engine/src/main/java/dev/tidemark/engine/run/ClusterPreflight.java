@@ -2,26 +2,31 @@ package dev.tidemark.engine.run;
 
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.spi.DataLocation;
 import dev.tidemark.spi.config.Secret;
 import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.ProblemCollector;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.state.StateSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What remote workers need in order to do a flow's work. */
+/** Checks, before a job is submitted, that remote workers can use everything a flow needs. */
 record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends) {
   private static final Pattern LOOPBACK =
       Pattern.compile("(?i)(localhost|127\\.[\\d.]+|\\[::1]):\\d+");
 
-  /** Reports together all that only the launcher could reach. */
+  /** Throws one error that lists everything that only the launcher could use. */
   void require(List<Flow> flows, List<ConnectionSpec> scratch) {
     ProblemCollector problems = new ProblemCollector();
     String temp = cluster.tempLocation();
@@ -35,17 +40,20 @@ record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends)
               + (cluster.mounts() ? "/a/shared/folder" : "gs://bucket/folder")
               + " after --");
     }
-    problems.check(() -> backends.stateStoreFactory().checkOnCluster(state, this::isOnlyHere));
-    Stream.concat(connections(flows), scratch.stream())
-        .distinct()
-        .forEach(connection -> check(connection, problems));
+    problems.check(() -> backends.stateStoreFactory().checkOnCluster(state, this::isLauncherOnly));
+    Set<ConnectionSpec> used = new LinkedHashSet<>();
+    Optional.ofNullable(state.connection()).ifPresent(used::add);
+    for (Flow flow : flows) {
+      flow.inputs().forEach(input -> used.add(input.read().connection()));
+      flow.outputs().forEach(output -> used.add(output.write().connection()));
+    }
+    used.addAll(scratch);
+    used.forEach(connection -> check(connection, problems));
     flows.stream()
         .flatMap(flow -> flow.inputs().stream())
-        .map(input -> input.read())
+        .map(FlowInput::read)
         .forEach(
-            read ->
-                problems.check(
-                    () -> backends.connector(read.connection()).checkReadOnCluster(read)));
+            r -> problems.check(() -> backends.connector(r.connection()).checkReadOnCluster(r)));
     if (!cluster.attached() && flows.size() != 1) {
       problems.add(
           ErrorCode.USAGE,
@@ -56,35 +64,17 @@ record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends)
     problems.throwIfAny();
   }
 
-  private Stream<ConnectionSpec> connections(List<Flow> flows) {
-
-    Stream<ConnectionSpec> used =
-        flows.stream()
-            .flatMap(
-                flow ->
-                    Stream.concat(
-                        flow.inputs().stream().map(input -> input.read().connection()),
-                        flow.outputs().stream().map(output -> output.write().connection())));
-    return Stream.concat(Stream.ofNullable(state.connection()), used);
-  }
-
   private void check(ConnectionSpec connection, ProblemCollector problems) {
+    String prefix = "remote workers cannot use connection " + Problem.quote(connection.name());
+    FileLine place = connection.options().place();
     BiConsumer<String, String> refuse =
-        (why, fix) ->
-            problems.add(
-                ErrorCode.OUT_OF_REACH,
-                "remote workers cannot use connection "
-                    + Problem.quote(connection.name())
-                    + ": "
-                    + why,
-                connection.options().place(),
-                fix);
+        (why, fix) -> problems.add(ErrorCode.OUT_OF_REACH, prefix + ": " + why, place, fix);
     DataLocation location = backends.connector(connection).locate(connection);
-    if (location instanceof DataLocation.Host host && isOnlyHere(host.address())) {
+    if (location instanceof DataLocation.Host host && isLauncherOnly(host.address())) {
       refuse.accept(
           "to a worker, " + host.address() + " is the worker itself",
           "give a host name that they reach");
-    } else if (location instanceof DataLocation.Bucket bucket && isOnlyHere(bucket.address())) {
+    } else if (location instanceof DataLocation.Bucket bucket && isLauncherOnly(bucket.address())) {
       refuse.accept(
           "to a worker, " + bucket.address() + " is the worker itself",
           "give an 'endpoint' that they reach");
@@ -107,28 +97,22 @@ record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends)
     if (location instanceof DataLocation.Bucket bucket && bucket.keyFile() != null) {
       checkFile("key_file", bucket.keyFile(), refuse);
     }
-    connection
-        .secrets()
-        .forEach(
-            (key, secret) -> {
-              if (secret.origin() == Secret.Origin.FILE) {
-                checkFile(
-                    "password_file",
-                    Path.of(connection.options().get(ConnectionSpec.PASSWORD_FILE)),
-                    refuse);
-              } else if (cluster.sharing() == ClusterInfo.Sharing.NOTHING) {
-                refuseWithoutImage(key, refuse);
-              } else if (secret.origin() == Secret.Origin.PROJECT) {
-                refuse.accept(
-                    "its " + key + " is in the project, and is never put in a job",
-                    "write "
-                        + key
-                        + ": ${NAME} and set that variable on the workers"
-                        + (key.equals(ConnectionSpec.PASSWORD.name())
-                            ? ", or use 'password_file'"
-                            : ""));
-              }
-            });
+    connection.secrets().forEach((key, secret) -> checkSecret(connection, key, secret, refuse));
+  }
+
+  private void checkSecret(
+      ConnectionSpec connection, String key, Secret secret, BiConsumer<String, String> refuse) {
+    if (secret.origin() == Secret.Origin.FILE) {
+      Path file = Path.of(connection.options().get(ConnectionSpec.PASSWORD_FILE));
+      checkFile("password_file", file, refuse);
+    } else if (cluster.sharing() == ClusterInfo.Sharing.NOTHING) {
+      refuseWithoutImage(key, refuse);
+    } else if (secret.origin() == Secret.Origin.PROJECT) {
+      String orFile = key.equals(ConnectionSpec.PASSWORD.name()) ? ", or use 'password_file'" : "";
+      refuse.accept(
+          "its " + key + " is in the project, and is never put in a job",
+          "write " + key + ": ${NAME} and set that variable on the workers" + orFile);
+    }
   }
 
   private void checkFile(String key, Path file, BiConsumer<String, String> refuse) {
@@ -147,7 +131,7 @@ record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends)
         "give them an image that has it, with --sdkContainerImage");
   }
 
-  private boolean isOnlyHere(String address) {
+  private boolean isLauncherOnly(String address) {
     return LOOPBACK.matcher(address).matches()
         && !cluster.address().isEmpty()
         && !LOOPBACK.matcher(cluster.address()).matches();
@@ -165,12 +149,8 @@ record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends)
 
   private Stream<Path> folders(Stream<ConnectionSpec> connections) {
     return connections
-        .flatMap(
-            connection ->
-                backends.connector(connection).locate(connection)
-                        instanceof DataLocation.Folder folder
-                    ? Stream.of(folder.root())
-                    : Stream.empty())
+        .map(connection -> backends.connector(connection).locate(connection))
+        .flatMap(at -> at instanceof DataLocation.Folder f ? Stream.of(f.root()) : Stream.empty())
         .distinct();
   }
 }

@@ -18,6 +18,7 @@ import dev.tidemark.engine.job.WorkerEnvironment;
 import dev.tidemark.engine.log.ChangeLogCoordinator;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.JobPlanner;
+import dev.tidemark.engine.query.DataCheck;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -28,16 +29,18 @@ import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs and plans the flows of one workspace. */
+/**
+ * Runs or plans the flows of a project. For each flow it takes the leases, recovers any open
+ * commit, and then submits one job after another.
+ */
 public final class FlowLauncher {
-  /** Each slice of a job needs a split of its own, and a load has room for only so many. */
+  /** Each slice of a job needs at least one split, and a load has a limited number of splits. */
   public static final int MAX_PARALLEL_SLICES = 1024;
 
   private final ProjectSpec project;
@@ -63,36 +66,29 @@ public final class FlowLauncher {
 
   /** Refuses flows that {@code --from} and {@code --to} cannot apply to. */
   public static void requireOneCursor(List<Flow> flows) {
-    List<FlowInput> increments =
-        flows.stream()
-            .flatMap(flow -> flow.inputs().stream())
-            .filter(FlowInput::isIncremental)
-            .toList();
-    boolean isUndecided =
-        flows.stream()
-            .flatMap(flow -> flow.inputs().stream())
-            .anyMatch(input -> input.read().sync().isAuto());
+    List<FlowInput> inputs = flows.stream().flatMap(flow -> flow.inputs().stream()).toList();
+    List<FlowInput> increments = inputs.stream().filter(FlowInput::isIncremental).toList();
+    boolean isUndecided = inputs.stream().anyMatch(input -> input.read().sync().isAuto());
     if (flows.size() != 1
         || (!isUndecided && (increments.size() != 1 || increments.get(0).followsLog()))) {
-      throw new TidemarkException(
-          ErrorCode.USAGE,
+      throw TidemarkException.usage(
           "--from and --to apply to one cursor",
           "name one pipeline, which reads one entity incrementally");
     }
   }
 
-  /** Notes the flows that will run, so that each change log is read once for all of them. */
+  /** Registers the flows that will run, so that each change log is read once for all of them. */
   public void expect(List<Flow> flows) {
     logs.expect(flows);
   }
 
-  /** Ends the run, and tells servers how much of their logs is loaded. */
+  /** Ends the run: acknowledges the committed log positions, and removes spool files. */
   public void finish() {
     logs.acknowledge();
     logs.discard();
   }
 
-  /** Refuses flows that need what only this machine can reach, before any is submitted. */
+  /** Refuses flows that remote workers could not run. Call this before submitting any flow. */
   public void checkCluster(List<Flow> flows) {
     List<ConnectionSpec> scratch =
         flows.stream()
@@ -121,15 +117,10 @@ public final class FlowLauncher {
     }
     outcome.warnings().forEach(listener::warn);
     List<Problem> stale =
-        new ArrayList<>(
-            failure == null && outcome.isCaughtUp()
-                ? new FreshnessChecker(backends, listener).check(flow)
-                : List.of());
-    stale.stream()
-        .filter(problem -> problem.code() == ErrorCode.CHECK_WARNS)
-        .forEach(listener::warn);
-    stale.removeIf(problem -> problem.code() == ErrorCode.CHECK_WARNS);
-    return outcome.result(flow, failure, stale);
+        failure == null && outcome.isCaughtUp()
+            ? new FreshnessChecker(backends, listener).check(flow)
+            : List.of();
+    return outcome.result(flow, failure, DataCheck.errorsAmong(stale, listener));
   }
 
   private Flow resolveModes(Flow written, RunOptions options) {
@@ -144,57 +135,43 @@ public final class FlowLauncher {
     try (MountProbeFiles probes = new MountProbeFiles(foldersWritten(flow), flow, project.run())) {
       removeStaging(flow);
       logs.startFlow(flow);
-      JobSupervisor execution = new JobSupervisor(executor, listener, committer());
-      JobFailure failure =
-          runJobs(execution, flow, options, environment(flow, probes.files()), outcome);
+      JobSupervisor supervisor = new JobSupervisor(executor, listener, committer());
+      WorkerEnvironment environment = environment(flow, probes.files());
+      JobFailure failure = runJobs(supervisor, flow, options, environment, outcome);
       if (failure == null || outcome.slices() > 0) {
         logs.followed(flow);
       }
-      if (!execution.jobMayBeRunning()) {
+      if (!supervisor.jobMayBeRunning()) {
         cleanUp(flow, failure, outcome);
       }
       return failure == null ? null : logs.explain(flow, failure);
     }
   }
 
-  /**
-   * Hands a flow's next job to a runner that keeps it for later, whether or not anything is new.
-   */
+  /** Gives a flow's next job to a runner that stores it as a template, even if nothing is new. */
   public void submit(Flow written, RunOptions options) {
     EntityLeases leases = new EntityLeases(backends, written.keys(), "run " + project.run().id());
     try (leases) {
-      // An earlier job that is still running holds no lease, so its staging is left alone.
+      // An earlier job may still be running without a lease, so its staged rows are not removed.
       committer().recover(written.keys());
       Flow flow = resolveModes(written, options);
       logs.startFlow(flow);
-      Job job =
-          job(
-              flow,
-              environment(flow, List.of()),
-              Math.min(options.parallel(), options.slices()),
-              options.fullRefresh(),
-              options.reload());
+      int slices = Math.min(options.parallel(), options.slices());
+      WorkerEnvironment environment = environment(flow, List.of());
+      Job job = prepareJob(flow, environment, slices, options.fullRefresh(), options.reload());
       executor.execute(new JobSteps(job, listener, true), job.workers());
       logs.followed(flow);
     }
     logs.acknowledge();
   }
 
-  /** What the next job would do. Nothing, if an interrupted commit must be finished first. */
+  /** Plans the next job for display. Empty if an interrupted commit must be finished first. */
   public Optional<JobPlan> plan(Flow written, int slices) {
     Flow flow = new AutoModeResolver(backends, listener).resolve(written);
     List<EntityState> states = backends.states(flow.keys());
-    return explain(
-        job(
-            flow,
-            environment(flow, List.of()),
-            states,
-            new JobRequest(
-                flow.inputs().size() == 1 ? slices : 1,
-                false,
-                null,
-                PzStateImporter.watermarks(project.directory(), flow, states),
-                Map.of())));
+    JobRequest request =
+        new JobRequest(slicesFor(flow, slices), false, null, imported(flow, states), Map.of());
+    return explain(newJob(flow, environment(flow, List.of()), states, request));
   }
 
   private Optional<JobPlan> explain(Job job) {
@@ -203,9 +180,9 @@ public final class FlowLauncher {
         .map(states -> new JobPlanner(job, listener, states).explain());
   }
 
-  /** Runs jobs until the flow is caught up, the slices asked for are loaded, or one fails. */
+  /** Runs jobs until the flow is caught up, the requested slices are loaded, or a job fails. */
   private @Nullable JobFailure runJobs(
-      JobSupervisor execution,
+      JobSupervisor supervisor,
       Flow flow,
       RunOptions options,
       WorkerEnvironment environment,
@@ -216,30 +193,27 @@ public final class FlowLauncher {
         return JobFailure.CANCELLED;
       }
       boolean isFirst = outcome.slices() == 0;
-      boolean goesOn = !options.isCapped() && outcome.hasBacklog(flow);
-      Job job =
-          job(
-              isFirst && options.reload() == null ? flow : flow.incrementsOnly(),
-              environment,
-              goesOn ? parallel : Math.min(parallel, options.slices() - outcome.slices()),
-              options.fullRefresh() && isFirst,
-              options.reload());
-      JobReport report = execution.run(job, isFirst).orElse(null);
+      boolean drainsLog = !options.isCapped() && outcome.hasBacklog(flow);
+      Flow remaining = isFirst && options.reload() == null ? flow : flow.incrementsOnly();
+      int slices = drainsLog ? parallel : Math.min(parallel, options.slices() - outcome.slices());
+      boolean fullRefresh = options.fullRefresh() && isFirst;
+      Job job = prepareJob(remaining, environment, slices, fullRefresh, options.reload());
+      JobReport report = supervisor.run(job, isFirst).orElse(null);
       if (report == null) {
         removeStaging(flow);
         continue;
       }
       report.warnings().forEach(listener::warn);
       outcome.add(report, backends);
-      // Starting a full refresh over would give the sinks that did publish their rows yet again.
-      if (report.refusedTogether() && (report.writes().isEmpty() || !job.request().fullRefresh())) {
-        // One row spoils all the slices of a commit. Going one by one keeps those before it.
+      // A partly published full refresh is not retried, because some sinks would get rows twice.
+      if (report.refusedTogether() && (report.writes().isEmpty() || !fullRefresh)) {
+        // One bad row fails all slices of a commit. One slice per job saves the slices before it.
         parallel = 1;
         removeStaging(flow);
       } else if (report.failure() != null
           || report.slices() == 0
           || outcome.isCaughtUp()
-          || (outcome.slices() >= options.slices() && !(goesOn && outcome.hasBacklog(flow)))) {
+          || (outcome.slices() >= options.slices() && !(drainsLog && outcome.hasBacklog(flow)))) {
         return report.failure();
       } else {
         removeScratch(flow);
@@ -247,42 +221,38 @@ public final class FlowLauncher {
     }
   }
 
-  /** A job that is ready to run: its changes are spooled, and its snapshots have their slots. */
-  private Job job(
+  /** Creates a job, spools its changes, and creates the replication slots for its snapshots. */
+  private Job prepareJob(
       Flow flow,
       WorkerEnvironment environment,
       int slices,
       boolean fullRefresh,
       JobRequest.@Nullable Range reload) {
     List<EntityState> states = backends.states(flow.keys());
-    Job job =
-        job(
-            flow,
-            environment,
-            states,
-            new JobRequest(
-                flow.inputs().size() == 1 ? slices : 1,
-                fullRefresh,
-                reload,
-                fullRefresh
-                    ? Map.of()
-                    : PzStateImporter.watermarks(project.directory(), flow, states),
-                fullRefresh ? Map.of() : logs.backlogs(flow, states)));
-    logs.prepareSnapshots(flow, job.request().backlogs(), () -> explain(job));
+    int most = slicesFor(flow, slices);
+    JobRequest request =
+        fullRefresh
+            ? new JobRequest(most, true, reload, Map.of(), Map.of())
+            : new JobRequest(
+                most, false, reload, imported(flow, states), logs.backlogs(flow, states));
+    Job job = newJob(flow, environment, states, request);
+    logs.prepareSnapshots(flow, request.backlogs(), () -> explain(job));
     return job;
   }
 
-  private Job job(
+  /** Only a flow with one source can read several slices in one job. */
+  private static int slicesFor(Flow flow, int wanted) {
+    return flow.inputs().size() == 1 ? wanted : 1;
+  }
+
+  private Map<String, JobRequest.ImportedWatermark> imported(Flow flow, List<EntityState> states) {
+    return PzStateImporter.watermarks(project.directory(), flow, states);
+  }
+
+  private Job newJob(
       Flow flow, WorkerEnvironment environment, List<EntityState> states, JobRequest request) {
-    Job job =
-        new Job(
-            project.run(),
-            commits + 1,
-            flow,
-            request,
-            backends,
-            environment,
-            states.stream().map(EntityState::version).toList());
+    List<Long> versions = states.stream().map(EntityState::version).toList();
+    Job job = new Job(project.run(), commits + 1, flow, request, backends, environment, versions);
     commits += flow.outputs().size();
     return job;
   }
@@ -317,10 +287,8 @@ public final class FlowLauncher {
             .tempLocation()
             .map(temp -> temp.replaceFirst("/+$", "") + "/tidemark")
             .orElse(project.directory().resolve(".tidemark/scratch").toString());
-    return ScratchFolder.at(
-        base + "/" + Identifiers.digest(project.name() + "\n" + name),
-        project.connections(),
-        backends);
+    String folder = base + "/" + Identifiers.digest(project.name() + "\n" + name);
+    return ScratchFolder.at(folder, project.connections(), backends);
   }
 
   private Optional<ClusterPreflight> preflight() {
@@ -333,9 +301,7 @@ public final class FlowLauncher {
     return new Committer(backends, listener, project.writes());
   }
 
-  /**
-   * Removes what failed attempts left. A run that was overtaken would remove another run's staging.
-   */
+  /** Removes what failed attempts left. Skipped if another run may own the staged rows. */
   private void cleanUp(Flow flow, @Nullable JobFailure failure, FlowOutcomeBuilder outcome) {
     ErrorCode code = failure == null ? null : failure.problem().code();
     if ((failure == null && outcome.slices() == 0)
@@ -348,9 +314,9 @@ public final class FlowLauncher {
         removeStaging(flow);
       }
     } catch (FailureContext.Failure | TidemarkException e) {
-      // The next run sweeps too, and this one's own result is what the user needs to hear.
+      // The next run cleans up too. This failure must not hide the result of the run.
       System.getLogger(FlowLauncher.class.getName())
-          .log(System.Logger.Level.INFO, "sweeping failed", e);
+          .log(System.Logger.Level.INFO, "removing staged rows failed", e);
     }
   }
 

@@ -13,12 +13,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run did to one flow, over all its jobs.
+ * What a run did for one flow, summed over all its jobs.
  *
- * @param sources by key
- * @param sinks by key, what the sinks that published were given
- * @param slices how many were committed
- * @param failedChecks the checks of freshness that failed, which held nothing back
+ * @param sources what was read, by entity key
+ * @param sinks the row counts of the sinks that published, by key
+ * @param slices how many slices were committed
+ * @param failedChecks the freshness checks that failed; they do not prevent a commit
  */
 public record FlowOutcome(
     Flow flow,
@@ -28,7 +28,7 @@ public record FlowOutcome(
     Duration duration,
     @Nullable JobFailure failure,
     List<Problem> failedChecks) {
-  /** One entity's part. The watermarks are those that state held at the start and at the end. */
+  /** What was read from one entity, with its stored watermark before and after the run. */
   public record SourceOutcome(
       long rows,
       @Nullable CursorValue before,
@@ -38,13 +38,13 @@ public record FlowOutcome(
     public static final SourceOutcome NONE = new SourceOutcome(0, null, null, null, false);
   }
 
-  /** All that makes the run fail. */
+  /** All the problems that make the run fail. */
   public List<Problem> errors() {
     return Stream.concat(Stream.ofNullable(failure).map(JobFailure::problem), failedChecks.stream())
         .toList();
   }
 
   public SourceOutcome of(FlowInput input) {
-    return sources.getOrDefault(input.key().toString(), SourceOutcome.NONE);
+    return sources.getOrDefault(input.stateKey(), SourceOutcome.NONE);
   }
 }

@@ -7,6 +7,7 @@ import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.engine.run.FlowOutcome.SourceOutcome;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.problem.CountedWarning;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class FlowOutcomeBuilder {
   private final Flow flow;
   private final long started = System.nanoTime();
-  private final Map<String, FlowOutcome.SourceOutcome> sources = new LinkedHashMap<>();
+  private final Map<String, SourceOutcome> sources = new LinkedHashMap<>();
   private final Map<String, CursorValue> goals = new HashMap<>();
   private final Map<String, RowCounts> sinks = new HashMap<>();
   private final List<CountedWarning> remarks = new ArrayList<>();
@@ -34,14 +35,12 @@ final class FlowOutcomeBuilder {
     this.flow = flow;
   }
 
-  /** Notes where the watermarks stand. */
+  /** Records the watermarks at the start of the run. */
   void start(Backends backends) {
     try (StateStore store = backends.state()) {
       for (FlowInput input : flow.inputs()) {
-        CursorValue watermark = store.read(input.key().toString()).committed().watermark();
-        sources.put(
-            input.key().toString(),
-            new FlowOutcome.SourceOutcome(0, watermark, watermark, null, false));
+        CursorValue watermark = store.read(input.stateKey()).committed().watermark();
+        sources.put(input.stateKey(), new SourceOutcome(0, watermark, watermark, null, false));
       }
     }
   }
@@ -52,34 +51,28 @@ final class FlowOutcomeBuilder {
     report.writes().forEach((sink, counts) -> sinks.merge(sink, counts, RowCounts::plus));
     try (StateStore store = backends.state()) {
       sources.replaceAll(
-          (key, sum) -> {
-            CursorValue watermark = store.read(key).committed().watermark();
-            JobReport.Read read = report.reads().get(key);
-            if (read == null) {
-              // A source with no files has nothing to catch up on.
-              return new FlowOutcome.SourceOutcome(
-                  sum.rows(),
-                  sum.before(),
-                  watermark,
-                  sum.goal(),
-                  sum.caughtUp() || report.failure() == null);
-            }
-            // The goal is the source's maximum at the start, or a busy source would never let a run
-            // end.
-            CursorValue goal = goals.computeIfAbsent(key, absent -> read.goal());
-            boolean reached = read.caughtUp() || (goal != null && !goal.isAbove(watermark));
-            boolean counts = report.slices() > 0 || !report.refusedTogether();
-            return new FlowOutcome.SourceOutcome(
-                sum.rows() + (counts ? read.rows() : 0),
-                sum.before(),
-                watermark,
-                goal,
-                reached && report.failure() == null);
-          });
+          (key, sum) -> add(report, key, sum, store.read(key).committed().watermark()));
     }
   }
 
-  /** What readers had to say of all the committed slices, added up. */
+  private SourceOutcome add(
+      JobReport report, String key, SourceOutcome sum, @Nullable CursorValue watermark) {
+    JobReport.Read read = report.reads().get(key);
+    boolean succeeded = report.failure() == null;
+    if (read == null) {
+      // A source with no files has nothing to catch up on.
+      return new SourceOutcome(
+          sum.rows(), sum.before(), watermark, sum.goal(), sum.caughtUp() || succeeded);
+    }
+    // The goal of the first job is kept. Otherwise a run on a busy source would never end.
+    CursorValue goal = goals.computeIfAbsent(key, absent -> read.goal());
+    boolean reached = read.caughtUp() || (goal != null && !goal.isAbove(watermark));
+    long rows = report.slices() > 0 || !report.refusedTogether() ? read.rows() : 0;
+    return new SourceOutcome(
+        sum.rows() + rows, sum.before(), watermark, goal, reached && succeeded);
+  }
+
+  /** The readers' warnings about all committed slices, with their counts added up. */
   List<Problem> warnings() {
     return CountedWarning.sum(remarks);
   }
@@ -89,24 +82,18 @@ final class FlowOutcomeBuilder {
   }
 
   boolean isCaughtUp() {
-    return sources.values().stream().allMatch(FlowOutcome.SourceOutcome::caughtUp);
+    return sources.values().stream().allMatch(SourceOutcome::caughtUp);
   }
 
-  /** Whether a change log has more slices, or has not said. */
-  boolean hasBacklog(Flow settled) {
-    return settled.logs().stream()
-        .anyMatch(input -> !requireNonNull(sources.get(input.key().toString())).caughtUp());
+  /** Whether a change log has more slices to load, or has not been read yet. */
+  boolean hasBacklog(Flow resolved) {
+    return resolved.logs().stream()
+        .anyMatch(input -> !requireNonNull(sources.get(input.stateKey())).caughtUp());
   }
 
-  /** {@code settled} is the flow with the modes that {@code auto} chose. */
-  FlowOutcome result(Flow settled, @Nullable JobFailure failure, List<Problem> stale) {
-    return new FlowOutcome(
-        settled,
-        sources,
-        sinks,
-        slices,
-        Duration.ofNanos(System.nanoTime() - started),
-        failure,
-        stale);
+  /** {@code resolved} is the flow with the modes that {@code auto} chose. */
+  FlowOutcome result(Flow resolved, @Nullable JobFailure failure, List<Problem> stale) {
+    Duration duration = Duration.ofNanos(System.nanoTime() - started);
+    return new FlowOutcome(resolved, sources, sinks, slices, duration, failure, stale);
   }
 }

@@ -10,7 +10,9 @@ import dev.tidemark.engine.query.DataCheck;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.DateTimes;
+import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.cursor.Bound;
 import dev.tidemark.spi.cursor.Cursor;
 import dev.tidemark.spi.cursor.CursorStatistics;
@@ -18,6 +20,7 @@ import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
@@ -35,33 +38,29 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 
-/** Tests the newest value that a pipeline has loaded so far, by asking its first sink. */
+/** Runs {@code freshness} checks, by reading the newest value from a pipeline's first sink. */
 public record FreshnessChecker(Backends backends, ProgressListener listener) {
-  /** Further than any zone is ahead. A value past that says nothing of when it was loaded. */
+  /** More than any time zone is ahead of UTC. Values further in the future are ignored. */
   private static final Duration MOST_AHEAD = Duration.ofDays(1);
 
-  /** A problem for each such check of a flow that fails, or could not run. */
+  /** Returns a problem for each freshness check that fails, or that could not run. */
   public List<Problem> check(Flow flow) {
     List<Problem> problems = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     for (FlowOutput output : flow.outputs()) {
-      if (seen.add(output.query().name())) {
-        output.query().checks().stream()
-            .filter(check -> !check.appliesToSlice())
-            .forEach(
-                check -> {
-                  try {
-                    Retries.get(
-                            listener,
-                            () ->
-                                FailureContext.of(output.write())
-                                    .get(() -> failure(flow, output, check)))
-                        .ifPresent(problems::add);
-                  } catch (FailureContext.Failure fault) {
-                    problems.add(fault.problem());
-                  }
-                });
+      boolean isFirstSink = seen.add(output.pipeline());
+      for (DataCheck check : output.query().checks()) {
+        if (isFirstSink && !check.appliesToSlice()) {
+          try {
+            FailureContext context = FailureContext.of(output.write());
+            Retries.get(listener, context, () -> failure(flow, output, check))
+                .ifPresent(problems::add);
+          } catch (FailureContext.Failure e) {
+            problems.add(e.problem());
+          }
+        }
       }
     }
     return problems;
@@ -70,27 +69,22 @@ public record FreshnessChecker(Backends backends, ProgressListener listener) {
   private Optional<Problem> failure(Flow flow, FlowOutput output, DataCheck check) {
     ZoneId zone =
         flow.incrementalInputsOf(output).stream()
-            .flatMap(input -> input.read().sync().options().find(SyncOptions.TIMEZONE).stream())
+            .flatMap(input -> input.syncOptions().find(SyncOptions.TIMEZONE).stream())
             .findFirst()
             .orElse(ZoneOffset.UTC);
     Instant now = backends.clock().instant();
-    Optional<CursorValue> newest = newest(output, check, zone, now.plus(MOST_AHEAD));
-    Duration most = check.options().get(DataCheck.MAX_AGE);
-    if (newest.filter(value -> !lastMoment(value, zone).plus(most).isBefore(now)).isPresent()) {
+    CursorValue newest = newest(output, check, zone, now.plus(MOST_AHEAD)).orElse(null);
+    Duration maxAge = check.options().get(DataCheck.MAX_AGE);
+    if (newest != null && !lastMoment(newest, zone).plus(maxAge).isBefore(now)) {
       return Optional.empty();
     }
+    String value = check.showsRows() ? " is " + newest + ", which" : "";
+    String why =
+        newest == null
+            ? output.key() + " has no value yet"
+            : "the newest value in " + output.key() + value + " is older than 'max_age'";
     return Optional.of(
-        check.failed(
-            output.query().name(),
-            newest
-                .map(
-                    value ->
-                        "the newest value in "
-                            + output.key()
-                            + (check.showsRows() ? " is " + value + ", which" : "")
-                            + " is older than 'max_age'")
-                .orElse(output.key() + " has no value yet"),
-            "find out why the source has nothing newer"));
+        check.failed(output.pipeline(), why, "find out why the source has nothing newer"));
   }
 
   /** A date lasts until its day ends. */
@@ -120,27 +114,22 @@ public record FreshnessChecker(Backends backends, ProgressListener listener) {
       if (columns.size() == 0) {
         return Optional.empty();
       }
-      Column column =
-          columns.require(
-              check.options().get(DataCheck.COLUMN), output.key(), check.options().place());
-      CursorType type =
-          CursorType.of(column)
-              .filter(found -> !found.isNumber())
-              .orElseThrow(
-                  () ->
-                      new TidemarkException(
-                          ErrorCode.BAD_CURSOR,
-                          "'freshness' needs a date or a time, and "
-                              + Problem.quote(column.name())
-                              + " is "
-                              + column.type(),
-                          check.options().place(),
-                          "name another column"));
+      FileLine place = check.options().place();
+      Column column = columns.require(check.options().get(DataCheck.COLUMN), output.key(), place);
+      CursorType type = CursorType.of(column).orElse(null);
+      if (type == null || type.isNumber()) {
+        throw new TidemarkException(
+            ErrorCode.BAD_CURSOR,
+            "'freshness' needs a date or a time, and "
+                + Problem.quote(column.name())
+                + " is "
+                + column.type(),
+            place,
+            "name another column");
+      }
       Cursor cursor = new Cursor(column.name(), type, null, zone);
-      Interval past =
-          Interval.upTo(
-              Bound.including(
-                  type.parse(LocalDate.ofInstant(limit, ZoneOffset.UTC).plusDays(1).toString())));
+      LocalDate lastDay = LocalDate.ofInstant(limit, ZoneOffset.UTC).plusDays(1);
+      Interval past = Interval.upTo(Bound.including(type.parse(lastDay.toString())));
       Optional<CursorStatistics> statistics =
           type == CursorType.TEXT ? Optional.empty() : target.cursorStatistics(cursor);
       return statistics.isPresent()
@@ -153,19 +142,18 @@ public record FreshnessChecker(Backends backends, ProgressListener listener) {
       Source target, Column column, Cursor cursor, Interval past) {
     Cursor.Reader values = cursor.reader();
     AtomicReference<CursorValue> highest = new AtomicReference<>();
-    SourceProjection.readAll(
-        target,
-        new ScanRequest(Schema.of(column), null),
-        Schema.of(column),
+    Consumer<Batch> collect =
         batch -> {
+          Vector vector = batch.vector(0);
           for (int row = 0; row < batch.rows(); row++) {
-            CursorValue value =
-                batch.vector(0).isNull(row) ? null : values.read(batch.vector(0), row);
+            CursorValue value = vector.isNull(row) ? null : values.read(vector, row);
             if (value != null && past.contains(value) && value.isAbove(highest.get())) {
               highest.set(value);
             }
           }
-        });
+        };
+    Schema columns = Schema.of(column);
+    SourceProjection.readAll(target, new ScanRequest(columns, null), columns, collect);
     return Optional.ofNullable(highest.get());
   }
 }

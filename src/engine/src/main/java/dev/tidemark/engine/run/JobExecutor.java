@@ -25,7 +25,7 @@ public interface JobExecutor {
    * Runs a job to its end, or only stores it if the cluster is not {@link ClusterInfo#attached}.
    *
    * @param splits how many splits the job is expected to have
-   * @throws ClusterJobException if the job did not succeed, and it is known what became of the job
+   * @throws ClusterJobException if the job did not succeed, and its status is known
    */
   void execute(JobSteps steps, int splits);
 }

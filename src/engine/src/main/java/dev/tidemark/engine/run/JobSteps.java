@@ -83,21 +83,19 @@ public final class JobSteps {
     return Optional.ofNullable(earlyPlan);
   }
 
-  /** Fixes the slices and the splits, and has each sink make room for staging. */
+  /** Plans the slices and splits, and has each sink create its stage. */
   public JobPlan plan(List<EntityState> states) {
     JobPlan plan = requireNonNullElseGet(earlyPlan, new JobPlanner(job, listener, states)::plan);
     plan.warnings().forEach(listener::warn);
-    plan.readPlans()
-        .forEach(
-            read -> listener.rowsExpected(read.input().key().toString(), read.estimatedRows()));
-    for (SinkPlan target : plan.sinkPlans()) {
+    plan.readPlans().forEach(r -> listener.rowsExpected(r.input().stateKey(), r.estimatedRows()));
+    for (SinkPlan each : plan.sinkPlans()) {
       Retries.withSink(
-          job.backends(), listener, target.output().write(), sink -> sink.prepare(target.load()));
+          job.backends(), listener, each.output().write(), s -> s.prepare(each.load()));
     }
     return plan;
   }
 
-  /** Empty if the split is pointless, because its slice or an earlier one has failed. */
+  /** Empty if the split is not needed, because its slice or an earlier slice has failed. */
   public Optional<StagedSplit> readSplit(JobPlan plan, JobPlan.Split split) {
     return loader.load(plan, split);
   }
@@ -132,9 +130,9 @@ public final class JobSteps {
   }
 
   /**
-   * Leaves the report for the launcher. The first report stands, because a step that is repeated
-   * knows less than it did the first time. A failure is thrown only if no launcher would hear of
-   * it, since a runner would just repeat a step whose own retries are spent.
+   * Stores the report for the launcher. Only the first report is kept, because a repeated step
+   * knows less than the first attempt. A failure is thrown only if no launcher would see it,
+   * because a runner would repeat a step that has already used all its retries.
    */
   public void report(JobReport result) {
     if (isInLauncher) {
@@ -151,17 +149,15 @@ public final class JobSteps {
         }
       }
     }
+    System.Logger logger = System.getLogger(JobSteps.class.getName());
     Stream.concat(result.warnings().stream(), CountedWarning.sum(result.remarks()).stream())
-        .forEach(
-            warning ->
-                System.getLogger(JobSteps.class.getName())
-                    .log(System.Logger.Level.WARNING, warning.toString()));
+        .forEach(warning -> logger.log(System.Logger.Level.WARNING, warning.toString()));
     if (result.failure() != null) {
       throw new TidemarkException(result.failure().problem());
     }
   }
 
-  /** The report that a worker has left, wherever it ran. */
+  /** Finds the report of a local or a remote worker. */
   Optional<JobReport> findReport() {
     return Optional.ofNullable(report.get()).or(job.statusStore()::report);
   }

@@ -1,8 +1,10 @@
 package dev.tidemark.engine.run;
 
 import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.commit.Committer;
 import dev.tidemark.engine.commit.OpenCommit;
+import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.job.RemoteProgressPoller;
@@ -10,7 +12,6 @@ import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.JobPlanner;
 import dev.tidemark.engine.run.ClusterJobException.Status;
 import dev.tidemark.spi.problem.ErrorCode;
-import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.progress.ProgressListener;
 import java.util.HashMap;
 import java.util.List;
@@ -18,9 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs the jobs of one flow, and finds out what each did, even if its workers did not live to say.
- */
+/** Runs the jobs of one flow, and finds out what each job did, even if its workers died. */
 final class JobSupervisor {
   private static final int ATTEMPTS = 3;
 
@@ -37,8 +36,8 @@ final class JobSupervisor {
   }
 
   /**
-   * The job's report, or nothing if a cluster lost the job before it changed anything and another
-   * may try.
+   * Returns the job's report. Empty if a cluster lost the job before it changed anything, in which
+   * case the caller may submit another job.
    */
   Optional<JobReport> run(Job job, boolean mayBeIdle) {
     try {
@@ -60,7 +59,7 @@ final class JobSupervisor {
     }
   }
 
-  /** Whether contact with the last job was lost. Its staged rows must then be left alone. */
+  /** Whether contact with the last job was lost. Its staged rows must then not be removed. */
   boolean jobMayBeRunning() {
     return jobMayBeRunning;
   }
@@ -91,7 +90,7 @@ final class JobSupervisor {
     return thrown instanceof ClusterJobException known ? known.status() : Status.REPEATABLE;
   }
 
-  /** With no report to go by, state says how far the job came. */
+  /** Derives a report from state, for a job that left no report. */
   private Optional<JobReport> reportFromState(Job job, @Nullable RuntimeException thrown) {
     JobFailure failure =
         listener.isCancelled() && !jobMayBeRunning ? JobFailure.CANCELLED : explain(job, thrown);
@@ -105,35 +104,18 @@ final class JobSupervisor {
     if (recovered.isPresent()) {
       OpenCommit commit = recovered.get();
       Map<String, JobReport.Read> reads = new HashMap<>();
-      job.flow()
-          .inputs()
-          .forEach(
-              input ->
-                  reads.put(
-                      input.key().toString(),
-                      new JobReport.Read(0, null, !input.isIncremental(), List.of())));
+      for (FlowInput input : job.flow().inputs()) {
+        reads.put(input.stateKey(), new JobReport.Read(0, null, !input.isIncremental(), List.of()));
+      }
+      int slices = commit.isFullyPublished() ? job.request().slices() : 0;
+      JobFailure refusal = commit.isFullyPublished() ? null : commit.refusal();
       return Optional.of(
-          new JobReport(
-              reads,
-              commit.published(),
-              commit.isFullyPublished() ? job.request().slices() : 0,
-              false,
-              List.of(),
-              commit.isFullyPublished() ? null : commit.refusal()));
+          new JobReport(reads, commit.published(), slices, false, List.of(), refusal));
     }
     if (statusOf(thrown) == Status.FINAL || job.states().isEmpty() || ++failures == ATTEMPTS) {
       return Optional.of(JobReport.failed(failure));
     }
-    listener.warn(
-        new Problem(
-            ErrorCode.RETRYING,
-            failure.problem().what()
-                + "; attempt "
-                + (failures + 1)
-                + " of "
-                + ATTEMPTS
-                + " follows",
-            "none is needed if it succeeds"));
+    listener.warn(Retries.warning(failure.problem(), failures, ATTEMPTS));
     return Optional.empty();
   }
 

@@ -11,9 +11,9 @@ import dev.tidemark.state.StateStore;
 import java.util.List;
 import java.util.Map;
 
-/** Edits of the record of files that an entity has loaded. */
+/** Edits the record of the files that an entity has loaded. */
 record LoadedFilesEditor(Backends backends, EntityState stored) {
-  /** Forgets the files that were modified after a time, and takes {@code more} as loaded. */
+  /** Forgets the files modified after a time, and marks {@code more} as loaded up to that time. */
   ReadPosition at(CursorValue time, List<SourceFile> more, Map<String, String> chunks) {
     ReadPosition old = stored.committed().position();
     try (StateStore store = backends.state()) {
@@ -23,9 +23,8 @@ record LoadedFilesEditor(Backends backends, EntityState stored) {
           .filter(file -> !ModifiedTimeConfig.modified(file).isAbove(time))
           .map(LoadedFiles::entry)
           .forEach(seen::add);
-      return ReadPosition.ofFiles(
-          time,
-          seen.store(old == null || old.files() == null ? null : old.files().memory(), chunks));
+      String memory = old == null || old.files() == null ? null : old.files().memory();
+      return ReadPosition.ofFiles(time, seen.store(memory, chunks));
     }
   }
 }

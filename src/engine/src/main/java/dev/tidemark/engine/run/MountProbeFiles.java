@@ -12,13 +12,13 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Empty files that the launcher puts in the folders that workers must write to, for as long as a
- * flow runs.
+ * Empty files that the launcher keeps in shared folders while a flow runs. A worker that cannot see
+ * them does not have the same folders mounted.
  */
 final class MountProbeFiles implements AutoCloseable {
   private final List<Path> files;
 
-  /** Those that a killed run left for the same flow are removed. */
+  /** Also removes the probe files that a killed run left for the same flow. */
   MountProbeFiles(List<Path> folders, Flow flow, RunIdentity run) {
     String prefix = ".tidemark-" + Identifiers.digest(flow.mainKey()) + "-";
     files = folders.stream().map(folder -> folder.resolve(prefix + run.id())).toList();
@@ -39,9 +39,8 @@ final class MountProbeFiles implements AutoCloseable {
 
   @Override
   public void close() {
-    files.forEach(
-        file ->
-            StagedFile.deleteAll(
-                requireNonNull(file.getParent()), file.getFileName().toString()::equals));
+    for (Path file : files) {
+      StagedFile.deleteAll(requireNonNull(file.getParent()), file.getFileName().toString()::equals);
+    }
   }
 }

@@ -18,14 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The state that pz left in a project. It is only ever read. */
+/** Imports the watermarks that the tool pz left in a project. Its files are never changed. */
 final class PzStateImporter {
   private static final String WATERMARKS = ".pz/state/watermarks.json";
   private static final String TOKENS = ".pz/state/sync-state.json";
 
   private PzStateImporter() {}
 
-  /** By key, pz's watermarks for those of a flow's entities that have no record of ours. */
+  /** Returns pz's watermarks, by key, for the entities of a flow that have no state record. */
   static Map<String, JobRequest.ImportedWatermark> watermarks(
       Path project, Flow flow, List<EntityState> states) {
     Map<String, JobRequest.ImportedWatermark> found = new HashMap<>();
@@ -52,9 +52,9 @@ final class PzStateImporter {
     if (!entry.path("cursor").isTextual() || !entry.path("value").isTextual()) {
       throw unusable(WATERMARKS, "pz's watermark for " + key + " has no cursor or no value", key);
     }
-    return Optional.of(
-        new JobRequest.ImportedWatermark(
-            entry.path("cursor").asText(), entry.path("value").asText(), FileLine.of(WATERMARKS)));
+    String cursor = entry.path("cursor").asText();
+    String value = entry.path("value").asText();
+    return Optional.of(new JobRequest.ImportedWatermark(cursor, value, FileLine.of(WATERMARKS)));
   }
 
   private static JsonNode section(Path project, String file, String name, String key) {

@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What is kept of a run. */
+/** Collects the outcomes of a run's flows, and saves them in the run history. */
 public final class RunHistoryRecorder {
   private static final Duration PAUSE = Duration.ofSeconds(10);
 
@@ -31,7 +31,7 @@ public final class RunHistoryRecorder {
   private final Backends backends;
   private final ProgressListener listener;
   private final List<RunRecord.Entity> entities = new ArrayList<>();
-  private boolean isKept = true;
+  private boolean isStoreUsable = true;
   private Instant saved = Instant.now();
 
   public RunHistoryRecorder(RunIdentity run, Backends backends, ProgressListener listener) {
@@ -52,18 +52,14 @@ public final class RunHistoryRecorder {
     for (String key : flow.keys()) {
       FlowOutcome.SourceOutcome source =
           result.sources().getOrDefault(key, FlowOutcome.SourceOutcome.NONE);
-      Map<String, RowCounts> sinks = new TreeMap<>(result.sinks());
-      sinks
-          .keySet()
-          .retainAll(
-              flow.outputs().stream()
-                  .filter(
-                      output ->
-                          flow.inputs().isEmpty()
-                              || output.query().sources().stream()
-                                  .anyMatch(entity -> entity.toString().equals(key)))
-                  .map(FlowOutput::key)
-                  .toList());
+      Map<String, RowCounts> sinks = new TreeMap<>();
+      for (FlowOutput output : flow.outputs()) {
+        boolean reads = output.query().sources().stream().anyMatch(s -> s.toString().equals(key));
+        RowCounts counts = result.sinks().get(output.key());
+        if (counts != null && (reads || flow.inputs().isEmpty())) {
+          sinks.put(output.key(), counts);
+        }
+      }
       entities.add(
           new RunRecord.Entity(
               key,
@@ -78,16 +74,13 @@ public final class RunHistoryRecorder {
               sinks,
               errors));
     }
-    // So that a long run shows what it has done, and keeps that if it is killed.
+    // Save now and then, so that the history shows a long run's progress even if it is killed.
     if (Duration.between(saved, Instant.now()).compareTo(PAUSE) > 0) {
       save(null);
     }
   }
 
-  /**
-   * How far the watermark is behind the clock. A log that was read to its end is as old as that
-   * read.
-   */
+  /** Seconds from the watermark to now. For a log that was read to its end, the run's age. */
   private @Nullable Long lag(FlowOutcome.SourceOutcome source) {
     CursorValue watermark = source.after();
     if (watermark != null && watermark.type().isLogPosition()) {
@@ -95,44 +88,31 @@ public final class RunHistoryRecorder {
           ? (Long) Duration.between(run.startedAt(), Instant.now()).toSeconds()
           : null;
     }
-    return watermark == null || watermark.type().isNumber()
-        ? null
-        : DateTimes.parse(watermark.toString())
-            .map(
-                moment ->
-                    Math.max(
-                        0,
-                        Duration.between(
-                                moment.local().toInstant(ZoneOffset.UTC),
-                                backends.clock().instant())
-                            .toSeconds()))
-            .orElse(null);
+    if (watermark == null || watermark.type().isNumber()) {
+      return null;
+    }
+    return DateTimes.parse(watermark.toString())
+        .map(moment -> moment.local().toInstant(ZoneOffset.UTC))
+        .map(time -> Math.max(0, Duration.between(time, backends.clock().instant()).toSeconds()))
+        .orElse(null);
   }
 
-  /** Saves the run as far as it has come. {@code exitCode} is null until it has ended. */
+  /** Saves the run so far. {@code exitCode} is null until the run has ended. */
   public void save(@Nullable Integer exitCode) {
     try (StateStore store = backends.state()) {
       saved = Instant.now();
-      if (isKept || (exitCode != null && exitCode == 0)) {
+      if (isStoreUsable || (exitCode != null && exitCode == 0)) {
+        String start = run.startedAt().toString();
+        long millis = Duration.between(run.startedAt(), Instant.now()).toMillis();
         new RunHistory(store)
-            .save(
-                new RunRecord(
-                    RunRecord.FORMAT,
-                    run.id(),
-                    run.startedAt().toString(),
-                    Duration.between(run.startedAt(), Instant.now()).toMillis(),
-                    exitCode,
-                    entities));
+            .save(new RunRecord(RunRecord.FORMAT, run.id(), start, millis, exitCode, entities));
       }
     } catch (TidemarkException e) {
-      // State that cannot be used fails each entity, which says so itself.
-      isKept = false;
+      // If state is unusable, each entity already reports that error. Warn only after a success.
+      isStoreUsable = false;
       if (exitCode != null && exitCode == 0) {
-        listener.warn(
-            new Problem(
-                ErrorCode.NOT_RECORDED,
-                "the run is not in the history: " + e.problem().what(),
-                e.problem().fix()));
+        String what = "the run is not in the history: " + e.problem().what();
+        listener.warn(new Problem(ErrorCode.NOT_RECORDED, what, e.problem().fix()));
       }
     }
   }

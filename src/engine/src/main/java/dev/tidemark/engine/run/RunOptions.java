@@ -4,13 +4,12 @@ import dev.tidemark.engine.job.JobRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the command line asks of a run.
+ * The command-line options of a run.
  *
- * @param slices the most to load of each flow
- * @param isCapped whether {@code slices} holds for a change log too, which is otherwise read to its
- *     end
- * @param parallel the most to read in one job
- * @param reload a range to load again, if that is asked
+ * @param slices the most slices to load for each flow
+ * @param isCapped whether {@code slices} also limits a change log, which is otherwise read in full
+ * @param parallel the most slices to read in one job
+ * @param reload a range to load again, if one was requested
  */
 public record RunOptions(
     int slices,

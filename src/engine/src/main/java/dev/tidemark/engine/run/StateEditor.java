@@ -15,6 +15,7 @@ import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SourceFolder;
 import dev.tidemark.spi.cursor.Bound;
 import dev.tidemark.spi.cursor.Cursor;
+import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -30,7 +31,9 @@ import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.RowFingerprint;
 import dev.tidemark.state.StateStore;
 import dev.tidemark.state.WatermarkChange;
+import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,14 +47,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Edits of state by hand. Each takes the lease, ends any open commit first, and goes into the
- * history. None touches a target's rows.
+ * Makes manual edits of state. An edit takes the lease, first recovers any open commit, and is
+ * recorded in the history. No edit changes the rows of a target.
  */
 public record StateEditor(ProjectSpec project, Backends backends, ProgressListener listener) {
   /**
-   * An edit that is worked out and not yet made, so that the user can be asked first.
+   * An edit that is prepared but not yet applied, so that the user can confirm it first.
    *
-   * @param warnings of the sinks that would get rows again
+   * @param warnings one for each sink that would get rows again
    */
   public record Edit(
       EntityState stored,
@@ -73,10 +76,10 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
   }
 
   /**
-   * Makes edits, all or none.
+   * Applies either all of the edits, or none.
    *
-   * @param edit works out the edit of one record
-   * @param consent is shown them all, and may throw to call them off
+   * @param edit prepares the edit of one record
+   * @param consent is shown all the edits, and may throw to cancel them
    */
   public List<Edit> apply(
       List<String> keys, Function<EntityState, Edit> edit, Consumer<List<Edit>> consent) {
@@ -101,20 +104,14 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
         agreed = edits.get();
       }
       String at = backends.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString();
-      List<StateStore.Update> updates =
-          agreed.stream()
-              .map(
-                  each ->
-                      new StateStore.Update(
-                          each.stored().withCommitted(each.next()),
-                          each.chunks(),
-                          new WatermarkChange(
-                              at,
-                              each.action(),
-                              user,
-                              each.stored().committed().watermark(),
-                              each.next().watermark())))
-              .toList();
+      List<StateStore.Update> updates = new ArrayList<>();
+      for (Edit each : agreed) {
+        CursorValue before = each.stored().committed().watermark();
+        WatermarkChange change =
+            new WatermarkChange(at, each.action(), user, before, each.next().watermark());
+        EntityState next = each.stored().withCommitted(each.next());
+        updates.add(new StateStore.Update(next, each.chunks(), change));
+      }
       if (!store.compareAndSet(updates)) {
         throw new TidemarkException(
             ErrorCode.OVERTAKEN,
@@ -125,19 +122,14 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
     }
   }
 
-  /** An empty record, not none: no record at all could also mean that state was lost. */
+  /** Stores an empty record. A missing record could also mean that state was lost. */
   public Edit reset(EntityState stored, String action) {
-    return new Edit(
-        stored,
-        action,
-        EntityProgress.NONE,
-        Map.of(),
-        warnings(stored, FlowOutput::duplicatesOnReset, "all the rows of " + stored.key()));
+    List<Problem> warnings =
+        warnings(stored, FlowOutput::duplicatesOnReset, "all the rows of " + stored.key());
+    return new Edit(stored, action, EntityProgress.NONE, Map.of(), warnings);
   }
 
-  /**
-   * Takes every row up to and including a value as delivered, to whichever sinks the entity has.
-   */
+  /** Marks every row up to and including a value as delivered to all sinks of the entity. */
   public Edit set(EntityState stored, String text) {
     FlowInput input = inputOf(stored);
     if (input.followsLog()) {
@@ -152,55 +144,56 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
 
     EntityProgress.Basis track = EntityProgress.Basis.of(config.cursor(), null);
     EntityProgress.Basis old = stored.committed().track();
-    boolean sameAxis =
+    boolean sameCursor =
         before != null
             && old != null
             && old.hasSameMode(track)
             && old.type() == track.type()
             && Objects.equals(old.zone(), track.zone());
-    if (sameAxis && !value.isAbove(before)) {
+    if (sameCursor && !value.isAbove(before)) {
       return rewind(stored, "set", value, track, Map.of());
     }
-    if (!sameAxis) {
-      return new Edit(
-          stored,
-          "set",
-          new EntityProgress(track, ReadPosition.after(value), Map.of()),
-          Map.of(),
-          List.of());
+    if (!sameCursor) {
+      return jumpTo(stored, track, ReadPosition.after(value), Map.of());
     }
-    // Rows in the future that have been delivered stay known.
-    ReadPosition kept = requireNonNull(stored.committed().position());
+    // Keep the fingerprints of delivered rows that are dated in the future.
+    ReadPosition last = requireNonNull(stored.committed().position());
     Map<String, String> chunks = new HashMap<>();
+    String seen = remember(stored, Interval.above(value), chunks);
+    Bound floor = Bound.excluding(value);
     ReadPosition position =
         new ReadPosition(
             value,
-            Bound.excluding(value),
-            remember(stored, Interval.above(value), chunks),
-            kept.fingerprinted(),
+            floor,
+            seen,
+            last.fingerprinted(),
             Map.of(),
             null,
             null,
-            kept.nulls(),
-            kept.futures());
-    return new Edit(
-        stored, "set", new EntityProgress(track, position, Map.of()), chunks, List.of());
+            last.nulls(),
+            last.futures());
+    return jumpTo(stored, track, position, chunks);
+  }
+
+  /** An edit that lists no sinks, so that the next run accepts any sink. */
+  private static Edit jumpTo(
+      EntityState stored, EntityProgress.Basis track, ReadPosition to, Map<String, String> chunks) {
+    return new Edit(stored, "set", new EntityProgress(track, to, Map.of()), chunks, List.of());
   }
 
   private static TidemarkException fixedByLog(EntityState stored) {
-    return new TidemarkException(
-        ErrorCode.USAGE,
+    return TidemarkException.usage(
         stored.key()
-            + " follows a change log, where a move by hand would skip changes or ask for some that"
-            + " are gone",
+            + " follows a change log, where a manual move would skip changes, or ask for changes"
+            + " that the log no longer has",
         "use "
             + Problem.command("reset", stored.key())
             + ", or run with --full-refresh; either leads to a new snapshot");
   }
 
   /**
-   * Going forward, only the files that are there now count as loaded. One that turns up later with
-   * an earlier time is still new.
+   * When the watermark moves forward, only the files that exist now count as loaded. A file that
+   * appears later with an earlier time is still new.
    */
   private Edit setFiles(EntityState stored, FlowInput input, String text) {
     CursorConfig config = ModifiedTimeConfig.of(input).config();
@@ -215,39 +208,30 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
       Map<String, String> chunks = new HashMap<>();
       ReadPosition position =
           new LoadedFilesEditor(backends, stored).at(value, folder.list(), chunks);
-      return new Edit(
-          stored, "set", new EntityProgress(track, position, Map.of()), chunks, List.of());
+      return jumpTo(stored, track, position, chunks);
     }
   }
 
-  /** Goes back to the watermark that a run left. */
+  /** Moves back to the watermark that an earlier run stored. */
   public Edit rollback(EntityState stored, String run) {
     if (!ChangeLogGroup.positionsOf(stored).isEmpty()) {
       throw fixedByLog(stored);
     }
-    List<WatermarkChange> history;
-    try (StateStore store = backends.state()) {
-      history = store.history(stored.key());
+    CursorValue value = null;
+    for (WatermarkChange change : backends.askState(store -> store.history(stored.key()))) {
+      if (change.action().equals("run") && change.by().equals(run) && change.after() != null) {
+        value = change.after();
+      }
     }
-    String show = Problem.command("state", "show", stored.key());
-    CursorValue value =
-        history.stream()
-            .filter(change -> change.action().equals("run") && change.by().equals(run))
-            .flatMap(change -> Stream.ofNullable(change.after()))
-            .reduce((earlier, later) -> later)
-            .orElseThrow(
-                () ->
-                    new TidemarkException(
-                        ErrorCode.UNKNOWN_NAME,
-                        "no run "
-                            + Problem.quote(run)
-                            + " has left a watermark for "
-                            + stored.key(),
-                        "choose a run that " + show + " lists"));
+    if (value == null) {
+      throw new TidemarkException(
+          ErrorCode.UNKNOWN_NAME,
+          "no run " + Problem.quote(run) + " has left a watermark for " + stored.key(),
+          "choose a run that " + Problem.command("state", "show", stored.key()) + " lists");
+    }
     CursorValue now = stored.committed().watermark();
     if (now == null || now.type() != value.type() || value.isAbove(now)) {
-      throw new TidemarkException(
-          ErrorCode.USAGE,
+      throw TidemarkException.usage(
           "that run left "
               + stored.key()
               + " at "
@@ -261,7 +245,7 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
     return rewind(stored, "rollback", value, requireNonNull(stored.committed().track()), sinks);
   }
 
-  /** Forgets the rows past a value, and keeps what is known of those up to it. */
+  /** Forgets the rows above a value, and keeps the fingerprints of the rows up to that value. */
   private Edit rewind(
       EntityState stored,
       String action,
@@ -286,66 +270,47 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
       return new Edit(stored, action, new EntityProgress(track, files, sinks), chunks, warnings);
     }
     String id = remember(stored, Interval.upTo(Bound.including(value)), chunks);
+    Bound floor = Bound.lowest(old.floor(), Bound.excluding(value));
     ReadPosition position =
         new ReadPosition(
-            value,
-            Bound.lowest(old.floor(), Bound.excluding(value)),
-            id,
-            old.fingerprinted(),
-            old.pins(),
-            old.horizon(),
-            null,
-            old.nulls(),
-            0);
+            value, floor, id, old.fingerprinted(), old.pins(), old.horizon(), null, old.nulls(), 0);
     return new Edit(stored, action, new EntityProgress(track, position, sinks), chunks, warnings);
   }
 
-  /** Makes a chunk of the stored fingerprints that lie in an interval, if there are any. */
+  /** Stores the fingerprints within an interval as a new chunk. Returns its id, or null if none. */
   private @Nullable String remember(EntityState stored, Interval kept, Map<String, String> chunks) {
     String old = requireNonNull(stored.committed().position()).seen();
-    try (StateStore store = backends.state()) {
-      List<RowFingerprint> rows =
-          RowFingerprint.decode(
-              old == null ? "" : store.chunk(stored.key(), old),
-              requireNonNull(stored.committed().track()).type());
-      return RowFingerprint.store(
-          rows.stream().filter(row -> kept.contains(row.cursor())).toList(), chunks);
-    }
+    String encoded = backends.askState(store -> old == null ? "" : store.chunk(stored.key(), old));
+    CursorType type = requireNonNull(stored.committed().track()).type();
+    Stream<RowFingerprint> rows = RowFingerprint.decode(encoded, type).stream();
+    return RowFingerprint.store(rows.filter(row -> kept.contains(row.cursor())).toList(), chunks);
   }
 
   private List<Problem> warnings(EntityState stored, Predicate<FlowOutput> doubles, String rows) {
+    boolean wasIncremental = stored.committed().track() != null;
+    Predicate<FlowInput> isEdited =
+        input ->
+            input.stateKey().equals(stored.key())
+                && (input.isIncremental() || (input.read().sync().isAuto() && wasIncremental));
     return project.flows().stream()
-        .flatMap(
-            flow ->
-                flow.inputs().stream()
-                    .filter(
-                        input ->
-                            (input.isIncremental()
-                                    || (input.read().sync().isAuto()
-                                        && stored.committed().track() != null))
-                                && input.key().toString().equals(stored.key()))
-                    .flatMap(input -> flow.outputsOf(input).stream()))
+        .flatMap(f -> f.inputs().stream().filter(isEdited).flatMap(in -> f.outputsOf(in).stream()))
         .filter(doubles)
         .map(output -> output.deliveredAgain(rows))
         .toList();
   }
 
   private FlowInput inputOf(EntityState stored) {
+    String what = stored.key() + " is not read incrementally, so it has no watermark";
     return project.flows().stream()
         .filter(flow -> flow.keys().contains(stored.key()))
         .map(new AutoModeResolver(backends, listener)::resolve)
         .flatMap(flow -> flow.inputs().stream())
-        .filter(each -> each.isIncremental() && each.key().toString().equals(stored.key()))
+        .filter(input -> input.isIncremental() && input.stateKey().equals(stored.key()))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new TidemarkException(
-                    ErrorCode.USAGE,
-                    stored.key() + " is not read incrementally, so it has no watermark",
-                    "give it a cursor first"));
+        .orElseThrow(() -> TidemarkException.usage(what, "give it a cursor first"));
   }
 
-  /** The cursor as the source has it now, or as state last knew it if the source cannot say. */
+  /** Describes the cursor from the source, or from state if the source cannot be read. */
   private CursorConfig configOf(EntityState stored, FlowInput input) {
     try (Source source = backends.source(input.read())) {
       return CursorConfig.of(
@@ -354,23 +319,14 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
       String name = input.cursor().orElseThrow();
       EntityProgress.Basis track = stored.committed().track();
       if (track != null && track.cursor().equalsIgnoreCase(name)) {
-        return new CursorConfig(
-            input,
-            new Cursor(
-                track.cursor(),
-                track.type(),
-                null,
-                input.read().sync().options().find(SyncOptions.TIMEZONE).orElse(null)));
+        ZoneId zone = input.syncOptions().find(SyncOptions.TIMEZONE).orElse(null);
+        return new CursorConfig(input, new Cursor(track.cursor(), track.type(), null, zone));
       }
-      // A folder may have no files yet.
-      return CursorConfig.of(
-          input,
-          input
-              .read()
-              .declaration(name)
-              .filter(declared -> e.problem().code() == ErrorCode.MISSING_COLUMN)
-              .orElseThrow(() -> e)
-              .column());
+      // A folder may have no files yet. Then the cursor's declared type is used.
+      if (e.problem().code() != ErrorCode.MISSING_COLUMN) {
+        throw e;
+      }
+      return CursorConfig.of(input, input.read().declaration(name).orElseThrow(() -> e).column());
     }
   }
 }

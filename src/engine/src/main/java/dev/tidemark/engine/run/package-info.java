@@ -1,4 +1,4 @@
-/** The launcher's side: leases, recovery, one job after another, and edits of state. */
+/** The launcher: takes leases, recovers commits, submits jobs, and edits state. */
 @NullMarked
 package dev.tidemark.engine.run;
 
