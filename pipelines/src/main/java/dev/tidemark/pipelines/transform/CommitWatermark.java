@@ -18,9 +18,9 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
   }
 
   @Override
-  public PDone expand(PCollection<CommitProgress> outcome) {
-    outcome.apply(ParDo.of(new Fn(job)));
-    return PDone.in(outcome.getPipeline());
+  public PDone expand(PCollection<CommitProgress> progress) {
+    progress.apply(ParDo.of(new Fn(job)));
+    return PDone.in(progress.getPipeline());
   }
 
   static final class Fn extends JobFn<CommitProgress, Void> {
@@ -31,9 +31,9 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
     }
 
     @ProcessElement
-    public void process(@Element CommitProgress outcome) {
+    public void process(@Element CommitProgress progress) {
       JobReport report =
-          WorkerFunction.call(outcome, published -> steps().commitWatermark(published));
+          WorkerFunction.call(progress, published -> steps().commitWatermark(published));
       RowCounts total = report.writes().values().stream().reduce(RowCounts.NONE, RowCounts::plus);
       count("rows_written", total.inserted() + total.updated());
       count("slices_committed", report.slices());

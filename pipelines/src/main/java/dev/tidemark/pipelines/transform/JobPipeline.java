@@ -32,11 +32,11 @@ public final class JobPipeline {
     if (job.flow().needsWholeSlices()) {
       staged = plan.apply(new RunWholeSql(handle, staged));
     }
-    PCollection<CommitProgress> outcome = plan.apply(new RecordIntent(handle, staged));
+    PCollection<CommitProgress> progress = plan.apply(new RecordIntent(handle, staged));
     for (FlowOutput output : job.flow().outputs()) {
-      outcome = outcome.apply(new PublishSink(handle, output));
+      progress = progress.apply(new PublishSink(handle, output));
     }
-    outcome.apply(new CommitWatermark(handle));
+    progress.apply(new CommitWatermark(handle));
     return pipeline;
   }
 }

@@ -34,8 +34,8 @@ final class PublishSink
   }
 
   @Override
-  public PCollection<CommitProgress> expand(PCollection<CommitProgress> outcome) {
-    return outcome.apply(ParDo.of(new Fn(job, sink))).setCoder(outcome.getCoder());
+  public PCollection<CommitProgress> expand(PCollection<CommitProgress> progress) {
+    return progress.apply(ParDo.of(new Fn(job, sink))).setCoder(progress.getCoder());
   }
 
   static final class Fn extends JobFn<CommitProgress, CommitProgress> {
@@ -48,8 +48,8 @@ final class PublishSink
     }
 
     @ProcessElement
-    public void process(@Element CommitProgress outcome, OutputReceiver<CommitProgress> out) {
-      out.output(WorkerFunction.call(outcome, pending -> steps().publish(pending, sink)));
+    public void process(@Element CommitProgress progress, OutputReceiver<CommitProgress> out) {
+      out.output(WorkerFunction.call(progress, pending -> steps().publish(pending, sink)));
     }
   }
 }

@@ -31,20 +31,20 @@ final class ChecksumPipeline {
   /** Returns one result for each split. */
   static List<ComparisonSplit.Result> run(
       ComparisonSplitReader reader,
-      List<ComparisonSplit> units,
+      List<ComparisonSplit> splits,
       RunnerAdapter.Session executor,
       ProgressListener listener) {
     Comparison comparison = reader.comparison();
     int connections = Math.min(limit(comparison.input().read()), limit(comparison.target()));
-    int groups = Math.min(connections, Math.min(executor.workers(), units.size()));
+    int workers = Math.min(connections, Math.min(executor.workers(), splits.size()));
     String key = ".verify." + comparison.output().key();
     LISTENERS.put(reader.prefix(), listener);
     try (StateStore store = reader.backends().state()) {
       store.deleteNotes(key);
       Pipeline pipeline = Pipeline.create(executor.options());
       pipeline
-          .apply("Workers", Create.of(IntStream.range(0, groups).boxed().toList()))
-          .apply("SumRows", ParDo.of(new Fn(reader, units, groups, key)));
+          .apply("Workers", Create.of(IntStream.range(0, workers).boxed().toList()))
+          .apply("SumRows", ParDo.of(new Fn(reader, splits, workers, key)));
       executor.start(pipeline).waitUntilFinish();
       List<ComparisonSplit.Result> results = new ArrayList<>();
       for (String json : store.notes(key).values()) {
@@ -57,7 +57,7 @@ final class ChecksumPipeline {
           throw new TidemarkException(result.failure().problem());
         }
       }
-      if (results.size() != units.size()) {
+      if (results.size() != splits.size()) {
         throw new TidemarkException(
             ErrorCode.CLUSTER_FAILED, "the comparison ended with no result", "run it again");
       }
@@ -76,30 +76,30 @@ final class ChecksumPipeline {
     private static final long serialVersionUID = 1;
 
     private final ComparisonSplitReader reader;
-    private final List<ComparisonSplit> units;
-    private final int groups;
+    private final List<ComparisonSplit> splits;
+    private final int workers;
     private final String key;
 
-    Fn(ComparisonSplitReader reader, List<ComparisonSplit> units, int groups, String key) {
+    Fn(ComparisonSplitReader reader, List<ComparisonSplit> splits, int workers, String key) {
       this.reader = reader;
-      this.units = units;
-      this.groups = groups;
+      this.splits = splits;
+      this.workers = workers;
       this.key = key;
     }
 
     @ProcessElement
-    public void process(@Element Integer group) {
+    public void process(@Element Integer worker) {
       ProgressListener listener =
           LISTENERS.getOrDefault(reader.prefix(), new ProgressListener() {});
       List<ComparisonSplit.Result> results = new ArrayList<>();
-      for (int i = group; i < units.size(); i += groups) {
-        ComparisonSplit.Result result = reader.read(units.get(i), listener);
+      for (int i = worker; i < splits.size(); i += workers) {
+        ComparisonSplit.Result result = reader.read(splits.get(i), listener);
         results.add(result);
         if (result.failure() != null) {
           break;
         }
       }
-      reader.backends().putNote(key, group.toString(), StateJson.write(results));
+      reader.backends().putNote(key, worker.toString(), StateJson.write(results));
     }
   }
 }

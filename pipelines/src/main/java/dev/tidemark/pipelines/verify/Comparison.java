@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Describes how a sink is compared with its source.
  *
- * @param due the source rows that the sink should have by now; null for all rows
- * @param held the target's columns, one for each column of the query
- * @param absent the target's column that marks deleted rows or old versions, if there is one. It is
- *     NULL in the rows to compare.
+ * @param expectedRows the source rows that the sink should have by now; null for all rows
+ * @param targetColumns the target's columns, one for each column of the query
+ * @param deletionMarker the target's column that marks deleted rows or old versions, if there is
+ *     one. It is NULL in the rows to compare.
  * @param inDatabases whether both databases can compute checksums themselves, with the same splits
  */
 record Comparison(
@@ -34,9 +34,9 @@ record Comparison(
     SourceProjection projection,
     BoundQuery bound,
     List<String> keys,
-    @Nullable CursorRange due,
-    Schema held,
-    @Nullable Column absent,
+    @Nullable CursorRange expectedRows,
+    Schema targetColumns,
+    @Nullable Column deletionMarker,
     boolean inDatabases)
     implements Serializable {
 
@@ -64,13 +64,23 @@ record Comparison(
   }
 
   ScanRequest targetScan() {
-    return new ScanRequest(absent == null ? held : held.plus(absent), null);
+    return new ScanRequest(
+        deletionMarker == null ? targetColumns : targetColumns.plus(deletionMarker), null);
   }
 
   /** Returns this comparison with other types for the source's and the target's columns. */
   Comparison withColumns(SourceProjection source, BoundQuery query, Schema columns) {
     return new Comparison(
-        input, output, target, source, query, keys, due, columns, absent, inDatabases);
+        input,
+        output,
+        target,
+        source,
+        query,
+        keys,
+        expectedRows,
+        columns,
+        deletionMarker,
+        inDatabases);
   }
 
   /** Whether the target keeps every delivered version of a row. */

@@ -82,25 +82,25 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     // If both sides have the same native type, compare the values undecoded. That also covers
     // values that Tidemark's own types cannot hold, such as NaN.
     ConnectorFactory connector = backends.connector(input.read().connection());
-    SourceProjection loose =
+    SourceProjection undecoded =
         SourceProjection.ofChanges(connector, input, outputs, description, key);
-    if (loose.equals(projection)) {
+    if (undecoded.equals(projection)) {
       return decoded;
     }
-    BoundQuery bound = bind(input, loose);
-    List<Column> held = new ArrayList<>(decoded.held().columns());
+    BoundQuery bound = bind(input, undecoded);
+    List<Column> targetColumns = new ArrayList<>(decoded.targetColumns().columns());
     boolean differs = false;
-    for (int i = 0; i < held.size(); i++) {
+    for (int i = 0; i < targetColumns.size(); i++) {
       Column column = bound.output().get(i);
       if (!column.equals(decoded.columns().get(i))) {
-        if (!Objects.equals(column.nativeType(), held.get(i).nativeType())) {
+        if (!Objects.equals(column.nativeType(), targetColumns.get(i).nativeType())) {
           return decoded;
         }
-        held.set(i, column.named(held.get(i).name()));
+        targetColumns.set(i, column.named(targetColumns.get(i).name()));
         differs = true;
       }
     }
-    return differs ? decoded.withColumns(loose, bound, new Schema(held)) : decoded;
+    return differs ? decoded.withColumns(undecoded, bound, new Schema(targetColumns)) : decoded;
   }
 
   private BoundQuery bind(FlowInput input, SourceProjection projection) {
@@ -114,7 +114,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
       Source.Description description,
       SourceProjection projection) {
     BoundQuery bound = bind(input, projection);
-    CursorRange due = due(input, projection, description.origin(), state);
+    CursorRange expected = expectedRows(input, projection, description.origin(), state);
     List<String> keys = new MergeKeyResolver(output, bound, projection).find().orElse(null);
     if (keys == null) {
       throw refused(
@@ -125,7 +125,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
         Source source = backends.source(input.read())) {
       Schema all = target.describe().columns();
       String fix = "set schema_policy: 'additive' on the sink, and run " + output.refreshCommand();
-      Schema held = bound.output().map(column -> require(all, column.name(), fix));
+      Schema targetColumns = bound.output().map(column -> require(all, column.name(), fix));
       boolean inDatabases =
           output.query().route() == QueryRoute.PLAIN
               && input
@@ -136,10 +136,19 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
               && source.checksums().isPresent()
               && description.splitBy().stream()
                   .allMatch(name -> isSameIn(all, description.columns(), bound, name))
-              && IntStream.range(0, held.size())
-                  .allMatch(i -> held.get(i).type().equals(bound.output().get(i).type()));
+              && IntStream.range(0, targetColumns.size())
+                  .allMatch(i -> targetColumns.get(i).type().equals(bound.output().get(i).type()));
       return new Comparison(
-          input, output, readBack, projection, bound, keys, due, held, absent(all), inDatabases);
+          input,
+          output,
+          readBack,
+          projection,
+          bound,
+          keys,
+          expected,
+          targetColumns,
+          deletionMarker(all),
+          inDatabases);
     }
   }
 
@@ -163,7 +172,7 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
         && target.columns().contains(source.get(source.indexOf(name)));
   }
 
-  private @Nullable Column absent(Schema target) {
+  private @Nullable Column deletionMarker(Schema target) {
     WriteSpec write = output.write();
     boolean isHistory = write.strategy() == WriteStrategy.SCD2;
     if (!isHistory && write.onDelete() != OnDelete.SOFT) {
@@ -176,24 +185,24 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     return require(target, marker.name(), "run " + output.refreshCommand());
   }
 
-  private @Nullable CursorRange due(
+  private @Nullable CursorRange expectedRows(
       FlowInput input, SourceProjection projection, String origin, EntityState state) {
     if (!input.isIncremental()) {
       return null;
     }
-    EntityProgress.Basis track = state.committed().track();
+    EntityProgress.Basis basis = state.committed().track();
     ReadPosition position = state.committed().positionOf(output.key());
-    if (track == null || position == null) {
+    if (basis == null || position == null) {
       throw refused(output, input.key() + " has no watermark", "run first");
     }
     CursorConfig config =
         projection.cursor() == null ? null : CursorConfig.of(input, projection.cursor());
-    boolean isSameTrack =
+    boolean isSameBasis =
         config == null
-            ? track.isLog()
-            : track.hasSameMode(EntityProgress.Basis.of(config.cursor(), null))
-                && track.type() == config.cursor().type();
-    if (!isSameTrack || !track.isFrom(origin)) {
+            ? basis.isLog()
+            : basis.hasSameMode(EntityProgress.Basis.of(config.cursor(), null))
+                && basis.type() == config.cursor().type();
+    if (!isSameBasis || !basis.isFrom(origin)) {
       throw new TidemarkException(
           ErrorCode.OUT_OF_STEP,
           "the watermark of " + input.key() + " belongs to another source, cursor or mode",

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record ComparisonSplit(int number, @Nullable String source, @Nullable String target)
     implements Serializable {
   /** Many small splits, so that a repair reads few rows besides those that it repairs. */
-  private static final int MOST = 256;
+  private static final int MAX_SPLITS = 256;
 
   /**
    * The result of one split.
@@ -34,19 +34,19 @@ record ComparisonSplit(int number, @Nullable String source, @Nullable String tar
       implements Serializable {}
 
   static List<ComparisonSplit> of(Backends backends, Comparison comparison) {
-    List<ComparisonSplit> units = new ArrayList<>();
+    List<ComparisonSplit> splits = new ArrayList<>();
     try (Source source = backends.source(comparison.input().read())) {
-      for (String id : source.split(comparison.sourceScan(), MOST, MOST).ids()) {
-        units.add(new ComparisonSplit(units.size(), id, comparison.inDatabases() ? id : null));
+      for (String id : source.split(comparison.sourceScan(), MAX_SPLITS, MAX_SPLITS).ids()) {
+        splits.add(new ComparisonSplit(splits.size(), id, comparison.inDatabases() ? id : null));
       }
     }
     if (!comparison.inDatabases()) {
       try (Source target = backends.source(comparison.target())) {
-        for (String id : target.split(comparison.targetScan(), MOST, MOST).ids()) {
-          units.add(new ComparisonSplit(units.size(), null, id));
+        for (String id : target.split(comparison.targetScan(), MAX_SPLITS, MAX_SPLITS).ids()) {
+          splits.add(new ComparisonSplit(splits.size(), null, id));
         }
       }
     }
-    return units;
+    return splits;
   }
 }

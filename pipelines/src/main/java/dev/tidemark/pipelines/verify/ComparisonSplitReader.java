@@ -84,20 +84,20 @@ record ComparisonSplitReader(
       ComparisonSplit unit, RowChecksums source, RowChecksums target) {
     String split = requireNonNull(unit.source());
     Schema sourceKey = comparison.keyAmong(comparison.origins());
-    Schema targetKey = comparison.keyAmong(comparison.held());
-    Map<Integer, RowChecksums.Sum> given =
+    Schema targetKey = comparison.keyAmong(comparison.targetColumns());
+    Map<Integer, RowChecksums.Sum> sourceSums =
         FailureContext.of(comparison.input().read())
             .get(() -> source.of(comparison.origins(), sourceKey, split, null));
-    String absent = comparison.absent() == null ? null : comparison.absent().name();
-    Map<Integer, RowChecksums.Sum> held =
+    String marker = comparison.deletionMarker() == null ? null : comparison.deletionMarker().name();
+    Map<Integer, RowChecksums.Sum> targetSums =
         FailureContext.of(comparison.output().write())
-            .get(() -> target.of(comparison.held(), targetKey, split, absent));
+            .get(() -> target.of(comparison.targetColumns(), targetKey, split, marker));
     Set<Integer> differing =
-        Stream.concat(given.keySet().stream(), held.keySet().stream())
-            .filter(bucket -> !Objects.equals(given.get(bucket), held.get(bucket)))
+        Stream.concat(sourceSums.keySet().stream(), targetSums.keySet().stream())
+            .filter(bucket -> !Objects.equals(sourceSums.get(bucket), targetSums.get(bucket)))
             .collect(toSet());
     long equal =
-        given.entrySet().stream()
+        sourceSums.entrySet().stream()
             .filter(bucket -> !differing.contains(bucket.getKey()))
             .mapToLong(bucket -> bucket.getValue().rows())
             .sum();
@@ -117,7 +117,7 @@ record ComparisonSplitReader(
       BiConsumer<Batch, @Nullable String> apply =
           (batch, file) -> {
             listener.requireNotCancelled();
-            BitSet due = due(batch);
+            BitSet due = expectedRows(batch);
             query.apply(batch.where(due::get), rows -> consumer.accept(rows, true));
             query.apply(batch.where(row -> !due.get(row)), rows -> consumer.accept(rows, false));
           };
@@ -125,9 +125,9 @@ record ComparisonSplitReader(
     }
   }
 
-  private BitSet due(Batch batch) {
+  private BitSet expectedRows(Batch batch) {
     BitSet due = new BitSet();
-    CursorRange range = comparison.due();
+    CursorRange range = comparison.expectedRows();
     if (range == null) {
       due.set(0, batch.rows());
       return due;

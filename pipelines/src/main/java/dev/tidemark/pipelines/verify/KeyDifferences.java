@@ -143,11 +143,11 @@ final class KeyDifferences implements AutoCloseable {
   }
 
   /** The sorted key checksums of one split's rows that are missing or different in the target. */
-  long[] toRepair(int unit) {
+  long[] toRepair(int split) {
     LongStream.Builder sums = LongStream.builder();
     read(
         "SELECT key_sum FROM found WHERE kind IN ('missing', 'different') AND unit = "
-            + unit
+            + split
             + " ORDER BY 1",
         Schema.of(Column.of("key_sum", DataType.of(TypeKind.BIGINT))),
         batch ->

@@ -119,7 +119,7 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
       BiConsumer<Batch, @Nullable String> add =
           (batch, file) ->
               query.apply(
-                  conversion.apply(withoutLoose(batch.pick(input))),
+                  conversion.apply(withoutWiderTypes(batch.pick(input))),
                   rows -> sums.add(rows, WAITING));
       for (int slice = 0; slice < increment.sliceCount(); slice++) {
         for (String split : increment.splits(slice, 1)) {
@@ -133,7 +133,7 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
    * A log gives some columns in a wider type, whose values may not fit the decoded type. Only keys
    * matter here, so such columns become NULL unless they are keys.
    */
-  private Batch withoutLoose(Batch batch) {
+  private Batch withoutWiderTypes(Batch batch) {
     List<String> keys =
         comparison.keys().stream()
             .flatMap(key -> Stream.ofNullable(comparison.bound().origins().get(key)))
@@ -143,8 +143,8 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
     for (int i = 0; i < batch.schema().size(); i++) {
       Column column = batch.schema().get(i);
       Column decoded = comparison.projection().delivered().find(column.name()).orElse(column);
-      boolean isLoose = !keys.contains(column.name()) && decoded.kind() != column.kind();
-      vectors.add(isLoose ? Vector.nulls(column.type(), batch.rows()) : batch.vector(i));
+      boolean isWider = !keys.contains(column.name()) && decoded.kind() != column.kind();
+      vectors.add(isWider ? Vector.nulls(column.type(), batch.rows()) : batch.vector(i));
     }
     return new Batch(batch.schema(), vectors);
   }

@@ -30,18 +30,18 @@ final class RowChecksumFile implements AutoCloseable {
   private final Comparison comparison;
   private final ScratchFolder scratch;
   private final String prefix;
-  private final int unit;
+  private final int split;
   private final Schema schema;
   private final RowChecksummer keys;
   private final RowChecksummer values;
   private final Batch converted;
   private @Nullable StagingWriter file;
 
-  RowChecksumFile(Comparison comparison, ScratchFolder scratch, String prefix, int unit) {
+  RowChecksumFile(Comparison comparison, ScratchFolder scratch, String prefix, int split) {
     this.comparison = comparison;
     this.scratch = scratch;
     this.prefix = prefix;
-    this.unit = unit;
+    this.split = split;
     schema = schemaOf(comparison);
     keys = RowChecksummer.ofKey(comparison);
     values = RowChecksummer.ofRow(comparison);
@@ -66,7 +66,7 @@ final class RowChecksumFile implements AutoCloseable {
     add(rows, side, new BitSet());
   }
 
-  private void add(Batch rows, int side, BitSet unfit) {
+  private void add(Batch rows, int side, BitSet unconvertible) {
     if (rows.rows() == 0) {
       return;
     }
@@ -76,11 +76,12 @@ final class RowChecksumFile implements AutoCloseable {
     long[] rowSums = values.of(rows);
     vectors.add(Vector.of(BIGINT, rows.rows(), row -> keySums[row]));
     vectors.add(
-        Vector.of(BIGINT, rows.rows(), row -> unfit.get(row) ? ~rowSums[row] : rowSums[row]));
+        Vector.of(
+            BIGINT, rows.rows(), row -> unconvertible.get(row) ? ~rowSums[row] : rowSums[row]));
     vectors.add(Vector.of(BIGINT, rows.rows(), row -> side));
-    vectors.add(Vector.of(BIGINT, rows.rows(), row -> unit));
+    vectors.add(Vector.of(BIGINT, rows.rows(), row -> split));
     if (file == null) {
-      file = scratch.writer(prefix, unit, WholeSliceQuery.fileFormat(schema));
+      file = scratch.writer(prefix, split, WholeSliceQuery.fileFormat(schema));
     }
     file.write(new Batch(schema, vectors));
   }
@@ -88,19 +89,21 @@ final class RowChecksumFile implements AutoCloseable {
   /** Adds rows of the target. A value that does not fit the query's type makes its row differ. */
   void addTarget(Batch all) {
     Batch rows =
-        comparison.absent() == null ? all : all.where(all.vector(comparison.held().size())::isNull);
-    BitSet unfit = new BitSet();
+        comparison.deletionMarker() == null
+            ? all
+            : all.where(all.vector(comparison.targetColumns().size())::isNull);
+    BitSet unconvertible = new BitSet();
     List<Vector> vectors = new ArrayList<>();
     converted.clear();
-    for (int i = 0; i < comparison.held().size(); i++) {
+    for (int i = 0; i < comparison.targetColumns().size(); i++) {
       Vector from = rows.vector(i);
       Vector to = converted.vector(i);
       vectors.add(from.type().equals(to.type()) ? from : to);
       for (int row = 0; row < rows.rows() && !from.type().equals(to.type()); row++) {
-        unfit.set(row, !convert(from, row, to) || unfit.get(row));
+        unconvertible.set(row, !convert(from, row, to) || unconvertible.get(row));
       }
     }
-    add(new Batch(comparison.columns(), vectors), TARGET, unfit);
+    add(new Batch(comparison.columns(), vectors), TARGET, unconvertible);
   }
 
   private static boolean convert(Vector from, int row, Vector to) {

@@ -42,18 +42,18 @@ final class RowChecksummer {
   private RowChecksummer(Comparison comparison, List<String> names) {
     columns = names.stream().mapToInt(comparison.columns()::indexOf).toArray();
     for (int column : columns) {
-      Column given = comparison.columns().get(column);
-      Column held = comparison.held().get(column);
+      Column queried = comparison.columns().get(column);
+      Column stored = comparison.targetColumns().get(column);
       boolean hasManyForms =
-          given.kind() == TypeKind.JSON
-              || held.kind() == TypeKind.JSON
-              || given.kind() == TypeKind.NUMERIC;
+          queried.kind() == TypeKind.JSON
+              || stored.kind() == TypeKind.JSON
+              || queried.kind() == TypeKind.NUMERIC;
       normalized.set(
           column,
           hasManyForms
-              && !(given.type().equals(held.type())
-                  && held.nativeType() != null
-                  && held.nativeType().equals(given.nativeType())));
+              && !(queried.type().equals(stored.type())
+                  && stored.nativeType() != null
+                  && stored.nativeType().equals(queried.nativeType())));
     }
   }
 

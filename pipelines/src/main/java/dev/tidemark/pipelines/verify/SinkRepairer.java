@@ -50,23 +50,23 @@ record SinkRepairer(
     RunIdentity run,
     String commit,
     ProgressListener listener) {
-  RowCounts apply(KeyDifferences differences, List<ComparisonSplit> units) {
+  RowCounts apply(KeyDifferences differences, List<ComparisonSplit> splits) {
     Backends backends = reader.backends();
     WriteSpec write = reader.comparison().output().write();
     SinkDelivery planned = Retries.onSink(backends, listener, write, this::prepare);
     // The sink is opened a second time, because the source may be in the same DuckDB file.
     List<StagingReceipt> receipts =
         Retries.onSink(
-            backends, listener, write, sink -> stage(sink, planned.load(), differences, units));
+            backends, listener, write, sink -> stage(sink, planned.load(), differences, splits));
     SinkDelivery delivery =
         new SinkDelivery(planned.sink(), planned.load(), receipts, planned.position());
     Committer committer = new Committer(backends, listener, Map.of(delivery.sink(), write));
-    OpenCommit settled =
+    OpenCommit outcome =
         committer.finish(committer.publish(recordIntent(delivery), delivery.sink()));
-    if (!settled.isFullyPublished()) {
-      throw new TidemarkException(requireNonNull(settled.refusal()).problem());
+    if (!outcome.isFullyPublished()) {
+      throw new TidemarkException(requireNonNull(outcome.refusal()).problem());
     }
-    return requireNonNull(settled.published().get(delivery.sink()));
+    return requireNonNull(outcome.published().get(delivery.sink()));
   }
 
   private SinkDelivery prepare(Sink sink) {
@@ -102,13 +102,14 @@ record SinkRepairer(
   }
 
   private List<StagingReceipt> stage(
-      Sink sink, SinkLoad load, KeyDifferences differences, List<ComparisonSplit> units) {
+      Sink sink, SinkLoad load, KeyDifferences differences, List<ComparisonSplit> splits) {
     Comparison comparison = reader.comparison();
     RowChecksummer keys = RowChecksummer.ofKey(comparison);
     try (StagingWriter writer = sink.stage(load, 0);
         Source source = reader.backends().source(comparison.input().read())) {
-      differences.readExtra(extra -> writer.write(staged(load, widened(extra), ChangeKind.DELETE)));
-      for (ComparisonSplit unit : units) {
+      differences.readExtra(
+          extra -> writer.write(staged(load, keysAsRows(extra), ChangeKind.DELETE)));
+      for (ComparisonSplit unit : splits) {
         String split = unit.source();
         long[] wanted = split == null ? new long[0] : differences.toRepair(unit.number());
         if (split != null && wanted.length > 0) {
@@ -128,7 +129,7 @@ record SinkRepairer(
   }
 
   /** Turns keys into full rows whose other columns are NULL. */
-  private Batch widened(Batch keys) {
+  private Batch keysAsRows(Batch keys) {
     Schema columns = reader.comparison().columns();
     List<Vector> vectors = new ArrayList<>();
     for (Column column : columns.columns()) {

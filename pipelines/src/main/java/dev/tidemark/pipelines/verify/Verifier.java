@@ -55,18 +55,18 @@ public final class Verifier {
    *
    * @param shown how many keys to list for each kind of difference
    */
-  public VerifyResult verify(Flow written, FlowOutput output, boolean repairs, int shown) {
+  public VerifyResult verify(Flow declared, FlowOutput output, boolean repairs, int shown) {
     long start = System.nanoTime();
-    new ComparisonPlanner(backends, written, output).input();
+    new ComparisonPlanner(backends, declared, output).input();
     String prefix = project.run().id() + "-" + ++count;
     ScratchFolder scratch = scratch(output.key());
     EntityLeases leases =
-        new EntityLeases(backends, written.keys(), "verify " + project.run().id());
+        new EntityLeases(backends, declared.keys(), "verify " + project.run().id());
     try (leases) {
       if (repairs) {
-        new Committer(backends, listener, project.writes()).recover(written.keys());
+        new Committer(backends, listener, project.writes()).recover(declared.keys());
       }
-      Flow flow = new AutoModeResolver(backends, listener).resolve(written);
+      Flow flow = new AutoModeResolver(backends, listener).resolve(declared);
       ComparisonPlanner planner = new ComparisonPlanner(backends, flow, output);
       EntityState state = backends.states(flow.keys()).get(flow.inputs().indexOf(planner.input()));
       if (state.intent() != null) {
@@ -189,16 +189,16 @@ public final class Verifier {
   }
 
   private @Nullable StagingReceipt pendingRows(
-      Flow flow, ComparisonSplitReader reader, EntityState state, int unit) {
+      Flow flow, ComparisonSplitReader reader, EntityState state, int split) {
     Comparison comparison = reader.comparison();
     PendingRowFinder finder = new PendingRowFinder(backends, flow, comparison, state);
     ChangeLogCoordinator logs =
         new ChangeLogCoordinator(
             project, backends, listener, key -> scratch(comparison.output().key()));
     try (RowChecksumFile sums =
-        new RowChecksumFile(comparison, reader.scratch(), reader.prefix(), unit)) {
-      if (comparison.due() != null) {
-        finder.inOverlap(comparison.due().cursor(), sums);
+        new RowChecksumFile(comparison, reader.scratch(), reader.prefix(), split)) {
+      if (comparison.expectedRows() != null) {
+        finder.inOverlap(comparison.expectedRows().cursor(), sums);
       } else if (comparison.input().followsLog()) {
         Flow own = new Flow(List.of(comparison.input()), flow.outputsOf(comparison.input()));
         ChangeBacklog backlog = logs.backlogs(own, List.of(state)).get(state.key());

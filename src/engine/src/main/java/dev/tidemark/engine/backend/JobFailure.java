@@ -16,8 +16,8 @@ public record JobFailure(Problem problem, @Nullable String blamed) implements Se
   public static JobFailure of(Throwable thrown) {
     System.getLogger(JobFailure.class.getName())
         .log(System.Logger.Level.INFO, "a step failed", thrown);
-    return thrown instanceof FailureContext.Failure fault
-        ? new JobFailure(fault.problem(), fault.failureContext().key())
+    return thrown instanceof FailureContext.Failure failure
+        ? new JobFailure(failure.problem(), failure.failureContext().key())
         : new JobFailure(TidemarkException.explain(thrown), null);
   }
 }

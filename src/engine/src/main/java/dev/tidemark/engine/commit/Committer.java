@@ -94,18 +94,18 @@ public record Committer(
    * be reached, this method throws, and the intent stays for a later run.
    */
   public OpenCommit finish(OpenCommit commit) {
-    OpenCommit settled = commit;
+    OpenCommit outcome = commit;
     for (SinkDelivery delivery : commit.deliveries()) {
       WriteSpec write = writes.get(delivery.sink());
       if (write != null && !commit.published().containsKey(delivery.sink())) {
         // If the sink did publish and only its answer was lost, abandon() returns the row counts.
         Optional<RowCounts> counts =
             Retries.onSink(backends, listener, write, sink -> sink.abandon(delivery.load()));
-        settled = counts.isPresent() ? settled.with(delivery.sink(), counts.get()) : settled;
+        outcome = counts.isPresent() ? outcome.with(delivery.sink(), counts.get()) : outcome;
       }
     }
-    saveOutcome(settled);
-    return settled;
+    saveOutcome(outcome);
+    return outcome;
   }
 
   private void saveOutcome(OpenCommit commit) {
@@ -170,7 +170,7 @@ public record Committer(
 
   /** Finishes each commit that an earlier run left open on these keys, or abandons the commit. */
   public List<OpenCommit> recover(List<String> keys) {
-    List<OpenCommit> settled = new ArrayList<>();
+    List<OpenCommit> outcome = new ArrayList<>();
     for (String key : keys) {
       OpenCommit commit;
       try (StateStore store = backends.state()) {
@@ -184,10 +184,10 @@ public record Committer(
         commit = publish(commit, delivery.sink());
       }
       commit = finish(commit);
-      settled.add(commit);
+      outcome.add(commit);
       listener.warn(recovered(commit));
     }
-    return settled;
+    return outcome;
   }
 
   private static Problem recovered(OpenCommit commit) {

@@ -63,9 +63,9 @@ record IntentWriter(Job job, JobPlan plan, SplitResults staged) {
       CommitIntent intent =
           new CommitIntent(
               job.run().id(), job.id(), job.flow().keys(), chunkId, starting.base(), next);
-      Map<String, String> own = requireNonNull(chunks.get(starting.key()));
-      own.put(intent.deliveries(), encoded);
-      updates.add(new StateStore.Update(starting.stored().withIntent(intent), own, null));
+      Map<String, String> ownChunks = requireNonNull(chunks.get(starting.key()));
+      ownChunks.put(intent.deliveries(), encoded);
+      updates.add(new StateStore.Update(starting.stored().withIntent(intent), ownChunks, null));
     }
     try (StateStore store = job.backends().state()) {
       if (store.compareAndSet(updates)) {

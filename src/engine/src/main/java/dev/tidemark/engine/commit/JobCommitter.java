@@ -79,24 +79,24 @@ public final class JobCommitter {
   /** Stores the progress of the sinks that published, and returns the job's report. */
   public JobReport commitWatermark(CommitProgress progress) {
     JobReport report = progress.report();
-    OpenCommit settled;
+    OpenCommit outcome;
     try {
-      settled = committer.finish(progress.commit());
+      outcome = committer.finish(progress.commit());
     } catch (RuntimeException e) {
       JobFailure failure = requireNonNullElse(progress.commit().refusal(), JobFailure.of(e));
       return new JobReport(
           report.reads(), progress.commit().published(), 0, false, report.warnings(), failure);
     }
     List<Problem> warnings = new ArrayList<>(report.warnings());
-    settled.deliveries().forEach(delivery -> warnOfRepeatedKeys(settled, delivery, warnings));
-    if (!settled.isFullyPublished()) {
+    outcome.deliveries().forEach(delivery -> warnOfRepeatedKeys(outcome, delivery, warnings));
+    if (!outcome.isFullyPublished()) {
       return new JobReport(
           report.reads(),
-          settled.published(),
+          outcome.published(),
           0,
           report.slices() > 1,
           warnings,
-          requireNonNull(settled.refusal()));
+          requireNonNull(outcome.refusal()));
     }
     try {
       LoadMetadata.save(job.backends(), progress.notes());
@@ -106,7 +106,7 @@ public final class JobCommitter {
           .log(System.Logger.Level.INFO, "saving notes failed", e);
     }
     return new JobReport(
-        report.reads(), settled.published(), report.slices(), false, warnings, report.failure());
+        report.reads(), outcome.published(), report.slices(), false, warnings, report.failure());
   }
 
   /** Warns of the rows that a sink dropped because another row had the same key. */

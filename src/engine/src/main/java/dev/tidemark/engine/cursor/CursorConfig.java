@@ -119,25 +119,25 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
    */
   public CursorValue parse(String what, String text, @Nullable FileLine place) {
     CursorType type = cursor.type();
-    DateTimes.Parsed moment = type.isNumber() ? null : DateTimes.parse(text).orElse(null);
+    DateTimes.Parsed time = type.isNumber() ? null : DateTimes.parse(text).orElse(null);
     ZoneId zone = cursor.zone();
-    if (moment != null && zone != null && type != CursorType.DATE) {
+    if (time != null && zone != null && type != CursorType.DATE) {
       if (type.isZoned() || type == CursorType.TEXT) {
-        return type.at(moment, zone);
+        return type.at(time, zone);
       }
-      if (moment.offset() != null) {
-        ZonedDateTime inZone = moment.local().atOffset(moment.offset()).atZoneSameInstant(zone);
+      if (time.offset() != null) {
+        ZonedDateTime inZone = time.local().atOffset(time.offset()).atZoneSameInstant(zone);
         return type.parse(inZone.toLocalDateTime().toString());
       }
     }
     try {
       CursorValue value = type.parse(text);
       if (type == CursorType.INTEGER && value.number().compareTo(new BigDecimal(text)) != 0) {
-        throw unfit(what, text, place, "a whole number");
+        throw invalidValue(what, text, place, "a whole number");
       }
       return value;
     } catch (ValueException e) {
-      throw unfit(
+      throw invalidValue(
           what,
           text,
           place,
@@ -154,7 +154,7 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
 
   private BigDecimal parseDistance(Option<String> option, String text) {
     CursorType type = cursor.type();
-    String wanted =
+    String expected =
         switch (type) {
           case INTEGER, ROWVERSION -> "a whole number";
           case DECIMAL -> "a number";
@@ -167,11 +167,11 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
             ? Optional.of(text).filter(number -> number.matches(digits)).map(BigDecimal::new)
             : OptionType.duration(text).flatMap(type::distance);
     return distance.orElseThrow(
-        () -> unfit(Problem.quote(option.name()), text, sync().placeOf(option), wanted));
+        () -> invalidValue(Problem.quote(option.name()), text, sync().placeOf(option), expected));
   }
 
-  private TidemarkException unfit(
-      String what, String text, @Nullable FileLine place, String wanted) {
+  private TidemarkException invalidValue(
+      String what, String text, @Nullable FileLine place, String expected) {
     return new TidemarkException(
         ErrorCode.BAD_VALUE,
         what
@@ -182,7 +182,7 @@ public record CursorConfig(FlowInput input, Cursor cursor) {
             + " cursor "
             + Problem.quote(cursor.column()),
         place,
-        "give " + wanted);
+        "give " + expected);
   }
 
   /** The cursor values that {@code initial}, or the comparisons in the SQL, allow next. */

@@ -90,15 +90,15 @@ public record CursorIncrement(
         splitStats.stream()
             .flatMap(List::stream)
             .flatMap(each -> RowFingerprint.decode(each.fingerprints(), cursor.type()).stream());
-    Interval open = Interval.from(next.floor());
+    Interval aboveFloor = Interval.from(next.floor());
     String id =
         RowFingerprint.store(
-            Stream.concat(unread, read).filter(row -> open.contains(row.cursor())).toList(),
+            Stream.concat(unread, read).filter(row -> aboveFloor.contains(row.cursor())).toList(),
             chunks);
-    ReadPosition.LargeTie crowd = next.crowd();
-    if (crowd != null && crowd.rows() == 0) {
+    ReadPosition.LargeTie largeTie = next.crowd();
+    if (largeTie != null && largeTie.rows() == 0) {
       long rows = splitStats.get(done.size() - 1).stream().mapToLong(SplitCursorStats::atTop).sum();
-      crowd = new ReadPosition.LargeTie(crowd.value(), rows);
+      largeTie = new ReadPosition.LargeTie(largeTie.value(), rows);
     }
     long nullsRead = splitStats.get(0).stream().mapToLong(SplitCursorStats::nulls).sum();
     long nulls = group.takesNulls() ? nullsRead : next.nulls();
@@ -109,7 +109,7 @@ public record CursorIncrement(
         columns,
         next.pins(),
         next.horizon(),
-        crowd,
+        largeTie,
         nulls,
         next.futures());
   }

@@ -1,6 +1,5 @@
 package dev.tidemark.engine.cursor;
 
-
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.cursor.Bound;
 import dev.tidemark.spi.cursor.CursorRange;
@@ -35,22 +34,22 @@ public final class CursorSlicer {
   private final CursorConfig config;
   private final CursorStatistics statistics;
   private final Consumer<Problem> warn;
-  private final @Nullable RowVersionCounter versions;
+  private final @Nullable RowVersionCounter rowVersions;
   private final CursorUpperBounds upperBounds;
   private final OpenTransactions transactions;
   private final String onNullCursor;
   private final long nulls;
 
-  /** {@code whole} covers all rows, even those above the rowversion of an open transaction. */
+  /** {@code allRows} covers all rows, even those above the rowversion of an open transaction. */
   public CursorSlicer(
       CursorConfig config,
       Source source,
-      CursorStatistics whole,
+      CursorStatistics allRows,
       Clock clock,
       Consumer<Problem> warn) {
     this.config = config;
-    versions = source.rowVersions(config.cursor()).orElse(null);
-    statistics = versions == null ? whole : whole.within(versions.committedRange());
+    rowVersions = source.rowVersions(config.cursor()).orElse(null);
+    statistics = rowVersions == null ? allRows : allRows.within(rowVersions.committedRange());
     this.warn = warn;
     upperBounds =
         CursorUpperBounds.find(
@@ -61,53 +60,53 @@ public final class CursorSlicer {
   }
 
   /**
-   * Plans up to {@code most} slices.
+   * Plans up to {@code maxSlices} slices.
    *
    * @param stored the sink group at the entity's own position, then any groups that are ahead
    */
-  public CursorIncrement plan(List<SinkGroup> stored, Schema schema, int most) {
+  public CursorIncrement plan(List<SinkGroup> stored, Schema schema, int maxSlices) {
     Map<String, String> columns = RowHasher.columnsOf(schema);
     CursorValue watermark = stored.get(0).watermark();
     compareWithSource(watermark);
-    Interval admitted = config.allowedRange(watermark);
+    Interval allowed = config.allowedRange(watermark);
     List<SinkGroup> groups =
-        stored.stream().map(group -> prepare(group, watermark, admitted, columns)).toList();
+        stored.stream().map(group -> prepare(group, watermark, allowed, columns)).toList();
     CursorWindows windows = new CursorWindows(config, statistics, upperBounds.maxWatermark());
     List<Interval> intervals = new ArrayList<>();
-    Optional<Interval> following = windows.after(watermark);
+    Optional<Interval> nextWindow = windows.after(watermark);
     for (;
-        following.isPresent() && intervals.size() < most;
-        following = windows.after(topOf(following.get()))) {
-      intervals.add(following.get());
+        nextWindow.isPresent() && intervals.size() < maxSlices;
+        nextWindow = windows.after(topOf(nextWindow.get()))) {
+      intervals.add(nextWindow.get());
     }
-    boolean hasFresh = !intervals.isEmpty();
+    boolean hasNewWindow = !intervals.isEmpty();
     Bound start = groups.get(0).floor();
     for (SinkGroup group : groups) {
       start = Bound.lowest(start, group.floor());
       start = group.always() == null ? start : Bound.lowest(start, group.always().lower());
     }
-    if (hasFresh) {
+    if (hasNewWindow) {
       intervals.set(0, new Interval(start, intervals.get(0).upper()));
     } else if (watermark != null) {
       intervals.add(new Interval(start, Bound.including(watermark)).and(upperBounds.untilRange()));
     }
     FutureDatedRows futureRows =
-        FutureDatedRows.find(config, statistics, upperBounds, following.isEmpty(), groups, warn);
-    List<CursorSlice> slices = cut(intervals, groups, futureRows);
-    boolean moves =
-        hasFresh
+        FutureDatedRows.find(config, statistics, upperBounds, nextWindow.isEmpty(), groups, warn);
+    List<CursorSlice> slices = toSlices(intervals, groups, futureRows);
+    boolean changesPosition =
+        hasNewWindow
             || IntStream.range(0, groups.size())
                 .anyMatch(i -> changesFloor(groups.get(i), slices.get(0).next().get(i)));
     CursorValue goal = upperBounds.maxWatermark();
     return new CursorIncrement(
-        config.cursor(), columns, groups, slices, goal, following.isEmpty(), moves);
+        config.cursor(), columns, groups, slices, goal, nextWindow.isEmpty(), changesPosition);
   }
 
   /** Reports a source that is behind the watermark, or is held back by an open transaction. */
   private void compareWithSource(@Nullable CursorValue watermark) {
     CursorValue top = upperBounds.highest();
     String entity = config.input().stateKey();
-    if (versions == null) {
+    if (rowVersions == null) {
       if (watermark != null && top != null && watermark.isAbove(top)) {
         warn(
             ErrorCode.SOURCE_BEHIND,
@@ -117,27 +116,27 @@ public final class CursorSlicer {
                 + " and then run 'tidemark verify --repair', or load everything again with "
                 + Problem.command("reset", entity));
       }
-    } else if (watermark != null && watermark.isAbove(versions.last())) {
+    } else if (watermark != null && watermark.isAbove(rowVersions.last())) {
       throw new TidemarkException(
           config.problem(
               ErrorCode.BAD_CURSOR,
               "the database of "
                   + entity
                   + " has counted only to the rowversion "
-                  + versions.last()
+                  + rowVersions.last()
                   + ", below the watermark "
                   + watermark
                   + ", so it was restored or replaced",
               "run with --full-refresh, which loads every row again"));
-    } else if (versions.isHeld() && (top == null || !top.isAbove(watermark))) {
+    } else if (rowVersions.isHeld() && (top == null || !top.isAbove(watermark))) {
       warn(
           ErrorCode.HELD_BACK,
           "an open transaction holds the rowversion "
-              + versions.firstOpen()
+              + rowVersions.firstOpen()
               + ", so any rows of "
               + entity
               + " that were written since will be loaded once it has ended",
-          versions.advice());
+          rowVersions.advice());
     }
   }
 
@@ -159,20 +158,21 @@ public final class CursorSlicer {
   private SinkGroup prepare(
       SinkGroup group,
       @Nullable CursorValue watermark,
-      Interval admitted,
+      Interval allowed,
       Map<String, String> columns) {
     ReadPosition position = group.position();
     Bound floor = group.watermark() == null ? config.allowedRange(null).lower() : group.floor();
-    ReadPosition.LargeTie crowd = position == null ? null : position.crowd();
-    if (crowd != null
-        && statistics.count(Interval.between(crowd.value(), crowd.value())) > crowd.rows()) {
-      floor = Bound.including(crowd.value());
+    ReadPosition.LargeTie largeTie = position == null ? null : position.crowd();
+    if (largeTie != null
+        && statistics.count(Interval.between(largeTie.value(), largeTie.value()))
+            > largeTie.rows()) {
+      floor = Bound.including(largeTie.value());
       warn(
           ErrorCode.OVERLAP_LIMIT,
           "more rows have the cursor "
-              + crowd.value()
+              + largeTie.value()
               + " than the "
-              + config.rows(crowd.rows())
+              + config.rows(largeTie.rows())
               + " that were loaded, so all of them are delivered again",
           "raise 'max_overlap_rows' above that number; an append sink now needs its duplicates"
               + " removed");
@@ -193,9 +193,9 @@ public final class CursorSlicer {
     // The SQL can start above the watermark, or below it to ask for an overlap on every run.
     Interval overlap = null;
     if (watermark != null) {
-      int order = Bound.AS_LOWER.compare(admitted.lower(), Bound.excluding(watermark));
-      floor = order > 0 ? Bound.highest(floor, admitted.lower()) : floor;
-      overlap = order < 0 ? admitted.and(Interval.upTo(Bound.including(watermark))) : null;
+      int order = Bound.AS_LOWER.compare(allowed.lower(), Bound.excluding(watermark));
+      floor = order > 0 ? Bound.highest(floor, allowed.lower()) : floor;
+      overlap = order < 0 ? allowed.and(Interval.upTo(Bound.including(watermark))) : null;
     }
     return new SinkGroup(position, group.seen(), floor, takesNulls(group), overlap, false);
   }
@@ -225,7 +225,7 @@ public final class CursorSlicer {
   }
 
   /** Makes one slice for each interval. Without intervals, makes a single empty slice. */
-  private List<CursorSlice> cut(
+  private List<CursorSlice> toSlices(
       List<Interval> intervals, List<SinkGroup> groups, FutureDatedRows futureRows) {
     FloorCalculator floors = new FloorCalculator(config, statistics, upperBounds, warn);
     CursorValue firstTop = intervals.isEmpty() ? null : topOf(intervals.get(0));
@@ -239,7 +239,8 @@ public final class CursorSlicer {
       CursorValue top = intervals.isEmpty() ? null : topOf(intervals.get(slices.size()));
       if (top != null) {
         Interval interval = intervals.get(slices.size());
-        positions = positions.stream().map(position -> floors.after(position, top)).toList();
+        positions =
+            positions.stream().map(position -> floors.positionAfter(position, top)).toList();
         Bound lowest = positions.get(0).floor();
         for (ReadPosition position : positions) {
           lowest = Bound.lowest(lowest, position.floor());
@@ -253,7 +254,7 @@ public final class CursorSlicer {
       if (isLast) {
         read.addAll(futureRows.read());
         remembered.addAll(futureRows.remembered());
-        positions = positions.stream().map(futureRows::count).toList();
+        positions = positions.stream().map(futureRows::withCount).toList();
       }
       boolean withNulls = slices.isEmpty() && groups.stream().anyMatch(SinkGroup::takesNulls);
       CursorRange range = new CursorRange(config.cursor(), read, withNulls);
@@ -269,10 +270,10 @@ public final class CursorSlicer {
     ReadPosition before = group.position();
     return new ReadPosition(
         group.watermark(),
-        floors.widened(group, top),
+        floors.floorWithLookback(group, top),
         null,
         Map.of(),
-        transactions.pins(before, () -> floors.furthestBack(group.floor())),
+        transactions.pins(before, () -> floors.widestPin(group.floor())),
         upperBounds.horizon(),
         before == null ? null : before.crowd(),
         before == null ? 0 : Math.min(before.nulls(), nulls),

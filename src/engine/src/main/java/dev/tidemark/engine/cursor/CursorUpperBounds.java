@@ -41,25 +41,25 @@ record CursorUpperBounds(
     boolean zoned =
         type.isZoned()
             || (statistics instanceof ScannedCursorStatistics scanned && scanned.isZoned());
-    SourceClock present =
-        type.isNumber() ? null : SourceClock.of(config.cursor(), clock.get(), zoned);
+    SourceClock time = type.isNumber() ? null : SourceClock.of(config.cursor(), clock.get(), zoned);
     Optional<CursorValue> until =
         config.untilNow()
-            ? Optional.of(requireNonNull(present).now())
+            ? Optional.of(requireNonNull(time).now())
             : config.value(SyncOptions.UNTIL);
-    Interval wanted = Interval.upTo(until.map(Bound::including).orElse(null));
-    if (present == null || top == null) {
-      return new CursorUpperBounds(top, highest(statistics, top, wanted), top, null, null, wanted);
+    Interval untilRange = Interval.upTo(until.map(Bound::including).orElse(null));
+    if (time == null || top == null) {
+      return new CursorUpperBounds(
+          top, highest(statistics, top, untilRange), top, null, null, untilRange);
     }
-    Bound past =
-        config.holdsBack() ? Bound.excluding(present.now()) : Bound.including(present.latest());
-    CursorValue latest = highest(statistics, top, Interval.upTo(past));
-    Interval ahead = new Interval(past.flipped(), Bound.including(top)).and(wanted);
-    CursorValue earliest = present.earliest();
+    Bound notFuture =
+        config.holdsBack() ? Bound.excluding(time.now()) : Bound.including(time.latest());
+    CursorValue latest = highest(statistics, top, Interval.upTo(notFuture));
+    Interval future = new Interval(notFuture.flipped(), Bound.including(top)).and(untilRange);
+    CursorValue earliest = time.earliest();
     CursorValue horizon = latest == null ? null : Collections.min(List.of(latest, earliest));
-    CursorValue maxWatermark = highest(statistics, latest, wanted);
+    CursorValue maxWatermark = highest(statistics, latest, untilRange);
     return new CursorUpperBounds(
-        top, maxWatermark, horizon, earliest, ahead.isEmpty() ? null : ahead, wanted);
+        top, maxWatermark, horizon, earliest, future.isEmpty() ? null : future, untilRange);
   }
 
   private static @Nullable CursorValue highest(

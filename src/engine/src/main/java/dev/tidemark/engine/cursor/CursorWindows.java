@@ -18,28 +18,27 @@ record CursorWindows(
     if (maxWatermark == null || !maxWatermark.isAbove(watermark)) {
       return Optional.empty();
     }
-    Interval admitted = config.allowedRange(watermark);
+    Interval allowed = config.allowedRange(watermark);
     Interval rest =
-        new Interval(admitted.lower(), Bound.including(maxWatermark))
-            .and(Interval.above(watermark));
+        new Interval(allowed.lower(), Bound.including(maxWatermark)).and(Interval.above(watermark));
     if (!config.isWindowed()) {
       return Optional.of(rest).filter(interval -> !interval.isEmpty());
     }
     return statistics
         .lowest(rest)
-        .flatMap(first -> statistics.highest(rest.and(Interval.upTo(edge(admitted, first)))))
+        .flatMap(first -> statistics.highest(rest.and(Interval.upTo(windowEnd(allowed, first)))))
         .map(last -> new Interval(rest.lower(), Bound.including(last)));
   }
 
   /** Returns the end of the window that contains the value {@code first}. */
-  private @Nullable Bound edge(Interval admitted, CursorValue first) {
+  private @Nullable Bound windowEnd(Interval allowed, CursorValue first) {
     if (config.hasCeiling()) {
-      return Interval.upTo(admitted.upper()).contains(first)
-          ? admitted.upper()
+      return Interval.upTo(allowed.upper()).contains(first)
+          ? allowed.upper()
           : config.allowedRange(first.justBelow()).upper();
     }
     BigDecimal width = config.distance(SyncOptions.MAX_WINDOW).orElseThrow();
-    Bound start = admitted.lower();
+    Bound start = allowed.lower();
     if (first.isInfinite()) {
       return Bound.including(first);
     }

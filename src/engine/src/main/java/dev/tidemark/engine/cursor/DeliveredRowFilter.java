@@ -41,14 +41,14 @@ final class DeliveredRowFilter implements Increment.RowFilter {
 
   private long uncheckedBelow = Long.MIN_VALUE;
 
-  DeliveredRowFilter(CursorIncrement cursorIncrement, int sliceIndex, Schema schema) {
-    slice = cursorIncrement.slices().get(sliceIndex);
-    column = schema.indexOf(cursorIncrement.cursor().column());
-    reader = cursorIncrement.cursor().reader();
+  DeliveredRowFilter(CursorIncrement increment, int sliceIndex, Schema schema) {
+    slice = increment.slices().get(sliceIndex);
+    column = schema.indexOf(increment.cursor().column());
+    reader = increment.cursor().reader();
     hasher = new RowHasher(schema, schema.names());
     groups =
-        cursorIncrement.groups().stream()
-            .map(group -> new DeliveredRowIndex(group, cursorIncrement, schema))
+        increment.groups().stream()
+            .map(group -> new DeliveredRowIndex(group, increment, schema))
             .toList();
     filtered = groups.stream().map(group -> new Batch(schema)).toList();
     CursorValue top = slice.top();

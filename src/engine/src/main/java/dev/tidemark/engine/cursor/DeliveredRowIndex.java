@@ -17,26 +17,27 @@ import org.jspecify.annotations.Nullable;
 /** Looks up, for one split, whether a sink group has already received a row. */
 final class DeliveredRowIndex {
   private final SinkGroup group;
-  private final Interval open;
+  private final Interval aboveFloor;
 
   /** For each cursor value, how many delivered rows have each hash. */
-  private final Map<CursorValue, Map<String, Integer>> seen = new HashMap<>();
+  private final Map<CursorValue, Map<String, Integer>> fingerprints = new HashMap<>();
 
   private final RowHasher hasher;
 
-  DeliveredRowIndex(SinkGroup group, CursorIncrement cursorIncrement, Schema schema) {
+  DeliveredRowIndex(SinkGroup group, CursorIncrement increment, Schema schema) {
     this.group = group;
-    open = Interval.from(group.floor());
-    boolean comparable = group.isComparable(cursorIncrement.columns());
-    for (RowFingerprint row :
-        RowFingerprint.decode(group.seen(), cursorIncrement.cursor().type())) {
+    aboveFloor = Interval.from(group.floor());
+    boolean comparable = group.isComparable(increment.columns());
+    for (RowFingerprint row : RowFingerprint.decode(group.seen(), increment.cursor().type())) {
       String hash = comparable ? row.hash() : RowFingerprint.ANY;
-      seen.computeIfAbsent(row.cursor(), absent -> new HashMap<>()).merge(hash, 1, Integer::sum);
+      fingerprints
+          .computeIfAbsent(row.cursor(), absent -> new HashMap<>())
+          .merge(hash, 1, Integer::sum);
     }
     hasher =
         new RowHasher(
             schema,
-            comparable && !seen.isEmpty()
+            comparable && !fingerprints.isEmpty()
                 ? requireNonNull(group.position()).fingerprinted().keySet()
                 : Set.of());
   }
@@ -44,7 +45,7 @@ final class DeliveredRowIndex {
   /** The floor and the fingerprinted cursor values. Every row above all of them is new. */
   Stream<CursorValue> specialValues() {
     return Stream.concat(
-        seen.keySet().stream(), Stream.ofNullable(group.floor()).map(Bound::value));
+        fingerprints.keySet().stream(), Stream.ofNullable(group.floor()).map(Bound::value));
   }
 
   /** Whether the sink group needs a row. Each fingerprint matches only one row. */
@@ -55,15 +56,16 @@ final class DeliveredRowIndex {
     if (group.always() != null && group.always().contains(value)) {
       return true;
     }
-    Map<String, Integer> hashes = seen.get(value);
+    Map<String, Integer> hashes = fingerprints.get(value);
     boolean wasDelivered =
-        !open.contains(value)
+        !aboveFloor.contains(value)
             || (hashes != null
-                && (use(hashes, hasher.hash(batch, row)) || use(hashes, RowFingerprint.ANY)));
+                && (consume(hashes, hasher.hash(batch, row))
+                    || consume(hashes, RowFingerprint.ANY)));
     return wasDelivered == group.inverted();
   }
 
-  private static boolean use(Map<String, Integer> hashes, String hash) {
+  private static boolean consume(Map<String, Integer> hashes, String hash) {
     return hashes.containsKey(hash) && hashes.merge(hash, -1, Integer::sum) >= 0;
   }
 }

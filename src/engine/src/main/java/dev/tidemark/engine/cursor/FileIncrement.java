@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slices for each slice, one {@link LoadedFiles} entry per line. A single string is faster
  *     than a list for a runner, which copies the plan several times.
- * @param memory the description of the columns that the source wants stored for the next run
+ * @param schemaMemo the description of the columns that the source wants stored for the next run
  */
 public record FileIncrement(
     Cursor cursor,
     List<Group> groups,
     List<String> slices,
-    String memory,
+    String schemaMemo,
     @Nullable CursorValue goal,
     boolean caughtUp)
     implements Increment {
@@ -93,7 +93,7 @@ public record FileIncrement(
       UnaryOperator<String> stored,
       Map<String, String> chunks) {
     ReadPosition before = groups.get(group).position();
-    Set<String> left =
+    Set<String> skipped =
         splitStats.stream()
             .flatMap(List::stream)
             .flatMap(stats -> stats.changedFiles().stream())
@@ -103,13 +103,14 @@ public record FileIncrement(
         slices.stream()
             .limit(splitStats.size())
             .flatMap(String::lines)
-            .filter(entry -> !left.contains(LoadedFiles.digestOf(entry)))
+            .filter(entry -> !skipped.contains(LoadedFiles.digestOf(entry)))
             .toList();
-    LoadedFiles seen = new LoadedFiles(before, stored);
-    loaded.forEach(seen::add);
+    LoadedFiles files = new LoadedFiles(before, stored);
+    loaded.forEach(files::add);
     CursorValue newest =
         loaded.isEmpty() ? null : LoadedFiles.modifiedOf(loaded.get(loaded.size() - 1));
     CursorValue watermark = CursorValue.max(before == null ? null : before.watermark(), newest);
-    return ReadPosition.ofFiles(watermark, seen.store(StateJson.addChunk(memory, chunks), chunks));
+    return ReadPosition.ofFiles(
+        watermark, files.store(StateJson.addChunk(schemaMemo, chunks), chunks));
   }
 }

@@ -26,8 +26,8 @@ public final class FingerprintBudget {
 
   /** Drops the fingerprints of one split that exceed its share of the budget. */
   public static SplitCursorStats trim(
-      CursorIncrement cursorIncrement, int slice, int splits, SplitCursorStats stats) {
-    int checkpoint = checkpointFrom(slice, cursorIncrement.sliceCount());
+      CursorIncrement increment, int slice, int splits, SplitCursorStats stats) {
+    int checkpoint = checkpointFrom(slice, increment.sliceCount());
     if (checkpoint == slice
         || stats.fingerprints().lines().count() <= SPARE_FINGERPRINTS / splits) {
       return stats;
@@ -35,9 +35,9 @@ public final class FingerprintBudget {
     List<RowFingerprint> kept = new ArrayList<>();
     CursorValue dropped = null;
     for (RowFingerprint row :
-        RowFingerprint.decode(stats.fingerprints(), cursorIncrement.cursor().type())) {
+        RowFingerprint.decode(stats.fingerprints(), increment.cursor().type())) {
       // Floors only rise, so a row that the next checkpoint does not need is never needed again.
-      if (isNeededAfter(cursorIncrement, checkpoint, row.cursor())) {
+      if (isNeededAfter(increment, checkpoint, row.cursor())) {
         kept.add(row);
       } else {
         dropped = CursorValue.max(dropped, row.cursor());
@@ -52,11 +52,11 @@ public final class FingerprintBudget {
    * @param splitStats the statistics of all splits up to and including that slice
    */
   public static boolean canCommit(
-      CursorIncrement cursorIncrement, int slice, Stream<SplitCursorStats> splitStats) {
-    int last = Math.min(slice, cursorIncrement.sliceCount() - 1);
+      CursorIncrement increment, int slice, Stream<SplitCursorStats> splitStats) {
+    int last = Math.min(slice, increment.sliceCount() - 1);
     return splitStats
         .flatMap(stats -> Stream.ofNullable(stats.highestDropped()))
-        .noneMatch(dropped -> isNeededAfter(cursorIncrement, last, dropped));
+        .noneMatch(dropped -> isNeededAfter(increment, last, dropped));
   }
 
   /** Returns the first checkpoint at or after a slice. */
@@ -65,9 +65,8 @@ public final class FingerprintBudget {
     return Math.min(slices - 1, (slice + step - 1) / step * step);
   }
 
-  private static boolean isNeededAfter(
-      CursorIncrement cursorIncrement, int slice, CursorValue cursor) {
-    return cursorIncrement.slices().get(slice).next().stream()
+  private static boolean isNeededAfter(CursorIncrement increment, int slice, CursorValue cursor) {
+    return increment.slices().get(slice).next().stream()
         .anyMatch(position -> Interval.from(position.floor()).contains(cursor));
   }
 }

@@ -27,34 +27,36 @@ record FloorCalculator(
     CursorUpperBounds upperBounds,
     Consumer<Problem> warn) {
   /** Returns the position after all rows from the floor up to {@code top} have been read. */
-  ReadPosition after(ReadPosition before, CursorValue top) {
+  ReadPosition positionAfter(ReadPosition before, CursorValue top) {
     Bound lookback = config.lookbackFrom(top);
-    Bound promised =
+    Bound safeFloor =
         Bound.highest(before.floor(), OpenTransactions.lowest(lookback, before.pins().values()));
     // A time without a zone can be hours ahead of the clock and still move the watermark. New rows
     // then arrive below the watermark, so the floor must not rise above the clock.
     Bound floor =
         upperBounds.earliest() == null
-            ? promised
+            ? safeFloor
             : Bound.highest(
-                before.floor(), Bound.lowest(promised, Bound.including(upperBounds.earliest())));
-    ReadPosition.LargeTie crowd =
+                before.floor(), Bound.lowest(safeFloor, Bound.including(upperBounds.earliest())));
+    ReadPosition.LargeTie largeTie =
         before.crowd() == null || top.isAbove(before.crowd().value()) ? null : before.crowd();
-    CursorValue cut = firstPastLimit(floor, top).orElse(null);
-    if (cut != null) {
-      floor = Bound.excluding(cut);
-      if (cut.equals(top)) {
-        crowd = new ReadPosition.LargeTie(top, 0);
+    CursorValue firstDropped = firstPastLimit(floor, top).orElse(null);
+    if (firstDropped != null) {
+      floor = Bound.excluding(firstDropped);
+      if (firstDropped.equals(top)) {
+        largeTie = new ReadPosition.LargeTie(top, 0);
         warn(
             "share the cursor "
                 + top
                 + ", so only their number is kept. A change to one of them that keeps its cursor is"
                 + " missed, and if more appear, all are delivered again");
-      } else if (Interval.from(promised).contains(cut)) {
+      } else if (Interval.from(safeFloor).contains(firstDropped)) {
         warnOfLateRows();
       }
-    } else if (Interval.from(floor).contains(top) && crowd != null && crowd.value().equals(top)) {
-      crowd = null;
+    } else if (Interval.from(floor).contains(top)
+        && largeTie != null
+        && largeTie.value().equals(top)) {
+      largeTie = null;
     }
     return new ReadPosition(
         CursorValue.max(before.watermark(), top),
@@ -63,7 +65,7 @@ record FloorCalculator(
         Map.of(),
         before.pins(),
         before.horizon(),
-        crowd,
+        largeTie,
         before.nulls(),
         before.futures());
   }
@@ -72,7 +74,7 @@ record FloorCalculator(
    * Lowers a sink group's floor if {@code lookback} was added or made longer. Rows that are already
    * in the added range count as delivered, and get fingerprints when the first slice is read.
    */
-  @Nullable Bound widened(SinkGroup group, @Nullable CursorValue top) {
+  @Nullable Bound floorWithLookback(SinkGroup group, @Nullable CursorValue top) {
     CursorValue watermark = group.watermark();
     if (!config.sync().has(SyncOptions.LOOKBACK)
         || top == null
@@ -87,18 +89,18 @@ record FloorCalculator(
   }
 
   /** The widest range below the horizon whose rows fit in {@code max_overlap_rows}. */
-  Interval furthestBack(@Nullable Bound floor) {
-    Optional<CursorValue> cut =
+  Interval widestPin(@Nullable Bound floor) {
+    Optional<CursorValue> firstDropped =
         Optional.ofNullable(upperBounds.horizon())
             .flatMap(horizon -> firstPastLimit(floor, horizon));
-    cut.ifPresent(value -> warnOfLateRows());
-    return Interval.above(cut.orElse(null));
+    firstDropped.ifPresent(value -> warnOfLateRows());
+    return Interval.above(firstDropped.orElse(null));
   }
 
   /** Counting down from {@code top}, the cursor of the first row beyond the overlap limit. */
   private Optional<CursorValue> firstPastLimit(@Nullable Bound floor, CursorValue top) {
-    Interval open = new Interval(floor, Bound.including(top));
-    return open.isEmpty() ? Optional.empty() : statistics.highest(open, config.overlapLimit());
+    Interval range = new Interval(floor, Bound.including(top));
+    return range.isEmpty() ? Optional.empty() : statistics.highest(range, config.overlapLimit());
   }
 
   private void warnOfLateRows() {

@@ -27,19 +27,19 @@ record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable
       boolean caughtUp,
       List<SinkGroup> groups,
       Consumer<Problem> warn) {
-    Interval ahead = upperBounds.future();
+    Interval future = upperBounds.future();
     if (!caughtUp) {
       return new FutureDatedRows(List.of(), List.of(), null);
     }
-    if (ahead != null && config.hasCeiling()) {
-      CursorValue last = requireNonNull(ahead.upper()).value();
-      ahead = ahead.and(Interval.upTo(config.allowedRange(last.justBelow()).upper()));
+    if (future != null && config.hasCeiling()) {
+      CursorValue last = requireNonNull(future.upper()).value();
+      future = future.and(Interval.upTo(config.allowedRange(last.justBelow()).upper()));
     }
-    CursorValue first = ahead == null ? null : statistics.lowest(ahead).orElse(null);
-    if (ahead == null || first == null) {
+    CursorValue first = future == null ? null : statistics.lowest(future).orElse(null);
+    if (future == null || first == null) {
       return new FutureDatedRows(List.of(), List.of(), 0L);
     }
-    List<Interval> range = List.of(new Interval(Bound.including(first), ahead.upper()));
+    List<Interval> range = List.of(new Interval(Bound.including(first), future.upper()));
     long rows = statistics.count(range.get(0));
     if (config.holdsBack()) {
       warn.accept(
@@ -84,7 +84,7 @@ record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable
   }
 
   /** Stores the number of future rows in a position. */
-  ReadPosition count(ReadPosition position) {
+  ReadPosition withCount(ReadPosition position) {
     return rows == null
         ? position
         : new ReadPosition(

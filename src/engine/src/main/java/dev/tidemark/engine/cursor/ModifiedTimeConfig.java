@@ -68,10 +68,10 @@ public record ModifiedTimeConfig(CursorConfig config) {
    * watermark go in the first window.
    *
    * @param files sorted by modified time
-   * @return between one and {@code most} slices, which may leave out the newest files
+   * @return between one and {@code maxSlices} slices, which may leave out the newest files
    */
   public List<List<SourceFile>> slices(
-      List<SourceFile> files, @Nullable CursorValue watermark, int most) {
+      List<SourceFile> files, @Nullable CursorValue watermark, int maxSlices) {
     if (files.isEmpty() || !config.isWindowed()) {
       return List.of(files);
     }
@@ -82,7 +82,7 @@ public record ModifiedTimeConfig(CursorConfig config) {
     CursorWindows windows = new CursorWindows(config, statistics, newest);
     List<List<SourceFile>> slices = new ArrayList<>();
     CursorValue top = watermark;
-    for (int start = 0; start < files.size() && slices.size() < most; ) {
+    for (int start = 0; start < files.size() && slices.size() < maxSlices; ) {
       top = windows.after(top).map(Interval::upper).map(Bound::value).orElse(null);
       int end = start;
       while (end < files.size() && (top == null || !modified(files.get(end)).isAbove(top))) {

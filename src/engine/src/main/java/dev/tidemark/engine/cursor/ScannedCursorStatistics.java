@@ -54,8 +54,8 @@ public final class ScannedCursorStatistics implements CursorStatistics {
 
   @Override
   public Optional<CursorValue> lowest(Interval interval) {
-    return all().holds(interval)
-        ? all().top.keySet().stream().filter(interval::contains).findFirst()
+    return all().covers(interval)
+        ? all().highestValues.keySet().stream().filter(interval::contains).findFirst()
         : Optional.ofNullable(new Scan(interval).lowest);
   }
 
@@ -65,15 +65,15 @@ public final class ScannedCursorStatistics implements CursorStatistics {
         .highest(interval, skip)
         .or(
             () ->
-                all().holds(interval)
+                all().covers(interval)
                     ? Optional.empty()
                     : new Scan(interval).highest(interval, skip));
   }
 
   @Override
   public long count(Interval interval) {
-    return all().holds(interval)
-        ? all().top.entrySet().stream()
+    return all().covers(interval)
+        ? all().highestValues.entrySet().stream()
             .filter(entry -> interval.contains(entry.getKey()))
             .mapToLong(Map.Entry::getValue)
             .sum()
@@ -94,7 +94,7 @@ public final class ScannedCursorStatistics implements CursorStatistics {
 
   /** The result of one scan of the values in an interval. */
   private final class Scan {
-    private final NavigableMap<CursorValue, Long> top = new TreeMap<>();
+    private final NavigableMap<CursorValue, Long> highestValues = new TreeMap<>();
     private @Nullable CursorValue lowest;
     private long rows;
     private long nulls;
@@ -119,23 +119,24 @@ public final class ScannedCursorStatistics implements CursorStatistics {
       if (interval.contains(value)) {
         rows++;
         lowest = lowest == null || lowest.isAbove(value) ? value : lowest;
-        top.merge(value, 1L, Long::sum);
-        if (top.size() > capacity) {
-          top.pollFirstEntry();
+        highestValues.merge(value, 1L, Long::sum);
+        if (highestValues.size() > capacity) {
+          highestValues.pollFirstEntry();
         }
       }
     }
 
     /** Whether this scan kept every value of the interval. */
-    boolean holds(Interval interval) {
-      return top.isEmpty()
-          || top.firstKey().equals(lowest)
-          || (interval.lower() != null && !top.firstKey().isAbove(interval.lower().value()));
+    boolean covers(Interval interval) {
+      return highestValues.isEmpty()
+          || highestValues.firstKey().equals(lowest)
+          || (interval.lower() != null
+              && !highestValues.firstKey().isAbove(interval.lower().value()));
     }
 
     Optional<CursorValue> highest(Interval interval, int skip) {
       long passed = 0;
-      for (Map.Entry<CursorValue, Long> entry : top.descendingMap().entrySet()) {
+      for (Map.Entry<CursorValue, Long> entry : highestValues.descendingMap().entrySet()) {
         passed += interval.contains(entry.getKey()) ? entry.getValue() : 0;
         if (passed > skip) {
           return Optional.of(entry.getKey());

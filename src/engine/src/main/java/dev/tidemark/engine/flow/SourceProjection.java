@@ -110,22 +110,25 @@ public record SourceProjection(
       Source.Description description,
       @Nullable List<String> key,
       UnaryOperator<Column> passing) {
-    Schema own = description.columns();
+    Schema sourceColumns = description.columns();
     String entity = input.stateKey();
     List<ColumnDeclaration> declared = input.read().columns();
     Schema available =
         declared.isEmpty()
-            ? own
+            ? sourceColumns
             : new Schema(
                 declared.stream()
-                    .map(entry -> entry.applyTo(own.require(entry.name(), entity, entry.place())))
+                    .map(
+                        entry ->
+                            entry.applyTo(
+                                sourceColumns.require(entry.name(), entity, entry.place())))
                     .toList());
     UnaryOperator<Column> typed =
         column ->
             available.names().contains(column.name())
                 ? available.get(available.indexOf(column.name()))
                 : column;
-    Column cursor = cursorOf(input, own).orElse(null);
+    Column cursor = cursorOf(input, sourceColumns).orElse(null);
     List<Query.ColumnUse> uses =
         outputs.stream().map(output -> output.query().columnUse()).toList();
     Set<String> required = new HashSet<>(key == null ? List.of() : key);
@@ -135,9 +138,10 @@ public record SourceProjection(
     }
     Predicate<String> isQueried =
         name -> available.names().contains(name) && uses.stream().anyMatch(use -> use.reads(name));
-    Schema used = own.filter(c -> isQueried.test(c.name()) || required.contains(c.name()));
+    Schema used =
+        sourceColumns.filter(c -> isQueried.test(c.name()) || required.contains(c.name()));
     if (used.names().stream().noneMatch(available.names()::contains)) {
-      used = used.plus(own.get(own.indexOf(available.get(0).name())));
+      used = used.plus(sourceColumns.get(sourceColumns.indexOf(available.get(0).name())));
     }
     boolean isUntouched = isUntouched(input, outputs);
     Predicate<Column> passes = column -> isUntouched && !column.equals(cursor);
@@ -154,7 +158,9 @@ public record SourceProjection(
                     ? passing.apply(column)
                     : typed.apply(column));
     boolean pushesDown =
-        cursor != null && CursorType.ordersTheSame(own.get(own.indexOf(cursor.name())), cursor);
+        cursor != null
+            && CursorType.ordersTheSame(
+                sourceColumns.get(sourceColumns.indexOf(cursor.name())), cursor);
     List<String> primaryKey = requireNonNullElse(key, description.primaryKey());
     boolean hasSplitKey = !description.splitBy().isEmpty();
     return new SourceProjection(
@@ -169,10 +175,10 @@ public record SourceProjection(
   }
 
   /** Finds the cursor among a source's columns, and gives it the declared type. */
-  public static Optional<Column> cursorOf(FlowInput input, Schema own) {
+  public static Optional<Column> cursorOf(FlowInput input, Schema sourceColumns) {
     return input
         .cursor()
-        .map(name -> own.require(name, input.stateKey(), input.cursorPlace()))
+        .map(name -> sourceColumns.require(name, input.stateKey(), input.cursorPlace()))
         .map(c -> input.read().declaration(c.name()).map(entry -> entry.applyTo(c)).orElse(c));
   }
 

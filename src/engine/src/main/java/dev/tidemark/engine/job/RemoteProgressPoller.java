@@ -21,26 +21,26 @@ import java.util.concurrent.TimeUnit;
  * also stores a request to stop, and warns when the workers report nothing for a long time.
  */
 public final class RemoteProgressPoller implements AutoCloseable {
-  private static final WorkerStatus SILENT =
+  private static final WorkerStatus NO_PROGRESS =
       new WorkerStatus(Map.of(), Map.of(), List.of(), 0, null);
 
   /** How long workers may be silent after they began. A large merge reports no progress. */
   private static final Duration LONG_STEP = Duration.ofMinutes(10);
 
   private final String jobId;
-  private final JobStatusStore notes;
+  private final JobStatusStore statusStore;
   private final ProgressListener listener;
-  private final Map<String, WorkerStatus> heard = new HashMap<>();
+  private final Map<String, WorkerStatus> lastStatus = new HashMap<>();
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final Future<?> polling;
-  private long lastNews = System.nanoTime();
+  private long lastProgressNanos = System.nanoTime();
   private Duration nextWarning;
 
   /** {@code startupTime} is how long the workers may take to start before there is a warning. */
   public RemoteProgressPoller(Job job, ProgressListener listener, Duration startupTime) {
     jobId = job.id();
     nextWarning = startupTime;
-    notes = job.statusStore();
+    statusStore = job.statusStore();
     this.listener = listener;
     polling = timer.scheduleWithFixedDelay(this::poll, 1, 1, TimeUnit.SECONDS);
   }
@@ -48,9 +48,9 @@ public final class RemoteProgressPoller implements AutoCloseable {
   private synchronized void poll() {
     try {
       if (listener.isCancelled()) {
-        notes.stop();
+        statusStore.stop();
       }
-      notes.progress().forEach(this::forward);
+      statusStore.progress().forEach(this::forward);
     } catch (TidemarkException e) {
       System.getLogger(RemoteProgressPoller.class.getName())
           .log(System.Logger.Level.INFO, "progress was not read", e);
@@ -59,8 +59,8 @@ public final class RemoteProgressPoller implements AutoCloseable {
   }
 
   private void warnOfSilence() {
-    if (System.nanoTime() - lastNews >= nextWarning.toNanos()) {
-      String silence = heard.isEmpty() ? "begun it after " : "reported progress for ";
+    if (System.nanoTime() - lastProgressNanos >= nextWarning.toNanos()) {
+      String silence = lastStatus.isEmpty() ? "begun it after " : "reported progress for ";
       listener.warn(
           new Problem(
               ErrorCode.WAITING,
@@ -77,9 +77,9 @@ public final class RemoteProgressPoller implements AutoCloseable {
   }
 
   private void forward(String worker, WorkerStatus now) {
-    WorkerStatus before = requireNonNullElse(heard.put(worker, now), SILENT);
+    WorkerStatus before = requireNonNullElse(lastStatus.put(worker, now), NO_PROGRESS);
     if (!now.equals(before)) {
-      lastNews = System.nanoTime();
+      lastProgressNanos = System.nanoTime();
       nextWarning = LONG_STEP;
     }
     now.warnings().forEach(listener::warn);

@@ -18,7 +18,7 @@ public final class RemoteProgressPublisher implements ProgressListener {
   /** After a failed post, the next post waits this many times as long as the failed post took. */
   private static final int BACK_OFF = 10;
 
-  private final JobStatusStore notes;
+  private final JobStatusStore statusStore;
   private final Map<String, Long> rows = new HashMap<>();
   private final Map<String, Long> expected = new HashMap<>();
   private final List<Problem> warnings = new ArrayList<>();
@@ -28,8 +28,8 @@ public final class RemoteProgressPublisher implements ProgressListener {
   private boolean lastPostFailed;
   private volatile boolean cancelled;
 
-  public RemoteProgressPublisher(JobStatusStore notes) {
-    this.notes = notes;
+  public RemoteProgressPublisher(JobStatusStore statusStore) {
+    this.statusStore = statusStore;
   }
 
   @Override
@@ -39,22 +39,22 @@ public final class RemoteProgressPublisher implements ProgressListener {
   }
 
   @Override
-  public synchronized void rowsExpected(String entity, long more) {
-    expected.put(entity, more);
+  public synchronized void rowsExpected(String entity, long count) {
+    expected.put(entity, count);
     post();
   }
 
   @Override
-  public synchronized void rowsRead(String entity, long more) {
-    rows.merge(entity, more, Long::sum);
+  public synchronized void rowsRead(String entity, long count) {
+    rows.merge(entity, count, Long::sum);
     if (isDue()) {
       post();
     }
   }
 
   @Override
-  public synchronized void splitsRead(String worker, int more) {
-    splits += more;
+  public synchronized void splitsRead(String worker, int count) {
+    splits += count;
     if (!lastPostFailed || isDue()) {
       post();
     }
@@ -79,7 +79,7 @@ public final class RemoteProgressPublisher implements ProgressListener {
     long began = System.nanoTime();
     try {
       cancelled =
-          notes.post(
+          statusStore.post(
               WorkerEnvironment.processName(),
               new WorkerStatus(rows, expected, warnings, splits, publishing));
       lastPostFailed = false;

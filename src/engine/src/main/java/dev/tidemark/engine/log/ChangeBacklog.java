@@ -36,7 +36,7 @@ public record ChangeBacklog(
    * Whether sinks at these positions can continue with this backlog. They cannot if another run has
    * moved them into the middle of a slice.
    */
-  boolean serves(List<ReadPosition> groups) {
+  boolean canContinueFrom(List<ReadPosition> groups) {
     return groups.stream()
         .allMatch(
             group ->
@@ -45,23 +45,24 @@ public record ChangeBacklog(
   }
 
   /**
-   * Returns up to {@code most} slices that a sink group still needs. If no such slice is left,
+   * Returns up to {@code maxSlices} slices that a sink group still needs. If no such slice is left,
    * throws the backlog's failure, if there is one.
    */
-  public ChangeIncrement next(List<ReadPosition> groups, int most) {
-    List<ChangeLogSlice> left =
+  public ChangeIncrement next(List<ReadPosition> groups, int maxSlices) {
+    List<ChangeLogSlice> remaining =
         slices.stream().filter(slice -> groups.stream().anyMatch(slice::isPast)).toList();
-    if (left.isEmpty()) {
+    if (remaining.isEmpty()) {
       if (failure != null) {
         throw new TidemarkException(failure);
       }
       return ChangeIncrement.ofNothing(spool, groups);
     }
     int count = 1;
-    while (count < Math.min(most, left.size()) && left.get(count).truncated() == null) {
+    while (count < Math.min(maxSlices, remaining.size())
+        && remaining.get(count).truncated() == null) {
       count++;
     }
-    boolean caughtUp = count == left.size() && failure == null;
-    return new ChangeIncrement(spool, groups, List.copyOf(left.subList(0, count)), caughtUp);
+    boolean caughtUp = count == remaining.size() && failure == null;
+    return new ChangeIncrement(spool, groups, List.copyOf(remaining.subList(0, count)), caughtUp);
   }
 }

@@ -73,10 +73,12 @@ public record ChangeIncrement(
     return "the changes up to " + slices.get(slice).end().watermark();
   }
 
-  /** Divides a slice into at most {@code most} splits. Each is a range of the slice's pieces. */
-  public List<String> splits(int slice, int most) {
+  /**
+   * Divides a slice into at most {@code maxSplits} splits. Each is a range of the slice's pieces.
+   */
+  public List<String> splits(int slice, int maxSplits) {
     long pieces = slices.get(slice).pieces().size();
-    long count = Math.min(pieces, most);
+    long count = Math.min(pieces, maxSplits);
     return LongStream.range(0, count)
         .mapToObj(i -> i * pieces / count + "-" + (i + 1) * pieces / count)
         .toList();

@@ -63,21 +63,28 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
     EntityState state = backends.readState(read.key().toString());
     List<ReadPosition> groups = ChangeLogGroup.positionsOf(state);
     try (ChangeLog log = backends.log(read).orElseThrow()) {
-      LogCheckpoint mark = groups.isEmpty() ? null : ChangeBacklog.lowest(groups).checkpoint();
+      LogCheckpoint checkpoint =
+          groups.isEmpty() ? null : ChangeBacklog.lowest(groups).checkpoint();
       ReplicationLag lag;
       try {
         if (isOfThisServer(state, log, read)) {
           LogGapTracker gaps = new LogGapTracker(backends, log, read, groups.get(0));
           gaps.requireReadable();
-          lag = gaps.checkLag(mark);
+          lag = gaps.checkLag(checkpoint);
         } else {
           PrerequisiteCheck.require(log, read);
-          lag = log.lag(read, mark == null || mark.position().type() != log.type() ? null : mark);
+          lag =
+              log.lag(
+                  read,
+                  checkpoint == null || checkpoint.position().type() != log.type()
+                      ? null
+                      : checkpoint);
         }
       } catch (TidemarkException e) {
         lag = new ReplicationLag(null, null, null, null, null, e.problem());
       }
-      return new Status(read.key(), log.name(), mark == null ? null : mark.position(), lag);
+      return new Status(
+          read.key(), log.name(), checkpoint == null ? null : checkpoint.position(), lag);
     }
   }
 

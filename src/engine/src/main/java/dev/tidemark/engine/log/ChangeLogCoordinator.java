@@ -56,7 +56,7 @@ public final class ChangeLogCoordinator {
   private final Backends backends;
   private final ProgressListener listener;
   private final Function<String, ScratchFolder> folders;
-  private final List<Flow> waiting = new ArrayList<>();
+  private final List<Flow> remainingFlows = new ArrayList<>();
   private final Map<String, ChangeLogSpooler.Result> spooled = new HashMap<>();
 
   /** The logs to acknowledge at the end of the run, by name. */
@@ -76,12 +76,12 @@ public final class ChangeLogCoordinator {
 
   /** Registers the flows that will run. */
   public void expect(List<Flow> flows) {
-    waiting.addAll(flows);
+    remainingFlows.addAll(flows);
   }
 
   /** Removes the spool files that other runs left for a flow. The caller holds the leases. */
   public void startFlow(Flow flow) {
-    waiting.removeIf(other -> other.keys().equals(flow.keys()));
+    remainingFlows.removeIf(other -> other.keys().equals(flow.keys()));
     flow.logs().forEach(input -> deleteSpool(input.stateKey(), name -> !isOwn(name)));
   }
 
@@ -94,7 +94,7 @@ public final class ChangeLogCoordinator {
       if (groups.isEmpty()) {
         continue;
       }
-      if (!spooled.containsKey(key) || !spooled.get(key).backlog().serves(groups)) {
+      if (!spooled.containsKey(key) || !spooled.get(key).backlog().canContinueFrom(groups)) {
         spooled.remove(key);
         read(flow, input);
       }
@@ -141,7 +141,7 @@ public final class ChangeLogCoordinator {
         return found;
       }
       ProblemCollector ignored = new ProblemCollector();
-      for (Flow other : Stream.concat(Stream.of(flow), waiting.stream()).toList()) {
+      for (Flow other : Stream.concat(Stream.of(flow), remainingFlows.stream()).toList()) {
         for (FlowInput input : other.inputs()) {
           if (logGroup.has(input.key())
               && !input.equals(first)
@@ -209,7 +209,7 @@ public final class ChangeLogCoordinator {
   }
 
   /** Records that a flow's stored positions belong to its logs, so they may be acknowledged. */
-  public void followed(Flow flow) {
+  public void markForAcknowledgement(Flow flow) {
     for (FlowInput input : flow.logs()) {
       String name = ChangeLogGroup.nameOf(backends, input.read());
       followed.computeIfAbsent(name, absent -> logGroupOf(input));

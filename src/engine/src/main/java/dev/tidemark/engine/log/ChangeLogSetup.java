@@ -132,12 +132,12 @@ final class ChangeLogSetup {
     private boolean satisfyPrerequisites(ChangeLog log, ReadSpec table) {
       Set<Prerequisite> met = new HashSet<>();
       while (true) {
-        List<Prerequisite> needs = log.missingPrerequisites(List.of(table));
-        if (needs.isEmpty()) {
+        List<Prerequisite> missing = log.missingPrerequisites(List.of(table));
+        if (missing.isEmpty()) {
           return true;
         }
-        Prerequisite next = needs.get(0);
-        if (needs.stream().anyMatch(Prerequisite::isManual)
+        Prerequisite next = missing.get(0);
+        if (missing.stream().anyMatch(Prerequisite::isManual)
             || failures.containsKey(next)
             || !met.add(next)) {
           return false;
@@ -152,13 +152,13 @@ final class ChangeLogSetup {
       }
     }
 
-    private Problem problemOf(Prerequisite need) {
-      String what = need.what();
-      String fix = need.fix();
-      if (!need.isManual()) {
+    private Problem problemOf(Prerequisite missing) {
+      String what = missing.what();
+      String fix = missing.fix();
+      if (!missing.isManual()) {
         String byAdministrator =
-            "have an administrator run " + String.join("; ", need.statements());
-        String failure = failures.get(need);
+            "have an administrator run " + String.join("; ", missing.statements());
+        String failure = failures.get(missing);
         what += failure == null ? "" : ", and fixing that failed: " + failure;
         fix =
             failures.isEmpty()

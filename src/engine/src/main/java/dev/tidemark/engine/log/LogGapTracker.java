@@ -34,13 +34,13 @@ public record LogGapTracker(
 
   /** Refuses a table whose log cannot be read, or in whose log a gap was found before. */
   public void requireReadable() {
-    List<Prerequisite> needs = log.missingPrerequisites(List.of(table));
-    needs.stream()
+    List<Prerequisite> missing = log.missingPrerequisites(List.of(table));
+    missing.stream()
         .filter(Prerequisite::losesChanges)
         .findFirst()
-        .map(need -> ChangeLog.gap(table, "for a time they were not logged: " + need.what()))
+        .map(each -> ChangeLog.gap(table, "for a time they were not logged: " + each.what()))
         .ifPresent(this::remember);
-    PrerequisiteCheck.requireNone(needs, table);
+    PrerequisiteCheck.requireNone(missing, table);
     Gap gap = stored().orElse(null);
     if (gap != null) {
       // Prefer a cause that the server still shows, because the user can check that cause.
@@ -52,9 +52,9 @@ public record LogGapTracker(
   }
 
   /** Asks the log for the table's lag, and stores any gap that the answer shows. */
-  public ReplicationLag checkLag(@Nullable LogCheckpoint mark) {
+  public ReplicationLag checkLag(@Nullable LogCheckpoint checkpoint) {
     try {
-      ReplicationLag lag = log.lag(table, mark);
+      ReplicationLag lag = log.lag(table, checkpoint);
       remember(lag.problem());
       return lag;
     } catch (TidemarkException e) {

@@ -20,24 +20,24 @@ public final class PrerequisiteCheck {
     requireNone(log.missingPrerequisites(List.of(table)), table);
   }
 
-  static void requireNone(List<Prerequisite> needs, ReadSpec table) {
-    if (!needs.isEmpty()) {
+  static void requireNone(List<Prerequisite> missing, ReadSpec table) {
+    if (!missing.isEmpty()) {
       throw new TidemarkException(
           ErrorCode.LOG_NOT_READY,
           "the change log of "
               + table.key()
               + " cannot be read: "
-              + list(needs, Prerequisite::what),
+              + list(missing, Prerequisite::what),
           table.place(),
-          list(needs, Prerequisite::fix));
+          list(missing, Prerequisite::fix));
     }
   }
 
-  private static String list(List<Prerequisite> needs, Function<Prerequisite, String> part) {
-    return needs.size() == 1
-        ? part.apply(needs.get(0))
-        : IntStream.range(0, needs.size())
-            .mapToObj(i -> "(" + (i + 1) + ") " + part.apply(needs.get(i)))
+  private static String list(List<Prerequisite> missing, Function<Prerequisite, String> part) {
+    return missing.size() == 1
+        ? part.apply(missing.get(0))
+        : IntStream.range(0, missing.size())
+            .mapToObj(i -> "(" + (i + 1) + ") " + part.apply(missing.get(i)))
             .collect(joining("; "));
   }
 }

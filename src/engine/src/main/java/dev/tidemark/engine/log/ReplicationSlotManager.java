@@ -83,16 +83,16 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
   private Optional<CursorValue> lowestFrom(CursorValue confirmed) {
     try (StateStore store = logGroup.backends().state()) {
 
-      List<CursorValue> held = new ArrayList<>();
-      List<String> waiting = new ArrayList<>();
+      List<CursorValue> positions = new ArrayList<>();
+      List<String> withoutPosition = new ArrayList<>();
       for (ReadSpec table : logGroup.tables()) {
         List<CursorValue> own = usable(store.read(table.key().toString()), confirmed);
-        held.addAll(own);
+        positions.addAll(own);
         if (own.isEmpty()) {
-          waiting.add(table.key().toString());
+          withoutPosition.add(table.key().toString());
         }
       }
-      for (String key : held.isEmpty() ? List.<String>of() : waiting) {
+      for (String key : positions.isEmpty() ? List.<String>of() : withoutPosition) {
         try {
           store.lease(key, "a run that is ending").close();
         } catch (TidemarkException e) {
@@ -101,9 +101,9 @@ record ReplicationSlotManager(ChangeLogGroup logGroup, ChangeLog log, Replicatio
           }
           return Optional.empty();
         }
-        held.addAll(usable(store.read(key), confirmed));
+        positions.addAll(usable(store.read(key), confirmed));
       }
-      return held.stream().min(Comparator.naturalOrder());
+      return positions.stream().min(Comparator.naturalOrder());
     }
   }
 

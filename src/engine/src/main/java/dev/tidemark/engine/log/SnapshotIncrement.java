@@ -27,13 +27,13 @@ public record SnapshotIncrement(
     CursorType type, @Nullable ReadPosition start, List<ReadPosition> others)
     implements LogIncrement {
   /** Returns a checkpoint's position. Its time is later than that of any delivered change. */
-  public static ReadPosition at(LogCheckpoint mark, @Nullable ReadPosition before) {
-    long micros = ChronoUnit.MICROS.between(Instant.EPOCH, mark.time());
+  public static ReadPosition at(LogCheckpoint checkpoint, @Nullable ReadPosition before) {
+    long micros = ChronoUnit.MICROS.between(Instant.EPOCH, checkpoint.time());
     if (before != null && before.log() != null) {
       micros = Math.max(micros, before.log().micros() + 1);
     }
     return ReadPosition.ofLog(
-        mark.position(), new ReadPosition.Log(micros, micros, mark.context()));
+        checkpoint.position(), new ReadPosition.Log(micros, micros, checkpoint.context()));
   }
 
   @Override

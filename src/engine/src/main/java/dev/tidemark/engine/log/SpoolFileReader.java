@@ -13,15 +13,15 @@ import org.jspecify.annotations.Nullable;
 final class SpoolFileReader implements BatchReader {
   private final ScratchFolder spool;
   private final Iterator<ChangeLogSlice.Piece> pieces;
-  private final Batch part;
+  private final Batch selected;
   private List<ChangeLogSlice.Rows> wanted = List.of();
   private @Nullable BatchReader file;
-  private long passed;
+  private long rowsRead;
 
   SpoolFileReader(ScratchFolder spool, Schema columns, List<ChangeLogSlice.Piece> pieces) {
     this.spool = spool;
     this.pieces = pieces.iterator();
-    part = new Batch(columns);
+    selected = new Batch(columns);
   }
 
   @Override
@@ -29,9 +29,9 @@ final class SpoolFileReader implements BatchReader {
     while (file != null || pieces.hasNext()) {
       if (file == null) {
         ChangeLogSlice.Piece piece = pieces.next();
-        file = BatchFile.read(spool.open(piece.file()), piece.file().location(), part.schema());
+        file = BatchFile.read(spool.open(piece.file()), piece.file().location(), selected.schema());
         wanted = piece.rows();
-        passed = 0;
+        rowsRead = 0;
       }
       Batch batch = file.next();
       if (batch == null) {
@@ -39,7 +39,7 @@ final class SpoolFileReader implements BatchReader {
         continue;
       }
       Batch kept = wantedOf(batch);
-      passed += batch.rows();
+      rowsRead += batch.rows();
       if (kept.rows() > 0) {
         return kept;
       }
@@ -48,18 +48,18 @@ final class SpoolFileReader implements BatchReader {
   }
 
   private Batch wantedOf(Batch batch) {
-    part.clear();
+    selected.clear();
     for (ChangeLogSlice.Rows rows : wanted) {
-      long from = Math.max(0, rows.from() - passed);
-      long to = Math.min(batch.rows(), rows.to() - passed);
+      long from = Math.max(0, rows.from() - rowsRead);
+      long to = Math.min(batch.rows(), rows.to() - rowsRead);
       if (to - from == batch.rows()) {
         return batch;
       }
       for (long row = from; row < to; row++) {
-        part.addRow(batch, (int) row);
+        selected.addRow(batch, (int) row);
       }
     }
-    return part;
+    return selected;
   }
 
   @Override

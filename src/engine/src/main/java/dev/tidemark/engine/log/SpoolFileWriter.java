@@ -31,7 +31,7 @@ final class SpoolFileWriter implements AutoCloseable {
   private final Vector times;
   private final Vector kept;
   private final List<StagingReceipt> files = new ArrayList<>();
-  private @Nullable StagingWriter open;
+  private @Nullable StagingWriter writer;
   private long openRows;
   private long openBytes;
   private long rows;
@@ -57,11 +57,11 @@ final class SpoolFileWriter implements AutoCloseable {
   void endRow(ChangeKind change, long micros, List<Integer> unchanged) {
     kinds.addLong(change.code());
     times.addLong(micros);
-    String places = ChangeKind.encodeKept(unchanged);
-    if (places == null) {
+    String positions = ChangeKind.encodeKept(unchanged);
+    if (positions == null) {
       kept.addNull();
     } else {
-      kept.addString(places);
+      kept.addString(positions);
     }
     rows++;
     if (kinds.size() >= BATCH_ROWS || batch.bytes() >= BATCH_BYTES) {
@@ -80,10 +80,10 @@ final class SpoolFileWriter implements AutoCloseable {
     if (batch.rows() == 0) {
       return;
     }
-    if (open == null) {
-      open = folder.writer(prefix, files.size(), BatchFile::encoder);
+    if (writer == null) {
+      writer = folder.writer(prefix, files.size(), BatchFile::encoder);
     }
-    open.write(batch);
+    writer.write(batch);
     openRows += batch.rows();
     openBytes += batch.bytes();
     batch.clear();
@@ -93,8 +93,8 @@ final class SpoolFileWriter implements AutoCloseable {
   }
 
   private void endFile() {
-    if (open != null) {
-      files.add(open.finish());
+    if (writer != null) {
+      files.add(writer.finish());
       close();
     }
   }
@@ -130,10 +130,10 @@ final class SpoolFileWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    if (open != null) {
-      open.close();
+    if (writer != null) {
+      writer.close();
     }
-    open = null;
+    writer = null;
     openRows = 0;
     openBytes = 0;
   }

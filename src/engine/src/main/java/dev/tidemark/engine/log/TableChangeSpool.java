@@ -37,24 +37,25 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private static final long ROUNDING_MICROS = 2_000_000;
 
   /** A slice whose rows are not yet in finished files. */
-  private record Cut(ReadPosition end, List<ChangeLogSlice.Rows> rows, @Nullable Long truncated) {}
+  private record PendingSlice(
+      ReadPosition end, List<ChangeLogSlice.Rows> rows, @Nullable Long truncated) {}
 
   private final LogSubscription subscription;
   private final ScratchFolder folder;
   private final SpoolFileWriter files;
   private final ReadPosition.Log start;
-  private final LogCheckpoint mark;
+  private final LogCheckpoint checkpoint;
   private final int sliceChanges;
 
   /** The positions of the sinks that are ahead. A slice must end at each of them. */
   private final NavigableSet<CursorValue> ahead = new TreeSet<>();
 
-  private final List<Cut> cuts = new ArrayList<>();
-  private final Map<List<Object>, CountedWarning> remarks = new LinkedHashMap<>();
-  private String memory;
+  private final List<PendingSlice> pending = new ArrayList<>();
+  private final Map<List<Object>, CountedWarning> warnings = new LinkedHashMap<>();
+  private String context;
 
   /** The log reader's context at the position of the last committed transaction. */
-  private Supplier<String> committedMemory;
+  private Supplier<String> committedContext;
 
   private @Nullable Problem failure;
 
@@ -66,7 +67,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private long micros;
 
   /** How many slices a TRUNCATE must not discard, because a sink has already received them. */
-  private int needed;
+  private int deliveredSlices;
 
   // The current transaction.
   private long firstRow;
@@ -79,11 +80,11 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     files = new SpoolFileWriter(folder, prefix, subscription.projection().scanned());
     ReadPosition lowest = ChangeBacklog.lowest(subscription.groups());
     start = requireNonNull(lowest.log());
-    mark = lowest.checkpoint();
-    position = mark.position();
+    checkpoint = lowest.checkpoint();
+    position = checkpoint.position();
     micros = start.micros();
-    memory = start.memory();
-    committedMemory = start::memory;
+    context = start.memory();
+    committedContext = start::memory;
     sliceChanges = subscription.input().syncOptions().get(SyncOptions.SLICE_CHANGES);
     subscription.groups().forEach(group -> ahead.add(requireNonNull(group.watermark())));
     ahead.remove(position);
@@ -106,7 +107,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
 
   @Override
   public LogCheckpoint checkpoint() {
-    return mark;
+    return checkpoint;
   }
 
   @Override
@@ -180,28 +181,28 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     }
     cutAtSinksBefore(at);
     if (truncates || sliceSize >= sliceChanges) {
-      cut();
+      endSliceIfNotEmpty();
     }
     if (truncates) {
       if (subscription.allSinksMirror()) {
-        cuts.subList(needed, cuts.size()).clear();
+        pending.subList(deliveredSlices, pending.size()).clear();
       }
       sliceTruncated = commitMicros;
     }
-    take(new ChangeLogSlice.Rows(firstRow, files.rows()));
+    addToSlice(new ChangeLogSlice.Rows(firstRow, files.rows()));
     position = at;
     micros = commitMicros;
   }
 
   @Override
-  public void commit(CursorValue at, Supplier<String> memoryThere) {
+  public void commit(CursorValue at, Supplier<String> contextAtCommit) {
     commit(at);
     if (failure == null) {
-      committedMemory = memoryThere;
+      committedContext = contextAtCommit;
     }
   }
 
-  private void take(ChangeLogSlice.Rows rows) {
+  private void addToSlice(ChangeLogSlice.Rows rows) {
     int last = sliceRows.size() - 1;
     if (last >= 0 && sliceRows.get(last).to() == rows.from()) {
       sliceRows.set(last, new ChangeLogSlice.Rows(sliceRows.get(last).from(), rows.to()));
@@ -214,21 +215,23 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private void cutAtSinksBefore(CursorValue next) {
     while (!ahead.isEmpty() && next.isAbove(ahead.first())) {
       ahead.pollFirst();
-      cut();
-      needed = cuts.size();
+      endSliceIfNotEmpty();
+      deliveredSlices = pending.size();
     }
   }
 
   /** Ends the slice, if it holds anything. */
-  private void cut() {
+  private void endSliceIfNotEmpty() {
     if (sliceSize > 0 || sliceTruncated != null) {
-      endSlice(committedMemory.get());
+      endSlice(committedContext.get());
     }
   }
 
-  private void endSlice(String remembered) {
-    ReadPosition.Log log = new ReadPosition.Log(micros, start.began(), remembered);
-    cuts.add(new Cut(ReadPosition.ofLog(position, log), List.copyOf(sliceRows), sliceTruncated));
+  private void endSlice(String endContext) {
+    ReadPosition.Log log = new ReadPosition.Log(micros, start.began(), endContext);
+    pending.add(
+        new PendingSlice(
+            ReadPosition.ofLog(position, log), List.copyOf(sliceRows), sliceTruncated));
     sliceRows.clear();
     sliceSize = 0;
     sliceTruncated = null;
@@ -240,13 +243,13 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   @Override
-  public void warn(CountedWarning remark) {
-    remark.addTo(remarks);
+  public void warn(CountedWarning warning) {
+    warning.addTo(warnings);
   }
 
   @Override
-  public void updateContext(String newMemory) {
-    memory = newMemory;
+  public void updateContext(String newContext) {
+    context = newContext;
   }
 
   @Override
@@ -255,7 +258,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   List<Problem> warnings() {
-    return CountedWarning.sum(remarks.values());
+    return CountedWarning.sum(warnings.values());
   }
 
   /** Returns all committed changes. {@code end} is where the read of the log ended. */
@@ -263,14 +266,17 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     if (failure == null) {
       cutAtSinksBefore(end);
       position = requireNonNull(CursorValue.max(position, end));
-      endSlice(memory);
+      endSlice(context);
     } else {
-      cut();
+      endSliceIfNotEmpty();
     }
     files.finish();
     List<ChangeLogSlice> slices =
-        cuts.stream()
-            .map(cut -> new ChangeLogSlice(cut.end(), files.piecesOf(cut.rows()), cut.truncated()))
+        pending.stream()
+            .map(
+                slice ->
+                    new ChangeLogSlice(
+                        slice.end(), files.piecesOf(slice.rows()), slice.truncated()))
             .toList();
     return subscription.backlog(folder, slices, failure);
   }

@@ -76,7 +76,7 @@ record ChangeLogReadPlanner(SourcePlanner planner, EntityState stored, ChangeLog
         starting,
         new ReadPlan(planner.input(), projection, changes, changes.rows()),
         IntStream.range(0, slices)
-            .mapToObj(slice -> changes.splits(slice, planner.mostSplits(slices)))
+            .mapToObj(slice -> changes.splits(slice, planner.maxSplits(slices)))
             .toList(),
         hasWork);
   }

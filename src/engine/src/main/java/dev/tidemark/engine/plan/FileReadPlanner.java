@@ -65,19 +65,19 @@ final class FileReadPlanner {
             ? times.wanted(now)
             : new RangeReloadPlanner(times.config(), reload).interval();
 
-    String memory;
+    String schemaMemo;
     try (StateStore store = job.backends().state()) {
       UnaryOperator<String> chunks = starting.chunks(store);
-      List<SourceFile> admitted =
+      List<SourceFile> inRange =
           all.stream().filter(file -> wanted.contains(ModifiedTimeConfig.modified(file))).toList();
       if (reload == null) {
-        findNewFiles(admitted, chunks);
+        findNewFiles(inRange, chunks);
       } else {
-        newFiles.addAll(admitted);
+        newFiles.addAll(inRange);
         FileIncrement.Group takesAll = new FileIncrement.Group(null, Set.of());
         groups.addAll(Collections.nCopies(starting.positions().size() + 1, takesAll));
       }
-      memory =
+      schemaMemo =
           Optional.ofNullable(starting.base().position())
               .map(ReadPosition::files)
               .map(ReadPosition.Files::memory)
@@ -100,7 +100,8 @@ final class FileReadPlanner {
     SourceFolder.Contents contents;
     try {
       contents =
-          folder.describe(newFiles.isEmpty() && memory.isEmpty() ? sample(all) : planned, memory);
+          folder.describe(
+              newFiles.isEmpty() && schemaMemo.isEmpty() ? sample(all) : planned, schemaMemo);
     } catch (TidemarkException e) {
       if (slices.size() == 1
           || planner.depth() != SourcePlanner.Depth.JOB
@@ -110,24 +111,24 @@ final class FileReadPlanner {
       // Plan only the first slice, so that the slices before a bad file are still loaded. The job
       // that gets to the bad file reports the error.
       slices = slices.subList(0, 1);
-      contents = folder.describe(slices.get(0), memory);
+      contents = folder.describe(slices.get(0), schemaMemo);
     }
     return planSplits(slices, contents);
   }
 
   /** Compares the files with each sink group's record of loaded files. */
   private void findNewFiles(List<SourceFile> files, UnaryOperator<String> chunks) {
-    List<LoadedFiles> seen = new ArrayList<>();
+    List<LoadedFiles> loaded = new ArrayList<>();
     for (Optional<ReadPosition> position : starting.positions()) {
-      seen.add(new LoadedFiles(position.orElse(null), chunks));
+      loaded.add(new LoadedFiles(position.orElse(null), chunks));
       groups.add(new FileIncrement.Group(position.orElse(null), new HashSet<>()));
     }
     for (SourceFile file : files) {
 
-      if (!seen.stream().allMatch(group -> group.has(file))) {
+      if (!loaded.stream().allMatch(group -> group.has(file))) {
         newFiles.add(file);
-        IntStream.range(0, seen.size())
-            .filter(group -> seen.get(group).has(file))
+        IntStream.range(0, loaded.size())
+            .filter(group -> loaded.get(group).has(file))
             .forEach(group -> groups.get(group).loadedFiles().add(file.name()));
       }
     }
@@ -156,10 +157,10 @@ final class FileReadPlanner {
     List<List<String>> splits = new ArrayList<>();
     long rows = 0;
     for (List<SourceFile> slice : slices) {
-      Source.Splits division =
-          folder.split(slice, planner.workers(slices.size()), planner.mostSplits(slices.size()));
-      splits.add(division.ids());
-      rows += division.estimatedRows();
+      Source.Splits sliceSplits =
+          folder.split(slice, planner.workers(slices.size()), planner.maxSplits(slices.size()));
+      splits.add(sliceSplits.ids());
+      rows += sliceSplits.estimatedRows();
     }
     // Files that arrived late are below the watermark, so their time cannot serve as the goal.
     CursorValue goal =

@@ -78,20 +78,20 @@ public final class JobPlanner {
       ledgers.put(output.key(), ledger);
     }
     StateValidator stateValidator = new StateValidator(job, ledgers, warnings::add, notes);
-    List<SourcePlanner.Planned> found = new ArrayList<>();
+    List<SourcePlanner.Planned> sources = new ArrayList<>();
     for (int i = 0; i < flow.inputs().size(); i++) {
       SourcePlanner planner = new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth);
       SourcePlanner.Result result = planSource(planner, states.get(i));
       if (result instanceof SourcePlanner.Planned each) {
-        found.add(each);
+        sources.add(each);
       } else if (result == SourcePlanner.Unplanned.HAS_WORK) {
         return Optional.empty();
       }
     }
-    if (found.size() == flow.inputs().size()) {
-      new QueryChangeDetector(stateValidator, found).check();
+    if (sources.size() == flow.inputs().size()) {
+      new QueryChangeDetector(stateValidator, sources).check();
     }
-    JobPlan plan = assemble(found, stateValidator, depth);
+    JobPlan plan = assemble(sources, stateValidator, depth);
     if (plan.isIdle() && depth != SourcePlanner.Depth.ADVICE) {
       // Notes are normally saved after the commit, but an idle job has no commit.
       LoadMetadata.save(job.backends(), plan.notes());
@@ -100,29 +100,32 @@ public final class JobPlanner {
   }
 
   private JobPlan assemble(
-      List<SourcePlanner.Planned> found, StateValidator stateValidator, SourcePlanner.Depth depth) {
+      List<SourcePlanner.Planned> sources,
+      StateValidator stateValidator,
+      SourcePlanner.Depth depth) {
     Flow flow = job.flow();
 
     List<StartingState> startingStates =
         flow.inputs().isEmpty()
             ? List.of(stateValidator.ofFull(states.get(0), flow.outputs()))
-            : found.stream().map(SourcePlanner.Planned::starting).toList();
-    List<ReadPlan> readPlans = found.stream().map(SourcePlanner.Planned::readPlan).toList();
+            : sources.stream().map(SourcePlanner.Planned::starting).toList();
+    List<ReadPlan> readPlans = sources.stream().map(SourcePlanner.Planned::readPlan).toList();
     boolean hasWork =
         hasFullRead()
-            || found.stream()
+            || sources.stream()
                 .anyMatch(each -> each.readPlan().increment() != null && each.hasWork());
     List<QueryPlan> queryPlans = List.of();
     List<JobPlan.Split> splits = List.of();
-    if (found.size() == flow.inputs().size() && (hasWork || depth == SourcePlanner.Depth.ADVICE)) {
-      List<QueryPlan> all = new WritePlanner(job, found, startingStates, stateValidator).build();
+    if (sources.size() == flow.inputs().size()
+        && (hasWork || depth == SourcePlanner.Depth.ADVICE)) {
+      List<QueryPlan> all = new WritePlanner(job, sources, startingStates, stateValidator).build();
       boolean writesNothing =
           depth == SourcePlanner.Depth.JOB && JobPlan.onlyAdvancesLog(readPlans, all);
       if (depth != SourcePlanner.Depth.PROBE && !writesNothing) {
         all.forEach(query -> query.sinkPlans().forEach(this::checkSink));
       }
       queryPlans = hasWork ? all : List.of();
-      splits = splits(found);
+      splits = splits(sources);
     }
     String id = UUID.randomUUID().toString();
     return new JobPlan(
@@ -152,9 +155,9 @@ public final class JobPlanner {
     return Retries.get(listener, FailureContext.of(read), attempt);
   }
 
-  private static List<JobPlan.Split> splits(List<SourcePlanner.Planned> found) {
+  private static List<JobPlan.Split> splits(List<SourcePlanner.Planned> sources) {
     List<JobPlan.Split> splits = new ArrayList<>();
-    for (SourcePlanner.Planned source : found) {
+    for (SourcePlanner.Planned source : sources) {
       for (int slice = 0; slice < source.splits().size(); slice++) {
         for (String id : source.splits().get(slice)) {
           splits.add(new JobPlan.Split(splits.size(), source.readPlan().entity(), slice, id));

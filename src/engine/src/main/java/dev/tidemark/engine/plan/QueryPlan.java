@@ -55,20 +55,21 @@ public record QueryPlan(
    *
    * @param file the rows' source file, if that is known
    */
-  public Batch stagedFor(SinkPlan target, Batch output, @Nullable String file) {
-    Schema staged = target.load().staged();
+  public Batch stagedFor(SinkPlan sink, Batch output, @Nullable String file) {
+    Schema staged = sink.load().staged();
     int last = query.output().size() - 1;
-    int own = query.output().get(last).name().equals(SinkLoad.ORDER_COLUMN) ? last : last + 1;
+    int queryColumns =
+        query.output().get(last).name().equals(SinkLoad.ORDER_COLUMN) ? last : last + 1;
     List<Vector> vectors = new ArrayList<>();
     for (Column column : staged.columns()) {
-      if (vectors.size() < own) {
+      if (vectors.size() < queryColumns) {
         vectors.add(output.vector(vectors.size()));
       } else if (column.name().equals(SinkLoad.ORDER_COLUMN)) {
         vectors.add(order(column, output.vector(last)));
       } else if (changes != null && !AuditColumns.isColumn(column.name())) {
         vectors.add(output.vector(output.schema().indexOf(column.name())));
       } else if (column.equals(ChangeKind.TIME)) {
-        long micros = requireNonNull(target.load().tracking()).micros();
+        long micros = requireNonNull(sink.load().tracking()).micros();
         vectors.add(
             validFrom == null
                 ? Vector.of(column.type(), output.rows(), row -> micros)

@@ -59,8 +59,9 @@ public record ReadPlan(
   }
 
   /** This entity's part of the job's report, after {@code committed} slices are committed. */
-  public JobReport.Read report(long rows, int committed, List<CountedWarning> remarks) {
+  public JobReport.Read report(long rows, int committed, List<CountedWarning> warnings) {
     boolean caughtUp = committed >= slices() && (increment == null || increment.caughtUp());
-    return new JobReport.Read(rows, increment == null ? null : increment.goal(), caughtUp, remarks);
+    return new JobReport.Read(
+        rows, increment == null ? null : increment.goal(), caughtUp, warnings);
   }
 }

@@ -191,7 +191,7 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
   }
 
   /** The most splits that each slice may have. */
-  int mostSplits(int slices) {
+  int maxSplits(int slices) {
     return Math.max(1, SinkLoad.MAX_SPLITS / (slices * job.flow().inputs().size()));
   }
 
@@ -211,18 +211,18 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
     boolean deduplicates =
         increment instanceof CursorIncrement cursor
             && cursor.groups().stream().anyMatch(group -> !group.seen().isEmpty());
-    int most = deduplicates && !projection.splitsByKey() ? 1 : mostSplits(readPlan.slices());
+    int maxSplits = deduplicates && !projection.splitsByKey() ? 1 : maxSplits(readPlan.slices());
     List<List<String>> splits = new ArrayList<>();
     long rows = 0;
     for (int slice = 0; slice < slices; slice++) {
       boolean isEmpty =
           increment instanceof CursorIncrement cursor && cursor.range(slice).isEmpty();
-      Source.Splits division =
+      Source.Splits sliceSplits =
           isEmpty
               ? new Source.Splits(List.of(), 0)
-              : source.split(readPlan.scan(slice), workers(slices), most);
-      splits.add(division.ids());
-      rows += division.estimatedRows();
+              : source.split(readPlan.scan(slice), workers(slices), maxSplits);
+      splits.add(sliceSplits.ids());
+      rows += sliceSplits.estimatedRows();
     }
     ReadPlan estimated = new ReadPlan(input, projection, increment, rows, visibility);
     return new Planned(starting, estimated, splits, hasWork);

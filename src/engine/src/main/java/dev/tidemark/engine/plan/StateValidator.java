@@ -43,7 +43,7 @@ record StateValidator(
           new Problem(
               ErrorCode.STARTED_OVER,
               stored.key() + " is now read in full, so its watermark is dropped",
-              ifMeant(stored)));
+              fixIfIntended(stored)));
     }
     boolean resets = wasIncremental || job.request().fullRefresh();
     return starting(stored, null, resets ? EntityProgress.NONE : stored.committed(), outputs);
@@ -51,18 +51,18 @@ record StateValidator(
 
   StartingState ofIncremental(
       EntityState stored, CursorConfig config, String origin, List<FlowOutput> outputs) {
-    EntityProgress.Basis track =
+    EntityProgress.Basis basis =
         config.input().usesModifiedTime()
             ? EntityProgress.Basis.ofFiles(config.cursor(), origin)
             : EntityProgress.Basis.of(config.cursor(), origin);
     Supplier<EntityProgress> unrecorded = () -> withoutRecord(stored.key(), config, outputs);
-    return incremental(track, stored, config.input(), outputs, unrecorded);
+    return incremental(basis, stored, config.input(), outputs, unrecorded);
   }
 
   /** A change log with no state record is always safe, because a snapshot corrects any sink. */
   StartingState ofLog(
-      EntityState stored, FlowInput input, EntityProgress.Basis track, List<FlowOutput> outputs) {
-    return incremental(track, stored, input, outputs, () -> EntityProgress.NONE);
+      EntityState stored, FlowInput input, EntityProgress.Basis basis, List<FlowOutput> outputs) {
+    return incremental(basis, stored, input, outputs, () -> EntityProgress.NONE);
   }
 
   /** Whether state, or the ledger of any sink, shows that an entity was loaded before. */
@@ -71,7 +71,7 @@ record StateValidator(
         || outputs.stream().anyMatch(output -> ledger(output).lastCommit() != null);
   }
 
-  private static String ifMeant(EntityState stored) {
+  private static String fixIfIntended(EntityState stored) {
     return !ChangeLogGroup.positionsOf(stored).isEmpty()
         ? "if that is meant, run "
             + Problem.command("cdc", "drop", stored.key())
@@ -80,29 +80,30 @@ record StateValidator(
   }
 
   private StartingState incremental(
-      EntityProgress.Basis track,
+      EntityProgress.Basis basis,
       EntityState stored,
       FlowInput input,
       List<FlowOutput> outputs,
       Supplier<EntityProgress> unrecorded) {
     if (job.request().fullRefresh()) {
-      return startOver(stored, track, outputs);
+      return startOver(stored, basis, outputs);
     }
     EntityProgress before = stored.exists() ? stored.committed() : unrecorded.get();
     EntityProgress.Basis old = before.track();
-    if (old == null ? !before.sinks().isEmpty() : !old.hasSameMode(track)) {
+    if (old == null ? !before.sinks().isEmpty() : !old.hasSameMode(basis)) {
       String what =
           stored.key() + describeMode(old) + " until now, so it is reset and loads from the start";
-      warn.accept(new Problem(ErrorCode.STARTED_OVER, what, input.cursorPlace(), ifMeant(stored)));
-      return startOver(stored, track, outputs);
+      warn.accept(
+          new Problem(ErrorCode.STARTED_OVER, what, input.cursorPlace(), fixIfIntended(stored)));
+      return startOver(stored, basis, outputs);
     }
     if (old != null && !before.positions().isEmpty()) {
-      requireSameTrack(input, old, track);
+      requireSameBasis(input, old, basis);
       for (FlowOutput output : outputs) {
         FailureContext.of(output.write()).run(() -> requireInStep(stored.key(), before, output));
       }
     }
-    return starting(stored, track, before, outputs);
+    return starting(stored, basis, before, outputs);
   }
 
   private static String describeMode(EntityProgress.@Nullable Basis old) {
@@ -116,21 +117,21 @@ record StateValidator(
   }
 
   private StartingState startOver(
-      EntityState stored, EntityProgress.Basis track, List<FlowOutput> outputs) {
+      EntityState stored, EntityProgress.Basis basis, List<FlowOutput> outputs) {
     outputs.stream()
         .filter(output -> output.duplicatesOnReset() && ledger(output).lastCommit() != null)
         .forEach(output -> warn.accept(output.deliveredAgain("the rows of " + stored.key())));
-    return starting(stored, track, EntityProgress.NONE, outputs);
+    return starting(stored, basis, EntityProgress.NONE, outputs);
   }
 
   private StartingState starting(
       EntityState stored,
-      EntityProgress.@Nullable Basis track,
+      EntityProgress.@Nullable Basis basis,
       EntityProgress from,
       List<FlowOutput> outputs) {
     // A job may leave out some sinks of a full read. Their state must be kept.
     Map<String, EntityProgress.SinkState> sinks =
-        new TreeMap<>(track == null ? from.sinks() : Map.of());
+        new TreeMap<>(basis == null ? from.sinks() : Map.of());
     for (FlowOutput output : outputs) {
       EntityProgress.SinkState known = from.sinks().get(output.key());
       SinkLedger ledger = ledger(output);
@@ -140,23 +141,22 @@ record StateValidator(
           output.key(),
           new EntityProgress.SinkState(ledger.lastCommit(), ledger.epoch(), columns, ahead));
     }
-    EntityProgress base = new EntityProgress(track, from.position(), sinks);
+    EntityProgress base = new EntityProgress(basis, from.position(), sinks);
     return new StartingState(stored, base, outputs.stream().map(FlowOutput::key).toList());
   }
 
   /** Without a state record, this is a first run, unless a sink's ledger shows earlier commits. */
   private EntityProgress withoutRecord(String key, CursorConfig config, List<FlowOutput> outputs) {
     outputs.forEach(out -> FailureContext.of(out.write()).run(() -> requireNoAppends(key, out)));
-    JobRequest.ImportedWatermark inherited = job.request().inherited().get(key);
-    if (inherited == null) {
+    JobRequest.ImportedWatermark imported = job.request().inherited().get(key);
+    if (imported == null) {
       return EntityProgress.NONE;
     }
-    if (!inherited.cursor().equalsIgnoreCase(config.cursor().column())) {
-      Cursor other = Cursor.of(inherited.cursor(), config.cursor().type());
+    if (!imported.cursor().equalsIgnoreCase(config.cursor().column())) {
+      Cursor other = Cursor.of(imported.cursor(), config.cursor().type());
       return new EntityProgress(EntityProgress.Basis.of(other, null), null, Map.of());
     }
-    CursorValue value =
-        config.parse("the watermark of " + key, inherited.value(), inherited.place());
+    CursorValue value = config.parse("the watermark of " + key, imported.value(), imported.place());
     return new EntityProgress(
         EntityProgress.Basis.of(config.cursor(), null), ReadPosition.after(value), Map.of());
   }
@@ -169,11 +169,11 @@ record StateValidator(
               + ", but "
               + output.key()
               + " holds earlier commits, and could get their rows again",
-          resume(key, output));
+          fixToResume(key, output));
     }
   }
 
-  private static void requireSameTrack(
+  private static void requireSameBasis(
       FlowInput input, EntityProgress.Basis old, EntityProgress.Basis now) {
     String key = input.stateKey();
     String fix =
@@ -200,8 +200,8 @@ record StateValidator(
     }
   }
 
-  private static String describe(EntityProgress.Basis track) {
-    return track.type().label() + (track.zone() == null ? "" : " in " + track.zone());
+  private static String describe(EntityProgress.Basis basis) {
+    return basis.type().label() + (basis.zone() == null ? "" : " in " + basis.zone());
   }
 
   /** Refuses a sink whose ledger disagrees with state, if going on would lose or double rows. */
@@ -249,21 +249,21 @@ record StateValidator(
               + " holds a later commit than the state of "
               + key
               + " knows of, and would get its rows again",
-          isLog ? "restore the state, or " + reload : resume(key, output));
+          isLog ? "restore the state, or " + reload : fixToResume(key, output));
     }
   }
 
   /** An entity's watermark in a sink's ledger. It is empty text if no row had a cursor. */
   private Optional<String> watermarkInLedger(String key, FlowOutput output) {
-    JsonNode held =
+    JsonNode watermarks =
         StateJson.read(ledger(output).position(), JsonNode.class, "the ledger of " + output.key());
     // The ledger has a renamed entity under its old key.
-    boolean onlyOne = held.size() == 1 && job.flow().incrementalInputsOf(output).size() == 1;
-    return Optional.ofNullable(onlyOne ? held.iterator().next() : held.get(key))
+    boolean onlyOne = watermarks.size() == 1 && job.flow().incrementalInputsOf(output).size() == 1;
+    return Optional.ofNullable(onlyOne ? watermarks.iterator().next() : watermarks.get(key))
         .map(JsonNode::asText);
   }
 
-  private String resume(String key, FlowOutput output) {
+  private String fixToResume(String key, FlowOutput output) {
     String value = watermarkInLedger(key, output).filter(text -> !text.isEmpty()).orElse("V");
     return "restore the state; or go on from where that sink is with "
         + stateSet(key, value)

@@ -52,11 +52,11 @@ final class WritePlanner {
 
   WritePlanner(
       Job job,
-      List<SourcePlanner.Planned> found,
+      List<SourcePlanner.Planned> planned,
       List<StartingState> startingStates,
       StateValidator stateValidator) {
     this.job = job;
-    found.forEach(each -> sources.put(each.readPlan().entity(), each));
+    planned.forEach(each -> sources.put(each.readPlan().entity(), each));
     this.startingStates = startingStates;
     ledgers = stateValidator.ledgers();
     warn = stateValidator.warn();
@@ -151,8 +151,8 @@ final class WritePlanner {
     ColumnOrigin order = orderOf(outputs.get(0));
     Cursor cursor =
         order == null ? null : requireNonNull(readPlan(order.entity()).increment()).cursor();
-    Cursor text = cursor != null && cursor.type().isText() ? cursor : null;
-    BoundQuery bound = bind(query, needsOrder ? order : null, text != null);
+    Cursor textCursor = cursor != null && cursor.type().isText() ? cursor : null;
+    BoundQuery bound = bind(query, needsOrder ? order : null, textCursor != null);
     ValidFromAssigner validFrom =
         order == null || cursor == null || cursor.type().isNumber()
             ? null
@@ -168,7 +168,7 @@ final class WritePlanner {
     Map<EntityKey, Integer> groups = groupsOf(outputs.get(0));
     boolean isChecked = runsChecks && query.checksSlices();
     return new QueryPlan(
-        bound, groups, text, changes(bound, sinks), validFrom, isChecked, job.run(), sinks);
+        bound, groups, textCursor, changes(bound, sinks), validFrom, isChecked, job.run(), sinks);
   }
 
   /** Whether the cursor decides the order of rows with the same key. */
@@ -226,12 +226,12 @@ final class WritePlanner {
     }
     SinkLoad.Reload removal = null;
     if (range != null) {
-      SourcePlanner.Planned found = source(job.flow().incrementalInputsOf(output).get(0).key());
+      SourcePlanner.Planned planned = source(job.flow().incrementalInputsOf(output).get(0).key());
       CursorConfig config =
           new CursorConfig(
-              found.readPlan().input(), requireNonNull(found.readPlan().increment()).cursor());
+              planned.readPlan().input(), requireNonNull(planned.readPlan().increment()).cursor());
       removal =
-          new RangeReloadPlanner(config, range).removal(output, bound, found.starting(), warn);
+          new RangeReloadPlanner(config, range).removal(output, bound, planned.starting(), warn);
     }
     SourceProjection projection =
         output.query().sources().size() == 1 ? projectionOf(output) : null;

@@ -8,11 +8,11 @@ import java.util.function.Consumer;
 final class SmallBatchCombiner {
   private static final int FEW_ROWS = 1024;
 
-  private final Batch gathered;
+  private final Batch combined;
   private final Consumer<Batch> next;
 
   SmallBatchCombiner(Schema schema, Consumer<Batch> next) {
-    gathered = new Batch(schema);
+    combined = new Batch(schema);
     this.next = next;
   }
 
@@ -23,17 +23,17 @@ final class SmallBatchCombiner {
       return;
     }
     for (int row = 0; row < batch.rows(); row++) {
-      gathered.addRow(batch, row);
+      combined.addRow(batch, row);
     }
-    if (gathered.isFull()) {
+    if (combined.isFull()) {
       flush();
     }
   }
 
   void flush() {
-    if (gathered.rows() > 0) {
-      next.accept(gathered);
-      gathered.clear();
+    if (combined.rows() > 0) {
+      next.accept(combined);
+      combined.clear();
     }
   }
 }

@@ -53,15 +53,16 @@ public final class SplitResults {
 
   /** If one split of a file found that the file had changed, drops the file's other splits too. */
   private void dropPiecesOfChangedFiles() {
-    Map<EntityKey, Set<String>> left = new HashMap<>();
+    Map<EntityKey, Set<String>> changedFiles = new HashMap<>();
     List<JobPlan.Split> read =
         plan.splits().stream().filter(split -> succeeded(split.number())).toList();
     for (JobPlan.Split split : read) {
       List<String> files = resultOf(split).stats().changedFiles();
-      left.computeIfAbsent(split.entity(), absent -> new HashSet<>()).addAll(files);
+      changedFiles.computeIfAbsent(split.entity(), absent -> new HashSet<>()).addAll(files);
     }
     for (JobPlan.Split split : read) {
-      if (requireNonNull(left.get(split.entity())).contains(resultOf(split).stats().onlyFile())) {
+      if (requireNonNull(changedFiles.get(split.entity()))
+          .contains(resultOf(split).stats().onlyFile())) {
         units.put(split.number(), resultOf(split).emptied());
       }
     }
@@ -163,15 +164,15 @@ public final class SplitResults {
   /** The readers' warnings about an entity's first slices. */
   public List<CountedWarning> warnings(EntityKey entity, int slices) {
 
-    List<CountedWarning> remarks = new ArrayList<>();
-    Set<String> left = new HashSet<>();
+    List<CountedWarning> warnings = new ArrayList<>();
+    Set<String> changedFiles = new HashSet<>();
     for (StagedSplit result : resultsUpTo(entity, slices).toList()) {
-      remarks.addAll(result.warnings());
-      left.addAll(result.stats().changedFiles());
+      warnings.addAll(result.warnings());
+      changedFiles.addAll(result.stats().changedFiles());
     }
-    if (!left.isEmpty()) {
-      remarks.add(ModifiedTimeConfig.changed(entity, left));
+    if (!changedFiles.isEmpty()) {
+      warnings.add(ModifiedTimeConfig.changed(entity, changedFiles));
     }
-    return remarks;
+    return warnings;
   }
 }

@@ -28,32 +28,32 @@ import java.util.function.Supplier;
  */
 public record AutoModeResolver(Backends backends, ProgressListener listener) {
   public Flow resolve(Flow flow) {
-    Flow settled = flow;
+    Flow resolved = flow;
     for (FlowInput input : flow.inputs()) {
       if (input.read().sync().isAuto()) {
-        Flow before = settled;
+        Flow before = resolved;
         Supplier<FlowInput> choose = () -> recorded(input).orElseGet(() -> best(before, input));
         FlowInput chosen = Retries.get(listener, FailureContext.of(input.read()), choose);
-        settled = before.with(chosen);
-        settled.checkWriteStrategies();
+        resolved = before.with(chosen);
+        resolved.checkWriteStrategies();
         warnOfUnused(input, chosen);
       }
     }
-    return settled;
+    return resolved;
   }
 
   private Optional<FlowInput> recorded(FlowInput input) {
     EntityState state = backends.readState(input.stateKey());
     EntityProgress progress = state.intent() == null ? state.committed() : state.intent().next();
-    EntityProgress.Basis track = progress.track();
-    if (track == null) {
+    EntityProgress.Basis basis = progress.track();
+    if (basis == null) {
       return progress.sinks().isEmpty() ? Optional.empty() : Optional.of(input.as("full", null));
     }
-    if (track.isLog()) {
+    if (basis.isLog()) {
       return Optional.of(input.as("cdc", null));
     }
-    String cursor = input.syncOptions().find(SyncOptions.CURSOR).orElse(track.cursor());
-    return Optional.of(input.as("incremental", track.mode() == null ? cursor : null));
+    String cursor = input.syncOptions().find(SyncOptions.CURSOR).orElse(basis.cursor());
+    return Optional.of(input.as("incremental", basis.mode() == null ? cursor : null));
   }
 
   private FlowInput best(Flow flow, FlowInput input) {
@@ -101,9 +101,9 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
     }
   }
 
-  private void warnOfUnused(FlowInput written, FlowInput chosen) {
+  private void warnOfUnused(FlowInput declared, FlowInput chosen) {
     List<String> unused =
-        written.syncOptions().values().keySet().stream()
+        declared.syncOptions().values().keySet().stream()
             .filter(name -> !name.equals(SyncOptions.CURSOR.name()))
             .filter(name -> !chosen.syncOptions().values().containsKey(name))
             .map(Problem::quote)
@@ -112,12 +112,12 @@ public record AutoModeResolver(Backends backends, ProgressListener listener) {
       listener.warn(
           new Problem(
               ErrorCode.MODE_CHOSEN,
-              written.key()
+              declared.key()
                   + " is read "
                   + chosen.describeMode()
                   + ", which makes no use of "
                   + String.join(", ", unused),
-              written.syncOptions().place(),
+              declared.syncOptions().place(),
               "remove what is not needed, or name the mode that you want"));
     }
   }

@@ -100,8 +100,8 @@ public final class FlowLauncher {
   }
 
   /** Loads one flow. A failure is part of the result, so that the next flow can run. */
-  public FlowOutcome run(Flow written, RunOptions options) {
-    Flow flow = written;
+  public FlowOutcome run(Flow declared, RunOptions options) {
+    Flow flow = declared;
     FlowOutcomeBuilder outcome = new FlowOutcomeBuilder(flow);
     JobFailure failure;
     try {
@@ -123,8 +123,8 @@ public final class FlowLauncher {
     return outcome.result(flow, failure, DataCheck.errorsAmong(stale, listener));
   }
 
-  private Flow resolveModes(Flow written, RunOptions options) {
-    Flow flow = new AutoModeResolver(backends, listener).resolve(written);
+  private Flow resolveModes(Flow declared, RunOptions options) {
+    Flow flow = new AutoModeResolver(backends, listener).resolve(declared);
     if (options.reload() != null) {
       requireOneCursor(List.of(flow));
     }
@@ -139,7 +139,7 @@ public final class FlowLauncher {
       WorkerEnvironment environment = environment(flow, probes.files());
       JobFailure failure = runJobs(supervisor, flow, options, environment, outcome);
       if (failure == null || outcome.slices() > 0) {
-        logs.followed(flow);
+        logs.markForAcknowledgement(flow);
       }
       if (!supervisor.jobMayBeRunning()) {
         cleanUp(flow, failure, outcome);
@@ -149,25 +149,25 @@ public final class FlowLauncher {
   }
 
   /** Gives a flow's next job to a runner that stores it as a template, even if nothing is new. */
-  public void submit(Flow written, RunOptions options) {
-    EntityLeases leases = new EntityLeases(backends, written.keys(), "run " + project.run().id());
+  public void submit(Flow declared, RunOptions options) {
+    EntityLeases leases = new EntityLeases(backends, declared.keys(), "run " + project.run().id());
     try (leases) {
       // An earlier job may still be running without a lease, so its staged rows are not removed.
-      committer().recover(written.keys());
-      Flow flow = resolveModes(written, options);
+      committer().recover(declared.keys());
+      Flow flow = resolveModes(declared, options);
       logs.startFlow(flow);
       int slices = Math.min(options.parallel(), options.slices());
       WorkerEnvironment environment = environment(flow, List.of());
       Job job = prepareJob(flow, environment, slices, options.fullRefresh(), options.reload());
       executor.execute(new JobSteps(job, listener, true), job.workers());
-      logs.followed(flow);
+      logs.markForAcknowledgement(flow);
     }
     logs.acknowledge();
   }
 
   /** Plans the next job for display. Empty if an interrupted commit must be finished first. */
-  public Optional<JobPlan> plan(Flow written, int slices) {
-    Flow flow = new AutoModeResolver(backends, listener).resolve(written);
+  public Optional<JobPlan> plan(Flow declared, int slices) {
+    Flow flow = new AutoModeResolver(backends, listener).resolve(declared);
     List<EntityState> states = backends.states(flow.keys());
     JobRequest request =
         new JobRequest(slicesFor(flow, slices), false, null, imported(flow, states), Map.of());

@@ -28,7 +28,7 @@ final class FlowOutcomeBuilder {
   private final Map<String, SourceOutcome> sources = new LinkedHashMap<>();
   private final Map<String, CursorValue> goals = new HashMap<>();
   private final Map<String, RowCounts> sinks = new HashMap<>();
-  private final List<CountedWarning> remarks = new ArrayList<>();
+  private final List<CountedWarning> warnings = new ArrayList<>();
   private int slices;
 
   FlowOutcomeBuilder(Flow flow) {
@@ -47,7 +47,7 @@ final class FlowOutcomeBuilder {
 
   void add(JobReport report, Backends backends) {
     slices += report.slices();
-    remarks.addAll(report.remarks());
+    warnings.addAll(report.remarks());
     report.writes().forEach((sink, counts) -> sinks.merge(sink, counts, RowCounts::plus));
     try (StateStore store = backends.state()) {
       sources.replaceAll(
@@ -74,7 +74,7 @@ final class FlowOutcomeBuilder {
 
   /** The readers' warnings about all committed slices, with their counts added up. */
   List<Problem> warnings() {
-    return CountedWarning.sum(remarks);
+    return CountedWarning.sum(warnings);
   }
 
   int slices() {

@@ -17,14 +17,14 @@ record LoadedFilesEditor(Backends backends, EntityState stored) {
   ReadPosition at(CursorValue time, List<SourceFile> more, Map<String, String> chunks) {
     ReadPosition old = stored.committed().position();
     try (StateStore store = backends.state()) {
-      LoadedFiles seen = new LoadedFiles(old, id -> store.chunk(stored.key(), id));
-      seen.forgetAfter(time);
+      LoadedFiles loaded = new LoadedFiles(old, id -> store.chunk(stored.key(), id));
+      loaded.forgetAfter(time);
       more.stream()
           .filter(file -> !ModifiedTimeConfig.modified(file).isAbove(time))
           .map(LoadedFiles::entry)
-          .forEach(seen::add);
+          .forEach(loaded::add);
       String memory = old == null || old.files() == null ? null : old.files().memory();
-      return ReadPosition.ofFiles(time, seen.store(memory, chunks));
+      return ReadPosition.ofFiles(time, loaded.store(memory, chunks));
     }
   }
 }

@@ -133,7 +133,7 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
   public Edit set(EntityState stored, String text) {
     FlowInput input = inputOf(stored);
     if (input.followsLog()) {
-      throw fixedByLog(stored);
+      throw refuseLogEdit(stored);
     }
     if (input.usesModifiedTime()) {
       return setFiles(stored, input, text);
@@ -142,24 +142,24 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
     CursorValue value = config.parse("--value", text, null);
     CursorValue before = stored.committed().watermark();
 
-    EntityProgress.Basis track = EntityProgress.Basis.of(config.cursor(), null);
+    EntityProgress.Basis basis = EntityProgress.Basis.of(config.cursor(), null);
     EntityProgress.Basis old = stored.committed().track();
     boolean sameCursor =
         before != null
             && old != null
-            && old.hasSameMode(track)
-            && old.type() == track.type()
-            && Objects.equals(old.zone(), track.zone());
+            && old.hasSameMode(basis)
+            && old.type() == basis.type()
+            && Objects.equals(old.zone(), basis.zone());
     if (sameCursor && !value.isAbove(before)) {
-      return rewind(stored, "set", value, track, Map.of());
+      return rewind(stored, "set", value, basis, Map.of());
     }
     if (!sameCursor) {
-      return jumpTo(stored, track, ReadPosition.after(value), Map.of());
+      return jumpTo(stored, basis, ReadPosition.after(value), Map.of());
     }
     // Keep the fingerprints of delivered rows that are dated in the future.
     ReadPosition last = requireNonNull(stored.committed().position());
     Map<String, String> chunks = new HashMap<>();
-    String seen = remember(stored, Interval.above(value), chunks);
+    String seen = keepFingerprints(stored, Interval.above(value), chunks);
     Bound floor = Bound.excluding(value);
     ReadPosition position =
         new ReadPosition(
@@ -172,16 +172,16 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
             null,
             last.nulls(),
             last.futures());
-    return jumpTo(stored, track, position, chunks);
+    return jumpTo(stored, basis, position, chunks);
   }
 
   /** An edit that lists no sinks, so that the next run accepts any sink. */
   private static Edit jumpTo(
-      EntityState stored, EntityProgress.Basis track, ReadPosition to, Map<String, String> chunks) {
-    return new Edit(stored, "set", new EntityProgress(track, to, Map.of()), chunks, List.of());
+      EntityState stored, EntityProgress.Basis basis, ReadPosition to, Map<String, String> chunks) {
+    return new Edit(stored, "set", new EntityProgress(basis, to, Map.of()), chunks, List.of());
   }
 
-  private static TidemarkException fixedByLog(EntityState stored) {
+  private static TidemarkException refuseLogEdit(EntityState stored) {
     return TidemarkException.usage(
         stored.key()
             + " follows a change log, where a manual move would skip changes, or ask for changes"
@@ -200,22 +200,22 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
     CursorValue value = config.parse("--value", text, null);
     try (Source source = backends.source(input.read())) {
       SourceFolder folder = source.folder().orElseThrow();
-      EntityProgress.Basis track = EntityProgress.Basis.ofFiles(config.cursor(), folder.origin());
-      if (track.equals(stored.committed().track())
+      EntityProgress.Basis basis = EntityProgress.Basis.ofFiles(config.cursor(), folder.origin());
+      if (basis.equals(stored.committed().track())
           && !value.isAbove(stored.committed().watermark())) {
-        return rewind(stored, "set", value, track, Map.of());
+        return rewind(stored, "set", value, basis, Map.of());
       }
       Map<String, String> chunks = new HashMap<>();
       ReadPosition position =
           new LoadedFilesEditor(backends, stored).at(value, folder.list(), chunks);
-      return jumpTo(stored, track, position, chunks);
+      return jumpTo(stored, basis, position, chunks);
     }
   }
 
   /** Moves back to the watermark that an earlier run stored. */
   public Edit rollback(EntityState stored, String run) {
     if (!ChangeLogGroup.positionsOf(stored).isEmpty()) {
-      throw fixedByLog(stored);
+      throw refuseLogEdit(stored);
     }
     CursorValue value = null;
     for (WatermarkChange change : backends.askState(store -> store.history(stored.key()))) {
@@ -250,7 +250,7 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
       EntityState stored,
       String action,
       CursorValue value,
-      EntityProgress.Basis track,
+      EntityProgress.Basis basis,
       Map<String, EntityProgress.SinkState> sinks) {
     ReadPosition old = requireNonNull(stored.committed().position());
     boolean stays = value.equals(old.watermark());
@@ -262,23 +262,24 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
                     && !(stays && old.equals(stored.committed().positionOf(output.key()))),
             "the rows of " + stored.key() + " past " + value);
     if (stays) {
-      return new Edit(stored, action, new EntityProgress(track, old, sinks), Map.of(), warnings);
+      return new Edit(stored, action, new EntityProgress(basis, old, sinks), Map.of(), warnings);
     }
     Map<String, String> chunks = new HashMap<>();
     if (old.files() != null) {
       ReadPosition files = new LoadedFilesEditor(backends, stored).at(value, List.of(), chunks);
-      return new Edit(stored, action, new EntityProgress(track, files, sinks), chunks, warnings);
+      return new Edit(stored, action, new EntityProgress(basis, files, sinks), chunks, warnings);
     }
-    String id = remember(stored, Interval.upTo(Bound.including(value)), chunks);
+    String id = keepFingerprints(stored, Interval.upTo(Bound.including(value)), chunks);
     Bound floor = Bound.lowest(old.floor(), Bound.excluding(value));
     ReadPosition position =
         new ReadPosition(
             value, floor, id, old.fingerprinted(), old.pins(), old.horizon(), null, old.nulls(), 0);
-    return new Edit(stored, action, new EntityProgress(track, position, sinks), chunks, warnings);
+    return new Edit(stored, action, new EntityProgress(basis, position, sinks), chunks, warnings);
   }
 
   /** Stores the fingerprints within an interval as a new chunk. Returns its id, or null if none. */
-  private @Nullable String remember(EntityState stored, Interval kept, Map<String, String> chunks) {
+  private @Nullable String keepFingerprints(
+      EntityState stored, Interval kept, Map<String, String> chunks) {
     String old = requireNonNull(stored.committed().position()).seen();
     String encoded = backends.askState(store -> old == null ? "" : store.chunk(stored.key(), old));
     CursorType type = requireNonNull(stored.committed().track()).type();
@@ -286,7 +287,8 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
     return RowFingerprint.store(rows.filter(row -> kept.contains(row.cursor())).toList(), chunks);
   }
 
-  private List<Problem> warnings(EntityState stored, Predicate<FlowOutput> doubles, String rows) {
+  private List<Problem> warnings(
+      EntityState stored, Predicate<FlowOutput> getsDuplicates, String rows) {
     boolean wasIncremental = stored.committed().track() != null;
     Predicate<FlowInput> isEdited =
         input ->
@@ -294,7 +296,7 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
                 && (input.isIncremental() || (input.read().sync().isAuto() && wasIncremental));
     return project.flows().stream()
         .flatMap(f -> f.inputs().stream().filter(isEdited).flatMap(in -> f.outputsOf(in).stream()))
-        .filter(doubles)
+        .filter(getsDuplicates)
         .map(output -> output.deliveredAgain(rows))
         .toList();
   }
@@ -317,10 +319,10 @@ public record StateEditor(ProjectSpec project, Backends backends, ProgressListen
           input, SourceProjection.cursorOf(input, source.describe().columns()).orElseThrow());
     } catch (TidemarkException e) {
       String name = input.cursor().orElseThrow();
-      EntityProgress.Basis track = stored.committed().track();
-      if (track != null && track.cursor().equalsIgnoreCase(name)) {
+      EntityProgress.Basis basis = stored.committed().track();
+      if (basis != null && basis.cursor().equalsIgnoreCase(name)) {
         ZoneId zone = input.syncOptions().find(SyncOptions.TIMEZONE).orElse(null);
-        return new CursorConfig(input, new Cursor(track.cursor(), track.type(), null, zone));
+        return new CursorConfig(input, new Cursor(basis.cursor(), basis.type(), null, zone));
       }
       // A folder may have no files yet. Then the cursor's declared type is used.
       if (e.problem().code() != ErrorCode.MISSING_COLUMN) {
