@@ -23,7 +23,7 @@ import java.util.function.Function;
  * the workers, so it holds no connection and no secret.
  */
 public interface Backends extends Serializable {
-  /** The project's name. */
+  /** The name under which the project's state and ledgers are stored. */
   String project();
 
   StateStore state();

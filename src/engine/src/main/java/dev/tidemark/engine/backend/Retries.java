@@ -22,7 +22,7 @@ public final class Retries {
 
   private Retries() {}
 
-  /** The work must be safe to repeat from its start. */
+  /** Runs work with retries. The work must be safe to repeat from its start. */
   public static <T> T get(ProgressListener listener, Supplier<T> work) {
     AtomicInteger attempts = new AtomicInteger();
     RetryPolicy<T> policy =

@@ -188,7 +188,7 @@ public record ScratchFolder(String folder, @Nullable Bucket bucket, boolean shar
   /** Deletes the files whose names match. */
   public void delete(Predicate<String> names) {
     if (isPath()) {
-      // A worker that runs as another user empties its own folder.
+      // The work folder is unreadable if a worker of another user owns it. That worker empties it.
       if (Files.isReadable(Path.of(folder, WORK))) {
         StagedFile.deleteAll(Path.of(folder, WORK), names);
       }

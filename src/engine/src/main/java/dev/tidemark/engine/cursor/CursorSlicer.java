@@ -74,12 +74,12 @@ public final class CursorSlicer {
     CursorWindows windows = new CursorWindows(config, statistics, upperBounds.maxWatermark());
     List<Interval> intervals = new ArrayList<>();
     Optional<Interval> nextWindow = windows.after(watermark);
-    for (;
-        nextWindow.isPresent() && intervals.size() < maxSlices;
-        nextWindow = windows.after(topOf(nextWindow.get()))) {
+    while (nextWindow.isPresent() && intervals.size() < maxSlices) {
       intervals.add(nextWindow.get());
+      nextWindow = windows.after(topOf(nextWindow.get()));
     }
     boolean hasNewWindow = !intervals.isEmpty();
+    // The first slice starts at the lowest floor, so that it also finds ties and late commits.
     Bound start = groups.get(0).floor();
     for (SinkGroup group : groups) {
       start = Bound.lowest(start, group.floor());

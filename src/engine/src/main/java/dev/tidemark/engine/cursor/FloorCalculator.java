@@ -40,6 +40,7 @@ record FloorCalculator(
                 before.floor(), Bound.lowest(safeFloor, Bound.including(upperBounds.earliest())));
     ReadPosition.LargeTie largeTie =
         before.crowd() == null || top.isAbove(before.crowd().value()) ? null : before.crowd();
+    // If too many rows share the top value, only their count is stored, as a "large tie".
     CursorValue firstDropped = firstPastLimit(floor, top).orElse(null);
     if (firstDropped != null) {
       floor = Bound.excluding(firstDropped);

@@ -11,7 +11,7 @@ import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.spec.WriteStrategy;
 import java.io.Serializable;
 
-/** A sink, and the query that feeds it. */
+/** A sink, and the query that produces its rows. */
 public record FlowOutput(Query query, WriteSpec write) implements Serializable {
   /** The fix to suggest for a table that appends increments. Such a sink sets duplicates. */
   public static final String MERGE_INSTEAD = "use strategy: 'merge' and remove 'duplicates'";

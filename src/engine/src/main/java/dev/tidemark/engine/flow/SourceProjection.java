@@ -33,7 +33,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses which columns of a source are read, and in which types they reach the SQL.
+ * Chooses which columns of a source are read, and in which types the SQL receives them.
  *
  * @param available the columns that {@code SELECT *} stands for
  * @param scanned the columns that are requested from the source

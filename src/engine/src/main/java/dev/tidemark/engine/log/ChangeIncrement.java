@@ -49,7 +49,7 @@ public record ChangeIncrement(
     return groups.stream().anyMatch(slices.get(slices.size() - 1)::isPast);
   }
 
-  /** Whether a sink has anything to do. */
+  /** Whether the slices contain any row or a TRUNCATE. */
   public boolean hasChanges() {
     return slices.get(0).truncated() != null || rows() > 0;
   }

@@ -117,7 +117,7 @@ public record MergeKeyResolver(
           ErrorCode.BAD_KEY,
           "the log of "
               + entity
-              + " identifies a deleted row by ("
+              + " knows a deleted row by ("
               + String.join(", ", key)
               + "), but the keys of "
               + output.key()

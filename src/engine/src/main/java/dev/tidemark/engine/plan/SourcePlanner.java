@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the read of one source: its columns, slices and splits. Uses one connection. */
 record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, Depth depth) {
-  /** How much of a plan is wanted. */
+  /** How detailed a plan must be. */
   enum Depth {
     /** Only whether there is anything to do, and in how many splits. */
     PROBE,

@@ -124,7 +124,7 @@ final class WritePlanner {
     return readPlan(output.query().sources().get(0)).projection();
   }
 
-  /** The change log increment whose rows reach a sink through row-wise SQL, if there is one. */
+  /** The change log increment that a sink receives through row-wise SQL, if there is one. */
   private @Nullable LogIncrement logOf(FlowOutput output) {
     return output.isRowWise()
             && readPlan(output.query().sources().get(0)).increment() instanceof LogIncrement log

@@ -63,7 +63,7 @@ public record DataCheck(Kind kind, Options options) implements Serializable {
   /** The options of every check. They may be written beside the kind, or inside the kind's map. */
   public static final List<Option<?>> OPTIONS = List.of(SEVERITY, SAMPLE_VALUES);
 
-  /** What is checked. */
+  /** The kinds of check. */
   public enum Kind {
     NOT_NULL,
     UNIQUE,

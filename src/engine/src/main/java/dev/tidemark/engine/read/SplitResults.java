@@ -79,7 +79,7 @@ public final class SplitResults {
         .allMatch(split -> succeeded(split.number()));
   }
 
-  /** How many slices, from the first on, are ready to publish. */
+  /** How many slices, counted from the first, are ready to publish. */
   public int completeSlices() {
     boolean hasWhole = plan.queryPlans().stream().anyMatch(q -> q.isWhole() || q.isChecked());
     int complete =

@@ -51,7 +51,7 @@ public final class JobSteps {
     committer = new JobCommitter(job, listener);
   }
 
-  /** The steps for a worker in another process than the launcher's. */
+  /** Creates the steps for a worker that runs outside the launcher's process. */
   public static JobSteps onRemoteWorker(Job job) {
     ProgressListener listener =
         job.environment().attached()
