@@ -2,12 +2,13 @@ package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.engine.commit.CommitProgress;
 import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.spi.RowCounts;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PDone;
 
-/** Swaps the intent for the new watermark, last of all, and reports what came of the job. */
+/** The last step of a job: replaces the intent with the new watermark, and reports the result. */
 final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDone> {
   private static final long serialVersionUID = 1;
   private final JobHandle job;
@@ -17,9 +18,9 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
   }
 
   @Override
-  public PDone expand(PCollection<CommitProgress> outcome) {
-    outcome.apply(ParDo.of(new Fn(job)));
-    return PDone.in(outcome.getPipeline());
+  public PDone expand(PCollection<CommitProgress> progress) {
+    progress.apply(ParDo.of(new Fn(job)));
+    return PDone.in(progress.getPipeline());
   }
 
   static final class Fn extends JobFn<CommitProgress, Void> {
@@ -30,14 +31,11 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
     }
 
     @ProcessElement
-    public void process(@Element CommitProgress outcome) {
+    public void process(@Element CommitProgress progress) {
       JobReport report =
-          WorkerFunction.call(outcome, published -> steps().commitWatermark(published));
-      count(
-          "rows_written",
-          report.writes().values().stream()
-              .mapToLong(counts -> counts.inserted() + counts.updated())
-              .sum());
+          WorkerFunction.call(progress, published -> steps().commitWatermark(published));
+      RowCounts total = report.writes().values().stream().reduce(RowCounts.NONE, RowCounts::plus);
+      count("rows_written", total.inserted() + total.updated());
       count("slices_committed", report.slices());
       end(report);
     }

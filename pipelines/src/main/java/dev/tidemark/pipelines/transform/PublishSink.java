@@ -7,8 +7,8 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Publishes what the intent holds for one sink. Sinks follow one another, so that a table which
- * refuses a row keeps that row from the folders after it.
+ * Publishes the staged rows of one sink. Sinks publish one after another, so a row that a table
+ * rejects is not written to the folders that come after the table.
  */
 final class PublishSink
     extends PTransform<PCollection<CommitProgress>, PCollection<CommitProgress>> {
@@ -34,8 +34,8 @@ final class PublishSink
   }
 
   @Override
-  public PCollection<CommitProgress> expand(PCollection<CommitProgress> outcome) {
-    return outcome.apply(ParDo.of(new Fn(job, sink))).setCoder(outcome.getCoder());
+  public PCollection<CommitProgress> expand(PCollection<CommitProgress> progress) {
+    return progress.apply(ParDo.of(new Fn(job, sink))).setCoder(progress.getCoder());
   }
 
   static final class Fn extends JobFn<CommitProgress, CommitProgress> {
@@ -48,8 +48,8 @@ final class PublishSink
     }
 
     @ProcessElement
-    public void process(@Element CommitProgress outcome, OutputReceiver<CommitProgress> out) {
-      out.output(WorkerFunction.call(outcome, pending -> steps().publish(pending, sink)));
+    public void process(@Element CommitProgress progress, OutputReceiver<CommitProgress> out) {
+      out.output(WorkerFunction.call(progress, pending -> steps().publish(pending, sink)));
     }
   }
 }

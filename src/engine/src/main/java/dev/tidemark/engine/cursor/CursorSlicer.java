@@ -1,7 +1,5 @@
 package dev.tidemark.engine.cursor;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.cursor.Bound;
 import dev.tidemark.spi.cursor.CursorRange;
@@ -23,33 +21,35 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans the slices of one entity. The order matters: fix the top, list the open transactions, and
- * only then ask anything else. A row at or below the top is then either visible or pinned.
+ * Plans the slices of an entity with a cursor.
+ *
+ * <p>The order of the queries matters. The highest cursor is read first, then the open transactions
+ * are listed, and only then is anything else asked. So each row at or below the highest cursor is
+ * either visible, or belongs to a listed transaction, which keeps the floor below the row.
  */
 public final class CursorSlicer {
   private final CursorConfig config;
   private final CursorStatistics statistics;
   private final Consumer<Problem> warn;
-  private final @Nullable RowVersionCounter versions;
+  private final @Nullable RowVersionCounter rowVersions;
   private final CursorUpperBounds upperBounds;
   private final OpenTransactions transactions;
   private final String onNullCursor;
   private final long nulls;
 
-  /** {@code whole} may show rowversions that an open transaction could still undercut. */
+  /** {@code allRows} covers all rows, even those above the rowversion of an open transaction. */
   public CursorSlicer(
       CursorConfig config,
       Source source,
-      CursorStatistics whole,
+      CursorStatistics allRows,
       Clock clock,
       Consumer<Problem> warn) {
     this.config = config;
-    versions = source.rowVersions(config.cursor()).orElse(null);
-    statistics = versions == null ? whole : whole.within(versions.committedRange());
+    rowVersions = source.rowVersions(config.cursor()).orElse(null);
+    statistics = rowVersions == null ? allRows : allRows.within(rowVersions.committedRange());
     this.warn = warn;
     upperBounds =
         CursorUpperBounds.find(
@@ -60,101 +60,89 @@ public final class CursorSlicer {
   }
 
   /**
-   * Plans up to {@code most} slices.
+   * Plans up to {@code maxSlices} slices.
    *
-   * @param stored the entity's own position, then those of any sinks that are ahead of it
+   * @param stored the sink group at the entity's own position, then any groups that are ahead
    */
-  public CursorIncrement plan(List<SinkGroup> stored, Schema schema, int most) {
+  public CursorIncrement plan(List<SinkGroup> stored, Schema schema, int maxSlices) {
     Map<String, String> columns = RowHasher.columnsOf(schema);
     CursorValue watermark = stored.get(0).watermark();
     compareWithSource(watermark);
-    Interval admitted = config.allowedRange(watermark);
+    Interval allowed = config.allowedRange(watermark);
     List<SinkGroup> groups =
-        stored.stream().map(group -> prepare(group, watermark, admitted, columns)).toList();
+        stored.stream().map(group -> prepare(group, watermark, allowed, columns)).toList();
     CursorWindows windows = new CursorWindows(config, statistics, upperBounds.maxWatermark());
     List<Interval> intervals = new ArrayList<>();
-    Optional<Interval> following = windows.after(watermark);
-    for (;
-        following.isPresent() && intervals.size() < most;
-        following = windows.after(topOf(following.get()))) {
-      intervals.add(following.get());
+    Optional<Interval> nextWindow = windows.after(watermark);
+    while (nextWindow.isPresent() && intervals.size() < maxSlices) {
+      intervals.add(nextWindow.get());
+      nextWindow = windows.after(topOf(nextWindow.get()));
     }
-    boolean hasFresh = !intervals.isEmpty();
+    boolean hasNewWindow = !intervals.isEmpty();
+    // The first slice starts at the lowest floor, so that it also finds ties and late commits.
     Bound start = groups.get(0).floor();
     for (SinkGroup group : groups) {
-      start =
-          OpenTransactions.lowest(
-              Bound.lowest(start, group.floor()), Stream.ofNullable(group.always()).toList());
+      start = Bound.lowest(start, group.floor());
+      start = group.always() == null ? start : Bound.lowest(start, group.always().lower());
     }
-    if (hasFresh) {
+    if (hasNewWindow) {
       intervals.set(0, new Interval(start, intervals.get(0).upper()));
     } else if (watermark != null) {
       intervals.add(new Interval(start, Bound.including(watermark)).and(upperBounds.untilRange()));
     }
     FutureDatedRows futureRows =
-        FutureDatedRows.find(config, statistics, upperBounds, following.isEmpty(), groups, warn);
-    List<CursorSlice> slices = cut(intervals, groups, futureRows);
-    boolean moves =
-        hasFresh
+        FutureDatedRows.find(config, statistics, upperBounds, nextWindow.isEmpty(), groups, warn);
+    List<CursorSlice> slices = toSlices(intervals, groups, futureRows);
+    boolean changesPosition =
+        hasNewWindow
             || IntStream.range(0, groups.size())
                 .anyMatch(i -> changesFloor(groups.get(i), slices.get(0).next().get(i)));
+    CursorValue goal = upperBounds.maxWatermark();
     return new CursorIncrement(
-        config.cursor(),
-        columns,
-        groups,
-        slices,
-        upperBounds.maxWatermark(),
-        following.isEmpty(),
-        moves);
+        config.cursor(), columns, groups, slices, goal, nextWindow.isEmpty(), changesPosition);
   }
 
+  /** Reports a source that is behind the watermark, or is held back by an open transaction. */
   private void compareWithSource(@Nullable CursorValue watermark) {
     CursorValue top = upperBounds.highest();
-    String entity = config.input().key().toString();
-    if (versions == null) {
+    String entity = config.input().stateKey();
+    if (rowVersions == null) {
       if (watermark != null && top != null && watermark.isAbove(top)) {
-        warn.accept(
-            config.problem(
-                ErrorCode.SOURCE_BEHIND,
-                "the highest cursor of "
-                    + entity
-                    + " is "
-                    + top
-                    + ", below the watermark "
-                    + watermark,
-                "if it was restored or refilled, its new rows are being passed over: go back with "
-                    + Problem.command("state", "set", entity, "--value", top.toString())
-                    + " and then run 'tidemark verify --repair', or load everything again with "
-                    + Problem.command("reset", entity)));
+        warn(
+            ErrorCode.SOURCE_BEHIND,
+            "the highest cursor of " + entity + " is " + top + ", below the watermark " + watermark,
+            "if it was restored or refilled, its new rows are being skipped: go back with "
+                + Problem.command("state", "set", entity, "--value", top.toString())
+                + " and then run 'tidemark verify --repair', or load everything again with "
+                + Problem.command("reset", entity));
       }
-    } else if (watermark != null && watermark.isAbove(versions.last())) {
+    } else if (watermark != null && watermark.isAbove(rowVersions.last())) {
       throw new TidemarkException(
           config.problem(
               ErrorCode.BAD_CURSOR,
               "the database of "
                   + entity
                   + " has counted only to the rowversion "
-                  + versions.last()
+                  + rowVersions.last()
                   + ", below the watermark "
                   + watermark
                   + ", so it was restored or replaced",
               "run with --full-refresh, which loads every row again"));
-    } else if (versions.isHeld() && (top == null || !top.isAbove(watermark))) {
-      warn.accept(
-          config.problem(
-              ErrorCode.HELD_BACK,
-              "an open transaction holds the rowversion "
-                  + versions.firstOpen()
-                  + ", so any rows of "
-                  + entity
-                  + " that were written since will be loaded once it has ended",
-              versions.advice()));
+    } else if (rowVersions.isHeld() && (top == null || !top.isAbove(watermark))) {
+      warn(
+          ErrorCode.HELD_BACK,
+          "an open transaction holds the rowversion "
+              + rowVersions.firstOpen()
+              + ", so any rows of "
+              + entity
+              + " that were written since will be loaded once it has ended",
+          rowVersions.advice());
     }
   }
 
   /**
-   * Whether a first load is due, a transaction that held the floor has ended, or lookback has
-   * grown.
+   * Whether the position must be stored even without new rows: on a first load, after {@code
+   * lookback} has grown, or after a transaction that kept the floor low has ended.
    */
   private static boolean changesFloor(SinkGroup group, ReadPosition next) {
     return group.position() == null
@@ -166,58 +154,50 @@ public final class CursorSlicer {
     return interval.upper() == null ? null : interval.upper().value();
   }
 
+  /** Decides which rows a stored sink group needs in this job. */
   private SinkGroup prepare(
       SinkGroup group,
       @Nullable CursorValue watermark,
-      Interval admitted,
+      Interval allowed,
       Map<String, String> columns) {
     ReadPosition position = group.position();
     Bound floor = group.watermark() == null ? config.allowedRange(null).lower() : group.floor();
-    ReadPosition.LargeTie crowd = position == null ? null : position.crowd();
-    if (crowd != null
-        && statistics.count(Interval.between(crowd.value(), crowd.value())) > crowd.rows()) {
-      floor = Bound.including(crowd.value());
-      warn.accept(
-          config.problem(
-              ErrorCode.OVERLAP_LIMIT,
-              "more rows have the cursor "
-                  + crowd.value()
-                  + " than the "
-                  + config.rows(crowd.rows())
-                  + " that were loaded, so all of them are delivered again",
-              "raise 'max_overlap_rows' above that number; an append sink now needs its duplicates"
-                  + " removed"));
+    ReadPosition.LargeTie largeTie = position == null ? null : position.crowd();
+    if (largeTie != null
+        && statistics.count(Interval.between(largeTie.value(), largeTie.value()))
+            > largeTie.rows()) {
+      floor = Bound.including(largeTie.value());
+      warn(
+          ErrorCode.OVERLAP_LIMIT,
+          "more rows have the cursor "
+              + largeTie.value()
+              + " than the "
+              + config.rows(largeTie.rows())
+              + " that were loaded, so all of them are delivered again",
+          "raise 'max_overlap_rows' above that number; an append sink now needs its duplicates"
+              + " removed");
     }
-    int versusPlain =
-        watermark == null
-            ? 0
-            : Bound.AS_LOWER.compare(admitted.lower(), Bound.excluding(watermark));
+
     if (!group.isComparable(columns)) {
-      warn.accept(
-          config.problem(
-              ErrorCode.OTHER_COLUMNS,
-              "the columns of "
-                  + config.input().key()
-                  + " are not read as they were before, so this run cannot tell whether the rows at"
-                  + " its watermark have changed",
-              "if such a row was added or changed since the last run, load it with "
-                  + Problem.command(
-                      "run",
-                      "--from",
-                      String.valueOf(group.watermark()),
-                      "--to",
-                      String.valueOf(group.watermark()))
-                  + ", naming the pipeline if there are several"));
+      String value = String.valueOf(group.watermark());
+      warn(
+          ErrorCode.OTHER_COLUMNS,
+          "the columns of "
+              + config.input().key()
+              + " are not read as they were before, so this run cannot tell whether the rows at its"
+              + " watermark have changed",
+          "if such a row was added or changed since the last run, load it with "
+              + Problem.command("run", "--from", value, "--to", value)
+              + ", naming the pipeline if there are several");
     }
-    return new SinkGroup(
-        position,
-        group.seen(),
-        versusPlain > 0 ? Bound.highest(floor, admitted.lower()) : floor,
-        takesNulls(group),
-        versusPlain < 0
-            ? admitted.and(Interval.upTo(Bound.including(requireNonNull(watermark))))
-            : null,
-        false);
+    // The SQL can start above the watermark, or below it to ask for an overlap on every run.
+    Interval overlap = null;
+    if (watermark != null) {
+      int order = Bound.AS_LOWER.compare(allowed.lower(), Bound.excluding(watermark));
+      floor = order > 0 ? Bound.highest(floor, allowed.lower()) : floor;
+      overlap = order < 0 ? allowed.and(Interval.upTo(Bound.including(watermark))) : null;
+    }
+    return new SinkGroup(position, group.seen(), floor, takesNulls(group), overlap, false);
   }
 
   private boolean takesNulls(SinkGroup group) {
@@ -232,31 +212,25 @@ public final class CursorSlicer {
     long loaded = group.position() == null ? 0 : group.position().nulls();
     boolean takes = onNullCursor.equals("load") || (group.watermark() == null && loaded == 0);
     if (!takes && nulls > loaded) {
-      warn.accept(
-          config.problem(
-              ErrorCode.NULL_CURSORS,
-              "the cursor "
-                  + column
-                  + " is NULL in "
-                  + config.rows(nulls - loaded)
-                  + " that no run has loaded",
-              "give those rows a value above the watermark, or set 'on_null_cursor' to load or"
-                  + " skip"));
+      warn(
+          ErrorCode.NULL_CURSORS,
+          "the cursor "
+              + column
+              + " is NULL in "
+              + config.rows(nulls - loaded)
+              + " that no run has loaded",
+          "give those rows a value above the watermark, or set 'on_null_cursor' to load or skip");
     }
     return takes && nulls > 0;
   }
 
-  /** One slice for each interval, or one with no interval if there is none. */
-  private List<CursorSlice> cut(
+  /** Makes one slice for each interval. Without intervals, makes a single empty slice. */
+  private List<CursorSlice> toSlices(
       List<Interval> intervals, List<SinkGroup> groups, FutureDatedRows futureRows) {
     FloorCalculator floors = new FloorCalculator(config, statistics, upperBounds, warn);
+    CursorValue firstTop = intervals.isEmpty() ? null : topOf(intervals.get(0));
     List<ReadPosition> positions =
-        groups.stream()
-            .map(
-                group ->
-                    startingPosition(
-                        group, floors, intervals.isEmpty() ? null : topOf(intervals.get(0))))
-            .toList();
+        groups.stream().map(group -> startingPosition(group, floors, firstTop)).toList();
     List<CursorSlice> slices = new ArrayList<>();
     do {
       boolean isLast = slices.size() + 1 >= intervals.size();
@@ -265,11 +239,12 @@ public final class CursorSlicer {
       CursorValue top = intervals.isEmpty() ? null : topOf(intervals.get(slices.size()));
       if (top != null) {
         Interval interval = intervals.get(slices.size());
-        positions = positions.stream().map(position -> floors.after(position, top)).toList();
-        Bound lowest =
-            OpenTransactions.lowest(
-                positions.get(0).floor(),
-                positions.stream().map(position -> Interval.from(position.floor())).toList());
+        positions =
+            positions.stream().map(position -> floors.positionAfter(position, top)).toList();
+        Bound lowest = positions.get(0).floor();
+        for (ReadPosition position : positions) {
+          lowest = Bound.lowest(lowest, position.floor());
+        }
         if (slices.isEmpty()) {
           interval = new Interval(Bound.lowest(interval.lower(), lowest), interval.upper());
         }
@@ -279,32 +254,33 @@ public final class CursorSlicer {
       if (isLast) {
         read.addAll(futureRows.read());
         remembered.addAll(futureRows.remembered());
-        positions = positions.stream().map(futureRows::count).toList();
+        positions = positions.stream().map(futureRows::withCount).toList();
       }
       boolean withNulls = slices.isEmpty() && groups.stream().anyMatch(SinkGroup::takesNulls);
-      slices.add(
-          new CursorSlice(
-              new CursorRange(config.cursor(), read, withNulls),
-              new CursorRange(config.cursor(), remembered, false),
-              top,
-              positions));
+      CursorRange range = new CursorRange(config.cursor(), read, withNulls);
+      CursorRange fingerprinted = new CursorRange(config.cursor(), remembered, false);
+      slices.add(new CursorSlice(range, fingerprinted, top, positions));
     } while (slices.size() < intervals.size());
     return slices;
   }
 
-  /** A lane's position with this listing of transactions, before any slice. */
+  /** A sink group's position before the first slice, with the transactions that are open now. */
   private ReadPosition startingPosition(
       SinkGroup group, FloorCalculator floors, @Nullable CursorValue top) {
     ReadPosition before = group.position();
     return new ReadPosition(
         group.watermark(),
-        floors.widened(group, top),
+        floors.floorWithLookback(group, top),
         null,
         Map.of(),
-        transactions.pins(before, () -> floors.furthestBack(group.floor())),
+        transactions.pins(before, () -> floors.widestPin(group.floor())),
         upperBounds.horizon(),
         before == null ? null : before.crowd(),
         before == null ? 0 : Math.min(before.nulls(), nulls),
         before == null ? 0 : before.futures());
+  }
+
+  private void warn(ErrorCode code, String what, String fix) {
+    warn.accept(config.problem(code, what, fix));
   }
 }

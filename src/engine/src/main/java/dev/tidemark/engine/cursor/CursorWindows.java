@@ -10,36 +10,35 @@ import java.math.RoundingMode;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts the rows past a watermark into slices, and jumps over the windows that hold none. */
+/** Divides the rows above a watermark into windows, and skips the windows that have no rows. */
 record CursorWindows(
     CursorConfig config, CursorStatistics statistics, @Nullable CursorValue maxWatermark) {
-  /** The next slice that has rows. Its upper bound is the highest cursor in it. */
+  /** Returns the next window that has rows. Its upper bound is the highest cursor in it. */
   Optional<Interval> after(@Nullable CursorValue watermark) {
     if (maxWatermark == null || !maxWatermark.isAbove(watermark)) {
       return Optional.empty();
     }
-    Interval admitted = config.allowedRange(watermark);
+    Interval allowed = config.allowedRange(watermark);
     Interval rest =
-        new Interval(admitted.lower(), Bound.including(maxWatermark))
-            .and(Interval.above(watermark));
+        new Interval(allowed.lower(), Bound.including(maxWatermark)).and(Interval.above(watermark));
     if (!config.isWindowed()) {
       return Optional.of(rest).filter(interval -> !interval.isEmpty());
     }
     return statistics
         .lowest(rest)
-        .flatMap(first -> statistics.highest(rest.and(Interval.upTo(edge(admitted, first)))))
+        .flatMap(first -> statistics.highest(rest.and(Interval.upTo(windowEnd(allowed, first)))))
         .map(last -> new Interval(rest.lower(), Bound.including(last)));
   }
 
-  /** The end of the window that holds a row. */
-  private @Nullable Bound edge(Interval admitted, CursorValue first) {
+  /** Returns the end of the window that contains the value {@code first}. */
+  private @Nullable Bound windowEnd(Interval allowed, CursorValue first) {
     if (config.hasCeiling()) {
-      return Interval.upTo(admitted.upper()).contains(first)
-          ? admitted.upper()
+      return Interval.upTo(allowed.upper()).contains(first)
+          ? allowed.upper()
           : config.allowedRange(first.justBelow()).upper();
     }
     BigDecimal width = config.distance(SyncOptions.MAX_WINDOW).orElseThrow();
-    Bound start = admitted.lower();
+    Bound start = allowed.lower();
     if (first.isInfinite()) {
       return Bound.including(first);
     }

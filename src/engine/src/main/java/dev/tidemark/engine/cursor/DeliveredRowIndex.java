@@ -14,37 +14,41 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells, within one split, which rows one lane has been given before. */
+/** Looks up, for one split, whether a sink group has already received a row. */
 final class DeliveredRowIndex {
   private final SinkGroup group;
-  private final Interval open;
-  private final Map<CursorValue, Map<String, Integer>> seen = new HashMap<>();
+  private final Interval aboveFloor;
+
+  /** For each cursor value, how many delivered rows have each hash. */
+  private final Map<CursorValue, Map<String, Integer>> fingerprints = new HashMap<>();
+
   private final RowHasher hasher;
 
-  DeliveredRowIndex(SinkGroup group, CursorIncrement cursorIncrement, Schema schema) {
+  DeliveredRowIndex(SinkGroup group, CursorIncrement increment, Schema schema) {
     this.group = group;
-    open = Interval.from(group.floor());
-    boolean comparable = group.isComparable(cursorIncrement.columns());
-    for (RowFingerprint row :
-        RowFingerprint.decode(group.seen(), cursorIncrement.cursor().type())) {
-      seen.computeIfAbsent(row.cursor(), absent -> new HashMap<>())
-          .merge(comparable ? row.hash() : RowFingerprint.ANY, 1, Integer::sum);
+    aboveFloor = Interval.from(group.floor());
+    boolean comparable = group.isComparable(increment.columns());
+    for (RowFingerprint row : RowFingerprint.decode(group.seen(), increment.cursor().type())) {
+      String hash = comparable ? row.hash() : RowFingerprint.ANY;
+      fingerprints
+          .computeIfAbsent(row.cursor(), absent -> new HashMap<>())
+          .merge(hash, 1, Integer::sum);
     }
     hasher =
         new RowHasher(
             schema,
-            comparable && !seen.isEmpty()
+            comparable && !fingerprints.isEmpty()
                 ? requireNonNull(group.position()).fingerprinted().keySet()
                 : Set.of());
   }
 
-  /** The cursors at which this lane does anything but take every row above its floor. */
+  /** The floor and the fingerprinted cursor values. Every row above all of them is new. */
   Stream<CursorValue> specialValues() {
     return Stream.concat(
-        seen.keySet().stream(), Stream.ofNullable(group.floor()).map(Bound::value));
+        fingerprints.keySet().stream(), Stream.ofNullable(group.floor()).map(Bound::value));
   }
 
-  /** Whether the lane takes a row. Each fingerprint stands for one row, and is used up by it. */
+  /** Whether the sink group needs a row. Each fingerprint matches only one row. */
   boolean needsRow(@Nullable CursorValue value, Batch batch, int row) {
     if (value == null) {
       return group.takesNulls();
@@ -52,15 +56,16 @@ final class DeliveredRowIndex {
     if (group.always() != null && group.always().contains(value)) {
       return true;
     }
-    Map<String, Integer> hashes = seen.get(value);
-    boolean before =
-        !open.contains(value)
+    Map<String, Integer> hashes = fingerprints.get(value);
+    boolean wasDelivered =
+        !aboveFloor.contains(value)
             || (hashes != null
-                && (use(hashes, hasher.hash(batch, row)) || use(hashes, RowFingerprint.ANY)));
-    return before == group.inverted();
+                && (consume(hashes, hasher.hash(batch, row))
+                    || consume(hashes, RowFingerprint.ANY)));
+    return wasDelivered == group.inverted();
   }
 
-  private static boolean use(Map<String, Integer> hashes, String hash) {
+  private static boolean consume(Map<String, Integer> hashes, String hash) {
     return hashes.containsKey(hash) && hashes.merge(hash, -1, Integer::sum) >= 0;
   }
 }

@@ -10,51 +10,54 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.SyncOptions;
 import dev.tidemark.state.ReadPosition;
-import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Raises the floor as far as is safe, and further only when too many rows would have to be
- * remembered.
+ * Calculates the floor: the cursor value at which the next run starts to read.
+ *
+ * <p>The floor stays low enough for {@code lookback} and for open transactions. It is raised above
+ * that only if more than {@code max_overlap_rows} rows would need fingerprints.
  */
 record FloorCalculator(
     CursorConfig config,
     CursorStatistics statistics,
     CursorUpperBounds upperBounds,
     Consumer<Problem> warn) {
-  /** A position, once everything from its floor up to {@code top} has been read. */
-  ReadPosition after(ReadPosition before, CursorValue top) {
-    Bound lookback =
-        Bound.including(
-            top.plus(config.distance(SyncOptions.LOOKBACK).orElse(BigDecimal.ZERO).negate()));
-    Bound promised =
+  /** Returns the position after all rows from the floor up to {@code top} have been read. */
+  ReadPosition positionAfter(ReadPosition before, CursorValue top) {
+    Bound lookback = config.lookbackFrom(top);
+    Bound safeFloor =
         Bound.highest(before.floor(), OpenTransactions.lowest(lookback, before.pins().values()));
-    // A value that is a few hours ahead counts as the watermark, but rows keep arriving below it.
+    // A time without a zone can be hours ahead of the clock and still move the watermark. New rows
+    // then arrive below the watermark, so the floor must not rise above the clock.
     Bound floor =
         upperBounds.earliest() == null
-            ? promised
+            ? safeFloor
             : Bound.highest(
-                before.floor(), Bound.lowest(promised, Bound.including(upperBounds.earliest())));
-    ReadPosition.LargeTie crowd =
+                before.floor(), Bound.lowest(safeFloor, Bound.including(upperBounds.earliest())));
+    ReadPosition.LargeTie largeTie =
         before.crowd() == null || top.isAbove(before.crowd().value()) ? null : before.crowd();
-    CursorValue cut = firstPastLimit(floor, top).orElse(null);
-    if (cut != null) {
-      floor = Bound.excluding(cut);
-      if (cut.equals(top)) {
-        crowd = new ReadPosition.LargeTie(top, 0);
+    // If too many rows share the top value, only their count is stored, as a "large tie".
+    CursorValue firstDropped = firstPastLimit(floor, top).orElse(null);
+    if (firstDropped != null) {
+      floor = Bound.excluding(firstDropped);
+      if (firstDropped.equals(top)) {
+        largeTie = new ReadPosition.LargeTie(top, 0);
         warn(
             "share the cursor "
                 + top
                 + ", so only their number is kept. A change to one of them that keeps its cursor is"
                 + " missed, and if more appear, all are delivered again");
-      } else if (Interval.from(promised).contains(cut)) {
+      } else if (Interval.from(safeFloor).contains(firstDropped)) {
         warnOfLateRows();
       }
-    } else if (Interval.from(floor).contains(top) && crowd != null && crowd.value().equals(top)) {
-      crowd = null;
+    } else if (Interval.from(floor).contains(top)
+        && largeTie != null
+        && largeTie.value().equals(top)) {
+      largeTie = null;
     }
     return new ReadPosition(
         CursorValue.max(before.watermark(), top),
@@ -63,50 +66,48 @@ record FloorCalculator(
         Map.of(),
         before.pins(),
         before.horizon(),
-        crowd,
+        largeTie,
         before.nulls(),
         before.futures());
   }
 
   /**
-   * A lane's floor, lowered to where {@code lookback} reaches if that is new or longer. The rows
-   * that are there already count as delivered, and are fingerprinted when the slice up to {@code
-   * top} is read.
+   * Lowers a sink group's floor if {@code lookback} was added or made longer. Rows that are already
+   * in the added range count as delivered, and get fingerprints when the first slice is read.
    */
-  @Nullable Bound widened(SinkGroup group, @Nullable CursorValue top) {
+  @Nullable Bound floorWithLookback(SinkGroup group, @Nullable CursorValue top) {
     CursorValue watermark = group.watermark();
-    BigDecimal lookback = config.distance(SyncOptions.LOOKBACK).orElse(null);
-    if (lookback == null
+    if (!config.sync().has(SyncOptions.LOOKBACK)
         || top == null
         || watermark == null
         || watermark.isAbove(top)
         || requireNonNull(group.position()).crowd() != null) {
       return group.floor();
     }
-    return Bound.lowest(
-        group.floor(),
-        Bound.highest(
-            Bound.including(watermark.plus(lookback.negate())), config.allowedRange(null).lower()));
+    Bound lookback =
+        Bound.highest(config.lookbackFrom(watermark), config.allowedRange(null).lower());
+    return Bound.lowest(group.floor(), lookback);
   }
 
-  /** As far below the horizon as rows can be remembered. */
-  Interval furthestBack(@Nullable Bound floor) {
-    Optional<CursorValue> cut =
+  /** The widest range below the horizon whose rows fit in {@code max_overlap_rows}. */
+  Interval widestPin(@Nullable Bound floor) {
+    Optional<CursorValue> firstDropped =
         Optional.ofNullable(upperBounds.horizon())
             .flatMap(horizon -> firstPastLimit(floor, horizon));
-    cut.ifPresent(value -> warnOfLateRows());
-    return Interval.above(cut.orElse(null));
+    firstDropped.ifPresent(value -> warnOfLateRows());
+    return Interval.above(firstDropped.orElse(null));
   }
 
+  /** Counting down from {@code top}, the cursor of the first row beyond the overlap limit. */
   private Optional<CursorValue> firstPastLimit(@Nullable Bound floor, CursorValue top) {
-    Interval open = new Interval(floor, Bound.including(top));
-    return open.isEmpty() ? Optional.empty() : statistics.highest(open, config.overlapLimit());
+    Interval range = new Interval(floor, Bound.including(top));
+    return range.isEmpty() ? Optional.empty() : statistics.highest(range, config.overlapLimit());
   }
 
   private void warnOfLateRows() {
     warn(
-        "lie within reach of 'lookback' or of a transaction that is still open. A row that arrives"
-            + " late below the newest of them is missed");
+        "are in the range that is read again for 'lookback' or for a transaction that is still"
+            + " open. Only the newest are remembered, and a late row below those is missed");
   }
 
   private void warn(String what) {

@@ -14,10 +14,10 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that are dated ahead of the clock. They are read with the last slice, and never move the
+ * The rows that are dated in the future. They are read with the last slice, and never move the
  * watermark.
  *
- * @param rows how many there are; null if they were not looked at
+ * @param rows how many such rows there are; null if they were not counted
  */
 record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable Long rows) {
   static FutureDatedRows find(
@@ -27,21 +27,19 @@ record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable
       boolean caughtUp,
       List<SinkGroup> groups,
       Consumer<Problem> warn) {
-    Interval ahead = upperBounds.future();
+    Interval future = upperBounds.future();
     if (!caughtUp) {
       return new FutureDatedRows(List.of(), List.of(), null);
     }
-    if (ahead != null && config.hasCeiling()) {
-      ahead =
-          ahead.and(
-              Interval.upTo(
-                  config.allowedRange(requireNonNull(ahead.upper()).value().justBelow()).upper()));
+    if (future != null && config.hasCeiling()) {
+      CursorValue last = requireNonNull(future.upper()).value();
+      future = future.and(Interval.upTo(config.allowedRange(last.justBelow()).upper()));
     }
-    CursorValue first = ahead == null ? null : statistics.lowest(ahead).orElse(null);
-    if (ahead == null || first == null) {
+    CursorValue first = future == null ? null : statistics.lowest(future).orElse(null);
+    if (future == null || first == null) {
       return new FutureDatedRows(List.of(), List.of(), 0L);
     }
-    List<Interval> range = List.of(new Interval(Bound.including(first), ahead.upper()));
+    List<Interval> range = List.of(new Interval(Bound.including(first), future.upper()));
     long rows = statistics.count(range.get(0));
     if (config.holdsBack()) {
       warn.accept(
@@ -78,13 +76,15 @@ record FutureDatedRows(List<Interval> read, List<Interval> remembered, @Nullable
               "more than "
                   + config.rows(config.overlapLimit())
                   + " are in the future, so only their number is kept. A change to one of them is"
-                  + " missed, and they are delivered again when more appear or their time comes",
+                  + " missed, and they are delivered again when more appear or their date is"
+                  + " reached",
               "raise 'max_overlap_rows', or set 'until: now' to make them wait"));
     }
     return new FutureDatedRows(grew ? range : List.of(), List.of(), rows);
   }
 
-  ReadPosition count(ReadPosition position) {
+  /** Stores the number of future rows in a position. */
+  ReadPosition withCount(ReadPosition position) {
     return rows == null
         ? position
         : new ReadPosition(

@@ -10,8 +10,6 @@ import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.spec.SyncOptions;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,54 +19,44 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The axis of a cursor that its source cannot compare, found by reading every value. The highest
- * values are kept, and answer most questions. Any other question takes another pass.
+ * Computes cursor statistics by reading every value, for a source that cannot compare the values.
+ * The first scan keeps the highest values, which answer most questions. Other questions scan again.
  */
 public final class ScannedCursorStatistics implements CursorStatistics {
   private final Cursor cursor;
   private final int capacity;
   private final Consumer<Consumer<Vector>> values;
-  private @Nullable Pass all;
+  private @Nullable Scan all;
 
-  /** {@code values} hands the cursor's whole column to a consumer, each time that it is called. */
+  /** Each call of {@code values} streams the whole cursor column to the given consumer. */
   public ScannedCursorStatistics(CursorConfig config, Consumer<Consumer<Vector>> values) {
     cursor = config.cursor();
     capacity = config.overlapLimit() + 1;
     this.values = values;
   }
 
-  /**
-   * The values that planning from these lanes can ask about, for a source that {@link
-   * Source#scansFromBound}.
-   */
+  /** The range that planning needs, for a source that {@link Source#scansFromBound}. */
   public static CursorRange needed(CursorConfig config, List<SinkGroup> groups) {
-    BigDecimal lookback = config.distance(SyncOptions.LOOKBACK).orElse(BigDecimal.ZERO);
-    List<Interval> starts = new ArrayList<>();
+    Bound lowest = groups.get(0).floor();
     for (SinkGroup group : groups) {
       CursorValue watermark = group.watermark();
-      starts.add(Interval.from(group.floor()));
-      starts.add(
-          watermark == null
-              ? Interval.ALL
-              : Interval.from(Bound.including(watermark.plus(lookback.negate()))));
+      lowest = Bound.lowest(lowest, group.floor());
+      lowest = watermark == null ? null : Bound.lowest(lowest, config.lookbackFrom(watermark));
     }
-    Bound lowest = OpenTransactions.lowest(groups.get(0).floor(), starts);
-    return new CursorRange(
-        config.cursor(),
-        List.of(Interval.from(lowest)),
-        !config.sync().find(SyncOptions.ON_NULL_CURSOR).orElse("skip").equals("skip"));
+    boolean nulls = !config.sync().find(SyncOptions.ON_NULL_CURSOR).orElse("skip").equals("skip");
+    return new CursorRange(config.cursor(), List.of(Interval.from(lowest)), nulls);
   }
 
-  /** Whether the cursor is text, and its first values say which zone they are in. */
+  /** Whether the cursor is text, and its first values all have a zone offset. */
   boolean isZoned() {
     return all().zoned;
   }
 
   @Override
   public Optional<CursorValue> lowest(Interval interval) {
-    return all().holds(interval)
-        ? all().top.keySet().stream().filter(interval::contains).findFirst()
-        : Optional.ofNullable(new Pass(interval).lowest);
+    return all().covers(interval)
+        ? all().highestValues.keySet().stream().filter(interval::contains).findFirst()
+        : Optional.ofNullable(new Scan(interval).lowest);
   }
 
   @Override
@@ -77,19 +65,19 @@ public final class ScannedCursorStatistics implements CursorStatistics {
         .highest(interval, skip)
         .or(
             () ->
-                all().holds(interval)
+                all().covers(interval)
                     ? Optional.empty()
-                    : new Pass(interval).highest(interval, skip));
+                    : new Scan(interval).highest(interval, skip));
   }
 
   @Override
   public long count(Interval interval) {
-    return all().holds(interval)
-        ? all().top.entrySet().stream()
+    return all().covers(interval)
+        ? all().highestValues.entrySet().stream()
             .filter(entry -> interval.contains(entry.getKey()))
             .mapToLong(Map.Entry::getValue)
             .sum()
-        : new Pass(interval).rows;
+        : new Scan(interval).rows;
   }
 
   @Override
@@ -97,22 +85,22 @@ public final class ScannedCursorStatistics implements CursorStatistics {
     return all().nulls;
   }
 
-  private Pass all() {
+  private Scan all() {
     if (all == null) {
-      all = new Pass(Interval.ALL);
+      all = new Scan(Interval.ALL);
     }
     return all;
   }
 
-  /** One pass over the values in an interval. */
-  private final class Pass {
-    private final NavigableMap<CursorValue, Long> top = new TreeMap<>();
+  /** The result of one scan of the values in an interval. */
+  private final class Scan {
+    private final NavigableMap<CursorValue, Long> highestValues = new TreeMap<>();
     private @Nullable CursorValue lowest;
     private long rows;
     private long nulls;
     private boolean zoned = cursor.type() == CursorType.TEXT;
 
-    Pass(Interval interval) {
+    Scan(Interval interval) {
       Cursor.Reader reader = cursor.reader();
       values.accept(
           vector -> {
@@ -131,23 +119,24 @@ public final class ScannedCursorStatistics implements CursorStatistics {
       if (interval.contains(value)) {
         rows++;
         lowest = lowest == null || lowest.isAbove(value) ? value : lowest;
-        top.merge(value, 1L, Long::sum);
-        if (top.size() > capacity) {
-          top.pollFirstEntry();
+        highestValues.merge(value, 1L, Long::sum);
+        if (highestValues.size() > capacity) {
+          highestValues.pollFirstEntry();
         }
       }
     }
 
-    /** Whether every value of an interval was kept. */
-    boolean holds(Interval interval) {
-      return top.isEmpty()
-          || top.firstKey().equals(lowest)
-          || (interval.lower() != null && !top.firstKey().isAbove(interval.lower().value()));
+    /** Whether this scan kept every value of the interval. */
+    boolean covers(Interval interval) {
+      return highestValues.isEmpty()
+          || highestValues.firstKey().equals(lowest)
+          || (interval.lower() != null
+              && !highestValues.firstKey().isAbove(interval.lower().value()));
     }
 
     Optional<CursorValue> highest(Interval interval, int skip) {
       long passed = 0;
-      for (Map.Entry<CursorValue, Long> entry : top.descendingMap().entrySet()) {
+      for (Map.Entry<CursorValue, Long> entry : highestValues.descendingMap().entrySet()) {
         passed += interval.contains(entry.getKey()) ? entry.getValue() : 0;
         if (passed > skip) {
           return Optional.of(entry.getKey());

@@ -29,32 +29,33 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes one entity's changes from a pass, dates them, and cuts them into slices between
- * transactions.
+ * Receives one entity's changes from a log, gives each transaction a time, and divides the changes
+ * into slices at transaction boundaries.
  */
 final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
-  /** A log may round the time of a commit down to its second. */
+  /** A log may round a commit's time down to a whole second. */
   private static final long ROUNDING_MICROS = 2_000_000;
 
   /** A slice whose rows are not yet in finished files. */
-  private record Cut(ReadPosition end, List<ChangeLogSlice.Rows> rows, @Nullable Long truncated) {}
+  private record PendingSlice(
+      ReadPosition end, List<ChangeLogSlice.Rows> rows, @Nullable Long truncated) {}
 
   private final LogSubscription subscription;
   private final ScratchFolder folder;
   private final SpoolFileWriter files;
   private final ReadPosition.Log start;
-  private final LogCheckpoint mark;
+  private final LogCheckpoint checkpoint;
   private final int sliceChanges;
 
-  /** The positions of the sinks that are ahead, at each of which a slice must end. */
+  /** The positions of the sinks that are ahead. A slice must end at each of them. */
   private final NavigableSet<CursorValue> ahead = new TreeSet<>();
 
-  private final List<Cut> cuts = new ArrayList<>();
-  private final Map<List<Object>, CountedWarning> remarks = new LinkedHashMap<>();
-  private String memory;
+  private final List<PendingSlice> pending = new ArrayList<>();
+  private final Map<List<Object>, CountedWarning> warnings = new LinkedHashMap<>();
+  private String context;
 
-  /** The memory that belongs to the last transaction's position. */
-  private Supplier<String> committedMemory;
+  /** The log reader's context at the position of the last committed transaction. */
+  private Supplier<String> committedContext;
 
   private @Nullable Problem failure;
 
@@ -65,10 +66,10 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private CursorValue position;
   private long micros;
 
-  /** How many of the slices a TRUNCATE cannot make pointless, because some sink has had them. */
-  private int needed;
+  /** How many slices a TRUNCATE must not discard, because a sink has already received them. */
+  private int deliveredSlices;
 
-  // The transaction that has begun.
+  // The current transaction.
   private long firstRow;
   private long commitMicros;
   private boolean truncates;
@@ -79,12 +80,12 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     files = new SpoolFileWriter(folder, prefix, subscription.projection().scanned());
     ReadPosition lowest = ChangeBacklog.lowest(subscription.groups());
     start = requireNonNull(lowest.log());
-    mark = lowest.checkpoint();
-    position = mark.position();
+    checkpoint = lowest.checkpoint();
+    position = checkpoint.position();
     micros = start.micros();
-    memory = start.memory();
-    committedMemory = start::memory;
-    sliceChanges = table().sync().options().get(SyncOptions.SLICE_CHANGES);
+    context = start.memory();
+    committedContext = start::memory;
+    sliceChanges = subscription.input().syncOptions().get(SyncOptions.SLICE_CHANGES);
     subscription.groups().forEach(group -> ahead.add(requireNonNull(group.watermark())));
     ahead.remove(position);
   }
@@ -106,7 +107,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
 
   @Override
   public LogCheckpoint checkpoint() {
-    return mark;
+    return checkpoint;
   }
 
   @Override
@@ -129,8 +130,8 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   /**
-   * A log that trails its tables replays commits that the snapshot has seen. They get the
-   * snapshot's time, and so add no version.
+   * A log that lags behind its tables can repeat commits that are already in the snapshot. Those
+   * commits get the snapshot's time, so they add no version to a history table.
    */
   @Override
   public void begin(Instant time) {
@@ -145,23 +146,23 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   public void add(ChangeKind change, List<Integer> kept) {
     files.endRow(change, commitMicros, kept);
     if (!kept.isEmpty() && subscription.needsEveryValue(change)) {
-      warn(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.NOT_IN_LOG,
-                  "the log leaves the unchanged "
-                      + Problem.quote(columns().get(kept.get(0)).name())
-                      + " out of "
-                      + CountedWarning.COUNT
-                      + " to "
-                      + subscription.key()
-                      + (change == ChangeKind.PATCH
-                          ? " of rows that are gone, so a sink may lack their last state"
-                          : ", so an older version in the history may show its latest value"),
-                  table().place(),
-                  subscription.fixForOmittedValues()),
-              "change",
-              1));
+      String column = Problem.quote(columns().get(kept.get(0)).name());
+      String effect =
+          change == ChangeKind.PATCH
+              ? " of rows that are gone, so a sink may lack their last state"
+              : ", so an older version in the history may show its latest value";
+      String what =
+          "the log leaves the unchanged "
+              + column
+              + " out of "
+              + CountedWarning.COUNT
+              + " to "
+              + subscription.key()
+              + effect;
+      Problem problem =
+          new Problem(
+              ErrorCode.NOT_IN_LOG, what, table().place(), subscription.fixForOmittedValues());
+      warn(new CountedWarning(problem, "change", 1));
     }
   }
 
@@ -180,28 +181,28 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     }
     cutAtSinksBefore(at);
     if (truncates || sliceSize >= sliceChanges) {
-      cut();
+      endSliceIfNotEmpty();
     }
     if (truncates) {
       if (subscription.allSinksMirror()) {
-        cuts.subList(needed, cuts.size()).clear();
+        pending.subList(deliveredSlices, pending.size()).clear();
       }
       sliceTruncated = commitMicros;
     }
-    take(new ChangeLogSlice.Rows(firstRow, files.rows()));
+    addToSlice(new ChangeLogSlice.Rows(firstRow, files.rows()));
     position = at;
     micros = commitMicros;
   }
 
   @Override
-  public void commit(CursorValue at, Supplier<String> memoryThere) {
+  public void commit(CursorValue at, Supplier<String> contextAtCommit) {
     commit(at);
     if (failure == null) {
-      committedMemory = memoryThere;
+      committedContext = contextAtCommit;
     }
   }
 
-  private void take(ChangeLogSlice.Rows rows) {
+  private void addToSlice(ChangeLogSlice.Rows rows) {
     int last = sliceRows.size() - 1;
     if (last >= 0 && sliceRows.get(last).to() == rows.from()) {
       sliceRows.set(last, new ChangeLogSlice.Rows(sliceRows.get(last).from(), rows.to()));
@@ -214,24 +215,23 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private void cutAtSinksBefore(CursorValue next) {
     while (!ahead.isEmpty() && next.isAbove(ahead.first())) {
       ahead.pollFirst();
-      cut();
-      needed = cuts.size();
+      endSliceIfNotEmpty();
+      deliveredSlices = pending.size();
     }
   }
 
   /** Ends the slice, if it holds anything. */
-  private void cut() {
+  private void endSliceIfNotEmpty() {
     if (sliceSize > 0 || sliceTruncated != null) {
-      endSlice(committedMemory.get());
+      endSlice(committedContext.get());
     }
   }
 
-  private void endSlice(String remembered) {
-    cuts.add(
-        new Cut(
-            ReadPosition.ofLog(position, new ReadPosition.Log(micros, start.began(), remembered)),
-            List.copyOf(sliceRows),
-            sliceTruncated));
+  private void endSlice(String endContext) {
+    ReadPosition.Log log = new ReadPosition.Log(micros, start.began(), endContext);
+    pending.add(
+        new PendingSlice(
+            ReadPosition.ofLog(position, log), List.copyOf(sliceRows), sliceTruncated));
     sliceRows.clear();
     sliceSize = 0;
     sliceTruncated = null;
@@ -239,17 +239,17 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
 
   @Override
   public void rollback() {
-    files.dropHalfRow();
+    files.dropIncompleteRow();
   }
 
   @Override
-  public void warn(CountedWarning remark) {
-    remark.addTo(remarks);
+  public void warn(CountedWarning warning) {
+    warning.addTo(warnings);
   }
 
   @Override
-  public void updateContext(String newMemory) {
-    memory = newMemory;
+  public void updateContext(String newContext) {
+    context = newContext;
   }
 
   @Override
@@ -258,28 +258,27 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   List<Problem> warnings() {
-    return CountedWarning.sum(remarks.values());
+    return CountedWarning.sum(warnings.values());
   }
 
-  /** All that was committed, given where the pass ended. */
+  /** Returns all committed changes. {@code end} is where the read of the log ended. */
   ChangeBacklog finish(CursorValue end) {
     if (failure == null) {
       cutAtSinksBefore(end);
       position = requireNonNull(CursorValue.max(position, end));
-      endSlice(memory);
+      endSlice(context);
     } else {
-      cut();
+      endSliceIfNotEmpty();
     }
     files.finish();
-    return new ChangeBacklog(
-        subscription.projection(),
-        subscription.origin(),
-        folder,
-        subscription.groups(),
-        cuts.stream()
-            .map(cut -> new ChangeLogSlice(cut.end(), files.piecesOf(cut.rows()), cut.truncated()))
-            .toList(),
-        failure);
+    List<ChangeLogSlice> slices =
+        pending.stream()
+            .map(
+                slice ->
+                    new ChangeLogSlice(
+                        slice.end(), files.piecesOf(slice.rows()), slice.truncated()))
+            .toList();
+    return subscription.backlog(folder, slices, failure);
   }
 
   @Override

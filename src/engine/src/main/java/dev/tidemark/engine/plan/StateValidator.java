@@ -11,6 +11,7 @@ import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobRequest;
 import dev.tidemark.engine.log.ChangeLogGroup;
 import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.cursor.Cursor;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether stored state still describes an entity and its sinks, and so where a job starts.
+ * Checks that stored state still matches an entity and its sinks, and decides where a job starts.
  */
 record StateValidator(
     Job job, Map<String, SinkLedger> ledgers, Consumer<Problem> warn, LoadMetadata notes) {
@@ -42,40 +43,35 @@ record StateValidator(
           new Problem(
               ErrorCode.STARTED_OVER,
               stored.key() + " is now read in full, so its watermark is dropped",
-              ifMeant(stored)));
+              fixIfIntended(stored)));
     }
-    return starting(
-        stored,
-        null,
-        wasIncremental || job.request().fullRefresh() ? EntityProgress.NONE : stored.committed(),
-        outputs);
+    boolean resets = wasIncremental || job.request().fullRefresh();
+    return starting(stored, null, resets ? EntityProgress.NONE : stored.committed(), outputs);
   }
 
   StartingState ofIncremental(
       EntityState stored, CursorConfig config, String origin, List<FlowOutput> outputs) {
-    EntityProgress.Basis track =
+    EntityProgress.Basis basis =
         config.input().usesModifiedTime()
             ? EntityProgress.Basis.ofFiles(config.cursor(), origin)
             : EntityProgress.Basis.of(config.cursor(), origin);
-    return incremental(
-        track, stored, config.input(), outputs, () -> withoutRecord(stored.key(), config, outputs));
+    Supplier<EntityProgress> unrecorded = () -> withoutRecord(stored.key(), config, outputs);
+    return incremental(basis, stored, config.input(), outputs, unrecorded);
   }
 
-  /** With no record, a snapshot brings any sink in line. */
+  /** A change log with no state record is always safe, because a snapshot corrects any sink. */
   StartingState ofLog(
-      EntityState stored, FlowInput input, EntityProgress.Basis track, List<FlowOutput> outputs) {
-    return incremental(track, stored, input, outputs, () -> EntityProgress.NONE);
+      EntityState stored, FlowInput input, EntityProgress.Basis basis, List<FlowOutput> outputs) {
+    return incremental(basis, stored, input, outputs, () -> EntityProgress.NONE);
   }
 
-  /**
-   * Whether an entity has been loaded before, by its state or by the ledger of any of its sinks.
-   */
+  /** Whether state, or the ledger of any sink, shows that an entity was loaded before. */
   boolean wasLoaded(EntityState stored, List<FlowOutput> outputs) {
     return stored.committed().position() != null
         || outputs.stream().anyMatch(output -> ledger(output).lastCommit() != null);
   }
 
-  private static String ifMeant(EntityState stored) {
+  private static String fixIfIntended(EntityState stored) {
     return !ChangeLogGroup.positionsOf(stored).isEmpty()
         ? "if that is meant, run "
             + Problem.command("cdc", "drop", stored.key())
@@ -84,112 +80,102 @@ record StateValidator(
   }
 
   private StartingState incremental(
-      EntityProgress.Basis track,
+      EntityProgress.Basis basis,
       EntityState stored,
       FlowInput input,
       List<FlowOutput> outputs,
       Supplier<EntityProgress> unrecorded) {
     if (job.request().fullRefresh()) {
-      return startOver(stored, track, outputs);
+      return startOver(stored, basis, outputs);
     }
     EntityProgress before = stored.exists() ? stored.committed() : unrecorded.get();
     EntityProgress.Basis old = before.track();
-    if (old == null ? !before.sinks().isEmpty() : !old.hasSameMode(track)) {
-      String change =
-          old == null
-              ? " was read in full until now"
-              : old.mode() != null
-                  ? (old.isLog() ? " followed its change log" : " went by modified time")
-                      + " until now"
-                  : " had the cursor " + Problem.quote(old.cursor()) + " until now";
+    if (old == null ? !before.sinks().isEmpty() : !old.hasSameMode(basis)) {
+      String what =
+          stored.key() + describeMode(old) + " until now, so it is reset and loads from the start";
       warn.accept(
-          new Problem(
-              ErrorCode.STARTED_OVER,
-              stored.key() + change + ", so it is reset and loads from the start",
-              input.cursorPlace(),
-              ifMeant(stored)));
-      return startOver(stored, track, outputs);
+          new Problem(ErrorCode.STARTED_OVER, what, input.cursorPlace(), fixIfIntended(stored)));
+      return startOver(stored, basis, outputs);
     }
     if (old != null && !before.positions().isEmpty()) {
-      requireSameTrack(input, old, track);
-      outputs.forEach(
-          output ->
-              FailureContext.of(output.write())
-                  .run(() -> requireInStep(stored.key(), before, output)));
+      requireSameBasis(input, old, basis);
+      for (FlowOutput output : outputs) {
+        FailureContext.of(output.write()).run(() -> requireInStep(stored.key(), before, output));
+      }
     }
-    return starting(stored, track, before, outputs);
+    return starting(stored, basis, before, outputs);
+  }
+
+  private static String describeMode(EntityProgress.@Nullable Basis old) {
+    if (old == null) {
+      return " was read in full";
+    }
+    if (old.mode() == null) {
+      return " had the cursor " + Problem.quote(old.cursor());
+    }
+    return old.isLog() ? " followed its change log" : " went by modified time";
   }
 
   private StartingState startOver(
-      EntityState stored, EntityProgress.Basis track, List<FlowOutput> outputs) {
+      EntityState stored, EntityProgress.Basis basis, List<FlowOutput> outputs) {
     outputs.stream()
         .filter(output -> output.duplicatesOnReset() && ledger(output).lastCommit() != null)
         .forEach(output -> warn.accept(output.deliveredAgain("the rows of " + stored.key())));
-    return starting(stored, track, EntityProgress.NONE, outputs);
+    return starting(stored, basis, EntityProgress.NONE, outputs);
   }
 
   private StartingState starting(
       EntityState stored,
-      EntityProgress.@Nullable Basis track,
+      EntityProgress.@Nullable Basis basis,
       EntityProgress from,
       List<FlowOutput> outputs) {
-    // A job that leaves out a full read's other sinks must not forget them.
+    // A job may leave out some sinks of a full read. Their state must be kept.
     Map<String, EntityProgress.SinkState> sinks =
-        new TreeMap<>(track == null ? from.sinks() : Map.of());
+        new TreeMap<>(basis == null ? from.sinks() : Map.of());
     for (FlowOutput output : outputs) {
       EntityProgress.SinkState known = from.sinks().get(output.key());
       SinkLedger ledger = ledger(output);
+      Map<String, String> columns = known == null ? Map.of() : known.columns();
+      ReadPosition ahead = known == null ? null : known.ahead();
       sinks.put(
           output.key(),
-          new EntityProgress.SinkState(
-              ledger.lastCommit(),
-              ledger.epoch(),
-              known == null ? Map.of() : known.columns(),
-              known == null ? null : known.ahead()));
+          new EntityProgress.SinkState(ledger.lastCommit(), ledger.epoch(), columns, ahead));
     }
-    return new StartingState(
-        stored,
-        new EntityProgress(track, from.position(), sinks),
-        outputs.stream().map(FlowOutput::key).toList());
+    EntityProgress base = new EntityProgress(basis, from.position(), sinks);
+    return new StartingState(stored, base, outputs.stream().map(FlowOutput::key).toList());
   }
 
-  /** With no record, this is a first run only if no sink says otherwise. */
+  /** Without a state record, this is a first run, unless a sink's ledger shows earlier commits. */
   private EntityProgress withoutRecord(String key, CursorConfig config, List<FlowOutput> outputs) {
-    for (FlowOutput output : outputs) {
-      if (output.write().strategy() == WriteStrategy.APPEND
-          && ledger(output).lastCommit() != null) {
-        FailureContext.of(output.write())
-            .run(
-                () -> {
-                  throw outOfStep(
-                      "there is no state for "
-                          + key
-                          + ", but "
-                          + output.key()
-                          + " holds earlier commits, and could get their rows again",
-                      resume(key, output));
-                });
-      }
-    }
-    JobRequest.ImportedWatermark inherited = job.request().inherited().get(key);
-    if (inherited == null) {
+    outputs.forEach(out -> FailureContext.of(out.write()).run(() -> requireNoAppends(key, out)));
+    JobRequest.ImportedWatermark imported = job.request().inherited().get(key);
+    if (imported == null) {
       return EntityProgress.NONE;
     }
-    if (!inherited.cursor().equalsIgnoreCase(config.cursor().column())) {
-      return new EntityProgress(
-          new EntityProgress.Basis(inherited.cursor(), config.cursor().type(), null, null),
-          null,
-          Map.of());
+    if (!imported.cursor().equalsIgnoreCase(config.cursor().column())) {
+      Cursor other = Cursor.of(imported.cursor(), config.cursor().type());
+      return new EntityProgress(EntityProgress.Basis.of(other, null), null, Map.of());
     }
-    CursorValue value =
-        config.parse("the watermark of " + key, inherited.value(), inherited.place());
+    CursorValue value = config.parse("the watermark of " + key, imported.value(), imported.place());
     return new EntityProgress(
         EntityProgress.Basis.of(config.cursor(), null), ReadPosition.after(value), Map.of());
   }
 
-  private static void requireSameTrack(
+  private void requireNoAppends(String key, FlowOutput output) {
+    if (output.write().strategy() == WriteStrategy.APPEND && ledger(output).lastCommit() != null) {
+      throw outOfStep(
+          "there is no state for "
+              + key
+              + ", but "
+              + output.key()
+              + " holds earlier commits, and could get their rows again",
+          fixToResume(key, output));
+    }
+  }
+
+  private static void requireSameBasis(
       FlowInput input, EntityProgress.Basis old, EntityProgress.Basis now) {
-    String key = input.key().toString();
+    String key = input.stateKey();
     String fix =
         "load it from the start with "
             + Problem.command("reset", key)
@@ -214,12 +200,13 @@ record StateValidator(
     }
   }
 
-  private static String describe(EntityProgress.Basis track) {
-    return track.type().label() + (track.zone() == null ? "" : " in " + track.zone());
+  private static String describe(EntityProgress.Basis basis) {
+    return basis.type().label() + (basis.zone() == null ? "" : " in " + basis.zone());
   }
 
+  /** Refuses a sink whose ledger disagrees with state, if going on would lose or double rows. */
   private void requireInStep(String key, EntityProgress before, FlowOutput output) {
-    // After an edit of the watermark no sink is listed, and any is accepted.
+    // After a manual edit of the watermark, state lists no sinks, and every sink is accepted.
     if (before.sinks().isEmpty() || before.positionOf(output.key()) == null) {
       return;
     }
@@ -262,23 +249,21 @@ record StateValidator(
               + " holds a later commit than the state of "
               + key
               + " knows of, and would get its rows again",
-          isLog ? "restore the state, or " + reload : resume(key, output));
+          isLog ? "restore the state, or " + reload : fixToResume(key, output));
     }
   }
 
-  /**
-   * The watermark that a sink's ledger has for an entity, which is empty text if no row had one.
-   */
+  /** An entity's watermark in a sink's ledger. It is empty text if no row had a cursor. */
   private Optional<String> watermarkInLedger(String key, FlowOutput output) {
-    JsonNode held =
+    JsonNode watermarks =
         StateJson.read(ledger(output).position(), JsonNode.class, "the ledger of " + output.key());
-    // An entity that was renamed is there under its old key.
-    boolean onlyOne = held.size() == 1 && job.flow().incrementalInputsOf(output).size() == 1;
-    return Optional.ofNullable(onlyOne ? held.iterator().next() : held.get(key))
+    // The ledger has a renamed entity under its old key.
+    boolean onlyOne = watermarks.size() == 1 && job.flow().incrementalInputsOf(output).size() == 1;
+    return Optional.ofNullable(onlyOne ? watermarks.iterator().next() : watermarks.get(key))
         .map(JsonNode::asText);
   }
 
-  private String resume(String key, FlowOutput output) {
+  private String fixToResume(String key, FlowOutput output) {
     String value = watermarkInLedger(key, output).filter(text -> !text.isEmpty()).orElse("V");
     return "restore the state; or go on from where that sink is with "
         + stateSet(key, value)

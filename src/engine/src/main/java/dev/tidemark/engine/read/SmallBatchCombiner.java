@@ -4,15 +4,15 @@ import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.type.Schema;
 import java.util.function.Consumer;
 
-/** Joins the batches of small files, since SQL costs about as much for one row as for thousands. */
+/** Combines the batches of small files, because SQL costs as much for one row as for thousands. */
 final class SmallBatchCombiner {
   private static final int FEW_ROWS = 1024;
 
-  private final Batch gathered;
+  private final Batch combined;
   private final Consumer<Batch> next;
 
   SmallBatchCombiner(Schema schema, Consumer<Batch> next) {
-    gathered = new Batch(schema);
+    combined = new Batch(schema);
     this.next = next;
   }
 
@@ -23,17 +23,17 @@ final class SmallBatchCombiner {
       return;
     }
     for (int row = 0; row < batch.rows(); row++) {
-      gathered.addRow(batch, row);
+      combined.addRow(batch, row);
     }
-    if (gathered.isFull()) {
+    if (combined.isFull()) {
       flush();
     }
   }
 
   void flush() {
-    if (gathered.rows() > 0) {
-      next.accept(gathered);
-      gathered.clear();
+    if (combined.rows() > 0) {
+      next.accept(combined);
+      combined.clear();
     }
   }
 }

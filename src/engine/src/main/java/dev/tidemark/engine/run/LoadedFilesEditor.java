@@ -11,21 +11,20 @@ import dev.tidemark.state.StateStore;
 import java.util.List;
 import java.util.Map;
 
-/** Edits of the record of files that an entity has loaded. */
+/** Edits the record of the files that an entity has loaded. */
 record LoadedFilesEditor(Backends backends, EntityState stored) {
-  /** Forgets the files that were modified after a time, and takes {@code more} as loaded. */
+  /** Forgets the files modified after a time, and marks {@code more} as loaded up to that time. */
   ReadPosition at(CursorValue time, List<SourceFile> more, Map<String, String> chunks) {
     ReadPosition old = stored.committed().position();
     try (StateStore store = backends.state()) {
-      LoadedFiles seen = new LoadedFiles(old, id -> store.chunk(stored.key(), id));
-      seen.forgetAfter(time);
+      LoadedFiles loaded = new LoadedFiles(old, id -> store.chunk(stored.key(), id));
+      loaded.forgetAfter(time);
       more.stream()
           .filter(file -> !ModifiedTimeConfig.modified(file).isAbove(time))
           .map(LoadedFiles::entry)
-          .forEach(seen::add);
-      return ReadPosition.ofFiles(
-          time,
-          seen.store(old == null || old.files() == null ? null : old.files().memory(), chunks));
+          .forEach(loaded::add);
+      String memory = old == null || old.files() == null ? null : old.files().memory();
+      return ReadPosition.ofFiles(time, loaded.store(memory, chunks));
     }
   }
 }
