@@ -16,5 +16,9 @@
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ package dev.tidemark.project;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.io.EncodingDetector;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
@@ -11,11 +12,10 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
+import java.util.Arrays;
 import java.util.Optional;
 
 /** Reads the text of a project's files, however an editor saved them, within a limit. */
@@ -50,14 +50,10 @@ public final class ProjectFileReader {
   /** The warning for a file that is read as Windows-1252. */
   public static Optional<Problem> warning(Path directory, String name) {
     try {
-      return decode(directory.resolve(name)).assumed()
-          ? Optional.of(
-              new Problem(
-                  ErrorCode.ASSUMED_ENCODING,
-                  "the file is not UTF-8, and was read as Windows-1252",
-                  FileLine.of(name),
-                  "save it as UTF-8"))
-          : Optional.empty();
+      String what = "the file is not UTF-8, and was read as Windows-1252";
+      Problem warning =
+          new Problem(ErrorCode.ASSUMED_ENCODING, what, FileLine.of(name), "save it as UTF-8");
+      return decode(directory.resolve(name)).assumed() ? Optional.of(warning) : Optional.empty();
     } catch (IOException reportedWhenRead) {
       return Optional.empty();
     }
@@ -71,38 +67,19 @@ public final class ProjectFileReader {
     if (bytes.length > MAX_BYTES) {
       throw new IOException("it is larger than the limit of 1 MiB");
     }
-    Optional<Charset> shown =
-        encodingOf(HexFormat.of().formatHex(bytes, 0, Math.min(3, bytes.length)));
-    Optional<String> exact = decode(bytes, shown.orElse(UTF_8));
-    String text =
-        exact
-            .or(
-                () ->
-                    shown.isEmpty()
-                        ? decode(bytes, Charset.forName("windows-1252"))
-                        : Optional.empty())
-            .filter(decoded -> decoded.indexOf('\0') < 0)
-            .orElseThrow(() -> new IOException("it is not text in UTF-8, UTF-16 or Windows-1252"));
-    return new Decoded(
-        text.replaceFirst("^\uFEFF+", "").replaceAll("\r\n?", "\n"), exact.isEmpty());
-  }
-
-  private static Optional<String> decode(byte[] bytes, Charset charset) {
     try {
-      return Optional.of(charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+      // By YAML's rule, the first character alone shows UTF-16 that has no byte order mark.
+      Optional<Charset> detected = EncodingDetector.detect(bytes, 2, Optional.empty());
+      boolean assumed =
+          detected.isEmpty() && !Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
+      Charset charset = assumed ? Charset.forName("windows-1252") : detected.orElse(UTF_8);
+      String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      if (text.indexOf('\0') >= 0 || charset.name().equals("UTF-32")) {
+        throw new CharacterCodingException();
+      }
+      return new Decoded(text.replaceFirst("^\uFEFF+", "").replaceAll("\r\n?", "\n"), assumed);
     } catch (CharacterCodingException e) {
-      return Optional.empty();
+      throw new IOException("it is not text in UTF-8, UTF-16 or Windows-1252");
     }
-  }
-
-  /** By YAML's rule: a byte order mark, or else the zero byte of a first character in ASCII. */
-  private static Optional<Charset> encodingOf(String start) {
-    if (start.matches("(fffe|..00).*")) {
-      return Optional.of(StandardCharsets.UTF_16LE);
-    }
-    if (start.matches("(feff|00).*")) {
-      return Optional.of(StandardCharsets.UTF_16BE);
-    }
-    return start.equals("efbbbf") ? Optional.of(UTF_8) : Optional.empty();
   }
 }

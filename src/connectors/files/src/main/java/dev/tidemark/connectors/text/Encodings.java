@@ -1,23 +1,21 @@
 package dev.tidemark.connectors.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.io.EncodingDetector;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** How a file's bytes become text. */
 final class Encodings {
@@ -34,41 +32,17 @@ final class Encodings {
   /** What a byte order mark, 'encoding' or the zeros of UTF-16 say. Leaves the stream in place. */
   static Optional<Charset> stated(TextFile file, BufferedInputStream in) throws IOException {
     in.mark(HEAD_BYTES);
-    String head = new String(in.readNBytes(HEAD_BYTES), ISO_8859_1);
+    byte[] head = in.readNBytes(HEAD_BYTES);
     in.reset();
-    Optional<Charset> given = file.options().find(TextOptions.ENCODING).map(Charset::forName);
-    // The bare name of UTF-16 leaves the byte order open.
-    return marked(head)
-        .or(() -> given.filter(named -> !named.equals(UTF_16)))
-        .or(() -> unmarkedUtf16(head))
-        .or(() -> given);
-  }
-
-  private static Optional<Charset> marked(String head) {
-    if (head.startsWith("\u00FF\u00FE\0\0") || head.startsWith("\0\0\u00FE\u00FF")) {
-      return Optional.of(Charset.forName("UTF-32"));
-    }
-    if (head.startsWith("\u00FF\u00FE") || head.startsWith("\u00FE\u00FF")) {
-      return Optional.of(UTF_16);
-    }
-    return head.startsWith("\u00EF\u00BB\u00BF") ? Optional.of(UTF_8) : Optional.empty();
-  }
-
-  /** No other text has a zero in its first line. Their side of each pair gives the byte order. */
-  private static Optional<Charset> unmarkedUtf16(String head) {
-    int zero = head.indexOf('\0');
-    if (zero < 0 || zero > head.lines().findFirst().orElseThrow().length() + 1) {
-      return Optional.empty();
-    }
-    int[] zeros = new int[2];
-    IntStream.range(0, head.length()).filter(i -> head.charAt(i) == 0).forEach(i -> zeros[i % 2]++);
-    if (Math.max(zeros[0], zeros[1]) < Math.max(2, 4 * Math.min(zeros[0], zeros[1]))) {
+    Optional<Charset> configured = file.options().find(TextOptions.ENCODING).map(Charset::forName);
+    try {
+      return EncodingDetector.detect(head, HEAD_BYTES, configured);
+    } catch (CharacterCodingException binary) {
       throw BadRowException.ofFile(
           1,
           "the file is not text, since its first line holds a zero byte",
           "save a workbook as CSV, end a gzip file's name in .gz, or set 'format' or 'encoding'");
     }
-    return Optional.of(zeros[0] > zeros[1] ? UTF_16BE : UTF_16LE);
   }
 
   /** Whether any character beyond ASCII is good UTF-8, and so would be garbled by another guess. */
@@ -94,16 +68,11 @@ final class Encodings {
             && Arrays.equals(SYNTAX.getBytes(charset), SYNTAX.getBytes(UTF_8)));
   }
 
-  private static CharsetDecoder decoder(Charset charset) {
-    return charset
-        .newDecoder()
-        .onMalformedInput(CodingErrorAction.REPLACE)
-        .onUnmappableCharacter(CodingErrorAction.REPLACE)
-        .replaceWith(String.valueOf(UNDECODABLE));
-  }
-
   static Reader reader(InputStream in, Charset charset) {
-    return new InputStreamReader(in, decoder(charset));
+    CharsetDecoder decoder = charset.newDecoder().replaceWith(String.valueOf(UNDECODABLE));
+    decoder.onMalformedInput(CodingErrorAction.REPLACE);
+    decoder.onUnmappableCharacter(CodingErrorAction.REPLACE);
+    return new InputStreamReader(in, decoder);
   }
 
   /** The same text in UTF-8. What cannot be decoded becomes a byte that UTF-8 never has. */
