@@ -12,7 +12,7 @@ import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
 import org.jspecify.annotations.Nullable;
@@ -53,18 +53,17 @@ final class ChunkCursor implements Closeable {
     }
 
     byte[] nextValue() throws IOException {
-      if (values == null) {
-        values =
-            ChunkPages.usesDictionary(header)
-                ? dictionary.valuesOf(contents)
-                : PageValues.of(
-                    column, ChunkPages.encodingOf(header), ChunkPages.entriesOf(header), contents);
+      if (values == null && ChunkPages.usesDictionary(header)) {
+        values = dictionary.valuesOf(contents);
+      } else if (values == null) {
+        int entries = ChunkPages.entriesOf(header);
+        values = PageValues.of(column, ChunkPages.encodingOf(header), entries, contents);
       }
       return values.next();
     }
   }
 
-  ChunkCursor(FileChannel file, LeafColumn column, ColumnMetaData chunk) {
+  ChunkCursor(FileChannel file, LeafColumn column, ColumnChunk chunk) {
     this.column = column;
     pages = new ChunkPages(file, chunk);
   }

@@ -49,12 +49,11 @@ final class ChunkDictionary implements Closeable {
         new RunLengthBitPackingHybridDecoder(width, new ByteArrayInputStream(page.readAllBytes()));
     return () -> {
       Entry entry = entries.get(numbers.readInt());
+      long end = entry.position() + entry.length();
       return entry.bytes() != null
           ? entry.bytes()
           : ChunkPages.read(
-              new FileRangeStream(
-                  requireNonNull(file), entry.position(), entry.position() + entry.length()),
-              entry.length());
+              new FileRangeStream(requireNonNull(file), entry.position(), end), entry.length());
     };
   }
 

@@ -1,5 +1,11 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.format.CompressionCodec.GZIP;
+import static org.apache.parquet.format.CompressionCodec.LZ4_RAW;
+import static org.apache.parquet.format.CompressionCodec.SNAPPY;
+import static org.apache.parquet.format.CompressionCodec.UNCOMPRESSED;
+import static org.apache.parquet.format.CompressionCodec.ZSTD;
+
 import com.github.luben.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -12,7 +18,7 @@ import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
@@ -26,13 +32,7 @@ import org.xerial.snappy.Snappy;
  * put a thousand values in a page whatever their size, and libraries hold a page whole.
  */
 final class ChunkPages implements Closeable {
-  static final Set<CompressionCodec> CODECS =
-      Set.of(
-          CompressionCodec.UNCOMPRESSED,
-          CompressionCodec.SNAPPY,
-          CompressionCodec.GZIP,
-          CompressionCodec.ZSTD,
-          CompressionCodec.LZ4_RAW);
+  static final Set<CompressionCodec> CODECS = Set.of(UNCOMPRESSED, SNAPPY, GZIP, ZSTD, LZ4_RAW);
 
   /** Up to this size, a page goes through the native Snappy library, which is much faster. */
   private static final int SMALL_BYTES = 4 << 20;
@@ -49,15 +49,11 @@ final class ChunkPages implements Closeable {
   private long end;
   private @Nullable InputStream open;
 
-  ChunkPages(FileChannel file, ColumnMetaData chunk) {
+  ChunkPages(FileChannel file, ColumnChunk chunk) {
     this.file = file;
-    codec = chunk.getCodec();
-    entriesLeft = chunk.getNum_values();
-    long dictionary = chunk.getDictionary_page_offset();
-    end =
-        dictionary > 0
-            ? Math.min(dictionary, chunk.getData_page_offset())
-            : chunk.getData_page_offset();
+    codec = chunk.getMeta_data().getCodec();
+    entriesLeft = chunk.getMeta_data().getNum_values();
+    end = ColumnChunks.startOf(chunk);
   }
 
   /** Moves to the next page, and returns its header; null after the last. */
@@ -104,30 +100,26 @@ final class ChunkPages implements Closeable {
   /** The contents of the current page, less the uncompressed levels of a page of version 2. */
   InputStream open(PageHeader page) throws IOException {
     DataPageHeaderV2 second = page.getData_page_header_v2();
-    long levels =
-        second == null
-            ? 0
-            : (long) second.getRepetition_levels_byte_length()
-                + second.getDefinition_levels_byte_length();
+    long levels = second == null ? 0 : second.getRepetition_levels_byte_length();
+    levels += second == null ? 0 : second.getDefinition_levels_byte_length();
     InputStream stored = new FileRangeStream(file, start + levels, end);
-    if (codec == CompressionCodec.UNCOMPRESSED
+    if (codec == UNCOMPRESSED
         || start + levels == end
         || (second != null && !second.isIs_compressed())) {
       return stored;
     }
-    open =
-        new BufferedInputStream(
-            switch (codec) {
-              case SNAPPY ->
-                  page.getUncompressed_page_size() <= SMALL_BYTES
-                      ? new ByteArrayInputStream(Snappy.uncompress(stored.readAllBytes()))
-                      : new SnappyCompressorInputStream(stored, SNAPPY_WINDOW_BYTES);
-              case GZIP -> new GZIPInputStream(stored, BUFFER_BYTES);
-              case ZSTD -> new ZstdInputStream(stored);
-              case LZ4_RAW -> new BlockLZ4CompressorInputStream(stored);
-              default -> throw new IOException("it is compressed with " + codec);
-            },
-            BUFFER_BYTES);
+    InputStream decompressed =
+        switch (codec) {
+          case SNAPPY ->
+              page.getUncompressed_page_size() <= SMALL_BYTES
+                  ? new ByteArrayInputStream(Snappy.uncompress(stored.readAllBytes()))
+                  : new SnappyCompressorInputStream(stored, SNAPPY_WINDOW_BYTES);
+          case GZIP -> new GZIPInputStream(stored, BUFFER_BYTES);
+          case ZSTD -> new ZstdInputStream(stored);
+          case LZ4_RAW -> new BlockLZ4CompressorInputStream(stored);
+          default -> throw new IOException("it is compressed with " + codec);
+        };
+    open = new BufferedInputStream(decompressed, BUFFER_BYTES);
     return open;
   }
 

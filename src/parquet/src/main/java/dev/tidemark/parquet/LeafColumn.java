@@ -38,12 +38,10 @@ record LeafColumn(String name, SchemaElement element, int repetition, int defini
       }
       SchemaElement element = elements.next();
       FieldRepetitionType repeats = element.getRepetition_type();
-      LeafColumn child =
-          new LeafColumn(
-              depth == 0 ? element.getName() : parent.name(),
-              element,
-              parent.repetition() + (repeats == FieldRepetitionType.REPEATED ? 1 : 0),
-              parent.definition() + (repeats == FieldRepetitionType.REQUIRED ? 0 : 1));
+      String name = depth == 0 ? element.getName() : parent.name();
+      int repetition = parent.repetition() + (repeats == FieldRepetitionType.REPEATED ? 1 : 0);
+      int definition = parent.definition() + (repeats == FieldRepetitionType.REQUIRED ? 0 : 1);
+      LeafColumn child = new LeafColumn(name, element, repetition, definition);
       if (element.getNum_children() == 0 && element.isSetType()) {
         leaves.add(child);
       }

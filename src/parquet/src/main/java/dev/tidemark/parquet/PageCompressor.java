@@ -16,7 +16,7 @@ import org.xerial.snappy.Snappy;
 /** Calls the codecs directly. parquet-java's own route loads Hadoop's configuration first. */
 final class PageCompressor implements CompressionCodecFactory.BytesInputCompressor {
   private final CompressionCodecName codec;
-  private final Page zipped = new Page();
+  private final ByteArrayOutputStream zipped = new ByteArrayOutputStream();
   private byte[] output = new byte[0];
 
   PageCompressor(CompressionCodecName codec) {
@@ -33,7 +33,7 @@ final class PageCompressor implements CompressionCodecFactory.BytesInputCompress
       try (OutputStream gzip = new GZIPOutputStream(zipped)) {
         bytes.writeAllTo(gzip);
       }
-      return BytesInput.from(zipped.array(), 0, zipped.size());
+      return BytesInput.from(zipped);
     }
     // A page is one array already, so this copies nothing.
     ByteBuffer page = bytes.toByteBuffer(HeapByteBufferAllocator.getInstance(), unused -> {});
@@ -44,17 +44,12 @@ final class PageCompressor implements CompressionCodecFactory.BytesInputCompress
     if (output.length < most) {
       output = new byte[most + Math.min(most, Batch.MAX_BYTES) / 4];
     }
+    byte[] input = page.array();
     long size =
         isZstd
             ? Zstd.compressByteArray(
-                output,
-                0,
-                output.length,
-                page.array(),
-                start,
-                length,
-                Zstd.defaultCompressionLevel())
-            : Snappy.compress(page.array(), start, length, output, 0);
+                output, 0, output.length, input, start, length, Zstd.defaultCompressionLevel())
+            : Snappy.compress(input, start, length, output, 0);
     return BytesInput.from(output, 0, Math.toIntExact(size));
   }
 
@@ -66,11 +61,5 @@ final class PageCompressor implements CompressionCodecFactory.BytesInputCompress
   @Override
   public void release() {
     // Both buffers are on the heap.
-  }
-
-  private static final class Page extends ByteArrayOutputStream {
-    byte[] array() {
-      return buf;
-    }
   }
 }

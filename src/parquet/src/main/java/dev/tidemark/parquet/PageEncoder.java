@@ -1,5 +1,8 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.column.Encoding.PLAIN;
+import static org.apache.parquet.column.Encoding.RLE;
+
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.type.TypeKind;
@@ -11,7 +14,6 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
@@ -67,15 +69,8 @@ final class PageEncoder {
         default -> putWide(vector, statistics);
       }
     }
-    writer.writePage(
-        BytesInput.from(page.array(), 0, page.position()),
-        entries,
-        column.size(),
-        statistics,
-        null,
-        Encoding.RLE,
-        Encoding.RLE,
-        Encoding.PLAIN);
+    BytesInput bytes = BytesInput.from(page.array(), 0, page.position());
+    writer.writePage(bytes, entries, column.size(), statistics, null, RLE, RLE, PLAIN);
     return page.position();
   }
 

@@ -32,11 +32,9 @@ final class PageLevels {
 
   /** An encoder for levels from 0 to {@code highest}. */
   static RunLengthBitPackingHybridEncoder encoder(int highest) {
+    int bits = BytesUtils.getWidthFromMaxInt(highest);
     return new RunLengthBitPackingHybridEncoder(
-        BytesUtils.getWidthFromMaxInt(highest),
-        FIRST_BYTES,
-        SLAB_BYTES,
-        HeapByteBufferAllocator.getInstance());
+        bits, FIRST_BYTES, SLAB_BYTES, HeapByteBufferAllocator.getInstance());
   }
 
   /** Levels as a page holds them, which is after their length. */

@@ -6,8 +6,10 @@ import dev.tidemark.spi.type.Schema;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
@@ -17,6 +19,7 @@ import org.apache.parquet.io.DelegatingPositionOutputStream;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
 
 /** Writes Parquet. Each vector of a batch becomes one page, with no record in between. */
 final class PageParquetEncoder implements BatchEncoder {
@@ -34,12 +37,11 @@ final class PageParquetEncoder implements BatchEncoder {
 
   PageParquetEncoder(Schema schema, CompressionCodecName codec, OutputStream out)
       throws IOException {
-    message =
-        new MessageType(
-            "schema",
-            schema.columns().stream()
-                .map(column -> ParquetFormat.fieldOf(column.name(), column.type()))
-                .toList());
+    List<Type> fields = new ArrayList<>();
+    schema
+        .columns()
+        .forEach(column -> fields.add(ParquetFormat.fieldOf(column.name(), column.type())));
+    message = new MessageType("schema", fields);
     compressor = new PageCompressor(codec);
     file =
         new ParquetFileWriter(
@@ -98,32 +100,13 @@ final class PageParquetEncoder implements BatchEncoder {
   /** A stream as parquet-java wants it: counted, and flushed where it would be closed. */
   private static final class StreamFile extends DelegatingPositionOutputStream
       implements OutputFile {
-    private long position;
-
     StreamFile(OutputStream out) {
-      super(new BufferedOutputStream(out, 1 << 18));
+      super(new CountingOutputStream(new BufferedOutputStream(out, 1 << 18)));
     }
 
     @Override
     public long getPos() {
-      return position;
-    }
-
-    @Override
-    public void write(int value) throws IOException {
-      super.write(value);
-      position++;
-    }
-
-    @Override
-    public void write(byte[] bytes) throws IOException {
-      write(bytes, 0, bytes.length);
-    }
-
-    @Override
-    public void write(byte[] bytes, int start, int length) throws IOException {
-      super.write(bytes, start, length);
-      position += length;
+      return ((CountingOutputStream) getStream()).getByteCount();
     }
 
     @Override

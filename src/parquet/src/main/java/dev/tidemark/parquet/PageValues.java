@@ -33,12 +33,8 @@ interface PageValues {
   static PageValues of(LeafColumn column, Encoding encoding, int entries, InputStream in)
       throws IOException {
     if (encoding == Encoding.PLAIN && column.type() != Type.BOOLEAN) {
-      return () ->
-          read(
-              in,
-              column.type() == Type.BYTE_ARRAY
-                  ? BytesUtils.readIntLittleEndian(in)
-                  : column.width());
+      boolean hasLength = column.type() == Type.BYTE_ARRAY;
+      return () -> read(in, hasLength ? BytesUtils.readIntLittleEndian(in) : column.width());
     }
     if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY || encoding == Encoding.DELTA_BYTE_ARRAY) {
       return ofDeltas(encoding == Encoding.DELTA_BYTE_ARRAY, entries, in);

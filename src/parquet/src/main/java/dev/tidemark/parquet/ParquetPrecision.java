@@ -1,5 +1,7 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
+
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.type.DataType;
 import java.io.IOException;
@@ -14,7 +16,10 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.api.GroupConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 
@@ -41,8 +46,7 @@ public final class ParquetPrecision {
         if (!columns.test(name)) {
           continue;
         }
-        if (type.getLogicalTypeAnnotation()
-                instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
+        if (type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
             && decimal.getPrecision() > DataType.MAX_PRECISION) {
           throw new ValueException("decimals of more than 38 digits")
               .in(name, "leave the column out, or write the file with it as text");
@@ -57,8 +61,8 @@ public final class ParquetPrecision {
 
   private static boolean hasNanos(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    return type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96
-        || (logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp
+    return type.getPrimitiveTypeName() == INT96
+        || (logical instanceof TimestampLogicalTypeAnnotation stamp
             && stamp.isAdjustedToUTC()
             && stamp.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS);
   }
@@ -68,35 +72,29 @@ public final class ParquetPrecision {
     MessageType only =
         new MessageType(
             "schema", reader.getFileMetaData().getSchema().getType(column.getPath()[0]));
-    boolean legacy =
-        column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;
+    boolean legacy = column.getPrimitiveType().getPrimitiveTypeName() == INT96;
+    GroupConverter converter = new DummyRecordConverter(only).getRootConverter();
+    String createdBy = reader.getFileMetaData().getCreatedBy();
     reader.setRequestedSchema(only);
     for (int group = 0; group < reader.getRowGroups().size(); group++) {
       try (PageReadStore pages = reader.readRowGroup(group)) {
         long count = pages.getPageReader(column).getTotalValueCount();
         ColumnReader values =
-            new ColumnReadStoreImpl(
-                    pages,
-                    new DummyRecordConverter(only).getRootConverter(),
-                    only,
-                    reader.getFileMetaData().getCreatedBy())
-                .getColumnReader(column);
+            new ColumnReadStoreImpl(pages, converter, only, createdBy).getColumnReader(column);
         for (long i = 0; i < count; i++, values.consume()) {
           if (values.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel()
-              && (legacy
-                          ? values
-                              .getBinary()
-                              .toByteBuffer()
-                              .order(ByteOrder.LITTLE_ENDIAN)
-                              .getLong()
-                          : values.getLong())
-                      % 1000
-                  != 0) {
+              && nanos(values, legacy) % 1000 != 0) {
             return true;
           }
         }
       }
     }
     return false;
+  }
+
+  private static long nanos(ColumnReader values, boolean isInt96) {
+    return isInt96
+        ? values.getBinary().toByteBuffer().order(ByteOrder.LITTLE_ENDIAN).getLong()
+        : values.getLong();
   }
 }

@@ -1,5 +1,9 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.format.CompressionCodec.UNCOMPRESSED;
+import static org.apache.parquet.format.Encoding.PLAIN;
+import static org.apache.parquet.format.Encoding.RLE;
+
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,9 +19,7 @@ import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Type;
@@ -83,24 +85,15 @@ final class PlainChunk {
     int size = Math.toIntExact(page.size());
     long start = file.position();
     OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file));
-    Util.writePageHeader(
-        new PageHeader(PageType.DATA_PAGE, size, size)
-            .setData_page_header(
-                new DataPageHeader(entries, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
-        out);
+    PageHeader header = new PageHeader(PageType.DATA_PAGE, size, size);
+    header.setData_page_header(new DataPageHeader(entries, PLAIN, RLE, RLE));
+    Util.writePageHeader(header, out);
     page.writeAllTo(out);
     out.flush();
     long length = file.position() - start;
-    return new ColumnChunk(start)
-        .setMeta_data(
-            new ColumnMetaData(
-                column.type(),
-                List.of(Encoding.PLAIN, Encoding.RLE),
-                path,
-                CompressionCodec.UNCOMPRESSED,
-                entries,
-                length,
-                length,
-                start));
+    ColumnMetaData metadata =
+        new ColumnMetaData(
+            column.type(), List.of(PLAIN, RLE), path, UNCOMPRESSED, entries, length, length, start);
+    return new ColumnChunk(start).setMeta_data(metadata);
   }
 }

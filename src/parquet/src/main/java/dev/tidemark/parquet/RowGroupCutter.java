@@ -1,17 +1,18 @@
 package dev.tidemark.parquet;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.tidemark.spi.batch.Batch;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -24,6 +25,7 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a Parquet file into small ones with the same schema, each about the size of a batch. DuckDB
@@ -31,7 +33,8 @@ import org.apache.parquet.format.Util;
  * is interpreted here, so types are read just as they are from any other file.
  */
 public final class RowGroupCutter implements Closeable {
-  private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
+  /** The bytes at the start and at the end of every Parquet file. */
+  public static final String MAGIC = "PAR1";
 
   private final FileChannel file;
   private final FileMetaData footer;
@@ -44,6 +47,8 @@ public final class RowGroupCutter implements Closeable {
 
   private List<ColumnChunk> chunks = List.of();
   private long rowsLeft;
+  private final Path folder;
+  private int fileNumber;
 
   /** The small files have values only in the {@code wanted} columns. */
   public RowGroupCutter(Path path, FileMetaData footer, Predicate<String> wanted)
@@ -53,13 +58,23 @@ public final class RowGroupCutter implements Closeable {
     leaves = LeafColumn.of(footer);
     groups = footer.getRow_groups().iterator();
     file = FileChannel.open(path);
+    try {
+      // A temporary folder is private, so other users of the machine cannot read the rows.
+      folder = Files.createTempDirectory("tidemark-");
+    } catch (IOException e) {
+      file.close();
+      throw e;
+    }
   }
 
-  /** Writes the next rows as a new file, unless there are none left. */
-  public boolean writeNext(Path to) throws IOException {
+  /** Deletes the previous small file and writes the next one. Returns null after the last. */
+  public @Nullable Path next() throws IOException {
+    Files.deleteIfExists(currentFile());
+    // DuckDB caches files by name, so each file gets a new name.
+    fileNumber++;
     while (rowsLeft <= 0) {
       if (!groups.hasNext()) {
-        return false;
+        return null;
       }
       open(groups.next());
     }
@@ -74,8 +89,12 @@ public final class RowGroupCutter implements Closeable {
     } catch (IllegalArgumentException | IndexOutOfBoundsException | ParquetRuntimeException e) {
       throw new IOException("a page is damaged", e);
     }
-    write(copies, rows, to);
-    return true;
+    write(copies, rows);
+    return currentFile();
+  }
+
+  private Path currentFile() {
+    return folder.resolve(fileNumber + ".parquet");
   }
 
   private void open(RowGroup group) throws IOException {
@@ -84,15 +103,14 @@ public final class RowGroupCutter implements Closeable {
     rowsLeft = group.getNum_rows();
     for (int i = 0; i < leaves.size(); i++) {
       if (wanted.test(leaves.get(i).name())) {
-        cursors.put(i, new ChunkCursor(file, leaves.get(i), chunks.get(i).getMeta_data()));
+        cursors.put(i, new ChunkCursor(file, leaves.get(i), chunks.get(i)));
       }
     }
   }
 
-  private void write(List<PlainChunk> copies, long rows, Path to) throws IOException {
-    try (FileChannel out =
-        FileChannel.open(to, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-      out.write(ByteBuffer.wrap(MAGIC));
+  private void write(List<PlainChunk> copies, long rows) throws IOException {
+    try (FileChannel out = FileChannel.open(currentFile(), CREATE_NEW, WRITE)) {
+      out.write(US_ASCII.encode(MAGIC));
       List<ColumnChunk> written = new ArrayList<>();
       for (int i = 0; i < copies.size(); i++) {
         written.add(copies.get(i).write(out, chunks.get(i).getMeta_data().getPath_in_schema()));
@@ -108,18 +126,12 @@ public final class RowGroupCutter implements Closeable {
   public static void writeFooter(FileMetaData other, List<RowGroup> groups, OutputStream out)
       throws IOException {
     ByteArrayOutputStream encoded = new ByteArrayOutputStream();
-    Util.writeFileMetaData(
-        new FileMetaData(
-                other.getVersion(),
-                other.getSchema(),
-                groups.stream().mapToLong(RowGroup::getNum_rows).sum(),
-                groups)
-            .setCreated_by(other.getCreated_by())
-            .setKey_value_metadata(other.getKey_value_metadata())
-            .setColumn_orders(other.getColumn_orders()),
-        encoded);
+    long rows = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+    FileMetaData footer = new FileMetaData(other.getVersion(), other.getSchema(), rows, groups);
+    footer.setCreated_by(other.getCreated_by()).setColumn_orders(other.getColumn_orders());
+    Util.writeFileMetaData(footer.setKey_value_metadata(other.getKey_value_metadata()), encoded);
     BytesUtils.writeIntLittleEndian(encoded, encoded.size());
-    encoded.writeBytes(MAGIC);
+    encoded.writeBytes(MAGIC.getBytes(US_ASCII));
     encoded.writeTo(out);
   }
 
@@ -134,6 +146,9 @@ public final class RowGroupCutter implements Closeable {
   public void close() throws IOException {
     try (file) {
       closeCursors();
+    } finally {
+      Files.deleteIfExists(currentFile());
+      Files.delete(folder);
     }
   }
 }

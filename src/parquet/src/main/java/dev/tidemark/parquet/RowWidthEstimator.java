@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.parquet.bytes.BytesUtils;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.RowGroup;
@@ -42,8 +42,7 @@ public final class RowWidthEstimator {
         if (wanted.test(column.name()) && (!isSmall || column.repetition() > 0)) {
           ChunkMeter meter = new ChunkMeter();
           for (RowGroup group : footer.getRow_groups()) {
-            measure(
-                file, column, group.getColumns().get(i).getMeta_data(), group.getNum_rows(), meter);
+            measure(file, column, group.getColumns().get(i), group.getNum_rows(), meter);
           }
           bytes += meter.widest();
         }
@@ -54,16 +53,13 @@ public final class RowWidthEstimator {
 
   private static boolean isReadable(RowGroup group, int columns) {
     return group.getColumns().size() == columns
+        && ColumnChunks.areInFile(group)
         && group.getColumns().stream()
-            .allMatch(
-                chunk ->
-                    chunk.isSetMeta_data()
-                        && !chunk.isSetFile_path()
-                        && ChunkPages.CODECS.contains(chunk.getMeta_data().getCodec()));
+            .allMatch(chunk -> ChunkPages.CODECS.contains(chunk.getMeta_data().getCodec()));
   }
 
   private static void measure(
-      FileChannel file, LeafColumn column, ColumnMetaData chunk, long rows, ChunkMeter meter)
+      FileChannel file, LeafColumn column, ColumnChunk chunk, long rows, ChunkMeter meter)
       throws IOException {
     long entryBytes = 0;
     try (ChunkPages pages = new ChunkPages(file, chunk)) {
@@ -77,10 +73,10 @@ public final class RowWidthEstimator {
         if (page.isSetDictionary_page_header()) {
           entryBytes = entryBytes(column, pages, page);
         } else if (entries > 0) {
-          meter.add(
-              Math.max(1, Math.round((double) entries * rows / chunk.getNum_values())),
-              entries * Long.BYTES
-                  + (ChunkPages.usesDictionary(page) ? entries * entryBytes : size));
+          long pageRows =
+              Math.round((double) entries * rows / chunk.getMeta_data().getNum_values());
+          long valueBytes = ChunkPages.usesDictionary(page) ? entries * entryBytes : size;
+          meter.add(Math.max(1, pageRows), entries * Long.BYTES + valueBytes);
         }
       }
     }

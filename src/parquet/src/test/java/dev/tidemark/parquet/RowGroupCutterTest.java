@@ -55,7 +55,8 @@ class RowGroupCutterTest {
   private void assertCutsExactly(Path file) throws IOException {
     int parts = 0;
     try (RowGroupCutter cutter = new RowGroupCutter(file, footerOf(file), name -> true)) {
-      while (cutter.writeNext(folder.resolve("part-" + parts))) {
+      for (Path part = cutter.next(); part != null; part = cutter.next()) {
+        Files.copy(part, folder.resolve("part-" + parts));
         assertThat(
             Files.size(folder.resolve("part-" + parts++)), lessThan(Batch.MAX_BYTES + 1_000_000L));
       }

@@ -4,8 +4,6 @@ import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonPropertyOrder;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLedger;
 import dev.tidemark.spi.SinkLoad;
@@ -35,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * that it cannot have been deleted yet. Otherwise the history in the newest entry decides.
  */
 final class BucketLedger implements FolderLedger {
-  private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern NAME = Pattern.compile("\\d{19}\\.json");
 
   /** Runs rely on each other to keep this many entries, so no release may lower it. */
@@ -81,13 +78,10 @@ final class BucketLedger implements FolderLedger {
 
     /** An earlier entry, as far as the history knows it. */
     Optional<Entry> recall(long earlier) {
-      return history.stream()
-          .skip(epoch - 1 - earlier)
-          .findFirst()
-          .map(
-              past ->
-                  new Entry(
-                      format, earlier, past.commit(), "{}", past.rows(), List.of(), List.of()));
+      Optional<PastEpoch> found = history.stream().skip(epoch - 1 - earlier).findFirst();
+      return found.map(
+          past ->
+              new Entry(format, earlier, past.commit(), "{}", past.rows(), List.of(), List.of()));
     }
   }
 
@@ -111,11 +105,8 @@ final class BucketLedger implements FolderLedger {
   /** The newest entries, newest first. */
   private List<StoredFile> list(int most) throws IOException {
     List<StoredFile> found = new ArrayList<>();
-    store.walk(
-        files.ledgerPath() + "/",
-        1,
-        NAME.asMatchPredicate(),
-        file -> found.add(file) && found.size() < most);
+    String folder = files.ledgerPath() + "/";
+    store.walk(folder, 1, NAME.asMatchPredicate(), file -> found.add(file) && found.size() < most);
     return found;
   }
 
@@ -145,12 +136,7 @@ final class BucketLedger implements FolderLedger {
   /** Nothing if the entry was pruned after it was listed. */
   private Optional<Entry> parse(StoredFile file) {
     try (InputStream in = store.open(file, 0)) {
-      JsonNode tree = JSON.readTree(in);
-      if (!tree.has("format")) {
-        throw new IOException("it is not a ledger");
-      }
-      SinkLedger.requireFormat(tree.path("format").asLong(), file.path());
-      return Optional.of(JSON.treeToValue(tree, Entry.class));
+      return Optional.of(FolderLedger.parse(JSON.readTree(in), file.path(), Entry.class));
     } catch (NoSuchFileException | FileChangedException pruned) {
       return Optional.empty();
     } catch (IOException e) {
@@ -192,11 +178,8 @@ final class BucketLedger implements FolderLedger {
   @Override
   public Optional<RowCounts> abandon(SinkLoad load) throws IOException {
     Entry last = newest();
-    return settle(
-        load,
-        last.epoch() == load.epoch()
-            ? propose(load, last.next(last.lastCommit(), last.position(), last.rows(), List.of()))
-            : entryAfter(load));
+    Entry unchanged = last.next(last.lastCommit(), last.position(), last.rows(), List.of());
+    return settle(load, last.epoch() == load.epoch() ? propose(load, unchanged) : entryAfter(load));
   }
 
   /** Makes the folder agree with the entry that decided a load. Any run may do so, at any time. */
@@ -216,13 +199,12 @@ final class BucketLedger implements FolderLedger {
 
   /** What became of a load whose entry may have been pruned. Nothing if that is too long ago. */
   private Optional<Entry> recall(SinkLoad load, Optional<Entry> found) {
-    return newest()
-        .recall(load.epoch() + 1)
-        .map(
-            past ->
-                found
-                    .filter(entry -> Objects.equals(entry.lastCommit(), past.lastCommit()))
-                    .orElse(past));
+    Optional<Entry> past = newest().recall(load.epoch() + 1);
+    boolean agree =
+        past.isPresent()
+            && found.isPresent()
+            && Objects.equals(past.get().lastCommit(), found.get().lastCommit());
+    return agree ? found : past;
   }
 
   private void prune(List<StoredFile> entries) {

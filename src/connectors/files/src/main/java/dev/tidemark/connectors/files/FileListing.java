@@ -2,6 +2,8 @@ package dev.tidemark.connectors.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.connectors.partition.PartitionColumns;
+import dev.tidemark.connectors.text.TextFile;
 import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.io.LocalFileStore;
 import dev.tidemark.spi.SourceFile;
@@ -23,6 +25,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +38,6 @@ final class FileListing {
           "csv", "csv", "tsv", "tsv", "json", "json", "jsonl", "json", "ndjson", "json", "parquet",
           "parquet");
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
-  private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
   private final ReadSpec read;
   private final FileStore store;
@@ -55,30 +58,24 @@ final class FileListing {
     root = FileStore.child(store.root(), "");
     Options options = read.options();
     Optional<String> path = options.find(FilesConnector.READ_PATH);
-    format =
-        options
-            .find(FilesConnector.READ_FORMAT)
-            .or(() -> path.flatMap(FileListing::formatOf))
-            .orElse(store instanceof LocalFileStore ? "csv" : "parquet");
+    String fallback = store instanceof LocalFileStore ? "csv" : "parquet";
+    String bySuffix = path.flatMap(FileListing::formatOf).orElse(fallback);
+    format = options.find(FilesConnector.READ_FORMAT).orElse(bySuffix);
     written = path.orElse(read.entity() + "." + format);
     place = options.placeOf(FilesConnector.READ_PATH);
     Matcher wildcard = GLOB.matcher(written);
-    int cut =
+    boolean isGlob =
         wildcard.find()
-                && !(mayBeLiteral()
-                    && store.local(store.resolve(written, place)).filter(Files::exists).isPresent())
-            ? written.lastIndexOf('/', wildcard.start()) + 1
-            : written.length();
+            && !(mayBeLiteral()
+                && store.local(store.resolve(written, place)).filter(Files::exists).isPresent());
+    int cut = isGlob ? written.lastIndexOf('/', wildcard.start()) + 1 : written.length();
     base = cut == 0 ? root : store.resolve(written.substring(0, cut), place);
     glob = written.substring(cut);
     try {
       wanted = new GlobMatcher(glob);
     } catch (IllegalArgumentException e) {
-      throw new TidemarkException(
-          ErrorCode.BAD_VALUE,
-          "the glob " + Problem.quote(written) + " is malformed",
-          place,
-          "close each [ and {");
+      String what = "the glob " + Problem.quote(written) + " is malformed";
+      throw new TidemarkException(ErrorCode.BAD_VALUE, what, place, "close each [ and {");
     }
   }
 
@@ -114,7 +111,7 @@ final class FileListing {
 
   /** The connection's root. */
   String rootOrigin() {
-    return portable(FileStore.child(store.root(), ""));
+    return portable(root);
   }
 
   /** A path, but relative to the project if it is inside, so that the project can move. */
@@ -143,12 +140,9 @@ final class FileListing {
         addFolder(impliedFolder(), files);
       }
     } catch (IOException e) {
-      throw new TidemarkException(
-              ErrorCode.READ_FAILED,
-              "cannot list " + base + ": " + Problem.reason(e),
-              read.place(),
-              "check the folder's permissions and links")
-          .because(e);
+      String what = "cannot list " + base + ": " + Problem.reason(e);
+      String fix = "check the folder's permissions and links";
+      throw new TidemarkException(ErrorCode.READ_FAILED, what, read.place(), fix).because(e);
     }
     files.sort(SourceFile.ORDER);
     return files;
@@ -159,29 +153,27 @@ final class FileListing {
   }
 
   private void addFolder(String folder, List<SourceFile> files) throws IOException {
-    store.list(
-        FileStore.child(folder, ""),
-        FileStore.ANY_DEPTH,
-        FileListing::isVisible,
-        file -> {
-          if (formatOf(file.name()).equals(Optional.of(format))) {
-            files.add(listed(file));
-          }
-        });
+    Predicate<StoredFile> hasFormat = file -> formatOf(file.name()).equals(Optional.of(format));
+    addFiles(FileStore.child(folder, ""), FileStore.ANY_DEPTH, hasFormat, files);
   }
 
   private void addMatches(List<SourceFile> files) throws IOException {
     String folder = FileStore.child(base, "");
+    String prefix = folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", "");
+    int depth = glob.contains("**") ? FileStore.ANY_DEPTH : glob.split("/", -1).length;
+    addFiles(prefix, depth, file -> wanted.test(file.path().substring(folder.length())), files);
+  }
 
-    store.list(
-        folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", ""),
-        glob.contains("**") ? FileStore.ANY_DEPTH : glob.split("/", -1).length,
-        FileListing::isVisible,
+  private void addFiles(
+      String prefix, int depth, Predicate<StoredFile> filter, List<SourceFile> files)
+      throws IOException {
+    Consumer<StoredFile> add =
         file -> {
-          if (wanted.test(file.path().substring(folder.length()))) {
+          if (filter.test(file)) {
             files.add(listed(file));
           }
-        });
+        };
+    store.list(prefix, depth, FileListing::isVisible, add);
   }
 
   /**
@@ -197,12 +189,8 @@ final class FileListing {
 
   private SourceFile listed(StoredFile file) {
     String path = file.path();
-    return new SourceFile(
-        path.startsWith(root) ? path.substring(root.length()) : path,
-        file.size(),
-        file.modified(),
-        file.version(),
-        file.updated());
+    String name = path.startsWith(root) ? path.substring(root.length()) : path;
+    return new SourceFile(name, file.size(), file.modified(), file.version(), file.updated());
   }
 
   StoredFile stored(SourceFile file) {
@@ -218,21 +206,12 @@ final class FileListing {
     StoredFile stored = stored(file);
     try {
       // An object's time can be less precise when it is asked for than when it is listed.
-      return store
-          .stat(stored.path())
-          .filter(
-              now ->
-                  file.version().isEmpty()
-                      ? now.equals(stored)
-                      : now.version().equals(file.version()))
-          .isPresent();
+      StoredFile now = store.stat(stored.path()).orElse(null);
+      return now != null
+          && (file.version().isEmpty() ? now.equals(stored) : now.version().equals(file.version()));
     } catch (IOException e) {
-      throw new TidemarkException(
-              ErrorCode.READ_FAILED,
-              "cannot read the file: " + Problem.reason(e),
-              FileLine.of(store.nameOf(stored.path())),
-              "check its permissions, or move it out of the path")
-          .because(e);
+      String name = store.nameOf(stored.path());
+      throw TextFile.unreadable(name, Problem.reason(e), "check its permissions").because(e);
     }
   }
 
@@ -255,7 +234,7 @@ final class FileListing {
         String value = folder.substring(equals + 1);
         values.put(
             unescape(folder.substring(0, equals)),
-            value.equals(NULL_FOLDER) ? null : unescape(value));
+            value.equals(PartitionColumns.NULL) ? null : unescape(value));
       }
     }
     return values;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.text.InferredTextSchema;
 import dev.tidemark.connectors.text.TextFile;
+import dev.tidemark.connectors.text.TextFileRange;
 import dev.tidemark.connectors.text.TextReader;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
@@ -14,9 +15,11 @@ import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.cursor.CursorRange;
 import dev.tidemark.spi.file.StoredFile;
 import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,7 +27,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -112,18 +117,12 @@ final class FileSource implements Source, SourceFolder {
   private Description description(InferredTextSchema found) {
     List<Problem> warnings = found.warnings();
     if (foundNone || (found.columns().size() == 0 && !entries.isEmpty())) {
-      String what =
-          (foundNone ? "no file matches " : "there are no records in ")
-              + Problem.quote(listing.written())
-              + " under "
-              + listing.store().root();
-      warnings =
-          List.of(
-              new Problem(
-                  ErrorCode.NO_FILES,
-                  what + ", so nothing is loaded from " + read.key(),
-                  read.options().placeOf(FilesConnector.READ_PATH),
-                  "check 'root', 'path' and 'format', if files should be there"));
+      String what = foundNone ? "no file matches " : "there are no records in ";
+      what += Problem.quote(listing.written()) + " under " + listing.store().root();
+      what += ", so nothing is loaded from " + read.key();
+      FileLine place = read.options().placeOf(FilesConnector.READ_PATH);
+      String fix = "check 'root', 'path' and 'format', if files should be there";
+      warnings = List.of(new Problem(ErrorCode.NO_FILES, what, place, fix));
     }
     // A cursor's values are comparable across the files of one root, so the path may change.
     String origin = read.connection().connector() + " " + listing.rootOrigin();
@@ -149,13 +148,10 @@ final class FileSource implements Source, SourceFolder {
     for (int i = 0; i < files.size(); i++) {
       entries.put(files.get(i), found.files().get(i));
     }
+    String state = label + found.memory();
     survey =
         new InferredTextSchema(
-            found.columns(),
-            found.files(),
-            label + found.memory(),
-            found.records(),
-            found.warnings());
+            found.columns(), found.files(), state, found.records(), found.warnings());
     return survey;
   }
 
@@ -194,33 +190,26 @@ final class FileSource implements Source, SourceFolder {
   private List<String> splits(List<SourceFile> files, boolean leaves, int workers, int most) {
     Function<SourceFile, InferredTextSchema.Entry> entry =
         file -> requireNonNull(entries.get(file));
-    return FileSplitter.of(
-            files.stream().mapToLong(SourceFile::size).toArray(),
-            file -> entry.apply(files.get(file)).pieces(),
-            workers,
-            most)
-        .stream()
-        .map(
-            share ->
-                FileSplit.of(
-                        leaves,
-                        share.piece(),
-                        files.subList(share.first(), share.end()),
-                        entry.andThen(InferredTextSchema.Entry::spelling))
-                    .encode())
-        .toList();
+    long[] sizes = files.stream().mapToLong(SourceFile::size).toArray();
+    IntFunction<List<TextFileRange>> pieces = index -> entry.apply(files.get(index)).pieces();
+    Function<SourceFile, String> spelling = entry.andThen(InferredTextSchema.Entry::spelling);
+    List<String> splits = new ArrayList<>();
+    for (FileSplitter.Share share : FileSplitter.of(sizes, pieces, workers, most)) {
+      List<SourceFile> own = files.subList(share.first(), share.end());
+      splits.add(FileSplit.of(leaves, share.piece(), own, spelling).encode());
+    }
+    return splits;
   }
 
   @Override
   public BatchReader read(ScanRequest scan, String split) {
     FileSplit part = FileSplit.decode(split);
-    return new FileSplitReader(
-        listing,
-        part,
-        (file, spelling) ->
-            isParquet()
-                ? parquet.read(listing.stored(file), part.piece(), scan.columns())
-                : new TextReader(text(file), spelling, part.piece(), scan.columns()));
+    BiFunction<SourceFile, String, BatchReader> opener =
+        isParquet()
+            ? (file, spelling) -> parquet.read(listing.stored(file), part.piece(), scan.columns())
+            : (file, spelling) ->
+                new TextReader(text(file), spelling, part.piece(), scan.columns());
+    return new FileSplitReader(listing, part, opener);
   }
 
   @Override

@@ -40,13 +40,9 @@ record FileSplit(boolean leaves, TextFileRange piece, List<String> spellings, Li
     Map<String, Integer> spellings = new LinkedHashMap<>();
     List<Item> items = new ArrayList<>();
     for (SourceFile file : files) {
+      int index = spellings.computeIfAbsent(spelling.apply(file), absent -> spellings.size());
       items.add(
-          new Item(
-              file.name(),
-              file.size(),
-              file.modified().toString(),
-              file.version(),
-              spellings.computeIfAbsent(spelling.apply(file), absent -> spellings.size())));
+          new Item(file.name(), file.size(), file.modified().toString(), file.version(), index));
     }
     return new FileSplit(leaves, piece, List.copyOf(spellings.keySet()), items);
   }
@@ -60,10 +56,6 @@ record FileSplit(boolean leaves, TextFileRange piece, List<String> spellings, Li
   }
 
   String encode() {
-    try {
-      return JSON.writeValueAsString(this);
-    } catch (JsonProcessingException e) {
-      throw new IllegalStateException(e);
-    }
+    return JSON.valueToTree(this).toString();
   }
 }

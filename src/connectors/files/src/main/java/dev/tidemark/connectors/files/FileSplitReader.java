@@ -77,7 +77,8 @@ final class FileSplitReader implements BatchReader {
           return batch;
         }
         if (!asks || listing.isCurrent(file)) {
-          current.warnings().forEach(this::add);
+          // Warnings are summed as they come, so that many files need no more memory than one.
+          current.warnings().forEach(warning -> warning.addTo(remarks));
           return null;
         }
       }
@@ -103,11 +104,6 @@ final class FileSplitReader implements BatchReader {
       throw new SourceFolder.FileChanged(file.name());
     }
     left.add(file.name());
-  }
-
-  /** Adds up as it goes, so that a remark on each of many files takes no more room than one. */
-  private void add(CountedWarning remark) {
-    remark.addTo(remarks);
   }
 
   @Override

@@ -50,11 +50,8 @@ final class FileSplitter {
       if (parts > 1) {
         for (long part = 0; part < parts; part++) {
           TextFileRange first = own.get((int) (part * own.size() / parts));
-          shares.add(
-              new Share(
-                  file,
-                  file + 1,
-                  first.through(own.get((int) ((part + 1) * own.size() / parts) - 1))));
+          TextFileRange last = own.get((int) ((part + 1) * own.size() / parts) - 1);
+          shares.add(new Share(file, file + 1, first.through(last)));
         }
       } else {
         int first = share == open ? shares.remove(shares.size() - 1).first() : file;

@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.files;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLedger;
 import dev.tidemark.spi.SinkLoad;
@@ -15,12 +17,23 @@ import java.util.Optional;
  * what each method owes.
  */
 interface FolderLedger {
+  ObjectMapper JSON = new ObjectMapper();
+
   SinkLedger read();
 
   RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position)
       throws IOException;
 
   Optional<RowCounts> abandon(SinkLoad load) throws IOException;
+
+  /** Parses a stored ledger, after checking that this version knows its format. */
+  static <T> T parse(JsonNode tree, String path, Class<T> type) throws IOException {
+    if (!tree.has("format")) {
+      throw new IOException("it is not a ledger");
+    }
+    SinkLedger.requireFormat(tree.path("format").asLong(), path);
+    return JSON.treeToValue(tree, type);
+  }
 
   static TidemarkException unreadable(String ledger, IOException e) {
     return new TidemarkException(

@@ -15,6 +15,7 @@ import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -24,12 +25,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A sink that is a folder, on a disk or in a bucket. */
 final class FolderSink implements Sink {
-  private interface Work<T> {
-    T run() throws IOException;
-  }
 
   private final WriteSpec write;
   private final FileStore store;
@@ -78,13 +77,10 @@ final class FolderSink implements Sink {
       nearest = nearest.getParent();
     }
     if (nearest != null && !(Files.isDirectory(nearest) && Files.isWritable(nearest))) {
+      String reason = nearest + " is not a folder that this user may write in";
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
-          "cannot write "
-              + write.key()
-              + ": "
-              + nearest
-              + " is not a folder that this user may write in",
+          "cannot write " + write.key() + ": " + reason,
           write.place(),
           "correct its permissions, or 'root' or 'path'");
     }
@@ -111,16 +107,11 @@ final class FolderSink implements Sink {
   }
 
   private Optional<PartitionColumns> partitioning(SinkLoad load) {
-    return write
-        .options()
+    Options options = write.options();
+    FileLine place = options.placeOf(FilesConnector.PARTITION_BY);
+    return options
         .find(FilesConnector.PARTITION_BY)
-        .map(
-            names ->
-                new PartitionColumns(
-                    load.staged(),
-                    names,
-                    write.key().toString(),
-                    write.options().placeOf(FilesConnector.PARTITION_BY)));
+        .map(names -> new PartitionColumns(load.staged(), names, write.key().toString(), place));
   }
 
   @Override
@@ -130,12 +121,11 @@ final class FolderSink implements Sink {
 
   @Override
   public StagingWriter stage(SinkLoad load, int split) {
+    boolean gzip = compression.equals("gzip");
     BatchEncoder.Factory encoder =
         format.equals("parquet")
             ? ParquetFormat.of(load.staged(), compression)
-            : out ->
-                new TextEncoder(
-                    load.staged(), format, write.options(), compression.equals("gzip"), out);
+            : out -> new TextEncoder(load.staged(), format, write.options(), gzip, out);
     String prefix = files.stagingPrefix(load);
     return partitioning(load)
         .<StagingWriter>map(by -> new PartitionedWriter(by, store, folder, prefix, split, encoder))
@@ -161,9 +151,9 @@ final class FolderSink implements Sink {
     }
   }
 
-  private <T> T inFolder(Work<T> work) {
+  private <T> T inFolder(IOSupplier<T> work) {
     try {
-      return work.run();
+      return work.get();
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }

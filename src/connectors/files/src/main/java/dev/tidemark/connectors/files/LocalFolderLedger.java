@@ -1,9 +1,11 @@
 package dev.tidemark.connectors.files;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.io.StagedFile;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLedger;
@@ -18,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -28,24 +29,19 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A folder's ledger: a small JSON file that is replaced whole, under a lock on the file beside it.
  */
 final class LocalFolderLedger implements FolderLedger {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** A file lock shuts out other processes only. */
   private static final Object IN_THIS_PROCESS = new Object();
 
   private static final Duration LOCK_WAIT = Duration.ofSeconds(20);
   private static final Duration LOCK_POLL = Duration.ofMillis(20);
-
-  /** Work that must be the only one to change the folder. */
-  private interface Work<T> {
-    T apply(SinkLedger ledger) throws IOException;
-  }
 
   private record Stored(
       int format, long epoch, @Nullable String lastCommit, String position, long rows) {}
@@ -63,28 +59,14 @@ final class LocalFolderLedger implements FolderLedger {
 
   @Override
   public SinkLedger read() {
-    return stored()
-        .map(
-            stored ->
-                new SinkLedger(
-                    stored.epoch(),
-                    stored.lastCommit(),
-                    stored.position(),
-                    new RowCounts(stored.rows(), 0, 0, 0)))
-        .orElse(SinkLedger.EMPTY);
-  }
-
-  private Optional<Stored> stored() {
     if (!Files.exists(file)) {
-      return Optional.empty();
+      return SinkLedger.EMPTY;
     }
     try {
-      JsonNode tree = JSON.readTree(file.toFile());
-      if (!tree.has("format")) {
-        throw new IOException("it is not a ledger");
-      }
-      SinkLedger.requireFormat(tree.path("format").asLong(), file.toString());
-      return Optional.of(JSON.treeToValue(tree, Stored.class));
+      Stored stored =
+          FolderLedger.parse(JSON.readTree(file.toFile()), file.toString(), Stored.class);
+      RowCounts counts = new RowCounts(stored.rows(), 0, 0, 0);
+      return new SinkLedger(stored.epoch(), stored.lastCommit(), stored.position(), counts);
     } catch (IOException e) {
       throw FolderLedger.unreadable(file.toString(), e);
     }
@@ -105,7 +87,7 @@ final class LocalFolderLedger implements FolderLedger {
           }
           tidyPartitions(changed);
           RowCounts counts = new RowCounts(StagingReceipt.totalRows(receipts), 0, 0, 0);
-          write(new SinkLedger(ledger.epoch() + 1, load.commit(), position, counts));
+          write(ledger.epoch() + 1, load.commit(), position, counts);
           // Last, because a second attempt needs the manifests.
           files.discard(load);
           return counts;
@@ -123,9 +105,7 @@ final class LocalFolderLedger implements FolderLedger {
           // At a later epoch, this load may have been published and followed by others.
           if (ledger.epoch() == load.epoch()) {
             tidyPartitions(files.remove(List.of(load.commit())));
-            write(
-                new SinkLedger(
-                    ledger.epoch() + 1, ledger.lastCommit(), ledger.position(), ledger.counts()));
+            write(ledger.epoch() + 1, ledger.lastCommit(), ledger.position(), ledger.counts());
           }
           return Optional.empty();
         });
@@ -148,12 +128,10 @@ final class LocalFolderLedger implements FolderLedger {
     }
   }
 
-  private <T> T locked(Work<T> work) throws IOException {
+  private <T> T locked(IOFunction<SinkLedger, T> work) throws IOException {
     StagedFile.createFolder(folder);
     synchronized (IN_THIS_PROCESS) {
-      try (FileChannel lock =
-          FileChannel.open(
-              Path.of(file + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      try (FileChannel lock = FileChannel.open(Path.of(file + ".lock"), CREATE, WRITE)) {
         await(lock);
         return work.apply(read());
       }
@@ -165,13 +143,10 @@ final class LocalFolderLedger implements FolderLedger {
     long start = System.nanoTime();
     while (lock.tryLock() == null) {
       if (System.nanoTime() - start > LOCK_WAIT.toNanos()) {
+        String what = "another process has held the lock " + file + ".lock";
         throw new TidemarkException(
             ErrorCode.UNAVAILABLE,
-            "another process has held the lock "
-                + file
-                + ".lock for "
-                + LOCK_WAIT.toSeconds()
-                + " s",
+            what + " for " + LOCK_WAIT.toSeconds() + " s",
             "let the other run that writes to this folder finish, or end it, then run again");
       }
       LockSupport.parkNanos(LOCK_POLL.toNanos());
@@ -179,23 +154,11 @@ final class LocalFolderLedger implements FolderLedger {
   }
 
   /** Replaces the marker, once what was done to the folder before it is safe from a power cut. */
-  private void write(SinkLedger ledger) throws IOException {
+  private void write(long epoch, @Nullable String commit, String position, RowCounts counts)
+      throws IOException {
     Path next = Path.of(file + ".next");
-    byte[] bytes =
-        JSON.writeValueAsBytes(
-            new Stored(
-                SinkLedger.FORMAT,
-                ledger.epoch(),
-                ledger.lastCommit(),
-                ledger.position(),
-                ledger.counts().inserted()));
-    Files.write(
-        next,
-        bytes,
-        StandardOpenOption.CREATE,
-        StandardOpenOption.TRUNCATE_EXISTING,
-        StandardOpenOption.WRITE,
-        StandardOpenOption.SYNC);
+    Stored stored = new Stored(SinkLedger.FORMAT, epoch, commit, position, counts.inserted());
+    Files.write(next, JSON.writeValueAsBytes(stored), CREATE, TRUNCATE_EXISTING, WRITE, SYNC);
     sync(folder);
     Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
     sync(folder);
@@ -204,7 +167,7 @@ final class LocalFolderLedger implements FolderLedger {
   private static void sync(Path folder) throws IOException {
     // Windows cannot open a folder as a file.
     if (File.separatorChar == '/') {
-      try (FileChannel channel = FileChannel.open(folder, StandardOpenOption.READ)) {
+      try (FileChannel channel = FileChannel.open(folder)) {
         channel.force(true);
       }
     }

@@ -1,9 +1,14 @@
 package dev.tidemark.connectors.files;
 
+import static dev.tidemark.parquet.RowGroupCutter.MAGIC;
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.SPARSE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.text.TextFileRange;
+import dev.tidemark.parquet.ColumnChunks;
 import dev.tidemark.parquet.RowGroupCutter;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.StoredFile;
@@ -17,7 +22,6 @@ import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -27,8 +31,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.apache.commons.io.IOUtils;
 import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
@@ -36,7 +40,6 @@ import org.apache.parquet.format.Util;
 
 /** The footer of a Parquet file, which says where its row groups are. */
 record ParquetFooter(FileMetaData footer) {
-  private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
   /** The footer's length, then the magic word. */
   private static final int TRAILER_BYTES = 8;
@@ -54,7 +57,7 @@ record ParquetFooter(FileMetaData footer) {
       ByteBuffer trailer =
           ByteBuffer.wrap(in.readNBytes(TRAILER_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
       if (trailer.limit() < TRAILER_BYTES
-          || !trailer.slice(Integer.BYTES, MAGIC.length).equals(ByteBuffer.wrap(MAGIC))
+          || !trailer.slice(Integer.BYTES, MAGIC.length()).equals(US_ASCII.encode(MAGIC))
           || trailer.getInt(0) <= 0
           || trailer.getInt(0) > end) {
         return Optional.empty();
@@ -87,17 +90,13 @@ record ParquetFooter(FileMetaData footer) {
         start = startOf(group);
       }
     }
-    pieces.add(new TextFileRange(start, Long.MAX_VALUE, 1));
+    pieces.add(TextFileRange.from(start, 1));
     return pieces;
   }
 
   private boolean isCuttable(long bytes) {
     if (!groups().stream()
-        .allMatch(
-            group ->
-                !group.getColumns().isEmpty()
-                    && group.getColumns().stream()
-                        .allMatch(chunk -> chunk.isSetMeta_data() && !chunk.isSetFile_path()))) {
+        .allMatch(group -> !group.getColumns().isEmpty() && ColumnChunks.areInFile(group))) {
       return false;
     }
     long[] starts = groups().stream().mapToLong(ParquetFooter::startOf).toArray();
@@ -124,15 +123,7 @@ record ParquetFooter(FileMetaData footer) {
   }
 
   private static long startOf(RowGroup group) {
-    return group.getColumns().stream().mapToLong(ParquetFooter::startOf).min().orElseThrow();
-  }
-
-  private static long startOf(ColumnChunk chunk) {
-    ColumnMetaData column = chunk.getMeta_data();
-    long dictionary = column.getDictionary_page_offset();
-    return dictionary > 0
-        ? Math.min(dictionary, column.getData_page_offset())
-        : column.getData_page_offset();
+    return group.getColumns().stream().mapToLong(ColumnChunks::startOf).min().orElseThrow();
   }
 
   /**
@@ -147,29 +138,21 @@ record ParquetFooter(FileMetaData footer) {
             .filter(group -> startOf(group) >= piece.start() && startOf(group) < piece.end())
             .toList();
     // Chunks that touch are fetched with one request.
+    List<ColumnChunk> chunks = new ArrayList<>();
+    groups.forEach(group -> chunks.addAll(group.getColumns()));
+    chunks.sort(Comparator.comparingLong(ColumnChunks::startOf));
     NavigableMap<Long, Long> ranges = new TreeMap<>();
-    for (ColumnChunk chunk :
-        groups.stream()
-            .flatMap(group -> group.getColumns().stream())
-            .sorted(Comparator.comparingLong(ParquetFooter::startOf))
-            .toList()) {
+    for (ColumnChunk chunk : chunks) {
       if (wanted.test(chunk.getMeta_data().getPath_in_schema().get(0))) {
-        boolean touches = !ranges.isEmpty() && ranges.lastEntry().getValue() >= startOf(chunk);
-        ranges.put(
-            touches ? ranges.lastKey() : startOf(chunk),
-            Math.min(
-                file.size(),
-                startOf(chunk) + chunk.getMeta_data().getTotal_compressed_size() + SLACK_BYTES));
+        long start = ColumnChunks.startOf(chunk);
+        long end = start + chunk.getMeta_data().getTotal_compressed_size() + SLACK_BYTES;
+        boolean touches = !ranges.isEmpty() && ranges.lastEntry().getValue() >= start;
+        ranges.put(touches ? ranges.lastKey() : start, Math.min(file.size(), end));
       }
     }
-    try (FileChannel out =
-        FileChannel.open(
-            to,
-            StandardOpenOption.CREATE_NEW,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.SPARSE)) {
+    try (FileChannel out = FileChannel.open(to, CREATE_NEW, WRITE, SPARSE)) {
       OutputStream stream = Channels.newOutputStream(out);
-      stream.write(MAGIC);
+      stream.write(MAGIC.getBytes(US_ASCII));
       for (Map.Entry<Long, Long> range : ranges.entrySet()) {
         out.position(range.getKey());
         copy(store, file, range.getKey(), range.getValue(), stream);
@@ -181,16 +164,11 @@ record ParquetFooter(FileMetaData footer) {
 
   private static void copy(FileStore store, StoredFile file, long start, long end, OutputStream out)
       throws IOException {
-    byte[] buffer = new byte[1 << 16];
-    try (InputStream in =
-        store.open(new StoredFile(file.path(), end, file.modified(), file.version()), start)) {
-      for (long rest = end - start; rest > 0; ) {
-        int count = in.read(buffer, 0, (int) Math.min(rest, buffer.length));
-        if (count < 0) {
-          throw new EOFException("it ends before its footer says");
-        }
-        out.write(buffer, 0, count);
-        rest -= count;
+    StoredFile upToEnd = new StoredFile(file.path(), end, file.modified(), file.version());
+    try (InputStream in = store.open(upToEnd, start)) {
+      if (start < end
+          && IOUtils.copyLarge(in, out, 0, end - start, new byte[1 << 16]) < end - start) {
+        throw new EOFException("it ends before its footer says");
       }
     }
   }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a set of Parquet files, and of those that earlier runs loaded. */
@@ -38,12 +39,9 @@ final class ParquetSchemaMerger {
     try {
       for (Stored column :
           memory.isEmpty() ? new Stored[0] : JSON.readValue(memory, Stored[].class)) {
-        remembered.put(
-            Identifiers.fold(column.name()),
-            new Column(
-                column.name(),
-                TypeNames.parse(column.type()).orElse(DataType.TEXT),
-                new NativeType(TypeNames.DIALECT, column.type())));
+        DataType type = TypeNames.parse(column.type()).orElse(DataType.TEXT);
+        NativeType original = new NativeType(TypeNames.DIALECT, column.type());
+        remembered.put(Identifiers.fold(column.name()), new Column(column.name(), type, original));
       }
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("not a list of columns", e);
@@ -56,13 +54,11 @@ final class ParquetSchemaMerger {
     for (Column column : own.columns()) {
       String name = Identifiers.fold(column.name());
       Column old = remembered.get(name);
-      boolean holds =
-          old != null && TypeWidening.of(old.type(), column.type()).equals(Optional.of(old.type()));
-      columns.put(
-          name,
-          old == null
-              ? column
-              : holds && !old.type().equals(column.type()) ? old : column.named(old.name()));
+      boolean keepsOld =
+          old != null
+              && !old.type().equals(column.type())
+              && TypeWidening.of(old.type(), column.type()).equals(Optional.of(old.type()));
+      columns.put(name, old == null ? column : keepsOld ? old : column.named(old.name()));
       untyped.remove(name);
     }
   }
@@ -81,12 +77,11 @@ final class ParquetSchemaMerger {
       }
       return;
     }
+    boolean isDate = value.matches("\\d{4}-\\d\\d-\\d\\d") && DateTimes.parse(value).isPresent();
     TypeKind kind =
         WHOLE_NUMBER.matcher(value).matches()
             ? TypeKind.BIGINT
-            : value.matches("\\d{4}-\\d\\d-\\d\\d") && DateTimes.parse(value).isPresent()
-                ? TypeKind.DATE
-                : TypeKind.TEXT;
+            : isDate ? TypeKind.DATE : TypeKind.TEXT;
     if (known == null || untyped.remove(name)) {
       columns.put(name, Column.of(column, DataType.of(kind)));
     } else if (known.kind() != kind
@@ -100,10 +95,8 @@ final class ParquetSchemaMerger {
   }
 
   String memory() {
-    return JSON.valueToTree(
-            columns.values().stream()
-                .map(column -> new Stored(column.name(), TypeNames.of(column)))
-                .toList())
-        .toString();
+    Stream<Stored> stored =
+        columns.values().stream().map(column -> new Stored(column.name(), TypeNames.of(column)));
+    return JSON.valueToTree(stored.toList()).toString();
   }
 }

@@ -3,19 +3,19 @@ package dev.tidemark.connectors.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.text.InferredTextSchema;
+import dev.tidemark.connectors.text.TextFile;
 import dev.tidemark.connectors.text.TextFileRange;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.io.ChunkMeter;
 import dev.tidemark.io.LocalCopy;
 import dev.tidemark.parquet.ParquetPrecision;
+import dev.tidemark.parquet.RowGroupCutter;
 import dev.tidemark.parquet.RowWidthEstimator;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.StoredFile;
-import dev.tidemark.spi.problem.ErrorCode;
-import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.type.Column;
@@ -78,20 +78,14 @@ final class ParquetSplitReader implements AutoCloseable {
         Optional<ParquetFooter> groups = ParquetFooter.of(copy.path());
         Schema own = shapeOf(copy.path(), groups).columns();
         columns.addFile(own);
-        listing
-            .partition(file)
-            .forEach(
-                (name, value) -> {
-                  if (own.find(name).isEmpty()) {
-                    columns.addFolder(name, value);
-                  }
-                });
-        entries.add(
-            new InferredTextSchema.Entry(
-                "",
-                groups
-                    .map(found -> found.pieces(pieceBytes))
-                    .orElse(List.of(TextFileRange.WHOLE))));
+        for (Map.Entry<String, @Nullable String> folder : listing.partition(file).entrySet()) {
+          if (own.find(folder.getKey()).isEmpty()) {
+            columns.addFolder(folder.getKey(), folder.getValue());
+          }
+        }
+        List<TextFileRange> pieces =
+            groups.map(found -> found.pieces(pieceBytes)).orElse(List.of(TextFileRange.WHOLE));
+        entries.add(new InferredTextSchema.Entry("", pieces));
         rows += groups.map(found -> found.footer().getNum_rows()).orElse(0L);
       } catch (SQLException | IOException e) {
         throw unreadable(file, e);
@@ -103,16 +97,10 @@ final class ParquetSplitReader implements AutoCloseable {
   private Shape shapeOf(Path path, Optional<ParquetFooter> groups) throws SQLException {
     Shape shape = groups.map(found -> shapes.get(found.shape())).orElse(null);
     if (shape == null) {
-      shape =
-          new Shape(
-              duck().describe("FROM " + scan(path)),
-              !duck()
-                  .rows(
-                      "SELECT 1 FROM parquet_schema("
-                          + DuckDbSession.fileLiteral(path)
-                          + ") WHERE "
-                          + ParquetPrecision.AT_RISK)
-                  .isEmpty());
+      Schema columns = duck().describe("FROM " + scan(path));
+      String schema = "parquet_schema(" + DuckDbSession.fileLiteral(path) + ")";
+      String atRisk = "SELECT 1 FROM " + schema + " WHERE " + ParquetPrecision.AT_RISK;
+      shape = new Shape(columns, !duck().rows(atRisk).isEmpty());
       if (groups.isPresent()) {
         shapes.put(groups.get().shape(), shape);
       }
@@ -138,19 +126,15 @@ final class ParquetSplitReader implements AutoCloseable {
         if (groups == null) {
           throw new IOException("its footer is damaged");
         }
-        return new Rows(
-            file,
-            wanted,
-            groups,
-            runs.stream()
-                .map(
-                    run ->
-                        new TextFileRange(
-                            Math.max(run.start(), piece.start()),
-                            Math.min(run.end(), piece.end()),
-                            1))
-                .filter(run -> run.start() < run.end())
-                .toList());
+        List<TextFileRange> inPiece = new ArrayList<>();
+        for (TextFileRange run : runs) {
+          long start = Math.max(run.start(), piece.start());
+          long end = Math.min(run.end(), piece.end());
+          if (start < end) {
+            inPiece.add(new TextFileRange(start, end, 1));
+          }
+        }
+        return new Rows(file, wanted, groups, inPiece);
       }
     } catch (IOException e) {
       throw unreadable(file, e);
@@ -167,23 +151,16 @@ final class ParquetSplitReader implements AutoCloseable {
     }
     Map<String, @Nullable String> folders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     folders.putAll(listing.partition(file));
+    Schema inFile = shape.columns();
     StringJoiner sql = new StringJoiner(", ", "SELECT ", " FROM " + scan(path));
     for (String name : wanted.names()) {
       String value = folders.get(name);
-      sql.add(
-          shape
-              .columns()
-              .find(name)
-              .map(own -> Identifiers.quote(own.name()))
-              .orElse((value == null ? "NULL" : Identifiers.literal(value)) + "::VARCHAR"));
+      String constant = (value == null ? "NULL" : Identifiers.literal(value)) + "::VARCHAR";
+      sql.add(inFile.find(name).map(own -> Identifiers.quote(own.name())).orElse(constant));
     }
     Schema actual =
         wanted.map(
-            column ->
-                shape
-                    .columns()
-                    .find(column.name())
-                    .orElse(Column.of(column.name(), DataType.TEXT)));
+            column -> inFile.find(column.name()).orElse(Column.of(column.name(), DataType.TEXT)));
     return duck()
         .read(new DuckDbQuery(sql.toString(), actual, wanted, rowBytes), e -> unreadable(file, e));
   }
@@ -193,15 +170,12 @@ final class ParquetSplitReader implements AutoCloseable {
   }
 
   private TidemarkException unreadable(StoredFile file, Exception e) {
-    return new TidemarkException(
-            ErrorCode.READ_FAILED,
-            "cannot read the file: "
-                + (e instanceof FileSystemException failure
-                    ? Problem.reason(failure)
-                    : DuckDbSession.reason(e)),
-            FileLine.of(store.nameOf(file.path())),
-            "check that it is whole and is Parquet, or move it out of the path")
-        .because(e);
+    String reason =
+        e instanceof FileSystemException failure
+            ? Problem.reason(failure)
+            : DuckDbSession.reason(e);
+    String fix = "check that it is whole and is Parquet";
+    return TextFile.unreadable(store.nameOf(file.path()), reason, fix).because(e);
   }
 
   private DuckDbSession duck() {
@@ -225,7 +199,7 @@ final class ParquetSplitReader implements AutoCloseable {
     private final @Nullable ParquetFooter groups;
     private final Iterator<TextFileRange> runs;
     private @Nullable Closeable copy;
-    private @Nullable CutParquetFiles wide;
+    private @Nullable RowGroupCutter wide;
     private @Nullable BatchReader current;
 
     Rows(StoredFile file, Schema wanted, @Nullable ParquetFooter groups, List<TextFileRange> runs) {
@@ -267,7 +241,7 @@ final class ParquetSplitReader implements AutoCloseable {
               ? 0
               : RowWidthEstimator.widestChunk(path, own.get().footer(), this::isWanted);
       if (widest > ChunkMeter.WIDE_CHUNK_BYTES && own.orElseThrow().isWritable()) {
-        wide = new CutParquetFiles(path, own.orElseThrow().footer(), this::isWanted);
+        wide = new RowGroupCutter(path, own.orElseThrow().footer(), this::isWanted);
         return openNext();
       }
       current = query(file, path, own, wanted, widest / ChunkMeter.CHUNK_ROWS);

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.files;
 import dev.tidemark.spi.SupportsFileStore;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.io.File;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Finds the sinks of a project that write an entity of one name to one folder in several formats.
@@ -34,13 +36,10 @@ final class SharedFolderDetector {
         formats.add(other.options().get(FilesConnector.WRITE_FORMAT));
       }
     }
+    Options options = write.options().with(FORMATS_BESIDE, formats);
     return formats.isEmpty()
         ? write
-        : new WriteSpec(
-            write.connection(),
-            write.entity(),
-            write.options().with(FORMATS_BESIDE, formats),
-            write.project());
+        : new WriteSpec(write.connection(), write.entity(), options, write.project());
   }
 
   static List<String> formatsBeside(WriteSpec write) {
@@ -50,12 +49,9 @@ final class SharedFolderDetector {
   private static String realFolder(WriteSpec sink, SupportsFileStore stores) {
     FileStore store = stores.store(sink.connection());
     String folder = FolderSink.folderOf(sink, store);
+    Optional<String> real = store.local(folder).map(path -> withoutLinks(path).toString());
     return FileStore.child(
-        store
-            .local(folder)
-            .map(path -> withoutLinks(path).toString().replace(File.separatorChar, '/'))
-            .orElse(folder),
-        "");
+        real.map(path -> path.replace(File.separatorChar, '/')).orElse(folder), "");
   }
 
   /** Two connections can reach one folder through a link, also before that folder exists. */

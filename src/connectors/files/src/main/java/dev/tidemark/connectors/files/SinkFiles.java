@@ -50,14 +50,9 @@ final class SinkFiles {
     stem = safe.equals(write.entity()) ? safe : safe + "_" + Identifiers.digest(write.entity());
     owner = ownerIn(format);
     suffix = "." + format + (gzip ? ".gz" : "");
-    published =
-        Pattern.compile(
-            Pattern.quote(stem)
-                + "-("
-                + SinkLoad.COMMIT_PATTERN
-                + ")-\\d{4}(?:-\\d+)?\\.("
-                + String.join("|", FilesConnector.FORMAT_NAMES)
-                + ")(?:\\.gz)?");
+    String name = Pattern.quote(stem) + "-(" + SinkLoad.COMMIT_PATTERN + ")-\\d{4}(?:-\\d+)?";
+    String formats = String.join("|", FilesConnector.FORMAT_NAMES);
+    published = Pattern.compile(name + "\\.(" + formats + ")(?:\\.gz)?");
   }
 
   /** A sink has a ledger of its own for each format that it has written. */
@@ -80,11 +75,8 @@ final class SinkFiles {
 
   /** Any visible file will do, since the sink's may have been compacted under other names. */
   boolean hasAny() throws IOException {
-    return !store.walk(
-        FileStore.child(folder, ""),
-        FileStore.ANY_DEPTH,
-        name -> !name.startsWith("."),
-        file -> false);
+    String prefix = FileStore.child(folder, "");
+    return !store.walk(prefix, FileStore.ANY_DEPTH, name -> !name.startsWith("."), file -> false);
   }
 
   /**
@@ -94,11 +86,8 @@ final class SinkFiles {
    */
   Set<String> publish(SinkLoad load, List<StagingReceipt> receipts) throws IOException {
     Map<String, StoredFile> staged = new HashMap<>();
-    store.list(
-        FileStore.child(folder, "." + stagingPrefix(load) + "-"),
-        1,
-        name -> true,
-        file -> staged.put(file.name(), file));
+    String prefix = FileStore.child(folder, "." + stagingPrefix(load) + "-");
+    store.list(prefix, 1, name -> true, file -> staged.put(file.name(), file));
     List<FileStore.Move> moves = new ArrayList<>();
     Set<String> folders = new HashSet<>();
     for (StagingReceipt receipt : receipts) {
@@ -111,18 +100,10 @@ final class SinkFiles {
         PartitionManifest.Part part = parts.get(i);
         // Two partitions share a folder where the file system ignores letter case, so each has a
         // number.
-        String target =
-            FileStore.child(
-                folder,
-                String.format(
-                    Locale.ROOT,
-                    "%s%s-%s-%04d%s%s",
-                    part.folder(),
-                    stem,
-                    load.commit(),
-                    receipt.split(),
-                    partitioned ? "-" + i : "",
-                    suffix));
+        String number = partitioned ? "-" + i : "";
+        String name =
+            String.format(Locale.ROOT, "%s-%s-%04d", stem, load.commit(), receipt.split());
+        String target = FileStore.child(folder, part.folder() + name + number + suffix);
         StoredFile file = staged.get(part.location());
         if (file != null && file.size() == part.bytes()) {
           moves.add(new FileStore.Move(file, target));
@@ -217,11 +198,8 @@ final class SinkFiles {
 
   private void deleteStaged(String prefix) throws IOException {
     List<String> paths = new ArrayList<>();
-    store.list(
-        FileStore.child(folder, "." + prefix + "-"),
-        1,
-        name -> name.endsWith(StagedFile.SUFFIX),
-        file -> paths.add(file.path()));
+    String start = FileStore.child(folder, "." + prefix + "-");
+    store.list(start, 1, name -> name.endsWith(StagedFile.SUFFIX), file -> paths.add(file.path()));
     store.delete(paths);
   }
 }

@@ -22,7 +22,9 @@ import java.util.Set;
  * The columns that a sink's folders are named for. They stay in the files too, with their types.
  */
 public final class PartitionColumns {
-  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+  /** The value that stands for NULL in a folder's name. */
+  public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+
   private static final int MAX_NAME_BYTES = 255;
   private static final Set<TypeKind> UNFIT =
       Set.of(TypeKind.LIST, TypeKind.BINARY, TypeKind.JSON, TypeKind.WIRE);
@@ -34,12 +36,9 @@ public final class PartitionColumns {
   /** Refuses a column that is missing, repeated, or of a type that cannot name a folder. */
   public PartitionColumns(Schema schema, List<String> names, String sink, FileLine place) {
     this.schema = schema;
-    columns =
-        names.stream()
-            .mapToInt(
-                name ->
-                    schema.indexOf(schema.require(name, "the output for " + sink, place).name()))
-            .toArray();
+    String owner = "the output for " + sink;
+    columns = new int[names.size()];
+    Arrays.setAll(columns, i -> schema.indexOf(schema.require(names.get(i), owner, place).name()));
     if (Arrays.stream(columns).distinct().count() < columns.length) {
       throw new TidemarkException(
           ErrorCode.BAD_VALUE, "'partition_by' names a column twice", place, "name each once");
@@ -47,13 +46,10 @@ public final class PartitionColumns {
     for (int index : columns) {
       Column column = schema.get(index);
       if (UNFIT.contains(column.kind())) {
+        String what = "the column " + Problem.quote(column.name()) + " is " + column.type();
         throw new TidemarkException(
             ErrorCode.BAD_VALUE,
-            "the column "
-                + Problem.quote(column.name())
-                + " is "
-                + column.type()
-                + ", which cannot name a folder",
+            what + ", which cannot name a folder",
             place,
             "partition by text, a number, a date or a time");
       }
@@ -76,18 +72,19 @@ public final class PartitionColumns {
       boolean same =
           vector.type().fitsLong()
               ? vector.getLong(row) == vector.getLong(other)
-              : Arrays.equals(
-                  vector.data(),
-                  vector.start(row),
-                  vector.start(row + 1),
-                  vector.data(),
-                  vector.start(other),
-                  vector.start(other + 1));
+              : sameBytes(vector, row, other);
       if (!same || vector.isNull(row) != vector.isNull(other)) {
         return false;
       }
     }
     return true;
+  }
+
+  private static boolean sameBytes(Vector vector, int row, int other) {
+    byte[] data = vector.data();
+    int[] offsets = vector.offsets();
+    return Arrays.equals(
+        data, offsets[row], offsets[row + 1], data, offsets[other], offsets[other + 1]);
   }
 
   /** A row's folder, with a slash at its end. */

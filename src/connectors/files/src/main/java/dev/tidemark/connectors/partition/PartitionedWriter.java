@@ -97,12 +97,10 @@ public final class PartitionedWriter implements StagingWriter {
 
   private Partition open(String name) {
     if (partitions.size() == MAX_PARTITIONS) {
+      String what = "'partition_by' makes more than " + MAX_PARTITIONS + " folders from one split";
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
-          "'partition_by' makes more than "
-              + MAX_PARTITIONS
-              + " folders from one split, such as "
-              + Problem.quote(name),
+          what + ", such as " + Problem.quote(name),
           "partition by a column with fewer values, such as a date in place of a timestamp, or load"
               + " less at once with 'max_window'");
     }

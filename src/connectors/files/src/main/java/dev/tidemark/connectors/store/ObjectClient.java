@@ -6,24 +6,36 @@ import dev.tidemark.spi.problem.TidemarkException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests of one kind of object store. It is thread-safe, and fails as {@link FileStore} does.
  */
 public interface ObjectClient {
+  /** A larger object is uploaded in parts of this size. */
+  int UPLOAD_PART_BYTES = 8 << 20;
+
   /**
-   * One page of a listing.
+   * Asks for one page of a listing.
    *
    * @param shallow whether to leave out the keys that have a slash after the prefix
-   * @param from a key before which nothing is wanted, or empty
-   * @param token from the page before, or empty
+   * @param from the key at which the listing starts, or null to start at the first key
+   * @param token the token of the previous page, or null for the first page
    */
-  record ListRequest(ObjectAddress prefix, boolean shallow, int most, String from, String token) {}
+  record ListRequest(
+      ObjectAddress prefix,
+      boolean shallow,
+      int most,
+      @Nullable String from,
+      @Nullable String token) {}
 
-  /** Objects in order of key. The token is empty on the last page. */
-  record Page(List<StoredFile> files, String token) {}
+  /** One page of objects, sorted by key. The token is null on the last page. */
+  record Page(List<StoredFile> files, @Nullable String token) {
+    public Page {
+      token = "".equals(token) ? null : token;
+    }
+  }
 
   /** An answer's body. {@code abort} drops it without reading what is left. */
   record Download(InputStream body, Closeable abort) {}
@@ -33,10 +45,13 @@ public interface ObjectClient {
   /** Reads at least one byte, up to but not including {@code to}. An empty version is any. */
   Download read(ObjectAddress object, String version, long from, long to) throws IOException;
 
-  /** Uploads a file of any size, from its start, in bounded memory. */
-  void upload(ObjectAddress object, FileChannel contents) throws IOException;
+  /**
+   * Uploads in one request. With {@code ifAbsent}, an existing object is a FileChangedException.
+   */
+  void put(ObjectAddress object, byte[] contents, boolean ifAbsent) throws IOException;
 
-  boolean createIfAbsent(ObjectAddress object, byte[] contents) throws IOException;
+  /** Uploads an object of any size, using a bounded amount of memory. */
+  void uploadInParts(ObjectAddress object, InputStream contents, long size) throws IOException;
 
   /** Copies inside the store. */
   void copy(ObjectAddress from, long size, ObjectAddress to) throws IOException;

@@ -7,7 +7,6 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -51,45 +50,38 @@ public final class ObjectOptions {
 
   /** The endpoint, with {@code scheme} if it has none. */
   public static Optional<URI> endpoint(Options options, String scheme) {
-    return options
-        .find(ENDPOINT)
-        .map(
-            text -> {
-              try {
-                URI uri = new URI(text.contains("://") ? text : scheme + "://" + text);
-                if (uri.getHost() != null
-                    && uri.getUserInfo() == null
-                    && uri.getQuery() == null
-                    && uri.getPort() < 1 << 16
-                    && uri.getScheme().matches("https?")) {
-                  return uri;
-                }
-              } catch (URISyntaxException e) {
-                throw badEndpoint(options);
-              }
-              throw badEndpoint(options);
-            });
-  }
-
-  /** The value is not shown, since a password may be what is wrong with it. */
-  private static TidemarkException badEndpoint(Options options) {
-    return new TidemarkException(
+    Optional<String> text = options.find(ENDPOINT);
+    try {
+      Optional<URI> uri =
+          text.map(url -> URI.create(url.contains("://") ? url : scheme + "://" + url));
+      if (uri.isEmpty() || isServerAddress(uri.get())) {
+        return uri;
+      }
+    } catch (IllegalArgumentException malformed) {
+      // Reported below. The value is never shown, because it may hold a password.
+    }
+    throw new TidemarkException(
         ErrorCode.BAD_VALUE,
         "'endpoint' is not a server's address",
         options.placeOf(ENDPOINT),
         "write host:port or https://host:port, with no user or password in it");
   }
 
+  private static boolean isServerAddress(URI uri) {
+    return uri.getHost() != null
+        && uri.getUserInfo() == null
+        && uri.getQuery() == null
+        && uri.getPort() < 1 << 16
+        && uri.getScheme().matches("https?");
+  }
+
   /** As {@code host:port}; empty for the cloud's own. */
   public static String address(Optional<URI> endpoint) {
-    return endpoint
-        .map(
-            uri ->
-                uri.getHost()
-                    + ":"
-                    + (uri.getPort() >= 0
-                        ? uri.getPort()
-                        : uri.getScheme().equals("http") ? 80 : 443))
-        .orElse("");
+    if (endpoint.isEmpty()) {
+      return "";
+    }
+    URI uri = endpoint.get();
+    int defaultPort = uri.getScheme().equals("http") ? 80 : 443;
+    return uri.getHost() + ":" + (uri.getPort() >= 0 ? uri.getPort() : defaultPort);
   }
 }

@@ -1,7 +1,10 @@
 package dev.tidemark.connectors.store;
 
+import dev.tidemark.connectors.store.ObjectClient.ListRequest;
+import dev.tidemark.connectors.store.ObjectClient.Page;
 import dev.tidemark.io.TemporaryFile;
 import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.file.FileChangedException;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.StoredFile;
 import dev.tidemark.spi.file.UnfinishedFile;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Buckets, seen as folders. An object appears whole, and a folder is only a part of its key. */
@@ -98,10 +102,10 @@ public final class ObjectStore implements FileStore {
     if (object.key().isEmpty() || path.endsWith("/")) {
       return Optional.empty();
     }
-    ObjectClient.Page page = new ObjectClient.Page(List.of(), "");
+    Page page = new Page(List.of(), null);
     do {
-      page = client().list(new ObjectClient.ListRequest(object, false, 1, "", page.token()));
-    } while (page.files().isEmpty() && !page.token().isEmpty());
+      page = client().list(new ListRequest(object, false, 1, null, page.token()));
+    } while (page.files().isEmpty() && page.token() != null);
     return page.files().stream().filter(file -> file.path().equals(path)).findFirst();
   }
 
@@ -110,14 +114,11 @@ public final class ObjectStore implements FileStore {
   public boolean walk(
       String prefix, int depth, Predicate<String> names, Predicate<StoredFile> visitor)
       throws IOException {
-    String from = "";
-    String token = "";
+    ObjectAddress address = ObjectAddress.of(prefix);
+    String from = null;
+    String token = null;
     while (true) {
-      ObjectClient.Page page =
-          client()
-              .list(
-                  new ObjectClient.ListRequest(
-                      ObjectAddress.of(prefix), depth == 1, PAGE_SIZE, from, token));
+      Page page = client().list(new ListRequest(address, depth == 1, PAGE_SIZE, from, token));
       String unwanted = "";
       for (StoredFile file : page.files()) {
         unwanted = unwanted(file.path(), prefix.lastIndexOf('/') + 1, depth, names);
@@ -126,15 +127,15 @@ public final class ObjectStore implements FileStore {
         }
       }
       token = page.token();
-      if (token.isEmpty()) {
+      if (token == null) {
         return true;
       }
       // The rest of a folder that is left out, such as a long ledger, costs no requests.
       if (unwanted.endsWith("/")
           && !page.files().get(page.files().size() - 1).path().equals(unwanted)
-          && !from.equals(ObjectAddress.of(unwanted).key() + LAST)) {
+          && !(ObjectAddress.of(unwanted).key() + LAST).equals(from)) {
         from = ObjectAddress.of(unwanted).key() + LAST;
-        token = "";
+        token = null;
       }
     }
   }
@@ -158,12 +159,11 @@ public final class ObjectStore implements FileStore {
   @Override
   public InputStream open(StoredFile file, long offset) throws IOException {
     ObjectAddress object = ObjectAddress.of(file.path());
-    return offset >= file.size()
-        ? InputStream.nullInputStream()
-        : new ObjectDownload(
-            object,
-            client().read(object, file.version(), offset, file.size()),
-            file.size() - offset);
+    if (offset >= file.size()) {
+      return InputStream.nullInputStream();
+    }
+    ObjectClient.Download download = client().read(object, file.version(), offset, file.size());
+    return new ObjectDownload(object, download, file.size() - offset);
   }
 
   /** Gathers the contents on disk, so that a slow source never holds an upload open. */
@@ -179,7 +179,12 @@ public final class ObjectStore implements FileStore {
       @Override
       public long finish() throws IOException {
         long size = contents.size();
-        client().upload(ObjectAddress.of(path), contents.position(0));
+        InputStream in = Channels.newInputStream(contents.position(0));
+        if (size <= ObjectClient.UPLOAD_PART_BYTES) {
+          client().put(ObjectAddress.of(path), IOUtils.toByteArray(in, size), false);
+        } else {
+          client().uploadInParts(ObjectAddress.of(path), in, size);
+        }
         return size;
       }
 
@@ -192,25 +197,30 @@ public final class ObjectStore implements FileStore {
 
   @Override
   public boolean createIfAbsent(String path, byte[] contents) throws IOException {
-    return client().createIfAbsent(ObjectAddress.of(path), contents);
+    try {
+      client().put(ObjectAddress.of(path), contents, true);
+      return true;
+    } catch (FileChangedException exists) {
+      return false;
+    }
   }
 
   @Override
   public void move(List<Move> moves) throws IOException {
-    ParallelRequests.forEach(
-        moves,
-        move -> {
-          ObjectAddress from = ObjectAddress.of(move.file().path());
-          try {
-            client().copy(from, move.file().size(), ObjectAddress.of(move.to()));
-          } catch (NoSuchFileException e) {
-            // A second attempt at the same step may have got there first.
-            if (stat(move.to()).filter(moved -> moved.size() == move.file().size()).isEmpty()) {
-              throw e;
-            }
-          }
-          client().delete(from);
-        });
+    ParallelRequests.forEach(moves, this::moveOne);
+  }
+
+  private void moveOne(Move move) throws IOException {
+    ObjectAddress from = ObjectAddress.of(move.file().path());
+    try {
+      client().copy(from, move.file().size(), ObjectAddress.of(move.to()));
+    } catch (NoSuchFileException e) {
+      // A second attempt at the same step may have got there first.
+      if (stat(move.to()).filter(moved -> moved.size() == move.file().size()).isEmpty()) {
+        throw e;
+      }
+    }
+    client().delete(from);
   }
 
   @Override

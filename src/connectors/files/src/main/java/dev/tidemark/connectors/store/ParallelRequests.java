@@ -6,40 +6,36 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one request for each of many objects, several at a time. */
 final class ParallelRequests {
   private static final int AT_ONCE = 8;
 
-  interface Request<T> {
-    void make(T item) throws IOException;
-  }
-
   private ParallelRequests() {}
 
   /** Starts no more once one has failed, and returns only when none is under way. */
-  static <T> void forEach(List<T> items, Request<T> request) throws IOException {
+  static <T> void forEach(List<T> items, IOConsumer<T> request) throws IOException {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    Consumer<T> attempt =
+        item -> {
+          try {
+            if (failure.get() == null) {
+              request.accept(item);
+            }
+          } catch (IOException | RuntimeException e) {
+            failure.compareAndSet(null, e);
+          }
+        };
     ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
     try {
-      CompletableFuture.allOf(
-              items.stream()
-                  .map(
-                      item ->
-                          CompletableFuture.runAsync(
-                              () -> {
-                                try {
-                                  if (failure.get() == null) {
-                                    request.make(item);
-                                  }
-                                } catch (IOException | RuntimeException e) {
-                                  failure.compareAndSet(null, e);
-                                }
-                              },
-                              threads))
-                  .toArray(CompletableFuture<?>[]::new))
-          .join();
+      Stream<CompletableFuture<Void>> requests =
+          items.stream()
+              .map(item -> CompletableFuture.runAsync(() -> attempt.accept(item), threads));
+      CompletableFuture.allOf(requests.toArray(CompletableFuture<?>[]::new)).join();
     } finally {
       threads.shutdown();
     }

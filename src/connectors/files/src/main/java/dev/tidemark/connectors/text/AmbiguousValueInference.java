@@ -49,6 +49,11 @@ abstract class AmbiguousValueInference {
   /** What columns must have in common for one to be evidence for another. */
   abstract String topic();
 
+  /** Returns the key under which state remembers this evidence for a column. */
+  final String stateKey(ColumnProfile column) {
+    return topic() + column.name();
+  }
+
   /** A value that means two things, given what the file's evidence is for. */
   abstract @Nullable ExampleValue doubt(FormatChoice inFile);
 

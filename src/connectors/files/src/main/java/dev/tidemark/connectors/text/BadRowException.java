@@ -45,14 +45,10 @@ final class BadRowException extends RuntimeException {
   }
 
   static BadRowException undecodable(long line, @Nullable String column, Charset charset) {
+    String what = subject(column) + " holds bytes that are not " + charset.name() + " text";
+    String fix = "correct the line, or set 'encoding', as in windows-1252";
     return new BadRowException(
-        Damage.BYTES,
-        line,
-        column,
-        new Problem(
-            ErrorCode.BAD_ROW,
-            subject(column) + " holds bytes that are not " + charset.name() + " text",
-            "correct the line, or set 'encoding', as in windows-1252"));
+        Damage.BYTES, line, column, new Problem(ErrorCode.BAD_ROW, what, fix));
   }
 
   /** What a message is about. */

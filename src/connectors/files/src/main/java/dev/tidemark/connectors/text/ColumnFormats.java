@@ -5,30 +5,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /** How each column of one file is written and declared, found by its name in any letter case. */
 final class ColumnFormats {
-  private final Set<String> commas = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-  private final Set<String> monthFirst = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-  private final Map<String, ColumnDeclaration> declared =
-      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  final Set<String> commas = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  final Set<String> monthFirst = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  final Map<String, ColumnDeclaration> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  final NumberParser numberParser = new NumberParser();
+  final TimestampParser dateParser;
 
   ColumnFormats(TextFile file, TextDialect spelling) {
+    dateParser = new TimestampParser(TextOptions.patterns(file.options()));
     commas.addAll(spelling.commas());
     monthFirst.addAll(spelling.monthFirst());
     file.read().columns().forEach(entry -> declared.putIfAbsent(entry.name(), entry));
-  }
-
-  boolean hasDecimalComma(String column) {
-    return commas.contains(column);
-  }
-
-  boolean hasMonthFirst(String column) {
-    return monthFirst.contains(column);
-  }
-
-  @Nullable ColumnDeclaration declaration(String column) {
-    return declared.get(column);
   }
 }

@@ -1,5 +1,8 @@
 package dev.tidemark.connectors.text;
 
+import static dev.tidemark.connectors.text.NumberParser.DOUBLE_DIGITS;
+import static dev.tidemark.connectors.text.NumberParser.LONG_DIGITS;
+
 import dev.tidemark.connectors.text.RawRecord.Form;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.batch.ValueException;
@@ -18,13 +21,12 @@ import org.jspecify.annotations.Nullable;
  * are left to {@link ValueParser}.
  */
 final class ColumnParser {
-  private static final int LONG_DIGITS = 18;
-  private static final int DOUBLE_DIGITS = 15;
+
   private static final long[] TENS =
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 
-  private final String name;
-  private final Vector vector;
+  final String name;
+  final Vector vector;
   private final DataType type;
   private final TypeKind kind;
   private final NumberParser numeral;
@@ -34,25 +36,16 @@ final class ColumnParser {
   private final @Nullable ColumnDeclaration declaration;
   private final ByteBuffer wide = ByteBuffer.allocate(2 * Long.BYTES);
 
-  ColumnParser(
-      String name,
-      Vector vector,
-      ColumnFormats spellings,
-      NumberParser numeral,
-      TimestampParser stamp) {
+  ColumnParser(String name, Vector vector, ColumnFormats formats) {
     this.name = name;
     this.vector = vector;
-    this.numeral = numeral;
-    this.stamp = stamp;
+    numeral = formats.numberParser;
+    stamp = formats.dateParser;
     type = vector.type();
     kind = type.kind();
-    comma = spellings.hasDecimalComma(name);
-    monthFirst = spellings.hasMonthFirst(name);
-    declaration = spellings.declaration(name);
-  }
-
-  Vector vector() {
-    return vector;
+    comma = formats.commas.contains(name);
+    monthFirst = formats.monthFirst.contains(name);
+    declaration = formats.declared.get(name);
   }
 
   /**
@@ -176,11 +169,9 @@ final class ColumnParser {
     }
     long days = stamp.days(monthFirst);
     try {
-      vector.addLong(
-          kind == TypeKind.DATE
-              ? days
-              : Math.addExact(
-                  Math.multiplyExact(days, DateTimes.MICROS_PER_DAY), stamp.microsOfDay()));
+      boolean isDate = kind == TypeKind.DATE;
+      long midnight = isDate ? 0 : Math.multiplyExact(days, DateTimes.MICROS_PER_DAY);
+      vector.addLong(isDate ? days : Math.addExact(midnight, stamp.microsOfDay()));
     } catch (ArithmeticException e) {
       throw ValueException.notA(row.text(from, to), type);
     }

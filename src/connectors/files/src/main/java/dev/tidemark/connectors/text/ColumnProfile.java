@@ -49,14 +49,14 @@ final class ColumnProfile {
   void add(AmbiguousValueInference readings, FormatChoice choice, @Nullable ExampleValue doubt) {
     Problem refusal = doubt == null || choice.isSettled() ? null : readings.refuse(name, doubt);
     if (readings instanceof DecimalMarkInference read) {
-      numbers.add(read.tally(choice));
+      numbers.append(read.tally(choice), 0);
       numberLike += read.alike();
       codes |= read.hasCodes();
       spaced = spaced == null ? read.spaced() : spaced;
       amount = amount == null ? read.amount() : amount;
       numberDoubt = numberDoubt == null ? refusal : numberDoubt;
     } else {
-      moments.add(readings.tally(choice));
+      moments.append(readings.tally(choice), 0);
       dateLike += readings.alike();
       dateDoubt = dateDoubt == null ? refusal : dateDoubt;
     }
@@ -123,20 +123,10 @@ final class ColumnProfile {
               ? ""
               : isNumbers ? "set 'decimal_separator', or " : "set 'date_format', or ";
     }
-    return Optional.of(
-        new Problem(
-            ErrorCode.READ_AS_TEXT,
-            BadRowException.subject(name)
-                + " of "
-                + key
-                + " is read as text, not as "
-                + (isNumbers ? "numbers" : "dates")
-                + ", since it holds "
-                + Problem.quote(shown.text()),
-            shown.place(),
-            fix
-                + (isAmounts ? "declare it as varchar" : "declare the column's type")
-                + " under 'columns'"));
+    fix += (isAmounts ? "declare it as varchar" : "declare the column's type") + " under 'columns'";
+    String what = BadRowException.subject(name) + " of " + key + " is read as text, not as ";
+    what += (isNumbers ? "numbers" : "dates") + ", since it holds " + Problem.quote(shown.text());
+    return Optional.of(new Problem(ErrorCode.READ_AS_TEXT, what, shown.place(), fix));
   }
 
   static boolean isNumber(DataType type) {

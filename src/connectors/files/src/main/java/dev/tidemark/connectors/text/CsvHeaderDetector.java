@@ -14,6 +14,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Tells the header of a CSV file from a title above it, and from data. */
 final class CsvHeaderDetector {
@@ -46,7 +47,7 @@ final class CsvHeaderDetector {
       return new CsvLayout(
           sample.delimiter(), false, columns, 0, sample.start(), columns.size(), 0);
     }
-    int position = placed || !headed.orElse(true) ? 0 : byNames().orElseGet(this::byLook);
+    int position = placed || !headed.orElse(true) ? 0 : findHeader();
     Line header = lines.get(position);
     if (!headed.orElseGet(() -> isHeader(header))) {
       return headless(header);
@@ -59,26 +60,23 @@ final class CsvHeaderDetector {
     }
     List<Line> rows = lines.subList(position + 1, lines.size());
     List<String> columns = names(header, rows);
+    int fields = fields(header, columns.size(), rows);
+    long number = header.number();
+    long titles = number - sample.start();
     return new CsvLayout(
-        sample.delimiter(),
-        sample.spaced(),
-        columns,
-        header.number(),
-        header.next(),
-        fields(header, columns.size(), rows),
-        header.number() - sample.start());
+        sample.delimiter(), sample.spaced(), columns, number, header.next(), fields, titles);
   }
 
   /** The first line that has every declared name, if only lesser lines are above it. */
-  private OptionalInt byNames() {
-    return IntStream.range(0, declared.isEmpty() ? 0 : lines.size())
-        .filter(i -> namesAll(lines.get(i)))
-        .limit(1)
-        .filter(
-            i ->
-                lines.subList(0, i).stream()
-                    .allMatch(above -> above.filled() < Math.max(2, lines.get(i).filled())))
-        .findFirst();
+  private int findHeader() {
+    int fullestAbove = 0;
+    for (int i = 0; i < lines.size() && !declared.isEmpty(); i++) {
+      if (namesAll(lines.get(i))) {
+        return fullestAbove < Math.max(2, lines.get(i).filled()) ? i : byLook();
+      }
+      fullestAbove = Math.max(fullestAbove, lines.get(i).filled());
+    }
+    return byLook();
   }
 
   private boolean namesAll(Line line) {
@@ -93,12 +91,8 @@ final class CsvHeaderDetector {
    */
   private int byLook() {
     int width = sample.width();
-    int used =
-        lines.stream()
-            .filter(line -> line.cells().size() == width)
-            .mapToInt(Line::reach)
-            .max()
-            .orElse(1);
+    Stream<Line> complete = lines.stream().filter(line -> line.cells().size() == width);
+    int used = complete.mapToInt(Line::reach).max().orElse(1);
     int position = 0;
     while (used > 1 && position < lines.size() - 1 && isTitle(position, width, used)) {
       position++;
@@ -142,15 +136,12 @@ final class CsvHeaderDetector {
 
   /** A cell that is a number or a date. */
   private Optional<String> value(Line line) {
-    return line.cells().stream()
-        .filter(
-            cell -> {
-              byte[] bytes = cell.getBytes(UTF_8);
-              return numeral.scan(bytes, 0, bytes.length, false)
-                  || numeral.scan(bytes, 0, bytes.length, true)
-                  || stamp.scan(bytes, 0, bytes.length);
-            })
-        .findFirst();
+    return line.cells().stream().filter(this::isNumberOrDate).findFirst();
+  }
+
+  private boolean isNumberOrDate(String cell) {
+    byte[] bytes = cell.getBytes(UTF_8);
+    return numeral.isNumber(bytes) || stamp.scan(bytes, 0, bytes.length);
   }
 
   private boolean isHeader(Line line) {
@@ -177,13 +168,9 @@ final class CsvHeaderDetector {
     }
     if (!declared.isEmpty()
         && (declared.size() > fields || declared.size() < Math.max(first.reach(), fields - 1))) {
+      String what = "the file has " + fields + " columns and no header, but 'columns' names ";
       throw BadRowException.ofFile(
-          first.number(),
-          "the file has "
-              + fields
-              + " columns and no header, but 'columns' names "
-              + declared.size(),
-          "list every column, in the file's order");
+          first.number(), what + declared.size(), "list every column, in the file's order");
     }
     List<String> columns =
         declared.isEmpty()
@@ -213,14 +200,13 @@ final class CsvHeaderDetector {
       boolean twice =
           !seen.add(name) && (declared.isEmpty() || file.read().declaration(name).isPresent());
       if (twice || name.indexOf('\0') >= 0) {
-        throw BadRowException.ofFile(
-            header.number(),
-            "the header has the name "
-                + Problem.quote(name)
-                + (twice ? " twice" : ", which holds U+0000"),
+        String fault = twice ? " twice" : ", which holds U+0000";
+        String fix =
             twice
                 ? "rename the column, or set 'header: false' if this line is data"
-                : "set 'encoding'");
+                : "set 'encoding'";
+        throw BadRowException.ofFile(
+            header.number(), "the header has the name " + Problem.quote(name) + fault, fix);
       }
       names.add(name);
     }

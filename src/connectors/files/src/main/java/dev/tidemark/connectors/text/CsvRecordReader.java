@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,6 @@ final class CsvRecordReader extends RecordReader {
           "(?iu)\\s*+(grand"
               + " |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|合计|合計)\\s*+:?\\s*+");
 
-  private final TextFile file;
   private final Charset charset;
   private final CsvLayout shape;
   private final List<String> columns;
@@ -76,7 +76,7 @@ final class CsvRecordReader extends RecordReader {
       TextFile file, InputStream in, Charset charset, CsvLayout shape, TextFileRange piece)
       throws IOException {
     super(file);
-    this.file = file;
+
     this.charset = charset;
     this.shape = shape;
     columns = shape.columns();
@@ -118,7 +118,7 @@ final class CsvRecordReader extends RecordReader {
       Deque<TextFileRange> last = new ArrayDeque<>();
       RawRecord row = new RawRecord();
       for (long start = ahead.offset(); ahead.readRecord(row); start = ahead.offset()) {
-        if (!isBlank(row, 0)) {
+        if (!isBlank(row)) {
           last.addLast(new TextFileRange(start, ahead.offset(), row.line()));
         }
         if (last.size() > rows) {
@@ -135,18 +135,18 @@ final class CsvRecordReader extends RecordReader {
   @Override
   boolean read(RawRecord row) throws IOException {
     while (lexer.offset() < end && lexer.readRecord(row)) {
-      if (isBlank(row, 0) && (skipsBlanks || row.size() != shape.fields())) {
+      if (isBlank(row) && (skipsBlanks || row.size() != shape.fields())) {
         skip(Skip.BLANK, row.line(), 1);
       } else if (findsHeaders && isHeader(row)) {
         skip(Skip.HEADER, row.line(), 1);
       } else {
         check(row);
         for (int i = 0; i < slots.length; i++) {
+          int from = row.start(i);
           boolean isNull =
               row.form(i) == Form.BARE
-                  && row.end(i) - row.start(i) == nullText.length
-                  && Arrays.equals(
-                      row.data(), row.start(i), row.end(i), nullText, 0, nullText.length);
+                  && row.end(i) - from == nullText.length
+                  && Arrays.equals(row.data(), from, row.end(i), nullText, 0, nullText.length);
           row.label(i, isNull ? Form.NULL : Form.BARE, slots[i]);
         }
         return true;
@@ -155,8 +155,8 @@ final class CsvRecordReader extends RecordReader {
     return false;
   }
 
-  private static boolean isBlank(RawRecord row, int from) {
-    for (int i = from; i < row.size(); i++) {
+  private static boolean isBlank(RawRecord row) {
+    for (int i = 0; i < row.size(); i++) {
       if (row.form(i) != Form.BARE || !row.isBlank(i)) {
         return false;
       }
@@ -212,24 +212,20 @@ final class CsvRecordReader extends RecordReader {
     }
     for (int i = columns.size(); i < row.size(); i++) {
       if (!row.isBlank(i)) {
+        String value = Problem.quote(row.text(i));
         throw BadRowException.of(
             line,
             null,
-            "the line has "
-                + Problem.quote(row.text(i))
-                + " after the last column, "
-                + Problem.quote(columns.get(columns.size() - 1)),
+            "the line has " + value + " after the last column, " + lastColumn(),
             "name that column in the header, or put a value that holds the delimiter in quotes");
       }
     }
   }
 
   static BadRowException misquoted(long line, @Nullable String column) {
-    return BadRowException.of(
-        line,
-        column,
-        BadRowException.subject(column) + " has text after a closing quote",
-        "write a quote inside a field as two quotes, or set 'quote' or 'delimiter'");
+    String what = BadRowException.subject(column) + " has text after a closing quote";
+    String fix = "write a quote inside a field as two quotes, or set 'quote' or 'delimiter'";
+    return BadRowException.of(line, column, what, fix);
   }
 
   private BadRowException miscounted(RawRecord row) throws IOException {
@@ -241,39 +237,32 @@ final class CsvRecordReader extends RecordReader {
     if (row.size() < shape.fields() || lexer.onlyBlanksFollow()) {
       fix += ", or 'skip_footer' if this is a footer";
     }
-    return BadRowException.of(
-        row.line(),
-        missing,
-        "the line has "
-            + row.size()
-            + (row.size() == 1 ? " field" : " fields")
-            + " where "
-            + shape.fields()
-            + (shape.fields() == 1 ? " is" : " are")
-            + " expected, and "
-            + (missing != null
-                ? "ends before column " + Problem.quote(missing)
-                : (row.size() < shape.fields() ? "has no delimiter after" : "goes on past")
-                    + " column "
-                    + Problem.quote(columns.get(columns.size() - 1))),
-        fix);
+    String found = row.size() + (row.size() == 1 ? " field" : " fields");
+    String expected = shape.fields() + (shape.fields() == 1 ? " is" : " are");
+    String ending = row.size() < shape.fields() ? "has no delimiter after" : "goes on past";
+    String where =
+        missing == null
+            ? ending + " column " + lastColumn()
+            : "ends before column " + Problem.quote(missing);
+    String what = "the line has " + found + " where " + expected + " expected, and " + where;
+    return BadRowException.of(row.line(), missing, what, fix);
+  }
+
+  private String lastColumn() {
+    return Problem.quote(columns.get(columns.size() - 1));
   }
 
   private void refuseTotals(RawRecord row) {
-    List<Integer> filled =
-        IntStream.range(0, row.size()).filter(i -> !row.isBlank(i)).boxed().toList();
-    if (filled.size() > 1
-        && TOTAL.matcher(row.text(filled.get(0))).matches()
-        && filled.stream()
-            .skip(1)
-            .allMatch(i -> row.text(i).chars().anyMatch(Character::isDigit))) {
-      throw BadRowException.of(
-          row.line(),
-          columnAt(filled.get(0)),
+    int[] filled = IntStream.range(0, row.size()).filter(i -> !row.isBlank(i)).toArray();
+    IntPredicate hasDigit = i -> row.text(i).chars().anyMatch(Character::isDigit);
+    String label = filled.length > 1 ? row.text(filled[0]) : "";
+    if (TOTAL.matcher(label).matches() && Arrays.stream(filled).skip(1).allMatch(hasDigit)) {
+      String what =
           "the last row starts with "
-              + Problem.quote(row.text(filled.get(0)))
-              + ", so it could be a total of the others",
-          "set 'skip_footer: 1' to leave it out, or 'skip_footer: 0' to load it");
+              + Problem.quote(label)
+              + ", so it could be a total of the others";
+      String fix = "set 'skip_footer: 1' to leave it out, or 'skip_footer: 0' to load it";
+      throw BadRowException.of(row.line(), columnAt(filled[0]), what, fix);
     }
   }
 
@@ -283,23 +272,18 @@ final class CsvRecordReader extends RecordReader {
 
   private void skip(Skip why, long line, long count) {
     CountedWarning earlier = skipped.get(why);
-    Problem warning =
-        earlier != null
-            ? earlier.warning()
-            : new Problem(
-                ErrorCode.LINES_SKIPPED,
-                (file.read().key() + ": passed over " + CountedWarning.COUNT + " " + why.where)
-                    .strip(),
-                new FileLine(file.name(), line),
-                why.fix);
-    skipped.put(
-        why,
-        new CountedWarning(warning, why.unit, count + (earlier == null ? 0 : earlier.count())));
+    if (earlier == null) {
+      String what = file.read().key() + ": passed over " + CountedWarning.COUNT + " " + why.where;
+      FileLine place = new FileLine(file.name(), line);
+      Problem warning = new Problem(ErrorCode.LINES_SKIPPED, what.strip(), place, why.fix);
+      earlier = new CountedWarning(warning, why.unit, 0);
+    }
+    skipped.put(why, new CountedWarning(earlier.warning(), why.unit, earlier.count() + count));
   }
 
   @Override
   Optional<TextFileRange> rest() {
-    return Optional.of(new TextFileRange(lexer.offset(), TextFileRange.WHOLE.end(), lexer.line()));
+    return Optional.of(TextFileRange.from(lexer.offset(), lexer.line()));
   }
 
   @Override

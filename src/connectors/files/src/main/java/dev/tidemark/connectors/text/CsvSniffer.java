@@ -34,18 +34,12 @@ final class CsvSniffer {
     RawRecord first = new RawRecord();
     Matcher hint =
         HINT.matcher(lexer().readLine(first) && first.length() < 1000 ? first.text(0) : "");
-    Optional<Character> hinted =
-        hint.matches() ? Optional.of(hint.group(1).charAt(0)) : Optional.empty();
+    boolean hinted = hint.matches();
     long start =
-        1L
-            + Math.max(
-                file.options().find(TextOptions.SKIP_ROWS).orElse(0), hinted.isPresent() ? 1 : 0);
-    String candidates =
-        file.options()
-            .find(TextOptions.DELIMITER)
-            .or(() -> hinted)
-            .map(String::valueOf)
-            .orElse(file.format().equals("tsv") ? "\t" : DELIMITERS);
+        1L + Math.max(file.options().find(TextOptions.SKIP_ROWS).orElse(0), hinted ? 1 : 0);
+    String likely = file.format().equals("tsv") ? "\t" : DELIMITERS;
+    Optional<String> configured = file.options().find(TextOptions.DELIMITER).map(String::valueOf);
+    String candidates = configured.orElse(hinted ? hint.group(1).substring(0, 1) : likely);
     List<CsvSample> samples = new ArrayList<>();
     for (int i = 0; i < candidates.length(); i++) {
       char delimiter = candidates.charAt(i);
@@ -75,16 +69,15 @@ final class CsvSniffer {
             .sorted(Comparator.comparingInt(CsvSample::width).reversed())
             .toList();
     if (even.size() > 1 && even.get(0).width() - 1 <= 2 * (even.get(1).width() - 1)) {
+      String delimiters = even.stream().map(CsvSniffer::delimiterName).collect(joining(" or by "));
+      long line = even.get(0).lines().get(0).number();
       throw BadRowException.ofFile(
-          even.get(0).lines().get(0).number(),
-          "the fields could be parted by "
-              + even.stream()
-                  .map(
-                      sample ->
-                          sample.delimiter() == '\t' ? "a tab" : "'" + sample.delimiter() + "'")
-                  .collect(joining(" or by ")),
-          "set 'delimiter'");
+          line, "the fields could be separated by " + delimiters, "set 'delimiter'");
     }
     return even.get(0);
+  }
+
+  private static String delimiterName(CsvSample sample) {
+    return sample.delimiter() == '\t' ? "a tab" : "'" + sample.delimiter() + "'";
   }
 }

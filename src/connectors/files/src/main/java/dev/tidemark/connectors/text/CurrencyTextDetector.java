@@ -45,9 +45,6 @@ final class CurrencyTextDetector {
             ? (text.startsWith("(") && text.endsWith(")")) || text.endsWith("-")
             : !unit.matches("[A-Z]{3}")
                 || (CurrencyCodes.ALL.contains(unit) && !text.contains(unit + "-"));
-    byte[] number = amount.group(2).getBytes(UTF_8);
-    return isFormatted
-        && (numeral.scan(number, 0, number.length, false)
-            || numeral.scan(number, 0, number.length, true));
+    return isFormatted && numeral.isNumber(amount.group(2).getBytes(UTF_8));
   }
 }

@@ -1,6 +1,5 @@
 package dev.tidemark.connectors.text;
 
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
@@ -76,13 +75,7 @@ final class DateOrderInference extends AmbiguousValueInference {
 
   @Override
   Problem refuse(String column, ExampleValue example) {
-    return new Problem(
-        ErrorCode.BAD_ROW,
-        BadRowException.subject(column)
-            + " holds "
-            + Problem.quote(example.text())
-            + ", which could have the day or the month first",
-        example.place(),
-        "set 'date_format' to dd/MM/yyyy or MM/dd/yyyy".replace('/', separator));
+    String fix = "set 'date_format' to dd/MM/yyyy or MM/dd/yyyy".replace('/', separator);
+    return example.ambiguous(column, "the day or the month first", fix);
   }
 }

@@ -1,8 +1,8 @@
 package dev.tidemark.connectors.text;
 
 import dev.tidemark.connectors.text.RawRecord.Form;
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A column as numbers with a decimal point, and as numbers with a decimal comma. */
@@ -27,18 +27,13 @@ final class DecimalMarkInference extends AmbiguousValueInference {
     this.numeral = numeral;
     CsvLayout shape = spelling.shape();
     delimiter = shape == null ? ',' : shape.delimiter();
-    given =
-        file.isOwn()
-            ? FormatChoice.USUAL
-            : file.options()
-                .find(TextOptions.DECIMAL_SEPARATOR)
-                .map(mark -> mark.equals(",") ? FormatChoice.OTHER : FormatChoice.USUAL)
-                .orElse(FormatChoice.NONE);
+    Optional<String> mark =
+        file.isOwn() ? Optional.of(".") : file.options().find(TextOptions.DECIMAL_SEPARATOR);
+    FormatChoice choice = mark.equals(Optional.of(",")) ? FormatChoice.OTHER : FormatChoice.USUAL;
+    given = mark.isPresent() ? choice : FormatChoice.NONE;
     declared = !file.read().columns().isEmpty();
     regional = delimiter == ';' || (delimiter != ',' && !spelling.encoding().equals("UTF-8"));
-    if (given.isSettled()) {
-      noteEvidence(given);
-    }
+    noteEvidence(given);
   }
 
   @Override
@@ -143,13 +138,7 @@ final class DecimalMarkInference extends AmbiguousValueInference {
 
   @Override
   Problem refuse(String column, ExampleValue doubt) {
-    return new Problem(
-        ErrorCode.BAD_ROW,
-        BadRowException.subject(column)
-            + " holds "
-            + Problem.quote(doubt.text())
-            + ", which could have decimals or thousands",
-        doubt.place(),
-        "set 'decimal_separator' to \".\" or \",\"");
+    return doubt.ambiguous(
+        column, "decimals or thousands", "set 'decimal_separator' to \".\" or \",\"");
   }
 }

@@ -1,6 +1,8 @@
 package dev.tidemark.connectors.text;
 
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
 /** A value to show in a message. */
@@ -19,5 +21,11 @@ record ExampleValue(String text, FileLine place) {
         ? earlier
         : new ExampleValue(
             later.text, new FileLine(later.place.file(), later.place.line() + lines));
+  }
+
+  /** Returns the error for this value when it has two possible meanings. */
+  Problem ambiguous(String column, String meanings, String fix) {
+    String what = BadRowException.subject(column) + " holds " + Problem.quote(text);
+    return new Problem(ErrorCode.BAD_ROW, what + ", which could have " + meanings, place, fix);
   }
 }

@@ -48,7 +48,7 @@ final class FileProfiler {
     stamp = new TimestampParser(TextOptions.patterns(file.options()));
     records = RecordReader.of(file, in, spelling, stretch);
     start = stretch.start();
-    open = new TextFileRange(start, TextFileRange.WHOLE.end(), stretch.line());
+    open = TextFileRange.from(start, stretch.line());
     rest = open;
   }
 
@@ -96,7 +96,7 @@ final class FileProfiler {
   private void cutAt(TextFileRange next) {
     if (next.start() > open.start() && next.start() < file.stored().size()) {
       pieces.add(new TextFileRange(open.start(), next.start(), open.line()));
-      open = new TextFileRange(next.start(), TextFileRange.WHOLE.end(), next.line());
+      open = TextFileRange.from(next.start(), next.line());
     }
   }
 
@@ -126,14 +126,13 @@ final class FileProfiler {
 
   private FileColumnProfile column(String name) {
     DataType type = terms.types().get(name);
+    boolean typed = type != null;
+    boolean mayBeNumber = type == null || ColumnProfile.isNumber(type);
+    boolean mayBeDate = type == null || ColumnProfile.isMoment(type);
     return new FileColumnProfile(
         name,
-        type == null || ColumnProfile.isNumber(type)
-            ? new DecimalMarkInference(file, spelling, numeral, type != null)
-            : null,
-        type == null || ColumnProfile.isMoment(type)
-            ? new DateOrderInference(file, stamp, type != null)
-            : null);
+        mayBeNumber ? new DecimalMarkInference(file, spelling, numeral, typed) : null,
+        mayBeDate ? new DateOrderInference(file, stamp, typed) : null);
   }
 
   private void requireDeclared() {

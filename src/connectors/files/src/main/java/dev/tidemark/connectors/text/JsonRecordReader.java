@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.text;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -21,9 +21,8 @@ import java.nio.charset.Charset;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,27 +105,26 @@ final class JsonRecordReader extends RecordReader {
       }
       readFields(at, row);
     } catch (JsonProcessingException | CharConversionException e) {
-      String key = key();
-      String why =
-          e instanceof JsonProcessingException json ? json.getOriginalMessage() : "a zero byte";
-      throw malformed(
-          lexer == null
-              ? Objects.requireNonNull(parser).currentLocation().getLineNr()
-              : text.line(),
-          (e instanceof StreamConstraintsException ? "JSON past a limit" : "malformed JSON")
-              + (key == null ? "" : " at or after column " + Problem.quote(key))
-              + ": "
-              + why.replaceFirst(
-                      "(?s)(\\s*\\((start marker|for root|for \\w+ starting|not recognized)|:"
-                          + " enable `).*",
-                      "")
-                  .replaceFirst(", from `.*`", ""),
-          "correct the record");
+      long line =
+          lexer == null ? requireNonNull(parser).currentLocation().getLineNr() : text.line();
+      throw malformed(line, describe(e), "correct the record");
     }
     if (flaw != null) {
       throw flaw;
     }
     return true;
+  }
+
+  /** Describes a parser error, without Jackson's hints about its own settings. */
+  private String describe(IOException e) {
+    String what = e instanceof StreamConstraintsException ? "JSON past a limit" : "malformed JSON";
+    String key = key();
+    String where = key == null ? "" : " at or after column " + Problem.quote(key);
+    String why =
+        e instanceof JsonProcessingException json ? json.getOriginalMessage() : "a zero byte";
+    String hints =
+        "(?s)(\\s*\\((start marker|for root|for \\w+ starting|not recognized)|: enable `).*";
+    return what + where + ": " + why.replaceFirst(hints, "").replaceFirst(", from `.*`", "");
   }
 
   /** The record's key that was met last. */
@@ -141,7 +139,7 @@ final class JsonRecordReader extends RecordReader {
   }
 
   private @Nullable JsonParser nextInStream(RawRecord row) throws IOException {
-    JsonParser at = Objects.requireNonNull(parser);
+    JsonParser at = requireNonNull(parser);
     JsonToken token = at.nextToken();
     if (!started && token == JsonToken.START_ARRAY) {
       token = at.nextToken();
@@ -185,12 +183,9 @@ final class JsonRecordReader extends RecordReader {
       Integer known = slots.get(name);
       int slot = known == null ? meet(name, row) : known;
       if (slot >= 0 && filled.get(slot)) {
-        flaw =
-            BadRowException.of(
-                row.line(),
-                name,
-                "the record has the key " + Problem.quote(name) + " twice, in some letter case",
-                "rename one");
+        String what =
+            "the record has the key " + Problem.quote(name) + " twice, in some letter case";
+        flaw = BadRowException.of(row.line(), name, what, "rename one");
       }
       if (slot < 0) {
         at.skipChildren();
@@ -203,12 +198,8 @@ final class JsonRecordReader extends RecordReader {
 
   private int meet(String name, RawRecord row) {
     if (name.isEmpty() || name.indexOf('\0') >= 0) {
-      flaw =
-          BadRowException.of(
-              row.line(),
-              null,
-              "a key is empty or holds U+0000, so it cannot name a column",
-              "rename the key");
+      String what = "a key is empty or holds U+0000, so it cannot name a column";
+      flaw = BadRowException.of(row.line(), null, what, "rename the key");
       return -1;
     }
     int slot = check(name, row) ? slotOf(name) : -1;
@@ -243,12 +234,8 @@ final class JsonRecordReader extends RecordReader {
     for (int i = 0; i < value.length(); i++) {
       if (Character.isSurrogate(value.charAt(i))
           && !Character.isSupplementaryCodePoint(value.codePointAt(i++))) {
-        flaw =
-            BadRowException.of(
-                row.line(),
-                key(),
-                BadRowException.subject(key()) + " holds half of a surrogate pair",
-                "correct the \\u escape");
+        String what = BadRowException.subject(key()) + " holds half of a surrogate pair";
+        flaw = BadRowException.of(row.line(), key(), what, "correct the \\u escape");
         return false;
       }
     }
@@ -258,7 +245,7 @@ final class JsonRecordReader extends RecordReader {
   @Override
   Optional<TextFileRange> rest() {
     return Optional.ofNullable(lexer)
-        .map(lines -> new TextFileRange(lines.offset(), TextFileRange.WHOLE.end(), lines.line()));
+        .map(lines -> TextFileRange.from(lines.offset(), lines.line()));
   }
 
   @Override
@@ -267,16 +254,13 @@ final class JsonRecordReader extends RecordReader {
     if (lexer != null && (recordsOnLine <= 1 || parser == null)) {
       return lexer.written();
     }
-    return IntStream.range(0, last.size())
-        .mapToObj(
-            i ->
-                ValueFormatter.jsonString(names().get(last.slot(i)))
-                    + ":"
-                    + switch (last.form(i)) {
-                      case NULL -> "null";
-                      case BARE, STRING -> ValueFormatter.jsonString(last.text(i));
-                      default -> last.text(i);
-                    })
-        .collect(joining(",", "{", "}"));
+    StringJoiner json = new StringJoiner(",", "{", "}");
+    for (int i = 0; i < last.size(); i++) {
+      String value = last.form(i) == Form.NULL ? "null" : last.text(i);
+      boolean isString = last.form(i) == Form.BARE || last.form(i) == Form.STRING;
+      String key = ValueFormatter.jsonString(names().get(last.slot(i)));
+      json.add(key + ":" + (isString ? ValueFormatter.jsonString(value) : value));
+    }
+    return json.toString();
   }
 }

@@ -8,7 +8,11 @@ import java.util.stream.Stream;
 
 /** Reads numbers as people write them. It holds the parts of the last one. */
 final class NumberParser {
-  private static final int LONG_DIGITS = 18;
+  /** A long holds any number with this many digits. */
+  static final int LONG_DIGITS = 18;
+
+  /** A double keeps any number with this many digits. */
+  static final int DOUBLE_DIGITS = 15;
 
   /** The most that PostgreSQL lets a column declare. Arithmetic on more takes quadratic time. */
   static final int MAX_DIGITS = 1000;
@@ -190,5 +194,10 @@ final class NumberParser {
       }
     }
     return text.toString();
+  }
+
+  /** Returns whether the bytes are a number with either decimal mark. */
+  boolean isNumber(byte[] bytes) {
+    return scan(bytes, 0, bytes.length, false) || scan(bytes, 0, bytes.length, true);
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 abstract class RecordReader {
   private static final int SUGGESTED_NAMES = 100;
 
-  private final TextFile file;
+  final TextFile file;
   private final RawRecord row = new RawRecord();
   private final List<String> names = new ArrayList<>();
   private final Set<String> unwanted = new LinkedHashSet<>();
@@ -96,15 +96,15 @@ abstract class RecordReader {
     for (int i = 0; i < row.size(); i++) {
       filled.set(row.slot(i) + 1);
     }
-    file.constants()
-        .forEach(
-            (name, value) -> {
-              int slot = slotOf(name);
-              if (slot >= 0 && !filled.get(slot + 1)) {
-                row.append(Objects.requireNonNullElse(value, ""));
-                row.endField(value == null ? RawRecord.Form.NULL : RawRecord.Form.BARE, slot);
-              }
-            });
+    file.constants().forEach(this::addConstant);
+  }
+
+  private void addConstant(String name, @Nullable String value) {
+    int slot = slotOf(name);
+    if (slot >= 0 && !filled.get(slot + 1)) {
+      row.append(Objects.requireNonNullElse(value, ""));
+      row.endField(value == null ? RawRecord.Form.NULL : RawRecord.Form.BARE, slot);
+    }
   }
 
   /** The position of a name in {@link #names}, in any letter case, or -1 if it is not wanted. */

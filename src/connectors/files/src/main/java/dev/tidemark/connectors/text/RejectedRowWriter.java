@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.io.LocalFileStore;
-import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.StoredFile;
 import dev.tidemark.spi.file.UnfinishedFile;
@@ -41,36 +40,24 @@ final class RejectedRowWriter implements Closeable {
   private final Problem first;
   private long count;
 
-  private RejectedRowWriter(TextFile file, FileStore store, String folder, Problem first)
-      throws IOException {
+  RejectedRowWriter(TextFile file, BadRowException firstBadRow) {
     this.file = file;
-    this.store = store;
-    this.folder = folder;
-    this.first = first;
+    first = firstBadRow.in(file);
+    Optional<String> configured = file.options().find(TextOptions.REJECT_PATH);
+    Path project = Path.of(file.read().connection().directory());
+    store = configured.isPresent() ? file.store() : new LocalFileStore(project, project);
+    String path = configured.orElse(".tidemark/rejects/" + safe(file.read().key().toString()));
+    folder = store.resolve(path, file.options().placeOf(TextOptions.REJECT_PATH));
     staged = FileStore.child(folder, "." + UUID.randomUUID() + ".staged");
-    saved = store.create(staged);
     try {
+      saved = store.create(staged);
       out =
           new DigestOutputStream(
               new BufferedOutputStream(saved.stream()), MessageDigest.getInstance("SHA-256"));
+    } catch (IOException e) {
+      throw failed(e);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
-    }
-  }
-
-  static RejectedRowWriter start(TextFile file, BadRowException first) {
-    Options options = file.options();
-    Optional<String> given = options.find(TextOptions.REJECT_PATH);
-    Path project = Path.of(file.read().connection().directory());
-    FileStore store = given.isPresent() ? file.store() : new LocalFileStore(project, project);
-    String folder =
-        store.resolve(
-            given.orElse(".tidemark/rejects/" + safe(file.read().key().toString())),
-            options.placeOf(TextOptions.REJECT_PATH));
-    try {
-      return new RejectedRowWriter(file, store, folder, first.in(file));
-    } catch (IOException e) {
-      throw failed(file, store.nameOf(folder), e);
     }
   }
 
@@ -80,18 +67,13 @@ final class RejectedRowWriter implements Closeable {
   }
 
   void add(BadRowException bad, String written) {
-    ObjectNode entry =
-        TextDialect.JSON
-            .createObjectNode()
-            .put("file", file.name())
-            .put("line", bad.line())
-            .put("column", bad.column())
-            .put("reason", bad.getMessage())
-            .put("row", written);
+    ObjectNode entry = TextDialect.JSON.createObjectNode();
+    entry.put("file", file.name()).put("line", bad.line()).put("column", bad.column());
+    entry.put("reason", bad.getMessage()).put("row", written);
     try {
       out.write((entry + "\n").getBytes(UTF_8));
     } catch (IOException e) {
-      throw failed(file, store.nameOf(folder), e);
+      throw failed(e);
     }
     count++;
   }
@@ -112,31 +94,20 @@ final class RejectedRowWriter implements Closeable {
         store.move(List.of(new FileStore.Move(whole, path)));
       }
     } catch (IOException e) {
-      throw failed(file, store.nameOf(folder), e);
+      throw failed(e);
     }
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.ROWS_REJECTED,
-            file.read().key()
-                + ": set "
-                + CountedWarning.COUNT
-                + " aside in "
-                + store.nameOf(folder),
-            first.place(),
-            "see each one's reason there; in this one, " + first.what()),
-        "bad row",
-        count);
+    String what =
+        file.read().key() + ": set " + CountedWarning.COUNT + " aside in " + store.nameOf(folder);
+    String fix = "see the reason for each row there; for this row, " + first.what();
+    Problem warning = new Problem(ErrorCode.ROWS_REJECTED, what, first.place(), fix);
+    return new CountedWarning(warning, "bad row", count);
   }
 
-  private static TidemarkException failed(TextFile file, String folder, IOException e) {
+  private TidemarkException failed(IOException e) {
+    String what = "cannot save the bad rows of " + file.name() + " in " + store.nameOf(folder);
     return new TidemarkException(
             ErrorCode.WRITE_FAILED,
-            "cannot save the bad rows of "
-                + file.name()
-                + " in "
-                + folder
-                + ": "
-                + Problem.reason(e),
+            what + ": " + Problem.reason(e),
             file.options().placeOf(TextOptions.REJECT_PATH),
             "set 'reject_path' to a folder that may be written")
         .because(e);

@@ -45,11 +45,8 @@ record TextDialect(
       throws IOException {
     in.mark(Integer.MAX_VALUE);
     boolean lined = file.isJson() && JsonRecordReader.isLined(file, in, charset);
-    CsvLayout shape =
-        file.isJson()
-            ? null
-            : new CsvHeaderDetector(file, new CsvSniffer(file, in, charset).sample(), charset)
-                .shape();
+    CsvSample sample = file.isJson() ? null : new CsvSniffer(file, in, charset).sample();
+    CsvLayout shape = sample == null ? null : new CsvHeaderDetector(file, sample, charset).shape();
     in.reset();
     in.mark(0);
     return new TextDialect(charset.name(), assumed, shape, lined, List.of(), List.of(), Map.of());

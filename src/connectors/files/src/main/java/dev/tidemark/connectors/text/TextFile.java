@@ -71,11 +71,15 @@ public record TextFile(
   }
 
   TidemarkException unreadable(IOException e) {
+    return unreadable(name(), Problem.reason(e), "check that it is whole and readable").because(e);
+  }
+
+  /** Returns the error for a source file of any format that cannot be read. */
+  public static TidemarkException unreadable(String name, String reason, String fix) {
     return new TidemarkException(
-            ErrorCode.READ_FAILED,
-            "cannot read the file: " + Problem.reason(e),
-            FileLine.of(name()),
-            "check that it is whole and readable, or move it out of the path")
-        .because(e);
+        ErrorCode.READ_FAILED,
+        "cannot read the file: " + reason,
+        FileLine.of(name),
+        fix + ", or move it out of the path");
   }
 }

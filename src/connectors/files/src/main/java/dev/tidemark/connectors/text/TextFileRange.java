@@ -6,7 +6,12 @@ package dev.tidemark.connectors.text;
  * @param line the number of the line at {@code start}
  */
 public record TextFileRange(long start, long end, long line) {
-  public static final TextFileRange WHOLE = new TextFileRange(0, Long.MAX_VALUE, 1);
+  public static final TextFileRange WHOLE = from(0, 1);
+
+  /** Returns the range from an offset to the end of the file. */
+  public static TextFileRange from(long start, long line) {
+    return new TextFileRange(start, Long.MAX_VALUE, line);
+  }
 
   /** This piece and the one that follows it, as one. */
   public TextFileRange through(TextFileRange later) {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -211,20 +212,19 @@ public final class TextOptions {
     if (!pattern.contains("%")) {
       return pattern;
     }
-    return Pattern.compile("%-?(.)|[A-Za-z]+")
-        .matcher(pattern)
-        .replaceAll(
-            match -> {
-              if (match.group(1) == null) {
-                return "'" + match.group() + "'";
-              }
-              String letters = STRFTIME.getOrDefault(match.group(1).charAt(0), "%");
-              // A number that touches another needs a fixed width.
-              boolean touches =
-                  pattern.startsWith("%", match.end())
-                      || (match.start() > 1 && pattern.charAt(match.start() - 2) == '%');
-              return touches && letters.matches("[MdHh]") ? letters + letters : letters;
-            });
+    Matcher tokens = Pattern.compile("%-?(.)|[A-Za-z]+").matcher(pattern);
+    return tokens.replaceAll(
+        match -> {
+          if (match.group(1) == null) {
+            return "'" + match.group() + "'";
+          }
+          String letters = STRFTIME.getOrDefault(match.group(1).charAt(0), "%");
+          // A number that touches another needs a fixed width.
+          boolean touches =
+              pattern.startsWith("%", match.end())
+                  || (match.start() > 1 && pattern.charAt(match.start() - 2) == '%');
+          return touches && letters.matches("[MdHh]") ? letters + letters : letters;
+        });
   }
 
   private static Optional<String> charset(String name) {

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one piece of a text file, typed. A bad row fails with its line, or is set aside. */
@@ -40,30 +39,17 @@ public final class TextReader implements BatchReader {
   public TextReader(TextFile file, String spelling, TextFileRange piece, Schema schema) {
     this.file = file;
     TextDialect spelled = TextDialect.parse(spelling);
-    ColumnFormats spellings = new ColumnFormats(file, spelled);
-    NumberParser numeral = new NumberParser();
-    TimestampParser stamp = new TimestampParser(TextOptions.patterns(file.options()));
-    BiConsumer<String, Vector> parse =
-        (name, vector) -> {
-          ColumnParser parser = new ColumnParser(name, vector, spellings, numeral, stamp);
-          parsers.add(parser);
-          if (vector.type().kind() == TypeKind.NUMERIC) {
-            expanding.add(vector);
-          }
-          byName.put(name, parser);
-        };
+    ColumnFormats formats = new ColumnFormats(file, spelled);
     batch = new Batch(schema);
     for (int i = 0; i < schema.size(); i++) {
-      parse.accept(schema.get(i).name(), batch.vector(i));
+      addParser(new ColumnParser(schema.get(i).name(), batch.vector(i), formats));
     }
-    spelled
-        .checked()
-        .forEach(
-            (name, type) -> {
-              if (!byName.containsKey(name)) {
-                parse.accept(name, new Vector(RememberedSchema.typeOf(type)));
-              }
-            });
+    for (Map.Entry<String, String> column : spelled.checked().entrySet()) {
+      if (!byName.containsKey(column.getKey())) {
+        Vector unused = new Vector(RememberedSchema.typeOf(column.getValue()));
+        addParser(new ColumnParser(column.getKey(), unused, formats));
+      }
+    }
     if (spelled.assumed() && piece.start() == 0) {
       remarks.add(assumedEncoding(file));
     }
@@ -72,6 +58,14 @@ public final class TextReader implements BatchReader {
       records = open(spelled, piece);
     } catch (IOException e) {
       throw file.unreadable(e);
+    }
+  }
+
+  private void addParser(ColumnParser parser) {
+    parsers.add(parser);
+    byName.put(parser.name, parser);
+    if (parser.vector.type().kind() == TypeKind.NUMERIC) {
+      expanding.add(parser.vector);
     }
   }
 
@@ -88,22 +82,17 @@ public final class TextReader implements BatchReader {
   }
 
   private static CountedWarning assumedEncoding(TextFile file) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.ASSUMED_ENCODING,
-            file.read().key()
-                + ": read "
-                + CountedWarning.COUNT
-                + " as Windows-1252, since the text is not UTF-8",
-            FileLine.of(file.name()),
-            "check letters beyond ASCII in the target, and set 'encoding'"),
-        "file",
-        1);
+    String what =
+        ": read " + CountedWarning.COUNT + " as Windows-1252, since the text is not UTF-8";
+    String fix = "check the non-ASCII letters in the target, and set 'encoding'";
+    FileLine place = FileLine.of(file.name());
+    Problem warning = new Problem(ErrorCode.ASSUMED_ENCODING, file.read().key() + what, place, fix);
+    return new CountedWarning(warning, "file", 1);
   }
 
   @Override
   public @Nullable Batch next() {
-    parsers.forEach(parser -> parser.vector().clear());
+    parsers.forEach(parser -> parser.vector.clear());
     long bytes = 0;
     int rows = 0;
     while (!ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
@@ -141,8 +130,8 @@ public final class TextReader implements BatchReader {
       }
     }
     for (int i = 0; filled < parsers.size() && i < parsers.size(); i++) {
-      if (parsers.get(i).vector().size() == position) {
-        parsers.get(i).vector().addNull();
+      if (parsers.get(i).vector.size() == position) {
+        parsers.get(i).vector.addNull();
       }
     }
   }
@@ -151,9 +140,9 @@ public final class TextReader implements BatchReader {
     if (!bad.canBeSetAside() || !TextOptions.rejects(file.options())) {
       throw new TidemarkException(bad.in(file));
     }
-    parsers.forEach(parser -> parser.vector().truncate(position));
+    parsers.forEach(parser -> parser.vector.truncate(position));
     if (rejects == null) {
-      rejects = RejectedRowWriter.start(file, bad);
+      rejects = new RejectedRowWriter(file, bad);
     }
     rejects.add(bad, records.written());
   }

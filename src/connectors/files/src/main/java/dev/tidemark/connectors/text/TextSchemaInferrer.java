@@ -38,7 +38,12 @@ final class TextSchemaInferrer {
       TextDialect spelling,
       List<TextFileRange> pieces,
       List<String> commas,
-      List<String> monthFirst) {}
+      List<String> monthFirst) {
+    InferredTextSchema.Entry entry(Map<String, String> checked) {
+      return new InferredTextSchema.Entry(
+          spelling.with(commas, monthFirst, checked).toJson(), pieces);
+    }
+  }
 
   /** A column that its own file does not settle. */
   private record Waiting(
@@ -50,7 +55,7 @@ final class TextSchemaInferrer {
   private final Map<String, DataType> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, FormatChoice> evidence = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, ColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final List<ColumnProfile> profiles = new ArrayList<>();
+  private final Set<ColumnProfile> profiles = new LinkedHashSet<>();
   private final Set<String> unwanted = new LinkedHashSet<>();
   private final Map<TextDialect, TextDialect> spellings = new HashMap<>();
   private final List<Draft> drafts = new ArrayList<>();
@@ -78,12 +83,9 @@ final class TextSchemaInferrer {
   }
 
   private ColumnProfile profile(String name) {
-    return byName.computeIfAbsent(
-        name,
-        absent -> {
-          profiles.add(new ColumnProfile(name));
-          return profiles.get(profiles.size() - 1);
-        });
+    ColumnProfile profile = byName.computeIfAbsent(name, ColumnProfile::new);
+    profiles.add(profile);
+    return profile;
   }
 
   /** Reads several files at once, but adds them in order, so that the answer is always the same. */
@@ -116,12 +118,8 @@ final class TextSchemaInferrer {
     if (unwanted.isEmpty()) {
       unwanted.addAll(pass.unwanted());
     }
-    Draft draft =
-        new Draft(
-            spellings.computeIfAbsent(pass.spelling(), same -> same),
-            pass.pieces(),
-            new ArrayList<>(),
-            new ArrayList<>());
+    TextDialect shared = spellings.computeIfAbsent(pass.spelling(), same -> same);
+    Draft draft = new Draft(shared, pass.pieces(), new ArrayList<>(), new ArrayList<>());
     drafts.add(draft);
     Map<String, FormatChoice> byTopic = new HashMap<>();
     for (FileColumnProfile column : pass.columns()) {
@@ -134,11 +132,8 @@ final class TextSchemaInferrer {
       ColumnProfile profile = profile(column.name());
       profile.add(column);
       for (AmbiguousValueInference readings : column.readings()) {
-        weigh(
-            draft,
-            profile,
-            readings,
-            readings.evidence().or(byTopic.getOrDefault(readings.topic(), FormatChoice.NONE)));
+        FormatChoice inFile = byTopic.getOrDefault(readings.topic(), FormatChoice.NONE);
+        weigh(draft, profile, readings, readings.evidence().or(inFile));
       }
     }
     if (profiles.size() > RawRecord.MAX_FIELDS) {
@@ -154,7 +149,7 @@ final class TextSchemaInferrer {
             ? inFile
             : readings.evidence();
     if (shown != FormatChoice.NONE) {
-      evidence.merge(key(column, readings), shown, FormatChoice::and);
+      evidence.merge(readings.stateKey(column), shown, FormatChoice::and);
     }
     if (doubt == null) {
       settle(draft, column, readings, readings.likeliest(inFile), null);
@@ -163,10 +158,6 @@ final class TextSchemaInferrer {
     } else {
       settle(draft, column, readings, readings.trusts(inFile) ? inFile : FormatChoice.BOTH, doubt);
     }
-  }
-
-  private static String key(ColumnProfile column, AmbiguousValueInference readings) {
-    return readings.topic() + column.name();
   }
 
   private static void settle(
@@ -185,13 +176,10 @@ final class TextSchemaInferrer {
   InferredTextSchema finish() {
     for (Waiting open : waiting) {
       AmbiguousValueInference readings = open.readings();
-      FormatChoice choice = evidence.getOrDefault(key(open.column(), readings), readings.custom());
-      settle(
-          open.draft(),
-          open.column(),
-          readings,
-          readings.trusts(choice) ? choice : FormatChoice.BOTH,
-          open.doubt());
+      FormatChoice choice =
+          evidence.getOrDefault(readings.stateKey(open.column()), readings.custom());
+      FormatChoice trusted = readings.trusts(choice) ? choice : FormatChoice.BOTH;
+      settle(open.draft(), open.column(), readings, trusted, open.doubt());
     }
     List<Problem> warnings = new ArrayList<>();
     List<Column> columns;
@@ -211,21 +199,14 @@ final class TextSchemaInferrer {
         checked.put(column.name(), TypeNames.exact(column.type()));
       }
     }
-    Map<Draft, InferredTextSchema.Entry> entries = new HashMap<>();
-    return new InferredTextSchema(
-        new Schema(columns),
-        drafts.stream()
-            .map(draft -> entries.computeIfAbsent(draft, absent -> entry(draft, checked)))
-            .toList(),
-        new RememberedSchema(RememberedSchema.FORMAT, declares, types, evidence).toJson(),
-        records,
-        warnings);
-  }
-
-  private static InferredTextSchema.Entry entry(Draft draft, Map<String, String> checked) {
-    return new InferredTextSchema.Entry(
-        draft.spelling().with(draft.commas(), draft.monthFirst(), checked).toJson(),
-        draft.pieces());
+    Map<Draft, InferredTextSchema.Entry> distinct = new HashMap<>();
+    List<InferredTextSchema.Entry> entries = new ArrayList<>();
+    for (Draft draft : drafts) {
+      entries.add(distinct.computeIfAbsent(draft, absent -> draft.entry(checked)));
+    }
+    String state =
+        new RememberedSchema(RememberedSchema.FORMAT, declares, types, evidence).toJson();
+    return new InferredTextSchema(new Schema(columns), entries, state, records, warnings);
   }
 
   private Column inferred(ColumnProfile profile, List<Problem> warnings) {
@@ -240,16 +221,10 @@ final class TextSchemaInferrer {
   private Column declared(ColumnDeclaration declaration, List<Problem> warnings) {
     String name = declaration.name();
     if (!byName.containsKey(name) && records > 0) {
-      warnings.add(
-          new Problem(
-              ErrorCode.ABSENT_FIELD,
-              "no record of "
-                  + read.key()
-                  + " has the key "
-                  + Problem.quote(name)
-                  + ", so it is NULL in every row",
-              declaration.place(),
-              NameSuggestions.among(name, unwanted)));
+      String what = "no record of " + read.key() + " has the key " + Problem.quote(name);
+      what += ", so it is NULL in every row";
+      String fix = NameSuggestions.among(name, unwanted);
+      warnings.add(new Problem(ErrorCode.ABSENT_FIELD, what, declaration.place(), fix));
     }
     DataType earlier = known.get(name);
     boolean zoned =

@@ -89,20 +89,19 @@ final class TimestampParser {
   }
 
   private boolean take(Optional<DateTimes.Parsed> parsed) {
-    parsed.ifPresent(
-        moment -> {
-          year = moment.local().get(ChronoField.YEAR);
-          month = moment.local().get(ChronoField.MONTH_OF_YEAR);
-          day = moment.local().get(ChronoField.DAY_OF_MONTH);
-          micros = moment.local().getLong(ChronoField.MICRO_OF_DAY);
-          timed = moment.hasTime();
-          ZoneOffset offset = moment.offset();
-          zoned = offset != null;
-          offsetSeconds = offset == null ? 0 : offset.getTotalSeconds();
-        });
     swappable = false;
     standard = true;
-    return parsed.filter(DateTimes.Parsed::fitsMicros).isPresent();
+    if (parsed.isEmpty()) {
+      return false;
+    }
+    DateTimes.Parsed moment = parsed.get();
+    set(moment.local().getYear(), moment.local().getMonthValue(), moment.local().getDayOfMonth());
+    micros = moment.local().getLong(ChronoField.MICRO_OF_DAY);
+    timed = moment.hasTime();
+    ZoneOffset offset = moment.offset();
+    zoned = offset != null;
+    offsetSeconds = offset == null ? 0 : offset.getTotalSeconds();
+    return moment.fitsMicros();
   }
 
   private boolean date() {
@@ -194,12 +193,8 @@ final class TimestampParser {
       take(' ');
     }
     micros = (hour * 3600L + minute * 60L + second) * MICROS_PER_SECOND + nanos / 1000;
-    return (hour | minute | second | nanos) >= 0
-        && hour < 24
-        && minute < 60
-        && second < 60
-        && nanos % 1000 == 0
-        && zone();
+    boolean inRange = hour < 24 && minute < 60 && second < 60;
+    return (hour | minute | second | nanos) >= 0 && inRange && nanos % 1000 == 0 && zone();
   }
 
   private int fraction() {

@@ -1,5 +1,8 @@
 package dev.tidemark.connectors.text;
 
+import static dev.tidemark.connectors.text.NumberParser.DOUBLE_DIGITS;
+import static dev.tidemark.connectors.text.NumberParser.LONG_DIGITS;
+
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.TypeKind;
@@ -10,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the values that fit one reading have in common, and so the type that holds them all. */
 final class TypeEvidence {
-  private static final int LONG_DIGITS = 18;
-  private static final int DOUBLE_DIGITS = 15;
+
   private static final BigDecimal LEAST = BigDecimal.valueOf(Long.MIN_VALUE);
   private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
 
@@ -92,10 +94,6 @@ final class TypeEvidence {
     timed |= stamp.isTimed();
     zoned |= stamp.isZoned();
     zoneless |= !stamp.isZoned();
-  }
-
-  void add(TypeEvidence more) {
-    append(more, 0);
   }
 
   /** Adds values whose line numbers are too low by {@code lines}. */

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.gcs;
 import com.google.api.client.http.HttpBackOffIOExceptionHandler;
 import com.google.api.client.http.HttpBackOffUnsuccessfulResponseHandler;
 import com.google.api.client.http.HttpRequest;
+import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpUnsuccessfulResponseHandler;
 import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.api.client.json.gson.GsonFactory;
@@ -38,24 +39,19 @@ final class GcsClients {
   static Storage create(GcsConnector.Settings settings) {
     Optional<HttpCredentialsAdapter> credentials =
         credentials(settings)
-            .map(
-                found ->
-                    new HttpCredentialsAdapter(
-                        found.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE)));
+            .map(found -> found.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE))
+            .map(HttpCredentialsAdapter::new);
+    int readMillis = Math.toIntExact(settings.timeout().toMillis());
+    HttpRequestInitializer initializer =
+        request -> {
+          if (credentials.isPresent()) {
+            credentials.get().initialize(request);
+          }
+          request.setConnectTimeout(CONNECT_MILLIS).setReadTimeout(readMillis);
+          addRetries(request.setLoggingEnabled(false));
+        };
     Storage.Builder builder =
-        new Storage.Builder(
-                new NetHttpTransport(),
-                GsonFactory.getDefaultInstance(),
-                request -> {
-                  if (credentials.isPresent()) {
-                    credentials.get().initialize(request);
-                  }
-                  addRetries(
-                      request
-                          .setConnectTimeout(CONNECT_MILLIS)
-                          .setReadTimeout(Math.toIntExact(settings.timeout().toMillis()))
-                          .setLoggingEnabled(false));
-                })
+        new Storage.Builder(new NetHttpTransport(), GsonFactory.getDefaultInstance(), initializer)
             .setApplicationName("tidemark");
     if (settings.endpoint() != null) {
       builder.setRootUrl(settings.endpoint().toString().replaceFirst("(/storage/v1)?/*$", "/"));
@@ -88,13 +84,11 @@ final class GcsClients {
         return Optional.of(ServiceAccountCredentials.fromStream(key));
       } catch (IOException | IllegalArgumentException | ClassCastException e) {
         // A parser's message may quote the key.
+        String notAKey = keyFile + " is not a service account's JSON key";
+        String why = e instanceof FileSystemException missing ? Problem.reason(missing) : notAKey;
+        String fix = "check the path, which is relative to the project";
         throw new TidemarkException(
-            ErrorCode.CONNECTION_FAILED,
-            "cannot read 'key_file': "
-                + (e instanceof FileSystemException missing
-                    ? Problem.reason(missing)
-                    : keyFile + " is not a service account's JSON key"),
-            "check the path, which is relative to the project");
+            ErrorCode.CONNECTION_FAILED, "cannot read 'key_file': " + why, fix);
       }
     }
     try {

@@ -78,12 +78,10 @@ public final class GcsConnector extends FilesConnector {
           "add the path of the account's JSON key, or use 'auth: adc'");
     }
     Optional<URI> endpoint = ObjectOptions.endpoint(options, "https");
-    Settings settings =
-        new Settings(
-            auth.equals("adc") || (!options.has(KEY_FILE) && endpoint.isEmpty()),
-            options.find(KEY_FILE).map(connection::resolve).orElse(null),
-            endpoint.orElse(null),
-            options.get(ObjectOptions.TIMEOUT));
+    Path keyFile = options.find(KEY_FILE).map(connection::resolve).orElse(null);
+    boolean adc = auth.equals("adc") || (!options.has(KEY_FILE) && endpoint.isEmpty());
+    Duration timeout = options.get(ObjectOptions.TIMEOUT);
+    Settings settings = new Settings(adc, keyFile, endpoint.orElse(null), timeout);
     return new ObjectStore(SCHEME, options, () -> GcsObjectClient.of(settings));
   }
 }

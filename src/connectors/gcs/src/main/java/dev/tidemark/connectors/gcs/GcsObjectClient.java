@@ -3,6 +3,7 @@ package dev.tidemark.connectors.gcs;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.api.client.googleapis.json.GoogleJsonResponseException;
+import com.google.api.client.http.AbstractInputStreamContent;
 import com.google.api.client.http.HttpResponse;
 import com.google.api.client.http.HttpResponseException;
 import com.google.api.services.storage.Storage;
@@ -18,8 +19,6 @@ import dev.tidemark.spi.problem.Problem;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,18 +26,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLHandshakeException;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOSupplier;
 
 /** Cloud Storage's requests. One client serves all the work of a JVM that has the same settings. */
 final class GcsObjectClient implements ObjectClient {
   private static final Map<GcsConnector.Settings, GcsObjectClient> SHARED =
       new ConcurrentHashMap<>();
-
-  private static final int CHUNK_BYTES = 8 << 20;
-
-  interface Call<T> {
-    T make() throws IOException;
-  }
 
   private final Storage.Objects objects;
   private final Duration timeout;
@@ -55,31 +48,25 @@ final class GcsObjectClient implements ObjectClient {
   @Override
   public Page list(ListRequest query) throws IOException {
     ObjectAddress prefix = query.prefix();
-    Objects page;
+    Storage.Objects.List request =
+        objects
+            .list(prefix.bucket())
+            .setPrefix(prefix.key())
+            .setDelimiter(query.shallow() ? "/" : null)
+            .setMaxResults((long) query.most())
+            .setStartOffset(query.from())
+            .setPageToken(query.token())
+            .setFields("nextPageToken,items(name,size,timeCreated,updated,generation)");
     try {
-      page =
-          call(
-              prefix,
-              () ->
-                  objects
-                      .list(prefix.bucket())
-                      .setPrefix(prefix.key())
-                      .setDelimiter(query.shallow() ? "/" : null)
-                      .setMaxResults((long) query.most())
-                      .setStartOffset(query.from().isEmpty() ? null : query.from())
-                      .setPageToken(query.token().isEmpty() ? null : query.token())
-                      .setFields("nextPageToken,items(name,size,timeCreated,updated,generation)")
-                      .execute());
+      Objects page = call(prefix, request::execute);
+      List<StorageObject> items = requireNonNullElse(page.getItems(), List.of());
+      return new Page(
+          items.stream().map(item -> describe(prefix, item)).toList(), page.getNextPageToken());
     } catch (NoSuchFileException e) {
       throw ObjectClient.refused(
               prefix, "the bucket does not exist", "create the bucket, or correct 'root'")
           .because(e);
     }
-    return new Page(
-        requireNonNullElse(page.getItems(), List.<StorageObject>of()).stream()
-            .map(object -> describe(prefix, object))
-            .toList(),
-        requireNonNullElse(page.getNextPageToken(), ""));
   }
 
   /**
@@ -100,91 +87,46 @@ final class GcsObjectClient implements ObjectClient {
   @Override
   public Download read(ObjectAddress object, String version, long from, long to)
       throws IOException {
-    return call(
-        object,
-        () -> {
-          Storage.Objects.Get get =
-              objects
-                  .get(object.bucket(), object.key())
-                  .setIfGenerationMatch(version.isEmpty() ? null : Long.valueOf(version));
-          // Sizes and offsets are those of the stored bytes, whatever the object's
-          // Content-Encoding.
-          get.setReturnRawInputStream(true);
-          get.getRequestHeaders().setRange("bytes=" + from + "-" + (to - 1));
-          HttpResponse response = get.executeMedia();
-          return new Download(response.getContent(), response::disconnect);
-        });
+    Storage.Objects.Get get = objects.get(object.bucket(), object.key());
+    get.setIfGenerationMatch(version.isEmpty() ? null : Long.valueOf(version));
+    // Sizes and offsets refer to the stored bytes, whatever the object's Content-Encoding is.
+    get.setReturnRawInputStream(true);
+    get.getRequestHeaders().setRange("bytes=" + from + "-" + (to - 1));
+    HttpResponse response = call(object, get::executeMedia);
+    return new Download(call(object, response::getContent), response::disconnect);
   }
 
   @Override
-  public void upload(ObjectAddress object, FileChannel contents) throws IOException {
-    InputStream in = Channels.newInputStream(contents);
-    long size = contents.size();
-    if (size <= CHUNK_BYTES) {
-      put(object, in.readAllBytes(), null);
-      return;
-    }
-    UploadWatchdog watch = new UploadWatchdog(timeout);
-    send(
-        object,
-        watch,
-        () -> {
-          Storage.Objects.Insert insert =
-              objects.insert(
-                  object.bucket(),
-                  new StorageObject().setName(object.key()),
-                  watch.content(() -> in, size, false));
-          insert.getMediaHttpUploader().setChunkSize(CHUNK_BYTES);
-          return insert.setDisableGZipContent(true).execute();
-        });
+  public void put(ObjectAddress object, byte[] bytes, boolean ifAbsent) throws IOException {
+    UploadWatchdog watchdog = new UploadWatchdog(timeout);
+    AbstractInputStreamContent body =
+        watchdog.content(() -> new ByteArrayInputStream(bytes), bytes.length, true);
+    Storage.Objects.Insert insert = objects.insert(object.bucket(), null, body);
+    insert.setName(object.key()).setIfGenerationMatch(ifAbsent ? 0L : null);
+    insert.setDisableGZipContent(true).getMediaHttpUploader().setDirectUploadEnabled(true);
+    call(object, () -> watchdog.run(insert::execute));
   }
 
-  private void put(ObjectAddress object, byte[] bytes, @Nullable Long ifGeneration)
+  @Override
+  public void uploadInParts(ObjectAddress object, InputStream contents, long size)
       throws IOException {
-    UploadWatchdog watch = new UploadWatchdog(timeout);
-    send(
-        object,
-        watch,
-        () -> {
-          Storage.Objects.Insert insert =
-              objects
-                  .insert(
-                      object.bucket(),
-                      null,
-                      watch.content(() -> new ByteArrayInputStream(bytes), bytes.length, true))
-                  .setName(object.key())
-                  .setIfGenerationMatch(ifGeneration);
-          insert.getMediaHttpUploader().setDirectUploadEnabled(true);
-          return insert.setDisableGZipContent(true).execute();
-        });
-  }
-
-  @Override
-  public boolean createIfAbsent(ObjectAddress object, byte[] contents) throws IOException {
-    try {
-      put(object, contents, 0L);
-      return true;
-    } catch (FileChangedException e) {
-      return false;
-    }
+    UploadWatchdog watchdog = new UploadWatchdog(timeout);
+    StorageObject metadata = new StorageObject().setName(object.key());
+    Storage.Objects.Insert insert =
+        objects.insert(object.bucket(), metadata, watchdog.content(() -> contents, size, false));
+    insert.setDisableGZipContent(true).getMediaHttpUploader().setChunkSize(UPLOAD_PART_BYTES);
+    call(object, () -> watchdog.run(insert::execute));
   }
 
   @Override
   public void copy(ObjectAddress from, long size, ObjectAddress to) throws IOException {
-    call(
-        to,
-        () -> {
-          RewriteResponse step = new RewriteResponse().setDone(false);
-          while (!step.getDone()) {
-            step =
-                objects
-                    .rewrite(from.bucket(), from.key(), to.bucket(), to.key(), null)
-                    .setRewriteToken(step.getRewriteToken())
-                    .setDisableGZipContent(true)
-                    .execute();
-          }
-          return step;
-        });
+    RewriteResponse step = new RewriteResponse().setDone(false);
+    while (!step.getDone()) {
+      Storage.Objects.Rewrite rewrite =
+          objects.rewrite(from.bucket(), from.key(), to.bucket(), to.key(), null);
+      rewrite.setRewriteToken(step.getRewriteToken()).setDisableGZipContent(true);
+      step = call(to, rewrite::execute);
+    }
   }
 
   @Override
@@ -196,50 +138,37 @@ final class GcsObjectClient implements ObjectClient {
     }
   }
 
-  private static void send(ObjectAddress object, UploadWatchdog watch, Call<StorageObject> upload)
-      throws IOException {
-    call(object, () -> watch.run(upload));
-  }
-
-  private static <T> T call(ObjectAddress object, Call<T> call) throws IOException {
+  private static <T> T call(ObjectAddress object, IOSupplier<T> request) throws IOException {
     try {
-      return call.make();
+      return request.get();
     } catch (HttpResponseException e) {
       int status = e.getStatusCode();
-      String why =
-          "status "
-              + status
-              + (e instanceof GoogleJsonResponseException json && json.getDetails() != null
-                  ? ": " + json.getDetails().getMessage()
-                  : "");
-      switch (status) {
-        case 404 -> throw new NoSuchFileException(object.toString());
-        case 412, 416 -> throw new FileChangedException(object.toString());
-        case 401, 403 ->
-            throw ObjectClient.refused(
-                    object,
-                    why,
-                    "check 'auth', and that the account may list, get, create and delete objects"
-                        + " there")
-                .because(e);
-        default ->
-            throw (ObjectClient.isTransient(status)
-                    ? ObjectClient.unavailable(object, why)
-                    : ObjectClient.refused(object, why, "check 'root' and 'endpoint'"))
-                .because(e);
+      String why = "status " + status;
+      if (e instanceof GoogleJsonResponseException json && json.getDetails() != null) {
+        why += ": " + json.getDetails().getMessage();
       }
+      if (status == 404) {
+        throw new NoSuchFileException(object.toString());
+      } else if (status == 412 || status == 416) {
+        throw new FileChangedException(object.toString());
+      } else if (ObjectClient.isTransient(status)) {
+        throw ObjectClient.unavailable(object, why).because(e);
+      }
+      String fix =
+          status == 401 || status == 403
+              ? "check 'auth', and that the account may list, get, create and delete objects there"
+              : "check 'root' and 'endpoint'";
+      throw ObjectClient.refused(object, why, fix).because(e);
     } catch (IOException e) {
       String why = Problem.reason(e).lines().findFirst().orElse("");
       if (e instanceof Retryable signIn && !signIn.isRetryable()) {
         throw ObjectClient.refused(object, why, "check that the key or the login is still valid")
             .because(e);
       } else if (e instanceof SSLHandshakeException || why.contains("SSL message")) {
-        throw ObjectClient.refused(
-                object,
-                why,
-                "start 'endpoint' with http:// if the server has no TLS, or else have Java trust"
-                    + " its certificate")
-            .because(e);
+        String fix =
+            "start 'endpoint' with http:// if the server has no TLS, or else have Java trust its"
+                + " certificate";
+        throw ObjectClient.refused(object, why, fix).because(e);
       }
       throw ObjectClient.unavailable(object, why).because(e);
     }

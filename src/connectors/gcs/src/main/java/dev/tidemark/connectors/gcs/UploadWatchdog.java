@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -57,8 +58,8 @@ final class UploadWatchdog {
   }
 
   /** Waits for twice the timeout, so that the client can first repeat an unanswered request. */
-  <T> T run(GcsObjectClient.Call<T> upload) throws IOException {
-    FutureTask<T> task = new FutureTask<>(upload::make);
+  <T> T run(Callable<T> upload) throws IOException {
+    FutureTask<T> task = new FutureTask<>(upload);
     Thread thread = new Thread(task, "tidemark-upload");
     thread.setDaemon(true);
     thread.start();

@@ -53,21 +53,19 @@ final class S3Clients {
 
   @SuppressWarnings("deprecation") // HttpClient 4 is on the classpath for Google's client anyway.
   static S3Client create(S3Connector.Settings settings, AwsCredentialsProvider credentials) {
+    AwsRegionProviderChain defaultRegion =
+        new AwsRegionProviderChain(
+            new SystemSettingsRegionProvider(),
+            new AwsProfileRegionProvider(),
+            () -> Region.US_EAST_1);
+    String region = settings.region();
+    Duration requestTimeout = settings.timeout().multipliedBy(TIMEOUTS_PER_REQUEST);
     S3ClientBuilder builder =
         S3Client.builder()
             .credentialsProvider(credentials)
-            .region(
-                settings.region() != null
-                    ? Region.of(settings.region())
-                    : new AwsRegionProviderChain(
-                            new SystemSettingsRegionProvider(),
-                            new AwsProfileRegionProvider(),
-                            () -> Region.US_EAST_1)
-                        .getRegion())
-            .crossRegionAccessEnabled(settings.region() == null && settings.endpoint() == null)
-            .overrideConfiguration(
-                client ->
-                    client.apiCallTimeout(settings.timeout().multipliedBy(TIMEOUTS_PER_REQUEST)))
+            .region(region == null ? defaultRegion.getRegion() : Region.of(region))
+            .crossRegionAccessEnabled(region == null && settings.endpoint() == null)
+            .overrideConfiguration(client -> client.apiCallTimeout(requestTimeout))
             .defaultsMode(DefaultsMode.STANDARD)
             .forcePathStyle(settings.pathStyle())
             // Many compatible servers refuse the SDK's trailing checksums. Uploads carry an MD5

@@ -1,5 +1,9 @@
 package dev.tidemark.connectors.s3;
 
+import static dev.tidemark.connectors.store.ObjectOptions.ENDPOINT;
+import static dev.tidemark.connectors.store.ObjectOptions.ROOT;
+import static dev.tidemark.connectors.store.ObjectOptions.TIMEOUT;
+
 import dev.tidemark.connectors.files.FilesConnector;
 import dev.tidemark.connectors.store.ObjectOptions;
 import dev.tidemark.connectors.store.ObjectStore;
@@ -82,15 +86,7 @@ public final class S3Connector extends FilesConnector {
 
   @Override
   public List<Option<?>> connectionOptions() {
-    return List.of(
-        ObjectOptions.ROOT,
-        ACCESS_KEY,
-        SECRET_KEY,
-        REGION,
-        ObjectOptions.ENDPOINT,
-        URL_STYLE,
-        USE_SSL,
-        ObjectOptions.TIMEOUT);
+    return List.of(ROOT, ACCESS_KEY, SECRET_KEY, REGION, ENDPOINT, URL_STYLE, USE_SSL, TIMEOUT);
   }
 
   @Override
@@ -109,20 +105,20 @@ public final class S3Connector extends FilesConnector {
           options.place(),
           "give both, or neither to use the SDK's default chain");
     }
-    Optional<URI> endpoint = endpoint(options);
-    boolean pathStyle = options.find(URL_STYLE).map("path"::equals).orElse(endpoint.isPresent());
+    URI endpoint = endpoint(options).orElse(null);
     return new ObjectStore(
-        SCHEME,
-        options,
-        () ->
-            S3ObjectClient.of(
-                new Settings(
-                    key(connection, ACCESS_KEY),
-                    key(connection, SECRET_KEY),
-                    options.find(REGION).orElse(null),
-                    endpoint.orElse(null),
-                    pathStyle,
-                    options.get(ObjectOptions.TIMEOUT))));
+        SCHEME, options, () -> S3ObjectClient.of(settings(connection, endpoint)));
+  }
+
+  private static Settings settings(ConnectionSpec connection, @Nullable URI endpoint) {
+    Options options = connection.options();
+    return new Settings(
+        key(connection, ACCESS_KEY),
+        key(connection, SECRET_KEY),
+        options.find(REGION).orElse(null),
+        endpoint,
+        options.find(URL_STYLE).map("path"::equals).orElse(endpoint != null),
+        options.get(TIMEOUT));
   }
 
   private static @Nullable String key(ConnectionSpec connection, Option<String> option) {
@@ -142,12 +138,10 @@ public final class S3Connector extends FilesConnector {
     String scheme = options.get(USE_SSL) ? "https" : "http";
     Optional<URI> endpoint = ObjectOptions.endpoint(options, scheme);
     if (options.has(USE_SSL) && !endpoint.map(URI::getScheme).orElse("https").equals(scheme)) {
+      String setting = "'use_ssl: " + options.get(USE_SSL) + "'";
       throw new TidemarkException(
           ErrorCode.CONFLICT,
-          "'use_ssl: "
-              + options.get(USE_SSL)
-              + "' needs an 'endpoint' that is reached by "
-              + scheme,
+          setting + " needs an 'endpoint' that is reached by " + scheme,
           options.placeOf(USE_SSL),
           "remove it, or give 'endpoint' as host:port");
     }

@@ -9,10 +9,8 @@ import dev.tidemark.spi.file.StoredFile;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +19,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.core.ResponseInputStream;
@@ -29,17 +28,23 @@ import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CompleteMultipartUploadRequest;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
 import software.amazon.awssdk.services.s3.model.EncodingType;
-import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
+import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
+import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 import software.amazon.awssdk.utils.Md5Utils;
 
 /** S3's requests. One client serves all the work of a JVM that has the same settings. */
 final class S3ObjectClient implements ObjectClient {
   private static final Map<S3Connector.Settings, S3ObjectClient> SHARED = new ConcurrentHashMap<>();
-  private static final int UPLOAD_PART_BYTES = 8 << 20;
   private static final int COPY_PART_BYTES = 128 << 20;
   private static final int MAX_PARTS = 10_000;
   private static final int PRECONDITION_FAILED = 412;
@@ -52,10 +57,6 @@ final class S3ObjectClient implements ObjectClient {
           "SlowDown",
           "BadDigest",
           "NoSuchUpload");
-
-  private interface Call<T> {
-    T make() throws IOException;
-  }
 
   /** Sends the bytes from {@code from} up to {@code to} as one part, and gives its ETag. */
   private interface Part {
@@ -99,197 +100,10 @@ final class S3ObjectClient implements ObjectClient {
     return SHARED.computeIfAbsent(settings, S3ObjectClient::new);
   }
 
-  @Override
-  public Page list(ListRequest query) throws IOException {
-    ObjectAddress prefix = query.prefix();
-    ListObjectsV2Response page =
-        call(
-            prefix,
-            () ->
-                s3.listObjectsV2(
-                    request ->
-                        request
-                            .bucket(prefix.bucket())
-                            .prefix(prefix.key())
-                            .delimiter(query.shallow() ? "/" : null)
-                            .maxKeys(query.most())
-                            .startAfter(query.token().isEmpty() ? orNull(query.from()) : null)
-                            .continuationToken(orNull(query.token()))
-                            // XML cannot hold every character that a key can.
-                            .encodingType(EncodingType.URL)));
-    return new Page(
-        page.contents().stream()
-            .map(
-                object ->
-                    new StoredFile(
-                        prefix.withKey(object.key()).toString(),
-                        object.size(),
-                        object.lastModified(),
-                        requireNonNullElse(object.eTag(), "")))
-            .toList(),
-        requireNonNullElse(page.nextContinuationToken(), ""));
-  }
-
-  private static @Nullable String orNull(String text) {
-    return text.isEmpty() ? null : text;
-  }
-
-  @Override
-  public Download read(ObjectAddress object, String version, long from, long to)
-      throws IOException {
-    ResponseInputStream<GetObjectResponse> body =
-        call(
-            object,
-            () ->
-                s3.getObject(
-                    request ->
-                        request
-                            .bucket(object.bucket())
-                            .key(object.key())
-                            .ifMatch(orNull(version))
-                            .range("bytes=" + from + "-" + (to - 1))));
-    return new Download(body, body::abort);
-  }
-
-  @Override
-  public void upload(ObjectAddress object, FileChannel contents) throws IOException {
-    if (contents.size() <= UPLOAD_PART_BYTES) {
-      put(object, next(contents, contents.size()), null);
-      return;
-    }
-    inParts(
-        object,
-        contents.size(),
-        UPLOAD_PART_BYTES,
-        (upload, number, from, to) -> {
-          byte[] bytes = next(contents, to - from);
-          return s3.uploadPart(
-                  request ->
-                      request
-                          .bucket(object.bucket())
-                          .key(object.key())
-                          .uploadId(upload)
-                          .partNumber(number)
-                          .contentMD5(Md5Utils.md5AsBase64(bytes)),
-                  body(bytes))
-              .eTag();
-        });
-  }
-
-  private static byte[] next(FileChannel contents, long length) throws IOException {
-    byte[] bytes = new byte[Math.toIntExact(length)];
-    new DataInputStream(Channels.newInputStream(contents)).readFully(bytes);
-    return bytes;
-  }
-
   /** {@code RequestBody.fromBytes} would copy them. */
   private static RequestBody body(byte[] bytes) {
     return RequestBody.fromContentProvider(
         () -> new ByteArrayInputStream(bytes), bytes.length, "application/octet-stream");
-  }
-
-  private void put(ObjectAddress object, byte[] bytes, @Nullable String ifNoneMatch)
-      throws IOException {
-    call(
-        object,
-        () ->
-            s3.putObject(
-                request ->
-                    request
-                        .bucket(object.bucket())
-                        .key(object.key())
-                        .ifNoneMatch(ifNoneMatch)
-                        .contentMD5(Md5Utils.md5AsBase64(bytes)),
-                body(bytes)));
-  }
-
-  @Override
-  public boolean createIfAbsent(ObjectAddress object, byte[] contents) throws IOException {
-    try {
-      put(object, contents, "*");
-      return true;
-    } catch (FileChangedException e) {
-      return false;
-    }
-  }
-
-  @Override
-  public void copy(ObjectAddress from, long size, ObjectAddress to) throws IOException {
-    if (size <= COPY_PART_BYTES) {
-      call(
-          to,
-          () ->
-              s3.copyObject(
-                  request ->
-                      request
-                          .sourceBucket(from.bucket())
-                          .sourceKey(from.key())
-                          .destinationBucket(to.bucket())
-                          .destinationKey(to.key())));
-      return;
-    }
-    inParts(
-        to,
-        size,
-        COPY_PART_BYTES,
-        (upload, number, first, end) ->
-            s3.uploadPartCopy(
-                    request ->
-                        request
-                            .sourceBucket(from.bucket())
-                            .sourceKey(from.key())
-                            .destinationBucket(to.bucket())
-                            .destinationKey(to.key())
-                            .uploadId(upload)
-                            .partNumber(number)
-                            .copySourceRange("bytes=" + first + "-" + (end - 1)))
-                .copyPartResult()
-                .eTag());
-  }
-
-  private void inParts(ObjectAddress object, long size, long leastPart, Part part)
-      throws IOException {
-    long step = Math.max(leastPart, size / MAX_PARTS + 1);
-    String upload =
-        call(
-                object,
-                () ->
-                    s3.createMultipartUpload(
-                        request -> request.bucket(object.bucket()).key(object.key())))
-            .uploadId();
-    try {
-      call(
-          object,
-          () -> {
-            List<CompletedPart> parts = new ArrayList<>();
-            for (long from = 0; from < size; from += step) {
-              int number = parts.size() + 1;
-              parts.add(
-                  CompletedPart.builder()
-                      .partNumber(number)
-                      .eTag(part.send(upload, number, from, Math.min(size, from + step)))
-                      .build());
-            }
-            return s3.completeMultipartUpload(
-                request ->
-                    request
-                        .bucket(object.bucket())
-                        .key(object.key())
-                        .uploadId(upload)
-                        .multipartUpload(whole -> whole.parts(parts)));
-          });
-    } catch (IOException | RuntimeException e) {
-      try {
-        call(
-            object,
-            () ->
-                s3.abortMultipartUpload(
-                    request -> request.bucket(object.bucket()).key(object.key()).uploadId(upload)));
-      } catch (IOException | RuntimeException also) {
-        e.addSuppressed(also);
-      }
-      throw e;
-    }
   }
 
   @Override
@@ -299,19 +113,127 @@ final class S3ObjectClient implements ObjectClient {
         () -> s3.deleteObject(request -> request.bucket(object.bucket()).key(object.key())));
   }
 
-  /** The SDK's exception is not kept as a cause, because its message may hold a key. */
-  private <T> T call(ObjectAddress object, Call<T> call) throws IOException {
+  @Override
+  public Page list(ListRequest query) throws IOException {
+    ObjectAddress prefix = query.prefix();
+    ListObjectsV2Request request =
+        ListObjectsV2Request.builder()
+            .bucket(prefix.bucket())
+            .prefix(prefix.key())
+            .delimiter(query.shallow() ? "/" : null)
+            .maxKeys(query.most())
+            .startAfter(query.token() == null ? query.from() : null)
+            .continuationToken(query.token())
+            // XML cannot hold every character that a key can.
+            .encodingType(EncodingType.URL)
+            .build();
+    ListObjectsV2Response page = call(prefix, () -> s3.listObjectsV2(request));
+    List<StoredFile> files = new ArrayList<>();
+    for (S3Object object : page.contents()) {
+      String path = prefix.withKey(object.key()).toString();
+      String version = requireNonNullElse(object.eTag(), "");
+      files.add(new StoredFile(path, object.size(), object.lastModified(), version));
+    }
+    return new Page(files, page.nextContinuationToken());
+  }
+
+  @Override
+  public Download read(ObjectAddress object, String version, long from, long to)
+      throws IOException {
+    GetObjectRequest.Builder request = GetObjectRequest.builder();
+    request.bucket(object.bucket()).key(object.key()).range(range(from, to));
+    request.ifMatch(version.isEmpty() ? null : version);
+    ResponseInputStream<?> body = call(object, () -> s3.getObject(request.build()));
+    return new Download(body, body::abort);
+  }
+
+  private static String range(long from, long to) {
+    return "bytes=" + from + "-" + (to - 1);
+  }
+
+  @Override
+  public void put(ObjectAddress object, byte[] bytes, boolean ifAbsent) throws IOException {
+    PutObjectRequest.Builder request = PutObjectRequest.builder();
+    request.bucket(object.bucket()).key(object.key()).ifNoneMatch(ifAbsent ? "*" : null);
+    request.contentMD5(Md5Utils.md5AsBase64(bytes));
+    call(object, () -> s3.putObject(request.build(), body(bytes)));
+  }
+
+  @Override
+  public void uploadInParts(ObjectAddress object, InputStream contents, long size)
+      throws IOException {
+    UploadPartRequest.Builder request = UploadPartRequest.builder();
+    request.bucket(object.bucket()).key(object.key());
+    Part part =
+        (upload, number, from, to) -> {
+          byte[] bytes = IOUtils.toByteArray(contents, to - from);
+          request.uploadId(upload).partNumber(number).contentMD5(Md5Utils.md5AsBase64(bytes));
+          return s3.uploadPart(request.build(), body(bytes)).eTag();
+        };
+    inParts(object, size, UPLOAD_PART_BYTES, part);
+  }
+
+  @Override
+  public void copy(ObjectAddress from, long size, ObjectAddress to) throws IOException {
+    if (size <= COPY_PART_BYTES) {
+      CopyObjectRequest.Builder request = CopyObjectRequest.builder();
+      request.sourceBucket(from.bucket()).sourceKey(from.key());
+      request.destinationBucket(to.bucket()).destinationKey(to.key());
+      call(to, () -> s3.copyObject(request.build()));
+      return;
+    }
+    UploadPartCopyRequest.Builder request = UploadPartCopyRequest.builder();
+    request.sourceBucket(from.bucket()).sourceKey(from.key());
+    request.destinationBucket(to.bucket()).destinationKey(to.key());
+    Part part =
+        (upload, number, start, end) -> {
+          request.uploadId(upload).partNumber(number).copySourceRange(range(start, end));
+          return s3.uploadPartCopy(request.build()).copyPartResult().eTag();
+        };
+    inParts(to, size, COPY_PART_BYTES, part);
+  }
+
+  private void inParts(ObjectAddress object, long size, long leastPart, Part part)
+      throws IOException {
+    long step = Math.max(leastPart, size / MAX_PARTS + 1);
+    String bucket = object.bucket();
+    String key = object.key();
+    String upload =
+        call(object, () -> s3.createMultipartUpload(create -> create.bucket(bucket).key(key)))
+            .uploadId();
     try {
-      return call.make();
+      List<CompletedPart> parts = new ArrayList<>();
+      for (long from = 0; from < size; from += step) {
+        int number = parts.size() + 1;
+        long start = from;
+        String eTag =
+            call(object, () -> part.send(upload, number, start, Math.min(size, start + step)));
+        parts.add(CompletedPart.builder().partNumber(number).eTag(eTag).build());
+      }
+      CompleteMultipartUploadRequest.Builder complete = CompleteMultipartUploadRequest.builder();
+      complete.bucket(bucket).key(key).uploadId(upload).multipartUpload(all -> all.parts(parts));
+      call(object, () -> s3.completeMultipartUpload(complete.build()));
+    } catch (IOException | RuntimeException e) {
+      try {
+        call(
+            object,
+            () -> s3.abortMultipartUpload(abort -> abort.bucket(bucket).key(key).uploadId(upload)));
+      } catch (IOException | RuntimeException also) {
+        e.addSuppressed(also);
+      }
+      throw e;
+    }
+  }
+
+  /** The SDK's exception is not kept as a cause, because its message may hold a key. */
+  private <T> T call(ObjectAddress object, IOSupplier<T> request) throws IOException {
+    try {
+      return request.get();
     } catch (S3Exception e) {
       int status = e.statusCode();
       String code = requireNonNullElse(e.awsErrorDetails().errorCode(), "status " + status);
-      String why =
-          settings.withoutKeys(
-              code
-                  + (e.awsErrorDetails().errorMessage() == null
-                      ? ""
-                      : ": " + e.awsErrorDetails().errorMessage()));
+      String message = e.awsErrorDetails().errorMessage();
+      String why = settings.withoutKeys(message == null ? code : code + ": " + message);
       if (ObjectClient.isTransient(status) || TRANSIENT.contains(code)) {
         throw ObjectClient.unavailable(object, why);
       } else if (status == PRECONDITION_FAILED || code.equals("InvalidRange")) {
