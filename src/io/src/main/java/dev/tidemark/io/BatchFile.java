@@ -23,8 +23,8 @@ import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Batches on disk as they are in memory: a version, then for each batch its row count and its
- * vectors, then a zero and a checksum.
+ * Writes and reads batches in Tidemark's own file format: a version, then each batch's row count
+ * and vectors, then a zero and a checksum.
  */
 public final class BatchFile {
   private static final int FORMAT = 1;
@@ -84,7 +84,7 @@ public final class BatchFile {
     }
   }
 
-  /** The same for a stream, which it closes. */
+  /** Reads batches from a stream, and closes the stream when the reader is closed. */
   public static BatchReader read(InputStream stream, String file, Schema schema) {
     return new Decoder(stream, file, schema);
   }

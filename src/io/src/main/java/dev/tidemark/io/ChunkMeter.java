@@ -1,8 +1,8 @@
 package dev.tidemark.io;
 
 /**
- * Finds about how many bytes the widest chunk of some rows has. DuckDB works on chunks of a fixed
- * number of rows, however wide they are, and holds several copies of a chunk at once.
+ * Estimates the size in bytes of the largest chunk of some rows. DuckDB works on chunks with a
+ * fixed number of rows, however wide they are, and holds several copies of a chunk at once.
  */
 public final class ChunkMeter {
   public static final int CHUNK_ROWS = 2048;

@@ -12,8 +12,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * A file on this machine, for a reader that needs a path. A local file stands for itself. An object
- * becomes a temporary file of the same size, with holes where nothing was fetched.
+ * Gives a stored file a local path, for readers that need one. A local file is used directly. An
+ * object is copied to a sparse temporary file, which has gaps where nothing was fetched.
  */
 public final class LocalCopy implements Closeable {
   /** Most footers come with the first request. */

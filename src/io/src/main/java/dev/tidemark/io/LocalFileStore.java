@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** This machine's file system, with whatever is mounted on it. Links are followed. */
+/** Implements {@link FileStore} for this machine's file system. Symbolic links are followed. */
 public final class LocalFileStore implements FileStore {
   private final Path root;
   private final Path project;

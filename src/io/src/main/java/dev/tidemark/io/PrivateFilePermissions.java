@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Who may read the files that hold rows. Only their owner may, until they are published. Where the
- * system has no POSIX permissions, a file inherits those of its folder.
+ * Makes files with rows readable only by their owner, until they are published. On a system without
+ * POSIX permissions, a file inherits the permissions of its folder.
  */
 public final class PrivateFilePermissions {
   private static final boolean POSIX =
@@ -21,7 +21,7 @@ public final class PrivateFilePermissions {
 
   private PrivateFilePermissions() {}
 
-  /** What creates a file that only its owner may read. */
+  /** Returns the attributes for creating a file that only its owner may read. */
   static FileAttribute<?>[] ownerOnly() {
     return POSIX
         ? new FileAttribute<?>[] {

@@ -18,8 +18,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One attempt's file. Its name starts with a dot and ends in {@code .staged}, so no reader takes it
- * for data.
+ * Writes the staged file of one attempt at a split. Its name starts with a dot and ends in {@code
+ * .staged}, so readers of the folder ignore it.
  */
 public final class StagedFile implements StagingWriter {
   public static final String SUFFIX = ".staged";
@@ -51,7 +51,7 @@ public final class StagedFile implements StagingWriter {
     }
   }
 
-  /** Starts one on this machine. */
+  /** Starts a staged file in a local folder. */
   public static StagingWriter writer(
       Path folder, String prefix, int split, BatchEncoder.Factory format) {
     FileStore store = new LocalFileStore(folder, folder);
@@ -107,7 +107,7 @@ public final class StagedFile implements StagingWriter {
     }
   }
 
-  /** For staged rows that are gone or damaged, wherever they were kept. */
+  /** Returns the error for staged rows that are missing or damaged, in a file or a table. */
   public static TidemarkException rowsLost(String why) {
     return new TidemarkException(
         ErrorCode.STAGING_LOST,

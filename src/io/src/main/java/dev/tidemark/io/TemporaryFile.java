@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Room on this machine's disk. */
+/** Creates temporary files on this machine's disk. */
 public final class TemporaryFile {
   private TemporaryFile() {}
 

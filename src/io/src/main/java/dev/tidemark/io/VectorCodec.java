@@ -5,13 +5,13 @@ import dev.tidemark.spi.type.TypeKind;
 import java.nio.ByteBuffer;
 
 /**
- * A vector's values as bytes: for each, whether it is there, and then its long, its bytes or its
- * items.
+ * Converts a vector's values to bytes and back. Each value is a NULL flag, followed by a long, by
+ * bytes, or by the items of a list.
  */
 public final class VectorCodec {
   private VectorCodec() {}
 
-  /** At least what all its values take. */
+  /** Returns an upper bound for the encoded size of the vector. */
   public static int sizeOf(Vector vector) {
     return vector.size() * (1 + Long.BYTES)
         + (vector.type().kind() == TypeKind.LIST ? sizeOf(vector.items()) : vector.bytes());

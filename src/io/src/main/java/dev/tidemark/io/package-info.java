@@ -1,4 +1,4 @@
-/** Files on this machine, and staged files, for both the engine and the connectors. */
+/** Local files, staged files and encoding detection, for both the engine and the connectors. */
 @NullMarked
 package dev.tidemark.io;
 

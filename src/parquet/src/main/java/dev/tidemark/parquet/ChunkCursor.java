@@ -28,7 +28,7 @@ final class ChunkCursor implements Closeable {
   /** The repetition level of the entry that comes next. */
   private int repetition;
 
-  /** The parts of a data page. The values of a page of NULLs may be left out, so they open late. */
+  /** A data page. Its values are opened lazily, because a page of NULLs may have none. */
   private final class Page {
     private final PageHeader header;
     private final InputStream contents;
@@ -103,7 +103,7 @@ final class ChunkCursor implements Closeable {
     }
   }
 
-  /** Moves to the next entry, if there is one. A row can go on in the next page. */
+  /** Moves to the next entry, if there is one. A row can continue on the next page. */
   private boolean advance() throws IOException {
     while (entriesLeft == 0) {
       page = null;

@@ -15,7 +15,7 @@ import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
-/** The dictionary of a column chunk. Long entries wait in a temporary file. */
+/** Holds the dictionary of a column chunk. Long entries are kept in a temporary file. */
 final class ChunkDictionary implements Closeable {
   private static final int SHORT_BYTES = 64;
 
@@ -41,10 +41,10 @@ final class ChunkDictionary implements Closeable {
     }
   }
 
-  /** The values of a page that holds numbers of entries. */
+  /** Returns the values of a page that holds indexes into the dictionary. */
   PageValues valuesOf(InputStream page) throws IOException {
     int width = Math.max(0, page.read());
-    // The decoder takes a stream with nothing available for one that has ended.
+    // The decoder takes available() == 0 for the end of the stream, so it is given an array.
     RunLengthBitPackingHybridDecoder numbers =
         new RunLengthBitPackingHybridDecoder(width, new ByteArrayInputStream(page.readAllBytes()));
     return () -> {

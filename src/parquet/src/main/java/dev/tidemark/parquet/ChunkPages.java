@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /**
- * Walks the pages of one column chunk. A large page is decompressed as it is read, because writers
- * put a thousand values in a page whatever their size, and libraries hold a page whole.
+ * Iterates over the pages of one column chunk. A large page is decompressed as a stream, because
+ * writers put a thousand values of any size in a page, and libraries hold whole pages in memory.
  */
 final class ChunkPages implements Closeable {
   static final Set<CompressionCodec> CODECS = Set.of(UNCOMPRESSED, SNAPPY, GZIP, ZSTD, LZ4_RAW);
@@ -73,7 +73,7 @@ final class ChunkPages implements Closeable {
     return header;
   }
 
-  /** How many values and NULLs a page has; none unless it is a data page. */
+  /** Returns the number of values and NULLs in a page, which is 0 unless it is a data page. */
   static int entriesOf(PageHeader page) {
     if (page.isSetData_page_header_v2()) {
       return page.getData_page_header_v2().getNum_values();
@@ -92,12 +92,12 @@ final class ChunkPages implements Closeable {
         || encodingOf(dataPage) == Encoding.RLE_DICTIONARY;
   }
 
-  /** The current page as it is stored. */
+  /** Returns the current page without decompressing it. */
   InputStream stored() {
     return new FileRangeStream(file, start, end);
   }
 
-  /** The contents of the current page, less the uncompressed levels of a page of version 2. */
+  /** Decompresses the current page. The levels of a version 2 page are not included. */
   InputStream open(PageHeader page) throws IOException {
     DataPageHeaderV2 second = page.getData_page_header_v2();
     long levels = second == null ? 0 : second.getRepetition_levels_byte_length();
@@ -123,7 +123,7 @@ final class ChunkPages implements Closeable {
     return open;
   }
 
-  /** Reads exactly so many bytes. */
+  /** Reads exactly {@code length} bytes. */
   static byte[] read(InputStream in, int length) throws IOException {
     if (length < 0) {
       throw new IOException("a page is damaged");

@@ -5,7 +5,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
-/** Some bytes of a file, as a buffered stream. Many can read one channel, which they leave open. */
+/** A buffered stream over a range of a file. Streams can share a channel, and leave it open. */
 final class FileRangeStream extends InputStream {
   private static final int BUFFER_BYTES = 8 << 10;
 
@@ -21,7 +21,7 @@ final class FileRangeStream extends InputStream {
     buffer = ByteBuffer.allocate((int) Math.max(1, Math.min(BUFFER_BYTES, end - start))).limit(0);
   }
 
-  /** Where in the file the next byte is. */
+  /** Returns the file offset of the next byte. */
   long position() {
     return next - buffer.remaining();
   }
@@ -37,7 +37,7 @@ final class FileRangeStream extends InputStream {
       return 0;
     }
     if (!buffer.hasRemaining() && length >= BUFFER_BYTES) {
-      // The JDK reads through a buffer outside the heap that is as large as the request.
+      // The read is capped, as the JDK allocates a native buffer as large as the request.
       return fetch(ByteBuffer.wrap(to, start, Math.min(length, 1 << 18)));
     }
     if (!buffer.hasRemaining() && !refill()) {

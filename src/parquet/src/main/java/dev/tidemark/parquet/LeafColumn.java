@@ -10,16 +10,16 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 
 /**
- * A column of a file that holds values, as opposed to a group of other columns.
+ * A Parquet column that holds values, as opposed to a group of other columns.
  *
- * @param name of the top-level column that it is, or is part of
- * @param repetition its highest repetition level, which is 0 outside lists and maps
+ * @param name the name of the top-level column that this column belongs to
+ * @param repetition the highest repetition level, which is 0 outside lists and maps
  * @param definition the definition level of a value that is not NULL
  */
 record LeafColumn(String name, SchemaElement element, int repetition, int definition) {
   private static final int MOST_DEPTH = 200;
 
-  /** In the order of a row group's column chunks. */
+  /** Returns the leaf columns, in the order of a row group's column chunks. */
   static List<LeafColumn> of(FileMetaData footer) throws IOException {
     List<LeafColumn> leaves = new ArrayList<>();
     Iterator<SchemaElement> elements = footer.getSchema().iterator();
@@ -53,7 +53,7 @@ record LeafColumn(String name, SchemaElement element, int repetition, int defini
     return element.getType();
   }
 
-  /** The bytes of one value, or 0 if each has a length of its own. A boolean counts as one. */
+  /** Returns the bytes in one value, or 0 if the length varies. A boolean counts as one byte. */
   int width() {
     return switch (type()) {
       case BOOLEAN -> 1;

@@ -13,7 +13,7 @@ import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.xerial.snappy.Snappy;
 
-/** Calls the codecs directly. parquet-java's own route loads Hadoop's configuration first. */
+/** Compresses pages by calling the codecs directly, which avoids loading Hadoop's settings. */
 final class PageCompressor implements CompressionCodecFactory.BytesInputCompressor {
   private final CompressionCodecName codec;
   private final ByteArrayOutputStream zipped = new ByteArrayOutputStream();

@@ -20,7 +20,7 @@ import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Encodes a vector as one data page: which rows are NULL, then the others' plain values. */
+/** Encodes a vector as one data page: first which rows are NULL, then the PLAIN values. */
 final class PageEncoder {
   private static final int HEADER_ROOM = 32;
   private static final int QUICK_BYTES = 12;
@@ -74,7 +74,7 @@ final class PageEncoder {
     return page.position();
   }
 
-  /** Definition levels after their length: one run of ones, or else one packed bit for each row. */
+  /** Writes the definition levels after their length: a run of ones, or one bit for each row. */
   private void putLevels(Vector vector) {
     int rows = vector.size();
     page.putInt(0);
@@ -143,7 +143,7 @@ final class PageEncoder {
     }
   }
 
-  /** Gathers the values that are not NULL, and says how many there are. */
+  /** Copies the values that are not NULL to {@code nonNull}, and returns their number. */
   private int present(Vector vector) {
     int rows = vector.size();
     long[] values = vector.longs();
@@ -163,7 +163,7 @@ final class PageEncoder {
     return count;
   }
 
-  /** A buffer takes an array many times faster than it takes its values one by one. */
+  /** Writes the values as one array, which is many times faster than one by one. */
   private void putPresent(int count, boolean narrow) {
     if (narrow) {
       for (int i = 0; i < count; i++) {
@@ -176,7 +176,7 @@ final class PageEncoder {
     page.position(page.position() + count * (narrow ? Integer.BYTES : Long.BYTES));
   }
 
-  /** One NaN makes both ends NaN, which tells readers not to trust them. */
+  /** One NaN makes the minimum and the maximum NaN, which tells readers to ignore them. */
   private void putFloats(Vector vector, boolean narrow, Statistics<?> statistics) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
@@ -228,8 +228,8 @@ final class PageEncoder {
   }
 
   /**
-   * A short value that is no higher, or no lower, than a long one. The file's writer keeps the
-   * statistics of every row group until the end, so they must not hold large values.
+   * Returns a short lower or upper bound for a value. The file writer keeps the statistics of every
+   * row group in memory until the end, so they must not hold large values.
    */
   private static Binary bound(Vector vector, int row, boolean isUpper, PrimitiveType type) {
     if (vector.length(row) <= 2 * BOUND_BYTES) {
@@ -251,9 +251,7 @@ final class PageEncoder {
         : Binary.fromConstantByteArray(vector.getBytes(row));
   }
 
-  /**
-   * Most values differ in their first bytes, which the library's comparison is slow to start on.
-   */
+  /** Compares the first bytes in a loop: most values differ there, and the JDK starts slowly. */
   private static int compare(byte[] data, int[] offsets, int left, int right) {
     int from = offsets[left];
     int other = offsets[right];
@@ -269,9 +267,7 @@ final class PageEncoder {
         : Arrays.compareUnsigned(data, from, offsets[left + 1], data, other, offsets[right + 1]);
   }
 
-  /**
-   * A wide decimal orders as a signed number and a UUID does not, so the library compares these.
-   */
+  /** A wide decimal sorts as signed and a UUID as unsigned, so parquet-java compares these. */
   private void putWide(Vector vector, Statistics<?> statistics) {
     page.put(vector.data(), 0, vector.bytes());
     for (int at = 0; at < vector.bytes(); at += ParquetFormat.WIDE_BYTES) {

@@ -11,8 +11,8 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
 
 /**
- * The repetition and definition levels of a vector of lists, which say where each innermost item
- * belongs. Each level of a list is an optional group with one repeated child.
+ * Encodes the repetition and definition levels of a vector of lists, which say where each innermost
+ * item belongs. Each level of a list is an optional group with one repeated child.
  */
 final class PageLevels {
   private static final int FIRST_BYTES = 64;
@@ -37,7 +37,7 @@ final class PageLevels {
         bits, FIRST_BYTES, SLAB_BYTES, HeapByteBufferAllocator.getInstance());
   }
 
-  /** Levels as a page holds them, which is after their length. */
+  /** Returns the levels as a page stores them, with their length first. */
   static BytesInput withLength(RunLengthBitPackingHybridEncoder levels) throws IOException {
     BytesInput bytes = levels.toBytes();
     return BytesInput.concat(BytesInput.fromInt(Math.toIntExact(bytes.size())), bytes);

@@ -6,8 +6,8 @@ import java.util.List;
 import org.apache.parquet.bytes.ByteBufferAllocator;
 
 /**
- * Holds the pages of a row group in slabs that the next group uses again. Pages of their own would
- * live just long enough for the garbage collector to copy each of them.
+ * Allocates the pages of a row group from large slabs, which the next row group reuses. Separate
+ * arrays would live just long enough for the garbage collector to copy each of them.
  */
 final class PageMemory implements ByteBufferAllocator {
   private static final int SLAB_BYTES = 4 << 20;
@@ -19,7 +19,7 @@ final class PageMemory implements ByteBufferAllocator {
   private int slab = -1;
   private int used = SLAB_BYTES;
 
-  /** A small file needs no slab. */
+  /** The bytes to allocate before slabs are used, so that a small file needs no slab. */
   private int untilSlabs = MOST_BYTES;
 
   @Override
@@ -41,7 +41,7 @@ final class PageMemory implements ByteBufferAllocator {
     return ByteBuffer.wrap(slabs.get(slab), used - size, size).slice();
   }
 
-  /** Takes back all that was given out. */
+  /** Frees all buffers for reuse. */
   void clear() {
     slab = -1;
     used = SLAB_BYTES;
@@ -49,7 +49,7 @@ final class PageMemory implements ByteBufferAllocator {
 
   @Override
   public void release(ByteBuffer buffer) {
-    // Slabs are taken back all at once.
+    // Buffers are freed together, by clear().
   }
 
   @Override

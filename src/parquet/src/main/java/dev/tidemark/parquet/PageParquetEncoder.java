@@ -21,7 +21,7 @@ import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 
-/** Writes Parquet. Each vector of a batch becomes one page, with no record in between. */
+/** Writes a Parquet file. Each vector of a batch is encoded directly as one page. */
 final class PageParquetEncoder implements BatchEncoder {
   private static final int STATISTICS_BYTES = 64;
   private static final int WIDE_ROW_BYTES = 16 << 10;
@@ -97,7 +97,7 @@ final class PageParquetEncoder implements BatchEncoder {
     file.end(Map.of());
   }
 
-  /** A stream as parquet-java wants it: counted, and flushed where it would be closed. */
+  /** Adapts a stream for parquet-java. It counts the bytes, and close() only flushes. */
   private static final class StreamFile extends DelegatingPositionOutputStream
       implements OutputFile {
     StreamFile(OutputStream out) {

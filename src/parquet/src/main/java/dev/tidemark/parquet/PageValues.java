@@ -20,16 +20,16 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Types;
 
-/** Decodes the values of a page one at a time. Each is given as its plain bytes, with no length. */
+/** Decodes the values of a page one at a time, each as its PLAIN bytes without a length. */
 interface PageValues {
-  /** More than a delta-encoded length can take, and more than its last block's padding can. */
+  /** Upper bounds for the size of a delta-encoded length, and for the last block's padding. */
   int LENGTH_BYTES = 6;
 
   int PADDING_BYTES = 1 << 16;
 
   byte[] next() throws IOException;
 
-  /** For any encoding but a dictionary's. {@code entries} counts NULLs too. */
+  /** Opens a page that does not use a dictionary. {@code entries} counts NULLs too. */
   static PageValues of(LeafColumn column, Encoding encoding, int entries, InputStream in)
       throws IOException {
     if (encoding == Encoding.PLAIN && column.type() != Type.BOOLEAN) {
@@ -84,7 +84,7 @@ interface PageValues {
     };
   }
 
-  /** The other encodings are for values of a fixed size, and the library holds the page whole. */
+  /** The other encodings are for fixed-size values, so parquet-java may hold the whole page. */
   private static PageValues ofLibrary(
       LeafColumn column, Encoding encoding, int entries, InputStream in) throws IOException {
     PrimitiveType type =

@@ -13,7 +13,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 import org.apache.parquet.schema.Types;
 
-/** Makes Parquet writers, and gives each column its type in the file. */
+/** Creates Parquet writers, and maps column types to Parquet types. */
 public final class ParquetFormat {
   /** Row groups are buffered in memory, one for each split and sink. */
   static final int ROW_GROUP_BYTES = 32 << 20;

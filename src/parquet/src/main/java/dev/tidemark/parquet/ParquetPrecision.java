@@ -23,9 +23,9 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Finds the values of a file that DuckDB would read with digits missing, and say nothing. */
+/** Finds values in a Parquet file that DuckDB would silently read with digits missing. */
 public final class ParquetPrecision {
-  /** Picks, from {@code parquet_schema}, the columns that could have such values. */
+  /** A filter on DuckDB's {@code parquet_schema} for the columns that could have such values. */
   public static final String AT_RISK =
       "precision > 38 OR type = 'INT96' OR (logical_type LIKE '%NANOS=NanoSeconds%' AND"
           + " logical_type LIKE '%isAdjustedToUTC=1%')";

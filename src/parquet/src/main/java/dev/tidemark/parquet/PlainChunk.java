@@ -26,7 +26,7 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the entries of one column, and writes them as a chunk of one uncompressed page. */
+/** Collects the entries of one column, and writes them as a chunk with one uncompressed page. */
 final class PlainChunk {
   /** Short values are joined into blocks. Longer ones are kept as they come, with no copy. */
   private static final int BLOCK_BYTES = 1 << 16;
@@ -69,7 +69,7 @@ final class PlainChunk {
     }
   }
 
-  /** Writes the page at the channel's position, and describes it. */
+  /** Writes the page at the channel's position, and returns the chunk's metadata. */
   ColumnChunk write(FileChannel file, List<String> path) throws IOException {
     List<BytesInput> parts = new ArrayList<>();
     if (column.repetition() > 0) {

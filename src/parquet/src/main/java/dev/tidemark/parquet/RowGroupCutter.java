@@ -28,9 +28,9 @@ import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a Parquet file into small ones with the same schema, each about the size of a batch. DuckDB
- * reads 2,048 rows at a time however wide they are, so it is given wide rows in this way. No value
- * is interpreted here, so types are read just as they are from any other file.
+ * Cuts a Parquet file into small temporary files with the same schema, each about the size of a
+ * batch. DuckDB reads 2,048 rows at a time however wide they are, so this limits its memory use.
+ * Values are copied as bytes, so DuckDB reads the same types as from the original file.
  */
 public final class RowGroupCutter implements Closeable {
   /** The bytes at the start and at the end of every Parquet file. */
@@ -42,7 +42,7 @@ public final class RowGroupCutter implements Closeable {
   private final Predicate<String> wanted;
   private final Iterator<RowGroup> groups;
 
-  /** By the number of a wanted leaf. */
+  /** The cursors of the wanted columns, by their index in {@code leaves}. */
   private final Map<Integer, ChunkCursor> cursors = new HashMap<>();
 
   private List<ColumnChunk> chunks = List.of();
@@ -122,7 +122,7 @@ public final class RowGroupCutter implements Closeable {
     }
   }
 
-  /** Ends a file that has the schema of another, and row groups of its own. */
+  /** Writes a footer that has the schema of another file and the given row groups. */
   public static void writeFooter(FileMetaData other, List<RowGroup> groups, OutputStream out)
       throws IOException {
     ByteArrayOutputStream encoded = new ByteArrayOutputStream();

@@ -16,17 +16,17 @@ import org.apache.parquet.format.Type;
 
 /** Estimates, from page headers and dictionaries, how wide the rows of a Parquet file are. */
 public final class RowWidthEstimator {
-  /** DuckDB holds a page whole, so a larger one counts in full, however many rows it has. */
+  /** DuckDB holds a whole page in memory, so a larger page counts in full. */
   private static final int LARGE_PAGE_BYTES = 128 << 20;
 
-  /** A smaller dictionary has no entry that is worth finding. */
+  /** A smaller dictionary cannot have an entry that is long enough to matter. */
   private static final int SMALL_DICTIONARY_BYTES = 64 << 10;
 
   private RowWidthEstimator() {}
 
   /**
-   * About the most bytes that {@link ChunkMeter#CHUNK_ROWS} neighbouring rows have in some columns.
-   * It is 0 for a file that {@link RowGroupCutter} cannot read.
+   * Estimates the largest size of {@link ChunkMeter#CHUNK_ROWS} consecutive rows in the wanted
+   * columns. Returns 0 for a file that {@link RowGroupCutter} cannot read.
    */
   public static long widestChunk(Path path, FileMetaData footer, Predicate<String> wanted)
       throws IOException {
@@ -82,7 +82,7 @@ public final class RowWidthEstimator {
     }
   }
 
-  /** Every row may use the longest entry. That is unlikely, so it counts for a quarter. */
+  /** Estimates an entry's size. Few rows use the longest entry, so it counts for a quarter. */
   private static long entryBytes(LeafColumn column, ChunkPages pages, PageHeader dictionary)
       throws IOException {
     int count = dictionary.getDictionary_page_header().getNum_values();

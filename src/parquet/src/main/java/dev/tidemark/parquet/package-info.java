@@ -1,6 +1,6 @@
 /**
- * Parquet at the level of pages. Columns are written a page at a time from their vectors, and files
- * of wide rows are cut into small ones for DuckDB to read.
+ * Reads and writes Parquet pages. Columns are written directly from their vectors, and files with
+ * very wide rows are cut into small files for DuckDB to read.
  */
 @NullMarked
 package dev.tidemark.parquet;

@@ -18,7 +18,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Reads the text of a project's files, however an editor saved them, within a limit. */
+/** Reads the text of a project file of at most 1 MiB, in any encoding that editors use. */
 public final class ProjectFileReader {
   private static final int MAX_BYTES = 1 << 20;
 
@@ -42,12 +42,12 @@ public final class ProjectFileReader {
     }
   }
 
-  /** Reads UTF-8, UTF-16 or else Windows-1252. No exception quotes the file. */
+  /** Reads UTF-8, UTF-16 or else Windows-1252. Errors never quote the file's contents. */
   public static String text(Path file) throws IOException {
     return decode(file).text();
   }
 
-  /** The warning for a file that is read as Windows-1252. */
+  /** Returns a warning if the file is read as Windows-1252. */
   public static Optional<Problem> warning(Path directory, String name) {
     try {
       String what = "the file is not UTF-8, and was read as Windows-1252";

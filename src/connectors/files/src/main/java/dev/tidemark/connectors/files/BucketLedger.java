@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ledger of a folder in an object store, which has no locks. Each epoch is an object that is
- * created once and never changed, so the entry after a load's epoch says what became of that load.
+ * Keeps the ledger of a folder in an object store, which has no locks. Each epoch is an immutable
+ * object, so the entry after a load's epoch shows whether that load was published or abandoned.
  *
- * <p>An entry is deleted once {@link #KEPT} later ones exist. A run that was paused for that long
- * can then create it a second time. So an entry is believed only if a listing made afterwards shows
+ * <p>An entry is deleted once {@link #KEPT} later entries exist. A run that was paused for that
+ * long could create the entry a second time. So an entry is trusted only if a later listing shows
  * that it cannot have been deleted yet. Otherwise the history in the newest entry decides.
  */
 final class BucketLedger implements FolderLedger {
@@ -49,10 +49,10 @@ final class BucketLedger implements FolderLedger {
   private record PastEpoch(@Nullable String commit, long rows) {}
 
   /**
-   * One epoch.
+   * The stored object for one epoch.
    *
-   * @param replaces the commits whose files this one removes
-   * @param history the epochs before this one, newest first; absent in those of earlier releases
+   * @param replaces the commits whose files this commit removes
+   * @param history the earlier epochs, newest first; absent in entries from earlier releases
    */
   private record Entry(
       int format,
@@ -76,7 +76,7 @@ final class BucketLedger implements FolderLedger {
       return new Entry(SinkLedger.FORMAT, epoch + 1, commit, reached, count, replaced, past);
     }
 
-    /** An earlier entry, as far as the history knows it. */
+    /** Rebuilds an earlier entry from the history, if the history reaches back that far. */
     Optional<Entry> recall(long earlier) {
       Optional<PastEpoch> found = history.stream().skip(epoch - 1 - earlier).findFirst();
       return found.map(
@@ -102,7 +102,7 @@ final class BucketLedger implements FolderLedger {
     return Long.MAX_VALUE - Long.parseUnsignedLong(file.name().replace(".json", ""));
   }
 
-  /** The newest entries, newest first. */
+  /** Lists the newest entries, newest first. */
   private List<StoredFile> list(int most) throws IOException {
     List<StoredFile> found = new ArrayList<>();
     String folder = files.ledgerPath() + "/";
@@ -117,7 +117,7 @@ final class BucketLedger implements FolderLedger {
 
   private Entry newest() {
     try {
-      // An entry can be pruned between the listing and the read, but only after later ones came.
+      // An entry can be pruned between the listing and the read, but only if newer ones exist.
       for (List<StoredFile> before = List.of(); ; ) {
         List<StoredFile> listed = list(1);
         Optional<Entry> entry = listed.isEmpty() ? Optional.of(Entry.NONE) : parse(listed.get(0));
@@ -133,7 +133,7 @@ final class BucketLedger implements FolderLedger {
     }
   }
 
-  /** Nothing if the entry was pruned after it was listed. */
+  /** Returns empty if the entry was pruned after it was listed. */
   private Optional<Entry> parse(StoredFile file) {
     try (InputStream in = store.open(file, 0)) {
       return Optional.of(FolderLedger.parse(JSON.readTree(in), file.path(), Entry.class));
@@ -148,7 +148,7 @@ final class BucketLedger implements FolderLedger {
     return store.stat(pathOf(load.epoch() + 1)).flatMap(this::parse);
   }
 
-  /** Gives the entry that is there afterwards, which is this one unless another came first. */
+  /** Tries to create an entry. Returns that entry, or the one that another run created first. */
   private Optional<Entry> propose(SinkLoad load, Entry entry) throws IOException {
     return store.createIfAbsent(pathOf(entry.epoch()), JSON.writeValueAsBytes(entry))
         ? Optional.of(entry)
@@ -158,8 +158,7 @@ final class BucketLedger implements FolderLedger {
   @Override
   public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position)
       throws IOException {
-    // Listed before the epoch is checked, so that a paused run cannot count a later commit among
-    // them.
+    // Listed before the epoch check, so that a paused run never replaces a later commit.
     List<String> replaces = load.empties() ? files.replacedBy(load) : List.of();
     Entry last = newest();
     Optional<Entry> found;
@@ -182,9 +181,9 @@ final class BucketLedger implements FolderLedger {
     return settle(load, last.epoch() == load.epoch() ? propose(load, unchanged) : entryAfter(load));
   }
 
-  /** Makes the folder agree with the entry that decided a load. Any run may do so, at any time. */
+  /** Makes the folder match the entry that decided a load. Any run may repeat this safely. */
   private Optional<RowCounts> settle(SinkLoad load, Optional<Entry> found) throws IOException {
-    // First, so that a paused run has nothing left to move.
+    // Staged files are deleted first, so that a paused run has nothing left to move.
     files.discard(load);
     List<StoredFile> entries = list(KEPT + MOST_PRUNED);
     long newest = entries.isEmpty() ? 0 : epochOf(entries.get(0));
@@ -197,7 +196,7 @@ final class BucketLedger implements FolderLedger {
     return own.map(entry -> entry.ledger().counts());
   }
 
-  /** What became of a load whose entry may have been pruned. Nothing if that is too long ago. */
+  /** Finds the outcome of a load whose entry may be pruned. Returns empty if it is too old. */
   private Optional<Entry> recall(SinkLoad load, Optional<Entry> found) {
     Optional<Entry> past = newest().recall(load.epoch() + 1);
     boolean agree =

@@ -31,7 +31,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The files that a read's path stands for. */
+/** Lists the files that a source's path matches. The path is a file, a folder or a glob. */
 final class FileListing {
   private static final Map<String, String> FORMATS =
       Map.of(
@@ -99,22 +99,21 @@ final class FileListing {
     return format;
   }
 
-  /** The path as the project has it. */
+  /** Returns the path as it is written in the project. */
   String written() {
     return written;
   }
 
-  /** The whole path that is read. */
+  /** Returns the full path or glob that is read. */
   String origin() {
     return portable(FileStore.child(base, glob));
   }
 
-  /** The connection's root. */
   String rootOrigin() {
     return portable(root);
   }
 
-  /** A path, but relative to the project if it is inside, so that the project can move. */
+  /** Makes a path inside the project relative, so that the project can be moved. */
   private String portable(String whole) {
     String project =
         FileStore.child(read.connection().directory().replace(File.separatorChar, '/'), "");
@@ -122,7 +121,7 @@ final class FileListing {
         .replaceFirst("(?<=.)/$", "");
   }
 
-  /** The files in {@link SourceFile#ORDER}, so that a later one wins a merge. */
+  /** Returns the files in {@link SourceFile#ORDER}, so that a later file wins in a merge. */
   List<SourceFile> files() {
     List<SourceFile> files = new ArrayList<>();
     try {
@@ -177,8 +176,8 @@ final class FileListing {
   }
 
   /**
-   * Staged files and markers start with a dot. Spark's unfinished output is under _temporary. Bad
-   * rows may be saved beside the files that they are from.
+   * Hides staged files and ledgers, which start with a dot. Also hides Spark's unfinished output,
+   * Delta's log, and rejected rows that were saved beside the source files.
    */
   private static boolean isVisible(String name) {
     return !name.startsWith(".")
@@ -201,11 +200,11 @@ final class FileListing {
         isWhole ? name : root + name, file.size(), file.modified(), file.version());
   }
 
-  /** Whether a file is there, and as it was listed. */
+  /** Returns whether a file still exists and is unchanged since it was listed. */
   boolean isCurrent(SourceFile file) {
     StoredFile stored = stored(file);
     try {
-      // An object's time can be less precise when it is asked for than when it is listed.
+      // Objects are compared by version, because the precision of their times can vary.
       StoredFile now = store.stat(stored.path()).orElse(null);
       return now != null
           && (file.version().isEmpty() ? now.equals(stored) : now.version().equals(file.version()));
@@ -215,9 +214,7 @@ final class FileListing {
     }
   }
 
-  /**
-   * The values of the folders named {@code column=value} that a file lies under, below the path.
-   */
+  /** Returns the values of the {@code column=value} folders between the path and a file. */
   Map<String, @Nullable String> partition(StoredFile file) {
     if (file.path().indexOf('=') < 0) {
       return Map.of();
@@ -240,7 +237,7 @@ final class FileListing {
     return values;
   }
 
-  /** A plus is itself, and so is a percent sign that starts no escape. */
+  /** Decodes percent escapes. Leaves a plus, and a percent sign without an escape, unchanged. */
   private static String unescape(String text) {
     return URLDecoder.decode(
         text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);

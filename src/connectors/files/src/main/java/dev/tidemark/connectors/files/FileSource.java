@@ -33,15 +33,15 @@ import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files under a path. A split is a run of whole files, or a piece of a large one. */
+/** Reads the files under a path. A split is several whole files, or a piece of a large file. */
 final class FileSource implements Source, SourceFolder {
-  /** Below this, a piece is not worth a split. */
+  /** A smaller piece is not worth its own split. */
   private static final long LEAST_PIECE_BYTES = 4 << 20;
 
-  /** A file that is less than this part of all need not be cut, which spares text a pass. */
+  /** A file smaller than 1/128 of the total size is not cut, which saves work for text files. */
   private static final int MOST_PIECES = 128;
 
-  /** For more files than this, one listing is cheaper than a question about each. */
+  /** For more files than this, one listing is cheaper than one request for each file. */
   private static final int FEW_FILES = 32;
 
   private final ReadSpec read;
@@ -82,7 +82,7 @@ final class FileSource implements Source, SourceFolder {
     return description(surveyed());
   }
 
-  /** A file that is being written has no say, or half a value could settle a type for good. */
+  /** Leaves out files that are being written, as half a value could fix a wrong type for ever. */
   @Override
   public Contents describe(List<SourceFile> files, String memory) {
     Set<String> left = new HashSet<>();
@@ -94,7 +94,7 @@ final class FileSource implements Source, SourceFolder {
           return new Contents(description(found), found.memory(), left);
         }
       } catch (TidemarkException e) {
-        // Only a listing tells a file that has gone from a broken link.
+        // Only a listing can distinguish a deleted file from a broken link.
         if (e.problem().code() == ErrorCode.UNAVAILABLE || !left.addAll(changed(kept, true))) {
           throw e;
         }
@@ -129,14 +129,14 @@ final class FileSource implements Source, SourceFolder {
     return new Description(found.columns(), List.of(), List.of(), origin, warnings);
   }
 
-  /** Lists the files once, so that every question about them gets the same answer. */
+  /** Lists and inspects the files only once, so that all callers get the same result. */
   private InferredTextSchema surveyed() {
     return survey == null ? survey(list(), "") : survey;
   }
 
   private InferredTextSchema survey(List<SourceFile> files, String memory) {
     long pieceBytes = Math.max(LEAST_PIECE_BYTES, bytes(files) / MOST_PIECES);
-    // What was remembered of another format says nothing of this one.
+    // State that was stored for another file format does not apply.
     String label = listing.format() + "\n";
     String remembered = memory.startsWith(label) ? memory.substring(label.length()) : "";
     InferredTextSchema found =
@@ -172,7 +172,7 @@ final class FileSource implements Source, SourceFolder {
   public Splits split(ScanRequest scan, int workers, int most) {
     long records = surveyed().records();
     CursorRange range = scan.range();
-    // Two files can hold the very same row, and one split must see both to tell which is new.
+    // Two files can hold identical rows, which must be deduplicated in the same split.
     boolean continues =
         range != null && range.intervals().stream().anyMatch(interval -> interval.lower() != null);
     return new Splits(

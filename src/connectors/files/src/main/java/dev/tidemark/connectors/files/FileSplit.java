@@ -14,16 +14,16 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * A split of files, with what reading it needs to know from all of them.
+ * The files of one split, and how to read them. Its JSON is the split's id.
  *
- * @param leaves whether a file that has changed is left out
- * @param piece what to read of each file
- * @param spellings each once, since most files are written alike
+ * @param leaves whether a file that has changed since the listing is left out
+ * @param piece the range to read from each file
+ * @param spellings the distinct dialects of the files, since most files share the same dialect
  */
 record FileSplit(boolean leaves, TextFileRange piece, List<String> spellings, List<Item> files) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** A file as it was listed, and the place of its spelling. */
+  /** A file as it was listed. {@code spelling} is an index into the split's dialects. */
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
   @JsonPropertyOrder({"name", "size", "modified", "version", "spelling"})
   record Item(String name, long size, String modified, String version, int spelling) {

@@ -18,8 +18,8 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one split, file after file. A file that goes by modified time, or that other splits
- * have pieces of, must be as it was listed both before and after it is read.
+ * Reads the files of one split in order. If files are tracked by modified time, or if a file is cut
+ * into pieces, each file must be unchanged both before and after it is read.
  */
 final class FileSplitReader implements BatchReader {
   private final FileListing listing;
@@ -34,7 +34,7 @@ final class FileSplitReader implements BatchReader {
   private @Nullable BatchReader current;
   private boolean delivered;
 
-  /** {@code opener} is given a file and its spelling. */
+  /** {@code opener} receives a file and its dialect. */
   FileSplitReader(
       FileListing listing, FileSplit part, BiFunction<SourceFile, String, BatchReader> opener) {
     this.listing = listing;
@@ -65,7 +65,7 @@ final class FileSplitReader implements BatchReader {
   }
 
   private @Nullable Batch nextOf(SourceFile file) {
-    // A store that has versions gives the listed one or fails, so it need not be asked.
+    // A store with versions returns the listed version or fails, so it needs no extra check.
     boolean asks = watches && file.version().isEmpty();
     try {
       if (current == null && (!asks || listing.isCurrent(file))) {
@@ -83,7 +83,7 @@ final class FileSplitReader implements BatchReader {
         }
       }
     } catch (TidemarkException e) {
-      // Half a row at the end of a file that is being written is no fault of the file's.
+      // A file that is still being written may end with half a row, which is not an error.
       if (!watches || e.problem().code() == ErrorCode.UNAVAILABLE || listing.isCurrent(file)) {
         throw e;
       }

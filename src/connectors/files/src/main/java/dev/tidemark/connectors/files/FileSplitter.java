@@ -8,22 +8,22 @@ import java.util.function.IntFunction;
 
 /** Divides files among workers by their size, and keeps their order. */
 final class FileSplitter {
-  /** Opening a file costs about as much as reading this many bytes of it. */
+  /** Opening a file costs about as much time as reading this many bytes. */
   private static final long OPENING_BYTES = 8 << 10;
 
-  /** A worker takes an equal number of shares, so uneven ones must be small to even out. */
+  /** Each worker gets the same number of shares, so uneven shares must be small to balance. */
   private static final int FINER = 4;
 
   /**
    * The files from {@code first} up to, not including, {@code end}.
    *
-   * @param piece what to read of each; if that is not the whole, there is one file
+   * @param piece the range to read; if it is not the whole file, the share has only one file
    */
   record Share(int first, int end, TextFileRange piece) {}
 
   private FileSplitter() {}
 
-  /** {@code pieces} gives those that a file can be cut into, by its place among {@code sizes}. */
+  /** {@code pieces} returns the pieces of the file at an index of {@code sizes}. */
   static List<Share> of(
       long[] sizes, IntFunction<List<TextFileRange>> pieces, int workers, int most) {
     int count = Math.max(1, Math.min(workers, most));

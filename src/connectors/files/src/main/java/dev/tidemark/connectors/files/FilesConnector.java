@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the connectors for CSV, JSON and Parquet files share. They differ only in their store. */
+/** The base class of the file connectors, which differ only in where the files are stored. */
 public abstract class FilesConnector implements ConnectorFactory, SupportsFileStore {
 
   static final List<String> FORMAT_NAMES = List.of("csv", "tsv", "json", "parquet");

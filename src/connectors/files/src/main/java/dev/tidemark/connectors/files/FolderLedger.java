@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How a folder keeps its ledger, and so settles which of two runs publishes. {@link Sink} states
- * what each method owes.
+ * Stores a folder's ledger, which decides which of two competing runs may publish. Each method has
+ * the contract of the corresponding method of {@link Sink}.
  */
 interface FolderLedger {
   ObjectMapper JSON = new ObjectMapper();

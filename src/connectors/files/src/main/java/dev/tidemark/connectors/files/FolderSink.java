@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.function.IOSupplier;
 
-/** A sink that is a folder, on a disk or in a bucket. */
+/** Writes a sink's rows as files in a folder, on a disk or in a bucket. */
 final class FolderSink implements Sink {
 
   private final WriteSpec write;
@@ -99,7 +99,7 @@ final class FolderSink implements Sink {
           "set 'path' to a folder");
     }
     if (!format.equals("json")) {
-      // Parquet can store both, but DuckDB, Spark and Hive then take one for the other.
+      // Names that differ only in letter case are confused by DuckDB, Spark and Hive.
       load.staged().requireDistinctNames("a reader of " + format + " files", Identifiers::fold);
     }
     partitioning(load);

@@ -10,11 +10,11 @@ import java.util.function.Predicate;
 
 /**
  * Matches paths against a glob in the syntax of {@link java.nio.file.FileSystem#getPathMatcher}.
- * Java's own matcher backtracks, and a few stars can take it hours. This one follows all the ways
- * to match at once, so its time is at most the length of the glob times that of the path.
+ * Java's own matcher backtracks, and can take hours for a few stars. This class tracks all possible
+ * matches at once, so its time is at most the glob's length times the path's length.
  */
 final class GlobMatcher implements Predicate<String> {
-  /** A part of a glob. From the positions where it may start, it gives those where it may end. */
+  /** A part of a glob. It maps the possible start positions to the possible end positions. */
   private interface Step {
     BitSet from(BitSet starts, int[] path);
   }

@@ -9,7 +9,7 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The {@code localfiles} connector. */
+/** The {@code localfiles} connector, which reads and writes files on a local or mounted disk. */
 public final class LocalFilesConnector extends FilesConnector {
   private static final Option<String> ROOT =
       Option.of(

@@ -32,12 +32,10 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A folder's ledger: a small JSON file that is replaced whole, under a lock on the file beside it.
- */
+/** Keeps a local folder's ledger in a JSON file, which is replaced atomically under a lock. */
 final class LocalFolderLedger implements FolderLedger {
 
-  /** A file lock shuts out other processes only. */
+  /** A file lock excludes only other processes, so threads synchronize on this object. */
   private static final Object IN_THIS_PROCESS = new Object();
 
   private static final Duration LOCK_WAIT = Duration.ofSeconds(20);
@@ -88,7 +86,7 @@ final class LocalFolderLedger implements FolderLedger {
           tidyPartitions(changed);
           RowCounts counts = new RowCounts(StagingReceipt.totalRows(receipts), 0, 0, 0);
           write(ledger.epoch() + 1, load.commit(), position, counts);
-          // Last, because a second attempt needs the manifests.
+          // This comes last, because a retry of the steps above needs the manifests.
           files.discard(load);
           return counts;
         });
@@ -111,9 +109,7 @@ final class LocalFolderLedger implements FolderLedger {
         });
   }
 
-  /**
-   * Of the subfolders at or above these paths, removes the empty ones and makes the rest durable.
-   */
+  /** Deletes the empty partition folders at or above these paths, and syncs the others. */
   private void tidyPartitions(Collection<String> paths) throws IOException {
     Set<Path> deepestFirst = new TreeSet<>(Comparator.<Path>reverseOrder());
     for (String path : paths) {
@@ -138,7 +134,7 @@ final class LocalFolderLedger implements FolderLedger {
     }
   }
 
-  /** A run that is suspended while it publishes keeps its lock. */
+  /** Waits for a limited time, because a run that is suspended keeps its lock. */
   private void await(FileChannel lock) throws IOException {
     long start = System.nanoTime();
     while (lock.tryLock() == null) {
@@ -153,7 +149,7 @@ final class LocalFolderLedger implements FolderLedger {
     }
   }
 
-  /** Replaces the marker, once what was done to the folder before it is safe from a power cut. */
+  /** Replaces the ledger file, after the earlier changes to the folder are safely on disk. */
   private void write(long epoch, @Nullable String commit, String position, RowCounts counts)
       throws IOException {
     Path next = Path.of(file + ".next");

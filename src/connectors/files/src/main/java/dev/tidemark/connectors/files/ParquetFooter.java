@@ -38,18 +38,16 @@ import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
-/** The footer of a Parquet file, which says where its row groups are. */
+/** Reads the footer of a Parquet file, and uses it to cut the file between row groups. */
 record ParquetFooter(FileMetaData footer) {
 
-  /** The footer's length, then the magic word. */
+  /** A file ends with the footer's length and the magic bytes. */
   private static final int TRAILER_BYTES = 8;
 
   /** Early writers left a dictionary page's header out of its column's size. */
   private static final int SLACK_BYTES = 100;
 
-  /**
-   * Nothing if it has no footer that this library knows. DuckDB may still read it, or say why not.
-   */
+  /** Returns empty if the footer cannot be parsed. DuckDB may still read the file, or say why. */
   static Optional<ParquetFooter> of(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file)) {
       long end = channel.size() - TRAILER_BYTES;
@@ -71,16 +69,14 @@ record ParquetFooter(FileMetaData footer) {
     }
   }
 
-  /** Equal for files that DuckDB gives the same columns. */
+  /** Returns a key that is equal for files in which DuckDB finds the same columns. */
   List<Object> shape() {
     List<KeyValue> notes = requireNonNullElse(footer.getKey_value_metadata(), List.of());
     return List.of(
         footer.getSchema(), notes.stream().filter(note -> note.getKey().equals("geo")).toList());
   }
 
-  /**
-   * Runs of row groups, each at least so large but the last. One, the whole, if it cannot be cut.
-   */
+  /** Groups row groups into pieces of at least this size. The last piece may be smaller. */
   List<TextFileRange> pieces(long bytes) {
     List<TextFileRange> pieces = new ArrayList<>();
     long start = 0;
@@ -127,8 +123,8 @@ record ParquetFooter(FileMetaData footer) {
   }
 
   /**
-   * Writes a file that has only the row groups which start in a piece. The chunks of the wanted
-   * columns keep their offsets, and the rest is a hole that takes no room.
+   * Writes a sparse file that has only the row groups that start in a piece. The chunks of the
+   * wanted columns keep their offsets, and the gaps between them take no disk space.
    */
   void excerpt(
       FileStore store, StoredFile file, TextFileRange piece, Predicate<String> wanted, Path to)
@@ -137,7 +133,7 @@ record ParquetFooter(FileMetaData footer) {
         groups().stream()
             .filter(group -> startOf(group) >= piece.start() && startOf(group) < piece.end())
             .toList();
-    // Chunks that touch are fetched with one request.
+    // Adjacent chunks are fetched with one request.
     List<ColumnChunk> chunks = new ArrayList<>();
     groups.forEach(group -> chunks.addAll(group.getColumns()));
     chunks.sort(Comparator.comparingLong(ColumnChunks::startOf));

@@ -21,18 +21,18 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of a set of Parquet files, and of those that earlier runs loaded. */
+/** Merges the columns of Parquet files and partition folders with those of earlier runs. */
 final class ParquetSchemaMerger {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9]\\d{0,17}");
 
-  /** A column as it is remembered, with its type in DuckDB. */
+  /** A column as state stores it, with its DuckDB type. */
   record Stored(String name, String type) {}
 
   private final Map<String, Column> remembered = new LinkedHashMap<>();
   private final Map<String, Column> columns = new LinkedHashMap<>();
 
-  /** The columns that only NULL folders have shown so far. */
+  /** The partition columns whose folders have had only NULL values so far. */
   private final Set<String> untyped = new HashSet<>();
 
   ParquetSchemaMerger(String memory) {
@@ -49,7 +49,7 @@ final class ParquetSchemaMerger {
     columns.putAll(remembered);
   }
 
-  /** A column has the type of the newest file, unless the one that is remembered holds that. */
+  /** A column takes the newest file's type, unless its remembered type can hold that type. */
   void addFile(Schema own) {
     for (Column column : own.columns()) {
       String name = Identifiers.fold(column.name());
@@ -63,10 +63,7 @@ final class ParquetSchemaMerger {
     }
   }
 
-  /**
-   * A folder's value is a number or a date only if every one is, and spelled as it would be
-   * written.
-   */
+  /** A partition column is a number or a date only if all its values are in canonical form. */
   void addFolder(String column, @Nullable String value) {
     String name = Identifiers.fold(column);
     Column known = columns.get(name);

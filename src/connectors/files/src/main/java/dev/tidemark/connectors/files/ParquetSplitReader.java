@@ -38,26 +38,22 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads Parquet through DuckDB, a file at a time, so that no type is widened to fit another file's.
- */
+/** Reads Parquet with DuckDB, one file at a time, so that DuckDB never widens a file's types. */
 final class ParquetSplitReader implements AutoCloseable {
-  /**
-   * About how much of a piece, or of a large object, is copied to the temporary folder at a time.
-   */
+  /** About how many bytes of a piece or a large object are copied to local disk at a time. */
   private static final long EXCERPT_BYTES = 64 << 20;
 
   /**
-   * What DuckDB makes of a file.
+   * The columns that DuckDB finds in a file.
    *
-   * @param atRisk whether it could lose digits of a value
+   * @param atRisk whether DuckDB could lose digits of a value
    */
   private record Shape(Schema columns, boolean atRisk) {}
 
   private final FileListing listing;
   private final FileStore store;
 
-  /** Most files are alike, and a query costs far more than reading a footer. */
+  /** A cache, because most files are alike and a query costs far more than reading a footer. */
   private final Map<List<Object>, Shape> shapes = new HashMap<>();
 
   private @Nullable DuckDbSession duck;
@@ -67,7 +63,7 @@ final class ParquetSplitReader implements AutoCloseable {
     store = listing.store();
   }
 
-  /** Finds every column of any file, and where each file can be cut, from the footers alone. */
+  /** Reads only the footers, to find all columns and the places where each file can be cut. */
   InferredTextSchema survey(List<StoredFile> files, String remembered, long pieceBytes) {
     ParquetSchemaMerger columns = new ParquetSchemaMerger(remembered);
     List<InferredTextSchema.Entry> entries = new ArrayList<>();
@@ -141,7 +137,7 @@ final class ParquetSplitReader implements AutoCloseable {
     }
   }
 
-  /** A file's own column wins over a folder's of that name. */
+  /** A column in the file takes priority over a partition folder with the same name. */
   private BatchReader query(
       StoredFile file, Path path, Optional<ParquetFooter> groups, Schema wanted, long rowBytes)
       throws IOException, SQLException {
@@ -192,7 +188,7 @@ final class ParquetSplitReader implements AutoCloseable {
     }
   }
 
-  /** The rows of a whole file, or of one excerpt of it after another. */
+  /** Reads a whole file, or a sequence of excerpts of the file. */
   private final class Rows implements BatchReader {
     private final StoredFile file;
     private final Schema wanted;
@@ -222,7 +218,7 @@ final class ParquetSplitReader implements AutoCloseable {
       return batch;
     }
 
-    /** Opens the next small file of wide rows, or else the next run. */
+    /** Opens the next small file that was cut from wide rows, or else the next excerpt. */
     private boolean openNext() throws IOException, SQLException {
       closeQuery();
       Path small = wide == null ? null : wide.next();
@@ -248,7 +244,7 @@ final class ParquetSplitReader implements AutoCloseable {
       return true;
     }
 
-    /** DuckDB renames a column whose name is another's in other letters, or is empty. */
+    /** Matches by prefix, as DuckDB renames columns that are empty or differ only in case. */
     private boolean isWanted(String name) {
       return name.isEmpty()
           || wanted.names().stream()
@@ -262,7 +258,7 @@ final class ParquetSplitReader implements AutoCloseable {
         whole.fetchAll();
         return whole.path();
       }
-      // The folder keeps other users of the machine from the rows.
+      // A temporary folder is private, so other users of the machine cannot read the rows.
       Path folder = Files.createTempDirectory("tidemark-");
       Path excerpt = folder.resolve("excerpt.parquet");
       copy =

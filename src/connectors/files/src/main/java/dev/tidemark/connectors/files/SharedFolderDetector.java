@@ -14,19 +14,19 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Finds the sinks of a project that write an entity of one name to one folder in several formats.
- * To each of them, the files of the others look like its own from an earlier format, which {@code
- * replace} would remove.
+ * Finds sinks that write the same entity name to the same folder in different formats. Without this
+ * check, {@code replace} would take another sink's files for its own files in an earlier format,
+ * and would remove them.
  */
 final class SharedFolderDetector {
-  /** No project can set this. It carries the answer to the workers, who see only their own sink. */
+  /** An internal option that passes the result to the workers, which see only their own sink. */
   private static final Option<ArrayList<String>> FORMATS_BESIDE =
       Option.of(
           "formats_beside", OptionType.NAMES, "The formats of other sinks in the same folder.");
 
   private SharedFolderDetector() {}
 
-  /** The sink, with a note of the formats that the project's other sinks write beside it. */
+  /** Returns the sink, with the formats that other sinks write to its folder as an option. */
   static WriteSpec among(WriteSpec write, List<WriteSpec> sinks, SupportsFileStore stores) {
     ArrayList<String> formats = new ArrayList<>();
     for (WriteSpec other : sinks) {

@@ -27,9 +27,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one sink, in its folder. They are staged under hidden names and moved one by one.
- * Their final names follow from the commit, so a second attempt picks up where the first one
- * stopped.
+ * Names, publishes and deletes the files of one sink. Files are staged under hidden names and then
+ * moved one by one. The final names depend only on the commit, so a retry can finish the moves.
  */
 final class SinkFiles {
   private final FileStore store;
@@ -68,21 +67,21 @@ final class SinkFiles {
     return ledgerPathIn(format);
   }
 
-  /** What follows the dot in the names of a load's staged files. */
+  /** Returns the start of the names of a load's staged files, without the leading dot. */
   String stagingPrefix(SinkLoad load) {
     return owner + "-" + load.commit();
   }
 
-  /** Any visible file will do, since the sink's may have been compacted under other names. */
+  /** Any visible file counts, since another tool may have compacted and renamed the files. */
   boolean hasAny() throws IOException {
     String prefix = FileStore.child(folder, "");
     return !store.walk(prefix, FileStore.ANY_DEPTH, name -> !name.startsWith("."), file -> false);
   }
 
   /**
-   * Gives a load's files their final names. It moves none unless all are there.
+   * Moves a load's files to their final names. Moves nothing if any file is missing.
    *
-   * @return the folders that they are in
+   * @return the folders that hold the files
    */
   Set<String> publish(SinkLoad load, List<StagingReceipt> receipts) throws IOException {
     Map<String, StoredFile> staged = new HashMap<>();
@@ -98,8 +97,7 @@ final class SinkFiles {
               : List.of(new PartitionManifest.Part("", receipt.location(), receipt.bytes()));
       for (int i = 0; i < parts.size(); i++) {
         PartitionManifest.Part part = parts.get(i);
-        // Two partitions share a folder where the file system ignores letter case, so each has a
-        // number.
+        // Parts are numbered, as two can share a folder if the file system ignores case.
         String number = partitioned ? "-" + i : "";
         String name =
             String.format(Locale.ROOT, "%s-%s-%04d", stem, load.commit(), receipt.split());
@@ -144,7 +142,7 @@ final class SinkFiles {
         });
   }
 
-  /** The commits whose files a load that empties the sink must remove, in order. */
+  /** Returns, in order, the commits whose files must be removed by a load that replaces all. */
   List<String> replacedBy(SinkLoad load) throws IOException {
     Map<String, Set<String>> byFormat = new HashMap<>();
     forEachPublished(
@@ -171,7 +169,7 @@ final class SinkFiles {
             || !store.walk(ledger + "/", 1, name -> true, entry -> false));
   }
 
-  /** Deletes the published files of some commits, and gives their paths. */
+  /** Deletes the published files of some commits, and returns their paths. */
   List<String> remove(List<String> commits) throws IOException {
     List<String> paths = new ArrayList<>();
     if (!commits.isEmpty()) {

@@ -1,6 +1,6 @@
 /**
- * Files on a local disk. A source is the files under a path; a sink is a folder, with a marker file
- * as its ledger.
+ * Sources and sinks for CSV, JSON and Parquet files, on a disk or in a bucket. A source is the
+ * files under a path. A sink is a folder, which also holds the sink's ledger.
  */
 @NullMarked
 package dev.tidemark.connectors.files;

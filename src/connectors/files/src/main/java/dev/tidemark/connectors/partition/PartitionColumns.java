@@ -18,9 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 
-/**
- * The columns that a sink's folders are named for. They stay in the files too, with their types.
- */
+/** Builds {@code column=value/} folder names from rows. The columns stay in the files too. */
 public final class PartitionColumns {
   /** The value that stands for NULL in a folder's name. */
   public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
@@ -87,7 +85,7 @@ public final class PartitionColumns {
         data, offsets[row], offsets[row + 1], data, offsets[other], offsets[other + 1]);
   }
 
-  /** A row's folder, with a slash at its end. */
+  /** Returns a row's folder, with a slash at the end. */
   String folderOf(Batch batch, int row) {
     StringBuilder folder = new StringBuilder();
     for (int column : columns) {
@@ -111,13 +109,13 @@ public final class PartitionColumns {
     return folder.toString();
   }
 
-  /** Text beyond ASCII stays as it is, because Spark and Hive decode each byte as a character. */
+  /** Non-ASCII text is not escaped, because Spark and Hive decode each byte as a character. */
   private static void escape(String text, StringBuilder out) {
-    // DuckDB takes the word NULL for a NULL too.
+    // DuckDB also reads the word NULL as NULL, so the first letter of that text is escaped.
     boolean looksNull = text.equals(NULL) || text.equalsIgnoreCase("null");
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      // A dot hides a name that it starts, and Windows drops one that ends it.
+      // A leading dot hides a folder, and Windows drops a trailing dot.
       boolean plain =
           c == '.'
               ? i > 0 && i < text.length() - 1

@@ -11,8 +11,8 @@ import java.io.InputStream;
 import java.util.List;
 
 /**
- * The files that one attempt at a partitioned split staged. It is staged itself, and the split's
- * receipt names it.
+ * Lists the files that one attempt at a partitioned split staged. The manifest is a staged file
+ * too, and the split's receipt names it.
  */
 public record PartitionManifest(int format, List<Part> parts) {
   private static final int FORMAT = 1;

@@ -18,17 +18,17 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One attempt at a split of a partitioned sink. Rows wait on disk, and each folder's file is
- * written at the end.
+ * Stages one split of a partitioned sink. Rows are first collected in a temporary file, and then
+ * one file is written for each partition.
  */
 public final class PartitionedWriter implements StagingWriter {
-  /** In one split. */
+  /** The most partitions that one split may write. */
   public static final int MAX_PARTITIONS = 10_000;
 
   private static final class Partition {
     private long lastChunk = RowSpillFile.NONE;
 
-    /** Its first and last rows in the batch at hand; -1 if it has none there. */
+    /** The partition's first row in the current batch, or -1 if it has no rows there. */
     private int firstRow = -1;
 
     private int lastRow;

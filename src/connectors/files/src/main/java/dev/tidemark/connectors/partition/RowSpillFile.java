@@ -14,14 +14,14 @@ import java.util.Deque;
 import java.util.function.Consumer;
 
 /**
- * Rows on disk, as chains of chunks in one file. Each chunk starts with the position of the one
- * before it in its chain, so a chain of any length costs one number in memory.
+ * Stores rows in a temporary file, as one linked list of chunks for each partition. Each chunk
+ * starts with the position of the previous chunk, so a list needs only one number in memory.
  */
 final class RowSpillFile implements Closeable {
-  /** The end of a chain with no chunk. */
+  /** The position that stands for an empty list. */
   static final long NONE = -1;
 
-  /** The chunk before, then this one's length. */
+  /** A header has the position of the previous chunk, and the length of this chunk. */
   private static final int HEADER_BYTES = Long.BYTES + Integer.BYTES;
 
   private record Chunk(long position, int length) {}
@@ -34,7 +34,7 @@ final class RowSpillFile implements Closeable {
     file = TemporaryFile.in(folder);
   }
 
-  /** Makes room for all the rows of a batch, in at most as many chunks. */
+  /** Reserves memory for all rows of a batch, even if each row becomes its own chunk. */
   void start(Batch batch) {
     int most = batch.rows() * HEADER_BYTES;
     for (int i = 0; i < batch.schema().size(); i++) {
@@ -44,9 +44,9 @@ final class RowSpillFile implements Closeable {
   }
 
   /**
-   * Adds rows of that batch to the chain that ends at {@code last}, and gives its new end.
+   * Adds rows of the batch as a chunk after {@code last}, and returns the chunk's position.
    *
-   * @param next for each row, the one that follows it in its chunk, or 0
+   * @param next for each row, the next row of the same chunk, or 0
    */
   long add(long last, Batch batch, int first, int[] next) {
     int start = buffer.position();
@@ -62,7 +62,7 @@ final class RowSpillFile implements Closeable {
     return written + start;
   }
 
-  /** Writes the chunks of that batch. */
+  /** Writes the chunks of the current batch to the file. */
   void flush() throws IOException {
     buffer.flip();
     while (buffer.hasRemaining()) {
@@ -70,7 +70,7 @@ final class RowSpillFile implements Closeable {
     }
   }
 
-  /** Passes a chain's rows on in the order that they were added, through an empty batch. */
+  /** Reads a list's rows in the order in which they were added. The batch must be empty. */
   void replay(long last, Batch batch, Consumer<Batch> out) throws IOException {
     Deque<Chunk> chunks = new ArrayDeque<>();
     for (long at = last; at != NONE; at = buffer.getLong(0)) {

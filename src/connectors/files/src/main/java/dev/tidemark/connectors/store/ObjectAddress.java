@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.store;
 
-/** An object's path, taken apart. The key is empty for the whole bucket. */
+/** The scheme, bucket and key of an object. The key is empty for the whole bucket. */
 public record ObjectAddress(String scheme, String bucket, String key) {
   static ObjectAddress of(String path) {
     int start = path.indexOf("://") + 3;

@@ -9,9 +9,7 @@ import java.io.InputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The requests of one kind of object store. It is thread-safe, and fails as {@link FileStore} does.
- */
+/** Sends requests to an object store. It is thread-safe, and fails as {@link FileStore} does. */
 public interface ObjectClient {
   /** A larger object is uploaded in parts of this size. */
   int UPLOAD_PART_BYTES = 8 << 20;
@@ -37,12 +35,12 @@ public interface ObjectClient {
     }
   }
 
-  /** An answer's body. {@code abort} drops it without reading what is left. */
+  /** The body of a response. {@code abort} closes it without reading the rest. */
   record Download(InputStream body, Closeable abort) {}
 
   Page list(ListRequest query) throws IOException;
 
-  /** Reads at least one byte, up to but not including {@code to}. An empty version is any. */
+  /** Reads a non-empty range that ends before {@code to}. An empty version matches any. */
   Download read(ObjectAddress object, String version, long from, long to) throws IOException;
 
   /**
@@ -53,13 +51,13 @@ public interface ObjectClient {
   /** Uploads an object of any size, using a bounded amount of memory. */
   void uploadInParts(ObjectAddress object, InputStream contents, long size) throws IOException;
 
-  /** Copies inside the store. */
+  /** Copies an object on the server, without downloading it. */
   void copy(ObjectAddress from, long size, ObjectAddress to) throws IOException;
 
   /** Does nothing if there is no such object. */
   void delete(ObjectAddress object) throws IOException;
 
-  /** A failure that another attempt may not meet. */
+  /** Returns the error for a temporary failure, which a retry may solve. */
   static TidemarkException unavailable(ObjectAddress object, String why) {
     return new TidemarkException(
         ErrorCode.UNAVAILABLE,
@@ -67,13 +65,13 @@ public interface ObjectClient {
         "check the network and the connection's 'endpoint', then run again");
   }
 
-  /** A failure that every attempt would meet. */
+  /** Returns the error for a permanent failure. */
   static TidemarkException refused(ObjectAddress object, String why, String fix) {
     return new TidemarkException(
         ErrorCode.CONNECTION_FAILED, "cannot use " + object + ": " + why, fix);
   }
 
-  /** Whether an HTTP status asks for another attempt. */
+  /** Returns whether a request with this HTTP status should be retried. */
   static boolean isTransient(int status) {
     return status == 408 || status == 429 || status == 499 || (status >= 500 && status != 501);
   }

@@ -4,7 +4,7 @@ import dev.tidemark.spi.problem.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A download that never ends early in silence, and whose failures are transient. */
+/** Reads an object's body. Reports an early end or an I/O error as a temporary failure. */
 final class ObjectDownload extends InputStream {
   private final ObjectAddress object;
   private final ObjectClient.Download download;

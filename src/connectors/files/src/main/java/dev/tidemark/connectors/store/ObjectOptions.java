@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** The settings that all object stores have. */
+/** Declares and parses the connection options that all object stores have. */
 public final class ObjectOptions {
   public static final Option<String> ROOT =
       Option.of("root", OptionType.NAME, "The bucket, or `bucket/prefix`, that paths start from.")
@@ -35,7 +35,7 @@ public final class ObjectOptions {
 
   private ObjectOptions() {}
 
-  /** The root as a path of the store. It may be written with its scheme. */
+  /** Returns the root as a full path. The user may write it with or without the scheme. */
   static String root(Options options, String scheme) {
     String root = options.get(ROOT).replaceFirst("^" + scheme + "://", "");
     if (!root.matches("(?s)\\w[\\w.-]*(/.*)?") || List.of(root.split("/", -1)).contains("..")) {
@@ -75,7 +75,7 @@ public final class ObjectOptions {
         && uri.getScheme().matches("https?");
   }
 
-  /** As {@code host:port}; empty for the cloud's own. */
+  /** Returns the endpoint as {@code host:port}, or an empty string for the default endpoint. */
   public static String address(Optional<URI> endpoint) {
     if (endpoint.isEmpty()) {
       return "";

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Buckets, seen as folders. An object appears whole, and a folder is only a part of its key. */
+/** Presents buckets as folders. Objects appear atomically, and a folder is only a key prefix. */
 public final class ObjectStore implements FileStore {
   private static final int PAGE_SIZE = 1000;
 
@@ -95,7 +95,7 @@ public final class ObjectStore implements FileStore {
     return Optional.empty();
   }
 
-  /** Asks for a listing: S3's HEAD rounds the time, and answers alike for a missing bucket. */
+  /** Uses a listing, because S3's HEAD rounds the time and does not report a missing bucket. */
   @Override
   public Optional<StoredFile> stat(String path) throws IOException {
     ObjectAddress object = ObjectAddress.of(path);
@@ -130,7 +130,7 @@ public final class ObjectStore implements FileStore {
       if (token == null) {
         return true;
       }
-      // The rest of a folder that is left out, such as a long ledger, costs no requests.
+      // Skips the rest of an unwanted folder, such as a long ledger, to save requests.
       if (unwanted.endsWith("/")
           && !page.files().get(page.files().size() - 1).path().equals(unwanted)
           && !(ObjectAddress.of(unwanted).key() + LAST).equals(from)) {
@@ -140,7 +140,7 @@ public final class ObjectStore implements FileStore {
     }
   }
 
-  /** The path up to the first part that is left out, or nothing if the file is wanted. */
+  /** Returns the path up to its first unwanted part, or an empty string if the file is wanted. */
   private static String unwanted(String path, int top, int depth, Predicate<String> names) {
     int start = top;
     for (int level = 1; ; level++) {
@@ -166,7 +166,7 @@ public final class ObjectStore implements FileStore {
     return new ObjectDownload(object, download, file.size() - offset);
   }
 
-  /** Gathers the contents on disk, so that a slow source never holds an upload open. */
+  /** Collects the contents on disk first, so that a slow source never keeps an upload open. */
   @Override
   public UnfinishedFile create(String path) throws IOException {
     FileChannel contents = TemporaryFile.in(TemporaryFile.folder());
@@ -215,7 +215,7 @@ public final class ObjectStore implements FileStore {
     try {
       client().copy(from, move.file().size(), ObjectAddress.of(move.to()));
     } catch (NoSuchFileException e) {
-      // A second attempt at the same step may have got there first.
+      // Another attempt at the same step may have moved the object already.
       if (stat(move.to()).filter(moved -> moved.size() == move.file().size()).isEmpty()) {
         throw e;
       }

@@ -17,7 +17,7 @@ final class ParallelRequests {
 
   private ParallelRequests() {}
 
-  /** Starts no more once one has failed, and returns only when none is under way. */
+  /** Starts no new request after a failure, and returns only when all requests have ended. */
   static <T> void forEach(List<T> items, IOConsumer<T> request) throws IOException {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     Consumer<T> attempt =

@@ -1,5 +1,5 @@
 /**
- * Where files are kept: a file system or an object store, behind one interface. Sources, sinks and
- * scratch all go through it.
+ * Implements {@code FileStore} for object stores. The S3 and Cloud Storage connectors each supply
+ * an {@code ObjectClient}.
  */
 package dev.tidemark.connectors.store;

@@ -4,8 +4,8 @@ import dev.tidemark.spi.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one column of one file, in each of the two ways that they could be read. Values
- * that fit only one way are the evidence for it.
+ * Parses one column of one file in both of two possible formats, such as day first and month first.
+ * A value that fits only one format is evidence for that format.
  */
 abstract class AmbiguousValueInference {
   private static final int PATIENCE = 100;
@@ -26,7 +26,7 @@ abstract class AmbiguousValueInference {
     this.typed = typed;
   }
 
-  /** Takes a value that is not blank. Once the column is plainly text, it costs nothing. */
+  /** Adds a value that is not blank. Parsing stops once the column is clearly text. */
   final void add(RawRecord row, RawRecord.Form form, int from, int to) {
     if (typed || values < PATIENCE || 2 * alike() > values) {
       read(row, form, from, to);
@@ -46,7 +46,7 @@ abstract class AmbiguousValueInference {
     }
   }
 
-  /** What columns must have in common for one to be evidence for another. */
+  /** Returns a name that is equal for columns that can be evidence for each other. */
   abstract String topic();
 
   /** Returns the key under which state remembers this evidence for a column. */
@@ -54,18 +54,18 @@ abstract class AmbiguousValueInference {
     return topic() + column.name();
   }
 
-  /** A value that means two things, given what the file's evidence is for. */
+  /** Returns a value with two possible meanings, given the evidence of the whole file. */
   abstract @Nullable ExampleValue doubt(FormatChoice inFile);
 
-  /** The error for a doubt that nothing settles. */
+  /** Returns the error for an ambiguous value when no evidence decides its format. */
   abstract Problem refuse(String column, ExampleValue doubt);
 
-  /** Whether the file's evidence is enough to read a doubtful value by. */
+  /** Returns whether the file's evidence is enough to decide an ambiguous value. */
   boolean trusts(FormatChoice inFile) {
     return true;
   }
 
-  /** What to take when there is no evidence anywhere. */
+  /** Returns the format to assume when there is no evidence at all. */
   FormatChoice custom() {
     return FormatChoice.NONE;
   }
@@ -75,7 +75,7 @@ abstract class AmbiguousValueInference {
     evidence = evidence.and(choice);
   }
 
-  /** How many values fit a reading, or would with the help of an option. */
+  /** Returns how many values fit a format, or would fit if an option were set. */
   long alike() {
     return fitting();
   }
@@ -84,12 +84,12 @@ abstract class AmbiguousValueInference {
     return Math.max(usual.count(), other.count());
   }
 
-  /** A column of text is evidence of nothing. */
+  /** Returns the format that the values show. A text column gives no evidence. */
   final FormatChoice evidence() {
     return typed || fitting() == values ? evidence : FormatChoice.NONE;
   }
 
-  /** How to read a column that has no doubtful value. */
+  /** Returns the format for a column that has no ambiguous value. */
   final FormatChoice likeliest(FormatChoice inFile) {
     if (evidence == FormatChoice.NONE) {
       return inFile.isSettled() ? inFile : FormatChoice.USUAL;
@@ -100,7 +100,7 @@ abstract class AmbiguousValueInference {
     return usual.count() > other.count() ? FormatChoice.USUAL : FormatChoice.OTHER;
   }
 
-  /** For a choice that is not settled, the reading that fits more. */
+  /** Returns the statistics for a format. If undecided, uses the one that fits more values. */
   final TypeEvidence tally(FormatChoice choice) {
     boolean isOther =
         choice.isSettled() ? choice == FormatChoice.OTHER : other.count() > usual.count();

@@ -6,15 +6,15 @@ import dev.tidemark.spi.problem.Problem;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
-/** A record that cannot be read. Whoever knows the file turns this into a problem, or saves it. */
+/** Reports a record that cannot be read. The caller fails the read, or saves the rejected row. */
 final class BadRowException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private enum Damage {
     ROW,
-    /** Of the row, unless the whole file is in another encoding. */
+    /** The row has invalid bytes, which may mean that the whole file has another encoding. */
     BYTES,
-    /** There is no telling where the next row starts, or what it means. */
+    /** The start or the meaning of the next row is unknown, so reading cannot continue. */
     FILE
   }
 
@@ -39,7 +39,7 @@ final class BadRowException extends RuntimeException {
     return new BadRowException(Damage.ROW, line, column, problem);
   }
 
-  /** One that the reader cannot get past. */
+  /** Returns an error after which reading cannot continue. */
   static BadRowException ofFile(long line, String what, String fix) {
     return new BadRowException(Damage.FILE, line, null, new Problem(ErrorCode.BAD_ROW, what, fix));
   }
@@ -51,12 +51,12 @@ final class BadRowException extends RuntimeException {
         Damage.BYTES, line, column, new Problem(ErrorCode.BAD_ROW, what, fix));
   }
 
-  /** What a message is about. */
+  /** Returns the subject of a message: the column if it is known, or else the line. */
   static String subject(@Nullable String column) {
     return column == null ? "the line" : "column " + Problem.quote(column);
   }
 
-  /** The same, as one that the reader cannot get past. */
+  /** Returns a copy of this error after which reading cannot continue. */
   BadRowException endingFile() {
     return new BadRowException(Damage.FILE, line, column, problem);
   }

@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** How each column of one file is written and declared, found by its name in any letter case. */
+/** Holds the formats of one file's columns, by name in any letter case, and their parsers. */
 final class ColumnFormats {
   final Set<String> commas = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   final Set<String> monthFirst = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);

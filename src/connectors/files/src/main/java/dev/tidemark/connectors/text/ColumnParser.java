@@ -17,8 +17,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the fields of one column into values. Ordinary ones go from bytes to the vector; the rest
- * are left to {@link ValueParser}.
+ * Converts the fields of one column to typed values. Common formats are parsed directly from the
+ * bytes, and all others by {@link ValueParser}.
  */
 final class ColumnParser {
 
@@ -64,7 +64,7 @@ final class ColumnParser {
         vector.addBytes(row.data(), row.start(field), row.end(field) - row.start(field));
       } else if (!addOrdinary(row, field)) {
         String text = row.text(field);
-        // A spreadsheet writes 9:05.
+        // Spreadsheets write 9:05 for 09:05.
         ValueParser.add(
             vector, kind == TypeKind.TIME && text.indexOf(':') == 1 ? "0" + text : text);
       }
@@ -112,7 +112,7 @@ final class ColumnParser {
 
   private boolean addNumber(RawRecord row, Form form, int from, int to) {
     boolean isNumber = numeral.scan(row.data(), from, to, comma && form != Form.NUMBER);
-    // Only a declaration says that 007 is 7.
+    // A code such as 007 is read as a number only if the column's type is declared.
     if (isNumber
         ? declaration == null && numeral.isCode(form)
         : ValueParser.isNumber(row.text(from, to))) {
@@ -160,7 +160,7 @@ final class ColumnParser {
     if (!stamp.scan(row.data(), from, to)) {
       return false;
     }
-    // Only a declaration says that a time with no zone is in UTC.
+    // A time without a zone is read as UTC only if the column is declared as timestamptz.
     boolean assumesUtc = declaration != null && declaration.type().kind() == TypeKind.TIMESTAMPTZ;
     boolean zoneFits =
         kind == TypeKind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the values of one column have in common over all the files, and so its type. */
+/** Combines the statistics of one column over all files, and chooses the column's type. */
 final class ColumnProfile {
   private final String name;
   private final Set<Form> forms = EnumSet.noneOf(Form.class);
@@ -45,7 +45,7 @@ final class ColumnProfile {
     booleans &= column.isBoolean();
   }
 
-  /** Adds one file's values as read. If the choice is not settled, {@code doubt} shows why. */
+  /** Adds one file's values. If their format is undecided, {@code ambiguous} shows why. */
   void add(AmbiguousValueInference readings, FormatChoice choice, @Nullable ExampleValue doubt) {
     Problem refusal = doubt == null || choice.isSettled() ? null : readings.refuse(name, doubt);
     if (readings instanceof DecimalMarkInference read) {
@@ -62,7 +62,7 @@ final class ColumnProfile {
     }
   }
 
-  /** The type of a column that is new and not declared. Text is the answer if no other is exact. */
+  /** Returns the type for a new, undeclared column. It is text if no other type is exact. */
   DataType inferred() {
     if (forms.stream().filter(form -> form != Form.BARE).count() > 1
         || forms.contains(Form.NESTED)) {
@@ -82,7 +82,7 @@ final class ColumnProfile {
         : DataType.TEXT;
   }
 
-  /** The type that earlier runs gave the column, widened only if these values need it. */
+  /** Returns the type from earlier runs, widened only if the new values need that. */
   DataType from(DataType known) {
     if (isNumber(known)) {
       return numbers.numberTypeFrom(known);
@@ -95,7 +95,7 @@ final class ColumnProfile {
     return moments.momentType().filter(type -> type.kind() == TypeKind.TIMESTAMPTZ).isPresent();
   }
 
-  /** Fails if the column has this type and one of its values then means two things. */
+  /** Fails if one of the values has two possible meanings when read as this type. */
   void requireCertain(DataType type) {
     Problem doubt = isNumber(type) ? numberDoubt : isMoment(type) ? dateDoubt : null;
     if (doubt != null) {
@@ -103,7 +103,7 @@ final class ColumnProfile {
     }
   }
 
-  /** Why a column that was inferred to be text is not numbers or dates, if it nearly is. */
+  /** Returns a warning if the column became text although most values are numbers or dates. */
   Optional<Problem> nearMiss(EntityKey key) {
     boolean isNumbers = numberLike >= dateLike;
     long alike = Math.max(numberLike, dateLike);

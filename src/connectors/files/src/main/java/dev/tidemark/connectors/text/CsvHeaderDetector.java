@@ -16,7 +16,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Tells the header of a CSV file from a title above it, and from data. */
+/** Finds the header line of a CSV file. It may be missing, or have title lines above it. */
 final class CsvHeaderDetector {
   private final TextFile file;
   private final CsvSample sample;
@@ -67,7 +67,7 @@ final class CsvHeaderDetector {
         sample.delimiter(), sample.spaced(), columns, number, header.next(), fields, titles);
   }
 
-  /** The first line that has every declared name, if only lesser lines are above it. */
+  /** Finds the first line with all declared names, if the lines above it have fewer cells. */
   private int findHeader() {
     int fullestAbove = 0;
     for (int i = 0; i < lines.size() && !declared.isEmpty(); i++) {
@@ -86,8 +86,8 @@ final class CsvHeaderDetector {
   }
 
   /**
-   * The line under the titles, if something shows that it is a header: an empty line above it, or
-   * numbers or dates below its words. Otherwise the first.
+   * Returns the line below the titles, if it looks like a header: it has an empty line above it, or
+   * it has only words with numbers or dates below them. Otherwise returns the first line.
    */
   private int byLook() {
     int width = sample.width();
@@ -119,9 +119,7 @@ final class CsvHeaderDetector {
     return lines.get(position).number() > lines.get(position - 1).next();
   }
 
-  /**
-   * A column that has values and no name. The first may, since data frames put their index there.
-   */
+  /** Finds a column with values but no name, except the first: data frames put an index there. */
   private static OptionalInt gap(Line header, List<Line> rows) {
     return IntStream.range(1, header.cells().size())
         .filter(i -> header.cell(i).isEmpty() && hasValues(i, header, rows))
@@ -134,7 +132,7 @@ final class CsvHeaderDetector {
             row -> row.cells().size() == header.cells().size() && !row.cell(column).isEmpty());
   }
 
-  /** A cell that is a number or a date. */
+  /** Returns the first cell that is a number or a date. */
   private Optional<String> value(Line line) {
     return line.cells().stream().filter(this::isNumberOrDate).findFirst();
   }
@@ -214,8 +212,8 @@ final class CsvHeaderDetector {
   }
 
   /**
-   * The header and the rows may differ in whether they end with a delimiter. But one row with a
-   * field too many is likelier to have a stray delimiter, and all its later values out of place.
+   * Returns how many fields a row must have. Rows may end with a delimiter when the header does
+   * not, or the reverse. But a single row with an extra field more likely has a stray delimiter.
    */
   private static int fields(Line header, int columns, List<Line> rows) {
     int own = header.cells().size();

@@ -3,14 +3,14 @@ package dev.tidemark.connectors.text;
 import java.util.List;
 
 /**
- * Where the table is in a CSV file.
+ * Describes where the table is in a CSV file. Splits store it as JSON.
  *
- * @param spaced whether spaces that follow a delimiter belong to it
- * @param columns none if the file has no table
+ * @param spaced whether spaces after a delimiter are part of the delimiter
+ * @param columns empty if the file has no table
  * @param headerLine 0 if there is no header
- * @param firstLine where the rows start
- * @param fields how many each row has: more than the columns, if rows end with a delimiter
- * @param titles how many lines above the header were passed over unasked
+ * @param firstLine the line on which the rows start
+ * @param fields the fields in each row, which outnumber the columns if rows end with a delimiter
+ * @param titles how many lines above the header were skipped without {@code skip_rows}
  */
 record CsvLayout(
     char delimiter,

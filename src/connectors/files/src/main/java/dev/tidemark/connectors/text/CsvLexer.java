@@ -16,9 +16,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parts a stream into lines, or into the records and fields of CSV. It works on bytes, so that it
- * knows the offset of every record, and it can go on after a malformed one. The caller closes the
- * stream.
+ * Splits a stream into lines, or into CSV records and fields. Unlike a CSV library, it gives the
+ * byte offset of each record and can continue after a malformed one. The caller closes the stream.
  */
 final class CsvLexer {
   private static final byte[] MARK = "\uFEFF".getBytes(UTF_8);
@@ -43,7 +42,7 @@ final class CsvLexer {
   private int misquoted;
   private int undecodable;
 
-  /** The stream stands at the start of the piece. */
+  /** The stream must be positioned at the start of the piece. */
   CsvLexer(TextFile file, InputStream stream, Charset encoding, TextFileRange piece) {
     boolean bytewise = Encodings.isBytewise(encoding);
     in = bytewise ? stream : Encodings.toUtf8(stream, encoding);
@@ -56,14 +55,14 @@ final class CsvLexer {
     line = piece.line();
   }
 
-  /** Sets what parts the fields, and whether spaces that follow it belong to it. */
+  /** Sets the delimiter, and whether spaces after it are part of it. */
   CsvLexer partedBy(char character, boolean withSpaces) {
     delimiter = String.valueOf(character).getBytes(charset);
     spaced = withSpaces;
     return this;
   }
 
-  /** Where the next record starts. */
+  /** Returns the byte offset of the next record. */
   long offset() {
     return base + position;
   }
@@ -83,7 +82,7 @@ final class CsvLexer {
     return undecodable;
   }
 
-  /** Passes over lines, whatever quotes they hold. */
+  /** Skips to a line, ignoring quotes. */
   void skipTo(long wanted, RawRecord scratch) throws IOException {
     boolean more = true;
     while (more && line < wanted) {
@@ -91,7 +90,7 @@ final class CsvLexer {
     }
   }
 
-  /** Reads a line as one field, unless the stream has ended. */
+  /** Reads a line as one field. Returns false at the end of the stream. */
   boolean readLine(RawRecord row) throws IOException {
     if (!begin(row)) {
       return false;
@@ -102,7 +101,7 @@ final class CsvLexer {
     return true;
   }
 
-  /** Reads a record, unless the stream has ended. A field in quotes is a {@link Form#STRING}. */
+  /** Reads a record, or returns false at the end. A quoted field is a {@link Form#STRING}. */
   boolean readRecord(RawRecord row) throws IOException {
     if (!begin(row)) {
       return false;
@@ -130,7 +129,7 @@ final class CsvLexer {
 
   private boolean begin(RawRecord row) throws IOException {
     if (has(1) && buffer[position] == MARK[0] && isNext(MARK)) {
-      // Files that were joined end to end have one where each of them starts.
+      // Concatenated files have a byte order mark at the start of each original file.
       position += MARK.length;
     }
     row.clear(line);
@@ -144,7 +143,7 @@ final class CsvLexer {
     return has(1);
   }
 
-  /** Copies up to a delimiter or the end of the line, passes it, and says if it was a delimiter. */
+  /** Copies the bytes before a delimiter or a line end. Returns true for a delimiter. */
   private boolean copyPlain(RawRecord row, byte[] until) throws IOException {
     while (has(1)) {
       if (!copyUntil(row, until[0])) {
@@ -188,7 +187,7 @@ final class CsvLexer {
         "close it, and write a quote inside a field as two quotes");
   }
 
-  /** Copies up to a byte or a line end, and says whether the buffer has one. */
+  /** Copies the bytes before {@code stop} or a line end. Returns false if the buffer ends first. */
   private boolean copyUntil(RawRecord row, byte stop) {
     byte[] bytes = buffer;
     int end = limit;
@@ -218,7 +217,7 @@ final class CsvLexer {
     line++;
   }
 
-  /** Checks a record that is not all ASCII, and turns it into UTF-8. */
+  /** Validates a record that has non-ASCII bytes, and converts it to UTF-8. */
   private void decode(RawRecord row) {
     if (allBytes >= 0) {
       return;
@@ -262,7 +261,7 @@ final class CsvLexer {
     return false;
   }
 
-  /** The last record as it was written. It is kept only if bad rows are saved. */
+  /** Returns the original text of the last record. It is kept only if bad rows are saved. */
   String written() {
     ByteArrayOutputStream whole = Objects.requireNonNull(spilled);
     whole.write(buffer, recordStart, position - recordStart);

@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a CSV file. An empty field is NULL, and a quoted one is the empty string. */
+/** Reads the records of a CSV file. An empty field is NULL, and "" is the empty string. */
 final class CsvRecordReader extends RecordReader {
   private static final Pattern TOTAL =
       Pattern.compile(
@@ -44,13 +44,13 @@ final class CsvRecordReader extends RecordReader {
   private final boolean findsHeaders;
   private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** The length and first letter of each name, which rule out nearly every row as a header. */
+  /** Hashes of each name's length and first letter, to see quickly that a row is no header. */
   private final BitSet outlines = new BitSet();
 
   private final Map<Skip, CountedWarning> skipped = new EnumMap<>(Skip.class);
   private long end;
 
-  /** Why a line holds no row. */
+  /** The reasons for skipping a line, with the wording of their warnings. */
   private enum Skip {
     TITLE(
         "line",
@@ -83,7 +83,7 @@ final class CsvRecordReader extends RecordReader {
     slots = columns.stream().mapToInt(this::slotOf).toArray();
     Options options = file.options();
     nullText = options.get(TextOptions.NULL_STRING).getBytes(UTF_8);
-    // With one column, an empty line is how every program writes NULL.
+    // In a file with one column, an empty line is how programs write NULL.
     boolean untidy = !file.isOwn() && columns.size() > 1;
     skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(untidy);
     findsTotals = untidy && !options.has(TextOptions.SKIP_FOOTER);
@@ -111,7 +111,7 @@ final class CsvRecordReader extends RecordReader {
     return started;
   }
 
-  /** Ends the piece before its last rows that are not blank, which takes a pass of its own. */
+  /** Ends the piece before its last non-blank rows. This reads the piece one extra time. */
   private void findFooter(TextFileRange piece, int rows) throws IOException {
     try (InputStream in = file.open(piece.start())) {
       CsvLexer ahead = lexer(in, piece);
@@ -198,7 +198,7 @@ final class CsvRecordReader extends RecordReader {
     long line = row.line();
     if (lexer.misquoted() >= 0) {
       BadRowException bad = misquoted(line, columnAt(lexer.misquoted()));
-      // A stray quote has then swallowed the good lines between.
+      // If the record spans several lines, a stray quote has swallowed good rows.
       throw lexer.line() > line + 1 ? bad.endingFile() : bad;
     }
     if (lexer.undecodable() >= 0) {

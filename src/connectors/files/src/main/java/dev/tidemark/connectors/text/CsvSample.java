@@ -9,20 +9,20 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first records of a CSV file that are not blank, as one delimiter parts them.
+ * Holds the first non-blank records of a CSV file, split with one candidate delimiter.
  *
- * @param start the line from which they were read
+ * @param start the line at which the sample starts
  */
 record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line> lines) {
   private static final int MAX_LINES = 50;
   private static final int MAX_BYTES = 1 << 18;
 
   /**
-   * One record.
+   * One sampled record.
    *
-   * @param next the number of the line after it
-   * @param cells without the white space around them
-   * @param indented how many cells after the first had a space before them
+   * @param next the number of the line after the record
+   * @param cells the fields, without surrounding white space
+   * @param indented how many cells after the first started with a space
    */
   record Line(
       long number,
@@ -35,7 +35,7 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
       return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
     }
 
-    /** How many cells there are up to the last that is filled. */
+    /** Returns the number of cells, not counting empty cells at the end. */
     int reach() {
       int reach = cells.size();
       while (reach > 0 && cells.get(reach - 1).isEmpty()) {
@@ -62,12 +62,12 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
         Line line = line(lexer, row);
         if (line.filled() > 0) {
           lines.add(line);
-          // The stream holds all that is sampled, and a quote left open would run far.
+          // The stream buffers the whole sample, so an unclosed quote must not read far.
           row.limitTo(16 * MAX_BYTES);
         }
       }
     } catch (BadRowException e) {
-      // Further down it only ends the sample. If it is a fault, the pass over the file meets it.
+      // A later error only ends the sample. The full read reports it, if it is a real error.
       if (lines.isEmpty()) {
         lines.add(new Line(e.line(), e.line() + 1, List.of(), 0, false, e));
       }
@@ -89,7 +89,7 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
     return new Line(row.line(), lexer.line(), cells, indented, lexer.undecodable() >= 0, flaw);
   }
 
-  /** The commonest number of fields among the lines that have several, or else 1. */
+  /** Returns the most common field count among lines with several fields, or else 1. */
   int width() {
     Map<Integer, Integer> counts = new TreeMap<>(Comparator.reverseOrder());
     lines.stream()
@@ -101,7 +101,7 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
         .orElse(1);
   }
 
-  /** The share of the lines that the delimiter parts evenly; 0 if it seems to be mere text. */
+  /** Returns the share of lines with the usual width, or 0 if the delimiter seems to be text. */
   double evenness() {
     int width = width();
     long even =

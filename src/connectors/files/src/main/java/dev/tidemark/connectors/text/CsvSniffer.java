@@ -16,14 +16,14 @@ import java.util.regex.Pattern;
 final class CsvSniffer {
   static final String DELIMITERS = ",;\t|";
 
-  /** A first line that tells a spreadsheet the delimiter. */
+  /** Matches a first line such as {@code sep=;}, which tells spreadsheets the delimiter. */
   private static final Pattern HINT = Pattern.compile("(?i)\"?sep=(.)\"?\\1*");
 
   private final TextFile file;
   private final BufferedInputStream in;
   private final Charset charset;
 
-  /** The stream is marked at its start. */
+  /** The stream must be marked at its start. */
   CsvSniffer(TextFile file, BufferedInputStream in, Charset charset) {
     this.file = file;
     this.in = in;
@@ -57,7 +57,7 @@ final class CsvSniffer {
     return new CsvLexer(file, in, charset, TextFileRange.WHOLE);
   }
 
-  /** The evenest. If several are as even, one must be far more frequent than the others. */
+  /** Picks the most consistent sample. In a tie, one delimiter must be far more frequent. */
   private static CsvSample best(List<CsvSample> samples) {
     double most = samples.stream().mapToDouble(CsvSample::evenness).max().orElseThrow();
     if (most == 0) {

@@ -19,7 +19,7 @@ final class CurrencyTextDetector {
       Pattern.compile(
           "[-+(\u2212]?" + UNIT + "\\h*+[-(\u2212]?(\\d(?:.*\\d)?)[-)]?\\h*+" + UNIT + "[-)]?");
 
-  /** Loaded only when a value has three capitals beside a number. */
+  /** A holder, so that the codes load only when a number has three capital letters beside it. */
   private static final class CurrencyCodes {
     static final Set<String> ALL =
         Currency.getAvailableCurrencies().stream()
@@ -29,7 +29,7 @@ final class CurrencyTextDetector {
 
   private CurrencyTextDetector() {}
 
-  /** Whether bytes that are not a plain number are an amount. */
+  /** Returns whether a field that is not a plain number is a formatted amount. */
   static boolean matches(RawRecord row, int from, int to, NumberParser numeral) {
     if (to - from > LONGEST) {
       return false;

@@ -3,7 +3,7 @@ package dev.tidemark.connectors.text;
 import dev.tidemark.spi.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
-/** A column as dates and times with the day first, and with the month first. */
+/** Finds whether the dates in one column of one file have the day or the month first. */
 final class DateOrderInference extends AmbiguousValueInference {
   private final TimestampParser stamp;
   private char separator = '-';
@@ -20,7 +20,7 @@ final class DateOrderInference extends AmbiguousValueInference {
   void read(RawRecord row, RawRecord.Form form, int from, int to) {
     boolean scanned = stamp.scan(row.data(), from, to);
     dateLike += scanned || stamp.lacksCentury() ? 1 : 0;
-    // A program wrote a JSON string, and would have written a date in ISO form.
+    // JSON comes from programs, which write dates in ISO format. Other strings are text.
     boolean isDate = scanned && (typed || form == RawRecord.Form.BARE || stamp.isStandard());
     boolean asUsual = count(usual, isDate && stamp.fits(false), row, from, to);
     boolean asOther = count(other, isDate && stamp.fits(true), row, from, to);
@@ -67,7 +67,7 @@ final class DateOrderInference extends AmbiguousValueInference {
     return doubt;
   }
 
-  /** No country writes the month first with points. */
+  /** Dates with dots, such as 01.02.2024, have the day first in every country. */
   @Override
   FormatChoice custom() {
     return separator == '.' ? FormatChoice.USUAL : FormatChoice.NONE;

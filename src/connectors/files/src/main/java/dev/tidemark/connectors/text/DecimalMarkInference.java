@@ -5,14 +5,14 @@ import dev.tidemark.spi.problem.Problem;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A column as numbers with a decimal point, and as numbers with a decimal comma. */
+/** Finds whether the numbers in one column of one file use a decimal point or a decimal comma. */
 final class DecimalMarkInference extends AmbiguousValueInference {
   private final NumberParser numeral;
   private final char delimiter;
   private final FormatChoice given;
   private final boolean declared;
 
-  /** Whether the file is of the kind that is saved where a comma is the decimal mark. */
+  /** Whether the delimiter and encoding are typical of countries that use a decimal comma. */
   private final boolean regional;
 
   private @Nullable ExampleValue pointDoubt;
@@ -58,7 +58,7 @@ final class DecimalMarkInference extends AmbiguousValueInference {
     if (!asOther) {
       noteEvidence(FormatChoice.USUAL);
     } else if (!asUsual) {
-      // Where commas part the fields, "1,5" may be a list. Anywhere, 10.100.200 may be a code.
+      // In a comma-separated file, "1,5" may be a list. In any file, 10.100.200 may be a code.
       if (typed || (delimiter != ',' && numeral.isMarked())) {
         noteEvidence(FormatChoice.OTHER);
       }
@@ -120,7 +120,7 @@ final class DecimalMarkInference extends AmbiguousValueInference {
     return "numbers" + delimiter;
   }
 
-  /** Outside a regional file 1.234 means what it does to every program, unless commas say not. */
+  /** 1.234 is ambiguous only in a regional file, or if other values show a decimal comma. */
   @Override
   @Nullable ExampleValue doubt(FormatChoice inFile) {
     if (commaDoubt != null) {

@@ -17,9 +17,9 @@ import java.nio.charset.CodingErrorAction;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** How a file's bytes become text. */
+/** Decodes the bytes of CSV and JSON files, and marks the bytes that are not valid text. */
 final class Encodings {
-  /** Stands for bytes that are not text. It is a non-character, which no real file holds. */
+  /** Replaces invalid bytes. It is a Unicode non-character, so real text never holds it. */
   static final char UNDECODABLE = '\uFFFE';
 
   static final String ASSUMED = "windows-1252";
@@ -29,7 +29,7 @@ final class Encodings {
 
   private Encodings() {}
 
-  /** What a byte order mark, 'encoding' or the zeros of UTF-16 say. Leaves the stream in place. */
+  /** Returns the encoding that the file or its options show. Does not move the stream. */
   static Optional<Charset> stated(TextFile file, BufferedInputStream in) throws IOException {
     in.mark(HEAD_BYTES);
     byte[] head = in.readNBytes(HEAD_BYTES);
@@ -45,7 +45,7 @@ final class Encodings {
     }
   }
 
-  /** Whether any character beyond ASCII is good UTF-8, and so would be garbled by another guess. */
+  /** Returns whether the file has valid non-ASCII UTF-8, which another encoding would garble. */
   static boolean holdsUtf8(TextFile file) throws IOException {
     try (Reader text = reader(file.open(0), UTF_8)) {
       char[] chunk = new char[file.bufferBytes()];
@@ -75,7 +75,7 @@ final class Encodings {
     return new InputStreamReader(in, decoder);
   }
 
-  /** The same text in UTF-8. What cannot be decoded becomes a byte that UTF-8 never has. */
+  /** Converts a stream to UTF-8. Invalid input becomes 0xFF, which is never valid in UTF-8. */
   static InputStream toUtf8(InputStream in, Charset charset) {
     Reader text = reader(in, charset);
     return new InputStream() {

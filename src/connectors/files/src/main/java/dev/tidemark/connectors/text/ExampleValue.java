@@ -5,7 +5,7 @@ import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
-/** A value to show in a message. */
+/** A value from a file and its location, to show in a message. */
 record ExampleValue(String text, FileLine place) {
   private static final int KEPT_BYTES = 400;
 
@@ -14,7 +14,7 @@ record ExampleValue(String text, FileLine place) {
         row.text(from, Math.min(to, from + KEPT_BYTES)), new FileLine(file.name(), row.line()));
   }
 
-  /** The first of two, where the later one's line number is too low by {@code lines}. */
+  /** Returns the first example that exists. Adds {@code lines} to the later one's line number. */
   static @Nullable ExampleValue first(
       @Nullable ExampleValue earlier, @Nullable ExampleValue later, long lines) {
     return earlier != null || later == null

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values of one column of one file. */
+/** Collects statistics about the values of one column in one file. */
 final class FileColumnProfile {
   private final String name;
   private final Set<Form> forms = EnumSet.noneOf(Form.class);
@@ -16,7 +16,7 @@ final class FileColumnProfile {
   private long values;
   private long booleans;
 
-  /** Either kind of reading is null if the column's type rules it out. */
+  /** An inference is null if the column's known type rules it out. */
   FileColumnProfile(
       String name, @Nullable DecimalMarkInference numbers, @Nullable DateOrderInference dates) {
     this.name = name;
@@ -46,7 +46,7 @@ final class FileColumnProfile {
     }
   }
 
-  /** Adds the same column of the stretch that follows; see {@link FileProfiler#append}. */
+  /** Adds the same column from the next range of the file; see {@link FileProfiler#append}. */
   void append(FileColumnProfile later, long lines) {
     forms.addAll(later.forms);
     values += later.values;
@@ -67,7 +67,7 @@ final class FileColumnProfile {
     return forms;
   }
 
-  /** How many are not NULL or blank. */
+  /** Returns how many values are neither NULL nor blank. */
   long values() {
     return values;
   }

@@ -18,11 +18,11 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * One pass over a file, or over a stretch of it: how it is written, what its columns hold, and
- * where it can be cut.
+ * Reads a text file, or a byte range of it, to collect statistics about its columns and to find the
+ * offsets at which the file can be cut into pieces.
  */
 final class FileProfiler {
-  /** What the columns of a set of files are read with. */
+  /** The column types that are already known, and the target size of a piece. */
   record Terms(Map<String, DataType> types, long pieceBytes) {}
 
   private final TextFile file;
@@ -38,7 +38,7 @@ final class FileProfiler {
   private TextFileRange rest;
   private long count;
 
-  /** The stream stands at the start of the stretch. */
+  /** The stream must be positioned at the start of the range. */
   FileProfiler(
       TextFile file, Terms terms, TextDialect spelling, InputStream in, TextFileRange stretch)
       throws IOException {
@@ -65,9 +65,9 @@ final class FileProfiler {
   }
 
   /**
-   * Reads to the end of the stretch.
+   * Reads to the end of the range.
    *
-   * @throws BadRowException after which, if it can be set aside, the next call goes on
+   * @throws BadRowException for a bad row; if the row can be rejected, the next call continues
    */
   void readOn() throws IOException {
     meetColumns();
@@ -100,7 +100,7 @@ final class FileProfiler {
     }
   }
 
-  /** Adds the stretch that follows, whose line numbers are too low by {@code lines}. */
+  /** Adds the profile of the next range, and adds {@code lines} to its line numbers. */
   void append(FileProfiler later, long lines) {
     Map<String, FileColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     columns.forEach(column -> byName.put(column.name(), column));
@@ -175,7 +175,7 @@ final class FileProfiler {
     return start;
   }
 
-  /** What follows the stretch, once that has been read. */
+  /** Returns the rest of the file. It is valid after the range has been read. */
   TextFileRange rest() {
     return rest;
   }

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.text;
 
-/** Which of two readings the evidence is for. */
+/** Says which of two possible formats the values of a column show. */
 enum FormatChoice {
   NONE,
   /** A decimal point, or the day before the month. */

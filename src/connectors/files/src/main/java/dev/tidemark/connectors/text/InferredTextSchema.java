@@ -6,19 +6,19 @@ import dev.tidemark.spi.type.Schema;
 import java.util.List;
 
 /**
- * What one pass over a set of text files shows.
+ * The result of inspecting a set of files: their columns, and how to read each file.
  *
- * @param columns none if there is nothing to tell them from
- * @param files one for each file given, in the same order
- * @param memory what the next survey of the entity needs to agree with this one, as JSON
+ * @param columns empty if the files show no columns
+ * @param files one entry for each file, in the same order
+ * @param state JSON that the next run needs in order to choose the same types
  */
 public record InferredTextSchema(
     Schema columns, List<Entry> files, String memory, long records, List<Problem> warnings) {
 
   /**
-   * What reading one file needs.
+   * Describes how to read one file.
    *
-   * @param spelling JSON, and the same for files that are written alike
+   * @param dialect a {@link TextDialect} as JSON, which is equal for files that are written alike
    * @param pieces in order; just {@link TextFileRange#WHOLE} if the file is small or cannot be cut
    */
   public record Entry(String spelling, List<TextFileRange> pieces) {}
@@ -26,8 +26,8 @@ public record InferredTextSchema(
   /**
    * Reads each file once.
    *
-   * @param remembered an earlier survey's memory, or empty
-   * @param pieceBytes about how large a piece should be
+   * @param remembered the state from an earlier run, or empty
+   * @param pieceBytes the approximate size of a piece
    */
   public static InferredTextSchema of(
       ReadSpec read, List<TextFile> files, String remembered, long pieceBytes) {

@@ -26,8 +26,8 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects of a JSON file. Numbers keep their digits. If each has a line of its own, each line
- * is parsed alone, so that a malformed one spoils no other.
+ * Reads the objects of a JSON file, and keeps all digits of numbers. If the file has one object on
+ * each line, each line is parsed separately, so that a malformed line does not affect others.
  */
 final class JsonRecordReader extends RecordReader {
   private final Charset charset;
@@ -52,7 +52,7 @@ final class JsonRecordReader extends RecordReader {
     parser = lined ? null : JsonText.FACTORY.createParser(characters(in, charset));
   }
 
-  /** Whether the file has one object a line. The stream is marked at its start. */
+  /** Returns whether the file has one object per line. The stream must be marked at its start. */
   static boolean isLined(TextFile file, BufferedInputStream in, Charset charset)
       throws IOException {
     Reader start = characters(in, charset);
@@ -127,7 +127,7 @@ final class JsonRecordReader extends RecordReader {
     return what + where + ": " + why.replaceFirst(hints, "").replaceFirst(", from `.*`", "");
   }
 
-  /** The record's key that was met last. */
+  /** Returns the key that was read last in the current record. */
   private @Nullable String key() {
     return object == null ? null : object.getCurrentName();
   }
@@ -152,7 +152,7 @@ final class JsonRecordReader extends RecordReader {
     return at;
   }
 
-  /** Files that were joined with no line end between them leave two objects on a line. */
+  /** A line can hold several objects, if files were concatenated without a line end. */
   private @Nullable JsonParser nextInLines(CsvLexer lines, RawRecord row) throws IOException {
     while (parser == null || parser.nextToken() == null) {
       if (parser != null) {
@@ -225,7 +225,7 @@ final class JsonRecordReader extends RecordReader {
     return token.isNumeric() ? Form.NUMBER : token.isBoolean() ? Form.BOOLEAN : Form.STRING;
   }
 
-  /** An escape can spell half of a surrogate pair, which UTF-8 would turn into a question mark. */
+  /** Rejects invalid bytes, and unpaired surrogates, which UTF-8 would turn into '?'. */
   private boolean check(String value, RawRecord row) {
     if (lexer == null && value.indexOf(Encodings.UNDECODABLE) >= 0) {
       flaw = BadRowException.undecodable(row.line(), key(), charset);

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Reads numbers as people write them. It holds the parts of the last one. */
+/** Parses numbers such as 1,234.5 or 1 234,5. The getters describe the last parsed number. */
 final class NumberParser {
   /** A long holds any number with this many digits. */
   static final int LONG_DIGITS = 18;
@@ -14,12 +14,12 @@ final class NumberParser {
   /** A double keeps any number with this many digits. */
   static final int DOUBLE_DIGITS = 15;
 
-  /** The most that PostgreSQL lets a column declare. Arithmetic on more takes quadratic time. */
+  /** PostgreSQL's highest declared precision. Arithmetic on more digits takes quadratic time. */
   static final int MAX_DIGITS = 1000;
 
   private static final byte[] MINUS = "\u2212".getBytes(UTF_8);
 
-  /** What may part thousands, beside the mark that is not the decimal one. */
+  /** Thousands separators, other than the point and the comma. */
   private static final List<byte[]> SPACERS =
       Stream.of(" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019")
           .map(text -> text.getBytes(UTF_8))
@@ -42,7 +42,7 @@ final class NumberParser {
   private boolean bareExponent;
   private boolean code;
 
-  /** Whether the bytes are a number, with a comma or else a point as its decimal mark. */
+  /** Parses the bytes with a decimal comma or point, and returns whether they are a number. */
   boolean scan(byte[] bytes, int start, int end, boolean comma) {
     data = bytes;
     from = start;
@@ -129,12 +129,12 @@ final class NumberParser {
         && Arrays.equals(data, at, at + wanted.length, wanted, 0, wanted.length);
   }
 
-  /** Whether {@link #unscaled} and {@link #scale} are the whole of it. */
+  /** Returns whether the number has no exponent and at most this many digits. */
   boolean hasAtMost(int mostDigits) {
     return !exponent && digits <= mostDigits;
   }
 
-  /** Whether it has more digits than a number is inferred to have. */
+  /** Returns whether the number is too long for its column to be inferred as numeric. */
   boolean isOverlong() {
     return digits > MAX_DIGITS;
   }
@@ -147,7 +147,7 @@ final class NumberParser {
     return negative;
   }
 
-  /** The digits before the mark, where a lone zero is none. */
+  /** Returns the number of digits before the decimal mark. A single zero does not count. */
   int whole() {
     return whole;
   }
@@ -156,17 +156,16 @@ final class NumberParser {
     return scale;
   }
 
-  /** Whether it has a decimal mark. */
   boolean isMarked() {
     return marked;
   }
 
-  /** Whether it has a point or a comma, in either role. */
+  /** Returns whether the number has a point or a comma, as decimal mark or between thousands. */
   boolean isPunctuated() {
     return marked || (groups > 0 && !spaced);
   }
 
-  /** Whether spaces or apostrophes part its thousands. */
+  /** Returns whether spaces or apostrophes separate the thousands. */
   boolean isSpaced() {
     return spaced;
   }
@@ -176,14 +175,14 @@ final class NumberParser {
   }
 
   /**
-   * Whether it is likelier a code, which a number would not give back: 007, +49, or 12E3 where the
-   * format does not call it a number.
+   * Returns whether the text is probably a code, which would change if it were stored as a number.
+   * Examples are 007, +49 and 12E3. A JSON number is never a code.
    */
   boolean isCode(RawRecord.Form form) {
     return form != RawRecord.Form.NUMBER && (code || (exponent && bareExponent));
   }
 
-  /** As {@link BigDecimal} reads it. */
+  /** Returns the number in the syntax of {@link BigDecimal}. */
   String plain() {
     StringBuilder text = new StringBuilder(negative && data[from] != '-' ? "-" : "");
     for (int i = from; i < to; i++) {

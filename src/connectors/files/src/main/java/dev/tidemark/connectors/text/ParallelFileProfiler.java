@@ -16,17 +16,17 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a pass over a whole file, on several threads if it is large.
+ * Profiles a whole text file, on several threads if the file is large.
  *
- * <p>Where a record starts is known only from the records before it, since a line end may be in
- * quotes. So each stretch is read ahead from a guess, its first line start, and that reading counts
- * only if the stretch before it ends exactly there. Otherwise the stretch is read again.
+ * <p>A line end may be inside quotes, so only the earlier records show where a record starts. Each
+ * thread therefore guesses that a record starts on the first line of its range. Its result is used
+ * only if the previous range ends exactly there. Otherwise the range is read again.
  */
 final class ParallelFileProfiler {
-  /** Stands for the line of a guess, and is past any header. */
+  /** The temporary line number of a guessed start. It is higher than that of any header. */
   private static final long SOME_LINE = Integer.MAX_VALUE;
 
-  /** A guess that starts inside quotes can take all that follows for one field. */
+  /** A guessed start inside quotes could read the rest of the file as one field. */
   private static final int GUESSED_ROW_BYTES = 1 << 20;
 
   private final TextFile file;
@@ -40,7 +40,7 @@ final class ParallelFileProfiler {
     this.helpers = helpers;
   }
 
-  /** A file that does not say its encoding is UTF-8, unless nothing in it beyond ASCII is. */
+  /** Without a known encoding, tries UTF-8, then Windows-1252 if the file has no valid UTF-8. */
   static FileProfiler of(TextFile file, FileProfiler.Terms terms, Executor helpers) {
     try {
       ParallelFileProfiler walk = new ParallelFileProfiler(file, terms, helpers);
@@ -53,7 +53,7 @@ final class ParallelFileProfiler {
     }
   }
 
-  /** Null if the file turns out not to be UTF-8. */
+  /** Returns null if the file turns out not to be UTF-8. */
   private @Nullable FileProfiler attempt(boolean assumes) throws IOException {
     Deque<CompletableFuture<Optional<FileProfiler>>> guesses = new ArrayDeque<>();
     try (BufferedInputStream in = new BufferedInputStream(file.open(0), file.bufferBytes())) {
@@ -82,7 +82,7 @@ final class ParallelFileProfiler {
     }
   }
 
-  /** A footer is counted from the end, so it could begin in any stretch. */
+  /** A footer is counted from the end of the file, so it could begin in any range. */
   private boolean hasStretches(TextDialect spelling) {
     return FileProfiler.canCut(file, terms, spelling)
         && file.options().find(TextOptions.SKIP_FOOTER).orElse(0) == 0;
@@ -126,7 +126,7 @@ final class ParallelFileProfiler {
     }
   }
 
-  /** Nothing if anything is amiss: the second reading knows the line, and reports it. */
+  /** Returns empty on any error. The range is then read again, with correct line numbers. */
   private Optional<FileProfiler> guess(TextDialect spelling, long from, long to) {
     try (InputStream in = new BufferedInputStream(file.open(from - 1))) {
       long start = from;

@@ -6,7 +6,7 @@ import dev.tidemark.spi.batch.Vector;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 
-/** The fields of one record, end to end in UTF-8. Its reader refills it, so never keep one. */
+/** Holds the fields of one record as UTF-8 bytes. Readers reuse the object for each record. */
 final class RawRecord {
   static final int MAX_BYTES = Vector.MAX_VALUE_BYTES;
   static final int MAX_FIELDS = 10_000;
@@ -14,7 +14,7 @@ final class RawRecord {
   /** How a field was written. */
   enum Form {
     NULL,
-    /** Its text alone says what it is, as in CSV. */
+    /** Only the text shows the field's type, as in CSV. */
     BARE,
     STRING,
     NUMBER,
@@ -32,7 +32,7 @@ final class RawRecord {
   private long line;
   private int mostBytes = MAX_BYTES;
 
-  /** Gives up on later records sooner than the limit says. */
+  /** Lowers the size limit for the records that follow. */
   void limitTo(int bytes) {
     mostBytes = bytes;
   }
@@ -56,7 +56,7 @@ final class RawRecord {
     return data;
   }
 
-  /** The bytes held, with those of a field that has not ended. */
+  /** Returns the number of bytes held, including those of an unfinished field. */
   int length() {
     return length;
   }
@@ -86,7 +86,7 @@ final class RawRecord {
     return new String(data, from, to - from, UTF_8);
   }
 
-  /** Where the text starts, after any white space or no-break spaces. */
+  /** Returns the offset after any leading white space or no-break spaces. */
   int skipSpace(int from, int to) {
     int at = from;
     while (at < to && (isSpace(data[at]) || (at + 1 < to && isNoBreakSpace(at)))) {
@@ -95,7 +95,7 @@ final class RawRecord {
     return at;
   }
 
-  /** Where the text ends, before any white space or no-break spaces. */
+  /** Returns the offset before any trailing white space or no-break spaces. */
   int trimSpace(int from, int to) {
     int at = to;
     while (at > from && (isSpace(data[at - 1]) || (at - 1 > from && isNoBreakSpace(at - 2)))) {
@@ -117,7 +117,7 @@ final class RawRecord {
     return skipSpace(start(field), end(field)) == end(field);
   }
 
-  /** Whether the bytes spell a word of small ASCII letters, in any case. */
+  /** Compares the bytes with a lower-case ASCII word, ignoring letter case. */
   boolean spells(int from, int to, String word) {
     boolean same = to - from == word.length();
     for (int i = 0; same && i < word.length(); i++) {
@@ -154,7 +154,7 @@ final class RawRecord {
     return all < 0x80;
   }
 
-  /** Takes back what was appended to the open field since the row had this length. */
+  /** Removes the bytes of the unfinished field that lie beyond this length. */
   void shorten(int earlierLength) {
     length = earlierLength;
   }

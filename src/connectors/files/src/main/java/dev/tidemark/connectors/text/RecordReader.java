@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one piece of a text file, as named fields that are not yet typed. */
+/** Reads the records of one piece of a text file, as named fields without types. */
 abstract class RecordReader {
   private static final int SUGGESTED_NAMES = 100;
 
@@ -33,7 +33,7 @@ abstract class RecordReader {
     file.read().columns().forEach(declaration -> declared.add(declaration.name()));
   }
 
-  /** Reads from a stream that stands at the start of the piece. The caller closes it. */
+  /** The stream must be positioned at the start of the piece. The caller closes it. */
   static RecordReader of(TextFile file, InputStream in, TextDialect spelling, TextFileRange piece)
       throws IOException {
     Charset charset = Charset.forName(spelling.encoding());
@@ -45,19 +45,19 @@ abstract class RecordReader {
   }
 
   /**
-   * Fills the row with the next record, unless there is none.
+   * Fills the row with the next record. Returns false at the end.
    *
-   * @throws BadRowException after which, if it can be set aside, the next call goes on
+   * @throws BadRowException for a bad row; if the row can be rejected, the next call continues
    */
   abstract boolean read(RawRecord into) throws IOException;
 
-  /** The rest of the file, if it can be read apart from what came before. */
+  /** Returns the rest of the file, if it can be read independently of the earlier part. */
   abstract Optional<TextFileRange> rest();
 
-  /** The last record, as near as can be to how it was written. */
+  /** Returns the last record as text, as close to the original as possible. */
   abstract String written(RawRecord last);
 
-  /** The lines that were passed over. */
+  /** Returns the warnings about skipped lines. */
   List<CountedWarning> remarks() {
     return List.of();
   }
@@ -70,12 +70,12 @@ abstract class RecordReader {
     return written(row);
   }
 
-  /** The wanted columns that have been met so far. */
+  /** Returns the wanted columns that have been found so far. */
   final List<String> names() {
     return names;
   }
 
-  /** Some of the columns that were met and not wanted. */
+  /** Returns some of the columns that were found but not wanted, to suggest in messages. */
   final Set<String> unwanted() {
     return unwanted;
   }

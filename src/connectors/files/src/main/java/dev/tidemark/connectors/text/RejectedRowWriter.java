@@ -25,8 +25,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Saves the bad rows of one piece of a file, as one JSON object a line. The saved file is named for
- * its contents, so reading the piece again adds nothing, and a new version of it replaces nothing.
+ * Saves the bad rows of one piece of a file, as one JSON object per line. The saved file's name has
+ * a hash of its contents, so a repeated read adds no duplicates and overwrites no other rows.
  */
 final class RejectedRowWriter implements Closeable {
   private static final int NAME_CHARACTERS = 50;
@@ -78,7 +78,7 @@ final class RejectedRowWriter implements Closeable {
     count++;
   }
 
-  /** Makes the rows durable and visible, and says so. */
+  /** Makes the saved rows durable and visible, and returns the warning about them. */
   CountedWarning finish() {
     String digest = HexFormat.of().formatHex(out.getMessageDigest().digest(), 0, 8);
     String path =

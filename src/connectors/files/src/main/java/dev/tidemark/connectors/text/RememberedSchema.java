@@ -9,11 +9,11 @@ import dev.tidemark.spi.type.TypeNames;
 import java.util.Map;
 
 /**
- * What the files of earlier runs showed. State keeps it, as JSON.
+ * The column types and formats that earlier runs found. State stores this record as JSON.
  *
- * @param declared whether the project had {@code columns}
- * @param columns the type of each, in order; empty until there has been a row to tell it from
- * @param evidence for each column and topic, which of two readings the files were written in
+ * @param declared whether the source had the option {@code columns}
+ * @param columns each column's type, in order; the type is empty until a row has been seen
+ * @param evidence the format that the files showed, by {@link AmbiguousValueInference#stateKey}
  */
 record RememberedSchema(
     int format, boolean declared, Map<String, String> columns, Map<String, FormatChoice> evidence) {

@@ -11,15 +11,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a file is written. It travels in splits, as JSON.
+ * Describes how a text file is written. Splits store this record as JSON.
  *
- * @param assumed whether the encoding is a guess that the user should hear of
- * @param shape null for JSON
- * @param lined whether a JSON file has one object a line
+ * @param assumed whether the encoding is a guess, which causes a warning
+ * @param shape the layout of a CSV file, or null for JSON
+ * @param lined whether a JSON file has one object per line
  * @param commas the columns whose numbers have a decimal comma
  * @param monthFirst the columns whose dates have the month before the day
- * @param checked if bad rows are saved, the type of each column that can make one. A row is then
- *     bad whichever columns are read.
+ * @param checked if bad rows are saved, the types of the columns that can make a row bad. These are
+ *     always checked, so that the same rows are rejected whichever columns a query reads.
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 record TextDialect(
@@ -40,7 +40,7 @@ record TextDialect(
     }
   }
 
-  /** What the start of a file shows. Leaves the stream at its start. */
+  /** Detects the dialect from the start of a file, and then rewinds the stream. */
   static TextDialect sniff(TextFile file, BufferedInputStream in, Charset charset, boolean assumed)
       throws IOException {
     in.mark(Integer.MAX_VALUE);

@@ -78,7 +78,7 @@ public final class TextEncoder implements BatchEncoder {
     }
   }
 
-  /** Quotes what would otherwise be misread, which includes text that looks like NULL. */
+  /** Quotes a value that would otherwise be misread, such as text that looks like NULL. */
   private String field(String value, boolean isText) {
     String text =
         escapesFormulas && isText && !value.isEmpty() && "=+-@\t\r".indexOf(value.charAt(0)) >= 0
@@ -89,7 +89,7 @@ public final class TextEncoder implements BatchEncoder {
             && !text.equals(nullText)
             && !text.contains(delimiter)
             && text.charAt(0) != '\uFEFF'
-            // A lone column has no delimiter of its own to outweigh one in its text.
+            // With only one column, a reader would take any such character for the delimiter.
             && (schema.size() > 1
                 || text.chars().allMatch(c -> CsvSniffer.DELIMITERS.indexOf(c) < 0))
             && !text.contains(quote)

@@ -17,10 +17,10 @@ import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One CSV or JSON file.
+ * One CSV or JSON file of a source, with the options for reading it.
  *
  * @param format csv, tsv or json
- * @param constants values, as text, for the columns of these names in each record that lacks them
+ * @param constants values from partition folders, for the records that lack these columns
  */
 public record TextFile(
     FileStore store,
@@ -32,7 +32,7 @@ public record TextFile(
   private static final Pattern OWN_NAME =
       Pattern.compile("-" + SinkLoad.COMMIT_PATTERN + "-\\d+[^/]*$");
 
-  /** As errors show it. */
+  /** Returns the file's name as messages show it. */
   String name() {
     return store.nameOf(stored.path());
   }
@@ -49,17 +49,17 @@ public record TextFile(
     return stored.path().regionMatches(true, stored.path().length() - 3, ".gz", 0, 3);
   }
 
-  /** Whether a sink of ours wrote it, so that a row is a row whatever it looks like. */
+  /** Returns whether Tidemark wrote the file. Such a file has no titles, totals or footers. */
   boolean isOwn() {
     return OWN_NAME.matcher(stored.name()).find();
   }
 
-  /** A folder can have very many tiny files. One byte may become three in UTF-8. */
+  /** Small files get small buffers, as there may be many. One byte can become three in UTF-8. */
   int bufferBytes() {
     return isZipped() ? MAX_BUFFER_BYTES : (int) Math.min(MAX_BUFFER_BYTES, 64 + 3 * stored.size());
   }
 
-  /** The file's bytes, unzipped. A zipped file can only be read from its start. */
+  /** Opens the file and decompresses it. A gzip file can be read only from its start. */
   InputStream open(long offset) throws IOException {
     InputStream raw = store.open(stored, offset);
     try {

@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.text;
 
 /**
- * The records of a text file that start in a range of its bytes.
+ * A piece of a file: the records, or Parquet row groups, that start in a range of bytes.
  *
  * @param line the number of the line at {@code start}
  */
@@ -13,7 +13,7 @@ public record TextFileRange(long start, long end, long line) {
     return new TextFileRange(start, Long.MAX_VALUE, line);
   }
 
-  /** This piece and the one that follows it, as one. */
+  /** Returns the range from the start of this piece to the end of a later piece. */
   public TextFileRange through(TextFileRange later) {
     return new TextFileRange(start, later.end, line);
   }

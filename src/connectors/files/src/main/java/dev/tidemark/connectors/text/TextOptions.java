@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The settings of CSV and JSON files. */
+/** Declares and validates the options for CSV and JSON files. */
 public final class TextOptions {
   private static final OptionType<String> PATTERN =
       OptionType.scalar(
@@ -109,7 +109,7 @@ public final class TextOptions {
           "The connection's folder in which bad rows are saved. The project's `.tidemark/rejects/`"
               + " if absent.");
 
-  /** Ends the name of a file of saved bad rows. */
+  /** The suffix of the files that hold rejected rows. */
   public static final String REJECTS_SUFFIX = ".rejects";
 
   public static final List<Option<?>> READ =
@@ -150,9 +150,7 @@ public final class TextOptions {
 
   private TextOptions() {}
 
-  /**
-   * Refuses those of {@link #READ} and {@link #WRITE} that do not go with a format or each other.
-   */
+  /** Refuses options that do not apply to the format, or that conflict with each other. */
   public static void check(String format, Options options) {
     if (!format.equals("json")) {
       options.refuse("to 'format: json'", LAYOUT);
@@ -200,14 +198,14 @@ public final class TextOptions {
     return options.get(ON_BAD_ROW).equals("reject");
   }
 
-  /** The patterns of dates and times that were given. */
+  /** Returns the configured timestamp and date patterns. */
   static List<String> patterns(Options options) {
     return Stream.of(TIMESTAMP_FORMAT, DATE_FORMAT)
         .flatMap(option -> options.find(option).stream())
         .toList();
   }
 
-  /** Turns a pattern with percent signs into one for {@code java.time}. */
+  /** Converts a strftime pattern such as %d/%m/%Y to a {@code java.time} pattern. */
   private static String fromStrftime(String pattern) {
     if (!pattern.contains("%")) {
       return pattern;
@@ -219,7 +217,7 @@ public final class TextOptions {
             return "'" + match.group() + "'";
           }
           String letters = STRFTIME.getOrDefault(match.group(1).charAt(0), "%");
-          // A number that touches another needs a fixed width.
+          // A number with no separator next to it needs a fixed width.
           boolean touches =
               pattern.startsWith("%", match.end())
                   || (match.start() > 1 && pattern.charAt(match.start() - 2) == '%');

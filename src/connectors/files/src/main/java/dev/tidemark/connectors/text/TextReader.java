@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one piece of a text file, typed. A bad row fails with its line, or is set aside. */
+/** Reads one piece of a text file as typed batches. A bad row fails the read, or is rejected. */
 public final class TextReader implements BatchReader {
   private final TextFile file;
   private final InputStream in;
@@ -35,27 +35,27 @@ public final class TextReader implements BatchReader {
   private @Nullable RejectedRowWriter rejects;
   private boolean ended;
 
-  /** {@code spelling} and {@code piece} are from the file's {@link InferredTextSchema.Entry}. */
-  public TextReader(TextFile file, String spelling, TextFileRange piece, Schema schema) {
+  /** {@code dialectJson} and {@code piece} come from an {@link InferredTextSchema.Entry}. */
+  public TextReader(TextFile file, String dialectJson, TextFileRange piece, Schema schema) {
     this.file = file;
-    TextDialect spelled = TextDialect.parse(spelling);
-    ColumnFormats formats = new ColumnFormats(file, spelled);
+    TextDialect dialect = TextDialect.parse(dialectJson);
+    ColumnFormats formats = new ColumnFormats(file, dialect);
     batch = new Batch(schema);
     for (int i = 0; i < schema.size(); i++) {
       addParser(new ColumnParser(schema.get(i).name(), batch.vector(i), formats));
     }
-    for (Map.Entry<String, String> column : spelled.checked().entrySet()) {
+    for (Map.Entry<String, String> column : dialect.checked().entrySet()) {
       if (!byName.containsKey(column.getKey())) {
         Vector unused = new Vector(RememberedSchema.typeOf(column.getValue()));
         addParser(new ColumnParser(column.getKey(), unused, formats));
       }
     }
-    if (spelled.assumed() && piece.start() == 0) {
+    if (dialect.assumed() && piece.start() == 0) {
       remarks.add(assumedEncoding(file));
     }
     try {
       in = file.open(piece.start());
-      records = open(spelled, piece);
+      records = open(dialect, piece);
     } catch (IOException e) {
       throw file.unreadable(e);
     }

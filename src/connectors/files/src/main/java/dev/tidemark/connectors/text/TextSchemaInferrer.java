@@ -29,11 +29,12 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the passes over single files. A value that means two things is settled by its own column,
- * else by its file's other columns, else by the same column in the other files, past and present.
+ * Combines the profiles of text files into one schema. The format of an ambiguous value is decided
+ * by its own column, or else by the other columns of its file, or else by the same column in the
+ * other files of this run and of earlier runs.
  */
 final class TextSchemaInferrer {
-  /** A file's spelling, to which each column is added once it is settled. */
+  /** A file's dialect. Each column's format is added when it has been decided. */
   private record Draft(
       TextDialect spelling,
       List<TextFileRange> pieces,
@@ -45,7 +46,7 @@ final class TextSchemaInferrer {
     }
   }
 
-  /** A column that its own file does not settle. */
+  /** A column whose format cannot be decided from its own file. */
   private record Waiting(
       Draft draft, ColumnProfile column, AmbiguousValueInference readings, ExampleValue doubt) {}
 
@@ -88,7 +89,7 @@ final class TextSchemaInferrer {
     return profile;
   }
 
-  /** Reads several files at once, but adds them in order, so that the answer is always the same. */
+  /** Reads files in parallel, but adds them in order, so that the result is deterministic. */
   void addAll(List<TextFile> files) {
     int threads = read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
     ExecutorService pool = Executors.newFixedThreadPool(threads);

@@ -16,8 +16,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * Reads dates and times as people write them, with a year of four digits. It holds the parts of the
- * last one.
+ * Parses dates and timestamps in common formats, such as 31 Jan 2024 or 1/31/2024 9:05 PM. The year
+ * must have four digits. The getters describe the last parsed value.
  */
 final class TimestampParser {
   private static final long MICROS_PER_SECOND = 1_000_000;
@@ -30,7 +30,7 @@ final class TimestampParser {
   private int at;
   private int to;
 
-  /** Of the last part of a date: 0 for the name of a month. */
+  /** The number of digits in the last part that was read, or 0 for the name of a month. */
   private int width;
 
   private int year;
@@ -45,7 +45,7 @@ final class TimestampParser {
   private boolean zoned;
   private int offsetSeconds;
 
-  /** The patterns are tried first. Their order of day and month holds for other spellings too. */
+  /** The patterns are tried first. Their order of day and month applies to other formats too. */
   TimestampParser(List<String> patterns) {
     formats = patterns.stream().map(pattern -> DateTimes.format(pattern).orElseThrow()).toList();
     givenOrder =
@@ -61,7 +61,7 @@ final class TimestampParser {
     return pattern.matches("M{1,2}\\W*d.*") ? FormatChoice.OTHER : FormatChoice.NONE;
   }
 
-  /** Whether the bytes are a date, and perhaps a time, in at least one order of day and month. */
+  /** Parses the bytes, and returns whether they are a date with the day or the month first. */
   boolean scan(byte[] bytes, int from, int end) {
     data = bytes;
     at = from;
@@ -123,7 +123,7 @@ final class TimestampParser {
     swappable = !named && firstWidth != 4;
     if (firstWidth == 4) {
       set(first, second, third);
-      // 2024.1.5 is likelier the version of a program.
+      // 2024.1.5 is more likely a version number than a date.
       return width <= 2 && (separator != '.' || named || secondWidth + width == 4);
     }
     boolean monthFirst = firstWidth == 0 || (swappable && givenOrder == FormatChoice.OTHER);
@@ -139,7 +139,7 @@ final class TimestampParser {
     day = newDay;
   }
 
-  /** A number or the name of a month, or -1. */
+  /** Reads a number or the name of a month. Returns -1 if there is neither. */
   private int part() {
     int start = at;
     int number = number(1, 4);
@@ -160,7 +160,7 @@ final class TimestampParser {
     return -1;
   }
 
-  /** A space stands for a comma too, and for a point and a space. 0 if there is none. */
+  /** Reads a separator, or returns 0. Returns a space for ", " and ". " too. */
   private char separator() {
     if (take('-') || take('/')) {
       return (char) data[at - 1];
@@ -249,7 +249,7 @@ final class TimestampParser {
     return found;
   }
 
-  /** Whether it is on the calendar, if an order that nothing fixes is taken so. */
+  /** Returns whether the date exists. {@code monthFirst} applies only if the order is open. */
   boolean fits(boolean monthFirst) {
     int inMonth = monthFirst && swappable ? day : month;
     int onDay = monthFirst && swappable ? month : day;
@@ -259,17 +259,17 @@ final class TimestampParser {
         && onDay <= Month.of(inMonth).length(Year.isLeap(year));
   }
 
-  /** Whether it was refused only because its year has two digits. */
+  /** Returns whether the value was refused only because its year has two digits. */
   boolean lacksCentury() {
     return centuryless;
   }
 
-  /** Whether the order makes a difference. */
+  /** Returns whether swapping the day and the month would change the date. */
   boolean dependsOnOrder() {
     return swappable && day != month;
   }
 
-  /** Whether it is in ISO form or in a pattern that was given. */
+  /** Returns whether the value is in ISO format or matches a configured pattern. */
   boolean isStandard() {
     return standard;
   }
@@ -290,7 +290,7 @@ final class TimestampParser {
     return micros == 0;
   }
 
-  /** Days since 1970. The date must fit. */
+  /** Returns the days since 1970. Call it only if {@link #fits} is true. */
   long days(boolean monthFirst) {
     return (monthFirst && swappable
             ? LocalDate.of(year, day, month)
@@ -298,7 +298,7 @@ final class TimestampParser {
         .toEpochDay();
   }
 
-  /** Microseconds since the start of {@link #days} in UTC, taking a missing offset as none. */
+  /** Returns the microseconds since midnight UTC of {@link #days}. No offset means UTC. */
   long microsOfDay() {
     return micros - offsetSeconds * MICROS_PER_SECOND;
   }

@@ -11,7 +11,7 @@ import java.math.BigDecimal;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the values that fit one reading have in common, and so the type that holds them all. */
+/** Collects statistics about the values that fit one format, and finds a type for them all. */
 final class TypeEvidence {
 
   private static final BigDecimal LEAST = BigDecimal.valueOf(Long.MIN_VALUE);
@@ -40,7 +40,7 @@ final class TypeEvidence {
     return count;
   }
 
-  /** The first value that does not. */
+  /** Returns the first value that does not fit. */
   @Nullable ExampleValue stray() {
     return stray;
   }
@@ -56,7 +56,7 @@ final class TypeEvidence {
     marked |= number.isMarked();
     exponents |= number.hasExponent();
     if (number.isOverlong()) {
-      // No fixed type holds it, so its exact value need not be worked out.
+      // No fixed-size type holds this number, so its exact value is not needed.
       whole = Math.max(whole, NumberParser.MAX_DIGITS);
       pastLong = true;
       pastDouble = true;
@@ -96,7 +96,7 @@ final class TypeEvidence {
     zoneless |= !stamp.isZoned();
   }
 
-  /** Adds values whose line numbers are too low by {@code lines}. */
+  /** Adds other statistics, and adds {@code lines} to their line numbers. */
   void append(TypeEvidence more, long lines) {
     count += more.count;
     stray = ExampleValue.first(stray, more.stray, lines);
@@ -112,7 +112,6 @@ final class TypeEvidence {
     zoneless |= more.zoneless;
   }
 
-  /** Whether any number has a decimal mark. */
   boolean isMarked() {
     return marked;
   }
@@ -129,7 +128,7 @@ final class TypeEvidence {
         digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, DataType.MAX_PRECISION), scale);
   }
 
-  /** A type of number that a column has had, widened only if these need it. */
+  /** Returns a column's earlier numeric type, widened only if these values need that. */
   DataType numberTypeFrom(DataType known) {
     if (known.kind() == TypeKind.DOUBLE) {
       return pastDouble ? DataType.of(TypeKind.NUMERIC) : known;
@@ -142,7 +141,7 @@ final class TypeEvidence {
         .orElse(known);
   }
 
-  /** Nothing if some have a zone and some do not. */
+  /** Returns the date or timestamp type, or empty if only some values have a time zone. */
   Optional<DataType> momentType() {
     TypeKind kind = zoned ? TypeKind.TIMESTAMPTZ : timed ? TypeKind.TIMESTAMP : TypeKind.DATE;
     return zoned && zoneless ? Optional.empty() : Optional.of(DataType.of(kind));

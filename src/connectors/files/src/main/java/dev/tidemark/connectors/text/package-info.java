@@ -1,6 +1,6 @@
 /**
- * CSV and JSON, read and written exactly. Types are worked out from every value, and what is
- * ambiguous is never guessed.
+ * Reads and writes CSV and JSON without changing any value. Column types are inferred from all
+ * values, and an ambiguous value is an error.
  */
 @NullMarked
 package dev.tidemark.connectors.text;

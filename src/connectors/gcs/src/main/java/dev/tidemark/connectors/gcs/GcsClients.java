@@ -25,11 +25,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Sets Google's client up. Only {@code adc} may ask the machine's metadata service. */
+/** Configures Google's client. Only {@code adc} may ask the machine's metadata service. */
 final class GcsClients {
   private static final int CONNECT_MILLIS = 10_000;
 
-  /** Of one request, so that a hiccup does not cost a whole split. */
+  /** Retries of a single request, so that a brief failure does not repeat a whole split. */
   private static final int RETRIES = 2;
 
   private static final int FIRST_WAIT_MILLIS = 100;
@@ -83,7 +83,7 @@ final class GcsClients {
       try (InputStream key = Files.newInputStream(keyFile)) {
         return Optional.of(ServiceAccountCredentials.fromStream(key));
       } catch (IOException | IllegalArgumentException | ClassCastException e) {
-        // A parser's message may quote the key.
+        // The parser's message is not shown, because it may quote the key.
         String notAKey = keyFile + " is not a service account's JSON key";
         String why = e instanceof FileSystemException missing ? Problem.reason(missing) : notAKey;
         String fix = "check the path, which is relative to the project";

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code gcs} connector. */
+/** The {@code gcs} connector, which reads and writes files in Google Cloud Storage. */
 public final class GcsConnector extends FilesConnector {
   static final String SCHEME = "gs";
 
@@ -34,7 +34,7 @@ public final class GcsConnector extends FilesConnector {
           "key_file", OptionType.PATH, "A service account's JSON key, relative to the project.");
 
   /**
-   * All that a client is made from.
+   * The settings of a client. Connections with equal settings share one client.
    *
    * @param adc whether to use the application default credentials
    */

@@ -28,7 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLHandshakeException;
 import org.apache.commons.io.function.IOSupplier;
 
-/** Cloud Storage's requests. One client serves all the work of a JVM that has the same settings. */
+/** Sends requests to Cloud Storage. Connections with the same settings share one client. */
 final class GcsObjectClient implements ObjectClient {
   private static final Map<GcsConnector.Settings, GcsObjectClient> SHARED =
       new ConcurrentHashMap<>();
@@ -70,8 +70,8 @@ final class GcsObjectClient implements ObjectClient {
   }
 
   /**
-   * The contents of an object never change, so they date from its creation. A lifecycle rule or a
-   * new label moves only its {@code updated} time. Some emulators give no time of creation.
+   * The contents of an object never change, so its modified time is its creation time. A lifecycle
+   * rule or a new label changes only {@code updated}. Some emulators give no creation time.
    */
   private static StoredFile describe(ObjectAddress prefix, StorageObject object) {
     long updated = object.getUpdated().getValue();
@@ -134,7 +134,7 @@ final class GcsObjectClient implements ObjectClient {
     try {
       call(object, () -> objects.delete(object.bucket(), object.key()).execute());
     } catch (NoSuchFileException gone) {
-      // That is what was wanted.
+      // The object is already deleted.
     }
   }
 

@@ -15,9 +15,9 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /**
- * Gives up on an upload that has stopped moving. A socket's timeout covers only reading, and a
- * write that is blocked inside {@code HttpURLConnection} cannot be interrupted. So the upload runs
- * on a thread of its own, which is left behind until the system closes the connection.
+ * Fails an upload that makes no progress. A socket's timeout covers only reading, and a write that
+ * is blocked inside {@code HttpURLConnection} cannot be interrupted. So the upload runs on its own
+ * thread, which is abandoned until the operating system closes the connection.
  */
 final class UploadWatchdog {
   private final Duration timeout;
@@ -28,7 +28,7 @@ final class UploadWatchdog {
     this.timeout = timeout;
   }
 
-  /** The body of the upload. Each read of it shows that the server took the bytes before. */
+  /** Wraps the upload's body. Each read shows that the server has taken the earlier bytes. */
   AbstractInputStreamContent content(Supplier<InputStream> bytes, long length, boolean repeatable) {
     return new AbstractInputStreamContent("application/octet-stream") {
       @Override

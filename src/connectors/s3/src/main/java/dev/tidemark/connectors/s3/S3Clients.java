@@ -22,16 +22,16 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /**
- * Sets the SDK up. Only a connection with neither keys nor an endpoint may ask the machine's
- * metadata service.
+ * Configures the AWS SDK. Only a connection with neither keys nor an endpoint may ask the machine's
+ * metadata service for credentials.
  */
 final class S3Clients {
-  /** Each open download holds one, and none is made before it is needed. */
+  /** Each open download holds a connection. Connections are opened only when needed. */
   private static final int MAX_CONNECTIONS = 2048;
 
   /**
-   * A request with its repeats may take this many timeouts, not counting the body of a download.
-   * The socket's timeout covers only reading, so an upload to a silent server would never end.
+   * A request and its retries may take this many timeouts, not counting the body of a download. The
+   * socket's timeout covers only reading, so an upload to a silent server would never end.
    */
   private static final int TIMEOUTS_PER_REQUEST = 5;
 
@@ -68,8 +68,7 @@ final class S3Clients {
             .overrideConfiguration(client -> client.apiCallTimeout(requestTimeout))
             .defaultsMode(DefaultsMode.STANDARD)
             .forcePathStyle(settings.pathStyle())
-            // Many compatible servers refuse the SDK's trailing checksums. Uploads carry an MD5
-            // instead.
+            // Many compatible servers refuse trailing checksums, so uploads send an MD5.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
             .serviceConfiguration(service -> service.chunkedEncodingEnabled(false))

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code s3} connector. */
+/** The {@code s3} connector, which reads and writes files in Amazon S3 or a compatible server. */
 public final class S3Connector extends FilesConnector {
   static final String SCHEME = "s3";
 
@@ -53,7 +53,7 @@ public final class S3Connector extends FilesConnector {
               "Whether an `endpoint` with no scheme is reached over TLS.")
           .orElse(true);
 
-  /** All that a client is made from. */
+  /** The settings of a client. Connections with equal settings share one client. */
   record Settings(
       @Nullable String accessKey,
       @Nullable String secretKey,
@@ -61,7 +61,7 @@ public final class S3Connector extends FilesConnector {
       @Nullable URI endpoint,
       boolean pathStyle,
       Duration timeout) {
-    /** Some servers repeat a request's credentials in their answer. */
+    /** Hides the keys, because some servers repeat a request's credentials in their response. */
     String withoutKeys(String text) {
       return accessKey == null || secretKey == null
           ? text

@@ -42,7 +42,7 @@ import software.amazon.awssdk.services.s3.model.UploadPartCopyRequest;
 import software.amazon.awssdk.services.s3.model.UploadPartRequest;
 import software.amazon.awssdk.utils.Md5Utils;
 
-/** S3's requests. One client serves all the work of a JVM that has the same settings. */
+/** Sends requests to S3. All connections of a JVM with the same settings share one client. */
 final class S3ObjectClient implements ObjectClient {
   private static final Map<S3Connector.Settings, S3ObjectClient> SHARED = new ConcurrentHashMap<>();
   private static final int COPY_PART_BYTES = 128 << 20;
@@ -77,7 +77,7 @@ final class S3ObjectClient implements ObjectClient {
     s3 = S3Clients.create(settings, () -> renew(credentials));
   }
 
-  /** A session can expire during a run. A failure of the network is left to be tried again. */
+  /** A login can expire during a run. A network failure is rethrown, so that it is retried. */
   private static AwsCredentials renew(AwsCredentialsProvider credentials) {
     try {
       return credentials.resolveCredentials();
@@ -225,7 +225,7 @@ final class S3ObjectClient implements ObjectClient {
     }
   }
 
-  /** The SDK's exception is not kept as a cause, because its message may hold a key. */
+  /** Translates errors. The SDK's exception is not kept, because its message may hold a key. */
   private <T> T call(ObjectAddress object, IOSupplier<T> request) throws IOException {
     try {
       return request.get();
