@@ -60,6 +60,7 @@ public final class EncodingDetector {
     for (int i = firstZero; i >= 0; i = sample.indexOf('\0', i + 1)) {
       zeros[i % 2]++;
     }
+    // One side needs two zeros (one, if only one character is sampled), and four times the other's.
     int required = Math.max(Math.min(2, sampleBytes / 2), 4 * Math.min(zeros[0], zeros[1]));
     if (Math.max(zeros[0], zeros[1]) < required) {
       throw new CharacterCodingException();

@@ -39,16 +39,14 @@ final class ChunkCursor implements Closeable {
     Page(PageHeader header) throws IOException {
       this.header = header;
       contents = pages.open(header);
-      DataPageHeaderV2 second = header.getData_page_header_v2();
-      if (second == null) {
+      DataPageHeaderV2 v2 = header.getData_page_header_v2();
+      if (v2 == null) {
         repetitions = levels(column.repetition(), contents);
         definitions = levels(column.definition(), contents);
       } else {
         InputStream stored = pages.stored();
-        repetitions =
-            levels(column.repetition(), stored, second.getRepetition_levels_byte_length());
-        definitions =
-            levels(column.definition(), stored, second.getDefinition_levels_byte_length());
+        repetitions = levels(column.repetition(), stored, v2.getRepetition_levels_byte_length());
+        definitions = levels(column.definition(), stored, v2.getDefinition_levels_byte_length());
       }
     }
 

@@ -99,13 +99,11 @@ final class ChunkPages implements Closeable {
 
   /** Decompresses the current page. The levels of a version 2 page are not included. */
   InputStream open(PageHeader page) throws IOException {
-    DataPageHeaderV2 second = page.getData_page_header_v2();
-    long levels = second == null ? 0 : second.getRepetition_levels_byte_length();
-    levels += second == null ? 0 : second.getDefinition_levels_byte_length();
+    DataPageHeaderV2 v2 = page.getData_page_header_v2();
+    long levels = v2 == null ? 0 : v2.getRepetition_levels_byte_length();
+    levels += v2 == null ? 0 : v2.getDefinition_levels_byte_length();
     InputStream stored = new FileRangeStream(file, start + levels, end);
-    if (codec == UNCOMPRESSED
-        || start + levels == end
-        || (second != null && !second.isIs_compressed())) {
+    if (codec == UNCOMPRESSED || start + levels == end || (v2 != null && !v2.isIs_compressed())) {
       return stored;
     }
     InputStream decompressed =

@@ -17,7 +17,7 @@ import org.apache.parquet.format.Type;
  * @param definition the definition level of a value that is not NULL
  */
 record LeafColumn(String name, SchemaElement element, int repetition, int definition) {
-  private static final int MOST_DEPTH = 200;
+  private static final int MAX_DEPTH = 200;
 
   /** Returns the leaf columns, in the order of a row group's column chunks. */
   static List<LeafColumn> of(FileMetaData footer) throws IOException {
@@ -33,7 +33,7 @@ record LeafColumn(String name, SchemaElement element, int repetition, int defini
       LeafColumn parent, int depth, Iterator<SchemaElement> elements, List<LeafColumn> leaves)
       throws IOException {
     for (int i = 0; i < parent.element().getNum_children(); i++) {
-      if (!elements.hasNext() || depth > MOST_DEPTH) {
+      if (!elements.hasNext() || depth > MAX_DEPTH) {
         throw new IOException("its schema is damaged");
       }
       SchemaElement element = elements.next();

@@ -29,7 +29,7 @@ final class PageEncoder {
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private ByteBuffer page = ByteBuffer.allocate(0);
-  private long[] present = new long[0];
+  private long[] nonNull = new long[0];
   private int[] narrowed = new int[0];
 
   /** Writes the page, and returns its size before compression. */
@@ -127,13 +127,13 @@ final class PageEncoder {
   private void putIntegers(Vector vector, boolean narrow, Statistics<?> statistics) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
-    int count = present(vector);
-    long[] values = present;
+    int count = nonNull(vector);
+    long[] values = nonNull;
     for (int i = 0; i < count; i++) {
       min = values[i] < min ? values[i] : min;
       max = values[i] > max ? values[i] : max;
     }
-    putPresent(count, narrow);
+    putNonNull(count, narrow);
     if (narrow) {
       statistics.updateStats((int) min);
       statistics.updateStats((int) max);
@@ -144,34 +144,34 @@ final class PageEncoder {
   }
 
   /** Copies the values that are not NULL to {@code nonNull}, and returns their number. */
-  private int present(Vector vector) {
+  private int nonNull(Vector vector) {
     int rows = vector.size();
     long[] values = vector.longs();
-    if (present.length < rows) {
-      present = new long[rows];
+    if (nonNull.length < rows) {
+      nonNull = new long[rows];
       narrowed = new int[rows];
     }
     if (vector.nullCount() == 0) {
-      System.arraycopy(values, 0, present, 0, rows);
+      System.arraycopy(values, 0, nonNull, 0, rows);
       return rows;
     }
     int count = 0;
     for (int row = 0; row < rows; row++) {
-      present[count] = values[row];
+      nonNull[count] = values[row];
       count += vector.isNull(row) ? 0 : 1;
     }
     return count;
   }
 
   /** Writes the values as one array, which is many times faster than one by one. */
-  private void putPresent(int count, boolean narrow) {
+  private void putNonNull(int count, boolean narrow) {
     if (narrow) {
       for (int i = 0; i < count; i++) {
-        narrowed[i] = (int) present[i];
+        narrowed[i] = (int) nonNull[i];
       }
       page.asIntBuffer().put(narrowed, 0, count);
     } else {
-      page.asLongBuffer().put(present, 0, count);
+      page.asLongBuffer().put(nonNull, 0, count);
     }
     page.position(page.position() + count * (narrow ? Integer.BYTES : Long.BYTES));
   }
@@ -180,16 +180,16 @@ final class PageEncoder {
   private void putFloats(Vector vector, boolean narrow, Statistics<?> statistics) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
-    int count = present(vector);
+    int count = nonNull(vector);
     for (int i = 0; i < count; i++) {
-      double value = Double.longBitsToDouble(present[i]);
+      double value = Double.longBitsToDouble(nonNull[i]);
       if (!(value > min && value < max)) {
         min = Math.min(min, value);
         max = Math.max(max, value);
       }
-      present[i] = narrow ? Float.floatToRawIntBits((float) value) : present[i];
+      nonNull[i] = narrow ? Float.floatToRawIntBits((float) value) : nonNull[i];
     }
-    putPresent(count, narrow);
+    putNonNull(count, narrow);
     if (narrow) {
       statistics.updateStats((float) min);
       statistics.updateStats((float) max);

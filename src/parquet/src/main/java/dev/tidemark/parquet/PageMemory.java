@@ -13,18 +13,18 @@ final class PageMemory implements ByteBufferAllocator {
   private static final int SLAB_BYTES = 4 << 20;
 
   /** A larger page would waste much of a slab. */
-  private static final int MOST_BYTES = SLAB_BYTES / 2;
+  private static final int MAX_PAGE_BYTES = SLAB_BYTES / 2;
 
   private final List<byte[]> slabs = new ArrayList<>();
   private int slab = -1;
   private int used = SLAB_BYTES;
 
   /** The bytes to allocate before slabs are used, so that a small file needs no slab. */
-  private int untilSlabs = MOST_BYTES;
+  private int untilSlabs = MAX_PAGE_BYTES;
 
   @Override
   public ByteBuffer allocate(int size) {
-    if (size > MOST_BYTES) {
+    if (size > MAX_PAGE_BYTES) {
       return ByteBuffer.allocate(size);
     }
     if (size <= untilSlabs) {

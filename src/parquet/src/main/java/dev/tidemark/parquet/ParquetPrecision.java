@@ -62,9 +62,9 @@ public final class ParquetPrecision {
   private static boolean hasNanos(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
     return type.getPrimitiveTypeName() == INT96
-        || (logical instanceof TimestampLogicalTypeAnnotation stamp
-            && stamp.isAdjustedToUTC()
-            && stamp.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS);
+        || (logical instanceof TimestampLogicalTypeAnnotation timestamp
+            && timestamp.isAdjustedToUTC()
+            && timestamp.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS);
   }
 
   private static boolean anyFinerThanMicros(ParquetFileReader reader, ColumnDescriptor column)

@@ -41,7 +41,7 @@ final class BucketLedger implements FolderLedger {
   private static final int HISTORY_EPOCHS = 1000;
 
   /** A long ledger from an earlier release is pruned over several commits. */
-  private static final int MOST_PRUNED = 200;
+  private static final int MAX_PRUNED = 200;
 
   /** The last commit as of an earlier epoch, and its number of rows. */
   @JsonFormat(shape = JsonFormat.Shape.ARRAY)
@@ -103,10 +103,10 @@ final class BucketLedger implements FolderLedger {
   }
 
   /** Lists the newest entries, newest first. */
-  private List<StoredFile> list(int most) throws IOException {
+  private List<StoredFile> list(int limit) throws IOException {
     List<StoredFile> found = new ArrayList<>();
     String folder = files.ledgerPath() + "/";
-    store.walk(folder, 1, NAME.asMatchPredicate(), file -> found.add(file) && found.size() < most);
+    store.walk(folder, 1, NAME.asMatchPredicate(), file -> found.add(file) && found.size() < limit);
     return found;
   }
 
@@ -185,11 +185,11 @@ final class BucketLedger implements FolderLedger {
   private Optional<RowCounts> settle(SinkLoad load, Optional<Entry> found) throws IOException {
     // Staged files are deleted first, so that a paused run has nothing left to move.
     files.discard(load);
-    List<StoredFile> entries = list(KEPT + MOST_PRUNED);
+    List<StoredFile> entries = list(KEPT + MAX_PRUNED);
     long newest = entries.isEmpty() ? 0 : epochOf(entries.get(0));
-    Optional<Entry> fate = newest - (load.epoch() + 1) < KEPT ? found : recall(load, found);
-    Optional<Entry> own = fate.filter(entry -> entry.ledger().hasPublished(load));
-    if (fate.isPresent()) {
+    Optional<Entry> outcome = newest - (load.epoch() + 1) < KEPT ? found : recall(load, found);
+    Optional<Entry> own = outcome.filter(entry -> entry.ledger().hasPublished(load));
+    if (outcome.isPresent()) {
       files.remove(own.map(Entry::replaces).orElse(List.of(load.commit())));
     }
     prune(entries.stream().filter(entry -> newest - epochOf(entry) >= KEPT).toList());

@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads the files under a path. A split is several whole files, or a piece of a large file. */
 final class FileSource implements Source, SourceFolder {
   /** A smaller piece is not worth its own split. */
-  private static final long LEAST_PIECE_BYTES = 4 << 20;
+  private static final long MIN_PIECE_BYTES = 4 << 20;
 
   /** A file smaller than 1/128 of the total size is not cut, which saves work for text files. */
-  private static final int MOST_PIECES = 128;
+  private static final int MAX_PIECES = 128;
 
   /** For more files than this, one listing is cheaper than one request for each file. */
   private static final int FEW_FILES = 32;
@@ -51,7 +51,7 @@ final class FileSource implements Source, SourceFolder {
   /** The files that were described last, in order. */
   private final Map<SourceFile, InferredTextSchema.Entry> entries = new LinkedHashMap<>();
 
-  private @Nullable InferredTextSchema survey;
+  private @Nullable InferredTextSchema inferred;
   private boolean foundNone;
 
   FileSource(ReadSpec read, FileListing listing) {
@@ -79,23 +79,24 @@ final class FileSource implements Source, SourceFolder {
 
   @Override
   public Description describe() {
-    return description(surveyed());
+    return description(inferOnce());
   }
 
   /** Leaves out files that are being written, as half a value could fix a wrong type for ever. */
   @Override
-  public Contents describe(List<SourceFile> files, String memory) {
-    Set<String> left = new HashSet<>();
+  public Contents describe(List<SourceFile> files, String state) {
+    Set<String> skipped = new HashSet<>();
     while (true) {
-      List<SourceFile> kept = files.stream().filter(file -> !left.contains(file.name())).toList();
+      List<SourceFile> kept =
+          files.stream().filter(file -> !skipped.contains(file.name())).toList();
       try {
-        InferredTextSchema found = survey(kept, memory);
-        if (!left.addAll(changed(kept, kept.size() > FEW_FILES))) {
-          return new Contents(description(found), found.memory(), left);
+        InferredTextSchema found = infer(kept, state);
+        if (!skipped.addAll(changed(kept, kept.size() > FEW_FILES))) {
+          return new Contents(description(found), found.state(), skipped);
         }
       } catch (TidemarkException e) {
         // Only a listing can distinguish a deleted file from a broken link.
-        if (e.problem().code() == ErrorCode.UNAVAILABLE || !left.addAll(changed(kept, true))) {
+        if (e.problem().code() == ErrorCode.UNAVAILABLE || !skipped.addAll(changed(kept, true))) {
           throw e;
         }
       }
@@ -130,29 +131,30 @@ final class FileSource implements Source, SourceFolder {
   }
 
   /** Lists and inspects the files only once, so that all callers get the same result. */
-  private InferredTextSchema surveyed() {
-    return survey == null ? survey(list(), "") : survey;
+  private InferredTextSchema inferOnce() {
+    return inferred == null ? infer(list(), "") : inferred;
   }
 
-  private InferredTextSchema survey(List<SourceFile> files, String memory) {
-    long pieceBytes = Math.max(LEAST_PIECE_BYTES, bytes(files) / MOST_PIECES);
+  private InferredTextSchema infer(List<SourceFile> files, String state) {
+    long pieceBytes = Math.max(MIN_PIECE_BYTES, bytes(files) / MAX_PIECES);
     // State that was stored for another file format does not apply.
     String label = listing.format() + "\n";
-    String remembered = memory.startsWith(label) ? memory.substring(label.length()) : "";
+    String remembered = state.startsWith(label) ? state.substring(label.length()) : "";
     InferredTextSchema found =
         isParquet()
-            ? parquet.survey(files.stream().map(listing::stored).toList(), remembered, pieceBytes)
+            ? parquet.inferSchema(
+                files.stream().map(listing::stored).toList(), remembered, pieceBytes)
             : InferredTextSchema.of(
                 read, files.stream().map(this::text).toList(), remembered, pieceBytes);
     entries.clear();
     for (int i = 0; i < files.size(); i++) {
       entries.put(files.get(i), found.files().get(i));
     }
-    String state = label + found.memory();
-    survey =
+    String next = label + found.state();
+    inferred =
         new InferredTextSchema(
-            found.columns(), found.files(), state, found.records(), found.warnings());
-    return survey;
+            found.columns(), found.files(), next, found.records(), found.warnings());
+    return inferred;
   }
 
   private static long bytes(Collection<SourceFile> files) {
@@ -170,7 +172,7 @@ final class FileSource implements Source, SourceFolder {
 
   @Override
   public Splits split(ScanRequest scan, int workers, int most) {
-    long records = surveyed().records();
+    long records = inferOnce().records();
     CursorRange range = scan.range();
     // Two files can hold identical rows, which must be deduplicated in the same split.
     boolean continues =
@@ -182,34 +184,35 @@ final class FileSource implements Source, SourceFolder {
 
   @Override
   public Splits split(List<SourceFile> files, int workers, int most) {
-    double part = (double) bytes(files) / Math.max(1, bytes(entries.keySet()));
+    double share = (double) bytes(files) / Math.max(1, bytes(entries.keySet()));
     return new Splits(
-        splits(files, true, workers, most), Math.round(part * requireNonNull(survey).records()));
+        splits(files, true, workers, most), Math.round(share * requireNonNull(inferred).records()));
   }
 
-  private List<String> splits(List<SourceFile> files, boolean leaves, int workers, int most) {
+  private List<String> splits(List<SourceFile> files, boolean skipsChanged, int workers, int most) {
     Function<SourceFile, InferredTextSchema.Entry> entry =
         file -> requireNonNull(entries.get(file));
     long[] sizes = files.stream().mapToLong(SourceFile::size).toArray();
     IntFunction<List<TextFileRange>> pieces = index -> entry.apply(files.get(index)).pieces();
-    Function<SourceFile, String> spelling = entry.andThen(InferredTextSchema.Entry::spelling);
+    Function<SourceFile, String> dialect = entry.andThen(InferredTextSchema.Entry::dialect);
     List<String> splits = new ArrayList<>();
     for (FileSplitter.Share share : FileSplitter.of(sizes, pieces, workers, most)) {
       List<SourceFile> own = files.subList(share.first(), share.end());
-      splits.add(FileSplit.of(leaves, share.piece(), own, spelling).encode());
+      splits.add(FileSplit.of(skipsChanged, share.piece(), own, dialect).encode());
     }
     return splits;
   }
 
   @Override
   public BatchReader read(ScanRequest scan, String split) {
-    FileSplit part = FileSplit.decode(split);
+    FileSplit fileSplit = FileSplit.decode(split);
     BiFunction<SourceFile, String, BatchReader> opener =
         isParquet()
-            ? (file, spelling) -> parquet.read(listing.stored(file), part.piece(), scan.columns())
-            : (file, spelling) ->
-                new TextReader(text(file), spelling, part.piece(), scan.columns());
-    return new FileSplitReader(listing, part, opener);
+            ? (file, dialect) ->
+                parquet.read(listing.stored(file), fileSplit.piece(), scan.columns())
+            : (file, dialect) ->
+                new TextReader(text(file), dialect, fileSplit.piece(), scan.columns());
+    return new FileSplitReader(listing, fileSplit, opener);
   }
 
   @Override

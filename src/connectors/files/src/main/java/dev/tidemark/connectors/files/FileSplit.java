@@ -36,15 +36,15 @@ record FileSplit(boolean leaves, TextFileRange piece, List<String> spellings, Li
       boolean leaves,
       TextFileRange piece,
       List<SourceFile> files,
-      Function<SourceFile, String> spelling) {
-    Map<String, Integer> spellings = new LinkedHashMap<>();
+      Function<SourceFile, String> dialect) {
+    Map<String, Integer> dialects = new LinkedHashMap<>();
     List<Item> items = new ArrayList<>();
     for (SourceFile file : files) {
-      int index = spellings.computeIfAbsent(spelling.apply(file), absent -> spellings.size());
+      int index = dialects.computeIfAbsent(dialect.apply(file), absent -> dialects.size());
       items.add(
           new Item(file.name(), file.size(), file.modified().toString(), file.version(), index));
     }
-    return new FileSplit(leaves, piece, List.copyOf(spellings.keySet()), items);
+    return new FileSplit(leaves, piece, List.copyOf(dialects.keySet()), items);
   }
 
   static FileSplit decode(String split) {

@@ -23,77 +23,79 @@ import org.jspecify.annotations.Nullable;
  */
 final class FileSplitReader implements BatchReader {
   private final FileListing listing;
-  private final FileSplit part;
+  private final FileSplit split;
   private final BiFunction<SourceFile, String, BatchReader> opener;
   private final Iterator<FileSplit.Item> remaining;
-  private final boolean watches;
-  private final Map<List<Object>, CountedWarning> remarks = new LinkedHashMap<>();
-  private final List<String> left = new ArrayList<>();
-  private @Nullable SourceFile reading;
-  private String spelling = "";
+  private final boolean detectsChanges;
+  private final Map<List<Object>, CountedWarning> warnings = new LinkedHashMap<>();
+  private final List<String> changedFiles = new ArrayList<>();
+  private @Nullable SourceFile currentFile;
+  private String dialect = "";
   private @Nullable BatchReader current;
   private boolean delivered;
 
   /** {@code opener} receives a file and its dialect. */
   FileSplitReader(
-      FileListing listing, FileSplit part, BiFunction<SourceFile, String, BatchReader> opener) {
+      FileListing listing, FileSplit split, BiFunction<SourceFile, String, BatchReader> opener) {
     this.listing = listing;
-    this.part = part;
+    this.split = split;
     this.opener = opener;
-    remaining = part.files().iterator();
-    watches = part.leaves() || !part.piece().equals(TextFileRange.WHOLE);
+    remaining = split.files().iterator();
+    detectsChanges = split.leaves() || !split.piece().equals(TextFileRange.WHOLE);
   }
 
   @Override
   public @Nullable Batch next() {
-    while (reading != null || remaining.hasNext()) {
-      if (reading == null) {
+    while (currentFile != null || remaining.hasNext()) {
+      if (currentFile == null) {
         FileSplit.Item item = remaining.next();
-        reading = item.file();
-        spelling = part.spellings().get(item.spelling());
+        currentFile = item.file();
+        dialect = split.spellings().get(item.spelling());
         delivered = false;
       }
-      Batch batch = nextOf(reading);
+      Batch batch = nextOf(currentFile);
       if (batch != null) {
         delivered = true;
         return batch;
       }
       close();
-      reading = null;
+      currentFile = null;
     }
     return null;
   }
 
   private @Nullable Batch nextOf(SourceFile file) {
     // A store with versions returns the listed version or fails, so it needs no extra check.
-    boolean asks = watches && file.version().isEmpty();
+    boolean mustCheck = detectsChanges && file.version().isEmpty();
     try {
-      if (current == null && (!asks || listing.isCurrent(file))) {
-        current = opener.apply(file, spelling);
+      if (current == null && (!mustCheck || listing.isCurrent(file))) {
+        current = opener.apply(file, dialect);
       }
       if (current != null) {
         Batch batch = current.next();
         if (batch != null) {
           return batch;
         }
-        if (!asks || listing.isCurrent(file)) {
+        if (!mustCheck || listing.isCurrent(file)) {
           // Warnings are summed as they come, so that many files need no more memory than one.
-          current.warnings().forEach(warning -> warning.addTo(remarks));
+          current.warnings().forEach(warning -> warning.addTo(warnings));
           return null;
         }
       }
     } catch (TidemarkException e) {
       // A file that is still being written may end with half a row, which is not an error.
-      if (!watches || e.problem().code() == ErrorCode.UNAVAILABLE || listing.isCurrent(file)) {
+      if (!detectsChanges
+          || e.problem().code() == ErrorCode.UNAVAILABLE
+          || listing.isCurrent(file)) {
         throw e;
       }
     }
-    leave(file);
+    skipChanged(file);
     return null;
   }
 
-  private void leave(SourceFile file) {
-    if (!part.leaves()) {
+  private void skipChanged(SourceFile file) {
+    if (!split.leaves()) {
       throw new TidemarkException(
           ErrorCode.READ_FAILED,
           "the file changed while its pieces were read",
@@ -103,22 +105,22 @@ final class FileSplitReader implements BatchReader {
     if (delivered) {
       throw new SourceFolder.FileChanged(file.name());
     }
-    left.add(file.name());
+    changedFiles.add(file.name());
   }
 
   @Override
   public @Nullable String file() {
-    return reading == null ? null : reading.name();
+    return currentFile == null ? null : currentFile.name();
   }
 
   @Override
   public List<CountedWarning> warnings() {
-    return List.copyOf(remarks.values());
+    return List.copyOf(warnings.values());
   }
 
   @Override
   public List<String> changedFiles() {
-    return left;
+    return changedFiles;
   }
 
   @Override

@@ -12,7 +12,7 @@ final class FileSplitter {
   private static final long OPENING_BYTES = 8 << 10;
 
   /** Each worker gets the same number of shares, so uneven shares must be small to balance. */
-  private static final int FINER = 4;
+  private static final int SHARES_PER_WORKER = 4;
 
   /**
    * The files from {@code first} up to, not including, {@code end}.
@@ -27,16 +27,16 @@ final class FileSplitter {
   static List<Share> of(
       long[] sizes, IntFunction<List<TextFileRange>> pieces, int workers, int most) {
     int count = Math.max(1, Math.min(workers, most));
-    List<Share> shares = about(count, sizes, pieces);
+    List<Share> shares = divide(count, sizes, pieces);
     if (shares.size() > count) {
-      shares = about(count * FINER, sizes, pieces);
+      shares = divide(count * SHARES_PER_WORKER, sizes, pieces);
     }
     return shares.size() <= most
         ? shares
-        : about(count, sizes, file -> List.of(TextFileRange.WHOLE));
+        : divide(count, sizes, file -> List.of(TextFileRange.WHOLE));
   }
 
-  private static List<Share> about(
+  private static List<Share> divide(
       int count, long[] sizes, IntFunction<List<TextFileRange>> pieces) {
     double each = (double) (Arrays.stream(sizes).sum() + OPENING_BYTES * sizes.length) / count;
     List<Share> shares = new ArrayList<>();

@@ -121,6 +121,6 @@ public abstract class FilesConnector implements ConnectorFactory, SupportsFileSt
 
   @Override
   public WriteSpec coordinate(WriteSpec write, List<WriteSpec> all) {
-    return SharedFolderDetector.among(write, all, this);
+    return SharedFolderDetector.withOtherFormats(write, all, this);
   }
 }

@@ -36,7 +36,7 @@ final class FolderSink implements Sink {
   private final String format;
   private final String compression;
   private final SinkFiles files;
-  private final FolderLedger commits;
+  private final FolderLedger ledger;
 
   FolderSink(WriteSpec write, FileStore store) {
     this.write = write;
@@ -51,7 +51,7 @@ final class FolderSink implements Sink {
     files =
         new SinkFiles(
             store, folder, write, format, !format.equals("parquet") && compression.equals("gzip"));
-    commits =
+    ledger =
         store.local(folder).isPresent()
             ? new LocalFolderLedger(files)
             : new BucketLedger(store, files);
@@ -66,7 +66,7 @@ final class FolderSink implements Sink {
 
   @Override
   public SinkLedger ledger() {
-    SinkLedger found = commits.read();
+    SinkLedger found = ledger.read();
     return found.leftRows() && !inFolder(files::hasAny) ? found.withoutRows() : found;
   }
 
@@ -134,18 +134,18 @@ final class FolderSink implements Sink {
 
   @Override
   public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    return inFolder(() -> commits.publish(load, receipts, position));
+    return inFolder(() -> ledger.publish(load, receipts, position));
   }
 
   @Override
   public Optional<RowCounts> abandon(SinkLoad load) {
-    return inFolder(() -> commits.abandon(load));
+    return inFolder(() -> ledger.abandon(load));
   }
 
   @Override
   public void removeStaging() {
     try {
-      files.sweep();
+      files.deleteAllStaged();
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }

@@ -70,10 +70,11 @@ record ParquetFooter(FileMetaData footer) {
   }
 
   /** Returns a key that is equal for files in which DuckDB finds the same columns. */
-  List<Object> shape() {
-    List<KeyValue> notes = requireNonNullElse(footer.getKey_value_metadata(), List.of());
+  List<Object> schemaKey() {
+    List<KeyValue> metadata = requireNonNullElse(footer.getKey_value_metadata(), List.of());
     return List.of(
-        footer.getSchema(), notes.stream().filter(note -> note.getKey().equals("geo")).toList());
+        footer.getSchema(),
+        metadata.stream().filter(entry -> entry.getKey().equals("geo")).toList());
   }
 
   /** Groups row groups into pieces of at least this size. The last piece may be smaller. */
@@ -126,7 +127,7 @@ record ParquetFooter(FileMetaData footer) {
    * Writes a sparse file that has only the row groups that start in a piece. The chunks of the
    * wanted columns keep their offsets, and the gaps between them take no disk space.
    */
-  void excerpt(
+  void writeExcerpt(
       FileStore store, StoredFile file, TextFileRange piece, Predicate<String> wanted, Path to)
       throws IOException {
     List<RowGroup> groups =

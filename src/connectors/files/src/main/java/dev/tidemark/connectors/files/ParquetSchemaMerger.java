@@ -35,10 +35,10 @@ final class ParquetSchemaMerger {
   /** The partition columns whose folders have had only NULL values so far. */
   private final Set<String> untyped = new HashSet<>();
 
-  ParquetSchemaMerger(String memory) {
+  ParquetSchemaMerger(String state) {
     try {
       for (Stored column :
-          memory.isEmpty() ? new Stored[0] : JSON.readValue(memory, Stored[].class)) {
+          state.isEmpty() ? new Stored[0] : JSON.readValue(state, Stored[].class)) {
         DataType type = TypeNames.parse(column.type()).orElse(DataType.TEXT);
         NativeType original = new NativeType(TypeNames.DIALECT, column.type());
         remembered.put(Identifiers.fold(column.name()), new Column(column.name(), type, original));
@@ -91,7 +91,7 @@ final class ParquetSchemaMerger {
     return new Schema(List.copyOf(columns.values()));
   }
 
-  String memory() {
+  String toState() {
     Stream<Stored> stored =
         columns.values().stream().map(column -> new Stored(column.name(), TypeNames.of(column)));
     return JSON.valueToTree(stored.toList()).toString();

@@ -48,13 +48,13 @@ final class ParquetSplitReader implements AutoCloseable {
    *
    * @param atRisk whether DuckDB could lose digits of a value
    */
-  private record Shape(Schema columns, boolean atRisk) {}
+  private record FileSchema(Schema columns, boolean atRisk) {}
 
   private final FileListing listing;
   private final FileStore store;
 
   /** A cache, because most files are alike and a query costs far more than reading a footer. */
-  private final Map<List<Object>, Shape> shapes = new HashMap<>();
+  private final Map<List<Object>, FileSchema> schemas = new HashMap<>();
 
   private @Nullable DuckDbSession duck;
 
@@ -64,15 +64,15 @@ final class ParquetSplitReader implements AutoCloseable {
   }
 
   /** Reads only the footers, to find all columns and the places where each file can be cut. */
-  InferredTextSchema survey(List<StoredFile> files, String remembered, long pieceBytes) {
+  InferredTextSchema inferSchema(List<StoredFile> files, String remembered, long pieceBytes) {
     ParquetSchemaMerger columns = new ParquetSchemaMerger(remembered);
     List<InferredTextSchema.Entry> entries = new ArrayList<>();
     long rows = 0;
     for (StoredFile file : files) {
       try (LocalCopy copy = new LocalCopy(store, file)) {
         copy.fetchFooter();
-        Optional<ParquetFooter> groups = ParquetFooter.of(copy.path());
-        Schema own = shapeOf(copy.path(), groups).columns();
+        Optional<ParquetFooter> footer = ParquetFooter.of(copy.path());
+        Schema own = schemaOf(copy.path(), footer).columns();
         columns.addFile(own);
         for (Map.Entry<String, @Nullable String> folder : listing.partition(file).entrySet()) {
           if (own.find(folder.getKey()).isEmpty()) {
@@ -80,28 +80,28 @@ final class ParquetSplitReader implements AutoCloseable {
           }
         }
         List<TextFileRange> pieces =
-            groups.map(found -> found.pieces(pieceBytes)).orElse(List.of(TextFileRange.WHOLE));
+            footer.map(found -> found.pieces(pieceBytes)).orElse(List.of(TextFileRange.WHOLE));
         entries.add(new InferredTextSchema.Entry("", pieces));
-        rows += groups.map(found -> found.footer().getNum_rows()).orElse(0L);
+        rows += footer.map(found -> found.footer().getNum_rows()).orElse(0L);
       } catch (SQLException | IOException e) {
         throw unreadable(file, e);
       }
     }
-    return new InferredTextSchema(columns.schema(), entries, columns.memory(), rows, List.of());
+    return new InferredTextSchema(columns.schema(), entries, columns.toState(), rows, List.of());
   }
 
-  private Shape shapeOf(Path path, Optional<ParquetFooter> groups) throws SQLException {
-    Shape shape = groups.map(found -> shapes.get(found.shape())).orElse(null);
-    if (shape == null) {
+  private FileSchema schemaOf(Path path, Optional<ParquetFooter> footer) throws SQLException {
+    FileSchema described = footer.map(found -> schemas.get(found.schemaKey())).orElse(null);
+    if (described == null) {
       Schema columns = duck().describe("FROM " + scan(path));
       String schema = "parquet_schema(" + DuckDbSession.fileLiteral(path) + ")";
       String atRisk = "SELECT 1 FROM " + schema + " WHERE " + ParquetPrecision.AT_RISK;
-      shape = new Shape(columns, !duck().rows(atRisk).isEmpty());
-      if (groups.isPresent()) {
-        shapes.put(groups.get().shape(), shape);
+      described = new FileSchema(columns, !duck().rows(atRisk).isEmpty());
+      if (footer.isPresent()) {
+        schemas.put(footer.get().schemaKey(), described);
       }
     }
-    return shape;
+    return described;
   }
 
   /** Streams the row groups that start in a piece. */
@@ -113,13 +113,13 @@ final class ParquetSplitReader implements AutoCloseable {
       }
       try (LocalCopy copy = new LocalCopy(store, file)) {
         copy.fetchFooter();
-        ParquetFooter groups = ParquetFooter.of(copy.path()).orElse(null);
+        ParquetFooter footer = ParquetFooter.of(copy.path()).orElse(null);
         List<TextFileRange> runs =
-            groups == null ? List.of(TextFileRange.WHOLE) : groups.pieces(EXCERPT_BYTES);
+            footer == null ? List.of(TextFileRange.WHOLE) : footer.pieces(EXCERPT_BYTES);
         if (isWhole && runs.size() == 1) {
           return new Rows(file, wanted, null, runs);
         }
-        if (groups == null) {
+        if (footer == null) {
           throw new IOException("its footer is damaged");
         }
         List<TextFileRange> inPiece = new ArrayList<>();
@@ -130,7 +130,7 @@ final class ParquetSplitReader implements AutoCloseable {
             inPiece.add(new TextFileRange(start, end, 1));
           }
         }
-        return new Rows(file, wanted, groups, inPiece);
+        return new Rows(file, wanted, footer, inPiece);
       }
     } catch (IOException e) {
       throw unreadable(file, e);
@@ -139,15 +139,15 @@ final class ParquetSplitReader implements AutoCloseable {
 
   /** A column in the file takes priority over a partition folder with the same name. */
   private BatchReader query(
-      StoredFile file, Path path, Optional<ParquetFooter> groups, Schema wanted, long rowBytes)
+      StoredFile file, Path path, Optional<ParquetFooter> footer, Schema wanted, long rowBytes)
       throws IOException, SQLException {
-    Shape shape = shapeOf(path, groups);
-    if (shape.atRisk()) {
+    FileSchema described = schemaOf(path, footer);
+    if (described.atRisk()) {
       ParquetPrecision.require(path, name -> wanted.find(name).isPresent());
     }
     Map<String, @Nullable String> folders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     folders.putAll(listing.partition(file));
-    Schema inFile = shape.columns();
+    Schema inFile = described.columns();
     StringJoiner sql = new StringJoiner(", ", "SELECT ", " FROM " + scan(path));
     for (String name : wanted.names()) {
       String value = folders.get(name);
@@ -192,16 +192,16 @@ final class ParquetSplitReader implements AutoCloseable {
   private final class Rows implements BatchReader {
     private final StoredFile file;
     private final Schema wanted;
-    private final @Nullable ParquetFooter groups;
+    private final @Nullable ParquetFooter footer;
     private final Iterator<TextFileRange> runs;
     private @Nullable Closeable copy;
-    private @Nullable RowGroupCutter wide;
+    private @Nullable RowGroupCutter cutter;
     private @Nullable BatchReader current;
 
-    Rows(StoredFile file, Schema wanted, @Nullable ParquetFooter groups, List<TextFileRange> runs) {
+    Rows(StoredFile file, Schema wanted, @Nullable ParquetFooter footer, List<TextFileRange> runs) {
       this.file = file;
       this.wanted = wanted;
-      this.groups = groups;
+      this.footer = footer;
       this.runs = runs.iterator();
     }
 
@@ -221,7 +221,7 @@ final class ParquetSplitReader implements AutoCloseable {
     /** Opens the next small file that was cut from wide rows, or else the next excerpt. */
     private boolean openNext() throws IOException, SQLException {
       closeQuery();
-      Path small = wide == null ? null : wide.next();
+      Path small = cutter == null ? null : cutter.next();
       if (small != null) {
         current = query(file, small, ParquetFooter.of(small), wanted, 0);
         return true;
@@ -237,7 +237,7 @@ final class ParquetSplitReader implements AutoCloseable {
               ? 0
               : RowWidthEstimator.widestChunk(path, own.get().footer(), this::isWanted);
       if (widest > ChunkMeter.WIDE_CHUNK_BYTES && own.orElseThrow().isWritable()) {
-        wide = new RowGroupCutter(path, own.orElseThrow().footer(), this::isWanted);
+        cutter = new RowGroupCutter(path, own.orElseThrow().footer(), this::isWanted);
         return openNext();
       }
       current = query(file, path, own, wanted, widest / ChunkMeter.CHUNK_ROWS);
@@ -252,7 +252,7 @@ final class ParquetSplitReader implements AutoCloseable {
     }
 
     private Path fetch(TextFileRange run) throws IOException {
-      if (groups == null) {
+      if (footer == null) {
         LocalCopy whole = new LocalCopy(store, file);
         copy = whole;
         whole.fetchAll();
@@ -266,7 +266,7 @@ final class ParquetSplitReader implements AutoCloseable {
             Files.deleteIfExists(excerpt);
             Files.delete(folder);
           };
-      groups.excerpt(store, file, run, this::isWanted, excerpt);
+      footer.writeExcerpt(store, file, run, this::isWanted, excerpt);
       return excerpt;
     }
 
@@ -281,9 +281,9 @@ final class ParquetSplitReader implements AutoCloseable {
     @Override
     public void close() {
       Closeable fetched = copy;
-      Closeable cut = wide;
+      Closeable cut = cutter;
       copy = null;
-      wide = null;
+      cutter = null;
       try (fetched;
           cut) {
         closeQuery();

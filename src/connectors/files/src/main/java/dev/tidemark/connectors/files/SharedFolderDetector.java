@@ -27,7 +27,8 @@ final class SharedFolderDetector {
   private SharedFolderDetector() {}
 
   /** Returns the sink, with the formats that other sinks write to its folder as an option. */
-  static WriteSpec among(WriteSpec write, List<WriteSpec> sinks, SupportsFileStore stores) {
+  static WriteSpec withOtherFormats(
+      WriteSpec write, List<WriteSpec> sinks, SupportsFileStore stores) {
     ArrayList<String> formats = new ArrayList<>();
     for (WriteSpec other : sinks) {
       if (other.entity().equals(write.entity())

@@ -190,7 +190,7 @@ final class SinkFiles {
     deleteStaged(stagingPrefix(load));
   }
 
-  void sweep() throws IOException {
+  void deleteAllStaged() throws IOException {
     deleteStaged(owner);
   }
 

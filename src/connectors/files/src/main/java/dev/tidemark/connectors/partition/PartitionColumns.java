@@ -24,7 +24,7 @@ public final class PartitionColumns {
   public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
   private static final int MAX_NAME_BYTES = 255;
-  private static final Set<TypeKind> UNFIT =
+  private static final Set<TypeKind> UNSUPPORTED =
       Set.of(TypeKind.LIST, TypeKind.BINARY, TypeKind.JSON, TypeKind.WIRE);
   private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%").withUpperCase();
 
@@ -43,7 +43,7 @@ public final class PartitionColumns {
     }
     for (int index : columns) {
       Column column = schema.get(index);
-      if (UNFIT.contains(column.kind())) {
+      if (UNSUPPORTED.contains(column.kind())) {
         String what = "the column " + Problem.quote(column.name()) + " is " + column.type();
         throw new TidemarkException(
             ErrorCode.BAD_VALUE,
@@ -64,7 +64,7 @@ public final class PartitionColumns {
   }
 
   /** Whether two rows of a batch have the same values in these columns. */
-  boolean together(Batch batch, int row, int other) {
+  boolean inSamePartition(Batch batch, int row, int other) {
     for (int column : columns) {
       Vector vector = batch.vector(column);
       boolean same =

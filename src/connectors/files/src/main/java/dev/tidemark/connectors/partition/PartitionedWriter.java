@@ -71,7 +71,7 @@ public final class PartitionedWriter implements StagingWriter {
     int[] next = new int[batch.rows()];
     Partition partition = null;
     for (int row = 0; row < batch.rows(); row++) {
-      if (partition == null || !partitioning.together(batch, row, row - 1)) {
+      if (partition == null || !partitioning.inSamePartition(batch, row, row - 1)) {
         partition = partitions.computeIfAbsent(partitioning.folderOf(batch, row), this::open);
       }
       if (partition.firstRow < 0) {

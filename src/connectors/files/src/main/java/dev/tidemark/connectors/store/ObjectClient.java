@@ -24,7 +24,7 @@ public interface ObjectClient {
   record ListRequest(
       ObjectAddress prefix,
       boolean shallow,
-      int most,
+      int limit,
       @Nullable String from,
       @Nullable String token) {}
 

@@ -8,12 +8,12 @@ import java.io.InputStream;
 final class ObjectDownload extends InputStream {
   private final ObjectAddress object;
   private final ObjectClient.Download download;
-  private long left;
+  private long remaining;
 
   ObjectDownload(ObjectAddress object, ObjectClient.Download download, long length) {
     this.object = object;
     this.download = download;
-    left = length;
+    remaining = length;
   }
 
   @Override
@@ -24,15 +24,15 @@ final class ObjectDownload extends InputStream {
 
   @Override
   public int read(byte[] bytes, int start, int length) {
-    if (left == 0) {
+    if (remaining == 0) {
       return length == 0 ? 0 : -1;
     }
     try {
-      int count = download.body().read(bytes, start, (int) Math.min(length, left));
+      int count = download.body().read(bytes, start, (int) Math.min(length, remaining));
       if (count < 0) {
-        throw ObjectClient.unavailable(object, "the download ended " + left + " bytes early");
+        throw ObjectClient.unavailable(object, "the download ended " + remaining + " bytes early");
       }
-      left -= count;
+      remaining -= count;
       return count;
     } catch (IOException e) {
       throw ObjectClient.unavailable(object, Problem.reason(e)).because(e);
@@ -42,11 +42,11 @@ final class ObjectDownload extends InputStream {
   /** On Java 17, a gzip stream takes 0 to mean that no further member follows. */
   @Override
   public int available() {
-    return (int) Math.min(left, 1);
+    return (int) Math.min(remaining, 1);
   }
 
   @Override
   public void close() throws IOException {
-    (left == 0 ? download.body() : download.abort()).close();
+    (remaining == 0 ? download.body() : download.abort()).close();
   }
 }

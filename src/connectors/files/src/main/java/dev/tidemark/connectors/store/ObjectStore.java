@@ -32,7 +32,7 @@ public final class ObjectStore implements FileStore {
   private static final int PAGE_SIZE = 1000;
 
   /** Sorts after any character of a key. */
-  private static final String LAST = Character.toString(Character.MAX_CODE_POINT - 2);
+  private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT - 2);
 
   private final String scheme;
   private final String root;
@@ -133,8 +133,8 @@ public final class ObjectStore implements FileStore {
       // Skips the rest of an unwanted folder, such as a long ledger, to save requests.
       if (unwanted.endsWith("/")
           && !page.files().get(page.files().size() - 1).path().equals(unwanted)
-          && !(ObjectAddress.of(unwanted).key() + LAST).equals(from)) {
-        from = ObjectAddress.of(unwanted).key() + LAST;
+          && !(ObjectAddress.of(unwanted).key() + LAST_CHARACTER).equals(from)) {
+        from = ObjectAddress.of(unwanted).key() + LAST_CHARACTER;
         token = null;
       }
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A value that fits only one format is evidence for that format.
  */
 abstract class AmbiguousValueInference {
-  private static final int PATIENCE = 100;
+  private static final int MIN_VALUES_PARSED = 100;
 
   final TypeEvidence usual = new TypeEvidence();
   final TypeEvidence other = new TypeEvidence();
@@ -28,7 +28,7 @@ abstract class AmbiguousValueInference {
 
   /** Adds a value that is not blank. Parsing stops once the column is clearly text. */
   final void add(RawRecord row, RawRecord.Form form, int from, int to) {
-    if (typed || values < PATIENCE || 2 * alike() > values) {
+    if (typed || values < MIN_VALUES_PARSED || 2 * nearFits() > values) {
       read(row, form, from, to);
     }
     values++;
@@ -55,10 +55,10 @@ abstract class AmbiguousValueInference {
   }
 
   /** Returns a value with two possible meanings, given the evidence of the whole file. */
-  abstract @Nullable ExampleValue doubt(FormatChoice inFile);
+  abstract @Nullable ExampleValue ambiguousValue(FormatChoice inFile);
 
   /** Returns the error for an ambiguous value when no evidence decides its format. */
-  abstract Problem refuse(String column, ExampleValue doubt);
+  abstract Problem ambiguityError(String column, ExampleValue example);
 
   /** Returns whether the file's evidence is enough to decide an ambiguous value. */
   boolean trusts(FormatChoice inFile) {
@@ -66,7 +66,7 @@ abstract class AmbiguousValueInference {
   }
 
   /** Returns the format to assume when there is no evidence at all. */
-  FormatChoice custom() {
+  FormatChoice conventionalChoice() {
     return FormatChoice.NONE;
   }
 
@@ -76,7 +76,7 @@ abstract class AmbiguousValueInference {
   }
 
   /** Returns how many values fit a format, or would fit if an option were set. */
-  long alike() {
+  long nearFits() {
     return fitting();
   }
 
@@ -92,18 +92,18 @@ abstract class AmbiguousValueInference {
   /** Returns the format for a column that has no ambiguous value. */
   final FormatChoice likeliest(FormatChoice inFile) {
     if (evidence == FormatChoice.NONE) {
-      return inFile.isSettled() ? inFile : FormatChoice.USUAL;
+      return inFile.isDecided() ? inFile : FormatChoice.USUAL;
     }
-    if (evidence.isSettled() || usual.count() == other.count()) {
+    if (evidence.isDecided() || usual.count() == other.count()) {
       return firstEvidence;
     }
     return usual.count() > other.count() ? FormatChoice.USUAL : FormatChoice.OTHER;
   }
 
   /** Returns the statistics for a format. If undecided, uses the one that fits more values. */
-  final TypeEvidence tally(FormatChoice choice) {
+  final TypeEvidence statistics(FormatChoice choice) {
     boolean isOther =
-        choice.isSettled() ? choice == FormatChoice.OTHER : other.count() > usual.count();
+        choice.isDecided() ? choice == FormatChoice.OTHER : other.count() > usual.count();
     return isOther ? other : usual;
   }
 }

@@ -57,11 +57,11 @@ final class BadRowException extends RuntimeException {
   }
 
   /** Returns a copy of this error after which reading cannot continue. */
-  BadRowException endingFile() {
+  BadRowException asFatal() {
     return new BadRowException(Damage.FILE, line, column, problem);
   }
 
-  boolean canBeSetAside() {
+  boolean canBeRejected() {
     return damage != Damage.FILE;
   }
 
@@ -77,7 +77,7 @@ final class BadRowException extends RuntimeException {
     return column;
   }
 
-  Problem in(TextFile file) {
+  Problem problemIn(TextFile file) {
     return problem.at(new FileLine(file.name(), line));
   }
 }

@@ -14,10 +14,10 @@ final class ColumnFormats {
   final NumberParser numberParser = new NumberParser();
   final TimestampParser dateParser;
 
-  ColumnFormats(TextFile file, TextDialect spelling) {
+  ColumnFormats(TextFile file, TextDialect dialect) {
     dateParser = new TimestampParser(TextOptions.patterns(file.options()));
-    commas.addAll(spelling.commas());
-    monthFirst.addAll(spelling.monthFirst());
+    commas.addAll(dialect.commas());
+    monthFirst.addAll(dialect.monthFirst());
     file.read().columns().forEach(entry -> declared.putIfAbsent(entry.name(), entry));
   }
 }

@@ -22,15 +22,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class ColumnParser {
 
-  private static final long[] TENS =
+  private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 
   final String name;
   final Vector vector;
   private final DataType type;
   private final TypeKind kind;
-  private final NumberParser numeral;
-  private final TimestampParser stamp;
+  private final NumberParser number;
+  private final TimestampParser timestamp;
   private final boolean comma;
   private final boolean monthFirst;
   private final @Nullable ColumnDeclaration declaration;
@@ -39,8 +39,8 @@ final class ColumnParser {
   ColumnParser(String name, Vector vector, ColumnFormats formats) {
     this.name = name;
     this.vector = vector;
-    numeral = formats.numberParser;
-    stamp = formats.dateParser;
+    number = formats.numberParser;
+    timestamp = formats.dateParser;
     type = vector.type();
     kind = type.kind();
     comma = formats.commas.contains(name);
@@ -62,7 +62,7 @@ final class ColumnParser {
         vector.addString(ValueFormatter.jsonString(row.text(field)));
       } else if (kind == TypeKind.TEXT || (kind == TypeKind.JSON && form != Form.BARE)) {
         vector.addBytes(row.data(), row.start(field), row.end(field) - row.start(field));
-      } else if (!addOrdinary(row, field)) {
+      } else if (!addCommonFormat(row, field)) {
         String text = row.text(field);
         // Spreadsheets write 9:05 for 09:05.
         ValueParser.add(
@@ -86,7 +86,7 @@ final class ColumnParser {
             : kind.isTimestamp() ? ", or set 'timestamp_format'" : "");
   }
 
-  private boolean addOrdinary(RawRecord row, int field) {
+  private boolean addCommonFormat(RawRecord row, int field) {
     int from = row.skipSpace(row.start(field), row.end(field));
     int to = row.trimSpace(from, row.end(field));
     if (from == to && row.form(field) == Form.BARE && kind != TypeKind.BINARY) {
@@ -96,9 +96,9 @@ final class ColumnParser {
     return switch (kind) {
       case SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL, NUMERIC ->
           addNumber(row, row.form(field), from, to);
-      case DATE, TIMESTAMP, TIMESTAMPTZ -> addMoment(row, from, to);
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> addDateTime(row, from, to);
       case BOOLEAN ->
-          addIf(row.spells(from, to, "true"), 1) || addIf(row.spells(from, to, "false"), 0);
+          addIf(row.equalsWord(from, to, "true"), 1) || addIf(row.equalsWord(from, to, "false"), 0);
       default -> false;
     };
   }
@@ -111,16 +111,16 @@ final class ColumnParser {
   }
 
   private boolean addNumber(RawRecord row, Form form, int from, int to) {
-    boolean isNumber = numeral.scan(row.data(), from, to, comma && form != Form.NUMBER);
+    boolean isNumber = number.scan(row.data(), from, to, comma && form != Form.NUMBER);
     // A code such as 007 is read as a number only if the column's type is declared.
     if (isNumber
-        ? declaration == null && numeral.isCode(form)
+        ? declaration == null && number.isCode(form)
         : ValueParser.isNumber(row.text(from, to))) {
       throw ValueException.notA(row.text(from, to), type);
     }
     if (isNumber
-        && !(numeral.hasAtMost(LONG_DIGITS) && addShort(numeral.unscaled(), numeral.scale()))) {
-      ValueParser.add(vector, numeral.plain());
+        && !(number.hasAtMost(LONG_DIGITS) && addShort(number.unscaled(), number.scale()))) {
+      ValueParser.add(vector, number.plain());
     }
     return isNumber;
   }
@@ -133,45 +133,49 @@ final class ColumnParser {
       case DECIMAL -> addDecimal(unscaled, type.scale() - scale);
       case DOUBLE -> {
         // Both operands are exact, so the quotient is the nearest double.
-        double size = (double) Math.abs(unscaled) / (double) TENS[scale];
+        double size = (double) Math.abs(unscaled) / (double) POWERS_OF_TEN[scale];
         yield addIf(
-            numeral.hasAtMost(DOUBLE_DIGITS),
-            Double.doubleToRawLongBits(numeral.isNegative() ? -size : size));
+            number.hasAtMost(DOUBLE_DIGITS),
+            Double.doubleToRawLongBits(number.isNegative() ? -size : size));
       }
       default -> false;
     };
   }
 
   private boolean addDecimal(long unscaled, int shift) {
-    if (shift < 0 || shift > LONG_DIGITS || numeral.whole() > type.precision() - type.scale()) {
+    if (shift < 0
+        || shift > LONG_DIGITS
+        || number.integerDigits() > type.precision() - type.scale()) {
       return false;
     }
     if (type.fitsLong()) {
-      vector.addLong(unscaled * TENS[shift]);
+      vector.addLong(unscaled * POWERS_OF_TEN[shift]);
     } else {
-      wide.putLong(0, Math.multiplyHigh(unscaled, TENS[shift]))
-          .putLong(Long.BYTES, unscaled * TENS[shift]);
+      wide.putLong(0, Math.multiplyHigh(unscaled, POWERS_OF_TEN[shift]))
+          .putLong(Long.BYTES, unscaled * POWERS_OF_TEN[shift]);
       vector.addBytes(wide.array());
     }
     return true;
   }
 
-  private boolean addMoment(RawRecord row, int from, int to) {
-    if (!stamp.scan(row.data(), from, to)) {
+  private boolean addDateTime(RawRecord row, int from, int to) {
+    if (!timestamp.scan(row.data(), from, to)) {
       return false;
     }
     // A time without a zone is read as UTC only if the column is declared as timestamptz.
     boolean assumesUtc = declaration != null && declaration.type().kind() == TypeKind.TIMESTAMPTZ;
     boolean zoneFits =
-        kind == TypeKind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();
-    if (!zoneFits || !stamp.fits(monthFirst) || (kind == TypeKind.DATE && !stamp.isMidnight())) {
+        kind == TypeKind.TIMESTAMPTZ ? timestamp.isZoned() || assumesUtc : !timestamp.isZoned();
+    if (!zoneFits
+        || !timestamp.fits(monthFirst)
+        || (kind == TypeKind.DATE && !timestamp.isMidnight())) {
       throw ValueException.notA(row.text(from, to), type);
     }
-    long days = stamp.days(monthFirst);
+    long days = timestamp.days(monthFirst);
     try {
       boolean isDate = kind == TypeKind.DATE;
       long midnight = isDate ? 0 : Math.multiplyExact(days, DateTimes.MICROS_PER_DAY);
-      vector.addLong(isDate ? days : Math.addExact(midnight, stamp.microsOfDay()));
+      vector.addLong(isDate ? days : Math.addExact(midnight, timestamp.microsOfDay()));
     } catch (ArithmeticException e) {
       throw ValueException.notA(row.text(from, to), type);
     }

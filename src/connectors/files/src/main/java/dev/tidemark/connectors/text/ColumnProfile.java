@@ -18,7 +18,7 @@ final class ColumnProfile {
   private final String name;
   private final Set<Form> forms = EnumSet.noneOf(Form.class);
   private final TypeEvidence numbers = new TypeEvidence();
-  private final TypeEvidence moments = new TypeEvidence();
+  private final TypeEvidence dates = new TypeEvidence();
   private long values;
   private boolean booleans = true;
   private boolean codes;
@@ -28,8 +28,8 @@ final class ColumnProfile {
 
   private @Nullable ExampleValue spaced;
   private @Nullable ExampleValue amount;
-  private @Nullable Problem numberDoubt;
-  private @Nullable Problem dateDoubt;
+  private @Nullable Problem numberError;
+  private @Nullable Problem dateError;
 
   ColumnProfile(String name) {
     this.name = name;
@@ -46,19 +46,21 @@ final class ColumnProfile {
   }
 
   /** Adds one file's values. If their format is undecided, {@code ambiguous} shows why. */
-  void add(AmbiguousValueInference readings, FormatChoice choice, @Nullable ExampleValue doubt) {
-    Problem refusal = doubt == null || choice.isSettled() ? null : readings.refuse(name, doubt);
-    if (readings instanceof DecimalMarkInference read) {
-      numbers.append(read.tally(choice), 0);
-      numberLike += read.alike();
+  void add(
+      AmbiguousValueInference inference, FormatChoice choice, @Nullable ExampleValue ambiguous) {
+    Problem refusal =
+        ambiguous == null || choice.isDecided() ? null : inference.ambiguityError(name, ambiguous);
+    if (inference instanceof DecimalMarkInference read) {
+      numbers.append(read.statistics(choice), 0);
+      numberLike += read.nearFits();
       codes |= read.hasCodes();
       spaced = spaced == null ? read.spaced() : spaced;
       amount = amount == null ? read.amount() : amount;
-      numberDoubt = numberDoubt == null ? refusal : numberDoubt;
+      numberError = numberError == null ? refusal : numberError;
     } else {
-      moments.append(readings.tally(choice), 0);
-      dateLike += readings.alike();
-      dateDoubt = dateDoubt == null ? refusal : dateDoubt;
+      dates.append(inference.statistics(choice), 0);
+      dateLike += inference.nearFits();
+      dateError = dateError == null ? refusal : dateError;
     }
   }
 
@@ -74,52 +76,52 @@ final class ColumnProfile {
     if (booleans && !forms.contains(Form.STRING)) {
       return DataType.of(TypeKind.BOOLEAN);
     }
-    if (moments.count() == values) {
-      return moments.momentType().orElse(DataType.TEXT);
+    if (dates.count() == values) {
+      return dates.dateTimeType().orElse(DataType.TEXT);
     }
-    return numbers.count() == values && (spaced == null || numbers.isMarked())
+    return numbers.count() == values && (spaced == null || numbers.hasDecimalMark())
         ? numbers.numberType()
         : DataType.TEXT;
   }
 
   /** Returns the type from earlier runs, widened only if the new values need that. */
-  DataType from(DataType known) {
+  DataType widen(DataType known) {
     if (isNumber(known)) {
       return numbers.numberTypeFrom(known);
     }
-    return moments.momentType().flatMap(type -> TypeWidening.of(known, type)).orElse(known);
+    return dates.dateTimeType().flatMap(type -> TypeWidening.of(known, type)).orElse(known);
   }
 
   /** Whether a column declared as {@code timestamp} holds instants. */
   boolean isZoned() {
-    return moments.momentType().filter(type -> type.kind() == TypeKind.TIMESTAMPTZ).isPresent();
+    return dates.dateTimeType().filter(type -> type.kind() == TypeKind.TIMESTAMPTZ).isPresent();
   }
 
   /** Fails if one of the values has two possible meanings when read as this type. */
-  void requireCertain(DataType type) {
-    Problem doubt = isNumber(type) ? numberDoubt : isMoment(type) ? dateDoubt : null;
-    if (doubt != null) {
-      throw new TidemarkException(doubt);
+  void requireUnambiguous(DataType type) {
+    Problem error = isNumber(type) ? numberError : isDateTime(type) ? dateError : null;
+    if (error != null) {
+      throw new TidemarkException(error);
     }
   }
 
   /** Returns a warning if the column became text although most values are numbers or dates. */
-  Optional<Problem> nearMiss(EntityKey key) {
+  Optional<Problem> readAsTextWarning(EntityKey key) {
     boolean isNumbers = numberLike >= dateLike;
-    long alike = Math.max(numberLike, dateLike);
-    ExampleValue stray = isNumbers ? numbers.stray() : moments.stray();
-    ExampleValue shown = stray == null && isNumbers ? spaced : stray;
+    long nearFits = Math.max(numberLike, dateLike);
+    ExampleValue misfit = isNumbers ? numbers.firstMisfit() : dates.firstMisfit();
+    ExampleValue shown = misfit == null && isNumbers ? spaced : misfit;
     boolean isAmounts = isNumbers && amount != null;
     shown = isAmounts ? amount : shown;
-    if (shown == null || codes || 4 * alike < 3 * values) {
+    if (shown == null || codes || 4 * nearFits < 3 * values) {
       return Optional.empty();
     }
     String fix = "correct the value, set 'null_string', or ";
     if (isAmounts) {
       fix = "save the column as plain numbers; or convert it in the pipeline's SQL, and ";
-    } else if (alike == values) {
+    } else if (nearFits == values) {
       fix =
-          stray == null
+          misfit == null
               ? ""
               : isNumbers ? "set 'decimal_separator', or " : "set 'date_format', or ";
     }
@@ -134,7 +136,7 @@ final class ColumnProfile {
         .contains(type.kind().family());
   }
 
-  static boolean isMoment(DataType type) {
+  static boolean isDateTime(DataType type) {
     return type.kind() == TypeKind.DATE || type.kind().isTimestamp();
   }
 }

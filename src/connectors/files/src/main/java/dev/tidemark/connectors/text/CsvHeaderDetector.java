@@ -23,9 +23,9 @@ final class CsvHeaderDetector {
   private final Charset charset;
   private final List<Line> lines;
   private final List<String> declared;
-  private final boolean placed;
-  private final NumberParser numeral = new NumberParser();
-  private final TimestampParser stamp = new TimestampParser(List.of());
+  private final boolean positionKnown;
+  private final NumberParser numberParser = new NumberParser();
+  private final TimestampParser dateParser = new TimestampParser(List.of());
 
   CsvHeaderDetector(TextFile file, CsvSample sample, Charset charset) {
     this.file = file;
@@ -37,26 +37,26 @@ final class CsvHeaderDetector {
             .map(ColumnDeclaration::name)
             .filter(name -> file.constants().keySet().stream().noneMatch(name::equalsIgnoreCase))
             .toList();
-    placed = file.isOwn() || file.options().has(TextOptions.SKIP_ROWS);
+    positionKnown = file.isFromTidemark() || file.options().has(TextOptions.SKIP_ROWS);
   }
 
-  CsvLayout shape() {
-    Optional<Boolean> headed = file.options().find(TextOptions.HEADER);
+  CsvLayout detect() {
+    Optional<Boolean> hasHeader = file.options().find(TextOptions.HEADER);
     if (lines.isEmpty()) {
-      List<String> columns = headed.orElse(true) ? List.of() : declared;
+      List<String> columns = hasHeader.orElse(true) ? List.of() : declared;
       return new CsvLayout(
           sample.delimiter(), false, columns, 0, sample.start(), columns.size(), 0);
     }
-    int position = placed || !headed.orElse(true) ? 0 : findHeader();
+    int position = positionKnown || !hasHeader.orElse(true) ? 0 : findHeader();
     Line header = lines.get(position);
-    if (!headed.orElseGet(() -> isHeader(header))) {
-      return headless(header);
+    if (!hasHeader.orElseGet(() -> isHeader(header))) {
+      return withoutHeader(header);
     }
     if (header.undecodable()) {
       throw BadRowException.undecodable(header.number(), null, charset);
     }
-    if (header.flaw() != null) {
-      throw header.flaw();
+    if (header.error() != null) {
+      throw header.error();
     }
     List<Line> rows = lines.subList(position + 1, lines.size());
     List<String> columns = names(header, rows);
@@ -72,11 +72,11 @@ final class CsvHeaderDetector {
     int fullestAbove = 0;
     for (int i = 0; i < lines.size() && !declared.isEmpty(); i++) {
       if (namesAll(lines.get(i))) {
-        return fullestAbove < Math.max(2, lines.get(i).filled()) ? i : byLook();
+        return fullestAbove < Math.max(2, lines.get(i).filled()) ? i : guessHeader();
       }
       fullestAbove = Math.max(fullestAbove, lines.get(i).filled());
     }
-    return byLook();
+    return guessHeader();
   }
 
   private boolean namesAll(Line line) {
@@ -89,10 +89,10 @@ final class CsvHeaderDetector {
    * Returns the line below the titles, if it looks like a header: it has an empty line above it, or
    * it has only words with numbers or dates below them. Otherwise returns the first line.
    */
-  private int byLook() {
+  private int guessHeader() {
     int width = sample.width();
     Stream<Line> complete = lines.stream().filter(line -> line.cells().size() == width);
-    int used = complete.mapToInt(Line::reach).max().orElse(1);
+    int used = complete.mapToInt(Line::usedWidth).max().orElse(1);
     int position = 0;
     while (used > 1 && position < lines.size() - 1 && isTitle(position, width, used)) {
       position++;
@@ -102,8 +102,11 @@ final class CsvHeaderDetector {
     }
     Line header = lines.get(position);
     List<Line> rows = lines.subList(position + 1, lines.size());
-    boolean shown = followsBlank(position) || rows.stream().anyMatch(row -> value(row).isPresent());
-    return shown && value(header).isEmpty() && gap(header, rows).isEmpty() ? position : 0;
+    boolean shown =
+        followsBlank(position) || rows.stream().anyMatch(row -> dataCell(row).isPresent());
+    return shown && dataCell(header).isEmpty() && unnamedColumn(header, rows).isEmpty()
+        ? position
+        : 0;
   }
 
   private boolean isTitle(int position, int width, int used) {
@@ -111,7 +114,7 @@ final class CsvHeaderDetector {
     boolean isIndexed = line.cell(0).isEmpty() && line.filled() == used - 1;
     return (2 * line.filled() <= used && !isIndexed)
         || (line.cells().size() != width
-            && line.reach() != used
+            && line.usedWidth() != used
             && (followsBlank(position + 1) || line.cell(0).startsWith("#")));
   }
 
@@ -120,7 +123,7 @@ final class CsvHeaderDetector {
   }
 
   /** Finds a column with values but no name, except the first: data frames put an index there. */
-  private static OptionalInt gap(Line header, List<Line> rows) {
+  private static OptionalInt unnamedColumn(Line header, List<Line> rows) {
     return IntStream.range(1, header.cells().size())
         .filter(i -> header.cell(i).isEmpty() && hasValues(i, header, rows))
         .findFirst();
@@ -133,17 +136,17 @@ final class CsvHeaderDetector {
   }
 
   /** Returns the first cell that is a number or a date. */
-  private Optional<String> value(Line line) {
+  private Optional<String> dataCell(Line line) {
     return line.cells().stream().filter(this::isNumberOrDate).findFirst();
   }
 
   private boolean isNumberOrDate(String cell) {
     byte[] bytes = cell.getBytes(UTF_8);
-    return numeral.isNumber(bytes) || stamp.scan(bytes, 0, bytes.length);
+    return numberParser.isNumber(bytes) || dateParser.scan(bytes, 0, bytes.length);
   }
 
   private boolean isHeader(Line line) {
-    Optional<String> value = value(line);
+    Optional<String> value = dataCell(line);
     if (value.isEmpty()
         || declared.stream()
             .anyMatch(name -> line.cells().stream().anyMatch(name::equalsIgnoreCase))) {
@@ -159,13 +162,14 @@ final class CsvHeaderDetector {
         "set 'header: true', 'header: false' or 'skip_rows'");
   }
 
-  private CsvLayout headless(Line first) {
+  private CsvLayout withoutHeader(Line first) {
     int fields = first.cells().size();
     if (fields == 0) {
-      throw Objects.requireNonNull(first.flaw());
+      throw Objects.requireNonNull(first.error());
     }
     if (!declared.isEmpty()
-        && (declared.size() > fields || declared.size() < Math.max(first.reach(), fields - 1))) {
+        && (declared.size() > fields
+            || declared.size() < Math.max(first.usedWidth(), fields - 1))) {
       String what = "the file has " + fields + " columns and no header, but 'columns' names ";
       throw BadRowException.ofFile(
           first.number(), what + declared.size(), "list every column, in the file's order");
@@ -179,7 +183,8 @@ final class CsvHeaderDetector {
   }
 
   private List<String> names(Line header, List<Line> rows) {
-    OptionalInt gap = placed || namesAll(header) ? OptionalInt.empty() : gap(header, rows);
+    OptionalInt gap =
+        positionKnown || namesAll(header) ? OptionalInt.empty() : unnamedColumn(header, rows);
     if (gap.isPresent()) {
       throw BadRowException.ofFile(
           header.number(),
@@ -188,7 +193,7 @@ final class CsvHeaderDetector {
           "set 'skip_rows' to the number of lines above the header, or to 0 if this is the header");
     }
     int count = header.cells().size();
-    while (count > header.reach() && !hasValues(count - 1, header, rows)) {
+    while (count > header.usedWidth() && !hasValues(count - 1, header, rows)) {
       count--;
     }
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -225,7 +230,7 @@ final class CsvHeaderDetector {
     boolean trails =
         fields >= columns
             && fields <= own + (alike.size() > 1 ? 1 : 0)
-            && alike.stream().allMatch(row -> row.reach() <= columns);
+            && alike.stream().allMatch(row -> row.usedWidth() <= columns);
     return trails ? fields : own;
   }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * byte offset of each record and can continue after a malformed one. The caller closes the stream.
  */
 final class CsvLexer {
-  private static final byte[] MARK = "\uFEFF".getBytes(UTF_8);
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
   private static final byte[] NO_DELIMITER = {'\n'};
 
   private final InputStream in;
@@ -33,12 +33,12 @@ final class CsvLexer {
   private byte[] delimiter = NO_DELIMITER;
   private boolean spaced;
 
-  private long base;
+  private long bufferOffset;
   private int position;
   private int limit;
   private int recordStart;
   private long line;
-  private int allBytes;
+  private int orOfAllBytes;
   private int misquoted;
   private int undecodable;
 
@@ -51,12 +51,12 @@ final class CsvLexer {
     quote = (byte) file.options().get(TextOptions.QUOTE).charValue();
     buffer = new byte[file.bufferBytes()];
     spilled = TextOptions.rejects(file.options()) ? new ByteArrayOutputStream() : null;
-    base = piece.start();
+    bufferOffset = piece.start();
     line = piece.line();
   }
 
   /** Sets the delimiter, and whether spaces after it are part of it. */
-  CsvLexer partedBy(char character, boolean withSpaces) {
+  CsvLexer withDelimiter(char character, boolean withSpaces) {
     delimiter = String.valueOf(character).getBytes(charset);
     spaced = withSpaces;
     return this;
@@ -64,7 +64,7 @@ final class CsvLexer {
 
   /** Returns the byte offset of the next record. */
   long offset() {
-    return base + position;
+    return bufferOffset + position;
   }
 
   /** The line on which the next record starts. */
@@ -128,13 +128,13 @@ final class CsvLexer {
   }
 
   private boolean begin(RawRecord row) throws IOException {
-    if (has(1) && buffer[position] == MARK[0] && isNext(MARK)) {
+    if (has(1) && buffer[position] == BYTE_ORDER_MARK[0] && isNext(BYTE_ORDER_MARK)) {
       // Concatenated files have a byte order mark at the start of each original file.
-      position += MARK.length;
+      position += BYTE_ORDER_MARK.length;
     }
     row.clear(line);
     recordStart = position;
-    allBytes = 0;
+    orOfAllBytes = 0;
     misquoted = -1;
     undecodable = -1;
     if (spilled != null) {
@@ -157,7 +157,7 @@ final class CsvLexer {
         position += until.length;
         return true;
       }
-      allBytes |= buffer[position];
+      orOfAllBytes |= buffer[position];
       row.append(buffer, position++, 1);
     }
     return false;
@@ -200,7 +200,7 @@ final class CsvLexer {
       }
       all |= b;
     }
-    allBytes |= all;
+    orOfAllBytes |= all;
     row.append(bytes, position, at - position);
     position = at;
     return at < end;
@@ -219,7 +219,7 @@ final class CsvLexer {
 
   /** Validates a record that has non-ASCII bytes, and converts it to UTF-8. */
   private void decode(RawRecord row) {
-    if (allBytes >= 0) {
+    if (orOfAllBytes >= 0) {
       return;
     }
     for (int i = row.size() - 1; i >= 0; i--) {
@@ -262,7 +262,7 @@ final class CsvLexer {
   }
 
   /** Returns the original text of the last record. It is kept only if bad rows are saved. */
-  String written() {
+  String originalText() {
     ByteArrayOutputStream whole = Objects.requireNonNull(spilled);
     whole.write(buffer, recordStart, position - recordStart);
     recordStart = position;
@@ -283,7 +283,7 @@ final class CsvLexer {
       spilled.write(buffer, recordStart, position - recordStart);
     }
     System.arraycopy(buffer, position, buffer, 0, limit - position);
-    base += position;
+    bufferOffset += position;
     limit -= position;
     position = 0;
     recordStart = 0;

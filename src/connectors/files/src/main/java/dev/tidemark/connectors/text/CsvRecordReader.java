@@ -34,7 +34,7 @@ final class CsvRecordReader extends RecordReader {
               + " |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|合计|合計)\\s*+:?\\s*+");
 
   private final Charset charset;
-  private final CsvLayout shape;
+  private final CsvLayout layout;
   private final List<String> columns;
   private final CsvLexer lexer;
   private final int[] slots;
@@ -45,7 +45,7 @@ final class CsvRecordReader extends RecordReader {
   private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   /** Hashes of each name's length and first letter, to see quickly that a row is no header. */
-  private final BitSet outlines = new BitSet();
+  private final BitSet nameHashes = new BitSet();
 
   private final Map<Skip, CountedWarning> skipped = new EnumMap<>(Skip.class);
   private long end;
@@ -73,28 +73,28 @@ final class CsvRecordReader extends RecordReader {
   }
 
   CsvRecordReader(
-      TextFile file, InputStream in, Charset charset, CsvLayout shape, TextFileRange piece)
+      TextFile file, InputStream in, Charset charset, CsvLayout layout, TextFileRange piece)
       throws IOException {
     super(file);
 
     this.charset = charset;
-    this.shape = shape;
-    columns = shape.columns();
+    this.layout = layout;
+    columns = layout.columns();
     slots = columns.stream().mapToInt(this::slotOf).toArray();
     Options options = file.options();
     nullText = options.get(TextOptions.NULL_STRING).getBytes(UTF_8);
     // In a file with one column, an empty line is how programs write NULL.
-    boolean untidy = !file.isOwn() && columns.size() > 1;
-    skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(untidy);
-    findsTotals = untidy && !options.has(TextOptions.SKIP_FOOTER);
-    findsHeaders = untidy && shape.headerLine() > 0;
+    boolean mayBeHandMade = !file.isFromTidemark() && columns.size() > 1;
+    skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(mayBeHandMade);
+    findsTotals = mayBeHandMade && !options.has(TextOptions.SKIP_FOOTER);
+    findsHeaders = mayBeHandMade && layout.headerLine() > 0;
     for (String name : columns) {
       byte[] bytes = name.getBytes(UTF_8);
       names.add(name);
-      outlines.set(outline(bytes, 0, bytes.length));
+      nameHashes.set(nameHash(bytes, 0, bytes.length));
     }
-    if (piece.start() == 0 && shape.titles() > 0) {
-      skip(Skip.TITLE, shape.headerLine() - shape.titles(), shape.titles());
+    if (piece.start() == 0 && layout.titles() > 0) {
+      skip(Skip.TITLE, layout.headerLine() - layout.titles(), layout.titles());
     }
     lexer = lexer(in, piece);
     end = columns.isEmpty() ? 0 : piece.end();
@@ -106,8 +106,8 @@ final class CsvRecordReader extends RecordReader {
 
   private CsvLexer lexer(InputStream in, TextFileRange piece) throws IOException {
     CsvLexer started =
-        new CsvLexer(file, in, charset, piece).partedBy(shape.delimiter(), shape.spaced());
-    started.skipTo(shape.firstLine(), new RawRecord());
+        new CsvLexer(file, in, charset, piece).withDelimiter(layout.delimiter(), layout.spaced());
+    started.skipTo(layout.firstLine(), new RawRecord());
     return started;
   }
 
@@ -135,7 +135,7 @@ final class CsvRecordReader extends RecordReader {
   @Override
   boolean read(RawRecord row) throws IOException {
     while (lexer.offset() < end && lexer.readRecord(row)) {
-      if (isBlank(row) && (skipsBlanks || row.size() != shape.fields())) {
+      if (isBlank(row) && (skipsBlanks || row.size() != layout.fields())) {
         skip(Skip.BLANK, row.line(), 1);
       } else if (findsHeaders && isHeader(row)) {
         skip(Skip.HEADER, row.line(), 1);
@@ -164,7 +164,7 @@ final class CsvRecordReader extends RecordReader {
     return true;
   }
 
-  private static int outline(byte[] bytes, int from, int to) {
+  private static int nameHash(byte[] bytes, int from, int to) {
     return from == to ? 0 : ((to - from) & 31) << 5 | (bytes[from] < 0 ? 0 : bytes[from] & 31);
   }
 
@@ -172,7 +172,7 @@ final class CsvRecordReader extends RecordReader {
     int last = Math.min(row.size(), columns.size()) - 1;
     int from = row.skipSpace(row.start(last), row.end(last));
     if (row.size() < columns.size()
-        || !outlines.get(outline(row.data(), from, row.trimSpace(from, row.end(last))))) {
+        || !nameHashes.get(nameHash(row.data(), from, row.trimSpace(from, row.end(last))))) {
       return false;
     }
     Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -199,7 +199,7 @@ final class CsvRecordReader extends RecordReader {
     if (lexer.misquoted() >= 0) {
       BadRowException bad = misquoted(line, columnAt(lexer.misquoted()));
       // If the record spans several lines, a stray quote has swallowed good rows.
-      throw lexer.line() > line + 1 ? bad.endingFile() : bad;
+      throw lexer.line() > line + 1 ? bad.asFatal() : bad;
     }
     if (lexer.undecodable() >= 0) {
       throw BadRowException.undecodable(line, columnAt(lexer.undecodable()), charset);
@@ -207,8 +207,8 @@ final class CsvRecordReader extends RecordReader {
     if (findsTotals && lexer.onlyBlanksFollow()) {
       refuseTotals(row);
     }
-    if (row.size() != shape.fields()) {
-      throw miscounted(row);
+    if (row.size() != layout.fields()) {
+      throw wrongFieldCount(row);
     }
     for (int i = columns.size(); i < row.size(); i++) {
       if (!row.isBlank(i)) {
@@ -228,18 +228,18 @@ final class CsvRecordReader extends RecordReader {
     return BadRowException.of(line, column, what, fix);
   }
 
-  private BadRowException miscounted(RawRecord row) throws IOException {
+  private BadRowException wrongFieldCount(RawRecord row) throws IOException {
     String missing = columnAt(row.size());
     String fix = "correct the line, or set 'delimiter'";
-    if (row.line() < shape.firstLine() + 5) {
+    if (row.line() < layout.firstLine() + 5) {
       fix += ", or 'skip_rows' if there is a title above the header";
     }
-    if (row.size() < shape.fields() || lexer.onlyBlanksFollow()) {
+    if (row.size() < layout.fields() || lexer.onlyBlanksFollow()) {
       fix += ", or 'skip_footer' if this is a footer";
     }
     String found = row.size() + (row.size() == 1 ? " field" : " fields");
-    String expected = shape.fields() + (shape.fields() == 1 ? " is" : " are");
-    String ending = row.size() < shape.fields() ? "has no delimiter after" : "goes on past";
+    String expected = layout.fields() + (layout.fields() == 1 ? " is" : " are");
+    String ending = row.size() < layout.fields() ? "has no delimiter after" : "goes on past";
     String where =
         missing == null
             ? ending + " column " + lastColumn()
@@ -287,12 +287,12 @@ final class CsvRecordReader extends RecordReader {
   }
 
   @Override
-  String written(RawRecord last) {
-    return lexer.written();
+  String originalText(RawRecord last) {
+    return lexer.originalText();
   }
 
   @Override
-  List<CountedWarning> remarks() {
+  List<CountedWarning> warnings() {
     return List.copyOf(skipped.values());
   }
 }

@@ -30,13 +30,13 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
       List<String> cells,
       int indented,
       boolean undecodable,
-      @Nullable BadRowException flaw) {
+      @Nullable BadRowException error) {
     int filled() {
       return (int) cells.stream().filter(cell -> !cell.isEmpty()).count();
     }
 
     /** Returns the number of cells, not counting empty cells at the end. */
-    int reach() {
+    int usedWidth() {
       int reach = cells.size();
       while (reach > 0 && cells.get(reach - 1).isEmpty()) {
         reach--;
@@ -52,7 +52,7 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
   static CsvSample of(CsvLexer lexer, char delimiter, boolean spaced, long start)
       throws IOException {
     RawRecord row = new RawRecord();
-    lexer.partedBy(delimiter, spaced).skipTo(start, row);
+    lexer.withDelimiter(delimiter, spaced).skipTo(start, row);
     List<Line> lines = new ArrayList<>();
     long from = lexer.offset();
     try {
@@ -84,16 +84,16 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
       boolean counts = i > 0 && from < row.end(i) && row.form(i) == RawRecord.Form.BARE;
       indented += counts && row.data()[row.start(i)] == ' ' ? 1 : 0;
     }
-    BadRowException flaw =
+    BadRowException error =
         lexer.misquoted() < 0 ? null : CsvRecordReader.misquoted(row.line(), null);
-    return new Line(row.line(), lexer.line(), cells, indented, lexer.undecodable() >= 0, flaw);
+    return new Line(row.line(), lexer.line(), cells, indented, lexer.undecodable() >= 0, error);
   }
 
   /** Returns the most common field count among lines with several fields, or else 1. */
   int width() {
     Map<Integer, Integer> counts = new TreeMap<>(Comparator.reverseOrder());
     lines.stream()
-        .filter(line -> line.flaw == null && line.cells.size() > 1)
+        .filter(line -> line.error == null && line.cells.size() > 1)
         .forEach(line -> counts.merge(line.cells.size(), 1, Integer::sum));
     return counts.entrySet().stream()
         .max(Map.Entry.comparingByValue())
@@ -102,10 +102,10 @@ record CsvSample(char delimiter, boolean spaced, long start, List<CsvSample.Line
   }
 
   /** Returns the share of lines with the usual width, or 0 if the delimiter seems to be text. */
-  double evenness() {
+  double consistency() {
     int width = width();
     long even =
-        lines.stream().filter(line -> line.flaw == null && line.cells.size() == width).count();
+        lines.stream().filter(line -> line.error == null && line.cells.size() == width).count();
     boolean parts =
         width > 1 && (lines.get(0).cells.size() > 1 || (even > 1 && 2 * even >= lines.size()));
     return parts ? (double) even / lines.size() : 0;

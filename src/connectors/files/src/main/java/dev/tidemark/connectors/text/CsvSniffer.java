@@ -45,7 +45,7 @@ final class CsvSniffer {
       char delimiter = candidates.charAt(i);
       CsvSample sample = CsvSample.of(lexer(), delimiter, false, start);
       samples.add(
-          sample.looksSpaced() && !file.isOwn()
+          sample.looksSpaced() && !file.isFromTidemark()
               ? CsvSample.of(lexer(), delimiter, true, start)
               : sample);
     }
@@ -59,13 +59,13 @@ final class CsvSniffer {
 
   /** Picks the most consistent sample. In a tie, one delimiter must be far more frequent. */
   private static CsvSample best(List<CsvSample> samples) {
-    double most = samples.stream().mapToDouble(CsvSample::evenness).max().orElseThrow();
+    double most = samples.stream().mapToDouble(CsvSample::consistency).max().orElseThrow();
     if (most == 0) {
       return samples.get(0);
     }
     List<CsvSample> even =
         samples.stream()
-            .filter(sample -> sample.evenness() == most)
+            .filter(sample -> sample.consistency() == most)
             .sorted(Comparator.comparingInt(CsvSample::width).reversed())
             .toList();
     if (even.size() > 1 && even.get(0).width() - 1 <= 2 * (even.get(1).width() - 1)) {

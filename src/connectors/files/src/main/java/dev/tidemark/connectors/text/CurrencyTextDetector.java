@@ -30,7 +30,7 @@ final class CurrencyTextDetector {
   private CurrencyTextDetector() {}
 
   /** Returns whether a field that is not a plain number is a formatted amount. */
-  static boolean matches(RawRecord row, int from, int to, NumberParser numeral) {
+  static boolean matches(RawRecord row, int from, int to, NumberParser parser) {
     if (to - from > LONGEST) {
       return false;
     }
@@ -45,6 +45,6 @@ final class CurrencyTextDetector {
             ? (text.startsWith("(") && text.endsWith(")")) || text.endsWith("-")
             : !unit.matches("[A-Z]{3}")
                 || (CurrencyCodes.ALL.contains(unit) && !text.contains(unit + "-"));
-    return isFormatted && numeral.isNumber(amount.group(2).getBytes(UTF_8));
+    return isFormatted && parser.isNumber(amount.group(2).getBytes(UTF_8));
   }
 }

@@ -5,32 +5,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds whether the dates in one column of one file have the day or the month first. */
 final class DateOrderInference extends AmbiguousValueInference {
-  private final TimestampParser stamp;
+  private final TimestampParser parser;
   private char separator = '-';
   private boolean hasOrder;
   private long dateLike;
-  private @Nullable ExampleValue doubt;
+  private @Nullable ExampleValue firstAmbiguous;
 
-  DateOrderInference(TextFile file, TimestampParser stamp, boolean typed) {
+  DateOrderInference(TextFile file, TimestampParser parser, boolean typed) {
     super(file, typed);
-    this.stamp = stamp;
+    this.parser = parser;
   }
 
   @Override
   void read(RawRecord row, RawRecord.Form form, int from, int to) {
-    boolean scanned = stamp.scan(row.data(), from, to);
-    dateLike += scanned || stamp.lacksCentury() ? 1 : 0;
+    boolean scanned = parser.scan(row.data(), from, to);
+    dateLike += scanned || parser.lacksCentury() ? 1 : 0;
     // JSON comes from programs, which write dates in ISO format. Other strings are text.
-    boolean isDate = scanned && (typed || form == RawRecord.Form.BARE || stamp.isStandard());
-    boolean asUsual = count(usual, isDate && stamp.fits(false), row, from, to);
-    boolean asOther = count(other, isDate && stamp.fits(true), row, from, to);
-    if (isDate && stamp.dependsOnOrder()) {
-      separator = stamp.separatorUsed();
+    boolean isDate = scanned && (typed || form == RawRecord.Form.BARE || parser.isStandard());
+    boolean asUsual = count(usual, isDate && parser.fits(false), row, from, to);
+    boolean asOther = count(other, isDate && parser.fits(true), row, from, to);
+    if (isDate && parser.dependsOnOrder()) {
+      separator = parser.separatorUsed();
       hasOrder = true;
       if (asUsual != asOther) {
         noteEvidence(asUsual ? FormatChoice.USUAL : FormatChoice.OTHER);
-      } else if (doubt == null) {
-        doubt = ExampleValue.of(file, row, from, to);
+      } else if (firstAmbiguous == null) {
+        firstAmbiguous = ExampleValue.of(file, row, from, to);
       }
     }
   }
@@ -40,19 +40,19 @@ final class DateOrderInference extends AmbiguousValueInference {
     separator = later.hasOrder ? later.separator : separator;
     hasOrder |= later.hasOrder;
     dateLike += later.dateLike;
-    doubt = ExampleValue.first(doubt, later.doubt, lines);
+    firstAmbiguous = ExampleValue.first(firstAmbiguous, later.firstAmbiguous, lines);
   }
 
   @Override
-  long alike() {
+  long nearFits() {
     return dateLike;
   }
 
-  private boolean count(TypeEvidence tally, boolean fits, RawRecord row, int from, int to) {
+  private boolean count(TypeEvidence statistics, boolean fits, RawRecord row, int from, int to) {
     if (fits) {
-      tally.add(stamp);
+      statistics.add(parser);
     } else {
-      tally.miss(file, row, from, to);
+      statistics.addMisfit(file, row, from, to);
     }
     return fits;
   }
@@ -63,18 +63,18 @@ final class DateOrderInference extends AmbiguousValueInference {
   }
 
   @Override
-  @Nullable ExampleValue doubt(FormatChoice inFile) {
-    return doubt;
+  @Nullable ExampleValue ambiguousValue(FormatChoice inFile) {
+    return firstAmbiguous;
   }
 
   /** Dates with dots, such as 01.02.2024, have the day first in every country. */
   @Override
-  FormatChoice custom() {
+  FormatChoice conventionalChoice() {
     return separator == '.' ? FormatChoice.USUAL : FormatChoice.NONE;
   }
 
   @Override
-  Problem refuse(String column, ExampleValue example) {
+  Problem ambiguityError(String column, ExampleValue example) {
     String fix = "set 'date_format' to dd/MM/yyyy or MM/dd/yyyy".replace('/', separator);
     return example.ambiguous(column, "the day or the month first", fix);
   }

@@ -7,33 +7,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds whether the numbers in one column of one file use a decimal point or a decimal comma. */
 final class DecimalMarkInference extends AmbiguousValueInference {
-  private final NumberParser numeral;
+  private final NumberParser parser;
   private final char delimiter;
-  private final FormatChoice given;
+  private final FormatChoice configured;
   private final boolean declared;
 
   /** Whether the delimiter and encoding are typical of countries that use a decimal comma. */
   private final boolean regional;
 
-  private @Nullable ExampleValue pointDoubt;
-  private @Nullable ExampleValue commaDoubt;
+  private @Nullable ExampleValue ambiguousPoint;
+  private @Nullable ExampleValue ambiguousComma;
   private @Nullable ExampleValue spaced;
   private @Nullable ExampleValue amount;
   private long amounts;
   private boolean codes;
 
-  DecimalMarkInference(TextFile file, TextDialect spelling, NumberParser numeral, boolean typed) {
+  DecimalMarkInference(TextFile file, TextDialect dialect, NumberParser parser, boolean typed) {
     super(file, typed);
-    this.numeral = numeral;
-    CsvLayout shape = spelling.shape();
-    delimiter = shape == null ? ',' : shape.delimiter();
+    this.parser = parser;
+    CsvLayout layout = dialect.shape();
+    delimiter = layout == null ? ',' : layout.delimiter();
     Optional<String> mark =
-        file.isOwn() ? Optional.of(".") : file.options().find(TextOptions.DECIMAL_SEPARATOR);
+        file.isFromTidemark()
+            ? Optional.of(".")
+            : file.options().find(TextOptions.DECIMAL_SEPARATOR);
     FormatChoice choice = mark.equals(Optional.of(",")) ? FormatChoice.OTHER : FormatChoice.USUAL;
-    given = mark.isPresent() ? choice : FormatChoice.NONE;
+    configured = mark.isPresent() ? choice : FormatChoice.NONE;
     declared = !file.read().columns().isEmpty();
-    regional = delimiter == ';' || (delimiter != ',' && !spelling.encoding().equals("UTF-8"));
-    noteEvidence(given);
+    regional = delimiter == ';' || (delimiter != ',' && !dialect.encoding().equals("UTF-8"));
+    noteEvidence(configured);
   }
 
   @Override
@@ -42,53 +44,53 @@ final class DecimalMarkInference extends AmbiguousValueInference {
       return;
     }
     boolean asUsual = read(usual, row, form, from, to, false);
-    if (asUsual && (form == Form.NUMBER || !numeral.isPunctuated())) {
-      other.add(numeral);
+    if (asUsual && (form == Form.NUMBER || !parser.isPunctuated())) {
+      other.add(parser);
       return;
     }
-    boolean pointed = asUsual && numeral.isMarked();
+    boolean pointed = asUsual && parser.hasDecimalMark();
     boolean asOther = read(other, row, form, from, to, true);
-    if (!asUsual && !asOther && !typed && CurrencyTextDetector.matches(row, from, to, numeral)) {
+    if (!asUsual && !asOther && !typed && CurrencyTextDetector.matches(row, from, to, parser)) {
       amounts++;
       amount = amount == null ? ExampleValue.of(file, row, from, to) : amount;
     }
-    if (given.isSettled() || !(asUsual || asOther)) {
+    if (configured.isDecided() || !(asUsual || asOther)) {
       return;
     }
     if (!asOther) {
       noteEvidence(FormatChoice.USUAL);
     } else if (!asUsual) {
       // In a comma-separated file, "1,5" may be a list. In any file, 10.100.200 may be a code.
-      if (typed || (delimiter != ',' && numeral.isMarked())) {
+      if (typed || (delimiter != ',' && parser.hasDecimalMark())) {
         noteEvidence(FormatChoice.OTHER);
       }
-    } else if (pointed && pointDoubt == null) {
-      pointDoubt = ExampleValue.of(file, row, from, to);
-    } else if (!pointed && commaDoubt == null) {
-      commaDoubt = ExampleValue.of(file, row, from, to);
+    } else if (pointed && ambiguousPoint == null) {
+      ambiguousPoint = ExampleValue.of(file, row, from, to);
+    } else if (!pointed && ambiguousComma == null) {
+      ambiguousComma = ExampleValue.of(file, row, from, to);
     }
   }
 
   private boolean read(
-      TypeEvidence tally, RawRecord row, Form form, int from, int to, boolean comma) {
-    boolean isNumber = numeral.scan(row.data(), from, to, comma);
-    boolean isCode = isNumber && !declared && numeral.isCode(form);
+      TypeEvidence stats, RawRecord row, Form form, int from, int to, boolean comma) {
+    boolean isNumber = parser.scan(row.data(), from, to, comma);
+    boolean isCode = isNumber && !declared && parser.isCode(form);
     codes |= isCode;
-    if (!isNumber || isCode || (!typed && numeral.isOverlong())) {
-      tally.miss(file, row, from, to);
+    if (!isNumber || isCode || (!typed && parser.isOverlong())) {
+      stats.addMisfit(file, row, from, to);
       return false;
     }
-    if (numeral.isSpaced() && spaced == null) {
+    if (parser.isSpaced() && spaced == null) {
       spaced = ExampleValue.of(file, row, from, to);
     }
-    tally.add(numeral);
+    stats.add(parser);
     return true;
   }
 
   void append(DecimalMarkInference later, long lines) {
     appendCounts(later, lines);
-    pointDoubt = ExampleValue.first(pointDoubt, later.pointDoubt, lines);
-    commaDoubt = ExampleValue.first(commaDoubt, later.commaDoubt, lines);
+    ambiguousPoint = ExampleValue.first(ambiguousPoint, later.ambiguousPoint, lines);
+    ambiguousComma = ExampleValue.first(ambiguousComma, later.ambiguousComma, lines);
     spaced = ExampleValue.first(spaced, later.spaced, lines);
     codes |= later.codes;
     amount = ExampleValue.first(amount, later.amount, lines);
@@ -96,8 +98,8 @@ final class DecimalMarkInference extends AmbiguousValueInference {
   }
 
   @Override
-  long alike() {
-    return super.alike() + amounts;
+  long nearFits() {
+    return super.nearFits() + amounts;
   }
 
   /** The first value like $12.50. */
@@ -122,23 +124,23 @@ final class DecimalMarkInference extends AmbiguousValueInference {
 
   /** 1.234 is ambiguous only in a regional file, or if other values show a decimal comma. */
   @Override
-  @Nullable ExampleValue doubt(FormatChoice inFile) {
-    if (commaDoubt != null) {
-      return commaDoubt;
+  @Nullable ExampleValue ambiguousValue(FormatChoice inFile) {
+    if (ambiguousComma != null) {
+      return ambiguousComma;
     }
     return regional || inFile == FormatChoice.OTHER || evidence() == FormatChoice.BOTH
-        ? pointDoubt
+        ? ambiguousPoint
         : null;
   }
 
   @Override
   boolean trusts(FormatChoice inFile) {
-    return regional || pointDoubt == null || inFile != FormatChoice.OTHER;
+    return regional || ambiguousPoint == null || inFile != FormatChoice.OTHER;
   }
 
   @Override
-  Problem refuse(String column, ExampleValue doubt) {
-    return doubt.ambiguous(
+  Problem ambiguityError(String column, ExampleValue example) {
+    return example.ambiguous(
         column, "decimals or thousands", "set 'decimal_separator' to \".\" or \",\"");
   }
 }

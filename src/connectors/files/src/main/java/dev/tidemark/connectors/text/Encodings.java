@@ -22,7 +22,7 @@ final class Encodings {
   /** Replaces invalid bytes. It is a Unicode non-character, so real text never holds it. */
   static final char UNDECODABLE = '\uFFFE';
 
-  static final String ASSUMED = "windows-1252";
+  static final String FALLBACK = "windows-1252";
 
   private static final int HEAD_BYTES = 1024;
   private static final String SYNTAX = "a,\"\r\n";
@@ -30,7 +30,7 @@ final class Encodings {
   private Encodings() {}
 
   /** Returns the encoding that the file or its options show. Does not move the stream. */
-  static Optional<Charset> stated(TextFile file, BufferedInputStream in) throws IOException {
+  static Optional<Charset> detect(TextFile file, BufferedInputStream in) throws IOException {
     in.mark(HEAD_BYTES);
     byte[] head = in.readNBytes(HEAD_BYTES);
     in.reset();

@@ -35,7 +35,8 @@ final class FileColumnProfile {
       return;
     }
     forms.add(form);
-    if (booleans == values++ && (row.spells(from, to, "true") || row.spells(from, to, "false"))) {
+    if (booleans == values++
+        && (row.equalsWord(from, to, "true") || row.equalsWord(from, to, "false"))) {
       booleans++;
     }
     if (numbers != null) {
@@ -76,7 +77,7 @@ final class FileColumnProfile {
     return booleans == values;
   }
 
-  List<AmbiguousValueInference> readings() {
+  List<AmbiguousValueInference> inferences() {
     return Stream.<@Nullable AmbiguousValueInference>of(numbers, dates)
         .flatMap(Stream::ofNullable)
         .toList();

@@ -23,41 +23,41 @@ import java.util.stream.Stream;
  */
 final class FileProfiler {
   /** The column types that are already known, and the target size of a piece. */
-  record Terms(Map<String, DataType> types, long pieceBytes) {}
+  record Settings(Map<String, DataType> types, long pieceBytes) {}
 
   private final TextFile file;
-  private final Terms terms;
-  private final TextDialect spelling;
+  private final Settings settings;
+  private final TextDialect dialect;
   private final RecordReader records;
-  private final NumberParser numeral = new NumberParser();
-  private final TimestampParser stamp;
+  private final NumberParser numberParser = new NumberParser();
+  private final TimestampParser dateParser;
   private final List<FileColumnProfile> columns = new ArrayList<>();
   private final List<TextFileRange> pieces = new ArrayList<>();
   private final long start;
-  private TextFileRange open;
+  private TextFileRange openPiece;
   private TextFileRange rest;
   private long count;
 
   /** The stream must be positioned at the start of the range. */
   FileProfiler(
-      TextFile file, Terms terms, TextDialect spelling, InputStream in, TextFileRange stretch)
+      TextFile file, Settings settings, TextDialect dialect, InputStream in, TextFileRange range)
       throws IOException {
     this.file = file;
-    this.terms = terms;
-    this.spelling = spelling;
-    stamp = new TimestampParser(TextOptions.patterns(file.options()));
-    records = RecordReader.of(file, in, spelling, stretch);
-    start = stretch.start();
-    open = TextFileRange.from(start, stretch.line());
-    rest = open;
+    this.settings = settings;
+    this.dialect = dialect;
+    dateParser = new TimestampParser(TextOptions.patterns(file.options()));
+    records = RecordReader.of(file, in, dialect, range);
+    start = range.start();
+    openPiece = TextFileRange.from(start, range.line());
+    rest = openPiece;
   }
 
   /** Whether the file is large, and can be read from the start of any record. */
-  static boolean canCut(TextFile file, Terms terms, TextDialect spelling) {
-    return !file.isZipped()
-        && file.stored().size() > terms.pieceBytes()
-        && (spelling.shape() != null || spelling.lined())
-        && Encodings.isBytewise(Charset.forName(spelling.encoding()));
+  static boolean canCut(TextFile file, Settings settings, TextDialect dialect) {
+    return !file.isGzip()
+        && file.stored().size() > settings.pieceBytes()
+        && (dialect.shape() != null || dialect.lined())
+        && Encodings.isBytewise(Charset.forName(dialect.encoding()));
   }
 
   void limitRowsTo(int bytes) {
@@ -69,34 +69,34 @@ final class FileProfiler {
    *
    * @throws BadRowException for a bad row; if the row can be rejected, the next call continues
    */
-  void readOn() throws IOException {
-    meetColumns();
+  void readToEnd() throws IOException {
+    addNewColumns();
     requireDeclared();
-    boolean cuts = canCut(file, terms, spelling);
+    boolean cuts = canCut(file, settings, dialect);
     for (RawRecord row = records.next(); row != null; row = records.next()) {
-      meetColumns();
+      addNewColumns();
       for (int i = 0; i < row.size(); i++) {
         if (row.slot(i) >= 0) {
           columns.get(row.slot(i)).add(row, i);
         }
       }
       count++;
-      TextFileRange next = cuts ? records.rest().orElse(open) : open;
-      if (next.start() - open.start() >= terms.pieceBytes()) {
+      TextFileRange next = cuts ? records.rest().orElse(openPiece) : openPiece;
+      if (next.start() - openPiece.start() >= settings.pieceBytes()) {
         cutAt(next);
       }
     }
-    rest = records.rest().orElse(open);
+    rest = records.rest().orElse(openPiece);
     if (!columns.isEmpty()) {
       file.constants().keySet().forEach(records::slotOf);
     }
-    meetColumns();
+    addNewColumns();
   }
 
   private void cutAt(TextFileRange next) {
-    if (next.start() > open.start() && next.start() < file.stored().size()) {
-      pieces.add(new TextFileRange(open.start(), next.start(), open.line()));
-      open = TextFileRange.from(next.start(), next.line());
+    if (next.start() > openPiece.start() && next.start() < file.stored().size()) {
+      pieces.add(new TextFileRange(openPiece.start(), next.start(), openPiece.line()));
+      openPiece = TextFileRange.from(next.start(), next.line());
     }
   }
 
@@ -112,36 +112,36 @@ final class FileProfiler {
       }
       own.append(column, lines);
     }
-    later.pieces().forEach(piece -> cutAt(piece.down(lines)));
+    later.pieces().forEach(piece -> cutAt(piece.plusLines(lines)));
     unwanted().addAll(later.unwanted());
     count += later.count;
-    rest = later.rest.down(lines);
+    rest = later.rest.plusLines(lines);
   }
 
-  private void meetColumns() {
+  private void addNewColumns() {
     while (columns.size() < records.names().size()) {
       columns.add(column(records.names().get(columns.size())));
     }
   }
 
   private FileColumnProfile column(String name) {
-    DataType type = terms.types().get(name);
+    DataType type = settings.types().get(name);
     boolean typed = type != null;
     boolean mayBeNumber = type == null || ColumnProfile.isNumber(type);
-    boolean mayBeDate = type == null || ColumnProfile.isMoment(type);
+    boolean mayBeDate = type == null || ColumnProfile.isDateTime(type);
     return new FileColumnProfile(
         name,
-        mayBeNumber ? new DecimalMarkInference(file, spelling, numeral, typed) : null,
-        mayBeDate ? new DateOrderInference(file, stamp, typed) : null);
+        mayBeNumber ? new DecimalMarkInference(file, dialect, numberParser, typed) : null,
+        mayBeDate ? new DateOrderInference(file, dateParser, typed) : null);
   }
 
   private void requireDeclared() {
-    CsvLayout shape = spelling.shape();
-    if (shape == null || shape.columns().isEmpty() || count > 0) {
+    CsvLayout layout = dialect.shape();
+    if (layout == null || layout.columns().isEmpty() || count > 0) {
       return;
     }
     Set<String> present = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    present.addAll(shape.columns());
+    present.addAll(layout.columns());
     present.addAll(file.constants().keySet());
     for (ColumnDeclaration declaration : file.read().columns()) {
       if (!present.contains(declaration.name())) {
@@ -149,7 +149,7 @@ final class FileProfiler {
             ErrorCode.MISSING_COLUMN,
             file.name() + " has no column " + Problem.quote(declaration.name()),
             declaration.place(),
-            NameSuggestions.among(declaration.name(), shape.columns()));
+            NameSuggestions.among(declaration.name(), layout.columns()));
       }
     }
   }
@@ -158,8 +158,8 @@ final class FileProfiler {
     return file;
   }
 
-  TextDialect spelling() {
-    return spelling;
+  TextDialect dialect() {
+    return dialect;
   }
 
   List<FileColumnProfile> columns() {
@@ -185,6 +185,6 @@ final class FileProfiler {
   }
 
   List<TextFileRange> pieces() {
-    return Stream.concat(pieces.stream(), Stream.of(open)).toList();
+    return Stream.concat(pieces.stream(), Stream.of(openPiece)).toList();
   }
 }

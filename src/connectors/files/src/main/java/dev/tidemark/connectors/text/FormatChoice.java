@@ -20,7 +20,7 @@ enum FormatChoice {
     return this == NONE ? fallback : this;
   }
 
-  boolean isSettled() {
+  boolean isDecided() {
     return this == USUAL || this == OTHER;
   }
 }

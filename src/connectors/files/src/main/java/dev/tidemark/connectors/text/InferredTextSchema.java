@@ -13,7 +13,7 @@ import java.util.List;
  * @param state JSON that the next run needs in order to choose the same types
  */
 public record InferredTextSchema(
-    Schema columns, List<Entry> files, String memory, long records, List<Problem> warnings) {
+    Schema columns, List<Entry> files, String state, long records, List<Problem> warnings) {
 
   /**
    * Describes how to read one file.
@@ -21,7 +21,7 @@ public record InferredTextSchema(
    * @param dialect a {@link TextDialect} as JSON, which is equal for files that are written alike
    * @param pieces in order; just {@link TextFileRange#WHOLE} if the file is small or cannot be cut
    */
-  public record Entry(String spelling, List<TextFileRange> pieces) {}
+  public record Entry(String dialect, List<TextFileRange> pieces) {}
 
   /**
    * Reads each file once.
@@ -31,9 +31,9 @@ public record InferredTextSchema(
    */
   public static InferredTextSchema of(
       ReadSpec read, List<TextFile> files, String remembered, long pieceBytes) {
-    TextSchemaInferrer surveyor =
+    TextSchemaInferrer inferrer =
         new TextSchemaInferrer(read, RememberedSchema.parse(remembered, read), pieceBytes);
-    surveyor.addAll(files);
-    return surveyor.finish();
+    inferrer.addAll(files);
+    return inferrer.finish();
   }
 }

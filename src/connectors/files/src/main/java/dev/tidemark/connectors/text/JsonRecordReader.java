@@ -40,7 +40,7 @@ final class JsonRecordReader extends RecordReader {
   private boolean started;
   private long recordsOnLine;
   private @Nullable JsonStreamContext object;
-  private @Nullable BadRowException flaw;
+  private @Nullable BadRowException rowError;
 
   JsonRecordReader(
       TextFile file, InputStream in, Charset charset, boolean lined, TextFileRange piece)
@@ -91,26 +91,26 @@ final class JsonRecordReader extends RecordReader {
   @Override
   boolean read(RawRecord row) throws IOException {
     object = null;
-    flaw = null;
+    rowError = null;
     try {
-      JsonParser at = lexer == null ? nextInStream(row) : nextInLines(lexer, row);
-      if (at == null) {
+      JsonParser json = lexer == null ? nextInStream(row) : nextInLines(lexer, row);
+      if (json == null) {
         return false;
       }
-      if (!at.hasToken(JsonToken.START_OBJECT)) {
+      if (!json.hasToken(JsonToken.START_OBJECT)) {
         throw malformed(
             row.line(),
             "a record is not a JSON object",
             "write one object a line, or one array of objects");
       }
-      readFields(at, row);
+      readFields(json, row);
     } catch (JsonProcessingException | CharConversionException e) {
       long line =
           lexer == null ? requireNonNull(parser).currentLocation().getLineNr() : text.line();
       throw malformed(line, describe(e), "correct the record");
     }
-    if (flaw != null) {
-      throw flaw;
+    if (rowError != null) {
+      throw rowError;
     }
     return true;
   }
@@ -135,21 +135,21 @@ final class JsonRecordReader extends RecordReader {
   private BadRowException malformed(long line, String what, String fix) {
     parser = null;
     BadRowException bad = BadRowException.of(line, key(), what, fix);
-    return lexer == null ? bad.endingFile() : bad;
+    return lexer == null ? bad.asFatal() : bad;
   }
 
   private @Nullable JsonParser nextInStream(RawRecord row) throws IOException {
-    JsonParser at = requireNonNull(parser);
-    JsonToken token = at.nextToken();
+    JsonParser json = requireNonNull(parser);
+    JsonToken token = json.nextToken();
     if (!started && token == JsonToken.START_ARRAY) {
-      token = at.nextToken();
+      token = json.nextToken();
     }
     started = true;
-    if (token == null || (token == JsonToken.END_ARRAY && at.nextToken() == null)) {
+    if (token == null || (token == JsonToken.END_ARRAY && json.nextToken() == null)) {
       return null;
     }
-    row.clear(at.currentTokenLocation().getLineNr());
-    return at;
+    row.clear(json.currentTokenLocation().getLineNr());
+    return json;
   }
 
   /** A line can hold several objects, if files were concatenated without a line end. */
@@ -173,49 +173,49 @@ final class JsonRecordReader extends RecordReader {
     return parser;
   }
 
-  private void readFields(JsonParser at, RawRecord row) throws IOException {
+  private void readFields(JsonParser json, RawRecord row) throws IOException {
     filled.clear();
-    object = at.getParsingContext();
-    while (at.nextToken() == JsonToken.FIELD_NAME) {
-      String name = at.currentName();
+    object = json.getParsingContext();
+    while (json.nextToken() == JsonToken.FIELD_NAME) {
+      String name = json.currentName();
 
-      JsonToken token = at.nextToken();
+      JsonToken token = json.nextToken();
       Integer known = slots.get(name);
-      int slot = known == null ? meet(name, row) : known;
+      int slot = known == null ? addKey(name, row) : known;
       if (slot >= 0 && filled.get(slot)) {
         String what =
             "the record has the key " + Problem.quote(name) + " twice, in some letter case";
-        flaw = BadRowException.of(row.line(), name, what, "rename one");
+        rowError = BadRowException.of(row.line(), name, what, "rename one");
       }
       if (slot < 0) {
-        at.skipChildren();
+        json.skipChildren();
       } else {
         filled.set(slot);
-        row.endField(readValue(at, token, row), slot);
+        row.endField(readValue(json, token, row), slot);
       }
     }
   }
 
-  private int meet(String name, RawRecord row) {
+  private int addKey(String name, RawRecord row) {
     if (name.isEmpty() || name.indexOf('\0') >= 0) {
       String what = "a key is empty or holds U+0000, so it cannot name a column";
-      flaw = BadRowException.of(row.line(), null, what, "rename the key");
+      rowError = BadRowException.of(row.line(), null, what, "rename the key");
       return -1;
     }
     int slot = check(name, row) ? slotOf(name) : -1;
-    if (flaw == null && slots.size() < RawRecord.MAX_FIELDS) {
+    if (rowError == null && slots.size() < RawRecord.MAX_FIELDS) {
       slots.put(name, slot);
     }
     return slot;
   }
 
-  private Form readValue(JsonParser at, JsonToken token, RawRecord row) throws IOException {
+  private Form readValue(JsonParser json, JsonToken token, RawRecord row) throws IOException {
     if (token == JsonToken.VALUE_NULL) {
       return Form.NULL;
     }
     if (token.isStructStart()
-        || !row.appendAscii(at.getTextCharacters(), at.getTextOffset(), at.getTextLength())) {
-      String value = token.isStructStart() ? JsonText.copy(at) : at.getText();
+        || !row.appendAscii(json.getTextCharacters(), json.getTextOffset(), json.getTextLength())) {
+      String value = token.isStructStart() ? JsonText.copy(json) : json.getText();
       check(value, row);
       row.append(value);
     }
@@ -228,14 +228,14 @@ final class JsonRecordReader extends RecordReader {
   /** Rejects invalid bytes, and unpaired surrogates, which UTF-8 would turn into '?'. */
   private boolean check(String value, RawRecord row) {
     if (lexer == null && value.indexOf(Encodings.UNDECODABLE) >= 0) {
-      flaw = BadRowException.undecodable(row.line(), key(), charset);
+      rowError = BadRowException.undecodable(row.line(), key(), charset);
       return false;
     }
     for (int i = 0; i < value.length(); i++) {
       if (Character.isSurrogate(value.charAt(i))
           && !Character.isSupplementaryCodePoint(value.codePointAt(i++))) {
         String what = BadRowException.subject(key()) + " holds half of a surrogate pair";
-        flaw = BadRowException.of(row.line(), key(), what, "correct the \\u escape");
+        rowError = BadRowException.of(row.line(), key(), what, "correct the \\u escape");
         return false;
       }
     }
@@ -249,10 +249,10 @@ final class JsonRecordReader extends RecordReader {
   }
 
   @Override
-  String written(RawRecord last) {
+  String originalText(RawRecord last) {
     // Saving the whole line for each of the many objects on it would take quadratic space.
     if (lexer != null && (recordsOnLine <= 1 || parser == null)) {
-      return lexer.written();
+      return lexer.originalText();
     }
     StringJoiner json = new StringJoiner(",", "{", "}");
     for (int i = 0; i < last.size(); i++) {

@@ -20,7 +20,7 @@ final class NumberParser {
   private static final byte[] MINUS = "\u2212".getBytes(UTF_8);
 
   /** Thousands separators, other than the point and the comma. */
-  private static final List<byte[]> SPACERS =
+  private static final List<byte[]> SEPARATORS =
       Stream.of(" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019")
           .map(text -> text.getBytes(UTF_8))
           .toList();
@@ -33,7 +33,7 @@ final class NumberParser {
   private boolean negative;
   private long magnitude;
   private int digits;
-  private int whole;
+  private int integerDigits;
   private int scale;
   private int groups;
   private boolean spaced;
@@ -61,7 +61,7 @@ final class NumberParser {
     if (run > 0 && run <= 3 && !zeroLed && at < to && data[at] != mark && !groups()) {
       return false;
     }
-    whole = magnitude == 0 && digits <= LONG_DIGITS ? 0 : digits;
+    integerDigits = magnitude == 0 && digits <= LONG_DIGITS ? 0 : digits;
     marked = take((char) mark);
     scale = marked ? digits() : 0;
     code |= run == 0 || (zeroLed && run > 1) || (marked && scale == 0);
@@ -69,12 +69,12 @@ final class NumberParser {
   }
 
   private boolean groups() {
-    byte[] spacer = null;
-    for (int i = 0; i < SPACERS.size() && spacer == null; i++) {
-      spacer = isNext(SPACERS.get(i)) ? SPACERS.get(i) : null;
+    byte[] separator = null;
+    for (int i = 0; i < SEPARATORS.size() && separator == null; i++) {
+      separator = isNext(SEPARATORS.get(i)) ? SEPARATORS.get(i) : null;
     }
-    spaced = spacer != null;
-    while (spacer == null ? take(mark == '.' ? ',' : '.') : take(spacer)) {
+    spaced = separator != null;
+    while (separator == null ? take(mark == '.' ? ',' : '.') : take(separator)) {
       groups++;
       if (digits() != 3) {
         return false;
@@ -148,15 +148,15 @@ final class NumberParser {
   }
 
   /** Returns the number of digits before the decimal mark. A single zero does not count. */
-  int whole() {
-    return whole;
+  int integerDigits() {
+    return integerDigits;
   }
 
   int scale() {
     return scale;
   }
 
-  boolean isMarked() {
+  boolean hasDecimalMark() {
     return marked;
   }
 

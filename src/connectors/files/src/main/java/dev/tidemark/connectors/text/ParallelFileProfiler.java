@@ -24,30 +24,30 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParallelFileProfiler {
   /** The temporary line number of a guessed start. It is higher than that of any header. */
-  private static final long SOME_LINE = Integer.MAX_VALUE;
+  private static final long GUESSED_LINE = Integer.MAX_VALUE;
 
   /** A guessed start inside quotes could read the rest of the file as one field. */
   private static final int GUESSED_ROW_BYTES = 1 << 20;
 
   private final TextFile file;
-  private final FileProfiler.Terms terms;
-  private final Executor helpers;
-  private @Nullable Boolean isSure;
+  private final FileProfiler.Settings settings;
+  private final Executor executor;
+  private @Nullable Boolean encodingIsCertain;
 
-  private ParallelFileProfiler(TextFile file, FileProfiler.Terms terms, Executor helpers) {
+  private ParallelFileProfiler(TextFile file, FileProfiler.Settings settings, Executor executor) {
     this.file = file;
-    this.terms = terms;
-    this.helpers = helpers;
+    this.settings = settings;
+    this.executor = executor;
   }
 
   /** Without a known encoding, tries UTF-8, then Windows-1252 if the file has no valid UTF-8. */
-  static FileProfiler of(TextFile file, FileProfiler.Terms terms, Executor helpers) {
+  static FileProfiler of(TextFile file, FileProfiler.Settings settings, Executor executor) {
     try {
-      ParallelFileProfiler walk = new ParallelFileProfiler(file, terms, helpers);
-      FileProfiler pass = walk.attempt(false);
-      return pass == null ? requireNonNull(walk.attempt(true)) : pass;
+      ParallelFileProfiler profiler = new ParallelFileProfiler(file, settings, executor);
+      FileProfiler profile = profiler.attempt(false);
+      return profile == null ? requireNonNull(profiler.attempt(true)) : profile;
     } catch (BadRowException e) {
-      throw new TidemarkException(e.in(file));
+      throw new TidemarkException(e.problemIn(file));
     } catch (IOException e) {
       throw file.unreadable(e);
     }
@@ -58,20 +58,20 @@ final class ParallelFileProfiler {
     Deque<CompletableFuture<Optional<FileProfiler>>> guesses = new ArrayDeque<>();
     try (BufferedInputStream in = new BufferedInputStream(file.open(0), file.bufferBytes())) {
       Optional<Charset> stated =
-          assumes ? Optional.of(Charset.forName(Encodings.ASSUMED)) : Encodings.stated(file, in);
-      isSure = stated.isPresent() ? Boolean.TRUE : null;
-      TextDialect spelling = TextDialect.sniff(file, in, stated.orElse(UTF_8), assumes);
-      long stretches = hasStretches(spelling) ? file.stored().size() / terms.pieceBytes() : 1;
-      for (long i = 1; i < stretches; i++) {
-        long from = end(i - 1, stretches);
-        long to = end(i, stretches);
-        guesses.add(CompletableFuture.supplyAsync(() -> guess(spelling, from, to), helpers));
+          assumes ? Optional.of(Charset.forName(Encodings.FALLBACK)) : Encodings.detect(file, in);
+      encodingIsCertain = stated.isPresent() ? Boolean.TRUE : null;
+      TextDialect dialect = TextDialect.sniff(file, in, stated.orElse(UTF_8), assumes);
+      long ranges = canReadInParallel(dialect) ? file.stored().size() / settings.pieceBytes() : 1;
+      for (long i = 1; i < ranges; i++) {
+        long from = end(i - 1, ranges);
+        long to = end(i, ranges);
+        guesses.add(CompletableFuture.supplyAsync(() -> guess(dialect, from, to), executor));
       }
-      FileProfiler pass = read(spelling, in, new TextFileRange(0, end(0, stretches), 1));
-      for (long i = 1; i < stretches; i++) {
-        extend(pass, end(i, stretches), guesses.remove().join());
+      FileProfiler profile = read(dialect, in, new TextFileRange(0, end(0, ranges), 1));
+      for (long i = 1; i < ranges; i++) {
+        extend(profile, end(i, ranges), guesses.remove().join());
       }
-      return pass;
+      return profile;
     } catch (BadRowException e) {
       if (e.isUndecodable() && !isSureOfEncoding()) {
         return null;
@@ -83,41 +83,40 @@ final class ParallelFileProfiler {
   }
 
   /** A footer is counted from the end of the file, so it could begin in any range. */
-  private boolean hasStretches(TextDialect spelling) {
-    return FileProfiler.canCut(file, terms, spelling)
+  private boolean canReadInParallel(TextDialect dialect) {
+    return FileProfiler.canCut(file, settings, dialect)
         && file.options().find(TextOptions.SKIP_FOOTER).orElse(0) == 0;
   }
 
-  private long end(long stretch, long stretches) {
-    return stretch + 1 == stretches
-        ? TextFileRange.WHOLE.end()
-        : (stretch + 1) * terms.pieceBytes();
+  private long end(long range, long ranges) {
+    return range + 1 == ranges ? TextFileRange.WHOLE.end() : (range + 1) * settings.pieceBytes();
   }
 
-  private void extend(FileProfiler pass, long end, Optional<FileProfiler> guess)
+  private void extend(FileProfiler profile, long end, Optional<FileProfiler> guess)
       throws IOException {
-    TextFileRange rest = pass.rest();
+    TextFileRange rest = profile.rest();
     if (rest.start() >= Math.min(end, file.stored().size())) {
       return;
     }
     if (guess.isPresent() && guess.get().start() == rest.start()) {
-      pass.append(guess.get(), rest.line() - SOME_LINE);
+      profile.append(guess.get(), rest.line() - GUESSED_LINE);
       return;
     }
     try (InputStream in = file.open(rest.start())) {
-      pass.append(read(pass.spelling(), in, new TextFileRange(rest.start(), end, rest.line())), 0);
+      profile.append(
+          read(profile.dialect(), in, new TextFileRange(rest.start(), end, rest.line())), 0);
     }
   }
 
-  private FileProfiler read(TextDialect spelling, InputStream in, TextFileRange piece)
+  private FileProfiler read(TextDialect dialect, InputStream in, TextFileRange piece)
       throws IOException {
-    FileProfiler pass = new FileProfiler(file, terms, spelling, in, piece);
+    FileProfiler profile = new FileProfiler(file, settings, dialect, in, piece);
     while (true) {
       try {
-        pass.readOn();
-        return pass;
+        profile.readToEnd();
+        return profile;
       } catch (BadRowException e) {
-        if (!e.canBeSetAside()
+        if (!e.canBeRejected()
             || !TextOptions.rejects(file.options())
             || (e.isUndecodable() && !isSureOfEncoding())) {
           throw e;
@@ -127,7 +126,7 @@ final class ParallelFileProfiler {
   }
 
   /** Returns empty on any error. The range is then read again, with correct line numbers. */
-  private Optional<FileProfiler> guess(TextDialect spelling, long from, long to) {
+  private Optional<FileProfiler> guess(TextDialect dialect, long from, long to) {
     try (InputStream in = new BufferedInputStream(file.open(from - 1))) {
       long start = from;
       for (int read = in.read(); read != '\n'; read = in.read()) {
@@ -135,20 +134,20 @@ final class ParallelFileProfiler {
           return Optional.empty();
         }
       }
-      FileProfiler pass =
-          new FileProfiler(file, terms, spelling, in, new TextFileRange(start, to, SOME_LINE));
-      pass.limitRowsTo(GUESSED_ROW_BYTES);
-      pass.readOn();
-      return Optional.of(pass);
+      FileProfiler profile =
+          new FileProfiler(file, settings, dialect, in, new TextFileRange(start, to, GUESSED_LINE));
+      profile.limitRowsTo(GUESSED_ROW_BYTES);
+      profile.readToEnd();
+      return Optional.of(profile);
     } catch (IOException | BadRowException | TidemarkException e) {
       return Optional.empty();
     }
   }
 
   private boolean isSureOfEncoding() throws IOException {
-    if (isSure == null) {
-      isSure = Encodings.holdsUtf8(file);
+    if (encodingIsCertain == null) {
+      encodingIsCertain = Encodings.holdsUtf8(file);
     }
-    return isSure;
+    return encodingIsCertain;
   }
 }

@@ -30,11 +30,11 @@ final class RawRecord {
   private int length;
   private int size;
   private long line;
-  private int mostBytes = MAX_BYTES;
+  private int maxBytes = MAX_BYTES;
 
   /** Lowers the size limit for the records that follow. */
   void limitTo(int bytes) {
-    mostBytes = bytes;
+    maxBytes = bytes;
   }
 
   void clear(long firstLine) {
@@ -118,7 +118,7 @@ final class RawRecord {
   }
 
   /** Compares the bytes with a lower-case ASCII word, ignoring letter case. */
-  boolean spells(int from, int to, String word) {
+  boolean equalsWord(int from, int to, String word) {
     boolean same = to - from == word.length();
     for (int i = 0; same && i < word.length(); i++) {
       same = (data[from + i] | 0x20) == word.charAt(i);
@@ -199,7 +199,7 @@ final class RawRecord {
 
   private void makeRoom(int count) {
     if (count > data.length - length) {
-      if (count > mostBytes - length) {
+      if (count > maxBytes - length) {
         throw BadRowException.ofFile(
             line,
             "field " + (size + 1) + " takes the row past the limit of 64 MiB",

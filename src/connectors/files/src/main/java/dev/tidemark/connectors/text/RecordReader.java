@@ -34,14 +34,14 @@ abstract class RecordReader {
   }
 
   /** The stream must be positioned at the start of the piece. The caller closes it. */
-  static RecordReader of(TextFile file, InputStream in, TextDialect spelling, TextFileRange piece)
+  static RecordReader of(TextFile file, InputStream in, TextDialect dialect, TextFileRange piece)
       throws IOException {
-    Charset charset = Charset.forName(spelling.encoding());
-    CsvLayout shape = spelling.shape();
-    if (shape != null) {
-      return new CsvRecordReader(file, in, charset, shape, piece);
+    Charset charset = Charset.forName(dialect.encoding());
+    CsvLayout layout = dialect.shape();
+    if (layout != null) {
+      return new CsvRecordReader(file, in, charset, layout, piece);
     }
-    return new JsonRecordReader(file, in, charset, spelling.lined(), piece);
+    return new JsonRecordReader(file, in, charset, dialect.lined(), piece);
   }
 
   /**
@@ -55,10 +55,10 @@ abstract class RecordReader {
   abstract Optional<TextFileRange> rest();
 
   /** Returns the last record as text, as close to the original as possible. */
-  abstract String written(RawRecord last);
+  abstract String originalText(RawRecord last);
 
   /** Returns the warnings about skipped lines. */
-  List<CountedWarning> remarks() {
+  List<CountedWarning> warnings() {
     return List.of();
   }
 
@@ -66,8 +66,8 @@ abstract class RecordReader {
     row.limitTo(bytes);
   }
 
-  final String written() {
-    return written(row);
+  final String originalText() {
+    return originalText(row);
   }
 
   /** Returns the wanted columns that have been found so far. */

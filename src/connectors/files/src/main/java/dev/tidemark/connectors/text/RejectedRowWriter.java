@@ -42,7 +42,7 @@ final class RejectedRowWriter implements Closeable {
 
   RejectedRowWriter(TextFile file, BadRowException firstBadRow) {
     this.file = file;
-    first = firstBadRow.in(file);
+    first = firstBadRow.problemIn(file);
     Optional<String> configured = file.options().find(TextOptions.REJECT_PATH);
     Path project = Path.of(file.read().connection().directory());
     store = configured.isPresent() ? file.store() : new LocalFileStore(project, project);
@@ -66,10 +66,10 @@ final class RejectedRowWriter implements Closeable {
     return plain.substring(0, Math.min(plain.length(), NAME_CHARACTERS));
   }
 
-  void add(BadRowException bad, String written) {
+  void add(BadRowException bad, String text) {
     ObjectNode entry = TextDialect.JSON.createObjectNode();
     entry.put("file", file.name()).put("line", bad.line()).put("column", bad.column());
-    entry.put("reason", bad.getMessage()).put("row", written);
+    entry.put("reason", bad.getMessage()).put("row", text);
     try {
       out.write((entry + "\n").getBytes(UTF_8));
     } catch (IOException e) {

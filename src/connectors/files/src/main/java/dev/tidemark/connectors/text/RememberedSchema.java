@@ -24,14 +24,14 @@ record RememberedSchema(
       return new RememberedSchema(FORMAT, false, Map.of(), Map.of());
     }
     try {
-      RememberedSchema memory = TextDialect.JSON.readValue(text, RememberedSchema.class);
-      if (memory.format != FORMAT) {
+      RememberedSchema schema = TextDialect.JSON.readValue(text, RememberedSchema.class);
+      if (schema.format != FORMAT) {
         throw new IllegalArgumentException();
       }
-      memory.columns.values().stream()
+      schema.columns.values().stream()
           .filter(name -> !name.isEmpty())
           .forEach(RememberedSchema::typeOf);
-      return memory;
+      return schema;
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw new TidemarkException(
               ErrorCode.UNREADABLE_STATE,

@@ -46,10 +46,11 @@ record TextDialect(
     in.mark(Integer.MAX_VALUE);
     boolean lined = file.isJson() && JsonRecordReader.isLined(file, in, charset);
     CsvSample sample = file.isJson() ? null : new CsvSniffer(file, in, charset).sample();
-    CsvLayout shape = sample == null ? null : new CsvHeaderDetector(file, sample, charset).shape();
+    CsvLayout layout =
+        sample == null ? null : new CsvHeaderDetector(file, sample, charset).detect();
     in.reset();
     in.mark(0);
-    return new TextDialect(charset.name(), assumed, shape, lined, List.of(), List.of(), Map.of());
+    return new TextDialect(charset.name(), assumed, layout, lined, List.of(), List.of(), Map.of());
   }
 
   TextDialect with(

@@ -45,25 +45,25 @@ public record TextFile(
     return format.equals("json");
   }
 
-  boolean isZipped() {
+  boolean isGzip() {
     return stored.path().regionMatches(true, stored.path().length() - 3, ".gz", 0, 3);
   }
 
   /** Returns whether Tidemark wrote the file. Such a file has no titles, totals or footers. */
-  boolean isOwn() {
+  boolean isFromTidemark() {
     return OWN_NAME.matcher(stored.name()).find();
   }
 
   /** Small files get small buffers, as there may be many. One byte can become three in UTF-8. */
   int bufferBytes() {
-    return isZipped() ? MAX_BUFFER_BYTES : (int) Math.min(MAX_BUFFER_BYTES, 64 + 3 * stored.size());
+    return isGzip() ? MAX_BUFFER_BYTES : (int) Math.min(MAX_BUFFER_BYTES, 64 + 3 * stored.size());
   }
 
   /** Opens the file and decompresses it. A gzip file can be read only from its start. */
   InputStream open(long offset) throws IOException {
     InputStream raw = store.open(stored, offset);
     try {
-      return isZipped() ? new GZIPInputStream(raw, 1 << 13) : raw;
+      return isGzip() ? new GZIPInputStream(raw, 1 << 13) : raw;
     } catch (IOException | RuntimeException e) {
       raw.close();
       throw e;

@@ -18,7 +18,7 @@ public record TextFileRange(long start, long end, long line) {
     return new TextFileRange(start, later.end, line);
   }
 
-  TextFileRange down(long lines) {
+  TextFileRange plusLines(long lines) {
     return new TextFileRange(start, end, line + lines);
   }
 }

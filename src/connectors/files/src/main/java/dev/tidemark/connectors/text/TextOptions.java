@@ -30,7 +30,7 @@ public final class TextOptions {
       Option.of(
           "delimiter",
           OptionType.CHARACTER,
-          "CSV: what parts the fields. Detected when reading; a comma when writing.");
+          "CSV: the field separator. Detected when reading; a comma when writing.");
   public static final Option<Character> QUOTE =
       Option.of("quote", OptionType.CHARACTER, "CSV: what encloses a field.").orElse('"');
   public static final Option<Boolean> HEADER =
@@ -77,8 +77,8 @@ public final class TextOptions {
           "decimal_separator",
           OptionType.scalar(
               "\".\" or \",\"", text -> Optional.of(text).filter(Set.of(".", ",")::contains)),
-          "CSV and JSON strings: the decimal mark; the other one may part thousands. Detected if"
-              + " absent.");
+          "CSV and JSON strings: the decimal mark; the other one may separate thousands. Detected"
+              + " if absent.");
   static final Option<Integer> SKIP_ROWS =
       Option.of(
           "skip_rows",

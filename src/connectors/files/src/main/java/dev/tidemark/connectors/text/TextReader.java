@@ -27,7 +27,7 @@ public final class TextReader implements BatchReader {
   private final List<ColumnParser> parsers = new ArrayList<>();
   private final Map<String, ColumnParser> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<@Nullable ColumnParser> bySlot = new ArrayList<>();
-  private final List<CountedWarning> remarks = new ArrayList<>();
+  private final List<CountedWarning> warnings = new ArrayList<>();
 
   /** The columns whose values can be far longer than their text, as 1e9999 is. */
   private final List<Vector> expanding = new ArrayList<>();
@@ -51,7 +51,7 @@ public final class TextReader implements BatchReader {
       }
     }
     if (dialect.assumed() && piece.start() == 0) {
-      remarks.add(assumedEncoding(file));
+      warnings.add(assumedEncoding(file));
     }
     try {
       in = file.open(piece.start());
@@ -69,13 +69,13 @@ public final class TextReader implements BatchReader {
     }
   }
 
-  private RecordReader open(TextDialect spelling, TextFileRange piece) throws IOException {
+  private RecordReader open(TextDialect dialect, TextFileRange piece) throws IOException {
     try {
-      return RecordReader.of(file, in, spelling, piece);
+      return RecordReader.of(file, in, dialect, piece);
     } catch (IOException | RuntimeException e) {
       in.close();
       if (e instanceof BadRowException bad) {
-        throw new TidemarkException(bad.in(file));
+        throw new TidemarkException(bad.problemIn(file));
       }
       throw e;
     }
@@ -109,7 +109,7 @@ public final class TextReader implements BatchReader {
           }
         }
       } catch (BadRowException e) {
-        setAside(e, rows);
+        reject(e, rows);
       } catch (IOException e) {
         throw file.unreadable(e);
       }
@@ -136,28 +136,28 @@ public final class TextReader implements BatchReader {
     }
   }
 
-  private void setAside(BadRowException bad, int position) {
-    if (!bad.canBeSetAside() || !TextOptions.rejects(file.options())) {
-      throw new TidemarkException(bad.in(file));
+  private void reject(BadRowException bad, int position) {
+    if (!bad.canBeRejected() || !TextOptions.rejects(file.options())) {
+      throw new TidemarkException(bad.problemIn(file));
     }
     parsers.forEach(parser -> parser.vector.truncate(position));
     if (rejects == null) {
       rejects = new RejectedRowWriter(file, bad);
     }
-    rejects.add(bad, records.written());
+    rejects.add(bad, records.originalText());
   }
 
   private void end() {
     ended = true;
-    remarks.addAll(records.remarks());
+    warnings.addAll(records.warnings());
     if (rejects != null) {
-      remarks.add(rejects.finish());
+      warnings.add(rejects.finish());
     }
   }
 
   @Override
   public List<CountedWarning> warnings() {
-    return List.copyOf(remarks);
+    return List.copyOf(warnings);
   }
 
   @Override

@@ -36,44 +36,44 @@ import org.jspecify.annotations.Nullable;
 final class TextSchemaInferrer {
   /** A file's dialect. Each column's format is added when it has been decided. */
   private record Draft(
-      TextDialect spelling,
+      TextDialect dialect,
       List<TextFileRange> pieces,
       List<String> commas,
       List<String> monthFirst) {
     InferredTextSchema.Entry entry(Map<String, String> checked) {
       return new InferredTextSchema.Entry(
-          spelling.with(commas, monthFirst, checked).toJson(), pieces);
+          dialect.with(commas, monthFirst, checked).toJson(), pieces);
     }
   }
 
   /** A column whose format cannot be decided from its own file. */
-  private record Waiting(
-      Draft draft, ColumnProfile column, AmbiguousValueInference readings, ExampleValue doubt) {}
+  private record Undecided(
+      Draft draft, ColumnProfile column, AmbiguousValueInference inference, ExampleValue example) {}
 
   private final ReadSpec read;
   private final boolean declares;
-  private final FileProfiler.Terms terms;
+  private final FileProfiler.Settings settings;
   private final Map<String, DataType> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, FormatChoice> evidence = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, ColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<ColumnProfile> profiles = new LinkedHashSet<>();
   private final Set<String> unwanted = new LinkedHashSet<>();
-  private final Map<TextDialect, TextDialect> spellings = new HashMap<>();
+  private final Map<TextDialect, TextDialect> dialects = new HashMap<>();
   private final List<Draft> drafts = new ArrayList<>();
-  private final List<Waiting> waiting = new ArrayList<>();
+  private final List<Undecided> undecided = new ArrayList<>();
   private long records;
 
-  TextSchemaInferrer(ReadSpec read, RememberedSchema memory, long pieceBytes) {
+  TextSchemaInferrer(ReadSpec read, RememberedSchema remembered, long pieceBytes) {
     this.read = read;
     declares = !read.columns().isEmpty();
-    evidence.putAll(memory.evidence());
-    if (memory.declared() == declares) {
-      memory.columns().forEach(this::recall);
+    evidence.putAll(remembered.evidence());
+    if (remembered.declared() == declares) {
+      remembered.columns().forEach(this::recall);
     }
     Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     types.putAll(known);
     read.columns().forEach(declaration -> types.put(declaration.name(), declaration.type()));
-    terms = new FileProfiler.Terms(types, pieceBytes);
+    settings = new FileProfiler.Settings(types, pieceBytes);
   }
 
   private void recall(String name, String type) {
@@ -93,94 +93,97 @@ final class TextSchemaInferrer {
   void addAll(List<TextFile> files) {
     int threads = read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
     ExecutorService pool = Executors.newFixedThreadPool(threads);
-    ExecutorService helpers =
+    ExecutorService rangePool =
         Executors.newFixedThreadPool(Math.min(threads, Runtime.getRuntime().availableProcessors()));
     try {
       Deque<CompletableFuture<FileProfiler>> running = new ArrayDeque<>();
       for (TextFile file : files) {
         running.add(
             CompletableFuture.supplyAsync(
-                () -> ParallelFileProfiler.of(file, terms, helpers), pool));
+                () -> ParallelFileProfiler.of(file, settings, rangePool), pool));
         if (running.size() > 2 * threads) {
           add(running.remove().join());
         }
       }
-      running.forEach(pass -> add(pass.join()));
+      running.forEach(file -> add(file.join()));
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {
       pool.shutdownNow();
-      helpers.shutdownNow();
+      rangePool.shutdownNow();
     }
   }
 
-  private void add(FileProfiler pass) {
-    records += pass.count();
+  private void add(FileProfiler file) {
+    records += file.count();
     if (unwanted.isEmpty()) {
-      unwanted.addAll(pass.unwanted());
+      unwanted.addAll(file.unwanted());
     }
-    TextDialect shared = spellings.computeIfAbsent(pass.spelling(), same -> same);
-    Draft draft = new Draft(shared, pass.pieces(), new ArrayList<>(), new ArrayList<>());
+    TextDialect shared = dialects.computeIfAbsent(file.dialect(), same -> same);
+    Draft draft = new Draft(shared, file.pieces(), new ArrayList<>(), new ArrayList<>());
     drafts.add(draft);
     Map<String, FormatChoice> byTopic = new HashMap<>();
-    for (FileColumnProfile column : pass.columns()) {
+    for (FileColumnProfile column : file.columns()) {
       column
-          .readings()
+          .inferences()
           .forEach(
-              readings -> byTopic.merge(readings.topic(), readings.evidence(), FormatChoice::and));
+              inference ->
+                  byTopic.merge(inference.topic(), inference.evidence(), FormatChoice::and));
     }
-    for (FileColumnProfile column : pass.columns()) {
+    for (FileColumnProfile column : file.columns()) {
       ColumnProfile profile = profile(column.name());
       profile.add(column);
-      for (AmbiguousValueInference readings : column.readings()) {
-        FormatChoice inFile = byTopic.getOrDefault(readings.topic(), FormatChoice.NONE);
-        weigh(draft, profile, readings, readings.evidence().or(inFile));
+      for (AmbiguousValueInference inference : column.inferences()) {
+        FormatChoice inFile = byTopic.getOrDefault(inference.topic(), FormatChoice.NONE);
+        chooseFormat(draft, profile, inference, inference.evidence().or(inFile));
       }
     }
     if (profiles.size() > RawRecord.MAX_FIELDS) {
-      throw new TidemarkException(RawRecord.tooWide(0).in(pass.file()));
+      throw new TidemarkException(RawRecord.tooWide(0).problemIn(file.file()));
     }
   }
 
-  private void weigh(
-      Draft draft, ColumnProfile column, AmbiguousValueInference readings, FormatChoice inFile) {
-    ExampleValue doubt = readings.doubt(inFile);
+  private void chooseFormat(
+      Draft draft, ColumnProfile column, AmbiguousValueInference inference, FormatChoice inFile) {
+    ExampleValue example = inference.ambiguousValue(inFile);
     FormatChoice shown =
-        doubt != null && inFile.isSettled() && readings.trusts(inFile)
+        example != null && inFile.isDecided() && inference.trusts(inFile)
             ? inFile
-            : readings.evidence();
+            : inference.evidence();
     if (shown != FormatChoice.NONE) {
-      evidence.merge(readings.stateKey(column), shown, FormatChoice::and);
+      evidence.merge(inference.stateKey(column), shown, FormatChoice::and);
     }
-    if (doubt == null) {
-      settle(draft, column, readings, readings.likeliest(inFile), null);
+    if (example == null) {
+      applyFormat(draft, column, inference, inference.likeliest(inFile), null);
     } else if (inFile == FormatChoice.NONE) {
-      waiting.add(new Waiting(draft, column, readings, doubt));
+      undecided.add(new Undecided(draft, column, inference, example));
     } else {
-      settle(draft, column, readings, readings.trusts(inFile) ? inFile : FormatChoice.BOTH, doubt);
+      applyFormat(
+          draft, column, inference, inference.trusts(inFile) ? inFile : FormatChoice.BOTH, example);
     }
   }
 
-  private static void settle(
+  private static void applyFormat(
       Draft draft,
       ColumnProfile column,
-      AmbiguousValueInference readings,
+      AmbiguousValueInference inference,
       FormatChoice choice,
-      @Nullable ExampleValue doubt) {
-    column.add(readings, choice, doubt);
+      @Nullable ExampleValue example) {
+    column.add(inference, choice, example);
     if (choice == FormatChoice.OTHER) {
-      (readings instanceof DecimalMarkInference ? draft.commas() : draft.monthFirst())
+      (inference instanceof DecimalMarkInference ? draft.commas() : draft.monthFirst())
           .add(column.name());
     }
   }
 
   InferredTextSchema finish() {
-    for (Waiting open : waiting) {
-      AmbiguousValueInference readings = open.readings();
+    for (Undecided pending : undecided) {
+      AmbiguousValueInference inference = pending.inference();
       FormatChoice choice =
-          evidence.getOrDefault(readings.stateKey(open.column()), readings.custom());
-      FormatChoice trusted = readings.trusts(choice) ? choice : FormatChoice.BOTH;
-      settle(open.draft(), open.column(), readings, trusted, open.doubt());
+          evidence.getOrDefault(
+              inference.stateKey(pending.column()), inference.conventionalChoice());
+      FormatChoice trusted = inference.trusts(choice) ? choice : FormatChoice.BOTH;
+      applyFormat(pending.draft(), pending.column(), inference, trusted, pending.example());
     }
     List<Problem> warnings = new ArrayList<>();
     List<Column> columns;
@@ -193,9 +196,9 @@ final class TextSchemaInferrer {
     Map<String, String> types = new LinkedHashMap<>();
     Map<String, String> checked = new LinkedHashMap<>();
     for (Column column : columns) {
-      profile(column.name()).requireCertain(column.type());
-      boolean told = records > 0 || known.containsKey(column.name());
-      types.put(column.name(), told ? TypeNames.exact(column.type()) : "");
+      profile(column.name()).requireUnambiguous(column.type());
+      boolean hasType = records > 0 || known.containsKey(column.name());
+      types.put(column.name(), hasType ? TypeNames.exact(column.type()) : "");
       if (TextOptions.rejects(read.options()) && column.kind() != TypeKind.TEXT) {
         checked.put(column.name(), TypeNames.exact(column.type()));
       }
@@ -212,9 +215,9 @@ final class TextSchemaInferrer {
 
   private Column inferred(ColumnProfile profile, List<Problem> warnings) {
     DataType earlier = known.get(profile.name());
-    DataType type = earlier == null ? profile.inferred() : profile.from(earlier);
+    DataType type = earlier == null ? profile.inferred() : profile.widen(earlier);
     if (earlier == null && type.kind() == TypeKind.TEXT) {
-      profile.nearMiss(read.key()).ifPresent(warnings::add);
+      profile.readAsTextWarning(read.key()).ifPresent(warnings::add);
     }
     return Column.of(profile.name(), type);
   }

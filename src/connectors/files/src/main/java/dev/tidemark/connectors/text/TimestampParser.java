@@ -71,9 +71,9 @@ final class TimestampParser {
       String text = new String(bytes, from, end - from, UTF_8);
       ParsePosition reached = new ParsePosition(0);
       // Unlike parse, this fails without an exception.
-      boolean shaped =
+      boolean matches =
           format.parseUnresolved(text, reached) != null && reached.getIndex() == text.length();
-      if (shaped && take(DateTimes.parse(text, format))) {
+      if (matches && take(DateTimes.parse(text, format))) {
         return true;
       }
     }
@@ -128,7 +128,7 @@ final class TimestampParser {
     }
     boolean monthFirst = firstWidth == 0 || (swappable && givenOrder == FormatChoice.OTHER);
     set(third, monthFirst ? first : second, monthFirst ? second : first);
-    swappable &= !givenOrder.isSettled();
+    swappable &= !givenOrder.isDecided();
     centuryless = width == 2 && (named || separator == '/' || firstWidth + secondWidth == 4);
     return (width == 4 || centuryless) && firstWidth <= 2 && firstWidth + secondWidth > 0;
   }

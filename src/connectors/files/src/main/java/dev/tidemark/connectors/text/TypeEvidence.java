@@ -18,9 +18,9 @@ final class TypeEvidence {
   private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
 
   private long count;
-  private @Nullable ExampleValue stray;
+  private @Nullable ExampleValue firstMisfit;
 
-  private int whole;
+  private int integerDigits;
   private int scale;
 
   /** The scale without zeros at the end. */
@@ -41,23 +41,23 @@ final class TypeEvidence {
   }
 
   /** Returns the first value that does not fit. */
-  @Nullable ExampleValue stray() {
-    return stray;
+  @Nullable ExampleValue firstMisfit() {
+    return firstMisfit;
   }
 
-  void miss(TextFile file, RawRecord row, int from, int to) {
-    if (stray == null) {
-      stray = ExampleValue.of(file, row, from, to);
+  void addMisfit(TextFile file, RawRecord row, int from, int to) {
+    if (firstMisfit == null) {
+      firstMisfit = ExampleValue.of(file, row, from, to);
     }
   }
 
   void add(NumberParser number) {
     count++;
-    marked |= number.isMarked();
+    marked |= number.hasDecimalMark();
     exponents |= number.hasExponent();
     if (number.isOverlong()) {
       // No fixed-size type holds this number, so its exact value is not needed.
-      whole = Math.max(whole, NumberParser.MAX_DIGITS);
+      integerDigits = Math.max(integerDigits, NumberParser.MAX_DIGITS);
       pastLong = true;
       pastDouble = true;
       return;
@@ -66,7 +66,7 @@ final class TypeEvidence {
       addLong(new BigDecimal(number.plain()));
       return;
     }
-    whole = Math.max(whole, number.whole());
+    integerDigits = Math.max(integerDigits, number.integerDigits());
     scale = Math.max(scale, number.scale());
     int needed = number.scale();
     for (long rest = number.unscaled(); needed > neededScale && rest % 10 == 0; rest /= 10) {
@@ -76,7 +76,8 @@ final class TypeEvidence {
   }
 
   private void addLong(BigDecimal value) {
-    whole = Math.max(whole, value.signum() == 0 ? 0 : value.precision() - value.scale());
+    integerDigits =
+        Math.max(integerDigits, value.signum() == 0 ? 0 : value.precision() - value.scale());
     scale = Math.max(scale, value.scale());
     if (value.scale() > neededScale) {
       neededScale = Math.max(neededScale, value.stripTrailingZeros().scale());
@@ -89,18 +90,18 @@ final class TypeEvidence {
     }
   }
 
-  void add(TimestampParser stamp) {
+  void add(TimestampParser parser) {
     count++;
-    timed |= stamp.isTimed();
-    zoned |= stamp.isZoned();
-    zoneless |= !stamp.isZoned();
+    timed |= parser.isTimed();
+    zoned |= parser.isZoned();
+    zoneless |= !parser.isZoned();
   }
 
   /** Adds other statistics, and adds {@code lines} to their line numbers. */
   void append(TypeEvidence more, long lines) {
     count += more.count;
-    stray = ExampleValue.first(stray, more.stray, lines);
-    whole = Math.max(whole, more.whole);
+    firstMisfit = ExampleValue.first(firstMisfit, more.firstMisfit, lines);
+    integerDigits = Math.max(integerDigits, more.integerDigits);
     scale = Math.max(scale, more.scale);
     neededScale = Math.max(neededScale, more.neededScale);
     marked |= more.marked;
@@ -112,7 +113,7 @@ final class TypeEvidence {
     zoneless |= more.zoneless;
   }
 
-  boolean isMarked() {
+  boolean hasDecimalMark() {
     return marked;
   }
 
@@ -123,7 +124,7 @@ final class TypeEvidence {
     if (exponents && !pastDouble) {
       return DataType.of(TypeKind.DOUBLE);
     }
-    int digits = whole + scale;
+    int digits = integerDigits + scale;
     return DataType.decimal(
         digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, DataType.MAX_PRECISION), scale);
   }
@@ -137,12 +138,12 @@ final class TypeEvidence {
       return known;
     }
     int places = neededScale > known.scale() ? scale : known.scale();
-    return TypeWidening.of(known, DataType.decimal(Math.max(1, whole + places), places))
+    return TypeWidening.of(known, DataType.decimal(Math.max(1, integerDigits + places), places))
         .orElse(known);
   }
 
   /** Returns the date or timestamp type, or empty if only some values have a time zone. */
-  Optional<DataType> momentType() {
+  Optional<DataType> dateTimeType() {
     TypeKind kind = zoned ? TypeKind.TIMESTAMPTZ : timed ? TypeKind.TIMESTAMP : TypeKind.DATE;
     return zoned && zoneless ? Optional.empty() : Optional.of(DataType.of(kind));
   }

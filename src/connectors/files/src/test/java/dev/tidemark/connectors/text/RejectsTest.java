@@ -71,11 +71,11 @@ class RejectsTest {
   void readingAgainSavesNothingTwiceWhicheverColumnsAreRead() throws IOException {
     SampleFiles whole = read("t.csv", CSV, ", reject_path: 'bad'");
     TextFile file = SampleFiles.files(folder, OPTIONS + ", reject_path: 'bad'", "t.csv").get(0);
-    String spelling = whole.survey().files().get(0).spelling();
+    String dialect = whole.inferred().files().get(0).dialect();
     List<String> rows = new ArrayList<>();
     try (TextReader reader =
         new TextReader(
-            file, spelling, TextFileRange.WHOLE, Schema.of(whole.survey().columns().get(1)))) {
+            file, dialect, TextFileRange.WHOLE, Schema.of(whole.inferred().columns().get(1)))) {
       reader.forEach(batch -> rows.addAll(SampleFiles.text(batch)));
     }
 

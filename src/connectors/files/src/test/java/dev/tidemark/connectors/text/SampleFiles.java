@@ -20,32 +20,32 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Some files, surveyed together and read piece by piece. */
-record SampleFiles(InferredTextSchema survey, List<String> rows, List<Problem> warnings) {
-  /** Reads files whole, with no memory. Each option starts with a comma. */
+/** Some files, whose schema is inferred together and which are read piece by piece. */
+record SampleFiles(InferredTextSchema inferred, List<String> rows, List<Problem> warnings) {
+  /** Reads files whole, with no stored state. Each option starts with a comma. */
   static SampleFiles of(Path folder, String options, String... names) {
     return of(files(folder, options, names), "", Long.MAX_VALUE);
   }
 
-  static SampleFiles of(List<TextFile> files, String memory, long pieceBytes) {
-    InferredTextSchema survey =
-        InferredTextSchema.of(files.get(0).read(), files, memory, pieceBytes);
+  static SampleFiles of(List<TextFile> files, String state, long pieceBytes) {
+    InferredTextSchema inferred =
+        InferredTextSchema.of(files.get(0).read(), files, state, pieceBytes);
     List<String> rows = new ArrayList<>();
-    List<CountedWarning> remarks = new ArrayList<>();
-    for (int i = 0; i < files.size() && survey.columns().size() > 0; i++) {
-      InferredTextSchema.Entry entry = survey.files().get(i);
+    List<CountedWarning> counted = new ArrayList<>();
+    for (int i = 0; i < files.size() && inferred.columns().size() > 0; i++) {
+      InferredTextSchema.Entry entry = inferred.files().get(i);
       for (TextFileRange piece : entry.pieces()) {
         try (TextReader reader =
-            new TextReader(files.get(i), entry.spelling(), piece, survey.columns())) {
+            new TextReader(files.get(i), entry.dialect(), piece, inferred.columns())) {
           reader.forEach(batch -> rows.addAll(text(batch)));
-          remarks.addAll(reader.warnings());
+          counted.addAll(reader.warnings());
         }
       }
     }
     return new SampleFiles(
-        survey,
+        inferred,
         rows,
-        Stream.concat(survey.warnings().stream(), CountedWarning.sum(remarks).stream()).toList());
+        Stream.concat(inferred.warnings().stream(), CountedWarning.sum(counted).stream()).toList());
   }
 
   static List<TextFile> files(Path folder, String options, String... names) {
@@ -76,7 +76,7 @@ record SampleFiles(InferredTextSchema survey, List<String> rows, List<Problem> w
   /** The columns, each row and each warning's code, with " / " between them. */
   String summary() {
     String types =
-        survey.columns().columns().stream()
+        inferred.columns().columns().stream()
             .map(column -> column.name() + " " + column.type())
             .collect(joining(", "));
     return Stream.of(

@@ -244,7 +244,7 @@ class SavedFilesTest {
             .mapToObj(i -> "{\"k" + i + "\": 1}¶")
             .collect(Collectors.joining());
 
-    assertThat(read(header.apply(10_000), "").survey().columns().size(), is(10_000));
+    assertThat(read(header.apply(10_000), "").inferred().columns().size(), is(10_000));
     assertThat(
         failure(() -> read(header.apply(10_001), "")), containsString("limit of 10,000 (t.csv:1)"));
     assertThat(failure(() -> read(keys, "")), containsString("limit of 10,000 (t.json:10001)"));

@@ -58,7 +58,7 @@ class SchemaInferenceTest {
   private SampleFiles increments(String... texts) {
     SampleFiles last = SampleFiles.of(files("", texts[0]), "", Long.MAX_VALUE);
     for (int i = 1; i < texts.length; i++) {
-      last = SampleFiles.of(files("", texts[i]), last.survey().memory(), Long.MAX_VALUE);
+      last = SampleFiles.of(files("", texts[i]), last.inferred().state(), Long.MAX_VALUE);
     }
     return last;
   }
@@ -74,7 +74,7 @@ class SchemaInferenceTest {
     assertThat(
         read.summary(),
         is("d date, n decimal(18,2) / 2024-01-13|1.50 / 2024-01-13|1000.25 / 2024-01-02|2.00"));
-    assertThat(read.survey().files().get(2), sameInstance(read.survey().files().get(0)));
+    assertThat(read.inferred().files().get(2), sameInstance(read.inferred().files().get(0)));
   }
 
   @ParameterizedTest
@@ -120,16 +120,16 @@ class SchemaInferenceTest {
 
   @Test
   void noFilesHaveTheColumnsThatAreRemembered() {
-    InferredTextSchema first = increments("b,a¶1,x").survey();
+    InferredTextSchema first = increments("b,a¶1,x").inferred();
     ReadSpec read = files("", "a").get(0).read();
 
     assertThat(
-        InferredTextSchema.of(read, List.of(), first.memory(), 1).columns(), is(first.columns()));
+        InferredTextSchema.of(read, List.of(), first.state(), 1).columns(), is(first.columns()));
     assertThat(
         assertThrows(
                 TidemarkException.class,
                 () ->
-                    InferredTextSchema.of(read, List.of(), first.memory().replace(":1,", ":2,"), 1))
+                    InferredTextSchema.of(read, List.of(), first.state().replace(":1,", ":2,"), 1))
             .problem()
             .code(),
         is(ErrorCode.UNREADABLE_STATE));
@@ -179,7 +179,7 @@ class SchemaInferenceTest {
       SampleFiles read =
           SampleFiles.of(SampleFiles.files(folder, ", skip_footer: 1", "t.csv"), "", pieceBytes);
 
-      assertThat(read.survey().files().get(0).pieces().size(), greaterThan(3));
+      assertThat(read.inferred().files().get(0).pieces().size(), greaterThan(3));
       assertThat(read.rows(), is(rows));
       assertThat(
           read.warnings().get(read.warnings().size() - 1).place(),
@@ -230,7 +230,7 @@ class SchemaInferenceTest {
   private static String outcome(List<TextFile> files, long pieceBytes) {
     try {
       SampleFiles read = SampleFiles.of(files, "", pieceBytes);
-      return read.summary() + read.survey().warnings() + read.survey().memory();
+      return read.summary() + read.inferred().warnings() + read.inferred().state();
     } catch (TidemarkException e) {
       return e.getMessage();
     }
@@ -249,7 +249,7 @@ class SchemaInferenceTest {
     String text = "{\"a\": 1}¶".repeat(50);
 
     assertThat(
-        SampleFiles.of(files("", text), "", 20).survey().files().get(0).pieces(), hasSize(22));
+        SampleFiles.of(files("", text), "", 20).inferred().files().get(0).pieces(), hasSize(22));
     assertThat(SampleFiles.of(files("", text), "", 20).rows(), hasSize(50));
     assertThat(
         assertThrows(
@@ -312,7 +312,7 @@ class SchemaInferenceTest {
     StringBuilder text = new StringBuilder("v\n");
     int bad = 0;
     for (int i = 0; i < 2000; i++) {
-      String value = ColumnProfile.isMoment(type) ? moment(random) : number(random);
+      String value = ColumnProfile.isDateTime(type) ? moment(random) : number(random);
       text.append(value).append('\n');
       try {
         ValueParser.add(expected.vector(0), value);

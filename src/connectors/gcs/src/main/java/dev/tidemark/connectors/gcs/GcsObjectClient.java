@@ -53,7 +53,7 @@ final class GcsObjectClient implements ObjectClient {
             .list(prefix.bucket())
             .setPrefix(prefix.key())
             .setDelimiter(query.shallow() ? "/" : null)
-            .setMaxResults((long) query.most())
+            .setMaxResults((long) query.limit())
             .setStartOffset(query.from())
             .setPageToken(query.token())
             .setFields("nextPageToken,items(name,size,timeCreated,updated,generation)");

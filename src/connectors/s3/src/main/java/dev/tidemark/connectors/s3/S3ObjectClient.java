@@ -121,7 +121,7 @@ final class S3ObjectClient implements ObjectClient {
             .bucket(prefix.bucket())
             .prefix(prefix.key())
             .delimiter(query.shallow() ? "/" : null)
-            .maxKeys(query.most())
+            .maxKeys(query.limit())
             .startAfter(query.token() == null ? query.from() : null)
             .continuationToken(query.token())
             // XML cannot hold every character that a key can.
