@@ -25,6 +25,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GcsStoreTest extends FileStoreContract {
   private final GcsStandIn server = new GcsStandIn();
@@ -107,5 +109,20 @@ class GcsStoreTest extends FileStoreContract {
                 Base64.getEncoder()
                     .encodeToString(keys.generateKeyPair().getPrivate().getEncoded())));
     assertThat(put("f", new byte[] {1}).size(), is(1L));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "auth: service_account|needs 'key_file'",
+        "auth: adc, key_file: k|applies only",
+        "auth: hmac|not supported"
+      })
+  void settingsThatCannotWorkAreRefusedOnLoading(String settings, String message) {
+    assertThat(
+        failure(() -> storeOf(folder, "connector: gcs, root: b, " + settings)).what(),
+        containsString(message));
   }
 }

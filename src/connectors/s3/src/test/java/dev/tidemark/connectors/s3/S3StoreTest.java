@@ -75,6 +75,16 @@ class S3StoreTest extends FileStoreContract {
   }
 
   @Test
+  void aKeyFromAnUnsetVariableIsRefused() {
+    String keys = ", access_key: a, secret_key: '${TIDEMARK_UNSET}'";
+    FileStore unset =
+        storeOf(
+            folder, "connector: s3, root: b, endpoint: '127.0.0.1:" + server.port() + "'" + keys);
+    assertThat(
+        failure(() -> unset.stat("s3://b/f")).what(), containsString("TIDEMARK_UNSET is not set"));
+  }
+
+  @Test
   void aServerThatIsDownIsATransientFailure() {
     FileStore down = storeOf(folder, connection().replace(":" + server.port(), ":" + Ports.free()));
     assertThat(failure(() -> down.stat(down.root())).code(), is(ErrorCode.UNAVAILABLE));
@@ -91,12 +101,7 @@ class S3StoreTest extends FileStoreContract {
         "connector: s3, root: b, access_key: a|only one of",
         "connector: s3, root: b, use_ssl: false|needs an 'endpoint'",
         "connector: s3, root: b, use_ssl: true, endpoint: 'http://127.0.0.1:1'|needs an 'endpoint'",
-        "connector: s3, root: b, endpoint: 'http://me:pw@127.0.0.1'|no user or password",
-        "connector: s3, root: b, access_key: a, secret_key: '${TIDEMARK_UNSET}'|TIDEMARK_UNSET is"
-            + " not set",
-        "connector: gcs, root: b, auth: service_account|needs 'key_file'",
-        "connector: gcs, root: b, auth: adc, key_file: k|applies only",
-        "connector: gcs, root: b, auth: hmac|not supported"
+        "connector: s3, root: b, endpoint: 'http://me:pw@127.0.0.1'|no user or password"
       })
   void settingsThatCannotWorkAreRefusedOnLoading(String settings, String message) {
     assertThat(
