@@ -16,9 +16,11 @@
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-spi</artifactId>
     </dependency>
+    <!-- Only EncodingDetector needs this. It is optional so that the engine does not inherit it. -->
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

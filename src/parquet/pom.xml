@@ -31,6 +31,10 @@
       <artifactId>commons-compress</artifactId>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-testing</artifactId>
       <scope>test</scope>
