@@ -12,7 +12,7 @@ import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ final class ChunkCursor implements Closeable {
   /** The repetition level of the entry that comes next. */
   private int repetition;
 
-  /** The parts of a data page. The values of a page of NULLs may be left out, so they open late. */
+  /** A data page. Its values are opened lazily, because a page of NULLs may have none. */
   private final class Page {
     private final PageHeader header;
     private final InputStream contents;
@@ -39,32 +39,29 @@ final class ChunkCursor implements Closeable {
     Page(PageHeader header) throws IOException {
       this.header = header;
       contents = pages.open(header);
-      DataPageHeaderV2 second = header.getData_page_header_v2();
-      if (second == null) {
+      DataPageHeaderV2 v2 = header.getData_page_header_v2();
+      if (v2 == null) {
         repetitions = levels(column.repetition(), contents);
         definitions = levels(column.definition(), contents);
       } else {
         InputStream stored = pages.stored();
-        repetitions =
-            levels(column.repetition(), stored, second.getRepetition_levels_byte_length());
-        definitions =
-            levels(column.definition(), stored, second.getDefinition_levels_byte_length());
+        repetitions = levels(column.repetition(), stored, v2.getRepetition_levels_byte_length());
+        definitions = levels(column.definition(), stored, v2.getDefinition_levels_byte_length());
       }
     }
 
     byte[] nextValue() throws IOException {
-      if (values == null) {
-        values =
-            ChunkPages.usesDictionary(header)
-                ? dictionary.valuesOf(contents)
-                : PageValues.of(
-                    column, ChunkPages.encodingOf(header), ChunkPages.entriesOf(header), contents);
+      if (values == null && ChunkPages.usesDictionary(header)) {
+        values = dictionary.valuesOf(contents);
+      } else if (values == null) {
+        int entries = ChunkPages.entriesOf(header);
+        values = PageValues.of(column, ChunkPages.encodingOf(header), entries, contents);
       }
       return values.next();
     }
   }
 
-  ChunkCursor(FileChannel file, LeafColumn column, ColumnMetaData chunk) {
+  ChunkCursor(FileChannel file, LeafColumn column, ColumnChunk chunk) {
     this.column = column;
     pages = new ChunkPages(file, chunk);
   }
@@ -104,7 +101,7 @@ final class ChunkCursor implements Closeable {
     }
   }
 
-  /** Moves to the next entry, if there is one. A row can go on in the next page. */
+  /** Moves to the next entry, if there is one. A row can continue on the next page. */
   private boolean advance() throws IOException {
     while (entriesLeft == 0) {
       page = null;

@@ -1,5 +1,11 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.format.CompressionCodec.GZIP;
+import static org.apache.parquet.format.CompressionCodec.LZ4_RAW;
+import static org.apache.parquet.format.CompressionCodec.SNAPPY;
+import static org.apache.parquet.format.CompressionCodec.UNCOMPRESSED;
+import static org.apache.parquet.format.CompressionCodec.ZSTD;
+
 import com.github.luben.zstd.ZstdInputStream;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -12,7 +18,7 @@ import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
 import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
@@ -22,17 +28,11 @@ import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /**
- * Walks the pages of one column chunk. A large page is decompressed as it is read, because writers
- * put a thousand values in a page whatever their size, and libraries hold a page whole.
+ * Iterates over the pages of one column chunk. A large page is decompressed as a stream, because
+ * writers put a thousand values of any size in a page, and libraries hold whole pages in memory.
  */
 final class ChunkPages implements Closeable {
-  static final Set<CompressionCodec> CODECS =
-      Set.of(
-          CompressionCodec.UNCOMPRESSED,
-          CompressionCodec.SNAPPY,
-          CompressionCodec.GZIP,
-          CompressionCodec.ZSTD,
-          CompressionCodec.LZ4_RAW);
+  static final Set<CompressionCodec> CODECS = Set.of(UNCOMPRESSED, SNAPPY, GZIP, ZSTD, LZ4_RAW);
 
   /** Up to this size, a page goes through the native Snappy library, which is much faster. */
   private static final int SMALL_BYTES = 4 << 20;
@@ -49,15 +49,11 @@ final class ChunkPages implements Closeable {
   private long end;
   private @Nullable InputStream open;
 
-  ChunkPages(FileChannel file, ColumnMetaData chunk) {
+  ChunkPages(FileChannel file, ColumnChunk chunk) {
     this.file = file;
-    codec = chunk.getCodec();
-    entriesLeft = chunk.getNum_values();
-    long dictionary = chunk.getDictionary_page_offset();
-    end =
-        dictionary > 0
-            ? Math.min(dictionary, chunk.getData_page_offset())
-            : chunk.getData_page_offset();
+    codec = chunk.getMeta_data().getCodec();
+    entriesLeft = chunk.getMeta_data().getNum_values();
+    end = ColumnChunks.startOf(chunk);
   }
 
   /** Moves to the next page, and returns its header; null after the last. */
@@ -77,7 +73,7 @@ final class ChunkPages implements Closeable {
     return header;
   }
 
-  /** How many values and NULLs a page has; none unless it is a data page. */
+  /** Returns the number of values and NULLs in a page, which is 0 unless it is a data page. */
   static int entriesOf(PageHeader page) {
     if (page.isSetData_page_header_v2()) {
       return page.getData_page_header_v2().getNum_values();
@@ -96,42 +92,36 @@ final class ChunkPages implements Closeable {
         || encodingOf(dataPage) == Encoding.RLE_DICTIONARY;
   }
 
-  /** The current page as it is stored. */
+  /** Returns the current page without decompressing it. */
   InputStream stored() {
     return new FileRangeStream(file, start, end);
   }
 
-  /** The contents of the current page, less the uncompressed levels of a page of version 2. */
+  /** Decompresses the current page. The levels of a version 2 page are not included. */
   InputStream open(PageHeader page) throws IOException {
-    DataPageHeaderV2 second = page.getData_page_header_v2();
-    long levels =
-        second == null
-            ? 0
-            : (long) second.getRepetition_levels_byte_length()
-                + second.getDefinition_levels_byte_length();
+    DataPageHeaderV2 v2 = page.getData_page_header_v2();
+    long levels = v2 == null ? 0 : v2.getRepetition_levels_byte_length();
+    levels += v2 == null ? 0 : v2.getDefinition_levels_byte_length();
     InputStream stored = new FileRangeStream(file, start + levels, end);
-    if (codec == CompressionCodec.UNCOMPRESSED
-        || start + levels == end
-        || (second != null && !second.isIs_compressed())) {
+    if (codec == UNCOMPRESSED || start + levels == end || (v2 != null && !v2.isIs_compressed())) {
       return stored;
     }
-    open =
-        new BufferedInputStream(
-            switch (codec) {
-              case SNAPPY ->
-                  page.getUncompressed_page_size() <= SMALL_BYTES
-                      ? new ByteArrayInputStream(Snappy.uncompress(stored.readAllBytes()))
-                      : new SnappyCompressorInputStream(stored, SNAPPY_WINDOW_BYTES);
-              case GZIP -> new GZIPInputStream(stored, BUFFER_BYTES);
-              case ZSTD -> new ZstdInputStream(stored);
-              case LZ4_RAW -> new BlockLZ4CompressorInputStream(stored);
-              default -> throw new IOException("it is compressed with " + codec);
-            },
-            BUFFER_BYTES);
+    InputStream decompressed =
+        switch (codec) {
+          case SNAPPY ->
+              page.getUncompressed_page_size() <= SMALL_BYTES
+                  ? new ByteArrayInputStream(Snappy.uncompress(stored.readAllBytes()))
+                  : new SnappyCompressorInputStream(stored, SNAPPY_WINDOW_BYTES);
+          case GZIP -> new GZIPInputStream(stored, BUFFER_BYTES);
+          case ZSTD -> new ZstdInputStream(stored);
+          case LZ4_RAW -> new BlockLZ4CompressorInputStream(stored);
+          default -> throw new IOException("it is compressed with " + codec);
+        };
+    open = new BufferedInputStream(decompressed, BUFFER_BYTES);
     return open;
   }
 
-  /** Reads exactly so many bytes. */
+  /** Reads exactly {@code length} bytes. */
   static byte[] read(InputStream in, int length) throws IOException {
     if (length < 0) {
       throw new IOException("a page is damaged");

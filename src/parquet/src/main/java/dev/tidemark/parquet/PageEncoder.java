@@ -1,5 +1,8 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.column.Encoding.PLAIN;
+import static org.apache.parquet.column.Encoding.RLE;
+
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.type.TypeKind;
@@ -11,14 +14,13 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.internal.column.columnindex.BinaryTruncator;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Encodes a vector as one data page: which rows are NULL, then the others' plain values. */
+/** Encodes a vector as one data page: first which rows are NULL, then the PLAIN values. */
 final class PageEncoder {
   private static final int HEADER_ROOM = 32;
   private static final int QUICK_BYTES = 12;
@@ -27,7 +29,7 @@ final class PageEncoder {
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
   private ByteBuffer page = ByteBuffer.allocate(0);
-  private long[] present = new long[0];
+  private long[] nonNull = new long[0];
   private int[] narrowed = new int[0];
 
   /** Writes the page, and returns its size before compression. */
@@ -67,19 +69,12 @@ final class PageEncoder {
         default -> putWide(vector, statistics);
       }
     }
-    writer.writePage(
-        BytesInput.from(page.array(), 0, page.position()),
-        entries,
-        column.size(),
-        statistics,
-        null,
-        Encoding.RLE,
-        Encoding.RLE,
-        Encoding.PLAIN);
+    BytesInput bytes = BytesInput.from(page.array(), 0, page.position());
+    writer.writePage(bytes, entries, column.size(), statistics, null, RLE, RLE, PLAIN);
     return page.position();
   }
 
-  /** Definition levels after their length: one run of ones, or else one packed bit for each row. */
+  /** Writes the definition levels after their length: a run of ones, or one bit for each row. */
   private void putLevels(Vector vector) {
     int rows = vector.size();
     page.putInt(0);
@@ -132,13 +127,13 @@ final class PageEncoder {
   private void putIntegers(Vector vector, boolean narrow, Statistics<?> statistics) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
-    int count = present(vector);
-    long[] values = present;
+    int count = nonNull(vector);
+    long[] values = nonNull;
     for (int i = 0; i < count; i++) {
       min = values[i] < min ? values[i] : min;
       max = values[i] > max ? values[i] : max;
     }
-    putPresent(count, narrow);
+    putNonNull(count, narrow);
     if (narrow) {
       statistics.updateStats((int) min);
       statistics.updateStats((int) max);
@@ -148,53 +143,53 @@ final class PageEncoder {
     }
   }
 
-  /** Gathers the values that are not NULL, and says how many there are. */
-  private int present(Vector vector) {
+  /** Copies the values that are not NULL to {@code nonNull}, and returns their number. */
+  private int nonNull(Vector vector) {
     int rows = vector.size();
     long[] values = vector.longs();
-    if (present.length < rows) {
-      present = new long[rows];
+    if (nonNull.length < rows) {
+      nonNull = new long[rows];
       narrowed = new int[rows];
     }
     if (vector.nullCount() == 0) {
-      System.arraycopy(values, 0, present, 0, rows);
+      System.arraycopy(values, 0, nonNull, 0, rows);
       return rows;
     }
     int count = 0;
     for (int row = 0; row < rows; row++) {
-      present[count] = values[row];
+      nonNull[count] = values[row];
       count += vector.isNull(row) ? 0 : 1;
     }
     return count;
   }
 
-  /** A buffer takes an array many times faster than it takes its values one by one. */
-  private void putPresent(int count, boolean narrow) {
+  /** Writes the values as one array, which is many times faster than one by one. */
+  private void putNonNull(int count, boolean narrow) {
     if (narrow) {
       for (int i = 0; i < count; i++) {
-        narrowed[i] = (int) present[i];
+        narrowed[i] = (int) nonNull[i];
       }
       page.asIntBuffer().put(narrowed, 0, count);
     } else {
-      page.asLongBuffer().put(present, 0, count);
+      page.asLongBuffer().put(nonNull, 0, count);
     }
     page.position(page.position() + count * (narrow ? Integer.BYTES : Long.BYTES));
   }
 
-  /** One NaN makes both ends NaN, which tells readers not to trust them. */
+  /** One NaN makes the minimum and the maximum NaN, which tells readers to ignore them. */
   private void putFloats(Vector vector, boolean narrow, Statistics<?> statistics) {
     double min = Double.POSITIVE_INFINITY;
     double max = Double.NEGATIVE_INFINITY;
-    int count = present(vector);
+    int count = nonNull(vector);
     for (int i = 0; i < count; i++) {
-      double value = Double.longBitsToDouble(present[i]);
+      double value = Double.longBitsToDouble(nonNull[i]);
       if (!(value > min && value < max)) {
         min = Math.min(min, value);
         max = Math.max(max, value);
       }
-      present[i] = narrow ? Float.floatToRawIntBits((float) value) : present[i];
+      nonNull[i] = narrow ? Float.floatToRawIntBits((float) value) : nonNull[i];
     }
-    putPresent(count, narrow);
+    putNonNull(count, narrow);
     if (narrow) {
       statistics.updateStats((float) min);
       statistics.updateStats((float) max);
@@ -233,8 +228,8 @@ final class PageEncoder {
   }
 
   /**
-   * A short value that is no higher, or no lower, than a long one. The file's writer keeps the
-   * statistics of every row group until the end, so they must not hold large values.
+   * Returns a short lower or upper bound for a value. The file writer keeps the statistics of every
+   * row group in memory until the end, so they must not hold large values.
    */
   private static Binary bound(Vector vector, int row, boolean isUpper, PrimitiveType type) {
     if (vector.length(row) <= 2 * BOUND_BYTES) {
@@ -256,9 +251,7 @@ final class PageEncoder {
         : Binary.fromConstantByteArray(vector.getBytes(row));
   }
 
-  /**
-   * Most values differ in their first bytes, which the library's comparison is slow to start on.
-   */
+  /** Compares the first bytes in a loop: most values differ there, and the JDK starts slowly. */
   private static int compare(byte[] data, int[] offsets, int left, int right) {
     int from = offsets[left];
     int other = offsets[right];
@@ -274,9 +267,7 @@ final class PageEncoder {
         : Arrays.compareUnsigned(data, from, offsets[left + 1], data, other, offsets[right + 1]);
   }
 
-  /**
-   * A wide decimal orders as a signed number and a UUID does not, so the library compares these.
-   */
+  /** A wide decimal sorts as signed and a UUID as unsigned, so parquet-java compares these. */
   private void putWide(Vector vector, Statistics<?> statistics) {
     page.put(vector.data(), 0, vector.bytes());
     for (int at = 0; at < vector.bytes(); at += ParquetFormat.WIDE_BYTES) {

@@ -6,25 +6,25 @@ import java.util.List;
 import org.apache.parquet.bytes.ByteBufferAllocator;
 
 /**
- * Holds the pages of a row group in slabs that the next group uses again. Pages of their own would
- * live just long enough for the garbage collector to copy each of them.
+ * Allocates the pages of a row group from large slabs, which the next row group reuses. Separate
+ * arrays would live just long enough for the garbage collector to copy each of them.
  */
 final class PageMemory implements ByteBufferAllocator {
   private static final int SLAB_BYTES = 4 << 20;
 
   /** A larger page would waste much of a slab. */
-  private static final int MOST_BYTES = SLAB_BYTES / 2;
+  private static final int MAX_PAGE_BYTES = SLAB_BYTES / 2;
 
   private final List<byte[]> slabs = new ArrayList<>();
   private int slab = -1;
   private int used = SLAB_BYTES;
 
-  /** A small file needs no slab. */
-  private int untilSlabs = MOST_BYTES;
+  /** The bytes to allocate before slabs are used, so that a small file needs no slab. */
+  private int untilSlabs = MAX_PAGE_BYTES;
 
   @Override
   public ByteBuffer allocate(int size) {
-    if (size > MOST_BYTES) {
+    if (size > MAX_PAGE_BYTES) {
       return ByteBuffer.allocate(size);
     }
     if (size <= untilSlabs) {
@@ -41,7 +41,7 @@ final class PageMemory implements ByteBufferAllocator {
     return ByteBuffer.wrap(slabs.get(slab), used - size, size).slice();
   }
 
-  /** Takes back all that was given out. */
+  /** Frees all buffers for reuse. */
   void clear() {
     slab = -1;
     used = SLAB_BYTES;
@@ -49,7 +49,7 @@ final class PageMemory implements ByteBufferAllocator {
 
   @Override
   public void release(ByteBuffer buffer) {
-    // Slabs are taken back all at once.
+    // Buffers are freed together, by clear().
   }
 
   @Override

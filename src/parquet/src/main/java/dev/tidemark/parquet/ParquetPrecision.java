@@ -1,5 +1,7 @@
 package dev.tidemark.parquet;
 
+import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
+
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.type.DataType;
 import java.io.IOException;
@@ -14,13 +16,16 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
+import org.apache.parquet.io.api.GroupConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 
-/** Finds the values of a file that DuckDB would read with digits missing, and say nothing. */
+/** Finds values in a Parquet file that DuckDB would silently read with digits missing. */
 public final class ParquetPrecision {
-  /** Picks, from {@code parquet_schema}, the columns that could have such values. */
+  /** A filter on DuckDB's {@code parquet_schema} for the columns that could have such values. */
   public static final String AT_RISK =
       "precision > 38 OR type = 'INT96' OR (logical_type LIKE '%NANOS=NanoSeconds%' AND"
           + " logical_type LIKE '%isAdjustedToUTC=1%')";
@@ -41,8 +46,7 @@ public final class ParquetPrecision {
         if (!columns.test(name)) {
           continue;
         }
-        if (type.getLogicalTypeAnnotation()
-                instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal
+        if (type.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal
             && decimal.getPrecision() > DataType.MAX_PRECISION) {
           throw new ValueException("decimals of more than 38 digits")
               .in(name, "leave the column out, or write the file with it as text");
@@ -57,10 +61,10 @@ public final class ParquetPrecision {
 
   private static boolean hasNanos(PrimitiveType type) {
     LogicalTypeAnnotation logical = type.getLogicalTypeAnnotation();
-    return type.getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96
-        || (logical instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation stamp
-            && stamp.isAdjustedToUTC()
-            && stamp.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS);
+    return type.getPrimitiveTypeName() == INT96
+        || (logical instanceof TimestampLogicalTypeAnnotation timestamp
+            && timestamp.isAdjustedToUTC()
+            && timestamp.getUnit() == LogicalTypeAnnotation.TimeUnit.NANOS);
   }
 
   private static boolean anyFinerThanMicros(ParquetFileReader reader, ColumnDescriptor column)
@@ -68,35 +72,29 @@ public final class ParquetPrecision {
     MessageType only =
         new MessageType(
             "schema", reader.getFileMetaData().getSchema().getType(column.getPath()[0]));
-    boolean legacy =
-        column.getPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.INT96;
+    boolean legacy = column.getPrimitiveType().getPrimitiveTypeName() == INT96;
+    GroupConverter converter = new DummyRecordConverter(only).getRootConverter();
+    String createdBy = reader.getFileMetaData().getCreatedBy();
     reader.setRequestedSchema(only);
     for (int group = 0; group < reader.getRowGroups().size(); group++) {
       try (PageReadStore pages = reader.readRowGroup(group)) {
         long count = pages.getPageReader(column).getTotalValueCount();
         ColumnReader values =
-            new ColumnReadStoreImpl(
-                    pages,
-                    new DummyRecordConverter(only).getRootConverter(),
-                    only,
-                    reader.getFileMetaData().getCreatedBy())
-                .getColumnReader(column);
+            new ColumnReadStoreImpl(pages, converter, only, createdBy).getColumnReader(column);
         for (long i = 0; i < count; i++, values.consume()) {
           if (values.getCurrentDefinitionLevel() == column.getMaxDefinitionLevel()
-              && (legacy
-                          ? values
-                              .getBinary()
-                              .toByteBuffer()
-                              .order(ByteOrder.LITTLE_ENDIAN)
-                              .getLong()
-                          : values.getLong())
-                      % 1000
-                  != 0) {
+              && nanos(values, legacy) % 1000 != 0) {
             return true;
           }
         }
       }
     }
     return false;
+  }
+
+  private static long nanos(ColumnReader values, boolean isInt96) {
+    return isInt96
+        ? values.getBinary().toByteBuffer().order(ByteOrder.LITTLE_ENDIAN).getLong()
+        : values.getLong();
   }
 }

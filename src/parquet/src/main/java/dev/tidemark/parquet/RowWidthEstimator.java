@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.parquet.bytes.BytesUtils;
-import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.RowGroup;
@@ -16,17 +16,17 @@ import org.apache.parquet.format.Type;
 
 /** Estimates, from page headers and dictionaries, how wide the rows of a Parquet file are. */
 public final class RowWidthEstimator {
-  /** DuckDB holds a page whole, so a larger one counts in full, however many rows it has. */
+  /** DuckDB holds a whole page in memory, so a larger page counts in full. */
   private static final int LARGE_PAGE_BYTES = 128 << 20;
 
-  /** A smaller dictionary has no entry that is worth finding. */
+  /** A smaller dictionary cannot have an entry that is long enough to matter. */
   private static final int SMALL_DICTIONARY_BYTES = 64 << 10;
 
   private RowWidthEstimator() {}
 
   /**
-   * About the most bytes that {@link ChunkMeter#CHUNK_ROWS} neighbouring rows have in some columns.
-   * It is 0 for a file that {@link RowGroupCutter} cannot read.
+   * Estimates the largest size of {@link ChunkMeter#CHUNK_ROWS} consecutive rows in the wanted
+   * columns. Returns 0 for a file that {@link RowGroupCutter} cannot read.
    */
   public static long widestChunk(Path path, FileMetaData footer, Predicate<String> wanted)
       throws IOException {
@@ -42,8 +42,7 @@ public final class RowWidthEstimator {
         if (wanted.test(column.name()) && (!isSmall || column.repetition() > 0)) {
           ChunkMeter meter = new ChunkMeter();
           for (RowGroup group : footer.getRow_groups()) {
-            measure(
-                file, column, group.getColumns().get(i).getMeta_data(), group.getNum_rows(), meter);
+            measure(file, column, group.getColumns().get(i), group.getNum_rows(), meter);
           }
           bytes += meter.widest();
         }
@@ -54,16 +53,13 @@ public final class RowWidthEstimator {
 
   private static boolean isReadable(RowGroup group, int columns) {
     return group.getColumns().size() == columns
+        && ColumnChunks.areInFile(group)
         && group.getColumns().stream()
-            .allMatch(
-                chunk ->
-                    chunk.isSetMeta_data()
-                        && !chunk.isSetFile_path()
-                        && ChunkPages.CODECS.contains(chunk.getMeta_data().getCodec()));
+            .allMatch(chunk -> ChunkPages.CODECS.contains(chunk.getMeta_data().getCodec()));
   }
 
   private static void measure(
-      FileChannel file, LeafColumn column, ColumnMetaData chunk, long rows, ChunkMeter meter)
+      FileChannel file, LeafColumn column, ColumnChunk chunk, long rows, ChunkMeter meter)
       throws IOException {
     long entryBytes = 0;
     try (ChunkPages pages = new ChunkPages(file, chunk)) {
@@ -77,16 +73,16 @@ public final class RowWidthEstimator {
         if (page.isSetDictionary_page_header()) {
           entryBytes = entryBytes(column, pages, page);
         } else if (entries > 0) {
-          meter.add(
-              Math.max(1, Math.round((double) entries * rows / chunk.getNum_values())),
-              entries * Long.BYTES
-                  + (ChunkPages.usesDictionary(page) ? entries * entryBytes : size));
+          long pageRows =
+              Math.round((double) entries * rows / chunk.getMeta_data().getNum_values());
+          long valueBytes = ChunkPages.usesDictionary(page) ? entries * entryBytes : size;
+          meter.add(Math.max(1, pageRows), entries * Long.BYTES + valueBytes);
         }
       }
     }
   }
 
-  /** Every row may use the longest entry. That is unlikely, so it counts for a quarter. */
+  /** Estimates an entry's size. Few rows use the longest entry, so it counts for a quarter. */
   private static long entryBytes(LeafColumn column, ChunkPages pages, PageHeader dictionary)
       throws IOException {
     int count = dictionary.getDictionary_page_header().getNum_values();

@@ -2,6 +2,8 @@ package dev.tidemark.connectors.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.connectors.partition.PartitionColumns;
+import dev.tidemark.connectors.text.TextFile;
 import dev.tidemark.connectors.text.TextOptions;
 import dev.tidemark.io.LocalFileStore;
 import dev.tidemark.spi.SourceFile;
@@ -23,18 +25,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The files that a read's path stands for. */
+/** Lists the files that a source's path matches. The path is a file, a folder or a glob. */
 final class FileListing {
   private static final Map<String, String> FORMATS =
       Map.of(
           "csv", "csv", "tsv", "tsv", "json", "json", "jsonl", "json", "ndjson", "json", "parquet",
           "parquet");
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
-  private static final String NULL_FOLDER = "__HIVE_DEFAULT_PARTITION__";
 
   private final ReadSpec read;
   private final FileStore store;
@@ -55,30 +58,24 @@ final class FileListing {
     root = FileStore.child(store.root(), "");
     Options options = read.options();
     Optional<String> path = options.find(FilesConnector.READ_PATH);
-    format =
-        options
-            .find(FilesConnector.READ_FORMAT)
-            .or(() -> path.flatMap(FileListing::formatOf))
-            .orElse(store instanceof LocalFileStore ? "csv" : "parquet");
+    String fallback = store instanceof LocalFileStore ? "csv" : "parquet";
+    String bySuffix = path.flatMap(FileListing::formatOf).orElse(fallback);
+    format = options.find(FilesConnector.READ_FORMAT).orElse(bySuffix);
     written = path.orElse(read.entity() + "." + format);
     place = options.placeOf(FilesConnector.READ_PATH);
     Matcher wildcard = GLOB.matcher(written);
-    int cut =
+    boolean isGlob =
         wildcard.find()
-                && !(mayBeLiteral()
-                    && store.local(store.resolve(written, place)).filter(Files::exists).isPresent())
-            ? written.lastIndexOf('/', wildcard.start()) + 1
-            : written.length();
+            && !(mayBeLiteral()
+                && store.local(store.resolve(written, place)).filter(Files::exists).isPresent());
+    int cut = isGlob ? written.lastIndexOf('/', wildcard.start()) + 1 : written.length();
     base = cut == 0 ? root : store.resolve(written.substring(0, cut), place);
     glob = written.substring(cut);
     try {
       wanted = new GlobMatcher(glob);
     } catch (IllegalArgumentException e) {
-      throw new TidemarkException(
-          ErrorCode.BAD_VALUE,
-          "the glob " + Problem.quote(written) + " is malformed",
-          place,
-          "close each [ and {");
+      String what = "the glob " + Problem.quote(written) + " is malformed";
+      throw new TidemarkException(ErrorCode.BAD_VALUE, what, place, "close each [ and {");
     }
   }
 
@@ -102,22 +99,21 @@ final class FileListing {
     return format;
   }
 
-  /** The path as the project has it. */
+  /** Returns the path as it is written in the project. */
   String written() {
     return written;
   }
 
-  /** The whole path that is read. */
+  /** Returns the full path or glob that is read. */
   String origin() {
     return portable(FileStore.child(base, glob));
   }
 
-  /** The connection's root. */
   String rootOrigin() {
-    return portable(FileStore.child(store.root(), ""));
+    return portable(root);
   }
 
-  /** A path, but relative to the project if it is inside, so that the project can move. */
+  /** Makes a path inside the project relative, so that the project can be moved. */
   private String portable(String whole) {
     String project =
         FileStore.child(read.connection().directory().replace(File.separatorChar, '/'), "");
@@ -125,7 +121,7 @@ final class FileListing {
         .replaceFirst("(?<=.)/$", "");
   }
 
-  /** The files in {@link SourceFile#ORDER}, so that a later one wins a merge. */
+  /** Returns the files in {@link SourceFile#ORDER}, so that a later file wins in a merge. */
   List<SourceFile> files() {
     List<SourceFile> files = new ArrayList<>();
     try {
@@ -143,12 +139,9 @@ final class FileListing {
         addFolder(impliedFolder(), files);
       }
     } catch (IOException e) {
-      throw new TidemarkException(
-              ErrorCode.READ_FAILED,
-              "cannot list " + base + ": " + Problem.reason(e),
-              read.place(),
-              "check the folder's permissions and links")
-          .because(e);
+      String what = "cannot list " + base + ": " + Problem.reason(e);
+      String fix = "check the folder's permissions and links";
+      throw new TidemarkException(ErrorCode.READ_FAILED, what, read.place(), fix).because(e);
     }
     files.sort(SourceFile.ORDER);
     return files;
@@ -159,34 +152,32 @@ final class FileListing {
   }
 
   private void addFolder(String folder, List<SourceFile> files) throws IOException {
-    store.list(
-        FileStore.child(folder, ""),
-        FileStore.ANY_DEPTH,
-        FileListing::isVisible,
-        file -> {
-          if (formatOf(file.name()).equals(Optional.of(format))) {
-            files.add(listed(file));
-          }
-        });
+    Predicate<StoredFile> hasFormat = file -> formatOf(file.name()).equals(Optional.of(format));
+    addFiles(FileStore.child(folder, ""), FileStore.ANY_DEPTH, hasFormat, files);
   }
 
   private void addMatches(List<SourceFile> files) throws IOException {
     String folder = FileStore.child(base, "");
+    String prefix = folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", "");
+    int depth = glob.contains("**") ? FileStore.ANY_DEPTH : glob.split("/", -1).length;
+    addFiles(prefix, depth, file -> wanted.test(file.path().substring(folder.length())), files);
+  }
 
-    store.list(
-        folder + glob.replaceFirst("(?s)[*?\\[{\\\\].*", ""),
-        glob.contains("**") ? FileStore.ANY_DEPTH : glob.split("/", -1).length,
-        FileListing::isVisible,
+  private void addFiles(
+      String prefix, int depth, Predicate<StoredFile> filter, List<SourceFile> files)
+      throws IOException {
+    Consumer<StoredFile> add =
         file -> {
-          if (wanted.test(file.path().substring(folder.length()))) {
+          if (filter.test(file)) {
             files.add(listed(file));
           }
-        });
+        };
+    store.list(prefix, depth, FileListing::isVisible, add);
   }
 
   /**
-   * Staged files and markers start with a dot. Spark's unfinished output is under _temporary. Bad
-   * rows may be saved beside the files that they are from.
+   * Hides staged files and ledgers, which start with a dot. Also hides Spark's unfinished output,
+   * Delta's log, and rejected rows that were saved beside the source files.
    */
   private static boolean isVisible(String name) {
     return !name.startsWith(".")
@@ -197,12 +188,8 @@ final class FileListing {
 
   private SourceFile listed(StoredFile file) {
     String path = file.path();
-    return new SourceFile(
-        path.startsWith(root) ? path.substring(root.length()) : path,
-        file.size(),
-        file.modified(),
-        file.version(),
-        file.updated());
+    String name = path.startsWith(root) ? path.substring(root.length()) : path;
+    return new SourceFile(name, file.size(), file.modified(), file.version(), file.updated());
   }
 
   StoredFile stored(SourceFile file) {
@@ -213,32 +200,21 @@ final class FileListing {
         isWhole ? name : root + name, file.size(), file.modified(), file.version());
   }
 
-  /** Whether a file is there, and as it was listed. */
+  /** Returns whether a file still exists and is unchanged since it was listed. */
   boolean isCurrent(SourceFile file) {
     StoredFile stored = stored(file);
     try {
-      // An object's time can be less precise when it is asked for than when it is listed.
-      return store
-          .stat(stored.path())
-          .filter(
-              now ->
-                  file.version().isEmpty()
-                      ? now.equals(stored)
-                      : now.version().equals(file.version()))
-          .isPresent();
+      // Objects are compared by version, because the precision of their times can vary.
+      StoredFile now = store.stat(stored.path()).orElse(null);
+      return now != null
+          && (file.version().isEmpty() ? now.equals(stored) : now.version().equals(file.version()));
     } catch (IOException e) {
-      throw new TidemarkException(
-              ErrorCode.READ_FAILED,
-              "cannot read the file: " + Problem.reason(e),
-              FileLine.of(store.nameOf(stored.path())),
-              "check its permissions, or move it out of the path")
-          .because(e);
+      String name = store.nameOf(stored.path());
+      throw TextFile.unreadable(name, Problem.reason(e), "check its permissions").because(e);
     }
   }
 
-  /**
-   * The values of the folders named {@code column=value} that a file lies under, below the path.
-   */
+  /** Returns the values of the {@code column=value} folders between the path and a file. */
   Map<String, @Nullable String> partition(StoredFile file) {
     if (file.path().indexOf('=') < 0) {
       return Map.of();
@@ -255,13 +231,13 @@ final class FileListing {
         String value = folder.substring(equals + 1);
         values.put(
             unescape(folder.substring(0, equals)),
-            value.equals(NULL_FOLDER) ? null : unescape(value));
+            value.equals(PartitionColumns.NULL) ? null : unescape(value));
       }
     }
     return values;
   }
 
-  /** A plus is itself, and so is a percent sign that starts no escape. */
+  /** Decodes percent escapes. Leaves a plus, and a percent sign without an escape, unchanged. */
   private static String unescape(String text) {
     return URLDecoder.decode(
         text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B"), UTF_8);

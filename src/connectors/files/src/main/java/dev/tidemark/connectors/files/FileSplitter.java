@@ -8,35 +8,35 @@ import java.util.function.IntFunction;
 
 /** Divides files among workers by their size, and keeps their order. */
 final class FileSplitter {
-  /** Opening a file costs about as much as reading this many bytes of it. */
+  /** Opening a file costs about as much time as reading this many bytes. */
   private static final long OPENING_BYTES = 8 << 10;
 
-  /** A worker takes an equal number of shares, so uneven ones must be small to even out. */
-  private static final int FINER = 4;
+  /** Each worker gets the same number of shares, so uneven shares must be small to balance. */
+  private static final int SHARES_PER_WORKER = 4;
 
   /**
    * The files from {@code first} up to, not including, {@code end}.
    *
-   * @param piece what to read of each; if that is not the whole, there is one file
+   * @param piece the range to read; if it is not the whole file, the share has only one file
    */
   record Share(int first, int end, TextFileRange piece) {}
 
   private FileSplitter() {}
 
-  /** {@code pieces} gives those that a file can be cut into, by its place among {@code sizes}. */
+  /** {@code pieces} returns the pieces of the file at an index of {@code sizes}. */
   static List<Share> of(
       long[] sizes, IntFunction<List<TextFileRange>> pieces, int workers, int most) {
     int count = Math.max(1, Math.min(workers, most));
-    List<Share> shares = about(count, sizes, pieces);
+    List<Share> shares = divide(count, sizes, pieces);
     if (shares.size() > count) {
-      shares = about(count * FINER, sizes, pieces);
+      shares = divide(count * SHARES_PER_WORKER, sizes, pieces);
     }
     return shares.size() <= most
         ? shares
-        : about(count, sizes, file -> List.of(TextFileRange.WHOLE));
+        : divide(count, sizes, file -> List.of(TextFileRange.WHOLE));
   }
 
-  private static List<Share> about(
+  private static List<Share> divide(
       int count, long[] sizes, IntFunction<List<TextFileRange>> pieces) {
     double each = (double) (Arrays.stream(sizes).sum() + OPENING_BYTES * sizes.length) / count;
     List<Share> shares = new ArrayList<>();
@@ -50,11 +50,8 @@ final class FileSplitter {
       if (parts > 1) {
         for (long part = 0; part < parts; part++) {
           TextFileRange first = own.get((int) (part * own.size() / parts));
-          shares.add(
-              new Share(
-                  file,
-                  file + 1,
-                  first.through(own.get((int) ((part + 1) * own.size() / parts) - 1))));
+          TextFileRange last = own.get((int) ((part + 1) * own.size() / parts) - 1);
+          shares.add(new Share(file, file + 1, first.through(last)));
         }
       } else {
         int first = share == open ? shares.remove(shares.size() - 1).first() : file;

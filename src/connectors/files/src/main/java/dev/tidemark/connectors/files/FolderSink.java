@@ -15,6 +15,7 @@ import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -24,12 +25,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOSupplier;
 
-/** A sink that is a folder, on a disk or in a bucket. */
+/** Writes a sink's rows as files in a folder, on a disk or in a bucket. */
 final class FolderSink implements Sink {
-  private interface Work<T> {
-    T run() throws IOException;
-  }
 
   private final WriteSpec write;
   private final FileStore store;
@@ -37,7 +36,7 @@ final class FolderSink implements Sink {
   private final String format;
   private final String compression;
   private final SinkFiles files;
-  private final FolderLedger commits;
+  private final FolderLedger ledger;
 
   FolderSink(WriteSpec write, FileStore store) {
     this.write = write;
@@ -52,7 +51,7 @@ final class FolderSink implements Sink {
     files =
         new SinkFiles(
             store, folder, write, format, !format.equals("parquet") && compression.equals("gzip"));
-    commits =
+    ledger =
         store.local(folder).isPresent()
             ? new LocalFolderLedger(files)
             : new BucketLedger(store, files);
@@ -67,7 +66,7 @@ final class FolderSink implements Sink {
 
   @Override
   public SinkLedger ledger() {
-    SinkLedger found = commits.read();
+    SinkLedger found = ledger.read();
     return found.leftRows() && !inFolder(files::hasAny) ? found.withoutRows() : found;
   }
 
@@ -78,13 +77,10 @@ final class FolderSink implements Sink {
       nearest = nearest.getParent();
     }
     if (nearest != null && !(Files.isDirectory(nearest) && Files.isWritable(nearest))) {
+      String reason = nearest + " is not a folder that this user may write in";
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
-          "cannot write "
-              + write.key()
-              + ": "
-              + nearest
-              + " is not a folder that this user may write in",
+          "cannot write " + write.key() + ": " + reason,
           write.place(),
           "correct its permissions, or 'root' or 'path'");
     }
@@ -103,7 +99,7 @@ final class FolderSink implements Sink {
           "set 'path' to a folder");
     }
     if (!format.equals("json")) {
-      // Parquet can store both, but DuckDB, Spark and Hive then take one for the other.
+      // Names that differ only in letter case are confused by DuckDB, Spark and Hive.
       load.staged().requireDistinctNames("a reader of " + format + " files", Identifiers::fold);
     }
     partitioning(load);
@@ -111,16 +107,11 @@ final class FolderSink implements Sink {
   }
 
   private Optional<PartitionColumns> partitioning(SinkLoad load) {
-    return write
-        .options()
+    Options options = write.options();
+    FileLine place = options.placeOf(FilesConnector.PARTITION_BY);
+    return options
         .find(FilesConnector.PARTITION_BY)
-        .map(
-            names ->
-                new PartitionColumns(
-                    load.staged(),
-                    names,
-                    write.key().toString(),
-                    write.options().placeOf(FilesConnector.PARTITION_BY)));
+        .map(names -> new PartitionColumns(load.staged(), names, write.key().toString(), place));
   }
 
   @Override
@@ -130,12 +121,11 @@ final class FolderSink implements Sink {
 
   @Override
   public StagingWriter stage(SinkLoad load, int split) {
+    boolean gzip = compression.equals("gzip");
     BatchEncoder.Factory encoder =
         format.equals("parquet")
             ? ParquetFormat.of(load.staged(), compression)
-            : out ->
-                new TextEncoder(
-                    load.staged(), format, write.options(), compression.equals("gzip"), out);
+            : out -> new TextEncoder(load.staged(), format, write.options(), gzip, out);
     String prefix = files.stagingPrefix(load);
     return partitioning(load)
         .<StagingWriter>map(by -> new PartitionedWriter(by, store, folder, prefix, split, encoder))
@@ -144,26 +134,26 @@ final class FolderSink implements Sink {
 
   @Override
   public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    return inFolder(() -> commits.publish(load, receipts, position));
+    return inFolder(() -> ledger.publish(load, receipts, position));
   }
 
   @Override
   public Optional<RowCounts> abandon(SinkLoad load) {
-    return inFolder(() -> commits.abandon(load));
+    return inFolder(() -> ledger.abandon(load));
   }
 
   @Override
   public void removeStaging() {
     try {
-      files.sweep();
+      files.deleteAllStaged();
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }
   }
 
-  private <T> T inFolder(Work<T> work) {
+  private <T> T inFolder(IOSupplier<T> work) {
     try {
-      return work.run();
+      return work.get();
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }

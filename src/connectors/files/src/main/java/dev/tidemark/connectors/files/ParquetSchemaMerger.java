@@ -18,32 +18,30 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns of a set of Parquet files, and of those that earlier runs loaded. */
+/** Merges the columns of Parquet files and partition folders with those of earlier runs. */
 final class ParquetSchemaMerger {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9]\\d{0,17}");
 
-  /** A column as it is remembered, with its type in DuckDB. */
+  /** A column as state stores it, with its DuckDB type. */
   record Stored(String name, String type) {}
 
   private final Map<String, Column> remembered = new LinkedHashMap<>();
   private final Map<String, Column> columns = new LinkedHashMap<>();
 
-  /** The columns that only NULL folders have shown so far. */
+  /** The partition columns whose folders have had only NULL values so far. */
   private final Set<String> untyped = new HashSet<>();
 
-  ParquetSchemaMerger(String memory) {
+  ParquetSchemaMerger(String state) {
     try {
       for (Stored column :
-          memory.isEmpty() ? new Stored[0] : JSON.readValue(memory, Stored[].class)) {
-        remembered.put(
-            Identifiers.fold(column.name()),
-            new Column(
-                column.name(),
-                TypeNames.parse(column.type()).orElse(DataType.TEXT),
-                new NativeType(TypeNames.DIALECT, column.type())));
+          state.isEmpty() ? new Stored[0] : JSON.readValue(state, Stored[].class)) {
+        DataType type = TypeNames.parse(column.type()).orElse(DataType.TEXT);
+        NativeType original = new NativeType(TypeNames.DIALECT, column.type());
+        remembered.put(Identifiers.fold(column.name()), new Column(column.name(), type, original));
       }
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException("not a list of columns", e);
@@ -51,26 +49,21 @@ final class ParquetSchemaMerger {
     columns.putAll(remembered);
   }
 
-  /** A column has the type of the newest file, unless the one that is remembered holds that. */
+  /** A column takes the newest file's type, unless its remembered type can hold that type. */
   void addFile(Schema own) {
     for (Column column : own.columns()) {
       String name = Identifiers.fold(column.name());
       Column old = remembered.get(name);
-      boolean holds =
-          old != null && TypeWidening.of(old.type(), column.type()).equals(Optional.of(old.type()));
-      columns.put(
-          name,
-          old == null
-              ? column
-              : holds && !old.type().equals(column.type()) ? old : column.named(old.name()));
+      boolean keepsOld =
+          old != null
+              && !old.type().equals(column.type())
+              && TypeWidening.of(old.type(), column.type()).equals(Optional.of(old.type()));
+      columns.put(name, old == null ? column : keepsOld ? old : column.named(old.name()));
       untyped.remove(name);
     }
   }
 
-  /**
-   * A folder's value is a number or a date only if every one is, and spelled as it would be
-   * written.
-   */
+  /** A partition column is a number or a date only if all its values are in canonical form. */
   void addFolder(String column, @Nullable String value) {
     String name = Identifiers.fold(column);
     Column known = columns.get(name);
@@ -81,12 +74,11 @@ final class ParquetSchemaMerger {
       }
       return;
     }
+    boolean isDate = value.matches("\\d{4}-\\d\\d-\\d\\d") && DateTimes.parse(value).isPresent();
     TypeKind kind =
         WHOLE_NUMBER.matcher(value).matches()
             ? TypeKind.BIGINT
-            : value.matches("\\d{4}-\\d\\d-\\d\\d") && DateTimes.parse(value).isPresent()
-                ? TypeKind.DATE
-                : TypeKind.TEXT;
+            : isDate ? TypeKind.DATE : TypeKind.TEXT;
     if (known == null || untyped.remove(name)) {
       columns.put(name, Column.of(column, DataType.of(kind)));
     } else if (known.kind() != kind
@@ -99,11 +91,9 @@ final class ParquetSchemaMerger {
     return new Schema(List.copyOf(columns.values()));
   }
 
-  String memory() {
-    return JSON.valueToTree(
-            columns.values().stream()
-                .map(column -> new Stored(column.name(), TypeNames.of(column)))
-                .toList())
-        .toString();
+  String toState() {
+    Stream<Stored> stored =
+        columns.values().stream().map(column -> new Stored(column.name(), TypeNames.of(column)));
+    return JSON.valueToTree(stored.toList()).toString();
   }
 }

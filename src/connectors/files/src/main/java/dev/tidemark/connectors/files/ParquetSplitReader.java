@@ -3,19 +3,19 @@ package dev.tidemark.connectors.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.text.InferredTextSchema;
+import dev.tidemark.connectors.text.TextFile;
 import dev.tidemark.connectors.text.TextFileRange;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.io.ChunkMeter;
 import dev.tidemark.io.LocalCopy;
 import dev.tidemark.parquet.ParquetPrecision;
+import dev.tidemark.parquet.RowGroupCutter;
 import dev.tidemark.parquet.RowWidthEstimator;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.StoredFile;
-import dev.tidemark.spi.problem.ErrorCode;
-import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.type.Column;
@@ -38,27 +38,23 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads Parquet through DuckDB, a file at a time, so that no type is widened to fit another file's.
- */
+/** Reads Parquet with DuckDB, one file at a time, so that DuckDB never widens a file's types. */
 final class ParquetSplitReader implements AutoCloseable {
-  /**
-   * About how much of a piece, or of a large object, is copied to the temporary folder at a time.
-   */
+  /** About how many bytes of a piece or a large object are copied to local disk at a time. */
   private static final long EXCERPT_BYTES = 64 << 20;
 
   /**
-   * What DuckDB makes of a file.
+   * The columns that DuckDB finds in a file.
    *
-   * @param atRisk whether it could lose digits of a value
+   * @param atRisk whether DuckDB could lose digits of a value
    */
-  private record Shape(Schema columns, boolean atRisk) {}
+  private record FileSchema(Schema columns, boolean atRisk) {}
 
   private final FileListing listing;
   private final FileStore store;
 
-  /** Most files are alike, and a query costs far more than reading a footer. */
-  private final Map<List<Object>, Shape> shapes = new HashMap<>();
+  /** A cache, because most files are alike and a query costs far more than reading a footer. */
+  private final Map<List<Object>, FileSchema> schemas = new HashMap<>();
 
   private @Nullable DuckDbSession duck;
 
@@ -67,57 +63,45 @@ final class ParquetSplitReader implements AutoCloseable {
     store = listing.store();
   }
 
-  /** Finds every column of any file, and where each file can be cut, from the footers alone. */
-  InferredTextSchema survey(List<StoredFile> files, String remembered, long pieceBytes) {
+  /** Reads only the footers, to find all columns and the places where each file can be cut. */
+  InferredTextSchema inferSchema(List<StoredFile> files, String remembered, long pieceBytes) {
     ParquetSchemaMerger columns = new ParquetSchemaMerger(remembered);
     List<InferredTextSchema.Entry> entries = new ArrayList<>();
     long rows = 0;
     for (StoredFile file : files) {
       try (LocalCopy copy = new LocalCopy(store, file)) {
         copy.fetchFooter();
-        Optional<ParquetFooter> groups = ParquetFooter.of(copy.path());
-        Schema own = shapeOf(copy.path(), groups).columns();
+        Optional<ParquetFooter> footer = ParquetFooter.of(copy.path());
+        Schema own = schemaOf(copy.path(), footer).columns();
         columns.addFile(own);
-        listing
-            .partition(file)
-            .forEach(
-                (name, value) -> {
-                  if (own.find(name).isEmpty()) {
-                    columns.addFolder(name, value);
-                  }
-                });
-        entries.add(
-            new InferredTextSchema.Entry(
-                "",
-                groups
-                    .map(found -> found.pieces(pieceBytes))
-                    .orElse(List.of(TextFileRange.WHOLE))));
-        rows += groups.map(found -> found.footer().getNum_rows()).orElse(0L);
+        for (Map.Entry<String, @Nullable String> folder : listing.partition(file).entrySet()) {
+          if (own.find(folder.getKey()).isEmpty()) {
+            columns.addFolder(folder.getKey(), folder.getValue());
+          }
+        }
+        List<TextFileRange> pieces =
+            footer.map(found -> found.pieces(pieceBytes)).orElse(List.of(TextFileRange.WHOLE));
+        entries.add(new InferredTextSchema.Entry("", pieces));
+        rows += footer.map(found -> found.footer().getNum_rows()).orElse(0L);
       } catch (SQLException | IOException e) {
         throw unreadable(file, e);
       }
     }
-    return new InferredTextSchema(columns.schema(), entries, columns.memory(), rows, List.of());
+    return new InferredTextSchema(columns.schema(), entries, columns.toState(), rows, List.of());
   }
 
-  private Shape shapeOf(Path path, Optional<ParquetFooter> groups) throws SQLException {
-    Shape shape = groups.map(found -> shapes.get(found.shape())).orElse(null);
-    if (shape == null) {
-      shape =
-          new Shape(
-              duck().describe("FROM " + scan(path)),
-              !duck()
-                  .rows(
-                      "SELECT 1 FROM parquet_schema("
-                          + DuckDbSession.fileLiteral(path)
-                          + ") WHERE "
-                          + ParquetPrecision.AT_RISK)
-                  .isEmpty());
-      if (groups.isPresent()) {
-        shapes.put(groups.get().shape(), shape);
+  private FileSchema schemaOf(Path path, Optional<ParquetFooter> footer) throws SQLException {
+    FileSchema described = footer.map(found -> schemas.get(found.schemaKey())).orElse(null);
+    if (described == null) {
+      Schema columns = duck().describe("FROM " + scan(path));
+      String schema = "parquet_schema(" + DuckDbSession.fileLiteral(path) + ")";
+      String atRisk = "SELECT 1 FROM " + schema + " WHERE " + ParquetPrecision.AT_RISK;
+      described = new FileSchema(columns, !duck().rows(atRisk).isEmpty());
+      if (footer.isPresent()) {
+        schemas.put(footer.get().schemaKey(), described);
       }
     }
-    return shape;
+    return described;
   }
 
   /** Streams the row groups that start in a piece. */
@@ -129,61 +113,50 @@ final class ParquetSplitReader implements AutoCloseable {
       }
       try (LocalCopy copy = new LocalCopy(store, file)) {
         copy.fetchFooter();
-        ParquetFooter groups = ParquetFooter.of(copy.path()).orElse(null);
+        ParquetFooter footer = ParquetFooter.of(copy.path()).orElse(null);
         List<TextFileRange> runs =
-            groups == null ? List.of(TextFileRange.WHOLE) : groups.pieces(EXCERPT_BYTES);
+            footer == null ? List.of(TextFileRange.WHOLE) : footer.pieces(EXCERPT_BYTES);
         if (isWhole && runs.size() == 1) {
           return new Rows(file, wanted, null, runs);
         }
-        if (groups == null) {
+        if (footer == null) {
           throw new IOException("its footer is damaged");
         }
-        return new Rows(
-            file,
-            wanted,
-            groups,
-            runs.stream()
-                .map(
-                    run ->
-                        new TextFileRange(
-                            Math.max(run.start(), piece.start()),
-                            Math.min(run.end(), piece.end()),
-                            1))
-                .filter(run -> run.start() < run.end())
-                .toList());
+        List<TextFileRange> inPiece = new ArrayList<>();
+        for (TextFileRange run : runs) {
+          long start = Math.max(run.start(), piece.start());
+          long end = Math.min(run.end(), piece.end());
+          if (start < end) {
+            inPiece.add(new TextFileRange(start, end, 1));
+          }
+        }
+        return new Rows(file, wanted, footer, inPiece);
       }
     } catch (IOException e) {
       throw unreadable(file, e);
     }
   }
 
-  /** A file's own column wins over a folder's of that name. */
+  /** A column in the file takes priority over a partition folder with the same name. */
   private BatchReader query(
-      StoredFile file, Path path, Optional<ParquetFooter> groups, Schema wanted, long rowBytes)
+      StoredFile file, Path path, Optional<ParquetFooter> footer, Schema wanted, long rowBytes)
       throws IOException, SQLException {
-    Shape shape = shapeOf(path, groups);
-    if (shape.atRisk()) {
+    FileSchema described = schemaOf(path, footer);
+    if (described.atRisk()) {
       ParquetPrecision.require(path, name -> wanted.find(name).isPresent());
     }
     Map<String, @Nullable String> folders = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     folders.putAll(listing.partition(file));
+    Schema inFile = described.columns();
     StringJoiner sql = new StringJoiner(", ", "SELECT ", " FROM " + scan(path));
     for (String name : wanted.names()) {
       String value = folders.get(name);
-      sql.add(
-          shape
-              .columns()
-              .find(name)
-              .map(own -> Identifiers.quote(own.name()))
-              .orElse((value == null ? "NULL" : Identifiers.literal(value)) + "::VARCHAR"));
+      String constant = (value == null ? "NULL" : Identifiers.literal(value)) + "::VARCHAR";
+      sql.add(inFile.find(name).map(own -> Identifiers.quote(own.name())).orElse(constant));
     }
     Schema actual =
         wanted.map(
-            column ->
-                shape
-                    .columns()
-                    .find(column.name())
-                    .orElse(Column.of(column.name(), DataType.TEXT)));
+            column -> inFile.find(column.name()).orElse(Column.of(column.name(), DataType.TEXT)));
     return duck()
         .read(new DuckDbQuery(sql.toString(), actual, wanted, rowBytes), e -> unreadable(file, e));
   }
@@ -193,15 +166,12 @@ final class ParquetSplitReader implements AutoCloseable {
   }
 
   private TidemarkException unreadable(StoredFile file, Exception e) {
-    return new TidemarkException(
-            ErrorCode.READ_FAILED,
-            "cannot read the file: "
-                + (e instanceof FileSystemException failure
-                    ? Problem.reason(failure)
-                    : DuckDbSession.reason(e)),
-            FileLine.of(store.nameOf(file.path())),
-            "check that it is whole and is Parquet, or move it out of the path")
-        .because(e);
+    String reason =
+        e instanceof FileSystemException failure
+            ? Problem.reason(failure)
+            : DuckDbSession.reason(e);
+    String fix = "check that it is whole and is Parquet";
+    return TextFile.unreadable(store.nameOf(file.path()), reason, fix).because(e);
   }
 
   private DuckDbSession duck() {
@@ -218,20 +188,20 @@ final class ParquetSplitReader implements AutoCloseable {
     }
   }
 
-  /** The rows of a whole file, or of one excerpt of it after another. */
+  /** Reads a whole file, or a sequence of excerpts of the file. */
   private final class Rows implements BatchReader {
     private final StoredFile file;
     private final Schema wanted;
-    private final @Nullable ParquetFooter groups;
+    private final @Nullable ParquetFooter footer;
     private final Iterator<TextFileRange> runs;
     private @Nullable Closeable copy;
-    private @Nullable CutParquetFiles wide;
+    private @Nullable RowGroupCutter cutter;
     private @Nullable BatchReader current;
 
-    Rows(StoredFile file, Schema wanted, @Nullable ParquetFooter groups, List<TextFileRange> runs) {
+    Rows(StoredFile file, Schema wanted, @Nullable ParquetFooter footer, List<TextFileRange> runs) {
       this.file = file;
       this.wanted = wanted;
-      this.groups = groups;
+      this.footer = footer;
       this.runs = runs.iterator();
     }
 
@@ -248,10 +218,10 @@ final class ParquetSplitReader implements AutoCloseable {
       return batch;
     }
 
-    /** Opens the next small file of wide rows, or else the next run. */
+    /** Opens the next small file that was cut from wide rows, or else the next excerpt. */
     private boolean openNext() throws IOException, SQLException {
       closeQuery();
-      Path small = wide == null ? null : wide.next();
+      Path small = cutter == null ? null : cutter.next();
       if (small != null) {
         current = query(file, small, ParquetFooter.of(small), wanted, 0);
         return true;
@@ -267,14 +237,14 @@ final class ParquetSplitReader implements AutoCloseable {
               ? 0
               : RowWidthEstimator.widestChunk(path, own.get().footer(), this::isWanted);
       if (widest > ChunkMeter.WIDE_CHUNK_BYTES && own.orElseThrow().isWritable()) {
-        wide = new CutParquetFiles(path, own.orElseThrow().footer(), this::isWanted);
+        cutter = new RowGroupCutter(path, own.orElseThrow().footer(), this::isWanted);
         return openNext();
       }
       current = query(file, path, own, wanted, widest / ChunkMeter.CHUNK_ROWS);
       return true;
     }
 
-    /** DuckDB renames a column whose name is another's in other letters, or is empty. */
+    /** Matches by prefix, as DuckDB renames columns that are empty or differ only in case. */
     private boolean isWanted(String name) {
       return name.isEmpty()
           || wanted.names().stream()
@@ -282,13 +252,13 @@ final class ParquetSplitReader implements AutoCloseable {
     }
 
     private Path fetch(TextFileRange run) throws IOException {
-      if (groups == null) {
+      if (footer == null) {
         LocalCopy whole = new LocalCopy(store, file);
         copy = whole;
         whole.fetchAll();
         return whole.path();
       }
-      // The folder keeps other users of the machine from the rows.
+      // A temporary folder is private, so other users of the machine cannot read the rows.
       Path folder = Files.createTempDirectory("tidemark-");
       Path excerpt = folder.resolve("excerpt.parquet");
       copy =
@@ -296,7 +266,7 @@ final class ParquetSplitReader implements AutoCloseable {
             Files.deleteIfExists(excerpt);
             Files.delete(folder);
           };
-      groups.excerpt(store, file, run, this::isWanted, excerpt);
+      footer.writeExcerpt(store, file, run, this::isWanted, excerpt);
       return excerpt;
     }
 
@@ -311,9 +281,9 @@ final class ParquetSplitReader implements AutoCloseable {
     @Override
     public void close() {
       Closeable fetched = copy;
-      Closeable cut = wide;
+      Closeable cut = cutter;
       copy = null;
-      wide = null;
+      cutter = null;
       try (fetched;
           cut) {
         closeQuery();

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.files;
 import dev.tidemark.spi.SupportsFileStore;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.io.File;
@@ -10,22 +11,24 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Finds the sinks of a project that write an entity of one name to one folder in several formats.
- * To each of them, the files of the others look like its own from an earlier format, which {@code
- * replace} would remove.
+ * Finds sinks that write the same entity name to the same folder in different formats. Without this
+ * check, {@code replace} would take another sink's files for its own files in an earlier format,
+ * and would remove them.
  */
 final class SharedFolderDetector {
-  /** No project can set this. It carries the answer to the workers, who see only their own sink. */
+  /** An internal option that passes the result to the workers, which see only their own sink. */
   private static final Option<ArrayList<String>> FORMATS_BESIDE =
       Option.of(
           "formats_beside", OptionType.NAMES, "The formats of other sinks in the same folder.");
 
   private SharedFolderDetector() {}
 
-  /** The sink, with a note of the formats that the project's other sinks write beside it. */
-  static WriteSpec among(WriteSpec write, List<WriteSpec> sinks, SupportsFileStore stores) {
+  /** Returns the sink, with the formats that other sinks write to its folder as an option. */
+  static WriteSpec withOtherFormats(
+      WriteSpec write, List<WriteSpec> sinks, SupportsFileStore stores) {
     ArrayList<String> formats = new ArrayList<>();
     for (WriteSpec other : sinks) {
       if (other.entity().equals(write.entity())
@@ -34,13 +37,10 @@ final class SharedFolderDetector {
         formats.add(other.options().get(FilesConnector.WRITE_FORMAT));
       }
     }
+    Options options = write.options().with(FORMATS_BESIDE, formats);
     return formats.isEmpty()
         ? write
-        : new WriteSpec(
-            write.connection(),
-            write.entity(),
-            write.options().with(FORMATS_BESIDE, formats),
-            write.project());
+        : new WriteSpec(write.connection(), write.entity(), options, write.project());
   }
 
   static List<String> formatsBeside(WriteSpec write) {
@@ -50,12 +50,9 @@ final class SharedFolderDetector {
   private static String realFolder(WriteSpec sink, SupportsFileStore stores) {
     FileStore store = stores.store(sink.connection());
     String folder = FolderSink.folderOf(sink, store);
+    Optional<String> real = store.local(folder).map(path -> withoutLinks(path).toString());
     return FileStore.child(
-        store
-            .local(folder)
-            .map(path -> withoutLinks(path).toString().replace(File.separatorChar, '/'))
-            .orElse(folder),
-        "");
+        real.map(path -> path.replace(File.separatorChar, '/')).orElse(folder), "");
   }
 
   /** Two connections can reach one folder through a link, also before that folder exists. */

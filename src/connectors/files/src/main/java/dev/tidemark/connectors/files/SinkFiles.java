@@ -27,9 +27,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files of one sink, in its folder. They are staged under hidden names and moved one by one.
- * Their final names follow from the commit, so a second attempt picks up where the first one
- * stopped.
+ * Names, publishes and deletes the files of one sink. Files are staged under hidden names and then
+ * moved one by one. The final names depend only on the commit, so a retry can finish the moves.
  */
 final class SinkFiles {
   private final FileStore store;
@@ -50,14 +49,9 @@ final class SinkFiles {
     stem = safe.equals(write.entity()) ? safe : safe + "_" + Identifiers.digest(write.entity());
     owner = ownerIn(format);
     suffix = "." + format + (gzip ? ".gz" : "");
-    published =
-        Pattern.compile(
-            Pattern.quote(stem)
-                + "-("
-                + SinkLoad.COMMIT_PATTERN
-                + ")-\\d{4}(?:-\\d+)?\\.("
-                + String.join("|", FilesConnector.FORMAT_NAMES)
-                + ")(?:\\.gz)?");
+    String name = Pattern.quote(stem) + "-(" + SinkLoad.COMMIT_PATTERN + ")-\\d{4}(?:-\\d+)?";
+    String formats = String.join("|", FilesConnector.FORMAT_NAMES);
+    published = Pattern.compile(name + "\\.(" + formats + ")(?:\\.gz)?");
   }
 
   /** A sink has a ledger of its own for each format that it has written. */
@@ -73,32 +67,26 @@ final class SinkFiles {
     return ledgerPathIn(format);
   }
 
-  /** What follows the dot in the names of a load's staged files. */
+  /** Returns the start of the names of a load's staged files, without the leading dot. */
   String stagingPrefix(SinkLoad load) {
     return owner + "-" + load.commit();
   }
 
-  /** Any visible file will do, since the sink's may have been compacted under other names. */
+  /** Any visible file counts, since another tool may have compacted and renamed the files. */
   boolean hasAny() throws IOException {
-    return !store.walk(
-        FileStore.child(folder, ""),
-        FileStore.ANY_DEPTH,
-        name -> !name.startsWith("."),
-        file -> false);
+    String prefix = FileStore.child(folder, "");
+    return !store.walk(prefix, FileStore.ANY_DEPTH, name -> !name.startsWith("."), file -> false);
   }
 
   /**
-   * Gives a load's files their final names. It moves none unless all are there.
+   * Moves a load's files to their final names. Moves nothing if any file is missing.
    *
-   * @return the folders that they are in
+   * @return the folders that hold the files
    */
   Set<String> publish(SinkLoad load, List<StagingReceipt> receipts) throws IOException {
     Map<String, StoredFile> staged = new HashMap<>();
-    store.list(
-        FileStore.child(folder, "." + stagingPrefix(load) + "-"),
-        1,
-        name -> true,
-        file -> staged.put(file.name(), file));
+    String prefix = FileStore.child(folder, "." + stagingPrefix(load) + "-");
+    store.list(prefix, 1, name -> true, file -> staged.put(file.name(), file));
     List<FileStore.Move> moves = new ArrayList<>();
     Set<String> folders = new HashSet<>();
     for (StagingReceipt receipt : receipts) {
@@ -109,20 +97,11 @@ final class SinkFiles {
               : List.of(new PartitionManifest.Part("", receipt.location(), receipt.bytes()));
       for (int i = 0; i < parts.size(); i++) {
         PartitionManifest.Part part = parts.get(i);
-        // Two partitions share a folder where the file system ignores letter case, so each has a
-        // number.
-        String target =
-            FileStore.child(
-                folder,
-                String.format(
-                    Locale.ROOT,
-                    "%s%s-%s-%04d%s%s",
-                    part.folder(),
-                    stem,
-                    load.commit(),
-                    receipt.split(),
-                    partitioned ? "-" + i : "",
-                    suffix));
+        // Parts are numbered, as two can share a folder if the file system ignores case.
+        String number = partitioned ? "-" + i : "";
+        String name =
+            String.format(Locale.ROOT, "%s-%s-%04d", stem, load.commit(), receipt.split());
+        String target = FileStore.child(folder, part.folder() + name + number + suffix);
         StoredFile file = staged.get(part.location());
         if (file != null && file.size() == part.bytes()) {
           moves.add(new FileStore.Move(file, target));
@@ -163,7 +142,7 @@ final class SinkFiles {
         });
   }
 
-  /** The commits whose files a load that empties the sink must remove, in order. */
+  /** Returns, in order, the commits whose files must be removed by a load that replaces all. */
   List<String> replacedBy(SinkLoad load) throws IOException {
     Map<String, Set<String>> byFormat = new HashMap<>();
     forEachPublished(
@@ -190,7 +169,7 @@ final class SinkFiles {
             || !store.walk(ledger + "/", 1, name -> true, entry -> false));
   }
 
-  /** Deletes the published files of some commits, and gives their paths. */
+  /** Deletes the published files of some commits, and returns their paths. */
   List<String> remove(List<String> commits) throws IOException {
     List<String> paths = new ArrayList<>();
     if (!commits.isEmpty()) {
@@ -211,17 +190,14 @@ final class SinkFiles {
     deleteStaged(stagingPrefix(load));
   }
 
-  void sweep() throws IOException {
+  void deleteAllStaged() throws IOException {
     deleteStaged(owner);
   }
 
   private void deleteStaged(String prefix) throws IOException {
     List<String> paths = new ArrayList<>();
-    store.list(
-        FileStore.child(folder, "." + prefix + "-"),
-        1,
-        name -> name.endsWith(StagedFile.SUFFIX),
-        file -> paths.add(file.path()));
+    String start = FileStore.child(folder, "." + prefix + "-");
+    store.list(start, 1, name -> name.endsWith(StagedFile.SUFFIX), file -> paths.add(file.path()));
     store.delete(paths);
   }
 }

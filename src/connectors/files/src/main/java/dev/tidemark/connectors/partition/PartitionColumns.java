@@ -18,13 +18,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 
-/**
- * The columns that a sink's folders are named for. They stay in the files too, with their types.
- */
+/** Builds {@code column=value/} folder names from rows. The columns stay in the files too. */
 public final class PartitionColumns {
-  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+  /** The value that stands for NULL in a folder's name. */
+  public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+
   private static final int MAX_NAME_BYTES = 255;
-  private static final Set<TypeKind> UNFIT =
+  private static final Set<TypeKind> UNSUPPORTED =
       Set.of(TypeKind.LIST, TypeKind.BINARY, TypeKind.JSON, TypeKind.WIRE);
   private static final HexFormat ESCAPES = HexFormat.of().withPrefix("%").withUpperCase();
 
@@ -34,26 +34,20 @@ public final class PartitionColumns {
   /** Refuses a column that is missing, repeated, or of a type that cannot name a folder. */
   public PartitionColumns(Schema schema, List<String> names, String sink, FileLine place) {
     this.schema = schema;
-    columns =
-        names.stream()
-            .mapToInt(
-                name ->
-                    schema.indexOf(schema.require(name, "the output for " + sink, place).name()))
-            .toArray();
+    String owner = "the output for " + sink;
+    columns = new int[names.size()];
+    Arrays.setAll(columns, i -> schema.indexOf(schema.require(names.get(i), owner, place).name()));
     if (Arrays.stream(columns).distinct().count() < columns.length) {
       throw new TidemarkException(
           ErrorCode.BAD_VALUE, "'partition_by' names a column twice", place, "name each once");
     }
     for (int index : columns) {
       Column column = schema.get(index);
-      if (UNFIT.contains(column.kind())) {
+      if (UNSUPPORTED.contains(column.kind())) {
+        String what = "the column " + Problem.quote(column.name()) + " is " + column.type();
         throw new TidemarkException(
             ErrorCode.BAD_VALUE,
-            "the column "
-                + Problem.quote(column.name())
-                + " is "
-                + column.type()
-                + ", which cannot name a folder",
+            what + ", which cannot name a folder",
             place,
             "partition by text, a number, a date or a time");
       }
@@ -70,19 +64,13 @@ public final class PartitionColumns {
   }
 
   /** Whether two rows of a batch have the same values in these columns. */
-  boolean together(Batch batch, int row, int other) {
+  boolean inSamePartition(Batch batch, int row, int other) {
     for (int column : columns) {
       Vector vector = batch.vector(column);
       boolean same =
           vector.type().fitsLong()
               ? vector.getLong(row) == vector.getLong(other)
-              : Arrays.equals(
-                  vector.data(),
-                  vector.start(row),
-                  vector.start(row + 1),
-                  vector.data(),
-                  vector.start(other),
-                  vector.start(other + 1));
+              : sameBytes(vector, row, other);
       if (!same || vector.isNull(row) != vector.isNull(other)) {
         return false;
       }
@@ -90,7 +78,14 @@ public final class PartitionColumns {
     return true;
   }
 
-  /** A row's folder, with a slash at its end. */
+  private static boolean sameBytes(Vector vector, int row, int other) {
+    byte[] data = vector.data();
+    int[] offsets = vector.offsets();
+    return Arrays.equals(
+        data, offsets[row], offsets[row + 1], data, offsets[other], offsets[other + 1]);
+  }
+
+  /** Returns a row's folder, with a slash at the end. */
   String folderOf(Batch batch, int row) {
     StringBuilder folder = new StringBuilder();
     for (int column : columns) {
@@ -114,13 +109,13 @@ public final class PartitionColumns {
     return folder.toString();
   }
 
-  /** Text beyond ASCII stays as it is, because Spark and Hive decode each byte as a character. */
+  /** Non-ASCII text is not escaped, because Spark and Hive decode each byte as a character. */
   private static void escape(String text, StringBuilder out) {
-    // DuckDB takes the word NULL for a NULL too.
+    // DuckDB also reads the word NULL as NULL, so the first letter of that text is escaped.
     boolean looksNull = text.equals(NULL) || text.equalsIgnoreCase("null");
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      // A dot hides a name that it starts, and Windows drops one that ends it.
+      // A leading dot hides a folder, and Windows drops a trailing dot.
       boolean plain =
           c == '.'
               ? i > 0 && i < text.length() - 1

@@ -18,17 +18,17 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One attempt at a split of a partitioned sink. Rows wait on disk, and each folder's file is
- * written at the end.
+ * Stages one split of a partitioned sink. Rows are first collected in a temporary file, and then
+ * one file is written for each partition.
  */
 public final class PartitionedWriter implements StagingWriter {
-  /** In one split. */
+  /** The most partitions that one split may write. */
   public static final int MAX_PARTITIONS = 10_000;
 
   private static final class Partition {
     private long lastChunk = RowSpillFile.NONE;
 
-    /** Its first and last rows in the batch at hand; -1 if it has none there. */
+    /** The partition's first row in the current batch, or -1 if it has no rows there. */
     private int firstRow = -1;
 
     private int lastRow;
@@ -71,7 +71,7 @@ public final class PartitionedWriter implements StagingWriter {
     int[] next = new int[batch.rows()];
     Partition partition = null;
     for (int row = 0; row < batch.rows(); row++) {
-      if (partition == null || !partitioning.together(batch, row, row - 1)) {
+      if (partition == null || !partitioning.inSamePartition(batch, row, row - 1)) {
         partition = partitions.computeIfAbsent(partitioning.folderOf(batch, row), this::open);
       }
       if (partition.firstRow < 0) {
@@ -97,12 +97,10 @@ public final class PartitionedWriter implements StagingWriter {
 
   private Partition open(String name) {
     if (partitions.size() == MAX_PARTITIONS) {
+      String what = "'partition_by' makes more than " + MAX_PARTITIONS + " folders from one split";
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
-          "'partition_by' makes more than "
-              + MAX_PARTITIONS
-              + " folders from one split, such as "
-              + Problem.quote(name),
+          what + ", such as " + Problem.quote(name),
           "partition by a column with fewer values, such as a date in place of a timestamp, or load"
               + " less at once with 'max_window'");
     }

@@ -1,5 +1,8 @@
 package dev.tidemark.connectors.text;
 
+import static dev.tidemark.connectors.text.NumberParser.DOUBLE_DIGITS;
+import static dev.tidemark.connectors.text.NumberParser.LONG_DIGITS;
+
 import dev.tidemark.connectors.text.RawRecord.Form;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.batch.ValueException;
@@ -14,45 +17,35 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the fields of one column into values. Ordinary ones go from bytes to the vector; the rest
- * are left to {@link ValueParser}.
+ * Converts the fields of one column to typed values. Common formats are parsed directly from the
+ * bytes, and all others by {@link ValueParser}.
  */
 final class ColumnParser {
-  private static final int LONG_DIGITS = 18;
-  private static final int DOUBLE_DIGITS = 15;
-  private static final long[] TENS =
+
+  private static final long[] POWERS_OF_TEN =
       LongStream.iterate(1, power -> power * 10).limit(LONG_DIGITS + 1).toArray();
 
-  private final String name;
-  private final Vector vector;
+  final String name;
+  final Vector vector;
   private final DataType type;
   private final TypeKind kind;
-  private final NumberParser numeral;
-  private final TimestampParser stamp;
+  private final NumberParser number;
+  private final TimestampParser timestamp;
   private final boolean comma;
   private final boolean monthFirst;
   private final @Nullable ColumnDeclaration declaration;
   private final ByteBuffer wide = ByteBuffer.allocate(2 * Long.BYTES);
 
-  ColumnParser(
-      String name,
-      Vector vector,
-      ColumnFormats spellings,
-      NumberParser numeral,
-      TimestampParser stamp) {
+  ColumnParser(String name, Vector vector, ColumnFormats formats) {
     this.name = name;
     this.vector = vector;
-    this.numeral = numeral;
-    this.stamp = stamp;
+    number = formats.numberParser;
+    timestamp = formats.dateParser;
     type = vector.type();
     kind = type.kind();
-    comma = spellings.hasDecimalComma(name);
-    monthFirst = spellings.hasMonthFirst(name);
-    declaration = spellings.declaration(name);
-  }
-
-  Vector vector() {
-    return vector;
+    comma = formats.commas.contains(name);
+    monthFirst = formats.monthFirst.contains(name);
+    declaration = formats.declared.get(name);
   }
 
   /**
@@ -69,9 +62,9 @@ final class ColumnParser {
         vector.addString(ValueFormatter.jsonString(row.text(field)));
       } else if (kind == TypeKind.TEXT || (kind == TypeKind.JSON && form != Form.BARE)) {
         vector.addBytes(row.data(), row.start(field), row.end(field) - row.start(field));
-      } else if (!addOrdinary(row, field)) {
+      } else if (!addCommonFormat(row, field)) {
         String text = row.text(field);
-        // A spreadsheet writes 9:05.
+        // Spreadsheets write 9:05 for 09:05.
         ValueParser.add(
             vector, kind == TypeKind.TIME && text.indexOf(':') == 1 ? "0" + text : text);
       }
@@ -93,7 +86,7 @@ final class ColumnParser {
             : kind.isTimestamp() ? ", or set 'timestamp_format'" : "");
   }
 
-  private boolean addOrdinary(RawRecord row, int field) {
+  private boolean addCommonFormat(RawRecord row, int field) {
     int from = row.skipSpace(row.start(field), row.end(field));
     int to = row.trimSpace(from, row.end(field));
     if (from == to && row.form(field) == Form.BARE && kind != TypeKind.BINARY) {
@@ -103,9 +96,9 @@ final class ColumnParser {
     return switch (kind) {
       case SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL, NUMERIC ->
           addNumber(row, row.form(field), from, to);
-      case DATE, TIMESTAMP, TIMESTAMPTZ -> addMoment(row, from, to);
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> addDateTime(row, from, to);
       case BOOLEAN ->
-          addIf(row.spells(from, to, "true"), 1) || addIf(row.spells(from, to, "false"), 0);
+          addIf(row.equalsWord(from, to, "true"), 1) || addIf(row.equalsWord(from, to, "false"), 0);
       default -> false;
     };
   }
@@ -118,16 +111,16 @@ final class ColumnParser {
   }
 
   private boolean addNumber(RawRecord row, Form form, int from, int to) {
-    boolean isNumber = numeral.scan(row.data(), from, to, comma && form != Form.NUMBER);
-    // Only a declaration says that 007 is 7.
+    boolean isNumber = number.scan(row.data(), from, to, comma && form != Form.NUMBER);
+    // A code such as 007 is read as a number only if the column's type is declared.
     if (isNumber
-        ? declaration == null && numeral.isCode(form)
+        ? declaration == null && number.isCode(form)
         : ValueParser.isNumber(row.text(from, to))) {
       throw ValueException.notA(row.text(from, to), type);
     }
     if (isNumber
-        && !(numeral.hasAtMost(LONG_DIGITS) && addShort(numeral.unscaled(), numeral.scale()))) {
-      ValueParser.add(vector, numeral.plain());
+        && !(number.hasAtMost(LONG_DIGITS) && addShort(number.unscaled(), number.scale()))) {
+      ValueParser.add(vector, number.plain());
     }
     return isNumber;
   }
@@ -140,47 +133,49 @@ final class ColumnParser {
       case DECIMAL -> addDecimal(unscaled, type.scale() - scale);
       case DOUBLE -> {
         // Both operands are exact, so the quotient is the nearest double.
-        double size = (double) Math.abs(unscaled) / (double) TENS[scale];
+        double size = (double) Math.abs(unscaled) / (double) POWERS_OF_TEN[scale];
         yield addIf(
-            numeral.hasAtMost(DOUBLE_DIGITS),
-            Double.doubleToRawLongBits(numeral.isNegative() ? -size : size));
+            number.hasAtMost(DOUBLE_DIGITS),
+            Double.doubleToRawLongBits(number.isNegative() ? -size : size));
       }
       default -> false;
     };
   }
 
   private boolean addDecimal(long unscaled, int shift) {
-    if (shift < 0 || shift > LONG_DIGITS || numeral.whole() > type.precision() - type.scale()) {
+    if (shift < 0
+        || shift > LONG_DIGITS
+        || number.integerDigits() > type.precision() - type.scale()) {
       return false;
     }
     if (type.fitsLong()) {
-      vector.addLong(unscaled * TENS[shift]);
+      vector.addLong(unscaled * POWERS_OF_TEN[shift]);
     } else {
-      wide.putLong(0, Math.multiplyHigh(unscaled, TENS[shift]))
-          .putLong(Long.BYTES, unscaled * TENS[shift]);
+      wide.putLong(0, Math.multiplyHigh(unscaled, POWERS_OF_TEN[shift]))
+          .putLong(Long.BYTES, unscaled * POWERS_OF_TEN[shift]);
       vector.addBytes(wide.array());
     }
     return true;
   }
 
-  private boolean addMoment(RawRecord row, int from, int to) {
-    if (!stamp.scan(row.data(), from, to)) {
+  private boolean addDateTime(RawRecord row, int from, int to) {
+    if (!timestamp.scan(row.data(), from, to)) {
       return false;
     }
-    // Only a declaration says that a time with no zone is in UTC.
+    // A time without a zone is read as UTC only if the column is declared as timestamptz.
     boolean assumesUtc = declaration != null && declaration.type().kind() == TypeKind.TIMESTAMPTZ;
     boolean zoneFits =
-        kind == TypeKind.TIMESTAMPTZ ? stamp.isZoned() || assumesUtc : !stamp.isZoned();
-    if (!zoneFits || !stamp.fits(monthFirst) || (kind == TypeKind.DATE && !stamp.isMidnight())) {
+        kind == TypeKind.TIMESTAMPTZ ? timestamp.isZoned() || assumesUtc : !timestamp.isZoned();
+    if (!zoneFits
+        || !timestamp.fits(monthFirst)
+        || (kind == TypeKind.DATE && !timestamp.isMidnight())) {
       throw ValueException.notA(row.text(from, to), type);
     }
-    long days = stamp.days(monthFirst);
+    long days = timestamp.days(monthFirst);
     try {
-      vector.addLong(
-          kind == TypeKind.DATE
-              ? days
-              : Math.addExact(
-                  Math.multiplyExact(days, DateTimes.MICROS_PER_DAY), stamp.microsOfDay()));
+      boolean isDate = kind == TypeKind.DATE;
+      long midnight = isDate ? 0 : Math.multiplyExact(days, DateTimes.MICROS_PER_DAY);
+      vector.addLong(isDate ? days : Math.addExact(midnight, timestamp.microsOfDay()));
     } catch (ArithmeticException e) {
       throw ValueException.notA(row.text(from, to), type);
     }

@@ -14,17 +14,18 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Tells the header of a CSV file from a title above it, and from data. */
+/** Finds the header line of a CSV file. It may be missing, or have title lines above it. */
 final class CsvHeaderDetector {
   private final TextFile file;
   private final CsvSample sample;
   private final Charset charset;
   private final List<Line> lines;
   private final List<String> declared;
-  private final boolean placed;
-  private final NumberParser numeral = new NumberParser();
-  private final TimestampParser stamp = new TimestampParser(List.of());
+  private final boolean positionKnown;
+  private final NumberParser numberParser = new NumberParser();
+  private final TimestampParser dateParser = new TimestampParser(List.of());
 
   CsvHeaderDetector(TextFile file, CsvSample sample, Charset charset) {
     this.file = file;
@@ -36,49 +37,46 @@ final class CsvHeaderDetector {
             .map(ColumnDeclaration::name)
             .filter(name -> file.constants().keySet().stream().noneMatch(name::equalsIgnoreCase))
             .toList();
-    placed = file.isOwn() || file.options().has(TextOptions.SKIP_ROWS);
+    positionKnown = file.isFromTidemark() || file.options().has(TextOptions.SKIP_ROWS);
   }
 
-  CsvLayout shape() {
-    Optional<Boolean> headed = file.options().find(TextOptions.HEADER);
+  CsvLayout detect() {
+    Optional<Boolean> hasHeader = file.options().find(TextOptions.HEADER);
     if (lines.isEmpty()) {
-      List<String> columns = headed.orElse(true) ? List.of() : declared;
+      List<String> columns = hasHeader.orElse(true) ? List.of() : declared;
       return new CsvLayout(
           sample.delimiter(), false, columns, 0, sample.start(), columns.size(), 0);
     }
-    int position = placed || !headed.orElse(true) ? 0 : byNames().orElseGet(this::byLook);
+    int position = positionKnown || !hasHeader.orElse(true) ? 0 : findHeader();
     Line header = lines.get(position);
-    if (!headed.orElseGet(() -> isHeader(header))) {
-      return headless(header);
+    if (!hasHeader.orElseGet(() -> isHeader(header))) {
+      return withoutHeader(header);
     }
     if (header.undecodable()) {
       throw BadRowException.undecodable(header.number(), null, charset);
     }
-    if (header.flaw() != null) {
-      throw header.flaw();
+    if (header.error() != null) {
+      throw header.error();
     }
     List<Line> rows = lines.subList(position + 1, lines.size());
     List<String> columns = names(header, rows);
+    int fields = fields(header, columns.size(), rows);
+    long number = header.number();
+    long titles = number - sample.start();
     return new CsvLayout(
-        sample.delimiter(),
-        sample.spaced(),
-        columns,
-        header.number(),
-        header.next(),
-        fields(header, columns.size(), rows),
-        header.number() - sample.start());
+        sample.delimiter(), sample.spaced(), columns, number, header.next(), fields, titles);
   }
 
-  /** The first line that has every declared name, if only lesser lines are above it. */
-  private OptionalInt byNames() {
-    return IntStream.range(0, declared.isEmpty() ? 0 : lines.size())
-        .filter(i -> namesAll(lines.get(i)))
-        .limit(1)
-        .filter(
-            i ->
-                lines.subList(0, i).stream()
-                    .allMatch(above -> above.filled() < Math.max(2, lines.get(i).filled())))
-        .findFirst();
+  /** Finds the first line with all declared names, if the lines above it have fewer cells. */
+  private int findHeader() {
+    int fullestAbove = 0;
+    for (int i = 0; i < lines.size() && !declared.isEmpty(); i++) {
+      if (namesAll(lines.get(i))) {
+        return fullestAbove < Math.max(2, lines.get(i).filled()) ? i : guessHeader();
+      }
+      fullestAbove = Math.max(fullestAbove, lines.get(i).filled());
+    }
+    return guessHeader();
   }
 
   private boolean namesAll(Line line) {
@@ -88,17 +86,13 @@ final class CsvHeaderDetector {
   }
 
   /**
-   * The line under the titles, if something shows that it is a header: an empty line above it, or
-   * numbers or dates below its words. Otherwise the first.
+   * Returns the line below the titles, if it looks like a header: it has an empty line above it, or
+   * it has only words with numbers or dates below them. Otherwise returns the first line.
    */
-  private int byLook() {
+  private int guessHeader() {
     int width = sample.width();
-    int used =
-        lines.stream()
-            .filter(line -> line.cells().size() == width)
-            .mapToInt(Line::reach)
-            .max()
-            .orElse(1);
+    Stream<Line> complete = lines.stream().filter(line -> line.cells().size() == width);
+    int used = complete.mapToInt(Line::usedWidth).max().orElse(1);
     int position = 0;
     while (used > 1 && position < lines.size() - 1 && isTitle(position, width, used)) {
       position++;
@@ -108,8 +102,11 @@ final class CsvHeaderDetector {
     }
     Line header = lines.get(position);
     List<Line> rows = lines.subList(position + 1, lines.size());
-    boolean shown = followsBlank(position) || rows.stream().anyMatch(row -> value(row).isPresent());
-    return shown && value(header).isEmpty() && gap(header, rows).isEmpty() ? position : 0;
+    boolean shown =
+        followsBlank(position) || rows.stream().anyMatch(row -> dataCell(row).isPresent());
+    return shown && dataCell(header).isEmpty() && unnamedColumn(header, rows).isEmpty()
+        ? position
+        : 0;
   }
 
   private boolean isTitle(int position, int width, int used) {
@@ -117,7 +114,7 @@ final class CsvHeaderDetector {
     boolean isIndexed = line.cell(0).isEmpty() && line.filled() == used - 1;
     return (2 * line.filled() <= used && !isIndexed)
         || (line.cells().size() != width
-            && line.reach() != used
+            && line.usedWidth() != used
             && (followsBlank(position + 1) || line.cell(0).startsWith("#")));
   }
 
@@ -125,10 +122,8 @@ final class CsvHeaderDetector {
     return lines.get(position).number() > lines.get(position - 1).next();
   }
 
-  /**
-   * A column that has values and no name. The first may, since data frames put their index there.
-   */
-  private static OptionalInt gap(Line header, List<Line> rows) {
+  /** Finds a column with values but no name, except the first: data frames put an index there. */
+  private static OptionalInt unnamedColumn(Line header, List<Line> rows) {
     return IntStream.range(1, header.cells().size())
         .filter(i -> header.cell(i).isEmpty() && hasValues(i, header, rows))
         .findFirst();
@@ -140,21 +135,18 @@ final class CsvHeaderDetector {
             row -> row.cells().size() == header.cells().size() && !row.cell(column).isEmpty());
   }
 
-  /** A cell that is a number or a date. */
-  private Optional<String> value(Line line) {
-    return line.cells().stream()
-        .filter(
-            cell -> {
-              byte[] bytes = cell.getBytes(UTF_8);
-              return numeral.scan(bytes, 0, bytes.length, false)
-                  || numeral.scan(bytes, 0, bytes.length, true)
-                  || stamp.scan(bytes, 0, bytes.length);
-            })
-        .findFirst();
+  /** Returns the first cell that is a number or a date. */
+  private Optional<String> dataCell(Line line) {
+    return line.cells().stream().filter(this::isNumberOrDate).findFirst();
+  }
+
+  private boolean isNumberOrDate(String cell) {
+    byte[] bytes = cell.getBytes(UTF_8);
+    return numberParser.isNumber(bytes) || dateParser.scan(bytes, 0, bytes.length);
   }
 
   private boolean isHeader(Line line) {
-    Optional<String> value = value(line);
+    Optional<String> value = dataCell(line);
     if (value.isEmpty()
         || declared.stream()
             .anyMatch(name -> line.cells().stream().anyMatch(name::equalsIgnoreCase))) {
@@ -170,20 +162,17 @@ final class CsvHeaderDetector {
         "set 'header: true', 'header: false' or 'skip_rows'");
   }
 
-  private CsvLayout headless(Line first) {
+  private CsvLayout withoutHeader(Line first) {
     int fields = first.cells().size();
     if (fields == 0) {
-      throw Objects.requireNonNull(first.flaw());
+      throw Objects.requireNonNull(first.error());
     }
     if (!declared.isEmpty()
-        && (declared.size() > fields || declared.size() < Math.max(first.reach(), fields - 1))) {
+        && (declared.size() > fields
+            || declared.size() < Math.max(first.usedWidth(), fields - 1))) {
+      String what = "the file has " + fields + " columns and no header, but 'columns' names ";
       throw BadRowException.ofFile(
-          first.number(),
-          "the file has "
-              + fields
-              + " columns and no header, but 'columns' names "
-              + declared.size(),
-          "list every column, in the file's order");
+          first.number(), what + declared.size(), "list every column, in the file's order");
     }
     List<String> columns =
         declared.isEmpty()
@@ -194,7 +183,8 @@ final class CsvHeaderDetector {
   }
 
   private List<String> names(Line header, List<Line> rows) {
-    OptionalInt gap = placed || namesAll(header) ? OptionalInt.empty() : gap(header, rows);
+    OptionalInt gap =
+        positionKnown || namesAll(header) ? OptionalInt.empty() : unnamedColumn(header, rows);
     if (gap.isPresent()) {
       throw BadRowException.ofFile(
           header.number(),
@@ -203,7 +193,7 @@ final class CsvHeaderDetector {
           "set 'skip_rows' to the number of lines above the header, or to 0 if this is the header");
     }
     int count = header.cells().size();
-    while (count > header.reach() && !hasValues(count - 1, header, rows)) {
+    while (count > header.usedWidth() && !hasValues(count - 1, header, rows)) {
       count--;
     }
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -213,14 +203,13 @@ final class CsvHeaderDetector {
       boolean twice =
           !seen.add(name) && (declared.isEmpty() || file.read().declaration(name).isPresent());
       if (twice || name.indexOf('\0') >= 0) {
-        throw BadRowException.ofFile(
-            header.number(),
-            "the header has the name "
-                + Problem.quote(name)
-                + (twice ? " twice" : ", which holds U+0000"),
+        String fault = twice ? " twice" : ", which holds U+0000";
+        String fix =
             twice
                 ? "rename the column, or set 'header: false' if this line is data"
-                : "set 'encoding'");
+                : "set 'encoding'";
+        throw BadRowException.ofFile(
+            header.number(), "the header has the name " + Problem.quote(name) + fault, fix);
       }
       names.add(name);
     }
@@ -228,8 +217,8 @@ final class CsvHeaderDetector {
   }
 
   /**
-   * The header and the rows may differ in whether they end with a delimiter. But one row with a
-   * field too many is likelier to have a stray delimiter, and all its later values out of place.
+   * Returns how many fields a row must have. Rows may end with a delimiter when the header does
+   * not, or the reverse. But a single row with an extra field more likely has a stray delimiter.
    */
   private static int fields(Line header, int columns, List<Line> rows) {
     int own = header.cells().size();
@@ -241,7 +230,7 @@ final class CsvHeaderDetector {
     boolean trails =
         fields >= columns
             && fields <= own + (alike.size() > 1 ? 1 : 0)
-            && alike.stream().allMatch(row -> row.reach() <= columns);
+            && alike.stream().allMatch(row -> row.usedWidth() <= columns);
     return trails ? fields : own;
   }
 }

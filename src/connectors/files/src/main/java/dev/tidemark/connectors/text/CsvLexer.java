@@ -16,12 +16,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parts a stream into lines, or into the records and fields of CSV. It works on bytes, so that it
- * knows the offset of every record, and it can go on after a malformed one. The caller closes the
- * stream.
+ * Splits a stream into lines, or into CSV records and fields. Unlike a CSV library, it gives the
+ * byte offset of each record and can continue after a malformed one. The caller closes the stream.
  */
 final class CsvLexer {
-  private static final byte[] MARK = "\uFEFF".getBytes(UTF_8);
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
   private static final byte[] NO_DELIMITER = {'\n'};
 
   private final InputStream in;
@@ -34,16 +33,16 @@ final class CsvLexer {
   private byte[] delimiter = NO_DELIMITER;
   private boolean spaced;
 
-  private long base;
+  private long bufferOffset;
   private int position;
   private int limit;
   private int recordStart;
   private long line;
-  private int allBytes;
+  private int orOfAllBytes;
   private int misquoted;
   private int undecodable;
 
-  /** The stream stands at the start of the piece. */
+  /** The stream must be positioned at the start of the piece. */
   CsvLexer(TextFile file, InputStream stream, Charset encoding, TextFileRange piece) {
     boolean bytewise = Encodings.isBytewise(encoding);
     in = bytewise ? stream : Encodings.toUtf8(stream, encoding);
@@ -52,20 +51,20 @@ final class CsvLexer {
     quote = (byte) file.options().get(TextOptions.QUOTE).charValue();
     buffer = new byte[file.bufferBytes()];
     spilled = TextOptions.rejects(file.options()) ? new ByteArrayOutputStream() : null;
-    base = piece.start();
+    bufferOffset = piece.start();
     line = piece.line();
   }
 
-  /** Sets what parts the fields, and whether spaces that follow it belong to it. */
-  CsvLexer partedBy(char character, boolean withSpaces) {
+  /** Sets the delimiter, and whether spaces after it are part of it. */
+  CsvLexer withDelimiter(char character, boolean withSpaces) {
     delimiter = String.valueOf(character).getBytes(charset);
     spaced = withSpaces;
     return this;
   }
 
-  /** Where the next record starts. */
+  /** Returns the byte offset of the next record. */
   long offset() {
-    return base + position;
+    return bufferOffset + position;
   }
 
   /** The line on which the next record starts. */
@@ -83,7 +82,7 @@ final class CsvLexer {
     return undecodable;
   }
 
-  /** Passes over lines, whatever quotes they hold. */
+  /** Skips to a line, ignoring quotes. */
   void skipTo(long wanted, RawRecord scratch) throws IOException {
     boolean more = true;
     while (more && line < wanted) {
@@ -91,7 +90,7 @@ final class CsvLexer {
     }
   }
 
-  /** Reads a line as one field, unless the stream has ended. */
+  /** Reads a line as one field. Returns false at the end of the stream. */
   boolean readLine(RawRecord row) throws IOException {
     if (!begin(row)) {
       return false;
@@ -102,7 +101,7 @@ final class CsvLexer {
     return true;
   }
 
-  /** Reads a record, unless the stream has ended. A field in quotes is a {@link Form#STRING}. */
+  /** Reads a record, or returns false at the end. A quoted field is a {@link Form#STRING}. */
   boolean readRecord(RawRecord row) throws IOException {
     if (!begin(row)) {
       return false;
@@ -129,13 +128,13 @@ final class CsvLexer {
   }
 
   private boolean begin(RawRecord row) throws IOException {
-    if (has(1) && buffer[position] == MARK[0] && isNext(MARK)) {
-      // Files that were joined end to end have one where each of them starts.
-      position += MARK.length;
+    if (has(1) && buffer[position] == BYTE_ORDER_MARK[0] && isNext(BYTE_ORDER_MARK)) {
+      // Concatenated files have a byte order mark at the start of each original file.
+      position += BYTE_ORDER_MARK.length;
     }
     row.clear(line);
     recordStart = position;
-    allBytes = 0;
+    orOfAllBytes = 0;
     misquoted = -1;
     undecodable = -1;
     if (spilled != null) {
@@ -144,7 +143,7 @@ final class CsvLexer {
     return has(1);
   }
 
-  /** Copies up to a delimiter or the end of the line, passes it, and says if it was a delimiter. */
+  /** Copies the bytes before a delimiter or a line end. Returns true for a delimiter. */
   private boolean copyPlain(RawRecord row, byte[] until) throws IOException {
     while (has(1)) {
       if (!copyUntil(row, until[0])) {
@@ -158,7 +157,7 @@ final class CsvLexer {
         position += until.length;
         return true;
       }
-      allBytes |= buffer[position];
+      orOfAllBytes |= buffer[position];
       row.append(buffer, position++, 1);
     }
     return false;
@@ -188,7 +187,7 @@ final class CsvLexer {
         "close it, and write a quote inside a field as two quotes");
   }
 
-  /** Copies up to a byte or a line end, and says whether the buffer has one. */
+  /** Copies the bytes before {@code stop} or a line end. Returns false if the buffer ends first. */
   private boolean copyUntil(RawRecord row, byte stop) {
     byte[] bytes = buffer;
     int end = limit;
@@ -201,7 +200,7 @@ final class CsvLexer {
       }
       all |= b;
     }
-    allBytes |= all;
+    orOfAllBytes |= all;
     row.append(bytes, position, at - position);
     position = at;
     return at < end;
@@ -218,9 +217,9 @@ final class CsvLexer {
     line++;
   }
 
-  /** Checks a record that is not all ASCII, and turns it into UTF-8. */
+  /** Validates a record that has non-ASCII bytes, and converts it to UTF-8. */
   private void decode(RawRecord row) {
-    if (allBytes >= 0) {
+    if (orOfAllBytes >= 0) {
       return;
     }
     for (int i = row.size() - 1; i >= 0; i--) {
@@ -262,8 +261,8 @@ final class CsvLexer {
     return false;
   }
 
-  /** The last record as it was written. It is kept only if bad rows are saved. */
-  String written() {
+  /** Returns the original text of the last record. It is kept only if bad rows are saved. */
+  String originalText() {
     ByteArrayOutputStream whole = Objects.requireNonNull(spilled);
     whole.write(buffer, recordStart, position - recordStart);
     recordStart = position;
@@ -284,7 +283,7 @@ final class CsvLexer {
       spilled.write(buffer, recordStart, position - recordStart);
     }
     System.arraycopy(buffer, position, buffer, 0, limit - position);
-    base += position;
+    bufferOffset += position;
     limit -= position;
     position = 0;
     recordStart = 0;

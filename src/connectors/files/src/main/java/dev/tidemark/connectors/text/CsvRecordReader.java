@@ -21,20 +21,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The records of a CSV file. An empty field is NULL, and a quoted one is the empty string. */
+/** Reads the records of a CSV file. An empty field is NULL, and "" is the empty string. */
 final class CsvRecordReader extends RecordReader {
   private static final Pattern TOTAL =
       Pattern.compile(
           "(?iu)\\s*+(grand"
               + " |sub-?)?(totals?|totale|totaal|sum|summe|gesamt(summe)?|итого|合计|合計)\\s*+:?\\s*+");
 
-  private final TextFile file;
   private final Charset charset;
-  private final CsvLayout shape;
+  private final CsvLayout layout;
   private final List<String> columns;
   private final CsvLexer lexer;
   private final int[] slots;
@@ -44,13 +44,13 @@ final class CsvRecordReader extends RecordReader {
   private final boolean findsHeaders;
   private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** The length and first letter of each name, which rule out nearly every row as a header. */
-  private final BitSet outlines = new BitSet();
+  /** Hashes of each name's length and first letter, to see quickly that a row is no header. */
+  private final BitSet nameHashes = new BitSet();
 
   private final Map<Skip, CountedWarning> skipped = new EnumMap<>(Skip.class);
   private long end;
 
-  /** Why a line holds no row. */
+  /** The reasons for skipping a line, with the wording of their warnings. */
   private enum Skip {
     TITLE(
         "line",
@@ -73,28 +73,28 @@ final class CsvRecordReader extends RecordReader {
   }
 
   CsvRecordReader(
-      TextFile file, InputStream in, Charset charset, CsvLayout shape, TextFileRange piece)
+      TextFile file, InputStream in, Charset charset, CsvLayout layout, TextFileRange piece)
       throws IOException {
     super(file);
-    this.file = file;
+
     this.charset = charset;
-    this.shape = shape;
-    columns = shape.columns();
+    this.layout = layout;
+    columns = layout.columns();
     slots = columns.stream().mapToInt(this::slotOf).toArray();
     Options options = file.options();
     nullText = options.get(TextOptions.NULL_STRING).getBytes(UTF_8);
-    // With one column, an empty line is how every program writes NULL.
-    boolean untidy = !file.isOwn() && columns.size() > 1;
-    skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(untidy);
-    findsTotals = untidy && !options.has(TextOptions.SKIP_FOOTER);
-    findsHeaders = untidy && shape.headerLine() > 0;
+    // In a file with one column, an empty line is how programs write NULL.
+    boolean mayBeHandMade = !file.isFromTidemark() && columns.size() > 1;
+    skipsBlanks = options.find(TextOptions.SKIP_BLANK_ROWS).orElse(mayBeHandMade);
+    findsTotals = mayBeHandMade && !options.has(TextOptions.SKIP_FOOTER);
+    findsHeaders = mayBeHandMade && layout.headerLine() > 0;
     for (String name : columns) {
       byte[] bytes = name.getBytes(UTF_8);
       names.add(name);
-      outlines.set(outline(bytes, 0, bytes.length));
+      nameHashes.set(nameHash(bytes, 0, bytes.length));
     }
-    if (piece.start() == 0 && shape.titles() > 0) {
-      skip(Skip.TITLE, shape.headerLine() - shape.titles(), shape.titles());
+    if (piece.start() == 0 && layout.titles() > 0) {
+      skip(Skip.TITLE, layout.headerLine() - layout.titles(), layout.titles());
     }
     lexer = lexer(in, piece);
     end = columns.isEmpty() ? 0 : piece.end();
@@ -106,19 +106,19 @@ final class CsvRecordReader extends RecordReader {
 
   private CsvLexer lexer(InputStream in, TextFileRange piece) throws IOException {
     CsvLexer started =
-        new CsvLexer(file, in, charset, piece).partedBy(shape.delimiter(), shape.spaced());
-    started.skipTo(shape.firstLine(), new RawRecord());
+        new CsvLexer(file, in, charset, piece).withDelimiter(layout.delimiter(), layout.spaced());
+    started.skipTo(layout.firstLine(), new RawRecord());
     return started;
   }
 
-  /** Ends the piece before its last rows that are not blank, which takes a pass of its own. */
+  /** Ends the piece before its last non-blank rows. This reads the piece one extra time. */
   private void findFooter(TextFileRange piece, int rows) throws IOException {
     try (InputStream in = file.open(piece.start())) {
       CsvLexer ahead = lexer(in, piece);
       Deque<TextFileRange> last = new ArrayDeque<>();
       RawRecord row = new RawRecord();
       for (long start = ahead.offset(); ahead.readRecord(row); start = ahead.offset()) {
-        if (!isBlank(row, 0)) {
+        if (!isBlank(row)) {
           last.addLast(new TextFileRange(start, ahead.offset(), row.line()));
         }
         if (last.size() > rows) {
@@ -135,18 +135,18 @@ final class CsvRecordReader extends RecordReader {
   @Override
   boolean read(RawRecord row) throws IOException {
     while (lexer.offset() < end && lexer.readRecord(row)) {
-      if (isBlank(row, 0) && (skipsBlanks || row.size() != shape.fields())) {
+      if (isBlank(row) && (skipsBlanks || row.size() != layout.fields())) {
         skip(Skip.BLANK, row.line(), 1);
       } else if (findsHeaders && isHeader(row)) {
         skip(Skip.HEADER, row.line(), 1);
       } else {
         check(row);
         for (int i = 0; i < slots.length; i++) {
+          int from = row.start(i);
           boolean isNull =
               row.form(i) == Form.BARE
-                  && row.end(i) - row.start(i) == nullText.length
-                  && Arrays.equals(
-                      row.data(), row.start(i), row.end(i), nullText, 0, nullText.length);
+                  && row.end(i) - from == nullText.length
+                  && Arrays.equals(row.data(), from, row.end(i), nullText, 0, nullText.length);
           row.label(i, isNull ? Form.NULL : Form.BARE, slots[i]);
         }
         return true;
@@ -155,8 +155,8 @@ final class CsvRecordReader extends RecordReader {
     return false;
   }
 
-  private static boolean isBlank(RawRecord row, int from) {
-    for (int i = from; i < row.size(); i++) {
+  private static boolean isBlank(RawRecord row) {
+    for (int i = 0; i < row.size(); i++) {
       if (row.form(i) != Form.BARE || !row.isBlank(i)) {
         return false;
       }
@@ -164,7 +164,7 @@ final class CsvRecordReader extends RecordReader {
     return true;
   }
 
-  private static int outline(byte[] bytes, int from, int to) {
+  private static int nameHash(byte[] bytes, int from, int to) {
     return from == to ? 0 : ((to - from) & 31) << 5 | (bytes[from] < 0 ? 0 : bytes[from] & 31);
   }
 
@@ -172,7 +172,7 @@ final class CsvRecordReader extends RecordReader {
     int last = Math.min(row.size(), columns.size()) - 1;
     int from = row.skipSpace(row.start(last), row.end(last));
     if (row.size() < columns.size()
-        || !outlines.get(outline(row.data(), from, row.trimSpace(from, row.end(last))))) {
+        || !nameHashes.get(nameHash(row.data(), from, row.trimSpace(from, row.end(last))))) {
       return false;
     }
     Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -198,8 +198,8 @@ final class CsvRecordReader extends RecordReader {
     long line = row.line();
     if (lexer.misquoted() >= 0) {
       BadRowException bad = misquoted(line, columnAt(lexer.misquoted()));
-      // A stray quote has then swallowed the good lines between.
-      throw lexer.line() > line + 1 ? bad.endingFile() : bad;
+      // If the record spans several lines, a stray quote has swallowed good rows.
+      throw lexer.line() > line + 1 ? bad.asFatal() : bad;
     }
     if (lexer.undecodable() >= 0) {
       throw BadRowException.undecodable(line, columnAt(lexer.undecodable()), charset);
@@ -207,73 +207,62 @@ final class CsvRecordReader extends RecordReader {
     if (findsTotals && lexer.onlyBlanksFollow()) {
       refuseTotals(row);
     }
-    if (row.size() != shape.fields()) {
-      throw miscounted(row);
+    if (row.size() != layout.fields()) {
+      throw wrongFieldCount(row);
     }
     for (int i = columns.size(); i < row.size(); i++) {
       if (!row.isBlank(i)) {
+        String value = Problem.quote(row.text(i));
         throw BadRowException.of(
             line,
             null,
-            "the line has "
-                + Problem.quote(row.text(i))
-                + " after the last column, "
-                + Problem.quote(columns.get(columns.size() - 1)),
+            "the line has " + value + " after the last column, " + lastColumn(),
             "name that column in the header, or put a value that holds the delimiter in quotes");
       }
     }
   }
 
   static BadRowException misquoted(long line, @Nullable String column) {
-    return BadRowException.of(
-        line,
-        column,
-        BadRowException.subject(column) + " has text after a closing quote",
-        "write a quote inside a field as two quotes, or set 'quote' or 'delimiter'");
+    String what = BadRowException.subject(column) + " has text after a closing quote";
+    String fix = "write a quote inside a field as two quotes, or set 'quote' or 'delimiter'";
+    return BadRowException.of(line, column, what, fix);
   }
 
-  private BadRowException miscounted(RawRecord row) throws IOException {
+  private BadRowException wrongFieldCount(RawRecord row) throws IOException {
     String missing = columnAt(row.size());
     String fix = "correct the line, or set 'delimiter'";
-    if (row.line() < shape.firstLine() + 5) {
+    if (row.line() < layout.firstLine() + 5) {
       fix += ", or 'skip_rows' if there is a title above the header";
     }
-    if (row.size() < shape.fields() || lexer.onlyBlanksFollow()) {
+    if (row.size() < layout.fields() || lexer.onlyBlanksFollow()) {
       fix += ", or 'skip_footer' if this is a footer";
     }
-    return BadRowException.of(
-        row.line(),
-        missing,
-        "the line has "
-            + row.size()
-            + (row.size() == 1 ? " field" : " fields")
-            + " where "
-            + shape.fields()
-            + (shape.fields() == 1 ? " is" : " are")
-            + " expected, and "
-            + (missing != null
-                ? "ends before column " + Problem.quote(missing)
-                : (row.size() < shape.fields() ? "has no delimiter after" : "goes on past")
-                    + " column "
-                    + Problem.quote(columns.get(columns.size() - 1))),
-        fix);
+    String found = row.size() + (row.size() == 1 ? " field" : " fields");
+    String expected = layout.fields() + (layout.fields() == 1 ? " is" : " are");
+    String ending = row.size() < layout.fields() ? "has no delimiter after" : "goes on past";
+    String where =
+        missing == null
+            ? ending + " column " + lastColumn()
+            : "ends before column " + Problem.quote(missing);
+    String what = "the line has " + found + " where " + expected + " expected, and " + where;
+    return BadRowException.of(row.line(), missing, what, fix);
+  }
+
+  private String lastColumn() {
+    return Problem.quote(columns.get(columns.size() - 1));
   }
 
   private void refuseTotals(RawRecord row) {
-    List<Integer> filled =
-        IntStream.range(0, row.size()).filter(i -> !row.isBlank(i)).boxed().toList();
-    if (filled.size() > 1
-        && TOTAL.matcher(row.text(filled.get(0))).matches()
-        && filled.stream()
-            .skip(1)
-            .allMatch(i -> row.text(i).chars().anyMatch(Character::isDigit))) {
-      throw BadRowException.of(
-          row.line(),
-          columnAt(filled.get(0)),
+    int[] filled = IntStream.range(0, row.size()).filter(i -> !row.isBlank(i)).toArray();
+    IntPredicate hasDigit = i -> row.text(i).chars().anyMatch(Character::isDigit);
+    String label = filled.length > 1 ? row.text(filled[0]) : "";
+    if (TOTAL.matcher(label).matches() && Arrays.stream(filled).skip(1).allMatch(hasDigit)) {
+      String what =
           "the last row starts with "
-              + Problem.quote(row.text(filled.get(0)))
-              + ", so it could be a total of the others",
-          "set 'skip_footer: 1' to leave it out, or 'skip_footer: 0' to load it");
+              + Problem.quote(label)
+              + ", so it could be a total of the others";
+      String fix = "set 'skip_footer: 1' to leave it out, or 'skip_footer: 0' to load it";
+      throw BadRowException.of(row.line(), columnAt(filled[0]), what, fix);
     }
   }
 
@@ -283,32 +272,27 @@ final class CsvRecordReader extends RecordReader {
 
   private void skip(Skip why, long line, long count) {
     CountedWarning earlier = skipped.get(why);
-    Problem warning =
-        earlier != null
-            ? earlier.warning()
-            : new Problem(
-                ErrorCode.LINES_SKIPPED,
-                (file.read().key() + ": passed over " + CountedWarning.COUNT + " " + why.where)
-                    .strip(),
-                new FileLine(file.name(), line),
-                why.fix);
-    skipped.put(
-        why,
-        new CountedWarning(warning, why.unit, count + (earlier == null ? 0 : earlier.count())));
+    if (earlier == null) {
+      String what = file.read().key() + ": passed over " + CountedWarning.COUNT + " " + why.where;
+      FileLine place = new FileLine(file.name(), line);
+      Problem warning = new Problem(ErrorCode.LINES_SKIPPED, what.strip(), place, why.fix);
+      earlier = new CountedWarning(warning, why.unit, 0);
+    }
+    skipped.put(why, new CountedWarning(earlier.warning(), why.unit, earlier.count() + count));
   }
 
   @Override
   Optional<TextFileRange> rest() {
-    return Optional.of(new TextFileRange(lexer.offset(), TextFileRange.WHOLE.end(), lexer.line()));
+    return Optional.of(TextFileRange.from(lexer.offset(), lexer.line()));
   }
 
   @Override
-  String written(RawRecord last) {
-    return lexer.written();
+  String originalText(RawRecord last) {
+    return lexer.originalText();
   }
 
   @Override
-  List<CountedWarning> remarks() {
+  List<CountedWarning> warnings() {
     return List.copyOf(skipped.values());
   }
 }

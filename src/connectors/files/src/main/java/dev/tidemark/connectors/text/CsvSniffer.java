@@ -16,14 +16,14 @@ import java.util.regex.Pattern;
 final class CsvSniffer {
   static final String DELIMITERS = ",;\t|";
 
-  /** A first line that tells a spreadsheet the delimiter. */
+  /** Matches a first line such as {@code sep=;}, which tells spreadsheets the delimiter. */
   private static final Pattern HINT = Pattern.compile("(?i)\"?sep=(.)\"?\\1*");
 
   private final TextFile file;
   private final BufferedInputStream in;
   private final Charset charset;
 
-  /** The stream is marked at its start. */
+  /** The stream must be marked at its start. */
   CsvSniffer(TextFile file, BufferedInputStream in, Charset charset) {
     this.file = file;
     this.in = in;
@@ -34,24 +34,18 @@ final class CsvSniffer {
     RawRecord first = new RawRecord();
     Matcher hint =
         HINT.matcher(lexer().readLine(first) && first.length() < 1000 ? first.text(0) : "");
-    Optional<Character> hinted =
-        hint.matches() ? Optional.of(hint.group(1).charAt(0)) : Optional.empty();
+    boolean hinted = hint.matches();
     long start =
-        1L
-            + Math.max(
-                file.options().find(TextOptions.SKIP_ROWS).orElse(0), hinted.isPresent() ? 1 : 0);
-    String candidates =
-        file.options()
-            .find(TextOptions.DELIMITER)
-            .or(() -> hinted)
-            .map(String::valueOf)
-            .orElse(file.format().equals("tsv") ? "\t" : DELIMITERS);
+        1L + Math.max(file.options().find(TextOptions.SKIP_ROWS).orElse(0), hinted ? 1 : 0);
+    String likely = file.format().equals("tsv") ? "\t" : DELIMITERS;
+    Optional<String> configured = file.options().find(TextOptions.DELIMITER).map(String::valueOf);
+    String candidates = configured.orElse(hinted ? hint.group(1).substring(0, 1) : likely);
     List<CsvSample> samples = new ArrayList<>();
     for (int i = 0; i < candidates.length(); i++) {
       char delimiter = candidates.charAt(i);
       CsvSample sample = CsvSample.of(lexer(), delimiter, false, start);
       samples.add(
-          sample.looksSpaced() && !file.isOwn()
+          sample.looksSpaced() && !file.isFromTidemark()
               ? CsvSample.of(lexer(), delimiter, true, start)
               : sample);
     }
@@ -63,28 +57,27 @@ final class CsvSniffer {
     return new CsvLexer(file, in, charset, TextFileRange.WHOLE);
   }
 
-  /** The evenest. If several are as even, one must be far more frequent than the others. */
+  /** Picks the most consistent sample. In a tie, one delimiter must be far more frequent. */
   private static CsvSample best(List<CsvSample> samples) {
-    double most = samples.stream().mapToDouble(CsvSample::evenness).max().orElseThrow();
+    double most = samples.stream().mapToDouble(CsvSample::consistency).max().orElseThrow();
     if (most == 0) {
       return samples.get(0);
     }
     List<CsvSample> even =
         samples.stream()
-            .filter(sample -> sample.evenness() == most)
+            .filter(sample -> sample.consistency() == most)
             .sorted(Comparator.comparingInt(CsvSample::width).reversed())
             .toList();
     if (even.size() > 1 && even.get(0).width() - 1 <= 2 * (even.get(1).width() - 1)) {
+      String delimiters = even.stream().map(CsvSniffer::delimiterName).collect(joining(" or by "));
+      long line = even.get(0).lines().get(0).number();
       throw BadRowException.ofFile(
-          even.get(0).lines().get(0).number(),
-          "the fields could be parted by "
-              + even.stream()
-                  .map(
-                      sample ->
-                          sample.delimiter() == '\t' ? "a tab" : "'" + sample.delimiter() + "'")
-                  .collect(joining(" or by ")),
-          "set 'delimiter'");
+          line, "the fields could be separated by " + delimiters, "set 'delimiter'");
     }
     return even.get(0);
+  }
+
+  private static String delimiterName(CsvSample sample) {
+    return sample.delimiter() == '\t' ? "a tab" : "'" + sample.delimiter() + "'";
   }
 }

@@ -19,7 +19,7 @@ final class CurrencyTextDetector {
       Pattern.compile(
           "[-+(\u2212]?" + UNIT + "\\h*+[-(\u2212]?(\\d(?:.*\\d)?)[-)]?\\h*+" + UNIT + "[-)]?");
 
-  /** Loaded only when a value has three capitals beside a number. */
+  /** A holder, so that the codes load only when a number has three capital letters beside it. */
   private static final class CurrencyCodes {
     static final Set<String> ALL =
         Currency.getAvailableCurrencies().stream()
@@ -29,8 +29,8 @@ final class CurrencyTextDetector {
 
   private CurrencyTextDetector() {}
 
-  /** Whether bytes that are not a plain number are an amount. */
-  static boolean matches(RawRecord row, int from, int to, NumberParser numeral) {
+  /** Returns whether a field that is not a plain number is a formatted amount. */
+  static boolean matches(RawRecord row, int from, int to, NumberParser parser) {
     if (to - from > LONGEST) {
       return false;
     }
@@ -45,9 +45,6 @@ final class CurrencyTextDetector {
             ? (text.startsWith("(") && text.endsWith(")")) || text.endsWith("-")
             : !unit.matches("[A-Z]{3}")
                 || (CurrencyCodes.ALL.contains(unit) && !text.contains(unit + "-"));
-    byte[] number = amount.group(2).getBytes(UTF_8);
-    return isFormatted
-        && (numeral.scan(number, 0, number.length, false)
-            || numeral.scan(number, 0, number.length, true));
+    return isFormatted && parser.isNumber(amount.group(2).getBytes(UTF_8));
   }
 }

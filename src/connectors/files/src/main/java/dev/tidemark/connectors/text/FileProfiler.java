@@ -18,46 +18,46 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * One pass over a file, or over a stretch of it: how it is written, what its columns hold, and
- * where it can be cut.
+ * Reads a text file, or a byte range of it, to collect statistics about its columns and to find the
+ * offsets at which the file can be cut into pieces.
  */
 final class FileProfiler {
-  /** What the columns of a set of files are read with. */
-  record Terms(Map<String, DataType> types, long pieceBytes) {}
+  /** The column types that are already known, and the target size of a piece. */
+  record Settings(Map<String, DataType> types, long pieceBytes) {}
 
   private final TextFile file;
-  private final Terms terms;
-  private final TextDialect spelling;
+  private final Settings settings;
+  private final TextDialect dialect;
   private final RecordReader records;
-  private final NumberParser numeral = new NumberParser();
-  private final TimestampParser stamp;
+  private final NumberParser numberParser = new NumberParser();
+  private final TimestampParser dateParser;
   private final List<FileColumnProfile> columns = new ArrayList<>();
   private final List<TextFileRange> pieces = new ArrayList<>();
   private final long start;
-  private TextFileRange open;
+  private TextFileRange openPiece;
   private TextFileRange rest;
   private long count;
 
-  /** The stream stands at the start of the stretch. */
+  /** The stream must be positioned at the start of the range. */
   FileProfiler(
-      TextFile file, Terms terms, TextDialect spelling, InputStream in, TextFileRange stretch)
+      TextFile file, Settings settings, TextDialect dialect, InputStream in, TextFileRange range)
       throws IOException {
     this.file = file;
-    this.terms = terms;
-    this.spelling = spelling;
-    stamp = new TimestampParser(TextOptions.patterns(file.options()));
-    records = RecordReader.of(file, in, spelling, stretch);
-    start = stretch.start();
-    open = new TextFileRange(start, TextFileRange.WHOLE.end(), stretch.line());
-    rest = open;
+    this.settings = settings;
+    this.dialect = dialect;
+    dateParser = new TimestampParser(TextOptions.patterns(file.options()));
+    records = RecordReader.of(file, in, dialect, range);
+    start = range.start();
+    openPiece = TextFileRange.from(start, range.line());
+    rest = openPiece;
   }
 
   /** Whether the file is large, and can be read from the start of any record. */
-  static boolean canCut(TextFile file, Terms terms, TextDialect spelling) {
-    return !file.isZipped()
-        && file.stored().size() > terms.pieceBytes()
-        && (spelling.shape() != null || spelling.lined())
-        && Encodings.isBytewise(Charset.forName(spelling.encoding()));
+  static boolean canCut(TextFile file, Settings settings, TextDialect dialect) {
+    return !file.isGzip()
+        && file.stored().size() > settings.pieceBytes()
+        && (dialect.shape() != null || dialect.lined())
+        && Encodings.isBytewise(Charset.forName(dialect.encoding()));
   }
 
   void limitRowsTo(int bytes) {
@@ -65,42 +65,42 @@ final class FileProfiler {
   }
 
   /**
-   * Reads to the end of the stretch.
+   * Reads to the end of the range.
    *
-   * @throws BadRowException after which, if it can be set aside, the next call goes on
+   * @throws BadRowException for a bad row; if the row can be rejected, the next call continues
    */
-  void readOn() throws IOException {
-    meetColumns();
+  void readToEnd() throws IOException {
+    addNewColumns();
     requireDeclared();
-    boolean cuts = canCut(file, terms, spelling);
+    boolean cuts = canCut(file, settings, dialect);
     for (RawRecord row = records.next(); row != null; row = records.next()) {
-      meetColumns();
+      addNewColumns();
       for (int i = 0; i < row.size(); i++) {
         if (row.slot(i) >= 0) {
           columns.get(row.slot(i)).add(row, i);
         }
       }
       count++;
-      TextFileRange next = cuts ? records.rest().orElse(open) : open;
-      if (next.start() - open.start() >= terms.pieceBytes()) {
+      TextFileRange next = cuts ? records.rest().orElse(openPiece) : openPiece;
+      if (next.start() - openPiece.start() >= settings.pieceBytes()) {
         cutAt(next);
       }
     }
-    rest = records.rest().orElse(open);
+    rest = records.rest().orElse(openPiece);
     if (!columns.isEmpty()) {
       file.constants().keySet().forEach(records::slotOf);
     }
-    meetColumns();
+    addNewColumns();
   }
 
   private void cutAt(TextFileRange next) {
-    if (next.start() > open.start() && next.start() < file.stored().size()) {
-      pieces.add(new TextFileRange(open.start(), next.start(), open.line()));
-      open = new TextFileRange(next.start(), TextFileRange.WHOLE.end(), next.line());
+    if (next.start() > openPiece.start() && next.start() < file.stored().size()) {
+      pieces.add(new TextFileRange(openPiece.start(), next.start(), openPiece.line()));
+      openPiece = TextFileRange.from(next.start(), next.line());
     }
   }
 
-  /** Adds the stretch that follows, whose line numbers are too low by {@code lines}. */
+  /** Adds the profile of the next range, and adds {@code lines} to its line numbers. */
   void append(FileProfiler later, long lines) {
     Map<String, FileColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     columns.forEach(column -> byName.put(column.name(), column));
@@ -112,37 +112,36 @@ final class FileProfiler {
       }
       own.append(column, lines);
     }
-    later.pieces().forEach(piece -> cutAt(piece.down(lines)));
+    later.pieces().forEach(piece -> cutAt(piece.plusLines(lines)));
     unwanted().addAll(later.unwanted());
     count += later.count;
-    rest = later.rest.down(lines);
+    rest = later.rest.plusLines(lines);
   }
 
-  private void meetColumns() {
+  private void addNewColumns() {
     while (columns.size() < records.names().size()) {
       columns.add(column(records.names().get(columns.size())));
     }
   }
 
   private FileColumnProfile column(String name) {
-    DataType type = terms.types().get(name);
+    DataType type = settings.types().get(name);
+    boolean typed = type != null;
+    boolean mayBeNumber = type == null || ColumnProfile.isNumber(type);
+    boolean mayBeDate = type == null || ColumnProfile.isDateTime(type);
     return new FileColumnProfile(
         name,
-        type == null || ColumnProfile.isNumber(type)
-            ? new DecimalMarkInference(file, spelling, numeral, type != null)
-            : null,
-        type == null || ColumnProfile.isMoment(type)
-            ? new DateOrderInference(file, stamp, type != null)
-            : null);
+        mayBeNumber ? new DecimalMarkInference(file, dialect, numberParser, typed) : null,
+        mayBeDate ? new DateOrderInference(file, dateParser, typed) : null);
   }
 
   private void requireDeclared() {
-    CsvLayout shape = spelling.shape();
-    if (shape == null || shape.columns().isEmpty() || count > 0) {
+    CsvLayout layout = dialect.shape();
+    if (layout == null || layout.columns().isEmpty() || count > 0) {
       return;
     }
     Set<String> present = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    present.addAll(shape.columns());
+    present.addAll(layout.columns());
     present.addAll(file.constants().keySet());
     for (ColumnDeclaration declaration : file.read().columns()) {
       if (!present.contains(declaration.name())) {
@@ -150,7 +149,7 @@ final class FileProfiler {
             ErrorCode.MISSING_COLUMN,
             file.name() + " has no column " + Problem.quote(declaration.name()),
             declaration.place(),
-            NameSuggestions.among(declaration.name(), shape.columns()));
+            NameSuggestions.among(declaration.name(), layout.columns()));
       }
     }
   }
@@ -159,8 +158,8 @@ final class FileProfiler {
     return file;
   }
 
-  TextDialect spelling() {
-    return spelling;
+  TextDialect dialect() {
+    return dialect;
   }
 
   List<FileColumnProfile> columns() {
@@ -176,7 +175,7 @@ final class FileProfiler {
     return start;
   }
 
-  /** What follows the stretch, once that has been read. */
+  /** Returns the rest of the file. It is valid after the range has been read. */
   TextFileRange rest() {
     return rest;
   }
@@ -186,6 +185,6 @@ final class FileProfiler {
   }
 
   List<TextFileRange> pieces() {
-    return Stream.concat(pieces.stream(), Stream.of(open)).toList();
+    return Stream.concat(pieces.stream(), Stream.of(openPiece)).toList();
   }
 }

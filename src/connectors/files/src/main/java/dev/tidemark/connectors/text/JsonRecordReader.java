@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.text;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -21,14 +21,13 @@ import java.nio.charset.Charset;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The objects of a JSON file. Numbers keep their digits. If each has a line of its own, each line
- * is parsed alone, so that a malformed one spoils no other.
+ * Reads the objects of a JSON file, and keeps all digits of numbers. If the file has one object on
+ * each line, each line is parsed separately, so that a malformed line does not affect others.
  */
 final class JsonRecordReader extends RecordReader {
   private final Charset charset;
@@ -41,7 +40,7 @@ final class JsonRecordReader extends RecordReader {
   private boolean started;
   private long recordsOnLine;
   private @Nullable JsonStreamContext object;
-  private @Nullable BadRowException flaw;
+  private @Nullable BadRowException rowError;
 
   JsonRecordReader(
       TextFile file, InputStream in, Charset charset, boolean lined, TextFileRange piece)
@@ -53,7 +52,7 @@ final class JsonRecordReader extends RecordReader {
     parser = lined ? null : JsonText.FACTORY.createParser(characters(in, charset));
   }
 
-  /** Whether the file has one object a line. The stream is marked at its start. */
+  /** Returns whether the file has one object per line. The stream must be marked at its start. */
   static boolean isLined(TextFile file, BufferedInputStream in, Charset charset)
       throws IOException {
     Reader start = characters(in, charset);
@@ -92,44 +91,43 @@ final class JsonRecordReader extends RecordReader {
   @Override
   boolean read(RawRecord row) throws IOException {
     object = null;
-    flaw = null;
+    rowError = null;
     try {
-      JsonParser at = lexer == null ? nextInStream(row) : nextInLines(lexer, row);
-      if (at == null) {
+      JsonParser json = lexer == null ? nextInStream(row) : nextInLines(lexer, row);
+      if (json == null) {
         return false;
       }
-      if (!at.hasToken(JsonToken.START_OBJECT)) {
+      if (!json.hasToken(JsonToken.START_OBJECT)) {
         throw malformed(
             row.line(),
             "a record is not a JSON object",
             "write one object a line, or one array of objects");
       }
-      readFields(at, row);
+      readFields(json, row);
     } catch (JsonProcessingException | CharConversionException e) {
-      String key = key();
-      String why =
-          e instanceof JsonProcessingException json ? json.getOriginalMessage() : "a zero byte";
-      throw malformed(
-          lexer == null
-              ? Objects.requireNonNull(parser).currentLocation().getLineNr()
-              : text.line(),
-          (e instanceof StreamConstraintsException ? "JSON past a limit" : "malformed JSON")
-              + (key == null ? "" : " at or after column " + Problem.quote(key))
-              + ": "
-              + why.replaceFirst(
-                      "(?s)(\\s*\\((start marker|for root|for \\w+ starting|not recognized)|:"
-                          + " enable `).*",
-                      "")
-                  .replaceFirst(", from `.*`", ""),
-          "correct the record");
+      long line =
+          lexer == null ? requireNonNull(parser).currentLocation().getLineNr() : text.line();
+      throw malformed(line, describe(e), "correct the record");
     }
-    if (flaw != null) {
-      throw flaw;
+    if (rowError != null) {
+      throw rowError;
     }
     return true;
   }
 
-  /** The record's key that was met last. */
+  /** Describes a parser error, without Jackson's hints about its own settings. */
+  private String describe(IOException e) {
+    String what = e instanceof StreamConstraintsException ? "JSON past a limit" : "malformed JSON";
+    String key = key();
+    String where = key == null ? "" : " at or after column " + Problem.quote(key);
+    String why =
+        e instanceof JsonProcessingException json ? json.getOriginalMessage() : "a zero byte";
+    String hints =
+        "(?s)(\\s*\\((start marker|for root|for \\w+ starting|not recognized)|: enable `).*";
+    return what + where + ": " + why.replaceFirst(hints, "").replaceFirst(", from `.*`", "");
+  }
+
+  /** Returns the key that was read last in the current record. */
   private @Nullable String key() {
     return object == null ? null : object.getCurrentName();
   }
@@ -137,24 +135,24 @@ final class JsonRecordReader extends RecordReader {
   private BadRowException malformed(long line, String what, String fix) {
     parser = null;
     BadRowException bad = BadRowException.of(line, key(), what, fix);
-    return lexer == null ? bad.endingFile() : bad;
+    return lexer == null ? bad.asFatal() : bad;
   }
 
   private @Nullable JsonParser nextInStream(RawRecord row) throws IOException {
-    JsonParser at = Objects.requireNonNull(parser);
-    JsonToken token = at.nextToken();
+    JsonParser json = requireNonNull(parser);
+    JsonToken token = json.nextToken();
     if (!started && token == JsonToken.START_ARRAY) {
-      token = at.nextToken();
+      token = json.nextToken();
     }
     started = true;
-    if (token == null || (token == JsonToken.END_ARRAY && at.nextToken() == null)) {
+    if (token == null || (token == JsonToken.END_ARRAY && json.nextToken() == null)) {
       return null;
     }
-    row.clear(at.currentTokenLocation().getLineNr());
-    return at;
+    row.clear(json.currentTokenLocation().getLineNr());
+    return json;
   }
 
-  /** Files that were joined with no line end between them leave two objects on a line. */
+  /** A line can hold several objects, if files were concatenated without a line end. */
   private @Nullable JsonParser nextInLines(CsvLexer lines, RawRecord row) throws IOException {
     while (parser == null || parser.nextToken() == null) {
       if (parser != null) {
@@ -175,56 +173,49 @@ final class JsonRecordReader extends RecordReader {
     return parser;
   }
 
-  private void readFields(JsonParser at, RawRecord row) throws IOException {
+  private void readFields(JsonParser json, RawRecord row) throws IOException {
     filled.clear();
-    object = at.getParsingContext();
-    while (at.nextToken() == JsonToken.FIELD_NAME) {
-      String name = at.currentName();
+    object = json.getParsingContext();
+    while (json.nextToken() == JsonToken.FIELD_NAME) {
+      String name = json.currentName();
 
-      JsonToken token = at.nextToken();
+      JsonToken token = json.nextToken();
       Integer known = slots.get(name);
-      int slot = known == null ? meet(name, row) : known;
+      int slot = known == null ? addKey(name, row) : known;
       if (slot >= 0 && filled.get(slot)) {
-        flaw =
-            BadRowException.of(
-                row.line(),
-                name,
-                "the record has the key " + Problem.quote(name) + " twice, in some letter case",
-                "rename one");
+        String what =
+            "the record has the key " + Problem.quote(name) + " twice, in some letter case";
+        rowError = BadRowException.of(row.line(), name, what, "rename one");
       }
       if (slot < 0) {
-        at.skipChildren();
+        json.skipChildren();
       } else {
         filled.set(slot);
-        row.endField(readValue(at, token, row), slot);
+        row.endField(readValue(json, token, row), slot);
       }
     }
   }
 
-  private int meet(String name, RawRecord row) {
+  private int addKey(String name, RawRecord row) {
     if (name.isEmpty() || name.indexOf('\0') >= 0) {
-      flaw =
-          BadRowException.of(
-              row.line(),
-              null,
-              "a key is empty or holds U+0000, so it cannot name a column",
-              "rename the key");
+      String what = "a key is empty or holds U+0000, so it cannot name a column";
+      rowError = BadRowException.of(row.line(), null, what, "rename the key");
       return -1;
     }
     int slot = check(name, row) ? slotOf(name) : -1;
-    if (flaw == null && slots.size() < RawRecord.MAX_FIELDS) {
+    if (rowError == null && slots.size() < RawRecord.MAX_FIELDS) {
       slots.put(name, slot);
     }
     return slot;
   }
 
-  private Form readValue(JsonParser at, JsonToken token, RawRecord row) throws IOException {
+  private Form readValue(JsonParser json, JsonToken token, RawRecord row) throws IOException {
     if (token == JsonToken.VALUE_NULL) {
       return Form.NULL;
     }
     if (token.isStructStart()
-        || !row.appendAscii(at.getTextCharacters(), at.getTextOffset(), at.getTextLength())) {
-      String value = token.isStructStart() ? JsonText.copy(at) : at.getText();
+        || !row.appendAscii(json.getTextCharacters(), json.getTextOffset(), json.getTextLength())) {
+      String value = token.isStructStart() ? JsonText.copy(json) : json.getText();
       check(value, row);
       row.append(value);
     }
@@ -234,21 +225,17 @@ final class JsonRecordReader extends RecordReader {
     return token.isNumeric() ? Form.NUMBER : token.isBoolean() ? Form.BOOLEAN : Form.STRING;
   }
 
-  /** An escape can spell half of a surrogate pair, which UTF-8 would turn into a question mark. */
+  /** Rejects invalid bytes, and unpaired surrogates, which UTF-8 would turn into '?'. */
   private boolean check(String value, RawRecord row) {
     if (lexer == null && value.indexOf(Encodings.UNDECODABLE) >= 0) {
-      flaw = BadRowException.undecodable(row.line(), key(), charset);
+      rowError = BadRowException.undecodable(row.line(), key(), charset);
       return false;
     }
     for (int i = 0; i < value.length(); i++) {
       if (Character.isSurrogate(value.charAt(i))
           && !Character.isSupplementaryCodePoint(value.codePointAt(i++))) {
-        flaw =
-            BadRowException.of(
-                row.line(),
-                key(),
-                BadRowException.subject(key()) + " holds half of a surrogate pair",
-                "correct the \\u escape");
+        String what = BadRowException.subject(key()) + " holds half of a surrogate pair";
+        rowError = BadRowException.of(row.line(), key(), what, "correct the \\u escape");
         return false;
       }
     }
@@ -258,25 +245,22 @@ final class JsonRecordReader extends RecordReader {
   @Override
   Optional<TextFileRange> rest() {
     return Optional.ofNullable(lexer)
-        .map(lines -> new TextFileRange(lines.offset(), TextFileRange.WHOLE.end(), lines.line()));
+        .map(lines -> TextFileRange.from(lines.offset(), lines.line()));
   }
 
   @Override
-  String written(RawRecord last) {
+  String originalText(RawRecord last) {
     // Saving the whole line for each of the many objects on it would take quadratic space.
     if (lexer != null && (recordsOnLine <= 1 || parser == null)) {
-      return lexer.written();
+      return lexer.originalText();
     }
-    return IntStream.range(0, last.size())
-        .mapToObj(
-            i ->
-                ValueFormatter.jsonString(names().get(last.slot(i)))
-                    + ":"
-                    + switch (last.form(i)) {
-                      case NULL -> "null";
-                      case BARE, STRING -> ValueFormatter.jsonString(last.text(i));
-                      default -> last.text(i);
-                    })
-        .collect(joining(",", "{", "}"));
+    StringJoiner json = new StringJoiner(",", "{", "}");
+    for (int i = 0; i < last.size(); i++) {
+      String value = last.form(i) == Form.NULL ? "null" : last.text(i);
+      boolean isString = last.form(i) == Form.BARE || last.form(i) == Form.STRING;
+      String key = ValueFormatter.jsonString(names().get(last.slot(i)));
+      json.add(key + ":" + (isString ? ValueFormatter.jsonString(value) : value));
+    }
+    return json.toString();
   }
 }

@@ -16,11 +16,11 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The records of one piece of a text file, as named fields that are not yet typed. */
+/** Reads the records of one piece of a text file, as named fields without types. */
 abstract class RecordReader {
   private static final int SUGGESTED_NAMES = 100;
 
-  private final TextFile file;
+  final TextFile file;
   private final RawRecord row = new RawRecord();
   private final List<String> names = new ArrayList<>();
   private final Set<String> unwanted = new LinkedHashSet<>();
@@ -33,32 +33,32 @@ abstract class RecordReader {
     file.read().columns().forEach(declaration -> declared.add(declaration.name()));
   }
 
-  /** Reads from a stream that stands at the start of the piece. The caller closes it. */
-  static RecordReader of(TextFile file, InputStream in, TextDialect spelling, TextFileRange piece)
+  /** The stream must be positioned at the start of the piece. The caller closes it. */
+  static RecordReader of(TextFile file, InputStream in, TextDialect dialect, TextFileRange piece)
       throws IOException {
-    Charset charset = Charset.forName(spelling.encoding());
-    CsvLayout shape = spelling.shape();
-    if (shape != null) {
-      return new CsvRecordReader(file, in, charset, shape, piece);
+    Charset charset = Charset.forName(dialect.encoding());
+    CsvLayout layout = dialect.shape();
+    if (layout != null) {
+      return new CsvRecordReader(file, in, charset, layout, piece);
     }
-    return new JsonRecordReader(file, in, charset, spelling.lined(), piece);
+    return new JsonRecordReader(file, in, charset, dialect.lined(), piece);
   }
 
   /**
-   * Fills the row with the next record, unless there is none.
+   * Fills the row with the next record. Returns false at the end.
    *
-   * @throws BadRowException after which, if it can be set aside, the next call goes on
+   * @throws BadRowException for a bad row; if the row can be rejected, the next call continues
    */
   abstract boolean read(RawRecord into) throws IOException;
 
-  /** The rest of the file, if it can be read apart from what came before. */
+  /** Returns the rest of the file, if it can be read independently of the earlier part. */
   abstract Optional<TextFileRange> rest();
 
-  /** The last record, as near as can be to how it was written. */
-  abstract String written(RawRecord last);
+  /** Returns the last record as text, as close to the original as possible. */
+  abstract String originalText(RawRecord last);
 
-  /** The lines that were passed over. */
-  List<CountedWarning> remarks() {
+  /** Returns the warnings about skipped lines. */
+  List<CountedWarning> warnings() {
     return List.of();
   }
 
@@ -66,16 +66,16 @@ abstract class RecordReader {
     row.limitTo(bytes);
   }
 
-  final String written() {
-    return written(row);
+  final String originalText() {
+    return originalText(row);
   }
 
-  /** The wanted columns that have been met so far. */
+  /** Returns the wanted columns that have been found so far. */
   final List<String> names() {
     return names;
   }
 
-  /** Some of the columns that were met and not wanted. */
+  /** Returns some of the columns that were found but not wanted, to suggest in messages. */
   final Set<String> unwanted() {
     return unwanted;
   }
@@ -96,15 +96,15 @@ abstract class RecordReader {
     for (int i = 0; i < row.size(); i++) {
       filled.set(row.slot(i) + 1);
     }
-    file.constants()
-        .forEach(
-            (name, value) -> {
-              int slot = slotOf(name);
-              if (slot >= 0 && !filled.get(slot + 1)) {
-                row.append(Objects.requireNonNullElse(value, ""));
-                row.endField(value == null ? RawRecord.Form.NULL : RawRecord.Form.BARE, slot);
-              }
-            });
+    file.constants().forEach(this::addConstant);
+  }
+
+  private void addConstant(String name, @Nullable String value) {
+    int slot = slotOf(name);
+    if (slot >= 0 && !filled.get(slot + 1)) {
+      row.append(Objects.requireNonNullElse(value, ""));
+      row.endField(value == null ? RawRecord.Form.NULL : RawRecord.Form.BARE, slot);
+    }
   }
 
   /** The position of a name in {@link #names}, in any letter case, or -1 if it is not wanted. */

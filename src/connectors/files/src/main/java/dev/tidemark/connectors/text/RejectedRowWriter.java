@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.io.LocalFileStore;
-import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.StoredFile;
 import dev.tidemark.spi.file.UnfinishedFile;
@@ -26,8 +25,8 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Saves the bad rows of one piece of a file, as one JSON object a line. The saved file is named for
- * its contents, so reading the piece again adds nothing, and a new version of it replaces nothing.
+ * Saves the bad rows of one piece of a file, as one JSON object per line. The saved file's name has
+ * a hash of its contents, so a repeated read adds no duplicates and overwrites no other rows.
  */
 final class RejectedRowWriter implements Closeable {
   private static final int NAME_CHARACTERS = 50;
@@ -41,36 +40,24 @@ final class RejectedRowWriter implements Closeable {
   private final Problem first;
   private long count;
 
-  private RejectedRowWriter(TextFile file, FileStore store, String folder, Problem first)
-      throws IOException {
+  RejectedRowWriter(TextFile file, BadRowException firstBadRow) {
     this.file = file;
-    this.store = store;
-    this.folder = folder;
-    this.first = first;
+    first = firstBadRow.problemIn(file);
+    Optional<String> configured = file.options().find(TextOptions.REJECT_PATH);
+    Path project = Path.of(file.read().connection().directory());
+    store = configured.isPresent() ? file.store() : new LocalFileStore(project, project);
+    String path = configured.orElse(".tidemark/rejects/" + safe(file.read().key().toString()));
+    folder = store.resolve(path, file.options().placeOf(TextOptions.REJECT_PATH));
     staged = FileStore.child(folder, "." + UUID.randomUUID() + ".staged");
-    saved = store.create(staged);
     try {
+      saved = store.create(staged);
       out =
           new DigestOutputStream(
               new BufferedOutputStream(saved.stream()), MessageDigest.getInstance("SHA-256"));
+    } catch (IOException e) {
+      throw failed(e);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
-    }
-  }
-
-  static RejectedRowWriter start(TextFile file, BadRowException first) {
-    Options options = file.options();
-    Optional<String> given = options.find(TextOptions.REJECT_PATH);
-    Path project = Path.of(file.read().connection().directory());
-    FileStore store = given.isPresent() ? file.store() : new LocalFileStore(project, project);
-    String folder =
-        store.resolve(
-            given.orElse(".tidemark/rejects/" + safe(file.read().key().toString())),
-            options.placeOf(TextOptions.REJECT_PATH));
-    try {
-      return new RejectedRowWriter(file, store, folder, first.in(file));
-    } catch (IOException e) {
-      throw failed(file, store.nameOf(folder), e);
     }
   }
 
@@ -79,24 +66,19 @@ final class RejectedRowWriter implements Closeable {
     return plain.substring(0, Math.min(plain.length(), NAME_CHARACTERS));
   }
 
-  void add(BadRowException bad, String written) {
-    ObjectNode entry =
-        TextDialect.JSON
-            .createObjectNode()
-            .put("file", file.name())
-            .put("line", bad.line())
-            .put("column", bad.column())
-            .put("reason", bad.getMessage())
-            .put("row", written);
+  void add(BadRowException bad, String text) {
+    ObjectNode entry = TextDialect.JSON.createObjectNode();
+    entry.put("file", file.name()).put("line", bad.line()).put("column", bad.column());
+    entry.put("reason", bad.getMessage()).put("row", text);
     try {
       out.write((entry + "\n").getBytes(UTF_8));
     } catch (IOException e) {
-      throw failed(file, store.nameOf(folder), e);
+      throw failed(e);
     }
     count++;
   }
 
-  /** Makes the rows durable and visible, and says so. */
+  /** Makes the saved rows durable and visible, and returns the warning about them. */
   CountedWarning finish() {
     String digest = HexFormat.of().formatHex(out.getMessageDigest().digest(), 0, 8);
     String path =
@@ -112,31 +94,20 @@ final class RejectedRowWriter implements Closeable {
         store.move(List.of(new FileStore.Move(whole, path)));
       }
     } catch (IOException e) {
-      throw failed(file, store.nameOf(folder), e);
+      throw failed(e);
     }
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.ROWS_REJECTED,
-            file.read().key()
-                + ": set "
-                + CountedWarning.COUNT
-                + " aside in "
-                + store.nameOf(folder),
-            first.place(),
-            "see each one's reason there; in this one, " + first.what()),
-        "bad row",
-        count);
+    String what =
+        file.read().key() + ": set " + CountedWarning.COUNT + " aside in " + store.nameOf(folder);
+    String fix = "see the reason for each row there; for this row, " + first.what();
+    Problem warning = new Problem(ErrorCode.ROWS_REJECTED, what, first.place(), fix);
+    return new CountedWarning(warning, "bad row", count);
   }
 
-  private static TidemarkException failed(TextFile file, String folder, IOException e) {
+  private TidemarkException failed(IOException e) {
+    String what = "cannot save the bad rows of " + file.name() + " in " + store.nameOf(folder);
     return new TidemarkException(
             ErrorCode.WRITE_FAILED,
-            "cannot save the bad rows of "
-                + file.name()
-                + " in "
-                + folder
-                + ": "
-                + Problem.reason(e),
+            what + ": " + Problem.reason(e),
             file.options().placeOf(TextOptions.REJECT_PATH),
             "set 'reject_path' to a folder that may be written")
         .because(e);

@@ -1,19 +1,24 @@
 package dev.tidemark.connectors.text;
 
 /**
- * The records of a text file that start in a range of its bytes.
+ * A piece of a file: the records, or Parquet row groups, that start in a range of bytes.
  *
  * @param line the number of the line at {@code start}
  */
 public record TextFileRange(long start, long end, long line) {
-  public static final TextFileRange WHOLE = new TextFileRange(0, Long.MAX_VALUE, 1);
+  public static final TextFileRange WHOLE = from(0, 1);
 
-  /** This piece and the one that follows it, as one. */
+  /** Returns the range from an offset to the end of the file. */
+  public static TextFileRange from(long start, long line) {
+    return new TextFileRange(start, Long.MAX_VALUE, line);
+  }
+
+  /** Returns the range from the start of this piece to the end of a later piece. */
   public TextFileRange through(TextFileRange later) {
     return new TextFileRange(start, later.end, line);
   }
 
-  TextFileRange down(long lines) {
+  TextFileRange plusLines(long lines) {
     return new TextFileRange(start, end, line + lines);
   }
 }

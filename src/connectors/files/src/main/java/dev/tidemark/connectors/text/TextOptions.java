@@ -12,10 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The settings of CSV and JSON files. */
+/** Declares and validates the options for CSV and JSON files. */
 public final class TextOptions {
   private static final OptionType<String> PATTERN =
       OptionType.scalar(
@@ -29,7 +30,7 @@ public final class TextOptions {
       Option.of(
           "delimiter",
           OptionType.CHARACTER,
-          "CSV: what parts the fields. Detected when reading; a comma when writing.");
+          "CSV: the field separator. Detected when reading; a comma when writing.");
   public static final Option<Character> QUOTE =
       Option.of("quote", OptionType.CHARACTER, "CSV: what encloses a field.").orElse('"');
   public static final Option<Boolean> HEADER =
@@ -76,8 +77,8 @@ public final class TextOptions {
           "decimal_separator",
           OptionType.scalar(
               "\".\" or \",\"", text -> Optional.of(text).filter(Set.of(".", ",")::contains)),
-          "CSV and JSON strings: the decimal mark; the other one may part thousands. Detected if"
-              + " absent.");
+          "CSV and JSON strings: the decimal mark; the other one may separate thousands. Detected"
+              + " if absent.");
   static final Option<Integer> SKIP_ROWS =
       Option.of(
           "skip_rows",
@@ -108,7 +109,7 @@ public final class TextOptions {
           "The connection's folder in which bad rows are saved. The project's `.tidemark/rejects/`"
               + " if absent.");
 
-  /** Ends the name of a file of saved bad rows. */
+  /** The suffix of the files that hold rejected rows. */
   public static final String REJECTS_SUFFIX = ".rejects";
 
   public static final List<Option<?>> READ =
@@ -149,9 +150,7 @@ public final class TextOptions {
 
   private TextOptions() {}
 
-  /**
-   * Refuses those of {@link #READ} and {@link #WRITE} that do not go with a format or each other.
-   */
+  /** Refuses options that do not apply to the format, or that conflict with each other. */
   public static void check(String format, Options options) {
     if (!format.equals("json")) {
       options.refuse("to 'format: json'", LAYOUT);
@@ -199,32 +198,31 @@ public final class TextOptions {
     return options.get(ON_BAD_ROW).equals("reject");
   }
 
-  /** The patterns of dates and times that were given. */
+  /** Returns the configured timestamp and date patterns. */
   static List<String> patterns(Options options) {
     return Stream.of(TIMESTAMP_FORMAT, DATE_FORMAT)
         .flatMap(option -> options.find(option).stream())
         .toList();
   }
 
-  /** Turns a pattern with percent signs into one for {@code java.time}. */
+  /** Converts a strftime pattern such as %d/%m/%Y to a {@code java.time} pattern. */
   private static String fromStrftime(String pattern) {
     if (!pattern.contains("%")) {
       return pattern;
     }
-    return Pattern.compile("%-?(.)|[A-Za-z]+")
-        .matcher(pattern)
-        .replaceAll(
-            match -> {
-              if (match.group(1) == null) {
-                return "'" + match.group() + "'";
-              }
-              String letters = STRFTIME.getOrDefault(match.group(1).charAt(0), "%");
-              // A number that touches another needs a fixed width.
-              boolean touches =
-                  pattern.startsWith("%", match.end())
-                      || (match.start() > 1 && pattern.charAt(match.start() - 2) == '%');
-              return touches && letters.matches("[MdHh]") ? letters + letters : letters;
-            });
+    Matcher tokens = Pattern.compile("%-?(.)|[A-Za-z]+").matcher(pattern);
+    return tokens.replaceAll(
+        match -> {
+          if (match.group(1) == null) {
+            return "'" + match.group() + "'";
+          }
+          String letters = STRFTIME.getOrDefault(match.group(1).charAt(0), "%");
+          // A number with no separator next to it needs a fixed width.
+          boolean touches =
+              pattern.startsWith("%", match.end())
+                  || (match.start() > 1 && pattern.charAt(match.start() - 2) == '%');
+          return touches && letters.matches("[MdHh]") ? letters + letters : letters;
+        });
   }
 
   private static Optional<String> charset(String name) {

@@ -16,10 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one piece of a text file, typed. A bad row fails with its line, or is set aside. */
+/** Reads one piece of a text file as typed batches. A bad row fails the read, or is rejected. */
 public final class TextReader implements BatchReader {
   private final TextFile file;
   private final InputStream in;
@@ -28,7 +27,7 @@ public final class TextReader implements BatchReader {
   private final List<ColumnParser> parsers = new ArrayList<>();
   private final Map<String, ColumnParser> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<@Nullable ColumnParser> bySlot = new ArrayList<>();
-  private final List<CountedWarning> remarks = new ArrayList<>();
+  private final List<CountedWarning> warnings = new ArrayList<>();
 
   /** The columns whose values can be far longer than their text, as 1e9999 is. */
   private final List<Vector> expanding = new ArrayList<>();
@@ -36,74 +35,64 @@ public final class TextReader implements BatchReader {
   private @Nullable RejectedRowWriter rejects;
   private boolean ended;
 
-  /** {@code spelling} and {@code piece} are from the file's {@link InferredTextSchema.Entry}. */
-  public TextReader(TextFile file, String spelling, TextFileRange piece, Schema schema) {
+  /** {@code dialectJson} and {@code piece} come from an {@link InferredTextSchema.Entry}. */
+  public TextReader(TextFile file, String dialectJson, TextFileRange piece, Schema schema) {
     this.file = file;
-    TextDialect spelled = TextDialect.parse(spelling);
-    ColumnFormats spellings = new ColumnFormats(file, spelled);
-    NumberParser numeral = new NumberParser();
-    TimestampParser stamp = new TimestampParser(TextOptions.patterns(file.options()));
-    BiConsumer<String, Vector> parse =
-        (name, vector) -> {
-          ColumnParser parser = new ColumnParser(name, vector, spellings, numeral, stamp);
-          parsers.add(parser);
-          if (vector.type().kind() == TypeKind.NUMERIC) {
-            expanding.add(vector);
-          }
-          byName.put(name, parser);
-        };
+    TextDialect dialect = TextDialect.parse(dialectJson);
+    ColumnFormats formats = new ColumnFormats(file, dialect);
     batch = new Batch(schema);
     for (int i = 0; i < schema.size(); i++) {
-      parse.accept(schema.get(i).name(), batch.vector(i));
+      addParser(new ColumnParser(schema.get(i).name(), batch.vector(i), formats));
     }
-    spelled
-        .checked()
-        .forEach(
-            (name, type) -> {
-              if (!byName.containsKey(name)) {
-                parse.accept(name, new Vector(RememberedSchema.typeOf(type)));
-              }
-            });
-    if (spelled.assumed() && piece.start() == 0) {
-      remarks.add(assumedEncoding(file));
+    for (Map.Entry<String, String> column : dialect.checked().entrySet()) {
+      if (!byName.containsKey(column.getKey())) {
+        Vector unused = new Vector(RememberedSchema.typeOf(column.getValue()));
+        addParser(new ColumnParser(column.getKey(), unused, formats));
+      }
+    }
+    if (dialect.assumed() && piece.start() == 0) {
+      warnings.add(assumedEncoding(file));
     }
     try {
       in = file.open(piece.start());
-      records = open(spelled, piece);
+      records = open(dialect, piece);
     } catch (IOException e) {
       throw file.unreadable(e);
     }
   }
 
-  private RecordReader open(TextDialect spelling, TextFileRange piece) throws IOException {
+  private void addParser(ColumnParser parser) {
+    parsers.add(parser);
+    byName.put(parser.name, parser);
+    if (parser.vector.type().kind() == TypeKind.NUMERIC) {
+      expanding.add(parser.vector);
+    }
+  }
+
+  private RecordReader open(TextDialect dialect, TextFileRange piece) throws IOException {
     try {
-      return RecordReader.of(file, in, spelling, piece);
+      return RecordReader.of(file, in, dialect, piece);
     } catch (IOException | RuntimeException e) {
       in.close();
       if (e instanceof BadRowException bad) {
-        throw new TidemarkException(bad.in(file));
+        throw new TidemarkException(bad.problemIn(file));
       }
       throw e;
     }
   }
 
   private static CountedWarning assumedEncoding(TextFile file) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.ASSUMED_ENCODING,
-            file.read().key()
-                + ": read "
-                + CountedWarning.COUNT
-                + " as Windows-1252, since the text is not UTF-8",
-            FileLine.of(file.name()),
-            "check letters beyond ASCII in the target, and set 'encoding'"),
-        "file",
-        1);
+    String what =
+        ": read " + CountedWarning.COUNT + " as Windows-1252, since the text is not UTF-8";
+    String fix = "check the non-ASCII letters in the target, and set 'encoding'";
+    FileLine place = FileLine.of(file.name());
+    Problem warning = new Problem(ErrorCode.ASSUMED_ENCODING, file.read().key() + what, place, fix);
+    return new CountedWarning(warning, "file", 1);
   }
 
   @Override
   public @Nullable Batch next() {
-    parsers.forEach(parser -> parser.vector().clear());
+    parsers.forEach(parser -> parser.vector.clear());
     long bytes = 0;
     int rows = 0;
     while (!ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
@@ -120,7 +109,7 @@ public final class TextReader implements BatchReader {
           }
         }
       } catch (BadRowException e) {
-        setAside(e, rows);
+        reject(e, rows);
       } catch (IOException e) {
         throw file.unreadable(e);
       }
@@ -141,34 +130,34 @@ public final class TextReader implements BatchReader {
       }
     }
     for (int i = 0; filled < parsers.size() && i < parsers.size(); i++) {
-      if (parsers.get(i).vector().size() == position) {
-        parsers.get(i).vector().addNull();
+      if (parsers.get(i).vector.size() == position) {
+        parsers.get(i).vector.addNull();
       }
     }
   }
 
-  private void setAside(BadRowException bad, int position) {
-    if (!bad.canBeSetAside() || !TextOptions.rejects(file.options())) {
-      throw new TidemarkException(bad.in(file));
+  private void reject(BadRowException bad, int position) {
+    if (!bad.canBeRejected() || !TextOptions.rejects(file.options())) {
+      throw new TidemarkException(bad.problemIn(file));
     }
-    parsers.forEach(parser -> parser.vector().truncate(position));
+    parsers.forEach(parser -> parser.vector.truncate(position));
     if (rejects == null) {
-      rejects = RejectedRowWriter.start(file, bad);
+      rejects = new RejectedRowWriter(file, bad);
     }
-    rejects.add(bad, records.written());
+    rejects.add(bad, records.originalText());
   }
 
   private void end() {
     ended = true;
-    remarks.addAll(records.remarks());
+    warnings.addAll(records.warnings());
     if (rejects != null) {
-      remarks.add(rejects.finish());
+      warnings.add(rejects.finish());
     }
   }
 
   @Override
   public List<CountedWarning> warnings() {
-    return List.copyOf(remarks);
+    return List.copyOf(warnings);
   }
 
   @Override

@@ -29,45 +29,51 @@ import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up the passes over single files. A value that means two things is settled by its own column,
- * else by its file's other columns, else by the same column in the other files, past and present.
+ * Combines the profiles of text files into one schema. The format of an ambiguous value is decided
+ * by its own column, or else by the other columns of its file, or else by the same column in the
+ * other files of this run and of earlier runs.
  */
 final class TextSchemaInferrer {
-  /** A file's spelling, to which each column is added once it is settled. */
+  /** A file's dialect. Each column's format is added when it has been decided. */
   private record Draft(
-      TextDialect spelling,
+      TextDialect dialect,
       List<TextFileRange> pieces,
       List<String> commas,
-      List<String> monthFirst) {}
+      List<String> monthFirst) {
+    InferredTextSchema.Entry entry(Map<String, String> checked) {
+      return new InferredTextSchema.Entry(
+          dialect.with(commas, monthFirst, checked).toJson(), pieces);
+    }
+  }
 
-  /** A column that its own file does not settle. */
-  private record Waiting(
-      Draft draft, ColumnProfile column, AmbiguousValueInference readings, ExampleValue doubt) {}
+  /** A column whose format cannot be decided from its own file. */
+  private record Undecided(
+      Draft draft, ColumnProfile column, AmbiguousValueInference inference, ExampleValue example) {}
 
   private final ReadSpec read;
   private final boolean declares;
-  private final FileProfiler.Terms terms;
+  private final FileProfiler.Settings settings;
   private final Map<String, DataType> known = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, FormatChoice> evidence = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, ColumnProfile> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-  private final List<ColumnProfile> profiles = new ArrayList<>();
+  private final Set<ColumnProfile> profiles = new LinkedHashSet<>();
   private final Set<String> unwanted = new LinkedHashSet<>();
-  private final Map<TextDialect, TextDialect> spellings = new HashMap<>();
+  private final Map<TextDialect, TextDialect> dialects = new HashMap<>();
   private final List<Draft> drafts = new ArrayList<>();
-  private final List<Waiting> waiting = new ArrayList<>();
+  private final List<Undecided> undecided = new ArrayList<>();
   private long records;
 
-  TextSchemaInferrer(ReadSpec read, RememberedSchema memory, long pieceBytes) {
+  TextSchemaInferrer(ReadSpec read, RememberedSchema remembered, long pieceBytes) {
     this.read = read;
     declares = !read.columns().isEmpty();
-    evidence.putAll(memory.evidence());
-    if (memory.declared() == declares) {
-      memory.columns().forEach(this::recall);
+    evidence.putAll(remembered.evidence());
+    if (remembered.declared() == declares) {
+      remembered.columns().forEach(this::recall);
     }
     Map<String, DataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     types.putAll(known);
     read.columns().forEach(declaration -> types.put(declaration.name(), declaration.type()));
-    terms = new FileProfiler.Terms(types, pieceBytes);
+    settings = new FileProfiler.Settings(types, pieceBytes);
   }
 
   private void recall(String name, String type) {
@@ -78,120 +84,106 @@ final class TextSchemaInferrer {
   }
 
   private ColumnProfile profile(String name) {
-    return byName.computeIfAbsent(
-        name,
-        absent -> {
-          profiles.add(new ColumnProfile(name));
-          return profiles.get(profiles.size() - 1);
-        });
+    ColumnProfile profile = byName.computeIfAbsent(name, ColumnProfile::new);
+    profiles.add(profile);
+    return profile;
   }
 
-  /** Reads several files at once, but adds them in order, so that the answer is always the same. */
+  /** Reads files in parallel, but adds them in order, so that the result is deterministic. */
   void addAll(List<TextFile> files) {
     int threads = read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
     ExecutorService pool = Executors.newFixedThreadPool(threads);
-    ExecutorService helpers =
+    ExecutorService rangePool =
         Executors.newFixedThreadPool(Math.min(threads, Runtime.getRuntime().availableProcessors()));
     try {
       Deque<CompletableFuture<FileProfiler>> running = new ArrayDeque<>();
       for (TextFile file : files) {
         running.add(
             CompletableFuture.supplyAsync(
-                () -> ParallelFileProfiler.of(file, terms, helpers), pool));
+                () -> ParallelFileProfiler.of(file, settings, rangePool), pool));
         if (running.size() > 2 * threads) {
           add(running.remove().join());
         }
       }
-      running.forEach(pass -> add(pass.join()));
+      running.forEach(file -> add(file.join()));
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     } finally {
       pool.shutdownNow();
-      helpers.shutdownNow();
+      rangePool.shutdownNow();
     }
   }
 
-  private void add(FileProfiler pass) {
-    records += pass.count();
+  private void add(FileProfiler file) {
+    records += file.count();
     if (unwanted.isEmpty()) {
-      unwanted.addAll(pass.unwanted());
+      unwanted.addAll(file.unwanted());
     }
-    Draft draft =
-        new Draft(
-            spellings.computeIfAbsent(pass.spelling(), same -> same),
-            pass.pieces(),
-            new ArrayList<>(),
-            new ArrayList<>());
+    TextDialect shared = dialects.computeIfAbsent(file.dialect(), same -> same);
+    Draft draft = new Draft(shared, file.pieces(), new ArrayList<>(), new ArrayList<>());
     drafts.add(draft);
     Map<String, FormatChoice> byTopic = new HashMap<>();
-    for (FileColumnProfile column : pass.columns()) {
+    for (FileColumnProfile column : file.columns()) {
       column
-          .readings()
+          .inferences()
           .forEach(
-              readings -> byTopic.merge(readings.topic(), readings.evidence(), FormatChoice::and));
+              inference ->
+                  byTopic.merge(inference.topic(), inference.evidence(), FormatChoice::and));
     }
-    for (FileColumnProfile column : pass.columns()) {
+    for (FileColumnProfile column : file.columns()) {
       ColumnProfile profile = profile(column.name());
       profile.add(column);
-      for (AmbiguousValueInference readings : column.readings()) {
-        weigh(
-            draft,
-            profile,
-            readings,
-            readings.evidence().or(byTopic.getOrDefault(readings.topic(), FormatChoice.NONE)));
+      for (AmbiguousValueInference inference : column.inferences()) {
+        FormatChoice inFile = byTopic.getOrDefault(inference.topic(), FormatChoice.NONE);
+        chooseFormat(draft, profile, inference, inference.evidence().or(inFile));
       }
     }
     if (profiles.size() > RawRecord.MAX_FIELDS) {
-      throw new TidemarkException(RawRecord.tooWide(0).in(pass.file()));
+      throw new TidemarkException(RawRecord.tooWide(0).problemIn(file.file()));
     }
   }
 
-  private void weigh(
-      Draft draft, ColumnProfile column, AmbiguousValueInference readings, FormatChoice inFile) {
-    ExampleValue doubt = readings.doubt(inFile);
+  private void chooseFormat(
+      Draft draft, ColumnProfile column, AmbiguousValueInference inference, FormatChoice inFile) {
+    ExampleValue example = inference.ambiguousValue(inFile);
     FormatChoice shown =
-        doubt != null && inFile.isSettled() && readings.trusts(inFile)
+        example != null && inFile.isDecided() && inference.trusts(inFile)
             ? inFile
-            : readings.evidence();
+            : inference.evidence();
     if (shown != FormatChoice.NONE) {
-      evidence.merge(key(column, readings), shown, FormatChoice::and);
+      evidence.merge(inference.stateKey(column), shown, FormatChoice::and);
     }
-    if (doubt == null) {
-      settle(draft, column, readings, readings.likeliest(inFile), null);
+    if (example == null) {
+      applyFormat(draft, column, inference, inference.likeliest(inFile), null);
     } else if (inFile == FormatChoice.NONE) {
-      waiting.add(new Waiting(draft, column, readings, doubt));
+      undecided.add(new Undecided(draft, column, inference, example));
     } else {
-      settle(draft, column, readings, readings.trusts(inFile) ? inFile : FormatChoice.BOTH, doubt);
+      applyFormat(
+          draft, column, inference, inference.trusts(inFile) ? inFile : FormatChoice.BOTH, example);
     }
   }
 
-  private static String key(ColumnProfile column, AmbiguousValueInference readings) {
-    return readings.topic() + column.name();
-  }
-
-  private static void settle(
+  private static void applyFormat(
       Draft draft,
       ColumnProfile column,
-      AmbiguousValueInference readings,
+      AmbiguousValueInference inference,
       FormatChoice choice,
-      @Nullable ExampleValue doubt) {
-    column.add(readings, choice, doubt);
+      @Nullable ExampleValue example) {
+    column.add(inference, choice, example);
     if (choice == FormatChoice.OTHER) {
-      (readings instanceof DecimalMarkInference ? draft.commas() : draft.monthFirst())
+      (inference instanceof DecimalMarkInference ? draft.commas() : draft.monthFirst())
           .add(column.name());
     }
   }
 
   InferredTextSchema finish() {
-    for (Waiting open : waiting) {
-      AmbiguousValueInference readings = open.readings();
-      FormatChoice choice = evidence.getOrDefault(key(open.column(), readings), readings.custom());
-      settle(
-          open.draft(),
-          open.column(),
-          readings,
-          readings.trusts(choice) ? choice : FormatChoice.BOTH,
-          open.doubt());
+    for (Undecided pending : undecided) {
+      AmbiguousValueInference inference = pending.inference();
+      FormatChoice choice =
+          evidence.getOrDefault(
+              inference.stateKey(pending.column()), inference.conventionalChoice());
+      FormatChoice trusted = inference.trusts(choice) ? choice : FormatChoice.BOTH;
+      applyFormat(pending.draft(), pending.column(), inference, trusted, pending.example());
     }
     List<Problem> warnings = new ArrayList<>();
     List<Column> columns;
@@ -204,35 +196,28 @@ final class TextSchemaInferrer {
     Map<String, String> types = new LinkedHashMap<>();
     Map<String, String> checked = new LinkedHashMap<>();
     for (Column column : columns) {
-      profile(column.name()).requireCertain(column.type());
-      boolean told = records > 0 || known.containsKey(column.name());
-      types.put(column.name(), told ? TypeNames.exact(column.type()) : "");
+      profile(column.name()).requireUnambiguous(column.type());
+      boolean hasType = records > 0 || known.containsKey(column.name());
+      types.put(column.name(), hasType ? TypeNames.exact(column.type()) : "");
       if (TextOptions.rejects(read.options()) && column.kind() != TypeKind.TEXT) {
         checked.put(column.name(), TypeNames.exact(column.type()));
       }
     }
-    Map<Draft, InferredTextSchema.Entry> entries = new HashMap<>();
-    return new InferredTextSchema(
-        new Schema(columns),
-        drafts.stream()
-            .map(draft -> entries.computeIfAbsent(draft, absent -> entry(draft, checked)))
-            .toList(),
-        new RememberedSchema(RememberedSchema.FORMAT, declares, types, evidence).toJson(),
-        records,
-        warnings);
-  }
-
-  private static InferredTextSchema.Entry entry(Draft draft, Map<String, String> checked) {
-    return new InferredTextSchema.Entry(
-        draft.spelling().with(draft.commas(), draft.monthFirst(), checked).toJson(),
-        draft.pieces());
+    Map<Draft, InferredTextSchema.Entry> distinct = new HashMap<>();
+    List<InferredTextSchema.Entry> entries = new ArrayList<>();
+    for (Draft draft : drafts) {
+      entries.add(distinct.computeIfAbsent(draft, absent -> draft.entry(checked)));
+    }
+    String state =
+        new RememberedSchema(RememberedSchema.FORMAT, declares, types, evidence).toJson();
+    return new InferredTextSchema(new Schema(columns), entries, state, records, warnings);
   }
 
   private Column inferred(ColumnProfile profile, List<Problem> warnings) {
     DataType earlier = known.get(profile.name());
-    DataType type = earlier == null ? profile.inferred() : profile.from(earlier);
+    DataType type = earlier == null ? profile.inferred() : profile.widen(earlier);
     if (earlier == null && type.kind() == TypeKind.TEXT) {
-      profile.nearMiss(read.key()).ifPresent(warnings::add);
+      profile.readAsTextWarning(read.key()).ifPresent(warnings::add);
     }
     return Column.of(profile.name(), type);
   }
@@ -240,16 +225,10 @@ final class TextSchemaInferrer {
   private Column declared(ColumnDeclaration declaration, List<Problem> warnings) {
     String name = declaration.name();
     if (!byName.containsKey(name) && records > 0) {
-      warnings.add(
-          new Problem(
-              ErrorCode.ABSENT_FIELD,
-              "no record of "
-                  + read.key()
-                  + " has the key "
-                  + Problem.quote(name)
-                  + ", so it is NULL in every row",
-              declaration.place(),
-              NameSuggestions.among(name, unwanted)));
+      String what = "no record of " + read.key() + " has the key " + Problem.quote(name);
+      what += ", so it is NULL in every row";
+      String fix = NameSuggestions.among(name, unwanted);
+      warnings.add(new Problem(ErrorCode.ABSENT_FIELD, what, declaration.place(), fix));
     }
     DataType earlier = known.get(name);
     boolean zoned =

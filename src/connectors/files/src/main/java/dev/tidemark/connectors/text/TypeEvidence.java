@@ -1,5 +1,8 @@
 package dev.tidemark.connectors.text;
 
+import static dev.tidemark.connectors.text.NumberParser.DOUBLE_DIGITS;
+import static dev.tidemark.connectors.text.NumberParser.LONG_DIGITS;
+
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.TypeKind;
@@ -8,17 +11,16 @@ import java.math.BigDecimal;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the values that fit one reading have in common, and so the type that holds them all. */
+/** Collects statistics about the values that fit one format, and finds a type for them all. */
 final class TypeEvidence {
-  private static final int LONG_DIGITS = 18;
-  private static final int DOUBLE_DIGITS = 15;
+
   private static final BigDecimal LEAST = BigDecimal.valueOf(Long.MIN_VALUE);
   private static final BigDecimal MOST = BigDecimal.valueOf(Long.MAX_VALUE);
 
   private long count;
-  private @Nullable ExampleValue stray;
+  private @Nullable ExampleValue firstMisfit;
 
-  private int whole;
+  private int integerDigits;
   private int scale;
 
   /** The scale without zeros at the end. */
@@ -38,24 +40,24 @@ final class TypeEvidence {
     return count;
   }
 
-  /** The first value that does not. */
-  @Nullable ExampleValue stray() {
-    return stray;
+  /** Returns the first value that does not fit. */
+  @Nullable ExampleValue firstMisfit() {
+    return firstMisfit;
   }
 
-  void miss(TextFile file, RawRecord row, int from, int to) {
-    if (stray == null) {
-      stray = ExampleValue.of(file, row, from, to);
+  void addMisfit(TextFile file, RawRecord row, int from, int to) {
+    if (firstMisfit == null) {
+      firstMisfit = ExampleValue.of(file, row, from, to);
     }
   }
 
   void add(NumberParser number) {
     count++;
-    marked |= number.isMarked();
+    marked |= number.hasDecimalMark();
     exponents |= number.hasExponent();
     if (number.isOverlong()) {
-      // No fixed type holds it, so its exact value need not be worked out.
-      whole = Math.max(whole, NumberParser.MAX_DIGITS);
+      // No fixed-size type holds this number, so its exact value is not needed.
+      integerDigits = Math.max(integerDigits, NumberParser.MAX_DIGITS);
       pastLong = true;
       pastDouble = true;
       return;
@@ -64,7 +66,7 @@ final class TypeEvidence {
       addLong(new BigDecimal(number.plain()));
       return;
     }
-    whole = Math.max(whole, number.whole());
+    integerDigits = Math.max(integerDigits, number.integerDigits());
     scale = Math.max(scale, number.scale());
     int needed = number.scale();
     for (long rest = number.unscaled(); needed > neededScale && rest % 10 == 0; rest /= 10) {
@@ -74,7 +76,8 @@ final class TypeEvidence {
   }
 
   private void addLong(BigDecimal value) {
-    whole = Math.max(whole, value.signum() == 0 ? 0 : value.precision() - value.scale());
+    integerDigits =
+        Math.max(integerDigits, value.signum() == 0 ? 0 : value.precision() - value.scale());
     scale = Math.max(scale, value.scale());
     if (value.scale() > neededScale) {
       neededScale = Math.max(neededScale, value.stripTrailingZeros().scale());
@@ -87,22 +90,18 @@ final class TypeEvidence {
     }
   }
 
-  void add(TimestampParser stamp) {
+  void add(TimestampParser parser) {
     count++;
-    timed |= stamp.isTimed();
-    zoned |= stamp.isZoned();
-    zoneless |= !stamp.isZoned();
+    timed |= parser.isTimed();
+    zoned |= parser.isZoned();
+    zoneless |= !parser.isZoned();
   }
 
-  void add(TypeEvidence more) {
-    append(more, 0);
-  }
-
-  /** Adds values whose line numbers are too low by {@code lines}. */
+  /** Adds other statistics, and adds {@code lines} to their line numbers. */
   void append(TypeEvidence more, long lines) {
     count += more.count;
-    stray = ExampleValue.first(stray, more.stray, lines);
-    whole = Math.max(whole, more.whole);
+    firstMisfit = ExampleValue.first(firstMisfit, more.firstMisfit, lines);
+    integerDigits = Math.max(integerDigits, more.integerDigits);
     scale = Math.max(scale, more.scale);
     neededScale = Math.max(neededScale, more.neededScale);
     marked |= more.marked;
@@ -114,8 +113,7 @@ final class TypeEvidence {
     zoneless |= more.zoneless;
   }
 
-  /** Whether any number has a decimal mark. */
-  boolean isMarked() {
+  boolean hasDecimalMark() {
     return marked;
   }
 
@@ -126,12 +124,12 @@ final class TypeEvidence {
     if (exponents && !pastDouble) {
       return DataType.of(TypeKind.DOUBLE);
     }
-    int digits = whole + scale;
+    int digits = integerDigits + scale;
     return DataType.decimal(
         digits <= LONG_DIGITS ? LONG_DIGITS : Math.max(digits, DataType.MAX_PRECISION), scale);
   }
 
-  /** A type of number that a column has had, widened only if these need it. */
+  /** Returns a column's earlier numeric type, widened only if these values need that. */
   DataType numberTypeFrom(DataType known) {
     if (known.kind() == TypeKind.DOUBLE) {
       return pastDouble ? DataType.of(TypeKind.NUMERIC) : known;
@@ -140,12 +138,12 @@ final class TypeEvidence {
       return known;
     }
     int places = neededScale > known.scale() ? scale : known.scale();
-    return TypeWidening.of(known, DataType.decimal(Math.max(1, whole + places), places))
+    return TypeWidening.of(known, DataType.decimal(Math.max(1, integerDigits + places), places))
         .orElse(known);
   }
 
-  /** Nothing if some have a zone and some do not. */
-  Optional<DataType> momentType() {
+  /** Returns the date or timestamp type, or empty if only some values have a time zone. */
+  Optional<DataType> dateTimeType() {
     TypeKind kind = zoned ? TypeKind.TIMESTAMPTZ : timed ? TypeKind.TIMESTAMP : TypeKind.DATE;
     return zoned && zoneless ? Optional.empty() : Optional.of(DataType.of(kind));
   }

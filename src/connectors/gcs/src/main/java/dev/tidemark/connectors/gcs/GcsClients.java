@@ -3,6 +3,7 @@ package dev.tidemark.connectors.gcs;
 import com.google.api.client.http.HttpBackOffIOExceptionHandler;
 import com.google.api.client.http.HttpBackOffUnsuccessfulResponseHandler;
 import com.google.api.client.http.HttpRequest;
+import com.google.api.client.http.HttpRequestInitializer;
 import com.google.api.client.http.HttpUnsuccessfulResponseHandler;
 import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.api.client.json.gson.GsonFactory;
@@ -24,11 +25,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Sets Google's client up. Only {@code adc} may ask the machine's metadata service. */
+/** Configures Google's client. Only {@code adc} may ask the machine's metadata service. */
 final class GcsClients {
   private static final int CONNECT_MILLIS = 10_000;
 
-  /** Of one request, so that a hiccup does not cost a whole split. */
+  /** Retries of a single request, so that a brief failure does not repeat a whole split. */
   private static final int RETRIES = 2;
 
   private static final int FIRST_WAIT_MILLIS = 100;
@@ -38,24 +39,19 @@ final class GcsClients {
   static Storage create(GcsConnector.Settings settings) {
     Optional<HttpCredentialsAdapter> credentials =
         credentials(settings)
-            .map(
-                found ->
-                    new HttpCredentialsAdapter(
-                        found.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE)));
+            .map(found -> found.createScoped(StorageScopes.DEVSTORAGE_READ_WRITE))
+            .map(HttpCredentialsAdapter::new);
+    int readMillis = Math.toIntExact(settings.timeout().toMillis());
+    HttpRequestInitializer initializer =
+        request -> {
+          if (credentials.isPresent()) {
+            credentials.get().initialize(request);
+          }
+          request.setConnectTimeout(CONNECT_MILLIS).setReadTimeout(readMillis);
+          addRetries(request.setLoggingEnabled(false));
+        };
     Storage.Builder builder =
-        new Storage.Builder(
-                new NetHttpTransport(),
-                GsonFactory.getDefaultInstance(),
-                request -> {
-                  if (credentials.isPresent()) {
-                    credentials.get().initialize(request);
-                  }
-                  addRetries(
-                      request
-                          .setConnectTimeout(CONNECT_MILLIS)
-                          .setReadTimeout(Math.toIntExact(settings.timeout().toMillis()))
-                          .setLoggingEnabled(false));
-                })
+        new Storage.Builder(new NetHttpTransport(), GsonFactory.getDefaultInstance(), initializer)
             .setApplicationName("tidemark");
     if (settings.endpoint() != null) {
       builder.setRootUrl(settings.endpoint().toString().replaceFirst("(/storage/v1)?/*$", "/"));
@@ -87,14 +83,12 @@ final class GcsClients {
       try (InputStream key = Files.newInputStream(keyFile)) {
         return Optional.of(ServiceAccountCredentials.fromStream(key));
       } catch (IOException | IllegalArgumentException | ClassCastException e) {
-        // A parser's message may quote the key.
+        // The parser's message is not shown, because it may quote the key.
+        String notAKey = keyFile + " is not a service account's JSON key";
+        String why = e instanceof FileSystemException missing ? Problem.reason(missing) : notAKey;
+        String fix = "check the path, which is relative to the project";
         throw new TidemarkException(
-            ErrorCode.CONNECTION_FAILED,
-            "cannot read 'key_file': "
-                + (e instanceof FileSystemException missing
-                    ? Problem.reason(missing)
-                    : keyFile + " is not a service account's JSON key"),
-            "check the path, which is relative to the project");
+            ErrorCode.CONNECTION_FAILED, "cannot read 'key_file': " + why, fix);
       }
     }
     try {

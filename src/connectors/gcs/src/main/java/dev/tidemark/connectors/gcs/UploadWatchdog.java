@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -14,9 +15,9 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /**
- * Gives up on an upload that has stopped moving. A socket's timeout covers only reading, and a
- * write that is blocked inside {@code HttpURLConnection} cannot be interrupted. So the upload runs
- * on a thread of its own, which is left behind until the system closes the connection.
+ * Fails an upload that makes no progress. A socket's timeout covers only reading, and a write that
+ * is blocked inside {@code HttpURLConnection} cannot be interrupted. So the upload runs on its own
+ * thread, which is abandoned until the operating system closes the connection.
  */
 final class UploadWatchdog {
   private final Duration timeout;
@@ -27,7 +28,7 @@ final class UploadWatchdog {
     this.timeout = timeout;
   }
 
-  /** The body of the upload. Each read of it shows that the server took the bytes before. */
+  /** Wraps the upload's body. Each read shows that the server has taken the earlier bytes. */
   AbstractInputStreamContent content(Supplier<InputStream> bytes, long length, boolean repeatable) {
     return new AbstractInputStreamContent("application/octet-stream") {
       @Override
@@ -57,8 +58,8 @@ final class UploadWatchdog {
   }
 
   /** Waits for twice the timeout, so that the client can first repeat an unanswered request. */
-  <T> T run(GcsObjectClient.Call<T> upload) throws IOException {
-    FutureTask<T> task = new FutureTask<>(upload::make);
+  <T> T run(Callable<T> upload) throws IOException {
+    FutureTask<T> task = new FutureTask<>(upload);
     Thread thread = new Thread(task, "tidemark-upload");
     thread.setDaemon(true);
     thread.start();
