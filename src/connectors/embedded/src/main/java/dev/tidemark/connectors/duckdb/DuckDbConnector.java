@@ -1,27 +1,22 @@
 package dev.tidemark.connectors.duckdb;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
-import dev.tidemark.connectors.embedded.FileUrlParser;
+import dev.tidemark.connectors.embedded.EmbeddedConnector;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
-import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
-import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.TypeNames;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The {@code duckdb} connector. */
-public final class DuckDbConnector extends JdbcConnector {
-  private static final String URL_PREFIX = "jdbc:duckdb:";
+public final class DuckDbConnector extends EmbeddedConnector {
   private static final String TABLES =
       "SELECT schema_name, table_name, 1 FROM duckdb_tables() WHERE database_name ="
           + " current_database()";
@@ -29,11 +24,6 @@ public final class DuckDbConnector extends JdbcConnector {
   @Override
   public String name() {
     return TypeNames.DIALECT;
-  }
-
-  @Override
-  public List<Option<?>> connectionOptions() {
-    return List.of(DatabaseFile.PATH);
   }
 
   @Override
@@ -49,16 +39,6 @@ public final class DuckDbConnector extends JdbcConnector {
     DuckDbTargetTable table =
         new DuckDbTargetTable(session, file, TableName.parse(write.entity(), write.place()));
     return new TableSink(write, session, table, new DuckDbStaging(write, session, table));
-  }
-
-  @Override
-  public List<String> urlPrefixes() {
-    return List.of(URL_PREFIX);
-  }
-
-  @Override
-  public Optional<UrlSettings> parseUrl(String url) {
-    return new FileUrlParser().parse(URL_PREFIX, url);
   }
 
   @Override

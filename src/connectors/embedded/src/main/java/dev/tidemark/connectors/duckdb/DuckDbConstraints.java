@@ -3,7 +3,7 @@ package dev.tidemark.connectors.duckdb;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.spi.type.Identifiers;
@@ -20,23 +20,21 @@ record DuckDbConstraints(JdbcSession session, DuckDbTargetTable table)
 
   private List<String> ask(String what, String catalog, String condition) {
     return session.column(
-        SqlTemplate.PLAIN.of(
-            "SELECT {} FROM duckdb_{}() WHERE {} AND {}",
-            what,
-            catalog,
-            table.isNamed(table.simpleName()),
-            condition));
+        Strings.format(
+            "SELECT %s FROM duckdb_%s() WHERE %s AND %s",
+            what, catalog, table.isNamed(table.simpleName()), condition));
   }
 
   /** The catalog shows the expression as a default, so only the table's statement tells. */
   @Override
   public Set<String> generatedColumns() {
     List<String> definitions = ask("sql", "tables", "contains(sql, '" + GENERATED + "')");
-    return definitions.isEmpty()
-        ? Set.of()
-        : ask("column_name", "columns", "column_default IS NOT NULL").stream()
-            .filter(name -> generating(name).matcher(definitions.get(0)).find())
-            .collect(toSet());
+    if (definitions.isEmpty()) {
+      return Set.of();
+    }
+    return ask("column_name", "columns", "column_default IS NOT NULL").stream()
+        .filter(name -> generating(name).matcher(definitions.get(0)).find())
+        .collect(toSet());
   }
 
   /** A name, a type whose only commas are in brackets, and the clause. */

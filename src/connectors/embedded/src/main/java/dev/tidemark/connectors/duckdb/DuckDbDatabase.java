@@ -1,9 +1,8 @@
 package dev.tidemark.connectors.duckdb;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.embedded.DatabaseFile;
 import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -21,8 +20,7 @@ record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
           file.refused(
               ErrorCode.CONNECTION_FAILED, "DuckDB's driver takes no path with a semicolon"));
     }
-    String settings =
-        DuckDbSession.SETTINGS.entrySet().stream().map(Object::toString).collect(joining(";"));
+    String settings = Strings.join(";", DuckDbSession.SETTINGS.entrySet(), Object::toString);
     return JdbcIO.DataSourceConfiguration.create(
             "org.duckdb.DuckDBDriver", "jdbc:duckdb:" + file.open(toWrite))
         .withConnectionProperties(settings + ";duckdb.read_only=" + !toWrite)

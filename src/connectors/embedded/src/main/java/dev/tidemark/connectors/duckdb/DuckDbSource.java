@@ -21,6 +21,7 @@ import dev.tidemark.spi.type.Schema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,16 +69,9 @@ final class DuckDbSource implements Source {
                   + " constraint_type = 'PRIMARY KEY' AND "
                   + found.isNamed(table.table()));
     }
-    try {
-      return new Description(
-          DuckDbSession.over(session.connection()).describe("SELECT * FROM " + relation()),
-          key,
-          List.of(),
-          file.origin(),
-          List.of());
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    Schema columns =
+        session.call(open -> DuckDbSession.over(open).describe("SELECT * FROM " + relation()));
+    return new Description(columns, key, List.of(), file.origin(), List.of());
   }
 
   @Override
@@ -90,21 +84,16 @@ final class DuckDbSource implements Source {
   @Override
   public Splits split(ScanRequest scan, int workers, int most) {
     if (KeyRangeSplitter.isAskedFor(read)) {
+      UnaryOperator<String> literal =
+          key -> "'''' || replace(" + key + "::varchar, '''', '''''') || ''''";
       return KeyRangeSplitter.bySorting(
-          read,
-          describe(),
-          session,
-          DatabaseReadSupport.from(relation(), scan, DuckDbSession::literal),
-          key -> "'''' || replace(" + key + "::varchar, '''', '''''') || ''''",
-          workers,
-          most);
+          read, describe(), session, from(scan), literal, workers, most);
     }
-    return Splits.whole(
-        table == null
-            ? 0
-            : session.number(
-                "SELECT count(*)"
-                    + DatabaseReadSupport.from(relation(), scan, DuckDbSession::literal)));
+    return Splits.whole(table == null ? 0 : session.number("SELECT count(*)" + from(scan)));
+  }
+
+  private String from(ScanRequest scan) {
+    return DatabaseReadSupport.from(relation(), scan, DuckDbSession::literal);
   }
 
   @Override
@@ -117,7 +106,7 @@ final class DuckDbSource implements Source {
         return duck.read(
             new DuckDbQuery(select(scan, split), actual, scan.columns()), session::explain);
       }
-      String within = split.isEmpty() ? "" : " AND (" + split + ")";
+      String within = DatabaseReadSupport.andSplit(split);
       return new WideTableReader(
           duck,
           session,

@@ -1,10 +1,9 @@
 package dev.tidemark.connectors.duckdb;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.embedded.StagingFiles;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.io.ChunkMeter;
 import dev.tidemark.spi.SinkLoad;
@@ -118,12 +117,8 @@ final class DuckDbStaging implements StagingArea {
     session.execute(alter + " DROP COLUMN IF EXISTS " + SinkLoad.ORDER_COLUMN);
     session.execute(alter + " RENAME TO " + Identifiers.quote(table.simpleName()));
     if (load.merge() != null) {
-      session.execute(
-          "ALTER TABLE "
-              + table.name()
-              + " ADD PRIMARY KEY ("
-              + Identifiers.quoteAll(load.key().names())
-              + ")");
+      String keys = Identifiers.quoteAll(load.key().names());
+      session.execute("ALTER TABLE " + table.name() + " ADD PRIMARY KEY (" + keys + ")");
     }
     return true;
   }
@@ -145,19 +140,11 @@ final class DuckDbStaging implements StagingArea {
       return true;
     }
     List<String> keys = load.key().names();
+    String orNull = Strings.join("", keys, key -> " OR " + Identifiers.quote(key) + " IS NULL");
+    String query = "SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1%s LIMIT 1";
     return load.key().columns().stream().noneMatch(key -> key.kind() == TypeKind.NUMERIC)
-        && session
-            .first(
-                "SELECT 1 FROM "
-                    + table.sibling(name)
-                    + " GROUP BY "
-                    + Identifiers.quoteAll(keys)
-                    + " HAVING count(*) > 1"
-                    + keys.stream()
-                        .map(key -> " OR " + Identifiers.quote(key) + " IS NULL")
-                        .collect(joining())
-                    + " LIMIT 1")
-            .isEmpty();
+        && !session.hasRows(
+            Strings.format(query, table.sibling(name), Identifiers.quoteAll(keys), orNull));
   }
 
   /** Every commit of the target uses one name, so this also drops what a killed run has left. */

@@ -1,11 +1,11 @@
 package dev.tidemark.connectors.duckdb;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
@@ -42,11 +42,6 @@ final class DuckDbTargetTable implements TargetTable {
   }
 
   @Override
-  public String name() {
-    return sibling(table);
-  }
-
-  @Override
   public String sibling(String other) {
     return qualifiedSchema() + "." + Identifiers.quote(other);
   }
@@ -54,7 +49,7 @@ final class DuckDbTargetTable implements TargetTable {
   /** The file's own name is a catalog, which a schema of the same name would be confused with. */
   private String qualifiedSchema() {
     if (catalog == null) {
-      catalog = session.first("SELECT current_database()").orElseThrow();
+      catalog = session.value("SELECT current_database()");
     }
     return Identifiers.quote(catalog) + "." + Identifiers.quote(schema);
   }
@@ -86,23 +81,16 @@ final class DuckDbTargetTable implements TargetTable {
   /** Whether it has just these names and types, and no constraint, index, default or comment. */
   boolean isPlain(Schema columns) {
     String bare =
-        "SELECT 1 FROM duckdb_tables() WHERE {} AND table_name = {} AND comment IS NULL AND NOT"
-            + " contains(sql, ' COLLATE ') AND NOT EXISTS (FROM duckdb_constraints() WHERE {}) AND"
-            + " NOT EXISTS (FROM duckdb_indexes() WHERE {}) AND NOT EXISTS (FROM duckdb_columns()"
-            + " WHERE {} AND coalesce(comment, column_default) IS NOT NULL)";
+        "SELECT 1 FROM duckdb_tables() WHERE {isTable} AND table_name = {} AND comment IS NULL AND"
+            + " NOT contains(sql, ' COLLATE ') AND NOT EXISTS (FROM duckdb_constraints() WHERE"
+            + " {isTable}) AND NOT EXISTS (FROM duckdb_indexes() WHERE {isTable}) AND NOT EXISTS"
+            + " (FROM duckdb_columns() WHERE {isTable} AND coalesce(comment, column_default) IS NOT"
+            + " NULL)";
+    SqlTemplate sql = SqlTemplate.PLAIN.with("isTable", isNamed(table));
     List<Map.Entry<String, String>> wanted =
         columns.columns().stream().map(column -> Map.entry(column.name(), typeOf(column))).toList();
     return wanted.equals(List.copyOf(columnsOf(table).entrySet()))
-        && session
-            .first(
-                SqlTemplate.PLAIN.of(
-                    bare,
-                    isNamed(table),
-                    Identifiers.literal(table),
-                    isNamed(table),
-                    isNamed(table),
-                    isNamed(table)))
-            .isPresent();
+        && session.hasRows(sql.of(bare, Identifiers.literal(table)));
   }
 
   @Override
@@ -133,11 +121,10 @@ final class DuckDbTargetTable implements TargetTable {
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn target) {
     Column column = target.staged();
-    String targetType = target.type();
-    String value = Identifiers.quote(column.name());
-    String there = "TRY_CAST(" + value + " AS " + targetType + ")";
+    String value = target.stagedQuoted();
+    String there = "TRY_CAST(" + value + " AS " + target.type() + ")";
     String changed = "TRY_CAST(" + there + " AS " + typeOf(column) + ") IS DISTINCT FROM " + value;
-    if (column.kind() == TypeKind.NUMERIC && !targetType.equals("VARCHAR")) {
+    if (column.kind() == TypeKind.NUMERIC && !target.type().equals("VARCHAR")) {
       // The number is staged as text, where zeros at the end of a fraction make no difference.
       UnaryOperator<String> trimmed =
           text ->
@@ -151,13 +138,9 @@ final class DuckDbTargetTable implements TargetTable {
   @Override
   public String differs(List<TargetColumn> columns) {
     // As text, because equality would take an interval of 1 month for one of 30 days.
-    return columns.stream()
-        .map(
-            column ->
-                cast(column.held(), "VARCHAR")
-                    + " IS DISTINCT FROM "
-                    + cast(column.offered(this), "VARCHAR"))
-        .collect(joining(" OR "));
+    String differs = "CAST(%s AS VARCHAR) IS DISTINCT FROM CAST(%s AS VARCHAR)";
+    return Strings.join(
+        " OR ", columns, column -> Strings.format(differs, column.held(), column.offered(this)));
   }
 
   @Override

@@ -8,9 +8,9 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** Parses the URL of a database file, such as {@code jdbc:sqlite:shop.db}. */
-public final class FileUrlParser extends JdbcUrlParser {
+final class FileUrlParser extends JdbcUrlParser {
   /** Empty unless the URL starts with {@code prefix}. */
-  public Optional<UrlSettings> parse(String prefix, String url) {
+  Optional<UrlSettings> parse(String prefix, String url) {
     if (!url.startsWith(prefix)) {
       return Optional.empty();
     }

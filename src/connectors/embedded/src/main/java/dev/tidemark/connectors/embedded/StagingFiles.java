@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.embedded;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.AttemptTags;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingArea;
@@ -15,11 +13,8 @@ import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.spec.WriteSpec;
-import dev.tidemark.spi.type.Column;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
-import dev.tidemark.spi.type.TypeKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,13 +68,9 @@ public final class StagingFiles implements StagingArea {
    * it.
    */
   public void fill(String create, String name, SinkLoad load, List<StagingReceipt> receipts) {
-    Schema tagged = load.staged().plus(Column.of(TAG, DataType.of(TypeKind.BIGINT)));
+    Schema tagged = load.staged().plus(TAG_COLUMN);
     session.execute(
-        create
-            + name
-            + tagged.columns().stream()
-                .map(column -> Identifiers.quote(column.name()) + " " + table.typeOf(column))
-                .collect(joining(", ", " (", ")")));
+        create + name + " (" + String.join(", ", table.definitions(tagged, Schema.of())) + ")");
     for (StagingReceipt receipt : receipts) {
       StagedFile.require(folder, receipt);
       AttemptTags tags = new AttemptTags(tagged, receipt.split(), 0);

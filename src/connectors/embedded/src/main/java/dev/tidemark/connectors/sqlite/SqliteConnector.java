@@ -1,25 +1,20 @@
 package dev.tidemark.connectors.sqlite;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
-import dev.tidemark.connectors.embedded.FileUrlParser;
+import dev.tidemark.connectors.embedded.EmbeddedConnector;
 import dev.tidemark.connectors.embedded.StagingFiles;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
-import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
-import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.WriteSpec;
-import java.util.List;
-import java.util.Optional;
 
 /** The {@code sqlite} connector. */
-public final class SqliteConnector extends JdbcConnector {
+public final class SqliteConnector extends EmbeddedConnector {
   static final String NAME = "sqlite";
-  private static final String URL_PREFIX = "jdbc:sqlite:";
   private static final String TABLES =
       "SELECT '', name, 1 FROM pragma_table_list WHERE schema = 'main' AND type IN ('table',"
           + " 'virtual') AND name NOT GLOB 'sqlite_*'";
@@ -27,11 +22,6 @@ public final class SqliteConnector extends JdbcConnector {
   @Override
   public String name() {
     return NAME;
-  }
-
-  @Override
-  public List<Option<?>> connectionOptions() {
-    return List.of(DatabaseFile.PATH);
   }
 
   @Override
@@ -52,16 +42,6 @@ public final class SqliteConnector extends JdbcConnector {
   /** SQLite has one schema, so any other dot is part of the table's name. */
   static String tableOf(String entity) {
     return entity.replaceFirst("^main\\.", "");
-  }
-
-  @Override
-  public List<String> urlPrefixes() {
-    return List.of(URL_PREFIX);
-  }
-
-  @Override
-  public Optional<UrlSettings> parseUrl(String url) {
-    return new FileUrlParser().parse(URL_PREFIX, url);
   }
 
   @Override

@@ -37,7 +37,7 @@ record SqliteConstraints(JdbcSession session, String table) implements TargetCon
   }
 
   private boolean hasTriggers() {
-    return session.first(sql().of("SELECT 1 FROM {parts} AND type = 'trigger'")).isPresent();
+    return session.hasRows(sql().of("SELECT 1 FROM {parts} AND type = 'trigger'"));
   }
 
   @Override

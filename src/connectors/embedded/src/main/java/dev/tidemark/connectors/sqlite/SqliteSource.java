@@ -7,6 +7,7 @@ import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
@@ -22,6 +23,7 @@ import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.ColumnDeclaration;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.NativeType;
@@ -30,6 +32,7 @@ import dev.tidemark.spi.type.TypeKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -81,17 +84,10 @@ final class SqliteSource implements Source {
           session.column(
               "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY 1"));
     }
-    Schema columns =
-        new Schema(
-            declared.entrySet().stream()
-                .map(column -> column(column.getKey(), column.getValue()))
-                .toList());
-    return new Description(
-        columns,
-        session.column("SELECT name FROM " + info + " WHERE pk > 0 ORDER BY pk"),
-        List.of(),
-        file.origin(),
-        List.of());
+    List<Column> columns = new ArrayList<>();
+    declared.forEach((name, type) -> columns.add(column(name, type)));
+    List<String> key = session.column("SELECT name FROM " + info + " WHERE pk > 0 ORDER BY pk");
+    return new Description(new Schema(columns), key, List.of(), file.origin(), List.of());
   }
 
   /**
@@ -101,19 +97,13 @@ final class SqliteSource implements Source {
     String quoted = Identifiers.quote(name);
     Optional<DataType> known = SqliteTypes.parse(declared);
     boolean keepsType = known.isPresent() && declared.matches("[\\w ]+(\\([\\d, ]+\\))?");
-    Column own =
-        new Column(
-            name,
-            known.orElseGet(() -> infer(quoted)),
-            keepsType ? new NativeType(SqliteConnector.NAME, declared) : null);
-    Column column =
-        read.declaration(name)
-            .map(
-                entry ->
-                    entry.type().kind() == TypeKind.TIMESTAMPTZ
-                        ? entry.column().named(name)
-                        : entry.applyTo(own))
-            .orElse(own);
+    NativeType nativeType = keepsType ? new NativeType(SqliteConnector.NAME, declared) : null;
+    Column column = new Column(name, known.orElseGet(() -> infer(quoted)), nativeType);
+    ColumnDeclaration entry = read.declaration(name).orElse(null);
+    if (entry != null) {
+      boolean isZoned = entry.type().kind() == TypeKind.TIMESTAMPTZ;
+      column = isZoned ? entry.column().named(name) : entry.applyTo(column);
+    }
     if (column.kind().isInteger()
         && SqliteTypes.Affinity.of(declared) == SqliteTypes.Affinity.NUMERIC) {
       integers.add(name);
@@ -185,17 +175,10 @@ final class SqliteSource implements Source {
 
   @Override
   public BatchReader read(ScanRequest scan, String split) {
-    String sql =
-        "SELECT "
-            + Identifiers.quoteAll(scan.columns().names())
-            + from(scan)
-            + (split.isEmpty() ? "" : " AND (" + split + ")");
-    try {
-      return new Rows(
-          session.connection().createStatement().executeQuery(sql), new Batch(scan.columns()));
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String columns = Identifiers.quoteAll(scan.columns().names());
+    String sql = "SELECT " + columns + from(scan) + DatabaseReadSupport.andSplit(split);
+    ResultSet result = session.call(connection -> connection.createStatement().executeQuery(sql));
+    return new Rows(result, new Batch(scan.columns()));
   }
 
   /**
@@ -215,18 +198,9 @@ final class SqliteSource implements Source {
             .filter(bound -> !bound.value().type().isNumber())
             .flatMap(bound -> DateTimes.parse(bound.value().toString()))
             .map(moment -> moment.local().toLocalDate().minusDays(1));
+    String mayBeRecent = "%1$s >= '%2$s' OR %1$s IS NULL OR %1$s NOT GLOB %3$s";
     return day.filter(date -> date.getYear() > 0 && date.getYear() <= 9999)
-        .map(
-            date ->
-                column
-                    + " >= '"
-                    + date
-                    + "' OR "
-                    + column
-                    + " IS NULL OR "
-                    + column
-                    + " NOT GLOB "
-                    + ISO_DATE)
+        .map(date -> Strings.format(mayBeRecent, column, date, ISO_DATE))
         .orElse("1");
   }
 

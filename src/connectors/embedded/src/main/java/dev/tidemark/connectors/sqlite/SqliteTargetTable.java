@@ -1,15 +1,15 @@
 package dev.tidemark.connectors.sqlite;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.jdbc.BatchInsert;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetTable;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.DateTimes;
-import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.ValueParser;
 import dev.tidemark.spi.cursor.CursorType;
@@ -22,7 +22,6 @@ import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
 import dev.tidemark.spi.type.TypeNames;
 import java.math.BigDecimal;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -34,10 +33,6 @@ import java.util.Optional;
 /** A SQLite table as a target. */
 record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleName)
     implements TargetTable {
-  @Override
-  public String name() {
-    return sibling(simpleName);
-  }
 
   @Override
   public String sibling(String table) {
@@ -103,19 +98,17 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn target) {
     Column column = target.staged();
-    String targetType = target.type();
-    SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(targetType);
+
+    SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(target.type());
     if (affinity == SqliteTypes.Affinity.NONE
         || affinity == SqliteTypes.Affinity.of(typeOf(column))) {
       return Optional.empty();
     }
     session.execute("DROP TABLE IF EXISTS temp.tidemark_fit");
     session.execute("CREATE TEMP TABLE tidemark_fit (before, after " + affinity + ")");
+    String value = target.stagedQuoted();
     session.execute(
-        "INSERT INTO temp.tidemark_fit SELECT "
-            + Identifiers.quoteAll(List.of(column.name(), column.name()))
-            + " FROM "
-            + stage);
+        "INSERT INTO temp.tidemark_fit SELECT " + value + ", " + value + " FROM " + stage);
     try (Statement statement = session.connection().createStatement();
         ResultSet rows =
             statement.executeQuery(
@@ -148,9 +141,10 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
 
   @Override
   public String differs(List<TargetColumn> columns) {
-    return columns.stream()
-        .map(column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY")
-        .collect(joining(" OR "));
+    return Strings.join(
+        " OR ",
+        columns,
+        column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY");
   }
 
   @Override
@@ -198,9 +192,9 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return "DELETE FROM "
         + name()
         + " WHERE ("
-        + keys.stream().map(TargetColumn::quoted).collect(joining(", "))
+        + Strings.list(keys, TargetColumn::quoted)
         + ") IN (SELECT "
-        + keys.stream().map(TargetColumn::held).collect(joining(", "))
+        + Strings.list(keys, TargetColumn::held)
         + " FROM "
         + source
         + " AS s JOIN "
@@ -213,29 +207,10 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   }
 
   void load(String stage, Batch batch) {
-    Schema schema = batch.schema();
-    try (PreparedStatement insert =
-        session
-            .connection()
-            .prepareStatement(
-                "INSERT INTO "
-                    + stage
-                    + " VALUES ("
-                    + String.join(", ", Collections.nCopies(schema.size(), "?"))
-                    + ")")) {
-      for (int row = 0; row < batch.rows(); row++) {
-        for (int i = 0; i < schema.size(); i++) {
-          try {
-            insert.setObject(i + 1, SqliteTypes.get(batch.vector(i), row));
-          } catch (ValueException e) {
-            throw e.in(schema.get(i).name(), "cast it to varchar in the SQL");
-          }
-        }
-        insert.addBatch();
-      }
-      insert.executeBatch();
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    BatchInsert.Binder binder =
+        (insert, parameter, vector, row) ->
+            insert.setObject(parameter, SqliteTypes.get(vector, row));
+    new BatchInsert(session, stage, Collections.nCopies(batch.schema().size(), binder))
+        .insert(batch, "cast it to varchar in the SQL");
   }
 }

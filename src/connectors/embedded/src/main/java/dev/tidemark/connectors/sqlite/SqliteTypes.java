@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.sqlite;
 
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.ValueParser;
@@ -65,25 +66,22 @@ final class SqliteTypes {
    * A name that ends in _TEXT gets text affinity, which keeps SQLite from rounding a long number.
    */
   static String of(Column column) {
-    DataType type = column.type();
-    return column
-        .sqlIn(SqliteConnector.NAME)
-        .orElseGet(
-            () ->
-                switch (type.kind()) {
-                  case SMALLINT, INTEGER, BIGINT -> "BIGINT";
-                  case FLOAT, DOUBLE -> "REAL";
-                  case DECIMAL ->
-                      (type.precision() <= REAL_DIGITS ? "DECIMAL(" : "DECIMAL_TEXT(")
-                          + type.precision()
-                          + ","
-                          + type.scale()
-                          + ")";
-                  case NUMERIC -> "NUMERIC_TEXT";
-                  case JSON, LIST -> "JSON_TEXT";
-                  case TEXT -> "TEXT";
-                  default -> type.toString().toUpperCase(Locale.ROOT);
-                });
+
+    return column.sqlIn(SqliteConnector.NAME).orElseGet(() -> of(column.type()));
+  }
+
+  private static String of(DataType type) {
+    return switch (type.kind()) {
+      case SMALLINT, INTEGER, BIGINT -> "BIGINT";
+      case FLOAT, DOUBLE -> "REAL";
+      case DECIMAL ->
+          (type.precision() <= REAL_DIGITS ? "DECIMAL" : "DECIMAL_TEXT")
+              + Strings.format("(%s,%s)", type.precision(), type.scale());
+      case NUMERIC -> "NUMERIC_TEXT";
+      case JSON, LIST -> "JSON_TEXT";
+      case TEXT -> "TEXT";
+      default -> type.toString().toUpperCase(Locale.ROOT);
+    };
   }
 
   /** Adds what the driver gave, if the vector's type holds it exactly. */
@@ -95,11 +93,8 @@ final class SqliteTypes {
       if (kind == TypeKind.BINARY) {
         vector.addBytes(bytes);
       } else {
-        ValueParser.add(
-            vector,
-            kind == TypeKind.UUID
-                ? HexFormat.of().formatHex(bytes)
-                : "\\x" + HexFormat.of().formatHex(bytes));
+        String hex = HexFormat.of().formatHex(bytes);
+        ValueParser.add(vector, kind == TypeKind.UUID ? hex : "\\x" + hex);
       }
     } else if (value instanceof Double real) {
       if (kind == TypeKind.DOUBLE) {

@@ -1,22 +1,17 @@
 package dev.tidemark.connectors.generic;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.tidemark.connectors.jdbc.Database;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
+import dev.tidemark.connectors.jdbc.JdbcSession.DriverCall;
 import dev.tidemark.spi.SupportsDiscovery.Table;
-import dev.tidemark.spi.spec.TableName;
-import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Lists the tables of any database through its driver's metadata. */
 final class GenericCatalog extends JdbcCatalog {
+  private static final String[] TABLE_TYPES = {"TABLE", "BASE TABLE"};
   private static final Pattern SYSTEM_SCHEMA =
       Pattern.compile("(?i)information_schema|pg_catalog|sys|system|sysibm\\w*|syscat");
 
@@ -26,24 +21,13 @@ final class GenericCatalog extends JdbcCatalog {
 
   @Override
   public List<Table> tables() {
-    Connection open = session.connection();
-    List<TableName> names = new ArrayList<>();
-    try (ResultSet rows =
-        open.getMetaData()
-            .getTables(open.getCatalog(), null, "%", new String[] {"TABLE", "BASE TABLE"})) {
-      while (rows.next()) {
-        String schema = requireNonNullElse(rows.getString("TABLE_SCHEM"), "");
-        if (!SYSTEM_SCHEMA.matcher(schema).matches()) {
-          names.add(new TableName(schema, rows.getString("TABLE_NAME")));
-        }
-      }
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
-    List<String> schemas = names.stream().map(name -> requireNonNull(name.schema())).toList();
-    String usual = Set.copyOf(schemas).size() == 1 ? schemas.get(0) : "";
-    return names.stream()
-        .map(name -> table(requireNonNull(name.schema()), name.table(), usual, true))
-        .toList();
+    DriverCall<DatabaseMetaData, ResultSet> tables =
+        database -> database.getTables(session.connection().getCatalog(), null, "%", TABLE_TYPES);
+    List<List<String>> names =
+        new GenericMetadata(session).rows(tables, "TABLE_SCHEM", "TABLE_NAME");
+    names.removeIf(name -> SYSTEM_SCHEMA.matcher(name.get(0)).matches());
+    List<String> schemas = names.stream().map(name -> name.get(0)).distinct().toList();
+    String usual = schemas.size() == 1 ? schemas.get(0) : "";
+    return names.stream().map(name -> table(name.get(0), name.get(1), usual, true)).toList();
   }
 }

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
+import dev.tidemark.connectors.jdbc.JdbcSession.DriverCall;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.TableName;
 import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
@@ -19,23 +21,20 @@ import java.util.Set;
 
 /** What a target does by itself, as far as its driver and the standard catalog tell. */
 record GenericConstraints(GenericMetadata metadata, TableName table) implements TargetConstraints {
-  private Set<String> flagged(String flag) {
-    return metadata.columnsFlagged(table, flag);
-  }
 
   @Override
   public Set<String> generatedColumns() {
     // Some drivers call an identity column generated too.
-    Set<String> generated = new HashSet<>(flagged("IS_GENERATEDCOLUMN"));
+    Set<String> generated = new HashSet<>(metadata.columnsFlagged(table, "IS_GENERATEDCOLUMN"));
     if (!generated.isEmpty()) {
-      generated.removeAll(flagged("IS_AUTOINCREMENT"));
+      generated.removeAll(metadata.columnsFlagged(table, "IS_AUTOINCREMENT"));
     }
     return generated;
   }
 
   @Override
   public Set<String> identityColumns() {
-    return flagged("IS_AUTOINCREMENT").isEmpty()
+    return metadata.columnsFlagged(table, "IS_AUTOINCREMENT").isEmpty()
         ? Set.of()
         : Set.copyOf(
             standardView(
@@ -46,12 +45,8 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
   /** Gives no rows in a database that lacks that part of the standard. */
   private List<String> standardView(String query) {
     try {
-      return metadata
-          .session()
-          .rows(query, List.of(requireNonNullElse(table.schema(), ""), table.table()))
-          .stream()
-          .map(row -> row.get(0))
-          .toList();
+      List<String> name = List.of(requireNonNullElse(table.schema(), ""), table.table());
+      return metadata.session().rows(query, name).stream().map(row -> row.get(0)).toList();
     } catch (TidemarkException e) {
       if (e.problem().code() != ErrorCode.WRITE_FAILED) {
         throw e;
@@ -85,13 +80,10 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
   @Override
   public Set<String> uniqueColumns() {
     Set<String> all = metadata.columns(table);
+    DriverCall<DatabaseMetaData, ResultSet> uniqueIndexes =
+        database -> database.getIndexInfo(null, table.schema(), table.table(), true, true);
     Set<String> indexed =
-        metadata
-            .rows(
-                database -> database.getIndexInfo(null, table.schema(), table.table(), true, true),
-                "INDEX_NAME",
-                "COLUMN_NAME")
-            .stream()
+        metadata.rows(uniqueIndexes, "INDEX_NAME", "COLUMN_NAME").stream()
             .filter(row -> !row.get(0).isEmpty())
             .map(row -> row.get(1))
             .collect(toSet());

@@ -13,6 +13,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import java.io.IOException;
+import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Driver;
@@ -49,9 +50,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
               "How long a login may take, which includes waking a warehouse. 0 waits for ever.")
           .orElse(120);
   private static final Option<Integer> COMMAND_TIMEOUT =
-      Option.of(
-          "command_timeout_seconds",
-          OptionType.number(0, 2_000_000),
+      ServerSettings.commandTimeout(
           "How long one call into the driver may take. No limit if absent.");
   static final List<Option<?>> OPTIONS =
       List.of(
@@ -143,15 +142,13 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
     if (jars.isEmpty()) {
       return GenericDatabase.class.getClassLoader();
     }
+    ClassLoader jdk = ClassLoader.getPlatformClassLoader();
     return LOADERS.computeIfAbsent(
         jars,
-        absent ->
-            new URLClassLoader(
-                jars.stream().map(this::locate).toArray(java.net.URL[]::new),
-                ClassLoader.getPlatformClassLoader()));
+        absent -> new URLClassLoader(jars.stream().map(this::locate).toArray(URL[]::new), jdk));
   }
 
-  private java.net.URL locate(Path jar) {
+  private URL locate(Path jar) {
     try {
       return jar.toRealPath().toUri().toURL();
     } catch (IOException e) {
@@ -192,14 +189,10 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
 
   @Override
   public Problem refused(SQLException e) {
-    return ServerSettings.refused(
-        this,
-        spec,
-        DriverUrl.of(spec).shown(),
-        e,
-        String.valueOf(e.getSQLState()).startsWith("28")
-            ? "check 'user' and 'password'"
-            : "check 'url', and that the database is up");
+    boolean isBadLogin = String.valueOf(e.getSQLState()).startsWith("28");
+    String fix =
+        isBadLogin ? "check 'user' and 'password'" : "check 'url', and that the database is up";
+    return ServerSettings.refused(this, spec, DriverUrl.of(spec).shown(), e, fix);
   }
 
   /** Not every driver has the count that can pass two billion. */
@@ -218,10 +211,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   @Override
   public String reason(SQLException e) {
     DriverUrl url = DriverUrl.of(spec);
-    return String.valueOf(e.getMessage())
-        .replace(url.text(), url.shown())
-        .replaceFirst("(?s); SQL statement:.*", "")
-        .replaceAll("\\s*\\n\\s*", " ")
-        .replaceFirst("\\.$", "");
+    String message = String.valueOf(e.getMessage()).replace(url.text(), url.shown());
+    return ServerSettings.oneLine(message.replaceFirst("(?s); SQL statement:.*", ""));
   }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.generic;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.JdbcSession.DriverCall;
 import dev.tidemark.spi.spec.TableName;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -20,35 +21,26 @@ import org.jspecify.annotations.Nullable;
 
 /** What a driver says of its database's schemas and tables. */
 record GenericMetadata(JdbcSession session) {
-  /** A question to the driver. */
-  interface Question<T> {
-    T ask(DatabaseMetaData database) throws SQLException;
-  }
 
-  <T> T ask(Question<T> question) {
-    try {
-      return question.ask(session.connection().getMetaData());
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+  <T> T ask(DriverCall<DatabaseMetaData, T> question) {
+    return session.call(connection -> question.run(connection.getMetaData()));
   }
 
   /** Some columns of each row of an answer, with NULL as the empty string. */
-  List<List<String>> rows(Question<ResultSet> question, String... columns) {
-    return ask(
-        database -> {
-          List<List<String>> rows = new ArrayList<>();
-          try (ResultSet result = question.ask(database)) {
-            while (result.next()) {
-              List<String> row = new ArrayList<>();
-              for (String column : columns) {
-                row.add(requireNonNullElse(result.getString(column), ""));
-              }
-              rows.add(row);
-            }
-          }
-          return rows;
-        });
+  List<List<String>> rows(DriverCall<DatabaseMetaData, ResultSet> question, String... columns) {
+    List<List<String>> rows = new ArrayList<>();
+    try (ResultSet result = ask(question)) {
+      while (result.next()) {
+        List<String> row = new ArrayList<>();
+        for (String column : columns) {
+          row.add(requireNonNullElse(result.getString(column), ""));
+        }
+        rows.add(row);
+      }
+      return rows;
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
   }
 
   /** What tells one kind of database from another, as the dialect of its columns' own types. */
@@ -96,28 +88,24 @@ record GenericMetadata(JdbcSession session) {
 
   /** A driver that is older than a field gives no columns for it. */
   private Map<String, String> columnFacts(TableName table, String field) {
-    return ask(
-        database -> {
-          Map<String, String> facts = new HashMap<>();
-          try (ResultSet columns =
-              database.getColumns(null, table.schema(), patternOf(table.table()), "%")) {
-            boolean isKnown = false;
-            for (int i = 1; i <= columns.getMetaData().getColumnCount(); i++) {
-              isKnown |= columns.getMetaData().getColumnLabel(i).equalsIgnoreCase(field);
-            }
-            while (isKnown && columns.next()) {
-              if (table.equals(
-                  new TableName(
-                      table.schema() == null ? null : columns.getString("TABLE_SCHEM"),
-                      columns.getString("TABLE_NAME")))) {
-                facts.put(
-                    columns.getString("COLUMN_NAME"),
-                    requireNonNullElse(columns.getString(field), ""));
-              }
-            }
-          }
-          return facts;
-        });
+    Map<String, String> facts = new HashMap<>();
+    String pattern = patternOf(table.table());
+    try (ResultSet columns = ask(all -> all.getColumns(null, table.schema(), pattern, "%"))) {
+      boolean isKnown = false;
+      for (int i = 1; i <= columns.getMetaData().getColumnCount(); i++) {
+        isKnown |= columns.getMetaData().getColumnLabel(i).equalsIgnoreCase(field);
+      }
+      while (isKnown && columns.next()) {
+        String schema = table.schema() == null ? null : columns.getString("TABLE_SCHEM");
+        if (table.equals(new TableName(schema, columns.getString("TABLE_NAME")))) {
+          facts.put(
+              columns.getString("COLUMN_NAME"), requireNonNullElse(columns.getString(field), ""));
+        }
+      }
+      return facts;
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
   }
 
   /**

@@ -51,16 +51,10 @@ final class GenericSource implements Source {
               : Stream.concat(Stream.ofNullable(table.schema()), Stream.of(table.table()))
                   .map(dialect::quote)
                   .collect(joining("."));
-      relation =
-          new JdbcRelation(
-              read,
-              session,
-              dialect,
-              sql,
-              new Schema(
-                  new GenericTypes(metadata)
-                      .describe(sql).stream().map(GenericTypes.Found::column).toList()),
-              table == null ? List.of() : metadata.primaryKey(table));
+      List<GenericTypes.Found> found = new GenericTypes(metadata).describe(sql);
+      Schema columns = new Schema(found.stream().map(GenericTypes.Found::column).toList());
+      List<String> key = table == null ? List.of() : metadata.primaryKey(table);
+      relation = new JdbcRelation(read, session, dialect, sql, columns, key);
     }
     return relation;
   }

@@ -54,12 +54,11 @@ final class GenericStaging extends StagingTable {
                     + quotedName
                     + " WHERE 1 = 0) probe")
             == 1;
-    return new BatchInsert(
-        session,
-        quotedName,
+    List<BatchInsert.Binder> binders =
         columns.columns().stream()
             .map(column -> binder(table.typeOf(column, key), emptyIsNull))
-            .toList());
+            .toList();
+    return new BatchInsert(session, quotedName, binders);
   }
 
   private BatchInsert.Binder binder(String type, boolean emptyIsNull) {
@@ -114,12 +113,8 @@ final class GenericStaging extends StagingTable {
   }
 
   private static LocalDateTime moment(Vector vector, int row) {
-    LocalDateTime moment =
-        LocalDate.EPOCH
-            .atStartOfDay()
-            .plus(
-                vector.getLong(row),
-                vector.type().kind() == TypeKind.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS);
+    ChronoUnit unit = vector.type().kind() == TypeKind.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS;
+    LocalDateTime moment = LocalDate.EPOCH.atStartOfDay().plus(vector.getLong(row), unit);
     if (moment.getYear() < 1 || moment.getYear() > LAST_YEAR) {
       throw ValueException.notA(
           ValueFormatter.of(vector, row), "the years 1 to 9999 of standard SQL");

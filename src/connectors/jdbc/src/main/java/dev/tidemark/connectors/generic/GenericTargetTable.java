@@ -1,9 +1,8 @@
 package dev.tidemark.connectors.generic;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
@@ -25,7 +24,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A table as a target, in standard SQL. */
@@ -71,11 +69,6 @@ final class GenericTargetTable implements TargetTable {
 
   private String stored(String table) {
     return table.equals(written.table()) ? resolved().table() : table;
-  }
-
-  @Override
-  public String name() {
-    return resolved().sql();
   }
 
   @Override
@@ -125,20 +118,16 @@ final class GenericTargetTable implements TargetTable {
     columns.requireDistinctNames(
         "the database", name -> keepsCase ? name : name.toLowerCase(Locale.ROOT));
     int most = metadata.ask(DatabaseMetaData::getMaxColumnNameLength);
-    columns.names().stream()
-        .filter(name -> most > 0 && name.length() > most)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "the name "
-                      + Problem.quote(name)
-                      + " is past the database's limit of "
-                      + most
-                      + " characters",
-                  "give it a shorter name");
-            });
+    for (String name : columns.names()) {
+      if (most > 0 && name.length() > most) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            Strings.format(
+                "the name %s is past the database's limit of %s characters",
+                Problem.quote(name), most),
+            "give it a shorter name");
+      }
+    }
   }
 
   @Override
@@ -203,16 +192,13 @@ final class GenericTargetTable implements TargetTable {
         && isText(column.stagedType())
         && !isText(column.type())) {
       // Zeros at the end of a fraction make no difference to a number that is staged as text.
-      UnaryOperator<String> trimmed =
-          text ->
-              "CASE WHEN POSITION('.' IN "
-                  + text
-                  + ") > 0 THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM "
-                  + text
-                  + ")) ELSE "
-                  + text
-                  + " END";
-      changed = trimmed.apply(cast(there, column.stagedType())) + " <> " + trimmed.apply(value);
+      String trimmed =
+          "CASE WHEN POSITION('.' IN %1$s) > 0 THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM"
+              + " %1$s)) ELSE %1$s END";
+      changed =
+          Strings.format(trimmed, cast(there, column.stagedType()))
+              + " <> "
+              + Strings.format(trimmed, value);
     }
     return session.first(limitOne("SELECT " + value + " FROM " + stage + " WHERE " + changed));
   }
@@ -223,18 +209,16 @@ final class GenericTargetTable implements TargetTable {
     if (columns.stream().anyMatch(this::ignoresCase)) {
       return "1 = 1";
     }
-    return columns.stream()
-        .map(
-            column ->
-                String.format(
-                    Locale.ROOT,
-                    "%3$s <> %4$s OR (%1$s IS NULL AND %2$s IS NOT NULL) OR (%1$s IS NOT NULL AND"
-                        + " %2$s IS NULL)",
-                    column.held(),
-                    column.offered(this),
-                    exact(column.held(), column.type()),
-                    exact(column.offered(this), column.type())))
-        .collect(joining(" OR "));
+    return Strings.join(" OR ", columns, this::differs);
+  }
+
+  private String differs(TargetColumn column) {
+    String held = column.held();
+    String offered = column.offered(this);
+    return Strings.format(
+        "%3$s <> %4$s OR (%1$s IS NULL AND %2$s IS NOT NULL) OR (%1$s IS NOT NULL AND %2$s IS"
+            + " NULL)",
+        held, offered, exact(held, column.type()), exact(offered, column.type()));
   }
 
   @Override
@@ -276,13 +260,9 @@ final class GenericTargetTable implements TargetTable {
 
   @Override
   public String within(TargetColumn column, Interval interval) {
+    NativeType type = new NativeType(GenericConnector.NAME, column.type());
     return new GenericDialect("\"")
-        .within(
-            new Column(
-                column.name(),
-                column.staged().type(),
-                new NativeType(GenericConnector.NAME, column.type())),
-            interval);
+        .within(new Column(column.name(), column.staged().type(), type), interval);
   }
 
   @Override

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -35,30 +34,17 @@ final class GenericTypes {
 
   private final JdbcSession session;
   private final String product;
-  private final List<Known> known;
+  private final List<Known> known = new ArrayList<>();
 
   GenericTypes(GenericMetadata metadata) {
     session = metadata.session();
     product = metadata.product();
-    known =
-        metadata
-            .rows(
-                DatabaseMetaData::getTypeInfo,
-                "TYPE_NAME",
-                "DATA_TYPE",
-                "PRECISION",
-                "MAXIMUM_SCALE",
-                "CREATE_PARAMS")
-            .stream()
-            .map(
-                row ->
-                    new Known(
-                        row.get(0),
-                        Integer.parseInt(row.get(1)),
-                        number(row.get(2)),
-                        (int) number(row.get(3)),
-                        !row.get(4).isEmpty()))
-            .toList();
+    String[] fields = {"TYPE_NAME", "DATA_TYPE", "PRECISION", "MAXIMUM_SCALE", "CREATE_PARAMS"};
+    for (List<String> row : metadata.rows(DatabaseMetaData::getTypeInfo, fields)) {
+      int code = Integer.parseInt(row.get(1));
+      int scale = (int) number(row.get(3));
+      known.add(new Known(row.get(0), code, number(row.get(2)), scale, !row.get(4).isEmpty()));
+    }
   }
 
   private static long number(String text) {
@@ -131,16 +117,11 @@ final class GenericTypes {
   }
 
   private static boolean isText(int code) {
-    return Set.of(
-            Types.CHAR,
-            Types.VARCHAR,
-            Types.LONGVARCHAR,
-            Types.CLOB,
-            Types.NCHAR,
-            Types.NVARCHAR,
-            Types.LONGNVARCHAR,
-            Types.NCLOB)
-        .contains(code);
+    return switch (code) {
+      case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB -> true;
+      case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> true;
+      default -> false;
+    };
   }
 
   static String bare(String sql) {
@@ -209,13 +190,8 @@ final class GenericTypes {
     return column
         .sqlIn(product)
         .or(() -> standard(column.type(), isKey))
-        .orElseGet(
-            () ->
-                varying(text(), isKey)
-                    .orElseThrow(
-                        () ->
-                            session.explain(
-                                new SQLException("its driver lists no type for text"))));
+        .or(() -> varying(text(), isKey))
+        .orElseThrow(() -> session.explain(new SQLException("its driver lists no type for text")));
   }
 
   /**
@@ -269,12 +245,7 @@ final class GenericTypes {
   }
 
   private Optional<String> varying(Optional<Known> found, boolean isKey) {
-    return found.map(
-        type ->
-            spell(
-                type.name(),
-                type.code(),
-                isKey ? Math.min(type.precision(), KEY_CHARACTERS) : type.precision(),
-                0));
+    long limit = isKey ? KEY_CHARACTERS : Long.MAX_VALUE;
+    return found.map(type -> spell(type.name(), type.code(), Math.min(type.precision(), limit), 0));
   }
 }

@@ -28,11 +28,8 @@ public final class AttemptTags {
     while (tags.size() < batch.rows()) {
       tags.addLong(first + rows++);
     }
-    return new Batch(
-        tagged,
-        Stream.concat(
-                IntStream.range(0, tagged.size() - 1).mapToObj(batch::vector), Stream.of(tags))
-            .toList());
+    Stream<Vector> values = IntStream.range(0, tagged.size() - 1).mapToObj(batch::vector);
+    return new Batch(tagged, Stream.concat(values, Stream.of(tags)).toList());
   }
 
   /** The bits that all its tags share. */

@@ -14,7 +14,18 @@ public final class ChangeLogSupport {
       "declare the column as varchar under 'columns' to load its exact text, or correct the source"
           + " and run with --full-refresh";
 
+  /** The fix for loaded rows that may differ from the source, because the log lacks a change. */
+  public static final String REPAIR_FIX =
+      "run 'tidemark verify --repair', or run with --full-refresh";
+
   private ChangeLogSupport() {}
+
+  /**
+   * Returns a warning that the log lacks something. It counts one {@code unit}, such as "change".
+   */
+  public static CountedWarning notInLog(ReadSpec table, String unit, String what, String fix) {
+    return new CountedWarning(new Problem(ErrorCode.NOT_IN_LOG, what, table.place(), fix), unit, 1);
+  }
 
   /** Refuses options that do not go with the mode. {@code own} apply only to a log. */
   public static void check(ReadSpec read, List<Option<?>> own, List<Option<?>> instead) {
@@ -40,36 +51,22 @@ public final class ChangeLogSupport {
 
   /** Counts a change that was logged before its table had a column. */
   public static CountedWarning lacking(ReadSpec table, String column) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.NOT_IN_LOG,
-            "the log has no "
-                + Problem.quote(column)
-                + " for "
-                + CountedWarning.COUNT
-                + " to "
-                + table.key()
-                + " from before that column was added or captured, so it is NULL there",
-            table.place(),
-            "run 'tidemark verify --repair', or run with --full-refresh"),
-        "change",
-        1);
+    String what =
+        Strings.format(
+            "the log has no %s for %s to %s from before that column was added or captured, so it is"
+                + " NULL there",
+            Problem.quote(column), CountedWarning.COUNT, table.key());
+    return notInLog(table, "change", what, REPAIR_FIX);
   }
 
   /** Warns of a column whose values may have been rewritten with no trace in the log. */
   public static CountedWarning retyped(ReadSpec table, String column) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.NOT_IN_LOG,
-            "column "
-                + Problem.quote(column)
-                + " of "
-                + table.key()
-                + " has another type now, and what that did to its values is not in the log",
-            table.place(),
-            "if any changed, run 'tidemark verify --repair', or run with --full-refresh"),
-        "column",
-        1);
+    String what =
+        Strings.format(
+            "column %s of %s has another type now, and what that did to its values is not in the"
+                + " log",
+            Problem.quote(column), table.key());
+    return notInLog(table, "column", what, "if any changed, " + REPAIR_FIX);
   }
 
   /** The failure of a run that met a change to its table half way. */

@@ -30,12 +30,12 @@ final class ColumnWidening {
       return lengthen(column.type(), column.stagedType());
     }
     // A database that lacks the wider type would spell it as text, which is no widening.
-    return TypeWidening.of(held, offered)
-        .filter(wider -> !wider.equals(held))
-        .flatMap(
-            wider ->
-                Optional.of(table.typeOf(Column.of(column.name(), wider)))
-                    .filter(type -> table.parse(type).equals(Optional.of(wider))));
+    DataType wider = TypeWidening.of(held, offered).orElse(held);
+    if (wider.equals(held)) {
+      return Optional.empty();
+    }
+    String type = table.typeOf(Column.of(column.name(), wider));
+    return table.parse(type).filter(wider::equals).map(exact -> type);
   }
 
   /**

@@ -30,12 +30,9 @@ public final class DatabaseReadSupport {
   public static String from(
       String relation, ScanRequest scan, Function<CursorValue, String> literal) {
     CursorRange range = scan.range();
-    return " FROM "
-        + relation
-        + " WHERE "
-        + (range == null
-            ? "1 = 1"
-            : range.toSql(Identifiers.quote(range.cursor().column()), literal));
+    String condition =
+        range == null ? "1 = 1" : range.toSql(Identifiers.quote(range.cursor().column()), literal);
+    return " FROM " + relation + " WHERE " + condition;
   }
 
   public static TidemarkException noSuchTable(ReadSpec read, List<String> tables) {
@@ -77,5 +74,10 @@ public final class DatabaseReadSupport {
         "a row of " + read.key() + " that commits late could be missed, because " + why,
         read.place(),
         "set 'lookback' under 'sync' to cover the longest delay");
+  }
+
+  /** Returns the text that adds a split's condition to a WHERE clause. A whole read has none. */
+  public static String andSplit(String split) {
+    return split.isEmpty() ? "" : " AND (" + split + ")";
   }
 }

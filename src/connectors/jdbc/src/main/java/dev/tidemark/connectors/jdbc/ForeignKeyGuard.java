@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -7,7 +9,7 @@ import dev.tidemark.spi.spec.TableName;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,88 +17,80 @@ import java.util.Set;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the removal of rows that are loaded again from harming other rows. */
+/** Finds the foreign keys through which removing rows from a target would change other rows. */
 public final class ForeignKeyGuard {
+  /** One column of a foreign key. {@code deleteRule} is a constant of {@link DatabaseMetaData}. */
+  private record Reference(String fromTable, String toColumn, boolean isSelf, int deleteRule) {}
+
   private ForeignKeyGuard() {}
 
-  /** Whether a rule for deletes, as JDBC numbers it, changes the rows that refer. */
+  /** Whether a JDBC delete rule changes the rows that refer to a deleted row. */
   public static boolean cascades(int rule) {
     return rule != DatabaseMetaData.importedKeyRestrict
         && rule != DatabaseMetaData.importedKeyNoAction;
   }
 
-  /** The name of a table that a delete from this one would change. */
+  /** Returns the name of a table that a delete from this table would change. */
   public static Optional<String> findCascade(
       JdbcSession session, @Nullable String catalog, TableName stored) {
-    return find(session, catalog, stored, ForeignKeyGuard::cascades, true);
+    return references(session, catalog, stored).stream()
+        .filter(key -> cascades(key.deleteRule()))
+        .map(Reference::fromTable)
+        .findFirst();
   }
 
-  /** The columns of a table that foreign keys refer to. */
+  /** Returns the columns of a table that foreign keys refer to. */
   public static Set<String> referencedColumns(
       JdbcSession session, @Nullable String catalog, TableName stored) {
-    Set<String> columns = new HashSet<>();
-    try (ResultSet keys =
-        session
-            .connection()
-            .getMetaData()
-            .getExportedKeys(catalog, stored.schema(), stored.table())) {
-      while (keys.next()) {
-        columns.add(keys.getString("PKCOLUMN_NAME"));
-      }
-      return columns;
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    return references(session, catalog, stored).stream().map(Reference::toColumn).collect(toSet());
   }
 
   /**
-   * Refuses a table that another refers to.
+   * Throws if another table refers to this table with a harmful delete rule.
    *
-   * @param stored with {@code catalog}, the table as JDBC's metadata has it
-   * @param harms is given the key's rule for deletes, as JDBC numbers it
+   * @param stored the table's name as it appears in the JDBC metadata of {@code catalog}
    */
   public static void refuse(
       JdbcSession session,
       String quotedName,
       @Nullable String catalog,
       TableName stored,
-      IntPredicate harms) {
-    find(session, catalog, stored, harms, false)
-        .ifPresent(
-            other -> {
-              throw cannotEmpty(quotedName, other);
-            });
+      IntPredicate isHarmfulRule) {
+    for (Reference key : references(session, catalog, stored)) {
+      if (!key.isSelf() && isHarmfulRule.test(key.deleteRule())) {
+        throw cannotEmpty(quotedName, key.fromTable());
+      }
+    }
   }
 
-  /** The refusal to empty a table that {@code other} refers to. */
-  public static TidemarkException cannotEmpty(String quotedName, String other) {
+  public static TidemarkException cannotEmpty(String quotedName, String referringTable) {
     return new TidemarkException(
         ErrorCode.WRITE_FAILED,
-        quotedName + " cannot be emptied, because " + Problem.quote(other) + " refers to it",
+        quotedName
+            + " cannot be emptied, because "
+            + Problem.quote(referringTable)
+            + " refers to it",
         "use strategy: 'merge', or drop that foreign key");
   }
 
-  private static Optional<String> find(
-      JdbcSession session,
-      @Nullable String catalog,
-      TableName stored,
-      IntPredicate harms,
-      boolean countsItself) {
+  private static List<Reference> references(
+      JdbcSession session, @Nullable String catalog, TableName stored) {
+    List<Reference> references = new ArrayList<>();
     try (ResultSet keys =
         session
             .connection()
             .getMetaData()
             .getExportedKeys(catalog, stored.schema(), stored.table())) {
       while (keys.next()) {
-        boolean isOwn = true;
+        boolean isSelf = true;
         for (String part : List.of("TABLE_CAT", "TABLE_SCHEM", "TABLE_NAME")) {
-          isOwn &= Objects.equals(keys.getString("PK" + part), keys.getString("FK" + part));
+          isSelf &= Objects.equals(keys.getString("PK" + part), keys.getString("FK" + part));
         }
-        if ((countsItself || !isOwn) && harms.test(keys.getInt("DELETE_RULE"))) {
-          return Optional.of(keys.getString("FKTABLE_NAME"));
-        }
+        String from = keys.getString("FKTABLE_NAME");
+        String to = keys.getString("PKCOLUMN_NAME");
+        references.add(new Reference(from, to, isSelf, keys.getInt("DELETE_RULE")));
       }
-      return Optional.empty();
+      return references;
     } catch (SQLException e) {
       throw session.explain(e);
     }

@@ -14,6 +14,7 @@ import dev.tidemark.spi.type.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +45,8 @@ public final class JdbcBatchReader implements BatchReader {
     this.session = session;
     this.result = result;
     readers = fields.stream().map(ReadDialect.Field::reader).toArray(ReadDialect.Reader[]::new);
-    batch =
-        new Batch(
-            new Schema(
-                IntStream.range(0, wanted.size())
-                    .mapToObj(i -> Column.of(wanted.get(i).name(), fields.get(i).type()))
-                    .toList()));
+    IntFunction<Column> asRead = i -> Column.of(wanted.get(i).name(), fields.get(i).type());
+    batch = new Batch(new Schema(IntStream.range(0, wanted.size()).mapToObj(asRead).toList()));
     conversion = new BatchConverter(wanted, FIX);
     nulled = new long[readers.length];
     fetches = new FetchSizer(result, batch.schema());

@@ -32,9 +32,8 @@ public class JdbcCatalog implements SupportsDiscovery.Catalog {
 
   @Override
   public List<Table> tables() {
-    return session.rows(query).stream()
-        .map(row -> table(row.get(0), row.get(1), defaultSchema, row.get(2).equals("1")))
-        .toList();
+    return session.list(
+        query, row -> table(row.get(0), row.get(1), defaultSchema, row.get(2).equals("1")));
   }
 
   protected Table table(String schema, String name, String usualSchema, boolean hasUniqueKey) {
@@ -71,10 +70,8 @@ public class JdbcCatalog implements SupportsDiscovery.Catalog {
     } catch (SQLException e) {
       Problem problem = session.explain(e).problem();
       String reason = problem.what().replaceFirst("^[^:]*: ", "");
-      throw new TidemarkException(
-              problem.code() == ErrorCode.UNAVAILABLE
-                  ? problem
-                  : new Problem(ErrorCode.READ_FAILED, reason, problem.fix()))
+      Problem unreadable = new Problem(ErrorCode.READ_FAILED, reason, problem.fix());
+      throw new TidemarkException(problem.code() == ErrorCode.UNAVAILABLE ? problem : unreadable)
           .because(e);
     }
   }

@@ -1,9 +1,8 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
+import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.Vector;
@@ -19,7 +18,6 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
 import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -77,19 +75,15 @@ public record JdbcRelation(
     // Each edge is found above the last by the database's own comparison, so they rise in any
     // collation.
     String quoted = dialect.quote(key.name());
+    long skip = Math.max(0, rows / parts - 1);
+    Function<Vector, String> toEdge = vector -> dialect.edge(key, ValueFormatter.of(vector, 0));
     List<String> edges = new ArrayList<>();
     while (edges.size() < parts - 1) {
       String above =
           edges.isEmpty()
               ? "NOT (" + dialect.isNull(key) + ")"
               : quoted + " > " + edges.get(edges.size() - 1);
-      Optional<String> edge =
-          nth(
-              key,
-              from(scan) + " AND " + above,
-              "ASC",
-              Math.max(0, rows / parts - 1),
-              vector -> dialect.edge(key, ValueFormatter.of(vector, 0)));
+      Optional<String> edge = nth(key, from(scan) + " AND " + above, "ASC", skip, toEdge);
       if (edge.isEmpty()) {
         break;
       }
@@ -100,9 +94,8 @@ public record JdbcRelation(
   }
 
   public BatchReader read(ScanRequest scan, String split) {
-    return select(
-        scan.columns(),
-        list -> "SELECT " + list + from(scan) + (split.isEmpty() ? "" : " AND (" + split + ")"));
+    String from = from(scan) + DatabaseReadSupport.andSplit(split);
+    return select(scan.columns(), list -> "SELECT " + list + from);
   }
 
   private BatchReader select(Schema wanted, UnaryOperator<String> query) {
@@ -110,16 +103,9 @@ public record JdbcRelation(
         wanted.columns().stream()
             .map(column -> dialect.field(column(column.name()), column.type()))
             .toList();
-    try {
-      ResultSet result =
-          dialect.stream(
-              session.connection(),
-              query.apply(
-                  fields.stream().map(ReadDialect.Field::expression).collect(joining(", "))));
-      return new JdbcBatchReader(read, session, result, fields, wanted);
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String statement = query.apply(Strings.list(fields, ReadDialect.Field::expression));
+    ResultSet result = session.call(connection -> dialect.stream(connection, statement));
+    return new JdbcBatchReader(read, session, result, fields, wanted);
   }
 
   private String from(ScanRequest scan) {
@@ -139,26 +125,15 @@ public record JdbcRelation(
 
   private <T> Optional<T> nth(
       Column column, String from, String direction, long skip, Function<Vector, T> value) {
+    String ordered = from + " ORDER BY " + dialect.quote(column.name()) + " " + direction;
     List<T> found = new ArrayList<>();
-    try (BatchReader row =
-        select(
-            Schema.of(column),
-            list ->
-                dialect.nth(
-                    "SELECT "
-                        + list
-                        + from
-                        + " ORDER BY "
-                        + dialect.quote(column.name())
-                        + " "
-                        + direction,
-                    skip))) {
-      row.forEach(
-          batch -> {
-            if (!batch.vector(0).isNull(0)) {
-              found.add(value.apply(batch.vector(0)));
-            }
-          });
+    try (BatchReader rows =
+        select(Schema.of(column), list -> dialect.nth("SELECT " + list + ordered, skip))) {
+      for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
+        if (!batch.vector(0).isNull(0)) {
+          found.add(value.apply(batch.vector(0)));
+        }
+      }
     }
     return found.stream().findFirst();
   }

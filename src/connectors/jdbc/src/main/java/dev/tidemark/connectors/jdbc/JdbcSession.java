@@ -1,7 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import dev.tidemark.connectors.jdbc.SessionInspector.Blocked;
 import dev.tidemark.spi.JdbcLink;
@@ -21,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,15 +54,10 @@ public final class JdbcSession implements JdbcLink {
   }
 
   public static JdbcSession toRead(Database database, ReadSpec read) {
-    return new JdbcSession(
-        database,
-        true,
-        "reading " + read.key(),
-        new Problem(
-            ErrorCode.READ_FAILED,
-            "cannot read " + read.key(),
-            read.place(),
-            "check the entity, its 'query' if it has one, and the user's grants"));
+    String fix = "check the entity, its 'query' if it has one, and the user's grants";
+    Problem failure =
+        new Problem(ErrorCode.READ_FAILED, "cannot read " + read.key(), read.place(), fix);
+    return new JdbcSession(database, true, "reading " + read.key(), failure);
   }
 
   public static JdbcSession toWrite(Database database, WriteSpec write) {
@@ -80,12 +75,9 @@ public final class JdbcSession implements JdbcLink {
 
   /** A connection for a caller that explains its statements' failures itself. */
   public static JdbcSession open(Database database) {
-    return new JdbcSession(
-        database,
-        false,
-        "a statement",
-        new Problem(
-            ErrorCode.CONNECTION_FAILED, "cannot use the database", "check the connection"));
+    Problem failure =
+        new Problem(ErrorCode.CONNECTION_FAILED, "cannot use the database", "check the connection");
+    return new JdbcSession(database, false, "a statement", failure);
   }
 
   /** The second connection, on which a watchdog asks about the first. */
@@ -110,10 +102,8 @@ public final class JdbcSession implements JdbcLink {
 
   private OpenConnection link() {
     if (link == null) {
-      link =
-          requireNonNullElseGet(
-              isShared ? IdleConnections.take(database) : null,
-              () -> OpenConnection.to(database, mayInspect));
+      OpenConnection idle = isShared ? IdleConnections.take(database) : null;
+      link = idle == null ? OpenConnection.to(database, mayInspect) : idle;
     }
     link.watchdog().reportTo(WaitNotices.listener(), work);
     return link;
@@ -176,11 +166,21 @@ public final class JdbcSession implements JdbcLink {
     return prepared(sql, values, statement -> textOf(statement.executeQuery()));
   }
 
-  private interface PreparedCall<T> {
-    T run(PreparedStatement statement) throws SQLException;
+  /** A function that calls the JDBC driver. */
+  public interface DriverCall<A, T> {
+    T run(A argument) throws SQLException;
   }
 
-  private <T> T prepared(String sql, List<String> values, PreparedCall<T> call) {
+  /** Calls the driver with {@link #connection}, and explains a failure. */
+  public <T> T call(DriverCall<Connection, T> call) {
+    try {
+      return call.run(connection());
+    } catch (SQLException e) {
+      throw explain(e);
+    }
+  }
+
+  private <T> T prepared(String sql, List<String> values, DriverCall<PreparedStatement, T> call) {
     try (PreparedStatement statement = connection().prepareStatement(sql)) {
       for (int i = 0; i < values.size(); i++) {
         statement.setString(i + 1, values.get(i));
@@ -207,9 +207,14 @@ public final class JdbcSession implements JdbcLink {
     return rows;
   }
 
-  /** The first column of a small result. */
+  /** Runs a query with a small result, and converts each row. */
+  public <T> List<T> list(String sql, Function<List<String>, T> convert) {
+    return rows(sql).stream().map(convert).toList();
+  }
+
+  /** Returns the first column of a small result. */
   public List<String> column(String sql) {
-    return rows(sql).stream().map(row -> row.get(0)).toList();
+    return list(sql, row -> row.get(0));
   }
 
   /** The first two columns of a small result, in order. */
@@ -223,8 +228,17 @@ public final class JdbcSession implements JdbcLink {
     return column(sql).stream().findFirst();
   }
 
+  /** Returns the first value of a query that always has a row. */
+  public String value(String sql) {
+    return first(sql).orElseThrow();
+  }
+
   public long number(String sql) {
-    return Long.parseLong(first(sql).orElseThrow());
+    return Long.parseLong(value(sql));
+  }
+
+  public boolean hasRows(String sql) {
+    return !rows(sql).isEmpty();
   }
 
   /**
@@ -233,14 +247,7 @@ public final class JdbcSession implements JdbcLink {
   public <T> T transaction(String begin, Supplier<T> work) {
     boolean committed = false;
     try {
-      T result;
-      if (begin.equals(BY_DRIVER)) {
-        result = byDriver(work);
-      } else {
-        execute(begin);
-        result = work.get();
-        execute("COMMIT");
-      }
+      T result = begin.equals(BY_DRIVER) ? byDriver(work) : byStatements(begin, work);
       committed = true;
       return result;
     } catch (SQLException e) {
@@ -250,6 +257,13 @@ public final class JdbcSession implements JdbcLink {
         drop();
       }
     }
+  }
+
+  private <T> T byStatements(String begin, Supplier<T> work) {
+    execute(begin);
+    T result = work.get();
+    execute("COMMIT");
+    return result;
   }
 
   /** Some drivers commit when they are closed, but the pool rolls back first. */
@@ -266,20 +280,6 @@ public final class JdbcSession implements JdbcLink {
     open.commit();
     open.setAutoCommit(true);
     return result;
-  }
-
-  /** Runs DDL, in a transaction if the table's database allows that. */
-  void define(TargetTable table, Runnable statements) {
-    if (table.commitsOnDdl()) {
-      statements.run();
-    } else {
-      transaction(
-          table.begin(),
-          () -> {
-            statements.run();
-            return true;
-          });
-    }
   }
 
   /** Drops the connection at once, even in the middle of a result. */

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.jdbc;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
+import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -37,11 +38,10 @@ public final class KeyRangeSplitter {
   private KeyRangeSplitter() {}
 
   public static Optional<String> column(ReadSpec read, Schema columns, List<String> primaryKey) {
-    return read.options()
+    Options options = read.options();
+    return options
         .find(COLUMN)
-        .map(
-            name ->
-                columns.require(name, read.key().toString(), read.options().placeOf(COLUMN)).name())
+        .map(name -> columns.require(name, read.key().toString(), options.placeOf(COLUMN)).name())
         .or(() -> primaryKey.stream().findFirst());
   }
 
@@ -89,22 +89,13 @@ public final class KeyRangeSplitter {
       return Source.Splits.whole(rows);
     }
     String column = key.orElseThrow();
+    SqlTemplate sql = SqlTemplate.PLAIN.with("key", column).with("from", from);
     List<String> edges =
         session.column(
-            "SELECT "
-                + literal.apply("k")
-                + " FROM (SELECT "
-                + column
-                + " AS k, row_number() OVER (ORDER BY "
-                + column
-                + ") AS n FROM (SELECT "
-                + column
-                + from
-                + ") WHERE "
-                + column
-                + " IS NOT NULL) WHERE n % "
-                + (rows / count + 1)
-                + " = 0 ORDER BY n");
+            sql.of(
+                "SELECT {} FROM (SELECT {key} AS k, row_number() OVER (ORDER BY {key}) AS n FROM"
+                    + " (SELECT {key}{from}) WHERE {key} IS NOT NULL) WHERE n % {} = 0 ORDER BY n",
+                literal.apply("k"), rows / count + 1));
     return new Source.Splits(between(column, edges.stream().distinct().toList(), true), rows);
   }
 
@@ -114,13 +105,11 @@ public final class KeyRangeSplitter {
    */
   public static List<String> between(String column, List<String> edges, boolean nullable) {
     List<String> splits = new ArrayList<>();
+    String orNull = nullable ? " OR " + column + " IS NULL" : "";
     String above = "";
     for (String edge : edges) {
       String upTo = column + " <= " + edge;
-      splits.add(
-          above.isEmpty()
-              ? upTo + (nullable ? " OR " + column + " IS NULL" : "")
-              : above + " AND " + upTo);
+      splits.add(above.isEmpty() ? upTo + orNull : above + " AND " + upTo);
       above = column + " > " + edge;
     }
     splits.add(above);

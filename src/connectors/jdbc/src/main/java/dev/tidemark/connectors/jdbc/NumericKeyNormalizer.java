@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -56,15 +57,14 @@ final class NumericKeyNormalizer {
   /** A number's text with a point, and with no zero at its end: 1.50 is 1.5, and 10 is "10.". */
   private static String canonical(String text) {
     return trimEnd(
-        SqlTemplate.PLAIN.of(
-            "CASE WHEN {} LIKE '%.%' THEN {} ELSE CONCAT({}, '.') END", text, text, text),
+        Strings.format(
+            "CASE WHEN %s LIKE '%%.%%' THEN %s ELSE CONCAT(%s, '.') END", text, text, text),
         '0');
   }
 
   /** Every database can trim spaces, and the text of a number has none of its own. */
   private static String trimEnd(String text, char end) {
-    return SqlTemplate.PLAIN.of(
-        "REPLACE(RTRIM(REPLACE({}, '{}', ' ')), ' ', '{}')", text, end, end);
+    return Strings.format("REPLACE(RTRIM(REPLACE(%s, '%s', ' ')), ' ', '%s')", text, end, end);
   }
 
   private String each(IntFunction<String> part, String separator) {
@@ -72,21 +72,10 @@ final class NumericKeyNormalizer {
   }
 
   private void unifyStage(TargetColumn key) {
-    String groups =
-        keys.stream()
-            .map(
-                other ->
-                    isStagedAsText(other)
-                        ? canonical(other.stagedQuoted())
-                        : table.exact(other.stagedQuoted(), other.stagedType()))
-            .collect(joining(", "));
-    String value = "s." + key.stagedQuoted();
+    String groups = Strings.list(keys, this::stageGroup);
+    String text = isStagedAsText(key) ? "s." + key.stagedQuoted() : key.offered(table);
     SqlTemplate sql =
-        transfer
-            .sql()
-            .with("key", key.stagedQuoted())
-            .with("text", isStagedAsText(key) ? value : key.offered(table))
-            .with("groups", groups);
+        transfer.sql().with("key", key.stagedQuoted()).with("text", text).with("groups", groups);
     if (!exists(
         sql.of(
             "{stage} s WHERE {key} IS NOT NULL GROUP BY {groups} HAVING min({text}) <>"
@@ -98,25 +87,23 @@ final class NumericKeyNormalizer {
             "(SELECT {tag}, first_value({key}) OVER (PARTITION BY {groups} ORDER BY {}) AS {key}"
                 + " FROM {stage} WHERE {key} IS NOT NULL)",
             transfer.stagedKeys().bestFirst());
-    session.execute(
-        table.assign(
-            transfer.staged,
-            Map.of(key.stagedQuoted(), value),
-            winners,
-            sql.of("t.{tag} = s.{tag}"),
-            StageTransfer.ALWAYS));
+    transfer.updateStage(key, winners);
+  }
+
+  private String stageGroup(TargetColumn key) {
+    String value = key.stagedQuoted();
+    return isStagedAsText(key) ? canonical(value) : table.exact(value, key.stagedType());
   }
 
   private boolean exists(String from) {
-    return session.first(table.limitOne("SELECT 1 AS found FROM " + from)).isPresent();
+    return session.hasRows(table.limitOne("SELECT 1 AS found FROM " + from));
   }
 
   /** Whether the target may spell a staged key in another way. */
   private boolean mayDiffer() {
-    return exists(
-        byIndex()
-            .map(join -> join + " AND " + table.differs(List.of(lastKey())))
-            .orElse(table.name()));
+    Optional<String> differing =
+        byIndex().map(join -> join + " AND " + table.differs(List.of(lastKey())));
+    return exists(differing.orElse(table.name()));
   }
 
   private TargetColumn lastKey() {
@@ -136,37 +123,32 @@ final class NumericKeyNormalizer {
       return Optional.empty();
     }
     String number = canonical(last.offered(table));
+    SqlTemplate sql = transfer.sql().with("held", last.held()).with("number", number);
     String range =
-        SqlTemplate.PLAIN
-            .with("held", last.held())
-            .of(
-                "{held} >= {} AND {held} < CONCAT({}, '1') AND {} = {}",
-                trimEnd(number, '.'),
-                number,
-                canonical(last.held()),
-                number);
+        sql.of(
+            "{held} >= {} AND {held} < CONCAT({number}, '1') AND {} = {number}",
+            trimEnd(number, '.'),
+            canonical(last.held()));
     String on = each(i -> keys.get(i).equals(last) ? range : table.sameKey(keys.get(i)), " AND ");
     return table
         .rules()
         .rangeJoin(transfer.load.key().names())
-        .map(join -> transfer.sql().of("{stage} s {} {target} t ON {} WHERE 1 = 1", join, on));
+        .map(join -> sql.of("{stage} s {} {target} t ON {} WHERE 1 = 1", join, on));
   }
 
   /** The target's rows that may have a staged key, found in one pass over it. */
   private String byScan() {
     // MariaDB looks up only short values in the result of a subquery.
     UnaryOperator<String> brief = text -> "SUBSTRING(" + canonical(text) + ", 1, 100)";
-    return keys.stream()
-        .filter(NumericKeyNormalizer::isHeldAsText)
-        .map(
-            key ->
-                transfer
-                    .sql()
-                    .of(
-                        "{} IN (SELECT {} FROM {stage} s)",
-                        brief.apply(key.held()),
-                        brief.apply(key.offered(table))))
-        .collect(joining(" AND ", table.name() + " t WHERE ", ""));
+    StringJoiner rows = new StringJoiner(" AND ", table.name() + " t WHERE ", "");
+    for (TargetColumn key : keys) {
+      if (isHeldAsText(key)) {
+        String staged =
+            "SELECT " + brief.apply(key.offered(table)) + " FROM " + transfer.staged + " s";
+        rows.add(brief.apply(key.held()) + " IN (" + staged + ")");
+      }
+    }
+    return rows.toString();
   }
 
   private long unifyTarget() {
@@ -196,7 +178,7 @@ final class NumericKeyNormalizer {
         values,
         sql.of(
             "(SELECT {named}, {} FROM {spellings} x WHERE {respelled})",
-            numbers.stream().map(i -> "tidemark_new" + i).collect(joining(", "))),
+            Strings.list(numbers, i -> "tidemark_new" + i)),
         transfer.sameGoneKey(),
         StageTransfer.ALWAYS);
     return removed;
@@ -204,23 +186,17 @@ final class NumericKeyNormalizer {
 
   /** Defines {@code spellings}: each key of the target that is staged, with its staged spelling. */
   private SqlTemplate spellings(List<Integer> numbers) {
+    IntFunction<String> group =
+        i -> numbers.contains(i) ? canonical("k" + i) : table.exact("k" + i, keys.get(i).type());
     SqlTemplate sql =
         transfer
             .sql()
-            .with(
-                "groups",
-                each(
-                    i ->
-                        numbers.contains(i)
-                            ? canonical("k" + i)
-                            : table.exact("k" + i, keys.get(i).type()),
-                    ", "))
+            .with("groups", each(group, ", "))
             .with("named", each(i -> "k" + i + " AS " + keys.get(i).quoted(), ", "))
             .with(
-                "respelled",
-                numbers.stream()
-                    .map(i -> "k" + i + " <> tidemark_new" + i)
-                    .collect(joining(" OR ")));
+                "respelled", Strings.join(" OR ", numbers, i -> "k" + i + " <> tidemark_new" + i));
+    String stagedText =
+        "max(CASE WHEN is_staged = 1 THEN k{} END) OVER (PARTITION BY {groups}) AS tidemark_new{}";
     return sql.with(
         "spellings",
         sql.of(
@@ -229,15 +205,7 @@ final class NumericKeyNormalizer {
               SELECT DISTINCT {}, 0 AS is_staged FROM {} UNION ALL SELECT {}, 1 FROM {stage} s
             ) u) w WHERE is_staged = 0 AND tidemark_new{} IS NOT NULL)\
             """,
-            numbers.stream()
-                .map(
-                    i ->
-                        sql.of(
-                            "max(CASE WHEN is_staged = 1 THEN k{} END) OVER (PARTITION BY {groups})"
-                                + " AS tidemark_new{}",
-                            i,
-                            i))
-                .collect(joining(", ")),
+            Strings.list(numbers, i -> sql.of(stagedText, i, i)),
             each(i -> keys.get(i).held() + " AS k" + i, ", "),
             byIndex().orElseGet(this::byScan),
             each(i -> keys.get(i).offered(table), ", "),

@@ -7,7 +7,6 @@ import dev.tidemark.spi.progress.WaitNotices;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -32,13 +31,9 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
         if (pause.isEmpty() || !mayInspect || Thread.currentThread().isInterrupted()) {
           throw new TidemarkException(refusal).because(e);
         }
-        WaitNotices.listener()
-            .accept(
-                new Problem(
-                    ErrorCode.WAITING,
-                    refusal.what() + "; trying again in " + pause.get().toSeconds() + " s",
-                    refusal.place(),
-                    "none is needed if it succeeds"));
+        String what = refusal.what() + "; trying again in " + pause.get().toSeconds() + " s";
+        String fix = "none is needed if it succeeds";
+        WaitNotices.listener().accept(new Problem(ErrorCode.WAITING, what, refusal.place(), fix));
         LockSupport.parkNanos(pause.get().toNanos());
       }
     }
@@ -64,8 +59,6 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
   }
 
   void close() {
-    for (Object resource : List.of(connection, pool, watchdog)) {
-      IdleConnections.closeQuietly(resource);
-    }
+    Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
   }
 }

@@ -31,12 +31,8 @@ public final class PostgresInspector implements SessionInspector {
 
   /** A pooler tells its clients a process id of its own, since they share its server processes. */
   public static boolean isPooled(JdbcSession session) {
-    try {
-      long told = processId(session.connection());
-      return session.number("SELECT pg_backend_pid()") != told;
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    long reported = session.call(PostgresInspector::processId);
+    return session.number("SELECT pg_backend_pid()") != reported;
   }
 
   private static long processId(Connection connection) throws SQLException {

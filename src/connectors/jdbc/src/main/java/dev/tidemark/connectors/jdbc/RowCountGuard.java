@@ -1,11 +1,8 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
 import java.util.Map;
@@ -14,16 +11,7 @@ import java.util.Map;
  * Runs the statements that change a target, and fails if a trigger, a rule or a policy kept a row
  * from changing. A target that has none of those costs no further query.
  */
-final class RowCountGuard {
-  private final JdbcSession session;
-  private final TargetTable table;
-  private final Interference interference;
-
-  RowCountGuard(JdbcSession session, TargetTable table, Interference interference) {
-    this.session = session;
-    this.table = table;
-    this.interference = interference;
-  }
+record RowCountGuard(JdbcSession session, TargetTable table, Interference interference) {
 
   /** Whether the target may do something other than what a statement says. */
   boolean isWary() {
@@ -92,9 +80,7 @@ final class RowCountGuard {
   }
 
   private String offers(List<TargetColumn> columns, String from) {
-    return columns.stream()
-        .map(column -> column.offered(table))
-        .collect(joining(", ", "SELECT ", " FROM " + from));
+    return "SELECT " + Strings.list(columns, column -> column.offered(table)) + " FROM " + from;
   }
 
   /** Inserts rows that have no key to be found by afterwards. */
@@ -118,7 +104,7 @@ final class RowCountGuard {
   }
 
   private boolean hasEquality(TargetColumn column) {
-    TypeKind kind = table.parse(column.type()).map(DataType::kind).orElse(column.staged().kind());
+    TypeKind kind = column.kindIn(table);
     return kind == TypeKind.TEXT
         ? TargetColumn.isText(column.type())
         : kind != TypeKind.JSON && kind != TypeKind.LIST;
@@ -126,17 +112,12 @@ final class RowCountGuard {
 
   private boolean lacksAny(List<TargetColumn> columns, String from) {
     String named =
-        columns.stream()
-            .map(column -> column.offered(table) + " AS " + column.quoted())
-            .collect(joining(", "));
-    String held = columns.stream().map(TargetColumn::quoted).collect(joining(", "));
+        Strings.list(columns, column -> column.offered(table) + " AS " + column.quoted());
+    String held = Strings.list(columns, TargetColumn::quoted);
     return count(
-            SqlTemplate.PLAIN.of(
-                "(SELECT {} FROM {} EXCEPT SELECT {} FROM {}) lacking",
-                named,
-                from,
-                held,
-                table.name()))
+            Strings.format(
+                "(SELECT %s FROM %s EXCEPT SELECT %s FROM %s) lacking",
+                named, from, held, table.name()))
         > 0;
   }
 

@@ -1,16 +1,15 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.log.ChangeKind;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Adds a version to the target for each staged row that is a change, and ends the one before it.
@@ -64,13 +63,9 @@ final class Scd2Writer {
     long swept = tracking.sweeps() ? sweep() : 0;
     boolean hasLate = latestEdge().isPresent();
     if (hasLate) {
-      superseded +=
-          transfer.removed(
-              keys.remove(
-                  sql.of(
-                      "SELECT {tag} FROM {} WHERE {until} IS NOT NULL"
-                          + (tracking.replays() ? " OR {time} < edge" : ""),
-                      late())));
+      String replayed = tracking.replays() ? " OR {time} < edge" : "";
+      String tags = sql.of("SELECT {tag} FROM {} WHERE {until} IS NOT NULL" + replayed, late());
+      superseded += transfer.removed(keys.remove(tags));
     }
     if (repeats) {
       removeEchoes();
@@ -112,13 +107,11 @@ final class Scd2Writer {
   }
 
   private long close(String source, String on, String time) {
-    return transfer.writes.mark(
+    Map<String, String> values =
         transfer.isGenerated(current)
             ? Map.of(to.quoted(), time)
-            : Map.of(to.quoted(), time, current.quoted(), truth(false, current.type())),
-        source,
-        on,
-        isOpen);
+            : Map.of(to.quoted(), time, current.quoted(), truth(false, current.type()));
+    return transfer.writes.mark(values, source, on, isOpen);
   }
 
   private static String truth(boolean value, String type) {
@@ -155,11 +148,9 @@ final class Scd2Writer {
    */
   private void postponeLate(long edge) {
     long at = transfer.load.hasLogChanges() ? edge + 1 : Math.max(edge + 1, tracking.micros());
-    session.execute(
-        sql.of(
-            "UPDATE {stage} SET {time} = {} WHERE {}",
-            table.moment(at, from.stagedType()),
-            StagedRowDeduplicator.isAmong(sql.of("SELECT {tag} FROM {}", late()))));
+    String time = table.moment(at, from.stagedType());
+    String isLate = StagedRowDeduplicator.isAmong(sql.of("SELECT {tag} FROM {}", late()));
+    session.execute(sql.of("UPDATE {stage} SET {time} = {} WHERE {}", time, isLate));
   }
 
   private Optional<Long> timeOf(String query) {
@@ -168,18 +159,14 @@ final class Scd2Writer {
 
   /** Removes the rows that leave their key as the staged row before them did. */
   private void removeEchoes() {
-    List<TargetColumn> alike =
-        transfer.compared().stream()
-            .map(
-                column ->
-                    new TargetColumn(
-                        column.staged(), column.stagedType(), column.name(), column.stagedType()))
-            .toList();
-    String asTarget =
-        alike.stream()
-            .map(column -> ", " + column.stagedQuoted() + " AS " + column.quoted())
-            .collect(
-                joining("", transfer.load.hasLogChanges() ? ", " + StageTransfer.KIND : "", ""));
+    List<TargetColumn> alike = new ArrayList<>();
+    StringBuilder asTarget =
+        new StringBuilder(transfer.load.hasLogChanges() ? ", " + StageTransfer.KIND : "");
+    for (TargetColumn column : transfer.compared()) {
+      String type = column.stagedType();
+      alike.add(new TargetColumn(column.staged(), type, column.name(), type));
+      asTarget.append(", " + column.stagedQuoted() + " AS " + column.quoted());
+    }
     transfer.removed(
         keys.remove(
             sql.of(
@@ -233,11 +220,9 @@ final class Scd2Writer {
             neighbour("lead", TIME));
     long deleted = transfer.deletes();
     long added = transfer.rows() - deleted;
-    transfer.writes.insertAll(
-        transfer.writable(
-            Stream.concat(transfer.columns.stream(), Stream.of(from, to, current)).toList()),
-        versions,
-        added);
+    List<TargetColumn> columns = new ArrayList<>(transfer.columns);
+    columns.addAll(List.of(from, to, current));
+    transfer.writes.insertAll(transfer.writable(columns), versions, added);
     if (transfer.writes.isWary()) {
       transfer.requireKeys(added);
     }

@@ -20,19 +20,13 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** What database servers have in common: their settings, their refusals and their clocks. */
 public final class ServerSettings {
-  public static final Option<String> HOST =
-      Option.of(
-              "host",
-              OptionType.scalar(
-                  "a host name or address",
-                  text ->
-                      Optional.of(text)
-                          .filter(
-                              t ->
-                                  t.matches(
-                                      "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?"))),
-              "The server.")
-          .required();
+  private static final String HOST_SYNTAX =
+      "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?";
+  private static final OptionType<String> HOST_TYPE =
+      OptionType.scalar(
+          "a host name or address", text -> Optional.of(text).filter(t -> t.matches(HOST_SYNTAX)));
+
+  public static final Option<String> HOST = Option.of("host", HOST_TYPE, "The server.").required();
   public static final Option<String> DATABASE =
       Option.of("database", OptionType.NAME, "The database's name.").required();
   public static final Option<String> SSL_MODE =
@@ -51,7 +45,17 @@ public final class ServerSettings {
     return Option.of("port", OptionType.number(1, 65_535), "The server's port.").orElse(usual);
   }
 
-  /** As {@code host:port}. */
+  /** Declares {@code command_timeout_seconds}, whose meaning differs between databases. */
+  public static Option<Integer> commandTimeout(String help) {
+    return Option.of("command_timeout_seconds", OptionType.number(0, 2_000_000), help);
+  }
+
+  /** Puts a driver's message on one line, and removes its final period. */
+  public static String oneLine(String message) {
+    return message.replaceAll("\\s*\\n\\s*", " ").replaceFirst("\\.$", "");
+  }
+
+  /** Returns the server's address as {@code host:port}. */
   public static String address(ConnectionSpec spec, Option<Integer> port) {
     String host = spec.options().get(HOST);
     return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)

@@ -25,8 +25,8 @@ public record SqlChecksums(
   @Override
   public Map<Integer, Sum> of(Schema columns, Schema key, String split, @Nullable String absent) {
     String sql =
-        SqlTemplate.PLAIN.of(
-            "SELECT {}, count(*), sum({}) FROM {} WHERE ({}){} GROUP BY 1",
+        Strings.format(
+            "SELECT %s, count(*), sum(%s) FROM %s WHERE (%s)%s GROUP BY 1",
             bucket(key),
             hash.apply(columns),
             relation,

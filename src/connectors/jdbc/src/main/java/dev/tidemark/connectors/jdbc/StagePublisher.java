@@ -7,6 +7,7 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Moves the rows of one load from its stage into its table, inside the caller's transaction. */
@@ -86,19 +87,16 @@ final class StagePublisher {
       transfer.writes.requireNone(table.name());
       return removed;
     }
-    table
-        .findCascade()
-        .ifPresent(
-            other -> {
-              throw new TidemarkException(
-                  ErrorCode.WRITE_FAILED,
-                  "removing a range of "
-                      + table.name()
-                      + " to load it again would change "
-                      + Problem.quote(other)
-                      + " too, through its foreign key",
-                  "use strategy: 'merge', or drop that foreign key");
-            });
+    Optional<String> other = table.findCascade();
+    if (other.isPresent()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          Strings.format(
+              "removing a range of %s to load it again would change %s too, through its foreign"
+                  + " key",
+              table.name(), Problem.quote(other.get())),
+          "use strategy: 'merge', or drop that foreign key");
+    }
     TargetColumn cursor =
         transfer.columns.stream()
             .filter(column -> column.staged().name().equals(reload.column()))

@@ -1,9 +1,10 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
+import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.batch.ValueException;
@@ -51,16 +52,12 @@ final class StageTransfer {
     keys =
         columns.stream().filter(column -> load.key().columns().contains(column.staged())).toList();
     generated = table.rules().generatedColumns();
-    TargetConstraints.Interference interference = table.rules().interference();
+    Interference interference = table.rules().interference();
     // A key that the target computes may come out as another, just as a trigger could make it.
-    writes =
-        new RowCountGuard(
-            session,
-            table,
-            interference == TargetConstraints.Interference.NONE
-                    && keys.stream().anyMatch(this::isGenerated)
-                ? TargetConstraints.Interference.TRIGGERS
-                : interference);
+    if (interference == Interference.NONE && keys.stream().anyMatch(this::isGenerated)) {
+      interference = Interference.TRIGGERS;
+    }
+    writes = new RowCountGuard(session, table, interference);
   }
 
   boolean isGenerated(TargetColumn column) {
@@ -93,7 +90,7 @@ final class StageTransfer {
   }
 
   String sameKey() {
-    return keys.stream().map(table::sameKey).collect(joining(" AND "));
+    return Strings.join(" AND ", keys, table::sameKey);
   }
 
   /** The columns that an update writes. */
@@ -123,26 +120,16 @@ final class StageTransfer {
    * {@code t}.
    */
   SqlTemplate sql() {
-    return new SqlTemplate(
-        Map.of(
-            "stage",
-            staged,
-            "target",
-            table.name(),
-            "tag",
-            StagedRowDeduplicator.TAG,
-            "time",
-            TIME,
-            "kind",
-            KIND,
-            "keys",
-            stagedKeys().keys(),
-            "sameKey",
-            sameKey(),
-            "isDelete",
-            isDelete("s"),
-            "isUpsert",
-            isUpsert("s")));
+    return SqlTemplate.PLAIN
+        .with("stage", staged)
+        .with("target", table.name())
+        .with("tag", StagedRowDeduplicator.TAG)
+        .with("time", TIME)
+        .with("kind", KIND)
+        .with("keys", stagedKeys().keys())
+        .with("sameKey", sameKey())
+        .with("isDelete", isDelete("s"))
+        .with("isUpsert", isUpsert("s"));
   }
 
   /** How many staged rows are deletes. */
@@ -153,7 +140,7 @@ final class StageTransfer {
   }
 
   boolean isTargetEmpty() {
-    return session.first(table.limitOne("SELECT 1 FROM " + table.name())).isEmpty();
+    return !session.hasRows(table.limitOne("SELECT 1 FROM " + table.name()));
   }
 
   /**
@@ -165,14 +152,14 @@ final class StageTransfer {
         .of(
             "(SELECT DISTINCT {} FROM {target} t LEFT JOIN {stage} s ON {sameKey} AND {} WHERE"
                 + " s.{tag} IS NULL AND {})",
-            keys.stream().map(TargetColumn::held).collect(joining(", ")),
+            Strings.list(keys, TargetColumn::held),
             saves,
             live);
   }
 
   /** How a row of {@link #gone} finds its own in the target. */
   String sameGoneKey() {
-    return keys.stream().map(key -> key.held() + " = s." + key.quoted()).collect(joining(" AND "));
+    return Strings.join(" AND ", keys, key -> key.held() + " = s." + key.quoted());
   }
 
   /** Refuses a staged value that the target would change. */
@@ -184,17 +171,8 @@ final class StageTransfer {
 
   void requireFit(TargetColumn column) {
     String target = column.type() + " in " + table.name();
-    if (table.replacesNull(column)
-        && session
-            .first(
-                table.limitOne(
-                    "SELECT 1 FROM "
-                        + staged
-                        + " s WHERE "
-                        + column.stagedQuoted()
-                        + " IS NULL AND "
-                        + isUpsert("s")))
-            .isPresent()) {
+    String nulls = staged + " s WHERE " + column.stagedQuoted() + " IS NULL AND " + isUpsert("s");
+    if (table.replacesNull(column) && session.hasRows(table.limitOne("SELECT 1 FROM " + nulls))) {
       throw new ValueException(
               "NULL, in place of which " + table.name() + " would store a value of its own")
           .in(column.name(), "let the target column take NULL, or give a value in the SQL");
@@ -263,22 +241,26 @@ final class StageTransfer {
             (name, type) ->
                 all.add(new TargetColumn(Column.of(name, DataType.TEXT), type, name, type)));
     List<TargetColumn> written = writable(all);
-    List<String> statements =
-        table
-            .rules()
-            .reinsert(
-                new TargetConstraints.Reinsertion(
-                    written.stream()
-                        .map(
-                            column ->
-                                offered.getOrDefault(column.quoted(), column.held())
-                                    + " AS "
-                                    + column.quoted())
-                        .collect(joining(", ")),
-                    matches(condition),
-                    table.delete(keys, staged, sameKey(), condition),
-                    query -> table.insert(written, query)));
+    String values =
+        Strings.list(
+            written,
+            each -> offered.getOrDefault(each.quoted(), each.held()) + " AS " + each.quoted());
+    String delete = table.delete(keys, staged, sameKey(), condition);
+    Reinsertion reinsertion =
+        new Reinsertion(values, matches(condition), delete, query -> table.insert(written, query));
+    List<String> statements = table.rules().reinsert(reinsertion);
     statements.forEach(session::execute);
     return !statements.isEmpty();
+  }
+
+  /** Returns the condition that a staged row gives any of these columns a different value. */
+  String changesAny(List<TargetColumn> some) {
+    return some.isEmpty() ? "1 = 0" : "(" + table.differs(some) + ") AND " + isUpsert("s");
+  }
+
+  /** Sets one column of the stage from a subquery that has the tag and that column. */
+  void updateStage(TargetColumn column, String subquery) {
+    Map<String, String> value = Map.of(column.stagedQuoted(), "s." + column.stagedQuoted());
+    session.execute(table.assign(staged, value, subquery, sql().of("t.{tag} = s.{tag}"), ALWAYS));
   }
 }

@@ -1,12 +1,10 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
-
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.type.Identifiers;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 
 /** Readies the staged changes of a log: each is then a delete or a whole row. */
@@ -20,24 +18,18 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
     }
     SqlTemplate sql = transfer.sql().with("kept", KEPT).with("live", live);
     // A row that the SQL filters out may have no key, and then was never loaded.
-    String isKeyless =
-        sql.of(
-            "{kind} = {} AND ({})",
-            ChangeKind.DELETE.code(),
-            transfer.keys.stream()
-                .map(key -> key.stagedQuoted() + " IS NULL")
-                .collect(joining(" OR ")));
+    String hasNullKey = Strings.join(" OR ", transfer.keys, key -> key.stagedQuoted() + " IS NULL");
+    String isKeyless = sql.of("{kind} = {} AND ({})", ChangeKind.DELETE.code(), hasNullKey);
     if (!keys.has(sql.of("{kept} IS NOT NULL OR ({})", isKeyless))) {
       return;
     }
     StringJoiner useless = new StringJoiner(") OR (", "(", ")").add(isKeyless);
-    for (int place :
-        transfer
-            .session
-            .column(sql.of("SELECT DISTINCT {kept} FROM {stage} WHERE {kept} IS NOT NULL"))
-            .stream()
-            .flatMap(kept -> ChangeKind.decodeKept(kept).stream())
-            .collect(toSet())) {
+    Set<Integer> omitted = new HashSet<>();
+    transfer
+        .session
+        .column(sql.of("SELECT DISTINCT {kept} FROM {stage} WHERE {kept} IS NOT NULL"))
+        .forEach(kept -> omitted.addAll(ChangeKind.decodeKept(kept)));
+    for (int place : omitted) {
       TargetColumn column = transfer.columns.get(place);
       SqlTemplate ofColumn =
           sql.with("value", column.stagedQuoted())
@@ -58,7 +50,7 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
         sql.of(
             "(SELECT {tag}, max(CASE WHEN {keeps} THEN NULL ELSE {tag} END) OVER (PARTITION BY"
                 + " {keys} ORDER BY {tag}) AS tidemark_last FROM {stage})");
-    assign(
+    transfer.updateStage(
         column,
         sql.of(
             """
@@ -67,7 +59,7 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
             """,
             last));
     // A value that is left out is never NULL, as a column is that the target has just been given.
-    assign(
+    transfer.updateStage(
         column,
         sql.of(
             """
@@ -79,15 +71,5 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
                 : column.held(),
             last,
             column.held()));
-  }
-
-  private void assign(TargetColumn column, String values) {
-    transfer.session.execute(
-        transfer.table.assign(
-            transfer.staged,
-            Map.of(column.stagedQuoted(), "s." + column.stagedQuoted()),
-            values,
-            transfer.sql().of("t.{tag} = s.{tag}"),
-            StageTransfer.ALWAYS));
   }
 }

@@ -10,7 +10,6 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -45,18 +44,12 @@ record StagedRowDeduplicator(
       }
     }
     String names = Identifiers.quoteAll(merge.keys());
-    List<List<String>> repeated =
-        session.rows(
-            table.limitOne(
-                table.selectManyGroups()
-                    + " "
-                    + names
-                    + " FROM "
-                    + staged
-                    + " GROUP BY "
-                    + names
-                    + (keys().equals(names) ? "" : ", " + keys())
-                    + " HAVING count(*) > 1"));
+    String groups = keys().equals(names) ? names : names + ", " + keys();
+    String query =
+        Strings.format(
+            "%s %s FROM %s GROUP BY %s HAVING count(*) > 1",
+            table.selectManyGroups(), names, staged, groups);
+    List<List<String>> repeated = session.rows(table.limitOne(query));
     if (!repeated.isEmpty() && merge.refusesRepeats()) {
       throw new TidemarkException(
           ErrorCode.BAD_KEY,
@@ -72,21 +65,19 @@ record StagedRowDeduplicator(
 
   /** Whether some staged row meets a condition. */
   boolean has(String condition) {
-    return session
-        .first(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition))
-        .isPresent();
+    return session.hasRows(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition));
   }
 
   /** What to group staged rows by, so that each group is one row of the target. */
   String keys() {
-    return load.key().columns().stream()
-        .map(
-            column ->
-                loose.contains(column.name())
-                    ? Identifiers.quote(column.name())
-                    : table.exact(
-                        Identifiers.quote(column.name()), table.typeOf(column, load.primaryKey())))
-        .collect(joining(", "));
+    return Strings.list(load.key().columns(), this::groupOf);
+  }
+
+  private String groupOf(Column key) {
+    String name = Identifiers.quote(key.name());
+    return loose.contains(key.name())
+        ? name
+        : table.exact(name, table.typeOf(key, load.primaryKey()));
   }
 
   /**
@@ -94,19 +85,12 @@ record StagedRowDeduplicator(
    * also}.
    */
   long keepBest(String also) {
+    String groups = keys() + (also.isEmpty() ? "" : ", " + also);
     return remove(
-        "SELECT "
-            + TAG
-            + " FROM (SELECT "
-            + TAG
-            + ", row_number() OVER (PARTITION BY "
-            + keys()
-            + (also.isEmpty() ? "" : ", " + also)
-            + " ORDER BY "
-            + bestFirst()
-            + ") AS tidemark_rank FROM "
-            + staged
-            + ") ranked WHERE tidemark_rank > 1");
+        Strings.format(
+            "SELECT %s FROM (SELECT %s, row_number() OVER (PARTITION BY %s ORDER BY %s) AS"
+                + " tidemark_rank FROM %s) ranked WHERE tidemark_rank > 1",
+            TAG, TAG, groups, bestFirst(), staged));
   }
 
   /** The order of a key's staged rows in which the winner is first. */
@@ -136,14 +120,9 @@ record StagedRowDeduplicator(
   private String highestFirst(String name) {
     Column column = load.staged().get(load.staged().indexOf(name));
     String quoted = Identifiers.quote(name);
-    return "CASE WHEN "
-        + quoted
-        + " IS NULL THEN 1 ELSE 0 END, "
-        + (isNumberAsText(column, table.typeOf(column))
-            ? table.approximate(quoted) + " DESC, "
-            : "")
-        + quoted
-        + " DESC";
+    boolean isText = isNumberAsText(column, table.typeOf(column));
+    String byNumber = isText ? table.approximate(quoted) + " DESC, " : "";
+    return "CASE WHEN " + quoted + " IS NULL THEN 1 ELSE 0 END, " + byNumber + quoted + " DESC";
   }
 
   /** A condition that the target's row comes after the staged one. */
@@ -163,8 +142,7 @@ record StagedRowDeduplicator(
             .orElseThrow();
     UnaryOperator<String> comparable =
         value -> isNumberAsText(column.staged(), column.type()) ? table.approximate(value) : value;
-    return String.format(
-        Locale.ROOT,
+    return Strings.format(
         "(%1$s > %2$s OR (%2$s IS NULL AND %1$s IS NOT NULL) OR ((%1$s = %2$s OR (%1$s IS NULL AND"
             + " %2$s IS NULL)) AND %3$s))",
         comparable.apply(column.held()),

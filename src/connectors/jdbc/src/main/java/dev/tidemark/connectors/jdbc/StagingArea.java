@@ -5,7 +5,10 @@ import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -15,6 +18,7 @@ import java.util.OptionalLong;
  */
 public interface StagingArea {
   String TAG = "tidemark_tag";
+  Column TAG_COLUMN = Column.of(TAG, DataType.of(TypeKind.BIGINT));
 
   /** A tag's low bits count the rows of one attempt. */
   int ROW_BITS = 31;
@@ -34,7 +38,7 @@ public interface StagingArea {
 
   /**
    * Gives, inside the publishing transaction, a table that holds the rows of these receipts and no
-   * others, in the types of {@link Table#typeOf}.
+   * others, in the types of {@link TableDefinition#typeOf}.
    *
    * @throws TidemarkException if a row is missing
    */

@@ -7,24 +7,21 @@ import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
-import dev.tidemark.spi.type.Column;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
-import dev.tidemark.spi.type.TypeKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 
 /**
  * One stage table for each load, beside the target, in SQL that any database takes. A subclass says
  * how rows get into it.
  */
 public abstract class StagingTable implements StagingArea {
-  private static final Column TAG_COLUMN = Column.of(TAG, DataType.of(TypeKind.BIGINT));
   private static final String QUOTED_TAG = Identifiers.quote(TAG);
 
   protected final JdbcSession session;
@@ -38,9 +35,9 @@ public abstract class StagingTable implements StagingArea {
   }
 
   /**
-   * Starts a bulk write into a stage table, whose rows count once {@link Bulk#finish} returns.
+   * Returns the writer that fills a stage table.
    *
-   * @param columns all of the table's, in order; the tag is last
+   * @param columns all columns of the stage table, in order, ending with the tag
    */
   protected abstract Bulk bulk(String quotedName, Schema columns);
 
@@ -56,13 +53,9 @@ public abstract class StagingTable implements StagingArea {
   }
 
   /** A database's quickest way to take rows. */
-  public interface Bulk extends AutoCloseable {
+  public interface Bulk {
+    /** Writes and commits one batch. */
     void write(Batch batch);
-
-    void finish();
-
-    @Override
-    void close();
   }
 
   private String simpleName(SinkLoad load) {
@@ -82,20 +75,26 @@ public abstract class StagingTable implements StagingArea {
     List<String> parts =
         new ArrayList<>(table.definitions(load.staged().plus(TAG_COLUMN), load.primaryKey()));
     parts.addAll(constraints(load));
-    if (!exists(load)) {
-      session.define(
-          table,
-          () -> {
-            table.createSchema();
-            session.execute(table.create(name(load), parts));
-          });
+    if (exists(load)) {
+      return;
+    }
+    Supplier<Long> create =
+        () -> {
+          table.createSchema();
+          return session.execute(table.create(name(load), parts));
+        };
+    if (table.commitsOnDdl()) {
+      create.get();
+    } else {
+      session.transaction(table.begin(), create);
     }
   }
 
   @Override
   public StagingWriter writer(SinkLoad load, int split) {
     Schema columns = load.staged().plus(TAG_COLUMN);
-    return new Attempt(bulk(name(load), columns), columns, split);
+    int attempt = ThreadLocalRandom.current().nextInt(1 << ATTEMPT_BITS);
+    return new Attempt(bulk(name(load), columns), new AttemptTags(columns, split, attempt), split);
   }
 
   @Override
@@ -103,18 +102,15 @@ public abstract class StagingTable implements StagingArea {
     if (!exists(load)) {
       throw StagedFile.rowsLost("the stage table is gone");
     }
-    String attempt = "FLOOR(" + QUOTED_TAG + " / " + (1L << ROW_BITS) + ")";
+    String countByAttempt =
+        Strings.format(
+            "SELECT attempt, count(*) FROM (SELECT FLOOR(%s / %s) AS attempt FROM %s) tags GROUP BY"
+                + " attempt",
+            QUOTED_TAG, 1L << ROW_BITS, name(load));
     Map<Long, Long> found = new HashMap<>();
-    session
-        .pairs(
-            "SELECT attempt, count(*) FROM (SELECT "
-                + attempt
-                + " AS attempt FROM "
-                + name(load)
-                + ") tags GROUP BY attempt")
-        .forEach(
-            (number, rows) ->
-                found.put(new BigDecimal(number).longValueExact(), Long.valueOf(rows)));
+    for (List<String> row : session.rows(countByAttempt)) {
+      found.put(new BigDecimal(row.get(0)).longValueExact(), Long.valueOf(row.get(1)));
+    }
     for (StagingReceipt receipt : receipts) {
       long rows = requireNonNullElse(found.remove(Long.valueOf(receipt.location())), 0L);
       if (rows != receipt.rows()) {
@@ -166,18 +162,7 @@ public abstract class StagingTable implements StagingArea {
         .forEach(name -> session.execute("DROP TABLE " + table.sibling(name)));
   }
 
-  private static final class Attempt implements StagingWriter {
-    private final Bulk bulk;
-    private final int split;
-    private final AttemptTags tags;
-
-    Attempt(Bulk bulk, Schema columns, int split) {
-      this.bulk = bulk;
-      this.split = split;
-      tags =
-          new AttemptTags(columns, split, ThreadLocalRandom.current().nextInt(1 << ATTEMPT_BITS));
-    }
-
+  private record Attempt(Bulk bulk, AttemptTags tags, int split) implements StagingWriter {
     @Override
     public void write(Batch batch) {
       if (batch.rows() > 0) {
@@ -187,13 +172,12 @@ public abstract class StagingTable implements StagingArea {
 
     @Override
     public StagingReceipt finish() {
-      bulk.finish();
       return new StagingReceipt(split, Long.toString(tags.attempt()), tags.rows(), 0);
     }
 
     @Override
     public void close() {
-      bulk.close();
+      // Each batch has already released its resources.
     }
   }
 }

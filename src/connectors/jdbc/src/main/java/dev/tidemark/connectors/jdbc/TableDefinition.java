@@ -12,7 +12,9 @@ import java.util.Optional;
 /** A sink's table as DDL sees it: its names and types, in its database's dialect. */
 public interface TableDefinition {
   /** The quoted name. */
-  String name();
+  default String name() {
+    return sibling(simpleName());
+  }
 
   /** The quoted name of another table in the same schema. */
   String sibling(String table);
@@ -83,10 +85,15 @@ public interface TableDefinition {
 
   /** The statement that creates a table with a primary key, or with none if that is empty. */
   default String create(String quotedName, Schema columns, Schema key) {
-    List<String> parts = new ArrayList<>(definitions(columns, key));
+    return create(quotedName, withPrimaryKey(definitions(columns, key), key));
+  }
+
+  /** Adds the PRIMARY KEY clause to the definitions of columns, unless the key is empty. */
+  static List<String> withPrimaryKey(List<String> definitions, Schema key) {
+    List<String> parts = new ArrayList<>(definitions);
     if (key.size() > 0) {
       parts.add("PRIMARY KEY (" + Identifiers.quoteAll(key.names()) + ")");
     }
-    return create(quotedName, parts);
+    return parts;
   }
 }

@@ -10,12 +10,11 @@ import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A sink's row in {@code tidemark_commits}, which lives in the schema of its table. */
-final class TableLedger {
+record TableLedger(JdbcSession session, TargetTable table, String project) {
   private static final String TABLE = "tidemark_commits";
 
   private static final String WHERE_KEY = " WHERE \"project\" = ? AND \"target\" = ?";
@@ -31,16 +30,6 @@ final class TableLedger {
   private static final String HAD_ROWS = "{\".hadRows\":true";
 
   private record Entry(SinkLedger ledger, boolean hadRows) {}
-
-  private final JdbcSession session;
-  private final TargetTable table;
-  private final String project;
-
-  TableLedger(JdbcSession session, TargetTable table, String project) {
-    this.session = session;
-    this.table = table;
-    this.project = project;
-  }
 
   private boolean exists() {
     return !table.columnsOf(TABLE).isEmpty();
@@ -86,21 +75,13 @@ final class TableLedger {
   }
 
   private boolean tableHasRows() {
-    return session.first(table.limitOne("SELECT 1 FROM " + table.name())).isPresent();
+    return session.hasRows(table.limitOne("SELECT 1 FROM " + table.name()));
   }
 
   private Optional<Entry> find() {
-    return session
-        .rows(
-            "SELECT "
-                + Identifiers.quoteAll(NUMBERS)
-                + ", \"last_commit\", \"position\" FROM "
-                + table.sibling(TABLE)
-                + WHERE_KEY,
-            key())
-        .stream()
-        .findFirst()
-        .map(this::parse);
+    String columns = Identifiers.quoteAll(NUMBERS) + ", \"last_commit\", \"position\"";
+    String query = "SELECT " + columns + " FROM " + table.sibling(TABLE) + WHERE_KEY;
+    return session.rows(query, key()).stream().findFirst().map(this::parse);
   }
 
   private Entry parse(List<String> row) {
@@ -150,14 +131,10 @@ final class TableLedger {
             ? HAD_ROWS + (position.equals("{}") ? "" : ",") + position.substring(1)
             : position;
     update(
-        String.format(
-            Locale.ROOT,
+        Strings.format(
             "\"epoch\" = \"epoch\" + 1, \"last_commit\" = ?, \"position\" = ?, \"inserted\" = %d,"
                 + " \"updated\" = %d, \"deleted\" = %d, \"superseded\" = %d",
-            counts.inserted(),
-            counts.updated(),
-            counts.deleted(),
-            counts.superseded()),
+            counts.inserted(), counts.updated(), counts.deleted(), counts.superseded()),
         load.commit(),
         stored);
   }

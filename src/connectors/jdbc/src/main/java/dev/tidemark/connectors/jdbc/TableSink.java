@@ -10,9 +10,6 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.WriteSpec;
-import dev.tidemark.spi.type.Column;
-import dev.tidemark.spi.type.DataType;
-import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -51,8 +48,7 @@ public final class TableSink implements Sink {
   public List<Problem> check(SinkLoad load) {
     return advice.around(
         () -> {
-          table.checkNames(
-              load.staged().plus(Column.of(StagingArea.TAG, DataType.of(TypeKind.BIGINT))));
+          table.checkNames(load.staged().plus(StagingArea.TAG_COLUMN));
           return new TargetSchemaUpdater(session, table, write, load).check();
         });
   }
@@ -85,27 +81,28 @@ public final class TableSink implements Sink {
 
   @Override
   public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    return advice.around(
-        () -> {
-          TargetSchemaUpdater shape = new TargetSchemaUpdater(session, table, write, load);
-          if (table.commitsOnDdl()) {
-            shapeFirst(shape);
-          }
-          RowCounts counts;
-          try {
-            counts = commit(shape, receipts, position, false);
-          } catch (TidemarkException e) {
-            // Rows rarely swap unique values, so only a merge that was refused pays for that.
-            if (load.merge() == null
-                || load.keepsHistory()
-                || !WriteErrorAdvice.isUniqueViolation(table, e)) {
-              throw e;
-            }
-            counts = commit(shape, receipts, position, true);
-          }
-          stage.discard(load);
-          return counts;
-        });
+    return advice.around(() -> publishOrSwap(load, receipts, position));
+  }
+
+  private RowCounts publishOrSwap(SinkLoad load, List<StagingReceipt> receipts, String position) {
+    TargetSchemaUpdater shape = new TargetSchemaUpdater(session, table, write, load);
+    if (table.commitsOnDdl()) {
+      shapeFirst(shape);
+    }
+    RowCounts counts;
+    try {
+      counts = commit(shape, receipts, position, false);
+    } catch (TidemarkException e) {
+      // Rows rarely swap unique values, so only a merge that was refused pays for that.
+      if (load.merge() == null
+          || load.keepsHistory()
+          || !WriteErrorAdvice.isUniqueViolation(table, e)) {
+        throw e;
+      }
+      counts = commit(shape, receipts, position, true);
+    }
+    stage.discard(load);
+    return counts;
   }
 
   private RowCounts commit(
@@ -134,10 +131,9 @@ public final class TableSink implements Sink {
   /** A load that fails after this leaves an empty table or new columns, and no row of its own. */
   private void shapeFirst(TargetSchemaUpdater shape) {
     ledger.create();
-    if (ledger.read().epoch() != shape.load().epoch()) {
-      return;
+    if (ledger.read().epoch() == shape.load().epoch()) {
+      shape.fit(!shape.exists());
     }
-    shape.fit(!shape.exists());
   }
 
   @Override

@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.TypeKind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +24,7 @@ public record TargetColumn(Column staged, String stagedType, String name, String
 
   /** What follows SET. {@code prefix} goes before each column. */
   public static String assignments(Map<String, String> values, String prefix) {
-    return values.entrySet().stream()
-        .map(value -> prefix + value.getKey() + " = " + value.getValue())
-        .collect(joining(", "));
+    return Strings.list(values.entrySet(), set -> prefix + set.getKey() + " = " + set.getValue());
   }
 
   /** Whether a database's type is one for text. */
@@ -37,6 +35,11 @@ public record TargetColumn(Column staged, String stagedType, String name, String
   /** The same column of the target, given another of the stage. */
   TargetColumn from(String stagedName) {
     return new TargetColumn(staged.named(stagedName), stagedType, name, type);
+  }
+
+  /** Returns the kind of the target's type, or the staged kind if that type is not known. */
+  TypeKind kindIn(TargetTable table) {
+    return table.parse(type).map(DataType::kind).orElse(staged.kind());
   }
 
   public String quoted() {

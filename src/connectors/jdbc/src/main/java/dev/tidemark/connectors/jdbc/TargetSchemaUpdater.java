@@ -1,7 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.AuditColumns;
 import dev.tidemark.spi.SinkLoad;
@@ -40,19 +39,14 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     List<Problem> warnings = new ArrayList<>();
     changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
     if (load.merge() != null && exists()) {
+      String what =
+          "no index of "
+              + write.key()
+              + " starts with its keys, so every merge scans it, perhaps many times";
       table
           .missingIndex(load.key().names())
-          .ifPresent(
-              fix ->
-                  warnings.add(
-                      new Problem(
-                          ErrorCode.UNINDEXED_CURSOR,
-                          "no index of "
-                              + write.key()
-                              + " starts with its keys, so every merge scans it, perhaps many"
-                              + " times",
-                          write.place(),
-                          fix)));
+          .map(fix -> new Problem(ErrorCode.UNINDEXED_CURSOR, what, write.place(), fix))
+          .ifPresent(warnings::add);
     }
     return warnings;
   }
@@ -123,22 +117,15 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     Schema key = load.primaryKey();
     Schema names =
         new Schema(existing.keySet().stream().map(name -> Column.of(name, DataType.TEXT)).toList());
-    return staged.columns().stream()
-        .flatMap(
-            column ->
-                names
-                    .find(column.name())
-                    .map(Column::name)
-                    .filter(found -> found.equals(column.name()) || !staged.names().contains(found))
-                    .map(
-                        found ->
-                            new TargetColumn(
-                                column,
-                                table.typeOf(column, key),
-                                found,
-                                requireNonNull(existing.get(found))))
-                    .stream())
-        .toList();
+    List<TargetColumn> matched = new ArrayList<>();
+    for (Column column : staged.columns()) {
+      String name = names.find(column.name()).map(Column::name).orElse(null);
+      if (name != null && (name.equals(column.name()) || !staged.names().contains(name))) {
+        String type = requireNonNull(existing.get(name));
+        matched.add(new TargetColumn(column, table.typeOf(column, key), name, type));
+      }
+    }
+    return matched;
   }
 
   private List<Change> changes() {
@@ -161,10 +148,11 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
     if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
       Set<String> generated = table.rules().generatedColumns();
-      matched.stream()
-          .filter(column -> !generated.contains(column.name()))
-          .forEach(
-              column -> table.widen(column).ifPresent(type -> changes.add(widening(column, type))));
+      for (TargetColumn column : matched) {
+        if (!generated.contains(column.name())) {
+          table.widen(column).ifPresent(type -> changes.add(widening(column, type)));
+        }
+      }
     }
     return changes;
   }
@@ -176,30 +164,25 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     }
     throw new TidemarkException(
         ErrorCode.SCHEMA_CHANGED,
-        table.name()
-            + " has no column "
-            + added.names().stream().map(Problem::quote).collect(joining(" or ")),
+        table.name() + " has no column " + Strings.join(" or ", added.names(), Problem::quote),
         isKey
             ? "its rows could not be matched by a key that they lack: correct 'keys', or drop the"
                 + " table and run with --full-refresh"
             : "leave it out of the SELECT, set schema_policy: 'additive', or run "
-                + added.columns().stream()
-                    .map(column -> table.forUser(adding(column).statement()))
-                    .collect(joining("; ")));
+                + Strings.join(
+                    "; ", added.columns(), column -> table.forUser(adding(column).statement())));
   }
 
   private Change adding(Column column) {
     String type = table.typeOf(column);
-    return new Change(
-        table.addColumn(Identifiers.quote(column.name()), type),
-        isOurs(column)
-            ? null
-            : warning(
-                "gets the new column " + Problem.quote(column.name()) + " as " + type,
-                load.empties()
-                    ? "none is needed"
-                    : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
-                        + " --repair' or 'tidemark run --full-refresh'"));
+    String what = "gets the new column " + Problem.quote(column.name()) + " as " + type;
+    String fix =
+        load.empties()
+            ? "none is needed"
+            : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
+                + " --repair' or 'tidemark run --full-refresh'";
+    String statement = table.addColumn(Identifiers.quote(column.name()), type);
+    return new Change(statement, isOurs(column) ? null : warning(what, fix));
   }
 
   private Change widening(TargetColumn column, String type) {
@@ -217,16 +200,11 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
           "keep the definition of each view, and run "
               + new WriteErrorAdvice(table, write).retype(column, type));
     }
-    return new Change(
-        table.retype(column, type),
-        warning(
-            "has its column "
-                + Problem.quote(column.name())
-                + " widened from "
-                + column.type()
-                + " to "
-                + type,
-            "none is needed"));
+    String what =
+        Strings.format(
+            "has its column %s widened from %s to %s",
+            Problem.quote(column.name()), column.type(), type);
+    return new Change(table.retype(column, type), warning(what, "none is needed"));
   }
 
   private Problem warning(String what, String fix) {

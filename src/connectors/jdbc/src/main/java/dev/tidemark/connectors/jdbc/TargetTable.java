@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -163,7 +161,7 @@ public interface TargetTable extends TableDefinition {
     return "INSERT INTO "
         + name()
         + " ("
-        + columns.stream().map(TargetColumn::quoted).collect(joining(", "))
+        + Strings.list(columns, TargetColumn::quoted)
         + ") "
         + query;
   }

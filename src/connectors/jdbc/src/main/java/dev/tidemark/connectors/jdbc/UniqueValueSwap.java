@@ -1,12 +1,9 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.batch.ValueParser;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.TypeKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -15,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /**
  * Updates rows that take over each other's unique values. Most databases check uniqueness after
@@ -71,7 +67,7 @@ final class UniqueValueSwap {
     // The rows that refer to a value would not follow it through a delete and an insert.
     boolean reinserted =
         moving.stream().noneMatch(column -> referenced.contains(column.name()))
-            && transfer.reinsert(changes(moving));
+            && transfer.reinsert(transfer.changesAny(moving));
     if (!reinserted && conflict != null) {
       throw conflict;
     }
@@ -86,24 +82,20 @@ final class UniqueValueSwap {
     return transfer.compared().stream()
         .filter(column -> !transfer.keys.contains(column))
         .filter(column -> all || unique.contains(column.name()))
-        .filter(column -> transfer.countMatches(changes(List.of(column))) > 0)
+        .filter(column -> transfer.countMatches(transfer.changesAny(List.of(column))) > 0)
         .toList();
-  }
-
-  private String changes(List<TargetColumn> columns) {
-    return "(" + table.differs(columns) + ") AND " + transfer.isUpsert("s");
   }
 
   /** Tries one kind of spare value after another, and says whether the target took any. */
   private boolean park(TargetColumn column, boolean isReferenced) {
-    String changes = changes(List.of(column));
+    String changes = transfer.changesAny(List.of(column));
     String numbered =
         transfer
             .sql()
             .of(
                 "(SELECT {}, row_number() OVER (ORDER BY s.{tag}) AS tidemark_number FROM {stage} s"
                     + " JOIN {target} t ON {sameKey} WHERE {})",
-                transfer.keys.stream().map(key -> "s." + key.stagedQuoted()).collect(joining(", ")),
+                Strings.list(transfer.keys, key -> "s." + key.stagedQuoted()),
                 changes);
     List<String> spares = new ArrayList<>(spareValues(column, transfer.countMatches(changes)));
     // ON UPDATE CASCADE would carry a NULL into the rows that refer to it, and they would stay so.
@@ -113,13 +105,9 @@ final class UniqueValueSwap {
     for (String spare : spares) {
       session.execute("SAVEPOINT tidemark_park");
       try {
+        Map<String, String> values = Map.of(column.quoted(), spare);
         session.execute(
-            table.assign(
-                table.name(),
-                Map.of(column.quoted(), spare),
-                numbered,
-                transfer.sameKey(),
-                StageTransfer.ALWAYS));
+            table.assign(table.name(), values, numbered, transfer.sameKey(), StageTransfer.ALWAYS));
         return true;
       } catch (TidemarkException e) {
         if (e.problem().code() != ErrorCode.WRITE_FAILED) {
@@ -132,7 +120,7 @@ final class UniqueValueSwap {
   }
 
   private List<String> spareValues(TargetColumn column, long rows) {
-    TypeKind kind = table.parse(column.type()).map(DataType::kind).orElse(column.staged().kind());
+    TypeKind kind = column.kindIn(table);
     if (TargetColumn.isText(column.type())) {
       // The first keeps the look of the value for a CHECK, and the others fit a narrow column.
       return List.of(
@@ -166,14 +154,14 @@ final class UniqueValueSwap {
                         column.held(),
                         column.offered(table)))
             .get(0);
-    return IntStream.range(0, bases.size())
-        .filter(i -> ValueParser.isNumber(bases.get(i)))
-        .mapToObj(
-            i ->
-                new BigDecimal(bases.get(i)).stripTrailingZeros().toPlainString()
-                    + (i < 2 ? " + " : " - ")
-                    + NUMBER)
-        .toList();
+    List<String> spares = new ArrayList<>();
+    for (int i = 0; i < bases.size(); i++) {
+      if (ValueParser.isNumber(bases.get(i))) {
+        String base = new BigDecimal(bases.get(i)).stripTrailingZeros().toPlainString();
+        spares.add(base + (i < 2 ? " + " : " - ") + NUMBER);
+      }
+    }
+    return spares;
   }
 
   private TidemarkException noSpareValue(TidemarkException conflict) {

@@ -86,9 +86,9 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
   /** The fix for a value that a column of the target would change. */
   String ofMisfit(TargetColumn column, SinkLoad load) {
     Optional<String> wider = table.widen(column);
-    boolean canRetype = table.rules().canRetype(column);
+
     String convert = "convert the value in the SQL, or ";
-    if (!canRetype) {
+    if (!table.rules().canRetype(column)) {
       return convert + RELOAD;
     }
     if (wider.isPresent() && !write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {

@@ -3,12 +3,15 @@ package dev.tidemark.connectors.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
+import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -19,6 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A table whose log is read, as the catalog has it now. */
 final class CapturedTable {
+  private static final String COLUMNS =
+      "SELECT attnum, attname, format_type(atttypid, atttypmod), xmin, (atttypid >= 16384)::text"
+          + " FROM pg_attribute WHERE attrelid = $table AND attnum > 0 AND NOT attisdropped ORDER"
+          + " BY attnum";
+  private static final String PARTS =
+      "SELECT oid, relfilenode, reltoastrelid FROM pg_class WHERE relkind = 'r' AND oid IN"
+          + " ($family) ORDER BY oid";
+
   private final JdbcSession session;
   private final ReadSpec read;
   private final String name;
@@ -34,13 +45,9 @@ final class CapturedTable {
     this.session = session;
     this.read = read;
     name = TableName.parse(read.entity(), read.place()).sql();
+    String query = "SELECT oid, relkind, relhassubclass::text FROM pg_class WHERE oid = ";
     List<String> row =
-        session
-            .rows(
-                "SELECT oid, relkind, relhassubclass::text FROM pg_class WHERE oid = to_regclass("
-                    + Identifiers.literal(name)
-                    + ")")
-            .stream()
+        session.rows(query + PostgresTypes.regclass(name)).stream()
             .findFirst()
             .orElseThrow(() -> PostgresSource.noSuchTable(session, read));
     oid = Long.parseLong(row.get(0));
@@ -91,12 +98,10 @@ final class CapturedTable {
       return Map.of(oid, name);
     }
     Map<Long, String> names = new LinkedHashMap<>();
-    session
-        .pairs(
-            "SELECT oid, oid::regclass AS name FROM pg_class WHERE relkind = 'r' AND oid IN ("
-                + family()
-                + ") ORDER BY oid")
-        .forEach((part, partName) -> names.put(Long.valueOf(part), partName));
+    String query =
+        "SELECT oid, oid::regclass AS name FROM pg_class WHERE relkind = 'r' AND oid IN ($family)"
+            + " ORDER BY oid";
+    session.rows(fill(query)).forEach(row -> names.put(Long.valueOf(row.get(0)), row.get(1)));
     return names;
   }
 
@@ -108,25 +113,34 @@ final class CapturedTable {
               name + " is a view, or a table that has no log",
               "read the tables behind it, or read it with a cursor"));
     }
-    return session
-        .rows(
-            "SELECT oid::regclass AS name, relkind FROM pg_class WHERE (relkind = 'f' OR relkind ="
-                + " 'r' AND relpersistence <> 'p') AND oid IN ("
-                + family()
-                + ") ORDER BY oid")
-        .stream()
-        .map(
-            part ->
-                Prerequisite.manual(
-                        part.get(0) + " is a table that has no log",
-                        (part.get(1).equals("f")
-                                ? "put its rows in an ordinary table"
-                                : "run ALTER TABLE " + part.get(0) + " SET LOGGED")
-                            + ", and then run with --full-refresh; or read "
-                            + name
-                            + " with a cursor")
-                    .losingChanges())
-        .toList();
+    String unlogged =
+        "SELECT oid::regclass AS name, relkind FROM pg_class WHERE (relkind = 'f' OR relkind = 'r'"
+            + " AND relpersistence <> 'p') AND oid IN ($family) ORDER BY oid";
+    return session.list(fill(unlogged), row -> unlogged(row.get(0), row.get(1).equals("f")));
+  }
+
+  private Prerequisite unlogged(String part, boolean isForeign) {
+    String first =
+        isForeign ? "put its rows in an ordinary table" : "run ALTER TABLE " + part + " SET LOGGED";
+    String fix = first + ", and then run with --full-refresh; or read " + name + " with a cursor";
+    return Prerequisite.manual(part + " is a table that has no log", fix).losingChanges();
+  }
+
+  /**
+   * Replaces {@code $table} in a query with the table's OID, and {@code $family} with {@link
+   * #family}.
+   */
+  String fill(String query) {
+    return query.replace("$table", Long.toString(oid)).replace("$family", family());
+  }
+
+  /**
+   * Reads the current values of some columns. {@code filter} is the text that follows the FROM
+   * clause.
+   */
+  BatchReader select(Schema columns, String filter) {
+    String list = Strings.list(columns.columns(), column -> PostgresTypes.selected(column, read));
+    return new CopyReader(session, "SELECT " + list + " FROM " + name + filter, columns);
   }
 
   private String keyIndex() {
@@ -147,7 +161,7 @@ final class CapturedTable {
 
   /** A key that is checked only later can be in two rows until then. */
   boolean hasDeferrableKey() {
-    return session.first("SELECT 1 FROM " + keyIndex() + " WHERE NOT indimmediate").isPresent();
+    return session.hasRows("SELECT 1 FROM " + keyIndex() + " WHERE NOT indimmediate");
   }
 
   /** For an array column, the type of its items, or the type that their domain is based on. */
@@ -177,41 +191,22 @@ final class CapturedTable {
     Publications publications = new Publications(session);
     // This comes first, so that whatever changes a table after it was looked at counts as newer.
     long nextXid = session.number("SELECT xid(pg_snapshot_xmax(pg_current_snapshot()))");
-    List<TableCheckpoint.Attribute> columns = new ArrayList<>();
-    for (List<String> row :
-        session.rows(
-            "SELECT attnum, attname, format_type(atttypid, atttypmod), xmin, (atttypid >="
-                + " 16384)::text FROM pg_attribute WHERE attrelid = "
-                + oid
-                + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum")) {
-      int number = Integer.parseInt(row.get(0));
-      columns.add(
-          new TableCheckpoint.Attribute(
-              number,
-              row.get(1),
-              row.get(2),
-              Long.valueOf(row.get(3)),
-              row.get(4).equals("true") ? userTypes().of(number) : null));
-    }
+    List<TableCheckpoint.Attribute> columns = session.list(fill(COLUMNS), this::attribute);
     Map<String, List<String>> routes = publications.routes(this);
-    List<TableCheckpoint.Part> parts =
-        session
-            .rows(
-                "SELECT oid, relfilenode, reltoastrelid FROM pg_class WHERE relkind = 'r' AND oid"
-                    + " IN ("
-                    + family()
-                    + ") ORDER BY oid")
-            .stream()
-            .map(
-                row ->
-                    new TableCheckpoint.Part(
-                        Long.parseLong(row.get(0)),
-                        Long.parseLong(row.get(1)),
-                        Long.valueOf(row.get(2)),
-                        routes.getOrDefault(row.get(0), List.of()),
-                        null))
-            .toList();
+    List<TableCheckpoint.Part> parts = new ArrayList<>();
+    for (List<String> row : session.rows(fill(PARTS))) {
+      long[] ids = row.stream().mapToLong(Long::parseLong).toArray();
+      List<String> partRoutes = routes.getOrDefault(row.get(0), List.of());
+      parts.add(new TableCheckpoint.Part(ids[0], ids[1], ids[2], partRoutes, null));
+    }
     return new TableCheckpoint(oid, publications.membership(this), columns, parts, nextXid, null);
+  }
+
+  private TableCheckpoint.Attribute attribute(List<String> row) {
+    int number = Integer.parseInt(row.get(0));
+    UserTypes.Definition definition = row.get(4).equals("true") ? userTypes().of(number) : null;
+    return new TableCheckpoint.Attribute(
+        number, row.get(1), row.get(2), Long.valueOf(row.get(3)), definition);
   }
 
   /** What has happened between two memories that the log does not make up for. */
@@ -236,15 +231,12 @@ final class CapturedTable {
     List<String> routes = requireNonNull(now.routes());
     if (then == null) {
       PartitionRowProbe rows = new PartitionRowProbe(this, now.oid());
+      String why =
+          isPartitioned()
+              ? "the partition %s was attached with rows in it, which are not in the log"
+              : "the child table %s has rows from before it was published as a child";
       return rows.cameWithRows(routes)
-          ? Optional.of(
-              isPartitioned()
-                  ? "the partition "
-                      + rows.name()
-                      + " was attached with rows in it, which are not in the log"
-                  : "the child table "
-                      + rows.name()
-                      + " has rows from before it was published as a child")
+          ? Optional.of(Strings.format(why, rows.name()))
           : Optional.empty();
     }
     return then.routes() != null && Collections.disjoint(then.routes(), routes)

@@ -1,11 +1,10 @@
 package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.log.ChangeConsumer;
-import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -19,7 +18,6 @@ import java.util.Set;
 
 /** Warns, for one pass, of DDL that has changed the values of a follower's columns. */
 final class ColumnChangeDetector {
-  private static final String FIX = "run 'tidemark verify --repair', or run with --full-refresh";
   private static final String INVALID_TEXT = "22P02";
   private static final int SAMPLE_VALUES = 1000;
   private static final int SAMPLE_VALUE_BYTES = 2000;
@@ -76,7 +74,7 @@ final class ColumnChangeDetector {
             + (storage.hasReplacedFiles()
                 ? " AND (atthasmissing OR atthasdef OR attidentity <> '')"
                 : " AND atthasmissing");
-    if (table.session().first(isFilled).isPresent()) {
+    if (table.session().hasRows(isFilled)) {
       warn(column, "was added with a value for the older rows, which is not in the log");
     }
   }
@@ -125,17 +123,9 @@ final class ColumnChangeDetector {
     if (values.isEmpty()) {
       return;
     }
+    String array = "ARRAY[" + Strings.list(values, Identifiers::literal) + "]";
     try {
-      table
-          .session()
-          .rows(
-              values.stream()
-                  .map(Identifiers::literal)
-                  .collect(
-                      joining(
-                          ", ",
-                          "SELECT count(v::" + column.type() + ") FROM unnest(ARRAY[",
-                          "]) v")));
+      table.session().rows("SELECT count(v::" + column.type() + ") FROM unnest(" + array + ") v");
     } catch (TidemarkException e) {
       if (e.problem().code() == ErrorCode.UNAVAILABLE) {
         throw e;
@@ -168,7 +158,6 @@ final class ColumnChangeDetector {
 
   private void remark(String what) {
     follower.warn(
-        new CountedWarning(
-            new Problem(ErrorCode.NOT_IN_LOG, what, table.read().place(), FIX), "column", 1));
+        ChangeLogSupport.notInLog(table.read(), "column", what, ChangeLogSupport.REPAIR_FIX));
   }
 }

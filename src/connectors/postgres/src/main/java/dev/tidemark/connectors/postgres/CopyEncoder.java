@@ -110,17 +110,8 @@ final class CopyEncoder {
       case INTEGER -> out.putInt(Integer.BYTES).putInt((int) vector.getLong(row));
       case BIGINT, DOUBLE, TIME -> out.putInt(Long.BYTES).putLong(vector.getLong(row));
       case FLOAT -> out.putInt(Float.BYTES).putFloat((float) vector.getDouble(row));
-      case DATE ->
-          out.putInt(Integer.BYTES)
-              .putInt(
-                  (int)
-                      since2000(
-                          vector.getLong(row), DateTimes.INFINITE_DAYS, PostgresTypes.EPOCH_DAYS));
-      case TIMESTAMP, TIMESTAMPTZ ->
-          out.putInt(Long.BYTES)
-              .putLong(
-                  since2000(
-                      vector.getLong(row), DateTimes.INFINITE_MICROS, PostgresTypes.EPOCH_MICROS));
+      case DATE -> out.putInt(Integer.BYTES).putInt(days(vector.getLong(row)));
+      case TIMESTAMP, TIMESTAMPTZ -> out.putInt(Long.BYTES).putLong(micros(vector.getLong(row)));
       case DECIMAL, NUMERIC -> numeric(ValueFormatter.of(vector, row));
       case LIST -> list(vector, row, itemOid);
       case TEXT -> text(vector, row);
@@ -131,6 +122,14 @@ final class CopyEncoder {
   private void bytes(Vector vector, int row) {
     int length = vector.length(row);
     reserve(length).putInt(length).put(vector.data(), vector.start(row), length);
+  }
+
+  private static int days(long days) {
+    return (int) since2000(days, DateTimes.INFINITE_DAYS, PostgresTypes.EPOCH_DAYS);
+  }
+
+  private static long micros(long micros) {
+    return since2000(micros, DateTimes.INFINITE_MICROS, PostgresTypes.EPOCH_MICROS);
   }
 
   private static long since2000(long value, long infinite, long epoch) {

@@ -35,16 +35,8 @@ final class CopyReader implements BatchReader {
         IntStream.range(0, schema.size())
             .mapToObj(i -> new CopyDecoder(batch.vector(i)))
             .toArray(CopyDecoder[]::new);
-    try {
-      copy =
-          session
-              .connection()
-              .unwrap(PGConnection.class)
-              .getCopyAPI()
-              .copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String sql = "COPY (" + query + ") TO STDOUT (FORMAT binary)";
+    copy = session.call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql));
   }
 
   @Override
@@ -80,7 +72,7 @@ final class CopyReader implements BatchReader {
     StringJoiner names = new StringJoiner(", ");
     for (int i = 0; i < schema.size(); i++) {
       String value = "c" + i;
-      boolean isBytes = schema.get(i).sqlIn(PostgresConnector.NAME).orElse("").equals("bytea");
+      boolean isBytes = PostgresTypes.nativeName(schema.get(i)).equals("bytea");
       sizes.add("coalesce(octet_length(" + value + (isBytes ? "" : "::text") + "), 0)");
       names.add(value);
     }

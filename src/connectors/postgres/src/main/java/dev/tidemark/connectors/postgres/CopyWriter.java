@@ -32,16 +32,8 @@ final class CopyWriter implements StagingWriter {
         StagingArea.firstTag(
             split, ThreadLocalRandom.current().nextInt(1 << StagingArea.ATTEMPT_BITS));
     encoder = new CopyEncoder(schema);
-    try {
-      copy =
-          session
-              .connection()
-              .unwrap(PGConnection.class)
-              .getCopyAPI()
-              .copyIn("COPY " + stage + " FROM STDIN (FORMAT binary)");
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String sql = "COPY " + stage + " FROM STDIN (FORMAT binary)";
+    copy = session.call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyIn(sql));
   }
 
   @Override

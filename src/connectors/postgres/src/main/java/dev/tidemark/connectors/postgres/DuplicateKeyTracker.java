@@ -1,7 +1,6 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.log.ChangeConsumer;
@@ -11,7 +10,6 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.type.Identifiers;
-import dev.tidemark.spi.type.Schema;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -118,17 +116,9 @@ final class DuplicateKeyTracker {
 
   private void lookUp(Runnable awaitVisible) {
     awaitVisible.run();
-    Schema columns = follower.columns();
-    String query =
-        "SELECT "
-            + columns.columns().stream()
-                .map(column -> PostgresTypes.selected(column, table.read()))
-                .collect(joining(", "))
-            + " FROM "
-            + table.name()
-            + where(follower.key(), toLookUp);
+    String where = where(follower.key(), toLookUp);
     toLookUp.clear();
-    try (BatchReader reader = new CopyReader(table.session(), query, columns)) {
+    try (BatchReader reader = table.select(follower.columns(), where)) {
       reader.forEach(this::restore);
     }
   }
@@ -141,32 +131,25 @@ final class DuplicateKeyTracker {
       follower.add(ChangeKind.UPSERT);
     }
     if (follower.keepsHistory()) {
-      follower.warn(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.NOT_IN_LOG,
-                  "the log does not tell what was left under "
-                      + CountedWarning.COUNT
-                      + " of "
-                      + table.read().key()
-                      + " that two rows may have shared, so the history may show a later version"
-                      + " early",
-                  table.read().place(),
-                  "none is needed for the current rows"),
-              "key",
-              found.rows()));
+      String what =
+          "the log does not tell what was left under "
+              + CountedWarning.COUNT
+              + " of "
+              + table.read().key()
+              + " that two rows may have shared, so the history may show a later version early";
+      String fix = "none is needed for the current rows";
+      Problem warning = new Problem(ErrorCode.NOT_IN_LOG, what, table.read().place(), fix);
+      follower.warn(new CountedWarning(warning, "key", found.rows()));
     }
   }
 
   /** The stop for a key that a row got during the pass, and that another row has too. */
   Optional<Problem> findRepeat() {
-    return newKeys.isEmpty()
-        ? Optional.empty()
-        : findRepeat(
-            table,
-            follower.key(),
-            newKeys.size() > MAX_NEW_KEYS ? "" : where(follower.key(), newKeys),
-            ErrorCode.LOG_GAP);
+    if (newKeys.isEmpty()) {
+      return Optional.empty();
+    }
+    String where = newKeys.size() > MAX_NEW_KEYS ? "" : where(follower.key(), newKeys);
+    return findRepeat(table, follower.key(), where, ErrorCode.LOG_GAP);
   }
 
   /** Refuses a snapshot that a merge would lose rows of. */
@@ -182,36 +165,24 @@ final class DuplicateKeyTracker {
   private static Optional<Problem> findRepeat(
       CapturedTable table, List<String> key, String where, ErrorCode code) {
     String names = Identifiers.quoteAll(key);
+    String query = "SELECT concat_ws(', ', %s) FROM %s%s GROUP BY %s HAVING count(*) > 1 LIMIT 1";
+    String what =
+        "the key (%s) = %s is in more than one row of %s and its child tables, and a merge would"
+            + " keep only one of them";
+    String fix = "give those rows different keys, and then run with --full-refresh";
     return table
         .session()
-        .first(
-            "SELECT concat_ws(', ', "
-                + names
-                + ") FROM "
-                + table.name()
-                + where
-                + " GROUP BY "
-                + names
-                + " HAVING count(*) > 1 LIMIT 1")
+        .first(Strings.format(query, names, table.name(), where, names))
         .map(
             value ->
-                new Problem(
-                    code,
-                    "the key ("
-                        + String.join(", ", key)
-                        + ") = "
-                        + Problem.quote(value)
-                        + " is in more than one row of "
-                        + table.read().key()
-                        + " and its child tables, and a merge would keep only one of them",
-                    table.read().place(),
-                    "give those rows different keys, and then run with --full-refresh"));
+                Strings.format(
+                    what, String.join(", ", key), Problem.quote(value), table.read().key()))
+        .map(message -> new Problem(code, message, table.read().place(), fix));
   }
 
   /** The WHERE clause for the rows that have some keys. */
   static String where(List<String> key, Set<List<String>> values) {
-    return values.stream()
-        .map(value -> value.stream().map(Identifiers::literal).collect(joining(", ", "(", ")")))
-        .collect(joining(", ", " WHERE (" + Identifiers.quoteAll(key) + ") IN (", ")"));
+    String rows = Strings.list(values, row -> "(" + Strings.list(row, Identifiers::literal) + ")");
+    return " WHERE (" + Identifiers.quoteAll(key) + ") IN (" + rows + ")";
   }
 }

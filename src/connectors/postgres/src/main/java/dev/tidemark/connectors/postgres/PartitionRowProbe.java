@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.type.Identifiers;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -64,10 +65,7 @@ final class PartitionRowProbe {
   }
 
   private String fill(String query) {
-    return query
-        .replace("$table", Long.toString(table.oid()))
-        .replace("$part", Long.toString(part))
-        .replace("$family", table.family());
+    return table.fill(query).replace("$part", Long.toString(part));
   }
 
   String name() {
@@ -92,18 +90,12 @@ final class PartitionRowProbe {
   }
 
   private boolean has(String condition) {
-    return table
-        .session()
-        .first("SELECT 1" + source + " AND (" + condition + ") LIMIT 1")
-        .isPresent();
+    return table.session().hasRows("SELECT 1" + source + " AND (" + condition + ") LIMIT 1");
   }
 
   Census census() {
-    List<String> row =
-        table
-            .session()
-            .rows("SELECT count(*), (max(ARRAY[age(xmin), xmin::text::bigint]))[2]" + source)
-            .get(0);
+    String query = "SELECT count(*), (max(ARRAY[age(xmin), xmin::text::bigint]))[2]" + source;
+    List<String> row = table.session().rows(query).get(0);
     return new Census(
         Long.parseLong(row.get(0)), row.get(1).isEmpty() ? null : Long.valueOf(row.get(1)));
   }
@@ -115,16 +107,12 @@ final class PartitionRowProbe {
         Stream.concat(Stream.of(""), hasOwnRoutesOnly ? routes.stream() : Stream.of())
             .map(route -> Identifiers.literal(route.replaceFirst("@.*", "")))
             .collect(joining(", "));
-    String isEarlier =
-        table.session().rows(fill(ARRIVAL).replace("$routes", ownRoutes)).stream()
-            .map(
-                step ->
-                    "xmin = '"
-                        + step.get(0)
-                        + "'::xid AND cmin::text::bigint < "
-                        + step.get(1)
-                        + (step.get(2).equals("true") ? "" : " OR " + olderThan(step.get(0))))
-            .collect(joining(" OR "));
-    return !isEarlier.isEmpty() && has(isEarlier);
+    List<String> isEarlier = new ArrayList<>();
+    for (List<String> step : table.session().rows(fill(ARRIVAL).replace("$routes", ownRoutes))) {
+      String xid = step.get(0);
+      String orOlder = step.get(2).equals("true") ? "" : " OR " + olderThan(xid);
+      isEarlier.add("xmin = '" + xid + "'::xid AND cmin::text::bigint < " + step.get(1) + orOlder);
+    }
+    return !isEarlier.isEmpty() && has(String.join(" OR ", isEarlier));
   }
 }

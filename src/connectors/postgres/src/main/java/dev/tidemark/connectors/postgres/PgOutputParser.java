@@ -123,17 +123,15 @@ final class PgOutputParser {
       columns.add(new TupleConverter.Logged(text(message), isKey));
       message.getLong();
     }
-    routes.put(
-        oid,
-        tables.stream()
-            .filter(table -> table.has(Integer.toUnsignedLong(oid)))
-            .map(
-                table ->
-                    new Route(
-                        table,
-                        new TupleConverter(table, columns, this::awaitVisible),
-                        table.activityOf(Integer.toUnsignedLong(oid))))
-            .toList());
+    long relation = Integer.toUnsignedLong(oid);
+    List<Route> found = new ArrayList<>();
+    for (WalTableTracker table : tables) {
+      if (table.has(relation)) {
+        TupleConverter rows = new TupleConverter(table, columns, this::awaitVisible);
+        found.add(new Route(table, rows, table.activityOf(relation)));
+      }
+    }
+    routes.put(oid, found);
   }
 
   private void awaitVisible() {

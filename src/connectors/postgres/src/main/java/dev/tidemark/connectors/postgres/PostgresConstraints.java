@@ -2,6 +2,7 @@ package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
@@ -17,24 +18,18 @@ import java.util.Set;
 record PostgresConstraints(JdbcSession session, TableName table) implements TargetConstraints {
   /** {@code tree} starts a query in which {@code tree} lists the table and all its partitions. */
   private SqlTemplate sql() {
-    String oid = "to_regclass(" + Identifiers.literal(table.sql()) + ")::oid";
-    return SqlTemplate.PLAIN
-        .with("oid", oid)
-        .with(
-            "tree",
-            "WITH RECURSIVE tree(id) AS (SELECT "
-                + oid
-                + " UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id)");
+    String oid = PostgresTypes.regclass(table.sql()) + "::oid";
+    String tree =
+        "WITH RECURSIVE tree(id) AS (SELECT "
+            + oid
+            + " UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id)";
+    return SqlTemplate.PLAIN.with("oid", oid).with("tree", tree);
   }
 
   private Set<String> columnsWhere(String condition) {
-    return Set.copyOf(
-        session.column(
-            sql()
-                .of(
-                    "SELECT attname FROM pg_attribute WHERE attrelid = {oid} AND NOT attisdropped"
-                        + " AND {}",
-                    condition)));
+    String query =
+        "SELECT attname FROM pg_attribute WHERE attrelid = {oid} AND NOT attisdropped AND {}";
+    return Set.copyOf(session.column(sql().of(query, condition)));
   }
 
   @Override
@@ -51,39 +46,32 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
   public Interference interference() {
     // Bit 64 of a trigger's type is INSTEAD OF, and rules of type 1 define views.
     return Interference.valueOf(
-        session
-            .first(
-                sql()
-                    .of(
-                        """
-                        {tree}, hooks(redirects) AS (
-                          SELECT tgtype & 64 <> 0 FROM pg_trigger JOIN tree ON id = tgrelid
-                          WHERE NOT tgisinternal AND tgenabled <> 'D'
-                          UNION ALL SELECT is_instead FROM pg_rewrite
-                          WHERE ev_class = {oid} AND ev_type <> '1' AND ev_enabled <> 'D'
-                          UNION ALL SELECT false FROM pg_class
-                          WHERE oid = {oid} AND (relkind IN ('v', 'f') OR row_security_active(oid)))
-                        SELECT CASE WHEN bool_or(redirects) THEN 'REDIRECTS'
-                          WHEN count(*) > 0 THEN 'TRIGGERS' ELSE 'NONE' END FROM hooks\
-                        """))
-            .orElseThrow());
+        session.value(
+            sql()
+                .of(
+                    """
+                    {tree}, hooks(redirects) AS (
+                      SELECT tgtype & 64 <> 0 FROM pg_trigger JOIN tree ON id = tgrelid
+                      WHERE NOT tgisinternal AND tgenabled <> 'D'
+                      UNION ALL SELECT is_instead FROM pg_rewrite
+                      WHERE ev_class = {oid} AND ev_type <> '1' AND ev_enabled <> 'D'
+                      UNION ALL SELECT false FROM pg_class
+                      WHERE oid = {oid} AND (relkind IN ('v', 'f') OR row_security_active(oid)))
+                    SELECT CASE WHEN bool_or(redirects) THEN 'REDIRECTS'
+                      WHEN count(*) > 0 THEN 'TRIGGERS' ELSE 'NONE' END FROM hooks\
+                    """)));
   }
 
   /** The server counts what each transaction does to a table, unless that is turned off. */
   @Override
   public Optional<String> rowTally() {
-    return session
-        .first(
-            sql()
-                .of(
-                    "{tree} SELECT 1 FROM tree JOIN pg_class ON oid = id HAVING bool_and(relkind IN"
-                        + " ('r', 'p')) AND current_setting('track_counts')::boolean"))
-        .map(
-            isCounted ->
-                sql()
-                    .of(
-                        "{tree} SELECT sum(pg_stat_get_xact_tuples_inserted(id) -"
-                            + " pg_stat_get_xact_tuples_deleted(id)) FROM tree"));
+    String isCounted =
+        "{tree} SELECT 1 FROM tree JOIN pg_class ON oid = id HAVING bool_and(relkind IN ('r', 'p'))"
+            + " AND current_setting('track_counts')::boolean";
+    String netInserts =
+        "{tree} SELECT sum(pg_stat_get_xact_tuples_inserted(id) -"
+            + " pg_stat_get_xact_tuples_deleted(id)) FROM tree";
+    return session.first(sql().of(isCounted)).map(yes -> sql().of(netInserts));
   }
 
   /** An exclusion constraint is checked for each row too. */
@@ -131,25 +119,22 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
   public List<String> reinsert(Reinsertion rows) {
     boolean isHarmless =
         interference() == Interference.NONE
-            && session
-                .first(
-                    sql()
-                        .of(
-                            """
-                            {tree} SELECT 1 FROM pg_constraint JOIN tree ON id = confrelid WHERE confdeltype <> 'a'
-                            UNION ALL SELECT 1 FROM pg_class WHERE oid = {oid}
-                            AND ((relkind = 'r' AND relhassubclass) OR NOT has_table_privilege(oid, 'DELETE'))\
-                            """))
-                .isEmpty();
+            && !session.hasRows(
+                sql()
+                    .of(
+                        """
+                        {tree} SELECT 1 FROM pg_constraint JOIN tree ON id = confrelid WHERE confdeltype <> 'a'
+                        UNION ALL SELECT 1 FROM pg_class WHERE oid = {oid}
+                        AND ((relkind = 'r' AND relhassubclass) OR NOT has_table_privilege(oid, 'DELETE'))\
+                        """));
     // Counting the deleted rows makes the server delete them all before it inserts the first.
-    return isHarmless
-        ? List.of(
-            SqlTemplate.PLAIN.of(
-                "WITH moved AS ({} RETURNING {}) {}",
-                rows.delete(),
-                rows.values(),
-                rows.insert().apply("SELECT * FROM moved WHERE (SELECT count(*) FROM moved) > 0")))
-        : List.of();
+    if (!isHarmless) {
+      return List.of();
+    }
+    String insert =
+        rows.insert().apply("SELECT * FROM moved WHERE (SELECT count(*) FROM moved) > 0");
+    return List.of(
+        Strings.format("WITH moved AS (%s RETURNING %s) %s", rows.delete(), rows.values(), insert));
   }
 
   @Override

@@ -38,9 +38,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
       Option.of("user", OptionType.NAME, "The role. The operating system's user if absent.");
 
   private static final Option<Integer> COMMAND_TIMEOUT =
-      Option.of(
-          "command_timeout_seconds",
-          OptionType.number(0, 2_000_000),
+      ServerSettings.commandTimeout(
           "The server's `statement_timeout`, which a whole split must fit in. The role's own if"
               + " absent.");
 
@@ -185,6 +183,6 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
               .filter(part -> part != null && !part.isEmpty())
               .collect(joining("; "));
     }
-    return reason.replaceAll("\\s*\\n\\s*", " ").replaceFirst("\\.$", "");
+    return ServerSettings.oneLine(reason);
   }
 }

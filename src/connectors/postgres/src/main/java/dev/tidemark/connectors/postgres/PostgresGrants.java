@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.spec.OnDelete;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -10,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Finds what a user lacks to write a table in a schema. */
 record PostgresGrants(JdbcSession session, String schema) {
@@ -20,21 +20,16 @@ record PostgresGrants(JdbcSession session, String schema) {
         session.first(
             "SELECT oid FROM pg_namespace WHERE nspname = " + Identifiers.literal(schema));
     if (namespace.isEmpty()) {
-      String database = session.first("SELECT current_database()").orElseThrow();
-      return lacking(
-              "database",
-              Identifiers.literal(database),
-              Identifiers.quote(database),
-              List.of("CREATE"))
-          .toList();
+      String database = session.value("SELECT current_database()");
+      String id = Identifiers.literal(database);
+      return lacking("database", id, Identifiers.quote(database), List.of("CREATE"));
     }
-    return Stream.of(
-            lacking(
-                "schema", namespace.get(), Identifiers.quote(schema), List.of("USAGE", "CREATE")),
-            lackingOn(namespace.get(), table, needs(write)),
-            lackingOn(namespace.get(), "tidemark_commits", List.of("SELECT", "INSERT", "UPDATE")))
-        .flatMap(grants -> grants)
-        .toList();
+    String oid = namespace.get();
+    List<String> grants = new ArrayList<>();
+    grants.addAll(lacking("schema", oid, Identifiers.quote(schema), List.of("USAGE", "CREATE")));
+    grants.addAll(lackingOn(oid, table, needs(write)));
+    grants.addAll(lackingOn(oid, "tidemark_commits", List.of("SELECT", "INSERT", "UPDATE")));
+    return grants;
   }
 
   private static List<String> needs(WriteSpec write) {
@@ -51,29 +46,20 @@ record PostgresGrants(JdbcSession session, String schema) {
     return needs;
   }
 
-  private Stream<String> lackingOn(String namespace, String table, List<String> needs) {
+  private List<String> lackingOn(String namespace, String table, List<String> needs) {
+    String query = "SELECT oid FROM pg_class WHERE relnamespace = %s AND relname = %s";
     return session
-        .first(
-            "SELECT oid FROM pg_class WHERE relnamespace = "
-                + namespace
-                + " AND relname = "
-                + Identifiers.literal(table))
-        .stream()
-        .flatMap(oid -> lacking("table", oid, new TableName(schema, table).sql(), needs));
+        .first(Strings.format(query, namespace, Identifiers.literal(table)))
+        .map(oid -> lacking("table", oid, new TableName(schema, table).sql(), needs))
+        .orElse(List.of());
   }
 
-  private Stream<String> lacking(String kind, String id, String name, List<String> needs) {
-    return session
-        .first(
-            "SELECT format('GRANT %s ON %s TO %I', string_agg(need, ', '), "
-                + Identifiers.literal(kind.toUpperCase(Locale.ROOT) + " " + name)
-                + ", current_user) FROM unnest('{"
-                + String.join(",", needs)
-                + "}'::text[]) need WHERE NOT has_"
-                + kind
-                + "_privilege("
-                + id
-                + ", need) HAVING count(*) > 0")
-        .stream();
+  private List<String> lacking(String kind, String id, String name, List<String> needs) {
+    String query =
+        "SELECT format('GRANT %%s ON %%s TO %%I', string_agg(need, ', '), %s, current_user) FROM"
+            + " unnest('%s'::text[]) need WHERE NOT has_%s_privilege(%s, need) HAVING count(*) > 0";
+    String object = Identifiers.literal(kind.toUpperCase(Locale.ROOT) + " " + name);
+    String array = "{" + String.join(",", needs) + "}";
+    return session.column(Strings.format(query, object, array, kind, id));
   }
 }

@@ -22,7 +22,6 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.SyncOptions;
 import dev.tidemark.spi.type.Identifiers;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -57,24 +56,11 @@ final class PostgresLog implements ChangeLog {
     session = JdbcSession.toRead(new PostgresDatabase(connection, false), read);
     // A slot's name is unique in the cluster, where other projects and databases have theirs.
     String plain = connection.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
-    String digest =
-        Identifiers.digest(
-            String.join(
-                "\n",
-                project,
-                connection.name(),
-                connection.options().get(ServerSettings.DATABASE)));
-    slot =
-        new PostgresSlot(
-            session,
-            read.sync()
-                .options()
-                .find(SyncOptions.SLOT)
-                .orElse(
-                    "tidemark_"
-                        + plain.substring(0, Math.min(plain.length(), CONNECTION_LETTERS))
-                        + "_"
-                        + digest.substring(0, 8)));
+    String prefix = "tidemark_" + plain.substring(0, Math.min(plain.length(), CONNECTION_LETTERS));
+    String database = connection.options().get(ServerSettings.DATABASE);
+    String digest = Identifiers.digest(String.join("\n", project, connection.name(), database));
+    Optional<String> named = read.sync().options().find(SyncOptions.SLOT);
+    slot = new PostgresSlot(session, named.orElse(prefix + "_" + digest.substring(0, 8)));
     publications = new Publications(session);
   }
 
@@ -166,11 +152,10 @@ final class PostgresLog implements ChangeLog {
     try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
       memory = memory.withWal(history.at(position));
     }
-    Instant time =
-        Instant.EPOCH.plus(
-            session.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint"),
-            ChronoUnit.MICROS);
-    boolean hasStandby = !session.first("SHOW synchronous_standby_names").orElseThrow().isEmpty();
+    long micros =
+        session.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint");
+    Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+    boolean hasStandby = !session.value("SHOW synchronous_standby_names").isEmpty();
     WritingTransactions writers = new WritingTransactions(session);
     long deadline = System.nanoTime() + GRACE.toNanos();
     writers.await(writers.open(), () -> hasStandby || System.nanoTime() < deadline);
@@ -206,9 +191,7 @@ final class PostgresLog implements ChangeLog {
       stream(groups, end, alive);
     } catch (TidemarkException e) {
       // The server refuses a publication that is younger than the place where it starts to read.
-      if (groups.size() == 1
-          || !(e.getCause() instanceof SQLException cause
-              && NO_SUCH_OBJECT.equals(cause.getSQLState()))) {
+      if (groups.size() == 1 || !PostgresSlot.hasState(e, NO_SUCH_OBJECT)) {
         throw e;
       }
       groups.forEach((name, group) -> stream(Map.of(name, group), end, alive));
@@ -242,19 +225,14 @@ final class PostgresLog implements ChangeLog {
   @Override
   public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
     CursorValue head = slot.head();
-    Problem problem =
-        mark == null
-            ? null
-            : slot.gap(table, mark.position()).or(() -> gap(table, mark, head)).orElse(null);
+    Problem problem = null;
+    Long bytesBehind = null;
+    if (mark != null) {
+      problem = slot.gap(table, mark.position()).or(() -> gap(table, mark, head)).orElse(null);
+      bytesBehind = Math.max(0, head.number().subtract(mark.position().number()).longValue());
+    }
     return new ReplicationLag(
-        head,
-        mark == null
-            ? null
-            : Math.max(0, head.number().subtract(mark.position().number()).longValue()),
-        null,
-        slot.retainedBytes().orElse(null),
-        null,
-        problem);
+        head, bytesBehind, null, slot.retainedBytes().orElse(null), null, problem);
   }
 
   /** The stops that can be found without reading the log. */
@@ -263,15 +241,15 @@ final class PostgresLog implements ChangeLog {
     CapturedTable captured = new CapturedTable(session, table);
     TableCheckpoint now = captured.memory();
     try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
-      return history
-          .gap(table, then.wal(), head)
-          .or(() -> captured.gap(then, now))
-          .or(
-              () ->
-                  Optional.of(new TableRewriteDetector(captured, then, now))
-                      .filter(storage -> !storage.dependsOnLog())
-                      .flatMap(storage -> storage.gap(false))
-                      .map(why -> ChangeLog.gap(table, why)));
+      Optional<Problem> gap =
+          history.gap(table, then.wal(), head).or(() -> captured.gap(then, now));
+      if (gap.isPresent()) {
+        return gap;
+      }
+      TableRewriteDetector storage = new TableRewriteDetector(captured, then, now);
+      return storage.dependsOnLog()
+          ? Optional.empty()
+          : storage.gap(false).map(why -> ChangeLog.gap(table, why));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeLog;
@@ -43,13 +44,12 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
 
   /** How far the log is on disk. */
   CursorValue head() {
-    return CursorType.LSN.parse(session.first("SELECT pg_current_wal_flush_lsn()").orElseThrow());
+    return CursorType.LSN.parse(session.value("SELECT pg_current_wal_flush_lsn()"));
   }
 
   /** Waits until every commit that can be seen is before {@link #head}. */
   void awaitFlush() {
-    CursorValue written =
-        CursorType.LSN.parse(session.first("SELECT pg_current_wal_insert_lsn()").orElseThrow());
+    CursorValue written = CursorType.LSN.parse(session.value("SELECT pg_current_wal_insert_lsn()"));
     long deadline = System.nanoTime() + FLUSH_DELAY.toNanos();
     while (written.isAbove(head()) && System.nanoTime() < deadline) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
@@ -59,10 +59,8 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
   /** Lets standbys keep a copy of a slot that was made without that, as before an upgrade. */
   void enableFailover(JdbcSession replication) {
     if (ask("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
-      whenFree(
-          () ->
-              replication.execute(
-                  "ALTER_REPLICATION_SLOT " + Identifiers.quote(name) + " (FAILOVER true)"));
+      String alter = "ALTER_REPLICATION_SLOT " + Identifiers.quote(name) + " (FAILOVER true)";
+      whenFree(() -> replication.execute(alter));
     }
   }
 
@@ -109,17 +107,14 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
   @Override
   public Optional<CursorValue> create() {
     boolean hasFailover = session.number("SHOW server_version_num") >= FAILOVER_VERSION;
+    String create =
+        Strings.format(
+            "SELECT lsn FROM pg_create_logical_replication_slot(%s, 'pgoutput'%s)",
+            Identifiers.literal(name), hasFailover ? ", failover => true" : "");
     try {
       return session.transaction(
           "BEGIN; SET LOCAL lock_timeout = 0",
-          () ->
-              session
-                  .first(
-                      "SELECT lsn FROM pg_create_logical_replication_slot("
-                          + Identifiers.literal(name)
-                          + ", 'pgoutput'"
-                          + (hasFailover ? ", failover => true)" : ")"))
-                  .map(CursorType.LSN::parse));
+          () -> session.first(create).map(CursorType.LSN::parse));
     } catch (TidemarkException e) {
       if (!hasState(e, EXISTS)) {
         throw e;
@@ -146,16 +141,13 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
 
   @Override
   public void confirm(CursorValue position) {
+    String advance =
+        "SELECT pg_replication_slot_advance(slot_name, '%s') FROM pg_replication_slots WHERE"
+            + " slot_name = %s AND confirmed_flush_lsn < '%s'";
     whenFree(
         () ->
             session.execute(
-                "SELECT pg_replication_slot_advance(slot_name, '"
-                    + position
-                    + "') FROM pg_replication_slots WHERE slot_name = "
-                    + Identifiers.literal(name)
-                    + " AND confirmed_flush_lsn < '"
-                    + position
-                    + "'"));
+                Strings.format(advance, position, Identifiers.literal(name), position)));
   }
 
   @Override

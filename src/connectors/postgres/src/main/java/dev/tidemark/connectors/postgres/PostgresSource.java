@@ -8,6 +8,8 @@ import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SqlChecksums;
 import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
+import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.RowChecksums;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.ScanRequest;
@@ -56,6 +58,17 @@ final class PostgresSource implements Source {
         ORDER BY setrole = 0, setdatabase = 0 LIMIT 1), current_setting('log_timezone'))\
       """;
 
+  private static final String COLUMN_NUMBER =
+      "(SELECT attnum FROM pg_attribute WHERE attrelid = {oid} AND attname = {})";
+  private static final String CACHED_SEQUENCES =
+      "SELECT count(*) FROM pg_sequence WHERE seqcache > 1 AND seqrelid IN (SELECT refobjid FROM"
+          + " pg_depend JOIN pg_attrdef d ON classid = 'pg_attrdef'::regclass AND objid = d.oid"
+          + " WHERE adrelid = {oid} AND adnum = {cursor} UNION SELECT objid FROM pg_depend WHERE"
+          + " refobjid = {oid} AND refobjsubid = {cursor})";
+  private static final String UNINDEXED_KIND =
+      "SELECT relkind FROM pg_class c WHERE c.oid = {oid} AND relkind IN ('r', 'm', 'p') AND NOT"
+          + " EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indkey[0] = {cursor})";
+
   private final ReadSpec read;
   private final JdbcSession session;
   private final String relation;
@@ -74,17 +87,13 @@ final class PostgresSource implements Source {
 
   @Override
   public Description describe() {
-    if (!isQuery && session.first("SELECT " + oid()).orElseThrow().isEmpty()) {
+    if (!isQuery && session.value("SELECT " + oid()).isEmpty()) {
       throw noSuchTable(session, read);
     }
     Schema columns = PostgresTypes.describe(session, relation);
     List<String> key = primaryKey();
-    return new Description(
-        columns,
-        key,
-        KeyRangeSplitter.column(read, columns, key).stream().toList(),
-        origin(),
-        List.of());
+    List<String> splitBy = KeyRangeSplitter.column(read, columns, key).stream().toList();
+    return new Description(columns, key, splitBy, origin(), List.of());
   }
 
   static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
@@ -115,17 +124,13 @@ final class PostgresSource implements Source {
         session.number("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')::int") == 1;
     String cluster =
         allowed
-            ? "cluster "
-                + session.first("SELECT system_identifier FROM pg_control_system()").orElseThrow()
+            ? "cluster " + session.value("SELECT system_identifier FROM pg_control_system()")
             : new PostgresDatabase(read.connection(), true).address();
-    return "postgres:"
-        + session.first("SELECT current_database()").orElseThrow()
-        + " of "
-        + cluster;
+    return "postgres:" + session.value("SELECT current_database()") + " of " + cluster;
   }
 
   private String oid() {
-    return "to_regclass(" + Identifiers.literal(relation) + ")";
+    return PostgresTypes.regclass(relation);
   }
 
   @Override
@@ -141,32 +146,23 @@ final class PostgresSource implements Source {
 
   @Override
   public Splits split(ScanRequest scan, int workers, int most) {
+    SampledKeySplitter splitter = new SampledKeySplitter(read, session, relation, scan);
     // The edges of a text key are values of the table, which may be as unreadable as its rows.
     return new ReadErrorExplainer(read, session, relation, scan.columns())
-        .explaining(() -> splitByKey(scan, workers, most));
+        .explaining(() -> splitter.divide(workers, most, this::splitKey));
   }
 
-  private Splits splitByKey(ScanRequest scan, int workers, int most) {
-    return new SampledKeySplitter(read, session, relation, scan)
-        .divide(
-            workers,
-            most,
-            () -> {
-              List<String> key = primaryKey();
-              return KeyRangeSplitter.column(read, PostgresTypes.describe(session, relation), key)
-                  .map(column -> new SampledKeySplitter.Key(column, key.contains(column)));
-            });
+  private Optional<SampledKeySplitter.Key> splitKey() {
+    List<String> key = primaryKey();
+    return KeyRangeSplitter.column(read, PostgresTypes.describe(session, relation), key)
+        .map(column -> new SampledKeySplitter.Key(column, key.contains(column)));
   }
 
   @Override
   public BatchReader read(ScanRequest scan, String split) {
-    String columns =
-        scan.columns().columns().stream().map(PostgresTypes::selected).collect(joining(", "));
-    String query =
-        "SELECT "
-            + columns
-            + DatabaseReadSupport.from(relation, scan, PostgresTypes::literal)
-            + (split.isEmpty() ? "" : " AND (" + split + ")");
+    String columns = Strings.list(scan.columns().columns(), PostgresTypes::selected);
+    String from = DatabaseReadSupport.from(relation, scan, PostgresTypes::literal);
+    String query = "SELECT " + columns + from + DatabaseReadSupport.andSplit(split);
     if (!read.options().has(ReadSpec.ROW_SECURITY)) {
       rowSecurity.refuseUnknownPolicies();
     }
@@ -202,18 +198,8 @@ final class PostgresSource implements Source {
   private static String hashed(Column column) {
     String name = Identifiers.quote(column.name());
     return switch (column.kind()) {
-      case BOOLEAN,
-          SMALLINT,
-          INTEGER,
-          FLOAT,
-          DOUBLE,
-          UUID,
-          BINARY,
-          DATE,
-          TIME,
-          TIMESTAMP,
-          TIMESTAMPTZ ->
-          name;
+      case BOOLEAN, SMALLINT, INTEGER, FLOAT, DOUBLE, UUID, BINARY -> name;
+      case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> name;
       case BIGINT -> name + ", " + name + " >> 32";
       case DECIMAL -> name + ", " + name + " < 0";
       default -> name + "::text COLLATE \"C\"";
@@ -222,14 +208,10 @@ final class PostgresSource implements Source {
 
   @Override
   public Optional<ZonedDateTime> now() {
-    List<String> row =
-        session
-            .rows(
-                "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE z)::text, z FROM"
-                    + " clock_timestamp() AS t, ("
-                    + ZONE
-                    + ") AS zone(z)")
-            .get(0);
+    String query =
+        "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE z)::text, z FROM clock_timestamp() AS"
+            + " t, (%s) AS zone(z)";
+    List<String> row = session.rows(Strings.format(query, ZONE)).get(0);
     return Optional.of(ServerSettings.clock(row.get(0), row.get(1), row.get(2)));
   }
 
@@ -243,7 +225,7 @@ final class PostgresSource implements Source {
   @Override
   public List<Problem> cursorWarnings(Cursor cursor) {
     List<Problem> advice = new ArrayList<>();
-    String column = Identifiers.literal(cursor.column());
+
     if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
       advice.add(
           DatabaseReadSupport.lateCommits(
@@ -253,50 +235,22 @@ final class PostgresSource implements Source {
     if (isQuery) {
       return advice;
     }
-    String attribute =
-        "(SELECT attnum FROM pg_attribute WHERE attrelid = "
-            + oid()
-            + " AND attname = "
-            + column
-            + ")";
-    String sequences =
-        "SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON classid = 'pg_attrdef'::regclass AND"
-            + " objid = d.oid WHERE adrelid = "
-            + oid()
-            + " AND adnum = "
-            + attribute
-            + " UNION SELECT objid FROM pg_depend WHERE refobjid = "
-            + oid()
-            + " AND refobjsubid = "
-            + attribute;
-    if (session.number(
-            "SELECT count(*) FROM pg_sequence WHERE seqcache > 1 AND seqrelid IN ("
-                + sequences
-                + ")")
-        > 0) {
+    SqlTemplate sql = SqlTemplate.PLAIN.with("oid", oid());
+    sql = sql.with("cursor", sql.of(COLUMN_NUMBER, Identifiers.literal(cursor.column())));
+    if (session.number(sql.of(CACHED_SEQUENCES)) > 0) {
       advice.add(
           DatabaseReadSupport.lateCommits(
               read,
               "its cursor comes from a sequence with a cache, which hands out values out of"
                   + " order"));
     }
-    Optional<String> unindexedKind =
-        session.first(
-            "SELECT relkind FROM pg_class c WHERE c.oid = "
-                + oid()
-                + " AND relkind IN ('r', 'm', 'p') AND NOT EXISTS (SELECT FROM pg_index WHERE"
-                + " indrelid = c.oid AND indkey[0] = "
-                + attribute
-                + ")");
+    Optional<String> unindexedKind = session.first(sql.of(UNINDEXED_KIND));
     if (unindexedKind.isPresent()) {
       // A plain CREATE INDEX blocks the application's writes, but a partitioned table has no other.
       String create =
           unindexedKind.get().equals("p") ? "CREATE INDEX" : "CREATE INDEX CONCURRENTLY";
-      advice.add(
-          DatabaseReadSupport.unindexed(
-              read,
-              cursor,
-              create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")"));
+      String fix = create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")";
+      advice.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
     return advice;
   }

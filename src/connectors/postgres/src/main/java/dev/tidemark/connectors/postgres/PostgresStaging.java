@@ -1,23 +1,24 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.io.StagedFile;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
-import java.sql.SQLException;
 import java.util.List;
-import java.util.Set;
+import java.util.StringJoiner;
 
 /** One stage table for each load, beside the target. A new target is the stage, renamed. */
 final class PostgresStaging implements StagingArea {
-  private static final Set<String> BAD_KEY_STATES = Set.of("23502", "23505");
+
+  private static final String NULL_KEY = "23502";
+  private static final String DUPLICATE_KEY = "23505";
 
   private final JdbcSession session;
   private final PostgresTargetTable table;
@@ -38,9 +39,9 @@ final class PostgresStaging implements StagingArea {
     // A crash of the server empties an unlogged table, which the count at publishing catches.
     String kind = table.columnsOf(table.simpleName()).isEmpty() ? "TABLE" : "UNLOGGED TABLE";
     String columns =
-        load.staged().columns().stream()
-            .map(column -> Identifiers.quote(column.name()) + " " + PostgresTypes.staged(column))
-            .collect(joining(", "));
+        Strings.list(
+            load.staged().columns(),
+            column -> Identifiers.quote(column.name()) + " " + PostgresTypes.staged(column));
     session.transaction(
         table.begin(),
         () -> {
@@ -71,17 +72,9 @@ final class PostgresStaging implements StagingArea {
     }
     // This waits for, and then shuts out, any attempt that the runner gave up on.
     session.execute("LOCK TABLE " + stage);
-    String receipted =
-        TAG
-            + " >> "
-            + ROW_BITS
-            + " = ANY ('{"
-            + receipts.stream()
-                .map(StagingReceipt::location)
-                .map(Long::valueOf)
-                .map(String::valueOf)
-                .collect(joining(","))
-            + "}'::bigint[])";
+    String attempts =
+        Strings.join(",", receipts, receipt -> Long.valueOf(receipt.location()).toString());
+    String receipted = TAG + " >> " + ROW_BITS + " = ANY ('{" + attempts + "}'::bigint[])";
     List<String> counts =
         session
             .rows("SELECT count(*), count(*) FILTER (WHERE " + receipted + ") FROM " + stage)
@@ -95,21 +88,15 @@ final class PostgresStaging implements StagingArea {
     if (!counts.get(0).equals(counts.get(1))) {
       session.execute("DELETE FROM " + stage + " WHERE NOT (" + receipted + ")");
     }
-    String retype =
-        load.staged().columns().stream()
-            .filter(column -> !PostgresTypes.staged(column).equals(table.typeOf(column)))
-            .map(
-                column -> {
-                  String quoted = Identifiers.quote(column.name());
-                  return "ALTER "
-                      + quoted
-                      + " TYPE "
-                      + table.typeOf(column)
-                      + " USING "
-                      + table.cast(quoted, table.typeOf(column));
-                })
-            .collect(joining(", "));
-    if (!retype.isEmpty()) {
+    StringJoiner retype = new StringJoiner(", ");
+    for (Column column : load.staged().columns()) {
+      String type = table.typeOf(column);
+      if (!PostgresTypes.staged(column).equals(type)) {
+        String quoted = Identifiers.quote(column.name());
+        retype.add("ALTER " + quoted + " TYPE " + type + " USING " + table.cast(quoted, type));
+      }
+    }
+    if (retype.length() > 0) {
       session.execute("ALTER TABLE " + stage + " " + retype);
     }
     SinkLoad.Merge merge = load.merge();
@@ -147,8 +134,7 @@ final class PostgresStaging implements StagingArea {
                   : ", ADD PRIMARY KEY (" + Identifiers.quoteAll(merge.keys()) + ")"));
       return true;
     } catch (TidemarkException e) {
-      if (e.getCause() instanceof SQLException cause
-          && BAD_KEY_STATES.contains(String.valueOf(cause.getSQLState()))) {
+      if (PostgresSlot.hasState(e, NULL_KEY) || PostgresSlot.hasState(e, DUPLICATE_KEY)) {
         session.execute("ROLLBACK TO become");
         return false;
       }
@@ -163,13 +149,10 @@ final class PostgresStaging implements StagingArea {
 
   @Override
   public void sweep() {
+    String query =
+        "SELECT tablename FROM pg_tables WHERE schemaname = %s AND starts_with(tablename, '%s')";
     for (String stage :
-        session.column(
-            "SELECT tablename FROM pg_tables WHERE schemaname = "
-                + Identifiers.literal(table.schema())
-                + " AND starts_with(tablename, '"
-                + prefix
-                + "')")) {
+        session.column(Strings.format(query, Identifiers.literal(table.schema()), prefix))) {
       session.execute("DROP TABLE IF EXISTS " + table.sibling(stage));
     }
   }

@@ -1,11 +1,10 @@
 package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
@@ -46,20 +45,13 @@ final class PostgresTargetTable implements TargetTable {
   String schema() {
     if (schema == null) {
       schema =
-          session
-              .first(
-                  "SELECT coalesce((SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid ="
-                      + " relnamespace WHERE c.oid = to_regclass("
-                      + Identifiers.literal(written.sql())
-                      + ")), current_schema(), 'public')")
-              .orElseThrow();
+          session.value(
+              "SELECT coalesce((SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid ="
+                  + " relnamespace WHERE c.oid = to_regclass("
+                  + Identifiers.literal(written.sql())
+                  + ")), current_schema(), 'public')");
     }
     return schema;
-  }
-
-  @Override
-  public String name() {
-    return sibling(written.table());
   }
 
   @Override
@@ -110,9 +102,8 @@ final class PostgresTargetTable implements TargetTable {
         "SELECT pg_advisory_xact_lock(hashtext("
             + Identifiers.literal("tidemark " + schema())
             + "))");
-    if (session
-        .first("SELECT 1 FROM pg_namespace WHERE nspname = " + Identifiers.literal(schema()))
-        .isEmpty()) {
+    if (!session.hasRows(
+        "SELECT 1 FROM pg_namespace WHERE nspname = " + Identifiers.literal(schema()))) {
       session.execute("CREATE SCHEMA " + Identifiers.quote(schema()));
     }
   }
@@ -120,16 +111,15 @@ final class PostgresTargetTable implements TargetTable {
   @Override
   public void checkNames(Schema columns) {
     columns.requireDistinctNames("PostgreSQL", name -> name);
-    Stream.concat(Stream.of(schema(), simpleName()), columns.names().stream())
-        .filter(name -> name.getBytes(UTF_8).length > MAX_NAME_BYTES)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "PostgreSQL would cut the name " + Problem.quote(name) + " to 63 bytes",
-                  "give it a shorter name");
-            });
+    for (String name :
+        Stream.concat(Stream.of(schema(), simpleName()), columns.names().stream()).toList()) {
+      if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            "PostgreSQL would cut the name " + Problem.quote(name) + " to 63 bytes",
+            "give it a shorter name");
+      }
+    }
   }
 
   @Override
@@ -148,23 +138,17 @@ final class PostgresTargetTable implements TargetTable {
     String targetType = target.type();
     String value = Identifiers.quote(column.name());
     String own = typeOf(column);
-    String changed =
-        cast(
-                cast(value, targetType),
-                own.replaceFirst("\\(.*\\)", "")
-                    .replaceFirst("^(character|bit)\\b(?! varying)", "$1 varying"))
-            + " IS DISTINCT FROM "
-            + value;
+    String unlimited =
+        own.replaceFirst("\\(.*\\)", "")
+            .replaceFirst("^(character|bit)\\b(?! varying)", "$1 varying");
+    String changed = cast(cast(value, targetType), unlimited) + " IS DISTINCT FROM " + value;
     if (targetType.matches("text|character.*") || own.matches("(json|xml|point|polygon)(\\[])?")) {
       changed = cast(value, targetType) + "::text <> " + value + "::text";
     }
     if (targetType.startsWith("json")) {
       // It is the same document in another layout, so only a failed cast is a misfit.
-      changed =
-          value
-              + " IS NOT NULL AND "
-              + cast(value + (column.kind() == TypeKind.LIST ? "" : "::text"), targetType)
-              + " IS NULL";
+      String document = value + (column.kind() == TypeKind.LIST ? "" : "::text");
+      changed = value + " IS NOT NULL AND " + cast(document, targetType) + " IS NULL";
     }
     return session.first(
         "SELECT " + value + "::text FROM " + stage + " WHERE " + changed + " LIMIT 1");
@@ -173,25 +157,25 @@ final class PostgresTargetTable implements TargetTable {
   @Override
   public String differs(List<TargetColumn> columns) {
     // This compares the stored bytes, so it works for types that have no equality, such as json.
-    return columns.stream().map(TargetColumn::held).collect(joining(", ", "ROW(", ")::record *<> "))
-        + columns.stream()
-            .map(column -> column.offered(this))
-            .collect(joining(", ", "ROW(", ")::record"));
+    String offered = Strings.list(columns, column -> column.offered(this));
+    return "ROW("
+        + Strings.list(columns, TargetColumn::held)
+        + ")::record *<> ROW("
+        + offered
+        + ")::record";
   }
 
   @Override
   public long empty() {
     // DELETE would follow ON DELETE CASCADE into other tables, and TRUNCATE would be refused.
-    session
-        .first(
-            SqlTemplate.PLAIN.of(
-                "SELECT relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid WHERE"
-                    + " confrelid = to_regclass({}) AND confrelid <> conrelid AND conparentid = 0",
-                Identifiers.literal(name())))
-        .ifPresent(
-            other -> {
-              throw ForeignKeyGuard.cannotEmpty(name(), other);
-            });
+    String referring =
+        "SELECT relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid WHERE confrelid = %s"
+            + " AND confrelid <> conrelid AND conparentid = 0";
+    Optional<String> other =
+        session.first(Strings.format(referring, PostgresTypes.regclass(name())));
+    if (other.isPresent()) {
+      throw ForeignKeyGuard.cannotEmpty(name(), other.get());
+    }
     session.execute("LOCK TABLE " + name() + " IN EXCLUSIVE MODE");
     long rows = session.number("SELECT count(*) FROM " + name());
     session.execute("TRUNCATE " + name());

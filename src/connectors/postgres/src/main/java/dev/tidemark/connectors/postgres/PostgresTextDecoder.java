@@ -22,7 +22,7 @@ interface PostgresTextDecoder {
    * @param itemType for an array of a user's type, the type that its items are based on
    */
   static PostgresTextDecoder of(Column wanted, Column own, String itemType) {
-    String type = own.sqlIn(PostgresConnector.NAME).orElse("").replaceFirst("\\(.*\\)", "");
+    String type = PostgresTypes.nativeName(own).replaceFirst("\\(.*\\)", "");
     if (wanted.kind() == TypeKind.LIST) {
       // A snapshot casts these arrays to text[], which casts each item.
       PostgresTextDecoder item =

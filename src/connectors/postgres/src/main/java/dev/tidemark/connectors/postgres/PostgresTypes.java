@@ -1,8 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -16,11 +15,10 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.Field;
@@ -47,18 +45,11 @@ final class PostgresTypes {
     if (fields.isEmpty()) {
       throw session.explain(new SQLException("it has no columns"));
     }
-    String values =
-        IntStream.range(0, fields.size())
-            .mapToObj(
-                i ->
-                    "("
-                        + i
-                        + ", "
-                        + Integer.toUnsignedLong(fields.get(i).getOID())
-                        + "::oid, "
-                        + fields.get(i).getMod()
-                        + ")")
-            .collect(joining(", "));
+    StringJoiner values = new StringJoiner(", ");
+    for (int i = 0; i < fields.size(); i++) {
+      long oid = Integer.toUnsignedLong(fields.get(i).getOID());
+      values.add("(" + i + ", " + oid + "::oid, " + fields.get(i).getMod() + ")");
+    }
     List<List<String>> types =
         session.rows(
             "SELECT format_type(id, mod), (id < "
@@ -67,21 +58,18 @@ final class PostgresTypes {
                 + " '^_?(reg|aclitem|pg_|oidvector|int2vector)')::text, typcategory FROM (VALUES "
                 + values
                 + ") AS c(n, id, mod) JOIN pg_type t ON t.oid = id ORDER BY n");
-    return new Schema(
-        IntStream.range(0, fields.size())
-            .mapToObj(
-                i -> {
-                  String name = fields.get(i).getColumnLabel();
-                  String sql = types.get(i).get(0);
-                  // The target may not have a user's own type, so such a column travels and lands
-                  // as text.
-                  return types.get(i).get(1).equals("true")
-                      ? new Column(name, parse(sql), new NativeType(PostgresConnector.NAME, sql))
-                      : Column.of(
-                          name,
-                          sql.endsWith("[]") ? DataType.listOf(DataType.TEXT) : DataType.TEXT);
-                })
-            .toList());
+    List<Column> columns = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String name = fields.get(i).getColumnLabel();
+      String sql = types.get(i).get(0);
+      // The target may not have a user-defined type, so such a column is loaded as text.
+      columns.add(
+          types.get(i).get(1).equals("true")
+              ? new Column(name, parse(sql), new NativeType(PostgresConnector.NAME, sql))
+              : Column.of(
+                  name, sql.endsWith("[]") ? DataType.listOf(DataType.TEXT) : DataType.TEXT));
+    }
+    return new Schema(columns);
   }
 
   /** JDBC's metadata drops type modifiers, so this reads the server's row description itself. */
@@ -188,7 +176,7 @@ final class PostgresTypes {
    * which leaves out a declaration that says nothing. A cast would keep that.
    */
   static String selected(Column column, ReadSpec read) {
-    String own = column.sqlIn(PostgresConnector.NAME).orElse("");
+    String own = nativeName(column);
     if (!read.sync().followsLog() || column.kind() == TypeKind.WIRE || !own.startsWith("xml")) {
       return selected(column);
     }
@@ -213,7 +201,7 @@ final class PostgresTypes {
   /** The expression that reads a column in a form that {@link CopyDecoder} knows. */
   static String selected(Column column) {
     String name = Identifiers.quote(column.name());
-    String own = column.sqlIn(PostgresConnector.NAME).orElse("");
+    String own = nativeName(column);
     DataType leaf = column.kind() == TypeKind.LIST ? column.type().item() : column.type();
     boolean asText =
         leaf.kind() == TypeKind.NUMERIC
@@ -257,13 +245,8 @@ final class PostgresTypes {
     Matcher year = Pattern.compile("([+-]?\\d+)(-.*)").matcher(text);
     if (year.matches()) {
       int number = Integer.parseInt(year.group(1));
-      text =
-          String.format(
-              Locale.ROOT,
-              "%04d%s%s",
-              number > 0 ? number : 1 - number,
-              year.group(2),
-              number > 0 ? "" : " BC");
+      String form = number > 0 ? "%04d%s" : "%04d%s BC";
+      text = Strings.format(form, number > 0 ? number : 1 - number, year.group(2));
     }
     return Identifiers.literal(text);
   }
@@ -272,8 +255,19 @@ final class PostgresTypes {
   static String iso(String text) {
     Matcher early = Pattern.compile("(\\d+)(-.*) BC").matcher(text);
     return early.matches()
-        ? String.format(
-            Locale.ROOT, "%+05d%s", 1 - Integer.parseInt(early.group(1)), early.group(2))
+        ? Strings.format("%+05d%s", 1 - Integer.parseInt(early.group(1)), early.group(2))
         : text;
+  }
+
+  /**
+   * Returns the SQL expression for a relation's OID, which is NULL if the relation does not exist.
+   */
+  static String regclass(String quotedName) {
+    return "to_regclass(" + Identifiers.literal(quotedName) + ")";
+  }
+
+  /** Returns the column's PostgreSQL type, or the empty string if it has no built-in type. */
+  static String nativeName(Column column) {
+    return column.sqlIn(PostgresConnector.NAME).orElse("");
   }
 }

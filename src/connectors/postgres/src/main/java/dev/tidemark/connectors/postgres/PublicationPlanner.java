@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -31,10 +31,10 @@ final class PublicationPlanner {
   private static final String PUBLICATION =
       """
       SELECT (pubinsert AND pubupdate AND pubdelete AND pubtruncate)::text, to_jsonb(p) ->> 'pubgencols',
-        (puballtables OR EXISTS (SELECT FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = $table))::text,
+        (puballtables OR EXISTS (SELECT FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = $table::oid))::text,
         (SELECT format('%I.%I', schemaname, tablename) FROM pg_publication_tables t WHERE t.pubname = p.pubname AND pubviaroot
           AND (schemaname, tablename) IN (SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-            WHERE c.oid <> $table AND c.oid IN (SELECT pg_partition_ancestors($table))) LIMIT 1),
+            WHERE c.oid <> $table::oid AND c.oid IN (SELECT pg_partition_ancestors($table::oid))) LIMIT 1),
         EXISTS (SELECT FROM pg_publication_rel r WHERE prpubid = p.oid AND to_jsonb(r) ->> 'prattrs' IS NOT NULL
           AND prrelid IN ($family))::text
       FROM pg_publication p WHERE pubname = $name::name\
@@ -82,12 +82,8 @@ final class PublicationPlanner {
     Subject subject = new Subject(table, new Publications(session).nameOf(read), identity);
     List<String> publication = ask(subject, PUBLICATION).stream().findFirst().orElse(null);
     if (publication == null) {
-      publishing(
-              subject,
-              "there is no publication " + Problem.quote(subject.name()) + " for ",
-              Set.of(),
-              false)
-          .ifPresent(needs::add);
+      String lack = "there is no publication " + Problem.quote(subject.name()) + " for ";
+      publishing(subject, lack, Set.of(), false).ifPresent(needs::add);
     } else {
       needs.addAll(needsIn(subject, publication));
     }
@@ -106,11 +102,8 @@ final class PublicationPlanner {
   }
 
   private List<List<String>> ask(Subject subject, String query) {
-    return session.rows(
-        query
-            .replace("$table", subject.table().oid() + "::oid")
-            .replace("$family", subject.table().family())
-            .replace("$name", Identifiers.literal(subject.name())));
+    String filled = subject.table().fill(query);
+    return session.rows(filled.replace("$name", Identifiers.literal(subject.name())));
   }
 
   private List<Prerequisite> needsIn(Subject subject, List<String> publication) {
@@ -134,14 +127,8 @@ final class PublicationPlanner {
       identity.storedColumn().map(column -> storedColumns(subject, column)).ifPresent(needs::add);
     }
     if (!publication.get(3).isEmpty()) {
-      needs.add(
-          Prerequisite.manual(
-              subject.shown()
-                  + " logs the changes to "
-                  + table.name()
-                  + " as changes to "
-                  + publication.get(3),
-              NAME_ANOTHER));
+      String what = " logs the changes to " + table.name() + " as changes to " + publication.get(3);
+      needs.add(Prerequisite.manual(subject.shown() + what, NAME_ANOTHER));
       return needs;
     }
     Set<Long> covered = published.stream().map(row -> Long.valueOf(row.get(0))).collect(toSet());
@@ -156,14 +143,11 @@ final class PublicationPlanner {
   private Prerequisite allKindsOfChange(Subject subject) {
     boolean isSafe =
         subject.identity().statements().isEmpty() && ask(subject, OTHER_TABLES).isEmpty();
+    String orAlter =
+        "; or run " + subject.alter() + " SET (publish = 'insert, update, delete, truncate')";
     return Prerequisite.manual(
         subject.shown() + " leaves out some kinds of change",
-        NAME_ANOTHER
-            + (isSafe
-                ? "; or run "
-                    + subject.alter()
-                    + " SET (publish = 'insert, update, delete, truncate')"
-                : ""));
+        NAME_ANOTHER + (isSafe ? orAlter : ""));
   }
 
   /** Altering a publication stops the other tables that are read through it. */
@@ -202,41 +186,28 @@ final class PublicationPlanner {
     missing.keySet().removeAll(planned.getOrDefault(subject.name(), Set.of()));
     List<String> statements = new ArrayList<>(subject.identity().statements());
     if (missing.isEmpty()) {
+      String what = table.name() + " has no replica identity, so the server refuses to update it";
       return statements.isEmpty()
           ? Optional.empty()
-          : Optional.of(
-              Prerequisite.ofSql(
-                  table.name() + " has no replica identity, so the server refuses to update it",
-                  statements.toArray(String[]::new)));
+          : Optional.of(Prerequisite.ofSql(what, statements.toArray(String[]::new)));
     }
     // Without ONLY, a parent brings in its children, and that fails if one is published already.
     boolean hasChildren = table.hasChildren();
-    String tables =
-        missing.values().stream()
-            .map(name -> (hasChildren ? "ONLY " : "") + name)
-            .collect(joining(", "));
+    String tables = Strings.list(missing.values(), name -> (hasChildren ? "ONLY " : "") + name);
+    String create = "CREATE PUBLICATION " + Identifiers.quote(subject.name()) + " FOR TABLE ";
     statements.add(
         exists || planned.containsKey(subject.name())
             ? subject.alter() + " ADD TABLE " + tables
-            : "CREATE PUBLICATION "
-                + Identifiers.quote(subject.name())
-                + " FOR TABLE "
-                + tables
-                + (knowsGenerated ? " WITH" + STORED : ""));
+            : create + tables + (knowsGenerated ? " WITH" + STORED : ""));
     planned.computeIfAbsent(subject.name(), name -> new HashSet<>()).addAll(missing.keySet());
     if (!hasChildren || missing.containsKey(table.oid())) {
       return Optional.of(
           Prerequisite.ofSql(lack + table.name(), statements.toArray(String[]::new)));
     }
-    Prerequisite need =
-        Prerequisite.ofSql(
-            lack + String.join(", ", missing.values()) + ", whose rows belong to " + table.name(),
-            statements.toArray(String[]::new));
-    return Optional.of(
-        new Prerequisite(
-            need.what(),
-            need.fix()
-                + ", and then run with --full-refresh, unless the child table is still empty",
-            need.statements()));
+    String what =
+        lack + String.join(", ", missing.values()) + ", whose rows belong to " + table.name();
+    Prerequisite need = Prerequisite.ofSql(what, statements.toArray(String[]::new));
+    String thenReload = ", and then run with --full-refresh, unless the child table is still empty";
+    return Optional.of(new Prerequisite(what, need.fix() + thenReload, need.statements()));
   }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.postgres;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -71,7 +72,7 @@ record Publications(JdbcSession session) {
 
   /** Publications of schemas came with version 15. */
   private boolean knowsSchemas() {
-    return !session.first("SELECT to_regclass('pg_publication_namespace')").orElseThrow().isEmpty();
+    return !session.value("SELECT to_regclass('pg_publication_namespace')").isEmpty();
   }
 
   /**
@@ -81,12 +82,8 @@ record Publications(JdbcSession session) {
    * earlier has been published ever since.
    */
   Map<String, List<String>> routes(CapturedTable table) {
-    return session
-        .rows(
-            (ANCESTORS + (knowsSchemas() ? BY_SCHEMA : "") + "ORDER BY 1, 2")
-                .replace("$family", table.family())
-                .replace("$name", Identifiers.literal(nameOf(table.read()))))
-        .stream()
+    String query = table.fill(ANCESTORS + (knowsSchemas() ? BY_SCHEMA : "") + "ORDER BY 1, 2");
+    return session.rows(query.replace("$name", Identifiers.literal(nameOf(table.read())))).stream()
         .collect(
             groupingBy(
                 row -> row.get(0), Collectors.mapping(row -> row.get(1), Collectors.toList())));
@@ -96,39 +93,25 @@ record Publications(JdbcSession session) {
    * Text that is different once a table has been out of its publication, or that has been altered.
    */
   String membership(CapturedTable table) {
-    long oid = table.oid();
+    String byName =
+        "(SELECT min(oid) FROM pg_publication_rel WHERE prpubid = p.oid AND (prrelid = $table OR"
+            + " prrelid IN (SELECT pg_partition_ancestors($table))))";
     String bySchema =
         !knowsSchemas()
             ? "NULL"
             : "(SELECT min(oid) FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid ="
-                + " (SELECT relnamespace FROM pg_class WHERE oid = "
-                + oid
-                + "))";
-    return ask(
-            nameOf(table.read()),
-            "concat_ws('/', p.oid, p.xmin, (SELECT min(oid) FROM pg_publication_rel WHERE prpubid ="
-                + " p.oid AND (prrelid = "
-                + oid
-                + " OR prrelid IN (SELECT pg_partition_ancestors("
-                + oid
-                + ")))), "
-                + bySchema
-                + ")")
-        .orElse("");
+                + " (SELECT relnamespace FROM pg_class WHERE oid = $table))";
+    String membership = "concat_ws('/', p.oid, p.xmin, " + byName + ", " + bySchema + ")";
+    return ask(nameOf(table.read()), table.fill(membership)).orElse("");
   }
 
   List<String> undoing(ReadSpec table) {
     String name = nameOf(table);
     String relation = TableName.parse(table.entity(), table.place()).sql();
-    return ask(
-            name,
-            "(SELECT prrelid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid ="
-                + " to_regclass("
-                + Identifiers.literal(relation)
-                + "))")
-        .filter(oid -> !oid.isEmpty())
-        .map(oid -> "ALTER PUBLICATION " + Identifiers.quote(name) + " DROP TABLE " + relation)
-        .stream()
-        .toList();
+    String member =
+        "(SELECT prrelid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = %s)";
+    String oid = ask(name, Strings.format(member, PostgresTypes.regclass(relation))).orElse("");
+    String drop = "ALTER PUBLICATION " + Identifiers.quote(name) + " DROP TABLE " + relation;
+    return oid.isEmpty() ? List.of() : List.of(drop);
   }
 }

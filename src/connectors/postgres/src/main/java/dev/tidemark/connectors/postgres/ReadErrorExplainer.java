@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.spi.batch.Batch;
@@ -14,8 +12,8 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -124,25 +122,16 @@ record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, S
   }
 
   private static boolean isText(Column column) {
-    return column
-        .sqlIn(PostgresConnector.NAME)
-        .filter(type -> type.matches("text|(var)?char[^\\[]*"))
-        .isPresent();
+    return PostgresTypes.nativeName(column).matches("text|(var)?char[^\\[]*");
   }
 
   /** The server's error names no column, so this scans for the first bad value. */
   private Optional<Column> firstInvalidColumn() {
-    String place =
-        IntStream.range(0, columns.size())
-            .mapToObj(
-                i ->
-                    "WHEN "
-                        + Identifiers.quote(columns.get(i).name())
-                        + "::text COLLATE \"C\" !~ "
-                        + UTF8
-                        + " THEN "
-                        + i)
-            .collect(joining(" ", "CASE ", " END"));
+    StringJoiner place = new StringJoiner(" ", "CASE ", " END");
+    for (int i = 0; i < columns.size(); i++) {
+      String name = Identifiers.quote(columns.get(i).name());
+      place.add("WHEN " + name + "::text COLLATE \"C\" !~ " + UTF8 + " THEN " + i);
+    }
     return session
         .first(
             "SELECT n FROM (SELECT "

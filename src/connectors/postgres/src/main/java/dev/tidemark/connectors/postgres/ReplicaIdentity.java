@@ -66,10 +66,9 @@ final class ReplicaIdentity {
         }
       } else if (part.get(3).equals("false")) {
         // Other readers may rely on the identity that it has, so setup does not replace it.
-        obstacles.add(
-            Prerequisite.manual(
-                "the replica identity of " + part.get(0) + " lacks the key of " + table.name(),
-                "run " + full));
+        String what =
+            "the replica identity of " + part.get(0) + " lacks the key of " + table.name();
+        obstacles.add(Prerequisite.manual(what, "run " + full));
       }
     }
     for (List<String> column : ask(GENERATED, keyArray)) {
@@ -87,13 +86,7 @@ final class ReplicaIdentity {
   }
 
   private List<List<String>> ask(String query, String key) {
-    return table
-        .session()
-        .rows(
-            query
-                .replace("$table", Long.toString(table.oid()))
-                .replace("$family", table.family())
-                .replace("$key", key));
+    return table.session().rows(table.fill(query).replace("$key", key));
   }
 
   private Prerequisite unpublishable(String name, boolean blocksWrites, boolean isKey) {
@@ -144,7 +137,7 @@ final class ReplicaIdentity {
   static List<Problem> warnings(CapturedTable table) {
     String keyed =
         "SELECT 1 FROM pg_index WHERE indisprimary AND indimmediate AND indrelid = " + table.oid();
-    if (!table.isPartitioned() || table.session().first(keyed).isPresent()) {
+    if (!table.isPartitioned() || table.session().hasRows(keyed)) {
       return List.of();
     }
     return List.of(

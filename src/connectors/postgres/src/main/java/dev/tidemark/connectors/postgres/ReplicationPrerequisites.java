@@ -61,12 +61,9 @@ final class ReplicationPrerequisites {
     }
     if (!server.get(4).equals("true")) {
       String role = server.get(3);
-      needs.add(
-          Prerequisite.ofSql(
-              "the role " + role + " may not replicate",
-              isRds()
-                  ? "GRANT rds_replication TO " + role
-                  : "ALTER ROLE " + role + " REPLICATION"));
+      String grant =
+          isRds() ? "GRANT rds_replication TO " + role : "ALTER ROLE " + role + " REPLICATION";
+      needs.add(Prerequisite.ofSql("the role " + role + " may not replicate", grant));
     }
     if (server.get(5).equals("0")) {
       needs.add(Prerequisite.manual("max_wal_senders is 0", setting("max_wal_senders = 10")));
@@ -127,17 +124,14 @@ final class ReplicationPrerequisites {
       if (PostgresSlot.hasState(e, NOT_PERMITTED)) {
         return List.of();
       }
-      return List.of(
-          Prerequisite.manual(
-              (PostgresInspector.isPooled(session)
-                      ? "the connection goes through a pooler, which does not pass a replication"
-                          + " connection on"
-                      : "a replication connection does not reach the server, as behind some poolers"
-                          + " and proxies")
-                  + " ("
-                  + e.problem().what()
-                  + ")",
-              "set 'host' and 'port' to those of the PostgreSQL server itself"));
+      String what =
+          PostgresInspector.isPooled(session)
+              ? "the connection goes through a pooler, which does not pass a replication connection"
+                  + " on"
+              : "a replication connection does not reach the server, as behind some poolers and"
+                  + " proxies";
+      String fix = "set 'host' and 'port' to those of the PostgreSQL server itself";
+      return List.of(Prerequisite.manual(what + " (" + e.problem().what() + ")", fix));
     } finally {
       replication.drop();
     }

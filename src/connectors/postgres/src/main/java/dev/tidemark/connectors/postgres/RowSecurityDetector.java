@@ -3,6 +3,7 @@ package dev.tidemark.connectors.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.type.Identifiers;
@@ -20,7 +21,7 @@ import java.util.regex.Pattern;
  *
  * @param relation what the read selects from
  */
-public record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery) {
+record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery) {
   private static final String ME = "(SELECT oid FROM pg_roles WHERE rolname = current_user)";
 
   /**
@@ -105,7 +106,7 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
             + " read";
       }
       return (policies.size() == 1 ? "the policy " : "the policies ")
-          + policies.stream().map(policy -> Problem.quote(policy.name())).collect(joining(", "))
+          + Strings.list(policies, policy -> Problem.quote(policy.name()))
           + " of "
           + name;
     }
@@ -126,7 +127,7 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
   }
 
   /** The policies that hide rows from this session, if any do. */
-  public Optional<RowSecurityFilter> filter() {
+  Optional<RowSecurityFilter> filter() {
     List<SecuredTable> tables =
         securedTables().stream().filter(table -> !table.admitsEveryRow()).toList();
     if (tables.isEmpty()) {
@@ -141,13 +142,10 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
         tables.stream().allMatch(SecuredTable::isOwnRole)
             ? "have an administrator run ALTER ROLE " + tables.get(0).role() + " BYPASSRLS"
             : "read the view's tables in place of the view, as a role that has BYPASSRLS";
+    String cause = Strings.join(" and ", tables, SecuredTable::cause);
+    String definition = tables.stream().map(this::definition).sorted().collect(joining("\n"));
     return Optional.of(
-        new RowSecurityFilter(
-            tables.stream().map(SecuredTable::cause).collect(joining(" and ")),
-            tables.stream().map(this::definition).sorted().collect(joining("\n")),
-            hidesEveryRow,
-            remedy,
-            hidesEveryRow && isClosed));
+        new RowSecurityFilter(cause, definition, hidesEveryRow, remedy, hidesEveryRow && isClosed));
   }
 
   /** A table's conditions, with the values of the role and the settings that they depend on. */
@@ -163,7 +161,7 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
   }
 
   private List<SecuredTable> securedTables() {
-    String oid = "to_regclass(" + Identifiers.literal(relation) + ")";
+    String oid = PostgresTypes.regclass(relation);
     String kind =
         isQuery
             ? "v"
@@ -176,7 +174,7 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
     if (!kind.equals("v")) {
       return kind.isEmpty() ? List.of() : policiesOf("SELECT " + oid + "::oid, " + ME);
     }
-    if (session.first("SELECT 1 FROM pg_class WHERE relrowsecurity LIMIT 1").isEmpty()) {
+    if (!session.hasRows("SELECT 1 FROM pg_class WHERE relrowsecurity LIMIT 1")) {
       return List.of();
     }
     return session.transaction(
@@ -190,16 +188,14 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
   private List<SecuredTable> policiesOf(String tables) {
     Map<List<String>, SecuredTable> found = new LinkedHashMap<>();
     for (List<String> row : session.rows(COLUMNS + "(" + tables + ")" + POLICIES)) {
+      boolean isOwnRole = row.get(2).equals("1");
+      boolean isReadable = row.get(3).equals("1");
       SecuredTable table =
           found.computeIfAbsent(
               row.subList(0, 2),
-              absent ->
+              key ->
                   new SecuredTable(
-                      row.get(0),
-                      row.get(1),
-                      row.get(2).equals("1"),
-                      row.get(3).equals("1"),
-                      new ArrayList<>()));
+                      key.get(0), key.get(1), isOwnRole, isReadable, new ArrayList<>()));
       if (!row.get(4).isEmpty()) {
         table.policies().add(new Policy(row.get(4), row.get(5).equals("1"), row.get(6)));
       }
@@ -213,19 +209,17 @@ public record RowSecurityDetector(JdbcSession session, String relation, boolean 
     return table.isOwnRole()
         && table.isReadable()
         && showsNoRow(table.name())
-        && session
-            .first(
-                "SELECT 1 FROM (SELECT relid FROM pg_partition_tree("
-                    + oid
-                    + ") UNION SELECT "
-                    + oid
-                    + ") AS part WHERE pg_relation_size(relid) > 0 AND"
-                    + " (pg_stat_get_live_tuples(relid) > 0 OR pg_stat_get_dead_tuples(relid) = 0)"
-                    + " LIMIT 1")
-            .isPresent();
+        && session.hasRows(
+            "SELECT 1 FROM (SELECT relid FROM pg_partition_tree("
+                + oid
+                + ") UNION SELECT "
+                + oid
+                + ") AS part WHERE pg_relation_size(relid) > 0 AND"
+                + " (pg_stat_get_live_tuples(relid) > 0 OR pg_stat_get_dead_tuples(relid) = 0)"
+                + " LIMIT 1");
   }
 
   private boolean showsNoRow(String from) {
-    return session.first("SELECT 1 FROM " + from + " LIMIT 1").isEmpty();
+    return !session.hasRows("SELECT 1 FROM " + from + " LIMIT 1");
   }
 }

@@ -35,9 +35,8 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
     }
     Key key = findKey.get().orElseThrow();
     String column = Identifiers.quote(key.column());
-    return new Source.Splits(
-        KeyRangeSplitter.between(column, edges(column, key.primary(), parts, rows), !key.primary()),
-        rows);
+    List<String> edges = edges(column, key.primary(), parts, rows);
+    return new Source.Splits(KeyRangeSplitter.between(column, edges, !key.primary()), rows);
   }
 
   /** As how many ordinary rows these count, so that a few very large ones are divided too. */
@@ -68,15 +67,11 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
             + column
             + ")"
             + DatabaseReadSupport.from(relation + sample, scan, PostgresTypes::literal);
-    return session
-        .column(
-            "SELECT edge::text FROM unnest(("
-                + quantiles
-                + ")) WITH ORDINALITY AS e(edge, n) ORDER BY n")
-        .stream()
-        .distinct()
-        .map(Identifiers::literal)
-        .toList();
+    String query =
+        "SELECT edge::text FROM unnest(("
+            + quantiles
+            + ")) WITH ORDINALITY AS e(edge, n) ORDER BY n";
+    return session.column(query).stream().distinct().map(Identifiers::literal).toList();
   }
 
   /**

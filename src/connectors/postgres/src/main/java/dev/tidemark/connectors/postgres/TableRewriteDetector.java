@@ -126,14 +126,11 @@ final class TableRewriteDetector {
         }
       }
     }
+    String why = " was rewritten outside the log, as happens when a table is unlogged for a time";
     return rewritten.stream()
         .filter(file -> file.part().canBeUnlogged() && !isMigration(file))
         .findFirst()
-        .map(
-            file ->
-                file.name()
-                    + " was rewritten outside the log, as happens when a table is unlogged for a"
-                    + " time");
+        .map(file -> file.name() + why);
   }
 
   private boolean wasTruncatedAsWhole() {
@@ -149,15 +146,15 @@ final class TableRewriteDetector {
 
   /** Whether a change to the columns explains a rewrite. */
   private boolean isMigration(RewrittenTableFile file) {
-    return now.columns().stream()
-        .anyMatch(
-            column -> {
-              TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
-              boolean isAltered = old == null || !Objects.equals(old.xid(), column.xid());
-              return isAltered
-                  && (file.alteredColumns().contains(column.name())
-                      || (old != null && !isSameFamily(old.type(), column.type())));
-            });
+    for (TableCheckpoint.Attribute column : now.columns()) {
+      TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
+      boolean isAltered = old == null || !Objects.equals(old.xid(), column.xid());
+      boolean isRetyped = old != null && !isSameFamily(old.type(), column.type());
+      if (isAltered && (isRetyped || file.alteredColumns().contains(column.name()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A part that could have been unlogged, where a migration or a missing grant hides the signs. */

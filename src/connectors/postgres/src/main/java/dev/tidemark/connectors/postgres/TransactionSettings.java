@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.ShortLockWait;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
@@ -76,7 +76,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
   }
 
   private static String join(String command, List<String> settings) {
-    return settings.stream().map(command::concat).collect(Collectors.joining("; "));
+    return Strings.join("; ", settings, command::concat);
   }
 
   /** Runs statements, and returns the most rows that one of them changed. */

@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.postgres;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.ValueException;
@@ -11,9 +11,7 @@ import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.log.ChangeConsumer;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.CountedWarning;
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
-import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import java.util.ArrayList;
@@ -21,7 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -128,13 +126,12 @@ final class TupleConverter {
   }
 
   private DuplicateKeyTracker.RowVersion versionOf(@Nullable PgOutputTuple old, PgOutputTuple row) {
-    return new DuplicateKeyTracker.RowVersion(
-        this,
-        Identifiers.digest(
-            IntStream.range(0, places.length)
-                .mapToObj(column -> textOf(column, old, row))
-                .map(text -> text == null ? "" : "=" + text)
-                .collect(joining("\0"))));
+    StringJoiner values = new StringJoiner("\0");
+    for (int column = 0; column < places.length; column++) {
+      String text = textOf(column, old, row);
+      values.add(text == null ? "" : "=" + text);
+    }
+    return new DuplicateKeyTracker.RowVersion(this, Identifiers.digest(values.toString()));
   }
 
   private boolean isKey(int column) {
@@ -169,19 +166,13 @@ final class TupleConverter {
       // What the new key held before is another row's.
       follower.add(ChangeKind.UPSERT);
       if (follower.keepsHistory()) {
-        follower.warn(
-            new CountedWarning(
-                new Problem(
-                    ErrorCode.NOT_IN_LOG,
-                    "the log leaves large values out of "
-                        + CountedWarning.COUNT
-                        + " to a key of "
-                        + table.read().key()
-                        + ", so the history shows their latest",
-                    table.read().place(),
-                    "give the table REPLICA IDENTITY FULL"),
-                "change",
-                1));
+        String what =
+            Strings.format(
+                "the log leaves large values out of %s to a key of %s, so the history shows their"
+                    + " latest",
+                CountedWarning.COUNT, table.read().key());
+        String fix = "give the table REPLICA IDENTITY FULL";
+        follower.warn(ChangeLogSupport.notInLog(table.read(), "change", what, fix));
       }
     }
   }
@@ -205,16 +196,8 @@ final class TupleConverter {
   private boolean lookUp(List<Integer> kept, @Nullable PgOutputTuple old, PgOutputTuple row) {
     awaitVisible.run();
     Schema wanted = new Schema(kept.stream().map(columns::get).toList());
-    String query =
-        "SELECT "
-            + wanted.columns().stream()
-                .map(column -> PostgresTypes.selected(column, table.read()))
-                .collect(joining(", "))
-            + " FROM "
-            + TableName.parse(table.read().entity(), table.read().place()).sql()
-            + DuplicateKeyTracker.where(follower.key(), Set.of(keyOf(old, row)))
-            + " LIMIT 1";
-    try (BatchReader reader = new CopyReader(table.session(), query, wanted)) {
+    String where = DuplicateKeyTracker.where(follower.key(), Set.of(keyOf(old, row)));
+    try (BatchReader reader = table.table().select(wanted, where + " LIMIT 1")) {
       Batch found = reader.next();
       for (int i = 0; i < kept.size(); i++) {
         Vector into = follower.batch().vector(kept.get(i));

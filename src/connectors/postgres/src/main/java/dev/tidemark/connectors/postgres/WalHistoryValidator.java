@@ -81,19 +81,18 @@ final class WalHistoryValidator implements AutoCloseable {
 
   /** Each line of a history names a timeline and the position at which the server left it. */
   private long endOfTimeline(long earlier) {
-    return ifAllowed(
-            () ->
-                replication
-                    .rows("TIMELINE_HISTORY " + timeline)
-                    .get(0)
-                    .get(1)
-                    .lines()
-                    .map(line -> line.strip().split("\\s+", 3))
-                    .filter(fields -> fields[0].equals(Long.toString(earlier)))
-                    .map(fields -> CursorType.LSN.parse(fields[1]).number().longValue())
-                    .findFirst()
-                    .orElse(0L))
-        .orElse(Long.MAX_VALUE);
+    Optional<String> history =
+        ifAllowed(() -> replication.rows("TIMELINE_HISTORY " + timeline).get(0).get(1));
+    if (history.isEmpty()) {
+      return Long.MAX_VALUE;
+    }
+    for (String line : history.get().lines().toList()) {
+      String[] fields = line.strip().split("\\s+", 3);
+      if (fields[0].equals(Long.toString(earlier))) {
+        return CursorType.LSN.parse(fields[1]).number().longValue();
+      }
+    }
+    return 0;
   }
 
   private WalChecksum read(long ofTimeline, long from, long to) {

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.postgres;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.LogPositions;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -52,20 +53,15 @@ final class WalStream implements AutoCloseable {
 
   void start(String slot, CursorValue from, Set<String> publications) {
     this.slot = slot;
+    String command =
+        Strings.format(
+            "START_REPLICATION SLOT %s LOGICAL %s (proto_version '1', publication_names %s)",
+            Identifiers.quote(slot), from, Identifiers.literal(Identifiers.quoteAll(publications)));
     PostgresSlot.whenFree(
         () -> {
           try {
             process = replication.connection().unwrap(PGConnection.class).getBackendPID();
-            copy =
-                open(
-                    replication,
-                    "START_REPLICATION SLOT "
-                        + Identifiers.quote(slot)
-                        + " LOGICAL "
-                        + from
-                        + " (proto_version '1', publication_names "
-                        + Identifiers.literal(Identifiers.quoteAll(publications))
-                        + ")");
+            copy = open(replication, command);
             ask(copy);
           } catch (SQLException e) {
             throw replication.explain(e);

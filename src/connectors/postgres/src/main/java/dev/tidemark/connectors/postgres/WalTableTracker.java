@@ -105,8 +105,8 @@ final class WalTableTracker {
     return follower;
   }
 
-  JdbcSession session() {
-    return table.session();
+  CapturedTable table() {
+    return table;
   }
 
   ReadSpec read() {

@@ -18,30 +18,28 @@ record WritingTransactions(JdbcSession session) {
   private static final int SHOWN_IDS = 10;
 
   Set<Long> open() {
-    return session
-        .column(
-            "SELECT l.transactionid FROM pg_locks l LEFT JOIN pg_stat_activity a USING (pid) WHERE"
-                + " locktype = 'transactionid' AND mode = 'ExclusiveLock' AND granted AND"
-                + " (a.datname IS NULL OR a.datname = current_database())")
-        .stream()
-        .map(Long::valueOf)
-        .collect(toSet());
+    String query =
+        "SELECT l.transactionid FROM pg_locks l LEFT JOIN pg_stat_activity a USING (pid) WHERE"
+            + " locktype = 'transactionid' AND mode = 'ExclusiveLock' AND granted AND (a.datname IS"
+            + " NULL OR a.datname = current_database())";
+    return session.column(query).stream().map(Long::valueOf).collect(toSet());
   }
 
   /** Waits until these have ended, or patience has. */
   void await(Set<Long> ids, BooleanSupplier patient) {
-    PollingWait wait =
-        new PollingWait(
-            () ->
-                new Problem(
-                    ErrorCode.WAITING,
-                    "reading the change log is waiting for transactions that have written and not"
-                        + " yet ended: a commit may be waiting for a synchronous standby",
-                    "check the standbys in pg_stat_replication, and the rows of pg_stat_activity"
-                        + " whose backend_xid is among "
-                        + ids.stream().sorted().limit(SHOWN_IDS).toList()));
+    PollingWait wait = new PollingWait(() -> waitNotice(ids));
     while (!ids.isEmpty() && patient.getAsBoolean() && !Collections.disjoint(ids, open())) {
       wait.pause(Duration.ofMillis(10));
     }
+  }
+
+  private static Problem waitNotice(Set<Long> ids) {
+    return new Problem(
+        ErrorCode.WAITING,
+        "reading the change log is waiting for transactions that have written and not yet ended: a"
+            + " commit may be waiting for a synchronous standby",
+        "check the standbys in pg_stat_replication, and the rows of pg_stat_activity whose"
+            + " backend_xid is among "
+            + ids.stream().sorted().limit(SHOWN_IDS).toList());
   }
 }

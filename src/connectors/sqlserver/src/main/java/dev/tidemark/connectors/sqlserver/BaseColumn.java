@@ -16,16 +16,11 @@ record BaseColumn(String shownAs, String table, String name) {
    * cannot trace an expression. The batch is not run.
    */
   static List<BaseColumn> listOf(JdbcSession session, String batch) {
-    return session
-        .rows(
-            "SELECT CASE WHEN is_hidden = 0 THEN name END, source_schema, source_table,"
-                + " source_column FROM sys.dm_exec_describe_first_result_set("
-                + TSql.text(batch)
-                + ", NULL, 1) WHERE source_database = DB_NAME()")
-        .stream()
-        .map(
-            row ->
-                new BaseColumn(row.get(0), new TableName(row.get(1), row.get(2)).sql(), row.get(3)))
-        .toList();
+    return session.list(
+        "SELECT CASE WHEN is_hidden = 0 THEN name END, source_schema, source_table,"
+            + " source_column FROM sys.dm_exec_describe_first_result_set("
+            + TSql.text(batch)
+            + ", NULL, 1) WHERE source_database = DB_NAME()",
+        row -> new BaseColumn(row.get(0), new TableName(row.get(1), row.get(2)).sql(), row.get(3)));
   }
 }

@@ -53,12 +53,9 @@ final class CaptureGapDetector {
 
   /** What to store with the head as the position. */
   String memory() {
-    return CheckpointJson.write(
-        new CaptureCheckpoint(
-            head.toString(),
-            server.commitTime(head.toString()).map(LocalDateTime::toString).orElse(null),
-            tableId,
-            columns.stream().map(KnownColumn::of).toList()));
+    List<KnownColumn> known = columns.stream().map(KnownColumn::of).toList();
+    String time = server.commitTime(head.toString()).map(LocalDateTime::toString).orElse(null);
+    return CheckpointJson.write(new CaptureCheckpoint(head.toString(), time, tableId, known));
   }
 
   /** The capture instances that have the changes after a mark, in order. It throws at a gap. */
@@ -81,8 +78,8 @@ final class CaptureGapDetector {
     CursorValue oldestKept = instances.get(0).first();
     requireCommit(position, Optional.empty(), oldestKept);
     if (memory.commit() != null && memory.committedAt() != null) {
-      requireCommit(
-          CursorType.CDC_LSN.parse(memory.commit()), Optional.of(memory.committedAt()), oldestKept);
+      CursorValue commit = CursorType.CDC_LSN.parse(memory.commit());
+      requireCommit(commit, Optional.of(memory.committedAt()), oldestKept);
     }
     return instances;
   }
@@ -107,13 +104,11 @@ final class CaptureGapDetector {
     // Rows that were switched out matter only to a sink that applies deletes.
     if (follower.takesDeletes()
         ? history.switchesPartition()
-        : history.switchesInto(TSql.name(read.entity(), read.place()).table())) {
+        : history.switchesInto(TSql.name(read).table())) {
       throw gap("ALTER TABLE ... SWITCH has moved rows, which SQL Server does not capture");
     }
-    List<KnownColumn> known =
-        requireNonNullElse(
-            CheckpointJson.read(follower.checkpoint(), CaptureCheckpoint.class).columns(),
-            List.of());
+    CaptureCheckpoint memory = CheckpointJson.read(follower.checkpoint(), CaptureCheckpoint.class);
+    List<KnownColumn> known = requireNonNullElse(memory.columns(), List.of());
     for (CatalogColumn column : columns) {
       if (!follower.columns().names().contains(column.name())) {
         continue;

@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.cursor.CursorType;
@@ -47,7 +47,7 @@ final class CaptureInstances {
   CaptureInstances(JdbcSession session, ReadSpec read) {
     this.session = session;
     this.read = read;
-    table = TSql.name(read.entity(), read.place());
+    table = TSql.name(read);
     name = read.options().find(OPTION).orElse(table.schema() + "_" + table.table());
   }
 
@@ -91,10 +91,7 @@ final class CaptureInstances {
 
   /** The statement that makes an instance with these columns, or with all if none are given. */
   String enabling(String instance, List<CatalogColumn> columns) {
-    String list =
-        columns.stream()
-            .map(column -> "[" + column.name().replace("]", "]]") + "]")
-            .collect(joining(", "));
+    String list = Strings.list(columns, column -> "[" + column.name().replace("]", "]]") + "]");
     return procedure("enable", instance)
         + ", @role_name = NULL"
         + (list.isEmpty() ? "" : ", @captured_column_list = " + TSql.text(list));
@@ -140,17 +137,18 @@ final class CaptureInstances {
   }
 
   private Instance get(String instance) {
-    return find(instance)
-        .orElseThrow(
-            () ->
-                new TidemarkException(
-                    ErrorCode.LOG_NOT_READY,
-                    "the capture instance "
-                        + Problem.quote(instance)
-                        + " is unknown or has not started yet, or the user has no permission on it",
-                    read.place(),
-                    "check 'capture_instance', that the capture job runs, and that the user is in"
-                        + " the instance's role and may SELECT the table"));
+    Optional<Instance> found = find(instance);
+    if (found.isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.LOG_NOT_READY,
+          "the capture instance "
+              + Problem.quote(instance)
+              + " is unknown or has not started yet, or the user has no permission on it",
+          read.place(),
+          "check 'capture_instance', that the capture job runs, and that the user is in the"
+              + " instance's role and may SELECT the table");
+    }
+    return found.get();
   }
 
   /** The one that the entity names. */
@@ -168,13 +166,13 @@ final class CaptureInstances {
     if (reaches(own(), after)) {
       return List.of(own());
     }
-    return List.of(
-        names().stream()
-            .flatMap(other -> find(other).stream())
-            .filter(other -> reaches(other, after))
-            .findFirst()
-            .orElseThrow(() -> gone(own(), after)),
-        own());
+    for (String other : names()) {
+      Optional<Instance> older = find(other).filter(instance -> reaches(instance, after));
+      if (older.isPresent()) {
+        return List.of(older.get(), own());
+      }
+    }
+    throw gone(own(), after);
   }
 
   /** Fails if an instance no longer has the changes after a position. */
@@ -190,14 +188,10 @@ final class CaptureInstances {
   }
 
   private TidemarkException gone(Instance instance, CursorValue after) {
-    return new TidemarkException(
-        ChangeLog.gap(
-            read,
-            "those after "
-                + after
-                + " are gone: "
-                + Problem.quote(instance.name())
-                + " starts at "
-                + instance.first()));
+    String why =
+        Strings.format(
+            "those after %s are gone: %s starts at %s",
+            after, Problem.quote(instance.name()), instance.first());
+    return new TidemarkException(ChangeLog.gap(read, why));
   }
 }

@@ -53,8 +53,7 @@ record CaptureJobStatus(JdbcSession session) {
   private boolean isOlderThan2016Sp2() {
     String[] version =
         session
-            .first("SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128))")
-            .orElseThrow()
+            .value("SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128))")
             .split("\\.", -1);
     return version[0].equals("13") && Integer.parseInt(version[2]) < FIRST_BUILD_OF_2016_SP2;
   }

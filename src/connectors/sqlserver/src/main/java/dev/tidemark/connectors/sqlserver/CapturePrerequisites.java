@@ -1,8 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -75,12 +74,8 @@ final class CapturePrerequisites {
             + LEAVE_OUT
             + ". If it holds only ASCII, enable capture yourself with sys.sp_cdc_enable_table");
     limitOnWrites()
-        .ifPresent(
-            harm ->
-                needs.add(
-                    Prerequisite.manual(
-                        "if " + table + " were captured, " + harm,
-                        LIFT_LIMIT + "; or " + LEAVE_OUT)));
+        .map(harm -> "if " + table + " were captured, " + harm)
+        .ifPresent(what -> needs.add(Prerequisite.manual(what, LIFT_LIMIT + "; or " + LEAVE_OUT)));
     String name = captures.name();
     if (name.length() > LONGEST_INSTANCE_NAME
         || TSql.exists(session, CaptureInstances.tableOf(name))) {
@@ -99,10 +94,8 @@ final class CapturePrerequisites {
 
   private List<Prerequisite> ofCapturedTable() {
     if (!TSql.exists(session, "cdc.change_tables")) {
-      return List.of(
-          Prerequisite.ofSql(
-              "the user may not read the change tables",
-              TSql.grant(session, "SELECT ON SCHEMA::cdc")));
+      String grant = TSql.grant(session, "SELECT ON SCHEMA::cdc");
+      return List.of(Prerequisite.ofSql("the user may not read the change tables", grant));
     }
     String name = captures.name();
     List<String> names = captures.names();
@@ -110,13 +103,9 @@ final class CapturePrerequisites {
       return List.of(
           Prerequisite.manual(
               table + " has no capture instance " + Problem.quote(name),
-              "set 'capture_instance' to "
-                  + names.stream().map(Problem::quote).collect(joining(" or "))));
+              "set 'capture_instance' to " + Strings.join(" or ", names, Problem::quote)));
     }
-    List<String> inChangeTable =
-        session.column(
-            "SELECT name FROM sys.columns WHERE object_id = "
-                + TSql.objectId(CaptureInstances.tableOf(name)));
+    List<String> inChangeTable = TSql.columnNames(session, CaptureInstances.tableOf(name), "");
     if (!inChangeTable.isEmpty() && !inChangeTable.contains("__$command_id")) {
       return List.of(
           Prerequisite.manual(
@@ -176,19 +165,13 @@ final class CapturePrerequisites {
 
   /** Says which writes to the columns that are read fail under capture, if any do. */
   private Optional<String> limitOnWrites() {
-    return used(CatalogColumn::isLarge).stream()
-        .findFirst()
-        .flatMap(
-            column ->
-                server
-                    .largestWrite()
-                    .map(
-                        bytes ->
-                            "writing more than "
-                                + bytes
-                                + " bytes to its column "
-                                + Problem.quote(column.name())
-                                + " would fail with error 7139"));
+    List<CatalogColumn> large = used(CatalogColumn::isLarge);
+    if (large.isEmpty()) {
+      return Optional.empty();
+    }
+    String harm = "writing more than %s bytes to its column %s would fail with error 7139";
+    String name = Problem.quote(large.get(0).name());
+    return server.largestWrite().map(bytes -> Strings.format(harm, bytes, name));
   }
 
   /** What capture costs the application, though it can be read. */

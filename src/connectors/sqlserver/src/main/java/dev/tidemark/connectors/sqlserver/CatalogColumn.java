@@ -38,9 +38,8 @@ record CatalogColumn(
 
   /** The columns in their order. A synonym has none. */
   static List<CatalogColumn> listOf(JdbcSession session, String quotedName) {
-    return session.rows(QUERY + TSql.objectId(quotedName) + " ORDER BY column_id").stream()
-        .map(CatalogColumn::of)
-        .toList();
+    return session.list(
+        QUERY + TSql.objectId(quotedName) + " ORDER BY column_id", CatalogColumn::of);
   }
 
   private static CatalogColumn of(List<String> row) {

@@ -1,7 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
@@ -9,38 +8,43 @@ import dev.tidemark.connectors.jdbc.CheckpointJson;
 import dev.tidemark.connectors.jdbc.JdbcBatchReader;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.ValueFormatter;
+import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeConsumer;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.CountedWarning;
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Schema;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.sql.SQLException;
+import java.sql.ResultSet;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one change table for a follower. */
 final class ChangeTableReader {
   static final String COMMIT = "\"__$start_lsn\"";
 
+  private static final String QUERY =
+      "SELECT {} FROM (SELECT c.*, m.tran_end_time AS tidemark_time FROM {changes} c LEFT JOIN"
+          + " cdc.lsn_time_mapping m ON m.start_lsn = c.{commit}) changes WHERE {commit} > {} AND"
+          + " {commit} <= {} ORDER BY {commit}, \"__$command_id\", \"__$seqval\", \"__$operation\"";
   private static final int DELETE = 1;
   private static final int BEFORE_UPDATE = 3;
 
@@ -98,22 +102,15 @@ final class ChangeTableReader {
         .forEach(column -> types.put(column.getKey(), column.getValue()));
     List<String> capturedNames = captured.stream().map(CatalogColumn::name).toList();
     types.put("tidemark_time", SqlServerType.parse("datetime"));
-    result =
-        Stream.of("__$start_lsn", "__$operation", "tidemark_time")
-            .map(name -> requireNonNull(types.get(name)).column(name))
-            .reduce(
-                columns.filter(column -> capturedNames.contains(column.name())),
-                Schema::plus,
-                (left, right) -> right);
+    Schema selected = columns.filter(column -> capturedNames.contains(column.name()));
+    for (String name : List.of("__$start_lsn", "__$operation", "tidemark_time")) {
+      selected = selected.plus(requireNonNull(types.get(name)).column(name));
+    }
+    result = selected;
     SqlServerDialect dialect = new SqlServerDialect(types);
-    result
-        .columns()
-        .forEach(
-            column ->
-                fields.add(
-                    dialect.field(
-                        requireNonNull(types.get(column.name())).column(column.name()),
-                        column.type())));
+    for (Column column : result.columns()) {
+      fields.add(dialect.field(dialect.typeOf(column).column(column.name()), column.type()));
+    }
     places = columns.names().stream().mapToInt(result.names()::indexOf).toArray();
     before = new Batch(result);
     doubtful =
@@ -125,43 +122,18 @@ final class ChangeTableReader {
 
   /** Gives the follower what committed after one position, up to and including another. */
   void read(CursorValue after, CursorValue last, Runnable alive) {
-    String query =
-        fields.stream()
-                .map(ReadDialect.Field::expression)
-                .collect(
-                    joining(
-                        ", ",
-                        "SELECT ",
-                        " FROM (SELECT c.*, m.tran_end_time AS tidemark_time FROM "))
-            + instance.table()
-            + " c LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = c."
-            + COMMIT
-            + ") changes WHERE "
-            + COMMIT
-            + " > "
-            + after
-            + " AND "
-            + COMMIT
-            + " <= "
-            + last
-            + " ORDER BY "
-            + COMMIT
-            + ", \"__$command_id\", \"__$seqval\", \"__$operation\"";
+    SqlTemplate sql = SqlTemplate.PLAIN.with("commit", COMMIT).with("changes", instance.table());
+    String query = sql.of(QUERY, Strings.list(fields, ReadDialect.Field::expression), after, last);
+    ResultSet changes = session.call(open -> open.createStatement().executeQuery(query));
     try (BatchReader rows =
-        new JdbcBatchReader(
-            follower.table(),
-            session,
-            session.connection().createStatement().executeQuery(query),
-            fields,
-            result)) {
-      rows.forEach(
-          batch -> {
-            alive.run();
-            requireWhole.run();
-            IntStream.range(0, batch.rows()).forEach(row -> take(batch, row));
-          });
-    } catch (SQLException e) {
-      throw session.explain(e);
+        new JdbcBatchReader(follower.table(), session, changes, fields, result)) {
+      for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
+        alive.run();
+        requireWhole.run();
+        for (int row = 0; row < batch.rows(); row++) {
+          take(batch, row);
+        }
+      }
     }
     requireWhole.run();
     commit();
@@ -183,12 +155,11 @@ final class ChangeTableReader {
     if (!position.equals(open)) {
       commit();
       open = position;
+      Vector time = batch.vector(own + 2);
       openTime =
-          batch.vector(own + 2).isNull(row)
+          time.isNull(row)
               ? null
-              : LocalDate.EPOCH
-                  .atStartOfDay()
-                  .plus(batch.vector(own + 2).getLong(row), ChronoUnit.MICROS);
+              : LocalDate.EPOCH.atStartOfDay().plus(time.getLong(row), ChronoUnit.MICROS);
       follower.begin(openTime == null ? Instant.EPOCH : openTime.toInstant(offset));
     }
     long operation = batch.vector(own + 1).getLong(row);
@@ -196,13 +167,7 @@ final class ChangeTableReader {
       before.addRow(batch, row);
       return;
     }
-    if (before.rows() > 0
-        && Arrays.stream(key)
-            .map(column -> places[column])
-            .anyMatch(
-                place ->
-                    !ValueFormatter.of(before.vector(place), 0)
-                        .equals(ValueFormatter.of(batch.vector(place), row)))) {
+    if (before.rows() > 0 && changesKey(batch, row)) {
       add(before, 0, ChangeKind.DELETE);
     }
     before.clear();
@@ -212,6 +177,16 @@ final class ChangeTableReader {
     }
   }
 
+  private boolean changesKey(Batch after, int row) {
+    for (int column : key) {
+      String old = ValueFormatter.of(before.vector(places[column]), 0);
+      if (!old.equals(ValueFormatter.of(after.vector(places[column]), row))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private void count(CatalogColumn column, boolean isNull) {
     if (isNull && !column.isNullable()) {
       // The default of an added NOT NULL column is not stored in the rows that were there already.
@@ -219,7 +194,7 @@ final class ChangeTableReader {
           column,
           "is NULL in " + CountedWarning.COUNT + ", though the column is NOT NULL now",
           "if it was added with a default, run ALTER INDEX ALL ON "
-              + TSql.name(follower.table().entity(), follower.table().place()).sql()
+              + TSql.name(follower.table()).sql()
               + " REBUILD (for a heap, ALTER TABLE ... REBUILD)");
     } else if (!isNull && column.hasOtherCodePage()) {
       warn(
@@ -231,20 +206,11 @@ final class ChangeTableReader {
   }
 
   private void warn(CatalogColumn column, String what, String fix) {
-    follower.warn(
-        new CountedWarning(
-            new Problem(
-                ErrorCode.NOT_IN_LOG,
-                "in the change table of "
-                    + follower.table().key()
-                    + ", column "
-                    + Problem.quote(column.name())
-                    + " "
-                    + what,
-                follower.table().place(),
-                fix + "; then run 'tidemark verify --repair', or run with --full-refresh"),
-            "change",
-            1));
+    ReadSpec table = follower.table();
+    String subject =
+        "in the change table of " + table.key() + ", column " + Problem.quote(column.name());
+    String fullFix = fix + "; then " + ChangeLogSupport.REPAIR_FIX;
+    follower.warn(ChangeLogSupport.notInLog(table, "change", subject + " " + what, fullFix));
   }
 
   private void add(Batch batch, int row, ChangeKind change) {

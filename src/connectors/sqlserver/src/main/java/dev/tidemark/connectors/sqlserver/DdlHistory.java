@@ -20,18 +20,15 @@ record DdlHistory(List<Command> commands) {
   static DdlHistory between(
       JdbcSession session, long tableId, CursorValue after, CursorValue last) {
     return new DdlHistory(
-        session
-            .rows(
-                "SELECT ddl_command, CAST(required_column_update AS int) FROM cdc.ddl_history WHERE"
-                    + " source_object_id = "
-                    + tableId
-                    + " AND ddl_lsn > "
-                    + after
-                    + " AND ddl_lsn <= "
-                    + last)
-            .stream()
-            .map(row -> new Command(row.get(0), row.get(1).equals("1")))
-            .toList());
+        session.list(
+            "SELECT ddl_command, CAST(required_column_update AS int) FROM cdc.ddl_history WHERE"
+                + " source_object_id = "
+                + tableId
+                + " AND ddl_lsn > "
+                + after
+                + " AND ddl_lsn <= "
+                + last,
+            row -> new Command(row.get(0), row.get(1).equals("1"))));
   }
 
   boolean switchesPartition() {

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.spi.Source;
@@ -54,7 +55,7 @@ record MaskedColumns(JdbcSession session, ReadSpec read) {
     }
     String used =
         masked.stream()
-            .filter(name -> read.columns().isEmpty() || read.declaration(name).isPresent())
+            .filter(name -> ChangeLogSupport.selects(read, name))
             .map(Problem::quote)
             .collect(joining(", "));
     Problem warning =
@@ -74,15 +75,16 @@ record MaskedColumns(JdbcSession session, ReadSpec read) {
 
   private List<String> namesIn(String batch) {
     List<List<String>> masked =
-        session.rows(MASKED_FOR_USER).stream()
-            .map(row -> List.of(new TableName(row.get(0), row.get(1)).sql(), row.get(2)))
-            .toList();
-    return masked.isEmpty()
-        ? List.of()
-        : BaseColumn.listOf(session, batch).stream()
-            .filter(column -> masked.contains(List.of(column.table(), column.name())))
-            .map(BaseColumn::shownAs)
-            .filter(name -> !name.isEmpty())
-            .toList();
+        session.list(
+            MASKED_FOR_USER,
+            row -> List.of(new TableName(row.get(0), row.get(1)).sql(), row.get(2)));
+    if (masked.isEmpty()) {
+      return List.of();
+    }
+    return BaseColumn.listOf(session, batch).stream()
+        .filter(column -> masked.contains(List.of(column.table(), column.name())))
+        .map(BaseColumn::shownAs)
+        .filter(name -> !name.isEmpty())
+        .toList();
   }
 }

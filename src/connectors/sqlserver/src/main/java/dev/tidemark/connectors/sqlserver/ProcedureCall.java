@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.sqlserver;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.config.ConfigNode;
@@ -26,6 +24,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.BiFunction;
 
 /**
@@ -127,23 +126,19 @@ record ProcedureCall(String name, Map<String, String> parameters) {
   private String sql(
       Map<String, SqlServerType> declared,
       BiFunction<Optional<SqlServerType>, Boolean, String> bound) {
-    return "EXEC "
-        + name
-        + parameters.entrySet().stream()
-            .map(
-                parameter -> {
-                  Optional<SqlServerType> type =
-                      Optional.ofNullable(declared.get(parameter.getKey()));
-                  String value = parameter.getValue();
-                  if (value.equals(LOWER) || value.equals(UPPER)) {
-                    value = bound.apply(type, value.equals(LOWER));
-                  } else if (type.filter(SqlServerType::isBinary).isPresent()
-                      && value.matches("N'0x\\p{XDigit}*'")) {
-                    value = value.substring(2, value.length() - 1);
-                  }
-                  return " " + parameter.getKey() + " = " + value;
-                })
-            .collect(joining(","));
+    StringJoiner call = new StringJoiner(",", "EXEC " + name, "");
+    for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+      Optional<SqlServerType> type = Optional.ofNullable(declared.get(parameter.getKey()));
+      String value = parameter.getValue();
+      if (value.equals(LOWER) || value.equals(UPPER)) {
+        value = bound.apply(type, value.equals(LOWER));
+      } else if (type.filter(SqlServerType::isBinary).isPresent()
+          && value.matches("N'0x\\p{XDigit}*'")) {
+        value = value.substring(2, value.length() - 1);
+      }
+      call.add(" " + parameter.getKey() + " = " + value);
+    }
+    return call.toString();
   }
 
   /**

@@ -42,20 +42,14 @@ final class ProcedureSource extends SqlServerSource {
 
   private Map<String, SqlServerType> types() {
     if (types.isEmpty()) {
-      session
-          .rows(
-              "SELECT name, TYPE_NAME(system_type_id), [precision], scale FROM sys.parameters WHERE"
-                  + " object_id = "
-                  + TSql.objectId(call.name()))
-          .forEach(
-              row ->
-                  parameters.put(
-                      row.get(0),
-                      new SqlServerType(
-                          row.get(1).replace("timestamp", "rowversion"),
-                          Integer.parseInt(row.get(2)),
-                          Integer.parseInt(row.get(3)),
-                          "")));
+      String query =
+          "SELECT name, TYPE_NAME(system_type_id), [precision], scale FROM sys.parameters WHERE"
+              + " object_id = ";
+      for (List<String> row : session.rows(query + TSql.objectId(call.name()))) {
+        String type = row.get(1).replace("timestamp", "rowversion");
+        int size = Integer.parseInt(row.get(2));
+        parameters.put(row.get(0), new SqlServerType(type, size, Integer.parseInt(row.get(3)), ""));
+      }
       types =
           columnsOf(
               call.unbounded(parameters),

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.type.Identifiers;
 import java.util.Optional;
 
@@ -45,17 +46,9 @@ record RowCountProbe(JdbcSession session, String table, String column) {
                 + " = 0 AND NOT EXISTS (SELECT 1 FROM sys.indexes i WHERE i.object_id = t.object_id"
                 + " AND i.type = 5) AND t.object_id = "
                 + TSql.objectId(table));
-    return new Counts(
-        stored,
-        stored == 0
-            ? 0
-            : session.number(
-                "SELECT COUNT_BIG(*) FROM (SELECT TOP ("
-                    + limit
-                    + ") "
-                    + Identifiers.quote(column)
-                    + " FROM "
-                    + table
-                    + " WITH (READUNCOMMITTED)) probe"));
+    String visible =
+        "SELECT COUNT_BIG(*) FROM (SELECT TOP (%s) %s FROM %s WITH (READUNCOMMITTED)) probe";
+    String query = Strings.format(visible, limit, Identifiers.quote(column), table);
+    return new Counts(stored, stored == 0 ? 0 : session.number(query));
   }
 }

@@ -1,8 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.TableName;
@@ -33,11 +32,15 @@ record SecurityPolicies(JdbcSession session) {
       WHERE p.is_enabled = 1 AND f.predicate_type = 0 ORDER BY f.predicate_definition\
       """;
 
-  private record Filter(String policy, TableName table, String predicate, String tableId) {}
+  private record Filter(String policy, TableName table, String predicate, String tableId) {
+    String describe() {
+      return "the policy " + Problem.quote(policy) + " of " + table.sql();
+    }
+  }
 
   /** The filter on a table. {@code column} is any column of it that the user may read. */
   Optional<RowSecurityFilter> ofTable(String table, String column) {
-    String id = session.first("SELECT " + TSql.objectId(table)).orElseThrow();
+    String id = session.value("SELECT " + TSql.objectId(table));
     Optional<RowSecurityFilter> listed = describe(filters(), filter -> filter.tableId().equals(id));
     RowCountProbe probe = new RowCountProbe(session, table, column);
     if (listed.isPresent()) {
@@ -49,18 +52,17 @@ record SecurityPolicies(JdbcSession session) {
     if (TSql.may(session, "VIEW DEFINITION")) {
       return Optional.empty();
     }
-    return probe
-        .findShortfall(PROBED_ROWS)
-        .map(
-            counts ->
-                new RowSecurityFilter(
-                    "a security policy on " + table + " that the user may not see",
-                    "",
-                    counts.seen() == 0,
-                    "let the policy's function return every row for this user (if the table has no"
-                        + " policy, have an administrator run "
-                        + TSql.grant(session, "VIEW DEFINITION")
-                        + ")"));
+    Optional<RowCountProbe.Counts> counts = probe.findShortfall(PROBED_ROWS);
+    if (counts.isEmpty()) {
+      return Optional.empty();
+    }
+    String cause = "a security policy on " + table + " that the user may not see";
+    String remedy =
+        "let the policy's function return every row for this user (if the table has no policy, have"
+            + " an administrator run "
+            + TSql.grant(session, "VIEW DEFINITION")
+            + ")";
+    return Optional.of(new RowSecurityFilter(cause, "", counts.get().seen() == 0, remedy));
   }
 
   /**
@@ -98,12 +100,10 @@ record SecurityPolicies(JdbcSession session) {
   }
 
   private List<Filter> filters() {
-    return session.rows(FILTERS).stream()
-        .map(
-            row ->
-                new Filter(
-                    row.get(0), new TableName(row.get(1), row.get(2)), row.get(3), row.get(4)))
-        .toList();
+    return session.list(
+        FILTERS,
+        row ->
+            new Filter(row.get(0), new TableName(row.get(1), row.get(2)), row.get(3), row.get(4)));
   }
 
   private static Optional<RowSecurityFilter> describe(List<Filter> all, Predicate<Filter> applies) {
@@ -111,15 +111,8 @@ record SecurityPolicies(JdbcSession session) {
     if (filters.isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(
-        new RowSecurityFilter(
-            filters.stream()
-                .map(
-                    each ->
-                        "the policy " + Problem.quote(each.policy()) + " of " + each.table().sql())
-                .collect(joining(" and ")),
-            filters.stream().map(Filter::predicate).collect(joining("\n")),
-            false,
-            REMEDY));
+    String cause = Strings.join(" and ", filters, Filter::describe);
+    String definition = Strings.join("\n", filters, Filter::predicate);
+    return Optional.of(new RowSecurityFilter(cause, definition, false, REMEDY));
   }
 }

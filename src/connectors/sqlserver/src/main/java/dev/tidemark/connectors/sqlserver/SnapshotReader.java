@@ -27,6 +27,10 @@ final class SnapshotReader implements BatchReader {
    */
   private static final Set<Integer> NO_SNAPSHOT = Set.of(3952, 7420, 41_332, 3964);
 
+  private static final String ISOLATION_SETTINGS =
+      "SELECT CAST(is_read_committed_snapshot_on AS int), snapshot_isolation_state FROM"
+          + " sys.databases WHERE name = DB_NAME()";
+
   private final JdbcSession session;
   private final ReadSpec read;
   private final ScanRequest scan;
@@ -53,12 +57,7 @@ final class SnapshotReader implements BatchReader {
   }
 
   private @Nullable Batch first() {
-    List<String> settings =
-        session
-            .rows(
-                "SELECT CAST(is_read_committed_snapshot_on AS int), snapshot_isolation_state FROM"
-                    + " sys.databases WHERE name = DB_NAME()")
-            .get(0);
+    List<String> settings = session.rows(ISOLATION_SETTINGS).get(0);
     // A readable secondary always reads row versions.
     if (settings.get(0).equals("1") || TSql.isReadOnly(session)) {
       return start();
@@ -92,18 +91,15 @@ final class SnapshotReader implements BatchReader {
   public List<CountedWarning> warnings() {
     List<CountedWarning> remarks = new ArrayList<>(rows == null ? List.of() : rows.warnings());
     if (takesLocks && scan.range() == null && !read.sync().followsLog()) {
-      remarks.add(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.UNSTABLE_READ,
-                  read.key()
-                      + " cannot be read under snapshot isolation, so a row that is updated during"
-                      + " the read can be missed or read twice",
-                  read.place(),
-                  "have an administrator run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON"
-                      + " in each database that it reads"),
-              "read",
-              1));
+      String what =
+          read.key()
+              + " cannot be read under snapshot isolation, so a row that is updated during the read"
+              + " can be missed or read twice";
+      String fix =
+          "have an administrator run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON in each"
+              + " database that it reads";
+      Problem warning = new Problem(ErrorCode.UNSTABLE_READ, what, read.place(), fix);
+      remarks.add(new CountedWarning(warning, "read", 1));
     }
     return remarks;
   }

@@ -75,9 +75,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
                   + " availability group needs.")
           .orElse(false);
   private static final Option<Integer> COMMAND_TIMEOUT =
-      Option.of(
-              "command_timeout_seconds",
-              OptionType.number(0, 2_000_000),
+      ServerSettings.commandTimeout(
               "How long the server may take to answer a statement. 0 waits for ever.")
           .orElse(0);
 
@@ -255,14 +253,11 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   @Override
   public Optional<ShortLockWait> shortLockWait(String sql) {
     String restore = "SET XACT_ABORT ON; " + lockTimeout();
+    String shorten = "SET XACT_ABORT OFF; SET LOCK_TIMEOUT " + SHORT_WAIT.toMillis();
+    String undo =
+        restore + "; IF @@TRANCOUNT = 0 THROW 50000, 'a lock timeout ended the transaction', 1";
     return isSink && sql.startsWith("ALTER TABLE ")
-        ? Optional.of(
-            new ShortLockWait(
-                "SET XACT_ABORT OFF; SET LOCK_TIMEOUT " + SHORT_WAIT.toMillis(),
-                restore,
-                restore
-                    + "; IF @@TRANCOUNT = 0 THROW 50000, 'a lock timeout ended the transaction',"
-                    + " 1"))
+        ? Optional.of(new ShortLockWait(shorten, restore, undo))
         : Optional.empty();
   }
 
@@ -298,9 +293,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
 
   @Override
   public String reason(SQLException e) {
-    return String.valueOf(cause(e).getMessage())
-        .replaceAll("\\s*ClientConnectionId:\\S*", "")
-        .replaceAll("\\s*\\n\\s*", " ")
-        .replaceFirst("\\.$", "");
+    String message = String.valueOf(cause(e).getMessage());
+    return ServerSettings.oneLine(message.replaceAll("\\s*ClientConnectionId:\\S*", ""));
   }
 }

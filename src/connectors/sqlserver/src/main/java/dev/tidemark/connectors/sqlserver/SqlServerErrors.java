@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
+import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Identifiers;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -94,7 +95,7 @@ final class SqlServerErrors {
   }
 
   static Optional<String> fixForStatement(SQLException e, String user) {
-    return Optional.ofNullable(
+    String fix =
         switch (e.getErrorCode()) {
           case DENIED_ON_OBJECT, DENIED_IN_DATABASE ->
               granting(String.valueOf(e.getMessage()), user);
@@ -113,7 +114,8 @@ final class SqlServerErrors {
               "give the database or its transaction log more space, then run again; nothing was"
                   + " lost";
           default -> null;
-        });
+        };
+    return Optional.ofNullable(fix);
   }
 
   /** The statement can be worked out only from a message in English. */
@@ -123,11 +125,7 @@ final class SqlServerErrors {
     String permission;
     if (onObject.matches()) {
       permission =
-          onObject.group(1)
-              + " ON "
-              + Identifiers.quote(onObject.group(3))
-              + "."
-              + Identifiers.quote(onObject.group(2));
+          onObject.group(1) + " ON " + new TableName(onObject.group(3), onObject.group(2)).sql();
     } else if (inDatabase.lookingAt()) {
       permission = inDatabase.group(1);
     } else {

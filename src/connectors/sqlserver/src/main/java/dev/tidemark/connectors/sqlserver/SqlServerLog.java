@@ -2,7 +2,9 @@ package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeConsumer;
@@ -10,7 +12,6 @@ import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.log.LogCheckpoint;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.log.ReplicationLag;
-import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -90,12 +91,9 @@ final class SqlServerLog implements ChangeLog {
       CaptureInstances captures = new CaptureInstances(session, table);
       while (!hasJobReached(captures) && System.nanoTime() - deadline < 0) {
         if (!hasWarned) {
+          String what = "waiting up to a minute for the capture job to start on " + table.key();
           warn.accept(
-              new Problem(
-                  ErrorCode.WAITING,
-                  "waiting up to a minute for the capture job to start on " + table.key(),
-                  table.place(),
-                  "none is needed if it starts"));
+              new Problem(ErrorCode.WAITING, what, table.place(), "none is needed if it starts"));
           hasWarned = true;
         }
         LockSupport.parkNanos(START_POLL.toNanos());
@@ -133,21 +131,17 @@ final class SqlServerLog implements ChangeLog {
 
   @Override
   public List<String> key(ReadSpec table) {
-    return TableSource.primaryKey(session, TSql.name(table.entity(), table.place()).sql());
+    return TableSource.primaryKey(session, TSql.name(table).sql());
   }
 
   private CursorValue head(ReadSpec table) {
+    String what =
+        "the capture job of " + Problem.quote(table.connection().name()) + " has not run yet";
+    String fix = "start SQL Server Agent and the database's capture job, then run again";
     return server
         .head()
         .orElseThrow(
-            () ->
-                new TidemarkException(
-                    ErrorCode.LOG_NOT_READY,
-                    "the capture job of "
-                        + Problem.quote(table.connection().name())
-                        + " has not run yet",
-                    table.place(),
-                    "start SQL Server Agent and the database's capture job, then run again"));
+            () -> new TidemarkException(ErrorCode.LOG_NOT_READY, what, table.place(), fix));
   }
 
   /** The change tables trail their tables, so the snapshot has seen all up to their end. */
@@ -177,19 +171,12 @@ final class SqlServerLog implements ChangeLog {
         follower.fail(e.problem());
       }
       if (isStalled) {
-        follower.warn(
-            new CountedWarning(
-                new Problem(
-                    ErrorCode.NOT_IN_LOG,
-                    "the capture job has noted nothing for "
-                        + CaptureJobStatus.STALLED.toMinutes()
-                        + " minutes, so "
-                        + follower.table().key()
-                        + " may have newer changes",
-                    follower.table().place(),
-                    "check that SQL Server Agent and the database's capture job are running"),
-                "job",
-                1));
+        String what =
+            Strings.format(
+                "the capture job has noted nothing for %s minutes, so %s may have newer changes",
+                CaptureJobStatus.STALLED.toMinutes(), follower.table().key());
+        String fix = "check that SQL Server Agent and the database's capture job are running";
+        follower.warn(ChangeLogSupport.notInLog(follower.table(), "job", what, fix));
       }
     }
     return end;
@@ -211,13 +198,11 @@ final class SqlServerLog implements ChangeLog {
       if (last.isAbove(after)) {
         CursorValue from = after;
         // A cleanup moves the lowest position before it deletes a row.
-        new ChangeTableReader(
-                session,
-                follower,
-                instance,
-                captures.capturedAmong(continuity.columns(), instance.name()),
-                offset,
-                () -> new CaptureInstances(second, follower.table()).require(instance.name(), from))
+        Runnable requireWhole =
+            () -> new CaptureInstances(second, follower.table()).require(instance.name(), from);
+        List<CatalogColumn> captured =
+            captures.capturedAmong(continuity.columns(), instance.name());
+        new ChangeTableReader(session, follower, instance, captured, offset, requireWhole)
             .read(after, last, alive);
         after = last;
       }
@@ -237,19 +222,11 @@ final class SqlServerLog implements ChangeLog {
     } catch (TidemarkException e) {
       return new ReplicationLag(head, null, null, null, null, e.problem());
     }
-    Duration lag =
-        server
-            .ageOf(
-                "(SELECT MIN("
-                    + ChangeTableReader.COMMIT
-                    + ") FROM "
-                    + captures.own().table()
-                    + " WHERE "
-                    + ChangeTableReader.COMMIT
-                    + " > "
-                    + mark.position()
-                    + ")")
-            .orElse(Duration.ZERO);
+    String oldestUnread =
+        Strings.format(
+            "(SELECT MIN(%1$s) FROM %2$s WHERE %1$s > %3$s)",
+            ChangeTableReader.COMMIT, captures.own().table(), mark.position());
+    Duration lag = server.ageOf(oldestUnread).orElse(Duration.ZERO);
     return new ReplicationLag(head, null, lag, null, null, null);
   }
 

@@ -89,9 +89,7 @@ abstract class SqlServerSource implements Source {
 
   private CursorValue version(String function) {
     return CursorType.ROWVERSION.parse(
-        session
-            .first("SELECT CONVERT(varchar(18), CAST(" + function + " AS binary(8)), 1)")
-            .orElseThrow());
+        session.value("SELECT CONVERT(varchar(18), CAST(" + function + " AS binary(8)), 1)"));
   }
 
   @Override
@@ -101,8 +99,7 @@ abstract class SqlServerSource implements Source {
 
   static ZonedDateTime now(JdbcSession session) {
     DateTimes.Parsed now =
-        DateTimes.parse(
-                session.first("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))").orElseThrow())
+        DateTimes.parse(session.value("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))"))
             .orElseThrow();
     return now.local().atZone(requireNonNull(now.offset()));
   }
@@ -112,19 +109,13 @@ abstract class SqlServerSource implements Source {
     if (cursor.type() != CursorType.ROWVERSION) {
       Problem late =
           DatabaseReadSupport.lateCommits(read, "SQL Server guards only a rowversion against that");
-      return List.of(
-          new Problem(
-              late.code(),
-              late.what(),
-              late.place(),
-              "use a rowversion column as the cursor, or " + late.fix()));
+      String fix = "use a rowversion column as the cursor, or " + late.fix();
+      return List.of(new Problem(late.code(), late.what(), late.place(), fix));
     }
+    String why =
+        "it is read from a read-only database, which does not show a primary's open transactions";
     return TSql.isReadOnly(session)
-        ? List.of(
-            DatabaseReadSupport.lateCommits(
-                read,
-                "it is read from a read-only database, which does not show a primary's open"
-                    + " transactions"))
+        ? List.of(DatabaseReadSupport.lateCommits(read, why))
         : List.of();
   }
 

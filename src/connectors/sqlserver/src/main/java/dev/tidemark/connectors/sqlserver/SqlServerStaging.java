@@ -5,6 +5,7 @@ import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import com.microsoft.sqlserver.jdbc.SQLServerConnection;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingTable;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.batch.Batch;
@@ -20,6 +21,7 @@ import dev.tidemark.spi.type.Schema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Stages rows by bulk copy into a heap, which several splits can fill at once even under a table
@@ -59,11 +61,11 @@ final class SqlServerStaging extends StagingTable {
     String stage = super.open(load, receipts);
     Schema key = load.primaryKey();
     // A log respells a key by deleting it first.
-    load.key().columns().stream()
-        .filter(
-            column -> !load.hasLogChanges() && column.sqlIn(SqlServerConnector.NAME).isPresent())
-        .forEach(
-            column -> requireOneSpelling(stage, load.key(), column, table.typeOf(column, key)));
+    for (Column column : load.key().columns()) {
+      if (!load.hasLogChanges() && column.sqlIn(SqlServerConnector.NAME).isPresent()) {
+        requireOneSpelling(stage, load.key(), column, table.typeOf(column, key));
+      }
+    }
     return stage;
   }
 
@@ -74,34 +76,20 @@ final class SqlServerStaging extends StagingTable {
       return;
     }
     String name = Identifiers.quote(column.name());
-    session
-        .first(
-            table.limitOne(
-                "SELECT "
-                    + name
-                    + " FROM "
-                    + stage
-                    + " GROUP BY "
-                    + Identifiers.quoteAll(key.names())
-                    + " HAVING MIN("
-                    + type.exact(name)
-                    + ") <> MAX("
-                    + type.exact(name)
-                    + ")"))
-        .ifPresent(
-            value -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_KEY,
-                  "the merge key "
-                      + Problem.quote(column.name())
-                      + " holds "
-                      + Problem.quote(value)
-                      + " in spellings that "
-                      + type.collation()
-                      + " takes for one",
-                  "give them one spelling in the SQL, as with lower(rtrim(...)), or COLLATE the"
-                      + " column in the read's 'query' to tell them apart");
-            });
+    String query =
+        Strings.format(
+            "SELECT %1$s FROM %2$s GROUP BY %3$s HAVING MIN(%4$s) <> MAX(%4$s)",
+            name, stage, Identifiers.quoteAll(key.names()), type.exact(name));
+    Optional<String> value = session.first(table.limitOne(query));
+    if (value.isPresent()) {
+      throw new TidemarkException(
+          ErrorCode.BAD_KEY,
+          Strings.format(
+              "the merge key %s holds %s in spellings that %s takes for one",
+              Problem.quote(column.name()), Problem.quote(value.get()), type.collation()),
+          "give them one spelling in the SQL, as with lower(rtrim(...)), or COLLATE the column in"
+              + " the read's 'query' to tell them apart");
+    }
   }
 
   @Override
@@ -141,16 +129,6 @@ final class SqlServerStaging extends StagingTable {
         session.abort();
         throw session.explain(e);
       }
-    }
-
-    @Override
-    public void finish() {
-      // Each batch is committed already.
-    }
-
-    @Override
-    public void close() {
-      // Each batch closes its bulk copy.
     }
   }
 }

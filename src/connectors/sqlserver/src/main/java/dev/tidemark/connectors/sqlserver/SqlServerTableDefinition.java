@@ -3,6 +3,7 @@ package dev.tidemark.connectors.sqlserver;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TableDefinition;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.spi.config.ConfigNode;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
       Option.of(
           "columns",
           new OptionType<>(
-              "a map of column names to T-SQL types", node -> declarations(node).map(TreeMap::new)),
+              "a map of column names to T-SQL types", SqlServerTableDefinition::declarations),
           "The T-SQL types that these columns are created with. A value that would change in one"
               + " fails the run.");
 
@@ -67,35 +67,27 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     place = write.options().placeOf(COLUMNS);
   }
 
-  private static Optional<SortedMap<String, String>> declarations(ConfigNode node) {
+  private static Optional<TreeMap<String, String>> declarations(ConfigNode node) {
     if (!(node instanceof ConfigNode.Mapping columns)) {
       return Optional.empty();
     }
     TreeMap<String, String> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (ConfigNode.Entry entry : columns.entries()) {
       String written = OptionType.TEXT.read(entry.key(), entry.value());
-      types.put(
-          entry.key(),
-          SqlServerType.declared(written)
-              .orElseThrow(
-                  () ->
-                      new TidemarkException(
-                          ErrorCode.BAD_VALUE,
-                          "column "
-                              + Problem.quote(entry.key())
-                              + " cannot have the type "
-                              + Problem.quote(written),
-                          entry.place(),
-                          "give a T-SQL type with its size, in quotes, as in \"nvarchar(50)\" or"
-                              + " \"decimal(12,2)\""))
-              .toString());
+      Optional<SqlServerType> type = SqlServerType.declared(written);
+      if (type.isEmpty()) {
+        throw new TidemarkException(
+            ErrorCode.BAD_VALUE,
+            Strings.format(
+                "column %s cannot have the type %s",
+                Problem.quote(entry.key()), Problem.quote(written)),
+            entry.place(),
+            "give a T-SQL type with its size, in quotes, as in \"nvarchar(50)\" or"
+                + " \"decimal(12,2)\"");
+      }
+      types.put(entry.key(), type.get().toString());
     }
     return Optional.of(types);
-  }
-
-  @Override
-  public String name() {
-    return sibling(table);
   }
 
   @Override
@@ -120,12 +112,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   /** The names of the target's columns that meet a condition on {@code sys.columns}. */
   List<String> columnsWhere(String condition) {
-    return session.column(
-        "SELECT name FROM sys.columns WHERE object_id = "
-            + TSql.objectId(name())
-            + " AND ("
-            + condition
-            + ")");
+    return TSql.columnNames(session, name(), " AND (" + condition + ")");
   }
 
   /**
@@ -155,29 +142,25 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     }
     columns.requireDistinctNames(
         "SQL Server", name -> name.toLowerCase(Locale.ROOT).stripTrailing());
-    Stream.concat(Stream.of(schema, table), columns.names().stream())
-        .filter(name -> name.length() > MAX_NAME)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "SQL Server cannot have the name " + Problem.quote(name),
-                  "give it at most 128 characters");
-            });
+    for (String name : Stream.concat(Stream.of(schema, table), columns.names().stream()).toList()) {
+      if (name.length() > MAX_NAME) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            "SQL Server cannot have the name " + Problem.quote(name),
+            "give it at most 128 characters");
+      }
+    }
     declared.keySet().forEach(name -> columns.require(name, "the query for " + name(), place));
   }
 
   /** The source's own type if that is SQL Server too, or else the one that holds every value. */
   private SqlServerType natural(Column column) {
-    return column
-        .sqlIn(SqlServerConnector.NAME)
-        .map(sql -> SqlServerType.parse(sql.equals("rowversion") ? "binary(8)" : sql))
-        .orElseGet(
-            () -> {
-              SqlServerType type = SqlServerType.of(column.type());
-              return type.isText() ? type.collated(databaseCollation()) : type;
-            });
+    Optional<String> own = column.sqlIn(SqlServerConnector.NAME);
+    if (own.isPresent()) {
+      return SqlServerType.parse(own.get().equals("rowversion") ? "binary(8)" : own.get());
+    }
+    SqlServerType type = SqlServerType.of(column.type());
+    return type.isText() ? type.collated(databaseCollation()) : type;
   }
 
   /** In a key, the columns of no fixed length share what the others leave of an index's bytes. */
@@ -186,17 +169,16 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     if (type.size() != SqlServerType.MAX || !key.columns().contains(column)) {
       return type;
     }
-    List<SqlServerType> all = key.columns().stream().map(this::natural).toList();
-    int taken =
-        all.stream()
-            .filter(other -> other.size() != SqlServerType.MAX)
-            .mapToInt(
-                other ->
-                    other.isText() || other.isBinary() ? other.size() * width(other) : FIXED_BYTES)
-            .sum();
-    long sharing = all.stream().filter(other -> other.size() == SqlServerType.MAX).count();
-    SqlServerType bounded =
-        type.sized((int) Math.max(1, (KEY_BYTES - taken) / sharing / width(type)));
+    int taken = 0;
+    int sharing = 0;
+    for (SqlServerType other : key.columns().stream().map(this::natural).toList()) {
+      if (other.size() == SqlServerType.MAX) {
+        sharing++;
+      } else {
+        taken += other.isText() || other.isBinary() ? other.size() * width(other) : FIXED_BYTES;
+      }
+    }
+    SqlServerType bounded = type.sized(Math.max(1, (KEY_BYTES - taken) / sharing / width(type)));
     return column.sqlIn(SqlServerConnector.NAME).isPresent()
         ? bounded
         : bounded.collated(EXACT_COLLATION);
@@ -209,9 +191,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
   private String databaseCollation() {
     if (collation == null) {
       collation =
-          session
-              .first("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))")
-              .orElseThrow();
+          session.value("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))");
     }
     return collation;
   }
@@ -243,10 +223,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
               + " "
               + (isTarget ? declared.getOrDefault(column.name(), type) : type));
     }
-    if (key.size() > 0) {
-      parts.add("PRIMARY KEY (" + Identifiers.quoteAll(key.names()) + ")");
-    }
-    return create(quotedName, parts);
+    return create(quotedName, TableDefinition.withPrimaryKey(parts, key));
   }
 
   @Override
@@ -256,16 +233,13 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   @Override
   public String addColumn(String quoted, String type) {
-    return "ALTER TABLE "
-        + name()
-        + " ADD "
-        + quoted
-        + " "
-        + declared.entrySet().stream()
+    String chosen =
+        declared.entrySet().stream()
             .filter(column -> Identifiers.quote(column.getKey()).equalsIgnoreCase(quoted))
             .map(Map.Entry::getValue)
             .findFirst()
             .orElse(type);
+    return "ALTER TABLE " + name() + " ADD " + quoted + " " + chosen;
   }
 
   /**
@@ -291,12 +265,12 @@ abstract class SqlServerTableDefinition implements TableDefinition {
               ? SqlServerType.MAX
               : Math.max(held.size(), offered.size());
       String name = held.isBinary() ? "varbinary" : width == 2 ? "nvarchar" : "varchar";
+      SqlServerType wider =
+          new SqlServerType(
+              name, size * width > 8000 ? SqlServerType.MAX : size, 0, held.collation());
       return size == held.size() && width == width(held)
           ? Optional.empty()
-          : Optional.of(
-              new SqlServerType(
-                      name, size * width > 8000 ? SqlServerType.MAX : size, 0, held.collation())
-                  .toString());
+          : Optional.of(wider.toString());
     }
     if (held.is("tinyint") && offered.is("smallint")) {
       return Optional.of(offered.toString());
@@ -309,12 +283,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
   /** Left unsaid, NOT NULL would be lost. */
   @Override
   public String retype(TargetColumn column, String type) {
-    return "ALTER TABLE "
-        + name()
-        + " ALTER COLUMN "
-        + column.quoted()
-        + " "
-        + type
-        + (columnsWhere("is_nullable = 0").contains(column.name()) ? " NOT NULL" : " NULL");
+    String nulls = columnsWhere("is_nullable = 0").contains(column.name()) ? " NOT NULL" : " NULL";
+    return "ALTER TABLE " + name() + " ALTER COLUMN " + column.quoted() + " " + type + nulls;
   }
 }

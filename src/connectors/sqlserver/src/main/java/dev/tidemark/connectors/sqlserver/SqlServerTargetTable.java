@@ -1,8 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
@@ -89,15 +88,9 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
     UnaryOperator<String> form = from::exact;
     if (column.staged().kind() == TypeKind.NUMERIC && !to.isText()) {
       // Zeros at the end of a fraction make no difference to a number that is staged as text.
-      form =
-          text ->
-              "RTRIM(REPLACE(CASE WHEN "
-                  + text
-                  + " LIKE '%.%' THEN "
-                  + text
-                  + " ELSE "
-                  + text
-                  + " + '.' END, '0', ' '))";
+      String trim =
+          "RTRIM(REPLACE(CASE WHEN %1$s LIKE '%%.%%' THEN %1$s ELSE %1$s + '.' END, '0', ' '))";
+      form = text -> Strings.format(trim, text);
     } else if (to.is("uniqueidentifier") && from.isText()) {
       form = text -> from.exact("UPPER(" + text + ")");
     }
@@ -130,10 +123,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public String differs(List<TargetColumn> columns) {
     return differ(
-        columns.stream().map(column -> exactly(column, column.held())).collect(joining(", ")),
-        columns.stream()
-            .map(column -> exactly(column, column.offered(this)))
-            .collect(joining(", ")));
+        Strings.list(columns, column -> exactly(column, column.held())),
+        Strings.list(columns, column -> exactly(column, column.offered(this))));
   }
 
   private static String exactly(TargetColumn column, String value) {
@@ -168,31 +159,22 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
     List<String> identity = columnsWhere("is_identity = 1");
     List<TargetColumn> written =
         values.stream().filter(column -> !identity.contains(column.name())).toList();
-    String guard =
-        values.stream()
-            .filter(column -> !written.contains(column))
-            .map(
-                column ->
-                    "IF EXISTS (SELECT 1 FROM "
-                        + stage
-                        + " AS s JOIN "
-                        + name()
-                        + " AS t ON "
-                        + sameKey
-                        + " WHERE "
-                        + differs(List.of(column))
-                        + " AND "
-                        + condition
-                        + ") THROW 50000, "
-                        + TSql.text(
-                            "the identity column "
-                                + Problem.quote(column.name()).replace("%", "%%")
-                                + " would change in a row that is there already")
-                        + ", 1; ")
-            .collect(joining());
-    return written.isEmpty()
-        ? guard
-        : guard + TargetTable.super.update(stage, written, sameKey, condition);
+    StringBuilder guard = new StringBuilder();
+    for (TargetColumn column : values) {
+      if (!written.contains(column)) {
+        String error =
+            "the identity column "
+                + Problem.quote(column.name()).replace("%", "%%")
+                + " would change in a row that is there already";
+        guard.append(
+            Strings.format(
+                "IF EXISTS (SELECT 1 FROM %s AS s JOIN %s AS t ON %s WHERE %s AND %s) THROW 50000,"
+                    + " %s, 1; ",
+                stage, name(), sameKey, differs(List.of(column)), condition, TSql.text(error)));
+      }
+    }
+    return guard
+        + (written.isEmpty() ? "" : TargetTable.super.update(stage, written, sameKey, condition));
   }
 
   @Override
@@ -240,22 +222,18 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public long empty() {
     requireVisibleForeignKeys();
-    session
-        .first(
-            "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = "
-                + TSql.objectId(name())
-                + " AND parent_object_id <> referenced_object_id AND delete_referential_action <> 0"
-                + " AND is_disabled = 0")
-        .ifPresent(
-            key -> {
-              throw new TidemarkException(
-                  ErrorCode.WRITE_FAILED,
-                  "emptying "
-                      + name()
-                      + " would change another table too, through the foreign key "
-                      + Problem.quote(key),
-                  "use strategy: 'merge', or drop that key's ON DELETE rule");
-            });
+    String cascading =
+        "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = %s AND parent_object_id <>"
+            + " referenced_object_id AND delete_referential_action <> 0 AND is_disabled = 0";
+    Optional<String> key = session.first(Strings.format(cascading, TSql.objectId(name())));
+    if (key.isPresent()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          Strings.format(
+              "emptying %s would change another table too, through the foreign key %s",
+              name(), Problem.quote(key.get())),
+          "use strategy: 'merge', or drop that key's ON DELETE rule");
+    }
     return session.execute("DELETE FROM " + name());
   }
 
@@ -274,10 +252,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
    * delete still cascades through that key.
    */
   private void requireVisibleForeignKeys() {
-    boolean isReferenced =
-        session
-            .first("SELECT OBJECTPROPERTY(" + TSql.objectId(name()) + ", 'TableHasForeignRef')")
-            .equals(Optional.of("1"));
+    String query = "SELECT OBJECTPROPERTY(" + TSql.objectId(name()) + ", 'TableHasForeignRef')";
+    boolean isReferenced = session.first(query).equals(Optional.of("1"));
     if (isReferenced && !TSql.may(session, "VIEW DEFINITION")) {
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Identifiers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +34,7 @@ final class TSql {
   }
 
   static boolean exists(JdbcSession session, String quotedName) {
-    return !session.first("SELECT " + objectId(quotedName)).orElseThrow().isEmpty();
+    return !session.value("SELECT " + objectId(quotedName)).isEmpty();
   }
 
   /**
@@ -41,14 +43,13 @@ final class TSql {
   static List<Map.Entry<String, SqlServerType>> describe(JdbcSession session, String batch) {
     // is_hidden, column_ordinal, name, is_nullable, system_type_id, system_type_name, max_length,
     // precision, scale, collation_name and more.
-    return session.rows("EXEC sys.sp_describe_first_result_set @tsql = " + text(batch)).stream()
-        .map(
-            row ->
-                Map.entry(
-                    row.get(2),
-                    SqlServerType.parse(row.get(5).isEmpty() ? "varbinary(max)" : row.get(5))
-                        .collated(row.get(9))))
-        .toList();
+    List<Map.Entry<String, SqlServerType>> columns = new ArrayList<>();
+    for (List<String> row :
+        session.rows("EXEC sys.sp_describe_first_result_set @tsql = " + text(batch))) {
+      String type = row.get(5).isEmpty() ? "varbinary(max)" : row.get(5);
+      columns.add(Map.entry(row.get(2), SqlServerType.parse(type).collated(row.get(9))));
+    }
+    return columns;
   }
 
   /** Whether the user has a permission on the whole database, such as VIEW DEFINITION. */
@@ -60,10 +61,7 @@ final class TSql {
 
   /** The statement that gives the user a permission. */
   static String grant(JdbcSession session, String permission) {
-    return "GRANT "
-        + permission
-        + " TO "
-        + Identifiers.quote(session.first("SELECT USER_NAME()").orElseThrow());
+    return "GRANT " + permission + " TO " + Identifiers.quote(session.value("SELECT USER_NAME()"));
   }
 
   /** Whether the database takes no writes, as on a readable secondary. */
@@ -75,5 +73,16 @@ final class TSql {
 
   static List<String> tables(JdbcSession session, String condition) {
     return session.column("SELECT name FROM sys.tables WHERE " + condition);
+  }
+
+  /** Returns the names of a table's columns. {@code filter} is empty, or starts with " AND". */
+  static List<String> columnNames(JdbcSession session, String quotedName, String filter) {
+    return session.column(
+        "SELECT name FROM sys.columns WHERE object_id = " + objectId(quotedName) + filter);
+  }
+
+  /** Returns the table that a read names. */
+  static TableName name(ReadSpec read) {
+    return name(read.entity(), read.place());
   }
 }

@@ -36,9 +36,7 @@ final class TableSource extends SqlServerSource {
     super(read, database);
     read.options().refuse("to a 'procedure'", ProcedureCall.PARAMETERS);
     isQuery = read.options().has(ReadSpec.QUERY);
-    sql =
-        DatabaseReadSupport.query(read)
-            .orElseGet(() -> TSql.name(read.entity(), read.place()).sql());
+    sql = DatabaseReadSupport.query(read).orElseGet(() -> TSql.name(read).sql());
   }
 
   private JdbcRelation relation() {
@@ -62,14 +60,9 @@ final class TableSource extends SqlServerSource {
                   : "check that it is a table or a view that the user may SELECT. If the user may"
                       + " read only some columns, list those under 'columns'");
       List<String> key = isQuery ? List.of() : primaryKey(session, sql);
+      key = types.keySet().containsAll(key) ? key : List.of();
       relation =
-          new JdbcRelation(
-              read,
-              session,
-              new SqlServerDialect(types),
-              from,
-              schema(types),
-              types.keySet().containsAll(key) ? key : List.of());
+          new JdbcRelation(read, session, new SqlServerDialect(types), from, schema(types), key);
     }
     return relation;
   }
@@ -82,13 +75,9 @@ final class TableSource extends SqlServerSource {
     if (columns.isEmpty() || read.columns().isEmpty()) {
       return sql;
     }
-    List<String> denied =
-        session.column(
-            "SELECT name FROM sys.columns WHERE object_id = "
-                + TSql.objectId(sql)
-                + " AND HAS_PERMS_BY_NAME("
-                + TSql.text(sql)
-                + ", 'OBJECT', 'SELECT', name, 'COLUMN') = 0");
+    String isDenied =
+        " AND HAS_PERMS_BY_NAME(" + TSql.text(sql) + ", 'OBJECT', 'SELECT', name, 'COLUMN') = 0";
+    List<String> denied = TSql.columnNames(session, sql, isDenied);
     List<String> kept =
         columns.stream()
             .filter(
@@ -104,13 +93,10 @@ final class TableSource extends SqlServerSource {
   static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
     return DatabaseReadSupport.noSuchTable(
         read,
-        session
-            .rows(
-                "SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE name NOT LIKE"
-                    + " 'tidemark[_]%'")
-            .stream()
-            .map(row -> String.join(".", row))
-            .toList());
+        session.list(
+            "SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE name NOT LIKE"
+                + " 'tidemark[_]%'",
+            row -> String.join(".", row)));
   }
 
   static List<String> primaryKey(JdbcSession session, String sql) {
@@ -198,17 +184,10 @@ final class TableSource extends SqlServerSource {
     if (isTable()
         && !keyColumns(session, sql, "k.key_ordinal = 1 AND i.has_filter = 0 AND i.is_disabled = 0")
             .contains(cursor.column())) {
-      advice.add(
-          DatabaseReadSupport.unindexed(
-              read,
-              cursor,
-              "CREATE INDEX "
-                  + Identifiers.quote("by_" + cursor.column())
-                  + " ON "
-                  + sql
-                  + " ("
-                  + Identifiers.quote(cursor.column())
-                  + ")"));
+      String index = Identifiers.quote("by_" + cursor.column());
+      String fix =
+          "CREATE INDEX " + index + " ON " + sql + " (" + Identifiers.quote(cursor.column()) + ")";
+      advice.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
     return advice;
   }
