@@ -2,6 +2,7 @@ package dev.tidemark.connectors.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.io.StagedFile;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
@@ -51,12 +52,9 @@ public record DatabaseFile(ConnectionSpec connection) {
             : "check 'path', which is relative to the project, and the file's permissions";
     return new Problem(
         code,
-        "cannot open "
-            + path()
-            + " for connection "
-            + Problem.quote(connection.name())
-            + ": "
-            + reason,
+        Strings.format(
+            "cannot open %s for connection %s: %s",
+            path(), Problem.quote(connection.name()), reason),
         connection.options().placeOf(PATH),
         fix);
   }

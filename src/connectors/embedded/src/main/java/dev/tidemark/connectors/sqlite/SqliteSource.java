@@ -111,13 +111,8 @@ final class SqliteSource implements Source {
     if (column.kind() == TypeKind.TIMESTAMP) {
       Optional<String> sample =
           session.first(
-              "SELECT "
-                  + quoted
-                  + " FROM "
-                  + relation
-                  + " WHERE "
-                  + quoted
-                  + " IS NOT NULL LIMIT 1");
+              Strings.format(
+                  "SELECT %s FROM %s WHERE %s IS NOT NULL LIMIT 1", quoted, relation, quoted));
       if (sample.flatMap(DateTimes::parse).filter(moment -> moment.offset() != null).isPresent()) {
         return Column.of(name, DataType.of(TypeKind.TIMESTAMPTZ));
       }
@@ -129,13 +124,9 @@ final class SqliteSource implements Source {
     Set<String> found =
         Set.copyOf(
             session.column(
-                "SELECT DISTINCT typeof("
-                    + column
-                    + ") FROM "
-                    + relation
-                    + " WHERE "
-                    + column
-                    + " IS NOT NULL"));
+                Strings.format(
+                    "SELECT DISTINCT typeof(%s) FROM %s WHERE %s IS NOT NULL",
+                    column, relation, column)));
     if (found.equals(Set.of("integer")) || found.equals(Set.of("blob"))) {
       return DataType.of(found.contains("blob") ? TypeKind.BINARY : TypeKind.BIGINT);
     }

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.generic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.ValueParser;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.type.Column;
@@ -99,11 +100,9 @@ record GenericDialect(String mark) implements ReadDialect {
     String standard = ReadDialect.super.literal(column, text);
     NativeType own = column.nativeType();
     return column.kind() == TypeKind.TIMESTAMPTZ && own != null
-        ? "CAST("
-            + standard.substring(standard.indexOf('\''))
-            + " AS "
-            + GenericTypes.bare(own.sql())
-            + ")"
+        ? Strings.format(
+            "CAST(%s AS %s)",
+            standard.substring(standard.indexOf('\'')), GenericTypes.bare(own.sql()))
         : standard;
   }
 

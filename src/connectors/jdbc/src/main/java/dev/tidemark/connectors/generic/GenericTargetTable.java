@@ -225,11 +225,9 @@ final class GenericTargetTable implements TargetTable {
   public String sameKey(TargetColumn key) {
     String byIndex = TargetTable.super.sameKey(key);
     return isText(key.type())
-        ? byIndex
-            + " AND "
-            + exact(key.held(), key.type())
-            + " = "
-            + exact(key.offered(this), key.type())
+        ? Strings.format(
+            "%s AND %s = %s",
+            byIndex, exact(key.held(), key.type()), exact(key.offered(this), key.type()))
         : byIndex;
   }
 
@@ -284,14 +282,8 @@ final class GenericTargetTable implements TargetTable {
   }
 
   private static String merge(String table, String source, String on, String condition) {
-    return "MERGE INTO "
-        + table
-        + " t USING "
-        + source
-        + " s ON ("
-        + on
-        + " AND "
-        + condition
-        + ") WHEN MATCHED THEN ";
+    return Strings.format(
+        "MERGE INTO %s t USING %s s ON (%s AND %s) WHEN MATCHED THEN ",
+        table, source, on, condition);
   }
 }

@@ -58,11 +58,9 @@ public final class DatabaseReadSupport {
   public static Problem unindexed(ReadSpec read, Cursor cursor, String fix) {
     return new Problem(
         ErrorCode.UNINDEXED_CURSOR,
-        "no index of "
-            + read.key()
-            + " starts with the cursor "
-            + Problem.quote(cursor.column())
-            + ", so every run scans the table",
+        Strings.format(
+            "no index of %s starts with the cursor %s, so every run scans the table",
+            read.key(), Problem.quote(cursor.column())),
         read.place(),
         fix);
   }

@@ -99,13 +99,9 @@ public final class JdbcBatchReader implements BatchReader {
     return new CountedWarning(
         new Problem(
             ErrorCode.READ_AS_NULL,
-            "column "
-                + Problem.quote(column)
-                + " of "
-                + read.key()
-                + " holds 0000-00-00 in "
-                + CountedWarning.COUNT
-                + ", which is read as NULL",
+            Strings.format(
+                "column %s of %s holds 0000-00-00 in %s, which is read as NULL",
+                Problem.quote(column), read.key(), CountedWarning.COUNT),
             read.place(),
             "correct the dates at the source, or declare the column as varchar under 'columns' to"
                 + " keep them"),

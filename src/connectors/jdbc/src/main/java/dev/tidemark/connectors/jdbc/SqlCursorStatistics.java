@@ -44,16 +44,9 @@ public record SqlCursorStatistics(
 
   private Optional<CursorValue> nth(Interval interval, String direction, int skip) {
     String row =
-        "SELECT "
-            + column()
-            + " AS v FROM "
-            + relation
-            + " WHERE "
-            + interval.toSql(column(), literal)
-            + " ORDER BY 1 "
-            + direction
-            + " LIMIT 1 OFFSET "
-            + skip;
+        Strings.format(
+            "SELECT %s AS v FROM %s WHERE %s ORDER BY 1 %s LIMIT 1 OFFSET %s",
+            column(), relation, interval.toSql(column(), literal), direction, skip);
     return session.first("SELECT CAST(v AS text) FROM (" + row + ") AS nth").map(parse);
   }
 

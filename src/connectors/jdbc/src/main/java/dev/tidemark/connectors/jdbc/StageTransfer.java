@@ -212,11 +212,8 @@ final class StageTransfer {
 
   /** What follows FROM to give the staged rows with values that match none. */
   String unmatched() {
-    return staged
-        + " s"
-        + table.unmatched(sameKey(), keys.get(0).quoted())
-        + " AND "
-        + isUpsert("s");
+    return Strings.format(
+        "%s s%s AND %s", staged, table.unmatched(sameKey(), keys.get(0).quoted()), isUpsert("s"));
   }
 
   /**

@@ -53,11 +53,9 @@ record StagedRowDeduplicator(
     if (!repeated.isEmpty() && merge.refusesRepeats()) {
       throw new TidemarkException(
           ErrorCode.BAD_KEY,
-          "the key ("
-              + String.join(", ", merge.keys())
-              + ") = "
-              + Problem.quote(String.join(", ", repeated.get(0)))
-              + " is in more than one row",
+          Strings.format(
+              "the key (%s) = %s is in more than one row",
+              String.join(", ", merge.keys()), Problem.quote(String.join(", ", repeated.get(0)))),
           "correct the rows, or remove 'duplicates: fail' to keep the latest");
     }
     return !repeated.isEmpty();
@@ -106,14 +104,8 @@ record StagedRowDeduplicator(
 
   /** MySQL reads a table that it is changing only through a query that it has to copy. */
   static String isAmong(String tags) {
-    return TAG
-        + " IN (SELECT "
-        + TAG
-        + " FROM (SELECT DISTINCT "
-        + TAG
-        + " FROM ("
-        + tags
-        + ") found) copied)";
+    return Strings.format(
+        "%s IN (SELECT %s FROM (SELECT DISTINCT %s FROM (%s) found) copied)", TAG, TAG, TAG, tags);
   }
 
   /** A number that is stored as its text must not sort as text. */

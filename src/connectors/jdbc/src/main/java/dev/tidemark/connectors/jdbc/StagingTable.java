@@ -115,24 +115,16 @@ public abstract class StagingTable implements StagingArea {
       long rows = requireNonNullElse(found.remove(Long.valueOf(receipt.location())), 0L);
       if (rows != receipt.rows()) {
         throw StagedFile.rowsLost(
-            "the stage table has "
-                + rows
-                + " of the "
-                + receipt.rows()
-                + " of split "
-                + receipt.split());
+            Strings.format(
+                "the stage table has %s of the %s of split %s",
+                rows, receipt.rows(), receipt.split()));
       }
     }
     for (long lost : found.keySet()) {
       session.execute(
-          "DELETE FROM "
-              + name(load)
-              + " WHERE "
-              + QUOTED_TAG
-              + " BETWEEN "
-              + (lost << ROW_BITS)
-              + " AND "
-              + (((lost + 1) << ROW_BITS) - 1));
+          Strings.format(
+              "DELETE FROM %s WHERE %s BETWEEN %s AND %s",
+              name(load), QUOTED_TAG, lost << ROW_BITS, ((lost + 1) << ROW_BITS) - 1));
     }
     return name(load);
   }

@@ -189,13 +189,9 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     if (!table.rules().dropViewsOn(column).isEmpty()) {
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
-          "column "
-              + Problem.quote(column.name())
-              + " of "
-              + table.name()
-              + " must be widened to "
-              + type
-              + ", but a view depends on it",
+          Strings.format(
+              "column %s of %s must be widened to %s, but a view depends on it",
+              Problem.quote(column.name()), table.name(), type),
           write.place(),
           "keep the definition of each view, and run "
               + new WriteErrorAdvice(table, write).retype(column, type));
@@ -221,14 +217,12 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     if (kinds.equals(Set.of(TypeKind.TIMESTAMP, TypeKind.TIMESTAMPTZ))) {
       throw new TidemarkException(
           ErrorCode.SCHEMA_CHANGED,
-          "column "
-              + Problem.quote(column.name())
-              + " is "
-              + column.stagedType().toLowerCase(Locale.ROOT)
-              + " here but "
-              + column.type().toLowerCase(Locale.ROOT)
-              + " in "
-              + table.name(),
+          Strings.format(
+              "column %s is %s here but %s in %s",
+              Problem.quote(column.name()),
+              column.stagedType().toLowerCase(Locale.ROOT),
+              column.type().toLowerCase(Locale.ROOT),
+              table.name()),
           "change the target's type, or say which zone is meant with AT TIME ZONE");
     }
   }

@@ -127,28 +127,15 @@ public interface TargetTable extends TableDefinition {
    */
   default String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
-    return "UPDATE "
-        + table
-        + " AS t SET "
-        + TargetColumn.assignments(values, "")
-        + " FROM "
-        + source
-        + " AS s WHERE "
-        + on
-        + " AND "
-        + condition;
+    return Strings.format(
+        "UPDATE %s AS t SET %s FROM %s AS s WHERE %s AND %s",
+        table, TargetColumn.assignments(values, ""), source, on, condition);
   }
 
   /** The statement that deletes the rows that have a match in {@code s}. */
   default String delete(List<TargetColumn> keys, String source, String on, String condition) {
-    return "DELETE FROM "
-        + name()
-        + " AS t USING "
-        + source
-        + " AS s WHERE "
-        + on
-        + " AND "
-        + condition;
+    return Strings.format(
+        "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s", name(), source, on, condition);
   }
 
   /** A moment, in microseconds since 1970, as a value of a column that holds those. */
@@ -158,12 +145,8 @@ public interface TargetTable extends TableDefinition {
 
   /** The statement that inserts the rows of a query. */
   default String insert(List<TargetColumn> columns, String query) {
-    return "INSERT INTO "
-        + name()
-        + " ("
-        + Strings.list(columns, TargetColumn::quoted)
-        + ") "
-        + query;
+    return Strings.format(
+        "INSERT INTO %s (%s) %s", name(), Strings.list(columns, TargetColumn::quoted), query);
   }
 
   /** The same for the new keys of a merge, which must never take the place of another row. */

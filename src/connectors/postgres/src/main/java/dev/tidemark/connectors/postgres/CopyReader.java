@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.LargeValueErrors;
@@ -78,15 +79,10 @@ final class CopyReader implements BatchReader {
     }
     List<List<String>> found =
         session.rows(
-            "SELECT place, size FROM ("
-                + query
-                + ") AS result("
-                + names
-                + "), unnest(ARRAY["
-                + sizes
-                + "]) WITH ORDINALITY AS sizes(size, place) WHERE size > "
-                + Batch.MAX_BYTES
-                + " ORDER BY size DESC LIMIT 1");
+            Strings.format(
+                "SELECT place, size FROM (%s) AS result(%s), unnest(ARRAY[%s]) WITH ORDINALITY AS"
+                    + " sizes(size, place) WHERE size > %s ORDER BY size DESC LIMIT 1",
+                query, names, sizes, Batch.MAX_BYTES));
     if (found.isEmpty()) {
       return LargeValueErrors.outOfMemory(schema, cause);
     }

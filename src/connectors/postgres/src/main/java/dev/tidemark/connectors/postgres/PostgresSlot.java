@@ -80,11 +80,9 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
       why = "has lost its log, as one does that falls behind max_slot_wal_keep_size";
     } else if (confirmed.isAbove(position)) {
       why =
-          "is at "
-              + confirmed
-              + ", past the stored "
-              + position
-              + ": it was made again, or has another reader";
+          Strings.format(
+              "is at %s, past the stored %s: it was made again, or has another reader",
+              confirmed, position);
     } else if (position.isAbove(head())) {
       why = "is on a server whose log ends before the stored " + position + ", as after a restore";
     }

@@ -47,15 +47,8 @@ final class PostgresStaging implements StagingArea {
         () -> {
           table.createSchema();
           return session.execute(
-              "CREATE "
-                  + kind
-                  + " IF NOT EXISTS "
-                  + name(load)
-                  + " ("
-                  + columns
-                  + ", "
-                  + TAG
-                  + " bigint)");
+              Strings.format(
+                  "CREATE %s IF NOT EXISTS %s (%s, %s bigint)", kind, name(load), columns, TAG));
         });
   }
 

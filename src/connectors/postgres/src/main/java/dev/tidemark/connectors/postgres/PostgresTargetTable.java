@@ -158,11 +158,8 @@ final class PostgresTargetTable implements TargetTable {
   public String differs(List<TargetColumn> columns) {
     // This compares the stored bytes, so it works for types that have no equality, such as json.
     String offered = Strings.list(columns, column -> column.offered(this));
-    return "ROW("
-        + Strings.list(columns, TargetColumn::held)
-        + ")::record *<> ROW("
-        + offered
-        + ")::record";
+    return Strings.format(
+        "ROW(%s)::record *<> ROW(%s)::record", Strings.list(columns, TargetColumn::held), offered);
   }
 
   @Override

@@ -153,11 +153,9 @@ final class PublicationPlanner {
   /** Altering a publication stops the other tables that are read through it. */
   private Prerequisite storedColumns(Subject subject, String column) {
     String what =
-        subject.shown()
-            + " leaves out the generated column "
-            + Problem.quote(column)
-            + " of "
-            + subject.table().name();
+        Strings.format(
+            "%s leaves out the generated column %s of %s",
+            subject.shown(), Problem.quote(column), subject.table().name());
     String statement = subject.alter() + " SET" + STORED;
     boolean isOursAlone =
         subject.name().equals(Publications.defaultName(subject.table().read()))

@@ -63,11 +63,9 @@ record Publications(JdbcSession session) {
 
   private Optional<String> ask(String name, String expression) {
     return session.first(
-        "SELECT "
-            + expression
-            + " FROM pg_publication p WHERE pubname = "
-            + Identifiers.literal(name)
-            + "::name");
+        Strings.format(
+            "SELECT %s FROM pg_publication p WHERE pubname = %s::name",
+            expression, Identifiers.literal(name)));
   }
 
   /** Publications of schemas came with version 15. */

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -96,19 +97,11 @@ record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, S
               + " in the read's 'query'";
     } else {
       fix =
-          "correct those values at the source. If they are Windows-1252, and the application reads"
-              + " UTF-8, run UPDATE "
-              + relation
-              + " SET "
-              + name
-              + " = "
-              + decoded
-              + " WHERE "
-              + name
-              + " !~ "
-              + UTF8
-              + "; or leave the source as it is, and select the same expression in the read's"
-              + " 'query'";
+          Strings.format(
+              "correct those values at the source. If they are Windows-1252, and the application"
+                  + " reads UTF-8, run UPDATE %s SET %s = %s WHERE %s !~ %s; or leave the source as"
+                  + " it is, and select the same expression in the read's 'query'",
+              relation, name, decoded, name, UTF8);
     }
     return new TidemarkException(
             ErrorCode.VALUE_DOES_NOT_FIT,
@@ -134,11 +127,9 @@ record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, S
     }
     return session
         .first(
-            "SELECT n FROM (SELECT "
-                + place
-                + " AS n FROM "
-                + relation
-                + ") AS bad WHERE n >= 0 LIMIT 1")
+            Strings.format(
+                "SELECT n FROM (SELECT %s AS n FROM %s) AS bad WHERE n >= 0 LIMIT 1",
+                place, relation))
         .map(n -> columns.get(Integer.parseInt(n)));
   }
 }

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -91,11 +92,8 @@ final class ReplicaIdentity {
 
   private Prerequisite unpublishable(String name, boolean blocksWrites, boolean isKey) {
     String what =
-        "the generated column "
-            + Problem.quote(name)
-            + " of "
-            + table.name()
-            + " is not in the log";
+        Strings.format(
+            "the generated column %s of %s is not in the log", Problem.quote(name), table.name());
     if (blocksWrites) {
       return Prerequisite.manual(
           what

@@ -210,13 +210,11 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
         && table.isReadable()
         && showsNoRow(table.name())
         && session.hasRows(
-            "SELECT 1 FROM (SELECT relid FROM pg_partition_tree("
-                + oid
-                + ") UNION SELECT "
-                + oid
-                + ") AS part WHERE pg_relation_size(relid) > 0 AND"
-                + " (pg_stat_get_live_tuples(relid) > 0 OR pg_stat_get_dead_tuples(relid) = 0)"
-                + " LIMIT 1");
+            Strings.format(
+                "SELECT 1 FROM (SELECT relid FROM pg_partition_tree(%s) UNION SELECT %s) AS part"
+                    + " WHERE pg_relation_size(relid) > 0 AND (pg_stat_get_live_tuples(relid) > 0"
+                    + " OR pg_stat_get_dead_tuples(relid) = 0) LIMIT 1",
+                oid, oid));
   }
 
   private boolean showsNoRow(String from) {

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.ISQLServerBulkData;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.batch.ValueException;
@@ -93,13 +94,9 @@ final class BulkCopyRows implements ISQLServerBulkData {
   private static void requireRoom(int length, String units, SqlServerType type) {
     if (type.size() > 0 && length > type.size()) {
       throw new ValueException(
-          "a value of "
-              + length
-              + " "
-              + units
-              + ", past the "
-              + type.size()
-              + " that SQL Server has room for in this key");
+          Strings.format(
+              "a value of %s %s, past the %s that SQL Server has room for in this key",
+              length, units, type.size()));
     }
   }
 

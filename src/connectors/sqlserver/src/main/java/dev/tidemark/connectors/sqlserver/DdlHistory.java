@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.cursor.CursorValue;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -21,13 +22,10 @@ record DdlHistory(List<Command> commands) {
       JdbcSession session, long tableId, CursorValue after, CursorValue last) {
     return new DdlHistory(
         session.list(
-            "SELECT ddl_command, CAST(required_column_update AS int) FROM cdc.ddl_history WHERE"
-                + " source_object_id = "
-                + tableId
-                + " AND ddl_lsn > "
-                + after
-                + " AND ddl_lsn <= "
-                + last,
+            Strings.format(
+                "SELECT ddl_command, CAST(required_column_update AS int) FROM cdc.ddl_history WHERE"
+                    + " source_object_id = %s AND ddl_lsn > %s AND ddl_lsn <= %s",
+                tableId, after, last),
             row -> new Command(row.get(0), row.get(1).equals("1"))));
   }
 
@@ -64,12 +62,9 @@ record DdlHistory(List<Command> commands) {
   private static Stream<SqlServerType> typesGiven(Command command, CatalogColumn column) {
     String name = Pattern.quote(column.name());
     return Pattern.compile(
-            "(?iu)\\bALTER\\s+COLUMN\\s*(?:[\\[\"]"
-                + name
-                + "[]\"]|"
-                + name
-                + "\\b)\\s*(?!ADD\\b|DROP\\b)[\\[\"]?(\\w+)[]\"]?"
-                + "\\s*(\\(\\s*(?:max|\\d{1,4})\\s*(?:,\\s*\\d\\d?\\s*)?\\))?")
+            Strings.format(
+                "(?iu)\\bALTER\\s+COLUMN\\s*(?:[\\[\"]%s[]\"]|%s\\b)\\s*(?!ADD\\b|DROP\\b)[\\[\"]?(\\w+)[]\"]?\\s*(\\(\\s*(?:max|\\d{1,4})\\s*(?:,\\s*\\d\\d?\\s*)?\\))?",
+                name, name))
         .matcher(command.sql())
         .results()
         .map(found -> found.group(1) + (found.group(2) == null ? "" : found.group(2)))

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -44,11 +45,9 @@ record MaskedColumns(JdbcSession session, ReadSpec read) {
       if (plain.primaryKey().contains(name) || splitKey.equals(Optional.of(name))) {
         throw new TidemarkException(
             ErrorCode.BAD_KEY,
-            "the key column "
-                + Problem.quote(name)
-                + " of "
-                + read.key()
-                + " is masked, so its rows cannot be told apart",
+            Strings.format(
+                "the key column %s of %s is masked, so its rows cannot be told apart",
+                Problem.quote(name), read.key()),
             read.place(),
             grant);
       }

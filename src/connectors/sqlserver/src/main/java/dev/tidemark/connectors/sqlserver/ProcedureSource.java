@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcBatchReader;
 import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.batch.Batch;
@@ -113,11 +114,9 @@ final class ProcedureSource extends SqlServerSource {
     if (type.is("sql_variant", "hierarchyid", "vector")) {
       throw new TidemarkException(
           ErrorCode.VALUE_DOES_NOT_FIT,
-          "column "
-              + Problem.quote(name)
-              + " is a "
-              + type.name()
-              + ", which cannot be read from a procedure",
+          Strings.format(
+              "column %s is a %s, which cannot be read from a procedure",
+              Problem.quote(name), type.name()),
           read.place(),
           "CAST it in the procedure, or leave it out");
     }

@@ -90,11 +90,9 @@ record SecurityPolicies(JdbcSession session) {
   /** Whether SQL has "FROM orders", "JOIN [sales].[orders]" or the like. */
   private static boolean readsFrom(String sql, TableName table) {
     return Pattern.compile(
-            "(?iu)(\\bFROM|\\bJOIN)\\s+("
-                + Pattern.quote(String.valueOf(table.schema()))
-                + "\\.)?"
-                + Pattern.quote(table.table())
-                + "(?![\\w.])")
+            Strings.format(
+                "(?iu)(\\bFROM|\\bJOIN)\\s+(%s\\.)?%s(?![\\w.])",
+                Pattern.quote(String.valueOf(table.schema())), Pattern.quote(table.table())))
         .matcher(sql.replaceAll("[\\[\\]\"]", ""))
         .find();
   }

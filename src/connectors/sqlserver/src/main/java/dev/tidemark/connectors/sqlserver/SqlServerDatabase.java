@@ -4,6 +4,7 @@ import dev.tidemark.connectors.jdbc.Database;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
@@ -157,11 +158,9 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
 
   /** The server has no identifier that survives a failover, so the address stands for one. */
   String origin() {
-    return SqlServerConnector.NAME
-        + ":"
-        + spec.options().get(ServerSettings.DATABASE)
-        + " at "
-        + address();
+    return Strings.format(
+        "%s:%s at %s",
+        SqlServerConnector.NAME, spec.options().get(ServerSettings.DATABASE), address());
   }
 
   int commandTimeout() {

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SessionInspector;
+import dev.tidemark.connectors.jdbc.Strings;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -62,15 +63,9 @@ final class SqlServerInspector implements SessionInspector {
     return row.get(2).isEmpty()
         ? new Working()
         : new Blocked(
-            "session "
-                + row.get(2)
-                + " (login "
-                + row.get(3)
-                + ", application "
-                + row.get(4)
-                + ", "
-                + row.get(5)
-                + ")",
+            Strings.format(
+                "session %s (login %s, application %s, %s)",
+                row.get(2), row.get(3), row.get(4), row.get(5)),
             "KILL " + row.get(2));
   }
 

@@ -105,14 +105,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
                 : "CAST(" + value + " AS nvarchar(200))";
     return session.first(
         limitOne(
-            "SELECT "
-                + shown
-                + " FROM "
-                + stage
-                + " WHERE "
-                + value
-                + " IS NOT NULL AND "
-                + changes));
+            Strings.format(
+                "SELECT %s FROM %s WHERE %s IS NOT NULL AND %s", shown, stage, value, changes)));
   }
 
   /** EXCEPT takes two NULLs for equal. */
@@ -197,15 +191,9 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   private static String merge(String table, String source, String on, String condition) {
-    return "MERGE INTO "
-        + table
-        + " AS t USING "
-        + source
-        + " AS s ON "
-        + on
-        + " WHEN MATCHED AND "
-        + condition
-        + " THEN ";
+    return Strings.format(
+        "MERGE INTO %s AS t USING %s AS s ON %s WHEN MATCHED AND %s THEN ",
+        table, source, on, condition);
   }
 
   @Override
