@@ -15,7 +15,7 @@ import dev.tidemark.spi.type.TypeNames;
 import java.sql.SQLException;
 import java.util.stream.Stream;
 
-/** The {@code duckdb} connector. */
+/** The {@code duckdb} connector, which reads and writes DuckDB files. */
 public final class DuckDbConnector extends EmbeddedConnector {
   private static final String TABLES =
       "SELECT schema_name, table_name, 1 FROM duckdb_tables() WHERE database_name ="
@@ -45,7 +45,9 @@ public final class DuckDbConnector extends EmbeddedConnector {
   public Catalog catalog(ConnectionSpec connection) {
     return new JdbcCatalog(
         new DuckDbDatabase(new DatabaseFile(connection), false), "main", TABLES) {
-      /** A schema that is named like its file could be taken for the file. */
+      /**
+       * Includes the catalog, because a schema with the same name as its file would be ambiguous.
+       */
       @Override
       protected Stream<String> nameParts(Table table) throws SQLException {
         return Stream.of(session.connection().getCatalog(), table.schema(), table.name());

@@ -13,32 +13,32 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What a DuckDB target does by itself. It has no triggers, and no foreign key that cascades. */
+/** Finds the constraints of a DuckDB target. DuckDB has no triggers or cascading foreign keys. */
 record DuckDbConstraints(JdbcSession session, DuckDbTargetTable table)
     implements TargetConstraints {
   private static final String GENERATED = " GENERATED ALWAYS AS(";
 
-  private List<String> ask(String what, String catalog, String condition) {
+  private List<String> queryCatalog(String what, String catalog, String condition) {
     return session.column(
         Strings.format(
             "SELECT %s FROM duckdb_%s() WHERE %s AND %s",
-            what, catalog, table.isNamed(table.simpleName()), condition));
+            what, catalog, table.catalogFilter(table.simpleName()), condition));
   }
 
-  /** The catalog shows the expression as a default, so only the table's statement tells. */
+  /** The catalog shows a generated column as having a default, so the table's DDL is searched. */
   @Override
   public Set<String> generatedColumns() {
-    List<String> definitions = ask("sql", "tables", "contains(sql, '" + GENERATED + "')");
+    List<String> definitions = queryCatalog("sql", "tables", "contains(sql, '" + GENERATED + "')");
     if (definitions.isEmpty()) {
       return Set.of();
     }
-    return ask("column_name", "columns", "column_default IS NOT NULL").stream()
-        .filter(name -> generating(name).matcher(definitions.get(0)).find())
+    return queryCatalog("column_name", "columns", "column_default IS NOT NULL").stream()
+        .filter(name -> generatedPattern(name).matcher(definitions.get(0)).find())
         .collect(toSet());
   }
 
-  /** A name, a type whose only commas are in brackets, and the clause. */
-  private static Pattern generating(String name) {
+  /** Matches the name, a type that has commas only inside parentheses, and the GENERATED clause. */
+  private static Pattern generatedPattern(String name) {
     return Pattern.compile(
         "(?:\\(|, )(?:"
             + Pattern.quote(name)
@@ -55,13 +55,13 @@ record DuckDbConstraints(JdbcSession session, DuckDbTargetTable table)
 
   @Override
   public Set<String> uniqueColumns() {
-    return ask("1", "indexes", "is_unique").isEmpty()
+    return queryCatalog("1", "indexes", "is_unique").isEmpty()
         ? constrained("constraint_type IN ('PRIMARY KEY', 'UNIQUE')")
         : table.columnsOf(table.simpleName()).keySet();
   }
 
   private Set<String> constrained(String condition) {
-    return Set.copyOf(ask("unnest(constraint_column_names)", "constraints", condition));
+    return Set.copyOf(queryCatalog("unnest(constraint_column_names)", "constraints", condition));
   }
 
   @Override
@@ -74,10 +74,10 @@ record DuckDbConstraints(JdbcSession session, DuckDbTargetTable table)
     return rows.throughTemp();
   }
 
-  /** DuckDB alters neither a table that has an index nor a column that is in a constraint. */
+  /** DuckDB cannot alter a table that has an index, or a column that is in a constraint. */
   @Override
   public boolean canRetype(TargetColumn column) {
-    return ask("1", "indexes", "true").isEmpty()
+    return queryCatalog("1", "indexes", "true").isEmpty()
         && !constrained("constraint_type <> 'NOT NULL'").contains(column.name());
   }
 }

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
-/** Opens a DuckDB file. Another process can hold it only if both just read. */
+/** Opens a DuckDB file. Two processes can have the file open only if both are reading. */
 record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {

@@ -24,10 +24,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a table, a view or a query. DuckDB itself scans it in parallel, so one split is the
- * default.
- */
+/** Reads a DuckDB table, view or query. DuckDB scans in parallel, so the default is one split. */
 final class DuckDbSource implements Source {
   private final ReadSpec read;
   private final DatabaseFile file;
@@ -67,7 +64,7 @@ final class DuckDbSource implements Source {
           session.column(
               "SELECT unnest(constraint_column_names) FROM duckdb_constraints() WHERE"
                   + " constraint_type = 'PRIMARY KEY' AND "
-                  + found.isNamed(table.table()));
+                  + found.catalogFilter(table.table()));
     }
     Schema columns =
         session.call(open -> DuckDbSession.over(open).describe("SELECT * FROM " + relation()));
@@ -82,12 +79,12 @@ final class DuckDbSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    if (KeyRangeSplitter.isAskedFor(read)) {
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    if (KeyRangeSplitter.isConfigured(read)) {
       UnaryOperator<String> literal =
           key -> "'''' || replace(" + key + "::varchar, '''', '''''') || ''''";
       return KeyRangeSplitter.bySorting(
-          read, describe(), session, from(scan), literal, workers, most);
+          read, describe(), session, from(scan), literal, workers, maxSplits);
     }
     return Splits.whole(table == null ? 0 : session.number("SELECT count(*)" + from(scan)));
   }
@@ -124,7 +121,7 @@ final class DuckDbSource implements Source {
         + DatabaseReadSupport.from(rows, scan, DuckDbSession::literal);
   }
 
-  /** A column that is named rowid hides the ids by which wide rows are read. */
+  /** A column named rowid hides the row ids, which are needed to read wide rows in ranges. */
   private WideRowLocator widths(DuckDbSession duck, Schema columns) throws SQLException {
     if (table == null
         || file.path().toFile().length() < ChunkMeter.WIDE_CHUNK_BYTES

@@ -19,20 +19,20 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stage of a DuckDB table. Ordinary rows go through a temporary table.
+ * Stages the rows for a DuckDB table. Rows of ordinary size go through a temporary table.
  *
- * <p>DuckDB stores and scans 2,048 rows at a time however wide they are, but it starts a new row
- * group after each checkpoint. So wide rows are put in a stored table a few at a time, before the
- * publishing transaction. That table is then renamed to become a new target, or to replace a plain
- * one.
+ * <p>DuckDB stores and scans 2,048 rows at a time, however wide they are, but starts a new row
+ * group after each checkpoint. So wide rows are written to a stored table a few at a time, before
+ * the publishing transaction. That table is then renamed to become a new target, or to replace a
+ * target that has no constraints.
  */
 final class DuckDbStaging implements StagingArea {
-  /** An empty table that is in the file once wide rows have been written to it. */
+  /** An empty table that marks a database file as having received wide rows. */
   private static final String MARKER = "tidemark_wide_rows";
 
   /**
-   * What a connection that writes runs first. A checkpoint joins small row groups, and would need
-   * memory for 2,048 wide rows to do so.
+   * A writing connection runs this first. It stops checkpoints from merging small row groups, which
+   * would need memory for 2,048 wide rows.
    */
   static final String KEEP_ROW_GROUPS =
       "SET VARIABLE tidemark_is_wide = EXISTS (FROM duckdb_tables() WHERE table_name = '"
@@ -47,8 +47,8 @@ final class DuckDbStaging implements StagingArea {
   private final StagingFiles files;
   private final String name;
 
-  /** The commit whose rows the stored table has, if any. */
-  private @Nullable String stored;
+  /** The commit whose rows are in the stored table, if any. */
+  private @Nullable String storedCommit;
 
   DuckDbStaging(WriteSpec write, JdbcSession session, DuckDbTargetTable table) {
     this.session = session;
@@ -69,7 +69,7 @@ final class DuckDbStaging implements StagingArea {
 
   @Override
   public void preload(SinkLoad load, List<StagingReceipt> receipts) {
-    stored = null;
+    storedCommit = null;
     long widest = files.widestChunk(load, receipts);
     boolean isWide = widest > ChunkMeter.WIDE_CHUNK_BYTES;
     if (!isWide
@@ -94,22 +94,22 @@ final class DuckDbStaging implements StagingArea {
   private void store(SinkLoad load, List<StagingReceipt> receipts) {
     session.execute("CREATE TABLE IF NOT EXISTS " + MARKER + " (unused BOOLEAN)");
     session.execute(KEEP_ROW_GROUPS);
-    // Each commit is then a checkpoint, and writes no log, which would copy every chunk twice.
+    // Make each commit a checkpoint that skips the log. The log would copy every chunk twice.
     session.execute("SET checkpoint_threshold = '1B'; SET auto_checkpoint_skip_wal_threshold = 0");
     table.createSchema();
     session.execute("DROP TABLE IF EXISTS " + table.sibling(name));
     files.fill("CREATE TABLE ", table.sibling(name), load, receipts);
-    stored = load.commit();
+    storedCommit = load.commit();
   }
 
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
-    return load.commit().equals(stored) ? table.sibling(name) : files.open(load, receipts);
+    return load.commit().equals(storedCommit) ? table.sibling(name) : files.open(load, receipts);
   }
 
   @Override
-  public boolean become(SinkLoad load) {
-    if (!load.commit().equals(stored) || !hasDistinctKeys(load)) {
+  public boolean renameToTarget(SinkLoad load) {
+    if (!load.commit().equals(storedCommit) || !hasDistinctKeys(load)) {
       return false;
     }
     String alter = "ALTER TABLE " + table.sibling(name);
@@ -125,16 +125,16 @@ final class DuckDbStaging implements StagingArea {
 
   @Override
   public OptionalLong replace(SinkLoad load) {
-    if (!load.commit().equals(stored) || !table.isPlain(load.published())) {
+    if (!load.commit().equals(storedCommit) || !table.isPlain(load.published())) {
       return OptionalLong.empty();
     }
     long before = session.number("SELECT count(*) FROM " + table.name());
     session.execute("DROP TABLE " + table.name());
-    become(load);
+    renameToTarget(load);
     return OptionalLong.of(before);
   }
 
-  /** Numbers that are stored as text can be one key though they are written differently. */
+  /** Numbers that are stored as text can be the same key in different spellings. */
   private boolean hasDistinctKeys(SinkLoad load) {
     if (load.merge() == null) {
       return true;
@@ -147,7 +147,7 @@ final class DuckDbStaging implements StagingArea {
             Strings.format(query, table.sibling(name), Identifiers.quoteAll(keys), orNull));
   }
 
-  /** Every commit of the target uses one name, so this also drops what a killed run has left. */
+  /** All commits use the same table name, so this also drops the stage of a killed run. */
   @Override
   public void discard(SinkLoad load) {
     session.execute("DROP TABLE IF EXISTS " + table.sibling(name));

@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A DuckDB table as a target. */
+/** Writes a target table in DuckDB's dialect. */
 final class DuckDbTargetTable implements TargetTable {
   private final JdbcSession session;
   private final DatabaseFile file;
@@ -46,7 +46,7 @@ final class DuckDbTargetTable implements TargetTable {
     return qualifiedSchema() + "." + Identifiers.quote(other);
   }
 
-  /** The file's own name is a catalog, which a schema of the same name would be confused with. */
+  /** Includes the catalog, because a schema with the same name as its file would be ambiguous. */
   private String qualifiedSchema() {
     if (catalog == null) {
       catalog = session.value("SELECT current_database()");
@@ -59,8 +59,10 @@ final class DuckDbTargetTable implements TargetTable {
     return table;
   }
 
-  /** A condition on a catalog function's rows. */
-  String isNamed(String other) {
+  /**
+   * Returns the condition that selects a table's rows in a function like {@code duckdb_columns()}.
+   */
+  String catalogFilter(String other) {
     return "database_name = current_database() AND lower(schema_name) = lower("
         + Identifiers.literal(schema)
         + ") AND lower(table_name) = lower("
@@ -73,12 +75,12 @@ final class DuckDbTargetTable implements TargetTable {
     return file.exists()
         ? session.pairs(
             "SELECT column_name, data_type FROM duckdb_columns() WHERE "
-                + isNamed(other)
+                + catalogFilter(other)
                 + " ORDER BY column_index")
         : Map.of();
   }
 
-  /** Whether it has just these names and types, and no constraint, index, default or comment. */
+  /** Whether the table has exactly these columns, and no constraint, index, default or comment. */
   boolean isPlain(Schema columns) {
     String bare =
         "SELECT 1 FROM duckdb_tables() WHERE {isTable} AND table_name = {} AND comment IS NULL AND"
@@ -86,7 +88,7 @@ final class DuckDbTargetTable implements TargetTable {
             + " {isTable}) AND NOT EXISTS (FROM duckdb_indexes() WHERE {isTable}) AND NOT EXISTS"
             + " (FROM duckdb_columns() WHERE {isTable} AND coalesce(comment, column_default) IS NOT"
             + " NULL)";
-    SqlTemplate sql = SqlTemplate.PLAIN.with("isTable", isNamed(table));
+    SqlTemplate sql = SqlTemplate.PLAIN.with("isTable", catalogFilter(table));
     List<Map.Entry<String, String>> wanted =
         columns.columns().stream().map(column -> Map.entry(column.name(), typeOf(column))).toList();
     return wanted.equals(List.copyOf(columnsOf(table).entrySet()))
@@ -122,14 +124,15 @@ final class DuckDbTargetTable implements TargetTable {
   public Optional<String> findMisfit(String stage, TargetColumn target) {
     Column column = target.staged();
     String value = target.stagedQuoted();
-    String there = "TRY_CAST(" + value + " AS " + target.type() + ")";
-    String changed = "TRY_CAST(" + there + " AS " + typeOf(column) + ") IS DISTINCT FROM " + value;
+    String converted = "TRY_CAST(" + value + " AS " + target.type() + ")";
+    String changed =
+        "TRY_CAST(" + converted + " AS " + typeOf(column) + ") IS DISTINCT FROM " + value;
     if (column.kind() == TypeKind.NUMERIC && !target.type().equals("VARCHAR")) {
-      // The number is staged as text, where zeros at the end of a fraction make no difference.
+      // The number is staged as text, but trailing zeros in its fraction do not change its value.
       UnaryOperator<String> trimmed =
           text ->
               "regexp_replace(CAST(" + text + " AS VARCHAR), '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')";
-      changed = trimmed.apply(there) + " IS DISTINCT FROM " + trimmed.apply(value);
+      changed = trimmed.apply(converted) + " IS DISTINCT FROM " + trimmed.apply(value);
     }
     return session.first(
         "SELECT CAST(" + value + " AS VARCHAR) FROM " + stage + " WHERE " + changed + " LIMIT 1");
@@ -137,7 +140,7 @@ final class DuckDbTargetTable implements TargetTable {
 
   @Override
   public String differs(List<TargetColumn> columns) {
-    // As text, because equality would take an interval of 1 month for one of 30 days.
+    // Compare as text, because DuckDB treats an interval of 1 month as equal to 30 days.
     String differs = "CAST(%s AS VARCHAR) IS DISTINCT FROM CAST(%s AS VARCHAR)";
     return Strings.join(
         " OR ", columns, column -> Strings.format(differs, column.held(), column.offered(this)));

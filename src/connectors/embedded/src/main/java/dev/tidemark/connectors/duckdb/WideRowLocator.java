@@ -16,19 +16,19 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
- * Where a DuckDB table has wide rows, found from its storage metadata with no value read.
+ * Locates the wide rows of a DuckDB table from its storage metadata, without reading any value.
  *
- * @param rowBytes by row id, the size of the widest row from there up to the next entry
+ * @param rowBytes for each row id, the size of the widest row from that id up to the next entry
  * @param whole the chunks that DuckDB reads whole, even if a filter picks only a few of their rows
- * @param bytes about how much all the wide rows take
+ * @param bytes the approximate total size of the wide rows
  */
 record WideRowLocator(NavigableMap<Long, Long> rowBytes, NavigableSet<Long> whole, long bytes) {
   static final WideRowLocator NARROW = new WideRowLocator(new TreeMap<>(), new TreeSet<>(), 0);
 
   /**
-   * The segments of text or bytes that hold many long values, which lie in blocks of their own. The
-   * rows of a segment inside a list or a struct are not known, so it counts for its whole row
-   * group.
+   * Finds the text or binary segments that hold many long values, which are stored in separate
+   * blocks. For a segment inside a list or a struct, the rows are unknown, so its whole row group
+   * counts.
    */
   private static final String SEGMENTS =
       """
@@ -48,7 +48,7 @@ record WideRowLocator(NavigableMap<Long, Long> rowBytes, NavigableSet<Long> whol
       WHERE longest IS NOT NULL AND (bytes > 8192 * if(is_top, count, size) OR bytes > 64 << 20)\
       """;
 
-  /** The wide rows of some columns. A view has none that are known. */
+  /** Locates the wide rows of the given columns. For a view, none are found. */
   static WideRowLocator of(DuckDbSession duck, String table, Predicate<String> columns) {
     List<List<String>> segments;
     try {
@@ -90,18 +90,18 @@ record WideRowLocator(NavigableMap<Long, Long> rowBytes, NavigableSet<Long> whol
     return bytes > ChunkMeter.WIDE_CHUNK_BYTES;
   }
 
-  /** The most that one chunk can take. */
+  /** Returns an upper bound for the bytes of one chunk. */
   long widestChunk() {
     return Math.min(bytes, ChunkMeter.CHUNK_ROWS * widestRow(0, Long.MAX_VALUE));
   }
 
-  /** Of the rows from {@code start} up to, not including, {@code end}. */
+  /** Returns the widest row's size, from {@code start} up to but not including {@code end}. */
   long widestRow(long start, long end) {
     long first = requireNonNullElse(rowBytes.floorKey(start), start);
     return rowBytes.subMap(first, end).values().stream().max(Long::compare).orElse(0L);
   }
 
-  /** Where a read that starts at a row should end, so that it takes about two batches at most. */
+  /** Returns the row id at which a read should end, so that it holds at most about two batches. */
   long endOfRead(long start) {
     Long chunk = whole.floor(start);
     if (chunk != null && start < chunk + ChunkMeter.CHUNK_ROWS) {

@@ -61,7 +61,7 @@ final class WideTableReader implements BatchReader {
     return batch;
   }
 
-  /** DuckDB keeps every block that it has read until it reaches its limit. */
+  /** Frees memory. DuckDB caches every block that it reads, until it reaches its memory limit. */
   private void trimCache() throws SQLException {
     try {
       duck.limitMemory(CACHE_BYTES);

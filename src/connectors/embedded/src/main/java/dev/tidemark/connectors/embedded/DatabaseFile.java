@@ -13,7 +13,7 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The file of an embedded database. */
+/** Locates the file of an embedded database, and explains a failure to open it. */
 public record DatabaseFile(ConnectionSpec connection) {
   public static final Option<String> PATH =
       Option.of(
@@ -30,12 +30,12 @@ public record DatabaseFile(ConnectionSpec connection) {
     return Files.exists(path());
   }
 
-  /** Stays the same when the whole project moves. */
+  /** Identifies the database. The result stays the same when the whole project is moved. */
   public String origin() {
     return connection.connector() + ":" + Path.of(connection.options().get(PATH)).normalize();
   }
 
-  /** The path, once it is ready to open. */
+  /** Returns the path, after creating its folder for a write or checking the file for a read. */
   public Path open(boolean toWrite) {
     if (toWrite) {
       StagedFile.createFolder(requireNonNull(path().getParent()));

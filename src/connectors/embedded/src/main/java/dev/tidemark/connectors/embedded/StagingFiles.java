@@ -20,8 +20,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The stage of an embedded database, which takes one writer at a time. Splits stage files, and the
- * publishing connection loads them into a temporary table.
+ * Stages rows for an embedded database, which allows only one writer at a time. Each split writes a
+ * file, and the publishing connection loads those files into a temporary table.
  */
 public final class StagingFiles implements StagingArea {
   private static final String TEMPORARY = "tidemark_stage";
@@ -86,9 +86,9 @@ public final class StagingFiles implements StagingArea {
   }
 
   /**
-   * The size of the widest chunk of the staged rows, as {@link ChunkMeter} defines it. It is 0 if a
-   * file is missing or damaged: that is no fault once the load is published, and {@link #open}
-   * reports it otherwise.
+   * Returns the size of the widest staged chunk, as {@link ChunkMeter} defines it. Returns 0 if a
+   * file is missing or damaged. That is normal for a published load, and otherwise {@link #open}
+   * reports it.
    */
   public long widestChunk(SinkLoad load, List<StagingReceipt> receipts) {
     ChunkMeter meter = new ChunkMeter();

@@ -1,4 +1,4 @@
-/** What the databases that are a single file, SQLite and DuckDB, have in common. */
+/** The code that the single-file databases, SQLite and DuckDB, share. */
 @NullMarked
 package dev.tidemark.connectors.embedded;
 

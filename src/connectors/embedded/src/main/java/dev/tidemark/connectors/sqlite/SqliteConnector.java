@@ -12,7 +12,7 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.WriteSpec;
 
-/** The {@code sqlite} connector. */
+/** The {@code sqlite} connector, which reads and writes SQLite files. */
 public final class SqliteConnector extends EmbeddedConnector {
   static final String NAME = "sqlite";
   private static final String TABLES =

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** What a SQLite target does by itself. Our connections do not enforce its foreign keys. */
+/** Finds the constraints of a SQLite target. Tidemark's connections do not enforce foreign keys. */
 record SqliteConstraints(JdbcSession session, String table) implements TargetConstraints {
   private static final Pattern CONFLICT_CLAUSE =
       Pattern.compile("(?i)\\bON\\s+CONFLICT\\s+(REPLACE|IGNORE)\\b");
@@ -50,7 +50,7 @@ record SqliteConstraints(JdbcSession session, String table) implements TargetCon
     return String.valueOf(e.getMessage()).contains("UNIQUE constraint failed");
   }
 
-  /** The columns of an expression or a condition are found by their names in its text. */
+  /** For an expression index or a partial index, column names are searched for in its SQL. */
   @Override
   public Set<String> uniqueColumns() {
     return Set.copyOf(
@@ -65,13 +65,13 @@ record SqliteConstraints(JdbcSession session, String table) implements TargetCon
                     """)));
   }
 
-  /** A trigger on a delete could do anything. */
+  /** Rows are not reinserted if the table has a trigger, which could react to the delete. */
   @Override
   public List<String> reinsert(Reinsertion rows) {
     return interference() == Interference.NONE ? rows.throughTemp() : List.of();
   }
 
-  /** SQLite takes the tables of a CROSS JOIN in the order that they are named. */
+  /** SQLite joins the tables of a CROSS JOIN in the order in which they are written. */
   @Override
   public Optional<String> rangeJoin(List<String> columns) {
     List<String> key =

@@ -15,7 +15,7 @@ record SqliteDatabase(DatabaseFile file, boolean toWrite) implements Database {
 
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
-    // A reader is not opened read-only, or it could not roll back what a killed writer left.
+    // A reader does not open the file read-only, because it may have to roll back a killed writer.
     List<String> session =
         toWrite ? List.of("PRAGMA synchronous = FULL") : List.of("PRAGMA query_only = ON");
     return JdbcIO.DataSourceConfiguration.create(

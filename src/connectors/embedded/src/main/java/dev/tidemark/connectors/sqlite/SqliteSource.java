@@ -43,7 +43,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query. */
+/** Reads a SQLite table, view or query. */
 final class SqliteSource implements Source {
   private static final String ISO_DATE = "'[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'";
 
@@ -137,7 +137,7 @@ final class SqliteSource implements Source {
 
   @Override
   public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
-    // A fraction sorts among the integers and text after them, so a stray value is met and refused.
+    // Fractions sort among the integers and text sorts after them, so a bad value can appear here.
     Function<String, CursorValue> parse =
         text -> {
           if (!text.matches("-?\\d+")) {
@@ -153,10 +153,10 @@ final class SqliteSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return KeyRangeSplitter.isAskedFor(read)
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return KeyRangeSplitter.isConfigured(read)
         ? KeyRangeSplitter.bySorting(
-            read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, most)
+            read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, maxSplits)
         : Splits.whole(0);
   }
 
@@ -172,9 +172,7 @@ final class SqliteSource implements Source {
     return new Rows(result, new Batch(scan.columns()));
   }
 
-  /**
-   * Times are text in many forms, so this only rules out those that are a day or more too early.
-   */
+  /** Timestamps are text in many formats, so the query excludes only those over a day too early. */
   private String condition(@Nullable CursorRange range) {
     if (range == null) {
       return "1";
@@ -232,7 +230,7 @@ final class SqliteSource implements Source {
       try {
         return result.getObject(column + 1);
       } catch (SQLException e) {
-        // The driver reports a value that the heap has no room for in this way.
+        // This is how the driver reports a value that does not fit in the heap.
         if ("Out of memory".equals(e.getMessage())) {
           throw LargeValueErrors.outOfMemory(
               Schema.of(batch.schema().get(column)), new OutOfMemoryError(e.getMessage()));
@@ -243,7 +241,7 @@ final class SqliteSource implements Source {
 
     private void add(int column, @Nullable Object value) throws SQLException {
       try {
-        // The driver puts U+FFFD in place of bytes that are not text.
+        // The driver replaces bytes that are not valid UTF-8 with U+FFFD.
         if (value instanceof String text
             && text.indexOf('\uFFFD') >= 0
             && !Arrays.equals(result.getBytes(column + 1), text.getBytes(UTF_8))) {

@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A SQLite table as a target. */
+/** Writes a target table in SQLite's dialect. */
 record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleName)
     implements TargetTable {
 
@@ -55,8 +55,8 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   }
 
   /**
-   * A conflict clause would skip a row, or delete the one that is in its way. It is overridden only
-   * where there is one, because that also overrides the statements in the table's triggers.
+   * Overrides the table's conflict clause, which would skip or delete rows. This is done only if
+   * the table has such a clause, because it also affects the statements in the table's triggers.
    */
   @Override
   public String assign(
@@ -75,7 +75,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
 
   @Override
   public void createSchema() {
-    // Opening the file created it.
+    // SQLite has only one schema, which always exists.
   }
 
   @Override
@@ -88,7 +88,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return SqliteTypes.of(column);
   }
 
-  /** A declared type says little here, except that a timestamp is meant to have a zone or none. */
+  /** SQLite does not enforce types, so this only tells whether a timestamp should have a zone. */
   @Override
   public Optional<DataType> parse(String type) {
     return TypeNames.parse(type).filter(parsed -> type.matches("(?i)timestamp.*"));
@@ -159,7 +159,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     if (type.isNumber()) {
       return interval.toSql("CAST(" + column + " AS NUMERIC)", CursorValue::toString);
     }
-    // Times were written by ValueText, whose forms sort as the times do.
+    // ValueFormatter wrote these timestamps, and its text sorts in time order.
     return interval.toSql(
         column,
         value ->
@@ -175,13 +175,13 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return "BEGIN IMMEDIATE";
   }
 
-  /** The column's affinity converts the value. A CAST would turn what is not a number into 0. */
+  /** The column's affinity converts the value. A CAST would turn non-numeric text into 0. */
   @Override
   public String cast(String value, String type) {
     return value;
   }
 
-  /** SQLite builds an index for a join that lacks one, but not for NOT EXISTS. */
+  /** SQLite builds a temporary index for a join, but not for NOT EXISTS. */
   @Override
   public String unmatched(String sameKey, String key) {
     return " LEFT JOIN " + name() + " AS t ON " + sameKey + " WHERE t." + key + " IS NULL";

@@ -14,12 +14,12 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** SQLite's declared types and ours, in both directions. */
+/** Maps between SQLite's declared types and Tidemark's types, and converts their values. */
 final class SqliteTypes {
   /** The significant digits that survive being stored as a REAL. */
   private static final int REAL_DIGITS = 15;
 
-  /** How SQLite converts what is put into a column. */
+  /** How SQLite converts a value that is stored in a column. */
   enum Affinity {
     NUMERIC,
     REAL,
@@ -43,7 +43,7 @@ final class SqliteTypes {
 
   private SqliteTypes() {}
 
-  /** The type that a declaration stands for, or nothing if only the values can tell. */
+  /** Returns the type for a declaration, or empty if it must be inferred from the values. */
   static Optional<DataType> parse(String declared) {
     String type = declared.toLowerCase(Locale.ROOT).replace("_text", "");
     if (type.matches(
@@ -84,7 +84,7 @@ final class SqliteTypes {
     };
   }
 
-  /** Adds what the driver gave, if the vector's type holds it exactly. */
+  /** Adds a value from the driver, or throws if the vector's type cannot hold it exactly. */
   static void add(Vector vector, @Nullable Object value) {
     TypeKind kind = vector.type().kind();
     if (value == null) {
@@ -111,7 +111,7 @@ final class SqliteTypes {
     }
   }
 
-  /** A value as the driver takes it. */
+  /** Returns a value as the Java type that the driver expects. */
   static @Nullable Object get(Vector vector, int row) {
     if (vector.isNull(row)) {
       return null;

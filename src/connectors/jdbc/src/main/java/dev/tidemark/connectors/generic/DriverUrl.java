@@ -13,26 +13,26 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
- * A connection's URL. It is kept as it is written, so a secret that it takes from the environment
- * is looked up by whoever connects.
+ * The JDBC URL of a connection. The URL is stored as the user wrote it, and each process that
+ * connects looks up the environment variables in it.
  *
- * @param text with the environment's values in it
+ * @param text the URL with its environment variables expanded
  */
 record DriverUrl(String text) {
   private static final Pattern WRITTEN_SECRET =
       Pattern.compile(
           "(?i)(pass(word|wd|phrase)?|pwd|secret|token|credentials?|(api|private|pvt|secret|access|account)_?key(_?base64)?)\\s*=(?!\\$\\{)|//[^/?;:]*:(?!\\$\\{)[^/?;]*@|:\\w+/(?!\\$\\{)[^/@]+@");
-  private static final Pattern NAMES_DATA =
+  private static final Pattern DATABASE_PARAMETER =
       Pattern.compile("(?i)(?<=[?&;:])(\\w*(database|schema|catalog)\\w*|db)=[^&;]*");
 
   static final Option<String> OPTION =
       Option.of(
               "url",
-              new OptionType<>("a JDBC URL", DriverUrl::written),
+              new OptionType<>("a JDBC URL", DriverUrl::parse),
               "As the driver wants it. A secret in it must be given as `${NAME}`.")
           .required();
 
-  private static Optional<String> written(ConfigNode node) {
+  private static Optional<String> parse(ConfigNode node) {
     if (!(node instanceof ConfigNode.Scalar url)) {
       return Optional.empty();
     }
@@ -53,16 +53,16 @@ record DriverUrl(String text) {
             connection.options().get(OPTION), connection.options().placeOf(OPTION)));
   }
 
-  /** Without its parameters and whatever stands before the host. */
-  String shown() {
+  /** Returns the URL without its parameters and credentials, so that it can be shown. */
+  String redacted() {
     return text.replaceFirst("(?<=//)[^?;]*@|(?<=:)\\w+/[^/].*(?=@)", "")
         .replaceFirst("(?s)([?;]|:\\w+=).*", "");
   }
 
-  /** What says which data it leads to. */
+  /** Returns the parts of the URL that identify the data: the server, database and schema. */
   String origin() {
-    return shown()
-        + NAMES_DATA
+    return redacted()
+        + DATABASE_PARAMETER
             .matcher(text)
             .results()
             .map(parameter -> " " + parameter.group())
@@ -71,6 +71,6 @@ record DriverUrl(String text) {
 
   @Override
   public String toString() {
-    return shown();
+    return redacted();
   }
 }

@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The {@code jdbc} connector. */
+/**
+ * The {@code jdbc} connector, which reaches any database through a driver that the user supplies.
+ */
 public final class GenericConnector extends JdbcConnector {
   static final String NAME = "jdbc";
 
@@ -38,7 +40,7 @@ public final class GenericConnector extends JdbcConnector {
 
   @Override
   public DataLocation locate(ConnectionSpec connection) {
-    Matcher address = ADDRESS.matcher(DriverUrl.of(connection).shown());
+    Matcher address = ADDRESS.matcher(DriverUrl.of(connection).redacted());
     return address.find()
         ? new DataLocation.Host(
             address.group(1) + ":" + requireNonNullElse(address.group(2), "0"),

@@ -19,12 +19,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a target does by itself, as far as its driver and the standard catalog tell. */
+/** Finds the constraints of a target in the JDBC metadata and in {@code information_schema}. */
 record GenericConstraints(GenericMetadata metadata, TableName table) implements TargetConstraints {
 
   @Override
   public Set<String> generatedColumns() {
-    // Some drivers call an identity column generated too.
+    // Some drivers also report an identity column as generated.
     Set<String> generated = new HashSet<>(metadata.columnsFlagged(table, "IS_GENERATEDCOLUMN"));
     if (!generated.isEmpty()) {
       generated.removeAll(metadata.columnsFlagged(table, "IS_AUTOINCREMENT"));
@@ -42,7 +42,7 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
                     + " 'ALWAYS' AND table_schema = ? AND table_name = ?"));
   }
 
-  /** Gives no rows in a database that lacks that part of the standard. */
+  /** Queries {@code information_schema}. Returns no rows if the database lacks the view. */
   private List<String> standardView(String query) {
     try {
       List<String> name = List.of(requireNonNullElse(table.schema(), ""), table.table());
@@ -76,7 +76,7 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
             && String.valueOf(e.getMessage()).matches("(?is).*(unique|duplicate).*"));
   }
 
-  /** A part of an index that is not a column is an expression, which may depend on any. */
+  /** An index on an expression may depend on any column, so then all columns are returned. */
   @Override
   public Set<String> uniqueColumns() {
     Set<String> all = metadata.columns(table);

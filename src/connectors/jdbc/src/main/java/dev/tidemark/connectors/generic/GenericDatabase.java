@@ -64,7 +64,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
 
   private static final String H2_CONNECTION_BROKEN = "90067";
 
-  /** An embedded database knows that it is open only within one class loader. */
+  /** Shared, because an embedded database tracks its open files only within one class loader. */
   private static final Map<List<Path>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
   private static Optional<ArrayList<String>> paths(ConfigNode node) {
@@ -91,11 +91,11 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
     return DriverUrl.of(spec).text().startsWith("jdbc:postgresql:");
   }
 
-  /** What the drivers that we know need in order to be safe. The URL has the last word. */
+  /** Returns the properties that known drivers need to be safe. The URL overrides them. */
   private Optional<String> properties() {
     if (isPostgres()) {
-      // A prepared statement with a name would stay behind on a pooled connection. Text that is
-      // sent with no type can go into a column of any type, such as an enum.
+      // A named prepared statement would stay behind on a pooled connection. Text that is sent
+      // without a type can go into a column of any type, such as an enum.
       return Optional.of(
           "prepareThreshold=0;stringtype=unspecified;tcpKeepAlive=true;ApplicationName=tidemark");
     }
@@ -117,7 +117,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
         : Optional.empty();
   }
 
-  /** The level would stay on a pooled connection. A stricter one only causes more retries. */
+  /** The level would outlast us on a pooled connection. A stricter level only adds retries. */
   @Override
   public boolean mayChangeIsolation() {
     return !isPostgres();
@@ -136,7 +136,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
     return spec.options().find(DRIVER_JAR).orElseGet(ArrayList::new);
   }
 
-  /** The jars see only the JDK, so that none of Tidemark's libraries takes the place of theirs. */
+  /** The user's jars see only the JDK, so Tidemark's libraries cannot shadow their classes. */
   private ClassLoader loader() {
     List<Path> jars = jars().stream().map(spec::resolve).toList();
     if (jars.isEmpty()) {
@@ -145,14 +145,14 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
     ClassLoader jdk = ClassLoader.getPlatformClassLoader();
     return LOADERS.computeIfAbsent(
         jars,
-        absent -> new URLClassLoader(jars.stream().map(this::locate).toArray(URL[]::new), jdk));
+        absent -> new URLClassLoader(jars.stream().map(this::urlOf).toArray(URL[]::new), jdk));
   }
 
-  private URL locate(Path jar) {
+  private URL urlOf(Path jar) {
     try {
       return jar.toRealPath().toUri().toURL();
     } catch (IOException e) {
-      throw unloadable(
+      throw driverNotLoaded(
               Problem.reason(e),
               "check 'driver_jar', which is relative to the project. On a cluster, every worker"
                   + " needs it at the same absolute path")
@@ -169,17 +169,17 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
         }
       }
     } catch (SQLException | ServiceConfigurationError | LinkageError e) {
-      throw unloadable(
+      throw driverNotLoaded(
               String.valueOf(e.getMessage()),
               "list the jars that it needs in 'driver_jar' too, in versions for this Java")
           .because(e);
     }
-    throw unloadable(
+    throw driverNotLoaded(
         "none takes a URL that starts with " + url.replaceFirst("(?s)^(jdbc:[^:]*).*", "$1"),
         "check 'url', and set 'driver_jar' to the database's JDBC driver");
   }
 
-  private TidemarkException unloadable(String why, String fix) {
+  private TidemarkException driverNotLoaded(String why, String fix) {
     return new TidemarkException(
         ErrorCode.CONNECTION_FAILED,
         "cannot load a driver for " + Problem.quote(spec.name()) + ": " + why,
@@ -192,10 +192,10 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
     boolean isBadLogin = String.valueOf(e.getSQLState()).startsWith("28");
     String fix =
         isBadLogin ? "check 'user' and 'password'" : "check 'url', and that the database is up";
-    return ServerSettings.refused(this, spec, DriverUrl.of(spec).shown(), e, fix);
+    return ServerSettings.refused(this, spec, DriverUrl.of(spec).redacted(), e, fix);
   }
 
-  /** Not every driver has the count that can pass two billion. */
+  /** Not every driver implements {@code getLargeUpdateCount}. */
   @Override
   public long execute(Statement statement, String sql) throws SQLException {
     return statement.execute(sql) ? 0 : Math.max(0, statement.getUpdateCount());
@@ -211,7 +211,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   @Override
   public String reason(SQLException e) {
     DriverUrl url = DriverUrl.of(spec);
-    String message = String.valueOf(e.getMessage()).replace(url.text(), url.shown());
+    String message = String.valueOf(e.getMessage()).replace(url.text(), url.redacted());
     return ServerSettings.oneLine(message.replaceFirst("(?s); SQL statement:.*", ""));
   }
 }

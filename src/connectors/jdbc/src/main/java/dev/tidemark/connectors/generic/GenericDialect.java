@@ -25,22 +25,22 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * Asks for rows in standard SQL, and reads them with JDBC's own getters.
+ * Selects rows in standard SQL, and reads them with the standard JDBC getters.
  *
- * @param mark what the database puts around a name
+ * @param quoteMark the character that the database puts around an identifier
  */
-record GenericDialect(String mark) implements ReadDialect {
-  /** A parameter, after a comment that holds its value in hex. A split can so stay plain text. */
+record GenericDialect(String quoteMark) implements ReadDialect {
+  /** Matches a parameter whose value is in a comment, in hex. This keeps a split a plain string. */
   private static final Pattern PARAMETER = Pattern.compile("/\\*tidemark:(\\p{XDigit}*)\\*/\\?");
 
   @Override
   public String quote(String name) {
-    return mark + name.replace(mark, mark + mark) + mark;
+    return quoteMark + name.replace(quoteMark, quoteMark + quoteMark) + quoteMark;
   }
 
   @Override
   public Field field(Column column, DataType wanted) {
-    // The driver's own text keeps nanoseconds, which our times cannot.
+    // The driver's text keeps nanoseconds, but Tidemark's time types have only microseconds.
     boolean asText =
         wanted.kind() == TypeKind.TEXT
             && (column.kind().isTimestamp() || column.kind() == TypeKind.TIME);
@@ -91,10 +91,7 @@ record GenericDialect(String mark) implements ReadDialect {
     }
   }
 
-  /**
-   * Some databases would drop the offset of a TIMESTAMP literal, and take the rest in the session's
-   * zone.
-   */
+  /** Some databases ignore the offset in a TIMESTAMP literal, so the value is cast instead. */
   @Override
   public String literal(Column column, String text) {
     String standard = ReadDialect.super.literal(column, text);
@@ -102,11 +99,11 @@ record GenericDialect(String mark) implements ReadDialect {
     return column.kind() == TypeKind.TIMESTAMPTZ && own != null
         ? Strings.format(
             "CAST(%s AS %s)",
-            standard.substring(standard.indexOf('\'')), GenericTypes.bare(own.sql()))
+            standard.substring(standard.indexOf('\'')), GenericTypes.withoutParameters(own.sql()))
         : standard;
   }
 
-  /** Databases differ in how they escape text, so text is bound and never spelled out. */
+  /** Databases escape text in different ways, so text is sent as a parameter. */
   @Override
   public String edge(Column column, String text) {
     return column.kind() == TypeKind.TEXT
@@ -127,7 +124,7 @@ record GenericDialect(String mark) implements ReadDialect {
     if (values.isEmpty()) {
       return ReadDialect.super.stream(connection, query);
     }
-    // PostgreSQL compares no enum or inet with a varchar, but gives an untyped value their type.
+    // PostgreSQL cannot compare an enum or inet with a varchar, but can with an untyped value.
     boolean isUntyped = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
     PreparedStatement statement =
         connection.prepareStatement(PARAMETER.matcher(query).replaceAll("?"));

@@ -19,14 +19,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a driver says of its database's schemas and tables. */
+/** Reads schemas, tables and columns from the driver's {@link DatabaseMetaData}. */
 record GenericMetadata(JdbcSession session) {
 
   <T> T ask(DriverCall<DatabaseMetaData, T> question) {
     return session.call(connection -> question.run(connection.getMetaData()));
   }
 
-  /** Some columns of each row of an answer, with NULL as the empty string. */
+  /** Returns the named columns of each row of a metadata result. NULL is the empty string. */
   List<List<String>> rows(DriverCall<DatabaseMetaData, ResultSet> question, String... columns) {
     List<List<String>> rows = new ArrayList<>();
     try (ResultSet result = ask(question)) {
@@ -43,7 +43,7 @@ record GenericMetadata(JdbcSession session) {
     }
   }
 
-  /** What tells one kind of database from another, as the dialect of its columns' own types. */
+  /** Returns the dialect name that marks native column types as belonging to this product. */
   String product() {
     return GenericConnector.NAME + ":" + ask(DatabaseMetaData::getDatabaseProductName);
   }
@@ -70,25 +70,25 @@ record GenericMetadata(JdbcSession session) {
     return tables(schema, patternOf(table)).contains(table);
   }
 
-  /** Escapes differ, so whatever could be one matches any character. */
+  /** Drivers escape patterns differently, so each special character becomes a wildcard. */
   private static String patternOf(String name) {
     return name.replaceAll("[^\\p{L}\\p{N}]", "_");
   }
 
   Set<String> columns(TableName table) {
-    return columnFacts(table, "COLUMN_NAME").keySet();
+    return columnField(table, "COLUMN_NAME").keySet();
   }
 
   /** The columns for which a field of {@link DatabaseMetaData#getColumns} says YES. */
   Set<String> columnsFlagged(TableName table, String flag) {
-    Map<String, String> facts = columnFacts(table, flag);
-    facts.values().removeIf(fact -> !fact.equals("YES"));
-    return facts.keySet();
+    Map<String, String> values = columnField(table, flag);
+    values.values().removeIf(value -> !value.equals("YES"));
+    return values.keySet();
   }
 
-  /** A driver that is older than a field gives no columns for it. */
-  private Map<String, String> columnFacts(TableName table, String field) {
-    Map<String, String> facts = new HashMap<>();
+  /** Returns one metadata field for each column, or nothing if the driver lacks the field. */
+  private Map<String, String> columnField(TableName table, String field) {
+    Map<String, String> byColumn = new HashMap<>();
     String pattern = patternOf(table.table());
     try (ResultSet columns = ask(all -> all.getColumns(null, table.schema(), pattern, "%"))) {
       boolean isKnown = false;
@@ -98,30 +98,28 @@ record GenericMetadata(JdbcSession session) {
       while (isKnown && columns.next()) {
         String schema = table.schema() == null ? null : columns.getString("TABLE_SCHEM");
         if (table.equals(new TableName(schema, columns.getString("TABLE_NAME")))) {
-          facts.put(
+          byColumn.put(
               columns.getString("COLUMN_NAME"), requireNonNullElse(columns.getString(field), ""));
         }
       }
-      return facts;
+      return byColumn;
     } catch (SQLException e) {
       throw session.explain(e);
     }
   }
 
-  /**
-   * A name as it is written, unless only the form that the database gives an unquoted name exists.
-   */
+  /** Keeps each name as written, unless it exists only in the database's default letter case. */
   TableName resolve(TableName written) {
     String named = written.schema();
     String schema =
         named == null
             ? ask(database -> Optional.ofNullable(database.getConnection().getSchema()))
                 .orElse(null)
-            : existing(named, schemas()::contains);
-    return new TableName(schema, existing(written.table(), table -> exists(schema, table)));
+            : storedName(named, schemas()::contains);
+    return new TableName(schema, storedName(written.table(), table -> exists(schema, table)));
   }
 
-  private String existing(String name, Predicate<String> exists) {
+  private String storedName(String name, Predicate<String> exists) {
     String folded =
         ask(DatabaseMetaData::storesUpperCaseIdentifiers)
             ? name.toUpperCase(Locale.ROOT)

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query. */
+/** Reads a table, a view or a query through any JDBC driver. */
 final class GenericSource implements Source {
   private final ReadSpec read;
   private final JdbcSession session;
@@ -51,8 +51,9 @@ final class GenericSource implements Source {
               : Stream.concat(Stream.ofNullable(table.schema()), Stream.of(table.table()))
                   .map(dialect::quote)
                   .collect(joining("."));
-      List<GenericTypes.Found> found = new GenericTypes(metadata).describe(sql);
-      Schema columns = new Schema(found.stream().map(GenericTypes.Found::column).toList());
+      List<GenericTypes.DescribedColumn> found = new GenericTypes(metadata).describe(sql);
+      Schema columns =
+          new Schema(found.stream().map(GenericTypes.DescribedColumn::column).toList());
       List<String> key = table == null ? List.of() : metadata.primaryKey(table);
       relation = new JdbcRelation(read, session, dialect, sql, columns, key);
     }
@@ -70,8 +71,8 @@ final class GenericSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return relation().divide(scan, workers, most);
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return relation().divide(scan, workers, maxSplits);
   }
 
   @Override

@@ -47,7 +47,7 @@ final class GenericStaging extends StagingTable {
 
   @Override
   protected Bulk bulk(String quotedName, Schema columns) {
-    // Some databases select only from a table.
+    // Some databases need a FROM clause in every query.
     boolean emptyIsNull =
         session.number(
                 "SELECT CASE WHEN '' IS NULL THEN 1 ELSE 0 END FROM (SELECT count(*) AS n FROM "
@@ -85,7 +85,7 @@ final class GenericStaging extends StagingTable {
     };
   }
 
-  /** A value as JDBC takes it for a column of this kind. */
+  /** Converts a value to the Java type that JDBC expects for a column of this kind. */
   private static Object value(TypeKind kind, Vector vector, int row) {
     return switch (kind) {
       case BOOLEAN -> vector.getLong(row) != 0;
@@ -101,9 +101,9 @@ final class GenericStaging extends StagingTable {
         }
         yield LocalTime.ofNanoOfDay(vector.getLong(row) * 1000);
       }
-      case DATE -> moment(vector, row).toLocalDate();
-      case TIMESTAMP -> moment(vector, row);
-      case TIMESTAMPTZ -> moment(vector, row).atOffset(ZoneOffset.UTC);
+      case DATE -> dateTime(vector, row).toLocalDate();
+      case TIMESTAMP -> dateTime(vector, row);
+      case TIMESTAMPTZ -> dateTime(vector, row).atOffset(ZoneOffset.UTC);
       default -> ValueFormatter.of(vector, row);
     };
   }
@@ -112,13 +112,13 @@ final class GenericStaging extends StagingTable {
     return ValueParser.isNumber(text) ? new BigDecimal(text) : (Object) Double.valueOf(text);
   }
 
-  private static LocalDateTime moment(Vector vector, int row) {
+  private static LocalDateTime dateTime(Vector vector, int row) {
     ChronoUnit unit = vector.type().kind() == TypeKind.DATE ? ChronoUnit.DAYS : ChronoUnit.MICROS;
-    LocalDateTime moment = LocalDate.EPOCH.atStartOfDay().plus(vector.getLong(row), unit);
-    if (moment.getYear() < 1 || moment.getYear() > LAST_YEAR) {
+    LocalDateTime dateTime = LocalDate.EPOCH.atStartOfDay().plus(vector.getLong(row), unit);
+    if (dateTime.getYear() < 1 || dateTime.getYear() > LAST_YEAR) {
       throw ValueException.notA(
           ValueFormatter.of(vector, row), "the years 1 to 9999 of standard SQL");
     }
-    return moment;
+    return dateTime;
   }
 }

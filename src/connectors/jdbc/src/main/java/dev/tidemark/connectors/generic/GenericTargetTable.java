@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A table as a target, in standard SQL. */
+/** Writes a target table in standard SQL. */
 final class GenericTargetTable implements TargetTable {
   private final JdbcSession session;
   private final GenericMetadata metadata;
@@ -67,13 +67,13 @@ final class GenericTargetTable implements TargetTable {
     return metadata.tables(resolved().schema(), pattern);
   }
 
-  private String stored(String table) {
+  private String storedName(String table) {
     return table.equals(written.table()) ? resolved().table() : table;
   }
 
   @Override
   public String sibling(String table) {
-    return new TableName(resolved().schema(), stored(table)).sql();
+    return new TableName(resolved().schema(), storedName(table)).sql();
   }
 
   @Override
@@ -84,7 +84,7 @@ final class GenericTargetTable implements TargetTable {
   @Override
   public Map<String, String> columnsOf(String table) {
     Map<String, String> columns = new LinkedHashMap<>();
-    if (metadata.exists(resolved().schema(), stored(table))) {
+    if (metadata.exists(resolved().schema(), storedName(table))) {
       types()
           .describe(sibling(table))
           .forEach(found -> columns.put(found.column().name(), found.sql()));
@@ -117,14 +117,14 @@ final class GenericTargetTable implements TargetTable {
     boolean keepsCase = metadata.ask(DatabaseMetaData::supportsMixedCaseQuotedIdentifiers);
     columns.requireDistinctNames(
         "the database", name -> keepsCase ? name : name.toLowerCase(Locale.ROOT));
-    int most = metadata.ask(DatabaseMetaData::getMaxColumnNameLength);
+    int maxLength = metadata.ask(DatabaseMetaData::getMaxColumnNameLength);
     for (String name : columns.names()) {
-      if (most > 0 && name.length() > most) {
+      if (maxLength > 0 && name.length() > maxLength) {
         throw new TidemarkException(
             ErrorCode.BAD_NAMES,
             Strings.format(
                 "the name %s is past the database's limit of %s characters",
-                Problem.quote(name), most),
+                Problem.quote(name), maxLength),
             "give it a shorter name");
       }
     }
@@ -145,7 +145,7 @@ final class GenericTargetTable implements TargetTable {
     return types().parse(type);
   }
 
-  /** Many databases commit on DDL, and the others lose nothing by its coming first. */
+  /** Many databases commit on DDL. For the others, running DDL first does no harm. */
   @Override
   public boolean commitsOnDdl() {
     return true;
@@ -167,7 +167,7 @@ final class GenericTargetTable implements TargetTable {
   }
 
   private boolean ignoresCase(TargetColumn column) {
-    // The column's own collation decides, and an aggregate of no rows still has it.
+    // The column's collation decides, and an aggregate over no rows still has that collation.
     return isText(column.type())
         && !column.type().matches("(?i).*large.*")
         && (column.type().matches("(?i).*ignorecase.*|citext")
@@ -183,27 +183,27 @@ final class GenericTargetTable implements TargetTable {
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn column) {
     String value = column.stagedQuoted();
-    String there = cast(value, column.type());
+    String converted = cast(value, column.type());
     String changed =
-        exact(cast(there, column.stagedType()), column.stagedType())
+        exact(cast(converted, column.stagedType()), column.stagedType())
             + " <> "
             + exact(value, column.stagedType());
     if (column.staged().kind() == TypeKind.NUMERIC
         && isText(column.stagedType())
         && !isText(column.type())) {
-      // Zeros at the end of a fraction make no difference to a number that is staged as text.
+      // Trailing zeros in a fraction do not change a number that is staged as text.
       String trimmed =
           "CASE WHEN POSITION('.' IN %1$s) > 0 THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM"
               + " %1$s)) ELSE %1$s END";
       changed =
-          Strings.format(trimmed, cast(there, column.stagedType()))
+          Strings.format(trimmed, cast(converted, column.stagedType()))
               + " <> "
               + Strings.format(trimmed, value);
     }
     return session.first(limitOne("SELECT " + value + " FROM " + stage + " WHERE " + changed));
   }
 
-  /** Where a change of letter case cannot be seen, every row is written. */
+  /** If a column ignores letter case, a change may be invisible, so every row is updated. */
   @Override
   public String differs(List<TargetColumn> columns) {
     if (columns.stream().anyMatch(this::ignoresCase)) {
@@ -231,10 +231,10 @@ final class GenericTargetTable implements TargetTable {
         : byIndex;
   }
 
-  /** Only a source of the same kind can mean the same row by 'a' and 'A'. */
+  /** A key may ignore letter case only if it has the same native type in the source. */
   @Override
   public void checkKey(TargetColumn key) {
-    if (ignoresCase(key) && (key.needsCast() || !types().isOwn(key.staged()))) {
+    if (ignoresCase(key) && (key.needsCast() || !types().isNative(key.staged()))) {
       throw new TidemarkException(
           ErrorCode.BAD_KEY,
           name()

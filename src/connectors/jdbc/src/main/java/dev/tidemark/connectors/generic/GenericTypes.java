@@ -20,21 +20,22 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One database's types and ours, in both directions, from the driver's list of types. */
+/** Maps between a database's types and Tidemark's types, using the driver's list of types. */
 final class GenericTypes {
   private static final Pattern PARAMETERS = Pattern.compile("\\((\\d+)(?:,(\\d+))?\\)");
   private static final int MICROSECOND_DIGITS = 6;
   private static final int KEY_CHARACTERS = 500;
 
-  /** One row of the driver's list, which puts the likeliest first among those of one code. */
-  private record Known(String name, int code, long precision, int scale, boolean takesParameters) {}
+  /** One row of the driver's list. For each JDBC type code, the best match is listed first. */
+  private record DriverType(
+      String name, int code, long precision, int scale, boolean takesParameters) {}
 
-  /** A column, and its type as DDL spells it. */
-  record Found(Column column, String sql) {}
+  /** A column, with its type as it is written in DDL. */
+  record DescribedColumn(Column column, String sql) {}
 
   private final JdbcSession session;
   private final String product;
-  private final List<Known> known = new ArrayList<>();
+  private final List<DriverType> driverTypes = new ArrayList<>();
 
   GenericTypes(GenericMetadata metadata) {
     session = metadata.session();
@@ -43,7 +44,8 @@ final class GenericTypes {
     for (List<String> row : metadata.rows(DatabaseMetaData::getTypeInfo, fields)) {
       int code = Integer.parseInt(row.get(1));
       int scale = (int) number(row.get(3));
-      known.add(new Known(row.get(0), code, number(row.get(2)), scale, !row.get(4).isEmpty()));
+      driverTypes.add(
+          new DriverType(row.get(0), code, number(row.get(2)), scale, !row.get(4).isEmpty()));
     }
   }
 
@@ -51,42 +53,44 @@ final class GenericTypes {
     return text.isEmpty() ? 0 : Long.parseLong(text);
   }
 
-  private Optional<Known> named(String name) {
-    return known.stream().filter(type -> type.name().equalsIgnoreCase(name)).findFirst();
+  private Optional<DriverType> byName(String name) {
+    return driverTypes.stream().filter(type -> type.name().equalsIgnoreCase(name)).findFirst();
   }
 
-  private Optional<Known> coded(int... codes) {
+  private Optional<DriverType> byCode(int... codes) {
     return IntStream.of(codes)
         .boxed()
-        .flatMap(code -> known.stream().filter(type -> type.code() == code))
+        .flatMap(code -> driverTypes.stream().filter(type -> type.code() == code))
         .findFirst();
   }
 
-  /** The columns of anything to select from, which gives no rows. */
-  List<Found> describe(String relation) {
+  /** Returns the columns of a table or a subquery, without reading any row. */
+  List<DescribedColumn> describe(String relation) {
     try (Statement statement = session.connection().createStatement();
         ResultSet result = statement.executeQuery("SELECT * FROM " + relation + " WHERE 1 = 0")) {
       ResultSetMetaData columns = result.getMetaData();
-      List<Found> found = new ArrayList<>();
+      List<DescribedColumn> found = new ArrayList<>();
       for (int i = 1; i <= columns.getColumnCount(); i++) {
         int code = columns.getColumnType(i);
         String name = columns.getColumnTypeName(i);
-        String sql = spell(name, code, columns.getPrecision(i), columns.getScale(i));
+        String sql = toSql(name, code, columns.getPrecision(i), columns.getScale(i));
         DataType type =
             code == Types.ARRAY
                 ? DataType.listOf(
                     parse(name.replaceFirst("(?i)^_| ARRAY.*|\\[]", "")).orElse(DataType.TEXT))
                 : of(code, sql);
-        // Only a standard type takes a value back in the form that it was read in.
-        boolean isOwn =
+        // Only a standard type accepts a value in the same form in which it was read.
+        boolean isNative =
             type.kind() != TypeKind.LIST
                 && type.kind() != TypeKind.JSON
                 && (type.kind() != TypeKind.TEXT || isText(code))
                 && !name.matches("(?i).*(serial|identity).*");
         found.add(
-            new Found(
+            new DescribedColumn(
                 new Column(
-                    columns.getColumnLabel(i), type, isOwn ? new NativeType(product, sql) : null),
+                    columns.getColumnLabel(i),
+                    type,
+                    isNative ? new NativeType(product, sql) : null),
                 sql));
       }
       return found;
@@ -95,10 +99,9 @@ final class GenericTypes {
     }
   }
 
-  private String spell(String name, int code, long precision, int scale) {
-    // Some drivers list no parameters at all, and a column would then seem to hold more than it
-    // does.
-    if (named(name).filter(Known::takesParameters).isEmpty()
+  private String toSql(String name, int code, long precision, int scale) {
+    // Some drivers list no type parameters. Without them, a column would seem larger than it is.
+    if (byName(name).filter(DriverType::takesParameters).isEmpty()
         && !name.matches(
             "(?i)(n?(var)?|bp)char\\d?|character( varying)?|numeric|decimal|time(stamp(tz)?)?")) {
       return name;
@@ -124,13 +127,13 @@ final class GenericTypes {
     };
   }
 
-  static String bare(String sql) {
+  static String withoutParameters(String sql) {
     return PARAMETERS.matcher(sql).replaceFirst("");
   }
 
-  /** The JDBC code of a type as DDL spells it. */
+  /** Returns the JDBC type code of a type that is written as in DDL. */
   int code(String sql) {
-    return named(bare(sql)).map(Known::code).orElse(Types.OTHER);
+    return byName(withoutParameters(sql)).map(DriverType::code).orElse(Types.OTHER);
   }
 
   /** The most characters or bytes that a type holds. */
@@ -140,10 +143,10 @@ final class GenericTypes {
   }
 
   Optional<DataType> parse(String sql) {
-    return named(bare(sql)).map(type -> of(type.code(), sql));
+    return byName(withoutParameters(sql)).map(type -> of(type.code(), sql));
   }
 
-  /** What has no match is carried as its text. */
+  /** A type that Tidemark does not know is read as text. */
   private static DataType of(int code, String sql) {
     String name = sql.toLowerCase(Locale.ROOT);
     Matcher parameters = PARAMETERS.matcher(sql);
@@ -178,74 +181,72 @@ final class GenericTypes {
         });
   }
 
-  boolean isOwn(Column column) {
+  boolean isNative(Column column) {
     return column.sqlIn(product).isPresent();
   }
 
-  /**
-   * The type that a new table gives a column. Where the database has none that holds every value,
-   * that is text.
-   */
+  /** Returns a column's type in a new table. It is text if no other type holds every value. */
   String of(Column column, boolean isKey) {
     return column
         .sqlIn(product)
         .or(() -> standard(column.type(), isKey))
-        .or(() -> varying(text(), isKey))
+        .or(() -> withLength(text(), isKey))
         .orElseThrow(() -> session.explain(new SQLException("its driver lists no type for text")));
   }
 
-  /**
-   * The first of the code could be one that cuts values short, as PostgreSQL's {@code name} does.
-   */
-  private Optional<Known> text() {
+  /** Searches by name, because the first VARCHAR type may truncate, like PostgreSQL's "name". */
+  private Optional<DriverType> text() {
     return Stream.of("character varying", "nvarchar", "varchar", "varchar2")
-        .flatMap(name -> named(name).stream())
+        .flatMap(name -> byName(name).stream())
         .findFirst();
   }
 
   private Optional<String> standard(DataType type, boolean isKey) {
     return switch (type.kind()) {
       case BOOLEAN ->
-          coded(Types.BOOLEAN).map(Known::name).or(() -> named("bool").map(Known::name));
+          byCode(Types.BOOLEAN)
+              .map(DriverType::name)
+              .or(() -> byName("bool").map(DriverType::name));
       case SMALLINT -> integer(Types.SMALLINT, 5);
       case INTEGER -> integer(Types.INTEGER, 10);
       case BIGINT -> integer(Types.BIGINT, 19);
-      case FLOAT -> coded(Types.REAL, Types.DOUBLE).map(Known::name);
-      case DOUBLE -> named("float8").or(() -> coded(Types.DOUBLE)).map(Known::name);
+      case FLOAT -> byCode(Types.REAL, Types.DOUBLE).map(DriverType::name);
+      case DOUBLE -> byName("float8").or(() -> byCode(Types.DOUBLE)).map(DriverType::name);
       case DECIMAL -> decimal(type.precision(), type.scale());
-      case UUID -> named("uuid").map(Known::name);
-      case BINARY -> varying(coded(Types.VARBINARY, Types.BLOB).or(() -> named("bytea")), isKey);
-      case DATE -> coded(Types.DATE).map(Known::name);
-      case TIME -> precise(coded(Types.TIME));
-      case TIMESTAMP -> precise(coded(Types.TIMESTAMP));
+      case UUID -> byName("uuid").map(DriverType::name);
+      case BINARY ->
+          withLength(byCode(Types.VARBINARY, Types.BLOB).or(() -> byName("bytea")), isKey);
+      case DATE -> byCode(Types.DATE).map(DriverType::name);
+      case TIME -> withMicroseconds(byCode(Types.TIME));
+      case TIMESTAMP -> withMicroseconds(byCode(Types.TIMESTAMP));
       case TIMESTAMPTZ ->
-          precise(coded(Types.TIMESTAMP_WITH_TIMEZONE).or(() -> named("timestamptz")));
+          withMicroseconds(byCode(Types.TIMESTAMP_WITH_TIMEZONE).or(() -> byName("timestamptz")));
       default -> Optional.empty();
     };
   }
 
   private Optional<String> integer(int code, int digits) {
-    return known.stream()
+    return driverTypes.stream()
         .filter(
             type -> type.code() == code && type.name().matches("(?i)(small|big)?int(eger|\\d+)?"))
         .findFirst()
-        .map(Known::name)
+        .map(DriverType::name)
         .or(() -> decimal(digits, 0));
   }
 
   private Optional<String> decimal(int precision, int scale) {
-    return coded(Types.NUMERIC, Types.DECIMAL)
+    return byCode(Types.NUMERIC, Types.DECIMAL)
         .filter(type -> type.precision() >= precision && type.scale() >= scale)
-        .map(type -> spell(type.name(), type.code(), precision, scale));
+        .map(type -> toSql(type.name(), type.code(), precision, scale));
   }
 
-  private Optional<String> precise(Optional<Known> time) {
+  private Optional<String> withMicroseconds(Optional<DriverType> time) {
     return time.filter(type -> type.scale() >= MICROSECOND_DIGITS)
-        .map(type -> spell(type.name(), type.code(), 0, MICROSECOND_DIGITS));
+        .map(type -> toSql(type.name(), type.code(), 0, MICROSECOND_DIGITS));
   }
 
-  private Optional<String> varying(Optional<Known> found, boolean isKey) {
+  private Optional<String> withLength(Optional<DriverType> found, boolean isKey) {
     long limit = isKey ? KEY_CHARACTERS : Long.MAX_VALUE;
-    return found.map(type -> spell(type.name(), type.code(), Math.min(type.precision(), limit), 0));
+    return found.map(type -> toSql(type.name(), type.code(), Math.min(type.precision(), limit), 0));
   }
 }

@@ -1,5 +1,5 @@
 /**
- * The {@code jdbc} connector, for any database that has a JDBC 4.2 driver and speaks standard SQL.
- * What it needs to know of one, it asks the driver.
+ * The {@code jdbc} connector, for any database that has a JDBC 4.2 driver and accepts standard SQL.
+ * The connector learns about the database from the driver's metadata.
  */
 package dev.tidemark.connectors.generic;

@@ -8,7 +8,7 @@ import dev.tidemark.spi.type.TypeKind;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Gives the rows of one attempt their {@link StagingArea#TAG}. */
+/** Adds the {@link StagingArea#TAG} column to the rows of one attempt to stage a split. */
 public final class AttemptTags {
   private final Schema tagged;
   private final long first;
@@ -21,7 +21,7 @@ public final class AttemptTags {
     first = StagingArea.firstTag(split, attempt);
   }
 
-  /** The same rows with their tags, valid until the next call. */
+  /** Returns the batch with a tag column added. The result is valid until the next call. */
   public Batch add(Batch batch) {
     StagingArea.requireRoom(rows + batch.rows());
     tags.clear();
@@ -32,7 +32,7 @@ public final class AttemptTags {
     return new Batch(tagged, Stream.concat(values, Stream.of(tags)).toList());
   }
 
-  /** The bits that all its tags share. */
+  /** Returns the high bits that all tags of this attempt share. */
   long attempt() {
     return first >> StagingArea.ROW_BITS;
   }

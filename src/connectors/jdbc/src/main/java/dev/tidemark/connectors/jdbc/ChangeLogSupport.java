@@ -8,7 +8,7 @@ import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.SyncOptions;
 import java.util.List;
 
-/** What the change logs of all databases have in common. */
+/** The option checks and warnings that the change logs of all databases share. */
 public final class ChangeLogSupport {
   public static final String VALUE_FIX =
       "declare the column as varchar under 'columns' to load its exact text, or correct the source"
@@ -27,7 +27,7 @@ public final class ChangeLogSupport {
     return new CountedWarning(new Problem(ErrorCode.NOT_IN_LOG, what, table.place(), fix), unit, 1);
   }
 
-  /** Refuses options that do not go with the mode. {@code own} apply only to a log. */
+  /** Rejects the {@code own} options without CDC, and the {@code instead} options with CDC. */
   public static void check(ReadSpec read, List<Option<?>> own, List<Option<?>> instead) {
     if (!read.sync().mayFollowLog() && !read.sync().wasChosen()) {
       own.forEach(option -> read.options().refuse("with 'mode: cdc'", option));
@@ -39,7 +39,7 @@ public final class ChangeLogSupport {
     }
   }
 
-  /** For a database that keeps no place for its readers. */
+  /** Rejects the {@code slot} option, for a database that has no replication slots. */
   public static void refuseSlot(ReadSpec read) {
     read.sync().options().refuse("to PostgreSQL", SyncOptions.SLOT);
   }
@@ -49,7 +49,7 @@ public final class ChangeLogSupport {
     return read.columns().isEmpty() || read.declaration(column).isPresent();
   }
 
-  /** Counts a change that was logged before its table had a column. */
+  /** Warns of a change that was logged before its table had the given column. */
   public static CountedWarning lacking(ReadSpec table, String column) {
     String what =
         Strings.format(
@@ -59,7 +59,7 @@ public final class ChangeLogSupport {
     return notInLog(table, "change", what, REPAIR_FIX);
   }
 
-  /** Warns of a column whose values may have been rewritten with no trace in the log. */
+  /** Warns that a change of type may have rewritten a column's values without logging them. */
   public static CountedWarning retyped(ReadSpec table, String column) {
     String what =
         Strings.format(
@@ -69,7 +69,7 @@ public final class ChangeLogSupport {
     return notInLog(table, "column", what, "if any changed, " + REPAIR_FIX);
   }
 
-  /** The failure of a run that met a change to its table half way. */
+  /** Returns the error for a table that was altered during the run. */
   public static Problem altered(ReadSpec table) {
     return new Problem(
         ErrorCode.UNAVAILABLE,

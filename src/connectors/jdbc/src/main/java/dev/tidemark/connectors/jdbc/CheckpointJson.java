@@ -7,21 +7,21 @@ import dev.tidemark.spi.log.LogCheckpoint;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 
-/** What a connector keeps beside a position in its log, as JSON that starts with a version. */
+/** Reads and writes the versioned JSON that a connector stores with a log position. */
 public final class CheckpointJson {
   private static final int FORMAT = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private CheckpointJson() {}
 
-  public static String write(Record memory) {
-    ObjectNode fields = JSON.valueToTree(memory);
+  public static String write(Record context) {
+    ObjectNode fields = JSON.valueToTree(context);
     return JSON.createObjectNode().put("format", FORMAT).setAll(fields).toString();
   }
 
-  public static <T extends Record> T read(LogCheckpoint mark, Class<T> type) {
+  public static <T extends Record> T read(LogCheckpoint checkpoint, Class<T> type) {
     try {
-      if (JSON.readTree(mark.context()) instanceof ObjectNode fields
+      if (JSON.readTree(checkpoint.context()) instanceof ObjectNode fields
           && fields.path("format").asInt() == FORMAT) {
         return JSON.treeToValue(fields.without("format"), type);
       }

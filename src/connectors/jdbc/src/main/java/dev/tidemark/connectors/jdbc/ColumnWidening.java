@@ -21,40 +21,39 @@ final class ColumnWidening {
   private ColumnWidening() {}
 
   static Optional<String> widen(TableDefinition table, TargetColumn column) {
-    DataType held = table.parse(column.type()).orElse(null);
-    DataType offered = table.parse(column.stagedType()).orElse(null);
-    if (held == null || offered == null) {
+    DataType current = table.parse(column.type()).orElse(null);
+    DataType staged = table.parse(column.stagedType()).orElse(null);
+    if (current == null || staged == null) {
       return Optional.empty();
     }
-    if (held.equals(offered)) {
+    if (current.equals(staged)) {
       return lengthen(column.type(), column.stagedType());
     }
-    // A database that lacks the wider type would spell it as text, which is no widening.
-    DataType wider = TypeWidening.of(held, offered).orElse(held);
-    if (wider.equals(held)) {
+    // A database that lacks the wider type would use text instead, which is not a widening.
+    DataType wider = TypeWidening.of(current, staged).orElse(current);
+    if (wider.equals(current)) {
       return Optional.empty();
     }
     String type = table.typeOf(Column.of(column.name(), wider));
     return table.parse(type).filter(wider::equals).map(exact -> type);
   }
 
-  /**
-   * The type stays what it is where it can, since one of a fixed length would pad the values that
-   * it has.
-   */
-  private static Optional<String> lengthen(String held, String offered) {
-    long room = room(offered);
-    if (room(held) < 0 || room <= room(held) || held.matches("(?i)binary ?\\(.*")) {
+  /** Keeps the base type if possible, because a fixed-length type would pad existing values. */
+  private static Optional<String> lengthen(String current, String staged) {
+    long needed = capacity(staged);
+    if (capacity(current) < 0
+        || needed <= capacity(current)
+        || current.matches("(?i)binary ?\\(.*")) {
       return Optional.empty();
     }
     return Optional.of(
-        room == Long.MAX_VALUE || held.matches("(?i)n?char(acter)? ?\\(.*")
-            ? offered
-            : held.replaceFirst("\\(\\d+\\)", "(" + room + ")"));
+        needed == Long.MAX_VALUE || current.matches("(?i)n?char(acter)? ?\\(.*")
+            ? staged
+            : current.replaceFirst("\\(\\d+\\)", "(" + needed + ")"));
   }
 
-  /** A length, or the digits of a second; below zero for a type that has neither. */
-  private static long room(String type) {
+  /** Returns a type's length or its fractional digits of a second, or -1 if it has neither. */
+  private static long capacity(String type) {
     Matcher sized = SIZED.matcher(type);
     return sized.matches()
         ? Long.parseLong(sized.group(1))

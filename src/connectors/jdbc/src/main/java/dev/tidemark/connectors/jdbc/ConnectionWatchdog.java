@@ -21,10 +21,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one connection from hanging. When a call has been blocked for some seconds, it asks the
- * server about the session over a second connection. A slow statement may go on. A lock wait is
- * reported with its blocker. If the server cannot be reached, or is not working for us, for as long
- * as {@link Timeouts#silence}, the connection is cut, which makes the blocked call fail.
+ * Keeps one connection from hanging. When a call has been blocked for some seconds, the watchdog
+ * asks the server about the session over a second connection. A slow statement may continue. A lock
+ * wait is reported with its blocker. If the server is unreachable, or is not working on our
+ * statement, for {@link Timeouts#silence}, the watchdog closes the connection, so that the blocked
+ * call fails.
  *
  * <p>A socket timeout alone would end slow statements too. TCP keep-alive alone is not enough
  * either, because the operating system of a frozen proxy still answers it.
@@ -44,7 +45,7 @@ final class ConnectionWatchdog implements AutoCloseable {
   private final Database database;
   private final Timeouts timeouts;
   private final boolean mayInspect;
-  private final List<AutoCloseable> cutters = new CopyOnWriteArrayList<>();
+  private final List<AutoCloseable> closeables = new CopyOnWriteArrayList<>();
 
   /** Rises when a call starts and when it ends. */
   private final AtomicLong events = new AtomicLong();
@@ -52,15 +53,16 @@ final class ConnectionWatchdog implements AutoCloseable {
   private final AtomicLong callsEnded = new AtomicLong();
   private volatile boolean loggedIn;
   private volatile boolean closed;
-  private volatile boolean eager;
+  private volatile boolean expectsLockWait;
   private volatile long sessionId;
   private volatile String subject = "";
   private volatile Consumer<Problem> listener = notice -> {};
   private volatile @Nullable Blocked blocked;
-  private volatile @Nullable SQLException reasonForCut;
+  private volatile @Nullable SQLException disconnectReason;
 
   /**
-   * @param mayInspect false for the second connection itself, which is cut after any long silence
+   * @param mayInspect false for the second connection itself, which is closed after any long
+   *     silence
    */
   ConnectionWatchdog(Database database, boolean mayInspect) {
     this.database = database;
@@ -78,7 +80,7 @@ final class ConnectionWatchdog implements AutoCloseable {
     if (timeouts.equals(Timeouts.NONE)) {
       return login.connect();
     }
-    Thread thread = new Thread(this::patrol, "tidemark-watchdog");
+    Thread thread = new Thread(this::monitor, "tidemark-watchdog");
     thread.setDaemon(true);
     thread.start();
     CONNECTING.set(this);
@@ -96,9 +98,9 @@ final class ConnectionWatchdog implements AutoCloseable {
     }
   }
 
-  /** Adds something whose closing makes a blocked call fail. */
-  void cutBy(AutoCloseable cutter) {
-    cutters.add(cutter);
+  /** Registers a resource, such as a socket, whose closing makes a blocked call fail. */
+  void closeOnDisconnect(AutoCloseable closeable) {
+    closeables.add(closeable);
   }
 
   void callStarted() {
@@ -110,93 +112,93 @@ final class ConnectionWatchdog implements AutoCloseable {
     events.incrementAndGet();
   }
 
-  /** Says who hears of waits. {@code what} is the work, as in "writing mart.orders". */
+  /** Sets the listener for waits. {@code what} describes the work, as in "writing mart.orders". */
   void reportTo(Consumer<Problem> notices, String what) {
     listener = notices;
     subject = what;
     blocked = null;
   }
 
-  /** While this is on, even a short wait is inspected, to find who holds a lock. */
+  /** While this is set, even a short wait is inspected, to find out who holds the lock. */
   void expectLockWait(boolean expected) {
-    eager = expected;
+    expectsLockWait = expected;
   }
 
-  /** Who was last seen to block the current statement. */
+  /** Returns the session that was last seen blocking the current statement. */
   Optional<Blocked> blocked() {
     return Optional.ofNullable(blocked);
   }
 
-  /** Why the connection was cut, if it was. */
-  Optional<SQLException> reasonForCut() {
-    return Optional.ofNullable(reasonForCut);
+  /** Returns the reason, if the watchdog has closed the connection. */
+  Optional<SQLException> disconnectReason() {
+    return Optional.ofNullable(disconnectReason);
   }
 
-  private void patrol() {
-    while (!closed && reasonForCut == null) {
+  private void monitor() {
+    while (!closed && disconnectReason == null) {
       long seen = events.get();
       LockSupport.parkNanos(TICK);
-      if (seen != 2 * callsEnded.get() && isStill(seen)) {
-        followSilence(seen);
+      if (seen != 2 * callsEnded.get() && isStillBlocked(seen)) {
+        watchBlockedCall(seen);
       }
     }
   }
 
-  private boolean isStill(long seen) {
+  private boolean isStillBlocked(long seen) {
     return !closed && events.get() == seen;
   }
 
-  /** Returns when the blocked call has ended, or the connection was cut. */
-  private void followSilence(long seen) {
+  /** Returns when the blocked call has ended, or the watchdog has closed the connection. */
+  private void watchBlockedCall(long seen) {
     if (loggedIn && mayInspect) {
-      followStatement(seen);
+      watchStatement(seen);
       return;
     }
     Duration limit =
         timeouts.connect().isZero() && !mayInspect ? timeouts.silence() : timeouts.connect();
-    for (long start = System.nanoTime(); isStill(seen); LockSupport.parkNanos(TICK)) {
+    for (long start = System.nanoTime(); isStillBlocked(seen); LockSupport.parkNanos(TICK)) {
       if (!limit.isZero() && System.nanoTime() - start >= limit.toNanos()) {
-        cut(limit);
+        disconnect(limit);
         return;
       }
     }
   }
 
-  private void followStatement(long seen) {
+  private void watchStatement(long seen) {
     long silence = timeouts.silence().toNanos();
     long deadline = timeouts.deadline().map(Duration::toNanos).orElse(Long.MAX_VALUE);
     long start = System.nanoTime();
     long lastSeenAlive = start;
-    long nextInspection = start + (eager ? 0 : firstInspection());
-    boolean told = false;
-    for (; isStill(seen); LockSupport.parkNanos(TICK)) {
+    long nextInspection = start + (expectsLockWait ? 0 : firstInspection());
+    boolean hasReported = false;
+    for (; isStillBlocked(seen); LockSupport.parkNanos(TICK)) {
       if (System.nanoTime() - nextInspection < 0) {
         continue;
       }
       Activity activity = inspect();
       // An answer that the server has just sent needs a moment to arrive.
       LockSupport.parkNanos(activity instanceof NotWorking ? 4 * TICK : 0);
-      if (!isStill(seen)) {
+      if (!isStillBlocked(seen)) {
         return;
       }
       long now = System.nanoTime();
       lastSeenAlive = activity instanceof NotWorking ? lastSeenAlive : now;
       noteBlocker(activity);
-      // A server that is seen to work applies the command timeout itself, by its own rules.
+      // A server that is working enforces the command timeout itself.
       boolean expired = now - start >= deadline && !(activity instanceof Working);
       if (expired || now - lastSeenAlive >= silence) {
-        cut(Duration.ofNanos(expired ? deadline : silence));
+        disconnect(Duration.ofNanos(expired ? deadline : silence));
         terminate();
         return;
       }
-      told = told || (now - start >= NOTICE_OF_SILENCE && reportSilence(activity));
+      hasReported = hasReported || (now - start >= NOTICE_OF_SILENCE && reportSilence(activity));
       long pause = Math.min(Math.min(now - start, LONGEST_PAUSE), lastSeenAlive + silence - now);
       long untilDeadline = now - start < deadline ? deadline - (now - start) : pause;
       nextInspection = now + Math.min(pause, untilDeadline);
     }
   }
 
-  /** Soon enough to learn who holds a lock before the server ends the wait for it. */
+  /** The delay is short enough to find the holder of a lock before the lock wait times out. */
   private long firstInspection() {
     long lock = timeouts.lock().isZero() ? Long.MAX_VALUE : timeouts.lock().toNanos();
     return Math.min(FIRST_INSPECTION, Math.min(lock, timeouts.silence().toNanos()) / 4);
@@ -212,7 +214,7 @@ final class ConnectionWatchdog implements AutoCloseable {
       }
       return database.inspector().map(it -> it.inspect(second, sessionId)).orElseGet(Unknown::new);
     } catch (RuntimeException e) {
-      // A pooler with no free connection lets a client in, and then keeps it waiting.
+      // A pooler with no free connection accepts a client, and then keeps it waiting.
       return new Unknown();
     }
   }
@@ -229,12 +231,12 @@ final class ConnectionWatchdog implements AutoCloseable {
   private void noteBlocker(Activity activity) {
     Blocked now = activity instanceof Blocked waiting ? waiting : null;
     if (now != null && !now.equals(blocked)) {
-      notice("is waiting for a lock that is held by " + now.blocker(), unblocking(now));
+      notice("is waiting for a lock that is held by " + now.blocker(), lockWaitFix(now));
     }
     blocked = now;
   }
 
-  /** Returns whether there was something to say. */
+  /** Returns whether a notice was sent. */
   private boolean reportSilence(Activity activity) {
     if (activity instanceof NotWorking) {
       notice(
@@ -250,8 +252,7 @@ final class ConnectionWatchdog implements AutoCloseable {
     return activity instanceof NotWorking || activity instanceof Unknown;
   }
 
-  /** The advice for a lock wait. */
-  static String unblocking(Blocked blocked) {
+  static String lockWaitFix(Blocked blocked) {
     return "let that transaction end"
         + (blocked.kill().isEmpty() ? "" : ", or end it with " + blocked.kill());
   }
@@ -260,12 +261,12 @@ final class ConnectionWatchdog implements AutoCloseable {
     listener.accept(new Problem(ErrorCode.WAITING, subject + " " + what, fix));
   }
 
-  private void cut(Duration limit) {
-    reasonForCut = new SilentServerException(limit);
-    cutters.forEach(IdleConnections::closeQuietly);
+  private void disconnect(Duration limit) {
+    disconnectReason = new SilentServerException(limit);
+    closeables.forEach(IdleConnections::closeQuietly);
   }
 
-  /** The server may not learn for hours that the connection is gone, and keeps its locks. */
+  /** Ends the session on the server, which could otherwise keep its locks for hours. */
   private void terminate() {
     try (JdbcSession second = JdbcSession.toInspect(database.forInspection())) {
       database.inspector().ifPresent(inspector -> inspector.terminate(second, sessionId));

@@ -10,21 +10,19 @@ import java.time.Duration;
 import java.util.Optional;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
-/** How to reach one database, and how to read its errors. */
+/** Says how to connect to one database, and how to interpret its errors. */
 public interface Database {
-  /** The settings of a connection. Secrets are looked up here, by whoever connects. */
+  /** Returns the connection settings. Secrets are looked up here, in the process that connects. */
   JdbcIO.DataSourceConfiguration configuration();
 
-  /**
-   * Other settings to try after a failure to connect, as when a server turns out to have no TLS.
-   */
+  /** Returns other settings to try after a failed login, for example without TLS. */
   default Optional<Database> fallback(SQLException e) {
     return Optional.empty();
   }
 
   /**
-   * How long to pause before logging in again after this failure, as for a database that is waking
-   * up. Attempts count from 1. With no pause, the failure is reported.
+   * Returns the pause before the next login, for example while a database wakes up. If empty, the
+   * failure is reported. Attempts count from 1.
    */
   default Optional<Duration> pauseAfterLogin(SQLException e, int attempt) {
     return Optional.empty();
@@ -43,17 +41,17 @@ public interface Database {
     return false;
   }
 
-  /** How to ask the server why a connection is silent, if it can tell. */
+  /** Returns the way to ask the server why a connection is silent, if there is a way. */
   default Optional<SessionInspector> inspector() {
     return Optional.empty();
   }
 
-  /** The settings of the second connection, on which {@link #inspector} asks. */
+  /** Returns the settings of the second connection, which the {@link #inspector} uses. */
   default Database forInspection() {
     return this;
   }
 
-  /** How to run this statement, if its wait for a lock would hold up the table's readers. */
+  /** Returns a way to retry the statement, if its lock wait would block the table's readers. */
   default Optional<ShortLockWait> shortLockWait(String sql) {
     return Optional.empty();
   }
@@ -69,19 +67,19 @@ public interface Database {
   }
 
   /**
-   * Starts a transaction, if none is open and this database keeps its settings in transactions.
-   * Returns whether it started one.
+   * Starts a transaction if none is open and this database applies its settings per transaction.
+   * Returns whether a transaction was started.
    */
   default boolean beginForSettings(Connection connection) throws SQLException {
     return false;
   }
 
-  /** Whether the connection's isolation level may be set. A pooler would pass it on to others. */
+  /** Whether the isolation level may be set. A pooler would pass the level on to other clients. */
   default boolean mayChangeIsolation() {
     return true;
   }
 
-  /** Whether a connection holds nothing of the session that had it, and is worth keeping. */
+  /** Whether the connection holds no session state, so that another session can reuse it. */
   default boolean isReusable(Connection connection) {
     return false;
   }
@@ -91,12 +89,11 @@ public interface Database {
     return statement.execute(sql) ? 0 : Math.max(0, statement.getLargeUpdateCount());
   }
 
-  /** Runs a query. */
   default ResultSet query(Statement statement, String sql) throws SQLException {
     return statement.executeQuery(sql);
   }
 
-  /** The fix for a failed statement, if the error tells more than that a read or write failed. */
+  /** Returns a specific fix for a failed statement, if the error suggests one. */
   default Optional<String> advice(SQLException e) {
     return Optional.empty();
   }
@@ -107,6 +104,6 @@ public interface Database {
   /** Whether the same statement could succeed later, with nothing changed by the user. */
   boolean isTransient(SQLException e);
 
-  /** The database's own words, on one line. */
+  /** Returns the database's error message, on one line. */
   String reason(SQLException e);
 }

@@ -14,19 +14,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The read options that databases share, and the errors. */
+/** The SQL fragments, errors and warnings that the sources of all databases share. */
 public final class DatabaseReadSupport {
 
   private DatabaseReadSupport() {}
 
-  /** The read's {@code query} as something to select from, if it has one. */
+  /** Returns the read's {@code query} option as a subquery for a FROM clause. */
   public static Optional<String> query(ReadSpec read) {
     return read.options()
         .find(ReadSpec.QUERY)
         .map(sql -> "(" + sql.replaceFirst(";\\s*\\z", "") + "\n) tidemark_query");
   }
 
-  /** Everything of a scan's query after the select list. */
+  /** Returns the FROM and WHERE clauses of a scan. */
   public static String from(
       String relation, ScanRequest scan, Function<CursorValue, String> literal) {
     CursorRange range = scan.range();

@@ -19,8 +19,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a {@link ConnectionWatchdog} about each call into a driver whose sockets we cannot see,
- * such as one that the user brought.
+ * A proxy that reports each driver call to a {@link ConnectionWatchdog}. It is for drivers whose
+ * sockets cannot be watched, such as a driver that the user supplies.
  */
 record DriverCallTimer(Object target, ConnectionWatchdog watchdog) implements InvocationHandler {
   private static final Set<Class<?>> WRAPPED =
@@ -37,7 +37,7 @@ record DriverCallTimer(Object target, ConnectionWatchdog watchdog) implements In
     try {
       Connection connection =
           (limit.isZero() ? result : result.orTimeout(limit.toSeconds(), TimeUnit.SECONDS)).join();
-      watchdog.cutBy(() -> connection.abort(Runnable::run));
+      watchdog.closeOnDisconnect(() -> connection.abort(Runnable::run));
       return (Connection) wrap(Connection.class, connection, watchdog);
     } catch (CompletionException e) {
       if (e.getCause() instanceof TimeoutException) {

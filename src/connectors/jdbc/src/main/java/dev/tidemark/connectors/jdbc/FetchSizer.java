@@ -7,54 +7,54 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /**
- * Fits the number of rows that a driver fetches at a time to the size of the rows. A driver that
- * was asked for one row at a time is left so.
+ * Adjusts a result's fetch size to the size of its rows. A fetch size of one row, or none, is left
+ * unchanged.
  */
 final class FetchSizer {
-  private static final int MOST_ROWS = 1000;
+  private static final int MAX_ROWS = 1000;
 
   /** Large values can follow small ones with no warning, and a whole fetch must fit in the heap. */
-  private static final int MOST_UNBOUNDED_ROWS = 128;
+  private static final int MAX_UNBOUNDED_ROWS = 128;
 
   /** A column that is declared longer than this, or with no length, can hold large values. */
   private static final int BOUNDED_LENGTH = 65_535;
 
   private final ResultSet result;
-  private int most;
-  private int fetched;
+  private int maxRows;
+  private int fetchSize;
   private int rows;
   private long bytes;
 
   FetchSizer(ResultSet result, Schema columns) {
     this.result = result;
     try {
-      fetched = result.getFetchSize();
-      most = fetched <= 1 ? 0 : MOST_ROWS;
-      for (int i = 0; most == MOST_ROWS && i < columns.size(); i++) {
+      fetchSize = result.getFetchSize();
+      maxRows = fetchSize <= 1 ? 0 : MAX_ROWS;
+      for (int i = 0; maxRows == MAX_ROWS && i < columns.size(); i++) {
         if (LargeValueErrors.canBeLarge(columns.get(i).type())) {
           int length = result.getMetaData().getPrecision(i + 1);
-          most = length > 0 && length <= BOUNDED_LENGTH ? MOST_ROWS : MOST_UNBOUNDED_ROWS;
+          maxRows = length > 0 && length <= BOUNDED_LENGTH ? MAX_ROWS : MAX_UNBOUNDED_ROWS;
         }
       }
     } catch (SQLException unsupported) {
-      most = 0;
+      maxRows = 0;
     }
   }
 
-  /** Notes a row that was read. */
+  /** Records the size of a row that was read. */
   void add(long rowBytes) {
     bytes += rowBytes;
-    if (most == 0 || ++rows < fetched) {
+    if (maxRows == 0 || ++rows < fetchSize) {
       return;
     }
     long fitting = Batch.MAX_BYTES / Math.max(1, bytes / rows);
-    fetched = (int) Math.max(1, Math.min(fitting, Math.min(most, 4L * fetched)));
+    fetchSize = (int) Math.max(1, Math.min(fitting, Math.min(maxRows, 4L * fetchSize)));
     rows = 0;
     bytes = 0;
     try {
-      result.setFetchSize(fetched);
+      result.setFetchSize(fetchSize);
     } catch (SQLException unsupported) {
-      most = 0;
+      maxRows = 0;
     }
   }
 }

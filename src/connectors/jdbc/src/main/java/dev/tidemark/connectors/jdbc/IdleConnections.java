@@ -9,12 +9,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps connections between the short sessions of one command, since a server takes longer to let
- * one in than to answer most of them. Outside of a {@link CommandScope}, as on a remote worker,
- * none is kept.
+ * Keeps connections open between the short sessions of one command, because a login takes longer
+ * than most of their queries. Outside a {@link CommandScope}, for example on a remote worker, no
+ * connection is kept.
  */
 final class IdleConnections {
-  private static final int MOST_OF_EACH = 4;
+  private static final int MAX_PER_DATABASE = 4;
   private static final int PING_SECONDS = 5;
   private static final Map<Database, Deque<OpenConnection>> IDLE = new HashMap<>();
 
@@ -22,18 +22,18 @@ final class IdleConnections {
 
   private IdleConnections() {}
 
-  /** One that still answers, if there is one. */
+  /** Returns an idle connection that still answers, or null. */
   static @Nullable OpenConnection take(Database database) {
-    for (OpenConnection link = poll(database); link != null; link = poll(database)) {
+    for (OpenConnection open = poll(database); open != null; open = poll(database)) {
       try {
-        if (link.connection().isValid(PING_SECONDS)) {
-          return link;
+        if (open.connection().isValid(PING_SECONDS)) {
+          return open;
         }
       } catch (SQLException e) {
         System.getLogger(IdleConnections.class.getName())
             .log(System.Logger.Level.DEBUG, "a ping failed", e);
       }
-      link.close();
+      open.close();
     }
     return null;
   }
@@ -42,13 +42,13 @@ final class IdleConnections {
     return IDLE.getOrDefault(database, new ArrayDeque<>()).poll();
   }
 
-  /** Whether it was taken. */
-  static synchronized boolean offer(Database database, OpenConnection link) {
+  /** Returns whether the connection was kept. If not, the caller must close it. */
+  static synchronized boolean offer(Database database, OpenConnection open) {
     if (!CommandScope.atEnd(CLOSE_ALL)) {
       return false;
     }
     Deque<OpenConnection> idle = IDLE.computeIfAbsent(database, absent -> new ArrayDeque<>());
-    return idle.size() < MOST_OF_EACH && idle.offerFirst(link);
+    return idle.size() < MAX_PER_DATABASE && idle.offerFirst(open);
   }
 
   static void closeQuietly(@Nullable Object resource) {
@@ -57,7 +57,7 @@ final class IdleConnections {
         closeable.close();
       }
     } catch (Exception e) {
-      // Whatever mattered is committed or reported by now, and a broken connection cannot close.
+      // The work is already committed or reported, and closing a broken connection can fail.
       System.getLogger(IdleConnections.class.getName())
           .log(System.Logger.Level.DEBUG, "closing failed", e);
     }

@@ -18,7 +18,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a JDBC result, as batches. */
+/** Reads the rows of a JDBC result into batches. */
 public final class JdbcBatchReader implements BatchReader {
   private static final String FIX =
       "correct the value at the source, or declare the column as varchar under 'columns' to load"
@@ -29,12 +29,12 @@ public final class JdbcBatchReader implements BatchReader {
   private final ResultSet result;
   private final ReadDialect.Reader[] readers;
   private final Batch batch;
-  private final BatchConverter conversion;
-  private final long[] nulled;
-  private final FetchSizer fetches;
+  private final BatchConverter converter;
+  private final long[] zeroDateCounts;
+  private final FetchSizer fetchSizer;
   private boolean ended;
 
-  /** There is one field for each of the result's columns, and for each wanted one. */
+  /** The result, {@code fields} and {@code wanted} have the same columns, in the same order. */
   public JdbcBatchReader(
       ReadSpec read,
       JdbcSession session,
@@ -47,9 +47,9 @@ public final class JdbcBatchReader implements BatchReader {
     readers = fields.stream().map(ReadDialect.Field::reader).toArray(ReadDialect.Reader[]::new);
     IntFunction<Column> asRead = i -> Column.of(wanted.get(i).name(), fields.get(i).type());
     batch = new Batch(new Schema(IntStream.range(0, wanted.size()).mapToObj(asRead).toList()));
-    conversion = new BatchConverter(wanted, FIX);
-    nulled = new long[readers.length];
-    fetches = new FetchSizer(result, batch.schema());
+    converter = new BatchConverter(wanted, FIX);
+    zeroDateCounts = new long[readers.length];
+    fetchSizer = new FetchSizer(result, batch.schema());
   }
 
   @Override
@@ -63,7 +63,7 @@ public final class JdbcBatchReader implements BatchReader {
           addRow();
           long before = bytes;
           bytes = batch.bytes();
-          fetches.add(bytes - before);
+          fetchSizer.add(bytes - before);
         }
       }
     } catch (SQLException e) {
@@ -71,13 +71,13 @@ public final class JdbcBatchReader implements BatchReader {
     } catch (OutOfMemoryError e) {
       throw LargeValueErrors.outOfMemory(batch.schema(), e);
     }
-    return batch.rows() == 0 ? null : conversion.apply(batch);
+    return batch.rows() == 0 ? null : converter.apply(batch);
   }
 
   private void addRow() throws SQLException {
     for (int i = 0; i < readers.length; i++) {
       try {
-        nulled[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
+        zeroDateCounts[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
       } catch (ValueException e) {
         throw e.in(batch.schema().get(i).name(), FIX);
       } catch (OutOfMemoryError e) {
@@ -88,13 +88,13 @@ public final class JdbcBatchReader implements BatchReader {
 
   @Override
   public List<CountedWarning> warnings() {
-    return IntStream.range(0, nulled.length)
-        .filter(i -> nulled[i] > 0)
-        .mapToObj(i -> zeroDates(read, batch.schema().get(i).name(), nulled[i]))
+    return IntStream.range(0, zeroDateCounts.length)
+        .filter(i -> zeroDateCounts[i] > 0)
+        .mapToObj(i -> zeroDates(read, batch.schema().get(i).name(), zeroDateCounts[i]))
         .toList();
   }
 
-  /** Counts dates that are on no calendar. */
+  /** Returns the warning for invalid dates, such as MySQL's 0000-00-00. */
   public static CountedWarning zeroDates(ReadSpec read, String column, long rows) {
     return new CountedWarning(
         new Problem(

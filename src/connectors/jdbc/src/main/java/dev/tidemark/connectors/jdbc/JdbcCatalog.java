@@ -23,7 +23,7 @@ public class JdbcCatalog implements SupportsDiscovery.Catalog {
   private final String defaultSchema;
   private final String query;
 
-  /** {@code query} gives each table's schema, its name, and 1 if its primary key cannot repeat. */
+  /** {@code query} returns each table's schema, its name, and 1 if its primary key is unique. */
   public JdbcCatalog(Database database, String defaultSchema, String query) {
     session = JdbcSession.open(database);
     this.defaultSchema = defaultSchema;
@@ -45,12 +45,12 @@ public class JdbcCatalog implements SupportsDiscovery.Catalog {
         hasUniqueKey);
   }
 
-  /** The parts of the name by which a query finds the table. Empty parts are left out. */
+  /** Returns the parts of the table's qualified name. The caller skips empty parts. */
   protected Stream<String> nameParts(Table table) throws SQLException {
     return Stream.of(table.schema(), table.name());
   }
 
-  /** A query for no rows shows both whether the user may read the table and what is NOT NULL. */
+  /** An empty query shows whether the user may read the table, and which columns are NOT NULL. */
   @Override
   public Set<String> requiredColumns(Table table) {
     try (Statement statement = session.connection().createStatement();

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
-/** What the connectors of all SQL databases have in common. */
+/** The base class of the connectors for SQL databases. */
 public abstract class JdbcConnector implements ConnectorFactory, SupportsDiscovery {
   @Override
   public Set<Capability> capabilities() {

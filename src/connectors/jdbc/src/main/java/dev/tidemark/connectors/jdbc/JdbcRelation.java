@@ -27,10 +27,10 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * A table or a query that is read through plain JDBC: its cursor's axis, its splits and its rows.
+ * Describes, splits and reads a table or a query through plain JDBC.
  *
- * @param sql what to select from
- * @param columns as the source describes them
+ * @param sql the quoted table name or the subquery, for a FROM clause
+ * @param columns the columns as the source describes them
  */
 public record JdbcRelation(
     ReadSpec read,
@@ -65,20 +65,20 @@ public record JdbcRelation(
     return column.filter(found -> !UNORDERED.contains(found.kind()));
   }
 
-  public Source.Splits divide(ScanRequest scan, int workers, int most) {
-    Column key = most > 1 ? splitColumn().orElse(null) : null;
+  public Source.Splits divide(ScanRequest scan, int workers, int maxSplits) {
+    Column key = maxSplits > 1 ? splitColumn().orElse(null) : null;
     long rows = key == null ? 0 : dialect.estimate(session, from(scan));
-    int parts = KeyRangeSplitter.count(read, rows, workers, most, () -> key != null);
-    if (key == null || parts < 2) {
+    int splits = KeyRangeSplitter.count(read, rows, workers, maxSplits, () -> key != null);
+    if (key == null || splits < 2) {
       return Source.Splits.whole(rows);
     }
-    // Each edge is found above the last by the database's own comparison, so they rise in any
-    // collation.
+    // The database itself finds each boundary above the previous one, so the boundaries ascend in
+    // any collation.
     String quoted = dialect.quote(key.name());
-    long skip = Math.max(0, rows / parts - 1);
+    long skip = Math.max(0, rows / splits - 1);
     Function<Vector, String> toEdge = vector -> dialect.edge(key, ValueFormatter.of(vector, 0));
     List<String> edges = new ArrayList<>();
-    while (edges.size() < parts - 1) {
+    while (edges.size() < splits - 1) {
       String above =
           edges.isEmpty()
               ? "NOT (" + dialect.isNull(key) + ")"
@@ -138,7 +138,7 @@ public record JdbcRelation(
     return found.stream().findFirst();
   }
 
-  /** With an index, each question touches a few rows. */
+  /** With an index on the cursor, each of these queries reads only a few rows. */
   public CursorStatistics axis(Cursor cursor) {
     Column column = column(cursor.column());
     Function<Vector, CursorValue> value = vector -> cursor.reader().read(vector, 0);

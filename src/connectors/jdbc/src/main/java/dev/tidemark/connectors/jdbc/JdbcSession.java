@@ -24,32 +24,35 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, opened on first use, whose failures are problems that name the entity. */
+/**
+ * One database connection, opened on first use. Its SQL errors become problems that name the
+ * entity.
+ */
 public final class JdbcSession implements JdbcLink {
-  /** Starts a transaction through JDBC, at READ COMMITTED, in place of a statement. */
+  /**
+   * Tells {@link #transaction} to begin through JDBC, at READ COMMITTED, and not by a statement.
+   */
   public static final String BY_DRIVER = "";
 
   private final Database database;
   private final Problem failure;
 
-  /**
-   * Whether its connection can serve another session afterwards, as one that holds locks cannot.
-   */
-  private final boolean isShared;
+  /** Whether another session may reuse the connection. False if it may hold session locks. */
+  private final boolean isReusable;
 
   /** What the session is for, as the subject of a sentence: "writing mart.orders". */
-  private final String work;
+  private final String description;
 
   private boolean mayInspect = true;
-  private @Nullable OpenConnection link;
+  private @Nullable OpenConnection opened;
 
   /** Whether this class began the open transaction, only to give a statement its settings. */
   private boolean hasImplicitTransaction;
 
-  private JdbcSession(Database database, boolean isShared, String work, Problem failure) {
-    this.isShared = isShared;
+  private JdbcSession(Database database, boolean isReusable, String work, Problem failure) {
+    this.isReusable = isReusable;
     this.database = database;
-    this.work = work;
+    this.description = work;
     this.failure = failure;
   }
 
@@ -73,14 +76,14 @@ public final class JdbcSession implements JdbcLink {
                 + " run again"));
   }
 
-  /** A connection for a caller that explains its statements' failures itself. */
+  /** Returns a session for a caller that explains the failures of its own statements. */
   public static JdbcSession open(Database database) {
     Problem failure =
         new Problem(ErrorCode.CONNECTION_FAILED, "cannot use the database", "check the connection");
     return new JdbcSession(database, false, "a statement", failure);
   }
 
-  /** The second connection, on which a watchdog asks about the first. */
+  /** Returns the second connection, on which a watchdog asks the server about the first. */
   static JdbcSession toInspect(Database database) {
     JdbcSession session = open(database);
     session.mayInspect = false;
@@ -88,25 +91,25 @@ public final class JdbcSession implements JdbcLink {
   }
 
   /**
-   * The connection, for calls into the driver. For a source or a sink on PostgreSQL, a transaction
-   * with the session's settings is then open. Call {@link #commit} when those calls are done.
+   * Returns the connection, for direct calls to the driver. For a PostgreSQL source or sink, this
+   * opens a transaction with the session's settings. Call {@link #commit} after those calls.
    */
   @Override
   public Connection connection() {
-    Connection connection = link().connection();
-    if (isShared) {
+    Connection connection = opened().connection();
+    if (isReusable) {
       beginForSettings(connection);
     }
     return connection;
   }
 
-  private OpenConnection link() {
-    if (link == null) {
-      OpenConnection idle = isShared ? IdleConnections.take(database) : null;
-      link = idle == null ? OpenConnection.to(database, mayInspect) : idle;
+  private OpenConnection opened() {
+    if (opened == null) {
+      OpenConnection idle = isReusable ? IdleConnections.take(database) : null;
+      opened = idle == null ? OpenConnection.to(database, mayInspect) : idle;
     }
-    link.watchdog().reportTo(WaitNotices.listener(), work);
-    return link;
+    opened.watchdog().reportTo(WaitNotices.listener(), description);
+    return opened;
   }
 
   private void beginForSettings(Connection connection) {
@@ -128,7 +131,7 @@ public final class JdbcSession implements JdbcLink {
   /** Runs a statement, and returns how many rows it changed. */
   public long execute(String sql) {
     commit();
-    OpenConnection open = link();
+    OpenConnection open = opened();
     Optional<ShortLockWait> wait = database.shortLockWait(sql);
     try (Statement statement = open.connection().createStatement()) {
       if (wait.isEmpty()) {
@@ -146,22 +149,22 @@ public final class JdbcSession implements JdbcLink {
     }
   }
 
-  /** Runs a statement with a text for each of its question marks. */
+  /** Runs a statement with one text value for each parameter. */
   public long execute(String sql, List<String> values) {
     return prepared(sql, values, PreparedStatement::executeUpdate);
   }
 
-  /** A small result as text, with NULL as the empty string. */
+  /** Runs a query with a small result, and returns its values as text. NULL is the empty string. */
   public List<List<String>> rows(String sql) {
     commit();
-    try (Statement statement = link().connection().createStatement()) {
+    try (Statement statement = opened().connection().createStatement()) {
       return textOf(database.query(statement, sql));
     } catch (SQLException e) {
       throw explain(e);
     }
   }
 
-  /** The same for a query with a text for each of its question marks. */
+  /** Does the same for a query with one text value for each parameter. */
   public List<List<String>> rows(String sql, List<String> values) {
     return prepared(sql, values, statement -> textOf(statement.executeQuery()));
   }
@@ -217,7 +220,7 @@ public final class JdbcSession implements JdbcLink {
     return list(sql, row -> row.get(0));
   }
 
-  /** The first two columns of a small result, in order. */
+  /** Returns a small result as an ordered map from its first column to its second. */
   public Map<String, String> pairs(String sql) {
     Map<String, String> pairs = new LinkedHashMap<>();
     rows(sql).forEach(row -> pairs.put(row.get(0), row.get(1)));
@@ -241,9 +244,7 @@ public final class JdbcSession implements JdbcLink {
     return !rows(sql).isEmpty();
   }
 
-  /**
-   * Does work in a transaction. If the work fails, it is rolled back and the connection is closed.
-   */
+  /** Runs work in a transaction. On failure, the connection is closed, which rolls it back. */
   public <T> T transaction(String begin, Supplier<T> work) {
     boolean committed = false;
     try {
@@ -266,9 +267,9 @@ public final class JdbcSession implements JdbcLink {
     return result;
   }
 
-  /** Some drivers commit when they are closed, but the pool rolls back first. */
+  /** Some drivers commit when a connection is closed, but the pool rolls back before closing. */
   private <T> T byDriver(Supplier<T> work) throws SQLException {
-    Connection open = link().connection();
+    Connection open = opened().connection();
     if (database.mayChangeIsolation()
         && open.getTransactionIsolation() != Connection.TRANSACTION_READ_COMMITTED
         && open.getMetaData()
@@ -285,8 +286,8 @@ public final class JdbcSession implements JdbcLink {
   /** Drops the connection at once, even in the middle of a result. */
   public void abort() {
     try {
-      if (link != null) {
-        link.connection().abort(Runnable::run);
+      if (opened != null) {
+        opened.connection().abort(Runnable::run);
       }
     } catch (SQLException | AbstractMethodError e) {
       System.getLogger(JdbcSession.class.getName())
@@ -309,21 +310,22 @@ public final class JdbcSession implements JdbcLink {
   }
 
   private Problem problemOf(SQLException e) {
-    Optional<ConnectionWatchdog> watchdog = Optional.ofNullable(link).map(OpenConnection::watchdog);
-    Optional<SQLException> cut = watchdog.flatMap(ConnectionWatchdog::reasonForCut);
+    Optional<ConnectionWatchdog> watchdog =
+        Optional.ofNullable(opened).map(OpenConnection::watchdog);
+    Optional<SQLException> disconnected = watchdog.flatMap(ConnectionWatchdog::disconnectReason);
     Optional<Blocked> blocked = watchdog.flatMap(ConnectionWatchdog::blocked);
-    // The command timeout ends a wait for a lock too, if it is the shorter of the two.
+    // The command timeout also ends a lock wait, if it is shorter than the lock timeout.
     boolean timedOut = database.isLockTimeout(e) || database.isCommandTimeout(e);
-    if (blocked.isPresent() && (cut.isPresent() || timedOut)) {
+    if (blocked.isPresent() && (disconnected.isPresent() || timedOut)) {
       return failed(
           ErrorCode.UNAVAILABLE,
           "it gave up waiting for a lock that is held by " + blocked.get().blocker(),
-          ConnectionWatchdog.unblocking(blocked.get()) + ", then run again; nothing was lost");
+          ConnectionWatchdog.lockWaitFix(blocked.get()) + ", then run again; nothing was lost");
     }
-    if (cut.isPresent()) {
+    if (disconnected.isPresent()) {
       return failed(
           ErrorCode.UNAVAILABLE,
-          String.valueOf(cut.get().getMessage()),
+          String.valueOf(disconnected.get().getMessage()),
           "check the server and the network between, then run again; nothing was lost");
     }
     if (database.isTransient(e)) {
@@ -343,23 +345,23 @@ public final class JdbcSession implements JdbcLink {
     return new Problem(code, failure.what() + ": " + reason, failure.place(), fix);
   }
 
-  /** Drops the connection. The next statement opens another. */
+  /** Closes the connection. The next statement opens a new connection. */
   public void drop() {
-    if (link != null) {
-      link.close();
+    if (opened != null) {
+      opened.close();
     }
-    link = null;
+    opened = null;
     hasImplicitTransaction = false;
   }
 
-  /** Gives the connection up, for another session if it is fit for one. */
+  /** Releases the connection, which is kept for another session if it can be reused. */
   @Override
   public void close() {
-    if (link != null
-        && isShared
-        && database.isReusable(link.connection())
-        && IdleConnections.offer(database, link)) {
-      link = null;
+    if (opened != null
+        && isReusable
+        && database.isReusable(opened.connection())
+        && IdleConnections.offer(database, opened)) {
+      opened = null;
     }
     drop();
   }

@@ -22,8 +22,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the parts of a JDBC URL into the settings of a connection, and refuses by name the
- * parameters that have no setting. No error quotes the URL, which may hold a password.
+ * Turns a JDBC URL into the settings of a connection, and rejects parameters that have no setting.
+ * No error quotes the URL, because the URL may hold a password.
  */
 public class JdbcUrlParser {
   /** Matches {@code host}, {@code host:port} and SQL Server's {@code host\instance}. */
@@ -69,13 +69,13 @@ public class JdbcUrlParser {
 
   protected final void parameter(String name, @Nullable String value) {
     if (!accept(name.toLowerCase(Locale.ROOT), value)) {
-      // What is not name=value is likely the end of a password that holds the separator.
+      // A part that is not name=value is probably the end of a password, so it is not shown.
       boolean isPlain = value != null && name.matches("[A-Za-z][\\w.-]*");
       refused.add(isPlain ? Problem.quote(name) : "a part that is not name=value");
     }
   }
 
-  /** Sets a setting unless the value is empty. Returns false if either of them is missing. */
+  /** Stores a setting unless the value is empty. Returns false if either argument is null. */
   protected final boolean put(@Nullable String setting, @Nullable String value) {
     if (setting != null && value != null && !value.isEmpty()) {
       settings.put(setting, value);

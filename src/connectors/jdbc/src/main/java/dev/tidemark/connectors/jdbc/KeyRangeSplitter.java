@@ -16,8 +16,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /**
- * Divides a read into ranges of a key. The ranges cover every value, whatever their edges are, so a
- * poor estimate costs balance and never a row.
+ * Divides a read into ranges of a key. The ranges always cover every value, so a poor estimate
+ * makes the splits uneven but never loses a row.
  */
 public final class KeyRangeSplitter {
   public static final Option<String> COLUMN =
@@ -32,8 +32,8 @@ public final class KeyRangeSplitter {
           OptionType.number(1, 1024),
           "How many splits to read in. Chosen from the number of rows and cores if absent.");
 
-  private static final long FEWEST_ROWS = 100_000;
-  private static final long MOST_ROWS = 5_000_000;
+  private static final long MIN_SPLIT_ROWS = 100_000;
+  private static final long MAX_SPLIT_ROWS = 5_000_000;
 
   private KeyRangeSplitter() {}
 
@@ -45,10 +45,12 @@ public final class KeyRangeSplitter {
         .or(() -> primaryKey.stream().findFirst());
   }
 
-  /** How many splits to make. {@code hasKey} is asked only if several are wanted. */
-  public static int count(ReadSpec read, long rows, int workers, int most, BooleanSupplier hasKey) {
-    long even = Math.min(rows / FEWEST_ROWS, workers * (1 + rows / (MOST_ROWS * workers)));
-    int wanted = (int) Math.min(most, read.options().find(COUNT).map(Long::valueOf).orElse(even));
+  /** Returns the number of splits. {@code hasKey} is called only if several splits are wanted. */
+  public static int count(
+      ReadSpec read, long rows, int workers, int maxSplits, BooleanSupplier hasKey) {
+    long even = Math.min(rows / MIN_SPLIT_ROWS, workers * (1 + rows / (MAX_SPLIT_ROWS * workers)));
+    int wanted =
+        (int) Math.min(maxSplits, read.options().find(COUNT).map(Long::valueOf).orElse(even));
     if (wanted < 2 || hasKey.getAsBoolean()) {
       return Math.max(1, wanted);
     }
@@ -62,8 +64,8 @@ public final class KeyRangeSplitter {
     return 1;
   }
 
-  /** Whether the read has either option. An embedded database is read in one split otherwise. */
-  public static boolean isAskedFor(ReadSpec read) {
+  /** Whether the read sets a partition option. If not, an embedded database uses one split. */
+  public static boolean isConfigured(ReadSpec read) {
     return read.options().has(COLUMN) || read.options().has(COUNT);
   }
 
@@ -71,7 +73,7 @@ public final class KeyRangeSplitter {
    * Divides rows evenly, by sorting their keys.
    *
    * @param from the query's FROM and WHERE
-   * @param literal SQL that spells a value as a literal
+   * @param literal builds the SQL expression that turns a value into a literal
    */
   public static Source.Splits bySorting(
       ReadSpec read,
@@ -80,11 +82,11 @@ public final class KeyRangeSplitter {
       String from,
       UnaryOperator<String> literal,
       int workers,
-      int most) {
+      int maxSplits) {
     long rows = session.number("SELECT count(*)" + from);
     Optional<String> key =
         column(read, table.columns(), table.primaryKey()).map(Identifiers::quote);
-    int count = count(read, rows, workers, most, key::isPresent);
+    int count = count(read, rows, workers, maxSplits, key::isPresent);
     if (count == 1) {
       return Source.Splits.whole(rows);
     }
@@ -100,8 +102,8 @@ public final class KeyRangeSplitter {
   }
 
   /**
-   * The condition of each split, given rising literals. NULL goes with the lowest values, because
-   * MySQL takes 0000-00-00 for both.
+   * Returns the condition of each split, given the boundaries as ascending literals. NULL belongs
+   * to the lowest split, because MySQL treats 0000-00-00 both as NULL and as the lowest date.
    */
   public static List<String> between(String column, List<String> edges, boolean nullable) {
     List<String> splits = new ArrayList<>();

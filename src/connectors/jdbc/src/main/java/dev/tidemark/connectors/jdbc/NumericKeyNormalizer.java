@@ -15,9 +15,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Gives a numeric key that is stored as text one spelling, so that {@code 1.0} and {@code 1.00} are
- * one row. The stage and the target both take the spelling of the row that wins, and the merge then
- * matches keys by plain equality.
+ * Normalizes a numeric key that is stored as text, so that {@code 1.0} and {@code 1.00} identify
+ * one row. The stage and the target both get the spelling of the winning row. The merge can then
+ * match keys by plain equality.
  */
 final class NumericKeyNormalizer {
   private final StageTransfer transfer;
@@ -32,15 +32,17 @@ final class NumericKeyNormalizer {
     keys = transfer.keys;
   }
 
-  /** Returns how many rows it removed because the target held their key in two spellings. */
-  long unify() {
-    if (keys.stream().noneMatch(key -> isStagedAsText(key) || isHeldAsText(key))) {
+  /** Returns the number of target rows that were removed as a second spelling of a key. */
+  long normalize() {
+    if (keys.stream().noneMatch(key -> isStagedAsText(key) || isTextInTarget(key))) {
       return 0;
     }
     keys.forEach(transfer::requireFit);
-    keys.stream().filter(key -> isStagedAsText(key) || isHeldAsText(key)).forEach(this::unifyStage);
-    return keys.stream().anyMatch(NumericKeyNormalizer::isHeldAsText) && mayDiffer()
-        ? unifyTarget()
+    keys.stream()
+        .filter(key -> isStagedAsText(key) || isTextInTarget(key))
+        .forEach(this::normalizeStage);
+    return keys.stream().anyMatch(NumericKeyNormalizer::isTextInTarget) && mayDiffer()
+        ? normalizeTarget()
         : 0;
   }
 
@@ -49,12 +51,12 @@ final class NumericKeyNormalizer {
         && TargetColumn.isText(key.stagedType());
   }
 
-  private static boolean isHeldAsText(TargetColumn key) {
+  private static boolean isTextInTarget(TargetColumn key) {
     return TargetColumn.isText(key.type())
         && (isStagedAsText(key) || key.staged().kind() == TypeKind.NUMERIC);
   }
 
-  /** A number's text with a point, and with no zero at its end: 1.50 is 1.5, and 10 is "10.". */
+  /** Returns SQL for the number with a point and no trailing zeros: 1.50 is "1.5", 10 is "10.". */
   private static String canonical(String text) {
     return trimEnd(
         Strings.format(
@@ -62,16 +64,16 @@ final class NumericKeyNormalizer {
         '0');
   }
 
-  /** Every database can trim spaces, and the text of a number has none of its own. */
+  /** Trims by way of spaces, which every database can trim and which no number contains. */
   private static String trimEnd(String text, char end) {
     return Strings.format("REPLACE(RTRIM(REPLACE(%s, '%s', ' ')), ' ', '%s')", text, end, end);
   }
 
-  private String each(IntFunction<String> part, String separator) {
+  private String joinOverKeys(IntFunction<String> part, String separator) {
     return IntStream.range(0, keys.size()).mapToObj(part).collect(joining(separator));
   }
 
-  private void unifyStage(TargetColumn key) {
+  private void normalizeStage(TargetColumn key) {
     String groups = Strings.list(keys, this::stageGroup);
     String text = isStagedAsText(key) ? "s." + key.stagedQuoted() : key.offered(table);
     SqlTemplate sql =
@@ -86,7 +88,7 @@ final class NumericKeyNormalizer {
         sql.of(
             "(SELECT {tag}, first_value({key}) OVER (PARTITION BY {groups} ORDER BY {}) AS {key}"
                 + " FROM {stage} WHERE {key} IS NOT NULL)",
-            transfer.stagedKeys().bestFirst());
+            transfer.deduplicator().winnerFirst());
     transfer.updateStage(key, winners);
   }
 
@@ -119,7 +121,10 @@ final class NumericKeyNormalizer {
    */
   private Optional<String> byIndex() {
     TargetColumn last = lastKey();
-    if (!keys.stream().filter(NumericKeyNormalizer::isHeldAsText).toList().equals(List.of(last))) {
+    if (!keys.stream()
+        .filter(NumericKeyNormalizer::isTextInTarget)
+        .toList()
+        .equals(List.of(last))) {
       return Optional.empty();
     }
     String number = canonical(last.offered(table));
@@ -129,36 +134,37 @@ final class NumericKeyNormalizer {
             "{held} >= {} AND {held} < CONCAT({number}, '1') AND {} = {number}",
             trimEnd(number, '.'),
             canonical(last.held()));
-    String on = each(i -> keys.get(i).equals(last) ? range : table.sameKey(keys.get(i)), " AND ");
+    String on =
+        joinOverKeys(i -> keys.get(i).equals(last) ? range : table.sameKey(keys.get(i)), " AND ");
     return table
         .rules()
         .rangeJoin(transfer.load.key().names())
         .map(join -> sql.of("{stage} s {} {target} t ON {} WHERE 1 = 1", join, on));
   }
 
-  /** The target's rows that may have a staged key, found in one pass over it. */
+  /** Selects the target rows that may have a staged key, with one scan of the target. */
   private String byScan() {
     // MariaDB looks up only short values in the result of a subquery.
-    UnaryOperator<String> brief = text -> "SUBSTRING(" + canonical(text) + ", 1, 100)";
+    UnaryOperator<String> shorten = text -> "SUBSTRING(" + canonical(text) + ", 1, 100)";
     StringJoiner rows = new StringJoiner(" AND ", table.name() + " t WHERE ", "");
     for (TargetColumn key : keys) {
-      if (isHeldAsText(key)) {
+      if (isTextInTarget(key)) {
         String staged =
-            "SELECT " + brief.apply(key.offered(table)) + " FROM " + transfer.staged + " s";
-        rows.add(brief.apply(key.held()) + " IN (" + staged + ")");
+            "SELECT " + shorten.apply(key.offered(table)) + " FROM " + transfer.staged + " s";
+        rows.add(shorten.apply(key.held()) + " IN (" + staged + ")");
       }
     }
     return rows.toString();
   }
 
-  private long unifyTarget() {
+  private long normalizeTarget() {
     List<Integer> numbers =
-        IntStream.range(0, keys.size()).filter(i -> isHeldAsText(keys.get(i))).boxed().toList();
+        IntStream.range(0, keys.size()).filter(i -> isTextInTarget(keys.get(i))).boxed().toList();
     SqlTemplate sql = spellings(numbers);
     if (!exists(sql.of("{spellings} x WHERE {respelled}"))) {
       return 0;
     }
-    // Earlier versions of Tidemark made a row for each spelling. A history keeps all its versions.
+    // A target may hold one row for each spelling. A history table keeps all of its versions.
     long removed =
         transfer.load.keepsHistory()
             ? 0
@@ -170,16 +176,16 @@ final class NumericKeyNormalizer {
                       ORDER BY CASE WHEN {respelled} THEN 1 ELSE 0 END) AS tidemark_rank FROM {spellings} x) y
                     WHERE tidemark_rank > 1 AND ({respelled}))\
                     """),
-                transfer.sameGoneKey(),
+                transfer.sameMissingKey(),
                 StageTransfer.ALWAYS);
     Map<String, String> values = new LinkedHashMap<>();
     numbers.forEach(i -> values.put(keys.get(i).quoted(), "s.tidemark_new" + i));
-    transfer.writes.mark(
+    transfer.writes.assign(
         values,
         sql.of(
             "(SELECT {named}, {} FROM {spellings} x WHERE {respelled})",
             Strings.list(numbers, i -> "tidemark_new" + i)),
-        transfer.sameGoneKey(),
+        transfer.sameMissingKey(),
         StageTransfer.ALWAYS);
     return removed;
   }
@@ -191,8 +197,8 @@ final class NumericKeyNormalizer {
     SqlTemplate sql =
         transfer
             .sql()
-            .with("groups", each(group, ", "))
-            .with("named", each(i -> "k" + i + " AS " + keys.get(i).quoted(), ", "))
+            .with("groups", joinOverKeys(group, ", "))
+            .with("named", joinOverKeys(i -> "k" + i + " AS " + keys.get(i).quoted(), ", "))
             .with(
                 "respelled", Strings.join(" OR ", numbers, i -> "k" + i + " <> tidemark_new" + i));
     String stagedText =
@@ -206,9 +212,9 @@ final class NumericKeyNormalizer {
             ) u) w WHERE is_staged = 0 AND tidemark_new{} IS NOT NULL)\
             """,
             Strings.list(numbers, i -> sql.of(stagedText, i, i)),
-            each(i -> keys.get(i).held() + " AS k" + i, ", "),
+            joinOverKeys(i -> keys.get(i).held() + " AS k" + i, ", "),
             byIndex().orElseGet(this::byScan),
-            each(i -> keys.get(i).offered(table), ", "),
+            joinOverKeys(i -> keys.get(i).offered(table), ", "),
             numbers.get(0)));
   }
 }

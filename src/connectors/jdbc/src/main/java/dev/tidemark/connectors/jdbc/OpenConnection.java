@@ -12,9 +12,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
-/** A connection, the pool of one that it came from, and its watchdog. */
+/** An open connection, with the single-connection pool that it came from and its watchdog. */
 record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog watchdog) {
-  /** Connects, and explains a failure to do so. */
+  /** Connects, with any fallback or retry that the database asks for. */
   static OpenConnection to(Database database, boolean mayInspect) {
     Database settings = database;
     for (int attempt = 1; ; attempt++) {
@@ -50,7 +50,7 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
     } catch (SQLException e) {
       Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
       throw watchdog
-          .reasonForCut()
+          .disconnectReason()
           .orElse(e.getCause() instanceof SQLException driver ? driver : e);
     } catch (RuntimeException e) {
       Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);

@@ -9,14 +9,16 @@ import java.sql.SQLException;
 import java.util.List;
 import org.postgresql.PGConnection;
 
-/** Looks a session up in {@code pg_stat_activity}, which needs no grant for one's own sessions. */
+/**
+ * Inspects a session in {@code pg_stat_activity}. Users need no grant to see their own sessions.
+ */
 public final class PostgresInspector implements SessionInspector {
   private static final String OURS =
       "a.usename = session_user AND a.application_name = 'tidemark' AND a.pid <> pg_backend_pid()";
 
   /**
-   * The state of another user's session is hidden from most roles, but its name is not. A session
-   * that sends the log is always active, and waits for "Activity" when it has sent everything.
+   * Most roles can see the user of another session, but not its state. A replication session is
+   * always active, and waits for "Activity" when it has sent everything.
    */
   private static final String ACTIVITY =
       """
@@ -29,7 +31,7 @@ public final class PostgresInspector implements SessionInspector {
       WHERE %s ORDER BY blocker.pid IS NULL, 1 DESC, b.xact_start, blocker.pid LIMIT 1\
       """;
 
-  /** A pooler tells its clients a process id of its own, since they share its server processes. */
+  /** Detects a pooler, which reports its own process id in place of the server's. */
   public static boolean isPooled(JdbcSession session) {
     long reported = session.call(PostgresInspector::processId);
     return session.number("SELECT pg_backend_pid()") != reported;
@@ -44,7 +46,7 @@ public final class PostgresInspector implements SessionInspector {
     return processId(connection);
   }
 
-  /** Behind a pooler, any session of Tidemark with our user may be the one that is asked about. */
+  /** Behind a pooler, our session could be any Tidemark session of the same user. */
   @Override
   public Activity inspect(JdbcSession second, long id) {
     List<List<String>> found =

@@ -11,7 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** How one kind of database is asked for rows. The defaults are standard SQL. */
+/** Says how to select and read rows in one kind of database. The defaults are standard SQL. */
 public interface ReadDialect {
   /**
    * The size of the first fetch. {@link JdbcBatchReader} raises it once it knows how large rows
@@ -24,7 +24,7 @@ public interface ReadDialect {
     /**
      * Adds exactly one value, or throws a {@link ValueException}.
      *
-     * @return false if the value is a date that is on no calendar, and was added as NULL
+     * @return false if the value is an invalid date, and was added as NULL
      */
     boolean read(ResultSet row, int column, Vector into) throws SQLException;
   }
@@ -32,23 +32,26 @@ public interface ReadDialect {
   /**
    * How to select and read one column.
    *
-   * @param type what the reader adds, which is converted afterwards if another is wanted
+   * @param type the type that the reader adds. It is converted later if another type is wanted.
    */
   record Field(String expression, DataType type, Reader reader) {}
 
-  /** {@code column} is as the source described it, and {@code wanted} is its type or else text. */
+  /** {@code column} is the source's column. {@code wanted} is that column's type, or text. */
   Field field(Column column, DataType wanted);
 
   default String quote(String name) {
     return Identifiers.quote(name);
   }
 
-  /** One row of a query that ends with its ORDER BY. */
+  /** Limits a query that ends with ORDER BY to the one row after {@code skip} rows. */
   default String nth(String ordered, long skip) {
     return ordered + " OFFSET " + skip + " ROWS FETCH NEXT 1 ROWS ONLY";
   }
 
-  /** A value, given as {@link ValueText} or a cursor spells it, for comparing with a column. */
+  /**
+   * Returns a literal to compare with a column. {@code text} is a formatted value or a cursor
+   * value.
+   */
   default String literal(Column column, String text) {
     return switch (column.kind()) {
       case SMALLINT, INTEGER, BIGINT, DECIMAL, NUMERIC -> new BigDecimal(text).toPlainString();
@@ -64,8 +67,8 @@ public interface ReadDialect {
   }
 
   /**
-   * A key's value as the edge of a split. Unlike a cursor's value it may be any text. The result is
-   * only ever used in a query for {@link #stream}.
+   * Returns a key value as a split boundary. Unlike a cursor value, it may be any text. The result
+   * is used only in queries that go to {@link #stream}.
    */
   default String edge(Column column, String text) {
     return literal(column, text);
@@ -81,12 +84,12 @@ public interface ReadDialect {
     return quote(column.name()) + " IS NULL";
   }
 
-  /** About how many rows a query has, given all of it after its select list. */
+  /** Estimates the number of rows of a query, given its FROM and WHERE clauses. */
   default long estimate(JdbcSession session, String from) {
     return session.number("SELECT count(*)" + from);
   }
 
-  /** Runs a query so that its rows come as they are needed. */
+  /** Runs a query whose rows are fetched as they are read, and not all at once. */
   default ResultSet stream(Connection connection, String query) throws SQLException {
     Statement statement = connection.createStatement();
     statement.setFetchSize(FETCH_ROWS);

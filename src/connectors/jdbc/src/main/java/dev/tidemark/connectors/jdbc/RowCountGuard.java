@@ -9,16 +9,16 @@ import java.util.Map;
 
 /**
  * Runs the statements that change a target, and fails if a trigger, a rule or a policy kept a row
- * from changing. A target that has none of those costs no further query.
+ * from changing. For a target that has none of those, no extra query is run.
  */
 record RowCountGuard(JdbcSession session, TargetTable table, Interference interference) {
 
   /** Whether the target may do something other than what a statement says. */
-  boolean isWary() {
+  boolean mustVerify() {
     return interference != Interference.NONE;
   }
 
-  /** What follows FROM to give the target's rows that match {@code source} and meet a condition. */
+  /** Returns the FROM text for the target rows that match {@code source} and meet a condition. */
   String matches(String source, String on, String condition) {
     return source + " s JOIN " + table.name() + " t ON " + on + " WHERE " + condition;
   }
@@ -28,16 +28,17 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
   }
 
   long delete(List<TargetColumn> keys, String source, String on, String condition) {
-    return clear(table.delete(keys, source, on, condition), matches(source, on, condition));
+    return executeAndVerify(
+        table.delete(keys, source, on, condition), matches(source, on, condition));
   }
 
-  /** Sets columns so that the rows no longer meet the condition. */
-  long mark(Map<String, String> values, String source, String on, String condition) {
-    return clear(
+  /** Updates the matching rows. The new values must make the condition false. */
+  long assign(Map<String, String> values, String source, String on, String condition) {
+    return executeAndVerify(
         table.assign(table.name(), values, source, on, condition), matches(source, on, condition));
   }
 
-  private long clear(String statement, String rows) {
+  private long executeAndVerify(String statement, String rows) {
     long changed = session.execute(statement);
     requireNone(rows);
     return changed;
@@ -45,22 +46,22 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
 
   /** Fails if any of these rows, which a statement was to change or remove, is still there. */
   void requireNone(String rows) {
-    long left = isWary() ? count(rows) : 0;
+    long left = mustVerify() ? count(rows) : 0;
     if (left > 0) {
-      throw swallowed(
+      throw rowsSkipped(
           "left " + left + " of the rows that were to be changed or deleted as they were");
     }
   }
 
   /**
-   * A trigger may change the values that it is given, so they are compared only if the count is
-   * short or proves nothing.
+   * Runs an update. A trigger may change the values that it is given, so the values are compared
+   * only if the reported count is too low or cannot be trusted.
    *
-   * @param due the rows that the statement is to write
-   * @param stale those of them that lack their new values
+   * @param due the FROM text for the rows that the statement must write
+   * @param stale the FROM text for the rows that still lack their new values
    */
   long update(String statement, String due, String stale) {
-    if (!isWary()) {
+    if (!mustVerify()) {
       return session.execute(statement);
     }
     long expected = count(due);
@@ -72,30 +73,30 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
 
   /** Inserts the new keys of a merge. {@code from} is all that follows FROM. */
   long insertNew(List<TargetColumn> columns, String from) {
-    return session.execute(table.insertNew(columns, offers(columns, from)));
+    return session.execute(table.insertNew(columns, selectStaged(columns, from)));
   }
 
   private long insert(List<TargetColumn> columns, String from) {
-    return session.execute(table.insert(columns, offers(columns, from)));
+    return session.execute(table.insert(columns, selectStaged(columns, from)));
   }
 
-  private String offers(List<TargetColumn> columns, String from) {
+  private String selectStaged(List<TargetColumn> columns, String from) {
     return "SELECT " + Strings.list(columns, column -> column.offered(table)) + " FROM " + from;
   }
 
-  /** Inserts rows that have no key to be found by afterwards. */
+  /** Inserts rows that have no key, and so cannot be looked up afterwards. */
   void insertAll(List<TargetColumn> columns, String from, long expected) {
-    if (!isWary() || !table.rules().mayLoseInserts()) {
+    if (!mustVerify() || !table.rules().mayLoseInserts()) {
       requireAll(insert(columns, from), expected);
       return;
     }
-    String tally = table.rules().rowTally().orElse("SELECT count(*) FROM " + table.name());
-    long before = session.number(tally);
+    String countQuery = table.rules().rowTally().orElse("SELECT count(*) FROM " + table.name());
+    long before = session.number(countQuery);
     long reported = insert(columns, from);
-    long growth = session.number(tally) - before;
+    long growth = session.number(countQuery) - before;
     if (growth < expected) {
       requireAll(reported, expected);
-      // The rows that went may be old ones, which a trigger or another session has pruned.
+      // The missing rows may be old rows that a trigger or another session has deleted.
       List<TargetColumn> compared = columns.stream().filter(this::hasEquality).toList();
       if (compared.isEmpty() || lacksAny(compared, from)) {
         requireAll(Math.max(0, growth), expected);
@@ -123,11 +124,11 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
 
   void requireAll(long taken, long expected) {
     if (taken != expected) {
-      throw swallowed("took " + taken + " of " + expected + " rows");
+      throw rowsSkipped("took " + taken + " of " + expected + " rows");
     }
   }
 
-  private TidemarkException swallowed(String what) {
+  private TidemarkException rowsSkipped(String what) {
     return new TidemarkException(
         ErrorCode.WRITE_FAILED,
         table.name() + " " + what,

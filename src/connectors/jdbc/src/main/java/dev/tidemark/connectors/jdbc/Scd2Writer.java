@@ -12,10 +12,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Adds a version to the target for each staged row that is a change, and ends the one before it.
+ * Publishes a stage into a history table (SCD type 2). Each staged change adds a version, and
+ * closes the previous version of its key.
  *
- * <p>The target is only ever joined with one staged row for each key, so that a key with many
- * versions costs their sum and not their product.
+ * <p>The target is joined with only one staged row for each key. The cost for a key is then the sum
+ * of its staged and stored versions, and not their product.
  */
 final class Scd2Writer {
   private static final String TAG = StagedRowDeduplicator.TAG;
@@ -25,50 +26,50 @@ final class Scd2Writer {
   private final JdbcSession session;
   private final TargetTable table;
   private final SinkLoad.Tracking tracking;
-  private final StagedRowDeduplicator keys;
-  private final TargetColumn from;
-  private final TargetColumn to;
-  private final TargetColumn current;
+  private final StagedRowDeduplicator deduplicator;
+  private final TargetColumn validFrom;
+  private final TargetColumn validTo;
+  private final TargetColumn isCurrent;
   private final String isOpen;
   private final SqlTemplate sql;
-  private boolean repeats;
+  private boolean keysRepeat;
 
   Scd2Writer(StageTransfer transfer) {
     this.transfer = transfer;
     session = transfer.session;
     table = transfer.table;
     tracking = requireNonNull(transfer.load.tracking());
-    keys = transfer.stagedKeys();
-    List<TargetColumn> own = transfer.shape.bookkeeping();
-    from = own.get(0).from(ChangeKind.TIME.name());
-    to = own.get(1).from("tidemark_until");
-    current = own.get(2).from("tidemark_current");
-    isOpen = to.held() + " IS NULL";
+    deduplicator = transfer.deduplicator();
+    List<TargetColumn> own = transfer.schemaUpdater.trackingColumns();
+    validFrom = own.get(0).withStagedName(ChangeKind.TIME.name());
+    validTo = own.get(1).withStagedName("tidemark_until");
+    isCurrent = own.get(2).withStagedName("tidemark_current");
+    isOpen = validTo.held() + " IS NULL";
     sql =
         transfer
             .sql()
-            .with("from", from.held())
-            .with("to", to.held())
-            .with("until", to.stagedQuoted());
+            .with("from", validFrom.held())
+            .with("to", validTo.held())
+            .with("until", validTo.stagedQuoted());
   }
 
   RowCounts apply() {
-    new NumericKeyNormalizer(transfer).unify();
-    new StagedChangeResolver(transfer, keys).complete(isOpen);
-    // Another spelling of a key is a repeat too.
-    repeats = keys.check() || !keys.loose().isEmpty();
-    long superseded = repeats ? transfer.removed(keys.keepBest(TIME)) : 0;
+    new NumericKeyNormalizer(transfer).normalize();
+    new StagedChangeResolver(transfer, deduplicator).complete(isOpen);
+    // Two spellings of a key also count as a repeated key.
+    keysRepeat = deduplicator.checkKeys() || !deduplicator.loose().isEmpty();
+    long superseded = keysRepeat ? transfer.removed(deduplicator.keepWinners(TIME)) : 0;
     transfer.requireFit();
-    transfer.requireFit(from);
-    long swept = tracking.sweeps() ? sweep() : 0;
+    transfer.requireFit(validFrom);
+    long swept = tracking.sweeps() ? closeMissingKeys() : 0;
     boolean hasLate = latestEdge().isPresent();
     if (hasLate) {
       String replayed = tracking.replays() ? " OR {time} < edge" : "";
-      String tags = sql.of("SELECT {tag} FROM {} WHERE {until} IS NOT NULL" + replayed, late());
-      superseded += transfer.removed(keys.remove(tags));
+      String tags = sql.of("SELECT {tag} FROM {} WHERE {until} IS NOT NULL" + replayed, lateRows());
+      superseded += transfer.removed(deduplicator.remove(tags));
     }
-    if (repeats) {
-      removeEchoes();
+    if (keysRepeat) {
+      removeRepeatedValues();
     }
     removeUnchanged();
     if (hasLate) {
@@ -78,51 +79,56 @@ final class Scd2Writer {
         .plus(new RowCounts(0, 0, swept, transfer.load.hasLogChanges() ? 0 : superseded));
   }
 
-  /** A value of the next or the previous row of the same key, which is NULL if there is none. */
-  private String neighbour(String function, String column) {
-    return repeats
+  /** Returns SQL for a value of the next or previous staged row of the key, or NULL if none. */
+  private String adjacentValue(String function, String column) {
+    return keysRepeat
         ? sql.of("{}({}) OVER (PARTITION BY {keys} ORDER BY {time})", function, column)
         : sql.of("NULLIF({}, {})", column, column);
   }
 
   /** The first staged row of each key. */
-  private String firsts() {
-    return repeats
+  private String firstRows() {
+    return keysRepeat
         ? sql.of(
             "(SELECT * FROM (SELECT x.*, {} AS tidemark_before FROM {stage} x) y WHERE"
                 + " tidemark_before IS NULL)",
-            neighbour("lag", TAG))
+            adjacentValue("lag", TAG))
         : transfer.staged;
   }
 
-  private long sweep() {
+  private long closeMissingKeys() {
     long at =
         timeOf(sql.of("SELECT max({from}) FROM {target} t"))
             .map(last -> Math.max(last + 1, tracking.micros()))
             .orElse(tracking.micros());
     String gone =
-        transfer.gone(
-            isOpen, sql.of("s.{time} <= {}", table.moment(tracking.micros(), from.stagedType())));
-    return close(gone, transfer.sameGoneKey(), table.moment(at, to.type()));
+        transfer.missingKeys(
+            isOpen,
+            sql.of("s.{time} <= {}", table.moment(tracking.micros(), validFrom.stagedType())));
+    return closeVersions(gone, transfer.sameMissingKey(), table.moment(at, validTo.type()));
   }
 
-  private long close(String source, String on, String time) {
+  private long closeVersions(String source, String on, String time) {
     Map<String, String> values =
-        transfer.isGenerated(current)
-            ? Map.of(to.quoted(), time)
-            : Map.of(to.quoted(), time, current.quoted(), truth(false, current.type()));
-    return transfer.writes.mark(values, source, on, isOpen);
+        transfer.isGenerated(isCurrent)
+            ? Map.of(validTo.quoted(), time)
+            : Map.of(
+                validTo.quoted(),
+                time,
+                isCurrent.quoted(),
+                booleanLiteral(false, isCurrent.type()));
+    return transfer.writes.assign(values, source, on, isOpen);
   }
 
-  private static String truth(boolean value, String type) {
+  private static String booleanLiteral(boolean value, String type) {
     return type.matches("(?i)bool.*") ? Boolean.toString(value) : value ? "1" : "0";
   }
 
   /**
-   * The staged rows that are dated no later than the last thing that happened to their key, its
-   * {@code edge}.
+   * Selects the staged rows that are not later than their key's {@code edge}, which is the last
+   * time at which a version of that key began or ended.
    */
-  private String late() {
+  private String lateRows() {
     return sql.of(
         """
         (SELECT r.{tag}, r.{time}, r.{until}, e.edge
@@ -131,25 +137,25 @@ final class Scd2Writer {
           FROM {stage} s JOIN {target} t ON {sameKey} WHERE {} GROUP BY s.{tag}) e
         ON e.{tag} = r.tidemark_first WHERE r.{time} <= e.edge) late\
         """,
-        neighbour("lead", TIME),
-        repeats ? sql.of("min({tag}) OVER (PARTITION BY {keys})") : TAG,
-        repeats
+        adjacentValue("lead", TIME),
+        keysRepeat ? sql.of("min({tag}) OVER (PARTITION BY {keys})") : TAG,
+        keysRepeat
             ? sql.of("s.{tag} IN (SELECT min({tag}) FROM {stage} GROUP BY {keys})")
             : StageTransfer.ALWAYS);
   }
 
   private Optional<Long> latestEdge() {
-    return timeOf("SELECT max(edge) FROM " + late());
+    return timeOf("SELECT max(edge) FROM " + lateRows());
   }
 
   /**
-   * A change that its own time would put before its key's last version is dated by the run, or else
-   * just after that version.
+   * Gives late changes a time after their key's last version: the time of the run if possible, or
+   * else one microsecond after that version.
    */
   private void postponeLate(long edge) {
     long at = transfer.load.hasLogChanges() ? edge + 1 : Math.max(edge + 1, tracking.micros());
-    String time = table.moment(at, from.stagedType());
-    String isLate = StagedRowDeduplicator.isAmong(sql.of("SELECT {tag} FROM {}", late()));
+    String time = table.moment(at, validFrom.stagedType());
+    String isLate = StagedRowDeduplicator.isAmong(sql.of("SELECT {tag} FROM {}", lateRows()));
     session.execute(sql.of("UPDATE {stage} SET {time} = {} WHERE {}", time, isLate));
   }
 
@@ -157,8 +163,8 @@ final class Scd2Writer {
     return session.first(query).flatMap(DateTimes::parse).map(DateTimes.Parsed::micros);
   }
 
-  /** Removes the rows that leave their key as the staged row before them did. */
-  private void removeEchoes() {
+  /** Removes the staged rows that repeat the previous staged row of their key. */
+  private void removeRepeatedValues() {
     List<TargetColumn> alike = new ArrayList<>();
     StringBuilder asTarget =
         new StringBuilder(transfer.load.hasLogChanges() ? ", " + StageTransfer.KIND : "");
@@ -168,7 +174,7 @@ final class Scd2Writer {
       asTarget.append(", " + column.stagedQuoted() + " AS " + column.quoted());
     }
     transfer.removed(
-        keys.remove(
+        deduplicator.remove(
             sql.of(
                 """
                 SELECT s.{tag} FROM (SELECT {tag}, {} AS tidemark_before FROM {stage}) p
@@ -176,23 +182,23 @@ final class Scd2Writer {
                 JOIN (SELECT {tag}{} FROM {stage}) t ON t.{tag} = p.tidemark_before
                 WHERE ({isDelete} AND {}) OR ({isUpsert} AND {} AND {})\
                 """,
-                neighbour("lag", TAG),
+                adjacentValue("lag", TAG),
                 asTarget,
                 transfer.isDelete("t"),
                 transfer.isUpsert("t"),
                 same(alike))));
   }
 
-  /** Removes the rows that leave their key as the target has it. */
+  /** Removes the staged rows that would not change the target's current version. */
   private void removeUnchanged() {
     transfer.removed(
-        keys.remove(
+        deduplicator.remove(
             sql.of(
                 """
                 SELECT s.{tag} FROM {} s LEFT JOIN {target} t ON {sameKey} AND {to} IS NULL
                 WHERE ({isDelete} AND {from} IS NULL) OR ({isUpsert} AND {from} IS NOT NULL AND {})\
                 """,
-                firsts(),
+                firstRows(),
                 same(transfer.compared()))));
   }
 
@@ -207,26 +213,29 @@ final class Scd2Writer {
       return RowCounts.NONE;
     }
     long closed =
-        close(firsts(), transfer.sameKey(), to.from(ChangeKind.TIME.name()).offered(table));
+        closeVersions(
+            firstRows(),
+            transfer.sameKey(),
+            validTo.withStagedName(ChangeKind.TIME.name()).offered(table));
     String versions =
         sql.of(
             """
             (SELECT y.*, CASE WHEN {until} IS NULL THEN {} ELSE {} END AS {}
             FROM (SELECT x.*, {} AS {until} FROM {stage} x) y) s WHERE {isUpsert}\
             """,
-            truth(true, current.stagedType()),
-            truth(false, current.stagedType()),
-            current.stagedQuoted(),
-            neighbour("lead", TIME));
+            booleanLiteral(true, isCurrent.stagedType()),
+            booleanLiteral(false, isCurrent.stagedType()),
+            isCurrent.stagedQuoted(),
+            adjacentValue("lead", TIME));
     long deleted = transfer.deletes();
     long added = transfer.rows() - deleted;
     List<TargetColumn> columns = new ArrayList<>(transfer.columns);
-    columns.addAll(List.of(from, to, current));
+    columns.addAll(List.of(validFrom, validTo, isCurrent));
     transfer.writes.insertAll(transfer.writable(columns), versions, added);
-    if (transfer.writes.isWary()) {
+    if (transfer.writes.mustVerify()) {
       transfer.requireKeys(added);
     }
-    closed += repeats ? session.number(sql.of("SELECT count({until}) FROM {}", versions)) : 0;
+    closed += keysRepeat ? session.number(sql.of("SELECT count({until}) FROM {}", versions)) : 0;
     return new RowCounts(added - (closed - deleted), closed - deleted, deleted, 0);
   }
 }

@@ -18,7 +18,7 @@ import java.time.ZonedDateTime;
 import java.util.Optional;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
-/** What database servers have in common: their settings, their refusals and their clocks. */
+/** The connection options, error messages and clock parsing that database servers share. */
 public final class ServerSettings {
   private static final String HOST_SYNTAX =
       "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?";
@@ -85,15 +85,15 @@ public final class ServerSettings {
   }
 
   /**
-   * A server's clock, from one moment as it spells it in UTC and in its own zone, and that zone's
-   * name.
+   * Builds a server's time from one instant in UTC, the same instant in the server's zone, and the
+   * name of that zone.
    */
   public static ZonedDateTime clock(String inUtc, String inZone, String zone) {
     LocalDateTime utc = DateTimes.parse(inUtc).orElseThrow().local();
     LocalDateTime local = DateTimes.parse(inZone).orElseThrow().local();
     ZonedDateTime now =
         local.atZone(ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
-    // A zone that Java knows too says when its clocks go back.
+    // A named zone is better than an offset, because it knows about daylight saving time.
     return ZoneId.getAvailableZoneIds().stream()
         .filter(zone::equalsIgnoreCase)
         .map(ZoneId::of)

@@ -4,8 +4,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 
 /**
- * Asks a server, over a second connection, why one of our connections is silent. That tells a slow
- * statement from a lock wait, and both from a network that has stopped passing data.
+ * Asks a server, over a second connection, why one of our connections is silent. The answer
+ * distinguishes a slow statement, a lock wait and a network that has stopped passing data.
  */
 public interface SessionInspector {
   /** What the server says about a session. */
@@ -28,7 +28,7 @@ public interface SessionInspector {
    */
   record Blocked(String blocker, String kill) implements Activity {}
 
-  /** The server's number for the session of a new connection. It should not need a round trip. */
+  /** Returns the server's id for a new connection's session, if possible without a round trip. */
   long idOf(Connection connection) throws SQLException;
 
   /** If this fails, the activity counts as {@link Unknown}. */

@@ -6,13 +6,14 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Runs a statement that needs a table to itself, such as TRUNCATE. While such a statement waits for
- * an old reader, every new reader waits behind it. So it waits only briefly, lets those readers
- * through, and tries again.
+ * Runs a statement that needs an exclusive table lock, such as TRUNCATE. While the statement waits
+ * for an old reader, every new reader queues behind it. So the statement waits only briefly, lets
+ * those readers through, and tries again.
  *
  * @param shorten the SQL that makes the next statement's wait short
  * @param restore the SQL that restores the usual wait after the statement has run
- * @param undo the SQL that does so after it has timed out, and keeps the transaction usable
+ * @param undo the SQL that restores the usual wait after a timeout, and keeps the transaction
+ *     usable
  */
 public record ShortLockWait(String shorten, String restore, String undo) {
   private static final Duration PAUSE = Duration.ofMillis(1500);

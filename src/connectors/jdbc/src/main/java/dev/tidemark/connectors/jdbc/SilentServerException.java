@@ -3,7 +3,7 @@ package dev.tidemark.connectors.jdbc;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 
-/** A connection was given up because the server did not answer. Every connector retries this. */
+/** Reports that a connection was closed because the server did not answer. It is always retried. */
 final class SilentServerException extends SQLTransientConnectionException {
   private static final long serialVersionUID = 1;
 

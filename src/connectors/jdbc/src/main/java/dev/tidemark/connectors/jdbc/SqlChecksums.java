@@ -12,9 +12,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checksums from one query.
+ * Computes the checksums of a table's rows inside the database, with one query.
  *
- * @param hash gives an expression for a whole number of about 64 bits, made from some columns
+ * @param hash builds the SQL for an integer hash, of about 64 bits, of some columns
  */
 public record SqlChecksums(
     JdbcSession session,

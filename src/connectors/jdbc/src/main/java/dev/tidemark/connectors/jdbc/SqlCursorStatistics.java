@@ -9,9 +9,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * A cursor's values, asked of the database. With an index, each question touches a few rows.
+ * Queries the database for a cursor's values. With an index, each query reads only a few rows.
  *
- * @param literal spells a value in the database's dialect
+ * @param literal writes a value as a literal in the database's dialect
  * @param parse reads the database's text for a value
  */
 public record SqlCursorStatistics(

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Fills a statement in: each {@code {name}} with what is known under it, and each {@code {}} with
- * the next argument. What is filled in is not looked at again.
+ * Fills in a SQL template. Each {@code {name}} becomes the SQL that was defined for that name, and
+ * each {@code {}} becomes the next argument. Inserted text is not searched for placeholders.
  */
 public record SqlTemplate(Map<String, String> names) {
   public static final SqlTemplate PLAIN = new SqlTemplate(Map.of());

@@ -12,28 +12,28 @@ import java.util.OptionalLong;
 
 /** Moves the rows of one load from its stage into its table, inside the caller's transaction. */
 final class StagePublisher {
-  private final TargetSchemaUpdater shape;
+  private final TargetSchemaUpdater schemaUpdater;
   private final JdbcSession session;
   private final TargetTable table;
   private final SinkLoad load;
   private final StagingArea stage;
 
-  StagePublisher(TargetSchemaUpdater shape, StagingArea stage) {
-    this.shape = shape;
+  StagePublisher(TargetSchemaUpdater schemaUpdater, StagingArea stage) {
+    this.schemaUpdater = schemaUpdater;
     this.stage = stage;
-    session = shape.session();
-    table = shape.table();
-    load = shape.load();
+    session = schemaUpdater.session();
+    table = schemaUpdater.table();
+    load = schemaUpdater.load();
   }
 
-  /** With {@code swaps}, a merge takes the slower steps that let rows exchange unique values. */
+  /** With {@code swaps}, a merge uses the slower {@link UniqueValueSwap}. */
   RowCounts apply(List<StagingReceipt> receipts, boolean swaps) {
     String staged = stage.open(load, receipts);
     long rows = StagingReceipt.totalRows(receipts);
-    boolean isNew = !shape.exists();
-    // Adding the primary key checks the keys too, so try that before paying for a check of our own.
-    if (isNew && !load.hasLogChanges() && !load.keepsHistory() && stage.become(load)) {
-      shape.fit(false);
+    boolean isNew = !schemaUpdater.exists();
+    // Adding the primary key also checks the keys, so try that before running our own check.
+    if (isNew && !load.hasLogChanges() && !load.keepsHistory() && stage.renameToTarget(load)) {
+      schemaUpdater.createOrAlter(false);
       return new RowCounts(rows, 0, 0, 0);
     }
     OptionalLong replaced =
@@ -44,14 +44,14 @@ final class StagePublisher {
       return new RowCounts(rows, 0, replaced.getAsLong(), 0);
     }
     if (!table.commitsOnDdl()) {
-      shape.fit(isNew);
+      schemaUpdater.createOrAlter(isNew);
     }
-    List<TargetColumn> columns = shape.columns();
-    requireShaped(columns);
+    List<TargetColumn> columns = schemaUpdater.columns();
+    requireAllColumns(columns);
     columns.stream()
         .filter(column -> load.key().columns().contains(column.staged()))
         .forEach(table::checkKey);
-    StageTransfer transfer = new StageTransfer(shape, staged, columns, rows);
+    StageTransfer transfer = new StageTransfer(schemaUpdater, staged, columns, rows);
     RowCounts cleared = new RowCounts(0, 0, isNew ? 0 : clear(transfer), 0);
     RowCounts counts;
     if (load.merge() == null) {
@@ -67,8 +67,8 @@ final class StagePublisher {
     return counts.plus(cleared);
   }
 
-  /** A table that was shaped before the transaction could have been changed since. */
-  private void requireShaped(List<TargetColumn> columns) {
+  /** A table that was created or altered before the transaction may have changed since. */
+  private void requireAllColumns(List<TargetColumn> columns) {
     if (columns.size() < load.published().size()) {
       throw new TidemarkException(
           ErrorCode.SCHEMA_CHANGED,

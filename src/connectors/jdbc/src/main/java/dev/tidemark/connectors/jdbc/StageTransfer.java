@@ -20,13 +20,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** An opened stage and its target, and the steps that every strategy takes between the two. */
+/** Holds an opened stage and its target, and provides the steps that all write strategies share. */
 final class StageTransfer {
   static final String ALWAYS = "1 = 1";
   static final String KIND = Identifiers.quote(ChangeKind.KIND.name());
   static final String TIME = Identifiers.quote(ChangeKind.TIME.name());
 
-  final TargetSchemaUpdater shape;
+  final TargetSchemaUpdater schemaUpdater;
   final JdbcSession session;
   final TargetTable table;
   final SinkLoad load;
@@ -38,22 +38,23 @@ final class StageTransfer {
   /** The columns that the target computes. */
   private final Set<String> generated;
 
-  /** How many the stage has by now. */
+  /** The number of rows that are still in the stage. */
   private long rows;
 
-  StageTransfer(TargetSchemaUpdater shape, String staged, List<TargetColumn> columns, long rows) {
-    this.shape = shape;
+  StageTransfer(
+      TargetSchemaUpdater schemaUpdater, String staged, List<TargetColumn> columns, long rows) {
+    this.schemaUpdater = schemaUpdater;
     this.staged = staged;
     this.columns = columns;
     this.rows = rows;
-    session = shape.session();
-    table = shape.table();
-    load = shape.load();
+    session = schemaUpdater.session();
+    table = schemaUpdater.table();
+    load = schemaUpdater.load();
     keys =
         columns.stream().filter(column -> load.key().columns().contains(column.staged())).toList();
     generated = table.rules().generatedColumns();
     Interference interference = table.rules().interference();
-    // A key that the target computes may come out as another, just as a trigger could make it.
+    // The target may compute a different value for a generated key, just as a trigger could.
     if (interference == Interference.NONE && keys.stream().anyMatch(this::isGenerated)) {
       interference = Interference.TRIGGERS;
     }
@@ -64,22 +65,22 @@ final class StageTransfer {
     return generated.contains(column.name());
   }
 
-  /** Those of some columns that a statement may write. */
-  List<TargetColumn> writable(List<TargetColumn> some) {
-    return some.stream().filter(column -> !isGenerated(column)).toList();
+  /** Returns the given columns, without the generated columns. */
+  List<TargetColumn> writable(List<TargetColumn> subset) {
+    return subset.stream().filter(column -> !isGenerated(column)).toList();
   }
 
   long rows() {
     return rows;
   }
 
-  /** Notes that rows have left the stage, and returns their number. */
+  /** Records that rows were removed from the stage, and returns their number. */
   long removed(long count) {
     rows -= count;
     return count;
   }
 
-  StagedRowDeduplicator stagedKeys() {
+  StagedRowDeduplicator deduplicator() {
     Set<String> loose =
         keys.stream()
             .filter(key -> load.hasLogChanges() && table.isLoose(key))
@@ -100,24 +101,23 @@ final class StageTransfer {
         .toList();
   }
 
-  /** Those of them in which a difference is a change. */
+  /** Returns the updated columns in which a different value counts as a change. */
   List<TargetColumn> compared() {
-    return values().stream().filter(column -> !shape.isAudit(column.staged())).toList();
+    return values().stream().filter(column -> !schemaUpdater.isAudit(column.staged())).toList();
   }
 
-  /** A condition that a staged row is a delete. */
+  /** Returns the condition that a staged row is a delete. */
   String isDelete(String alias) {
     return load.hasLogChanges() ? alias + "." + KIND + " = " + ChangeKind.DELETE.code() : "1 = 0";
   }
 
-  /** A condition that a staged row has values. */
+  /** Returns the condition that a staged row is not a delete. */
   String isUpsert(String alias) {
     return load.hasLogChanges() ? alias + "." + KIND + " <> " + ChangeKind.DELETE.code() : ALWAYS;
   }
 
   /**
-   * The names that statements about the two have in common. The stage is {@code s}, and the target
-   * {@code t}.
+   * Returns a template with the common names. The stage is {@code s} and the target is {@code t}.
    */
   SqlTemplate sql() {
     return SqlTemplate.PLAIN
@@ -126,7 +126,7 @@ final class StageTransfer {
         .with("tag", StagedRowDeduplicator.TAG)
         .with("time", TIME)
         .with("kind", KIND)
-        .with("keys", stagedKeys().keys())
+        .with("keys", deduplicator().keys())
         .with("sameKey", sameKey())
         .with("isDelete", isDelete("s"))
         .with("isUpsert", isUpsert("s"));
@@ -144,21 +144,21 @@ final class StageTransfer {
   }
 
   /**
-   * The keys of the target's rows that meet {@code live}, and have no staged row that meets {@code
-   * saves}.
+   * Selects the keys of the target rows that meet {@code live} and have no staged row that meets
+   * {@code isPresent}.
    */
-  String gone(String live, String saves) {
+  String missingKeys(String live, String isPresent) {
     return sql()
         .of(
             "(SELECT DISTINCT {} FROM {target} t LEFT JOIN {stage} s ON {sameKey} AND {} WHERE"
                 + " s.{tag} IS NULL AND {})",
             Strings.list(keys, TargetColumn::held),
-            saves,
+            isPresent,
             live);
   }
 
-  /** How a row of {@link #gone} finds its own in the target. */
-  String sameGoneKey() {
+  /** Returns the condition that joins {@link #missingKeys} to the target. */
+  String sameMissingKey() {
     return Strings.join(" AND ", keys, key -> key.held() + " = s." + key.quoted());
   }
 
@@ -201,7 +201,7 @@ final class StageTransfer {
     return new RowCounts(rows, 0, 0, 0);
   }
 
-  /** What follows FROM to give the staged rows that match a row of the target. */
+  /** Returns the FROM text for the staged rows that match a target row. */
   String matches(String condition) {
     return writes.matches(staged, sameKey(), condition);
   }
@@ -210,24 +210,22 @@ final class StageTransfer {
     return writes.count(matches(condition));
   }
 
-  /** What follows FROM to give the staged rows with values that match none. */
+  /** Returns the FROM text for the staged upserts that match no target row. */
   String unmatched() {
     return Strings.format(
         "%s s%s AND %s", staged, table.unmatched(sameKey(), keys.get(0).quoted()), isUpsert("s"));
   }
 
-  /**
-   * Fails unless the target has the key of each staged row with values, of which there are some.
-   */
+  /** Fails unless the target has the keys of all the {@code expected} staged upserts. */
   void requireKeys(long expected) {
     writes.requireAll(expected - writes.count(unmatched()), expected);
   }
 
   /**
    * Deletes the matched rows that meet a condition, and inserts them again with their new values.
-   * The columns that only the target has keep theirs.
+   * Columns that only the target has keep their values.
    *
-   * @return false, with nothing changed, if that could do harm
+   * @return false, with nothing changed, if a trigger or a foreign key makes this unsafe
    */
   boolean reinsert(String condition) {
     Map<String, String> offered = TargetColumn.offers(table, values());
@@ -251,8 +249,8 @@ final class StageTransfer {
   }
 
   /** Returns the condition that a staged row gives any of these columns a different value. */
-  String changesAny(List<TargetColumn> some) {
-    return some.isEmpty() ? "1 = 0" : "(" + table.differs(some) + ") AND " + isUpsert("s");
+  String changesAny(List<TargetColumn> subset) {
+    return subset.isEmpty() ? "1 = 0" : "(" + table.differs(subset) + ") AND " + isUpsert("s");
   }
 
   /** Sets one column of the stage from a subquery that has the tag and that column. */

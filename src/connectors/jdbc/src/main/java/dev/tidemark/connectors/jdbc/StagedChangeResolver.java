@@ -7,20 +7,22 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** Readies the staged changes of a log: each is then a delete or a whole row. */
-record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) {
+/** Completes the staged changes from a log, so that each change is a delete or a whole row. */
+record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator deduplicator) {
   private static final String KEPT = Identifiers.quote(ChangeKind.KEPT.name());
 
-  /** {@code live} is the condition that a row of the target stands for one of the source. */
+  /**
+   * {@code live} is the condition that a target row is current: not soft-deleted and not closed.
+   */
   void complete(String live) {
     if (!transfer.load.hasLogChanges()) {
       return;
     }
     SqlTemplate sql = transfer.sql().with("kept", KEPT).with("live", live);
-    // A row that the SQL filters out may have no key, and then was never loaded.
+    // A row that the SQL filters out may have a NULL key. Such a row was never loaded.
     String hasNullKey = Strings.join(" OR ", transfer.keys, key -> key.stagedQuoted() + " IS NULL");
     String isKeyless = sql.of("{kind} = {} AND ({})", ChangeKind.DELETE.code(), hasNullKey);
-    if (!keys.has(sql.of("{kept} IS NOT NULL OR ({})", isKeyless))) {
+    if (!deduplicator.has(sql.of("{kept} IS NOT NULL OR ({})", isKeyless))) {
       return;
     }
     StringJoiner useless = new StringJoiner(") OR (", "(", ")").add(isKeyless);
@@ -29,11 +31,11 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
         .session
         .column(sql.of("SELECT DISTINCT {kept} FROM {stage} WHERE {kept} IS NOT NULL"))
         .forEach(kept -> omitted.addAll(ChangeKind.decodeKept(kept)));
-    for (int place : omitted) {
-      TargetColumn column = transfer.columns.get(place);
+    for (int index : omitted) {
+      TargetColumn column = transfer.columns.get(index);
       SqlTemplate ofColumn =
           sql.with("value", column.stagedQuoted())
-              .with("keeps", KEPT + " LIKE '%" + ChangeKind.encodeKept(List.of(place)) + "%'");
+              .with("keeps", KEPT + " LIKE '%" + ChangeKind.encodeKept(List.of(index)) + "%'");
       fill(column, ofColumn);
       useless.add(
           ofColumn.of("{kind} = {} AND {keeps} AND {value} IS NULL", ChangeKind.PATCH.code()));
@@ -41,10 +43,7 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
     transfer.removed(transfer.session.execute(sql.of("DELETE FROM {stage} WHERE {}", useless)));
   }
 
-  /**
-   * Gives a value that was left out the one that its key last had, in the stage or else in the
-   * target.
-   */
+  /** Fills a value that the log omitted with the key's last value, from the stage or the target. */
   private void fill(TargetColumn column, SqlTemplate sql) {
     String last =
         sql.of(
@@ -58,7 +57,7 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator keys) 
             WHERE s.{tag} <> p.{tag} AND {isUpsert})\
             """,
             last));
-    // A value that is left out is never NULL, as a column is that the target has just been given.
+    // An omitted value is never NULL, so a NULL in the target means that the column is new there.
     transfer.updateStage(
         column,
         sql.of(

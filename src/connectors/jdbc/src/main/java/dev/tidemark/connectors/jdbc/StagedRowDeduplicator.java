@@ -15,9 +15,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Leaves one staged row for each key of a merge, and says which of two rows comes later.
+ * Keeps one staged row for each key of a merge, and defines which of two rows wins.
  *
- * @param loose the keys whose spellings the target takes for one
+ * @param loose the key columns in which the target treats different spellings as equal
  */
 record StagedRowDeduplicator(
     JdbcSession session,
@@ -28,13 +28,13 @@ record StagedRowDeduplicator(
     Set<String> loose) {
   static final String TAG = Identifiers.quote(StagingArea.TAG);
 
-  /** Refuses NULL keys, removes the rows that lose to another, and says how many did. */
-  long settle() {
-    return check() ? keepBest("") : 0;
+  /** Rejects NULL keys, removes all but the winning row of each key, and returns how many went. */
+  long deduplicate() {
+    return checkKeys() ? keepWinners("") : 0;
   }
 
-  /** Refuses NULL keys, and says whether a key repeats, if that is allowed. */
-  boolean check() {
+  /** Rejects NULL keys, and duplicates if those are forbidden. Returns whether any key repeats. */
+  boolean checkKeys() {
     for (String name : merge.keys()) {
       if (has(Identifiers.quote(name) + " IS NULL")) {
         throw new TidemarkException(
@@ -66,7 +66,7 @@ record StagedRowDeduplicator(
     return session.hasRows(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition));
   }
 
-  /** What to group staged rows by, so that each group is one row of the target. */
+  /** Returns the GROUP BY list that makes each group of staged rows one row of the target. */
   String keys() {
     return Strings.list(load.key().columns(), this::groupOf);
   }
@@ -78,21 +78,18 @@ record StagedRowDeduplicator(
         : table.exact(name, table.typeOf(key, load.primaryKey()));
   }
 
-  /**
-   * Keeps the winner among the rows that agree in their keys and, unless it is empty, in {@code
-   * also}.
-   */
-  long keepBest(String also) {
+  /** Keeps one row for each key and each value of {@code also}, which is SQL or empty. */
+  long keepWinners(String also) {
     String groups = keys() + (also.isEmpty() ? "" : ", " + also);
     return remove(
         Strings.format(
             "SELECT %s FROM (SELECT %s, row_number() OVER (PARTITION BY %s ORDER BY %s) AS"
                 + " tidemark_rank FROM %s) ranked WHERE tidemark_rank > 1",
-            TAG, TAG, groups, bestFirst(), staged));
+            TAG, TAG, groups, winnerFirst(), staged));
   }
 
-  /** The order of a key's staged rows in which the winner is first. */
-  String bestFirst() {
+  /** Returns the ORDER BY list that puts the winning row of a key first. */
+  String winnerFirst() {
     return Stream.concat(merge.orderBy().stream().map(this::highestFirst), Stream.of(TAG + " DESC"))
         .collect(joining(", "));
   }
@@ -102,7 +99,7 @@ record StagedRowDeduplicator(
     return session.execute("DELETE FROM " + staged + " WHERE " + isAmong(tags));
   }
 
-  /** MySQL reads a table that it is changing only through a query that it has to copy. */
+  /** MySQL can read the table that it is changing only through a materialized subquery. */
   static String isAmong(String tags) {
     return Strings.format(
         "%s IN (SELECT %s FROM (SELECT DISTINCT %s FROM (%s) found) copied)", TAG, TAG, TAG, tags);
@@ -117,8 +114,10 @@ record StagedRowDeduplicator(
     return "CASE WHEN " + quoted + " IS NULL THEN 1 ELSE 0 END, " + byNumber + quoted + " DESC";
   }
 
-  /** A condition that the target's row comes after the staged one. */
-  String isOutranked(List<TargetColumn> columns) {
+  /**
+   * Returns the condition that the target's row has a higher {@code order_by} than the staged row.
+   */
+  String isTargetNewer(List<TargetColumn> columns) {
     return isHigher(merge.orderBy(), columns);
   }
 

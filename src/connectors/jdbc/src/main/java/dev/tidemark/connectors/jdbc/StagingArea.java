@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * Where a table's rows wait to be published. Each row has a {@link #TAG} that is unique, rises in
- * the order that rows were read, and names the attempt that staged it.
+ * Holds a table's rows until they are published. Each row has a unique {@link #TAG}, which
+ * increases in the order of reading and identifies the attempt that staged the row.
  */
 public interface StagingArea {
   String TAG = "tidemark_tag";
@@ -23,7 +23,7 @@ public interface StagingArea {
   /** A tag's low bits count the rows of one attempt. */
   int ROW_BITS = 31;
 
-  /** Its middle bits tell apart the attempts at one split. The rest is the split. */
+  /** A tag's middle bits identify the attempt at a split. The high bits are the split's number. */
   int ATTEMPT_BITS = 20;
 
   void prepare(SinkLoad load);
@@ -31,42 +31,40 @@ public interface StagingArea {
   StagingWriter writer(SinkLoad load, int split);
 
   /**
-   * Does any work that must come before the publishing transaction. It may be asked for a load that
-   * is published already.
+   * Does any work that must precede the publishing transaction. It may be called for a load that is
+   * already published.
    */
   default void preload(SinkLoad load, List<StagingReceipt> receipts) {}
 
   /**
-   * Gives, inside the publishing transaction, a table that holds the rows of these receipts and no
-   * others, in the types of {@link TableDefinition#typeOf}.
+   * Returns the name of a table that holds exactly the rows of these receipts, in the types of
+   * {@link TableDefinition#typeOf}. It is called inside the publishing transaction.
    *
    * @throws TidemarkException if a row is missing
    */
   String open(SinkLoad load, List<StagingReceipt> receipts);
 
-  /** Turns the opened stage into the target, which does not exist yet, if the database can. */
-  default boolean become(SinkLoad load) {
+  /** Turns the opened stage into a target that does not exist yet. Returns false if it cannot. */
+  default boolean renameToTarget(SinkLoad load) {
     return false;
   }
 
   /**
-   * Puts the opened stage in the place of a target that is to be emptied, if that is cheaper and
-   * changes nothing but the rows. Returns how many rows the target had.
+   * Replaces the target with the opened stage, if that is cheaper than copying and changes only the
+   * rows. Returns how many rows the target had, or empty if nothing was done.
    */
   default OptionalLong replace(SinkLoad load) {
     return OptionalLong.empty();
   }
 
-  /**
-   * Fails if the opened stage no longer has just these rows. It is asked last in the transaction.
-   */
+  /** Fails if the stage's row count has changed. This is the last step of publishing the rows. */
   default void requireUnchanged(SinkLoad load, long rows) {}
 
   void discard(SinkLoad load);
 
   void sweep();
 
-  /** How the names of a target's stage tables start. */
+  /** Returns the prefix of the names of a target's stage tables. */
   static String prefix(String project, TableDefinition table) {
     return "tidemark_stage_" + Identifiers.digest(project + "\n" + table.simpleName()) + "_";
   }

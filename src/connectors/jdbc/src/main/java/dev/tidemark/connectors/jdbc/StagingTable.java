@@ -18,8 +18,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /**
- * One stage table for each load, beside the target, in SQL that any database takes. A subclass says
- * how rows get into it.
+ * Stages each load in its own table in the target's schema, using portable SQL. A subclass decides
+ * how rows are written into that table.
  */
 public abstract class StagingTable implements StagingArea {
   private static final String QUOTED_TAG = Identifiers.quote(TAG);
@@ -42,17 +42,17 @@ public abstract class StagingTable implements StagingArea {
   protected abstract Bulk bulk(String quotedName, Schema columns);
 
   /**
-   * The unquoted names of the tables in the target's schema that start with {@code
-   * tidemark_stage_}. Others may be among them.
+   * Lists the unquoted names of the {@code tidemark_stage_} tables in the target's schema. The list
+   * may include other tables.
    */
   protected abstract List<String> tables();
 
-  /** What follows the columns in a stage's definition, such as an index. */
+  /** Returns extra parts of the stage's CREATE TABLE statement, such as an index. */
   protected List<String> constraints(SinkLoad load) {
     return List.of();
   }
 
-  /** A database's quickest way to take rows. */
+  /** Writes rows in the fastest way that a database offers. */
   public interface Bulk {
     /** Writes and commits one batch. */
     void write(Batch batch);
@@ -129,10 +129,7 @@ public abstract class StagingTable implements StagingArea {
     return name(load);
   }
 
-  /**
-   * No lock shuts out an attempt that the runner gave up on, but whatever it has added shows in the
-   * count.
-   */
+  /** No lock stops an abandoned attempt from adding rows, but such rows show in the count. */
   @Override
   public void requireUnchanged(SinkLoad load, long rows) {
     if (session.number("SELECT count(*) FROM " + name(load)) != rows) {

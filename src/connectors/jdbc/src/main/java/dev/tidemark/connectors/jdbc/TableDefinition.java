@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A sink's table as DDL sees it: its names and types, in its database's dialect. */
+/** The names, types and DDL statements of a sink's table, in the dialect of its database. */
 public interface TableDefinition {
   /** The quoted name. */
   default String name() {
@@ -22,19 +22,19 @@ public interface TableDefinition {
   /** The unquoted name, without its schema. */
   String simpleName();
 
-  /** The names and types of a table in the same schema, in order; none if it does not exist. */
+  /** Returns the column names and types of a table in the same schema. Empty if it is missing. */
   Map<String, String> columnsOf(String table);
 
   /** Creates the schema if it is missing. Called in a transaction, unless {@link #commitsOnDdl}. */
   void createSchema();
 
-  /** Refuses names that the database would cut short or confuse. */
+  /** Rejects names that the database would truncate or could not tell apart. */
   void checkNames(Schema columns);
 
-  /** The type that a new table gives a column, spelled as {@link #columnsOf} would. */
+  /** Returns a column's type in a new table, written as {@link #columnsOf} would report it. */
   String typeOf(Column column);
 
-  /** The same for a column of a primary key, where a database limits the key's size. */
+  /** Returns the type of a primary key column, for a database that limits the size of a key. */
   default String keyTypeOf(Column column, Schema key) {
     return typeOf(column);
   }
@@ -44,15 +44,15 @@ public interface TableDefinition {
     return key.columns().contains(column) ? keyTypeOf(column, key) : typeOf(column);
   }
 
-  /** What a type of the database holds, if that is known. */
+  /** Returns Tidemark's type for a database type, if it is known. */
   Optional<DataType> parse(String type);
 
-  /** A type with room for the values of both, if the target's lacks that and there is one. */
+  /** Returns a type that holds both the target's and the staged values, if the target needs one. */
   default Optional<String> widen(TargetColumn column) {
     return ColumnWidening.widen(this, column);
   }
 
-  /** Whether DDL ends a transaction, and so must come before it. */
+  /** Whether DDL commits the open transaction, and so must run before the transaction begins. */
   default boolean commitsOnDdl() {
     return false;
   }
@@ -71,7 +71,7 @@ public interface TableDefinition {
     return "ALTER TABLE " + name() + " ALTER COLUMN " + column.quoted() + " SET DATA TYPE " + type;
   }
 
-  /** One of these statements as a user can run it, in a session that lacks our settings. */
+  /** Rewrites a statement so that a user can run it in a session without Tidemark's settings. */
   default String forUser(String statement) {
     return statement;
   }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A sink's row in {@code tidemark_commits}, which lives in the schema of its table. */
+/** Reads and writes a sink's row in {@code tidemark_commits}, in the schema of the sink's table. */
 record TableLedger(JdbcSession session, TargetTable table, String project) {
   private static final String TABLE = "tidemark_commits";
 
@@ -24,8 +24,8 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
       Schema.of(Column.of("project", DataType.TEXT), Column.of("target", DataType.TEXT));
 
   /**
-   * How {@code position} starts if a commit wrote no row, and yet left the table with some. A new
-   * column would need a right to alter the ledger, which only its owner has.
+   * The prefix of {@code position} when a commit wrote no rows but the table was not empty. This is
+   * not a separate column, because only the ledger's owner may add a column.
    */
   private static final String HAD_ROWS = "{\".hadRows\":true";
 
@@ -50,7 +50,7 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
             .plus(Column.of("last_commit", DataType.TEXT))
             .plus(Column.of("position", DataType.TEXT));
     try {
-      // Creating the schema may have waited for another sink, which made the ledger meanwhile.
+      // Creating the schema may have waited for another sink, which has since created the ledger.
       if (!exists()) {
         session.execute(table.create(table.sibling(TABLE), columns, KEY));
       }
@@ -65,7 +65,7 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
     return find().map(Entry::ledger).orElse(SinkLedger.EMPTY);
   }
 
-  /** The ledger, less its last commit if the table no longer has the rows that it had then. */
+  /** Reads the ledger, without its last commit if the table has since been dropped or emptied. */
   SinkLedger readAgainstTable() {
     Entry entry =
         (exists() ? find() : Optional.<Entry>empty()).orElse(new Entry(SinkLedger.EMPTY, false));
@@ -101,8 +101,8 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
   }
 
   /**
-   * Reads the row, and keeps every other run from it until the transaction ends. Of two that both
-   * find none, the primary key stops one.
+   * Reads the row, and locks it until the transaction ends. If two runs both find no row, the
+   * primary key lets only one of them insert it.
    */
   SinkLedger lock() {
     if (!table.commitsOnDdl()) {

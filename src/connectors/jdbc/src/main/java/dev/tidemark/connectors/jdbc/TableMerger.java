@@ -12,13 +12,13 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Leaves the target with the latest row of each key, less those that are deleted. */
+/** Merges a stage into its target: applies the deletes, and keeps the latest row of each key. */
 final class TableMerger {
   private final StageTransfer transfer;
   private final RowCountGuard writes;
   private final TargetTable table;
   private final SinkLoad load;
-  private final StagedRowDeduplicator keys;
+  private final StagedRowDeduplicator deduplicator;
 
   /** Null unless deletes are soft. */
   private final @Nullable TargetColumn deletedAt;
@@ -26,33 +26,34 @@ final class TableMerger {
   private final String live;
   private final boolean swaps;
 
-  /** With {@code swaps}, it takes the slower steps that let rows exchange unique values. */
+  /** With {@code swaps}, the merge uses the slower {@link UniqueValueSwap}. */
   TableMerger(StageTransfer transfer, boolean swaps) {
     this.transfer = transfer;
     this.swaps = swaps;
     writes = transfer.writes;
     table = transfer.table;
     load = transfer.load;
-    keys = transfer.stagedKeys();
+    deduplicator = transfer.deduplicator();
     deletedAt =
         load.tracking() == null
             ? null
-            : transfer.shape.bookkeeping().stream().findFirst().orElse(null);
+            : transfer.schemaUpdater.trackingColumns().stream().findFirst().orElse(null);
     live = deletedAt == null ? StageTransfer.ALWAYS : deletedAt.held() + " IS NULL";
   }
 
   RowCounts apply() {
-    long deleted = new NumericKeyNormalizer(transfer).unify();
-    new StagedChangeResolver(transfer, keys).complete(live);
-    long superseded = transfer.removed(load.hasLogChanges() ? settleChanges() : keys.settle());
+    long deleted = new NumericKeyNormalizer(transfer).normalize();
+    new StagedChangeResolver(transfer, deduplicator).complete(live);
+    long superseded =
+        transfer.removed(load.hasLogChanges() ? keepLastChanges() : deduplicator.deduplicate());
     transfer.requireFit();
     long deletes = transfer.deletes();
-    deleted += sweep();
-    // A row that goes may hold a unique value that another takes. One that is only marked first
-    // gets the values that it ended with, so it is marked early only if the target insists.
+    deleted += deleteMissingKeys();
+    // Hard deletes come first, because another row may take over a deleted row's unique value. A
+    // soft-deleted row must first get its last values, so it is marked early only for a swap.
     long early = deletes > 0 && (deletedAt == null || swaps) ? applyDeletes() : 0;
     RowCounts counts =
-        deletes == 0 && !writes.isWary() && transfer.isTargetEmpty()
+        deletes == 0 && !writes.mustVerify() && transfer.isTargetEmpty()
             ? transfer.append()
             : upsert(deletes);
     long late = deletes > 0 && deletedAt != null ? applyDeletes() : 0;
@@ -67,22 +68,22 @@ final class TableMerger {
       return writes.delete(transfer.keys, transfer.staged, transfer.sameKey(), isDelete);
     }
     Map<String, String> time =
-        TargetColumn.offers(table, List.of(deletedAt.from(ChangeKind.TIME.name())));
-    return writes.mark(time, transfer.staged, transfer.sameKey(), isDelete + " AND " + live);
+        TargetColumn.offers(table, List.of(deletedAt.withStagedName(ChangeKind.TIME.name())));
+    return writes.assign(time, transfer.staged, transfer.sameKey(), isDelete + " AND " + live);
   }
 
-  /** Leaves each key's last change and, before a soft delete, its last values. */
-  private long settleChanges() {
-    if (!keys.check()) {
+  /** Keeps each key's last change and, before a soft delete, also its last values. */
+  private long keepLastChanges() {
+    if (!deduplicator.checkKeys()) {
       return 0;
     }
     if (deletedAt == null) {
-      return keys.keepBest("");
+      return deduplicator.keepWinners("");
     }
     SqlTemplate sql = transfer.sql();
-    return keys.keepBest(
+    return deduplicator.keepWinners(
             sql.of("CASE WHEN {kind} = {} THEN 1 ELSE 0 END", ChangeKind.DELETE.code()))
-        + keys.remove(
+        + deduplicator.remove(
             sql.of(
                 """
                 SELECT {tag} FROM (SELECT {tag}, {kind}, max({tag}) OVER (PARTITION BY {keys}) AS tidemark_last FROM {stage}) s
@@ -90,30 +91,31 @@ final class TableMerger {
                 """));
   }
 
-  private long sweep() {
+  private long deleteMissingKeys() {
     SinkLoad.Tracking tracking = load.tracking();
     if (tracking == null || !tracking.sweeps()) {
       return 0;
     }
-    String gone = transfer.gone(live, transfer.isUpsert("s"));
+    String missing = transfer.missingKeys(live, transfer.isUpsert("s"));
     if (deletedAt == null) {
-      return writes.delete(transfer.keys, gone, transfer.sameGoneKey(), live);
+      return writes.delete(transfer.keys, missing, transfer.sameMissingKey(), live);
     }
     String time = table.moment(tracking.micros(), deletedAt.type());
-    return writes.mark(Map.of(deletedAt.quoted(), time), gone, transfer.sameGoneKey(), live);
+    return writes.assign(
+        Map.of(deletedAt.quoted(), time), missing, transfer.sameMissingKey(), live);
   }
 
   private RowCounts upsert(long deletes) {
-    if (keys.merge().keepsHigher()) {
-      unstage(keys.isOutranked(transfer.columns));
+    if (deduplicator.merge().keepsHigher()) {
+      unstage(deduplicator.isTargetNewer(transfer.columns));
     }
     Set<String> identityNames = table.rules().identityColumns();
     List<TargetColumn> identities =
         transfer.values().stream().filter(column -> identityNames.contains(column.name())).toList();
     boolean renumbers =
         !identities.isEmpty() && transfer.countMatches(transfer.changesAny(identities)) > 0;
-    // A row that would stay as it is is not written, and so is not counted. Where rows are written
-    // in several steps, that is decided before the first.
+    // An unchanged row is neither written nor counted. If rows are written in several steps, the
+    // unchanged rows must be found before the first step.
     boolean inSteps = swaps || renumbers;
     if (inSteps) {
       unstage(
@@ -132,16 +134,17 @@ final class TableMerger {
     RowCounts counts = swaps ? new UniqueValueSwap(transfer).around(update) : update.get();
     long inserted = writes.insertNew(transfer.writable(transfer.columns), transfer.unmatched());
     long rows = transfer.rows() - deletes;
-    if (writes.isWary() || inserted + counts.inserted() + counts.updated() < rows) {
+    if (writes.mustVerify() || inserted + counts.inserted() + counts.updated() < rows) {
       transfer.requireKeys(rows);
     }
     return counts.plus(new RowCounts(inserted, 0, 0, 0));
   }
 
-  /** Removes the staged rows with values whose row in the target meets a condition. */
+  /** Removes the staged upserts whose target row meets a condition. */
   private void unstage(String condition) {
     String rows = transfer.matches(transfer.isUpsert("s") + " AND " + condition);
-    transfer.removed(keys.remove("SELECT s." + StagedRowDeduplicator.TAG + " FROM " + rows));
+    transfer.removed(
+        deduplicator.remove("SELECT s." + StagedRowDeduplicator.TAG + " FROM " + rows));
   }
 
   /** No update can change an identity column, but an insert can give it any value. */
@@ -184,7 +187,7 @@ final class TableMerger {
     Map<String, String> revived = TargetColumn.offers(table, values);
     revived.put(deletedAt.quoted(), "NULL");
     String returns = transfer.isUpsert("s") + " AND " + deletedAt.held() + " IS NOT NULL";
-    long returned = writes.mark(revived, transfer.staged, transfer.sameKey(), returns);
+    long returned = writes.assign(revived, transfer.staged, transfer.sameKey(), returns);
     return new RowCounts(returned, updated, 0, 0);
   }
 }

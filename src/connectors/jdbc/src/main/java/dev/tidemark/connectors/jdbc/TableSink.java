@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** A sink that is a table. Its rows and its ledger change in one transaction. */
+/** Writes to a database table. The table's rows and its ledger change in one transaction. */
 public final class TableSink implements Sink {
   private final WriteSpec write;
   private final JdbcSession session;
@@ -41,12 +41,12 @@ public final class TableSink implements Sink {
 
   @Override
   public SinkLedger ledger() {
-    return advice.around(ledger::readAgainstTable);
+    return advice.withAdvice(ledger::readAgainstTable);
   }
 
   @Override
   public List<Problem> check(SinkLoad load) {
-    return advice.around(
+    return advice.withAdvice(
         () -> {
           table.checkNames(load.staged().plus(StagingArea.TAG_COLUMN));
           return new TargetSchemaUpdater(session, table, write, load).check();
@@ -67,7 +67,7 @@ public final class TableSink implements Sink {
 
   @Override
   public void prepare(SinkLoad load) {
-    advice.around(
+    advice.withAdvice(
         () -> {
           stage.prepare(load);
           return load;
@@ -81,34 +81,37 @@ public final class TableSink implements Sink {
 
   @Override
   public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    return advice.around(() -> publishOrSwap(load, receipts, position));
+    return advice.withAdvice(() -> publishOrSwap(load, receipts, position));
   }
 
   private RowCounts publishOrSwap(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    TargetSchemaUpdater shape = new TargetSchemaUpdater(session, table, write, load);
+    TargetSchemaUpdater schemaUpdater = new TargetSchemaUpdater(session, table, write, load);
     if (table.commitsOnDdl()) {
-      shapeFirst(shape);
+      updateSchemaFirst(schemaUpdater);
     }
     RowCounts counts;
     try {
-      counts = commit(shape, receipts, position, false);
+      counts = commit(schemaUpdater, receipts, position, false);
     } catch (TidemarkException e) {
-      // Rows rarely swap unique values, so only a merge that was refused pays for that.
+      // Rows rarely swap unique values, so the slower merge runs only after a unique violation.
       if (load.merge() == null
           || load.keepsHistory()
           || !WriteErrorAdvice.isUniqueViolation(table, e)) {
         throw e;
       }
-      counts = commit(shape, receipts, position, true);
+      counts = commit(schemaUpdater, receipts, position, true);
     }
     stage.discard(load);
     return counts;
   }
 
   private RowCounts commit(
-      TargetSchemaUpdater shape, List<StagingReceipt> receipts, String position, boolean swaps) {
-    SinkLoad load = shape.load();
-    // A transaction that failed has closed its connection, so each attempt needs this.
+      TargetSchemaUpdater schemaUpdater,
+      List<StagingReceipt> receipts,
+      String position,
+      boolean swaps) {
+    SinkLoad load = schemaUpdater.load();
+    // A failed transaction closes its connection, so each attempt must preload again.
     stage.preload(load, receipts);
     try {
       return session.transaction(
@@ -119,7 +122,7 @@ public final class TableSink implements Sink {
               return before.counts();
             }
             before.requireEpochOf(load);
-            RowCounts changed = new StagePublisher(shape, stage).apply(receipts, swaps);
+            RowCounts changed = new StagePublisher(schemaUpdater, stage).apply(receipts, swaps);
             ledger.commit(load, position, changed);
             return changed;
           });
@@ -128,20 +131,20 @@ public final class TableSink implements Sink {
     }
   }
 
-  /** A load that fails after this leaves an empty table or new columns, and no row of its own. */
-  private void shapeFirst(TargetSchemaUpdater shape) {
+  /** If the load fails after this, it leaves an empty table or new columns, but no rows. */
+  private void updateSchemaFirst(TargetSchemaUpdater schemaUpdater) {
     ledger.create();
-    if (ledger.read().epoch() == shape.load().epoch()) {
-      shape.fit(!shape.exists());
+    if (ledger.read().epoch() == schemaUpdater.load().epoch()) {
+      schemaUpdater.createOrAlter(!schemaUpdater.exists());
     }
   }
 
   @Override
   public Optional<RowCounts> abandon(SinkLoad load) {
-    return advice.around(() -> shutOut(load));
+    return advice.withAdvice(() -> fenceAndDiscard(load));
   }
 
-  private Optional<RowCounts> shutOut(SinkLoad load) {
+  private Optional<RowCounts> fenceAndDiscard(SinkLoad load) {
     if (table.commitsOnDdl()) {
       ledger.create();
     }

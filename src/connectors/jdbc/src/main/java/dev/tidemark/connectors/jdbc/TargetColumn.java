@@ -9,31 +9,31 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A staged column, and the column of the target that takes it.
+ * Pairs a staged column with the target column that receives its values.
  *
- * @param stagedType as the stage's DDL spells it
- * @param type as the target's does
+ * @param stagedType the type in the stage's DDL
+ * @param type the type in the target's DDL
  */
 public record TargetColumn(Column staged, String stagedType, String name, String type) {
-  /** The offered values, by the quoted name of the target's column. */
+  /** Returns the SQL of each staged value, by the quoted name of its target column. */
   public static Map<String, String> offers(TargetTable table, List<TargetColumn> columns) {
     Map<String, String> values = new LinkedHashMap<>();
     columns.forEach(column -> values.put(column.quoted(), column.offered(table)));
     return values;
   }
 
-  /** What follows SET. {@code prefix} goes before each column. */
+  /** Returns the list of a SET clause. {@code prefix} goes before each column name. */
   public static String assignments(Map<String, String> values, String prefix) {
     return Strings.list(values.entrySet(), set -> prefix + set.getKey() + " = " + set.getValue());
   }
 
-  /** Whether a database's type is one for text. */
+  /** Whether a database type holds text. */
   static boolean isText(String type) {
     return type.matches("(?i)(?!enum|set)[^(]*(text|char|clob).*") && !type.endsWith("[]");
   }
 
-  /** The same column of the target, given another of the stage. */
-  TargetColumn from(String stagedName) {
+  /** Returns the same target column, paired with a different staged column. */
+  TargetColumn withStagedName(String stagedName) {
     return new TargetColumn(staged.named(stagedName), stagedType, name, type);
   }
 
@@ -54,12 +54,12 @@ public record TargetColumn(Column staged, String stagedType, String name, String
     return !stagedType.equalsIgnoreCase(type);
   }
 
-  /** The target's value. */
+  /** Returns the SQL of the value in the target. */
   public String held() {
     return "t." + quoted();
   }
 
-  /** The staged value, in the target's type. */
+  /** Returns the SQL of the staged value, cast to the target's type. */
   public String offered(TargetTable table) {
     String value = "s." + stagedQuoted();
     return needsCast() ? table.cast(value, type) : value;

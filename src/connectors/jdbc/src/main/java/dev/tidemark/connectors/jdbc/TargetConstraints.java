@@ -9,16 +9,16 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * What a target does by itself when it is written: its generated columns, constraints and triggers.
- * The defaults describe a table that has none. Nothing is asked of a table that does not exist.
+ * Describes the generated columns, constraints and triggers of a target. The defaults describe a
+ * table that has none. These methods are called only for a table that exists.
  */
 public interface TargetConstraints {
-  /** How far a statement may do something other than what it says. */
+  /** How far the effect of a statement may differ from what the statement says. */
   enum Interference {
     NONE,
     /** A trigger or a policy may skip, change or remove rows. */
     TRIGGERS,
-    /** Something runs in place of the statement, so the count that it reports proves nothing. */
+    /** A rule or a trigger runs in place of the statement, so its row count cannot be trusted. */
     REDIRECTS
   }
 
@@ -26,11 +26,11 @@ public interface TargetConstraints {
    * The parts of the statements that delete some rows and insert them again with new values.
    *
    * @param values a select list with one named value for each column that is inserted
-   * @param from what follows FROM in a query of those values
+   * @param from the FROM text of a query for those values
    * @param insert makes the statement that inserts the rows of a query
    */
   record Reinsertion(String values, String from, String delete, UnaryOperator<String> insert) {
-    /** The statements that keep the rows in a temporary table meanwhile, and do not drop it. */
+    /** Returns statements that move the rows through a temporary table, and do not drop it. */
     public List<String> through(String temporary, List<String> deletes) {
       List<String> statements = new ArrayList<>();
       statements.add(
@@ -63,8 +63,8 @@ public interface TargetConstraints {
   }
 
   /**
-   * A query for a number that rises and falls with the table's rows, if there is a cheaper one than
-   * counting them. It is asked only if there is {@link #interference}.
+   * Returns a query whose result changes by as much as the table's row count, if that is cheaper
+   * than counting. It is used only if there is {@link #interference}.
    */
   default Optional<String> rowTally() {
     return Optional.empty();
@@ -80,7 +80,7 @@ public interface TargetConstraints {
   }
 
   /**
-   * The columns that a unique index depends on, or more. There are none where the database checks
+   * Returns at least the columns that any unique index depends on. Empty if the database checks
    * uniqueness only at the end of a statement.
    */
   default Set<String> uniqueColumns() {
@@ -106,19 +106,19 @@ public interface TargetConstraints {
     return List.of();
   }
 
-  /** The statements that reinsert rows, or none if a trigger or a foreign key would act on that. */
+  /** Returns the statements that reinsert rows, or none if a trigger or foreign key would react. */
   default List<String> reinsert(Reinsertion rows) {
     return List.of();
   }
 
-  /** The statements that make the unique constraints wait for the end of a statement. */
+  /** Returns the statements that defer the unique checks to the end of a statement. */
   default List<String> deferUniqueChecks() {
     return List.of();
   }
 
   /**
-   * The keyword of a join that looks up a range of text in the target's index for each staged row.
-   * There is none unless an index starts with these columns, in this order, and sorts bytes.
+   * Returns the keyword of a join that looks up a text range in the target's index for each staged
+   * row. Empty unless an index starts with these columns, in this order, and sorts by bytes.
    */
   default Optional<String> rangeJoin(List<String> columns) {
     return Optional.empty();

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table fit a load's columns, as far as the sink's {@code schema_policy} allows. */
+/** Creates or alters a target to fit a load's columns, as far as {@code schema_policy} allows. */
 record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec write, SinkLoad load) {
   private record Change(String statement, @Nullable Problem warning) {}
 
@@ -33,7 +33,9 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     return !table.columnsOf(table.simpleName()).isEmpty();
   }
 
-  /** Refuses a table that cannot take the load, and says what {@link #fit} would do to it. */
+  /**
+   * Rejects a table that cannot take the load, and warns of what {@link #createOrAlter} will do.
+   */
   List<Problem> check() {
     requireFreeNames();
     List<Problem> warnings = new ArrayList<>();
@@ -51,8 +53,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     return warnings;
   }
 
-  /** Creates the table if it is new, and else alters it. */
-  void fit(boolean isNew) {
+  void createOrAlter(boolean isNew) {
     if (isNew) {
       session.execute(table.create(table.name(), wanted(Set.of()), load.primaryKey()));
     } else {
@@ -65,12 +66,13 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
       session.execute(change.statement());
     } catch (TidemarkException e) {
       throw e.problem().code() == ErrorCode.WRITE_FAILED
-          ? WriteErrorAdvice.withFix(e, WriteErrorAdvice.ofAlter(table.forUser(change.statement())))
+          ? WriteErrorAdvice.withFix(
+              e, WriteErrorAdvice.alterFix(table.forUser(change.statement())))
           : e;
     }
   }
 
-  private boolean isOurs(Column column) {
+  private boolean isAddedByTidemark(Column column) {
     return isAudit(column) || !load.published().columns().contains(column);
   }
 
@@ -78,16 +80,15 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     return write.options().get(WriteSpec.AUDIT) && AuditColumns.isColumn(column.name());
   }
 
-  /** The published columns that the table has, each with the one that takes it. */
+  /** Pairs each published column with its column in the target, if the target has one. */
   List<TargetColumn> columns() {
     return match(load.published(), table.columnsOf(table.simpleName()));
   }
 
   /**
-   * The columns that the table has for its deletes or its history, in the order of {@link
-   * TrackingColumns#of}.
+   * Returns the target's soft-delete or history columns, ordered as in {@link TrackingColumns#of}.
    */
-  List<TargetColumn> bookkeeping() {
+  List<TargetColumn> trackingColumns() {
     Map<String, String> existing = table.columnsOf(table.simpleName());
     return match(TrackingColumns.of(load, existing.keySet()), existing);
   }
@@ -135,7 +136,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     }
     Schema wanted = wanted(existing.keySet());
     List<TargetColumn> matched = match(wanted, existing);
-    matched.forEach(this::requireSameClock);
+    matched.forEach(this::requireSameZoneKind);
     Set<Column> known = matched.stream().map(TargetColumn::staged).collect(Collectors.toSet());
     Schema added = wanted.filter(column -> !known.contains(column));
     if (load.keepsHistory() && !known.containsAll(TrackingColumns.of(load, Set.of()).columns())) {
@@ -144,7 +145,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
           table.name() + " is not a history: it lacks valid_from, valid_to or is_current",
           "name a new table for scd2, or drop this one");
     }
-    requireAllowed(added.filter(column -> !isOurs(column)));
+    requireAllowed(added.filter(column -> !isAddedByTidemark(column)));
     List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
     if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
       Set<String> generated = table.rules().generatedColumns();
@@ -182,7 +183,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
             : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
                 + " --repair' or 'tidemark run --full-refresh'";
     String statement = table.addColumn(Identifiers.quote(column.name()), type);
-    return new Change(statement, isOurs(column) ? null : warning(what, fix));
+    return new Change(statement, isAddedByTidemark(column) ? null : warning(what, fix));
   }
 
   private Change widening(TargetColumn column, String type) {
@@ -207,8 +208,8 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     return new Problem(ErrorCode.COLUMNS_CHANGED, write.key() + " " + what, write.place(), fix);
   }
 
-  /** A cast between zoned and zoneless time round-trips, but it changes what the value means. */
-  private void requireSameClock(TargetColumn column) {
+  /** A cast between timestamps with and without a zone is reversible, but changes their meaning. */
+  private void requireSameZoneKind(TargetColumn column) {
     Set<TypeKind> kinds =
         Stream.of(column.stagedType(), column.type())
             .flatMap(type -> table.parse(type).stream())

@@ -9,17 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The statements that fill a sink's table, where dialects differ. The target is {@code t} in them,
- * and the stage is {@code s}.
+ * Builds the statements that fill a sink's table, where dialects differ. In these statements, the
+ * target has the alias {@code t} and the stage has the alias {@code s}.
  */
 public interface TargetTable extends TableDefinition {
-  /**
-   * Finds a value of a staged column that would change in the target's column. It is asked only if
-   * their types differ.
-   */
+  /** Finds a staged value that the target's column would alter. Called only if the types differ. */
   Optional<String> findMisfit(String stage, TargetColumn column);
 
-  /** What the table does by itself when it is written. */
   default TargetConstraints rules() {
     return new TargetConstraints() {};
   }
@@ -29,33 +25,25 @@ public interface TargetTable extends TableDefinition {
     return false;
   }
 
-  /**
-   * A condition that holds if any held value is not exactly the offered one, where NULL equals
-   * NULL.
-   */
+  /** Returns the condition that a target value differs from its staged value. NULL equals NULL. */
   String differs(List<TargetColumn> columns);
 
-  /**
-   * A value of a type in a form that equals only itself, where the database's equality is looser.
-   */
+  /** Returns SQL that compares exactly, for a type whose equality ignores case or padding. */
   default String exact(String value, String type) {
     return value;
   }
 
-  /**
-   * The statement that would give the table an index for these keys, if a merge is very slow
-   * without one.
-   */
+  /** Returns the statement that would index these keys, if a merge is very slow without it. */
   default Optional<String> missingIndex(List<String> keys) {
     return Optional.empty();
   }
 
-  /** The statements that would give this user what the sink needs, where the database can tell. */
+  /** Returns the GRANT statements that the user still needs, if the database can tell. */
   default List<String> missingGrants(WriteSpec write) {
     return List.of();
   }
 
-  /** Refuses a key by which the target could take two rows for one. */
+  /** Rejects a key column in which the target could treat two different keys as equal. */
   default void checkKey(TargetColumn key) {}
 
   /** A condition that one column of the key matches. It must let the target use its index. */
@@ -63,7 +51,7 @@ public interface TargetTable extends TableDefinition {
     return key.held() + " = " + key.offered(this);
   }
 
-  /** Whether {@link #sameKey} also holds for another spelling, which an update must then write. */
+  /** Whether {@link #sameKey} also matches other spellings, so an update must write the key too. */
   default boolean isLoose(TargetColumn key) {
     return false;
   }
@@ -71,10 +59,7 @@ public interface TargetTable extends TableDefinition {
   /** Removes every row, in the current transaction, and says how many there were. */
   long empty();
 
-  /**
-   * The name of a table that a foreign key would carry a delete into. The embedded databases carry
-   * none.
-   */
+  /** Returns a table that a delete would cascade into. The embedded databases never cascade. */
   default Optional<String> findCascade() {
     return Optional.empty();
   }
@@ -95,25 +80,22 @@ public interface TargetTable extends TableDefinition {
     return "CAST(" + value + " AS " + type + ")";
   }
 
-  /** A number that is stored as text, in a form that sorts as numbers do. */
+  /** Returns SQL that makes a number that is stored as text sort as a number. */
   default String approximate(String text) {
     return "CAST(" + text + " AS DOUBLE PRECISION)";
   }
 
-  /** How a query starts that has about as many groups as rows. */
+  /** Returns the SELECT keyword, with any hint, for a query with about as many groups as rows. */
   default String selectManyGroups() {
     return "SELECT";
   }
 
-  /** A query that starts with SELECT and has no ORDER BY, cut to one row. */
+  /** Limits a query to one row. The query must start with SELECT and have no ORDER BY. */
   default String limitOne(String query) {
     return query + " LIMIT 1";
   }
 
-  /**
-   * The statement that writes the offered values into the rows that match the key and meet a
-   * condition.
-   */
+  /** Returns the UPDATE that writes staged values into the matching rows that meet a condition. */
   default String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
     return assign(name(), TargetColumn.offers(this, values), stage, sameKey, condition);
   }
@@ -122,7 +104,7 @@ public interface TargetTable extends TableDefinition {
    * The statement that sets columns of a table {@code t}, in the rows that have a match in {@code
    * s}.
    *
-   * @param values by quoted name
+   * @param values the SQL of each new value, by quoted column name
    * @param source a table, or a query in brackets
    */
   default String assign(
@@ -138,7 +120,7 @@ public interface TargetTable extends TableDefinition {
         "DELETE FROM %s AS t USING %s AS s WHERE %s AND %s", name(), source, on, condition);
   }
 
-  /** A moment, in microseconds since 1970, as a value of a column that holds those. */
+  /** Returns SQL for a timestamp of the given type. {@code micros} counts from 1970. */
   default String moment(long micros, String type) {
     return cast(literal(DateTimes.timestamp(micros, ' ', true)), type);
   }
@@ -149,12 +131,14 @@ public interface TargetTable extends TableDefinition {
         "INSERT INTO %s (%s) %s", name(), Strings.list(columns, TargetColumn::quoted), query);
   }
 
-  /** The same for the new keys of a merge, which must never take the place of another row. */
+  /** Returns the INSERT for the new keys of a merge. It must never replace an existing row. */
   default String insertNew(List<TargetColumn> columns, String query) {
     return insert(columns, query);
   }
 
-  /** What follows {@code FROM stage s} to keep the rows that no row of this table matches. */
+  /**
+   * Returns the text after {@code FROM stage s} that keeps the rows with no match in the target.
+   */
   default String unmatched(String sameKey, String key) {
     return " WHERE NOT EXISTS (SELECT 1 FROM " + name() + " t WHERE " + sameKey + ")";
   }

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * How long a connection to a server waits. Zero means for ever.
+ * The time limits of a connection to a server. Zero means no limit.
  *
  * @param connect for the login
  * @param command for a statement, if the user has set a limit
@@ -38,7 +38,7 @@ public record Timeouts(Duration connect, Optional<Duration> command, Duration lo
         Duration.ofSeconds(options.get(LOCK)));
   }
 
-  /** How long a server may go without answering, and without being seen to work for us. */
+  /** Returns how long a server may be silent while it is not seen working on our statement. */
   public Duration silence() {
     return deadline().filter(limit -> limit.compareTo(LONGEST_SILENCE) < 0).orElse(LONGEST_SILENCE);
   }

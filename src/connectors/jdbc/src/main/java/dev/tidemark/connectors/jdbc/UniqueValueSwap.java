@@ -27,31 +27,31 @@ final class UniqueValueSwap {
   private final StageTransfer transfer;
   private final JdbcSession session;
   private final TargetTable table;
-  private final TargetConstraints rules;
+  private final TargetConstraints constraints;
 
   UniqueValueSwap(StageTransfer transfer) {
     this.transfer = transfer;
     session = transfer.session;
     table = transfer.table;
-    rules = table.rules();
+    constraints = table.rules();
   }
 
   /**
-   * Clears the way for an update, and runs it.
+   * Frees the unique values that an update needs, and then runs the update.
    *
-   * @param update must write every matched row, whatever it holds by then
+   * @param update must write every matched row, even if the row seems unchanged
    */
   RowCounts around(Supplier<RowCounts> update) {
-    List<TargetColumn> moving = movingColumns();
-    if (moving.isEmpty()) {
+    List<TargetColumn> changed = changedUniqueColumns();
+    if (changed.isEmpty()) {
       return update.get();
     }
-    Set<String> referenced = rules.referencedColumns();
+    Set<String> referenced = constraints.referencedColumns();
     TidemarkException conflict = null;
-    if (rules.hasSavepoints()) {
+    if (constraints.hasSavepoints()) {
       session.execute("SAVEPOINT tidemark_swap");
       boolean allParked = true;
-      for (TargetColumn column : moving) {
+      for (TargetColumn column : changed) {
         allParked &= park(column, referenced.contains(column.name()));
       }
       try {
@@ -64,10 +64,10 @@ final class UniqueValueSwap {
         conflict = allParked ? e : noSpareValue(e);
       }
     }
-    // The rows that refer to a value would not follow it through a delete and an insert.
+    // A foreign key would not follow its value through a delete and an insert.
     boolean reinserted =
-        moving.stream().noneMatch(column -> referenced.contains(column.name()))
-            && transfer.reinsert(transfer.changesAny(moving));
+        changed.stream().noneMatch(column -> referenced.contains(column.name()))
+            && transfer.reinsert(transfer.changesAny(changed));
     if (!reinserted && conflict != null) {
       throw conflict;
     }
@@ -75,10 +75,10 @@ final class UniqueValueSwap {
   }
 
   /** The unique columns that change in some row. */
-  private List<TargetColumn> movingColumns() {
-    Set<String> unique = rules.uniqueColumns();
-    // Any column may be one that a generated column is computed from.
-    boolean all = !Collections.disjoint(unique, rules.generatedColumns());
+  private List<TargetColumn> changedUniqueColumns() {
+    Set<String> unique = constraints.uniqueColumns();
+    // A unique generated column may be computed from any other column.
+    boolean all = !Collections.disjoint(unique, constraints.generatedColumns());
     return transfer.compared().stream()
         .filter(column -> !transfer.keys.contains(column))
         .filter(column -> all || unique.contains(column.name()))
@@ -86,7 +86,7 @@ final class UniqueValueSwap {
         .toList();
   }
 
-  /** Tries one kind of spare value after another, and says whether the target took any. */
+  /** Tries each kind of spare value in turn, and returns whether the target accepted one. */
   private boolean park(TargetColumn column, boolean isReferenced) {
     String changes = transfer.changesAny(List.of(column));
     String numbered =
@@ -98,7 +98,7 @@ final class UniqueValueSwap {
                 Strings.list(transfer.keys, key -> "s." + key.stagedQuoted()),
                 changes);
     List<String> spares = new ArrayList<>(spareValues(column, transfer.countMatches(changes)));
-    // ON UPDATE CASCADE would carry a NULL into the rows that refer to it, and they would stay so.
+    // ON UPDATE CASCADE would copy a NULL into the referring rows, and they would stay NULL.
     if (!isReferenced) {
       spares.add("NULL");
     }
@@ -122,7 +122,7 @@ final class UniqueValueSwap {
   private List<String> spareValues(TargetColumn column, long rows) {
     TypeKind kind = column.kindIn(table);
     if (TargetColumn.isText(column.type())) {
-      // The first keeps the look of the value for a CHECK, and the others fit a narrow column.
+      // The first form contains the old value, to pass a CHECK. The others fit a narrow column.
       return List.of(
           "CONCAT('tidemark', " + NUMBER + ", " + column.held() + ")",
           "CONCAT('~', " + NUMBER + ")",
@@ -130,13 +130,13 @@ final class UniqueValueSwap {
     }
     return switch (kind.family()) {
       case BIGINT, DECIMAL, DOUBLE -> spareNumbers(column, rows);
-      // A flag is in a unique index as its condition, which a row leaves by turning it off.
+      // A flag is usually the condition of a partial unique index, and false takes the row out.
       case BOOLEAN -> List.of("false");
-      default -> rules.spareValues(kind, NUMBER);
+      default -> constraints.spareValues(kind, NUMBER);
     };
   }
 
-  /** The numbers above all that are in use, those in a gap between them, and those below. */
+  /** Returns SQL for unused numbers: above all values, in a gap between them, and below all. */
   private List<String> spareNumbers(TargetColumn column, long rows) {
     List<String> bases =
         session
@@ -165,7 +165,7 @@ final class UniqueValueSwap {
   }
 
   private TidemarkException noSpareValue(TidemarkException conflict) {
-    List<String> deferring = rules.deferUniqueChecks();
+    List<String> deferring = constraints.deferUniqueChecks();
     return new TidemarkException(
         ErrorCode.WRITE_FAILED,
         conflict.problem().what()

@@ -6,8 +6,8 @@ import dev.tidemark.spi.problem.TidemarkException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A staged value does not fit its column. Finding the fix takes queries, which a transaction that
- * has failed cannot run, so this is explained after the rollback.
+ * Reports that a staged value does not fit its target column. Finding the fix needs queries, which
+ * a failed transaction cannot run, so the error is explained after the rollback.
  */
 final class ValueMismatchException extends RuntimeException {
   private static final long serialVersionUID = 1;
@@ -22,6 +22,6 @@ final class ValueMismatchException extends RuntimeException {
   }
 
   TidemarkException explain(WriteErrorAdvice advice, SinkLoad load) {
-    return value.in(column.name(), advice.ofMisfit(column, load)).because(this);
+    return value.in(column.name(), advice.valueMismatchFix(column, load)).because(this);
   }
 }

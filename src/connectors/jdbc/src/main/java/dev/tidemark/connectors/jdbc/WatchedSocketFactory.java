@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * this class's name, and must create its socket on the thread that connects.
  */
 public final class WatchedSocketFactory extends SocketFactory {
-  /** Probes keep a firewall from forgetting a connection during a long statement. */
+  /** Keep-alive probes stop a firewall from dropping a connection during a long statement. */
   private static final Map<SocketOption<Integer>, Integer> KEEP_ALIVE =
       Map.of(
           ExtendedSocketOptions.TCP_KEEPIDLE, 30,
@@ -77,7 +77,7 @@ public final class WatchedSocketFactory extends SocketFactory {
 
     WatchedSocket(ConnectionWatchdog watchdog) {
       this.watchdog = watchdog;
-      watchdog.cutBy(this);
+      watchdog.closeOnDisconnect(this);
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Works out the fix for a statement that a target refused. */
+/** Finds the fix to suggest for a statement that a target rejected. */
 record WriteErrorAdvice(TargetTable table, WriteSpec write) {
   private static final String RELOAD =
       "drop or rename the table, and load it again with 'tidemark run --full-refresh'";
@@ -33,8 +33,8 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
     return "have an administrator run " + String.join("; ", grants);
   }
 
-  /** Does work outside any transaction, and gives a failure the fix that suits its cause. */
-  <T> T around(Supplier<T> work) {
+  /** Runs work outside any transaction, and adds a specific fix to its failure. */
+  <T> T withAdvice(Supplier<T> work) {
     try {
       return work.get();
     } catch (TidemarkException e) {
@@ -76,7 +76,7 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
   }
 
   /** The fix for an {@code ALTER TABLE} that {@code schema_policy} called for. */
-  static String ofAlter(String statement) {
+  static String alterFix(String statement) {
     return "remove what is in the way, or else "
         + RELOAD
         + ". If the user may not alter the table, have its owner run "
@@ -84,7 +84,7 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
   }
 
   /** The fix for a value that a column of the target would change. */
-  String ofMisfit(TargetColumn column, SinkLoad load) {
+  String valueMismatchFix(TargetColumn column, SinkLoad load) {
     Optional<String> wider = table.widen(column);
 
     String convert = "convert the value in the SQL, or ";
@@ -105,7 +105,7 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
     return convert + "run " + retype(column, type);
   }
 
-  /** The statements that give a column another type, and what is then left to do. */
+  /** Returns the statements that change a column's type, and any steps that must follow. */
   String retype(TargetColumn column, String type) {
     List<String> drops = table.rules().dropViewsOn(column);
     String alter = table.forUser(table.retype(column, type));

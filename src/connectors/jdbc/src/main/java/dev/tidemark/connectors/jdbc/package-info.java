@@ -1,6 +1,6 @@
 /**
- * What all databases share: sessions, cursor queries, the ledger, and publishing a stage in one
- * transaction. A dialect supplies the rest.
+ * The code that all SQL connectors share: sessions, cursor queries, the ledger, and publishing a
+ * stage in one transaction. Each connector supplies its own dialect.
  */
 @NullMarked
 package dev.tidemark.connectors.jdbc;

@@ -20,7 +20,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A table whose log is read, as the catalog has it now. */
+/**
+ * Reads the current catalog information of a table whose changes are captured. A <i>part</i> is a
+ * table that stores its rows: the table itself, a partition or a child table.
+ */
 final class CapturedTable {
   private static final String COLUMNS =
       "SELECT attnum, attname, format_type(atttypid, atttypmod), xmin, (atttypid >= 16384)::text"
@@ -36,7 +39,7 @@ final class CapturedTable {
   private final long oid;
   private final String kind;
 
-  /** Whether it has, or has had, partitions or children. */
+  /** Whether the table has, or once had, partitions or child tables. */
   private final boolean hasSubclass;
 
   private @Nullable UserTypes userTypes;
@@ -79,20 +82,20 @@ final class CapturedTable {
     return kind.equals("p");
   }
 
-  /** Whether other tables inherit from it by INHERITS. */
+  /** Whether other tables inherit from this table with INHERITS. */
   boolean hasChildren() {
     return !isPartitioned() && hasSubclass && partNames().size() > 1;
   }
 
-  /** A query for the table and all that inherit from it. Temporary children are not seen by us. */
-  String family() {
+  /** Returns a query for the OIDs of the table and its descendants, except temporary tables. */
+  String familyQuery() {
     return "WITH RECURSIVE family(oid) AS (SELECT "
         + oid
         + "::oid UNION SELECT inhrelid FROM pg_inherits JOIN family f ON inhparent = f.oid JOIN"
         + " pg_class child ON child.oid = inhrelid AND child.relpersistence <> 't') TABLE family";
   }
 
-  /** By OID, the tables that hold its rows. */
+  /** Returns the names of the table's parts, by OID. */
   Map<Long, String> partNames() {
     if (!isPartitioned() && !hasSubclass) {
       return Map.of(oid, name);
@@ -105,8 +108,8 @@ final class CapturedTable {
     return names;
   }
 
-  /** What keeps the table, or a part of it, out of the log whatever is published. */
-  List<Prerequisite> needs() {
+  /** Returns the reasons why the table or a part is not logged, whatever the publication says. */
+  List<Prerequisite> missingPrerequisites() {
     if (!isTable()) {
       return List.of(
           Prerequisite.manual(
@@ -128,10 +131,10 @@ final class CapturedTable {
 
   /**
    * Replaces {@code $table} in a query with the table's OID, and {@code $family} with {@link
-   * #family}.
+   * #familyQuery}.
    */
   String fill(String query) {
-    return query.replace("$table", Long.toString(oid)).replace("$family", family());
+    return query.replace("$table", Long.toString(oid)).replace("$family", familyQuery());
   }
 
   /**
@@ -149,7 +152,7 @@ final class CapturedTable {
         + " AND (indisreplident OR indisprimary) ORDER BY indisreplident DESC LIMIT 1) i";
   }
 
-  /** The columns of its replica identity's index, or else of its primary key. */
+  /** Returns the columns of the replica identity index, or else of the primary key. */
   List<String> key() {
     return session.column(
         "SELECT attname FROM "
@@ -159,7 +162,7 @@ final class CapturedTable {
             + " AND attnum = k.num AND n <= indnkeyatts ORDER BY n");
   }
 
-  /** A key that is checked only later can be in two rows until then. */
+  /** With a deferrable key, two rows can have the same key until the commit. */
   boolean hasDeferrableKey() {
     return session.hasRows("SELECT 1 FROM " + keyIndex() + " WHERE NOT indimmediate");
   }
@@ -186,10 +189,10 @@ final class CapturedTable {
     return userTypes;
   }
 
-  /** All of the memory that the catalog has. */
-  TableCheckpoint memory() {
+  /** Returns a checkpoint of the table's current state in the catalog. */
+  TableCheckpoint checkpoint() {
     Publications publications = new Publications(session);
-    // This comes first, so that whatever changes a table after it was looked at counts as newer.
+    // Read this first, so that any change after the catalog queries counts as newer.
     long nextXid = session.number("SELECT xid(pg_snapshot_xmax(pg_current_snapshot()))");
     List<TableCheckpoint.Attribute> columns = session.list(fill(COLUMNS), this::attribute);
     Map<String, List<String>> routes = publications.routes(this);
@@ -209,39 +212,40 @@ final class CapturedTable {
         number, row.get(1), row.get(2), Long.valueOf(row.get(3)), definition);
   }
 
-  /** What has happened between two memories that the log does not make up for. */
-  Optional<Problem> gap(TableCheckpoint then, TableCheckpoint now) {
-    if (then.table() != now.table()) {
+  /** Finds a change between two checkpoints that makes the log incomplete. */
+  Optional<Problem> gap(TableCheckpoint previous, TableCheckpoint current) {
+    if (previous.table() != current.table()) {
       return Optional.of(ChangeLog.gap(read, "it is another table than the one that was read"));
     }
-    if (!then.publication().equals(now.publication())) {
+    if (!previous.publication().equals(current.publication())) {
       return Optional.of(
           ChangeLog.gap(
               read,
               "its publication was altered or replaced, or the table was out of it for a time"));
     }
-    Map<Long, TableCheckpoint.Part> before = then.partsByOid();
-    return now.parts().stream()
+    Map<Long, TableCheckpoint.Part> before = previous.partsByOid();
+    return current.parts().stream()
         .flatMap(part -> gapOf(before.get(part.oid()), part).stream())
         .findFirst()
         .map(why -> ChangeLog.gap(read, why));
   }
 
-  private Optional<String> gapOf(TableCheckpoint.@Nullable Part then, TableCheckpoint.Part now) {
-    List<String> routes = requireNonNull(now.routes());
-    if (then == null) {
-      PartitionRowProbe rows = new PartitionRowProbe(this, now.oid());
+  private Optional<String> gapOf(
+      TableCheckpoint.@Nullable Part previous, TableCheckpoint.Part current) {
+    List<String> routes = requireNonNull(current.routes());
+    if (previous == null) {
+      PartitionRowProbe rows = new PartitionRowProbe(this, current.oid());
       String why =
           isPartitioned()
               ? "the partition %s was attached with rows in it, which are not in the log"
               : "the child table %s has rows from before it was published as a child";
-      return rows.cameWithRows(routes)
+      return rows.joinedWithRows(routes)
           ? Optional.of(Strings.format(why, rows.name()))
           : Optional.empty();
     }
-    return then.routes() != null && Collections.disjoint(then.routes(), routes)
+    return previous.routes() != null && Collections.disjoint(previous.routes(), routes)
         ? Optional.of(
-            new PartitionRowProbe(this, now.oid()).name()
+            new PartitionRowProbe(this, current.oid()).name()
                 + " was out of the publication for a time: it was detached, moved to another"
                 + " schema, or dropped from the publication")
         : Optional.empty();

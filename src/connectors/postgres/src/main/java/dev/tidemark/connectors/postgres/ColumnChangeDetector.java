@@ -16,39 +16,42 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** Warns, for one pass, of DDL that has changed the values of a follower's columns. */
+/** Warns of DDL that changed a consumer's column values, during one pass over the log. */
 final class ColumnChangeDetector {
   private static final String INVALID_TEXT = "22P02";
   private static final int SAMPLE_VALUES = 1000;
   private static final int SAMPLE_VALUE_BYTES = 2000;
 
   private final CapturedTable table;
-  private final ChangeConsumer follower;
-  private final TableCheckpoint then;
-  private final TableCheckpoint now;
+  private final ChangeConsumer consumer;
+  private final TableCheckpoint previous;
+  private final TableCheckpoint current;
   private final Set<String> warned = new HashSet<>();
 
   /**
-   * Logged values of the columns whose enum has new labels. A label that was added, used and
-   * renamed since the mark shows only as a value that the type no longer has.
+   * Samples of logged values, for columns whose enum has new labels. If a label was added, used and
+   * renamed since the checkpoint, the only evidence is a value that the type no longer has.
    */
   private final Map<TableCheckpoint.Attribute, Set<String>> samples = new HashMap<>();
 
   ColumnChangeDetector(
-      CapturedTable table, ChangeConsumer follower, TableCheckpoint then, TableCheckpoint now) {
+      CapturedTable table,
+      ChangeConsumer consumer,
+      TableCheckpoint previous,
+      TableCheckpoint current) {
     this.table = table;
-    this.follower = follower;
-    this.then = then;
-    this.now = now;
+    this.consumer = consumer;
+    this.previous = previous;
+    this.current = current;
   }
 
-  /** Does the checks that the log has no part in. */
-  void start(TableRewriteDetector storage) {
+  /** Runs the checks that do not depend on the log. */
+  void start(TableRewriteDetector rewrites) {
     for (TableCheckpoint.Attribute column : columns()) {
-      TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
+      TableCheckpoint.Attribute old = previous.column(column.number()).orElse(null);
       UserTypes.Definition definition = old == null ? null : old.definition();
       if (old == null) {
-        checkNew(column, storage);
+        checkNew(column, rewrites);
       } else if (!TableRewriteDetector.isSameFamily(old.type(), column.type())
           && !Objects.equals(old.xid(), column.xid())) {
         warnOfType(column);
@@ -61,17 +64,19 @@ final class ColumnChangeDetector {
   }
 
   private List<TableCheckpoint.Attribute> columns() {
-    return follower.columns().names().stream().flatMap(name -> now.column(name).stream()).toList();
+    return consumer.columns().names().stream()
+        .flatMap(name -> current.column(name).stream())
+        .toList();
   }
 
-  /** A constant default is kept in the catalog, and any other is written by a rewrite. */
-  private void checkNew(TableCheckpoint.Attribute column, TableRewriteDetector storage) {
+  /** A constant default is stored in the catalog. Any other default rewrites the table. */
+  private void checkNew(TableCheckpoint.Attribute column, TableRewriteDetector rewrites) {
     String isFilled =
         "SELECT 1 FROM pg_attribute WHERE attrelid IN ("
-            + table.family()
+            + table.familyQuery()
             + ") AND attname = "
             + Identifiers.literal(column.name())
-            + (storage.hasReplacedFiles()
+            + (rewrites.hasReplacedFiles()
                 ? " AND (atthasmissing OR atthasdef OR attidentity <> '')"
                 : " AND atthasmissing");
     if (table.session().hasRows(isFilled)) {
@@ -79,9 +84,9 @@ final class ColumnChangeDetector {
     }
   }
 
-  /** A column's decoder, which also takes samples if they are wanted. */
+  /** Wraps a column's decoder so that it collects samples, if that column needs them. */
   PostgresTextDecoder sampling(String name, PostgresTextDecoder decoder) {
-    Set<String> sample = now.column(name).map(samples::get).orElse(null);
+    Set<String> sample = current.column(name).map(samples::get).orElse(null);
     if (sample == null) {
       return decoder;
     }
@@ -93,11 +98,11 @@ final class ColumnChangeDetector {
     };
   }
 
-  /** Does the other checks, once the log has been read. */
-  void finish(TableRewriteDetector storage) {
+  /** Runs the remaining checks, after the log has been read. */
+  void finish(TableRewriteDetector rewrites) {
     for (TableCheckpoint.Attribute column : columns()) {
-      TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
-      if (old == null || !storage.wasRecomputed(old, column)) {
+      TableCheckpoint.Attribute old = previous.column(column.number()).orElse(null);
+      if (old == null || !rewrites.wasRecomputed(old, column)) {
         continue;
       }
       if (old.type().equals(column.type())) {
@@ -110,11 +115,11 @@ final class ColumnChangeDetector {
     }
     samples.forEach(this::checkSample);
     if (warned.isEmpty()) {
-      storage
+      rewrites
           .doubtfulPart()
           .ifPresent(
               part ->
-                  remark(
+                  report(
                       part + " was rewritten, and whether that changed any row is not in the log"));
     }
   }
@@ -139,7 +144,7 @@ final class ColumnChangeDetector {
 
   private void warnOfType(TableCheckpoint.Attribute column) {
     if (warned.add(column.name())) {
-      follower.warn(ChangeLogSupport.retyped(table.read(), column.name()));
+      consumer.warn(ChangeLogSupport.retyped(table.read(), column.name()));
     }
   }
 
@@ -152,12 +157,12 @@ final class ColumnChangeDetector {
 
   private void warn(TableCheckpoint.Attribute column, String what) {
     if (warned.add(column.name())) {
-      remark("column " + Problem.quote(column.name()) + " of " + table.read().key() + " " + what);
+      report("column " + Problem.quote(column.name()) + " of " + table.read().key() + " " + what);
     }
   }
 
-  private void remark(String what) {
-    follower.warn(
+  private void report(String what) {
+    consumer.warn(
         ChangeLogSupport.notInLog(table.read(), "column", what, ChangeLogSupport.REPAIR_FIX));
   }
 }

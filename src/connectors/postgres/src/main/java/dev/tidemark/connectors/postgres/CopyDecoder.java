@@ -12,7 +12,7 @@ import java.math.BigInteger;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decodes the binary form of one column's values into its vector. */
+/** Decodes one column's values from the binary COPY format into a vector. */
 final class CopyDecoder {
   static final int NEGATIVE = 0x4000;
   static final int BASE = 10_000;
@@ -88,7 +88,7 @@ final class CopyDecoder {
     return micros + PostgresTypes.EPOCH_MICROS;
   }
 
-  /** A count of digits in base 10,000, the power of the first, a sign, a scale, then the digits. */
+  /** The format is: digit count, weight of the first digit, sign, scale, digits in base 10,000. */
   private void decimal(byte[] bytes, int at) {
     int count = int16(bytes, at);
     int weight = int16(bytes, at + 2);
@@ -120,7 +120,7 @@ final class CopyDecoder {
         new BigDecimal(sign == 0 ? digits : digits.negate(), BASE_DIGITS * (count - 1 - weight)));
   }
 
-  /** Dimensions, a flag and an OID, then the size and first index of each dimension, then items. */
+  /** The format is: dimension count, flag, OID, each dimension's size and first index, items. */
   private void array(byte[] bytes, int start) {
     int dimensions = int32(bytes, start);
     if (dimensions > 1 || (dimensions == 1 && int32(bytes, start + 16) != 1)) {

@@ -47,16 +47,16 @@ final class CopyEncoder {
     return PostgresTypes.oid(column.type().item());
   }
 
-  /** What has been encoded since it was last cleared. */
+  /** Returns the bytes that were encoded since the buffer was last cleared. */
   ByteBuffer buffer() {
     return buffer;
   }
 
   void row(Batch batch, int row, long tag) {
     reserve(0).putShort((short) (itemOids.length + 1));
-    for (int column = passOn(batch, row, 0);
+    for (int column = copyWireValues(batch, row, 0);
         column < itemOids.length;
-        column = passOn(batch, row, column + 1)) {
+        column = copyWireValues(batch, row, column + 1)) {
       try {
         field(batch.vector(column), row, itemOids[column]);
       } catch (ValueException e) {
@@ -68,10 +68,10 @@ final class CopyEncoder {
   }
 
   /**
-   * Copies values that are still as a server sent them, from a column on, and returns the first
-   * that it left. Most values come this way, so it goes round the buffer's own checks.
+   * Copies values that are still in wire format, starting at a column, and returns the first column
+   * that was not copied. Most values take this path, so it writes to the buffer's array directly.
    */
-  private int passOn(Batch batch, int row, int first) {
+  private int copyWireValues(Batch batch, int row, int first) {
     byte[] out = buffer.array();
     int at = buffer.position();
     int column = first;
@@ -82,11 +82,11 @@ final class CopyEncoder {
       if (length > out.length - at - FIXED_ROOM) {
         break;
       }
-      int said = length == 0 && vector.isNull(row) ? -1 : length;
-      out[at++] = (byte) (said >> 24);
-      out[at++] = (byte) (said >> 16);
-      out[at++] = (byte) (said >> 8);
-      out[at++] = (byte) said;
+      int lengthField = length == 0 && vector.isNull(row) ? -1 : length;
+      out[at++] = (byte) (lengthField >> 24);
+      out[at++] = (byte) (lengthField >> 16);
+      out[at++] = (byte) (lengthField >> 8);
+      out[at++] = (byte) lengthField;
       System.arraycopy(vector.data(), offsets[row], out, at, length);
       at += length;
     }
@@ -193,7 +193,7 @@ final class CopyEncoder {
     buffer.putInt(start, buffer.position() - start - Integer.BYTES);
   }
 
-  /** The buffer, with room for so many bytes and any fixed fields beside them. */
+  /** Returns the buffer, grown if needed to hold this many bytes and some fixed-size fields. */
   private ByteBuffer reserve(int bytes) {
     if (buffer.remaining() < bytes + FIXED_ROOM) {
       buffer = ByteBuffer.allocate(2 * buffer.position() + bytes + FIXED_ROOM).put(buffer.flip());

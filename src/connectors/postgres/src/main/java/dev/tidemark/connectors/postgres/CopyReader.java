@@ -66,7 +66,7 @@ final class CopyReader implements BatchReader {
     return batch.rows() == 0 ? null : batch;
   }
 
-  /** The driver holds a row whole and does not say which value is large, so the server is asked. */
+  /** The driver reads a whole row at once, so the server is asked which value is too large. */
   private TidemarkException explain(OutOfMemoryError cause) {
     Schema schema = batch.schema();
     StringJoiner sizes = new StringJoiner(", ");
@@ -94,7 +94,7 @@ final class CopyReader implements BatchReader {
     int at = skip + Short.BYTES;
     skip = 0;
     if (CopyDecoder.int16(row, at - Short.BYTES) < 0) {
-      // The trailer. Only the message after it says whether the query succeeded.
+      // This is the trailer. Only the next message says whether the query succeeded.
       ended = copy.readFromCopy() == null;
       return;
     }

@@ -11,10 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/**
- * One attempt to stage a split, as one binary COPY. If it does not end, the server keeps none of
- * it.
- */
+/** Stages one attempt at a split with one binary COPY. An unfinished COPY leaves no rows. */
 final class CopyWriter implements StagingWriter {
   private static final int SEND_BYTES = 1 << 17;
 

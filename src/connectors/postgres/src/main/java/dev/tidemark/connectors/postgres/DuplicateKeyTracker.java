@@ -21,12 +21,13 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a table in which two rows can have one key for a time: under a deferrable key until the
- * commit, and across a parent and its INHERITS children at any time. A sink knows a row only by its
- * key, so the removal of one such row must not take the other with it.
+ * Tracks the keys of a table in which two rows can share a key: until the commit under a deferrable
+ * key, or at any time across a parent and its INHERITS children. A sink identifies rows only by
+ * key, so deleting one such row must not delete the other.
  *
- * <p>Where the log cannot tell whether a row is left, the key is deleted and then looked up at the
- * source. What the lookup finds may be newer, but the change that made it so is then still to come.
+ * <p>If the log cannot tell whether a row remains, the key is deleted and then looked up in the
+ * source. The lookup may find a newer row, but the change that wrote that row then follows in the
+ * log.
  */
 final class DuplicateKeyTracker {
   private static final int LOOKUP_KEYS = 500;
@@ -37,37 +38,37 @@ final class DuplicateKeyTracker {
 
   private static final int ENTRY_BYTES = 200;
 
-  /** A row, by a digest that is comparable only under the same description of its table. */
+  /** The digest of a row. Digests are comparable only under the same description of the table. */
   record RowVersion(Object description, String digest) {}
 
   private final CapturedTable table;
-  private final ChangeConsumer follower;
+  private final ChangeConsumer consumer;
   private final boolean isInherited;
 
-  /** For each key that this transaction wrote, the row that the sinks were last given. */
+  /** For each key that this transaction wrote, the last row that was sent to the sinks. */
   private final Map<List<String>, RowVersion> written = new HashMap<>();
 
   private long writtenBytes;
   private final Set<List<String>> toLookUp = new LinkedHashSet<>();
 
-  /** The keys that rows got during the pass. One more than the limit stands for any number. */
+  /** The keys that rows received during this pass. Past the limit, the whole table is checked. */
   private final Set<List<String>> newKeys = new HashSet<>();
 
-  private DuplicateKeyTracker(CapturedTable table, ChangeConsumer follower, boolean isInherited) {
+  private DuplicateKeyTracker(CapturedTable table, ChangeConsumer consumer, boolean isInherited) {
     this.table = table;
-    this.follower = follower;
+    this.consumer = consumer;
     this.isInherited = isInherited;
   }
 
-  /** Null for a table whose key is always unique. */
+  /** Returns null for a table whose key is always unique. */
   static @Nullable DuplicateKeyTracker of(
-      CapturedTable table, ChangeConsumer follower, boolean hasChildren) {
-    return !follower.key().isEmpty() && (hasChildren || table.hasDeferrableKey())
-        ? new DuplicateKeyTracker(table, follower, hasChildren)
+      CapturedTable table, ChangeConsumer consumer, boolean hasChildren) {
+    return !consumer.key().isEmpty() && (hasChildren || table.hasDeferrableKey())
+        ? new DuplicateKeyTracker(table, consumer, hasChildren)
         : null;
   }
 
-  /** Notes that a row has left a key, and says whether the sinks must delete that key. */
+  /** Records that a row no longer has a key, and returns whether the sinks must delete that key. */
   boolean remove(List<String> key, Supplier<RowVersion> row) {
     RowVersion last = written.get(key);
     boolean isIncomplete = isInherited || writtenBytes > MAX_WRITTEN_BYTES;
@@ -85,9 +86,7 @@ final class DuplicateKeyTracker {
     return true;
   }
 
-  /**
-   * Notes a row that the sinks were given. {@code isNew} says that it did not have the key before.
-   */
+  /** Records a row that was sent to the sinks. {@code isNew} means that the row's key is new. */
   void write(List<String> key, Supplier<RowVersion> row, boolean isNew) {
     toLookUp.remove(key);
     if (isInherited) {
@@ -99,7 +98,7 @@ final class DuplicateKeyTracker {
     }
   }
 
-  /** Gives the sinks the rows that are left under deleted keys, once enough keys have gathered. */
+  /** Sends the rows that remain under deleted keys, once enough keys have been collected. */
   void lookUpIfDue(Runnable awaitVisible) {
     if (toLookUp.size() >= LOOKUP_KEYS) {
       lookUp(awaitVisible);
@@ -116,9 +115,9 @@ final class DuplicateKeyTracker {
 
   private void lookUp(Runnable awaitVisible) {
     awaitVisible.run();
-    String where = where(follower.key(), toLookUp);
+    String where = where(consumer.key(), toLookUp);
     toLookUp.clear();
-    try (BatchReader reader = table.select(follower.columns(), where)) {
+    try (BatchReader reader = table.select(consumer.columns(), where)) {
       reader.forEach(this::restore);
     }
   }
@@ -126,11 +125,11 @@ final class DuplicateKeyTracker {
   private void restore(Batch found) {
     for (int row = 0; row < found.rows(); row++) {
       for (int column = 0; column < found.schema().size(); column++) {
-        follower.batch().vector(column).addFrom(found.vector(column), row);
+        consumer.batch().vector(column).addFrom(found.vector(column), row);
       }
-      follower.add(ChangeKind.UPSERT);
+      consumer.add(ChangeKind.UPSERT);
     }
-    if (follower.keepsHistory()) {
+    if (consumer.keepsHistory()) {
       String what =
           "the log does not tell what was left under "
               + CountedWarning.COUNT
@@ -139,20 +138,20 @@ final class DuplicateKeyTracker {
               + " that two rows may have shared, so the history may show a later version early";
       String fix = "none is needed for the current rows";
       Problem warning = new Problem(ErrorCode.NOT_IN_LOG, what, table.read().place(), fix);
-      follower.warn(new CountedWarning(warning, "key", found.rows()));
+      consumer.warn(new CountedWarning(warning, "key", found.rows()));
     }
   }
 
-  /** The stop for a key that a row got during the pass, and that another row has too. */
+  /** Returns an error if a row received, during this pass, a key that another row also has. */
   Optional<Problem> findRepeat() {
     if (newKeys.isEmpty()) {
       return Optional.empty();
     }
-    String where = newKeys.size() > MAX_NEW_KEYS ? "" : where(follower.key(), newKeys);
-    return findRepeat(table, follower.key(), where, ErrorCode.LOG_GAP);
+    String where = newKeys.size() > MAX_NEW_KEYS ? "" : where(consumer.key(), newKeys);
+    return findRepeat(table, consumer.key(), where, ErrorCode.LOG_GAP);
   }
 
-  /** Refuses a snapshot that a merge would lose rows of. */
+  /** Rejects a snapshot with duplicate keys, because a merge would lose rows. */
   static void requireUnique(CapturedTable table) {
     List<String> key = table.hasChildren() ? table.key() : List.of();
     Problem problem =

@@ -12,12 +12,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks which transactions wrote the rows of one part of a table. A row keeps that id, its xmin,
- * through VACUUM FULL and CLUSTER. An ALTER TABLE that rewrites the table gives every row its own.
+ * Finds which transactions wrote the rows of one part of a table. A row keeps that transaction id,
+ * its xmin, through VACUUM FULL and CLUSTER. An ALTER TABLE that rewrites the table sets the xmin
+ * of every row to its own id.
  */
 final class PartitionRowProbe {
   /** How many rows a part has, and the oldest transaction that wrote one. */
-  record Census(long rows, @Nullable Long oldestXid) {}
+  record RowSummary(long rows, @Nullable Long oldestXid) {}
 
   private static final String ACCESS =
       """
@@ -26,7 +27,10 @@ final class PartitionRowProbe {
       FROM pg_class WHERE oid = $part\
       """;
 
-  /** The steps by which a part joined the table. A system column's row dates from its creation. */
+  /**
+   * Finds the commands that made a part belong to the table. The xmin of a system column's catalog
+   * row is the transaction that created the part.
+   */
   private static final String ARRIVAL =
       """
       WITH RECURSIVE link(parent, x, c) AS (
@@ -77,7 +81,7 @@ final class PartitionRowProbe {
     return isReadable;
   }
 
-  /** Whether a row is older than a transaction, apart from rows that some others wrote. */
+  /** Whether any row is older than a transaction, ignoring rows written by {@code others}. */
   boolean hasOlderRow(long xid, Collection<Long> others) {
     return has(
         olderThan(Long.toString(xid))
@@ -93,15 +97,15 @@ final class PartitionRowProbe {
     return table.session().hasRows("SELECT 1" + source + " AND (" + condition + ") LIMIT 1");
   }
 
-  Census census() {
+  RowSummary summarize() {
     String query = "SELECT count(*), (max(ARRAY[age(xmin), xmin::text::bigint]))[2]" + source;
     List<String> row = table.session().rows(query).get(0);
-    return new Census(
+    return new RowSummary(
         Long.parseLong(row.get(0)), row.get(1).isEmpty() ? null : Long.valueOf(row.get(1)));
   }
 
   /** Whether a new part has a row from before it was both in the table and in the publication. */
-  boolean cameWithRows(List<String> routes) {
+  boolean joinedWithRows(List<String> routes) {
     boolean hasOwnRoutesOnly = routes.stream().allMatch(route -> route.matches("\\w+ [\\d@]+"));
     String ownRoutes =
         Stream.concat(Stream.of(""), hasOwnRoutesOnly ? routes.stream() : Stream.of())

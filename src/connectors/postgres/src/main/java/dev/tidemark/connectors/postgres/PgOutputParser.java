@@ -14,29 +14,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Reads version 1 of the {@code pgoutput} protocol, and hands each change to the tables that it is
- * of.
- */
+/** Parses version 1 of the {@code pgoutput} protocol, and routes each change to its tables. */
 final class PgOutputParser {
-  private static final int MESSAGES_BETWEEN_SIGNS = 1024;
+  private static final int MESSAGES_PER_HEARTBEAT = 1024;
 
-  /** A table as the log last described it, and how one follower reads its rows. */
+  /** One consumer of a table, with a converter for the table's latest description in the log. */
   private record Route(WalTableTracker table, TupleConverter rows, WalActivityCounter activity) {}
 
   private final List<WalTableTracker> tables;
   private final WritingTransactions writers;
-  private final Runnable alive;
+  private final Runnable heartbeat;
 
-  /** Those that may be in the log before they can be seen. */
-  private final Set<Long> unseen;
+  /** The transactions that may be in the log before queries can see their changes. */
+  private final Set<Long> maybeInvisible;
 
   private final Map<Integer, List<Route>> routes = new HashMap<>();
   private final List<WalTableTracker> touched = new ArrayList<>();
   private final PgOutputTuple before = new PgOutputTuple();
   private final PgOutputTuple after = new PgOutputTuple();
 
-  // The transaction that has begun.
+  // The current transaction.
   private boolean isOpen;
   private long commitStart;
   private Instant time = Instant.EPOCH;
@@ -45,11 +42,11 @@ final class PgOutputParser {
   /** The tables that were described since the last change, in order. */
   private final List<Integer> described = new ArrayList<>();
 
-  PgOutputParser(List<WalTableTracker> tables, WritingTransactions writers, Runnable alive) {
+  PgOutputParser(List<WalTableTracker> tables, WritingTransactions writers, Runnable heartbeat) {
     this.tables = tables;
     this.writers = writers;
-    this.alive = alive;
-    unseen = new HashSet<>(writers.open());
+    this.heartbeat = heartbeat;
+    maybeInvisible = new HashSet<>(writers.open());
   }
 
   /** Reads every transaction whose commit starts before {@code end}. */
@@ -57,7 +54,7 @@ final class PgOutputParser {
     for (long count = 1; ; count++) {
       ByteBuffer message = stream.next();
       if (message != null) {
-        take(message);
+        handle(message);
       }
       boolean isPast = isOpen ? commitStart >= end : message == null && stream.sent() >= end;
       if (isPast) {
@@ -65,13 +62,13 @@ final class PgOutputParser {
       }
       if (message == null) {
         stream.poll();
-      } else if (count % MESSAGES_BETWEEN_SIGNS == 0) {
-        alive.run();
+      } else if (count % MESSAGES_PER_HEARTBEAT == 0) {
+        heartbeat.run();
       }
     }
   }
 
-  private void take(ByteBuffer message) {
+  private void handle(ByteBuffer message) {
     byte kind = message.get();
     switch (kind) {
       case 'B' -> {
@@ -85,7 +82,7 @@ final class PgOutputParser {
       case 'R' -> describe(message);
       case 'I', 'U', 'D' -> change(kind, message);
       case 'T' -> truncate(message);
-      // Origins and the names of types.
+      // Origin and type messages are not needed.
       case 'O', 'Y' -> {}
       default -> throw new IllegalStateException("pgoutput sent the message " + (char) kind);
     }
@@ -100,7 +97,7 @@ final class PgOutputParser {
     }
   }
 
-  /** Whether a table takes the changes of this transaction. */
+  /** Adds a table to the current transaction, and returns false if the table skips it. */
   private boolean joins(WalTableTracker table) {
     if (!table.wants(commitStart)) {
       return false;
@@ -117,10 +114,10 @@ final class PgOutputParser {
     text(message);
     text(message);
     message.get();
-    List<TupleConverter.Logged> columns = new ArrayList<>();
+    List<TupleConverter.LoggedColumn> columns = new ArrayList<>();
     for (int left = message.getShort(); left > 0; left--) {
       boolean isKey = (message.get() & 1) != 0;
-      columns.add(new TupleConverter.Logged(text(message), isKey));
+      columns.add(new TupleConverter.LoggedColumn(text(message), isKey));
       message.getLong();
     }
     long relation = Integer.toUnsignedLong(oid);
@@ -135,11 +132,11 @@ final class PgOutputParser {
   }
 
   private void awaitVisible() {
-    if (unseen.remove(xid)) {
+    if (maybeInvisible.remove(xid)) {
       writers.await(
           Set.of(xid),
           () -> {
-            alive.run();
+            heartbeat.run();
             return true;
           });
     }
@@ -157,7 +154,7 @@ final class PgOutputParser {
   private void change(byte kind, ByteBuffer message) {
     int oid = message.getInt();
     List<Route> wanting = routes.getOrDefault(oid, List.of());
-    // Before it gives a partition's change as the root's, the server describes both in turn.
+    // Before sending a partition's change as a change to the root, the server describes both.
     int partition = described.size() == 2 && described.get(0) == oid ? described.get(1) : oid;
     described.clear();
     if (wanting.isEmpty()) {

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The values of a row in a message of {@code pgoutput}, as text. It is refilled for each. */
+/** Holds the text values of one row of a {@code pgoutput} message. It is reused for each row. */
 final class PgOutputTuple {
   private static final int NULL = -1;
   private static final int UNCHANGED = -2;
@@ -17,7 +17,7 @@ final class PgOutputTuple {
   private int[] lengths = new int[0];
   private boolean isWhole;
 
-  /** {@code whole} is false if it has only the key. */
+  /** {@code whole} is false if the tuple has only the key columns. */
   PgOutputTuple read(ByteBuffer message, boolean whole) {
     int count = message.getShort();
     if (count > starts.length) {
@@ -36,13 +36,13 @@ final class PgOutputTuple {
     return this;
   }
 
-  /** Whether it left out a large value that an update did not touch. */
+  /** Whether the log omitted a large value because the update did not change it. */
   boolean isUnchanged(int column) {
     return lengths[column] == UNCHANGED;
   }
 
-  /** Whether it tells what a column holds. */
-  boolean tells(int column) {
+  /** Whether the tuple has the column's value, which may be NULL. */
+  boolean hasValue(int column) {
     return lengths[column] >= 0 || (isWhole && lengths[column] == NULL);
   }
 

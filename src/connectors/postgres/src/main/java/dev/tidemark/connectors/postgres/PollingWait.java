@@ -6,14 +6,14 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
-/** A wait by polling that says what it is waiting for, once it has lasted some seconds. */
+/** Pauses between polls, and reports what it is waiting for after a few seconds. */
 final class PollingWait {
   private static final Duration QUIET = Duration.ofSeconds(5);
   private static final Duration SLOW_PAUSE = Duration.ofMillis(200);
 
   private final Supplier<Problem> notice;
   private final long start = System.nanoTime();
-  private boolean hasTold;
+  private boolean hasReported;
 
   PollingWait(Supplier<Problem> notice) {
     this.notice = notice;
@@ -21,10 +21,10 @@ final class PollingWait {
 
   /** Sleeps between two polls. After the notice it sleeps longer, to spare the server. */
   void pause(Duration pause) {
-    if (!hasTold && System.nanoTime() - start > QUIET.toNanos()) {
-      hasTold = true;
+    if (!hasReported && System.nanoTime() - start > QUIET.toNanos()) {
+      hasReported = true;
       WaitNotices.listener().accept(notice.get());
     }
-    LockSupport.parkNanos((hasTold ? SLOW_PAUSE : pause).toNanos());
+    LockSupport.parkNanos((hasReported ? SLOW_PAUSE : pause).toNanos());
   }
 }

@@ -23,7 +23,7 @@ import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 
-/** The {@code postgres} connector. */
+/** The {@code postgres} connector, which reads and writes PostgreSQL tables and reads their log. */
 public final class PostgresConnector extends JdbcConnector
     implements SupportsChangeLog, SupportsJdbc {
   static final String NAME = "postgres";

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a PostgreSQL target does by itself, from the catalog. */
+/** Finds the constraints, triggers and rules of a PostgreSQL target in the catalog. */
 record PostgresConstraints(JdbcSession session, TableName table) implements TargetConstraints {
   /** {@code tree} starts a query in which {@code tree} lists the table and all its partitions. */
   private SqlTemplate sql() {
@@ -62,7 +62,7 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
                     """)));
   }
 
-  /** The server counts what each transaction does to a table, unless that is turned off. */
+  /** The server counts each transaction's inserts and deletes, unless track_counts is off. */
   @Override
   public Optional<String> rowTally() {
     String isCounted =
@@ -114,7 +114,7 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
     };
   }
 
-  /** A foreign key with no action is checked after the statement, when its row is back. */
+  /** A NO ACTION foreign key is checked after the statement, when the row exists again. */
   @Override
   public List<String> reinsert(Reinsertion rows) {
     boolean isHarmless =
@@ -152,7 +152,7 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
                 Identifiers.literal(table.sql())));
   }
 
-  /** A view of such a view must go first. */
+  /** Views that depend on those views are dropped first. */
   @Override
   public List<String> dropViewsOn(TargetColumn column) {
     return session.column(

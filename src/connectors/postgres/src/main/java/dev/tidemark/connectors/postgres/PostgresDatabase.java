@@ -68,7 +68,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     return configuration("");
   }
 
-  /** The same with more of the driver's properties, each after a semicolon. */
+  /** Adds more driver properties. Each property must start with a semicolon. */
   JdbcIO.DataSourceConfiguration configuration(String properties) {
     Options options = spec.options();
     JdbcIO.DataSourceConfiguration configuration =
@@ -79,7 +79,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
                     + "/"
                     + URLEncoder.encode(options.get(ServerSettings.DATABASE), UTF_8))
             .withConnectionProperties(
-                // A prepared statement with a name would stay behind on a pooled connection.
+                // A named prepared statement would stay behind on a pooled connection.
                 "ApplicationName=tidemark;tcpKeepAlive=true;gssEncMode=disable;prepareThreshold=0"
                     + ";socketFactory="
                     + WatchedSocketFactory.class.getName()

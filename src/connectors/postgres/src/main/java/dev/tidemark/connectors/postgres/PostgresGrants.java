@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Finds what a user lacks to write a table in a schema. */
+/** Finds the privileges that the user lacks for writing a table in a schema. */
 record PostgresGrants(JdbcSession session, String schema) {
-  /** The statements that grant it. */
+  /** Returns the GRANT statements for the missing privileges. */
   List<String> missing(String table, WriteSpec write) {
     Optional<String> namespace =
         session.first(
@@ -22,44 +22,46 @@ record PostgresGrants(JdbcSession session, String schema) {
     if (namespace.isEmpty()) {
       String database = session.value("SELECT current_database()");
       String id = Identifiers.literal(database);
-      return lacking("database", id, Identifiers.quote(database), List.of("CREATE"));
+      return missingGrants("database", id, Identifiers.quote(database), List.of("CREATE"));
     }
     String oid = namespace.get();
     List<String> grants = new ArrayList<>();
-    grants.addAll(lacking("schema", oid, Identifiers.quote(schema), List.of("USAGE", "CREATE")));
-    grants.addAll(lackingOn(oid, table, needs(write)));
-    grants.addAll(lackingOn(oid, "tidemark_commits", List.of("SELECT", "INSERT", "UPDATE")));
+    grants.addAll(
+        missingGrants("schema", oid, Identifiers.quote(schema), List.of("USAGE", "CREATE")));
+    grants.addAll(missingTableGrants(oid, table, requiredPrivileges(write)));
+    grants.addAll(
+        missingTableGrants(oid, "tidemark_commits", List.of("SELECT", "INSERT", "UPDATE")));
     return grants;
   }
 
-  private static List<String> needs(WriteSpec write) {
-    List<String> needs = new ArrayList<>(List.of("SELECT", "INSERT"));
+  private static List<String> requiredPrivileges(WriteSpec write) {
+    List<String> privileges = new ArrayList<>(List.of("SELECT", "INSERT"));
     if (write.strategy().isKeyed()) {
-      needs.add("UPDATE");
+      privileges.add("UPDATE");
     }
     if (write.strategy() == WriteStrategy.MERGE && write.onDelete() == OnDelete.DELETE) {
-      needs.add("DELETE");
+      privileges.add("DELETE");
     }
     if (write.strategy() == WriteStrategy.REPLACE || write.options().get(WriteSpec.TRUNCATE)) {
-      needs.add("TRUNCATE");
+      privileges.add("TRUNCATE");
     }
-    return needs;
+    return privileges;
   }
 
-  private List<String> lackingOn(String namespace, String table, List<String> needs) {
+  private List<String> missingTableGrants(String namespace, String table, List<String> privileges) {
     String query = "SELECT oid FROM pg_class WHERE relnamespace = %s AND relname = %s";
     return session
         .first(Strings.format(query, namespace, Identifiers.literal(table)))
-        .map(oid -> lacking("table", oid, new TableName(schema, table).sql(), needs))
+        .map(oid -> missingGrants("table", oid, new TableName(schema, table).sql(), privileges))
         .orElse(List.of());
   }
 
-  private List<String> lacking(String kind, String id, String name, List<String> needs) {
+  private List<String> missingGrants(String kind, String id, String name, List<String> privileges) {
     String query =
         "SELECT format('GRANT %%s ON %%s TO %%I', string_agg(need, ', '), %s, current_user) FROM"
             + " unnest('%s'::text[]) need WHERE NOT has_%s_privilege(%s, need) HAVING count(*) > 0";
     String object = Identifiers.literal(kind.toUpperCase(Locale.ROOT) + " " + name);
-    String array = "{" + String.join(",", needs) + "}";
+    String array = "{" + String.join(",", privileges) + "}";
     return session.column(Strings.format(query, object, array, kind, id));
   }
 }

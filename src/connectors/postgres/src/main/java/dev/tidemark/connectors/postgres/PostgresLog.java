@@ -33,11 +33,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The log of one replication slot, read through {@code pgoutput}. */
+/** Reads the log of one replication slot through {@code pgoutput}. */
 final class PostgresLog implements ChangeLog {
   private static final int CONNECTION_LETTERS = 40;
 
-  /** Far longer than a commit takes to be seen once it is on disk. */
+  /** Much longer than a commit needs to become visible after it is written to disk. */
   private static final Duration GRACE = Duration.ofMillis(250);
 
   private static final String NO_SUCH_OBJECT = "42704";
@@ -47,14 +47,14 @@ final class PostgresLog implements ChangeLog {
   private final PostgresSlot slot;
   private final Publications publications;
 
-  /** What the replication connection lacks; null until it has been tried. */
-  private @Nullable List<Prerequisite> connectionNeeds;
+  /** The missing prerequisites of the replication connection, or null until it has been tried. */
+  private @Nullable List<Prerequisite> connectionPrerequisites;
 
   PostgresLog(ReadSpec read, String project) {
     this.read = read;
     ConnectionSpec connection = read.connection();
     session = JdbcSession.toRead(new PostgresDatabase(connection, false), read);
-    // A slot's name is unique in the cluster, where other projects and databases have theirs.
+    // A slot's name must be unique in the cluster, which other projects and databases may share.
     String plain = connection.name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
     String prefix = "tidemark_" + plain.substring(0, Math.min(plain.length(), CONNECTION_LETTERS));
     String database = connection.options().get(ServerSettings.DATABASE);
@@ -82,17 +82,17 @@ final class PostgresLog implements ChangeLog {
   @Override
   public List<Prerequisite> missingPrerequisites(List<ReadSpec> tables) {
     ReplicationPrerequisites server = new ReplicationPrerequisites(session);
-    List<Prerequisite> needs = new ArrayList<>(server.needs(slot));
-    // A stream shows soon enough whether it works. A snapshot would not.
-    if (needs.isEmpty()
-        && connectionNeeds == null
+    List<Prerequisite> missing = new ArrayList<>(server.missing(slot));
+    // Streaming fails at once if replication does not work, but a snapshot would run first.
+    if (missing.isEmpty()
+        && connectionPrerequisites == null
         && (slot.confirmed().isEmpty() || PostgresInspector.isPooled(session))) {
-      connectionNeeds = server.tryConnection(replication());
+      connectionPrerequisites = server.tryConnection(replication());
     }
-    needs.addAll(requireNonNullElse(connectionNeeds, List.of()));
+    missing.addAll(requireNonNullElse(connectionPrerequisites, List.of()));
     PublicationPlanner planner = new PublicationPlanner(session, server.version());
-    tables.forEach(table -> needs.addAll(planner.needs(table)));
-    return needs.stream().distinct().toList();
+    tables.forEach(table -> missing.addAll(planner.missingPrerequisites(table)));
+    return missing.stream().distinct().toList();
   }
 
   private JdbcSession replication() {
@@ -106,13 +106,13 @@ final class PostgresLog implements ChangeLog {
   }
 
   /**
-   * Each statement has a transaction of its own, so that no table stays locked while another is
-   * waited for. The last one needs the most rights. It is tried and rolled back first, so that a
-   * role which may not run it changes nothing.
+   * Each statement runs in its own transaction, so that no table stays locked while we wait for
+   * another. The last statement needs the most privileges. It is tried and rolled back first, so
+   * that a role without those privileges changes nothing.
    */
   @Override
-  public void satisfy(Prerequisite need) {
-    List<String> statements = need.statements();
+  public void satisfy(Prerequisite prerequisite) {
+    List<String> statements = prerequisite.statements();
     if (statements.size() > 1) {
       session.transaction(
           "BEGIN; SAVEPOINT trial",
@@ -126,7 +126,7 @@ final class PostgresLog implements ChangeLog {
 
   @Override
   public List<String> undoStatements(ReadSpec table) {
-    return publications.undoing(table);
+    return publications.undoStatements(table);
   }
 
   @Override
@@ -140,17 +140,17 @@ final class PostgresLog implements ChangeLog {
   }
 
   /**
-   * A commit is in the log a moment before others see it, and with a synchronous standby for as
-   * long as that takes to answer.
+   * Waits for open writers, because a commit is in the log shortly before it is visible. With a
+   * synchronous standby, the commit stays invisible until the standby answers.
    */
   @Override
   public LogCheckpoint checkpointBeforeSnapshot(ReadSpec table) {
     CapturedTable captured = new CapturedTable(session, table);
     DuplicateKeyTracker.requireUnique(captured);
-    TableCheckpoint memory = TableRewriteDetector.firstMemory(captured);
+    TableCheckpoint context = TableRewriteDetector.firstCheckpoint(captured);
     CursorValue position = slot.head();
     try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
-      memory = memory.withWal(history.at(position));
+      context = context.withWal(history.at(position));
     }
     long micros =
         session.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint");
@@ -159,20 +159,20 @@ final class PostgresLog implements ChangeLog {
     WritingTransactions writers = new WritingTransactions(session);
     long deadline = System.nanoTime() + GRACE.toNanos();
     writers.await(writers.open(), () -> hasStandby || System.nanoTime() < deadline);
-    return new LogCheckpoint(position, time, CheckpointJson.write(memory));
+    return new LogCheckpoint(position, time, CheckpointJson.write(context));
   }
 
   @Override
-  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
+  public CursorValue read(List<? extends ChangeConsumer> consumers, Runnable heartbeat) {
     List<WalTableTracker> tables = new ArrayList<>();
-    for (ChangeConsumer follower : followers) {
+    for (ChangeConsumer consumer : consumers) {
       try {
-        tables.add(new WalTableTracker(session, follower));
+        tables.add(new WalTableTracker(session, consumer));
       } catch (TidemarkException e) {
         if (e.problem().code() == ErrorCode.UNAVAILABLE) {
           throw e;
         }
-        follower.fail(e.problem());
+        consumer.fail(e.problem());
       }
     }
     if (tables.stream().anyMatch(WalTableTracker::hasCountedRows)) {
@@ -181,26 +181,27 @@ final class PostgresLog implements ChangeLog {
     CursorValue end = slot.head();
     tables.forEach(table -> slot.gap(table.read(), table.position()).ifPresent(table::fail));
     try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
-      tables.forEach(table -> table.aimAt(end, history));
+      tables.forEach(table -> table.setEnd(end, history));
     }
     Map<String, List<WalTableTracker>> groups =
         tables.stream()
             .filter(WalTableTracker::isLive)
             .collect(groupingBy(table -> publications.nameOf(table.read())));
     try {
-      stream(groups, end, alive);
+      stream(groups, end, heartbeat);
     } catch (TidemarkException e) {
-      // The server refuses a publication that is younger than the place where it starts to read.
+      // The server rejects a publication that was created after the start position.
       if (groups.size() == 1 || !PostgresSlot.hasState(e, NO_SUCH_OBJECT)) {
         throw e;
       }
-      groups.forEach((name, group) -> stream(Map.of(name, group), end, alive));
+      groups.forEach((name, group) -> stream(Map.of(name, group), end, heartbeat));
     }
     tables.forEach(WalTableTracker::finish);
     return end;
   }
 
-  private void stream(Map<String, List<WalTableTracker>> groups, CursorValue end, Runnable alive) {
+  private void stream(
+      Map<String, List<WalTableTracker>> groups, CursorValue end, Runnable heartbeat) {
     List<WalTableTracker> tables = groups.values().stream().flatMap(List::stream).toList();
     CursorValue start =
         tables.stream().map(WalTableTracker::position).min(Comparator.naturalOrder()).orElse(end);
@@ -208,14 +209,14 @@ final class PostgresLog implements ChangeLog {
       return;
     }
     JdbcSession replication = replication();
-    try (WalStream stream = new WalStream(replication, session, alive)) {
+    try (WalStream stream = new WalStream(replication, session, heartbeat)) {
       if (read.sync().options().find(SyncOptions.SLOT).isEmpty()) {
         slot.enableFailover(replication);
       }
       stream.start(slot.name(), start, groups.keySet());
-      // The server tells of a start that it has moved forward only in its own log.
+      // If the server moves the start position forward, it says so only in its own server log.
       tables.forEach(table -> slot.gap(table.read(), table.position()).ifPresent(table::fail));
-      new PgOutputParser(tables, new WritingTransactions(session), alive)
+      new PgOutputParser(tables, new WritingTransactions(session), heartbeat)
           .read(stream, end.number().longValue());
     } finally {
       tables.forEach(WalTableTracker::rollback);
@@ -223,33 +224,36 @@ final class PostgresLog implements ChangeLog {
   }
 
   @Override
-  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
+  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint checkpoint) {
     CursorValue head = slot.head();
     Problem problem = null;
     Long bytesBehind = null;
-    if (mark != null) {
-      problem = slot.gap(table, mark.position()).or(() -> gap(table, mark, head)).orElse(null);
-      bytesBehind = Math.max(0, head.number().subtract(mark.position().number()).longValue());
+    if (checkpoint != null) {
+      problem =
+          slot.gap(table, checkpoint.position())
+              .or(() -> gap(table, checkpoint, head))
+              .orElse(null);
+      bytesBehind = Math.max(0, head.number().subtract(checkpoint.position().number()).longValue());
     }
     return new ReplicationLag(
         head, bytesBehind, null, slot.retainedBytes().orElse(null), null, problem);
   }
 
-  /** The stops that can be found without reading the log. */
-  private Optional<Problem> gap(ReadSpec table, LogCheckpoint mark, CursorValue head) {
-    TableCheckpoint then = CheckpointJson.read(mark, TableCheckpoint.class);
+  /** Finds the gaps that can be detected without reading the log. */
+  private Optional<Problem> gap(ReadSpec table, LogCheckpoint checkpoint, CursorValue head) {
+    TableCheckpoint previous = CheckpointJson.read(checkpoint, TableCheckpoint.class);
     CapturedTable captured = new CapturedTable(session, table);
-    TableCheckpoint now = captured.memory();
+    TableCheckpoint current = captured.checkpoint();
     try (WalHistoryValidator history = new WalHistoryValidator(session, replication())) {
       Optional<Problem> gap =
-          history.gap(table, then.wal(), head).or(() -> captured.gap(then, now));
+          history.gap(table, previous.wal(), head).or(() -> captured.gap(previous, current));
       if (gap.isPresent()) {
         return gap;
       }
-      TableRewriteDetector storage = new TableRewriteDetector(captured, then, now);
-      return storage.dependsOnLog()
+      TableRewriteDetector rewrites = new TableRewriteDetector(captured, previous, current);
+      return rewrites.dependsOnLog()
           ? Optional.empty()
-          : storage.gap(false).map(why -> ChangeLog.gap(table, why));
+          : rewrites.gap(false).map(why -> ChangeLog.gap(table, why));
     }
   }
 

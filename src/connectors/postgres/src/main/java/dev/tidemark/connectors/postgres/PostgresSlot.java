@@ -16,25 +16,25 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
-/** A logical replication slot. */
+/** Creates, inspects, advances and drops a logical replication slot. */
 record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot {
   private static final String IN_USE = "55006";
   private static final String EXISTS = "42710";
   private static final int FAILOVER_VERSION = 170_000;
 
-  /** A reader that has hung up holds its slot until the server notices. */
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  /** A reader that has disconnected holds its slot until the server notices. */
+  private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(10);
 
-  /** Longer than the server takes to write a commit that did not wait for the disk. */
+  /** Longer than the server needs to flush an asynchronous commit. */
   private static final Duration FLUSH_DELAY = Duration.ofSeconds(1);
 
-  /** Whether it is one of pgoutput on this database; nothing if there is no such slot. */
-  Optional<Boolean> fits() {
-    return ask("(plugin = 'pgoutput' AND database = current_database())::text")
+  /** Whether the slot uses pgoutput on this database. Empty if the slot does not exist. */
+  Optional<Boolean> isUsable() {
+    return queryField("(plugin = 'pgoutput' AND database = current_database())::text")
         .map(Boolean::valueOf);
   }
 
-  private Optional<String> ask(String expression) {
+  private Optional<String> queryField(String expression) {
     return session.first(
         "SELECT "
             + expression
@@ -42,7 +42,7 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
             + Identifiers.literal(name));
   }
 
-  /** How far the log is on disk. */
+  /** Returns the position up to which the log is flushed to disk. */
   CursorValue head() {
     return CursorType.LSN.parse(session.value("SELECT pg_current_wal_flush_lsn()"));
   }
@@ -56,21 +56,21 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
     }
   }
 
-  /** Lets standbys keep a copy of a slot that was made without that, as before an upgrade. */
+  /** Turns on failover for a slot that was created without it, for example before an upgrade. */
   void enableFailover(JdbcSession replication) {
-    if (ask("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
+    if (queryField("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
       String alter = "ALTER_REPLICATION_SLOT " + Identifiers.quote(name) + " (FAILOVER true)";
       whenFree(() -> replication.execute(alter));
     }
   }
 
   Optional<Long> retainedBytes() {
-    return ask("(pg_current_wal_flush_lsn() - restart_lsn)::bigint")
+    return queryField("(pg_current_wal_flush_lsn() - restart_lsn)::bigint")
         .filter(bytes -> !bytes.isEmpty())
         .map(Long::valueOf);
   }
 
-  /** Why the log cannot be read on from a position, if it cannot. */
+  /** Returns an error if the slot cannot deliver the changes after a position. */
   Optional<Problem> gap(ReadSpec table, CursorValue position) {
     CursorValue confirmed = confirmed().orElse(null);
     String why = null;
@@ -90,18 +90,20 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
         .map(text -> ChangeLog.gap(table, "the slot " + Problem.quote(name) + " " + text));
   }
 
-  /** A slot that is still being made has no position yet. */
+  /** A slot that is still being created has no position yet. */
   @Override
   public Optional<CursorValue> confirmed() {
-    return ask("confirmed_flush_lsn").filter(text -> !text.isEmpty()).map(CursorType.LSN::parse);
+    return queryField("confirmed_flush_lsn")
+        .filter(text -> !text.isEmpty())
+        .map(CursorType.LSN::parse);
   }
 
   @Override
   public boolean isLost() {
-    return ask("wal_status").orElse("").equals("lost");
+    return queryField("wal_status").orElse("").equals("lost");
   }
 
-  /** The server waits for the transactions that are open, and the watchdog names them. */
+  /** The server first waits for all open transactions, and the watchdog reports them. */
   @Override
   public Optional<CursorValue> create() {
     boolean hasFailover = session.number("SHOW server_version_num") >= FAILOVER_VERSION;
@@ -117,9 +119,9 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
       if (!hasState(e, EXISTS)) {
         throw e;
       }
-      // A run that was killed may have left the server making it.
+      // The server may still be creating the slot for a run that was killed.
       PollingWait wait = new PollingWait(this::waitForCreation);
-      while (ask("confirmed_flush_lsn").filter(String::isEmpty).isPresent()) {
+      while (queryField("confirmed_flush_lsn").filter(String::isEmpty).isPresent()) {
         wait.pause(Duration.ofMillis(50));
       }
       return confirmed().isPresent() ? Optional.empty() : create();
@@ -127,7 +129,7 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
   }
 
   private Problem waitForCreation() {
-    String blockers = ask("array_to_string(pg_blocking_pids(active_pid), ', ')").orElse("");
+    String blockers = queryField("array_to_string(pg_blocking_pids(active_pid), ', ')").orElse("");
     return new Problem(
         ErrorCode.WAITING,
         "the server is still making the slot "
@@ -158,9 +160,9 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
     return "SELECT pg_drop_replication_slot(" + Identifiers.literal(name) + ")";
   }
 
-  /** Does something that needs a slot to itself. */
+  /** Runs work that needs exclusive use of a slot, and retries while the slot is in use. */
   static void whenFree(Runnable work) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + RELEASE_TIMEOUT.toNanos();
     while (true) {
       try {
         work.run();

@@ -32,11 +32,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Reads a table, a view or a query. It needs no grant beyond SELECT. */
+/** Reads a PostgreSQL table, view or query. It needs no grant beyond SELECT. */
 final class PostgresSource implements Source {
   /**
-   * Every transaction holds a lock on its virtual id from its start, before it has written, and any
-   * role can see locks. One that is prepared gives that lock up, so it is listed apart.
+   * Every transaction locks its virtual id from its start, even before it writes, and any role can
+   * see locks. A prepared transaction releases that lock, so those are listed separately.
    */
   private static final String OPEN_TRANSACTIONS =
       """
@@ -47,7 +47,9 @@ final class PostgresSource implements Source {
       SELECT 'prepared ' || transaction FROM pg_prepared_xacts WHERE database = current_database()\
       """;
 
-  /** The driver overrides the session's zone, so this works out the one that it would have had. */
+  /**
+   * The driver overrides the session's time zone, so this finds the zone it would otherwise have.
+   */
   private static final String ZONE =
       """
       SELECT coalesce((
@@ -145,11 +147,11 @@ final class PostgresSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
     SampledKeySplitter splitter = new SampledKeySplitter(read, session, relation, scan);
-    // The edges of a text key are values of the table, which may be as unreadable as its rows.
+    // The boundaries of a text key are table values, which can fail to read just as rows can.
     return new ReadErrorExplainer(read, session, relation, scan.columns())
-        .explaining(() -> splitter.divide(workers, most, this::splitKey));
+        .explaining(() -> splitter.split(workers, maxSplits, this::splitKey));
   }
 
   private Optional<SampledKeySplitter.Key> splitKey() {
@@ -181,10 +183,7 @@ final class PostgresSource implements Source {
         new SqlChecksums(session, relation, Identifiers::quote, PostgresSource::hash));
   }
 
-  /**
-   * A record's hash is linear in its values, so two rows could swap one unseen without the outer
-   * hash.
-   */
+  /** A record's hash is linear. Without the outer hash, two rows could swap a value unnoticed. */
   private static String hash(Schema columns) {
     return columns.columns().stream()
         .map(PostgresSource::hashed)
@@ -192,8 +191,8 @@ final class PostgresSource implements Source {
   }
 
   /**
-   * A type's own hash is twice as quick as that of its text, but many take different values for
-   * equal. A number's lacks its sign.
+   * A type's own hash is twice as fast as hashing its text, but for many types it is the same for
+   * different values. The hash of a decimal ignores its sign.
    */
   private static String hashed(Column column) {
     String name = Identifiers.quote(column.name());
@@ -224,21 +223,21 @@ final class PostgresSource implements Source {
 
   @Override
   public List<Problem> cursorWarnings(Cursor cursor) {
-    List<Problem> advice = new ArrayList<>();
+    List<Problem> warnings = new ArrayList<>();
 
     if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
-      advice.add(
+      warnings.add(
           DatabaseReadSupport.lateCommits(
               read,
               "it is read from a replica, which does not show the primary's open transactions"));
     }
     if (isQuery) {
-      return advice;
+      return warnings;
     }
     SqlTemplate sql = SqlTemplate.PLAIN.with("oid", oid());
     sql = sql.with("cursor", sql.of(COLUMN_NUMBER, Identifiers.literal(cursor.column())));
     if (session.number(sql.of(CACHED_SEQUENCES)) > 0) {
-      advice.add(
+      warnings.add(
           DatabaseReadSupport.lateCommits(
               read,
               "its cursor comes from a sequence with a cache, which hands out values out of"
@@ -246,13 +245,13 @@ final class PostgresSource implements Source {
     }
     Optional<String> unindexedKind = session.first(sql.of(UNINDEXED_KIND));
     if (unindexedKind.isPresent()) {
-      // A plain CREATE INDEX blocks the application's writes, but a partitioned table has no other.
+      // A plain CREATE INDEX blocks writes, but a partitioned table does not allow CONCURRENTLY.
       String create =
           unindexedKind.get().equals("p") ? "CREATE INDEX" : "CREATE INDEX CONCURRENTLY";
       String fix = create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")";
-      advice.add(DatabaseReadSupport.unindexed(read, cursor, fix));
+      warnings.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
-    return advice;
+    return warnings;
   }
 
   @Override

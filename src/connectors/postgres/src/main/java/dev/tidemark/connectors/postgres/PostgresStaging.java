@@ -14,7 +14,7 @@ import dev.tidemark.spi.type.Identifiers;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** One stage table for each load, beside the target. A new target is the stage, renamed. */
+/** Stages each load in its own table in the target's schema. A new target is the renamed stage. */
 final class PostgresStaging implements StagingArea {
 
   private static final String NULL_KEY = "23502";
@@ -36,7 +36,7 @@ final class PostgresStaging implements StagingArea {
 
   @Override
   public void prepare(SinkLoad load) {
-    // A crash of the server empties an unlogged table, which the count at publishing catches.
+    // A server crash empties an unlogged table. The row count in open() detects that.
     String kind = table.columnsOf(table.simpleName()).isEmpty() ? "TABLE" : "UNLOGGED TABLE";
     String columns =
         Strings.list(
@@ -63,7 +63,7 @@ final class PostgresStaging implements StagingArea {
     if (table.columnsOf(prefix + Identifiers.digest(load.commit())).isEmpty()) {
       throw StagedFile.rowsLost("the stage table is gone");
     }
-    // This waits for, and then shuts out, any attempt that the runner gave up on.
+    // The lock waits for any attempt that the runner abandoned, and then keeps it out.
     session.execute("LOCK TABLE " + stage);
     String attempts =
         Strings.join(",", receipts, receipt -> Long.valueOf(receipt.location()).toString());
@@ -76,7 +76,7 @@ final class PostgresStaging implements StagingArea {
       throw StagedFile.rowsLost(
           "the stage table has " + counts.get(1) + " of " + StagingReceipt.totalRows(receipts));
     }
-    // A database that publishes all its tables refuses a DELETE from one that has no identity.
+    // If all tables are published, a DELETE fails on a table that has no replica identity.
     session.execute("ALTER TABLE " + stage + " REPLICA IDENTITY FULL");
     if (!counts.get(0).equals(counts.get(1))) {
       session.execute("DELETE FROM " + stage + " WHERE NOT (" + receipted + ")");
@@ -94,8 +94,8 @@ final class PostgresStaging implements StagingArea {
     }
     SinkLoad.Merge merge = load.merge();
     if (merge != null) {
-      // A small sample will do. At the default cost, the server would scan a target of 5 million
-      // rows sooner than look up 100,000 keys.
+      // A small sample is enough. At the default page cost, the server would rather scan a target
+      // of 5 million rows than look up 100,000 keys.
       session.execute(
           "SET LOCAL default_statistics_target = 10; SET LOCAL random_page_cost = 1; ANALYZE "
               + stage
@@ -109,7 +109,7 @@ final class PostgresStaging implements StagingArea {
   }
 
   @Override
-  public boolean become(SinkLoad load) {
+  public boolean renameToTarget(SinkLoad load) {
     SinkLoad.Merge merge = load.merge();
     session.execute("SAVEPOINT become");
     session.execute(

@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A PostgreSQL table as a target. */
+/** Writes a target table in PostgreSQL's dialect. */
 final class PostgresTargetTable implements TargetTable {
   private static final int MAX_NAME_BYTES = 63;
 
@@ -39,9 +39,7 @@ final class PostgresTargetTable implements TargetTable {
     schema = written.schema();
   }
 
-  /**
-   * The schema that was named, else the one where the search path finds the table or would put it.
-   */
+  /** Returns the named schema, or else the schema that the search path chooses for the table. */
   String schema() {
     if (schema == null) {
       schema =
@@ -88,7 +86,7 @@ final class PostgresTargetTable implements TargetTable {
     return new PostgresConstraints(session, new TableName(schema(), simpleName()));
   }
 
-  /** Values of these types can be equal and yet read differently, as 1.0 and 1.00 do. */
+  /** Values of these types can be equal but print differently, like 1.0 and 1.00. */
   @Override
   public boolean isLoose(TargetColumn key) {
     return !key.needsCast()
@@ -146,7 +144,7 @@ final class PostgresTargetTable implements TargetTable {
       changed = cast(value, targetType) + "::text <> " + value + "::text";
     }
     if (targetType.startsWith("json")) {
-      // It is the same document in another layout, so only a failed cast is a misfit.
+      // Only the layout of the document can change, so only a failed cast counts.
       String document = value + (column.kind() == TypeKind.LIST ? "" : "::text");
       changed = value + " IS NOT NULL AND " + cast(document, targetType) + " IS NULL";
     }

@@ -10,16 +10,13 @@ import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.function.BiConsumer;
 
-/**
- * Reads a value as PostgreSQL prints it, and gives what {@link CopyDecoder} gives for the same
- * value.
- */
+/** Decodes a value in PostgreSQL's text format, with the same result as {@link CopyDecoder}. */
 interface PostgresTextDecoder {
   void add(Vector into, byte[] bytes, int start, int length);
 
   /**
-   * @param wanted the column in its {@code own} type, or else as text
-   * @param itemType for an array of a user's type, the type that its items are based on
+   * @param wanted the column to produce, which has the type of {@code own} or is text
+   * @param itemType for an array of a user-defined type, the base type of its items
    */
   static PostgresTextDecoder of(Column wanted, Column own, String itemType) {
     String type = PostgresTypes.nativeName(own).replaceFirst("\\(.*\\)", "");
@@ -29,14 +26,14 @@ interface PostgresTextDecoder {
           type.isEmpty()
               ? cast(itemType)
               : type.equals("inet[]") ? cast("inet") : scalar(wanted.type().item());
-      // Boxes have commas of their own.
+      // The text of a box contains commas, so box arrays use semicolons.
       char separator = type.equals("box[]") || itemType.matches("box(\\[])?") ? ';' : ',';
-      return ofText((into, text) -> PostgresText.addArray(into, text, separator, item));
+      return ofText((into, text) -> PostgresTextParser.addArray(into, text, separator, item));
     }
     return wanted.equals(own) ? scalar(wanted.type()) : cast(type);
   }
 
-  /** For the few types that a cast to text spells otherwise. */
+  /** Imitates a cast to text, which differs from the printed form for a few types. */
   private static PostgresTextDecoder cast(String type) {
     return switch (type) {
       case "boolean" ->
@@ -62,10 +59,10 @@ interface PostgresTextDecoder {
     return switch (type.kind()) {
       case BOOLEAN -> (into, bytes, start, length) -> into.addLong(bytes[start] == 't' ? 1 : 0);
       case TEXT, JSON, NUMERIC -> Vector::addBytes;
-      case SMALLINT, INTEGER, BIGINT, DECIMAL -> PostgresText::addNumber;
+      case SMALLINT, INTEGER, BIGINT, DECIMAL -> PostgresTextParser::addNumber;
       case FLOAT -> ofText((into, text) -> into.addDouble(Float.parseFloat(text)));
       case DOUBLE -> ofText((into, text) -> into.addDouble(Double.parseDouble(text)));
-      case DATE, TIMESTAMP, TIMESTAMPTZ -> PostgresText::addMoment;
+      case DATE, TIMESTAMP, TIMESTAMPTZ -> PostgresTextParser::addDateTime;
       default -> ofText(ValueParser::add);
     };
   }

@@ -27,7 +27,7 @@ import org.postgresql.core.ResultCursor;
 import org.postgresql.core.ResultHandlerBase;
 import org.postgresql.core.Tuple;
 
-/** PostgreSQL's types and ours, in both directions. */
+/** Maps between PostgreSQL's types and Tidemark's types. */
 final class PostgresTypes {
   /** PostgreSQL counts time from 2000. */
   static final long EPOCH_DAYS = 10_957;
@@ -39,7 +39,7 @@ final class PostgresTypes {
 
   private PostgresTypes() {}
 
-  /** The columns of a query, which is not run. Domains come as their base types. */
+  /** Returns the columns of a relation, without reading rows. A domain has its base type. */
   static Schema describe(JdbcSession session, String relation) {
     List<Field> fields = fields(session, "SELECT * FROM " + relation + " LIMIT 0");
     if (fields.isEmpty()) {
@@ -104,7 +104,7 @@ final class PostgresTypes {
     return found;
   }
 
-  /** The type that holds a built-in type's values. What has no match is carried as its text. */
+  /** Returns Tidemark's type for a built-in type. An unknown type is read as text. */
   static DataType parse(String sql) {
     if (sql.endsWith("[]")) {
       return DataType.listOf(parse(sql.substring(0, sql.length() - 2)));
@@ -155,7 +155,7 @@ final class PostgresTypes {
     };
   }
 
-  /** The type that a column is staged in: one whose binary form {@link CopyEncoder} can write. */
+  /** Returns a column's type in the stage, which {@link CopyEncoder} must be able to write. */
   static String staged(Column column) {
     return column.kind() == TypeKind.WIRE || !isCarriedAsText(column.type(), of(column))
         ? of(column)
@@ -172,8 +172,8 @@ final class PostgresTypes {
   }
 
   /**
-   * The same for a read that may follow the log. The log has an xml value as the server prints it,
-   * which leaves out a declaration that says nothing. A cast would keep that.
+   * Returns the select expression for a read that may use CDC. The log prints an xml value without
+   * a redundant declaration. A cast to text would keep the declaration, so it is avoided.
    */
   static String selected(Column column, ReadSpec read) {
     String own = nativeName(column);
@@ -187,8 +187,9 @@ final class PostgresTypes {
   }
 
   /**
-   * How a logged value travels to a PostgreSQL table that a snapshot reaches undecoded. Our list
-   * has one dimension and our decimal has no NaN, so those go as text, which the target casts back.
+   * Returns the type in which logged values go to a PostgreSQL target whose snapshot is copied
+   * undecoded. Tidemark's lists have one dimension and its decimals have no NaN, so those values go
+   * as text, and the target casts them back.
    */
   static Column asLogged(Column column) {
     return switch (column.kind()) {
@@ -251,7 +252,7 @@ final class PostgresTypes {
     return Identifiers.literal(text);
   }
 
-  /** PostgreSQL's text for a date or time, with a year before Christ as ISO counts it. */
+  /** Converts a BC year in PostgreSQL's text for a date or timestamp to an ISO year. */
   static String iso(String text) {
     Matcher early = Pattern.compile("(\\d+)(-.*) BC").matcher(text);
     return early.matches()

@@ -32,7 +32,7 @@ final class PostgresUrlParser extends JdbcUrlParser {
   @Override
   protected boolean accept(String name, @Nullable String value) {
     if (name.equals("ssl")) {
-      // As in the driver, 'sslmode' wins wherever it stands.
+      // As in the driver, 'sslmode' overrides 'ssl', whichever comes first.
       settings.putIfAbsent("ssl_mode", "false".equalsIgnoreCase(value) ? "prefer" : "verify-full");
     } else if (name.equals("currentschema") && value != null) {
       schemas =

@@ -18,8 +18,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Works out what tables lack to be published. The statements for each table allow for those of the
- * tables before it, so that all of them can be run in order.
+ * Plans the statements that publish tables. The plan for each table takes the earlier tables into
+ * account, so that all the statements can be run in order.
  */
 final class PublicationPlanner {
   private static final int GENERATED_COLUMNS_VERSION = 180_000;
@@ -27,7 +27,7 @@ final class PublicationPlanner {
   private static final String NAME_ANOTHER =
       "name a new publication in 'publication', and run 'tidemark cdc setup'";
 
-  /** Fields that came with later versions are read through JSON. */
+  /** Columns that only newer servers have are read through JSON. */
   private static final String PUBLICATION =
       """
       SELECT (pubinsert AND pubupdate AND pubdelete AND pubtruncate)::text, to_jsonb(p) ->> 'pubgencols',
@@ -40,7 +40,7 @@ final class PublicationPlanner {
       FROM pg_publication p WHERE pubname = $name::name\
       """;
 
-  /** The published members of the family, and whether each lacks rows or columns. */
+  /** Lists the published parts, and whether a row filter or a column list limits each part. */
   private static final String PUBLISHED =
       """
       SELECT c.oid, (to_jsonb(t) ->> 'rowfilter' IS NOT NULL OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid
@@ -58,40 +58,39 @@ final class PublicationPlanner {
       """;
 
   private final JdbcSession session;
-  private final boolean knowsGenerated;
+  private final boolean canPublishGenerated;
 
   /** For each publication, the tables that earlier statements add to it. */
   private final Map<String, Set<Long>> planned = new HashMap<>();
 
   PublicationPlanner(JdbcSession session, int version) {
     this.session = session;
-    knowsGenerated = version >= GENERATED_COLUMNS_VERSION;
+    canPublishGenerated = version >= GENERATED_COLUMNS_VERSION;
   }
 
-  /**
-   * The statement that publishes a table comes last, since it must never be without an identity.
-   */
-  List<Prerequisite> needs(ReadSpec read) {
+  /** Publishing comes last, because a published table must always have a replica identity. */
+  List<Prerequisite> missingPrerequisites(ReadSpec read) {
     CapturedTable table = new CapturedTable(session, read);
-    List<Prerequisite> needs = new ArrayList<>(table.needs());
+    List<Prerequisite> missingSteps = new ArrayList<>(table.missingPrerequisites());
     if (!table.isTable()) {
-      return needs;
+      return missingSteps;
     }
-    ReplicaIdentity identity = new ReplicaIdentity(table, knowsGenerated);
-    needs.addAll(identity.obstacles());
-    Subject subject = new Subject(table, new Publications(session).nameOf(read), identity);
-    List<String> publication = ask(subject, PUBLICATION).stream().findFirst().orElse(null);
+    ReplicaIdentity identity = new ReplicaIdentity(table, canPublishGenerated);
+    missingSteps.addAll(identity.obstacles());
+    PublishedTable target =
+        new PublishedTable(table, new Publications(session).nameOf(read), identity);
+    List<String> publication = query(target, PUBLICATION).stream().findFirst().orElse(null);
     if (publication == null) {
-      String lack = "there is no publication " + Problem.quote(subject.name()) + " for ";
-      publishing(subject, lack, Set.of(), false).ifPresent(needs::add);
+      String problemPrefix = "there is no publication " + Problem.quote(target.name()) + " for ";
+      publishing(target, problemPrefix, Set.of(), false).ifPresent(missingSteps::add);
     } else {
-      needs.addAll(needsIn(subject, publication));
+      missingSteps.addAll(missingIn(target, publication));
     }
-    return needs;
+    return missingSteps;
   }
 
   /** A table, and the name of its publication. */
-  private record Subject(CapturedTable table, String name, ReplicaIdentity identity) {
+  private record PublishedTable(CapturedTable table, String name, ReplicaIdentity identity) {
     String shown() {
       return "the publication " + Problem.quote(name);
     }
@@ -101,65 +100,69 @@ final class PublicationPlanner {
     }
   }
 
-  private List<List<String>> ask(Subject subject, String query) {
-    String filled = subject.table().fill(query);
-    return session.rows(filled.replace("$name", Identifiers.literal(subject.name())));
+  private List<List<String>> query(PublishedTable target, String query) {
+    String filled = target.table().fill(query);
+    return session.rows(filled.replace("$name", Identifiers.literal(target.name())));
   }
 
-  private List<Prerequisite> needsIn(Subject subject, List<String> publication) {
-    CapturedTable table = subject.table();
-    ReplicaIdentity identity = subject.identity();
-    List<Prerequisite> needs = new ArrayList<>();
+  private List<Prerequisite> missingIn(PublishedTable target, List<String> publication) {
+    CapturedTable table = target.table();
+    ReplicaIdentity identity = target.identity();
+    List<Prerequisite> missingSteps = new ArrayList<>();
     if (publication.get(0).equals("false")) {
-      needs.add(allKindsOfChange(subject));
+      missingSteps.add(allKindsOfChange(target));
     }
-    List<List<String>> published = ask(subject, PUBLISHED);
+    List<List<String>> published = query(target, PUBLISHED);
     // The server refuses updates under any column list if the identity is the whole row.
     boolean hasHarmfulList =
         publication.get(4).equals("true")
             && (identity.isWholeRow() || identity.storedColumn().isPresent());
     if (hasHarmfulList || published.stream().anyMatch(row -> row.get(1).equals("true"))) {
-      needs.add(
+      missingSteps.add(
           Prerequisite.manual(
-              subject.shown() + " has only some rows or columns of " + table.name(),
+              target.shown() + " has only some rows or columns of " + table.name(),
               NAME_ANOTHER + "; filter in the pipeline's SQL"));
     } else if (!publication.get(1).equals("s")) {
-      identity.storedColumn().map(column -> storedColumns(subject, column)).ifPresent(needs::add);
+      identity
+          .storedColumn()
+          .map(column -> storedColumns(target, column))
+          .ifPresent(missingSteps::add);
     }
     if (!publication.get(3).isEmpty()) {
       String what = " logs the changes to " + table.name() + " as changes to " + publication.get(3);
-      needs.add(Prerequisite.manual(subject.shown() + what, NAME_ANOTHER));
-      return needs;
+      missingSteps.add(Prerequisite.manual(target.shown() + what, NAME_ANOTHER));
+      return missingSteps;
     }
     Set<Long> covered = published.stream().map(row -> Long.valueOf(row.get(0))).collect(toSet());
     if (table.isPartitioned() && publication.get(2).equals("true")) {
       covered.add(table.oid());
     }
-    publishing(subject, subject.shown() + " does not cover ", covered, true).ifPresent(needs::add);
-    return needs;
+    publishing(target, target.shown() + " does not cover ", covered, true)
+        .ifPresent(missingSteps::add);
+    return missingSteps;
   }
 
   /** Publishing updates would break any table of the publication that has no identity. */
-  private Prerequisite allKindsOfChange(Subject subject) {
+  private Prerequisite allKindsOfChange(PublishedTable target) {
     boolean isSafe =
-        subject.identity().statements().isEmpty() && ask(subject, OTHER_TABLES).isEmpty();
+        target.identity().statements().isEmpty() && query(target, OTHER_TABLES).isEmpty();
     String orAlter =
-        "; or run " + subject.alter() + " SET (publish = 'insert, update, delete, truncate')";
+        "; or run " + target.alter() + " SET (publish = 'insert, update, delete, truncate')";
     return Prerequisite.manual(
-        subject.shown() + " leaves out some kinds of change",
+        target.shown() + " leaves out some kinds of change",
         NAME_ANOTHER + (isSafe ? orAlter : ""));
   }
 
   /** Altering a publication stops the other tables that are read through it. */
-  private Prerequisite storedColumns(Subject subject, String column) {
+  private Prerequisite storedColumns(PublishedTable target, String column) {
     String what =
         Strings.format(
             "%s leaves out the generated column %s of %s",
-            subject.shown(), Problem.quote(column), subject.table().name());
-    String statement = subject.alter() + " SET" + STORED;
+            target.shown(), Problem.quote(column), target.table().name());
+    String statement = target.alter() + " SET" + STORED;
     boolean isOursAlone =
-        subject.name().equals(Publications.defaultName(subject.table().read()))
-            && ask(subject, OTHER_TABLES).isEmpty();
+        target.name().equals(Publications.defaultName(target.table().read()))
+            && query(target, OTHER_TABLES).isEmpty();
     return isOursAlone
         ? Prerequisite.ofSql(what, statement)
         : Prerequisite.manual(
@@ -170,10 +173,10 @@ final class PublicationPlanner {
                 + ", which all its readers will notice, and then run with --full-refresh");
   }
 
-  /** The need to give a table its identity and to publish what is not {@code covered}, if any. */
+  /** Plans the statements that set the replica identity and publish the uncovered parts. */
   private Optional<Prerequisite> publishing(
-      Subject subject, String lack, Set<Long> covered, boolean exists) {
-    CapturedTable table = subject.table();
+      PublishedTable target, String problemPrefix, Set<Long> covered, boolean exists) {
+    CapturedTable table = target.table();
     Map<Long, String> missing = new LinkedHashMap<>(table.partNames());
     boolean isBare = missing.isEmpty();
     missing.keySet().removeAll(covered);
@@ -181,8 +184,8 @@ final class PublicationPlanner {
       boolean isCovered = covered.contains(table.oid()) || (!isBare && missing.isEmpty());
       missing = new HashMap<>(isCovered ? Map.of() : Map.of(table.oid(), table.name()));
     }
-    missing.keySet().removeAll(planned.getOrDefault(subject.name(), Set.of()));
-    List<String> statements = new ArrayList<>(subject.identity().statements());
+    missing.keySet().removeAll(planned.getOrDefault(target.name(), Set.of()));
+    List<String> statements = new ArrayList<>(target.identity().statements());
     if (missing.isEmpty()) {
       String what = table.name() + " has no replica identity, so the server refuses to update it";
       return statements.isEmpty()
@@ -192,20 +195,24 @@ final class PublicationPlanner {
     // Without ONLY, a parent brings in its children, and that fails if one is published already.
     boolean hasChildren = table.hasChildren();
     String tables = Strings.list(missing.values(), name -> (hasChildren ? "ONLY " : "") + name);
-    String create = "CREATE PUBLICATION " + Identifiers.quote(subject.name()) + " FOR TABLE ";
+    String create = "CREATE PUBLICATION " + Identifiers.quote(target.name()) + " FOR TABLE ";
     statements.add(
-        exists || planned.containsKey(subject.name())
-            ? subject.alter() + " ADD TABLE " + tables
-            : create + tables + (knowsGenerated ? " WITH" + STORED : ""));
-    planned.computeIfAbsent(subject.name(), name -> new HashSet<>()).addAll(missing.keySet());
+        exists || planned.containsKey(target.name())
+            ? target.alter() + " ADD TABLE " + tables
+            : create + tables + (canPublishGenerated ? " WITH" + STORED : ""));
+    planned.computeIfAbsent(target.name(), name -> new HashSet<>()).addAll(missing.keySet());
     if (!hasChildren || missing.containsKey(table.oid())) {
       return Optional.of(
-          Prerequisite.ofSql(lack + table.name(), statements.toArray(String[]::new)));
+          Prerequisite.ofSql(problemPrefix + table.name(), statements.toArray(String[]::new)));
     }
     String what =
-        lack + String.join(", ", missing.values()) + ", whose rows belong to " + table.name();
-    Prerequisite need = Prerequisite.ofSql(what, statements.toArray(String[]::new));
+        problemPrefix
+            + String.join(", ", missing.values())
+            + ", whose rows belong to "
+            + table.name();
+    Prerequisite prerequisite = Prerequisite.ofSql(what, statements.toArray(String[]::new));
     String thenReload = ", and then run with --full-refresh, unless the child table is still empty";
-    return Optional.of(new Prerequisite(what, need.fix() + thenReload, need.statements()));
+    return Optional.of(
+        new Prerequisite(what, prerequisite.fix() + thenReload, prerequisite.statements()));
   }
 }

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The publications through which tables are captured. */
+/** Queries the publications through which tables are captured. */
 record Publications(JdbcSession session) {
   static final Option<String> OPTION =
       Option.of(
@@ -23,7 +23,7 @@ record Publications(JdbcSession session) {
           "With `cdc`, the publication that covers the table. If absent, `pz_<connection>` if that"
               + " exists, else `tidemark_<connection>`.");
 
-  /** The links from each part up through the tables that it is a partition of. */
+  /** Follows each part up through the tables of which it is a partition. */
   private static final String ANCESTORS =
       """
       WITH RECURSIVE up(part, rel, links) AS (
@@ -35,7 +35,7 @@ record Publications(JdbcSession session) {
       UNION ALL SELECT part, 'table ' || r.xmin || links FROM up, p, pg_publication_rel r WHERE prpubid = p.oid AND prrelid = rel
       """;
 
-  /** A table's dependency on its schema is written anew when the table moves. */
+  /** A table's dependency on its schema is rewritten when the table moves to another schema. */
   private static final String BY_SCHEMA =
       """
       UNION ALL SELECT part, 'schema ' || d.xmin || '@' || n.xmin || links FROM up, p, pg_depend d, pg_publication_namespace n
@@ -52,16 +52,16 @@ record Publications(JdbcSession session) {
     return table
         .options()
         .find(OPTION)
-        .or(() -> ask("pz_" + connection, "pubname"))
+        .or(() -> queryField("pz_" + connection, "pubname"))
         .orElse(defaultName(table));
   }
 
   /** Whether changes to partitions are logged as the table's own. */
-  boolean goesByRoot(ReadSpec table) {
-    return ask(nameOf(table), "pubviaroot::text").orElse("").equals("true");
+  boolean publishesViaRoot(ReadSpec table) {
+    return queryField(nameOf(table), "pubviaroot::text").orElse("").equals("true");
   }
 
-  private Optional<String> ask(String name, String expression) {
+  private Optional<String> queryField(String name, String expression) {
     return session.first(
         Strings.format(
             "SELECT %s FROM pg_publication p WHERE pubname = %s::name",
@@ -69,46 +69,45 @@ record Publications(JdbcSession session) {
   }
 
   /** Publications of schemas came with version 15. */
-  private boolean knowsSchemas() {
+  private boolean supportsSchemas() {
     return !session.value("SELECT to_regclass('pg_publication_namespace')").isEmpty();
   }
 
   /**
-   * By the OID of each part of a table, the ways in which the publication covers it: as one of all
-   * tables, by name, or by schema, each for the part itself or for a table that it is a partition
-   * of. A route names the transactions that made it. So a part that still has a route which it had
-   * earlier has been published ever since.
+   * Returns, for each part's OID, the <i>routes</i> by which the publication covers that part: as
+   * one of all tables, by name, or by schema, either directly or through a parent. A route includes
+   * the ids of the transactions that created it. So if a part still has an earlier route, the part
+   * has been published without interruption.
    */
   Map<String, List<String>> routes(CapturedTable table) {
-    String query = table.fill(ANCESTORS + (knowsSchemas() ? BY_SCHEMA : "") + "ORDER BY 1, 2");
+    String query = table.fill(ANCESTORS + (supportsSchemas() ? BY_SCHEMA : "") + "ORDER BY 1, 2");
     return session.rows(query.replace("$name", Identifiers.literal(nameOf(table.read())))).stream()
         .collect(
             groupingBy(
                 row -> row.get(0), Collectors.mapping(row -> row.get(1), Collectors.toList())));
   }
 
-  /**
-   * Text that is different once a table has been out of its publication, or that has been altered.
-   */
+  /** Returns text that changes if the publication is altered, or the table leaves it for a time. */
   String membership(CapturedTable table) {
     String byName =
         "(SELECT min(oid) FROM pg_publication_rel WHERE prpubid = p.oid AND (prrelid = $table OR"
             + " prrelid IN (SELECT pg_partition_ancestors($table))))";
     String bySchema =
-        !knowsSchemas()
+        !supportsSchemas()
             ? "NULL"
             : "(SELECT min(oid) FROM pg_publication_namespace WHERE pnpubid = p.oid AND pnnspid ="
                 + " (SELECT relnamespace FROM pg_class WHERE oid = $table))";
     String membership = "concat_ws('/', p.oid, p.xmin, " + byName + ", " + bySchema + ")";
-    return ask(nameOf(table.read()), table.fill(membership)).orElse("");
+    return queryField(nameOf(table.read()), table.fill(membership)).orElse("");
   }
 
-  List<String> undoing(ReadSpec table) {
+  List<String> undoStatements(ReadSpec table) {
     String name = nameOf(table);
     String relation = TableName.parse(table.entity(), table.place()).sql();
     String member =
         "(SELECT prrelid FROM pg_publication_rel WHERE prpubid = p.oid AND prrelid = %s)";
-    String oid = ask(name, Strings.format(member, PostgresTypes.regclass(relation))).orElse("");
+    String oid =
+        queryField(name, Strings.format(member, PostgresTypes.regclass(relation))).orElse("");
     String drop = "ALTER PUBLICATION " + Identifiers.quote(name) + " DROP TABLE " + relation;
     return oid.isEmpty() ? List.of() : List.of(drop);
   }

@@ -20,9 +20,9 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
- * Explains the failures of a read for which the usual advice, to check the grants, would not help.
+ * Explains the read failures that row-level security or invalid UTF-8 cause.
  *
- * @param columns those that were read
+ * @param columns the columns that were read
  */
 record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, Schema columns) {
   private static final String INVALID_BYTES = "22021";

@@ -14,12 +14,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the log names the row that an update or a delete is of. The server refuses both statements on
- * a published table that has no such identity, or whose identity has a column that is not
- * published.
+ * Checks a table's replica identity: the columns by which the log identifies an updated or deleted
+ * row. The server rejects updates and deletes on a published table that has no identity, or whose
+ * identity includes an unpublished column.
  */
 final class ReplicaIdentity {
-  /** For each part: its identity, and whether that has an index and the index has the key. */
+  /** For each part: whether its identity is FULL, has an index, and includes the key. */
   private static final String PARTS =
       """
       SELECT c.oid::regclass, (relreplident = 'f')::text, (indexrelid IS NOT NULL)::text,
@@ -49,16 +49,15 @@ final class ReplicaIdentity {
   private @Nullable String storedColumn;
 
   /**
-   * @param knowsGenerated whether the server can publish stored generated columns, as it can from
-   *     version 18. Only such a server refuses an identity with a generated column that it leaves
-   *     out.
+   * @param canPublishGenerated whether the server can publish stored generated columns (version 18
+   *     and later). Only such a server rejects an identity with an unpublished generated column.
    */
-  ReplicaIdentity(CapturedTable table, boolean knowsGenerated) {
+  ReplicaIdentity(CapturedTable table, boolean canPublishGenerated) {
     this.table = table;
     List<String> key = table.key();
     String keyArray =
         key.stream().map(Identifiers::literal).collect(joining(", ", "ARRAY[", "]::text[]"));
-    for (List<String> part : ask(PARTS, keyArray)) {
+    for (List<String> part : query(PARTS, keyArray)) {
       String full = "ALTER TABLE " + part.get(0) + " REPLICA IDENTITY FULL";
       if (part.get(2).equals("false")) {
         isWholeRow = true;
@@ -66,19 +65,19 @@ final class ReplicaIdentity {
           statements.add(full);
         }
       } else if (part.get(3).equals("false")) {
-        // Other readers may rely on the identity that it has, so setup does not replace it.
+        // Other readers may rely on the current identity, so setup does not replace it.
         String what =
             "the replica identity of " + part.get(0) + " lacks the key of " + table.name();
         obstacles.add(Prerequisite.manual(what, "run " + full));
       }
     }
-    for (List<String> column : ask(GENERATED, keyArray)) {
+    for (List<String> column : query(GENERATED, keyArray)) {
       String name = column.get(0);
       boolean isRead =
           column.get(3).equals("true")
               && (key.contains(name) || ChangeLogSupport.selects(table.read(), name));
-      boolean blocksWrites = knowsGenerated && column.get(2).equals("true");
-      if (knowsGenerated && column.get(1).equals("s")) {
+      boolean blocksWrites = canPublishGenerated && column.get(2).equals("true");
+      if (canPublishGenerated && column.get(1).equals("s")) {
         storedColumn = isRead || blocksWrites ? name : storedColumn;
       } else if (isRead || blocksWrites) {
         obstacles.add(unpublishable(name, blocksWrites, key.contains(name)));
@@ -86,7 +85,7 @@ final class ReplicaIdentity {
     }
   }
 
-  private List<List<String>> ask(String query, String key) {
+  private List<List<String>> query(String query, String key) {
     return table.session().rows(table.fill(query).replace("$key", key));
   }
 
@@ -109,12 +108,12 @@ final class ReplicaIdentity {
             : "list the others under 'columns', and compute it in the pipeline's SQL");
   }
 
-  /** These give an identity to each part that lacks one. */
+  /** Returns the statements that give an identity to each part that lacks one. */
   List<String> statements() {
     return statements;
   }
 
-  /** What no statement of setup can mend. */
+  /** Returns the problems that setup cannot fix by itself. */
   List<Prerequisite> obstacles() {
     return obstacles;
   }
@@ -129,9 +128,7 @@ final class ReplicaIdentity {
     return Optional.ofNullable(storedColumn);
   }
 
-  /**
-   * A partition is published from its creation, and inherits a primary key but no other identity.
-   */
+  /** A new partition is published at once, and inherits a primary key but no other identity. */
   static List<Problem> warnings(CapturedTable table) {
     String keyed =
         "SELECT 1 FROM pg_index WHERE indisprimary AND indimmediate AND indrelid = " + table.oid();

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What a server and a role lack for logical replication, with advice that its host allows. */
+/**
+ * Finds what a server and a role lack for logical replication. The fixes suit the hosting service.
+ */
 final class ReplicationPrerequisites {
   private static final int FIRST_VERSION = 140_000;
   private static final String NOT_PERMITTED = "42501";
@@ -31,9 +33,7 @@ final class ReplicationPrerequisites {
   private final JdbcSession session;
   private final List<String> server;
 
-  /**
-   * The role by which a managed service is known, or nothing. Such a service forbids ALTER SYSTEM.
-   */
+  /** A role that identifies a managed service, or empty. Such services forbid ALTER SYSTEM. */
   private final String serviceRole;
 
   ReplicationPrerequisites(JdbcSession session) {
@@ -46,42 +46,42 @@ final class ReplicationPrerequisites {
     return Integer.parseInt(server.get(0));
   }
 
-  List<Prerequisite> needs(PostgresSlot slot) {
-    List<Prerequisite> needs = new ArrayList<>();
+  List<Prerequisite> missing(PostgresSlot slot) {
+    List<Prerequisite> missing = new ArrayList<>();
     if (version() < FIRST_VERSION) {
-      needs.add(
+      missing.add(
           Prerequisite.manual(
               "the server is older than PostgreSQL 14", "upgrade it, or read with a cursor"));
     }
     if (!server.get(1).equals("logical")) {
-      needs.add(Prerequisite.manual("wal_level is " + server.get(1), setting(logicalSetting())));
+      missing.add(Prerequisite.manual("wal_level is " + server.get(1), setting(logicalSetting())));
     }
     if (server.get(2).equals("true")) {
-      needs.add(Prerequisite.manual("the server is a standby", "connect to the primary"));
+      missing.add(Prerequisite.manual("the server is a standby", "connect to the primary"));
     }
     if (!server.get(4).equals("true")) {
       String role = server.get(3);
       String grant =
           isRds() ? "GRANT rds_replication TO " + role : "ALTER ROLE " + role + " REPLICATION";
-      needs.add(Prerequisite.ofSql("the role " + role + " may not replicate", grant));
+      missing.add(Prerequisite.ofSql("the role " + role + " may not replicate", grant));
     }
     if (server.get(5).equals("0")) {
-      needs.add(Prerequisite.manual("max_wal_senders is 0", setting("max_wal_senders = 10")));
+      missing.add(Prerequisite.manual("max_wal_senders is 0", setting("max_wal_senders = 10")));
     }
-    Optional<Boolean> fits = slot.fits();
-    if (fits.isEmpty() && Integer.parseInt(server.get(6)) < 1) {
-      needs.add(
+    Optional<Boolean> isUsable = slot.isUsable();
+    if (isUsable.isEmpty() && Integer.parseInt(server.get(6)) < 1) {
+      missing.add(
           Prerequisite.manual(
               "no replication slot is free",
               "drop one that is not in use, or raise max_replication_slots and restart the"
                   + " server"));
-    } else if (!fits.orElse(true)) {
-      needs.add(
+    } else if (!isUsable.orElse(true)) {
+      missing.add(
           Prerequisite.manual(
               "the slot " + Problem.quote(slot.name()) + " is not one of pgoutput on this database",
               "name another in 'sync.slot'"));
     }
-    return needs;
+    return missing;
   }
 
   private boolean isRds() {
@@ -108,10 +108,7 @@ final class ReplicationPrerequisites {
     return how + ", and restart the server";
   }
 
-  /**
-   * Opens a replication connection, and says what it lacks. A pooler may refuse it or ignore its
-   * mode.
-   */
+  /** Tests a replication connection. A pooler may reject it or ignore its replication mode. */
   List<Prerequisite> tryConnection(JdbcSession replication) {
     try {
       replication.rows("IDENTIFY_SYSTEM");
@@ -120,7 +117,7 @@ final class ReplicationPrerequisites {
       if (e.problem().code() == ErrorCode.UNAVAILABLE) {
         throw e;
       }
-      // The role's rights are a need of their own.
+      // The missing privilege is reported as a separate prerequisite.
       if (PostgresSlot.hasState(e, NOT_PERMITTED)) {
         return List.of();
       }

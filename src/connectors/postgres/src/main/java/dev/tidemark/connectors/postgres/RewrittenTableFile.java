@@ -12,13 +12,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of a table whose file is another than at the mark, and the evidence of why. VACUUM FULL,
+ * Collects evidence about why a part's data file has changed since the checkpoint. VACUUM FULL,
  * CLUSTER and a move to another tablespace change no row. A TRUNCATE is in the log, unless the
  * publication hides partitions. A rewrite by ALTER TABLE is never in the log: it may compute new
- * values, or end a time in which the table was unlogged.
+ * values, or end a period in which the table was unlogged.
  *
- * <p>A rewrite replaces the TOAST table, and leaves no row from before the mark. Where there is no
- * TOAST table and no such row, the log must account for the rows that came and went.
+ * <p>A rewrite replaces the TOAST table, and leaves no row older than the checkpoint. If there is
+ * no TOAST table and no such row, the log must account for the rows that were added and removed.
  */
 final class RewrittenTableFile {
   private static final String CATALOG =
@@ -35,27 +35,23 @@ final class RewrittenTableFile {
   /** By name, the transaction that last altered each column of the part. */
   private final Map<String, String> columnXids;
 
-  /**
-   * The last transaction that changed the part's catalog row, as one that replaces its file does.
-   */
+  /** The last transaction that changed the part's catalog row. Replacing the file does that. */
   private final long catalogXid;
 
   private final @Nullable Long newToastXid;
   private final boolean keptToast;
 
-  /**
-   * A TRUNCATE forgets the estimate of rows, and removes rows that no statistic counts as deleted.
-   */
+  /** A TRUNCATE resets the row estimate, and the statistics do not count its rows as deleted. */
   private final boolean hasEstimate;
 
   private final long netInserts;
 
-  /** Null if an old row is there, or if the TOAST table tells all that is needed. */
-  private final PartitionRowProbe.@Nullable Census census;
+  /** Null if an old row still exists, or if the TOAST table is enough evidence. */
+  private final PartitionRowProbe.@Nullable RowSummary summary;
 
   /**
    * @param before null for a part that is new
-   * @param alterations the transactions that have altered columns since the mark
+   * @param alterations the transactions that have altered columns since the checkpoint
    * @param hidesTruncate whether a TRUNCATE of this part alone would be missing from the log
    */
   RewrittenTableFile(
@@ -82,14 +78,14 @@ final class RewrittenTableFile {
         oldToast == 0 || keptToast || catalog.get(1).isEmpty()
             ? null
             : Long.valueOf(catalog.get(1));
-    // A rewrite may have got its id before the mark.
+    // A rewrite may have received its transaction id before the checkpoint.
     List<Long> suspects = Stream.concat(alterations.stream(), Stream.of(catalogXid)).toList();
     boolean isSettled =
         newToastXid != null
             || (keptToast && !hidesTruncate)
             || !rows.isReadable()
             || rows.hasOlderRow(requireNonNullElse(nextXid, catalogXid), suspects);
-    census = isSettled ? null : rows.census();
+    summary = isSettled ? null : rows.summarize();
   }
 
   TableCheckpoint.Part part() {
@@ -106,48 +102,50 @@ final class RewrittenTableFile {
 
   /** Whether only the log can tell what happened. */
   boolean dependsOnLog() {
-    return census != null;
+    return summary != null;
   }
 
-  /** Whether the role may not see the evidence. */
+  /** Whether the role lacks the privileges to see the evidence. */
   boolean isUnknown() {
     return !rows.isReadable() && !keptToast && newToastXid == null;
   }
 
   /** The transaction that rewrote the part, if one did. */
-  long suspect() {
+  long rewriteXid() {
     if (newToastXid != null) {
       return newToastXid;
     }
-    return census == null ? catalogXid : requireNonNullElse(census.oldestXid(), catalogXid);
+    return summary == null ? catalogXid : requireNonNullElse(summary.oldestXid(), catalogXid);
   }
 
-  /** The columns that {@link #suspect} added or altered. */
+  /** The columns that {@link #rewriteXid} added or altered. */
   Set<String> alteredColumns() {
-    String xid = Long.toString(suspect());
+    String xid = Long.toString(rewriteXid());
     return columnXids.keySet().stream()
         .filter(column -> xid.equals(columnXids.get(column)))
         .collect(toSet());
   }
 
-  /** Whether ALTER TABLE wrote all its rows anew. */
-  boolean wasRewritten(WalActivityCounter log) {
-    if (census == null || keptToast) {
+  /** Whether ALTER TABLE rewrote all rows of the part. */
+  boolean wasRewritten(WalActivityCounter activity) {
+    if (summary == null || keptToast) {
       return newToastXid != null;
     }
     boolean hasRowsOfDdl =
-        census.rows() > 0 && (suspect() == catalogXid || !alteredColumns().isEmpty());
-    return census.rows() > log.rowsWritten()
-        || (hadRows && !log.hasRemovals())
-        || (hasRowsOfDdl && !log.wasTruncated() && !log.hasSeen(suspect()));
+        summary.rows() > 0 && (rewriteXid() == catalogXid || !alteredColumns().isEmpty());
+    return summary.rows() > activity.rowsWritten()
+        || (hadRows && !activity.hasRemovals())
+        || (hasRowsOfDdl && !activity.wasTruncated() && !activity.hasSeen(rewriteXid()));
   }
 
   /** Whether a TRUNCATE that is not in the log may have removed rows that a sink has. */
-  boolean mayHaveLostRows(WalActivityCounter log) {
-    if (census == null) {
+  boolean mayHaveLostRows(WalActivityCounter activity) {
+    if (summary == null) {
       return !rows.isReadable();
     }
-    boolean looksTruncated = !hasEstimate || netInserts > census.rows();
-    return hadRows ? looksTruncated || !log.hasRemovals() : looksTruncated && log.rowsWritten() > 0;
+    boolean looksTruncated = !hasEstimate || netInserts > summary.rows();
+    return hadRows
+        ? looksTruncated || !activity.hasRemovals()
+        : looksTruncated && activity.rowsWritten() > 0;
   }
 }

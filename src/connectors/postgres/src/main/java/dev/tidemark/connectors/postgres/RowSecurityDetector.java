@@ -25,9 +25,9 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
   private static final String ME = "(SELECT oid FROM pg_roles WHERE rolname = current_user)";
 
   /**
-   * The tables that this transaction has locked by planning the read, each with the role that its
-   * policies are checked for. A view reads as its owner, unless it says otherwise. A partition or a
-   * child that is read through its parent has only the parent's policies.
+   * Lists the tables that this transaction locked while planning the read, each with the role for
+   * which its policies are checked. A view reads as its owner, unless it is a security_invoker
+   * view. A partition or child that is read through its parent has only the parent's policies.
    */
   private static final String PLANNED_TABLES =
       """
@@ -48,7 +48,7 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
       """
           .replace("$me", ME);
 
-  /** Follows a subquery of tables and roles, and gives a row for each policy that applies. */
+  /** Comes after a subquery of tables and roles, and returns a row for each policy that applies. */
   private static final String POLICIES =
       """
        AS t(oid, reader) JOIN pg_class c ON c.oid = t.oid JOIN pg_roles r ON r.oid = t.reader
@@ -113,8 +113,8 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
   }
 
   /**
-   * If no policy is known to apply, has the server fail the session's next COPY where it would
-   * filter it. That covers the tables which only a function reads, and a policy that begins now.
+   * If no policy is known to apply, makes the next COPY fail instead of filtering rows. This covers
+   * tables that only a function reads, and a policy that is created just now.
    */
   void refuseUnknownPolicies() {
     if (securedTables().isEmpty()) {

@@ -16,32 +16,33 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Finds the edges of a read's {@link KeyRangeSplitter} in a sample of its rows. */
+/** Splits a read into key ranges, with boundaries from a sample of the table's rows. */
 record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, ScanRequest scan) {
   private static final double SAMPLE_ROWS = 20_000;
-  private static final int FEWEST_WEIGHED = 200;
+  private static final int MIN_WEIGHTED_ROWS = 200;
   private static final int ORDINARY_BYTES = 500;
   private static final Pattern ROWS = Pattern.compile("rows=(\\d{1,18})");
 
-  /** The column to split on, and whether it is of a table's primary key. */
+  /** The column to split on, and whether it is part of the table's primary key. */
   record Key(String column, boolean primary) {}
 
-  Source.Splits divide(int workers, int most, Supplier<Optional<Key>> findKey) {
+  Source.Splits split(int workers, int maxSplits, Supplier<Optional<Key>> findKey) {
     long rows = estimate(DatabaseReadSupport.from(relation, scan, PostgresTypes::literal));
-    int parts =
-        KeyRangeSplitter.count(read, weight(rows), workers, most, () -> findKey.get().isPresent());
-    if (parts < 2) {
+    int splits =
+        KeyRangeSplitter.count(
+            read, weight(rows), workers, maxSplits, () -> findKey.get().isPresent());
+    if (splits < 2) {
       return Source.Splits.whole(rows);
     }
     Key key = findKey.get().orElseThrow();
     String column = Identifiers.quote(key.column());
-    List<String> edges = edges(column, key.primary(), parts, rows);
+    List<String> edges = edges(column, key.primary(), splits, rows);
     return new Source.Splits(KeyRangeSplitter.between(column, edges, !key.primary()), rows);
   }
 
-  /** As how many ordinary rows these count, so that a few very large ones are divided too. */
+  /** Scales the row count by the row size, so that a few very large rows are also split. */
   private long weight(long rows) {
-    if (rows < FEWEST_WEIGHED || DatabaseReadSupport.query(read).isPresent()) {
+    if (rows < MIN_WEIGHTED_ROWS || DatabaseReadSupport.query(read).isPresent()) {
       return rows;
     }
     long bytes =
@@ -53,12 +54,12 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
     return rows * Math.max(1, bytes / ORDINARY_BYTES);
   }
 
-  private List<String> edges(String column, boolean canSample, int parts, long rows) {
+  private List<String> edges(String column, boolean canSample, int splits, long rows) {
     String sample =
         canSample && rows > SAMPLE_ROWS ? " TABLESAMPLE SYSTEM (" + percent(rows) + ")" : "";
     String fractions =
-        IntStream.range(1, parts)
-            .mapToObj(i -> Double.toString((double) i / parts))
+        IntStream.range(1, splits)
+            .mapToObj(i -> Double.toString((double) i / splits))
             .collect(joining(", "));
     String quantiles =
         "SELECT percentile_disc(ARRAY["
@@ -75,8 +76,8 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
   }
 
   /**
-   * A sample takes whole pages, whose rows tend to have like keys. So it is made larger, for more
-   * even splits, where that costs little beside the read.
+   * A sample takes whole pages, whose rows tend to have similar keys. So the sample is enlarged,
+   * for more even splits, as long as it stays cheap compared with the read.
    */
   private double percent(long rows) {
     double cheap =

@@ -8,9 +8,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table was like at a position in the log. The log tells of no change to any of this, so a
- * pass compares it with the catalog. Positions that earlier releases stored lack the nullable
- * fields.
+ * The state of a table at a position in the log. The log does not report changes to this state, so
+ * each pass compares it with the catalog. The nullable fields are absent in older stored positions.
  *
  * @param publication see {@link Publications#membership}
  * @param parts the tables that hold its rows: itself, its partitions or its children
@@ -41,12 +40,12 @@ record TableCheckpoint(
       UserTypes.@Nullable Definition definition) {}
 
   /**
-   * A table with rows.
+   * A table that stores rows: the captured table itself, a partition or a child table.
    *
-   * @param file is another after TRUNCATE, VACUUM FULL, or an ALTER TABLE that rewrites the table
-   * @param toast its TOAST table, or 0. Of those three, only ALTER TABLE replaces it.
+   * @param file changes after TRUNCATE, VACUUM FULL, or an ALTER TABLE that rewrites the table
+   * @param toast the TOAST table, or 0. Of those three commands, only ALTER TABLE replaces it.
    * @param routes see {@link Publications#routes}
-   * @param hadRows whether it had a row older than {@code nextXid}; null if that was not asked
+   * @param hadRows whether the part had a row older than {@code nextXid}; null if not checked
    */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Part(

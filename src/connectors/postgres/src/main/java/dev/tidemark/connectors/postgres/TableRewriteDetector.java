@@ -14,17 +14,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds out, for one pass, whether a table's files were replaced in a way that changed rows without
- * the log. It asks nothing about a file that has stayed. {@link RewrittenTableFile} has the
- * evidence.
+ * Detects, during one pass over the log, whether a table's files were replaced in a way that
+ * changed rows without logging them. An unchanged file costs no query. {@link RewrittenTableFile}
+ * collects the evidence.
  */
 final class TableRewriteDetector {
-  /** Types that take each other's values with no rewrite. */
+  /** These types can be changed into each other without a rewrite. */
   private static final Pattern TEXT = Pattern.compile("text|character varying");
 
   private final CapturedTable table;
-  private final TableCheckpoint then;
-  private final TableCheckpoint now;
+  private final TableCheckpoint previous;
+  private final TableCheckpoint current;
 
   /** Whether the log names the table in place of its partitions, and leaves out their TRUNCATEs. */
   private final boolean hidesParts;
@@ -32,55 +32,55 @@ final class TableRewriteDetector {
   private final List<RewrittenTableFile> replaced = new ArrayList<>();
   private final Map<Long, WalActivityCounter> activity = new HashMap<>();
 
-  /**
-   * Call it before the end of the pass is chosen, so that each row that it counts is in the pass.
-   */
-  TableRewriteDetector(CapturedTable table, TableCheckpoint then, TableCheckpoint now) {
+  /** Must be called before the pass's end is chosen, so that all counted rows are in the pass. */
+  TableRewriteDetector(CapturedTable table, TableCheckpoint previous, TableCheckpoint current) {
     this.table = table;
-    this.then = then;
-    this.now = now;
+    this.previous = previous;
+    this.current = current;
     hidesParts =
-        table.isPartitioned() && new Publications(table.session()).goesByRoot(table.read());
+        table.isPartitioned() && new Publications(table.session()).publishesViaRoot(table.read());
     Set<Long> alterations = new HashSet<>();
     boolean mayBeAltered = false;
-    for (TableCheckpoint.Attribute column : now.columns()) {
-      Long earlier = then.column(column.number()).map(TableCheckpoint.Attribute::xid).orElse(null);
+    for (TableCheckpoint.Attribute column : current.columns()) {
+      Long earlier =
+          previous.column(column.number()).map(TableCheckpoint.Attribute::xid).orElse(null);
       mayBeAltered |= !Objects.equals(earlier, column.xid());
       if (earlier != null && !earlier.equals(column.xid())) {
         alterations.add(column.xid());
       }
     }
-    Map<Long, TableCheckpoint.Part> before = then.partsByOid();
-    for (TableCheckpoint.Part part : now.parts()) {
+    Map<Long, TableCheckpoint.Part> before = previous.partsByOid();
+    for (TableCheckpoint.Part part : current.parts()) {
       TableCheckpoint.Part old = before.get(part.oid());
       // A table's first file is named after its OID.
       if (part.file() != (old == null ? part.oid() : old.file())
           && (mayBeAltered || hidesParts || part.canBeUnlogged())) {
         RewrittenTableFile file =
-            new RewrittenTableFile(table, old, part, then.nextXid(), alterations, hidesParts);
-        activityOf(part.oid()).watch(file.suspect());
+            new RewrittenTableFile(table, old, part, previous.nextXid(), alterations, hidesParts);
+        activityOf(part.oid()).watch(file.rewriteXid());
         replaced.add(file);
       }
     }
   }
 
-  /** The memory for the mark of a snapshot. */
-  static TableCheckpoint firstMemory(CapturedTable table) {
-    TableCheckpoint memory = table.memory();
-    return memory.withParts(new TableRewriteDetector(table, memory, memory).partsToRemember());
+  /** Returns the checkpoint to store with a snapshot. */
+  static TableCheckpoint firstCheckpoint(CapturedTable table) {
+    TableCheckpoint checkpoint = table.checkpoint();
+    return checkpoint.withParts(
+        new TableRewriteDetector(table, checkpoint, checkpoint).partsToStore());
   }
 
   boolean hidesParts() {
     return hidesParts;
   }
 
-  /** Where the pass counts the changes to a part. */
+  /** Returns the counter for a part's changes during this pass. */
   WalActivityCounter activityOf(long part) {
     return activity.computeIfAbsent(
-        hidesParts ? now.table() : part, oid -> new WalActivityCounter());
+        hidesParts ? current.table() : part, oid -> new WalActivityCounter());
   }
 
-  /** Whether the answers below may change while the log is read. */
+  /** Whether the results of the checks may still change while the log is read. */
   boolean dependsOnLog() {
     return replaced.stream().anyMatch(RewrittenTableFile::dependsOnLog);
   }
@@ -111,12 +111,12 @@ final class TableRewriteDetector {
         || (TEXT.matcher(base).matches() && TEXT.matcher(otherBase).matches());
   }
 
-  /** Why rows are missing from the log, if some are. It completes "because ...". */
+  /** Returns the reason why rows are missing from the log, if any. It completes "because...". */
   Optional<String> gap(boolean takesDeletes) {
     List<RewrittenTableFile> rewritten = rewritten();
     if (hidesParts && takesDeletes && !wasTruncatedAsWhole()) {
       for (RewrittenTableFile file : replaced) {
-        if (file.mayHaveLostRows(activityOf(now.table()))
+        if (file.mayHaveLostRows(activityOf(current.table()))
             && !(rewritten.contains(file) && isMigration(file))) {
           return Optional.of(
               "the partition "
@@ -134,8 +134,8 @@ final class TableRewriteDetector {
   }
 
   private boolean wasTruncatedAsWhole() {
-    Set<Long> known = then.partsByOid().keySet();
-    return activityOf(now.table()).wasTruncated()
+    Set<Long> known = previous.partsByOid().keySet();
+    return activityOf(current.table()).wasTruncated()
         && replaced.stream()
                 .filter(file -> known.contains(file.part().oid()))
                 .map(RewrittenTableFile::catalogXid)
@@ -146,8 +146,8 @@ final class TableRewriteDetector {
 
   /** Whether a change to the columns explains a rewrite. */
   private boolean isMigration(RewrittenTableFile file) {
-    for (TableCheckpoint.Attribute column : now.columns()) {
-      TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
+    for (TableCheckpoint.Attribute column : current.columns()) {
+      TableCheckpoint.Attribute old = previous.column(column.number()).orElse(null);
       boolean isAltered = old == null || !Objects.equals(old.xid(), column.xid());
       boolean isRetyped = old != null && !isSameFamily(old.type(), column.type());
       if (isAltered && (isRetyped || file.alteredColumns().contains(column.name()))) {
@@ -157,7 +157,7 @@ final class TableRewriteDetector {
     return false;
   }
 
-  /** A part that could have been unlogged, where a migration or a missing grant hides the signs. */
+  /** Finds a part that may have been unlogged, where DDL or a missing grant hides the evidence. */
   Optional<String> doubtfulPart() {
     return Stream.concat(
             rewritten().stream(), replaced.stream().filter(RewrittenTableFile::isUnknown))
@@ -166,11 +166,13 @@ final class TableRewriteDetector {
         .findFirst();
   }
 
-  /** The parts to remember at the end of the pass, each with what the next check may need of it. */
-  List<TableCheckpoint.Part> partsToRemember() {
-    Map<Long, TableCheckpoint.Part> before = then.partsByOid();
+  /**
+   * Returns the parts to store at the end of the pass, with the facts that the next check needs.
+   */
+  List<TableCheckpoint.Part> partsToStore() {
+    Map<Long, TableCheckpoint.Part> before = previous.partsByOid();
     List<TableCheckpoint.Part> parts = new ArrayList<>();
-    for (TableCheckpoint.Part part : now.parts()) {
+    for (TableCheckpoint.Part part : current.parts()) {
       TableCheckpoint.Part old = before.get(part.oid());
       Boolean hadRows = (old == null || old.file() != part.file()) ? null : old.hadRows();
       WalActivityCounter log = activityOf(part.oid());
@@ -181,13 +183,13 @@ final class TableRewriteDetector {
     return parts;
   }
 
-  /** Notes whether a part has rows, if no TOAST table would show that they vanished. */
+  /** Records whether a part has rows, unless its TOAST table would reveal a rewrite. */
   private TableCheckpoint.Part withRows(TableCheckpoint.Part part) {
     if (!hidesParts && (!part.canBeUnlogged() || requireNonNull(part.toast()) != 0)) {
       return part;
     }
     PartitionRowProbe rows = new PartitionRowProbe(table, part.oid());
     return part.withRows(
-        rows.isReadable() ? rows.hasOlderRow(requireNonNull(now.nextXid()), List.of()) : null);
+        rows.isReadable() ? rows.hasOlderRow(requireNonNull(current.nextXid()), List.of()) : null);
   }
 }

@@ -31,7 +31,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
           "bytea_output = 'hex'",
           "standard_conforming_strings = on");
 
-  /** The server then ends the transaction of a writer that has gone, and frees its locks. */
+  /** After this time, the server ends the transaction of a lost writer, and frees its locks. */
   private static final Duration IDLE_WRITER = Duration.ofSeconds(30);
 
   /** A reader's transaction is idle while a slow sink takes the last rows that were sent. */
@@ -54,7 +54,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
     if (isInTransaction(connection)) {
       return false;
     }
-    // Splits are the parallelism. The server's own would only add a hop for every row.
+    // Splits already read in parallel. Parallel query would only add a hop for every row.
     run(connection, begin("") + "; SET LOCAL max_parallel_workers_per_gather = 0");
     return true;
   }
@@ -115,7 +115,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
       if (!sql.contains("\\")) {
         return statement.execute(begin("") + "; " + sql + "\n; COMMIT");
       }
-      // The driver finds the end of a string by standard_conforming_strings as it is on sending.
+      // The driver parses backslashes by the current standard_conforming_strings, so set it first.
       run(connection, begin(""));
       boolean isResult = statement.execute(sql);
       run(connection, "COMMIT");

@@ -23,76 +23,77 @@ import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the tuples of one description of a table into a follower's rows. */
+/** Converts the tuples of a table, under one description in the log, into a consumer's rows. */
 final class TupleConverter {
   private static final int ABSENT = -1;
 
-  /** A column as the log describes it. An old row has those that are of the key. */
-  record Logged(String name, boolean isKey) {}
+  /** A column as the log describes it. An old row has values only for the key columns. */
+  record LoggedColumn(String name, boolean isKey) {}
 
-  private final WalTableTracker table;
-  private final ChangeConsumer follower;
+  private final WalTableTracker tracker;
+  private final ChangeConsumer consumer;
   private final Schema columns;
   private final Runnable awaitVisible;
   private final PostgresTextDecoder[] decoders;
 
-  /** For each of the follower's columns, its place in a tuple. */
-  private final int[] places;
+  /** For each of the consumer's columns, its position in a tuple. */
+  private final int[] positions;
 
   private final int[] key;
-  private final boolean tellsKey;
-  private final List<CountedWarning> lacking = new ArrayList<>();
+  private final boolean logsKey;
+  private final List<CountedWarning> missingColumnWarnings = new ArrayList<>();
   private @Nullable String unreadable;
 
   /** {@code awaitVisible} returns once a query would see the transaction that is being read. */
-  TupleConverter(WalTableTracker table, List<Logged> logged, Runnable awaitVisible) {
-    this.table = table;
+  TupleConverter(WalTableTracker tracker, List<LoggedColumn> logged, Runnable awaitVisible) {
+    this.tracker = tracker;
     this.awaitVisible = awaitVisible;
-    follower = table.follower();
-    columns = follower.columns();
-    decoders = columns.columns().stream().map(table::decoder).toArray(PostgresTextDecoder[]::new);
-    List<String> names = logged.stream().map(Logged::name).toList();
-    places = columns.names().stream().mapToInt(name -> placeOf(name, names)).toArray();
-    key = follower.key().stream().mapToInt(columns::indexOf).toArray();
-    tellsKey =
+    consumer = tracker.consumer();
+    columns = consumer.columns();
+    decoders = columns.columns().stream().map(tracker::decoder).toArray(PostgresTextDecoder[]::new);
+    List<String> names = logged.stream().map(LoggedColumn::name).toList();
+    positions = columns.names().stream().mapToInt(name -> positionOf(name, names)).toArray();
+    key = consumer.key().stream().mapToInt(columns::indexOf).toArray();
+    logsKey =
         Arrays.stream(key)
-            .allMatch(column -> places[column] != ABSENT && logged.get(places[column]).isKey());
+            .allMatch(
+                column -> positions[column] != ABSENT && logged.get(positions[column]).isKey());
   }
 
-  private int placeOf(String name, List<String> logged) {
-    Optional<String> earlier = table.earlier(name).map(TableCheckpoint.Attribute::name);
-    int place =
+  private int positionOf(String name, List<String> logged) {
+    Optional<String> earlier = tracker.previousColumn(name).map(TableCheckpoint.Attribute::name);
+    int position =
         logged.contains(name) ? logged.indexOf(name) : earlier.map(logged::indexOf).orElse(ABSENT);
-    if (place == ABSENT && earlier.isPresent()) {
+    if (position == ABSENT && earlier.isPresent()) {
       unreadable =
           "the log has its column " + Problem.quote(name) + " under a name that it no longer has";
-    } else if (place == ABSENT) {
-      lacking.add(ChangeLogSupport.lacking(table.read(), name));
+    } else if (position == ABSENT) {
+      missingColumnWarnings.add(ChangeLogSupport.lacking(tracker.read(), name));
     }
-    return place;
+    return position;
   }
 
   /** An update has {@code old} only if its key changed, or if the table logs whole rows. */
   void add(boolean isInsert, @Nullable PgOutputTuple old, @Nullable PgOutputTuple row) {
-    if (unreadable != null || (!isInsert && !tellsKey)) {
-      table.stop(
+    if (unreadable != null || (!isInsert && !logsKey)) {
+      tracker.stop(
           requireNonNullElse(
               unreadable, "some were logged under a replica identity that lacks its key"));
       return;
     }
-    table.failOnBadValue(() -> apply(isInsert, old, row));
+    tracker.failOnBadValue(() -> apply(isInsert, old, row));
   }
 
   private void apply(boolean isInsert, @Nullable PgOutputTuple old, @Nullable PgOutputTuple row) {
-    DuplicateKeyTracker shared = table.sharedKeys();
+    DuplicateKeyTracker shared = tracker.duplicateKeys();
     boolean moves = old != null && key.length > 0 && (row == null || differs(old, row));
     if (old != null
         && moves
         && (shared == null || shared.remove(keyOf(null, old), () -> versionOf(null, old)))) {
-      for (int i = 0; i < places.length; i++) {
+      for (int i = 0; i < positions.length; i++) {
         decode(i, isKey(i) ? old : null);
       }
-      follower.add(ChangeKind.DELETE);
+      consumer.add(ChangeKind.DELETE);
     }
     if (row != null) {
       upsert(old, row, moves);
@@ -107,8 +108,10 @@ final class TupleConverter {
 
   /** A value as text, from the old row if the new one leaves it out. */
   private @Nullable String textOf(int column, @Nullable PgOutputTuple old, PgOutputTuple row) {
-    int place = places[column];
-    return place == ABSENT ? null : (old != null && row.isUnchanged(place) ? old : row).text(place);
+    int position = positions[column];
+    return position == ABSENT
+        ? null
+        : (old != null && row.isUnchanged(position) ? old : row).text(position);
   }
 
   private List<String> keyOf(@Nullable PgOutputTuple old, PgOutputTuple row) {
@@ -127,7 +130,7 @@ final class TupleConverter {
 
   private DuplicateKeyTracker.RowVersion versionOf(@Nullable PgOutputTuple old, PgOutputTuple row) {
     StringJoiner values = new StringJoiner("\0");
-    for (int column = 0; column < places.length; column++) {
+    for (int column = 0; column < positions.length; column++) {
       String text = textOf(column, old, row);
       values.add(text == null ? "" : "=" + text);
     }
@@ -140,67 +143,65 @@ final class TupleConverter {
 
   private boolean differs(PgOutputTuple old, PgOutputTuple row) {
     return Arrays.stream(key)
-        .map(column -> places[column])
-        .anyMatch(place -> !row.isUnchanged(place) && !old.isSame(place, row));
+        .map(column -> positions[column])
+        .anyMatch(position -> !row.isUnchanged(position) && !old.isSame(position, row));
   }
 
   private void upsert(@Nullable PgOutputTuple old, PgOutputTuple row, boolean moves) {
     List<Integer> kept = List.of();
-    for (int i = 0; i < places.length; i++) {
-      if (places[i] == ABSENT || !row.isUnchanged(places[i])) {
-        decode(i, places[i] == ABSENT ? null : row);
-      } else if (old != null && old.tells(places[i])) {
+    for (int i = 0; i < positions.length; i++) {
+      if (positions[i] == ABSENT || !row.isUnchanged(positions[i])) {
+        decode(i, positions[i] == ABSENT ? null : row);
+      } else if (old != null && old.hasValue(positions[i])) {
         decode(i, old);
       } else {
         kept = Stream.concat(kept.stream(), Stream.of(i)).toList();
       }
     }
-    lacking.forEach(follower::warn);
+    missingColumnWarnings.forEach(consumer::warn);
     if (kept.isEmpty()) {
-      follower.add(ChangeKind.UPSERT);
+      consumer.add(ChangeKind.UPSERT);
     } else if (!lookUp(kept, old, row)) {
-      follower.add(ChangeKind.PATCH, kept);
+      consumer.add(ChangeKind.PATCH, kept);
     } else if (!moves) {
-      follower.add(ChangeKind.UPSERT, kept);
+      consumer.add(ChangeKind.UPSERT, kept);
     } else {
-      // What the new key held before is another row's.
-      follower.add(ChangeKind.UPSERT);
-      if (follower.keepsHistory()) {
+      // Any earlier values under the new key belong to another row, so they must not be kept.
+      consumer.add(ChangeKind.UPSERT);
+      if (consumer.keepsHistory()) {
         String what =
             Strings.format(
                 "the log leaves large values out of %s to a key of %s, so the history shows their"
                     + " latest",
-                CountedWarning.COUNT, table.read().key());
+                CountedWarning.COUNT, tracker.read().key());
         String fix = "give the table REPLICA IDENTITY FULL";
-        follower.warn(ChangeLogSupport.notInLog(table.read(), "change", what, fix));
+        consumer.warn(ChangeLogSupport.notInLog(tracker.read(), "change", what, fix));
       }
     }
   }
 
   private void decode(int column, @Nullable PgOutputTuple tuple) {
-    Vector into = follower.batch().vector(column);
+    Vector into = consumer.batch().vector(column);
     try {
       if (tuple == null) {
         into.addNull();
       } else {
-        tuple.decode(places[column], decoders[column], into);
+        tuple.decode(positions[column], decoders[column], into);
       }
     } catch (ValueException e) {
       throw e.in(columns.get(column).name(), ChangeLogSupport.VALUE_FIX);
     }
   }
 
-  /**
-   * Adds what the table holds now in some columns of a row, or NULL if it no longer has that row.
-   */
+  /** Adds the row's current values of some columns, or NULLs if the row no longer exists. */
   private boolean lookUp(List<Integer> kept, @Nullable PgOutputTuple old, PgOutputTuple row) {
     awaitVisible.run();
     Schema wanted = new Schema(kept.stream().map(columns::get).toList());
-    String where = DuplicateKeyTracker.where(follower.key(), Set.of(keyOf(old, row)));
-    try (BatchReader reader = table.table().select(wanted, where + " LIMIT 1")) {
+    String where = DuplicateKeyTracker.where(consumer.key(), Set.of(keyOf(old, row)));
+    try (BatchReader reader = tracker.table().select(wanted, where + " LIMIT 1")) {
       Batch found = reader.next();
       for (int i = 0; i < kept.size(); i++) {
-        Vector into = follower.batch().vector(kept.get(i));
+        Vector into = consumer.batch().vector(kept.get(i));
         if (found == null) {
           into.addNull();
         } else {

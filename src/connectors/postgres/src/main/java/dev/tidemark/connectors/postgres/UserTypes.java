@@ -11,21 +11,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The enums and composite types that a table's columns are made of, through any arrays, domains and
- * ranges. Renaming a label, or adding or dropping a field, changes the text of stored values,
- * though no row is written.
+ * Describes the enums and composite types that a table's columns use, also inside arrays, domains
+ * and ranges. Renaming a label, or adding or dropping a field, changes the text of stored values,
+ * although no row is written.
  */
 final class UserTypes {
   /**
-   * What a column's type was made of.
+   * A digest of the enums and composite types in a column's type.
    *
    * @param lastLabel the highest OID of a label. Labels that are added later change no value.
    */
   record Definition(long lastLabel, String digest) {}
 
-  /**
-   * One label, or with the OID 0 one composite type. A label's xmin shows a rename that was undone.
-   */
+  /** An enum label, or a composite type if the OID is 0. The xmin reveals a reverted rename. */
   private record Element(long label, String text) {}
 
   private static final String ELEMENTS =
@@ -65,8 +63,8 @@ final class UserTypes {
   }
 
   /** Whether values that a column held under an earlier definition may now read differently. */
-  boolean hasChanged(int column, Definition then) {
-    return !digest(column, then.lastLabel()).equals(then.digest());
+  boolean hasChanged(int column, Definition previous) {
+    return !digest(column, previous.lastLabel()).equals(previous.digest());
   }
 
   private String digest(int column, long lastLabel) {

@@ -11,7 +11,7 @@ final class WalActivityCounter {
   private boolean hasRemovals;
   private boolean wasTruncated;
 
-  /** Asks it to note whether this transaction is in the log. */
+  /** Starts to record whether this transaction appears in the log. */
   void watch(long xid) {
     watched.add(xid);
   }

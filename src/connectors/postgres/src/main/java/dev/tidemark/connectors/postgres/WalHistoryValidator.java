@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyDual;
 
 /**
- * Tells whether a server still has the history that was read. A copy that is restored has the same
- * identifier, tables and slot as the original, and it gives the same positions to other changes. So
- * each position is stored with a checksum of the last bytes of the log before it. Those bytes hold
- * times and checksums of their own. A restart, a crash and a standby all keep them as they are, and
- * the slot keeps the file that they are in.
+ * Checks that a server still has the history that was read. A restored copy has the same
+ * identifier, tables and slot as the original, but reuses log positions for different changes. So
+ * each position is stored with a checksum of the last log bytes before it. Those bytes include
+ * timestamps and checksums, so they differ between histories. A restart, a crash and a standby all
+ * preserve them, and the slot retains their file.
  */
 final class WalHistoryValidator implements AutoCloseable {
   private static final int SAMPLE_BYTES = 8192;
@@ -33,7 +33,7 @@ final class WalHistoryValidator implements AutoCloseable {
   private final long timeline;
   private final Map<WalChecksum, WalChecksum> known = new HashMap<>();
 
-  /** It takes the replication session over. */
+  /** Takes ownership of the replication session. */
   WalHistoryValidator(JdbcSession ordinary, JdbcSession replication) {
     this.replication = replication;
     segmentBytes =
@@ -55,28 +55,30 @@ final class WalHistoryValidator implements AutoCloseable {
     return read(timeline, to - length, to);
   }
 
-  /** The stop for a table whose mark belongs to another history. {@code head} is the log's end. */
-  Optional<Problem> gap(ReadSpec table, @Nullable WalChecksum then, CursorValue head) {
-    if (then == null || (then.to() <= head.number().longValue() && isInHistory(then))) {
+  /** Returns an error if a checkpoint belongs to another history. {@code head} is the log's end. */
+  Optional<Problem> gap(ReadSpec table, @Nullable WalChecksum stored, CursorValue head) {
+    if (stored == null || (stored.to() <= head.number().longValue() && isInHistory(stored))) {
       return Optional.empty();
     }
     return Optional.of(
         ChangeLog.gap(
             table,
             "the server's log up to "
-                + LogPositions.lsn(then.to())
+                + LogPositions.lsn(stored.to())
                 + " is not the log that was read: the server was restored from a copy, or a standby"
                 + " that was behind took over"));
   }
 
-  private boolean isInHistory(WalChecksum then) {
-    if (then.timeline() > timeline
-        || (then.timeline() < timeline && endOfTimeline(then.timeline()) < then.to())) {
+  private boolean isInHistory(WalChecksum stored) {
+    if (stored.timeline() > timeline
+        || (stored.timeline() < timeline && endOfTimeline(stored.timeline()) < stored.to())) {
       return false;
     }
     String now =
-        then.digest() == null ? null : read(then.timeline(), then.from(), then.to()).digest();
-    return now == null || now.equals(then.digest());
+        stored.digest() == null
+            ? null
+            : read(stored.timeline(), stored.from(), stored.to()).digest();
+    return now == null || now.equals(stored.digest());
   }
 
   /** Each line of a history names a timeline and the position at which the server left it. */

@@ -19,15 +19,15 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyDual;
 
 /**
- * The messages of a slot. It confirms nothing, which the driver's own stream does by itself.
+ * Streams the messages of a slot. Unlike the driver's stream, it never acknowledges a position.
  *
- * <p>One request for a sign of life is always under way, so a read never waits for long.
+ * <p>A status request is always outstanding, so a read never blocks for long.
  */
 final class WalStream implements AutoCloseable {
-  /** A kind, where the data starts, where the log ends, and a time. */
+  /** The header has a type, the data's start position, the log's end position and a time. */
   static final int HEADER_BYTES = 25;
 
-  /** A kind, the positions written, flushed and applied, a time, and whether to answer. */
+  /** A status has a type, the written, flushed and applied positions, a time and a reply flag. */
   private static final int STATUS_BYTES = 34;
 
   private static final Duration PAUSE = Duration.ofMillis(2);
@@ -35,20 +35,20 @@ final class WalStream implements AutoCloseable {
 
   private final JdbcSession replication;
   private final JdbcSession ordinary;
-  private final Runnable alive;
+  private final Runnable heartbeat;
   private @Nullable CopyDual copy;
   private int process;
   private String slot = "";
   private long sent;
   private int pauses;
 
-  /** The wait since the server last got further. */
+  /** The wait since the server last made progress. */
   private PollingWait stall = new PollingWait(this::stalled);
 
-  WalStream(JdbcSession replication, JdbcSession ordinary, Runnable alive) {
+  WalStream(JdbcSession replication, JdbcSession ordinary, Runnable heartbeat) {
     this.replication = replication;
     this.ordinary = ordinary;
-    this.alive = alive;
+    this.heartbeat = heartbeat;
   }
 
   void start(String slot, CursorValue from, Set<String> publications) {
@@ -62,7 +62,7 @@ final class WalStream implements AutoCloseable {
           try {
             process = replication.connection().unwrap(PGConnection.class).getBackendPID();
             copy = open(replication, command);
-            ask(copy);
+            requestStatus(copy);
           } catch (SQLException e) {
             throw replication.explain(e);
           }
@@ -81,7 +81,9 @@ final class WalStream implements AutoCloseable {
     return message;
   }
 
-  /** The next message of {@code pgoutput}, or null after news of {@link #sent}. */
+  /**
+   * Returns the next {@code pgoutput} message, or null after a status that updates {@link #sent}.
+   */
   @Nullable ByteBuffer next() {
     CopyDual open = requireNonNull(copy);
     try {
@@ -124,9 +126,9 @@ final class WalStream implements AutoCloseable {
     return sent;
   }
 
-  /** Asks for more news. */
+  /** Asks the server for its status again. */
   void poll() {
-    alive.run();
+    heartbeat.run();
     if (pauses++ > 0) {
       stall.pause(PAUSE);
     }
@@ -135,13 +137,13 @@ final class WalStream implements AutoCloseable {
       ordinary.execute("SELECT pg_current_xact_id()");
     }
     try {
-      ask(requireNonNull(copy));
+      requestStatus(requireNonNull(copy));
     } catch (SQLException e) {
       throw replication.explain(e);
     }
   }
 
-  /** The server answers, but sends nothing. */
+  /** Returns the notice for a server that answers but makes no progress. */
   private Problem stalled() {
     String standbys =
         ordinary.first("SELECT current_setting('synchronized_standby_slots', true)").orElse("");
@@ -161,17 +163,17 @@ final class WalStream implements AutoCloseable {
   }
 
   /**
-   * Only a flushed position confirms anything, so that stays zero. The written one is given because
-   * the server would otherwise answer each request twice, and the answers would pile up.
+   * The flushed position stays zero, because it would acknowledge changes. The written position is
+   * sent, because otherwise the server answers each request twice and the answers pile up.
    */
-  private void ask(CopyDual copy) throws SQLException {
+  private void requestStatus(CopyDual copy) throws SQLException {
     byte[] status = ByteBuffer.allocate(STATUS_BYTES).put((byte) 'r').putLong(sent).array();
     status[STATUS_BYTES - 1] = 1;
     copy.writeToCopy(status, 0, status.length);
     copy.flushCopy();
   }
 
-  /** Ending it politely would take in the rest of whatever the server is sending. */
+  /** Aborts, because a normal close would first read everything that the server is sending. */
   @Override
   public void close() {
     replication.abort();

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One follower's part in a pass: where it stands, and whether its table is still the one that it
- * knows.
+ * Tracks one consumer during a pass over the log: its position, and whether its table still matches
+ * its checkpoint.
  */
 final class WalTableTracker {
   private static final String PART_GONE =
@@ -31,78 +31,79 @@ final class WalTableTracker {
           + " deletes";
 
   private final CapturedTable table;
-  private final ChangeConsumer follower;
-  private final TableCheckpoint then;
-  private TableCheckpoint now;
+  private final ChangeConsumer consumer;
+  private final TableCheckpoint previous;
+  private TableCheckpoint current;
   private final Set<Long> oids = new HashSet<>();
-  private final Schema own;
-  private final TableRewriteDetector storage;
-  private final ColumnChangeDetector columns;
-  private final @Nullable DuplicateKeyTracker sharedKeys;
+  private final Schema nativeSchema;
+  private final TableRewriteDetector rewrites;
+  private final ColumnChangeDetector columnChanges;
+  private final @Nullable DuplicateKeyTracker duplicateKeys;
   private long position;
   private boolean isLive = true;
   private boolean hasGap;
   private boolean hasBegun;
 
-  WalTableTracker(JdbcSession session, ChangeConsumer follower) {
-    this.follower = follower;
+  WalTableTracker(JdbcSession session, ChangeConsumer consumer) {
+    this.consumer = consumer;
     table = new CapturedTable(session, read());
-    then = CheckpointJson.read(follower.checkpoint(), TableCheckpoint.class);
-    now = table.memory();
-    position = follower.checkpoint().position().number().longValue();
-    own = PostgresTypes.describe(session, table.name());
-    oids.add(now.table());
-    Stream.concat(then.parts().stream(), now.parts().stream())
+    previous = CheckpointJson.read(consumer.checkpoint(), TableCheckpoint.class);
+    current = table.checkpoint();
+    position = consumer.checkpoint().position().number().longValue();
+    nativeSchema = PostgresTypes.describe(session, table.name());
+    oids.add(current.table());
+    Stream.concat(previous.parts().stream(), current.parts().stream())
         .forEach(part -> oids.add(part.oid()));
-    table.gap(then, now).ifPresent(this::fail);
-    if (follower.takesDeletes()
-        && !now.partsByOid().keySet().containsAll(then.partsByOid().keySet())) {
+    table.gap(previous, current).ifPresent(this::fail);
+    if (consumer.takesDeletes()
+        && !current.partsByOid().keySet().containsAll(previous.partsByOid().keySet())) {
       stop(PART_GONE);
     }
-    follower.columns().names().forEach(this::checkColumn);
-    // A follower that has stopped needs no evidence, some of which takes a scan of the table.
-    storage = new TableRewriteDetector(table, isLive ? then : now, now);
-    columns = new ColumnChangeDetector(table, follower, then, now);
-    sharedKeys = DuplicateKeyTracker.of(table, follower, !table.isPartitioned() && oids.size() > 1);
-    if (isLive && !storage.dependsOnLog()) {
-      storage.gap(follower.takesDeletes()).ifPresent(this::stop);
+    consumer.columns().names().forEach(this::checkColumn);
+    // A stopped consumer needs no evidence, and collecting the evidence can scan the table.
+    rewrites = new TableRewriteDetector(table, isLive ? previous : current, current);
+    columnChanges = new ColumnChangeDetector(table, consumer, previous, current);
+    duplicateKeys =
+        DuplicateKeyTracker.of(table, consumer, !table.isPartitioned() && oids.size() > 1);
+    if (isLive && !rewrites.dependsOnLog()) {
+      rewrites.gap(consumer.takesDeletes()).ifPresent(this::stop);
     }
     if (isLive) {
-      columns.start(storage);
+      columnChanges.start(rewrites);
     }
   }
 
   private void checkColumn(String name) {
-    TableCheckpoint.Attribute column = now.column(name).orElse(null);
-    if (column == null || !own.names().contains(name)) {
+    TableCheckpoint.Attribute column = current.column(name).orElse(null);
+    if (column == null || !nativeSchema.names().contains(name)) {
       fail(ChangeLogSupport.altered(read()));
-    } else if (then.column(name).filter(old -> old.number() != column.number()).isPresent()) {
+    } else if (previous.column(name).filter(old -> old.number() != column.number()).isPresent()) {
       stop(
           Problem.quote(name)
               + " is another column than it was, which the log does not tell apart");
     }
   }
 
-  /** Whether it has counted rows, which the pass must then account for. */
+  /** Whether rows of the table were counted, so that the pass must include their changes. */
   boolean hasCountedRows() {
-    return storage.dependsOnLog();
+    return rewrites.dependsOnLog();
   }
 
-  /** Learns where the pass will end, and checks that the mark belongs to the same history. */
-  void aimAt(CursorValue end, WalHistoryValidator history) {
-    history.gap(read(), then.wal(), end).ifPresent(this::fail);
-    now = now.withWal(history.at(end));
+  /** Sets the end of the pass, and checks that the checkpoint belongs to the same history. */
+  void setEnd(CursorValue end, WalHistoryValidator history) {
+    history.gap(read(), previous.wal(), end).ifPresent(this::fail);
+    current = current.withWal(history.at(end));
     // A partition may have been created since the table was looked at.
     oids.addAll(table.partNames().keySet());
   }
 
-  /** What a column was at the mark, unless it is newer. */
-  Optional<TableCheckpoint.Attribute> earlier(String name) {
-    return now.column(name).flatMap(column -> then.column(column.number()));
+  /** Returns a column as it was at the checkpoint, or empty if it was added later. */
+  Optional<TableCheckpoint.Attribute> previousColumn(String name) {
+    return current.column(name).flatMap(column -> previous.column(column.number()));
   }
 
-  ChangeConsumer follower() {
-    return follower;
+  ChangeConsumer consumer() {
+    return consumer;
   }
 
   CapturedTable table() {
@@ -110,25 +111,26 @@ final class WalTableTracker {
   }
 
   ReadSpec read() {
-    return follower.table();
+    return consumer.table();
   }
 
-  /** Reads one of the follower's columns from the log. */
+  /** Returns the decoder for the logged values of one of the consumer's columns. */
   PostgresTextDecoder decoder(Column column) {
-    Column described = own.get(own.indexOf(column.name()));
+    Column described = nativeSchema.get(nativeSchema.indexOf(column.name()));
     String itemType =
         column.kind() == TypeKind.LIST && described.nativeType() == null
             ? table.baseTypeOfItems(column.name())
             : "";
-    return columns.sampling(column.name(), PostgresTextDecoder.of(column, described, itemType));
+    return columnChanges.sampling(
+        column.name(), PostgresTextDecoder.of(column, described, itemType));
   }
 
   WalActivityCounter activityOf(long part) {
-    return storage.activityOf(part);
+    return rewrites.activityOf(part);
   }
 
-  @Nullable DuplicateKeyTracker sharedKeys() {
-    return sharedKeys;
+  @Nullable DuplicateKeyTracker duplicateKeys() {
+    return duplicateKeys;
   }
 
   CursorValue position() {
@@ -147,31 +149,31 @@ final class WalTableTracker {
     return isLive && commitStart >= position;
   }
 
-  /** Whether the transaction is new to it. */
+  /** Begins a transaction on the consumer. Returns false if it has already begun. */
   boolean begin(Instant time) {
     if (hasBegun) {
       return false;
     }
-    follower.begin(time);
+    consumer.begin(time);
     hasBegun = true;
     return true;
   }
 
   /** {@code awaitVisible} returns once a query would see the transaction. */
   void commit(CursorValue at, Runnable awaitVisible) {
-    if (isLive && sharedKeys != null) {
-      failOnBadValue(() -> sharedKeys.endTransaction(awaitVisible));
+    if (isLive && duplicateKeys != null) {
+      failOnBadValue(() -> duplicateKeys.endTransaction(awaitVisible));
     }
     if (isLive) {
-      // The files are checked once, against all of this pass. The log may still use old column
-      // names.
-      follower.commit(at, () -> CheckpointJson.write(now.withColumns(then.columns())));
+      // The files are checked once, against the whole pass. The old columns are stored, because the
+      // rest of the log may still use their names.
+      consumer.commit(at, () -> CheckpointJson.write(current.withColumns(previous.columns())));
       position = at.number().longValue();
     }
     hasBegun = false;
   }
 
-  /** Does work on rows. A value that cannot be read ends this follower's part, and no other's. */
+  /** Runs work on rows. An unreadable value stops only this consumer. */
   void failOnBadValue(Runnable work) {
     try {
       work.run();
@@ -186,7 +188,7 @@ final class WalTableTracker {
 
   void rollback() {
     if (hasBegun) {
-      follower.rollback();
+      consumer.rollback();
     }
     hasBegun = false;
   }
@@ -194,36 +196,36 @@ final class WalTableTracker {
   void truncate(Set<Long> emptied) {
     emptied.stream().filter(oids::contains).forEach(oid -> activityOf(oid).addTruncate());
     boolean isWhole =
-        (storage.hidesParts() && emptied.contains(now.table()))
-            || now.parts().stream().allMatch(part -> emptied.contains(part.oid()));
+        (rewrites.hidesParts() && emptied.contains(current.table()))
+            || current.parts().stream().allMatch(part -> emptied.contains(part.oid()));
     if (isWhole) {
-      follower.truncate();
-    } else if (follower.takesDeletes()) {
+      consumer.truncate();
+    } else if (consumer.takesDeletes()) {
       stop("some of its partitions were truncated, and the log does not tell which rows they had");
     }
   }
 
-  /** Learns which partition a change was made in, where the log gives it as the table's own. */
+  /** Checks the partition of a change that the log reports as a change to the root table. */
   void changedThrough(long partition) {
-    if (follower.takesDeletes() && !oids.contains(partition)) {
+    if (consumer.takesDeletes() && !oids.contains(partition)) {
       stop(PART_GONE);
     }
   }
 
-  /** Ends a pass that went to its end. */
+  /** Runs the final checks of a pass that reached its end. */
   void finish() {
     if (isLive) {
-      storage.gap(follower.takesDeletes()).ifPresent(this::stop);
+      rewrites.gap(consumer.takesDeletes()).ifPresent(this::stop);
     }
-    if (isLive && sharedKeys != null) {
-      failOnBadValue(() -> sharedKeys.findRepeat().ifPresent(this::fail));
+    if (isLive && duplicateKeys != null) {
+      failOnBadValue(() -> duplicateKeys.findRepeat().ifPresent(this::fail));
     }
     // Changes that came before a bad value are loaded, and their position has the new files.
     if (!hasGap) {
-      columns.finish(storage);
+      columnChanges.finish(rewrites);
     }
     if (isLive) {
-      follower.updateContext(CheckpointJson.write(now.withParts(storage.partsToRemember())));
+      consumer.updateContext(CheckpointJson.write(current.withParts(rewrites.partsToStore())));
     }
   }
 
@@ -235,6 +237,6 @@ final class WalTableTracker {
   void fail(Problem problem) {
     isLive = false;
     hasGap |= problem.code() == ErrorCode.LOG_GAP;
-    follower.fail(problem);
+    consumer.fail(problem);
   }
 }

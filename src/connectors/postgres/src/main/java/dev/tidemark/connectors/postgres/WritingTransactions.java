@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
- * The other transactions that have written, by their ids. Each holds a lock on its own until others
- * can see what it did.
+ * Lists and waits for the open transactions that have written. Each transaction holds a lock on its
+ * own id until its changes are visible.
  */
 record WritingTransactions(JdbcSession session) {
   private static final int SHOWN_IDS = 10;
@@ -25,10 +25,10 @@ record WritingTransactions(JdbcSession session) {
     return session.column(query).stream().map(Long::valueOf).collect(toSet());
   }
 
-  /** Waits until these have ended, or patience has. */
-  void await(Set<Long> ids, BooleanSupplier patient) {
+  /** Waits until these transactions have ended, or {@code keepWaiting} returns false. */
+  void await(Set<Long> ids, BooleanSupplier keepWaiting) {
     PollingWait wait = new PollingWait(() -> waitNotice(ids));
-    while (!ids.isEmpty() && patient.getAsBoolean() && !Collections.disjoint(ids, open())) {
+    while (!ids.isEmpty() && keepWaiting.getAsBoolean() && !Collections.disjoint(ids, open())) {
       wait.pause(Duration.ofMillis(10));
     }
   }

@@ -12,8 +12,8 @@ import java.util.List;
  */
 record BaseColumn(String shownAs, String table, String name) {
   /**
-   * Those of a batch's first result that the server can trace to a table of this database. It
-   * cannot trace an expression. The batch is not run.
+   * Returns the columns of a batch's first result that the server can trace to a table in this
+   * database. Expressions cannot be traced. The batch is not run.
    */
   static List<BaseColumn> listOf(JdbcSession session, String batch) {
     return session.list(

@@ -18,8 +18,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch as the driver's bulk copy takes it. Every value is checked before any is sent. Times go
- * as ISO text, which keeps the JVM's zone and the Julian calendar out of it.
+ * Presents a batch to the driver's bulk copy. All values are checked before any is sent. Times are
+ * sent as ISO text, so that the JVM's zone and the Julian calendar cannot affect them.
  */
 final class BulkCopyRows implements ISQLServerBulkData {
   private static final long serialVersionUID = 1;
@@ -114,7 +114,7 @@ final class BulkCopyRows implements ISQLServerBulkData {
 
   @Override
   public int getColumnType(int column) {
-    return switch (types.get(column - 1).meaning().kind()) {
+    return switch (types.get(column - 1).dataType().kind()) {
       case BOOLEAN -> Types.BIT;
       case SMALLINT -> Types.SMALLINT;
       case INTEGER -> Types.INTEGER;

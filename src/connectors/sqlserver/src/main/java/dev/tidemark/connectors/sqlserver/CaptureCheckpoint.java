@@ -6,8 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is stored beside a position in the change log, so that the next run can tell whether it
- * reads the same history of the same table. Every field is null in state from the first release.
+ * The data that is stored with a log position, so that the next run can tell whether it reads the
+ * same history of the same table. In the oldest stored positions, every field is null.
  *
  * @param commit the position of a commit, at or before the stored position
  * @param committedAt the time of that commit. After a restore, the same position has another time.

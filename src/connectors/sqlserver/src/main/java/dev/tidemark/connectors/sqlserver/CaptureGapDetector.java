@@ -20,14 +20,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Checks that the change tables tell all that happened to a table since a stored position. They do
- * not after a restore, after the table was replaced, or after DDL that changed its rows.
+ * Checks that the change tables hold all changes to a table since a stored position. They do not
+ * after a restore, after the table was replaced, or after DDL that changed its rows.
  */
 final class CaptureGapDetector {
   private final JdbcSession session;
   private final ReadSpec read;
   private final CaptureInstances captures;
-  private final CaptureJobStatus server;
+  private final CaptureJobStatus job;
   private final CursorValue head;
   private final long tableId;
   private final List<CatalogColumn> columns;
@@ -39,10 +39,10 @@ final class CaptureGapDetector {
     this.read = read;
     this.captures = captures;
     this.head = head;
-    server = new CaptureJobStatus(session);
+    job = new CaptureJobStatus(session);
     tableId = session.number("SELECT COALESCE(" + TSql.objectId(captures.table()) + ", 0)");
     if (tableId == 0) {
-      throw TableSource.noSuchTable(session, read);
+      throw SqlServerTableSource.noSuchTable(session, read);
     }
     columns = CatalogColumn.listOf(session, captures.table());
   }
@@ -51,21 +51,23 @@ final class CaptureGapDetector {
     return columns;
   }
 
-  /** What to store with the head as the position. */
-  String memory() {
+  /** Returns the JSON to store with the position {@code head}. */
+  String checkpointContext() {
     List<KnownColumn> known = columns.stream().map(KnownColumn::of).toList();
-    String time = server.commitTime(head.toString()).map(LocalDateTime::toString).orElse(null);
+    String time = job.commitTime(head.toString()).map(LocalDateTime::toString).orElse(null);
     return CheckpointJson.write(new CaptureCheckpoint(head.toString(), time, tableId, known));
   }
 
-  /** The capture instances that have the changes after a mark, in order. It throws at a gap. */
-  List<CaptureInstances.Instance> instancesAfter(LogCheckpoint mark) {
-    CaptureCheckpoint memory = CheckpointJson.read(mark, CaptureCheckpoint.class);
-    if (memory.table() != null && memory.table() != tableId) {
+  /**
+   * Returns the capture instances with the changes after a checkpoint. Throws if there is a gap.
+   */
+  List<CaptureInstances.Instance> instancesAfter(LogCheckpoint checkpoint) {
+    CaptureCheckpoint stored = CheckpointJson.read(checkpoint, CaptureCheckpoint.class);
+    if (stored.table() != null && stored.table() != tableId) {
       throw gap("another table has taken its name");
     }
-    CursorValue position = mark.position();
-    if (position.isAbove(head) && position.isAbove(captures.own().first())) {
+    CursorValue position = checkpoint.position();
+    if (position.isAbove(head) && position.isAbove(captures.configured().first())) {
       throw TSql.isReadOnly(session)
           ? new TidemarkException(
               ErrorCode.LOG_NOT_READY,
@@ -77,9 +79,9 @@ final class CaptureGapDetector {
     List<CaptureInstances.Instance> instances = captures.covering(position);
     CursorValue oldestKept = instances.get(0).first();
     requireCommit(position, Optional.empty(), oldestKept);
-    if (memory.commit() != null && memory.committedAt() != null) {
-      CursorValue commit = CursorType.CDC_LSN.parse(memory.commit());
-      requireCommit(commit, Optional.of(memory.committedAt()), oldestKept);
+    if (stored.commit() != null && stored.committedAt() != null) {
+      CursorValue commit = CursorType.CDC_LSN.parse(stored.commit());
+      requireCommit(commit, Optional.of(stored.committedAt()), oldestKept);
     }
     return instances;
   }
@@ -90,27 +92,27 @@ final class CaptureGapDetector {
    * there.
    */
   private void requireCommit(CursorValue position, Optional<String> time, CursorValue oldestKept) {
-    Optional<String> found = server.commitTime(position.toString()).map(LocalDateTime::toString);
+    Optional<String> found = job.commitTime(position.toString()).map(LocalDateTime::toString);
     if (found.isEmpty() ? !oldestKept.isAbove(position) : time.isPresent() && !found.equals(time)) {
       throw gap(
           "the commit that was read at " + position + " is no longer there, as after a restore");
     }
   }
 
-  /** Stops or warns if DDL after the follower's mark has changed rows that it has loaded. */
-  void checkDdl(ChangeConsumer follower) {
+  /** Fails or warns if DDL after the consumer's checkpoint has changed rows that were loaded. */
+  void checkDdl(ChangeConsumer consumer) {
     DdlHistory history =
-        DdlHistory.between(session, tableId, follower.checkpoint().position(), head);
+        DdlHistory.between(session, tableId, consumer.checkpoint().position(), head);
     // Rows that were switched out matter only to a sink that applies deletes.
-    if (follower.takesDeletes()
+    if (consumer.takesDeletes()
         ? history.switchesPartition()
         : history.switchesInto(TSql.name(read).table())) {
       throw gap("ALTER TABLE ... SWITCH has moved rows, which SQL Server does not capture");
     }
-    CaptureCheckpoint memory = CheckpointJson.read(follower.checkpoint(), CaptureCheckpoint.class);
-    List<KnownColumn> known = requireNonNullElse(memory.columns(), List.of());
+    CaptureCheckpoint stored = CheckpointJson.read(consumer.checkpoint(), CaptureCheckpoint.class);
+    List<KnownColumn> known = requireNonNullElse(stored.columns(), List.of());
     for (CatalogColumn column : columns) {
-      if (!follower.columns().names().contains(column.name())) {
+      if (!consumer.columns().names().contains(column.name())) {
         continue;
       }
       Optional<KnownColumn> before =
@@ -121,7 +123,7 @@ final class CaptureGapDetector {
       if (before
           .map(old -> history.mayHaveChangedValues(column, SqlServerType.parse(old.type())))
           .orElseGet(() -> history.changesTypeOf(column))) {
-        follower.warn(ChangeLogSupport.retyped(read, column.name()));
+        consumer.warn(ChangeLogSupport.retyped(read, column.name()));
       }
     }
   }

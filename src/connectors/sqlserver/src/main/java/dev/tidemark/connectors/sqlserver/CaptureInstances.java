@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The capture instances of a table, of which it can have two. */
+/** Finds and describes the capture instances of a table. A table can have at most two. */
 final class CaptureInstances {
   static final Option<String> OPTION =
       Option.of(
@@ -28,9 +28,9 @@ final class CaptureInstances {
           "With `cdc`, the capture instance to read. `<schema>_<table>` if absent.");
 
   /**
-   * One of them.
+   * A capture instance.
    *
-   * @param first the lowest position from which it has every change
+   * @param first the lowest position from which the instance has every change
    */
   record Instance(String name, CursorValue first) {
     String table() {
@@ -42,7 +42,7 @@ final class CaptureInstances {
   private final ReadSpec read;
   private final TableName table;
   private final String name;
-  private @Nullable Instance own;
+  private @Nullable Instance configured;
 
   CaptureInstances(JdbcSession session, ReadSpec read) {
     this.session = session;
@@ -62,7 +62,7 @@ final class CaptureInstances {
         .map(CursorType.CDC_LSN::parse);
   }
 
-  /** The instance that the entity names. */
+  /** Returns the name of the instance that the entity is configured to read. */
   String name() {
     return name;
   }
@@ -89,19 +89,19 @@ final class CaptureInstances {
         + TSql.text(instance);
   }
 
-  /** The statement that makes an instance with these columns, or with all if none are given. */
-  String enabling(String instance, List<CatalogColumn> columns) {
+  /** Returns the statement that creates an instance. An empty list captures all columns. */
+  String enableStatement(String instance, List<CatalogColumn> columns) {
     String list = Strings.list(columns, column -> "[" + column.name().replace("]", "]]") + "]");
     return procedure("enable", instance)
         + ", @role_name = NULL"
         + (list.isEmpty() ? "" : ", @captured_column_list = " + TSql.text(list));
   }
 
-  String disabling(String instance) {
+  String disableStatement(String instance) {
     return procedure("disable", instance);
   }
 
-  /** Whether the table has any instance; nothing if the entity is not a table. */
+  /** Whether the table has any instance. Empty if the entity is not a table. */
   Optional<Boolean> isCaptured() {
     return session
         .first(
@@ -111,8 +111,8 @@ final class CaptureInstances {
   }
 
   /**
-   * Those of the table's columns that an instance captures. The name alone does not tell, because a
-   * change table keeps a dropped column.
+   * Returns the columns that an instance captures. They are matched by id as well as by name,
+   * because a change table keeps a dropped column.
    */
   List<CatalogColumn> capturedAmong(List<CatalogColumn> columns, String instance) {
     Map<String, String> ids =
@@ -125,7 +125,7 @@ final class CaptureInstances {
         .toList();
   }
 
-  /** The lowest position of the entity's instance; nothing until that instance has started. */
+  /** Returns the lowest position of the configured instance, or empty until it has started. */
   Optional<CursorValue> start() {
     return find(name).map(Instance::first);
   }
@@ -151,35 +151,33 @@ final class CaptureInstances {
     return found.get();
   }
 
-  /** The one that the entity names. */
-  Instance own() {
-    if (own == null) {
-      own = get(name);
+  /** Returns the instance that the entity is configured to read. */
+  Instance configured() {
+    if (configured == null) {
+      configured = get(name);
     }
-    return own;
+    return configured;
   }
 
-  /**
-   * Those that have the changes after a position, in order. A newer one takes over where it starts.
-   */
+  /** Returns the instances with the changes after a position, oldest first. */
   List<Instance> covering(CursorValue after) {
-    if (reaches(own(), after)) {
-      return List.of(own());
+    if (reaches(configured(), after)) {
+      return List.of(configured());
     }
     for (String other : names()) {
       Optional<Instance> older = find(other).filter(instance -> reaches(instance, after));
       if (older.isPresent()) {
-        return List.of(older.get(), own());
+        return List.of(older.get(), configured());
       }
     }
-    throw gone(own(), after);
+    throw changesGone(configured(), after);
   }
 
   /** Fails if an instance no longer has the changes after a position. */
   void require(String instance, CursorValue after) {
     Instance found = get(instance);
     if (!reaches(found, after)) {
-      throw gone(found, after);
+      throw changesGone(found, after);
     }
   }
 
@@ -187,7 +185,7 @@ final class CaptureInstances {
     return !instance.first().justBelow().isAbove(after);
   }
 
-  private TidemarkException gone(Instance instance, CursorValue after) {
+  private TidemarkException changesGone(Instance instance, CursorValue after) {
     String why =
         Strings.format(
             "those after %s are gone: %s starts at %s",

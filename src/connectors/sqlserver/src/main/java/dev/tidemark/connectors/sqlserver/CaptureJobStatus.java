@@ -10,18 +10,16 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The settings of a server that affect change data capture, and the progress of its capture job.
- */
+/** Reads the server settings that affect change data capture, and the capture job's progress. */
 record CaptureJobStatus(JdbcSession session) {
-  /** The capture job notes a position every five minutes even when nothing happens. */
+  /** The capture job records a position every five minutes, even when nothing changes. */
   static final Duration STALLED = Duration.ofMinutes(15);
 
   static final String UPDATE_SERVER = "update the server to SQL Server 2016 SP2 or later";
 
   private static final int FIRST_BUILD_OF_2016_SP2 = 5026;
 
-  /** Why no table of this database should be captured now. */
+  /** Returns the reasons why no table of this database should be captured now. */
   List<Prerequisite> obstacles() {
     ServerEdition edition = ServerEdition.of(session);
     if (edition == ServerEdition.EXPRESS || edition == ServerEdition.WAREHOUSE) {

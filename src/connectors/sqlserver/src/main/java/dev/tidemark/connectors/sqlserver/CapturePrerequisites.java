@@ -25,7 +25,7 @@ final class CapturePrerequisites {
   private final JdbcSession session;
   private final ReadSpec read;
   private final CaptureInstances captures;
-  private final CaptureJobStatus server;
+  private final CaptureJobStatus job;
   private final String table;
   private final List<CatalogColumn> columns;
 
@@ -33,10 +33,10 @@ final class CapturePrerequisites {
     this.session = session;
     this.read = read;
     captures = new CaptureInstances(session, read);
-    server = new CaptureJobStatus(session);
+    job = new CaptureJobStatus(session);
     table = captures.table();
     if (!TSql.exists(session, table)) {
-      throw TableSource.noSuchTable(session, read);
+      throw SqlServerTableSource.noSuchTable(session, read);
     }
     columns = CatalogColumn.listOf(session, table);
   }
@@ -48,25 +48,25 @@ final class CapturePrerequisites {
           Prerequisite.manual(
               table + " is not a table", "read the tables behind it, or read it with a cursor"));
     }
-    List<Prerequisite> needs = new ArrayList<>();
+    List<Prerequisite> missing = new ArrayList<>();
     refuse(
-        needs,
+        missing,
         CatalogColumn::isComputed,
         "is computed, and so is always NULL in the change table",
         LEAVE_OUT);
-    needs.addAll(isCaptured.get() ? ofCapturedTable() : ofNewTable());
-    return needs;
+    missing.addAll(isCaptured.get() ? ofCapturedTable() : ofNewTable());
+    return missing;
   }
 
   private List<Prerequisite> ofNewTable() {
-    List<Prerequisite> needs = new ArrayList<>(server.obstacles());
+    List<Prerequisite> missing = new ArrayList<>(job.obstacles());
     refuse(
-        needs,
+        missing,
         column -> column.isColumnSet() || column.type().is("sql_variant"),
         "is a column set or a sql_variant, whose changes cannot be read",
         LEAVE_OUT);
     refuse(
-        needs,
+        missing,
         CatalogColumn::hasOtherCodePage,
         "has another code page than its database, so SQL Server may capture its non-ASCII"
             + " characters wrongly",
@@ -75,21 +75,22 @@ final class CapturePrerequisites {
             + ". If it holds only ASCII, enable capture yourself with sys.sp_cdc_enable_table");
     limitOnWrites()
         .map(harm -> "if " + table + " were captured, " + harm)
-        .ifPresent(what -> needs.add(Prerequisite.manual(what, LIFT_LIMIT + "; or " + LEAVE_OUT)));
+        .ifPresent(
+            what -> missing.add(Prerequisite.manual(what, LIFT_LIMIT + "; or " + LEAVE_OUT)));
     String name = captures.name();
     if (name.length() > LONGEST_INSTANCE_NAME
         || TSql.exists(session, CaptureInstances.tableOf(name))) {
-      needs.add(
+      missing.add(
           Prerequisite.manual(
               "the capture instance name "
                   + Problem.quote(name)
                   + " is too long, or belongs to another table",
               "set 'capture_instance' to a new name of at most 100 characters"));
     }
-    if (needs.isEmpty()) {
-      needs.add(Prerequisite.ofSql(table + " is not captured", enabling(name)));
+    if (missing.isEmpty()) {
+      missing.add(Prerequisite.ofSql(table + " is not captured", enableStatement(name)));
     }
-    return needs;
+    return missing;
   }
 
   private List<Prerequisite> ofCapturedTable() {
@@ -112,7 +113,7 @@ final class CapturePrerequisites {
               "the change table of "
                   + table
                   + " has no __$command_id, so the order of its changes is unknown",
-              CaptureJobStatus.UPDATE_SERVER + ". Then " + switchingInstance(names)));
+              CaptureJobStatus.UPDATE_SERVER + ". Then " + switchInstanceFix(names)));
     }
     List<CatalogColumn> captured = captures.capturedAmong(columns, name);
     return used(column -> !column.isComputed() && !captured.contains(column)).stream()
@@ -129,12 +130,12 @@ final class CapturePrerequisites {
             + " is not captured",
         LEAVE_OUT
             + "; or "
-            + switchingInstance(instances)
+            + switchInstanceFix(instances)
             + (wasDropped ? ". Give that run --full-refresh" : ""));
   }
 
-  /** How to get an instance with every column. A table can have only two instances. */
-  private String switchingInstance(List<String> instances) {
+  /** Explains how to switch to an instance that has every column. A table can have only two. */
+  private String switchInstanceFix(List<String> instances) {
     String own = captures.name();
     Optional<String> other =
         instances.stream().filter(name -> !name.equalsIgnoreCase(own)).findFirst();
@@ -147,23 +148,23 @@ final class CapturePrerequisites {
     return (limitOnWrites().isPresent() ? LIFT_LIMIT + "; then " : "")
         + other.map(name -> "if nothing else reads " + Problem.quote(name) + ", ").orElse("")
         + "run "
-        + other.map(name -> captures.disabling(name) + "; ").orElse("")
-        + enabling(next)
+        + other.map(name -> captures.disableStatement(name) + "; ").orElse("")
+        + enableStatement(next)
         + ", then name "
         + Problem.quote(next)
         + " "
         + keepOld;
   }
 
-  /** Large columns that the read does not use stay out of capture, so that they have no limit. */
-  private String enabling(String instance) {
+  /** Unused large columns are left out of capture, so that writes to them have no size limit. */
+  private String enableStatement(String instance) {
     List<CatalogColumn> wanted =
         columns.stream().filter(column -> !column.isLarge() || column.isReadBy(read)).toList();
-    boolean leavesOut = wanted.size() < columns.size() && server.largestWrite().isPresent();
-    return captures.enabling(instance, leavesOut ? wanted : List.of());
+    boolean leavesOut = wanted.size() < columns.size() && job.largestWrite().isPresent();
+    return captures.enableStatement(instance, leavesOut ? wanted : List.of());
   }
 
-  /** Says which writes to the columns that are read fail under capture, if any do. */
+  /** Describes the writes that capture would make fail, if there are any. */
   private Optional<String> limitOnWrites() {
     List<CatalogColumn> large = used(CatalogColumn::isLarge);
     if (large.isEmpty()) {
@@ -171,10 +172,10 @@ final class CapturePrerequisites {
     }
     String harm = "writing more than %s bytes to its column %s would fail with error 7139";
     String name = Problem.quote(large.get(0).name());
-    return server.largestWrite().map(bytes -> Strings.format(harm, bytes, name));
+    return job.largestWrite().map(bytes -> Strings.format(harm, bytes, name));
   }
 
-  /** What capture costs the application, though it can be read. */
+  /** Warns of the restrictions that capture puts on the application. */
   List<Problem> warnings() {
     if (!captures.isCaptured().orElse(false)) {
       return List.of(
@@ -183,7 +184,7 @@ final class CapturePrerequisites {
                   + table
                   + " is captured, SQL Server refuses to TRUNCATE it or rename its columns",
               "use DELETE in place of TRUNCATE. To end the capture, run "
-                  + captures.disabling(captures.name())));
+                  + captures.disableStatement(captures.name())));
     }
     return limitOnWrites()
         .map(harm -> risk(table + " is captured, so " + harm, LIFT_LIMIT))
@@ -196,8 +197,9 @@ final class CapturePrerequisites {
   }
 
   private void refuse(
-      List<Prerequisite> needs, Predicate<CatalogColumn> test, String why, String fix) {
-    used(test).forEach(column -> needs.add(Prerequisite.manual(describe(column) + " " + why, fix)));
+      List<Prerequisite> missing, Predicate<CatalogColumn> test, String why, String fix) {
+    used(test)
+        .forEach(column -> missing.add(Prerequisite.manual(describe(column) + " " + why, fix)));
   }
 
   private List<CatalogColumn> used(Predicate<CatalogColumn> test) {

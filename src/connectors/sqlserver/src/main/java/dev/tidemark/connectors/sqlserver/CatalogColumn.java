@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * A column of a table or a view, as {@code sys.columns} describes it.
  *
- * @param id a column that is dropped and added again gets a new one
+ * @param id the {@code column_id}. A column that is dropped and added again gets a new id.
  * @param isLarge whether a value can be longer than 8,000 bytes, as in {@code nvarchar(max)}
  * @param isHidden whether {@code SELECT *} leaves it out, as it does a hidden period column
  * @param hasOtherCodePage whether it holds text in a code page that is not the database's
@@ -65,7 +65,9 @@ record CatalogColumn(
         type.is("char", "varchar") && !row.get(11).equals(row.get(12)));
   }
 
-  /** Whether a read uses it. A hidden column must be named under 'columns' or as the cursor. */
+  /**
+   * Whether a read uses the column. A hidden column must be named in 'columns' or as the cursor.
+   */
   boolean isReadBy(ReadSpec read) {
     return (read.columns().isEmpty() && !isHidden)
         || read.declaration(name).isPresent()

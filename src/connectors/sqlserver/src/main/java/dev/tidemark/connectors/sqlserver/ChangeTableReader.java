@@ -37,7 +37,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one change table for a follower. */
+/** Reads one change table, and passes its changes to a consumer. */
 final class ChangeTableReader {
   static final String COMMIT = "\"__$start_lsn\"";
 
@@ -49,54 +49,54 @@ final class ChangeTableReader {
   private static final int BEFORE_UPDATE = 3;
 
   private final JdbcSession session;
-  private final ChangeConsumer follower;
+  private final ChangeConsumer consumer;
   private final CaptureInstances.Instance instance;
   private final ZoneOffset offset;
-  private final Runnable requireWhole;
+  private final Runnable requireNotCleanedUp;
   private final Schema columns;
   private final int[] key;
 
   /**
-   * For each of the follower's columns, its place in a result, or below zero if it is not captured.
+   * For each of the consumer's columns, its position in the result, or -1 if it is not captured.
    */
-  private final int[] places;
+  private final int[] positions;
 
-  /** By their places in a result, the columns whose values SQL Server may capture wrongly. */
+  /** The columns whose values SQL Server may capture wrongly, by position in the result. */
   private final Map<Integer, CatalogColumn> doubtful;
 
   private final Schema result;
   private final List<ReadDialect.Field> fields = new ArrayList<>();
 
-  /** The row before an update, until the one after it shows whether the key has changed. */
+  /** The old row of an update. It is kept until the new row shows whether the key changed. */
   private final Batch before;
 
-  private final CaptureCheckpoint memory;
+  private final CaptureCheckpoint checkpoint;
 
   // The transaction that is being read, and its commit time by the server's clock.
   private @Nullable CursorValue open;
   private @Nullable LocalDateTime openTime;
 
   /**
-   * Reads nothing but the change table's types.
+   * Queries only the column types of the change table.
    *
    * @param captured the table's columns that the instance captures
-   * @param requireWhole throws if a cleanup may have taken rows that were not read yet
+   * @param requireNotCleanedUp throws if the cleanup job may have deleted unread rows
    */
   ChangeTableReader(
       JdbcSession session,
-      ChangeConsumer follower,
+      ChangeConsumer consumer,
       CaptureInstances.Instance instance,
       List<CatalogColumn> captured,
       ZoneOffset offset,
-      Runnable requireWhole) {
+      Runnable requireNotCleanedUp) {
     this.session = session;
-    this.follower = follower;
+    this.consumer = consumer;
     this.instance = instance;
     this.offset = offset;
-    this.requireWhole = requireWhole;
-    memory = CheckpointJson.read(follower.checkpoint(), CaptureCheckpoint.class);
-    columns = follower.columns();
-    key = follower.key().stream().mapToInt(columns::indexOf).toArray();
+    this.requireNotCleanedUp = requireNotCleanedUp;
+    checkpoint = CheckpointJson.read(consumer.checkpoint(), CaptureCheckpoint.class);
+    columns = consumer.columns();
+    key = consumer.key().stream().mapToInt(columns::indexOf).toArray();
     Map<String, SqlServerType> types = new HashMap<>();
     TSql.describe(session, "SELECT * FROM " + instance.table())
         .forEach(column -> types.put(column.getKey(), column.getValue()));
@@ -111,7 +111,7 @@ final class ChangeTableReader {
     for (Column column : result.columns()) {
       fields.add(dialect.field(dialect.typeOf(column).column(column.name()), column.type()));
     }
-    places = columns.names().stream().mapToInt(result.names()::indexOf).toArray();
+    positions = columns.names().stream().mapToInt(result.names()::indexOf).toArray();
     before = new Batch(result);
     doubtful =
         captured.stream()
@@ -120,22 +120,22 @@ final class ChangeTableReader {
             .collect(toMap(column -> result.indexOf(column.name()), column -> column));
   }
 
-  /** Gives the follower what committed after one position, up to and including another. */
-  void read(CursorValue after, CursorValue last, Runnable alive) {
+  /** Sends the changes that committed after {@code after}, up to and including {@code last}. */
+  void read(CursorValue after, CursorValue last, Runnable heartbeat) {
     SqlTemplate sql = SqlTemplate.PLAIN.with("commit", COMMIT).with("changes", instance.table());
     String query = sql.of(QUERY, Strings.list(fields, ReadDialect.Field::expression), after, last);
     ResultSet changes = session.call(open -> open.createStatement().executeQuery(query));
     try (BatchReader rows =
-        new JdbcBatchReader(follower.table(), session, changes, fields, result)) {
+        new JdbcBatchReader(consumer.table(), session, changes, fields, result)) {
       for (Batch batch = rows.next(); batch != null; batch = rows.next()) {
-        alive.run();
-        requireWhole.run();
+        heartbeat.run();
+        requireNotCleanedUp.run();
         for (int row = 0; row < batch.rows(); row++) {
-          take(batch, row);
+          handleRow(batch, row);
         }
       }
     }
-    requireWhole.run();
+    requireNotCleanedUp.run();
     commit();
   }
 
@@ -143,26 +143,27 @@ final class ChangeTableReader {
     if (open != null) {
       CursorValue position = open;
       LocalDateTime time = openTime;
-      follower.commit(position, () -> CheckpointJson.write(memory.at(position, time)));
+      consumer.commit(position, () -> CheckpointJson.write(checkpoint.at(position, time)));
     }
   }
 
-  private void take(Batch batch, int row) {
-    int own = result.size() - 3;
+  private void handleRow(Batch batch, int row) {
+    int metadataStart = result.size() - 3;
     CursorValue position =
         new CursorValue(
-            CursorType.CDC_LSN, new BigDecimal(new BigInteger(1, batch.vector(own).getBytes(row))));
+            CursorType.CDC_LSN,
+            new BigDecimal(new BigInteger(1, batch.vector(metadataStart).getBytes(row))));
     if (!position.equals(open)) {
       commit();
       open = position;
-      Vector time = batch.vector(own + 2);
+      Vector time = batch.vector(metadataStart + 2);
       openTime =
           time.isNull(row)
               ? null
               : LocalDate.EPOCH.atStartOfDay().plus(time.getLong(row), ChronoUnit.MICROS);
-      follower.begin(openTime == null ? Instant.EPOCH : openTime.toInstant(offset));
+      consumer.begin(openTime == null ? Instant.EPOCH : openTime.toInstant(offset));
     }
-    long operation = batch.vector(own + 1).getLong(row);
+    long operation = batch.vector(metadataStart + 1).getLong(row);
     if (operation == BEFORE_UPDATE) {
       before.addRow(batch, row);
       return;
@@ -179,8 +180,8 @@ final class ChangeTableReader {
 
   private boolean changesKey(Batch after, int row) {
     for (int column : key) {
-      String old = ValueFormatter.of(before.vector(places[column]), 0);
-      if (!old.equals(ValueFormatter.of(after.vector(places[column]), row))) {
+      String old = ValueFormatter.of(before.vector(positions[column]), 0);
+      if (!old.equals(ValueFormatter.of(after.vector(positions[column]), row))) {
         return true;
       }
     }
@@ -194,7 +195,7 @@ final class ChangeTableReader {
           column,
           "is NULL in " + CountedWarning.COUNT + ", though the column is NOT NULL now",
           "if it was added with a default, run ALTER INDEX ALL ON "
-              + TSql.name(follower.table()).sql()
+              + TSql.name(consumer.table()).sql()
               + " REBUILD (for a heap, ALTER TABLE ... REBUILD)");
     } else if (!isNull && column.hasOtherCodePage()) {
       warn(
@@ -206,25 +207,25 @@ final class ChangeTableReader {
   }
 
   private void warn(CatalogColumn column, String what, String fix) {
-    ReadSpec table = follower.table();
+    ReadSpec table = consumer.table();
     String subject =
         "in the change table of " + table.key() + ", column " + Problem.quote(column.name());
     String fullFix = fix + "; then " + ChangeLogSupport.REPAIR_FIX;
-    follower.warn(ChangeLogSupport.notInLog(table, "change", subject + " " + what, fullFix));
+    consumer.warn(ChangeLogSupport.notInLog(table, "change", subject + " " + what, fullFix));
   }
 
   private void add(Batch batch, int row, ChangeKind change) {
-    for (int i = 0; i < places.length; i++) {
-      if (places[i] < 0
-          || (change == ChangeKind.DELETE && !follower.key().contains(columns.get(i).name()))) {
-        follower.batch().vector(i).addNull();
+    for (int i = 0; i < positions.length; i++) {
+      if (positions[i] < 0
+          || (change == ChangeKind.DELETE && !consumer.key().contains(columns.get(i).name()))) {
+        consumer.batch().vector(i).addNull();
       } else {
-        follower.batch().vector(i).addFrom(batch.vector(places[i]), row);
+        consumer.batch().vector(i).addFrom(batch.vector(positions[i]), row);
       }
-      if (places[i] < 0 && change == ChangeKind.UPSERT) {
-        follower.warn(ChangeLogSupport.lacking(follower.table(), columns.get(i).name()));
+      if (positions[i] < 0 && change == ChangeKind.UPSERT) {
+        consumer.warn(ChangeLogSupport.lacking(consumer.table(), columns.get(i).name()));
       }
     }
-    follower.add(change);
+    consumer.add(change);
   }
 }

@@ -8,8 +8,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The DDL that {@code cdc.ddl_history} lists for one table. It shows what a look at the table's
- * columns cannot, such as a type that was narrowed and then widened again.
+ * The DDL that {@code cdc.ddl_history} lists for one table. It reveals changes that the current
+ * columns do not show, such as a type that was narrowed and then widened again.
  */
 record DdlHistory(List<Command> commands) {
   /** One statement, and whether it changed the type of a captured column. */
@@ -33,7 +33,7 @@ record DdlHistory(List<Command> commands) {
     return commands.stream().anyMatch(command -> SWITCH.matcher(command.sql()).find());
   }
 
-  /** Whether a switch names a table after its TO. The schema is ignored, which errs toward yes. */
+  /** Whether rows were switched into the table. To be safe, a table in any schema matches. */
   boolean switchesInto(String table) {
     Pattern target =
         Pattern.compile("(?iu)\\bTO\\s+(\\S+\\.)?" + Pattern.quote(table) + "(?![\\w.])");
@@ -74,7 +74,7 @@ record DdlHistory(List<Command> commands) {
                     .collated(column.type().collation()));
   }
 
-  /** An ALTER fails if a value is too big or too long, but it rounds and pads in silence. */
+  /** An ALTER fails if a value is too big or too long, but it rounds and pads silently. */
   private static boolean keepsValues(SqlServerType from, SqlServerType to) {
     if (from.isText() && to.isText()) {
       boolean keepsCharacters =
@@ -85,7 +85,7 @@ record DdlHistory(List<Command> commands) {
       return keepsCharacters && !pads;
     }
     if (isExactNumber(from) && isExactNumber(to)) {
-      return to.meaning().scale() >= from.meaning().scale();
+      return to.dataType().scale() >= from.dataType().scale();
     }
     return from.equals(to)
         || (from.is("binary", "varbinary") && to.is("varbinary"))

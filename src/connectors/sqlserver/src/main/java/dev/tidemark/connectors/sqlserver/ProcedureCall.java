@@ -28,9 +28,9 @@ import java.util.StringJoiner;
 import java.util.function.BiFunction;
 
 /**
- * The statement that runs a read's {@code procedure}.
+ * Builds the statement that runs a read's {@code procedure}.
  *
- * @param parameters by name with its {@code @}, each as T-SQL or as one of the two bounds
+ * @param parameters a T-SQL value or a bound's placeholder, by parameter name with its {@code @}
  */
 record ProcedureCall(String name, Map<String, String> parameters) {
   private static final String LOWER = "$watermark";
@@ -94,14 +94,14 @@ record ProcedureCall(String name, Map<String, String> parameters) {
     return isBound ? value : TSql.text(value);
   }
 
-  /** The statement for every row. */
+  /** Returns the statement that reads every row. */
   String unbounded(Map<String, SqlServerType> declared) {
     return sql(declared, (type, isLower) -> "NULL");
   }
 
   /**
-   * The statement for the rows of a range and a few around them. The bounds lie just outside it, so
-   * it is the same whether the procedure compares with {@code >} or {@code >=}.
+   * Returns the statement that reads a range and a few rows around it. The bounds lie just outside
+   * the range, so the procedure may compare with either {@code >} or {@code >=}.
    *
    * @param declared the types of the procedure's parameters, by name in any letter case
    */
@@ -162,7 +162,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
     if (type.isNumber()) {
       return value.toString();
     }
-    // A datetime refuses more than three digits, even zeros. With no offset, a datetimeoffset is in
+    // A datetime rejects more than three digits, even zeros. A datetimeoffset with no offset is
     // UTC.
     return Identifiers.literal(
         type == CursorType.DATE
@@ -189,7 +189,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
       case "datetime" -> BigDecimal.valueOf(10_000);
       case "datetime2", "datetimeoffset" -> BigDecimal.valueOf(1, type.scale() - 6);
       default ->
-          BigDecimal.valueOf(1, type.isText() ? DataType.MAX_PRECISION : type.meaning().scale());
+          BigDecimal.valueOf(1, type.isText() ? DataType.MAX_PRECISION : type.dataType().scale());
     };
   }
 }

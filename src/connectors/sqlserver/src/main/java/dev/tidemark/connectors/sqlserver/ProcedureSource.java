@@ -27,8 +27,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the result of a stored procedure, in one split. Nothing can be asked about its rows but by
- * running it.
+ * Reads the result of a stored procedure, in one split. The only way to learn anything about its
+ * rows is to run the procedure.
  */
 final class ProcedureSource extends SqlServerSource {
   private final ProcedureCall call;
@@ -78,7 +78,7 @@ final class ProcedureSource extends SqlServerSource {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
     return Splits.whole(0);
   }
 
@@ -108,7 +108,7 @@ final class ProcedureSource extends SqlServerSource {
     }
   }
 
-  /** The result has all its columns whichever are wanted, and none of them can be cast. */
+  /** A procedure returns all its columns, even unwanted ones, and they cannot be cast. */
   private ReadDialect.Field field(String name) {
     SqlServerType type = requireNonNull(types().get(name));
     if (type.is("sql_variant", "hierarchyid", "vector")) {
@@ -134,8 +134,7 @@ final class ProcedureSource extends SqlServerSource {
   }
 
   /**
-   * The driver takes an early datetimeoffset through the Julian calendar, which can move it by
-   * days.
+   * The driver converts an early datetimeoffset by the Julian calendar, which can shift it by days.
    */
   private static void requireGregorian(@Nullable String moment) {
     if (moment != null
@@ -148,10 +147,7 @@ final class ProcedureSource extends SqlServerSource {
     }
   }
 
-  /**
-   * Passes over the counts of the procedure's other statements, and says whether a result follows
-   * them.
-   */
+  /** Skips the row counts of the procedure's other statements. Returns whether a result follows. */
   private static boolean advance(Statement statement, boolean isResult) throws SQLException {
     boolean found = isResult;
     while (!found && statement.getLargeUpdateCount() >= 0) {

@@ -21,7 +21,7 @@ record RowCountProbe(JdbcSession session, String table, String column) {
 
   record Counts(long stored, long seen) {}
 
-  /** The counts, if the user clearly sees too few rows. It reads at most {@code limit} rows. */
+  /** Returns the counts if the user clearly sees too few rows. Reads at most {@code limit} rows. */
   Optional<Counts> findShortfall(int limit) {
     Counts first = count(limit);
     if (first.seen() >= TRUSTED_SHARE * Math.min(first.stored(), limit)

@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * Finds the row-level security that filters a read. A filter applies to every user, even to the
- * database's owner, and only its function knows which rows it lets through.
+ * Finds the row-level security policies that filter a read. A filter applies to every user, even
+ * the database's owner, and only the policy's function knows which rows pass.
  */
 record SecurityPolicies(JdbcSession session) {
   private static final String REMEDY =
@@ -49,7 +49,7 @@ record SecurityPolicies(JdbcSession session) {
           filter ->
               new RowSecurityFilter(filter.cause(), filter.definition(), hidesEveryRow, REMEDY));
     }
-    if (TSql.may(session, "VIEW DEFINITION")) {
+    if (TSql.hasPermission(session, "VIEW DEFINITION")) {
       return Optional.empty();
     }
     Optional<RowCountProbe.Counts> counts = probe.findShortfall(PROBED_ROWS);
@@ -66,8 +66,8 @@ record SecurityPolicies(JdbcSession session) {
   }
 
   /**
-   * The filter on a view, a query or a procedure: those of the tables that its columns come from,
-   * and of the tables that its text names.
+   * Returns the filter on a view, a query or a procedure. It combines the filters of the tables
+   * that the columns come from, and of the tables that the SQL text names.
    *
    * @param object the quoted name of the view or the procedure; empty for a query
    */

@@ -17,8 +17,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one split as of one instant, if the database keeps row versions. If it does not, the read
- * takes locks, and can miss or repeat a row that an update moves within the index that is scanned.
+ * Reads one split from a consistent snapshot, if the database keeps row versions. Otherwise the
+ * read takes locks, and can miss or repeat a row that an update moves within the scanned index.
  */
 final class SnapshotReader implements BatchReader {
   /**
@@ -86,10 +86,10 @@ final class SnapshotReader implements BatchReader {
     return rows.next();
   }
 
-  /** A cursor or the change log brings a changed row later, so only a full read warns. */
+  /** Only a full read warns, because a cursor or the change log delivers a changed row later. */
   @Override
   public List<CountedWarning> warnings() {
-    List<CountedWarning> remarks = new ArrayList<>(rows == null ? List.of() : rows.warnings());
+    List<CountedWarning> warnings = new ArrayList<>(rows == null ? List.of() : rows.warnings());
     if (takesLocks && scan.range() == null && !read.sync().followsLog()) {
       String what =
           read.key()
@@ -99,9 +99,9 @@ final class SnapshotReader implements BatchReader {
           "have an administrator run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON in each"
               + " database that it reads";
       Problem warning = new Problem(ErrorCode.UNSTABLE_READ, what, read.place(), fix);
-      remarks.add(new CountedWarning(warning, "read", 1));
+      warnings.add(new CountedWarning(warning, "read", 1));
     }
-    return remarks;
+    return warnings;
   }
 
   @Override

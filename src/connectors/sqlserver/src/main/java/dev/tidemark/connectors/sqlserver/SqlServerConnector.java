@@ -19,7 +19,7 @@ import dev.tidemark.spi.spec.WriteSpec;
 import java.util.List;
 import java.util.Optional;
 
-/** The {@code sqlserver} connector. */
+/** The {@code sqlserver} connector, which reads and writes tables and reads their change tables. */
 public final class SqlServerConnector extends JdbcConnector
     implements SupportsChangeLog, SupportsJdbc {
   static final String NAME = "sqlserver";
@@ -73,7 +73,7 @@ public final class SqlServerConnector extends JdbcConnector
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());
     return read.options().has(ProcedureCall.PROCEDURE)
         ? new ProcedureSource(read, database)
-        : new TableSource(read, database);
+        : new SqlServerTableSource(read, database);
   }
 
   @Override

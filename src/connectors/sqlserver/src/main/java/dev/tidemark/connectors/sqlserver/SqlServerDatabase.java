@@ -98,7 +98,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
           COMMAND_TIMEOUT,
           Timeouts.LOCK);
 
-  /** The driver takes 0 for its own default, and nothing above this. */
+  /** The driver's maximum. The driver treats 0 as its default, and not as no limit. */
   private static final int LONGEST_LOGIN_SECONDS = 65_535;
 
   private static final Duration SHORT_WAIT = Duration.ofMillis(1500);
@@ -156,7 +156,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     return ServerSettings.address(spec, PORT);
   }
 
-  /** The server has no identifier that survives a failover, so the address stands for one. */
+  /** Uses the address, because the server has no identifier that survives a failover. */
   String origin() {
     return Strings.format(
         "%s:%s at %s",
@@ -170,9 +170,9 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
     Options options = spec.options();
-    int patience = options.get(ServerSettings.CONNECT_TIMEOUT);
-    // An IPv6 address can only be a property. A connection that the driver restored by itself would
-    // have lost its locks.
+    int loginSeconds = options.get(ServerSettings.CONNECT_TIMEOUT);
+    // An IPv6 address is allowed only as a property. Reconnecting is off, because a connection that
+    // the driver restored by itself would have lost its locks.
     String url =
         "jdbc:sqlserver://;serverName="
             + options.get(ServerSettings.HOST).replaceAll("[\\[\\]]", "")
@@ -190,7 +190,9 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
             + ";trustServerCertificate="
             + options.get(TRUST)
             + ";loginTimeout="
-            + (patience == 0 ? LONGEST_LOGIN_SECONDS : Math.min(patience, LONGEST_LOGIN_SECONDS))
+            + (loginSeconds == 0
+                ? LONGEST_LOGIN_SECONDS
+                : Math.min(loginSeconds, LONGEST_LOGIN_SECONDS))
             + (commandTimeout() == 0 ? "" : ";queryTimeout=" + commandTimeout())
             + switch (options.get(AUTHENTICATION)) {
               case BY_PASSWORD -> "";
@@ -204,7 +206,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
         options.find(USER).map(configuration::withUsername).orElse(configuration), spec);
   }
 
-  /** A property of the URL, if the option is set. The braces keep its value a value. */
+  /** Returns a URL property, if the option is set. The braces escape special characters. */
   private String property(String name, Option<String> option) {
     return spec.options()
         .find(option)
@@ -212,10 +214,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
         .orElse("");
   }
 
-  /**
-   * A trigger's counts come before the statement's own, and an error shows only to whoever reads
-   * that far.
-   */
+  /** Reads all results: a trigger's counts come first, and an error appears only when reached. */
   @Override
   public long execute(Statement statement, String sql) throws SQLException {
     long last = 0;
@@ -242,7 +241,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     return Optional.of(new SqlServerInspector());
   }
 
-  /** A read waits for a lock as long as it must. */
+  /** A read has no lock timeout. */
   private String lockTimeout() {
     Duration limit = timeouts().lock();
     return "SET LOCK_TIMEOUT " + (!isSink || limit.isZero() ? -1 : limit.toMillis());
@@ -285,7 +284,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     return SqlServerErrors.isTransient(cause(e));
   }
 
-  /** Bulk copy puts the cause behind an error of its own. */
+  /** Bulk copy wraps the real error in an exception of its own. */
   private static SQLException cause(SQLException e) {
     return e.getCause() instanceof SQLException inner ? inner : e;
   }

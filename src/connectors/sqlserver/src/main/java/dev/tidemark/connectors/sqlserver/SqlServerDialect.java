@@ -25,9 +25,9 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Asks SQL Server for rows. Times are written in ISO forms, which mean the same in every language.
+ * Selects rows in T-SQL. Times are written in ISO forms, which no language setting affects.
  *
- * @param types by column
+ * @param types the type of each column, by name
  */
 record SqlServerDialect(Map<String, SqlServerType> types) implements ReadDialect {
   private static final LocalDateTime FIRST_DATETIME = LocalDate.of(1753, 1, 1).atStartOfDay();
@@ -47,8 +47,8 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements ReadDialect
               + " is a sql_variant, whose values have no one type",
           "CAST it in the read's 'query', or leave it out");
     }
-    // The server knows every code page, and the driver takes a datetimeoffset through the Julian
-    // calendar.
+    // The server does these conversions, because the driver lacks some code pages and converts a
+    // datetimeoffset by the Julian calendar.
     SqlServerType selected =
         switch (type.name()) {
           case "char", "varchar", "xml", "json", "vector" -> type.wide();
@@ -66,7 +66,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements ReadDialect
   @Override
   public String literal(Column column, String text) {
     SqlServerType type = typeOf(column);
-    return switch (type.meaning().kind()) {
+    return switch (type.dataType().kind()) {
       case BINARY -> "0x" + text.substring(2);
       case SMALLINT, INTEGER, BIGINT, DECIMAL -> ReadDialect.super.literal(column, text);
       case TIMESTAMP ->
@@ -81,9 +81,9 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements ReadDialect
   }
 
   /**
-   * A datetime lies on a grid of 1/300 s, and is read as the nearest of .000, .003 and .007. A
-   * value that is read so is cast back onto the grid. Any other would be rounded by that cast, so
-   * it is put well between its two neighbours.
+   * A datetime lies on a grid of 1/300 s, and its milliseconds are read as ending in 0, 3 or 7.
+   * Such a value is cast back onto the grid. That cast would round any other value, so other values
+   * are moved to a point clearly between their two grid neighbours.
    */
   private static String datetime(String text) {
     LocalDateTime moment = DateTimes.parse(text).orElseThrow().local();
@@ -96,7 +96,7 @@ record SqlServerDialect(Map<String, SqlServerType> types) implements ReadDialect
         + (onGrid ? " AS datetime)" : " AS datetime2(7))");
   }
 
-  /** A bound beyond what the type holds would be an error to the server. */
+  /** The server would reject a bound outside the range of the type. */
   @Override
   public String within(Column column, Interval interval) {
     Interval possible =

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
 
-/** Says what SQL Server's error numbers mean for a run: whether to try again, and what to fix. */
+/** Interprets SQL Server's error numbers: whether to retry, and which fix to suggest. */
 final class SqlServerErrors {
   static final int LOCK_TIMEOUT = 1222;
 
@@ -61,7 +61,7 @@ final class SqlServerErrors {
         || (String.valueOf(e.getSQLState()).startsWith("08") && !isAboutTls(e));
   }
 
-  /** While Azure moves a database, it says that there is none. Elsewhere that is a mistake. */
+  /** While Azure moves a database, it reports the database as missing, so that is retried there. */
   static Optional<Duration> pauseAfterLogin(SQLException e, String host, int attempt) {
     boolean mayComeUp =
         NOT_UP_YET.contains(e.getErrorCode())
@@ -118,7 +118,7 @@ final class SqlServerErrors {
     return Optional.ofNullable(fix);
   }
 
-  /** The statement can be worked out only from a message in English. */
+  /** The GRANT statement can be derived only from an English error message. */
   private static String granting(String message, String user) {
     Matcher onObject = OBJECT_PERMISSION.matcher(message);
     Matcher inDatabase = DATABASE_PERMISSION.matcher(message);

@@ -26,26 +26,26 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The change tables of a database. They are read directly, since only they have the order of a
- * statement's changes.
+ * Reads the change tables of a database. They are read directly, because the CDC functions do not
+ * return the order of the changes within a statement.
  */
 final class SqlServerLog implements ChangeLog {
   /** Azure's capture job runs every 20 seconds, and SQL Server's every 5. */
-  private static final Duration START_PATIENCE = Duration.ofMinutes(1);
+  private static final Duration START_TIMEOUT = Duration.ofMinutes(1);
 
   private static final Duration START_POLL = Duration.ofMillis(500);
 
   private final JdbcSession session;
-  private final CaptureJobStatus server;
+  private final CaptureJobStatus job;
 
-  /** For questions that are asked while {@link #session} streams a change table. */
+  /** A second connection, for queries while {@link #session} streams a change table. */
   private final JdbcSession second;
 
   SqlServerLog(ReadSpec read) {
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());
     session = JdbcSession.toRead(database, read);
     second = JdbcSession.toRead(database, read);
-    server = new CaptureJobStatus(session);
+    job = new CaptureJobStatus(session);
   }
 
   @Override
@@ -60,21 +60,21 @@ final class SqlServerLog implements ChangeLog {
 
   @Override
   public List<Prerequisite> missingPrerequisites(List<ReadSpec> tables) {
-    List<Prerequisite> needs = new ArrayList<>();
+    List<Prerequisite> missing = new ArrayList<>();
     if (session.number(
             "SELECT CAST(is_cdc_enabled AS int) FROM sys.databases WHERE name = DB_NAME()")
         == 0) {
-      needs.add(
+      missing.add(
           Prerequisite.ofSql(
               "change data capture is off in the database", "EXEC sys.sp_cdc_enable_db"));
     }
-    tables.forEach(table -> needs.addAll(new CapturePrerequisites(session, table).list()));
-    return needs.stream().distinct().toList();
+    tables.forEach(table -> missing.addAll(new CapturePrerequisites(session, table).list()));
+    return missing.stream().distinct().toList();
   }
 
   @Override
-  public void satisfy(Prerequisite need) {
-    need.statements().forEach(session::execute);
+  public void satisfy(Prerequisite prerequisite) {
+    prerequisite.statements().forEach(session::execute);
   }
 
   @Override
@@ -85,7 +85,7 @@ final class SqlServerLog implements ChangeLog {
   /** A new instance is valid only once the capture job has seen it. */
   @Override
   public void awaitCapture(List<ReadSpec> tables, Consumer<Problem> warn) {
-    long deadline = System.nanoTime() + START_PATIENCE.toNanos();
+    long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
     boolean hasWarned = false;
     for (ReadSpec table : tables) {
       CaptureInstances captures = new CaptureInstances(session, table);
@@ -100,7 +100,7 @@ final class SqlServerLog implements ChangeLog {
       }
       // In a quiet database, a running job can take five minutes to note its next position.
       if (!hasJobReached(captures)
-          && (captures.start().isEmpty() || server.head().map(server::isStalledAt).orElse(true))) {
+          && (captures.start().isEmpty() || job.head().map(job::isStalledAt).orElse(true))) {
         throw new TidemarkException(
             ErrorCode.LOG_NOT_READY,
             "the capture job has not started on "
@@ -109,7 +109,7 @@ final class SqlServerLog implements ChangeLog {
             table.place(),
             "start SQL Server Agent and the database's capture job, and check that the user may"
                 + " SELECT the table. To end the capture, run "
-                + captures.disabling(captures.name()));
+                + captures.disableStatement(captures.name()));
       }
     }
   }
@@ -117,7 +117,7 @@ final class SqlServerLog implements ChangeLog {
   private boolean hasJobReached(CaptureInstances captures) {
     return captures
         .start()
-        .flatMap(start -> server.head().filter(head -> !start.isAbove(head)))
+        .flatMap(start -> job.head().filter(head -> !start.isAbove(head)))
         .isPresent();
   }
 
@@ -125,108 +125,106 @@ final class SqlServerLog implements ChangeLog {
   public List<String> undoStatements(ReadSpec table) {
     CaptureInstances captures = new CaptureInstances(session, table);
     return captures.isCaptured().orElse(false)
-        ? List.of(captures.disabling(captures.name()))
+        ? List.of(captures.disableStatement(captures.name()))
         : List.of();
   }
 
   @Override
   public List<String> key(ReadSpec table) {
-    return TableSource.primaryKey(session, TSql.name(table).sql());
+    return SqlServerTableSource.primaryKey(session, TSql.name(table).sql());
   }
 
   private CursorValue head(ReadSpec table) {
     String what =
         "the capture job of " + Problem.quote(table.connection().name()) + " has not run yet";
     String fix = "start SQL Server Agent and the database's capture job, then run again";
-    return server
-        .head()
+    return job.head()
         .orElseThrow(
             () -> new TidemarkException(ErrorCode.LOG_NOT_READY, what, table.place(), fix));
   }
 
-  /** The change tables trail their tables, so the snapshot has seen all up to their end. */
+  /** The change tables lag behind their tables, so the snapshot includes every change in them. */
   @Override
   public LogCheckpoint checkpointBeforeSnapshot(ReadSpec table) {
     CursorValue head = head(table);
     CaptureInstances captures = new CaptureInstances(session, table);
     return new LogCheckpoint(
-        requireNonNull(CursorValue.max(head, captures.own().first().justBelow())),
+        requireNonNull(CursorValue.max(head, captures.configured().first().justBelow())),
         SqlServerSource.now(session).toInstant(),
-        new CaptureGapDetector(session, table, captures, head).memory());
+        new CaptureGapDetector(session, table, captures, head).checkpointContext());
   }
 
   @Override
-  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
-    CursorValue end = head(followers.get(0).table());
+  public CursorValue read(List<? extends ChangeConsumer> consumers, Runnable heartbeat) {
+    CursorValue end = head(consumers.get(0).table());
     ZoneOffset offset = SqlServerSource.now(session).getOffset();
-    boolean isStalled = server.isStalledAt(end);
-    for (ChangeConsumer follower : followers) {
+    boolean isStalled = job.isStalledAt(end);
+    for (ChangeConsumer consumer : consumers) {
       try {
-        read(follower, end, offset, alive);
+        read(consumer, end, offset, heartbeat);
       } catch (TidemarkException e) {
         if (e.problem().code() == ErrorCode.UNAVAILABLE
             || e.problem().code() == ErrorCode.CANCELLED) {
           throw e;
         }
-        follower.fail(e.problem());
+        consumer.fail(e.problem());
       }
       if (isStalled) {
         String what =
             Strings.format(
                 "the capture job has noted nothing for %s minutes, so %s may have newer changes",
-                CaptureJobStatus.STALLED.toMinutes(), follower.table().key());
+                CaptureJobStatus.STALLED.toMinutes(), consumer.table().key());
         String fix = "check that SQL Server Agent and the database's capture job are running";
-        follower.warn(ChangeLogSupport.notInLog(follower.table(), "job", what, fix));
+        consumer.warn(ChangeLogSupport.notInLog(consumer.table(), "job", what, fix));
       }
     }
     return end;
   }
 
-  private void read(ChangeConsumer follower, CursorValue end, ZoneOffset offset, Runnable alive) {
-    CaptureInstances captures = new CaptureInstances(session, follower.table());
-    CaptureGapDetector continuity =
-        new CaptureGapDetector(session, follower.table(), captures, end);
-    List<CaptureInstances.Instance> instances = continuity.instancesAfter(follower.checkpoint());
-    continuity.checkDdl(follower);
-    String memory = continuity.memory();
-    CursorValue after = follower.checkpoint().position();
+  private void read(
+      ChangeConsumer consumer, CursorValue end, ZoneOffset offset, Runnable heartbeat) {
+    CaptureInstances captures = new CaptureInstances(session, consumer.table());
+    CaptureGapDetector gaps = new CaptureGapDetector(session, consumer.table(), captures, end);
+    List<CaptureInstances.Instance> instances = gaps.instancesAfter(consumer.checkpoint());
+    gaps.checkDdl(consumer);
+    String context = gaps.checkpointContext();
+    CursorValue after = consumer.checkpoint().position();
     for (CaptureInstances.Instance instance : instances) {
       CursorValue last =
-          instance.equals(captures.own())
+          instance.equals(captures.configured())
               ? end
-              : Collections.min(List.of(end, captures.own().first().justBelow()));
+              : Collections.min(List.of(end, captures.configured().first().justBelow()));
       if (last.isAbove(after)) {
         CursorValue from = after;
-        // A cleanup moves the lowest position before it deletes a row.
-        Runnable requireWhole =
-            () -> new CaptureInstances(second, follower.table()).require(instance.name(), from);
-        List<CatalogColumn> captured =
-            captures.capturedAmong(continuity.columns(), instance.name());
-        new ChangeTableReader(session, follower, instance, captured, offset, requireWhole)
-            .read(after, last, alive);
+        // The cleanup job raises the lowest position before it deletes any row.
+        Runnable requireNotCleanedUp =
+            () -> new CaptureInstances(second, consumer.table()).require(instance.name(), from);
+        List<CatalogColumn> captured = captures.capturedAmong(gaps.columns(), instance.name());
+        new ChangeTableReader(session, consumer, instance, captured, offset, requireNotCleanedUp)
+            .read(after, last, heartbeat);
         after = last;
       }
     }
-    follower.updateContext(memory);
+    consumer.updateContext(context);
   }
 
   @Override
-  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
+  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint checkpoint) {
     CursorValue head = head(table);
-    if (mark == null) {
+    if (checkpoint == null) {
       return new ReplicationLag(head, null, null, null, null, null);
     }
     CaptureInstances captures = new CaptureInstances(session, table);
     try {
-      new CaptureGapDetector(session, table, captures, head).instancesAfter(mark);
+      new CaptureGapDetector(session, table, captures, head).instancesAfter(checkpoint);
     } catch (TidemarkException e) {
       return new ReplicationLag(head, null, null, null, null, e.problem());
     }
     String oldestUnread =
         Strings.format(
             "(SELECT MIN(%1$s) FROM %2$s WHERE %1$s > %3$s)",
-            ChangeTableReader.COMMIT, captures.own().table(), mark.position());
-    Duration lag = server.ageOf(oldestUnread).orElse(Duration.ZERO);
+            ChangeTableReader.COMMIT, captures.configured().table(), checkpoint.position());
+    Duration lag = job.ageOf(oldestUnread).orElse(Duration.ZERO);
     return new ReplicationLag(head, null, lag, null, null, null);
   }
 

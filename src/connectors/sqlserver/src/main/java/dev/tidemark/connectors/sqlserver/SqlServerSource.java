@@ -22,8 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What tables, queries and procedures have in common. Only committed rows are read, with no hint
- * that could skip a row or show one twice.
+ * The base class of the sources for tables, queries and procedures. Only committed rows are read,
+ * with no hint that could skip or repeat a row.
  */
 abstract class SqlServerSource implements Source {
   final ReadSpec read;
@@ -76,7 +76,7 @@ abstract class SqlServerSource implements Source {
     if (cursor.type() != CursorType.ROWVERSION) {
       return Optional.empty();
     }
-    // In this order, so that the last is never behind.
+    // Read in this order, so that the last rowversion is never behind the first open one.
     CursorValue firstOpen = version("MIN_ACTIVE_ROWVERSION()");
     return Optional.of(
         new RowVersionCounter(

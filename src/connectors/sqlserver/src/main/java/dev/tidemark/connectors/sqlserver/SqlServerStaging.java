@@ -60,7 +60,7 @@ final class SqlServerStaging extends StagingTable {
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
     String stage = super.open(load, receipts);
     Schema key = load.primaryKey();
-    // A log respells a key by deleting it first.
+    // A change log deletes a key before changing its spelling, so its changes need no check.
     for (Column column : load.key().columns()) {
       if (!load.hasLogChanges() && column.sqlIn(SqlServerConnector.NAME).isPresent()) {
         requireOneSpelling(stage, load.key(), column, table.typeOf(column, key));
@@ -69,7 +69,7 @@ final class SqlServerStaging extends StagingTable {
     return stage;
   }
 
-  /** Two keys that their own collation takes for one would both match one row of the target. */
+  /** Two keys that are equal under their collation would both match one row of the target. */
   private void requireOneSpelling(String stage, Schema key, Column column, String stagedType) {
     SqlServerType type = SqlServerType.parse(stagedType);
     if (type.collation().isEmpty()) {
@@ -94,15 +94,15 @@ final class SqlServerStaging extends StagingTable {
 
   @Override
   protected Bulk bulk(String quotedName, Schema columns) {
-    return new Copy(quotedName);
+    return new BulkCopy(quotedName);
   }
 
   /** Each batch is one bulk copy, which commits by itself. */
-  private final class Copy implements Bulk {
+  private final class BulkCopy implements Bulk {
     private final String destination;
     private List<SqlServerType> types = List.of();
 
-    Copy(String destination) {
+    BulkCopy(String destination) {
       this.destination = destination;
     }
 

@@ -30,8 +30,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names and types of a SQL Server table. {@link #typeOf} gives the stage's type, and the target
- * may get a narrower one: the source's own, or one from {@code columns}.
+ * Defines the names and types of a SQL Server table. {@link #typeOf} returns the stage's type. The
+ * target may get a narrower type: the source's own, or the type in the {@code columns} option.
  */
 abstract class SqlServerTableDefinition implements TableDefinition {
   static final Option<TreeMap<String, String>> COLUMNS =
@@ -45,10 +45,10 @@ abstract class SqlServerTableDefinition implements TableDefinition {
   private static final int MAX_NAME = 128;
   private static final int KEY_BYTES = 900;
 
-  /** No key column of a fixed size takes more. */
+  /** The largest size of a fixed-size key column. */
   private static final int FIXED_BYTES = 17;
 
-  /** Letter case and accents count in it. */
+  /** This collation distinguishes letter case and accents. */
   private static final String EXACT_COLLATION = "Latin1_General_100_BIN2";
 
   final JdbcSession session;
@@ -153,8 +153,10 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     declared.keySet().forEach(name -> columns.require(name, "the query for " + name(), place));
   }
 
-  /** The source's own type if that is SQL Server too, or else the one that holds every value. */
-  private SqlServerType natural(Column column) {
+  /**
+   * Returns the source's type if the source is SQL Server, or else a type that holds every value.
+   */
+  private SqlServerType targetType(Column column) {
     Optional<String> own = column.sqlIn(SqlServerConnector.NAME);
     if (own.isPresent()) {
       return SqlServerType.parse(own.get().equals("rowversion") ? "binary(8)" : own.get());
@@ -163,15 +165,15 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     return type.isText() ? type.collated(databaseCollation()) : type;
   }
 
-  /** In a key, the columns of no fixed length share what the others leave of an index's bytes. */
-  private SqlServerType natural(Column column, Schema key) {
-    SqlServerType type = natural(column);
+  /** In a key, the unlimited columns share the index bytes that the other columns leave. */
+  private SqlServerType targetType(Column column, Schema key) {
+    SqlServerType type = targetType(column);
     if (type.size() != SqlServerType.MAX || !key.columns().contains(column)) {
       return type;
     }
     int taken = 0;
     int sharing = 0;
-    for (SqlServerType other : key.columns().stream().map(this::natural).toList()) {
+    for (SqlServerType other : key.columns().stream().map(this::targetType).toList()) {
       if (other.size() == SqlServerType.MAX) {
         sharing++;
       } else {
@@ -198,18 +200,18 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   @Override
   public String typeOf(Column column) {
-    return natural(column).staged().toString();
+    return targetType(column).staged().toString();
   }
 
   @Override
   public String keyTypeOf(Column column, Schema key) {
-    return natural(column, key).staged().toString();
+    return targetType(column, key).staged().toString();
   }
 
-  /** Whether the target's column is of the very type that the values came from. */
+  /** Whether the target column has exactly the type that the column has in the source. */
   boolean isOwnType(TargetColumn column) {
     return column.staged().sqlIn(SqlServerConnector.NAME).isPresent()
-        && natural(column.staged()).toString().equals(column.type());
+        && targetType(column.staged()).toString().equals(column.type());
   }
 
   @Override
@@ -217,7 +219,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     boolean isTarget = quotedName.equals(name());
     List<String> parts = new ArrayList<>();
     for (Column column : columns.columns()) {
-      String type = natural(column, key).toString();
+      String type = targetType(column, key).toString();
       parts.add(
           Identifiers.quote(column.name())
               + " "
@@ -228,7 +230,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   @Override
   public Optional<DataType> parse(String type) {
-    return Optional.of(SqlServerType.parse(type).meaning());
+    return Optional.of(SqlServerType.parse(type).dataType());
   }
 
   @Override
@@ -243,13 +245,13 @@ abstract class SqlServerTableDefinition implements TableDefinition {
   }
 
   /**
-   * Several of SQL Server's types are one to us. A column keeps its collation, and one of {@code
-   * columns} its type.
+   * Compares T-SQL types, because several map to one Tidemark type. A column keeps its collation,
+   * and a column in the {@code columns} option keeps its type.
    */
   @Override
   public Optional<String> widen(TargetColumn column) {
     SqlServerType held = SqlServerType.parse(column.type());
-    SqlServerType own = natural(column.staged());
+    SqlServerType own = targetType(column.staged());
     SqlServerType offered =
         own.size() == SqlServerType.MAX
             ? own.sized(SqlServerType.parse(column.stagedType()).size())
@@ -280,7 +282,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
             column.staged(), column.stagedType(), column.name(), held.staged().toString()));
   }
 
-  /** Left unsaid, NOT NULL would be lost. */
+  /** ALTER COLUMN drops NOT NULL unless the statement repeats it. */
   @Override
   public String retype(TargetColumn column, String type) {
     String nulls = columnsWhere("is_nullable = 0").contains(column.name()) ? " NOT NULL" : " NULL";

@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * A SQL Server table as a target. CAST cuts and rounds in silence there, so a value fits only if it
- * comes back from the target's type as it was.
+ * Writes a target table in T-SQL. CAST truncates and rounds silently there, so a value fits only if
+ * a cast to the target's type and back leaves it unchanged.
  */
 final class SqlServerTargetTable extends SqlServerTableDefinition implements TargetTable {
   SqlServerTargetTable(JdbcSession session, WriteSpec write) {
@@ -80,21 +80,21 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
     }
     String value = column.stagedQuoted();
     String held = to.cast("TRY_CAST", value);
-    // A datetime is read to three digits, though it converts to more.
+    // A datetime is read with three fractional digits, although a conversion gives more.
     String back =
         from.cast(
             "TRY_CAST",
             to.is("datetime") && from.hasFraction() ? "CAST(" + held + " AS datetime2(3))" : held);
     UnaryOperator<String> form = from::exact;
     if (column.staged().kind() == TypeKind.NUMERIC && !to.isText()) {
-      // Zeros at the end of a fraction make no difference to a number that is staged as text.
+      // Trailing zeros in a fraction do not change a number that is staged as text.
       String trim =
           "RTRIM(REPLACE(CASE WHEN %1$s LIKE '%%.%%' THEN %1$s ELSE %1$s + '.' END, '0', ' '))";
       form = text -> Strings.format(trim, text);
     } else if (to.is("uniqueidentifier") && from.isText()) {
       form = text -> from.exact("UPPER(" + text + ")");
     }
-    // Bytes convert to nearly anything and back, but not to what they meant.
+    // Bytes can be cast to almost any type and back, but their meaning is lost.
     String changes =
         from.isBinary() == to.isBinary() ? differ(form.apply(value), form.apply(back)) : "1 = 1";
     String shown =
@@ -109,7 +109,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
                 "SELECT %s FROM %s WHERE %s IS NOT NULL AND %s", shown, stage, value, changes)));
   }
 
-  /** EXCEPT takes two NULLs for equal. */
+  /** EXCEPT treats two NULLs as equal. */
   private static String differ(String left, String right) {
     return "EXISTS (SELECT " + left + " EXCEPT SELECT " + right + ")";
   }
@@ -126,8 +126,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   /**
-   * The target's collation finds the row. Only a source that has that collation too can mean the
-   * same row by another spelling.
+   * Finds the row by the target's collation. Another spelling counts as the same key only if the
+   * source has the same collation.
    */
   @Override
   public String sameKey(TargetColumn key) {
@@ -174,7 +174,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
-    // A row that comes back from a soft delete keeps its identity. The update after it checks that.
+    // A row that returns from a soft delete keeps its identity. The next update checks that.
     Map<String, String> written = new LinkedHashMap<>(values);
     if (table.equals(name())) {
       columnsWhere("is_identity = 1").stream().map(Identifiers::quote).forEach(written::remove);
@@ -242,7 +242,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   private void requireVisibleForeignKeys() {
     String query = "SELECT OBJECTPROPERTY(" + TSql.objectId(name()) + ", 'TableHasForeignRef')";
     boolean isReferenced = session.first(query).equals(Optional.of("1"));
-    if (isReferenced && !TSql.may(session, "VIEW DEFINITION")) {
+    if (isReferenced && !TSql.hasPermission(session, "VIEW DEFINITION")) {
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
           "a foreign key refers to "

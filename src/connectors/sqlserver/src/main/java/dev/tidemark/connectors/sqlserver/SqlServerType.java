@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A T-SQL type, and how it corresponds to ours.
+ * A T-SQL type, and its mapping to Tidemark's types.
  *
  * @param size its length or precision; {@link #MAX} if that is unlimited, 0 if it has none
  * @param collation empty if it has none, or has the database's
@@ -24,7 +24,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
   static final SqlServerType LONG_BINARY = new SqlServerType("varbinary", MAX, 0, "");
 
   private static final int MAX_CHARACTERS = 4000;
-  private static final Pattern SPELLING =
+  private static final Pattern SYNTAX =
       Pattern.compile("(?is)(.+?)(?: ?\\( ?(max|\\d+) ?(?:, ?(\\d+) ?)?\\))?(?: COLLATE (\\w+))?");
 
   /** The types that the write option {@code columns} takes, and nothing else. */
@@ -37,11 +37,11 @@ record SqlServerType(String name, int size, int scale, String collation) {
           |(n?(var)?char ?\\([1-9]\\d{0,3}\\)|n?varchar ?\\(max\\))( COLLATE \\w{1,128})?\
           """);
 
-  /** Reads a type. The retired large types become those that replaced them. */
-  static SqlServerType parse(String spelling) {
-    Matcher parts = SPELLING.matcher(spelling);
+  /** Parses a type. The deprecated types text, ntext and image become their replacements. */
+  static SqlServerType parse(String sql) {
+    Matcher parts = SYNTAX.matcher(sql);
     if (!parts.matches()) {
-      throw new IllegalArgumentException(spelling);
+      throw new IllegalArgumentException(sql);
     }
     String name = parts.group(1).toLowerCase(Locale.ROOT);
     String collation = requireNonNullElse(parts.group(4), "");
@@ -66,7 +66,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
         .map(SqlServerType::parse);
   }
 
-  /** The type for a column of another kind of system. What has no match is kept as its text. */
+  /** Returns the type for a column from another system. A type with no match is stored as text. */
   static SqlServerType of(DataType type) {
     return parse(
         switch (type.kind()) {
@@ -93,7 +93,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
   }
 
   boolean isBinary() {
-    return meaning().kind() == TypeKind.BINARY;
+    return dataType().kind() == TypeKind.BINARY;
   }
 
   boolean hasFraction() {
@@ -108,8 +108,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
     return new SqlServerType(name, length, scale, collation);
   }
 
-  /** What its values are. */
-  DataType meaning() {
+  DataType dataType() {
     return switch (name) {
       case "decimal", "numeric" -> DataType.decimal(size, scale);
       case "money" -> DataType.decimal(19, 4);
@@ -137,20 +136,16 @@ record SqlServerType(String name, int size, int scale, String collation) {
   }
 
   /**
-   * A source's column of this type. Our times have six digits, so one of seven is carried as its
-   * text.
+   * Returns a source column. Tidemark's times have six digits, so seven digits are read as text.
    */
   Column column(String columnName) {
     return new Column(
         columnName,
-        hasFraction() && scale == 7 ? DataType.TEXT : meaning(),
+        hasFraction() && scale == 7 ? DataType.TEXT : dataType(),
         is("json", "vector") ? null : new NativeType(SqlServerConnector.NAME, toString()));
   }
 
-  /**
-   * The type in which its values wait to be published: one that bulk copy fills with no conversion
-   * that could lose anything.
-   */
+  /** Returns the type to use in the stage, which bulk copy can fill without losing anything. */
   SqlServerType staged() {
     return switch (name) {
       case "char", "varchar", "nchar", "nvarchar" ->
@@ -160,11 +155,13 @@ record SqlServerType(String name, int size, int scale, String collation) {
       case "datetime" -> parse("datetime2(3)");
       case "smalldatetime" -> parse("datetime2(0)");
       case "numeric", "time", "datetime2", "datetimeoffset" -> this;
-      default -> of(meaning());
+      default -> of(dataType());
     };
   }
 
-  /** A value in this type. Text takes the collation first, which decides the code page. */
+  /**
+   * Returns SQL that casts a value to this type. Text first gets the collation, for its code page.
+   */
   String cast(String function, String value) {
     String collated =
         collation.isEmpty()
@@ -174,14 +171,14 @@ record SqlServerType(String name, int size, int scale, String collation) {
   }
 
   /**
-   * A value of this type in a form that equals only the very same value. SQL Server overlooks
-   * spaces at the end of text and zeros at the end of bytes, in any collation.
+   * Returns SQL that compares a value exactly. In any collation, SQL Server ignores trailing spaces
+   * in text and trailing zeros in binary values.
    */
   String exact(String value) {
     if (is("datetimeoffset")) {
       return "CAST(" + value + " AS varchar(40))";
     }
-    if (!isBinary() && meaning().kind() != TypeKind.TEXT && meaning().kind() != TypeKind.JSON) {
+    if (!isBinary() && dataType().kind() != TypeKind.TEXT && dataType().kind() != TypeKind.JSON) {
       return value;
     }
     String bytes =
@@ -196,7 +193,7 @@ record SqlServerType(String name, int size, int scale, String collation) {
   }
 
   /**
-   * A Unicode type with room for its text. Large objects are slow, so it is one only if need be.
+   * Returns a Unicode type that holds this type's text. It avoids the slow nvarchar(max) if it can.
    */
   SqlServerType wide() {
     return isText() && size > 0 && size <= MAX_CHARACTERS

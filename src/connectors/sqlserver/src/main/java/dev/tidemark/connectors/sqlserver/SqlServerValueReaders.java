@@ -16,7 +16,7 @@ import java.util.Locale;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads each type from the driver, by a way that does not pass through the JVM's zone. */
+/** Reads each SQL Server type from the driver, without using the JVM's time zone. */
 final class SqlServerValueReaders {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("HH:mm:ss.SSSSSSS", Locale.ROOT);
@@ -34,7 +34,7 @@ final class SqlServerValueReaders {
   /** Reads values into a vector of the type that {@link SqlServerType#column} gives. */
   static ReadDialect.Reader of(SqlServerType type) {
     boolean asText = type.scale() == 7;
-    return switch (type.meaning().kind()) {
+    return switch (type.dataType().kind()) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT -> reader(ResultSet::getLong, Vector::addLong);
       case FLOAT -> reader(ResultSet::getFloat, (into, value) -> into.addDouble(value));
       case DOUBLE -> reader(ResultSet::getDouble, Vector::addDouble);
@@ -80,10 +80,7 @@ final class SqlServerValueReaders {
     };
   }
 
-  /**
-   * The server takes half of a surrogate pair, as LEFT can leave one, and the driver puts U+FFFD in
-   * its place.
-   */
+  /** The server can store half of a surrogate pair, which the driver replaces with U+FFFD. */
   private static @Nullable String unicode(ResultSet row, int column) throws SQLException {
     String text = row.getString(column);
     if (text != null

@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Names and text in T-SQL, and small questions about a database. */
+/** Builds T-SQL names and literals, and runs small catalog queries. */
 final class TSql {
   private TSql() {}
 
   /**
-   * A backslash before a line break would continue the line and take both out of the text, so each
-   * such pair is written around a spare one.
+   * Returns a Unicode literal. T-SQL removes a backslash that is followed by a line break, so an
+   * extra such pair is inserted between the two characters.
    */
   static String text(String value) {
     return "N" + Identifiers.literal(value.replaceAll("\\\\(\\r?\\n)", "\\\\\\\\\n$1"));
@@ -41,8 +41,8 @@ final class TSql {
    * The name and type of each column of a batch's first result. It is not run. A name may be empty.
    */
   static List<Map.Entry<String, SqlServerType>> describe(JdbcSession session, String batch) {
-    // is_hidden, column_ordinal, name, is_nullable, system_type_id, system_type_name, max_length,
-    // precision, scale, collation_name and more.
+    // The result's columns are is_hidden, column_ordinal, name, is_nullable, system_type_id,
+    // system_type_name, max_length, precision, scale, collation_name and more.
     List<Map.Entry<String, SqlServerType>> columns = new ArrayList<>();
     for (List<String> row :
         session.rows("EXEC sys.sp_describe_first_result_set @tsql = " + text(batch))) {
@@ -53,7 +53,7 @@ final class TSql {
   }
 
   /** Whether the user has a permission on the whole database, such as VIEW DEFINITION. */
-  static boolean may(JdbcSession session, String permission) {
+  static boolean hasPermission(JdbcSession session, String permission) {
     return session
         .first("SELECT HAS_PERMS_BY_NAME(NULL, 'DATABASE', " + text(permission) + ")")
         .equals(Optional.of("1"));

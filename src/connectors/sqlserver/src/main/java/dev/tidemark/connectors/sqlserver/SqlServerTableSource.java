@@ -23,8 +23,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query. It needs only SELECT. */
-final class TableSource extends SqlServerSource {
+/** Reads a SQL Server table, view or query. It needs no grant beyond SELECT. */
+final class SqlServerTableSource extends SqlServerSource {
   private final boolean isQuery;
   private final String sql;
   private @Nullable JdbcRelation relation;
@@ -32,7 +32,7 @@ final class TableSource extends SqlServerSource {
   /** Selects all the columns of {@link #relation}. */
   private String batch = "";
 
-  TableSource(ReadSpec read, SqlServerDatabase database) {
+  SqlServerTableSource(ReadSpec read, SqlServerDatabase database) {
     super(read, database);
     read.options().refuse("to a 'procedure'", ProcedureCall.PARAMETERS);
     isQuery = read.options().has(ReadSpec.QUERY);
@@ -68,8 +68,8 @@ final class TableSource extends SqlServerSource {
   }
 
   /**
-   * What to select from. Even {@code count(*)} needs a grant on every column of a table, so columns
-   * that the user may not read and the read does not list are left out first.
+   * Returns the table or a subquery of it. Even {@code count(*)} needs a grant on every column of a
+   * table, so the subquery omits the columns that the user may not read and the read does not list.
    */
   private String readable(List<CatalogColumn> columns) {
     if (columns.isEmpty() || read.columns().isEmpty()) {
@@ -141,10 +141,7 @@ final class TableSource extends SqlServerSource {
     return Optional.of(relation().axis(cursor));
   }
 
-  /**
-   * A view or a query can show another database's rowversions, which would wait for ever above this
-   * one's counter.
-   */
+  /** Rejects rowversions from another database, which this database's counter might never reach. */
   @Override
   public Optional<RowVersionCounter> rowVersions(Cursor cursor) {
     Optional<RowVersionCounter> versions = super.rowVersions(cursor);
@@ -168,8 +165,8 @@ final class TableSource extends SqlServerSource {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return relation().divide(scan, workers, most);
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return relation().divide(scan, workers, maxSplits);
   }
 
   @Override
@@ -180,15 +177,15 @@ final class TableSource extends SqlServerSource {
 
   @Override
   public List<Problem> cursorWarnings(Cursor cursor) {
-    List<Problem> advice = new ArrayList<>(super.cursorWarnings(cursor));
+    List<Problem> warnings = new ArrayList<>(super.cursorWarnings(cursor));
     if (isTable()
         && !keyColumns(session, sql, "k.key_ordinal = 1 AND i.has_filter = 0 AND i.is_disabled = 0")
             .contains(cursor.column())) {
       String index = Identifiers.quote("by_" + cursor.column());
       String fix =
           "CREATE INDEX " + index + " ON " + sql + " (" + Identifiers.quote(cursor.column()) + ")";
-      advice.add(DatabaseReadSupport.unindexed(read, cursor, fix));
+      warnings.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
-    return advice;
+    return warnings;
   }
 }

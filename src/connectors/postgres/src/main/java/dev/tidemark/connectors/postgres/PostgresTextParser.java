@@ -15,16 +15,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The forms in which PostgreSQL prints numbers, times and arrays. The usual ones are read without
- * making a string.
+ * Parses numbers, timestamps and arrays in PostgreSQL's text format. The common forms are parsed
+ * without allocating a string.
  */
-final class PostgresText {
+final class PostgresTextParser {
   private static final int SAFE_DIGITS = 18;
-  private static final Pattern MOMENT =
+  private static final Pattern DATE_TIME =
       Pattern.compile(
           "(\\d+)-(\\d\\d)-(\\d\\d)(?: (\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)(?:\\+00)?)?( BC)?");
 
-  private PostgresText() {}
+  private PostgresTextParser() {}
 
   static void addNumber(Vector into, byte[] bytes, int start, int length) {
     DataType type = into.type();
@@ -58,14 +58,14 @@ final class PostgresText {
    * Reads {@code yyyy-MM-dd[ HH:mm:ss[.f][+00]]}, whose fields have fixed places, and else the
    * rarer forms.
    */
-  static void addMoment(Vector into, byte[] bytes, int start, int length) {
+  static void addDateTime(Vector into, byte[] bytes, int start, int length) {
     boolean isDate = into.type().kind() == TypeKind.DATE;
     int end = start + length - (into.type().kind() == TypeKind.TIMESTAMPTZ ? "+00".length() : 0);
     if ((isDate ? length != 10 : end - start < 19 || bytes[start + 10] != ' ')
         || bytes[start + 4] != '-'
         || bytes[start + length - 1] == 'C'
         || (end < start + length && bytes[end] != '+')) {
-      addRareMoment(into, new String(bytes, start, length, UTF_8));
+      addRareDateTime(into, new String(bytes, start, length, UTF_8));
       return;
     }
     try {
@@ -87,13 +87,11 @@ final class PostgresText {
                   + seconds * 1_000_000
                   + digits(bytes, start + 20, end, start + 26));
     } catch (DateTimeException | NumberFormatException e) {
-      addRareMoment(into, new String(bytes, start, length, UTF_8));
+      addRareDateTime(into, new String(bytes, start, length, UTF_8));
     }
   }
 
-  /**
-   * The number from {@code from} up to {@code to}, where what is past {@code end} counts as zeros.
-   */
+  /** Parses the digits from {@code from} to {@code to}. Digits past {@code end} count as zeros. */
   private static int digits(byte[] bytes, int from, int end, int to) {
     int value = 0;
     for (int at = from; at < to; at++) {
@@ -106,8 +104,8 @@ final class PostgresText {
     return value;
   }
 
-  private static void addRareMoment(Vector into, String text) {
-    Matcher parts = MOMENT.matcher(text);
+  private static void addRareDateTime(Vector into, String text) {
+    Matcher parts = DATE_TIME.matcher(text);
     if (!parts.matches()) {
       ValueParser.add(into, text);
       return;
