@@ -129,10 +129,10 @@ class FolderReadTest {
     copy("SELECT 1::BIGINT AS id, 1.5::DECIMAL(4,1) AS n, {'x': 1} AS s", "t/a.parquet", "");
     try (Source source = source(", format: 'parquet'")) {
       SourceFolder files = source.folder().orElseThrow();
-      String memory = files.describe(files.list(), "").schemaMemo();
+      String schemaMemo = files.describe(files.list(), "").schemaMemo();
       Folders.delete(folder.resolve("t"));
       copy("SELECT 2 AS ID, 1.25::DECIMAL(6,2) AS n, true AS more", "t/b.parquet", "");
-      Schema columns = files.describe(files.list(), memory).description().columns();
+      Schema columns = files.describe(files.list(), schemaMemo).description().columns();
       assertThat(types(columns), is("id bigint, n decimal(6,2), s json, more boolean"));
       assertThat(
           rows(source, new ScanRequest(columns, null), files.split(files.list(), 1, 1).ids()),

@@ -175,7 +175,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
           .because(e);
     }
     throw driverNotLoaded(
-        "none takes a URL that starts with " + url.replaceFirst("(?s)^(jdbc:[^:]*).*", "$1"),
+        "no driver accepts a URL that starts with " + url.replaceFirst("(?s)^(jdbc:[^:]*).*", "$1"),
         "check 'url', and set 'driver_jar' to the database's JDBC driver");
   }
 

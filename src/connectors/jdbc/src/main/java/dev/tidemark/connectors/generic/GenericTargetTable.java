@@ -240,7 +240,7 @@ final class GenericTargetTable implements TargetTable {
           name()
               + " ignores letter case in the key "
               + Problem.quote(key.name())
-              + ", so it could take two rows for one",
+              + ", so it could treat two different keys as equal",
           "give the column a collation that tells case apart, or merge on another key");
     }
   }

@@ -63,8 +63,8 @@ public final class ChangeLogSupport {
   public static CountedWarning retyped(ReadSpec table, String column) {
     String what =
         Strings.format(
-            "column %s of %s has another type now, and what that did to its values is not in the"
-                + " log",
+            "column %s of %s has another type now, and the log does not show whether its values"
+                + " changed",
             Problem.quote(column), table.key());
     return notInLog(table, "column", what, "if any changed, " + REPAIR_FIX);
   }

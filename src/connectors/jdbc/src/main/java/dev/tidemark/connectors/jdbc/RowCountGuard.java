@@ -48,8 +48,7 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
   void requireNone(String rows) {
     long left = mustVerify() ? count(rows) : 0;
     if (left > 0) {
-      throw rowsSkipped(
-          "left " + left + " of the rows that were to be changed or deleted as they were");
+      throw rowsSkipped("left " + left + " rows unchanged that it should have updated or deleted");
     }
   }
 

@@ -142,7 +142,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     if (load.keepsHistory() && !known.containsAll(TrackingColumns.of(load, Set.of()).columns())) {
       throw new TidemarkException(
           ErrorCode.SCHEMA_CHANGED,
-          table.name() + " is not a history: it lacks valid_from, valid_to or is_current",
+          table.name() + " is not a history table: it lacks valid_from, valid_to or is_current",
           "name a new table for scd2, or drop this one");
     }
     requireAllowed(added.filter(column -> !isAddedByTidemark(column)));

@@ -215,7 +215,7 @@ final class CapturedTable {
   /** Finds a change between two checkpoints that makes the log incomplete. */
   Optional<Problem> gap(TableCheckpoint previous, TableCheckpoint current) {
     if (previous.table() != current.table()) {
-      return Optional.of(ChangeLog.gap(read, "it is another table than the one that was read"));
+      return Optional.of(ChangeLog.gap(read, "another table has taken its name"));
     }
     if (!previous.publication().equals(current.publication())) {
       return Optional.of(

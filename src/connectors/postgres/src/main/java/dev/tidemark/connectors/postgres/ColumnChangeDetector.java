@@ -108,7 +108,7 @@ final class ColumnChangeDetector {
       if (old.type().equals(column.type())) {
         warn(
             column,
-            "was rewritten by ALTER TABLE, and what that did to its values is not in the log");
+            "was rewritten by ALTER TABLE, and the log does not show whether its values changed");
       } else {
         warnOfType(column);
       }
@@ -120,7 +120,7 @@ final class ColumnChangeDetector {
           .ifPresent(
               part ->
                   report(
-                      part + " was rewritten, and whether that changed any row is not in the log"));
+                      part + " was rewritten, and the log does not show whether any row changed"));
     }
   }
 

@@ -145,7 +145,7 @@ final class CopyEncoder {
     int length = vector.length(row);
     for (int i = start; i < start + length; i++) {
       if (data[i] == 0) {
-        throw new ValueException("the character U+0000, which PostgreSQL text cannot");
+        throw new ValueException("the character U+0000, which PostgreSQL text cannot store");
       }
     }
     bytes(vector, row);

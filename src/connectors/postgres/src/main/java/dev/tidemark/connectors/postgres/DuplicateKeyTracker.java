@@ -131,7 +131,7 @@ final class DuplicateKeyTracker {
     }
     if (consumer.keepsHistory()) {
       String what =
-          "the log does not tell what was left under "
+          "the log does not show which row remained for "
               + CountedWarning.COUNT
               + " of "
               + table.read().key()

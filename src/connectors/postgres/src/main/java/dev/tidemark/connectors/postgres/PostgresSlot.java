@@ -77,7 +77,9 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
     if (confirmed == null) {
       why = "is gone";
     } else if (isLost()) {
-      why = "has lost its log, as one does that falls behind max_slot_wal_keep_size";
+      why =
+          "has lost its log, which happens when a slot falls behind by more than"
+              + " max_slot_wal_keep_size";
     } else if (confirmed.isAbove(position)) {
       why =
           Strings.format(

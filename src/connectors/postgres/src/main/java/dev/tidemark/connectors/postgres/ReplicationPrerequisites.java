@@ -78,7 +78,7 @@ final class ReplicationPrerequisites {
     } else if (!isUsable.orElse(true)) {
       missing.add(
           Prerequisite.manual(
-              "the slot " + Problem.quote(slot.name()) + " is not one of pgoutput on this database",
+              "the slot " + Problem.quote(slot.name()) + " is not a pgoutput slot of this database",
               "name another in 'sync.slot'"));
     }
     return missing;

@@ -122,7 +122,7 @@ final class TableRewriteDetector {
               "the partition "
                   + file.name()
                   + " was truncated or rewritten, which a publication with"
-                  + " publish_via_partition_root does not tell");
+                  + " publish_via_partition_root does not report");
         }
       }
     }

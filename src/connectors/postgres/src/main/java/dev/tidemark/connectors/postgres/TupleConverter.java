@@ -78,7 +78,8 @@ final class TupleConverter {
     if (unreadable != null || (!isInsert && !logsKey)) {
       tracker.stop(
           requireNonNullElse(
-              unreadable, "some were logged under a replica identity that lacks its key"));
+              unreadable,
+              "some changes were logged under a replica identity that lacks the table's key"));
       return;
     }
     tracker.failOnBadValue(() -> apply(isInsert, old, row));
@@ -171,8 +172,8 @@ final class TupleConverter {
       if (consumer.keepsHistory()) {
         String what =
             Strings.format(
-                "the log leaves large values out of %s to a key of %s, so the history shows their"
-                    + " latest",
+                "the log omits large values from %s to a key of %s, so the history shows the"
+                    + " current values instead",
                 CountedWarning.COUNT, tracker.read().key());
         String fix = "give the table REPLICA IDENTITY FULL";
         consumer.warn(ChangeLogSupport.notInLog(tracker.read(), "change", what, fix));

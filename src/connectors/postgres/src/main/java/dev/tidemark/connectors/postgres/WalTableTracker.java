@@ -80,7 +80,7 @@ final class WalTableTracker {
     } else if (previous.column(name).filter(old -> old.number() != column.number()).isPresent()) {
       stop(
           Problem.quote(name)
-              + " is another column than it was, which the log does not tell apart");
+              + " now names another column, and the log does not distinguish the two");
     }
   }
 

@@ -188,7 +188,7 @@ final class CaptureInstances {
   private TidemarkException changesGone(Instance instance, CursorValue after) {
     String why =
         Strings.format(
-            "those after %s are gone: %s starts at %s",
+            "the changes after %s are gone: %s starts at %s",
             after, Problem.quote(instance.name()), instance.first());
     return new TidemarkException(ChangeLog.gap(read, why));
   }

@@ -69,7 +69,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
           || parameters.put(name, argument(entry)) != null) {
         throw new TidemarkException(
             ErrorCode.BAD_VALUE,
-            Problem.quote(entry.key()) + " does not name a parameter of its own",
+            Problem.quote(entry.key()) + " is not a valid parameter name, or is given twice",
             entry.place(),
             "use its name in the procedure, once");
       }

@@ -162,7 +162,7 @@ final class ProcedureSource extends SqlServerSource {
       names.add(result.getColumnLabel(names.size() + 1));
     }
     if (!names.equals(List.copyOf(types().keySet()))) {
-      throw unexpected("other columns than it was described with");
+      throw unexpected("columns that differ from its description");
     }
   }
 

@@ -172,7 +172,7 @@ final class SqlServerLog implements ChangeLog {
       if (isStalled) {
         String what =
             Strings.format(
-                "the capture job has noted nothing for %s minutes, so %s may have newer changes",
+                "the capture job has recorded nothing for %s minutes, so %s may have newer changes",
                 CaptureJobStatus.STALLED.toMinutes(), consumer.table().key());
         String fix = "check that SQL Server Agent and the database's capture job are running";
         consumer.warn(ChangeLogSupport.notInLog(consumer.table(), "job", what, fix));

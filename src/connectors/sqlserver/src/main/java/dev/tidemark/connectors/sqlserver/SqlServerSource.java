@@ -52,7 +52,7 @@ abstract class SqlServerSource implements Source {
       if (column.getKey().isEmpty() || types.put(column.getKey(), column.getValue()) != null) {
         throw new TidemarkException(
             ErrorCode.BAD_NAMES,
-            "a column of " + read.key() + " has no name of its own",
+            "a column of " + read.key() + " has no name, or the same name as another column",
             read.place(),
             "name each column with AS");
       }
@@ -108,7 +108,8 @@ abstract class SqlServerSource implements Source {
   public List<Problem> cursorWarnings(Cursor cursor) {
     if (cursor.type() != CursorType.ROWVERSION) {
       Problem late =
-          DatabaseReadSupport.lateCommits(read, "SQL Server guards only a rowversion against that");
+          DatabaseReadSupport.lateCommits(
+              read, "on SQL Server, only a rowversion cursor prevents that");
       String fix = "use a rowversion column as the cursor, or " + late.fix();
       return List.of(new Problem(late.code(), late.what(), late.place(), fix));
     }

@@ -85,7 +85,7 @@ final class SqlServerStaging extends StagingTable {
       throw new TidemarkException(
           ErrorCode.BAD_KEY,
           Strings.format(
-              "the merge key %s holds %s in spellings that %s takes for one",
+              "the merge key %s holds %s in spellings that %s treats as equal",
               Problem.quote(column.name()), Problem.quote(value.get()), type.collation()),
           "give them one spelling in the SQL, as with lower(rtrim(...)), or COLLATE the column in"
               + " the read's 'query' to tell them apart");

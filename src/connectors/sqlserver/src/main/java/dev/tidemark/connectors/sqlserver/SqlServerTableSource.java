@@ -155,9 +155,7 @@ final class SqlServerTableSource extends SqlServerSource {
             .isPresent()) {
       throw new TidemarkException(
           ErrorCode.BAD_CURSOR,
-          "the rowversions of "
-              + read.key()
-              + " were not given out by the database of its connection",
+          "the rowversions of " + read.key() + " do not come from the database of its connection",
           read.place(),
           "set 'database' to the one that holds the table");
     }

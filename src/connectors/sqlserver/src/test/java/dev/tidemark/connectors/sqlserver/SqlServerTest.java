@@ -146,7 +146,8 @@ class SqlServerTest extends TableContract {
     commitTo(sink, own, BY_KEY, "a|1", "a|2");
     assertThat(commitTo(sink, own, BY_KEY, "A|2"), is(new RowCounts(0, 1, 0, 0)));
     assertThat(
-        refusal(() -> commitTo(sink, own, BY_KEY, "A|2", "a|3")), containsString("takes for one"));
+        refusal(() -> commitTo(sink, own, BY_KEY, "A|2", "a|3")),
+        containsString("treats as equal"));
     assertThat(contents(""), contains("A|2"));
   }
 
@@ -156,7 +157,7 @@ class SqlServerTest extends TableContract {
         specs.source(", query: 'SELECT CAST(0x7000000000000000 AS rowversion) AS rv'")) {
       assertThat(
           refusal(() -> source.rowVersions(Cursor.of("rv", CursorType.ROWVERSION))),
-          containsString("not given out by the database"));
+          containsString("do not come from the database"));
     }
   }
 
@@ -298,7 +299,7 @@ class SqlServerTest extends TableContract {
           SELECT 1 AS n; THROW 50001, 'gave up', 1 | gave up
           SELECT 1 AS n; SELECT 2 AS n | more than one result
           IF 1 = 0 SELECT 1 AS n | returned no result
-          SELECT 1 | no name of its own
+          SELECT 1 | has no name
           SELECT CAST('1582-10-10T00:00:00+00:00' AS datetimeoffset) AS n | too early
           EXEC sp_executesql @sql | WITH RESULT SETS
           """)
@@ -327,7 +328,7 @@ class SqlServerTest extends TableContract {
           """
           , parameters: {a: 1} | applies only to a 'procedure'
           , procedure: 'p', query: 'SELECT 1' | applies only without a 'procedure'
-          , procedure: 'p', parameters: {'a = 1; --': 1} | does not name a parameter
+          , procedure: 'p', parameters: {'a = 1; --': 1} | is not a valid parameter name
           , procedure: 'p', parameters: {a: '$watermark_lower'} | is not a bound
           , procedure: 'missing' | Could not find stored procedure
           , query: 'SELECT 1 AS n ORDER BY n' | leave out ORDER BY
