@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 
 /**
  * Stages each load in its own table in the target's schema, using portable SQL. A subclass decides
@@ -78,16 +77,16 @@ public abstract class StagingTable implements StagingArea {
     if (exists(load)) {
       return;
     }
-    Supplier<Long> create =
-        () -> {
-          table.createSchema();
-          return session.execute(table.create(name(load), parts));
-        };
     if (table.commitsOnDdl()) {
-      create.get();
+      create(load, parts);
     } else {
-      session.transaction(table.begin(), create);
+      session.transaction(table.begin(), () -> create(load, parts));
     }
+  }
+
+  private long create(SinkLoad load, List<String> parts) {
+    table.createSchema();
+    return session.execute(table.create(name(load), parts));
   }
 
   @Override
