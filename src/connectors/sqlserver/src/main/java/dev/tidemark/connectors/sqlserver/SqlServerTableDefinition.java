@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
       Option.of(
           "columns",
           new OptionType<>(
-              "a map of column names to T-SQL types", SqlServerTableDefinition::declarations),
+              "a map of column names to T-SQL types", node -> declarations(node).map(TreeMap::new)),
           "The T-SQL types that these columns are created with. A value that would change in one"
               + " fails the run.");
 
@@ -67,7 +68,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     place = write.options().placeOf(COLUMNS);
   }
 
-  private static Optional<TreeMap<String, String>> declarations(ConfigNode node) {
+  private static Optional<SortedMap<String, String>> declarations(ConfigNode node) {
     if (!(node instanceof ConfigNode.Mapping columns)) {
       return Optional.empty();
     }
@@ -246,7 +247,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   /**
    * Compares T-SQL types, because several map to one Tidemark type. A column keeps its collation,
-   * and a column in the {@code columns} option keeps its type.
+   * and a column in the {@link #COLUMNS} option keeps its type.
    */
   @Override
   public Optional<String> widen(TargetColumn column) {
