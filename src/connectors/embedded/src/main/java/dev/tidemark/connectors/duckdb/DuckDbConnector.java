@@ -1,27 +1,22 @@
 package dev.tidemark.connectors.duckdb;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
-import dev.tidemark.connectors.embedded.FileUrlParser;
+import dev.tidemark.connectors.embedded.EmbeddedConnector;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
-import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
-import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.TypeNames;
 import java.sql.SQLException;
-import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The {@code duckdb} connector. */
-public final class DuckDbConnector extends JdbcConnector {
-  private static final String URL_PREFIX = "jdbc:duckdb:";
+/** The {@code duckdb} connector, which reads and writes DuckDB files. */
+public final class DuckDbConnector extends EmbeddedConnector {
   private static final String TABLES =
       "SELECT schema_name, table_name, 1 FROM duckdb_tables() WHERE database_name ="
           + " current_database()";
@@ -29,11 +24,6 @@ public final class DuckDbConnector extends JdbcConnector {
   @Override
   public String name() {
     return TypeNames.DIALECT;
-  }
-
-  @Override
-  public List<Option<?>> connectionOptions() {
-    return List.of(DatabaseFile.PATH);
   }
 
   @Override
@@ -52,20 +42,12 @@ public final class DuckDbConnector extends JdbcConnector {
   }
 
   @Override
-  public List<String> urlPrefixes() {
-    return List.of(URL_PREFIX);
-  }
-
-  @Override
-  public Optional<UrlSettings> parseUrl(String url) {
-    return new FileUrlParser().parse(URL_PREFIX, url);
-  }
-
-  @Override
   public Catalog catalog(ConnectionSpec connection) {
     return new JdbcCatalog(
         new DuckDbDatabase(new DatabaseFile(connection), false), "main", TABLES) {
-      /** A schema that is named like its file could be taken for the file. */
+      /**
+       * Includes the catalog, because a schema with the same name as its file would be ambiguous.
+       */
       @Override
       protected Stream<String> nameParts(Table table) throws SQLException {
         return Stream.of(session.connection().getCatalog(), table.schema(), table.name());

@@ -1,9 +1,8 @@
 package dev.tidemark.connectors.duckdb;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.embedded.DatabaseFile;
 import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -12,7 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
-/** Opens a DuckDB file. Another process can hold it only if both just read. */
+/** Opens a DuckDB file. Two processes can have the file open only if both are reading. */
 record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
@@ -21,8 +20,7 @@ record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
           file.refused(
               ErrorCode.CONNECTION_FAILED, "DuckDB's driver takes no path with a semicolon"));
     }
-    String settings =
-        DuckDbSession.SETTINGS.entrySet().stream().map(Object::toString).collect(joining(";"));
+    String settings = Strings.join(";", DuckDbSession.SETTINGS.entrySet(), Object::toString);
     return JdbcIO.DataSourceConfiguration.create(
             "org.duckdb.DuckDBDriver", "jdbc:duckdb:" + file.open(toWrite))
         .withConnectionProperties(settings + ";duckdb.read_only=" + !toWrite)

@@ -21,12 +21,10 @@ import dev.tidemark.spi.type.Schema;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a table, a view or a query. DuckDB itself scans it in parallel, so one split is the
- * default.
- */
+/** Reads a DuckDB table, view or query. DuckDB scans in parallel, so the default is one split. */
 final class DuckDbSource implements Source {
   private final ReadSpec read;
   private final DatabaseFile file;
@@ -66,18 +64,11 @@ final class DuckDbSource implements Source {
           session.column(
               "SELECT unnest(constraint_column_names) FROM duckdb_constraints() WHERE"
                   + " constraint_type = 'PRIMARY KEY' AND "
-                  + found.isNamed(table.table()));
+                  + found.catalogFilter(table.table()));
     }
-    try {
-      return new Description(
-          DuckDbSession.over(session.connection()).describe("SELECT * FROM " + relation()),
-          key,
-          List.of(),
-          file.origin(),
-          List.of());
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    Schema columns =
+        session.call(open -> DuckDbSession.over(open).describe("SELECT * FROM " + relation()));
+    return new Description(columns, key, List.of(), file.origin(), List.of());
   }
 
   @Override
@@ -88,23 +79,18 @@ final class DuckDbSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    if (KeyRangeSplitter.isAskedFor(read)) {
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    if (KeyRangeSplitter.isConfigured(read)) {
+      UnaryOperator<String> literal =
+          key -> "'''' || replace(" + key + "::varchar, '''', '''''') || ''''";
       return KeyRangeSplitter.bySorting(
-          read,
-          describe(),
-          session,
-          DatabaseReadSupport.from(relation(), scan, DuckDbSession::literal),
-          key -> "'''' || replace(" + key + "::varchar, '''', '''''') || ''''",
-          workers,
-          most);
+          read, describe(), session, from(scan), literal, workers, maxSplits);
     }
-    return Splits.whole(
-        table == null
-            ? 0
-            : session.number(
-                "SELECT count(*)"
-                    + DatabaseReadSupport.from(relation(), scan, DuckDbSession::literal)));
+    return Splits.whole(table == null ? 0 : session.number("SELECT count(*)" + from(scan)));
+  }
+
+  private String from(ScanRequest scan) {
+    return DatabaseReadSupport.from(relation(), scan, DuckDbSession::literal);
   }
 
   @Override
@@ -117,7 +103,7 @@ final class DuckDbSource implements Source {
         return duck.read(
             new DuckDbQuery(select(scan, split), actual, scan.columns()), session::explain);
       }
-      String within = split.isEmpty() ? "" : " AND (" + split + ")";
+      String within = DatabaseReadSupport.andSplit(split);
       return new WideTableReader(
           duck,
           session,
@@ -135,7 +121,7 @@ final class DuckDbSource implements Source {
         + DatabaseReadSupport.from(rows, scan, DuckDbSession::literal);
   }
 
-  /** A column that is named rowid hides the ids by which wide rows are read. */
+  /** A column named rowid hides the row ids, which are needed to read wide rows in ranges. */
   private WideRowLocator widths(DuckDbSession duck, Schema columns) throws SQLException {
     if (table == null
         || file.path().toFile().length() < ChunkMeter.WIDE_CHUNK_BYTES

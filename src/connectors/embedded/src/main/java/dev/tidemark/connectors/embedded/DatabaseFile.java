@@ -2,6 +2,7 @@ package dev.tidemark.connectors.embedded;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.io.StagedFile;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
@@ -12,7 +13,7 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The file of an embedded database. */
+/** Locates the file of an embedded database, and explains a failure to open it. */
 public record DatabaseFile(ConnectionSpec connection) {
   public static final Option<String> PATH =
       Option.of(
@@ -29,12 +30,12 @@ public record DatabaseFile(ConnectionSpec connection) {
     return Files.exists(path());
   }
 
-  /** Stays the same when the whole project moves. */
+  /** Identifies the database. The result stays the same when the whole project is moved. */
   public String origin() {
     return connection.connector() + ":" + Path.of(connection.options().get(PATH)).normalize();
   }
 
-  /** The path, once it is ready to open. */
+  /** Returns the path, after creating its folder for a write or checking the file for a read. */
   public Path open(boolean toWrite) {
     if (toWrite) {
       StagedFile.createFolder(requireNonNull(path().getParent()));
@@ -51,12 +52,9 @@ public record DatabaseFile(ConnectionSpec connection) {
             : "check 'path', which is relative to the project, and the file's permissions";
     return new Problem(
         code,
-        "cannot open "
-            + path()
-            + " for connection "
-            + Problem.quote(connection.name())
-            + ": "
-            + reason,
+        Strings.format(
+            "cannot open %s for connection %s: %s",
+            path(), Problem.quote(connection.name()), reason),
         connection.options().placeOf(PATH),
         fix);
   }

@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.embedded;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.AttemptTags;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingArea;
@@ -15,18 +13,15 @@ import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.spec.WriteSpec;
-import dev.tidemark.spi.type.Column;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
-import dev.tidemark.spi.type.TypeKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The stage of an embedded database, which takes one writer at a time. Splits stage files, and the
- * publishing connection loads them into a temporary table.
+ * Stages rows for an embedded database, which allows only one writer at a time. Each split writes a
+ * file, and the publishing connection loads those files into a temporary table.
  */
 public final class StagingFiles implements StagingArea {
   private static final String TEMPORARY = "tidemark_stage";
@@ -73,13 +68,9 @@ public final class StagingFiles implements StagingArea {
    * it.
    */
   public void fill(String create, String name, SinkLoad load, List<StagingReceipt> receipts) {
-    Schema tagged = load.staged().plus(Column.of(TAG, DataType.of(TypeKind.BIGINT)));
+    Schema tagged = load.staged().plus(TAG_COLUMN);
     session.execute(
-        create
-            + name
-            + tagged.columns().stream()
-                .map(column -> Identifiers.quote(column.name()) + " " + table.typeOf(column))
-                .collect(joining(", ", " (", ")")));
+        create + name + " (" + String.join(", ", table.definitions(tagged, Schema.of())) + ")");
     for (StagingReceipt receipt : receipts) {
       StagedFile.require(folder, receipt);
       AttemptTags tags = new AttemptTags(tagged, receipt.split(), 0);
@@ -95,9 +86,9 @@ public final class StagingFiles implements StagingArea {
   }
 
   /**
-   * The size of the widest chunk of the staged rows, as {@link ChunkMeter} defines it. It is 0 if a
-   * file is missing or damaged: that is no fault once the load is published, and {@link #open}
-   * reports it otherwise.
+   * Returns the size of the widest staged chunk, as {@link ChunkMeter} defines it. Returns 0 if a
+   * file is missing or damaged. That is normal for a published load, and otherwise {@link #open}
+   * reports it.
    */
   public long widestChunk(SinkLoad load, List<StagingReceipt> receipts) {
     ChunkMeter meter = new ChunkMeter();

@@ -7,6 +7,7 @@ import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
@@ -22,6 +23,7 @@ import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.ColumnDeclaration;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.NativeType;
@@ -30,6 +32,7 @@ import dev.tidemark.spi.type.TypeKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +43,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query. */
+/** Reads a SQLite table, view or query. */
 final class SqliteSource implements Source {
   private static final String ISO_DATE = "'[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*'";
 
@@ -81,17 +84,10 @@ final class SqliteSource implements Source {
           session.column(
               "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY 1"));
     }
-    Schema columns =
-        new Schema(
-            declared.entrySet().stream()
-                .map(column -> column(column.getKey(), column.getValue()))
-                .toList());
-    return new Description(
-        columns,
-        session.column("SELECT name FROM " + info + " WHERE pk > 0 ORDER BY pk"),
-        List.of(),
-        file.origin(),
-        List.of());
+    List<Column> columns = new ArrayList<>();
+    declared.forEach((name, type) -> columns.add(column(name, type)));
+    List<String> key = session.column("SELECT name FROM " + info + " WHERE pk > 0 ORDER BY pk");
+    return new Description(new Schema(columns), key, List.of(), file.origin(), List.of());
   }
 
   /**
@@ -101,19 +97,13 @@ final class SqliteSource implements Source {
     String quoted = Identifiers.quote(name);
     Optional<DataType> known = SqliteTypes.parse(declared);
     boolean keepsType = known.isPresent() && declared.matches("[\\w ]+(\\([\\d, ]+\\))?");
-    Column own =
-        new Column(
-            name,
-            known.orElseGet(() -> infer(quoted)),
-            keepsType ? new NativeType(SqliteConnector.NAME, declared) : null);
-    Column column =
-        read.declaration(name)
-            .map(
-                entry ->
-                    entry.type().kind() == TypeKind.TIMESTAMPTZ
-                        ? entry.column().named(name)
-                        : entry.applyTo(own))
-            .orElse(own);
+    NativeType nativeType = keepsType ? new NativeType(SqliteConnector.NAME, declared) : null;
+    Column column = new Column(name, known.orElseGet(() -> infer(quoted)), nativeType);
+    ColumnDeclaration entry = read.declaration(name).orElse(null);
+    if (entry != null) {
+      boolean isZoned = entry.type().kind() == TypeKind.TIMESTAMPTZ;
+      column = isZoned ? entry.column().named(name) : entry.applyTo(column);
+    }
     if (column.kind().isInteger()
         && SqliteTypes.Affinity.of(declared) == SqliteTypes.Affinity.NUMERIC) {
       integers.add(name);
@@ -121,13 +111,8 @@ final class SqliteSource implements Source {
     if (column.kind() == TypeKind.TIMESTAMP) {
       Optional<String> sample =
           session.first(
-              "SELECT "
-                  + quoted
-                  + " FROM "
-                  + relation
-                  + " WHERE "
-                  + quoted
-                  + " IS NOT NULL LIMIT 1");
+              Strings.format(
+                  "SELECT %s FROM %s WHERE %s IS NOT NULL LIMIT 1", quoted, relation, quoted));
       if (sample.flatMap(DateTimes::parse).filter(moment -> moment.offset() != null).isPresent()) {
         return Column.of(name, DataType.of(TypeKind.TIMESTAMPTZ));
       }
@@ -139,13 +124,9 @@ final class SqliteSource implements Source {
     Set<String> found =
         Set.copyOf(
             session.column(
-                "SELECT DISTINCT typeof("
-                    + column
-                    + ") FROM "
-                    + relation
-                    + " WHERE "
-                    + column
-                    + " IS NOT NULL"));
+                Strings.format(
+                    "SELECT DISTINCT typeof(%s) FROM %s WHERE %s IS NOT NULL",
+                    column, relation, column)));
     if (found.equals(Set.of("integer")) || found.equals(Set.of("blob"))) {
       return DataType.of(found.contains("blob") ? TypeKind.BINARY : TypeKind.BIGINT);
     }
@@ -156,7 +137,7 @@ final class SqliteSource implements Source {
 
   @Override
   public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
-    // A fraction sorts among the integers and text after them, so a stray value is met and refused.
+    // Fractions sort among the integers and text sorts after them, so a bad value can appear here.
     Function<String, CursorValue> parse =
         text -> {
           if (!text.matches("-?\\d+")) {
@@ -172,10 +153,10 @@ final class SqliteSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return KeyRangeSplitter.isAskedFor(read)
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return KeyRangeSplitter.isConfigured(read)
         ? KeyRangeSplitter.bySorting(
-            read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, most)
+            read, describe(), session, from(scan), key -> "quote(" + key + ")", workers, maxSplits)
         : Splits.whole(0);
   }
 
@@ -185,22 +166,13 @@ final class SqliteSource implements Source {
 
   @Override
   public BatchReader read(ScanRequest scan, String split) {
-    String sql =
-        "SELECT "
-            + Identifiers.quoteAll(scan.columns().names())
-            + from(scan)
-            + (split.isEmpty() ? "" : " AND (" + split + ")");
-    try {
-      return new Rows(
-          session.connection().createStatement().executeQuery(sql), new Batch(scan.columns()));
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String columns = Identifiers.quoteAll(scan.columns().names());
+    String sql = "SELECT " + columns + from(scan) + DatabaseReadSupport.andSplit(split);
+    ResultSet result = session.call(connection -> connection.createStatement().executeQuery(sql));
+    return new Rows(result, new Batch(scan.columns()));
   }
 
-  /**
-   * Times are text in many forms, so this only rules out those that are a day or more too early.
-   */
+  /** Timestamps are text in many formats, so the query excludes only those over a day too early. */
   private String condition(@Nullable CursorRange range) {
     if (range == null) {
       return "1";
@@ -215,18 +187,9 @@ final class SqliteSource implements Source {
             .filter(bound -> !bound.value().type().isNumber())
             .flatMap(bound -> DateTimes.parse(bound.value().toString()))
             .map(moment -> moment.local().toLocalDate().minusDays(1));
+    String mayBeRecent = "%1$s >= '%2$s' OR %1$s IS NULL OR %1$s NOT GLOB %3$s";
     return day.filter(date -> date.getYear() > 0 && date.getYear() <= 9999)
-        .map(
-            date ->
-                column
-                    + " >= '"
-                    + date
-                    + "' OR "
-                    + column
-                    + " IS NULL OR "
-                    + column
-                    + " NOT GLOB "
-                    + ISO_DATE)
+        .map(date -> Strings.format(mayBeRecent, column, date, ISO_DATE))
         .orElse("1");
   }
 
@@ -267,7 +230,7 @@ final class SqliteSource implements Source {
       try {
         return result.getObject(column + 1);
       } catch (SQLException e) {
-        // The driver reports a value that the heap has no room for in this way.
+        // This is how the driver reports a value that does not fit in the heap.
         if ("Out of memory".equals(e.getMessage())) {
           throw LargeValueErrors.outOfMemory(
               Schema.of(batch.schema().get(column)), new OutOfMemoryError(e.getMessage()));
@@ -278,7 +241,7 @@ final class SqliteSource implements Source {
 
     private void add(int column, @Nullable Object value) throws SQLException {
       try {
-        // The driver puts U+FFFD in place of bytes that are not text.
+        // The driver replaces bytes that are not valid UTF-8 with U+FFFD.
         if (value instanceof String text
             && text.indexOf('\uFFFD') >= 0
             && !Arrays.equals(result.getBytes(column + 1), text.getBytes(UTF_8))) {

@@ -1,15 +1,15 @@
 package dev.tidemark.connectors.sqlite;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
+import dev.tidemark.connectors.jdbc.BatchInsert;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetTable;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.DateTimes;
-import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.ValueParser;
 import dev.tidemark.spi.cursor.CursorType;
@@ -22,7 +22,6 @@ import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
 import dev.tidemark.spi.type.TypeNames;
 import java.math.BigDecimal;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -31,13 +30,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A SQLite table as a target. */
+/** Writes a target table in SQLite's dialect. */
 record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleName)
     implements TargetTable {
-  @Override
-  public String name() {
-    return sibling(simpleName);
-  }
 
   @Override
   public String sibling(String table) {
@@ -60,8 +55,8 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   }
 
   /**
-   * A conflict clause would skip a row, or delete the one that is in its way. It is overridden only
-   * where there is one, because that also overrides the statements in the table's triggers.
+   * Overrides the table's conflict clause, which would skip or delete rows. This is done only if
+   * the table has such a clause, because it also affects the statements in the table's triggers.
    */
   @Override
   public String assign(
@@ -80,7 +75,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
 
   @Override
   public void createSchema() {
-    // Opening the file created it.
+    // SQLite has only one schema, which always exists.
   }
 
   @Override
@@ -93,7 +88,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return SqliteTypes.of(column);
   }
 
-  /** A declared type says little here, except that a timestamp is meant to have a zone or none. */
+  /** SQLite does not enforce types, so this only tells whether a timestamp should have a zone. */
   @Override
   public Optional<DataType> parse(String type) {
     return TypeNames.parse(type).filter(parsed -> type.matches("(?i)timestamp.*"));
@@ -103,19 +98,17 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn target) {
     Column column = target.staged();
-    String targetType = target.type();
-    SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(targetType);
+
+    SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(target.type());
     if (affinity == SqliteTypes.Affinity.NONE
         || affinity == SqliteTypes.Affinity.of(typeOf(column))) {
       return Optional.empty();
     }
     session.execute("DROP TABLE IF EXISTS temp.tidemark_fit");
     session.execute("CREATE TEMP TABLE tidemark_fit (before, after " + affinity + ")");
+    String value = target.stagedQuoted();
     session.execute(
-        "INSERT INTO temp.tidemark_fit SELECT "
-            + Identifiers.quoteAll(List.of(column.name(), column.name()))
-            + " FROM "
-            + stage);
+        "INSERT INTO temp.tidemark_fit SELECT " + value + ", " + value + " FROM " + stage);
     try (Statement statement = session.connection().createStatement();
         ResultSet rows =
             statement.executeQuery(
@@ -148,9 +141,10 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
 
   @Override
   public String differs(List<TargetColumn> columns) {
-    return columns.stream()
-        .map(column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY")
-        .collect(joining(" OR "));
+    return Strings.join(
+        " OR ",
+        columns,
+        column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY");
   }
 
   @Override
@@ -165,7 +159,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     if (type.isNumber()) {
       return interval.toSql("CAST(" + column + " AS NUMERIC)", CursorValue::toString);
     }
-    // Times were written by ValueText, whose forms sort as the times do.
+    // ValueFormatter wrote these timestamps, and its text sorts in time order.
     return interval.toSql(
         column,
         value ->
@@ -181,13 +175,13 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return "BEGIN IMMEDIATE";
   }
 
-  /** The column's affinity converts the value. A CAST would turn what is not a number into 0. */
+  /** The column's affinity converts the value. A CAST would turn non-numeric text into 0. */
   @Override
   public String cast(String value, String type) {
     return value;
   }
 
-  /** SQLite builds an index for a join that lacks one, but not for NOT EXISTS. */
+  /** SQLite builds a temporary index for a join, but not for NOT EXISTS. */
   @Override
   public String unmatched(String sameKey, String key) {
     return " LEFT JOIN " + name() + " AS t ON " + sameKey + " WHERE t." + key + " IS NULL";
@@ -198,9 +192,9 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return "DELETE FROM "
         + name()
         + " WHERE ("
-        + keys.stream().map(TargetColumn::quoted).collect(joining(", "))
+        + Strings.list(keys, TargetColumn::quoted)
         + ") IN (SELECT "
-        + keys.stream().map(TargetColumn::held).collect(joining(", "))
+        + Strings.list(keys, TargetColumn::held)
         + " FROM "
         + source
         + " AS s JOIN "
@@ -213,29 +207,10 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   }
 
   void load(String stage, Batch batch) {
-    Schema schema = batch.schema();
-    try (PreparedStatement insert =
-        session
-            .connection()
-            .prepareStatement(
-                "INSERT INTO "
-                    + stage
-                    + " VALUES ("
-                    + String.join(", ", Collections.nCopies(schema.size(), "?"))
-                    + ")")) {
-      for (int row = 0; row < batch.rows(); row++) {
-        for (int i = 0; i < schema.size(); i++) {
-          try {
-            insert.setObject(i + 1, SqliteTypes.get(batch.vector(i), row));
-          } catch (ValueException e) {
-            throw e.in(schema.get(i).name(), "cast it to varchar in the SQL");
-          }
-        }
-        insert.addBatch();
-      }
-      insert.executeBatch();
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    BatchInsert.Binder binder =
+        (insert, parameter, vector, row) ->
+            insert.setObject(parameter, SqliteTypes.get(vector, row));
+    new BatchInsert(session, stage, Collections.nCopies(batch.schema().size(), binder))
+        .insert(batch, "cast it to varchar in the SQL");
   }
 }

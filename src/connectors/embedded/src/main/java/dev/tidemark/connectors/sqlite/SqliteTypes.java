@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.sqlite;
 
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.ValueParser;
@@ -13,12 +14,12 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** SQLite's declared types and ours, in both directions. */
+/** Maps between SQLite's declared types and Tidemark's types, and converts their values. */
 final class SqliteTypes {
   /** The significant digits that survive being stored as a REAL. */
   private static final int REAL_DIGITS = 15;
 
-  /** How SQLite converts what is put into a column. */
+  /** How SQLite converts a value that is stored in a column. */
   enum Affinity {
     NUMERIC,
     REAL,
@@ -42,7 +43,7 @@ final class SqliteTypes {
 
   private SqliteTypes() {}
 
-  /** The type that a declaration stands for, or nothing if only the values can tell. */
+  /** Returns the type for a declaration, or empty if it must be inferred from the values. */
   static Optional<DataType> parse(String declared) {
     String type = declared.toLowerCase(Locale.ROOT).replace("_text", "");
     if (type.matches(
@@ -65,28 +66,25 @@ final class SqliteTypes {
    * A name that ends in _TEXT gets text affinity, which keeps SQLite from rounding a long number.
    */
   static String of(Column column) {
-    DataType type = column.type();
-    return column
-        .sqlIn(SqliteConnector.NAME)
-        .orElseGet(
-            () ->
-                switch (type.kind()) {
-                  case SMALLINT, INTEGER, BIGINT -> "BIGINT";
-                  case FLOAT, DOUBLE -> "REAL";
-                  case DECIMAL ->
-                      (type.precision() <= REAL_DIGITS ? "DECIMAL(" : "DECIMAL_TEXT(")
-                          + type.precision()
-                          + ","
-                          + type.scale()
-                          + ")";
-                  case NUMERIC -> "NUMERIC_TEXT";
-                  case JSON, LIST -> "JSON_TEXT";
-                  case TEXT -> "TEXT";
-                  default -> type.toString().toUpperCase(Locale.ROOT);
-                });
+
+    return column.sqlIn(SqliteConnector.NAME).orElseGet(() -> of(column.type()));
   }
 
-  /** Adds what the driver gave, if the vector's type holds it exactly. */
+  private static String of(DataType type) {
+    return switch (type.kind()) {
+      case SMALLINT, INTEGER, BIGINT -> "BIGINT";
+      case FLOAT, DOUBLE -> "REAL";
+      case DECIMAL ->
+          (type.precision() <= REAL_DIGITS ? "DECIMAL" : "DECIMAL_TEXT")
+              + Strings.format("(%s,%s)", type.precision(), type.scale());
+      case NUMERIC -> "NUMERIC_TEXT";
+      case JSON, LIST -> "JSON_TEXT";
+      case TEXT -> "TEXT";
+      default -> type.toString().toUpperCase(Locale.ROOT);
+    };
+  }
+
+  /** Adds a value from the driver, or throws if the vector's type cannot hold it exactly. */
   static void add(Vector vector, @Nullable Object value) {
     TypeKind kind = vector.type().kind();
     if (value == null) {
@@ -95,11 +93,8 @@ final class SqliteTypes {
       if (kind == TypeKind.BINARY) {
         vector.addBytes(bytes);
       } else {
-        ValueParser.add(
-            vector,
-            kind == TypeKind.UUID
-                ? HexFormat.of().formatHex(bytes)
-                : "\\x" + HexFormat.of().formatHex(bytes));
+        String hex = HexFormat.of().formatHex(bytes);
+        ValueParser.add(vector, kind == TypeKind.UUID ? hex : "\\x" + hex);
       }
     } else if (value instanceof Double real) {
       if (kind == TypeKind.DOUBLE) {
@@ -116,7 +111,7 @@ final class SqliteTypes {
     }
   }
 
-  /** A value as the driver takes it. */
+  /** Returns a value as the Java type that the driver expects. */
   static @Nullable Object get(Vector vector, int row) {
     if (vector.isNull(row)) {
       return null;

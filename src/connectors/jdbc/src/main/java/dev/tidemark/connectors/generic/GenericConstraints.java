@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
+import dev.tidemark.connectors.jdbc.JdbcSession.DriverCall;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.TableName;
 import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
@@ -17,25 +19,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a target does by itself, as far as its driver and the standard catalog tell. */
+/** Finds the constraints of a target in the JDBC metadata and in {@code information_schema}. */
 record GenericConstraints(GenericMetadata metadata, TableName table) implements TargetConstraints {
-  private Set<String> flagged(String flag) {
-    return metadata.columnsFlagged(table, flag);
-  }
 
   @Override
   public Set<String> generatedColumns() {
-    // Some drivers call an identity column generated too.
-    Set<String> generated = new HashSet<>(flagged("IS_GENERATEDCOLUMN"));
+    // Some drivers also report an identity column as generated.
+    Set<String> generated = new HashSet<>(metadata.columnsFlagged(table, "IS_GENERATEDCOLUMN"));
     if (!generated.isEmpty()) {
-      generated.removeAll(flagged("IS_AUTOINCREMENT"));
+      generated.removeAll(metadata.columnsFlagged(table, "IS_AUTOINCREMENT"));
     }
     return generated;
   }
 
   @Override
   public Set<String> identityColumns() {
-    return flagged("IS_AUTOINCREMENT").isEmpty()
+    return metadata.columnsFlagged(table, "IS_AUTOINCREMENT").isEmpty()
         ? Set.of()
         : Set.copyOf(
             standardView(
@@ -43,15 +42,11 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
                     + " 'ALWAYS' AND table_schema = ? AND table_name = ?"));
   }
 
-  /** Gives no rows in a database that lacks that part of the standard. */
+  /** Queries {@code information_schema}. Returns no rows if the database lacks the view. */
   private List<String> standardView(String query) {
     try {
-      return metadata
-          .session()
-          .rows(query, List.of(requireNonNullElse(table.schema(), ""), table.table()))
-          .stream()
-          .map(row -> row.get(0))
-          .toList();
+      List<String> name = List.of(requireNonNullElse(table.schema(), ""), table.table());
+      return metadata.session().rows(query, name).stream().map(row -> row.get(0)).toList();
     } catch (TidemarkException e) {
       if (e.problem().code() != ErrorCode.WRITE_FAILED) {
         throw e;
@@ -81,17 +76,14 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
             && String.valueOf(e.getMessage()).matches("(?is).*(unique|duplicate).*"));
   }
 
-  /** A part of an index that is not a column is an expression, which may depend on any. */
+  /** An index on an expression may depend on any column, so then all columns are returned. */
   @Override
   public Set<String> uniqueColumns() {
     Set<String> all = metadata.columns(table);
+    DriverCall<DatabaseMetaData, ResultSet> uniqueIndexes =
+        database -> database.getIndexInfo(null, table.schema(), table.table(), true, true);
     Set<String> indexed =
-        metadata
-            .rows(
-                database -> database.getIndexInfo(null, table.schema(), table.table(), true, true),
-                "INDEX_NAME",
-                "COLUMN_NAME")
-            .stream()
+        metadata.rows(uniqueIndexes, "INDEX_NAME", "COLUMN_NAME").stream()
             .filter(row -> !row.get(0).isEmpty())
             .map(row -> row.get(1))
             .collect(toSet());

@@ -3,6 +3,7 @@ package dev.tidemark.connectors.generic;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.JdbcSession.DriverCall;
 import dev.tidemark.spi.spec.TableName;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -18,40 +19,31 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a driver says of its database's schemas and tables. */
+/** Reads schemas, tables and columns from the driver's {@link DatabaseMetaData}. */
 record GenericMetadata(JdbcSession session) {
-  /** A question to the driver. */
-  interface Question<T> {
-    T ask(DatabaseMetaData database) throws SQLException;
+
+  <T> T ask(DriverCall<DatabaseMetaData, T> question) {
+    return session.call(connection -> question.run(connection.getMetaData()));
   }
 
-  <T> T ask(Question<T> question) {
-    try {
-      return question.ask(session.connection().getMetaData());
+  /** Returns the named columns of each row of a metadata result. NULL is the empty string. */
+  List<List<String>> rows(DriverCall<DatabaseMetaData, ResultSet> question, String... columns) {
+    List<List<String>> rows = new ArrayList<>();
+    try (ResultSet result = ask(question)) {
+      while (result.next()) {
+        List<String> row = new ArrayList<>();
+        for (String column : columns) {
+          row.add(requireNonNullElse(result.getString(column), ""));
+        }
+        rows.add(row);
+      }
+      return rows;
     } catch (SQLException e) {
       throw session.explain(e);
     }
   }
 
-  /** Some columns of each row of an answer, with NULL as the empty string. */
-  List<List<String>> rows(Question<ResultSet> question, String... columns) {
-    return ask(
-        database -> {
-          List<List<String>> rows = new ArrayList<>();
-          try (ResultSet result = question.ask(database)) {
-            while (result.next()) {
-              List<String> row = new ArrayList<>();
-              for (String column : columns) {
-                row.add(requireNonNullElse(result.getString(column), ""));
-              }
-              rows.add(row);
-            }
-          }
-          return rows;
-        });
-  }
-
-  /** What tells one kind of database from another, as the dialect of its columns' own types. */
+  /** Returns the dialect name that marks native column types as belonging to this product. */
   String product() {
     return GenericConnector.NAME + ":" + ask(DatabaseMetaData::getDatabaseProductName);
   }
@@ -78,62 +70,56 @@ record GenericMetadata(JdbcSession session) {
     return tables(schema, patternOf(table)).contains(table);
   }
 
-  /** Escapes differ, so whatever could be one matches any character. */
+  /** Drivers escape patterns differently, so each special character becomes a wildcard. */
   private static String patternOf(String name) {
     return name.replaceAll("[^\\p{L}\\p{N}]", "_");
   }
 
   Set<String> columns(TableName table) {
-    return columnFacts(table, "COLUMN_NAME").keySet();
+    return columnField(table, "COLUMN_NAME").keySet();
   }
 
   /** The columns for which a field of {@link DatabaseMetaData#getColumns} says YES. */
   Set<String> columnsFlagged(TableName table, String flag) {
-    Map<String, String> facts = columnFacts(table, flag);
-    facts.values().removeIf(fact -> !fact.equals("YES"));
-    return facts.keySet();
+    Map<String, String> values = columnField(table, flag);
+    values.values().removeIf(value -> !value.equals("YES"));
+    return values.keySet();
   }
 
-  /** A driver that is older than a field gives no columns for it. */
-  private Map<String, String> columnFacts(TableName table, String field) {
-    return ask(
-        database -> {
-          Map<String, String> facts = new HashMap<>();
-          try (ResultSet columns =
-              database.getColumns(null, table.schema(), patternOf(table.table()), "%")) {
-            boolean isKnown = false;
-            for (int i = 1; i <= columns.getMetaData().getColumnCount(); i++) {
-              isKnown |= columns.getMetaData().getColumnLabel(i).equalsIgnoreCase(field);
-            }
-            while (isKnown && columns.next()) {
-              if (table.equals(
-                  new TableName(
-                      table.schema() == null ? null : columns.getString("TABLE_SCHEM"),
-                      columns.getString("TABLE_NAME")))) {
-                facts.put(
-                    columns.getString("COLUMN_NAME"),
-                    requireNonNullElse(columns.getString(field), ""));
-              }
-            }
-          }
-          return facts;
-        });
+  /** Returns one metadata field for each column, or nothing if the driver lacks the field. */
+  private Map<String, String> columnField(TableName table, String field) {
+    Map<String, String> byColumn = new HashMap<>();
+    String pattern = patternOf(table.table());
+    try (ResultSet columns = ask(all -> all.getColumns(null, table.schema(), pattern, "%"))) {
+      boolean isKnown = false;
+      for (int i = 1; i <= columns.getMetaData().getColumnCount(); i++) {
+        isKnown |= columns.getMetaData().getColumnLabel(i).equalsIgnoreCase(field);
+      }
+      while (isKnown && columns.next()) {
+        String schema = table.schema() == null ? null : columns.getString("TABLE_SCHEM");
+        if (table.equals(new TableName(schema, columns.getString("TABLE_NAME")))) {
+          byColumn.put(
+              columns.getString("COLUMN_NAME"), requireNonNullElse(columns.getString(field), ""));
+        }
+      }
+      return byColumn;
+    } catch (SQLException e) {
+      throw session.explain(e);
+    }
   }
 
-  /**
-   * A name as it is written, unless only the form that the database gives an unquoted name exists.
-   */
+  /** Keeps each name as written, unless it exists only in the database's default letter case. */
   TableName resolve(TableName written) {
     String named = written.schema();
     String schema =
         named == null
             ? ask(database -> Optional.ofNullable(database.getConnection().getSchema()))
                 .orElse(null)
-            : existing(named, schemas()::contains);
-    return new TableName(schema, existing(written.table(), table -> exists(schema, table)));
+            : storedName(named, schemas()::contains);
+    return new TableName(schema, storedName(written.table(), table -> exists(schema, table)));
   }
 
-  private String existing(String name, Predicate<String> exists) {
+  private String storedName(String name, Predicate<String> exists) {
     String folded =
         ask(DatabaseMetaData::storesUpperCaseIdentifiers)
             ? name.toUpperCase(Locale.ROOT)

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query. */
+/** Reads a table, a view or a query through any JDBC driver. */
 final class GenericSource implements Source {
   private final ReadSpec read;
   private final JdbcSession session;
@@ -51,16 +51,11 @@ final class GenericSource implements Source {
               : Stream.concat(Stream.ofNullable(table.schema()), Stream.of(table.table()))
                   .map(dialect::quote)
                   .collect(joining("."));
-      relation =
-          new JdbcRelation(
-              read,
-              session,
-              dialect,
-              sql,
-              new Schema(
-                  new GenericTypes(metadata)
-                      .describe(sql).stream().map(GenericTypes.Found::column).toList()),
-              table == null ? List.of() : metadata.primaryKey(table));
+      List<GenericTypes.DescribedColumn> found = new GenericTypes(metadata).describe(sql);
+      Schema columns =
+          new Schema(found.stream().map(GenericTypes.DescribedColumn::column).toList());
+      List<String> key = table == null ? List.of() : metadata.primaryKey(table);
+      relation = new JdbcRelation(read, session, dialect, sql, columns, key);
     }
     return relation;
   }
@@ -76,8 +71,8 @@ final class GenericSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return relation().divide(scan, workers, most);
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return relation().divide(scan, workers, maxSplits);
   }
 
   @Override

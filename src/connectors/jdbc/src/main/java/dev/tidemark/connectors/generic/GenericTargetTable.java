@@ -1,9 +1,8 @@
 package dev.tidemark.connectors.generic;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
@@ -25,10 +24,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A table as a target, in standard SQL. */
+/** Writes a target table in standard SQL. */
 final class GenericTargetTable implements TargetTable {
   private final JdbcSession session;
   private final GenericMetadata metadata;
@@ -69,18 +67,13 @@ final class GenericTargetTable implements TargetTable {
     return metadata.tables(resolved().schema(), pattern);
   }
 
-  private String stored(String table) {
+  private String storedName(String table) {
     return table.equals(written.table()) ? resolved().table() : table;
   }
 
   @Override
-  public String name() {
-    return resolved().sql();
-  }
-
-  @Override
   public String sibling(String table) {
-    return new TableName(resolved().schema(), stored(table)).sql();
+    return new TableName(resolved().schema(), storedName(table)).sql();
   }
 
   @Override
@@ -91,7 +84,7 @@ final class GenericTargetTable implements TargetTable {
   @Override
   public Map<String, String> columnsOf(String table) {
     Map<String, String> columns = new LinkedHashMap<>();
-    if (metadata.exists(resolved().schema(), stored(table))) {
+    if (metadata.exists(resolved().schema(), storedName(table))) {
       types()
           .describe(sibling(table))
           .forEach(found -> columns.put(found.column().name(), found.sql()));
@@ -124,21 +117,17 @@ final class GenericTargetTable implements TargetTable {
     boolean keepsCase = metadata.ask(DatabaseMetaData::supportsMixedCaseQuotedIdentifiers);
     columns.requireDistinctNames(
         "the database", name -> keepsCase ? name : name.toLowerCase(Locale.ROOT));
-    int most = metadata.ask(DatabaseMetaData::getMaxColumnNameLength);
-    columns.names().stream()
-        .filter(name -> most > 0 && name.length() > most)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "the name "
-                      + Problem.quote(name)
-                      + " is past the database's limit of "
-                      + most
-                      + " characters",
-                  "give it a shorter name");
-            });
+    int maxLength = metadata.ask(DatabaseMetaData::getMaxColumnNameLength);
+    for (String name : columns.names()) {
+      if (maxLength > 0 && name.length() > maxLength) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            Strings.format(
+                "the name %s is past the database's limit of %s characters",
+                Problem.quote(name), maxLength),
+            "give it a shorter name");
+      }
+    }
   }
 
   @Override
@@ -156,7 +145,7 @@ final class GenericTargetTable implements TargetTable {
     return types().parse(type);
   }
 
-  /** Many databases commit on DDL, and the others lose nothing by its coming first. */
+  /** Many databases commit on DDL. For the others, running DDL first does no harm. */
   @Override
   public boolean commitsOnDdl() {
     return true;
@@ -178,7 +167,7 @@ final class GenericTargetTable implements TargetTable {
   }
 
   private boolean ignoresCase(TargetColumn column) {
-    // The column's own collation decides, and an aggregate of no rows still has it.
+    // The column's collation decides, and an aggregate over no rows still has that collation.
     return isText(column.type())
         && !column.type().matches("(?i).*large.*")
         && (column.type().matches("(?i).*ignorecase.*|citext")
@@ -194,71 +183,64 @@ final class GenericTargetTable implements TargetTable {
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn column) {
     String value = column.stagedQuoted();
-    String there = cast(value, column.type());
+    String converted = cast(value, column.type());
     String changed =
-        exact(cast(there, column.stagedType()), column.stagedType())
+        exact(cast(converted, column.stagedType()), column.stagedType())
             + " <> "
             + exact(value, column.stagedType());
     if (column.staged().kind() == TypeKind.NUMERIC
         && isText(column.stagedType())
         && !isText(column.type())) {
-      // Zeros at the end of a fraction make no difference to a number that is staged as text.
-      UnaryOperator<String> trimmed =
-          text ->
-              "CASE WHEN POSITION('.' IN "
-                  + text
-                  + ") > 0 THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM "
-                  + text
-                  + ")) ELSE "
-                  + text
-                  + " END";
-      changed = trimmed.apply(cast(there, column.stagedType())) + " <> " + trimmed.apply(value);
+      // Trailing zeros in a fraction do not change a number that is staged as text.
+      String trimmed =
+          "CASE WHEN POSITION('.' IN %1$s) > 0 THEN TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM"
+              + " %1$s)) ELSE %1$s END";
+      changed =
+          Strings.format(trimmed, cast(converted, column.stagedType()))
+              + " <> "
+              + Strings.format(trimmed, value);
     }
     return session.first(limitOne("SELECT " + value + " FROM " + stage + " WHERE " + changed));
   }
 
-  /** Where a change of letter case cannot be seen, every row is written. */
+  /** If a column ignores letter case, a change may be invisible, so every row is updated. */
   @Override
   public String differs(List<TargetColumn> columns) {
     if (columns.stream().anyMatch(this::ignoresCase)) {
       return "1 = 1";
     }
-    return columns.stream()
-        .map(
-            column ->
-                String.format(
-                    Locale.ROOT,
-                    "%3$s <> %4$s OR (%1$s IS NULL AND %2$s IS NOT NULL) OR (%1$s IS NOT NULL AND"
-                        + " %2$s IS NULL)",
-                    column.held(),
-                    column.offered(this),
-                    exact(column.held(), column.type()),
-                    exact(column.offered(this), column.type())))
-        .collect(joining(" OR "));
+    return Strings.join(" OR ", columns, this::differs);
+  }
+
+  private String differs(TargetColumn column) {
+    String held = column.held();
+    String offered = column.offered(this);
+    return Strings.format(
+        "%3$s <> %4$s OR (%1$s IS NULL AND %2$s IS NOT NULL) OR (%1$s IS NOT NULL AND %2$s IS"
+            + " NULL)",
+        held, offered, exact(held, column.type()), exact(offered, column.type()));
   }
 
   @Override
   public String sameKey(TargetColumn key) {
     String byIndex = TargetTable.super.sameKey(key);
     return isText(key.type())
-        ? byIndex
-            + " AND "
-            + exact(key.held(), key.type())
-            + " = "
-            + exact(key.offered(this), key.type())
+        ? Strings.format(
+            "%s AND %s = %s",
+            byIndex, exact(key.held(), key.type()), exact(key.offered(this), key.type()))
         : byIndex;
   }
 
-  /** Only a source of the same kind can mean the same row by 'a' and 'A'. */
+  /** A key may ignore letter case only if it has the same native type in the source. */
   @Override
   public void checkKey(TargetColumn key) {
-    if (ignoresCase(key) && (key.needsCast() || !types().isOwn(key.staged()))) {
+    if (ignoresCase(key) && (key.needsCast() || !types().isNative(key.staged()))) {
       throw new TidemarkException(
           ErrorCode.BAD_KEY,
           name()
               + " ignores letter case in the key "
               + Problem.quote(key.name())
-              + ", so it could take two rows for one",
+              + ", so it could treat two different keys as equal",
           "give the column a collation that tells case apart, or merge on another key");
     }
   }
@@ -276,13 +258,9 @@ final class GenericTargetTable implements TargetTable {
 
   @Override
   public String within(TargetColumn column, Interval interval) {
+    NativeType type = new NativeType(GenericConnector.NAME, column.type());
     return new GenericDialect("\"")
-        .within(
-            new Column(
-                column.name(),
-                column.staged().type(),
-                new NativeType(GenericConnector.NAME, column.type())),
-            interval);
+        .within(new Column(column.name(), column.staged().type(), type), interval);
   }
 
   @Override
@@ -304,14 +282,8 @@ final class GenericTargetTable implements TargetTable {
   }
 
   private static String merge(String table, String source, String on, String condition) {
-    return "MERGE INTO "
-        + table
-        + " t USING "
-        + source
-        + " s ON ("
-        + on
-        + " AND "
-        + condition
-        + ") WHEN MATCHED THEN ";
+    return Strings.format(
+        "MERGE INTO %s t USING %s s ON (%s AND %s) WHEN MATCHED THEN ",
+        table, source, on, condition);
   }
 }

@@ -8,15 +8,26 @@ import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.SyncOptions;
 import java.util.List;
 
-/** What the change logs of all databases have in common. */
+/** The option checks and warnings that the change logs of all databases share. */
 public final class ChangeLogSupport {
   public static final String VALUE_FIX =
       "declare the column as varchar under 'columns' to load its exact text, or correct the source"
           + " and run with --full-refresh";
 
+  /** The fix for loaded rows that may differ from the source, because the log lacks a change. */
+  public static final String REPAIR_FIX =
+      "run 'tidemark verify --repair', or run with --full-refresh";
+
   private ChangeLogSupport() {}
 
-  /** Refuses options that do not go with the mode. {@code own} apply only to a log. */
+  /**
+   * Returns a warning that the log lacks something. It counts one {@code unit}, such as "change".
+   */
+  public static CountedWarning notInLog(ReadSpec table, String unit, String what, String fix) {
+    return new CountedWarning(new Problem(ErrorCode.NOT_IN_LOG, what, table.place(), fix), unit, 1);
+  }
+
+  /** Rejects the {@code own} options without CDC, and the {@code instead} options with CDC. */
   public static void check(ReadSpec read, List<Option<?>> own, List<Option<?>> instead) {
     if (!read.sync().mayFollowLog() && !read.sync().wasChosen()) {
       own.forEach(option -> read.options().refuse("with 'mode: cdc'", option));
@@ -28,7 +39,7 @@ public final class ChangeLogSupport {
     }
   }
 
-  /** For a database that keeps no place for its readers. */
+  /** Rejects the {@code slot} option, for a database that has no replication slots. */
   public static void refuseSlot(ReadSpec read) {
     read.sync().options().refuse("to PostgreSQL", SyncOptions.SLOT);
   }
@@ -38,41 +49,27 @@ public final class ChangeLogSupport {
     return read.columns().isEmpty() || read.declaration(column).isPresent();
   }
 
-  /** Counts a change that was logged before its table had a column. */
+  /** Warns of a change that was logged before its table had the given column. */
   public static CountedWarning lacking(ReadSpec table, String column) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.NOT_IN_LOG,
-            "the log has no "
-                + Problem.quote(column)
-                + " for "
-                + CountedWarning.COUNT
-                + " to "
-                + table.key()
-                + " from before that column was added or captured, so it is NULL there",
-            table.place(),
-            "run 'tidemark verify --repair', or run with --full-refresh"),
-        "change",
-        1);
+    String what =
+        Strings.format(
+            "the log has no %s for %s to %s from before that column was added or captured, so it is"
+                + " NULL there",
+            Problem.quote(column), CountedWarning.COUNT, table.key());
+    return notInLog(table, "change", what, REPAIR_FIX);
   }
 
-  /** Warns of a column whose values may have been rewritten with no trace in the log. */
+  /** Warns that a change of type may have rewritten a column's values without logging them. */
   public static CountedWarning retyped(ReadSpec table, String column) {
-    return new CountedWarning(
-        new Problem(
-            ErrorCode.NOT_IN_LOG,
-            "column "
-                + Problem.quote(column)
-                + " of "
-                + table.key()
-                + " has another type now, and what that did to its values is not in the log",
-            table.place(),
-            "if any changed, run 'tidemark verify --repair', or run with --full-refresh"),
-        "column",
-        1);
+    String what =
+        Strings.format(
+            "column %s of %s has another type now, and the log does not show whether its values"
+                + " changed",
+            Problem.quote(column), table.key());
+    return notInLog(table, "column", what, "if any changed, " + REPAIR_FIX);
   }
 
-  /** The failure of a run that met a change to its table half way. */
+  /** Returns the error for a table that was altered during the run. */
   public static Problem altered(ReadSpec table) {
     return new Problem(
         ErrorCode.UNAVAILABLE,

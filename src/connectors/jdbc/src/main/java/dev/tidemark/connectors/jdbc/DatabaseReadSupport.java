@@ -14,28 +14,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The read options that databases share, and the errors. */
+/** The SQL fragments, errors and warnings that the sources of all databases share. */
 public final class DatabaseReadSupport {
 
   private DatabaseReadSupport() {}
 
-  /** The read's {@code query} as something to select from, if it has one. */
+  /** Returns the read's {@code query} option as a subquery for a FROM clause. */
   public static Optional<String> query(ReadSpec read) {
     return read.options()
         .find(ReadSpec.QUERY)
         .map(sql -> "(" + sql.replaceFirst(";\\s*\\z", "") + "\n) tidemark_query");
   }
 
-  /** Everything of a scan's query after the select list. */
+  /** Returns the FROM and WHERE clauses of a scan. */
   public static String from(
       String relation, ScanRequest scan, Function<CursorValue, String> literal) {
     CursorRange range = scan.range();
-    return " FROM "
-        + relation
-        + " WHERE "
-        + (range == null
-            ? "1 = 1"
-            : range.toSql(Identifiers.quote(range.cursor().column()), literal));
+    String condition =
+        range == null ? "1 = 1" : range.toSql(Identifiers.quote(range.cursor().column()), literal);
+    return " FROM " + relation + " WHERE " + condition;
   }
 
   public static TidemarkException noSuchTable(ReadSpec read, List<String> tables) {
@@ -61,11 +58,9 @@ public final class DatabaseReadSupport {
   public static Problem unindexed(ReadSpec read, Cursor cursor, String fix) {
     return new Problem(
         ErrorCode.UNINDEXED_CURSOR,
-        "no index of "
-            + read.key()
-            + " starts with the cursor "
-            + Problem.quote(cursor.column())
-            + ", so every run scans the table",
+        Strings.format(
+            "no index of %s starts with the cursor %s, so every run scans the table",
+            read.key(), Problem.quote(cursor.column())),
         read.place(),
         fix);
   }
@@ -77,5 +72,10 @@ public final class DatabaseReadSupport {
         "a row of " + read.key() + " that commits late could be missed, because " + why,
         read.place(),
         "set 'lookback' under 'sync' to cover the longest delay");
+  }
+
+  /** Returns the text that adds a split's condition to a WHERE clause. A whole read has none. */
+  public static String andSplit(String split) {
+    return split.isEmpty() ? "" : " AND (" + split + ")";
   }
 }

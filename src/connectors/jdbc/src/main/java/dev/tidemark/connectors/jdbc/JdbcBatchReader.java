@@ -14,10 +14,11 @@ import dev.tidemark.spi.type.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a JDBC result, as batches. */
+/** Reads the rows of a JDBC result into batches. */
 public final class JdbcBatchReader implements BatchReader {
   private static final String FIX =
       "correct the value at the source, or declare the column as varchar under 'columns' to load"
@@ -28,12 +29,12 @@ public final class JdbcBatchReader implements BatchReader {
   private final ResultSet result;
   private final ReadDialect.Reader[] readers;
   private final Batch batch;
-  private final BatchConverter conversion;
-  private final long[] nulled;
-  private final FetchSizer fetches;
+  private final BatchConverter converter;
+  private final long[] zeroDateCounts;
+  private final FetchSizer fetchSizer;
   private boolean ended;
 
-  /** There is one field for each of the result's columns, and for each wanted one. */
+  /** The result, {@code fields} and {@code wanted} have the same columns, in the same order. */
   public JdbcBatchReader(
       ReadSpec read,
       JdbcSession session,
@@ -44,15 +45,11 @@ public final class JdbcBatchReader implements BatchReader {
     this.session = session;
     this.result = result;
     readers = fields.stream().map(ReadDialect.Field::reader).toArray(ReadDialect.Reader[]::new);
-    batch =
-        new Batch(
-            new Schema(
-                IntStream.range(0, wanted.size())
-                    .mapToObj(i -> Column.of(wanted.get(i).name(), fields.get(i).type()))
-                    .toList()));
-    conversion = new BatchConverter(wanted, FIX);
-    nulled = new long[readers.length];
-    fetches = new FetchSizer(result, batch.schema());
+    IntFunction<Column> asRead = i -> Column.of(wanted.get(i).name(), fields.get(i).type());
+    batch = new Batch(new Schema(IntStream.range(0, wanted.size()).mapToObj(asRead).toList()));
+    converter = new BatchConverter(wanted, FIX);
+    zeroDateCounts = new long[readers.length];
+    fetchSizer = new FetchSizer(result, batch.schema());
   }
 
   @Override
@@ -66,7 +63,7 @@ public final class JdbcBatchReader implements BatchReader {
           addRow();
           long before = bytes;
           bytes = batch.bytes();
-          fetches.add(bytes - before);
+          fetchSizer.add(bytes - before);
         }
       }
     } catch (SQLException e) {
@@ -74,13 +71,13 @@ public final class JdbcBatchReader implements BatchReader {
     } catch (OutOfMemoryError e) {
       throw LargeValueErrors.outOfMemory(batch.schema(), e);
     }
-    return batch.rows() == 0 ? null : conversion.apply(batch);
+    return batch.rows() == 0 ? null : converter.apply(batch);
   }
 
   private void addRow() throws SQLException {
     for (int i = 0; i < readers.length; i++) {
       try {
-        nulled[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
+        zeroDateCounts[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
       } catch (ValueException e) {
         throw e.in(batch.schema().get(i).name(), FIX);
       } catch (OutOfMemoryError e) {
@@ -91,24 +88,20 @@ public final class JdbcBatchReader implements BatchReader {
 
   @Override
   public List<CountedWarning> warnings() {
-    return IntStream.range(0, nulled.length)
-        .filter(i -> nulled[i] > 0)
-        .mapToObj(i -> zeroDates(read, batch.schema().get(i).name(), nulled[i]))
+    return IntStream.range(0, zeroDateCounts.length)
+        .filter(i -> zeroDateCounts[i] > 0)
+        .mapToObj(i -> zeroDates(read, batch.schema().get(i).name(), zeroDateCounts[i]))
         .toList();
   }
 
-  /** Counts dates that are on no calendar. */
+  /** Returns the warning for invalid dates, such as MySQL's 0000-00-00. */
   public static CountedWarning zeroDates(ReadSpec read, String column, long rows) {
     return new CountedWarning(
         new Problem(
             ErrorCode.READ_AS_NULL,
-            "column "
-                + Problem.quote(column)
-                + " of "
-                + read.key()
-                + " holds 0000-00-00 in "
-                + CountedWarning.COUNT
-                + ", which is read as NULL",
+            Strings.format(
+                "column %s of %s holds 0000-00-00 in %s, which is read as NULL",
+                Problem.quote(column), read.key(), CountedWarning.COUNT),
             read.place(),
             "correct the dates at the source, or declare the column as varchar under 'columns' to"
                 + " keep them"),

@@ -7,15 +7,14 @@ import dev.tidemark.spi.progress.WaitNotices;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
-/** A connection, the pool of one that it came from, and its watchdog. */
+/** An open connection, with the single-connection pool that it came from and its watchdog. */
 record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog watchdog) {
-  /** Connects, and explains a failure to do so. */
+  /** Connects, with any fallback or retry that the database asks for. */
   static OpenConnection to(Database database, boolean mayInspect) {
     Database settings = database;
     for (int attempt = 1; ; attempt++) {
@@ -32,13 +31,9 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
         if (pause.isEmpty() || !mayInspect || Thread.currentThread().isInterrupted()) {
           throw new TidemarkException(refusal).because(e);
         }
-        WaitNotices.listener()
-            .accept(
-                new Problem(
-                    ErrorCode.WAITING,
-                    refusal.what() + "; trying again in " + pause.get().toSeconds() + " s",
-                    refusal.place(),
-                    "none is needed if it succeeds"));
+        String what = refusal.what() + "; trying again in " + pause.get().toSeconds() + " s";
+        String fix = "none is needed if it succeeds";
+        WaitNotices.listener().accept(new Problem(ErrorCode.WAITING, what, refusal.place(), fix));
         LockSupport.parkNanos(pause.get().toNanos());
       }
     }
@@ -55,7 +50,7 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
     } catch (SQLException e) {
       Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
       throw watchdog
-          .reasonForCut()
+          .disconnectReason()
           .orElse(e.getCause() instanceof SQLException driver ? driver : e);
     } catch (RuntimeException e) {
       Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
@@ -64,8 +59,6 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
   }
 
   void close() {
-    for (Object resource : List.of(connection, pool, watchdog)) {
-      IdleConnections.closeQuietly(resource);
-    }
+    Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
   }
 }

@@ -18,21 +18,15 @@ import java.time.ZonedDateTime;
 import java.util.Optional;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
-/** What database servers have in common: their settings, their refusals and their clocks. */
+/** The connection options, error messages and clock parsing that database servers share. */
 public final class ServerSettings {
-  public static final Option<String> HOST =
-      Option.of(
-              "host",
-              OptionType.scalar(
-                  "a host name or address",
-                  text ->
-                      Optional.of(text)
-                          .filter(
-                              t ->
-                                  t.matches(
-                                      "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?"))),
-              "The server.")
-          .required();
+  private static final String HOST_SYNTAX =
+      "[\\w.-]+|\\[?[\\p{XDigit}.]*:[\\p{XDigit}.]*:[\\p{XDigit}:.]*]?";
+  private static final OptionType<String> HOST_TYPE =
+      OptionType.scalar(
+          "a host name or address", text -> Optional.of(text).filter(t -> t.matches(HOST_SYNTAX)));
+
+  public static final Option<String> HOST = Option.of("host", HOST_TYPE, "The server.").required();
   public static final Option<String> DATABASE =
       Option.of("database", OptionType.NAME, "The database's name.").required();
   public static final Option<String> SSL_MODE =
@@ -51,7 +45,17 @@ public final class ServerSettings {
     return Option.of("port", OptionType.number(1, 65_535), "The server's port.").orElse(usual);
   }
 
-  /** As {@code host:port}. */
+  /** Declares {@code command_timeout_seconds}, whose meaning differs between databases. */
+  public static Option<Integer> commandTimeout(String help) {
+    return Option.of("command_timeout_seconds", OptionType.number(0, 2_000_000), help);
+  }
+
+  /** Puts a driver's message on one line, and removes its final period. */
+  public static String oneLine(String message) {
+    return message.replaceAll("\\s*\\n\\s*", " ").replaceFirst("\\.$", "");
+  }
+
+  /** Returns the server's address as {@code host:port}. */
   public static String address(ConnectionSpec spec, Option<Integer> port) {
     String host = spec.options().get(HOST);
     return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host)
@@ -81,15 +85,15 @@ public final class ServerSettings {
   }
 
   /**
-   * A server's clock, from one moment as it spells it in UTC and in its own zone, and that zone's
-   * name.
+   * Builds a server's time from one instant in UTC, the same instant in the server's zone, and the
+   * name of that zone.
    */
   public static ZonedDateTime clock(String inUtc, String inZone, String zone) {
     LocalDateTime utc = DateTimes.parse(inUtc).orElseThrow().local();
     LocalDateTime local = DateTimes.parse(inZone).orElseThrow().local();
     ZonedDateTime now =
         local.atZone(ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
-    // A zone that Java knows too says when its clocks go back.
+    // A named zone is better than an offset, because it knows about daylight saving time.
     return ZoneId.getAvailableZoneIds().stream()
         .filter(zone::equalsIgnoreCase)
         .map(ZoneId::of)

@@ -9,9 +9,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * A cursor's values, asked of the database. With an index, each question touches a few rows.
+ * Queries the database for a cursor's values. With an index, each query reads only a few rows.
  *
- * @param literal spells a value in the database's dialect
+ * @param literal writes a value as a literal in the database's dialect
  * @param parse reads the database's text for a value
  */
 public record SqlCursorStatistics(
@@ -44,16 +44,9 @@ public record SqlCursorStatistics(
 
   private Optional<CursorValue> nth(Interval interval, String direction, int skip) {
     String row =
-        "SELECT "
-            + column()
-            + " AS v FROM "
-            + relation
-            + " WHERE "
-            + interval.toSql(column(), literal)
-            + " ORDER BY 1 "
-            + direction
-            + " LIMIT 1 OFFSET "
-            + skip;
+        Strings.format(
+            "SELECT %s AS v FROM %s WHERE %s ORDER BY 1 %s LIMIT 1 OFFSET %s",
+            column(), relation, interval.toSql(column(), literal), direction, skip);
     return session.first("SELECT CAST(v AS text) FROM (" + row + ") AS nth").map(parse);
   }
 

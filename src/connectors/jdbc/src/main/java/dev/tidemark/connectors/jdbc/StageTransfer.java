@@ -1,9 +1,10 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
+import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.batch.ValueException;
@@ -19,13 +20,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** An opened stage and its target, and the steps that every strategy takes between the two. */
+/** Holds an opened stage and its target, and provides the steps that all write strategies share. */
 final class StageTransfer {
   static final String ALWAYS = "1 = 1";
   static final String KIND = Identifiers.quote(ChangeKind.KIND.name());
   static final String TIME = Identifiers.quote(ChangeKind.TIME.name());
 
-  final TargetSchemaUpdater shape;
+  final TargetSchemaUpdater schemaUpdater;
   final JdbcSession session;
   final TargetTable table;
   final SinkLoad load;
@@ -37,52 +38,49 @@ final class StageTransfer {
   /** The columns that the target computes. */
   private final Set<String> generated;
 
-  /** How many the stage has by now. */
+  /** The number of rows that are still in the stage. */
   private long rows;
 
-  StageTransfer(TargetSchemaUpdater shape, String staged, List<TargetColumn> columns, long rows) {
-    this.shape = shape;
+  StageTransfer(
+      TargetSchemaUpdater schemaUpdater, String staged, List<TargetColumn> columns, long rows) {
+    this.schemaUpdater = schemaUpdater;
     this.staged = staged;
     this.columns = columns;
     this.rows = rows;
-    session = shape.session();
-    table = shape.table();
-    load = shape.load();
+    session = schemaUpdater.session();
+    table = schemaUpdater.table();
+    load = schemaUpdater.load();
     keys =
         columns.stream().filter(column -> load.key().columns().contains(column.staged())).toList();
     generated = table.rules().generatedColumns();
-    TargetConstraints.Interference interference = table.rules().interference();
-    // A key that the target computes may come out as another, just as a trigger could make it.
-    writes =
-        new RowCountGuard(
-            session,
-            table,
-            interference == TargetConstraints.Interference.NONE
-                    && keys.stream().anyMatch(this::isGenerated)
-                ? TargetConstraints.Interference.TRIGGERS
-                : interference);
+    Interference interference = table.rules().interference();
+    // The target may compute a different value for a generated key, just as a trigger could.
+    if (interference == Interference.NONE && keys.stream().anyMatch(this::isGenerated)) {
+      interference = Interference.TRIGGERS;
+    }
+    writes = new RowCountGuard(session, table, interference);
   }
 
   boolean isGenerated(TargetColumn column) {
     return generated.contains(column.name());
   }
 
-  /** Those of some columns that a statement may write. */
-  List<TargetColumn> writable(List<TargetColumn> some) {
-    return some.stream().filter(column -> !isGenerated(column)).toList();
+  /** Returns the given columns, without the generated columns. */
+  List<TargetColumn> writable(List<TargetColumn> subset) {
+    return subset.stream().filter(column -> !isGenerated(column)).toList();
   }
 
   long rows() {
     return rows;
   }
 
-  /** Notes that rows have left the stage, and returns their number. */
+  /** Records that rows were removed from the stage, and returns their number. */
   long removed(long count) {
     rows -= count;
     return count;
   }
 
-  StagedRowDeduplicator stagedKeys() {
+  StagedRowDeduplicator deduplicator() {
     Set<String> loose =
         keys.stream()
             .filter(key -> load.hasLogChanges() && table.isLoose(key))
@@ -93,7 +91,7 @@ final class StageTransfer {
   }
 
   String sameKey() {
-    return keys.stream().map(table::sameKey).collect(joining(" AND "));
+    return Strings.join(" AND ", keys, table::sameKey);
   }
 
   /** The columns that an update writes. */
@@ -103,46 +101,35 @@ final class StageTransfer {
         .toList();
   }
 
-  /** Those of them in which a difference is a change. */
+  /** Returns the updated columns in which a different value counts as a change. */
   List<TargetColumn> compared() {
-    return values().stream().filter(column -> !shape.isAudit(column.staged())).toList();
+    return values().stream().filter(column -> !schemaUpdater.isAudit(column.staged())).toList();
   }
 
-  /** A condition that a staged row is a delete. */
+  /** Returns the condition that a staged row is a delete. */
   String isDelete(String alias) {
     return load.hasLogChanges() ? alias + "." + KIND + " = " + ChangeKind.DELETE.code() : "1 = 0";
   }
 
-  /** A condition that a staged row has values. */
+  /** Returns the condition that a staged row is not a delete. */
   String isUpsert(String alias) {
     return load.hasLogChanges() ? alias + "." + KIND + " <> " + ChangeKind.DELETE.code() : ALWAYS;
   }
 
   /**
-   * The names that statements about the two have in common. The stage is {@code s}, and the target
-   * {@code t}.
+   * Returns a template with the common names. The stage is {@code s} and the target is {@code t}.
    */
   SqlTemplate sql() {
-    return new SqlTemplate(
-        Map.of(
-            "stage",
-            staged,
-            "target",
-            table.name(),
-            "tag",
-            StagedRowDeduplicator.TAG,
-            "time",
-            TIME,
-            "kind",
-            KIND,
-            "keys",
-            stagedKeys().keys(),
-            "sameKey",
-            sameKey(),
-            "isDelete",
-            isDelete("s"),
-            "isUpsert",
-            isUpsert("s")));
+    return SqlTemplate.PLAIN
+        .with("stage", staged)
+        .with("target", table.name())
+        .with("tag", StagedRowDeduplicator.TAG)
+        .with("time", TIME)
+        .with("kind", KIND)
+        .with("keys", deduplicator().keys())
+        .with("sameKey", sameKey())
+        .with("isDelete", isDelete("s"))
+        .with("isUpsert", isUpsert("s"));
   }
 
   /** How many staged rows are deletes. */
@@ -153,26 +140,26 @@ final class StageTransfer {
   }
 
   boolean isTargetEmpty() {
-    return session.first(table.limitOne("SELECT 1 FROM " + table.name())).isEmpty();
+    return !session.hasRows(table.limitOne("SELECT 1 FROM " + table.name()));
   }
 
   /**
-   * The keys of the target's rows that meet {@code live}, and have no staged row that meets {@code
-   * saves}.
+   * Selects the keys of the target rows that meet {@code live} and have no staged row that meets
+   * {@code isPresent}.
    */
-  String gone(String live, String saves) {
+  String missingKeys(String live, String isPresent) {
     return sql()
         .of(
             "(SELECT DISTINCT {} FROM {target} t LEFT JOIN {stage} s ON {sameKey} AND {} WHERE"
                 + " s.{tag} IS NULL AND {})",
-            keys.stream().map(TargetColumn::held).collect(joining(", ")),
-            saves,
+            Strings.list(keys, TargetColumn::held),
+            isPresent,
             live);
   }
 
-  /** How a row of {@link #gone} finds its own in the target. */
-  String sameGoneKey() {
-    return keys.stream().map(key -> key.held() + " = s." + key.quoted()).collect(joining(" AND "));
+  /** Returns the condition that joins {@link #missingKeys} to the target. */
+  String sameMissingKey() {
+    return Strings.join(" AND ", keys, key -> key.held() + " = s." + key.quoted());
   }
 
   /** Refuses a staged value that the target would change. */
@@ -184,17 +171,8 @@ final class StageTransfer {
 
   void requireFit(TargetColumn column) {
     String target = column.type() + " in " + table.name();
-    if (table.replacesNull(column)
-        && session
-            .first(
-                table.limitOne(
-                    "SELECT 1 FROM "
-                        + staged
-                        + " s WHERE "
-                        + column.stagedQuoted()
-                        + " IS NULL AND "
-                        + isUpsert("s")))
-            .isPresent()) {
+    String nulls = staged + " s WHERE " + column.stagedQuoted() + " IS NULL AND " + isUpsert("s");
+    if (table.replacesNull(column) && session.hasRows(table.limitOne("SELECT 1 FROM " + nulls))) {
       throw new ValueException(
               "NULL, in place of which " + table.name() + " would store a value of its own")
           .in(column.name(), "let the target column take NULL, or give a value in the SQL");
@@ -223,7 +201,7 @@ final class StageTransfer {
     return new RowCounts(rows, 0, 0, 0);
   }
 
-  /** What follows FROM to give the staged rows that match a row of the target. */
+  /** Returns the FROM text for the staged rows that match a target row. */
   String matches(String condition) {
     return writes.matches(staged, sameKey(), condition);
   }
@@ -232,27 +210,22 @@ final class StageTransfer {
     return writes.count(matches(condition));
   }
 
-  /** What follows FROM to give the staged rows with values that match none. */
+  /** Returns the FROM text for the staged upserts that match no target row. */
   String unmatched() {
-    return staged
-        + " s"
-        + table.unmatched(sameKey(), keys.get(0).quoted())
-        + " AND "
-        + isUpsert("s");
+    return Strings.format(
+        "%s s%s AND %s", staged, table.unmatched(sameKey(), keys.get(0).quoted()), isUpsert("s"));
   }
 
-  /**
-   * Fails unless the target has the key of each staged row with values, of which there are some.
-   */
+  /** Fails unless the target has the keys of all the {@code expected} staged upserts. */
   void requireKeys(long expected) {
     writes.requireAll(expected - writes.count(unmatched()), expected);
   }
 
   /**
    * Deletes the matched rows that meet a condition, and inserts them again with their new values.
-   * The columns that only the target has keep theirs.
+   * Columns that only the target has keep their values.
    *
-   * @return false, with nothing changed, if that could do harm
+   * @return false, with nothing changed, if a trigger or a foreign key makes this unsafe
    */
   boolean reinsert(String condition) {
     Map<String, String> offered = TargetColumn.offers(table, values());
@@ -263,22 +236,26 @@ final class StageTransfer {
             (name, type) ->
                 all.add(new TargetColumn(Column.of(name, DataType.TEXT), type, name, type)));
     List<TargetColumn> written = writable(all);
-    List<String> statements =
-        table
-            .rules()
-            .reinsert(
-                new TargetConstraints.Reinsertion(
-                    written.stream()
-                        .map(
-                            column ->
-                                offered.getOrDefault(column.quoted(), column.held())
-                                    + " AS "
-                                    + column.quoted())
-                        .collect(joining(", ")),
-                    matches(condition),
-                    table.delete(keys, staged, sameKey(), condition),
-                    query -> table.insert(written, query)));
+    String values =
+        Strings.list(
+            written,
+            each -> offered.getOrDefault(each.quoted(), each.held()) + " AS " + each.quoted());
+    String delete = table.delete(keys, staged, sameKey(), condition);
+    Reinsertion reinsertion =
+        new Reinsertion(values, matches(condition), delete, query -> table.insert(written, query));
+    List<String> statements = table.rules().reinsert(reinsertion);
     statements.forEach(session::execute);
     return !statements.isEmpty();
+  }
+
+  /** Returns the condition that a staged row gives any of these columns a different value. */
+  String changesAny(List<TargetColumn> subset) {
+    return subset.isEmpty() ? "1 = 0" : "(" + table.differs(subset) + ") AND " + isUpsert("s");
+  }
+
+  /** Sets one column of the stage from a subquery that has the tag and that column. */
+  void updateStage(TargetColumn column, String subquery) {
+    Map<String, String> value = Map.of(column.stagedQuoted(), "s." + column.stagedQuoted());
+    session.execute(table.assign(staged, value, subquery, sql().of("t.{tag} = s.{tag}"), ALWAYS));
   }
 }

@@ -10,15 +10,14 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Leaves one staged row for each key of a merge, and says which of two rows comes later.
+ * Keeps one staged row for each key of a merge, and defines which of two rows wins.
  *
- * @param loose the keys whose spellings the target takes for one
+ * @param loose the key columns in which the target treats different spellings as equal
  */
 record StagedRowDeduplicator(
     JdbcSession session,
@@ -29,13 +28,13 @@ record StagedRowDeduplicator(
     Set<String> loose) {
   static final String TAG = Identifiers.quote(StagingArea.TAG);
 
-  /** Refuses NULL keys, removes the rows that lose to another, and says how many did. */
-  long settle() {
-    return check() ? keepBest("") : 0;
+  /** Rejects NULL keys, removes all but the winning row of each key, and returns how many went. */
+  long deduplicate() {
+    return checkKeys() ? keepWinners("") : 0;
   }
 
-  /** Refuses NULL keys, and says whether a key repeats, if that is allowed. */
-  boolean check() {
+  /** Rejects NULL keys, and duplicates if those are forbidden. Returns whether any key repeats. */
+  boolean checkKeys() {
     for (String name : merge.keys()) {
       if (has(Identifiers.quote(name) + " IS NULL")) {
         throw new TidemarkException(
@@ -45,26 +44,18 @@ record StagedRowDeduplicator(
       }
     }
     String names = Identifiers.quoteAll(merge.keys());
-    List<List<String>> repeated =
-        session.rows(
-            table.limitOne(
-                table.selectManyGroups()
-                    + " "
-                    + names
-                    + " FROM "
-                    + staged
-                    + " GROUP BY "
-                    + names
-                    + (keys().equals(names) ? "" : ", " + keys())
-                    + " HAVING count(*) > 1"));
+    String groups = keys().equals(names) ? names : names + ", " + keys();
+    String query =
+        Strings.format(
+            "%s %s FROM %s GROUP BY %s HAVING count(*) > 1",
+            table.selectManyGroups(), names, staged, groups);
+    List<List<String>> repeated = session.rows(table.limitOne(query));
     if (!repeated.isEmpty() && merge.refusesRepeats()) {
       throw new TidemarkException(
           ErrorCode.BAD_KEY,
-          "the key ("
-              + String.join(", ", merge.keys())
-              + ") = "
-              + Problem.quote(String.join(", ", repeated.get(0)))
-              + " is in more than one row",
+          Strings.format(
+              "the key (%s) = %s is in more than one row",
+              String.join(", ", merge.keys()), Problem.quote(String.join(", ", repeated.get(0)))),
           "correct the rows, or remove 'duplicates: fail' to keep the latest");
     }
     return !repeated.isEmpty();
@@ -72,45 +63,33 @@ record StagedRowDeduplicator(
 
   /** Whether some staged row meets a condition. */
   boolean has(String condition) {
-    return session
-        .first(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition))
-        .isPresent();
+    return session.hasRows(table.limitOne("SELECT 1 FROM " + staged + " WHERE " + condition));
   }
 
-  /** What to group staged rows by, so that each group is one row of the target. */
+  /** Returns the GROUP BY list that makes each group of staged rows one row of the target. */
   String keys() {
-    return load.key().columns().stream()
-        .map(
-            column ->
-                loose.contains(column.name())
-                    ? Identifiers.quote(column.name())
-                    : table.exact(
-                        Identifiers.quote(column.name()), table.typeOf(column, load.primaryKey())))
-        .collect(joining(", "));
+    return Strings.list(load.key().columns(), this::groupOf);
   }
 
-  /**
-   * Keeps the winner among the rows that agree in their keys and, unless it is empty, in {@code
-   * also}.
-   */
-  long keepBest(String also) {
+  private String groupOf(Column key) {
+    String name = Identifiers.quote(key.name());
+    return loose.contains(key.name())
+        ? name
+        : table.exact(name, table.typeOf(key, load.primaryKey()));
+  }
+
+  /** Keeps one row for each key and each value of {@code also}, which is SQL or empty. */
+  long keepWinners(String also) {
+    String groups = keys() + (also.isEmpty() ? "" : ", " + also);
     return remove(
-        "SELECT "
-            + TAG
-            + " FROM (SELECT "
-            + TAG
-            + ", row_number() OVER (PARTITION BY "
-            + keys()
-            + (also.isEmpty() ? "" : ", " + also)
-            + " ORDER BY "
-            + bestFirst()
-            + ") AS tidemark_rank FROM "
-            + staged
-            + ") ranked WHERE tidemark_rank > 1");
+        Strings.format(
+            "SELECT %s FROM (SELECT %s, row_number() OVER (PARTITION BY %s ORDER BY %s) AS"
+                + " tidemark_rank FROM %s) ranked WHERE tidemark_rank > 1",
+            TAG, TAG, groups, winnerFirst(), staged));
   }
 
-  /** The order of a key's staged rows in which the winner is first. */
-  String bestFirst() {
+  /** Returns the ORDER BY list that puts the winning row of a key first. */
+  String winnerFirst() {
     return Stream.concat(merge.orderBy().stream().map(this::highestFirst), Stream.of(TAG + " DESC"))
         .collect(joining(", "));
   }
@@ -120,34 +99,25 @@ record StagedRowDeduplicator(
     return session.execute("DELETE FROM " + staged + " WHERE " + isAmong(tags));
   }
 
-  /** MySQL reads a table that it is changing only through a query that it has to copy. */
+  /** MySQL can read the table that it is changing only through a materialized subquery. */
   static String isAmong(String tags) {
-    return TAG
-        + " IN (SELECT "
-        + TAG
-        + " FROM (SELECT DISTINCT "
-        + TAG
-        + " FROM ("
-        + tags
-        + ") found) copied)";
+    return Strings.format(
+        "%s IN (SELECT %s FROM (SELECT DISTINCT %s FROM (%s) found) copied)", TAG, TAG, TAG, tags);
   }
 
   /** A number that is stored as its text must not sort as text. */
   private String highestFirst(String name) {
     Column column = load.staged().get(load.staged().indexOf(name));
     String quoted = Identifiers.quote(name);
-    return "CASE WHEN "
-        + quoted
-        + " IS NULL THEN 1 ELSE 0 END, "
-        + (isNumberAsText(column, table.typeOf(column))
-            ? table.approximate(quoted) + " DESC, "
-            : "")
-        + quoted
-        + " DESC";
+    boolean isText = isNumberAsText(column, table.typeOf(column));
+    String byNumber = isText ? table.approximate(quoted) + " DESC, " : "";
+    return "CASE WHEN " + quoted + " IS NULL THEN 1 ELSE 0 END, " + byNumber + quoted + " DESC";
   }
 
-  /** A condition that the target's row comes after the staged one. */
-  String isOutranked(List<TargetColumn> columns) {
+  /**
+   * Returns the condition that the target's row has a higher {@code order_by} than the staged row.
+   */
+  String isTargetNewer(List<TargetColumn> columns) {
     return isHigher(merge.orderBy(), columns);
   }
 
@@ -163,8 +133,7 @@ record StagedRowDeduplicator(
             .orElseThrow();
     UnaryOperator<String> comparable =
         value -> isNumberAsText(column.staged(), column.type()) ? table.approximate(value) : value;
-    return String.format(
-        Locale.ROOT,
+    return Strings.format(
         "(%1$s > %2$s OR (%2$s IS NULL AND %1$s IS NOT NULL) OR ((%1$s = %2$s OR (%1$s IS NULL AND"
             + " %2$s IS NULL)) AND %3$s))",
         comparable.apply(column.held()),

@@ -10,12 +10,11 @@ import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A sink's row in {@code tidemark_commits}, which lives in the schema of its table. */
-final class TableLedger {
+/** Reads and writes a sink's row in {@code tidemark_commits}, in the schema of the sink's table. */
+record TableLedger(JdbcSession session, TargetTable table, String project) {
   private static final String TABLE = "tidemark_commits";
 
   private static final String WHERE_KEY = " WHERE \"project\" = ? AND \"target\" = ?";
@@ -25,22 +24,12 @@ final class TableLedger {
       Schema.of(Column.of("project", DataType.TEXT), Column.of("target", DataType.TEXT));
 
   /**
-   * How {@code position} starts if a commit wrote no row, and yet left the table with some. A new
-   * column would need a right to alter the ledger, which only its owner has.
+   * The prefix of {@code position} when a commit wrote no rows but the table was not empty. This is
+   * not a separate column, because only the ledger's owner may add a column.
    */
   private static final String HAD_ROWS = "{\".hadRows\":true";
 
   private record Entry(SinkLedger ledger, boolean hadRows) {}
-
-  private final JdbcSession session;
-  private final TargetTable table;
-  private final String project;
-
-  TableLedger(JdbcSession session, TargetTable table, String project) {
-    this.session = session;
-    this.table = table;
-    this.project = project;
-  }
 
   private boolean exists() {
     return !table.columnsOf(TABLE).isEmpty();
@@ -61,7 +50,7 @@ final class TableLedger {
             .plus(Column.of("last_commit", DataType.TEXT))
             .plus(Column.of("position", DataType.TEXT));
     try {
-      // Creating the schema may have waited for another sink, which made the ledger meanwhile.
+      // Creating the schema may have waited for another sink, which has since created the ledger.
       if (!exists()) {
         session.execute(table.create(table.sibling(TABLE), columns, KEY));
       }
@@ -76,7 +65,7 @@ final class TableLedger {
     return find().map(Entry::ledger).orElse(SinkLedger.EMPTY);
   }
 
-  /** The ledger, less its last commit if the table no longer has the rows that it had then. */
+  /** Reads the ledger, without its last commit if the table has since been dropped or emptied. */
   SinkLedger readAgainstTable() {
     Entry entry =
         (exists() ? find() : Optional.<Entry>empty()).orElse(new Entry(SinkLedger.EMPTY, false));
@@ -86,21 +75,13 @@ final class TableLedger {
   }
 
   private boolean tableHasRows() {
-    return session.first(table.limitOne("SELECT 1 FROM " + table.name())).isPresent();
+    return session.hasRows(table.limitOne("SELECT 1 FROM " + table.name()));
   }
 
   private Optional<Entry> find() {
-    return session
-        .rows(
-            "SELECT "
-                + Identifiers.quoteAll(NUMBERS)
-                + ", \"last_commit\", \"position\" FROM "
-                + table.sibling(TABLE)
-                + WHERE_KEY,
-            key())
-        .stream()
-        .findFirst()
-        .map(this::parse);
+    String columns = Identifiers.quoteAll(NUMBERS) + ", \"last_commit\", \"position\"";
+    String query = "SELECT " + columns + " FROM " + table.sibling(TABLE) + WHERE_KEY;
+    return session.rows(query, key()).stream().findFirst().map(this::parse);
   }
 
   private Entry parse(List<String> row) {
@@ -120,8 +101,8 @@ final class TableLedger {
   }
 
   /**
-   * Reads the row, and keeps every other run from it until the transaction ends. Of two that both
-   * find none, the primary key stops one.
+   * Reads the row, and locks it until the transaction ends. If two runs both find no row, the
+   * primary key lets only one of them insert it.
    */
   SinkLedger lock() {
     if (!table.commitsOnDdl()) {
@@ -150,14 +131,10 @@ final class TableLedger {
             ? HAD_ROWS + (position.equals("{}") ? "" : ",") + position.substring(1)
             : position;
     update(
-        String.format(
-            Locale.ROOT,
+        Strings.format(
             "\"epoch\" = \"epoch\" + 1, \"last_commit\" = ?, \"position\" = ?, \"inserted\" = %d,"
                 + " \"updated\" = %d, \"deleted\" = %d, \"superseded\" = %d",
-            counts.inserted(),
-            counts.updated(),
-            counts.deleted(),
-            counts.superseded()),
+            counts.inserted(), counts.updated(), counts.deleted(), counts.superseded()),
         load.commit(),
         stored);
   }

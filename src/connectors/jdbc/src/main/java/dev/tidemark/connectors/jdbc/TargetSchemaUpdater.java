@@ -1,7 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.AuditColumns;
 import dev.tidemark.spi.SinkLoad;
@@ -26,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a table fit a load's columns, as far as the sink's {@code schema_policy} allows. */
+/** Creates or alters a target to fit a load's columns, as far as {@code schema_policy} allows. */
 record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec write, SinkLoad load) {
   private record Change(String statement, @Nullable Problem warning) {}
 
@@ -34,31 +33,27 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     return !table.columnsOf(table.simpleName()).isEmpty();
   }
 
-  /** Refuses a table that cannot take the load, and says what {@link #fit} would do to it. */
+  /**
+   * Rejects a table that cannot take the load, and warns of what {@link #createOrAlter} will do.
+   */
   List<Problem> check() {
     requireFreeNames();
     List<Problem> warnings = new ArrayList<>();
     changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
     if (load.merge() != null && exists()) {
+      String what =
+          "no index of "
+              + write.key()
+              + " starts with its keys, so every merge scans it, perhaps many times";
       table
           .missingIndex(load.key().names())
-          .ifPresent(
-              fix ->
-                  warnings.add(
-                      new Problem(
-                          ErrorCode.UNINDEXED_CURSOR,
-                          "no index of "
-                              + write.key()
-                              + " starts with its keys, so every merge scans it, perhaps many"
-                              + " times",
-                          write.place(),
-                          fix)));
+          .map(fix -> new Problem(ErrorCode.UNINDEXED_CURSOR, what, write.place(), fix))
+          .ifPresent(warnings::add);
     }
     return warnings;
   }
 
-  /** Creates the table if it is new, and else alters it. */
-  void fit(boolean isNew) {
+  void createOrAlter(boolean isNew) {
     if (isNew) {
       session.execute(table.create(table.name(), wanted(Set.of()), load.primaryKey()));
     } else {
@@ -71,12 +66,13 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
       session.execute(change.statement());
     } catch (TidemarkException e) {
       throw e.problem().code() == ErrorCode.WRITE_FAILED
-          ? WriteErrorAdvice.withFix(e, WriteErrorAdvice.ofAlter(table.forUser(change.statement())))
+          ? WriteErrorAdvice.withFix(
+              e, WriteErrorAdvice.alterFix(table.forUser(change.statement())))
           : e;
     }
   }
 
-  private boolean isOurs(Column column) {
+  private boolean isAddedByTidemark(Column column) {
     return isAudit(column) || !load.published().columns().contains(column);
   }
 
@@ -84,16 +80,15 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     return write.options().get(WriteSpec.AUDIT) && AuditColumns.isColumn(column.name());
   }
 
-  /** The published columns that the table has, each with the one that takes it. */
+  /** Pairs each published column with its column in the target, if the target has one. */
   List<TargetColumn> columns() {
     return match(load.published(), table.columnsOf(table.simpleName()));
   }
 
   /**
-   * The columns that the table has for its deletes or its history, in the order of {@link
-   * TrackingColumns#of}.
+   * Returns the target's soft-delete or history columns, ordered as in {@link TrackingColumns#of}.
    */
-  List<TargetColumn> bookkeeping() {
+  List<TargetColumn> trackingColumns() {
     Map<String, String> existing = table.columnsOf(table.simpleName());
     return match(TrackingColumns.of(load, existing.keySet()), existing);
   }
@@ -123,22 +118,15 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     Schema key = load.primaryKey();
     Schema names =
         new Schema(existing.keySet().stream().map(name -> Column.of(name, DataType.TEXT)).toList());
-    return staged.columns().stream()
-        .flatMap(
-            column ->
-                names
-                    .find(column.name())
-                    .map(Column::name)
-                    .filter(found -> found.equals(column.name()) || !staged.names().contains(found))
-                    .map(
-                        found ->
-                            new TargetColumn(
-                                column,
-                                table.typeOf(column, key),
-                                found,
-                                requireNonNull(existing.get(found))))
-                    .stream())
-        .toList();
+    List<TargetColumn> matched = new ArrayList<>();
+    for (Column column : staged.columns()) {
+      String name = names.find(column.name()).map(Column::name).orElse(null);
+      if (name != null && (name.equals(column.name()) || !staged.names().contains(name))) {
+        String type = requireNonNull(existing.get(name));
+        matched.add(new TargetColumn(column, table.typeOf(column, key), name, type));
+      }
+    }
+    return matched;
   }
 
   private List<Change> changes() {
@@ -148,23 +136,24 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     }
     Schema wanted = wanted(existing.keySet());
     List<TargetColumn> matched = match(wanted, existing);
-    matched.forEach(this::requireSameClock);
+    matched.forEach(this::requireSameZoneKind);
     Set<Column> known = matched.stream().map(TargetColumn::staged).collect(Collectors.toSet());
     Schema added = wanted.filter(column -> !known.contains(column));
     if (load.keepsHistory() && !known.containsAll(TrackingColumns.of(load, Set.of()).columns())) {
       throw new TidemarkException(
           ErrorCode.SCHEMA_CHANGED,
-          table.name() + " is not a history: it lacks valid_from, valid_to or is_current",
+          table.name() + " is not a history table: it lacks valid_from, valid_to or is_current",
           "name a new table for scd2, or drop this one");
     }
-    requireAllowed(added.filter(column -> !isOurs(column)));
+    requireAllowed(added.filter(column -> !isAddedByTidemark(column)));
     List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
     if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
       Set<String> generated = table.rules().generatedColumns();
-      matched.stream()
-          .filter(column -> !generated.contains(column.name()))
-          .forEach(
-              column -> table.widen(column).ifPresent(type -> changes.add(widening(column, type))));
+      for (TargetColumn column : matched) {
+        if (!generated.contains(column.name())) {
+          table.widen(column).ifPresent(type -> changes.add(widening(column, type)));
+        }
+      }
     }
     return changes;
   }
@@ -176,65 +165,51 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     }
     throw new TidemarkException(
         ErrorCode.SCHEMA_CHANGED,
-        table.name()
-            + " has no column "
-            + added.names().stream().map(Problem::quote).collect(joining(" or ")),
+        table.name() + " has no column " + Strings.join(" or ", added.names(), Problem::quote),
         isKey
             ? "its rows could not be matched by a key that they lack: correct 'keys', or drop the"
                 + " table and run with --full-refresh"
             : "leave it out of the SELECT, set schema_policy: 'additive', or run "
-                + added.columns().stream()
-                    .map(column -> table.forUser(adding(column).statement()))
-                    .collect(joining("; ")));
+                + Strings.join(
+                    "; ", added.columns(), column -> table.forUser(adding(column).statement())));
   }
 
   private Change adding(Column column) {
     String type = table.typeOf(column);
-    return new Change(
-        table.addColumn(Identifiers.quote(column.name()), type),
-        isOurs(column)
-            ? null
-            : warning(
-                "gets the new column " + Problem.quote(column.name()) + " as " + type,
-                load.empties()
-                    ? "none is needed"
-                    : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
-                        + " --repair' or 'tidemark run --full-refresh'"));
+    String what = "gets the new column " + Problem.quote(column.name()) + " as " + type;
+    String fix =
+        load.empties()
+            ? "none is needed"
+            : "older rows hold NULL there until they are loaded again, by 'tidemark verify"
+                + " --repair' or 'tidemark run --full-refresh'";
+    String statement = table.addColumn(Identifiers.quote(column.name()), type);
+    return new Change(statement, isAddedByTidemark(column) ? null : warning(what, fix));
   }
 
   private Change widening(TargetColumn column, String type) {
     if (!table.rules().dropViewsOn(column).isEmpty()) {
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
-          "column "
-              + Problem.quote(column.name())
-              + " of "
-              + table.name()
-              + " must be widened to "
-              + type
-              + ", but a view depends on it",
+          Strings.format(
+              "column %s of %s must be widened to %s, but a view depends on it",
+              Problem.quote(column.name()), table.name(), type),
           write.place(),
           "keep the definition of each view, and run "
               + new WriteErrorAdvice(table, write).retype(column, type));
     }
-    return new Change(
-        table.retype(column, type),
-        warning(
-            "has its column "
-                + Problem.quote(column.name())
-                + " widened from "
-                + column.type()
-                + " to "
-                + type,
-            "none is needed"));
+    String what =
+        Strings.format(
+            "has its column %s widened from %s to %s",
+            Problem.quote(column.name()), column.type(), type);
+    return new Change(table.retype(column, type), warning(what, "none is needed"));
   }
 
   private Problem warning(String what, String fix) {
     return new Problem(ErrorCode.COLUMNS_CHANGED, write.key() + " " + what, write.place(), fix);
   }
 
-  /** A cast between zoned and zoneless time round-trips, but it changes what the value means. */
-  private void requireSameClock(TargetColumn column) {
+  /** A cast between timestamps with and without a zone is reversible, but changes their meaning. */
+  private void requireSameZoneKind(TargetColumn column) {
     Set<TypeKind> kinds =
         Stream.of(column.stagedType(), column.type())
             .flatMap(type -> table.parse(type).stream())
@@ -243,14 +218,12 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     if (kinds.equals(Set.of(TypeKind.TIMESTAMP, TypeKind.TIMESTAMPTZ))) {
       throw new TidemarkException(
           ErrorCode.SCHEMA_CHANGED,
-          "column "
-              + Problem.quote(column.name())
-              + " is "
-              + column.stagedType().toLowerCase(Locale.ROOT)
-              + " here but "
-              + column.type().toLowerCase(Locale.ROOT)
-              + " in "
-              + table.name(),
+          Strings.format(
+              "column %s is %s here but %s in %s",
+              Problem.quote(column.name()),
+              column.stagedType().toLowerCase(Locale.ROOT),
+              column.type().toLowerCase(Locale.ROOT),
+              table.name()),
           "change the target's type, or say which zone is meant with AT TIME ZONE");
     }
   }

@@ -1,11 +1,10 @@
 package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.log.ChangeConsumer;
-import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -17,40 +16,42 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** Warns, for one pass, of DDL that has changed the values of a follower's columns. */
+/** Warns of DDL that changed a consumer's column values, during one pass over the log. */
 final class ColumnChangeDetector {
-  private static final String FIX = "run 'tidemark verify --repair', or run with --full-refresh";
   private static final String INVALID_TEXT = "22P02";
   private static final int SAMPLE_VALUES = 1000;
   private static final int SAMPLE_VALUE_BYTES = 2000;
 
   private final CapturedTable table;
-  private final ChangeConsumer follower;
-  private final TableCheckpoint then;
-  private final TableCheckpoint now;
+  private final ChangeConsumer consumer;
+  private final TableCheckpoint previous;
+  private final TableCheckpoint current;
   private final Set<String> warned = new HashSet<>();
 
   /**
-   * Logged values of the columns whose enum has new labels. A label that was added, used and
-   * renamed since the mark shows only as a value that the type no longer has.
+   * Samples of logged values, for columns whose enum has new labels. If a label was added, used and
+   * renamed since the checkpoint, the only evidence is a value that the type no longer has.
    */
   private final Map<TableCheckpoint.Attribute, Set<String>> samples = new HashMap<>();
 
   ColumnChangeDetector(
-      CapturedTable table, ChangeConsumer follower, TableCheckpoint then, TableCheckpoint now) {
+      CapturedTable table,
+      ChangeConsumer consumer,
+      TableCheckpoint previous,
+      TableCheckpoint current) {
     this.table = table;
-    this.follower = follower;
-    this.then = then;
-    this.now = now;
+    this.consumer = consumer;
+    this.previous = previous;
+    this.current = current;
   }
 
-  /** Does the checks that the log has no part in. */
-  void start(TableRewriteDetector storage) {
+  /** Runs the checks that do not depend on the log. */
+  void start(TableRewriteDetector rewrites) {
     for (TableCheckpoint.Attribute column : columns()) {
-      TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
+      TableCheckpoint.Attribute old = previous.column(column.number()).orElse(null);
       UserTypes.Definition definition = old == null ? null : old.definition();
       if (old == null) {
-        checkNew(column, storage);
+        checkNew(column, rewrites);
       } else if (!TableRewriteDetector.isSameFamily(old.type(), column.type())
           && !Objects.equals(old.xid(), column.xid())) {
         warnOfType(column);
@@ -63,27 +64,29 @@ final class ColumnChangeDetector {
   }
 
   private List<TableCheckpoint.Attribute> columns() {
-    return follower.columns().names().stream().flatMap(name -> now.column(name).stream()).toList();
+    return consumer.columns().names().stream()
+        .flatMap(name -> current.column(name).stream())
+        .toList();
   }
 
-  /** A constant default is kept in the catalog, and any other is written by a rewrite. */
-  private void checkNew(TableCheckpoint.Attribute column, TableRewriteDetector storage) {
+  /** A constant default is stored in the catalog. Any other default rewrites the table. */
+  private void checkNew(TableCheckpoint.Attribute column, TableRewriteDetector rewrites) {
     String isFilled =
         "SELECT 1 FROM pg_attribute WHERE attrelid IN ("
-            + table.family()
+            + table.familyQuery()
             + ") AND attname = "
             + Identifiers.literal(column.name())
-            + (storage.hasReplacedFiles()
+            + (rewrites.hasReplacedFiles()
                 ? " AND (atthasmissing OR atthasdef OR attidentity <> '')"
                 : " AND atthasmissing");
-    if (table.session().first(isFilled).isPresent()) {
+    if (table.session().hasRows(isFilled)) {
       warn(column, "was added with a value for the older rows, which is not in the log");
     }
   }
 
-  /** A column's decoder, which also takes samples if they are wanted. */
+  /** Wraps a column's decoder so that it collects samples, if that column needs them. */
   PostgresTextDecoder sampling(String name, PostgresTextDecoder decoder) {
-    Set<String> sample = now.column(name).map(samples::get).orElse(null);
+    Set<String> sample = current.column(name).map(samples::get).orElse(null);
     if (sample == null) {
       return decoder;
     }
@@ -95,29 +98,29 @@ final class ColumnChangeDetector {
     };
   }
 
-  /** Does the other checks, once the log has been read. */
-  void finish(TableRewriteDetector storage) {
+  /** Runs the remaining checks, after the log has been read. */
+  void finish(TableRewriteDetector rewrites) {
     for (TableCheckpoint.Attribute column : columns()) {
-      TableCheckpoint.Attribute old = then.column(column.number()).orElse(null);
-      if (old == null || !storage.wasRecomputed(old, column)) {
+      TableCheckpoint.Attribute old = previous.column(column.number()).orElse(null);
+      if (old == null || !rewrites.wasRecomputed(old, column)) {
         continue;
       }
       if (old.type().equals(column.type())) {
         warn(
             column,
-            "was rewritten by ALTER TABLE, and what that did to its values is not in the log");
+            "was rewritten by ALTER TABLE, and the log does not show whether its values changed");
       } else {
         warnOfType(column);
       }
     }
     samples.forEach(this::checkSample);
     if (warned.isEmpty()) {
-      storage
+      rewrites
           .doubtfulPart()
           .ifPresent(
               part ->
-                  remark(
-                      part + " was rewritten, and whether that changed any row is not in the log"));
+                  report(
+                      part + " was rewritten, and the log does not show whether any row changed"));
     }
   }
 
@@ -125,17 +128,9 @@ final class ColumnChangeDetector {
     if (values.isEmpty()) {
       return;
     }
+    String array = "ARRAY[" + Strings.list(values, Identifiers::literal) + "]";
     try {
-      table
-          .session()
-          .rows(
-              values.stream()
-                  .map(Identifiers::literal)
-                  .collect(
-                      joining(
-                          ", ",
-                          "SELECT count(v::" + column.type() + ") FROM unnest(ARRAY[",
-                          "]) v")));
+      table.session().rows("SELECT count(v::" + column.type() + ") FROM unnest(" + array + ") v");
     } catch (TidemarkException e) {
       if (e.problem().code() == ErrorCode.UNAVAILABLE) {
         throw e;
@@ -149,7 +144,7 @@ final class ColumnChangeDetector {
 
   private void warnOfType(TableCheckpoint.Attribute column) {
     if (warned.add(column.name())) {
-      follower.warn(ChangeLogSupport.retyped(table.read(), column.name()));
+      consumer.warn(ChangeLogSupport.retyped(table.read(), column.name()));
     }
   }
 
@@ -162,13 +157,12 @@ final class ColumnChangeDetector {
 
   private void warn(TableCheckpoint.Attribute column, String what) {
     if (warned.add(column.name())) {
-      remark("column " + Problem.quote(column.name()) + " of " + table.read().key() + " " + what);
+      report("column " + Problem.quote(column.name()) + " of " + table.read().key() + " " + what);
     }
   }
 
-  private void remark(String what) {
-    follower.warn(
-        new CountedWarning(
-            new Problem(ErrorCode.NOT_IN_LOG, what, table.read().place(), FIX), "column", 1));
+  private void report(String what) {
+    consumer.warn(
+        ChangeLogSupport.notInLog(table.read(), "column", what, ChangeLogSupport.REPAIR_FIX));
   }
 }

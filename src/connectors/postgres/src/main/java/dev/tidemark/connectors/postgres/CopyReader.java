@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.LargeValueErrors;
@@ -35,16 +36,8 @@ final class CopyReader implements BatchReader {
         IntStream.range(0, schema.size())
             .mapToObj(i -> new CopyDecoder(batch.vector(i)))
             .toArray(CopyDecoder[]::new);
-    try {
-      copy =
-          session
-              .connection()
-              .unwrap(PGConnection.class)
-              .getCopyAPI()
-              .copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String sql = "COPY (" + query + ") TO STDOUT (FORMAT binary)";
+    copy = session.call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql));
   }
 
   @Override
@@ -73,28 +66,23 @@ final class CopyReader implements BatchReader {
     return batch.rows() == 0 ? null : batch;
   }
 
-  /** The driver holds a row whole and does not say which value is large, so the server is asked. */
+  /** The driver reads a whole row at once, so the server is asked which value is too large. */
   private TidemarkException explain(OutOfMemoryError cause) {
     Schema schema = batch.schema();
     StringJoiner sizes = new StringJoiner(", ");
     StringJoiner names = new StringJoiner(", ");
     for (int i = 0; i < schema.size(); i++) {
       String value = "c" + i;
-      boolean isBytes = schema.get(i).sqlIn(PostgresConnector.NAME).orElse("").equals("bytea");
+      boolean isBytes = PostgresTypes.nativeName(schema.get(i)).equals("bytea");
       sizes.add("coalesce(octet_length(" + value + (isBytes ? "" : "::text") + "), 0)");
       names.add(value);
     }
     List<List<String>> found =
         session.rows(
-            "SELECT place, size FROM ("
-                + query
-                + ") AS result("
-                + names
-                + "), unnest(ARRAY["
-                + sizes
-                + "]) WITH ORDINALITY AS sizes(size, place) WHERE size > "
-                + Batch.MAX_BYTES
-                + " ORDER BY size DESC LIMIT 1");
+            Strings.format(
+                "SELECT place, size FROM (%s) AS result(%s), unnest(ARRAY[%s]) WITH ORDINALITY AS"
+                    + " sizes(size, place) WHERE size > %s ORDER BY size DESC LIMIT 1",
+                query, names, sizes, Batch.MAX_BYTES));
     if (found.isEmpty()) {
       return LargeValueErrors.outOfMemory(schema, cause);
     }
@@ -106,7 +94,7 @@ final class CopyReader implements BatchReader {
     int at = skip + Short.BYTES;
     skip = 0;
     if (CopyDecoder.int16(row, at - Short.BYTES) < 0) {
-      // The trailer. Only the message after it says whether the query succeeded.
+      // This is the trailer. Only the next message says whether the query succeeded.
       ended = copy.readFromCopy() == null;
       return;
     }

@@ -11,10 +11,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/**
- * One attempt to stage a split, as one binary COPY. If it does not end, the server keeps none of
- * it.
- */
+/** Stages one attempt at a split with one binary COPY. An unfinished COPY leaves no rows. */
 final class CopyWriter implements StagingWriter {
   private static final int SEND_BYTES = 1 << 17;
 
@@ -32,16 +29,8 @@ final class CopyWriter implements StagingWriter {
         StagingArea.firstTag(
             split, ThreadLocalRandom.current().nextInt(1 << StagingArea.ATTEMPT_BITS));
     encoder = new CopyEncoder(schema);
-    try {
-      copy =
-          session
-              .connection()
-              .unwrap(PGConnection.class)
-              .getCopyAPI()
-              .copyIn("COPY " + stage + " FROM STDIN (FORMAT binary)");
-    } catch (SQLException e) {
-      throw session.explain(e);
-    }
+    String sql = "COPY " + stage + " FROM STDIN (FORMAT binary)";
+    copy = session.call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyIn(sql));
   }
 
   @Override

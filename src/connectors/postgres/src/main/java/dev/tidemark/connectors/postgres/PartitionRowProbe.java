@@ -5,18 +5,20 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.type.Identifiers;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks which transactions wrote the rows of one part of a table. A row keeps that id, its xmin,
- * through VACUUM FULL and CLUSTER. An ALTER TABLE that rewrites the table gives every row its own.
+ * Finds which transactions wrote the rows of one part of a table. A row keeps that transaction id,
+ * its xmin, through VACUUM FULL and CLUSTER. An ALTER TABLE that rewrites the table sets the xmin
+ * of every row to its own id.
  */
 final class PartitionRowProbe {
   /** How many rows a part has, and the oldest transaction that wrote one. */
-  record Census(long rows, @Nullable Long oldestXid) {}
+  record RowSummary(long rows, @Nullable Long oldestXid) {}
 
   private static final String ACCESS =
       """
@@ -25,7 +27,10 @@ final class PartitionRowProbe {
       FROM pg_class WHERE oid = $part\
       """;
 
-  /** The steps by which a part joined the table. A system column's row dates from its creation. */
+  /**
+   * Finds the commands that made a part belong to the table. The xmin of a system column's catalog
+   * row is the transaction that created the part.
+   */
   private static final String ARRIVAL =
       """
       WITH RECURSIVE link(parent, x, c) AS (
@@ -64,10 +69,7 @@ final class PartitionRowProbe {
   }
 
   private String fill(String query) {
-    return query
-        .replace("$table", Long.toString(table.oid()))
-        .replace("$part", Long.toString(part))
-        .replace("$family", table.family());
+    return table.fill(query).replace("$part", Long.toString(part));
   }
 
   String name() {
@@ -79,7 +81,7 @@ final class PartitionRowProbe {
     return isReadable;
   }
 
-  /** Whether a row is older than a transaction, apart from rows that some others wrote. */
+  /** Whether any row is older than a transaction, ignoring rows written by {@code others}. */
   boolean hasOlderRow(long xid, Collection<Long> others) {
     return has(
         olderThan(Long.toString(xid))
@@ -92,39 +94,29 @@ final class PartitionRowProbe {
   }
 
   private boolean has(String condition) {
-    return table
-        .session()
-        .first("SELECT 1" + source + " AND (" + condition + ") LIMIT 1")
-        .isPresent();
+    return table.session().hasRows("SELECT 1" + source + " AND (" + condition + ") LIMIT 1");
   }
 
-  Census census() {
-    List<String> row =
-        table
-            .session()
-            .rows("SELECT count(*), (max(ARRAY[age(xmin), xmin::text::bigint]))[2]" + source)
-            .get(0);
-    return new Census(
+  RowSummary summarize() {
+    String query = "SELECT count(*), (max(ARRAY[age(xmin), xmin::text::bigint]))[2]" + source;
+    List<String> row = table.session().rows(query).get(0);
+    return new RowSummary(
         Long.parseLong(row.get(0)), row.get(1).isEmpty() ? null : Long.valueOf(row.get(1)));
   }
 
   /** Whether a new part has a row from before it was both in the table and in the publication. */
-  boolean cameWithRows(List<String> routes) {
+  boolean joinedWithRows(List<String> routes) {
     boolean hasOwnRoutesOnly = routes.stream().allMatch(route -> route.matches("\\w+ [\\d@]+"));
     String ownRoutes =
         Stream.concat(Stream.of(""), hasOwnRoutesOnly ? routes.stream() : Stream.of())
             .map(route -> Identifiers.literal(route.replaceFirst("@.*", "")))
             .collect(joining(", "));
-    String isEarlier =
-        table.session().rows(fill(ARRIVAL).replace("$routes", ownRoutes)).stream()
-            .map(
-                step ->
-                    "xmin = '"
-                        + step.get(0)
-                        + "'::xid AND cmin::text::bigint < "
-                        + step.get(1)
-                        + (step.get(2).equals("true") ? "" : " OR " + olderThan(step.get(0))))
-            .collect(joining(" OR "));
-    return !isEarlier.isEmpty() && has(isEarlier);
+    List<String> isEarlier = new ArrayList<>();
+    for (List<String> step : table.session().rows(fill(ARRIVAL).replace("$routes", ownRoutes))) {
+      String xid = step.get(0);
+      String orOlder = step.get(2).equals("true") ? "" : " OR " + olderThan(xid);
+      isEarlier.add("xmin = '" + xid + "'::xid AND cmin::text::bigint < " + step.get(1) + orOlder);
+    }
+    return !isEarlier.isEmpty() && has(String.join(" OR ", isEarlier));
   }
 }

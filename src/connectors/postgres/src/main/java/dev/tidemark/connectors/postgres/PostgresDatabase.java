@@ -38,9 +38,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
       Option.of("user", OptionType.NAME, "The role. The operating system's user if absent.");
 
   private static final Option<Integer> COMMAND_TIMEOUT =
-      Option.of(
-          "command_timeout_seconds",
-          OptionType.number(0, 2_000_000),
+      ServerSettings.commandTimeout(
           "The server's `statement_timeout`, which a whole split must fit in. The role's own if"
               + " absent.");
 
@@ -70,7 +68,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     return configuration("");
   }
 
-  /** The same with more of the driver's properties, each after a semicolon. */
+  /** Adds more driver properties. Each property must start with a semicolon. */
   JdbcIO.DataSourceConfiguration configuration(String properties) {
     Options options = spec.options();
     JdbcIO.DataSourceConfiguration configuration =
@@ -81,7 +79,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
                     + "/"
                     + URLEncoder.encode(options.get(ServerSettings.DATABASE), UTF_8))
             .withConnectionProperties(
-                // A prepared statement with a name would stay behind on a pooled connection.
+                // A named prepared statement would stay behind on a pooled connection.
                 "ApplicationName=tidemark;tcpKeepAlive=true;gssEncMode=disable;prepareThreshold=0"
                     + ";socketFactory="
                     + WatchedSocketFactory.class.getName()
@@ -185,6 +183,6 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
               .filter(part -> part != null && !part.isEmpty())
               .collect(joining("; "));
     }
-    return reason.replaceAll("\\s*\\n\\s*", " ").replaceFirst("\\.$", "");
+    return ServerSettings.oneLine(reason);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeLog;
@@ -15,25 +16,25 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
-/** A logical replication slot. */
+/** Creates, inspects, advances and drops a logical replication slot. */
 record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot {
   private static final String IN_USE = "55006";
   private static final String EXISTS = "42710";
   private static final int FAILOVER_VERSION = 170_000;
 
-  /** A reader that has hung up holds its slot until the server notices. */
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  /** A reader that has disconnected holds its slot until the server notices. */
+  private static final Duration RELEASE_TIMEOUT = Duration.ofSeconds(10);
 
-  /** Longer than the server takes to write a commit that did not wait for the disk. */
+  /** Longer than the server needs to flush an asynchronous commit. */
   private static final Duration FLUSH_DELAY = Duration.ofSeconds(1);
 
-  /** Whether it is one of pgoutput on this database; nothing if there is no such slot. */
-  Optional<Boolean> fits() {
-    return ask("(plugin = 'pgoutput' AND database = current_database())::text")
+  /** Whether the slot uses pgoutput on this database. Empty if the slot does not exist. */
+  Optional<Boolean> isUsable() {
+    return queryField("(plugin = 'pgoutput' AND database = current_database())::text")
         .map(Boolean::valueOf);
   }
 
-  private Optional<String> ask(String expression) {
+  private Optional<String> queryField(String expression) {
     return session.first(
         "SELECT "
             + expression
@@ -41,52 +42,49 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
             + Identifiers.literal(name));
   }
 
-  /** How far the log is on disk. */
+  /** Returns the position up to which the log is flushed to disk. */
   CursorValue head() {
-    return CursorType.LSN.parse(session.first("SELECT pg_current_wal_flush_lsn()").orElseThrow());
+    return CursorType.LSN.parse(session.value("SELECT pg_current_wal_flush_lsn()"));
   }
 
   /** Waits until every commit that can be seen is before {@link #head}. */
   void awaitFlush() {
-    CursorValue written =
-        CursorType.LSN.parse(session.first("SELECT pg_current_wal_insert_lsn()").orElseThrow());
+    CursorValue written = CursorType.LSN.parse(session.value("SELECT pg_current_wal_insert_lsn()"));
     long deadline = System.nanoTime() + FLUSH_DELAY.toNanos();
     while (written.isAbove(head()) && System.nanoTime() < deadline) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
     }
   }
 
-  /** Lets standbys keep a copy of a slot that was made without that, as before an upgrade. */
+  /** Turns on failover for a slot that was created without it, for example before an upgrade. */
   void enableFailover(JdbcSession replication) {
-    if (ask("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
-      whenFree(
-          () ->
-              replication.execute(
-                  "ALTER_REPLICATION_SLOT " + Identifiers.quote(name) + " (FAILOVER true)"));
+    if (queryField("to_jsonb(s) ->> 'failover'").orElse("").equals("false")) {
+      String alter = "ALTER_REPLICATION_SLOT " + Identifiers.quote(name) + " (FAILOVER true)";
+      whenFree(() -> replication.execute(alter));
     }
   }
 
   Optional<Long> retainedBytes() {
-    return ask("(pg_current_wal_flush_lsn() - restart_lsn)::bigint")
+    return queryField("(pg_current_wal_flush_lsn() - restart_lsn)::bigint")
         .filter(bytes -> !bytes.isEmpty())
         .map(Long::valueOf);
   }
 
-  /** Why the log cannot be read on from a position, if it cannot. */
+  /** Returns an error if the slot cannot deliver the changes after a position. */
   Optional<Problem> gap(ReadSpec table, CursorValue position) {
     CursorValue confirmed = confirmed().orElse(null);
     String why = null;
     if (confirmed == null) {
       why = "is gone";
     } else if (isLost()) {
-      why = "has lost its log, as one does that falls behind max_slot_wal_keep_size";
+      why =
+          "has lost its log, which happens when a slot falls behind by more than"
+              + " max_slot_wal_keep_size";
     } else if (confirmed.isAbove(position)) {
       why =
-          "is at "
-              + confirmed
-              + ", past the stored "
-              + position
-              + ": it was made again, or has another reader";
+          Strings.format(
+              "is at %s, past the stored %s: it was made again, or has another reader",
+              confirmed, position);
     } else if (position.isAbove(head())) {
       why = "is on a server whose log ends before the stored " + position + ", as after a restore";
     }
@@ -94,39 +92,38 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
         .map(text -> ChangeLog.gap(table, "the slot " + Problem.quote(name) + " " + text));
   }
 
-  /** A slot that is still being made has no position yet. */
+  /** A slot that is still being created has no position yet. */
   @Override
   public Optional<CursorValue> confirmed() {
-    return ask("confirmed_flush_lsn").filter(text -> !text.isEmpty()).map(CursorType.LSN::parse);
+    return queryField("confirmed_flush_lsn")
+        .filter(text -> !text.isEmpty())
+        .map(CursorType.LSN::parse);
   }
 
   @Override
   public boolean isLost() {
-    return ask("wal_status").orElse("").equals("lost");
+    return queryField("wal_status").orElse("").equals("lost");
   }
 
-  /** The server waits for the transactions that are open, and the watchdog names them. */
+  /** The server first waits for all open transactions, and the watchdog reports them. */
   @Override
   public Optional<CursorValue> create() {
     boolean hasFailover = session.number("SHOW server_version_num") >= FAILOVER_VERSION;
+    String create =
+        Strings.format(
+            "SELECT lsn FROM pg_create_logical_replication_slot(%s, 'pgoutput'%s)",
+            Identifiers.literal(name), hasFailover ? ", failover => true" : "");
     try {
       return session.transaction(
           "BEGIN; SET LOCAL lock_timeout = 0",
-          () ->
-              session
-                  .first(
-                      "SELECT lsn FROM pg_create_logical_replication_slot("
-                          + Identifiers.literal(name)
-                          + ", 'pgoutput'"
-                          + (hasFailover ? ", failover => true)" : ")"))
-                  .map(CursorType.LSN::parse));
+          () -> session.first(create).map(CursorType.LSN::parse));
     } catch (TidemarkException e) {
       if (!hasState(e, EXISTS)) {
         throw e;
       }
-      // A run that was killed may have left the server making it.
+      // The server may still be creating the slot for a run that was killed.
       PollingWait wait = new PollingWait(this::waitForCreation);
-      while (ask("confirmed_flush_lsn").filter(String::isEmpty).isPresent()) {
+      while (queryField("confirmed_flush_lsn").filter(String::isEmpty).isPresent()) {
         wait.pause(Duration.ofMillis(50));
       }
       return confirmed().isPresent() ? Optional.empty() : create();
@@ -134,7 +131,7 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
   }
 
   private Problem waitForCreation() {
-    String blockers = ask("array_to_string(pg_blocking_pids(active_pid), ', ')").orElse("");
+    String blockers = queryField("array_to_string(pg_blocking_pids(active_pid), ', ')").orElse("");
     return new Problem(
         ErrorCode.WAITING,
         "the server is still making the slot "
@@ -146,16 +143,13 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
 
   @Override
   public void confirm(CursorValue position) {
+    String advance =
+        "SELECT pg_replication_slot_advance(slot_name, '%s') FROM pg_replication_slots WHERE"
+            + " slot_name = %s AND confirmed_flush_lsn < '%s'";
     whenFree(
         () ->
             session.execute(
-                "SELECT pg_replication_slot_advance(slot_name, '"
-                    + position
-                    + "') FROM pg_replication_slots WHERE slot_name = "
-                    + Identifiers.literal(name)
-                    + " AND confirmed_flush_lsn < '"
-                    + position
-                    + "'"));
+                Strings.format(advance, position, Identifiers.literal(name), position)));
   }
 
   @Override
@@ -168,9 +162,9 @@ record PostgresSlot(JdbcSession session, String name) implements ReplicationSlot
     return "SELECT pg_drop_replication_slot(" + Identifiers.literal(name) + ")";
   }
 
-  /** Does something that needs a slot to itself. */
+  /** Runs work that needs exclusive use of a slot, and retries while the slot is in use. */
   static void whenFree(Runnable work) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + RELEASE_TIMEOUT.toNanos();
     while (true) {
       try {
         work.run();

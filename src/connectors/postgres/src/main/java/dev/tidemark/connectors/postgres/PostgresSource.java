@@ -8,6 +8,8 @@ import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SqlChecksums;
 import dev.tidemark.connectors.jdbc.SqlCursorStatistics;
+import dev.tidemark.connectors.jdbc.SqlTemplate;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.RowChecksums;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.ScanRequest;
@@ -30,11 +32,11 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Reads a table, a view or a query. It needs no grant beyond SELECT. */
+/** Reads a PostgreSQL table, view or query. It needs no grant beyond SELECT. */
 final class PostgresSource implements Source {
   /**
-   * Every transaction holds a lock on its virtual id from its start, before it has written, and any
-   * role can see locks. One that is prepared gives that lock up, so it is listed apart.
+   * Every transaction locks its virtual id from its start, even before it writes, and any role can
+   * see locks. A prepared transaction releases that lock, so those are listed separately.
    */
   private static final String OPEN_TRANSACTIONS =
       """
@@ -45,7 +47,9 @@ final class PostgresSource implements Source {
       SELECT 'prepared ' || transaction FROM pg_prepared_xacts WHERE database = current_database()\
       """;
 
-  /** The driver overrides the session's zone, so this works out the one that it would have had. */
+  /**
+   * The driver overrides the session's time zone, so this finds the zone it would otherwise have.
+   */
   private static final String ZONE =
       """
       SELECT coalesce((
@@ -55,6 +59,17 @@ final class PostgresSource implements Source {
           AND setrole IN (0, (SELECT oid FROM pg_roles WHERE rolname = session_user))
         ORDER BY setrole = 0, setdatabase = 0 LIMIT 1), current_setting('log_timezone'))\
       """;
+
+  private static final String COLUMN_NUMBER =
+      "(SELECT attnum FROM pg_attribute WHERE attrelid = {oid} AND attname = {})";
+  private static final String CACHED_SEQUENCES =
+      "SELECT count(*) FROM pg_sequence WHERE seqcache > 1 AND seqrelid IN (SELECT refobjid FROM"
+          + " pg_depend JOIN pg_attrdef d ON classid = 'pg_attrdef'::regclass AND objid = d.oid"
+          + " WHERE adrelid = {oid} AND adnum = {cursor} UNION SELECT objid FROM pg_depend WHERE"
+          + " refobjid = {oid} AND refobjsubid = {cursor})";
+  private static final String UNINDEXED_KIND =
+      "SELECT relkind FROM pg_class c WHERE c.oid = {oid} AND relkind IN ('r', 'm', 'p') AND NOT"
+          + " EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indkey[0] = {cursor})";
 
   private final ReadSpec read;
   private final JdbcSession session;
@@ -74,17 +89,13 @@ final class PostgresSource implements Source {
 
   @Override
   public Description describe() {
-    if (!isQuery && session.first("SELECT " + oid()).orElseThrow().isEmpty()) {
+    if (!isQuery && session.value("SELECT " + oid()).isEmpty()) {
       throw noSuchTable(session, read);
     }
     Schema columns = PostgresTypes.describe(session, relation);
     List<String> key = primaryKey();
-    return new Description(
-        columns,
-        key,
-        KeyRangeSplitter.column(read, columns, key).stream().toList(),
-        origin(),
-        List.of());
+    List<String> splitBy = KeyRangeSplitter.column(read, columns, key).stream().toList();
+    return new Description(columns, key, splitBy, origin(), List.of());
   }
 
   static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
@@ -115,17 +126,13 @@ final class PostgresSource implements Source {
         session.number("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')::int") == 1;
     String cluster =
         allowed
-            ? "cluster "
-                + session.first("SELECT system_identifier FROM pg_control_system()").orElseThrow()
+            ? "cluster " + session.value("SELECT system_identifier FROM pg_control_system()")
             : new PostgresDatabase(read.connection(), true).address();
-    return "postgres:"
-        + session.first("SELECT current_database()").orElseThrow()
-        + " of "
-        + cluster;
+    return "postgres:" + session.value("SELECT current_database()") + " of " + cluster;
   }
 
   private String oid() {
-    return "to_regclass(" + Identifiers.literal(relation) + ")";
+    return PostgresTypes.regclass(relation);
   }
 
   @Override
@@ -140,33 +147,24 @@ final class PostgresSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    // The edges of a text key are values of the table, which may be as unreadable as its rows.
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    SampledKeySplitter splitter = new SampledKeySplitter(read, session, relation, scan);
+    // The boundaries of a text key are table values, which can fail to read just as rows can.
     return new ReadErrorExplainer(read, session, relation, scan.columns())
-        .explaining(() -> splitByKey(scan, workers, most));
+        .explaining(() -> splitter.split(workers, maxSplits, this::splitKey));
   }
 
-  private Splits splitByKey(ScanRequest scan, int workers, int most) {
-    return new SampledKeySplitter(read, session, relation, scan)
-        .divide(
-            workers,
-            most,
-            () -> {
-              List<String> key = primaryKey();
-              return KeyRangeSplitter.column(read, PostgresTypes.describe(session, relation), key)
-                  .map(column -> new SampledKeySplitter.Key(column, key.contains(column)));
-            });
+  private Optional<SampledKeySplitter.Key> splitKey() {
+    List<String> key = primaryKey();
+    return KeyRangeSplitter.column(read, PostgresTypes.describe(session, relation), key)
+        .map(column -> new SampledKeySplitter.Key(column, key.contains(column)));
   }
 
   @Override
   public BatchReader read(ScanRequest scan, String split) {
-    String columns =
-        scan.columns().columns().stream().map(PostgresTypes::selected).collect(joining(", "));
-    String query =
-        "SELECT "
-            + columns
-            + DatabaseReadSupport.from(relation, scan, PostgresTypes::literal)
-            + (split.isEmpty() ? "" : " AND (" + split + ")");
+    String columns = Strings.list(scan.columns().columns(), PostgresTypes::selected);
+    String from = DatabaseReadSupport.from(relation, scan, PostgresTypes::literal);
+    String query = "SELECT " + columns + from + DatabaseReadSupport.andSplit(split);
     if (!read.options().has(ReadSpec.ROW_SECURITY)) {
       rowSecurity.refuseUnknownPolicies();
     }
@@ -185,10 +183,7 @@ final class PostgresSource implements Source {
         new SqlChecksums(session, relation, Identifiers::quote, PostgresSource::hash));
   }
 
-  /**
-   * A record's hash is linear in its values, so two rows could swap one unseen without the outer
-   * hash.
-   */
+  /** A record's hash is linear. Without the outer hash, two rows could swap a value unnoticed. */
   private static String hash(Schema columns) {
     return columns.columns().stream()
         .map(PostgresSource::hashed)
@@ -196,24 +191,14 @@ final class PostgresSource implements Source {
   }
 
   /**
-   * A type's own hash is twice as quick as that of its text, but many take different values for
-   * equal. A number's lacks its sign.
+   * A type's own hash is twice as fast as hashing its text, but for many types it is the same for
+   * different values. The hash of a decimal ignores its sign.
    */
   private static String hashed(Column column) {
     String name = Identifiers.quote(column.name());
     return switch (column.kind()) {
-      case BOOLEAN,
-          SMALLINT,
-          INTEGER,
-          FLOAT,
-          DOUBLE,
-          UUID,
-          BINARY,
-          DATE,
-          TIME,
-          TIMESTAMP,
-          TIMESTAMPTZ ->
-          name;
+      case BOOLEAN, SMALLINT, INTEGER, FLOAT, DOUBLE, UUID, BINARY -> name;
+      case DATE, TIME, TIMESTAMP, TIMESTAMPTZ -> name;
       case BIGINT -> name + ", " + name + " >> 32";
       case DECIMAL -> name + ", " + name + " < 0";
       default -> name + "::text COLLATE \"C\"";
@@ -222,14 +207,10 @@ final class PostgresSource implements Source {
 
   @Override
   public Optional<ZonedDateTime> now() {
-    List<String> row =
-        session
-            .rows(
-                "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE z)::text, z FROM"
-                    + " clock_timestamp() AS t, ("
-                    + ZONE
-                    + ") AS zone(z)")
-            .get(0);
+    String query =
+        "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE z)::text, z FROM clock_timestamp() AS"
+            + " t, (%s) AS zone(z)";
+    List<String> row = session.rows(Strings.format(query, ZONE)).get(0);
     return Optional.of(ServerSettings.clock(row.get(0), row.get(1), row.get(2)));
   }
 
@@ -242,63 +223,35 @@ final class PostgresSource implements Source {
 
   @Override
   public List<Problem> cursorWarnings(Cursor cursor) {
-    List<Problem> advice = new ArrayList<>();
-    String column = Identifiers.literal(cursor.column());
+    List<Problem> warnings = new ArrayList<>();
+
     if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
-      advice.add(
+      warnings.add(
           DatabaseReadSupport.lateCommits(
               read,
               "it is read from a replica, which does not show the primary's open transactions"));
     }
     if (isQuery) {
-      return advice;
+      return warnings;
     }
-    String attribute =
-        "(SELECT attnum FROM pg_attribute WHERE attrelid = "
-            + oid()
-            + " AND attname = "
-            + column
-            + ")";
-    String sequences =
-        "SELECT refobjid FROM pg_depend JOIN pg_attrdef d ON classid = 'pg_attrdef'::regclass AND"
-            + " objid = d.oid WHERE adrelid = "
-            + oid()
-            + " AND adnum = "
-            + attribute
-            + " UNION SELECT objid FROM pg_depend WHERE refobjid = "
-            + oid()
-            + " AND refobjsubid = "
-            + attribute;
-    if (session.number(
-            "SELECT count(*) FROM pg_sequence WHERE seqcache > 1 AND seqrelid IN ("
-                + sequences
-                + ")")
-        > 0) {
-      advice.add(
+    SqlTemplate sql = SqlTemplate.PLAIN.with("oid", oid());
+    sql = sql.with("cursor", sql.of(COLUMN_NUMBER, Identifiers.literal(cursor.column())));
+    if (session.number(sql.of(CACHED_SEQUENCES)) > 0) {
+      warnings.add(
           DatabaseReadSupport.lateCommits(
               read,
               "its cursor comes from a sequence with a cache, which hands out values out of"
                   + " order"));
     }
-    Optional<String> unindexedKind =
-        session.first(
-            "SELECT relkind FROM pg_class c WHERE c.oid = "
-                + oid()
-                + " AND relkind IN ('r', 'm', 'p') AND NOT EXISTS (SELECT FROM pg_index WHERE"
-                + " indrelid = c.oid AND indkey[0] = "
-                + attribute
-                + ")");
+    Optional<String> unindexedKind = session.first(sql.of(UNINDEXED_KIND));
     if (unindexedKind.isPresent()) {
-      // A plain CREATE INDEX blocks the application's writes, but a partitioned table has no other.
+      // A plain CREATE INDEX blocks writes, but a partitioned table does not allow CONCURRENTLY.
       String create =
           unindexedKind.get().equals("p") ? "CREATE INDEX" : "CREATE INDEX CONCURRENTLY";
-      advice.add(
-          DatabaseReadSupport.unindexed(
-              read,
-              cursor,
-              create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")"));
+      String fix = create + " ON " + relation + " (" + Identifiers.quote(cursor.column()) + ")";
+      warnings.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
-    return advice;
+    return warnings;
   }
 
   @Override

@@ -1,8 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -16,11 +15,10 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.Field;
@@ -29,7 +27,7 @@ import org.postgresql.core.ResultCursor;
 import org.postgresql.core.ResultHandlerBase;
 import org.postgresql.core.Tuple;
 
-/** PostgreSQL's types and ours, in both directions. */
+/** Maps between PostgreSQL's types and Tidemark's types. */
 final class PostgresTypes {
   /** PostgreSQL counts time from 2000. */
   static final long EPOCH_DAYS = 10_957;
@@ -41,24 +39,17 @@ final class PostgresTypes {
 
   private PostgresTypes() {}
 
-  /** The columns of a query, which is not run. Domains come as their base types. */
+  /** Returns the columns of a relation, without reading rows. A domain has its base type. */
   static Schema describe(JdbcSession session, String relation) {
     List<Field> fields = fields(session, "SELECT * FROM " + relation + " LIMIT 0");
     if (fields.isEmpty()) {
       throw session.explain(new SQLException("it has no columns"));
     }
-    String values =
-        IntStream.range(0, fields.size())
-            .mapToObj(
-                i ->
-                    "("
-                        + i
-                        + ", "
-                        + Integer.toUnsignedLong(fields.get(i).getOID())
-                        + "::oid, "
-                        + fields.get(i).getMod()
-                        + ")")
-            .collect(joining(", "));
+    StringJoiner values = new StringJoiner(", ");
+    for (int i = 0; i < fields.size(); i++) {
+      long oid = Integer.toUnsignedLong(fields.get(i).getOID());
+      values.add("(" + i + ", " + oid + "::oid, " + fields.get(i).getMod() + ")");
+    }
     List<List<String>> types =
         session.rows(
             "SELECT format_type(id, mod), (id < "
@@ -67,21 +58,18 @@ final class PostgresTypes {
                 + " '^_?(reg|aclitem|pg_|oidvector|int2vector)')::text, typcategory FROM (VALUES "
                 + values
                 + ") AS c(n, id, mod) JOIN pg_type t ON t.oid = id ORDER BY n");
-    return new Schema(
-        IntStream.range(0, fields.size())
-            .mapToObj(
-                i -> {
-                  String name = fields.get(i).getColumnLabel();
-                  String sql = types.get(i).get(0);
-                  // The target may not have a user's own type, so such a column travels and lands
-                  // as text.
-                  return types.get(i).get(1).equals("true")
-                      ? new Column(name, parse(sql), new NativeType(PostgresConnector.NAME, sql))
-                      : Column.of(
-                          name,
-                          sql.endsWith("[]") ? DataType.listOf(DataType.TEXT) : DataType.TEXT);
-                })
-            .toList());
+    List<Column> columns = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String name = fields.get(i).getColumnLabel();
+      String sql = types.get(i).get(0);
+      // The target may not have a user-defined type, so such a column is loaded as text.
+      columns.add(
+          types.get(i).get(1).equals("true")
+              ? new Column(name, parse(sql), new NativeType(PostgresConnector.NAME, sql))
+              : Column.of(
+                  name, sql.endsWith("[]") ? DataType.listOf(DataType.TEXT) : DataType.TEXT));
+    }
+    return new Schema(columns);
   }
 
   /** JDBC's metadata drops type modifiers, so this reads the server's row description itself. */
@@ -116,7 +104,7 @@ final class PostgresTypes {
     return found;
   }
 
-  /** The type that holds a built-in type's values. What has no match is carried as its text. */
+  /** Returns Tidemark's type for a built-in type. An unknown type is read as text. */
   static DataType parse(String sql) {
     if (sql.endsWith("[]")) {
       return DataType.listOf(parse(sql.substring(0, sql.length() - 2)));
@@ -167,7 +155,7 @@ final class PostgresTypes {
     };
   }
 
-  /** The type that a column is staged in: one whose binary form {@link CopyEncoder} can write. */
+  /** Returns a column's type in the stage, which {@link CopyEncoder} must be able to write. */
   static String staged(Column column) {
     return column.kind() == TypeKind.WIRE || !isCarriedAsText(column.type(), of(column))
         ? of(column)
@@ -184,11 +172,11 @@ final class PostgresTypes {
   }
 
   /**
-   * The same for a read that may follow the log. The log has an xml value as the server prints it,
-   * which leaves out a declaration that says nothing. A cast would keep that.
+   * Returns the select expression for a read that may use CDC. The log prints an xml value without
+   * a redundant declaration. A cast to text would keep the declaration, so it is avoided.
    */
   static String selected(Column column, ReadSpec read) {
-    String own = column.sqlIn(PostgresConnector.NAME).orElse("");
+    String own = nativeName(column);
     if (!read.sync().followsLog() || column.kind() == TypeKind.WIRE || !own.startsWith("xml")) {
       return selected(column);
     }
@@ -199,8 +187,9 @@ final class PostgresTypes {
   }
 
   /**
-   * How a logged value travels to a PostgreSQL table that a snapshot reaches undecoded. Our list
-   * has one dimension and our decimal has no NaN, so those go as text, which the target casts back.
+   * Returns the type in which logged values go to a PostgreSQL target whose snapshot is copied
+   * undecoded. Tidemark's lists have one dimension and its decimals have no NaN, so those values go
+   * as text, and the target casts them back.
    */
   static Column asLogged(Column column) {
     return switch (column.kind()) {
@@ -213,7 +202,7 @@ final class PostgresTypes {
   /** The expression that reads a column in a form that {@link CopyDecoder} knows. */
   static String selected(Column column) {
     String name = Identifiers.quote(column.name());
-    String own = column.sqlIn(PostgresConnector.NAME).orElse("");
+    String own = nativeName(column);
     DataType leaf = column.kind() == TypeKind.LIST ? column.type().item() : column.type();
     boolean asText =
         leaf.kind() == TypeKind.NUMERIC
@@ -257,23 +246,29 @@ final class PostgresTypes {
     Matcher year = Pattern.compile("([+-]?\\d+)(-.*)").matcher(text);
     if (year.matches()) {
       int number = Integer.parseInt(year.group(1));
-      text =
-          String.format(
-              Locale.ROOT,
-              "%04d%s%s",
-              number > 0 ? number : 1 - number,
-              year.group(2),
-              number > 0 ? "" : " BC");
+      String form = number > 0 ? "%04d%s" : "%04d%s BC";
+      text = Strings.format(form, number > 0 ? number : 1 - number, year.group(2));
     }
     return Identifiers.literal(text);
   }
 
-  /** PostgreSQL's text for a date or time, with a year before Christ as ISO counts it. */
+  /** Converts a BC year in PostgreSQL's text for a date or timestamp to an ISO year. */
   static String iso(String text) {
     Matcher early = Pattern.compile("(\\d+)(-.*) BC").matcher(text);
     return early.matches()
-        ? String.format(
-            Locale.ROOT, "%+05d%s", 1 - Integer.parseInt(early.group(1)), early.group(2))
+        ? Strings.format("%+05d%s", 1 - Integer.parseInt(early.group(1)), early.group(2))
         : text;
+  }
+
+  /**
+   * Returns the SQL expression for a relation's OID, which is NULL if the relation does not exist.
+   */
+  static String regclass(String quotedName) {
+    return "to_regclass(" + Identifiers.literal(quotedName) + ")";
+  }
+
+  /** Returns the column's PostgreSQL type, or the empty string if it has no built-in type. */
+  static String nativeName(Column column) {
+    return column.sqlIn(PostgresConnector.NAME).orElse("");
   }
 }

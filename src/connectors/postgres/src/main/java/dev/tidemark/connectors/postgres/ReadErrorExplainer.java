@@ -1,9 +1,8 @@
 package dev.tidemark.connectors.postgres;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -14,16 +13,16 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /**
- * Explains the failures of a read for which the usual advice, to check the grants, would not help.
+ * Explains the read failures that row-level security or invalid UTF-8 cause.
  *
- * @param columns those that were read
+ * @param columns the columns that were read
  */
 record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, Schema columns) {
   private static final String INVALID_BYTES = "22021";
@@ -98,19 +97,11 @@ record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, S
               + " in the read's 'query'";
     } else {
       fix =
-          "correct those values at the source. If they are Windows-1252, and the application reads"
-              + " UTF-8, run UPDATE "
-              + relation
-              + " SET "
-              + name
-              + " = "
-              + decoded
-              + " WHERE "
-              + name
-              + " !~ "
-              + UTF8
-              + "; or leave the source as it is, and select the same expression in the read's"
-              + " 'query'";
+          Strings.format(
+              "correct those values at the source. If they are Windows-1252, and the application"
+                  + " reads UTF-8, run UPDATE %s SET %s = %s WHERE %s !~ %s; or leave the source as"
+                  + " it is, and select the same expression in the read's 'query'",
+              relation, name, decoded, name, UTF8);
     }
     return new TidemarkException(
             ErrorCode.VALUE_DOES_NOT_FIT,
@@ -124,32 +115,21 @@ record ReadErrorExplainer(ReadSpec read, JdbcSession session, String relation, S
   }
 
   private static boolean isText(Column column) {
-    return column
-        .sqlIn(PostgresConnector.NAME)
-        .filter(type -> type.matches("text|(var)?char[^\\[]*"))
-        .isPresent();
+    return PostgresTypes.nativeName(column).matches("text|(var)?char[^\\[]*");
   }
 
   /** The server's error names no column, so this scans for the first bad value. */
   private Optional<Column> firstInvalidColumn() {
-    String place =
-        IntStream.range(0, columns.size())
-            .mapToObj(
-                i ->
-                    "WHEN "
-                        + Identifiers.quote(columns.get(i).name())
-                        + "::text COLLATE \"C\" !~ "
-                        + UTF8
-                        + " THEN "
-                        + i)
-            .collect(joining(" ", "CASE ", " END"));
+    StringJoiner place = new StringJoiner(" ", "CASE ", " END");
+    for (int i = 0; i < columns.size(); i++) {
+      String name = Identifiers.quote(columns.get(i).name());
+      place.add("WHEN " + name + "::text COLLATE \"C\" !~ " + UTF8 + " THEN " + i);
+    }
     return session
         .first(
-            "SELECT n FROM (SELECT "
-                + place
-                + " AS n FROM "
-                + relation
-                + ") AS bad WHERE n >= 0 LIMIT 1")
+            Strings.format(
+                "SELECT n FROM (SELECT %s AS n FROM %s) AS bad WHERE n >= 0 LIMIT 1",
+                place, relation))
         .map(n -> columns.get(Integer.parseInt(n)));
   }
 }

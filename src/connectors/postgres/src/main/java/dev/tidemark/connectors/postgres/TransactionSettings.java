@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.ShortLockWait;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 
@@ -31,7 +31,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
           "bytea_output = 'hex'",
           "standard_conforming_strings = on");
 
-  /** The server then ends the transaction of a writer that has gone, and frees its locks. */
+  /** After this time, the server ends the transaction of a lost writer, and frees its locks. */
   private static final Duration IDLE_WRITER = Duration.ofSeconds(30);
 
   /** A reader's transaction is idle while a slow sink takes the last rows that were sent. */
@@ -54,7 +54,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
     if (isInTransaction(connection)) {
       return false;
     }
-    // Splits are the parallelism. The server's own would only add a hop for every row.
+    // Splits already read in parallel. Parallel query would only add a hop for every row.
     run(connection, begin("") + "; SET LOCAL max_parallel_workers_per_gather = 0");
     return true;
   }
@@ -76,7 +76,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
   }
 
   private static String join(String command, List<String> settings) {
-    return settings.stream().map(command::concat).collect(Collectors.joining("; "));
+    return Strings.join("; ", settings, command::concat);
   }
 
   /** Runs statements, and returns the most rows that one of them changed. */
@@ -115,7 +115,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
       if (!sql.contains("\\")) {
         return statement.execute(begin("") + "; " + sql + "\n; COMMIT");
       }
-      // The driver finds the end of a string by standard_conforming_strings as it is on sending.
+      // The driver parses backslashes by the current standard_conforming_strings, so set it first.
       run(connection, begin(""));
       boolean isResult = statement.execute(sql);
       run(connection, "COMMIT");

@@ -1,9 +1,9 @@
 package dev.tidemark.connectors.sqlserver;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.cursor.CursorType;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The capture instances of a table, of which it can have two. */
+/** Finds and describes the capture instances of a table. A table can have at most two. */
 final class CaptureInstances {
   static final Option<String> OPTION =
       Option.of(
@@ -28,9 +28,9 @@ final class CaptureInstances {
           "With `cdc`, the capture instance to read. `<schema>_<table>` if absent.");
 
   /**
-   * One of them.
+   * A capture instance.
    *
-   * @param first the lowest position from which it has every change
+   * @param first the lowest position from which the instance has every change
    */
   record Instance(String name, CursorValue first) {
     String table() {
@@ -42,12 +42,12 @@ final class CaptureInstances {
   private final ReadSpec read;
   private final TableName table;
   private final String name;
-  private @Nullable Instance own;
+  private @Nullable Instance configured;
 
   CaptureInstances(JdbcSession session, ReadSpec read) {
     this.session = session;
     this.read = read;
-    table = TSql.name(read.entity(), read.place());
+    table = TSql.name(read);
     name = read.options().find(OPTION).orElse(table.schema() + "_" + table.table());
   }
 
@@ -62,7 +62,7 @@ final class CaptureInstances {
         .map(CursorType.CDC_LSN::parse);
   }
 
-  /** The instance that the entity names. */
+  /** Returns the name of the instance that the entity is configured to read. */
   String name() {
     return name;
   }
@@ -89,22 +89,19 @@ final class CaptureInstances {
         + TSql.text(instance);
   }
 
-  /** The statement that makes an instance with these columns, or with all if none are given. */
-  String enabling(String instance, List<CatalogColumn> columns) {
-    String list =
-        columns.stream()
-            .map(column -> "[" + column.name().replace("]", "]]") + "]")
-            .collect(joining(", "));
+  /** Returns the statement that creates an instance. An empty list captures all columns. */
+  String enableStatement(String instance, List<CatalogColumn> columns) {
+    String list = Strings.list(columns, column -> "[" + column.name().replace("]", "]]") + "]");
     return procedure("enable", instance)
         + ", @role_name = NULL"
         + (list.isEmpty() ? "" : ", @captured_column_list = " + TSql.text(list));
   }
 
-  String disabling(String instance) {
+  String disableStatement(String instance) {
     return procedure("disable", instance);
   }
 
-  /** Whether the table has any instance; nothing if the entity is not a table. */
+  /** Whether the table has any instance. Empty if the entity is not a table. */
   Optional<Boolean> isCaptured() {
     return session
         .first(
@@ -114,8 +111,8 @@ final class CaptureInstances {
   }
 
   /**
-   * Those of the table's columns that an instance captures. The name alone does not tell, because a
-   * change table keeps a dropped column.
+   * Returns the columns that an instance captures. They are matched by id as well as by name,
+   * because a change table keeps a dropped column.
    */
   List<CatalogColumn> capturedAmong(List<CatalogColumn> columns, String instance) {
     Map<String, String> ids =
@@ -128,7 +125,7 @@ final class CaptureInstances {
         .toList();
   }
 
-  /** The lowest position of the entity's instance; nothing until that instance has started. */
+  /** Returns the lowest position of the configured instance, or empty until it has started. */
   Optional<CursorValue> start() {
     return find(name).map(Instance::first);
   }
@@ -140,48 +137,47 @@ final class CaptureInstances {
   }
 
   private Instance get(String instance) {
-    return find(instance)
-        .orElseThrow(
-            () ->
-                new TidemarkException(
-                    ErrorCode.LOG_NOT_READY,
-                    "the capture instance "
-                        + Problem.quote(instance)
-                        + " is unknown or has not started yet, or the user has no permission on it",
-                    read.place(),
-                    "check 'capture_instance', that the capture job runs, and that the user is in"
-                        + " the instance's role and may SELECT the table"));
-  }
-
-  /** The one that the entity names. */
-  Instance own() {
-    if (own == null) {
-      own = get(name);
+    Optional<Instance> found = find(instance);
+    if (found.isEmpty()) {
+      throw new TidemarkException(
+          ErrorCode.LOG_NOT_READY,
+          "the capture instance "
+              + Problem.quote(instance)
+              + " is unknown or has not started yet, or the user has no permission on it",
+          read.place(),
+          "check 'capture_instance', that the capture job runs, and that the user is in the"
+              + " instance's role and may SELECT the table");
     }
-    return own;
+    return found.get();
   }
 
-  /**
-   * Those that have the changes after a position, in order. A newer one takes over where it starts.
-   */
+  /** Returns the instance that the entity is configured to read. */
+  Instance configured() {
+    if (configured == null) {
+      configured = get(name);
+    }
+    return configured;
+  }
+
+  /** Returns the instances with the changes after a position, oldest first. */
   List<Instance> covering(CursorValue after) {
-    if (reaches(own(), after)) {
-      return List.of(own());
+    if (reaches(configured(), after)) {
+      return List.of(configured());
     }
-    return List.of(
-        names().stream()
-            .flatMap(other -> find(other).stream())
-            .filter(other -> reaches(other, after))
-            .findFirst()
-            .orElseThrow(() -> gone(own(), after)),
-        own());
+    for (String other : names()) {
+      Optional<Instance> older = find(other).filter(instance -> reaches(instance, after));
+      if (older.isPresent()) {
+        return List.of(older.get(), configured());
+      }
+    }
+    throw changesGone(configured(), after);
   }
 
   /** Fails if an instance no longer has the changes after a position. */
   void require(String instance, CursorValue after) {
     Instance found = get(instance);
     if (!reaches(found, after)) {
-      throw gone(found, after);
+      throw changesGone(found, after);
     }
   }
 
@@ -189,15 +185,11 @@ final class CaptureInstances {
     return !instance.first().justBelow().isAbove(after);
   }
 
-  private TidemarkException gone(Instance instance, CursorValue after) {
-    return new TidemarkException(
-        ChangeLog.gap(
-            read,
-            "those after "
-                + after
-                + " are gone: "
-                + Problem.quote(instance.name())
-                + " starts at "
-                + instance.first()));
+  private TidemarkException changesGone(Instance instance, CursorValue after) {
+    String why =
+        Strings.format(
+            "the changes after %s are gone: %s starts at %s",
+            after, Problem.quote(instance.name()), instance.first());
+    return new TidemarkException(ChangeLog.gap(read, why));
   }
 }

@@ -1,14 +1,15 @@
 package dev.tidemark.connectors.sqlserver;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.cursor.CursorValue;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The DDL that {@code cdc.ddl_history} lists for one table. It shows what a look at the table's
- * columns cannot, such as a type that was narrowed and then widened again.
+ * The DDL that {@code cdc.ddl_history} lists for one table. It reveals changes that the current
+ * columns do not show, such as a type that was narrowed and then widened again.
  */
 record DdlHistory(List<Command> commands) {
   /** One statement, and whether it changed the type of a captured column. */
@@ -20,25 +21,19 @@ record DdlHistory(List<Command> commands) {
   static DdlHistory between(
       JdbcSession session, long tableId, CursorValue after, CursorValue last) {
     return new DdlHistory(
-        session
-            .rows(
+        session.list(
+            Strings.format(
                 "SELECT ddl_command, CAST(required_column_update AS int) FROM cdc.ddl_history WHERE"
-                    + " source_object_id = "
-                    + tableId
-                    + " AND ddl_lsn > "
-                    + after
-                    + " AND ddl_lsn <= "
-                    + last)
-            .stream()
-            .map(row -> new Command(row.get(0), row.get(1).equals("1")))
-            .toList());
+                    + " source_object_id = %s AND ddl_lsn > %s AND ddl_lsn <= %s",
+                tableId, after, last),
+            row -> new Command(row.get(0), row.get(1).equals("1"))));
   }
 
   boolean switchesPartition() {
     return commands.stream().anyMatch(command -> SWITCH.matcher(command.sql()).find());
   }
 
-  /** Whether a switch names a table after its TO. The schema is ignored, which errs toward yes. */
+  /** Whether rows were switched into the table. To be safe, a table in any schema matches. */
   boolean switchesInto(String table) {
     Pattern target =
         Pattern.compile("(?iu)\\bTO\\s+(\\S+\\.)?" + Pattern.quote(table) + "(?![\\w.])");
@@ -67,12 +62,9 @@ record DdlHistory(List<Command> commands) {
   private static Stream<SqlServerType> typesGiven(Command command, CatalogColumn column) {
     String name = Pattern.quote(column.name());
     return Pattern.compile(
-            "(?iu)\\bALTER\\s+COLUMN\\s*(?:[\\[\"]"
-                + name
-                + "[]\"]|"
-                + name
-                + "\\b)\\s*(?!ADD\\b|DROP\\b)[\\[\"]?(\\w+)[]\"]?"
-                + "\\s*(\\(\\s*(?:max|\\d{1,4})\\s*(?:,\\s*\\d\\d?\\s*)?\\))?")
+            Strings.format(
+                "(?iu)\\bALTER\\s+COLUMN\\s*(?:[\\[\"]%s[]\"]|%s\\b)\\s*(?!ADD\\b|DROP\\b)[\\[\"]?(\\w+)[]\"]?\\s*(\\(\\s*(?:max|\\d{1,4})\\s*(?:,\\s*\\d\\d?\\s*)?\\))?",
+                name, name))
         .matcher(command.sql())
         .results()
         .map(found -> found.group(1) + (found.group(2) == null ? "" : found.group(2)))
@@ -82,7 +74,7 @@ record DdlHistory(List<Command> commands) {
                     .collated(column.type().collation()));
   }
 
-  /** An ALTER fails if a value is too big or too long, but it rounds and pads in silence. */
+  /** An ALTER fails if a value is too big or too long, but it rounds and pads silently. */
   private static boolean keepsValues(SqlServerType from, SqlServerType to) {
     if (from.isText() && to.isText()) {
       boolean keepsCharacters =
@@ -93,7 +85,7 @@ record DdlHistory(List<Command> commands) {
       return keepsCharacters && !pads;
     }
     if (isExactNumber(from) && isExactNumber(to)) {
-      return to.meaning().scale() >= from.meaning().scale();
+      return to.dataType().scale() >= from.dataType().scale();
     }
     return from.equals(to)
         || (from.is("binary", "varbinary") && to.is("varbinary"))

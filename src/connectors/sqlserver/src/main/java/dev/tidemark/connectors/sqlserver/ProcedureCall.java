@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.sqlserver;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.config.ConfigNode;
@@ -26,12 +24,13 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.function.BiFunction;
 
 /**
- * The statement that runs a read's {@code procedure}.
+ * Builds the statement that runs a read's {@code procedure}.
  *
- * @param parameters by name with its {@code @}, each as T-SQL or as one of the two bounds
+ * @param parameters a T-SQL value or a bound's placeholder, by parameter name with its {@code @}
  */
 record ProcedureCall(String name, Map<String, String> parameters) {
   private static final String LOWER = "$watermark";
@@ -70,7 +69,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
           || parameters.put(name, argument(entry)) != null) {
         throw new TidemarkException(
             ErrorCode.BAD_VALUE,
-            Problem.quote(entry.key()) + " does not name a parameter of its own",
+            Problem.quote(entry.key()) + " is not a valid parameter name, or is given twice",
             entry.place(),
             "use its name in the procedure, once");
       }
@@ -95,14 +94,14 @@ record ProcedureCall(String name, Map<String, String> parameters) {
     return isBound ? value : TSql.text(value);
   }
 
-  /** The statement for every row. */
+  /** Returns the statement that reads every row. */
   String unbounded(Map<String, SqlServerType> declared) {
     return sql(declared, (type, isLower) -> "NULL");
   }
 
   /**
-   * The statement for the rows of a range and a few around them. The bounds lie just outside it, so
-   * it is the same whether the procedure compares with {@code >} or {@code >=}.
+   * Returns the statement that reads a range and a few rows around it. The bounds lie just outside
+   * the range, so the procedure may compare with either {@code >} or {@code >=}.
    *
    * @param declared the types of the procedure's parameters, by name in any letter case
    */
@@ -127,23 +126,19 @@ record ProcedureCall(String name, Map<String, String> parameters) {
   private String sql(
       Map<String, SqlServerType> declared,
       BiFunction<Optional<SqlServerType>, Boolean, String> bound) {
-    return "EXEC "
-        + name
-        + parameters.entrySet().stream()
-            .map(
-                parameter -> {
-                  Optional<SqlServerType> type =
-                      Optional.ofNullable(declared.get(parameter.getKey()));
-                  String value = parameter.getValue();
-                  if (value.equals(LOWER) || value.equals(UPPER)) {
-                    value = bound.apply(type, value.equals(LOWER));
-                  } else if (type.filter(SqlServerType::isBinary).isPresent()
-                      && value.matches("N'0x\\p{XDigit}*'")) {
-                    value = value.substring(2, value.length() - 1);
-                  }
-                  return " " + parameter.getKey() + " = " + value;
-                })
-            .collect(joining(","));
+    StringJoiner call = new StringJoiner(",", "EXEC " + name, "");
+    for (Map.Entry<String, String> parameter : parameters.entrySet()) {
+      Optional<SqlServerType> type = Optional.ofNullable(declared.get(parameter.getKey()));
+      String value = parameter.getValue();
+      if (value.equals(LOWER) || value.equals(UPPER)) {
+        value = bound.apply(type, value.equals(LOWER));
+      } else if (type.filter(SqlServerType::isBinary).isPresent()
+          && value.matches("N'0x\\p{XDigit}*'")) {
+        value = value.substring(2, value.length() - 1);
+      }
+      call.add(" " + parameter.getKey() + " = " + value);
+    }
+    return call.toString();
   }
 
   /**
@@ -167,7 +162,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
     if (type.isNumber()) {
       return value.toString();
     }
-    // A datetime refuses more than three digits, even zeros. With no offset, a datetimeoffset is in
+    // A datetime rejects more than three digits, even zeros. A datetimeoffset with no offset is
     // UTC.
     return Identifiers.literal(
         type == CursorType.DATE
@@ -194,7 +189,7 @@ record ProcedureCall(String name, Map<String, String> parameters) {
       case "datetime" -> BigDecimal.valueOf(10_000);
       case "datetime2", "datetimeoffset" -> BigDecimal.valueOf(1, type.scale() - 6);
       default ->
-          BigDecimal.valueOf(1, type.isText() ? DataType.MAX_PRECISION : type.meaning().scale());
+          BigDecimal.valueOf(1, type.isText() ? DataType.MAX_PRECISION : type.dataType().scale());
     };
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcBatchReader;
 import dev.tidemark.connectors.jdbc.ReadDialect;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.batch.Batch;
@@ -26,8 +27,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the result of a stored procedure, in one split. Nothing can be asked about its rows but by
- * running it.
+ * Reads the result of a stored procedure, in one split. The only way to learn anything about its
+ * rows is to run the procedure.
  */
 final class ProcedureSource extends SqlServerSource {
   private final ProcedureCall call;
@@ -42,20 +43,14 @@ final class ProcedureSource extends SqlServerSource {
 
   private Map<String, SqlServerType> types() {
     if (types.isEmpty()) {
-      session
-          .rows(
-              "SELECT name, TYPE_NAME(system_type_id), [precision], scale FROM sys.parameters WHERE"
-                  + " object_id = "
-                  + TSql.objectId(call.name()))
-          .forEach(
-              row ->
-                  parameters.put(
-                      row.get(0),
-                      new SqlServerType(
-                          row.get(1).replace("timestamp", "rowversion"),
-                          Integer.parseInt(row.get(2)),
-                          Integer.parseInt(row.get(3)),
-                          "")));
+      String query =
+          "SELECT name, TYPE_NAME(system_type_id), [precision], scale FROM sys.parameters WHERE"
+              + " object_id = ";
+      for (List<String> row : session.rows(query + TSql.objectId(call.name()))) {
+        String type = row.get(1).replace("timestamp", "rowversion");
+        int size = Integer.parseInt(row.get(2));
+        parameters.put(row.get(0), new SqlServerType(type, size, Integer.parseInt(row.get(3)), ""));
+      }
       types =
           columnsOf(
               call.unbounded(parameters),
@@ -83,7 +78,7 @@ final class ProcedureSource extends SqlServerSource {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
     return Splits.whole(0);
   }
 
@@ -113,17 +108,15 @@ final class ProcedureSource extends SqlServerSource {
     }
   }
 
-  /** The result has all its columns whichever are wanted, and none of them can be cast. */
+  /** A procedure returns all its columns, even unwanted ones, and they cannot be cast. */
   private ReadDialect.Field field(String name) {
     SqlServerType type = requireNonNull(types().get(name));
     if (type.is("sql_variant", "hierarchyid", "vector")) {
       throw new TidemarkException(
           ErrorCode.VALUE_DOES_NOT_FIT,
-          "column "
-              + Problem.quote(name)
-              + " is a "
-              + type.name()
-              + ", which cannot be read from a procedure",
+          Strings.format(
+              "column %s is a %s, which cannot be read from a procedure",
+              Problem.quote(name), type.name()),
           read.place(),
           "CAST it in the procedure, or leave it out");
     }
@@ -141,8 +134,7 @@ final class ProcedureSource extends SqlServerSource {
   }
 
   /**
-   * The driver takes an early datetimeoffset through the Julian calendar, which can move it by
-   * days.
+   * The driver converts an early datetimeoffset by the Julian calendar, which can shift it by days.
    */
   private static void requireGregorian(@Nullable String moment) {
     if (moment != null
@@ -155,10 +147,7 @@ final class ProcedureSource extends SqlServerSource {
     }
   }
 
-  /**
-   * Passes over the counts of the procedure's other statements, and says whether a result follows
-   * them.
-   */
+  /** Skips the row counts of the procedure's other statements. Returns whether a result follows. */
   private static boolean advance(Statement statement, boolean isResult) throws SQLException {
     boolean found = isResult;
     while (!found && statement.getLargeUpdateCount() >= 0) {
@@ -173,7 +162,7 @@ final class ProcedureSource extends SqlServerSource {
       names.add(result.getColumnLabel(names.size() + 1));
     }
     if (!names.equals(List.copyOf(types().keySet()))) {
-      throw unexpected("other columns than it was described with");
+      throw unexpected("columns that differ from its description");
     }
   }
 

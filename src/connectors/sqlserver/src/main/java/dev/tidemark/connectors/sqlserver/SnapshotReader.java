@@ -17,8 +17,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one split as of one instant, if the database keeps row versions. If it does not, the read
- * takes locks, and can miss or repeat a row that an update moves within the index that is scanned.
+ * Reads one split from a consistent snapshot, if the database keeps row versions. Otherwise the
+ * read takes locks, and can miss or repeat a row that an update moves within the scanned index.
  */
 final class SnapshotReader implements BatchReader {
   /**
@@ -26,6 +26,10 @@ final class SnapshotReader implements BatchReader {
    * linked server, a memory-optimized table, and DDL in a procedure's transaction.
    */
   private static final Set<Integer> NO_SNAPSHOT = Set.of(3952, 7420, 41_332, 3964);
+
+  private static final String ISOLATION_SETTINGS =
+      "SELECT CAST(is_read_committed_snapshot_on AS int), snapshot_isolation_state FROM"
+          + " sys.databases WHERE name = DB_NAME()";
 
   private final JdbcSession session;
   private final ReadSpec read;
@@ -53,12 +57,7 @@ final class SnapshotReader implements BatchReader {
   }
 
   private @Nullable Batch first() {
-    List<String> settings =
-        session
-            .rows(
-                "SELECT CAST(is_read_committed_snapshot_on AS int), snapshot_isolation_state FROM"
-                    + " sys.databases WHERE name = DB_NAME()")
-            .get(0);
+    List<String> settings = session.rows(ISOLATION_SETTINGS).get(0);
     // A readable secondary always reads row versions.
     if (settings.get(0).equals("1") || TSql.isReadOnly(session)) {
       return start();
@@ -87,25 +86,22 @@ final class SnapshotReader implements BatchReader {
     return rows.next();
   }
 
-  /** A cursor or the change log brings a changed row later, so only a full read warns. */
+  /** Only a full read warns, because a cursor or the change log delivers a changed row later. */
   @Override
   public List<CountedWarning> warnings() {
-    List<CountedWarning> remarks = new ArrayList<>(rows == null ? List.of() : rows.warnings());
+    List<CountedWarning> warnings = new ArrayList<>(rows == null ? List.of() : rows.warnings());
     if (takesLocks && scan.range() == null && !read.sync().followsLog()) {
-      remarks.add(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.UNSTABLE_READ,
-                  read.key()
-                      + " cannot be read under snapshot isolation, so a row that is updated during"
-                      + " the read can be missed or read twice",
-                  read.place(),
-                  "have an administrator run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON"
-                      + " in each database that it reads"),
-              "read",
-              1));
+      String what =
+          read.key()
+              + " cannot be read under snapshot isolation, so a row that is updated during the read"
+              + " can be missed or read twice";
+      String fix =
+          "have an administrator run ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON in each"
+              + " database that it reads";
+      Problem warning = new Problem(ErrorCode.UNSTABLE_READ, what, read.place(), fix);
+      warnings.add(new CountedWarning(warning, "read", 1));
     }
-    return remarks;
+    return warnings;
   }
 
   @Override

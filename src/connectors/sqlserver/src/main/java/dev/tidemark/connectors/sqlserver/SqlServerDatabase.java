@@ -4,6 +4,7 @@ import dev.tidemark.connectors.jdbc.Database;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
@@ -75,9 +76,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
                   + " availability group needs.")
           .orElse(false);
   private static final Option<Integer> COMMAND_TIMEOUT =
-      Option.of(
-              "command_timeout_seconds",
-              OptionType.number(0, 2_000_000),
+      ServerSettings.commandTimeout(
               "How long the server may take to answer a statement. 0 waits for ever.")
           .orElse(0);
 
@@ -99,7 +98,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
           COMMAND_TIMEOUT,
           Timeouts.LOCK);
 
-  /** The driver takes 0 for its own default, and nothing above this. */
+  /** The driver's maximum. The driver treats 0 as its default, and not as no limit. */
   private static final int LONGEST_LOGIN_SECONDS = 65_535;
 
   private static final Duration SHORT_WAIT = Duration.ofMillis(1500);
@@ -157,13 +156,11 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     return ServerSettings.address(spec, PORT);
   }
 
-  /** The server has no identifier that survives a failover, so the address stands for one. */
+  /** Uses the address, because the server has no identifier that survives a failover. */
   String origin() {
-    return SqlServerConnector.NAME
-        + ":"
-        + spec.options().get(ServerSettings.DATABASE)
-        + " at "
-        + address();
+    return Strings.format(
+        "%s:%s at %s",
+        SqlServerConnector.NAME, spec.options().get(ServerSettings.DATABASE), address());
   }
 
   int commandTimeout() {
@@ -173,9 +170,9 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
     Options options = spec.options();
-    int patience = options.get(ServerSettings.CONNECT_TIMEOUT);
-    // An IPv6 address can only be a property. A connection that the driver restored by itself would
-    // have lost its locks.
+    int loginSeconds = options.get(ServerSettings.CONNECT_TIMEOUT);
+    // An IPv6 address is allowed only as a property. Reconnecting is off, because a connection that
+    // the driver restored by itself would have lost its locks.
     String url =
         "jdbc:sqlserver://;serverName="
             + options.get(ServerSettings.HOST).replaceAll("[\\[\\]]", "")
@@ -193,7 +190,9 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
             + ";trustServerCertificate="
             + options.get(TRUST)
             + ";loginTimeout="
-            + (patience == 0 ? LONGEST_LOGIN_SECONDS : Math.min(patience, LONGEST_LOGIN_SECONDS))
+            + (loginSeconds == 0
+                ? LONGEST_LOGIN_SECONDS
+                : Math.min(loginSeconds, LONGEST_LOGIN_SECONDS))
             + (commandTimeout() == 0 ? "" : ";queryTimeout=" + commandTimeout())
             + switch (options.get(AUTHENTICATION)) {
               case BY_PASSWORD -> "";
@@ -207,7 +206,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
         options.find(USER).map(configuration::withUsername).orElse(configuration), spec);
   }
 
-  /** A property of the URL, if the option is set. The braces keep its value a value. */
+  /** Returns a URL property, if the option is set. The braces escape special characters. */
   private String property(String name, Option<String> option) {
     return spec.options()
         .find(option)
@@ -215,10 +214,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
         .orElse("");
   }
 
-  /**
-   * A trigger's counts come before the statement's own, and an error shows only to whoever reads
-   * that far.
-   */
+  /** Reads all results: a trigger's counts come first, and an error appears only when reached. */
   @Override
   public long execute(Statement statement, String sql) throws SQLException {
     long last = 0;
@@ -245,7 +241,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     return Optional.of(new SqlServerInspector());
   }
 
-  /** A read waits for a lock as long as it must. */
+  /** A read has no lock timeout. */
   private String lockTimeout() {
     Duration limit = timeouts().lock();
     return "SET LOCK_TIMEOUT " + (!isSink || limit.isZero() ? -1 : limit.toMillis());
@@ -255,14 +251,11 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   @Override
   public Optional<ShortLockWait> shortLockWait(String sql) {
     String restore = "SET XACT_ABORT ON; " + lockTimeout();
+    String shorten = "SET XACT_ABORT OFF; SET LOCK_TIMEOUT " + SHORT_WAIT.toMillis();
+    String undo =
+        restore + "; IF @@TRANCOUNT = 0 THROW 50000, 'a lock timeout ended the transaction', 1";
     return isSink && sql.startsWith("ALTER TABLE ")
-        ? Optional.of(
-            new ShortLockWait(
-                "SET XACT_ABORT OFF; SET LOCK_TIMEOUT " + SHORT_WAIT.toMillis(),
-                restore,
-                restore
-                    + "; IF @@TRANCOUNT = 0 THROW 50000, 'a lock timeout ended the transaction',"
-                    + " 1"))
+        ? Optional.of(new ShortLockWait(shorten, restore, undo))
         : Optional.empty();
   }
 
@@ -291,16 +284,14 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
     return SqlServerErrors.isTransient(cause(e));
   }
 
-  /** Bulk copy puts the cause behind an error of its own. */
+  /** Bulk copy wraps the real error in an exception of its own. */
   private static SQLException cause(SQLException e) {
     return e.getCause() instanceof SQLException inner ? inner : e;
   }
 
   @Override
   public String reason(SQLException e) {
-    return String.valueOf(cause(e).getMessage())
-        .replaceAll("\\s*ClientConnectionId:\\S*", "")
-        .replaceAll("\\s*\\n\\s*", " ")
-        .replaceFirst("\\.$", "");
+    String message = String.valueOf(cause(e).getMessage());
+    return ServerSettings.oneLine(message.replaceAll("\\s*ClientConnectionId:\\S*", ""));
   }
 }

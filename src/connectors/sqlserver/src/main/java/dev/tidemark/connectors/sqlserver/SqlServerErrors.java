@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
+import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Identifiers;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -9,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLHandshakeException;
 
-/** Says what SQL Server's error numbers mean for a run: whether to try again, and what to fix. */
+/** Interprets SQL Server's error numbers: whether to retry, and which fix to suggest. */
 final class SqlServerErrors {
   static final int LOCK_TIMEOUT = 1222;
 
@@ -60,7 +61,7 @@ final class SqlServerErrors {
         || (String.valueOf(e.getSQLState()).startsWith("08") && !isAboutTls(e));
   }
 
-  /** While Azure moves a database, it says that there is none. Elsewhere that is a mistake. */
+  /** While Azure moves a database, it reports the database as missing, so that is retried there. */
   static Optional<Duration> pauseAfterLogin(SQLException e, String host, int attempt) {
     boolean mayComeUp =
         NOT_UP_YET.contains(e.getErrorCode())
@@ -94,7 +95,7 @@ final class SqlServerErrors {
   }
 
   static Optional<String> fixForStatement(SQLException e, String user) {
-    return Optional.ofNullable(
+    String fix =
         switch (e.getErrorCode()) {
           case DENIED_ON_OBJECT, DENIED_IN_DATABASE ->
               granting(String.valueOf(e.getMessage()), user);
@@ -113,21 +114,18 @@ final class SqlServerErrors {
               "give the database or its transaction log more space, then run again; nothing was"
                   + " lost";
           default -> null;
-        });
+        };
+    return Optional.ofNullable(fix);
   }
 
-  /** The statement can be worked out only from a message in English. */
+  /** The GRANT statement can be derived only from an English error message. */
   private static String granting(String message, String user) {
     Matcher onObject = OBJECT_PERMISSION.matcher(message);
     Matcher inDatabase = DATABASE_PERMISSION.matcher(message);
     String permission;
     if (onObject.matches()) {
       permission =
-          onObject.group(1)
-              + " ON "
-              + Identifiers.quote(onObject.group(3))
-              + "."
-              + Identifiers.quote(onObject.group(2));
+          onObject.group(1) + " ON " + new TableName(onObject.group(3), onObject.group(2)).sql();
     } else if (inDatabase.lookingAt()) {
       permission = inDatabase.group(1);
     } else {

@@ -22,8 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What tables, queries and procedures have in common. Only committed rows are read, with no hint
- * that could skip a row or show one twice.
+ * The base class of the sources for tables, queries and procedures. Only committed rows are read,
+ * with no hint that could skip or repeat a row.
  */
 abstract class SqlServerSource implements Source {
   final ReadSpec read;
@@ -52,7 +52,7 @@ abstract class SqlServerSource implements Source {
       if (column.getKey().isEmpty() || types.put(column.getKey(), column.getValue()) != null) {
         throw new TidemarkException(
             ErrorCode.BAD_NAMES,
-            "a column of " + read.key() + " has no name of its own",
+            "a column of " + read.key() + " has no name, or the same name as another column",
             read.place(),
             "name each column with AS");
       }
@@ -76,7 +76,7 @@ abstract class SqlServerSource implements Source {
     if (cursor.type() != CursorType.ROWVERSION) {
       return Optional.empty();
     }
-    // In this order, so that the last is never behind.
+    // Read in this order, so that the last rowversion is never behind the first open one.
     CursorValue firstOpen = version("MIN_ACTIVE_ROWVERSION()");
     return Optional.of(
         new RowVersionCounter(
@@ -89,9 +89,7 @@ abstract class SqlServerSource implements Source {
 
   private CursorValue version(String function) {
     return CursorType.ROWVERSION.parse(
-        session
-            .first("SELECT CONVERT(varchar(18), CAST(" + function + " AS binary(8)), 1)")
-            .orElseThrow());
+        session.value("SELECT CONVERT(varchar(18), CAST(" + function + " AS binary(8)), 1)"));
   }
 
   @Override
@@ -101,8 +99,7 @@ abstract class SqlServerSource implements Source {
 
   static ZonedDateTime now(JdbcSession session) {
     DateTimes.Parsed now =
-        DateTimes.parse(
-                session.first("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))").orElseThrow())
+        DateTimes.parse(session.value("SELECT CAST(SYSDATETIMEOFFSET() AS varchar(40))"))
             .orElseThrow();
     return now.local().atZone(requireNonNull(now.offset()));
   }
@@ -111,20 +108,15 @@ abstract class SqlServerSource implements Source {
   public List<Problem> cursorWarnings(Cursor cursor) {
     if (cursor.type() != CursorType.ROWVERSION) {
       Problem late =
-          DatabaseReadSupport.lateCommits(read, "SQL Server guards only a rowversion against that");
-      return List.of(
-          new Problem(
-              late.code(),
-              late.what(),
-              late.place(),
-              "use a rowversion column as the cursor, or " + late.fix()));
+          DatabaseReadSupport.lateCommits(
+              read, "on SQL Server, only a rowversion cursor prevents that");
+      String fix = "use a rowversion column as the cursor, or " + late.fix();
+      return List.of(new Problem(late.code(), late.what(), late.place(), fix));
     }
+    String why =
+        "it is read from a read-only database, which does not show a primary's open transactions";
     return TSql.isReadOnly(session)
-        ? List.of(
-            DatabaseReadSupport.lateCommits(
-                read,
-                "it is read from a read-only database, which does not show a primary's open"
-                    + " transactions"))
+        ? List.of(DatabaseReadSupport.lateCommits(read, why))
         : List.of();
   }
 

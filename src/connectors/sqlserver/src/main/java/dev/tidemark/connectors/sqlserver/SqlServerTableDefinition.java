@@ -3,6 +3,7 @@ package dev.tidemark.connectors.sqlserver;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TableDefinition;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.spi.config.ConfigNode;
@@ -30,8 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The names and types of a SQL Server table. {@link #typeOf} gives the stage's type, and the target
- * may get a narrower one: the source's own, or one from {@code columns}.
+ * Defines the names and types of a SQL Server table. {@link #typeOf} returns the stage's type. The
+ * target may get a narrower type: the source's own, or the type in the {@code columns} option.
  */
 abstract class SqlServerTableDefinition implements TableDefinition {
   static final Option<TreeMap<String, String>> COLUMNS =
@@ -45,10 +46,10 @@ abstract class SqlServerTableDefinition implements TableDefinition {
   private static final int MAX_NAME = 128;
   private static final int KEY_BYTES = 900;
 
-  /** No key column of a fixed size takes more. */
+  /** The largest size of a fixed-size key column. */
   private static final int FIXED_BYTES = 17;
 
-  /** Letter case and accents count in it. */
+  /** This collation distinguishes letter case and accents. */
   private static final String EXACT_COLLATION = "Latin1_General_100_BIN2";
 
   final JdbcSession session;
@@ -74,28 +75,20 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     TreeMap<String, String> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (ConfigNode.Entry entry : columns.entries()) {
       String written = OptionType.TEXT.read(entry.key(), entry.value());
-      types.put(
-          entry.key(),
-          SqlServerType.declared(written)
-              .orElseThrow(
-                  () ->
-                      new TidemarkException(
-                          ErrorCode.BAD_VALUE,
-                          "column "
-                              + Problem.quote(entry.key())
-                              + " cannot have the type "
-                              + Problem.quote(written),
-                          entry.place(),
-                          "give a T-SQL type with its size, in quotes, as in \"nvarchar(50)\" or"
-                              + " \"decimal(12,2)\""))
-              .toString());
+      Optional<SqlServerType> type = SqlServerType.declared(written);
+      if (type.isEmpty()) {
+        throw new TidemarkException(
+            ErrorCode.BAD_VALUE,
+            Strings.format(
+                "column %s cannot have the type %s",
+                Problem.quote(entry.key()), Problem.quote(written)),
+            entry.place(),
+            "give a T-SQL type with its size, in quotes, as in \"nvarchar(50)\" or"
+                + " \"decimal(12,2)\"");
+      }
+      types.put(entry.key(), type.get().toString());
     }
     return Optional.of(types);
-  }
-
-  @Override
-  public String name() {
-    return sibling(table);
   }
 
   @Override
@@ -120,12 +113,7 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   /** The names of the target's columns that meet a condition on {@code sys.columns}. */
   List<String> columnsWhere(String condition) {
-    return session.column(
-        "SELECT name FROM sys.columns WHERE object_id = "
-            + TSql.objectId(name())
-            + " AND ("
-            + condition
-            + ")");
+    return TSql.columnNames(session, name(), " AND (" + condition + ")");
   }
 
   /**
@@ -155,48 +143,45 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     }
     columns.requireDistinctNames(
         "SQL Server", name -> name.toLowerCase(Locale.ROOT).stripTrailing());
-    Stream.concat(Stream.of(schema, table), columns.names().stream())
-        .filter(name -> name.length() > MAX_NAME)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "SQL Server cannot have the name " + Problem.quote(name),
-                  "give it at most 128 characters");
-            });
+    for (String name : Stream.concat(Stream.of(schema, table), columns.names().stream()).toList()) {
+      if (name.length() > MAX_NAME) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            "SQL Server cannot have the name " + Problem.quote(name),
+            "give it at most 128 characters");
+      }
+    }
     declared.keySet().forEach(name -> columns.require(name, "the query for " + name(), place));
   }
 
-  /** The source's own type if that is SQL Server too, or else the one that holds every value. */
-  private SqlServerType natural(Column column) {
-    return column
-        .sqlIn(SqlServerConnector.NAME)
-        .map(sql -> SqlServerType.parse(sql.equals("rowversion") ? "binary(8)" : sql))
-        .orElseGet(
-            () -> {
-              SqlServerType type = SqlServerType.of(column.type());
-              return type.isText() ? type.collated(databaseCollation()) : type;
-            });
+  /**
+   * Returns the source's type if the source is SQL Server, or else a type that holds every value.
+   */
+  private SqlServerType targetType(Column column) {
+    Optional<String> own = column.sqlIn(SqlServerConnector.NAME);
+    if (own.isPresent()) {
+      return SqlServerType.parse(own.get().equals("rowversion") ? "binary(8)" : own.get());
+    }
+    SqlServerType type = SqlServerType.of(column.type());
+    return type.isText() ? type.collated(databaseCollation()) : type;
   }
 
-  /** In a key, the columns of no fixed length share what the others leave of an index's bytes. */
-  private SqlServerType natural(Column column, Schema key) {
-    SqlServerType type = natural(column);
+  /** In a key, the unlimited columns share the index bytes that the other columns leave. */
+  private SqlServerType targetType(Column column, Schema key) {
+    SqlServerType type = targetType(column);
     if (type.size() != SqlServerType.MAX || !key.columns().contains(column)) {
       return type;
     }
-    List<SqlServerType> all = key.columns().stream().map(this::natural).toList();
-    int taken =
-        all.stream()
-            .filter(other -> other.size() != SqlServerType.MAX)
-            .mapToInt(
-                other ->
-                    other.isText() || other.isBinary() ? other.size() * width(other) : FIXED_BYTES)
-            .sum();
-    long sharing = all.stream().filter(other -> other.size() == SqlServerType.MAX).count();
-    SqlServerType bounded =
-        type.sized((int) Math.max(1, (KEY_BYTES - taken) / sharing / width(type)));
+    int taken = 0;
+    int sharing = 0;
+    for (SqlServerType other : key.columns().stream().map(this::targetType).toList()) {
+      if (other.size() == SqlServerType.MAX) {
+        sharing++;
+      } else {
+        taken += other.isText() || other.isBinary() ? other.size() * width(other) : FIXED_BYTES;
+      }
+    }
+    SqlServerType bounded = type.sized(Math.max(1, (KEY_BYTES - taken) / sharing / width(type)));
     return column.sqlIn(SqlServerConnector.NAME).isPresent()
         ? bounded
         : bounded.collated(EXACT_COLLATION);
@@ -209,27 +194,25 @@ abstract class SqlServerTableDefinition implements TableDefinition {
   private String databaseCollation() {
     if (collation == null) {
       collation =
-          session
-              .first("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))")
-              .orElseThrow();
+          session.value("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128))");
     }
     return collation;
   }
 
   @Override
   public String typeOf(Column column) {
-    return natural(column).staged().toString();
+    return targetType(column).staged().toString();
   }
 
   @Override
   public String keyTypeOf(Column column, Schema key) {
-    return natural(column, key).staged().toString();
+    return targetType(column, key).staged().toString();
   }
 
-  /** Whether the target's column is of the very type that the values came from. */
+  /** Whether the target column has exactly the type that the column has in the source. */
   boolean isOwnType(TargetColumn column) {
     return column.staged().sqlIn(SqlServerConnector.NAME).isPresent()
-        && natural(column.staged()).toString().equals(column.type());
+        && targetType(column.staged()).toString().equals(column.type());
   }
 
   @Override
@@ -237,45 +220,39 @@ abstract class SqlServerTableDefinition implements TableDefinition {
     boolean isTarget = quotedName.equals(name());
     List<String> parts = new ArrayList<>();
     for (Column column : columns.columns()) {
-      String type = natural(column, key).toString();
+      String type = targetType(column, key).toString();
       parts.add(
           Identifiers.quote(column.name())
               + " "
               + (isTarget ? declared.getOrDefault(column.name(), type) : type));
     }
-    if (key.size() > 0) {
-      parts.add("PRIMARY KEY (" + Identifiers.quoteAll(key.names()) + ")");
-    }
-    return create(quotedName, parts);
+    return create(quotedName, TableDefinition.withPrimaryKey(parts, key));
   }
 
   @Override
   public Optional<DataType> parse(String type) {
-    return Optional.of(SqlServerType.parse(type).meaning());
+    return Optional.of(SqlServerType.parse(type).dataType());
   }
 
   @Override
   public String addColumn(String quoted, String type) {
-    return "ALTER TABLE "
-        + name()
-        + " ADD "
-        + quoted
-        + " "
-        + declared.entrySet().stream()
+    String chosen =
+        declared.entrySet().stream()
             .filter(column -> Identifiers.quote(column.getKey()).equalsIgnoreCase(quoted))
             .map(Map.Entry::getValue)
             .findFirst()
             .orElse(type);
+    return "ALTER TABLE " + name() + " ADD " + quoted + " " + chosen;
   }
 
   /**
-   * Several of SQL Server's types are one to us. A column keeps its collation, and one of {@code
-   * columns} its type.
+   * Compares T-SQL types, because several map to one Tidemark type. A column keeps its collation,
+   * and a column in the {@link #COLUMNS} option keeps its type.
    */
   @Override
   public Optional<String> widen(TargetColumn column) {
     SqlServerType held = SqlServerType.parse(column.type());
-    SqlServerType own = natural(column.staged());
+    SqlServerType own = targetType(column.staged());
     SqlServerType offered =
         own.size() == SqlServerType.MAX
             ? own.sized(SqlServerType.parse(column.stagedType()).size())
@@ -291,12 +268,12 @@ abstract class SqlServerTableDefinition implements TableDefinition {
               ? SqlServerType.MAX
               : Math.max(held.size(), offered.size());
       String name = held.isBinary() ? "varbinary" : width == 2 ? "nvarchar" : "varchar";
+      SqlServerType wider =
+          new SqlServerType(
+              name, size * width > 8000 ? SqlServerType.MAX : size, 0, held.collation());
       return size == held.size() && width == width(held)
           ? Optional.empty()
-          : Optional.of(
-              new SqlServerType(
-                      name, size * width > 8000 ? SqlServerType.MAX : size, 0, held.collation())
-                  .toString());
+          : Optional.of(wider.toString());
     }
     if (held.is("tinyint") && offered.is("smallint")) {
       return Optional.of(offered.toString());
@@ -306,15 +283,10 @@ abstract class SqlServerTableDefinition implements TableDefinition {
             column.staged(), column.stagedType(), column.name(), held.staged().toString()));
   }
 
-  /** Left unsaid, NOT NULL would be lost. */
+  /** ALTER COLUMN drops NOT NULL unless the statement repeats it. */
   @Override
   public String retype(TargetColumn column, String type) {
-    return "ALTER TABLE "
-        + name()
-        + " ALTER COLUMN "
-        + column.quoted()
-        + " "
-        + type
-        + (columnsWhere("is_nullable = 0").contains(column.name()) ? " NOT NULL" : " NULL");
+    String nulls = columnsWhere("is_nullable = 0").contains(column.name()) ? " NOT NULL" : " NULL";
+    return "ALTER TABLE " + name() + " ALTER COLUMN " + column.quoted() + " " + type + nulls;
   }
 }

@@ -1,8 +1,7 @@
 package dev.tidemark.connectors.sqlserver;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
@@ -21,8 +20,8 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
- * A SQL Server table as a target. CAST cuts and rounds in silence there, so a value fits only if it
- * comes back from the target's type as it was.
+ * Writes a target table in T-SQL. CAST truncates and rounds silently there, so a value fits only if
+ * a cast to the target's type and back leaves it unchanged.
  */
 final class SqlServerTargetTable extends SqlServerTableDefinition implements TargetTable {
   SqlServerTargetTable(JdbcSession session, WriteSpec write) {
@@ -81,27 +80,21 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
     }
     String value = column.stagedQuoted();
     String held = to.cast("TRY_CAST", value);
-    // A datetime is read to three digits, though it converts to more.
+    // A datetime is read with three fractional digits, although a conversion gives more.
     String back =
         from.cast(
             "TRY_CAST",
             to.is("datetime") && from.hasFraction() ? "CAST(" + held + " AS datetime2(3))" : held);
     UnaryOperator<String> form = from::exact;
     if (column.staged().kind() == TypeKind.NUMERIC && !to.isText()) {
-      // Zeros at the end of a fraction make no difference to a number that is staged as text.
-      form =
-          text ->
-              "RTRIM(REPLACE(CASE WHEN "
-                  + text
-                  + " LIKE '%.%' THEN "
-                  + text
-                  + " ELSE "
-                  + text
-                  + " + '.' END, '0', ' '))";
+      // Trailing zeros in a fraction do not change a number that is staged as text.
+      String trim =
+          "RTRIM(REPLACE(CASE WHEN %1$s LIKE '%%.%%' THEN %1$s ELSE %1$s + '.' END, '0', ' '))";
+      form = text -> Strings.format(trim, text);
     } else if (to.is("uniqueidentifier") && from.isText()) {
       form = text -> from.exact("UPPER(" + text + ")");
     }
-    // Bytes convert to nearly anything and back, but not to what they meant.
+    // Bytes can be cast to almost any type and back, but their meaning is lost.
     String changes =
         from.isBinary() == to.isBinary() ? differ(form.apply(value), form.apply(back)) : "1 = 1";
     String shown =
@@ -112,17 +105,11 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
                 : "CAST(" + value + " AS nvarchar(200))";
     return session.first(
         limitOne(
-            "SELECT "
-                + shown
-                + " FROM "
-                + stage
-                + " WHERE "
-                + value
-                + " IS NOT NULL AND "
-                + changes));
+            Strings.format(
+                "SELECT %s FROM %s WHERE %s IS NOT NULL AND %s", shown, stage, value, changes)));
   }
 
-  /** EXCEPT takes two NULLs for equal. */
+  /** EXCEPT treats two NULLs as equal. */
   private static String differ(String left, String right) {
     return "EXISTS (SELECT " + left + " EXCEPT SELECT " + right + ")";
   }
@@ -130,10 +117,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public String differs(List<TargetColumn> columns) {
     return differ(
-        columns.stream().map(column -> exactly(column, column.held())).collect(joining(", ")),
-        columns.stream()
-            .map(column -> exactly(column, column.offered(this)))
-            .collect(joining(", ")));
+        Strings.list(columns, column -> exactly(column, column.held())),
+        Strings.list(columns, column -> exactly(column, column.offered(this))));
   }
 
   private static String exactly(TargetColumn column, String value) {
@@ -141,8 +126,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   /**
-   * The target's collation finds the row. Only a source that has that collation too can mean the
-   * same row by another spelling.
+   * Finds the row by the target's collation. Another spelling counts as the same key only if the
+   * source has the same collation.
    */
   @Override
   public String sameKey(TargetColumn key) {
@@ -168,37 +153,28 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
     List<String> identity = columnsWhere("is_identity = 1");
     List<TargetColumn> written =
         values.stream().filter(column -> !identity.contains(column.name())).toList();
-    String guard =
-        values.stream()
-            .filter(column -> !written.contains(column))
-            .map(
-                column ->
-                    "IF EXISTS (SELECT 1 FROM "
-                        + stage
-                        + " AS s JOIN "
-                        + name()
-                        + " AS t ON "
-                        + sameKey
-                        + " WHERE "
-                        + differs(List.of(column))
-                        + " AND "
-                        + condition
-                        + ") THROW 50000, "
-                        + TSql.text(
-                            "the identity column "
-                                + Problem.quote(column.name()).replace("%", "%%")
-                                + " would change in a row that is there already")
-                        + ", 1; ")
-            .collect(joining());
-    return written.isEmpty()
-        ? guard
-        : guard + TargetTable.super.update(stage, written, sameKey, condition);
+    StringBuilder guard = new StringBuilder();
+    for (TargetColumn column : values) {
+      if (!written.contains(column)) {
+        String error =
+            "the identity column "
+                + Problem.quote(column.name()).replace("%", "%%")
+                + " would change in a row that is there already";
+        guard.append(
+            Strings.format(
+                "IF EXISTS (SELECT 1 FROM %s AS s JOIN %s AS t ON %s WHERE %s AND %s) THROW 50000,"
+                    + " %s, 1; ",
+                stage, name(), sameKey, differs(List.of(column)), condition, TSql.text(error)));
+      }
+    }
+    return guard
+        + (written.isEmpty() ? "" : TargetTable.super.update(stage, written, sameKey, condition));
   }
 
   @Override
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
-    // A row that comes back from a soft delete keeps its identity. The update after it checks that.
+    // A row that returns from a soft delete keeps its identity. The next update checks that.
     Map<String, String> written = new LinkedHashMap<>(values);
     if (table.equals(name())) {
       columnsWhere("is_identity = 1").stream().map(Identifiers::quote).forEach(written::remove);
@@ -215,15 +191,9 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   private static String merge(String table, String source, String on, String condition) {
-    return "MERGE INTO "
-        + table
-        + " AS t USING "
-        + source
-        + " AS s ON "
-        + on
-        + " WHEN MATCHED AND "
-        + condition
-        + " THEN ";
+    return Strings.format(
+        "MERGE INTO %s AS t USING %s AS s ON %s WHEN MATCHED AND %s THEN ",
+        table, source, on, condition);
   }
 
   @Override
@@ -240,22 +210,18 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public long empty() {
     requireVisibleForeignKeys();
-    session
-        .first(
-            "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = "
-                + TSql.objectId(name())
-                + " AND parent_object_id <> referenced_object_id AND delete_referential_action <> 0"
-                + " AND is_disabled = 0")
-        .ifPresent(
-            key -> {
-              throw new TidemarkException(
-                  ErrorCode.WRITE_FAILED,
-                  "emptying "
-                      + name()
-                      + " would change another table too, through the foreign key "
-                      + Problem.quote(key),
-                  "use strategy: 'merge', or drop that key's ON DELETE rule");
-            });
+    String cascading =
+        "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = %s AND parent_object_id <>"
+            + " referenced_object_id AND delete_referential_action <> 0 AND is_disabled = 0";
+    Optional<String> key = session.first(Strings.format(cascading, TSql.objectId(name())));
+    if (key.isPresent()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          Strings.format(
+              "emptying %s would change another table too, through the foreign key %s",
+              name(), Problem.quote(key.get())),
+          "use strategy: 'merge', or drop that key's ON DELETE rule");
+    }
     return session.execute("DELETE FROM " + name());
   }
 
@@ -274,11 +240,9 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
    * delete still cascades through that key.
    */
   private void requireVisibleForeignKeys() {
-    boolean isReferenced =
-        session
-            .first("SELECT OBJECTPROPERTY(" + TSql.objectId(name()) + ", 'TableHasForeignRef')")
-            .equals(Optional.of("1"));
-    if (isReferenced && !TSql.may(session, "VIEW DEFINITION")) {
+    String query = "SELECT OBJECTPROPERTY(" + TSql.objectId(name()) + ", 'TableHasForeignRef')";
+    boolean isReferenced = session.first(query).equals(Optional.of("1"));
+    if (isReferenced && !TSql.hasPermission(session, "VIEW DEFINITION")) {
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
           "a foreign key refers to "

@@ -23,8 +23,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table, a view or a query. It needs only SELECT. */
-final class TableSource extends SqlServerSource {
+/** Reads a SQL Server table, view or query. It needs no grant beyond SELECT. */
+final class SqlServerTableSource extends SqlServerSource {
   private final boolean isQuery;
   private final String sql;
   private @Nullable JdbcRelation relation;
@@ -32,13 +32,11 @@ final class TableSource extends SqlServerSource {
   /** Selects all the columns of {@link #relation}. */
   private String batch = "";
 
-  TableSource(ReadSpec read, SqlServerDatabase database) {
+  SqlServerTableSource(ReadSpec read, SqlServerDatabase database) {
     super(read, database);
     read.options().refuse("to a 'procedure'", ProcedureCall.PARAMETERS);
     isQuery = read.options().has(ReadSpec.QUERY);
-    sql =
-        DatabaseReadSupport.query(read)
-            .orElseGet(() -> TSql.name(read.entity(), read.place()).sql());
+    sql = DatabaseReadSupport.query(read).orElseGet(() -> TSql.name(read).sql());
   }
 
   private JdbcRelation relation() {
@@ -62,33 +60,24 @@ final class TableSource extends SqlServerSource {
                   : "check that it is a table or a view that the user may SELECT. If the user may"
                       + " read only some columns, list those under 'columns'");
       List<String> key = isQuery ? List.of() : primaryKey(session, sql);
+      key = types.keySet().containsAll(key) ? key : List.of();
       relation =
-          new JdbcRelation(
-              read,
-              session,
-              new SqlServerDialect(types),
-              from,
-              schema(types),
-              types.keySet().containsAll(key) ? key : List.of());
+          new JdbcRelation(read, session, new SqlServerDialect(types), from, schema(types), key);
     }
     return relation;
   }
 
   /**
-   * What to select from. Even {@code count(*)} needs a grant on every column of a table, so columns
-   * that the user may not read and the read does not list are left out first.
+   * Returns the table or a subquery of it. Even {@code count(*)} needs a grant on every column of a
+   * table, so the subquery omits the columns that the user may not read and the read does not list.
    */
   private String readable(List<CatalogColumn> columns) {
     if (columns.isEmpty() || read.columns().isEmpty()) {
       return sql;
     }
-    List<String> denied =
-        session.column(
-            "SELECT name FROM sys.columns WHERE object_id = "
-                + TSql.objectId(sql)
-                + " AND HAS_PERMS_BY_NAME("
-                + TSql.text(sql)
-                + ", 'OBJECT', 'SELECT', name, 'COLUMN') = 0");
+    String isDenied =
+        " AND HAS_PERMS_BY_NAME(" + TSql.text(sql) + ", 'OBJECT', 'SELECT', name, 'COLUMN') = 0";
+    List<String> denied = TSql.columnNames(session, sql, isDenied);
     List<String> kept =
         columns.stream()
             .filter(
@@ -104,13 +93,10 @@ final class TableSource extends SqlServerSource {
   static TidemarkException noSuchTable(JdbcSession session, ReadSpec read) {
     return DatabaseReadSupport.noSuchTable(
         read,
-        session
-            .rows(
-                "SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE name NOT LIKE"
-                    + " 'tidemark[_]%'")
-            .stream()
-            .map(row -> String.join(".", row))
-            .toList());
+        session.list(
+            "SELECT SCHEMA_NAME(schema_id), name FROM sys.tables WHERE name NOT LIKE"
+                + " 'tidemark[_]%'",
+            row -> String.join(".", row)));
   }
 
   static List<String> primaryKey(JdbcSession session, String sql) {
@@ -155,10 +141,7 @@ final class TableSource extends SqlServerSource {
     return Optional.of(relation().axis(cursor));
   }
 
-  /**
-   * A view or a query can show another database's rowversions, which would wait for ever above this
-   * one's counter.
-   */
+  /** Rejects rowversions from another database, which this database's counter might never reach. */
   @Override
   public Optional<RowVersionCounter> rowVersions(Cursor cursor) {
     Optional<RowVersionCounter> versions = super.rowVersions(cursor);
@@ -172,9 +155,7 @@ final class TableSource extends SqlServerSource {
             .isPresent()) {
       throw new TidemarkException(
           ErrorCode.BAD_CURSOR,
-          "the rowversions of "
-              + read.key()
-              + " were not given out by the database of its connection",
+          "the rowversions of " + read.key() + " do not come from the database of its connection",
           read.place(),
           "set 'database' to the one that holds the table");
     }
@@ -182,8 +163,8 @@ final class TableSource extends SqlServerSource {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return relation().divide(scan, workers, most);
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return relation().divide(scan, workers, maxSplits);
   }
 
   @Override
@@ -194,22 +175,15 @@ final class TableSource extends SqlServerSource {
 
   @Override
   public List<Problem> cursorWarnings(Cursor cursor) {
-    List<Problem> advice = new ArrayList<>(super.cursorWarnings(cursor));
+    List<Problem> warnings = new ArrayList<>(super.cursorWarnings(cursor));
     if (isTable()
         && !keyColumns(session, sql, "k.key_ordinal = 1 AND i.has_filter = 0 AND i.is_disabled = 0")
             .contains(cursor.column())) {
-      advice.add(
-          DatabaseReadSupport.unindexed(
-              read,
-              cursor,
-              "CREATE INDEX "
-                  + Identifiers.quote("by_" + cursor.column())
-                  + " ON "
-                  + sql
-                  + " ("
-                  + Identifiers.quote(cursor.column())
-                  + ")"));
+      String index = Identifiers.quote("by_" + cursor.column());
+      String fix =
+          "CREATE INDEX " + index + " ON " + sql + " (" + Identifiers.quote(cursor.column()) + ")";
+      warnings.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
-    return advice;
+    return warnings;
   }
 }
