@@ -1,10 +1,10 @@
 package dev.tidemark.connectors.mysql;
 
+import dev.tidemark.connectors.mysql.TableColumns.TrackedColumn;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what one ALTER TABLE in the binlog did to a table's columns. */
@@ -15,7 +15,7 @@ final class AlterTableParser {
 
   private final TableColumns before;
   private final BinlogStatement statement;
-  private final List<TableColumns.Entry> entries;
+  private final List<TrackedColumn> entries;
   private final Set<Integer> rewritten = new HashSet<>();
 
   /** The server places columns last of all, in order, and by their new names. */
@@ -37,7 +37,7 @@ final class AlterTableParser {
     if (converts) {
       List.copyOf(entries).forEach(this::convert);
     }
-    for (TableColumns.Entry entry : entries) {
+    for (TrackedColumn entry : entries) {
       before
           .find(entry.id())
           .filter(old -> !entry.column().keepsValuesOf(old.column(), statement.isStrict()))
@@ -50,7 +50,7 @@ final class AlterTableParser {
   }
 
   /** The columns in which the statement may have changed stored values, or filled them in. */
-  List<TableColumns.Entry> rewritten() {
+  List<TrackedColumn> rewritten() {
     boolean changesInput = rewritten.stream().anyMatch(id -> before.find(id).isPresent());
     return entries.stream()
         .filter(
@@ -108,61 +108,59 @@ final class AlterTableParser {
       return;
     }
     ColumnDefinition definition = ColumnDefinition.read(item, charset, statement);
-    moves.add(
-        () -> {
-          // Only IF NOT EXISTS lets a statement that repeats a name succeed.
-          if (placeOf(definition.column().name()) < 0) {
-            TableColumns.Entry entry = new TableColumns.Entry(nextId++, definition.column());
-            insert(entry, definition.after());
-            if (definition.fillsRows()) {
-              rewritten.add(entry.id());
-            }
-          }
-        });
+    moves.add(() -> addAtPosition(definition));
+  }
+
+  private void addAtPosition(ColumnDefinition definition) {
+    // With IF NOT EXISTS, the column may exist already.
+    if (placeOf(definition.column().name()) < 0) {
+      TrackedColumn entry = new TrackedColumn(nextId++, definition.column());
+      insert(entry, definition.after());
+      if (definition.fillsRows()) {
+        rewritten.add(entry.id());
+      }
+    }
   }
 
   private void change(String old, SqlTokens rest) {
     ColumnDefinition definition = ColumnDefinition.read(rest, charset, statement);
-    TableColumns.Entry known = before.find(old).orElse(null);
+    TrackedColumn known = before.find(old).orElse(null);
     if (known != null) {
       put(known.id(), definition.column());
       if (definition.column().generated()) {
         rewritten.add(known.id());
       }
     }
-    moves.add(
-        () -> {
-          int place = placeOf(known == null ? old : definition.column().name());
-          if (place < 0) {
-            return;
-          }
-          // MariaDB can change a column that the same statement has added.
-          put(entries.get(place).id(), definition.column());
-          if (definition.after() != null) {
-            insert(entries.remove(place), definition.after());
-          }
-        });
+    moves.add(() -> move(known == null ? old : definition.column().name(), definition));
   }
 
-  private void convert(TableColumns.Entry entry) {
+  private void move(String name, ColumnDefinition definition) {
+    int place = placeOf(name);
+    if (place >= 0) {
+      // MariaDB can change a column that the same statement has added.
+      put(entries.get(place).id(), definition.column());
+      if (definition.after() != null) {
+        insert(entries.remove(place), definition.after());
+      }
+    }
+  }
+
+  private void convert(TrackedColumn entry) {
     ColumnType type = entry.column().parts();
     if (!type.charset().isEmpty()) {
       put(entry.id(), entry.column().typed(type.withCharset(charset).sql()));
     }
   }
 
-  private void put(int id, DeclaredColumn column) {
-    entries.replaceAll(entry -> entry.id() == id ? new TableColumns.Entry(id, column) : entry);
+  private void put(int id, MySqlColumn column) {
+    entries.replaceAll(entry -> entry.id() == id ? new TrackedColumn(id, column) : entry);
   }
 
-  private void insert(TableColumns.Entry entry, @Nullable String after) {
+  private void insert(TrackedColumn entry, @Nullable String after) {
     entries.add(after == null ? entries.size() : placeOf(after) + 1, entry);
   }
 
   private int placeOf(String name) {
-    return IntStream.range(0, entries.size())
-        .filter(i -> entries.get(i).isNamed(name))
-        .findFirst()
-        .orElse(-1);
+    return TableColumns.indexOf(name, entries.stream().map(TrackedColumn::name).toList());
   }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
-import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import static com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer.asBigDecimal;
+
 import dev.tidemark.spi.batch.ValueException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -11,7 +12,6 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 
 /**
  * Prints MySQL's stored JSON as MySQL does. The binlog library's parser gets negative times and
@@ -21,7 +21,6 @@ final class BinaryJsonPrinter {
   /** Past these powers of ten the server gives a double an exponent. */
   private static final int PLAIN_DIGITS = 15;
 
-  private static final int ROUND_TRIP_DIGITS = 17;
   private static final int FRACTION_BITS = 24;
 
   // The codes of JSON types. Those below LITERAL are objects and arrays, each small and large.
@@ -118,11 +117,10 @@ final class BinaryJsonPrinter {
 
   private void opaque(int type, int length) {
     switch (type) {
-      case DECIMAL ->
-          text.append(
-              AbstractRowsEventDataDeserializer.asBigDecimal(
-                      in.get(), in.get(), BinlogBytes.bytes(in, length - 2))
-                  .toPlainString());
+      case DECIMAL -> {
+        BigDecimal value = asBigDecimal(in.get(), in.get(), BinlogBytes.bytes(in, length - 2));
+        text.append(value.toPlainString());
+      }
       case TIMESTAMP, DATE, TIME, DATETIME -> string(moment(type, in.getLong()));
       case VAR_STRING -> string(BinlogBytes.text(in, length));
       default -> {
@@ -135,14 +133,11 @@ final class BinaryJsonPrinter {
   /** The fields are packed as in a column, above the microseconds. A negative time is negated. */
   private static String moment(int type, long packed) {
     long whole = Math.abs(packed) >> FRACTION_BITS;
+    long hours = type == TIME ? whole >> 12 : whole >> 12 & 31;
+    long micros = Math.abs(packed) & ((1 << FRACTION_BITS) - 1);
     String clock =
         String.format(
-            Locale.ROOT,
-            "%02d:%02d:%02d.%06d",
-            type == TIME ? whole >> 12 : whole >> 12 & 31,
-            whole >> 6 & 63,
-            whole & 63,
-            Math.abs(packed) & ((1 << FRACTION_BITS) - 1));
+            Locale.ROOT, "%02d:%02d:%02d.%06d", hours, whole >> 6 & 63, whole & 63, micros);
     if (type == TIME) {
       return (packed < 0 ? "-" : "") + clock;
     }
@@ -154,39 +149,32 @@ final class BinaryJsonPrinter {
 
   private void string(String value) {
     text.append('"');
-    value
-        .chars()
-        .forEach(
-            letter -> {
-              int known = "\"\\\b\f\n\r\t".indexOf(letter);
-              if (known >= 0) {
-                text.append('\\').append("\"\\bfnrt".charAt(known));
-              } else if (letter < ' ') {
-                text.append("\\u").append(HexFormat.of().toHexDigits((char) letter));
-              } else {
-                text.append((char) letter);
-              }
-            });
+    for (int i = 0; i < value.length(); i++) {
+      char letter = value.charAt(i);
+      int known = "\"\\\b\f\n\r\t".indexOf(letter);
+      if (known >= 0) {
+        text.append('\\').append("\"\\bfnrt".charAt(known));
+      } else if (letter < ' ') {
+        text.append("\\u").append(HexFormat.of().toHexDigits(letter));
+      } else {
+        text.append(letter);
+      }
+    }
     text.append('"');
   }
 
   private void number(double value) {
-    BigDecimal shortest =
-        IntStream.rangeClosed(1, ROUND_TRIP_DIGITS)
-            .mapToObj(
-                digits ->
-                    new BigDecimal(
-                        Math.abs(value), new MathContext(digits, RoundingMode.HALF_EVEN)))
-            .filter(number -> number.doubleValue() == Math.abs(value))
-            .findFirst()
-            .orElseThrow()
-            .stripTrailingZeros();
+    double magnitude = Math.abs(value);
+    BigDecimal shortest = BigDecimal.ZERO;
+    for (int digits = 1; shortest.doubleValue() != magnitude; digits++) {
+      shortest = new BigDecimal(magnitude, new MathContext(digits, RoundingMode.HALF_EVEN));
+    }
+    shortest = shortest.stripTrailingZeros();
     int exponent = shortest.precision() - shortest.scale() - 1;
     text.append(Math.copySign(1, value) < 0 ? "-" : "");
     if (exponent < -PLAIN_DIGITS || (exponent >= PLAIN_DIGITS && shortest.scale() <= 0)) {
-      text.append(shortest.movePointLeft(exponent).stripTrailingZeros().toPlainString())
-          .append('e')
-          .append(exponent);
+      BigDecimal mantissa = shortest.movePointLeft(exponent).stripTrailingZeros();
+      text.append(mantissa.toPlainString()).append('e').append(exponent);
     } else {
       text.append(shortest.toPlainString()).append(shortest.scale() <= 0 ? ".0" : "");
     }

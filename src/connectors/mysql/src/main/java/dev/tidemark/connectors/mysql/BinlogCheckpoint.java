@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 record BinlogCheckpoint(
     FileOrigin file,
-    List<DeclaredColumn> columns,
+    List<MySqlColumn> columns,
     @Nullable String charset,
     @Nullable EventDigest lastEvent,
     @Nullable List<CascadeSource> cascades,
@@ -33,14 +34,12 @@ record BinlogCheckpoint(
     if (charset != null) {
       return TableColumns.of(columns, charset);
     }
-    return TableColumns.of(
-        columns.stream()
-            .map(
-                old ->
-                    now.find(old.name())
-                        .map(entry -> entry.column().named(old.name()).typed(old.type()))
-                        .orElse(old))
-            .toList(),
-        now.charset());
+    List<MySqlColumn> completed = new ArrayList<>();
+    for (MySqlColumn old : columns) {
+      MySqlColumn current =
+          now.find(old.name()).map(TableColumns.TrackedColumn::column).orElse(old);
+      completed.add(current.named(old.name()).typed(old.type()));
+    }
+    return TableColumns.of(completed, now.charset());
   }
 }

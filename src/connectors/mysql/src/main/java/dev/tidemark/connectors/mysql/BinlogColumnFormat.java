@@ -11,13 +11,13 @@ import java.util.stream.IntStream;
  * @param digits of a decimal, or the bytes of a fixed string
  * @param scale digits after the point
  */
-record BinlogColumnFormat(Form form, int size, int digits, int scale) {
+record BinlogColumnFormat(Encoding form, int size, int digits, int scale) {
   private static final int[] DECIMAL_BYTES = {0, 1, 1, 2, 2, 3, 3, 4, 4};
   private static final int ENUM_CODE = 247;
   private static final int SET_CODE = 248;
 
   /** Each with the declared types that are stored so. */
-  enum Form {
+  enum Encoding {
     INTEGER("(tiny|small|medium|big)?int"),
     FLOAT("float|double"),
     DECIMAL("decimal"),
@@ -36,7 +36,7 @@ record BinlogColumnFormat(Form form, int size, int digits, int scale) {
 
     private final String declared;
 
-    Form(String declared) {
+    Encoding(String declared) {
       this.declared = declared;
     }
   }
@@ -45,55 +45,50 @@ record BinlogColumnFormat(Form form, int size, int digits, int scale) {
   static Optional<BinlogColumnFormat> read(int type, ByteBuffer in) {
     return Optional.ofNullable(
         switch (type) {
-          case 1, 2 -> of(Form.INTEGER, type);
-          case 9 -> of(Form.INTEGER, 3);
-          case 3 -> of(Form.INTEGER, 4);
-          case 8 -> of(Form.INTEGER, 8);
-          case 4, 5 -> of(Form.FLOAT, in.get());
-          case 10, 14 -> of(Form.DATE, 3);
-          case 13 -> of(Form.YEAR, 1);
-          case 15 -> of(Form.BYTES, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
-          case 16 -> of(Form.BIT, (in.get() + 7) / 8 + in.get());
-          case 17 -> timed(Form.TIMESTAMP, 4, in.get());
-          case 18 -> timed(Form.DATETIME, 5, in.get());
-          case 19 -> timed(Form.TIME, 3, in.get());
-          case 245 -> of(Form.JSON, in.get());
+          case 1, 2 -> of(Encoding.INTEGER, type);
+          case 9 -> of(Encoding.INTEGER, 3);
+          case 3 -> of(Encoding.INTEGER, 4);
+          case 8 -> of(Encoding.INTEGER, 8);
+          case 4, 5 -> of(Encoding.FLOAT, in.get());
+          case 10, 14 -> of(Encoding.DATE, 3);
+          case 13 -> of(Encoding.YEAR, 1);
+          case 15 -> of(Encoding.BYTES, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
+          case 16 -> of(Encoding.BIT, (in.get() + 7) / 8 + in.get());
+          case 17 -> timed(Encoding.TIMESTAMP, 4, in.get());
+          case 18 -> timed(Encoding.DATETIME, 5, in.get());
+          case 19 -> timed(Encoding.TIME, 3, in.get());
+          case 245 -> of(Encoding.JSON, in.get());
           case 246 -> decimal(in.get(), in.get());
-          case 140 -> of(Form.COMPRESSED, in.get());
-          case 141 -> of(Form.COMPRESSED, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
-          case 252 -> of(Form.BYTES, in.get());
-          case 242, 255 -> of(Form.SPATIAL, in.get());
+          case 140 -> of(Encoding.COMPRESSED, in.get());
+          case 141 -> of(Encoding.COMPRESSED, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
+          case 252 -> of(Encoding.BYTES, in.get());
+          case 242, 255 -> of(Encoding.SPATIAL, in.get());
           case 254 -> string(Byte.toUnsignedInt(in.get()), Byte.toUnsignedInt(in.get()));
           default -> null;
         });
   }
 
-  private static BinlogColumnFormat of(Form form, int size) {
+  private static BinlogColumnFormat of(Encoding form, int size) {
     return new BinlogColumnFormat(form, size, 0, 0);
   }
 
-  private static BinlogColumnFormat timed(Form form, int whole, int scale) {
+  private static BinlogColumnFormat timed(Encoding form, int whole, int scale) {
     return new BinlogColumnFormat(form, whole + (scale + 1) / 2, 0, scale);
   }
 
   /** Each nine digits take four bytes, on either side of the point. */
   private static BinlogColumnFormat decimal(int digits, int scale) {
-    return new BinlogColumnFormat(
-        Form.DECIMAL,
-        IntStream.of(digits - scale, scale)
-            .map(part -> part / 9 * 4 + DECIMAL_BYTES[part % 9])
-            .sum(),
-        digits,
-        scale);
+    int size = IntStream.of(digits - scale, scale).map(n -> n / 9 * 4 + DECIMAL_BYTES[n % 9]).sum();
+    return new BinlogColumnFormat(Encoding.DECIMAL, size, digits, scale);
   }
 
   /** Two bits of a long string's length are in the real type's byte, inverted. */
   private static BinlogColumnFormat string(int real, int low) {
     if (real == ENUM_CODE || real == SET_CODE) {
-      return of(real == ENUM_CODE ? Form.ENUM : Form.SET, low);
+      return of(real == ENUM_CODE ? Encoding.ENUM : Encoding.SET, low);
     }
     int length = low | (~real & 0x30) << 4;
-    return new BinlogColumnFormat(Form.BYTES, length > 255 ? 2 : 1, length, 0);
+    return new BinlogColumnFormat(Encoding.BYTES, length > 255 ? 2 : 1, length, 0);
   }
 
   boolean holds(String declaredType) {

@@ -2,6 +2,8 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.mysql.BinlogCheckpoint.EventDigest;
+import dev.tidemark.connectors.mysql.BinlogCheckpoint.FileOrigin;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.LogPositions;
 import java.nio.ByteBuffer;
@@ -18,6 +20,10 @@ import org.jspecify.annotations.Nullable;
  * other events at the same places.
  */
 final class BinlogPositionTracker implements BinlogStream.Listener {
+  /** Ends the message about a stored position that does not belong to the server's binlog. */
+  static final String CAUSES =
+      ": it was reset, the server was restored from a copy, or this is another server";
+
   static final int QUERY = 2;
   private static final int ROTATE = 4;
   private static final int FORMAT = 15;
@@ -26,8 +32,8 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   private static final int EVENTS_BETWEEN_SIGNS = 256;
 
   /** Takes the events that are not about the binlog's own files. */
-  interface Handler {
-    void take(Event event);
+  interface EventHandler {
+    void take(BinlogEvent event);
 
     /** A new file has begun, so a transaction that is open will never commit. */
     default void startFile() {}
@@ -38,7 +44,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   /** A table's stored position, and what to tell if it is not of this binlog. */
-  interface StoredPlace {
+  interface StoredPosition {
     CursorValue position();
 
     BinlogCheckpoint memory();
@@ -50,29 +56,30 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   /** An event, with its body positioned past the header. */
-  record Event(int type, int flags, long seconds, ByteBuffer body, CursorValue start, Place end) {}
+  record BinlogEvent(
+      int type, int flags, long seconds, ByteBuffer body, CursorValue start, EventBoundary end) {}
 
   /** A place between two events. {@code event} is the one before it, without its checksum. */
-  record Place(BinlogCheckpoint.FileOrigin file, long offset, @Nullable ByteBuffer event) {
+  record EventBoundary(FileOrigin file, long offset, @Nullable ByteBuffer event) {
     CursorValue position() {
       return LogPositions.binlog(file.number(), offset);
     }
 
     /** Nothing past 4 GB, since the server cannot be asked to start there. */
-    BinlogCheckpoint.@Nullable EventDigest digest() {
+    @Nullable EventDigest digest() {
       return event == null || offset >= WRAP
           ? null
-          : new BinlogCheckpoint.EventDigest(event.capacity(), checksum(event, event.limit()));
+          : new EventDigest(event.capacity(), checksum(event, event.limit()));
     }
   }
 
-  private final List<? extends StoredPlace> places;
-  private final List<StoredPlace> unchecked = new ArrayList<>();
+  private final List<? extends StoredPosition> places;
+  private final List<StoredPosition> unchecked = new ArrayList<>();
   private final CursorValue start;
   private final CursorValue end;
   private final Runnable alive;
-  private final Handler handler;
-  private @Nullable Place place;
+  private final EventHandler handler;
+  private @Nullable EventBoundary place;
   private long file;
   private long offset;
   private int trailer;
@@ -80,7 +87,10 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
 
   /** It starts at the event before the lowest stored position, or at the end if there is none. */
   BinlogPositionTracker(
-      List<? extends StoredPlace> places, CursorValue end, Runnable alive, Handler handler) {
+      List<? extends StoredPosition> places,
+      CursorValue end,
+      Runnable alive,
+      EventHandler handler) {
     this.places = places;
     this.end = end;
     this.alive = alive;
@@ -95,8 +105,8 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     offset = LogPositions.offsetOf(start);
   }
 
-  private static CursorValue startOf(StoredPlace stored) {
-    BinlogCheckpoint.EventDigest last = stored.memory().lastEvent();
+  private static CursorValue startOf(StoredPosition stored) {
+    EventDigest last = stored.memory().lastEvent();
     return LogPositions.binlog(
         LogPositions.fileOf(stored.position()),
         LogPositions.offsetOf(stored.position()) - (last == null ? 0 : last.bytes()));
@@ -107,7 +117,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   /** Where it has come to. */
-  Place place() {
+  EventBoundary place() {
     return requireNonNull(place);
   }
 
@@ -134,7 +144,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     if (type == FORMAT) {
       trailer = event.get(event.limit() - CHECKSUM_BYTES - 1) == 0 ? 0 : CHECKSUM_BYTES;
       offset = Math.max(offset, next);
-      place = new Place(new BinlogCheckpoint.FileOrigin(file, seconds, server), offset, null);
+      place = new EventBoundary(new FileOrigin(file, seconds, server), offset, null);
       places.forEach(this::checkFile);
     } else {
       CursorValue before = LogPositions.binlog(file, offset);
@@ -142,24 +152,24 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
       // An offset has 32 bits, which one long transaction can outgrow. MariaDB leaves some at zero.
       if (next != 0) {
         offset += Math.floorMod(next - offset, WRAP);
-        place = new Place(place().file(), offset, event);
+        place = new EventBoundary(place().file(), offset, event);
         unchecked.removeIf(stored -> checkEvent(stored, before));
       }
       if (isWanted()) {
-        handler.take(new Event(type, flags, seconds, event, before, place()));
+        handler.take(new BinlogEvent(type, flags, seconds, event, before, place()));
       }
     }
     return isWanted() && (handler.isInTransaction() || end.isAbove(place().position()));
   }
 
   private boolean isWanted() {
-    return places.isEmpty() || places.stream().anyMatch(StoredPlace::isLive);
+    return places.isEmpty() || places.stream().anyMatch(StoredPosition::isLive);
   }
 
   /** Earlier releases could store a position with the origin of a file that lies before it. */
-  private void checkFile(StoredPlace stored) {
-    BinlogCheckpoint.FileOrigin known = stored.memory().file();
-    BinlogCheckpoint.FileOrigin found = place().file();
+  private void checkFile(StoredPosition stored) {
+    FileOrigin known = stored.memory().file();
+    FileOrigin found = place().file();
     boolean isOfEarlierFile = known.number() != LogPositions.fileOf(stored.position());
     if (found.number() == known.number()
         ? !found.equals(known)
@@ -169,7 +179,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   /** Says whether the event that was just read had to be the one before a stored position. */
-  private boolean checkEvent(StoredPlace stored, CursorValue before) {
+  private boolean checkEvent(StoredPosition stored, CursorValue before) {
     if (!before.equals(startOf(stored)) && stored.position().isAbove(place().position())) {
       return false;
     }
@@ -180,10 +190,8 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     return true;
   }
 
-  private static void stopAsAnother(StoredPlace stored) {
-    stored.stop(
-        "the binlog is not the one that was read: it was reset, the server was restored from a"
-            + " copy, or this is another server");
+  private static void stopAsAnother(StoredPosition stored) {
+    stored.stop("the binlog is not the one that was read" + CAUSES);
   }
 
   /** The first comes before anything that says whether events have checksums. */
@@ -191,9 +199,8 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     int checked = event.limit() - CHECKSUM_BYTES;
     boolean isChecked = (int) checksum(event, checked) == event.getInt(checked);
     long first = event.getLong();
-    long number =
-        BinlogServerStatus.numberOf(
-            BinlogBytes.text(event, event.remaining() - (isChecked ? CHECKSUM_BYTES : 0)));
+    String name = BinlogBytes.text(event, event.remaining() - (isChecked ? CHECKSUM_BYTES : 0));
+    long number = BinlogServerStatus.numberOf(name);
     if (number != file) {
       file = number;
       offset = first;

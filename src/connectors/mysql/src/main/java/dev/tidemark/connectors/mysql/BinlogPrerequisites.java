@@ -26,6 +26,9 @@ final class BinlogPrerequisites {
           Map.entry("binlog_transaction_compression", "OFF"),
           Map.entry("log_bin_compress", "OFF"));
 
+  private static final String REMOVE_FILTERS =
+      "remove binlog_do_db and binlog_ignore_db from the server's configuration";
+
   private final JdbcSession session;
   private final BinlogServerStatus server;
   private final Map<String, String> settings;
@@ -63,7 +66,7 @@ final class BinlogPrerequisites {
         needs.add(Prerequisite.manual(wanted.getKey() + " is " + value, fixOf(wanted)));
       }
     }
-    needOfReplica().ifPresent(needs::add);
+    needs.addAll(needOfReplica());
     Optional<List<String>> status =
         isOn("log_bin")
             ? OptionalQueries.ifAllowed(server::status)
@@ -77,12 +80,8 @@ final class BinlogPrerequisites {
     }
     for (String schema : schemas) {
       if (status.filter(row -> isFiltered(schema, row)).isPresent()) {
-        needs.add(
-            Prerequisite.manual(
-                    "the binlog leaves out the database " + Problem.quote(schema),
-                    "remove binlog_do_db and binlog_ignore_db from the server's configuration, and"
-                        + " restart it")
-                .losingChanges());
+        String what = "the binlog leaves out the database " + Problem.quote(schema);
+        needs.add(Prerequisite.manual(what, REMOVE_FILTERS + ", and restart it").losingChanges());
       }
     }
     return needs;
@@ -100,19 +99,12 @@ final class BinlogPrerequisites {
   }
 
   private String fixOf(Map.Entry<String, String> wanted) {
-    String value = "'" + wanted.getValue() + "'";
-    return (isRds()
-            ? "set "
-                + wanted.getKey()
-                + " to "
-                + value
-                + " in the parameter group of the RDS instance or the Aurora cluster, reboot if"
-                + " the change is pending"
-            : "run SET GLOBAL "
-                + wanted.getKey()
-                + " = "
-                + value
-                + ", put that in the server's configuration")
+    String fix =
+        isRds()
+            ? "set %s to '%s' in the parameter group of the RDS instance or the Aurora cluster,"
+                + " reboot if the change is pending"
+            : "run SET GLOBAL %s = '%s', put that in the server's configuration";
+    return fix.formatted(wanted.getKey(), wanted.getValue())
         + ", and have every writer connect again";
   }
 
@@ -141,9 +133,9 @@ final class BinlogPrerequisites {
         : "log_slave_updates";
   }
 
-  private Optional<Prerequisite> needOfReplica() {
+  private List<Prerequisite> needOfReplica() {
     if (isOn(replicaSetting())) {
-      return Optional.empty();
+      return List.of();
     }
     String what = " does not log what it applies, because " + replicaSetting() + " is OFF";
     String fix =
@@ -151,19 +143,16 @@ final class BinlogPrerequisites {
             + replicaSetting()
             + " in this server's configuration and restart it";
     if (isOn("wsrep_on") || isApplying()) {
-      return Optional.of(
+      return List.of(
           Prerequisite.manual("the server is a replica that" + what, fix).losingChanges());
     }
-    if (hasPrimary()) {
-      return Optional.of(
-          Prerequisite.manual(
-              "the server is a stopped replica that" + what,
-              fix + "; if it has been promoted, run RESET REPLICA ALL"));
+    if (!replicaStatus().isEmpty()) {
+      fix += "; if it has been promoted, run RESET REPLICA ALL";
+      return List.of(Prerequisite.manual("the server is a stopped replica that" + what, fix));
     }
     return isOn("read_only")
-        ? Optional.of(
-            Prerequisite.manual("the server is read-only like a replica, and" + what, fix))
-        : Optional.empty();
+        ? List.of(Prerequisite.manual("the server is read-only like a replica, and" + what, fix))
+        : List.of();
   }
 
   /** MariaDB tells this to any account. */
@@ -171,10 +160,6 @@ final class BinlogPrerequisites {
     return session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").values().stream()
             .anyMatch(count -> !count.equals("0"))
         || (!isMariaDb() && replicaStatus().stream().flatMap(List::stream).anyMatch("Yes"::equals));
-  }
-
-  private boolean hasPrimary() {
-    return !replicaStatus().isEmpty();
   }
 
   private boolean isMariaDb() {
@@ -232,8 +217,7 @@ final class BinlogPrerequisites {
               "the server filters its binlog by database, so it leaves out a TRUNCATE or an ALTER"
                   + " TABLE from a session whose default database is filtered out",
               place,
-              "remove binlog_do_db and binlog_ignore_db from the server's configuration, or start"
-                  + " such sessions in the table's own database"));
+              REMOVE_FILTERS + ", or start" + " such sessions in the table's own database"));
     }
     return warnings;
   }

@@ -19,7 +19,7 @@ record BinlogServerStatus(JdbcSession session) {
   private static final Duration GRACE = Duration.ofMillis(250);
 
   /** A file of the binlog. */
-  record Kept(String name, long bytes) {}
+  record BinlogFile(String name, long bytes) {}
 
   /**
    * The file, the offset, and the databases that are logged and ignored. MySQL 8.4 renamed the
@@ -66,11 +66,13 @@ record BinlogServerStatus(JdbcSession session) {
   }
 
   /** By number. */
-  NavigableMap<Long, Kept> files() {
-    NavigableMap<Long, Kept> files = new TreeMap<>();
+  NavigableMap<Long, BinlogFile> files() {
+    NavigableMap<Long, BinlogFile> files = new TreeMap<>();
     session
         .pairs("SHOW BINARY LOGS")
-        .forEach((name, bytes) -> files.put(numberOf(name), new Kept(name, Long.parseLong(bytes))));
+        .forEach(
+            (name, bytes) ->
+                files.put(numberOf(name), new BinlogFile(name, Long.parseLong(bytes))));
     return files;
   }
 }

@@ -7,6 +7,7 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.AuthenticationException;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
@@ -98,13 +99,12 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
         cause instanceof AuthenticationException
             || (cause instanceof SSLHandshakeException
                 && !(cause.getCause() instanceof IOException));
-    return isRefused
-        ? new TidemarkException(
-                database.refused(
-                    new SQLException(
-                        reason, cause instanceof AuthenticationException ? "28000" : "HY000")))
-            .because(failure)
-        : session.explain(new SQLException(reason, "08S01", failure));
+    if (!isRefused) {
+      return session.explain(new SQLException(reason, "08S01", failure));
+    }
+    String state = cause instanceof AuthenticationException ? "28000" : "HY000";
+    return new TidemarkException(database.refused(new SQLException(reason, state)))
+        .because(failure);
   }
 
   private BinaryLogClient client() {
@@ -155,12 +155,11 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
     }
 
     @Override
-    public @Nullable Event nextEvent(com.github.shyiko.mysql.binlog.io.ByteArrayInputStream in) {
+    public @Nullable Event nextEvent(ByteArrayInputStream in) {
       try {
         byte[] header = in.read(HEADER_BYTES);
-        byte[] event =
-            Arrays.copyOf(
-                header, ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(LENGTH_AT));
+        int length = ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(LENGTH_AT);
+        byte[] event = Arrays.copyOf(header, length);
         in.fill(event, HEADER_BYTES, event.length - HEADER_BYTES);
         isDone = !listener.accept(ByteBuffer.wrap(event).order(ByteOrder.LITTLE_ENDIAN));
         return isDone ? null : passed;

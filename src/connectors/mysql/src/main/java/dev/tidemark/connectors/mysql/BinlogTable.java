@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.mysql.CascadingKey.Rule;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -24,20 +25,11 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   }
 
   String sql() {
-    return MySqlDialect.backticks(schema) + "." + MySqlDialect.backticks(name);
+    return MySqlDialect.backticks(schema, name);
   }
 
-  List<DeclaredColumn> columns() {
-    return MySqlColumn.ofTable(session, sql()).stream()
-        .map(
-            column ->
-                new DeclaredColumn(
-                    column.name(),
-                    column.type(),
-                    column.notNull(),
-                    column.autoIncrement(),
-                    column.isGenerated()))
-        .toList();
+  List<MySqlColumn> columns() {
+    return MySqlCatalog.columns(session, sql());
   }
 
   TableDescription describe() {
@@ -45,10 +37,7 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   }
 
   List<String> key() {
-    return session.rows("SHOW INDEX FROM " + sql()).stream()
-        .filter(row -> row.get(2).equals("PRIMARY"))
-        .map(row -> row.get(4))
-        .toList();
+    return MySqlCatalog.primaryKey(MySqlCatalog.indexes(session, sql()));
   }
 
   /** Whether the server takes two spellings of a table's name for one. */
@@ -84,10 +73,8 @@ record BinlogTable(JdbcSession session, String schema, String name) {
       return List.of(needOfSelect("the account may not see all of " + sql()));
     }
     if (!table.isPlain()) {
-      return List.of(
-          Prerequisite.manual(
-              sql() + " is a view, or keeps versions of its own",
-              "read the tables behind it, or read it with a cursor"));
+      String fix = "read the tables behind it, or read it with a cursor";
+      return List.of(Prerequisite.manual(sql() + " is a view, or keeps versions of its own", fix));
     }
     List<Prerequisite> needs = new ArrayList<>();
     if (table.engine().matches(WITHOUT_TRANSACTIONS)) {
@@ -125,20 +112,17 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   }
 
   private static boolean deletesUnseen(CascadingKey key, ReadSpec read) {
-    return key.onDelete() == CascadingKey.Rule.CASCADE
-        || (key.onDelete() == CascadingKey.Rule.SET_NULL
+    return key.onDelete() == Rule.CASCADE
+        || (key.onDelete() == Rule.SET_NULL
             && key.columns().stream().anyMatch(column -> ChangeLogSupport.selects(read, column)));
   }
 
   private Prerequisite needOfConsent(CascadingKey key) {
+    String what =
+        "the foreign key %s of %s cascades deletes from %s"
+            .formatted(Problem.quote(key.name()), sql(), Problem.quote(key.parentTable()));
     return Prerequisite.manual(
-        "the foreign key "
-            + Problem.quote(key.name())
-            + " of "
-            + sql()
-            + " cascades deletes from "
-            + Problem.quote(key.parentTable())
-            + ", and cascaded changes are not written to the binlog",
+        what + ", and cascaded changes are not written to the binlog",
         "set on_cascade: warn under the entity's 'read', and run 'tidemark verify --repair'"
             + " whenever a run warns of a cascade; or read the table in full");
   }

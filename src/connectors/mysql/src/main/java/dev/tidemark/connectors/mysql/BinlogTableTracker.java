@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.EventBoundary;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeConsumer;
 import dev.tidemark.spi.log.ChangeLog;
@@ -22,7 +23,9 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** One follower's part in a pass: which events are its own, and what they mean for its table. */
-final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
+final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
+  static final String REPAIR = "run 'tidemark verify --repair', or run with --full-refresh";
+
   private final ChangeConsumer follower;
   private final BinlogTable table;
   private final ServerValueFormatter server;
@@ -73,7 +76,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
   void requireUnaltered() {
     if (!now.columns().equals(table.columns())
         || !now.columns().stream()
-            .map(DeclaredColumn::name)
+            .map(MySqlColumn::name)
             .toList()
             .containsAll(follower.columns().names())) {
       fail(ChangeLogSupport.altered(read()));
@@ -111,7 +114,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
     return isLive;
   }
 
-  boolean wants(BinlogPositionTracker.Event event) {
+  boolean wants(BinlogPositionTracker.BinlogEvent event) {
     return isLive && !position().isAbove(event.start());
   }
 
@@ -126,13 +129,12 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
 
   /** Nothing if rows of this layout cannot be read, which stops the follower. */
   private Optional<RowEventConverter> cellsOf(TableMap map) {
-    TableMap.Contents contents = map.contents(server).orElse(null);
+    TableMapMetadata contents = map.contents(server).orElse(null);
     if (contents == null) {
       stop("some were logged while it had a column in the format of MySQL 5.5");
       return Optional.empty();
     }
-    Optional<List<DeclaredColumn>> columns =
-        history.columnsOf(contents.cells(), contents.metadata());
+    Optional<List<MySqlColumn>> columns = history.columnsOf(contents);
     if (columns.isEmpty()) {
       stopAsUnclear();
     }
@@ -182,49 +184,36 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
         .map(history::finalName)
         .forEach(this::doubtValues);
     cascades.takeOwnAlter(statement);
-    follower.columns().names().stream()
-        .filter(history::isReplaced)
-        .findFirst()
-        .ifPresent(
-            name ->
-                stop(
-                    "its column "
-                        + Problem.quote(name)
-                        + " was dropped and added again, or another column took that name"));
+    for (String name : follower.columns().names()) {
+      if (history.isReplaced(name)) {
+        String how = " was dropped and added again, or another column took that name";
+        stop("its column " + Problem.quote(name) + how);
+        return;
+      }
+    }
   }
 
   private void doubtValues(String column) {
     if (follower.columns().names().contains(column)) {
-      follower.warn(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.NOT_IN_LOG,
-                  "an ALTER TABLE may have changed or filled in the values of column "
-                      + Problem.quote(column)
-                      + " of "
-                      + read().key()
-                      + ", and the binlog does not have those values",
-                  read().place(),
-                  "run 'tidemark verify --repair', or run with --full-refresh"),
-              "column",
-              1));
+      String what =
+          "an ALTER TABLE may have changed or filled in the values of column %s of %s, and the"
+              + " binlog does not have those values";
+      warn(what.formatted(Problem.quote(column), read().key()), REPAIR, "column", 1);
     }
   }
 
   void doubtXa() {
-    follower.warn(
-        new CountedWarning(
-            new Problem(
-                ErrorCode.NOT_IN_LOG,
-                CountedWarning.COUNT
-                    + " committed that began before the stored position; one that began before the"
-                    + " snapshot of "
-                    + read().key()
-                    + " may have changed it unseen",
-                read().place(),
-                "if XA transactions write to this table, run 'tidemark verify --repair'"),
-            "XA transaction",
-            1));
+    String what =
+        "%s committed that began before the stored position; one that began before the snapshot of"
+            + " %s may have changed it unseen";
+    String fix = "if XA transactions write to this table, run 'tidemark verify --repair'";
+    warn(what.formatted(CountedWarning.COUNT, read().key()), fix, "XA transaction", 1);
+  }
+
+  /** Warns about changes that the binlog does not have. See {@link CountedWarning}. */
+  void warn(String what, String fix, String unit, int count) {
+    Problem problem = new Problem(ErrorCode.NOT_IN_LOG, what, read().place(), fix);
+    follower.warn(new CountedWarning(problem, unit, count));
   }
 
   /** Gives the time of the transaction that is being read. */
@@ -244,7 +233,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
     return isTouched;
   }
 
-  void commit(BinlogPositionTracker.Place place) {
+  void commit(EventBoundary place) {
     if (isTouched && isLive) {
       TableColumns columns = history.current();
       List<CascadeSource> sources = cascades.current();
@@ -261,7 +250,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
   }
 
   /** Ends the pass. {@code replicated} is as in {@link BinlogCheckpoint}. */
-  void finish(BinlogPositionTracker.Place place, @Nullable String replicated) {
+  void finish(EventBoundary place, @Nullable String replicated) {
     if (history.wasMisled()) {
       stopAsUnclear();
       return;
@@ -271,7 +260,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
   }
 
   private static String memoryAt(
-      BinlogPositionTracker.Place place,
+      EventBoundary place,
       TableColumns columns,
       List<CascadeSource> sources,
       @Nullable String replicated) {

@@ -2,6 +2,8 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.BinlogEvent;
+import dev.tidemark.connectors.mysql.RowEventHandler.Operation;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
@@ -15,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows the transactions of a binlog, and hands each change to the tables that it is of. */
-final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
+final class BinlogTransactionReader implements BinlogPositionTracker.EventHandler {
   private static final int XID = 16;
   private static final int LOAD_QUERY = 18;
   private static final int TABLE_MAP = 19;
@@ -66,7 +68,7 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
   }
 
   @Override
-  public void take(BinlogPositionTracker.Event event) {
+  public void take(BinlogEvent event) {
     int type = event.type();
     ByteBuffer body = event.body();
     time = time == null && !HARMLESS.contains(type) ? Instant.ofEpochSecond(event.seconds()) : time;
@@ -94,38 +96,37 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
       }
       case TABLE_MAP -> {
         TableMap map = TableMap.read(body);
-        routes.put(
-            map.id(),
-            wanting(event)
-                .flatMap(table -> table.handlersOf(map).stream().map(one -> new Route(table, one)))
-                .toList());
+        routes.put(map.id(), wanting(event).flatMap(table -> routesOf(table, map)).toList());
       }
-      case ROWS, ROWS_V2 -> rows(RowEventHandler.Operation.INSERT, event);
-      case ROWS + 1, ROWS_V2 + 1 -> rows(RowEventHandler.Operation.UPDATE, event);
-      case ROWS + 2, ROWS_V2 + 2 -> rows(RowEventHandler.Operation.DELETE, event);
-      case PARTIAL_UPDATE -> rows(RowEventHandler.Operation.PARTIAL_UPDATE, event);
+      case ROWS, ROWS_V2 -> rows(Operation.INSERT, event);
+      case ROWS + 1, ROWS_V2 + 1 -> rows(Operation.UPDATE, event);
+      case ROWS + 2, ROWS_V2 + 2 -> rows(Operation.DELETE, event);
+      case PARTIAL_UPDATE -> rows(Operation.PARTIAL_UPDATE, event);
       default -> {
         if (!HARMLESS.contains(type) && (event.flags() & IGNORABLE) == 0) {
           String why =
-              "the binlog holds an event of type "
-                  + type
-                  + " that cannot be read, such as a compressed one or an incident";
-          wanting(event).forEach(table -> table.stop(why));
+              "the binlog holds an event of type %s that cannot be read, such as a compressed one"
+                  + " or an incident";
+          wanting(event).forEach(table -> table.stop(why.formatted(type)));
           commit(event);
         }
       }
     }
   }
 
-  private Stream<BinlogTableTracker> wanting(BinlogPositionTracker.Event event) {
+  private Stream<BinlogTableTracker> wanting(BinlogEvent event) {
     return tables.stream().filter(table -> table.wants(event));
+  }
+
+  private static Stream<Route> routesOf(BinlogTableTracker table, TableMap map) {
+    return table.handlersOf(map).stream().map(handler -> new Route(table, handler));
   }
 
   private void stopTouched(String why) {
     tables.stream().filter(BinlogTableTracker::isTouched).forEach(table -> table.stop(why));
   }
 
-  private void rows(RowEventHandler.Operation operation, BinlogPositionTracker.Event event) {
+  private void rows(Operation operation, BinlogEvent event) {
     ByteBuffer body = event.body();
     List<Route> wanted = routes.getOrDefault(BinlogBytes.little(body, 6), List.of());
     boolean checksKeys = (body.getShort() & NO_FOREIGN_KEY_CHECKS) == 0;
@@ -142,7 +143,7 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
     }
   }
 
-  private void statement(BinlogStatement statement, BinlogPositionTracker.Event event) {
+  private void statement(BinlogStatement statement, BinlogEvent event) {
     if (statement.matches("BEGIN|XA START .*")) {
       isOpen = true;
     } else if (statement.matches("ROLLBACK")) {
@@ -165,7 +166,7 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
     }
   }
 
-  private void commit(BinlogPositionTracker.Event last) {
+  private void commit(BinlogEvent last) {
     tables.forEach(table -> table.commit(last.end()));
     forget();
   }

@@ -1,9 +1,10 @@
 package dev.tidemark.connectors.mysql;
 
+import static com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer.asBigDecimal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.tidemark.connectors.mysql.BinlogColumnFormat.Encoding;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.ValueParser;
@@ -48,7 +49,7 @@ final class BinlogValueDecoder {
 
   BinlogValueDecoder(
       BinlogColumnFormat cell,
-      DeclaredColumn column,
+      MySqlColumn column,
       DataType wanted,
       BinlogTable table,
       ServerValueFormatter server) {
@@ -56,7 +57,7 @@ final class BinlogValueDecoder {
     type = column.parts();
     this.server = server;
     base = MySqlTypes.base(column.type());
-    isUnsigned = MySqlTypes.isUnsigned(column.type()) || cell.form() == BinlogColumnFormat.Form.BIT;
+    isUnsigned = MySqlTypes.isUnsigned(column.type()) || cell.form() == Encoding.BIT;
     isZoned = MySqlTypes.parse(column.type()).kind() == TypeKind.TIMESTAMPTZ;
     isTwoDigitYear = server.isTwoDigitYear(table, column);
     members = server.members(table, column);
@@ -102,12 +103,10 @@ final class BinlogValueDecoder {
         // MariaDB returns -0.0 as 0.0 in a query, and the log must match the snapshot.
         into.addDouble(value == 0 && server.isMariaDb() ? 0 : value);
       }
-      case DECIMAL ->
-          ValueParser.add(
-              into,
-              AbstractRowsEventDataDeserializer.asBigDecimal(
-                      cell.digits(), cell.scale(), BinlogBytes.bytes(in, length))
-                  .toPlainString());
+      case DECIMAL -> {
+        BigDecimal value = asBigDecimal(cell.digits(), cell.scale(), BinlogBytes.bytes(in, length));
+        ValueParser.add(into, value.toPlainString());
+      }
       case ENUM -> into.addString(member((int) BinlogBytes.little(in, length) - 1));
       case SET -> into.addString(set(BitSet.valueOf(BinlogBytes.bytes(in, length))));
       case JSON -> into.addString(BinaryJsonPrinter.text(BinlogBytes.bytes(in, length)));
@@ -207,33 +206,26 @@ final class BinlogValueDecoder {
 
   private String moment(ByteBuffer in) {
     StringBuilder text = new StringBuilder();
-    if (cell.form() == BinlogColumnFormat.Form.DATE) {
+    if (cell.form() == Encoding.DATE) {
       long date = BinlogBytes.little(in, 3);
       return date(text, date >> 9, date >> 5 & 15, date & 31).toString();
     }
-    int wholeBytes = cell.form() == BinlogColumnFormat.Form.DATETIME ? 5 : 4;
+    int wholeBytes = cell.form() == Encoding.DATETIME ? 5 : 4;
     long whole = BinlogBytes.big(in, wholeBytes);
     long fraction = BinlogBytes.big(in, cell.size() - wholeBytes);
-    if (cell.form() == BinlogColumnFormat.Form.DATETIME) {
+    if (cell.form() == Encoding.DATETIME) {
       long months = whole >> 22 & 0x1FFFF;
-      return clock(
-              date(text, months / 13, months % 13, whole >> 17 & 31).append(' '),
-              whole >> 12 & 31,
-              whole,
-              fraction)
-          .toString();
+      date(text, months / 13, months % 13, whole >> 17 & 31);
+      return clock(text.append(' '), whole >> 12 & 31, whole, fraction).toString();
     }
     LocalDateTime utc = LocalDateTime.ofEpochSecond(whole, 0, ZoneOffset.UTC);
-    boolean isZero = whole == 0 && fraction == 0;
-    return clock(
-            (isZero
-                    ? date(text, 0, 0, 0)
-                    : date(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth()))
-                .append(' '),
-            utc.getHour(),
-            utc.getMinute() << 6 | utc.getSecond(),
-            fraction)
-        .toString();
+    if (whole == 0 && fraction == 0) {
+      date(text, 0, 0, 0);
+    } else {
+      date(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
+    }
+    int minuteAndSecond = utc.getMinute() << 6 | utc.getSecond();
+    return clock(text.append(' '), utc.getHour(), minuteAndSecond, fraction).toString();
   }
 
   private static StringBuilder date(StringBuilder text, long year, long month, long day) {

@@ -2,10 +2,12 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tidemark.connectors.mysql.BinlogStatement.Effect;
+import dev.tidemark.connectors.mysql.RowEventHandler.Operation;
+import dev.tidemark.connectors.mysql.TableColumns.TrackedColumn;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.problem.CountedWarning;
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
 import java.nio.ByteBuffer;
@@ -13,8 +15,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -77,12 +79,11 @@ final class CascadeDetector {
   void takeParentStatement(BinlogStatement statement) {
     List<CascadeSource> after = new ArrayList<>();
     for (CascadeSource source : sources) {
-      BinlogStatement.Effect effect =
-          statement.effectOn(child.matcher(source.schema(), source.table()));
-      if (effect == BinlogStatement.Effect.WRITES && mayCascade(statement, source)) {
+      Effect effect = statement.effectOn(child.matcher(source.schema(), source.table()));
+      if (effect == Effect.WRITES && mayCascade(statement, source)) {
         report(source, 1);
       }
-      after.add(effect == BinlogStatement.Effect.ALTERS ? altered(source, statement) : source);
+      after.add(effect == Effect.ALTERS ? altered(source, statement) : source);
     }
     sources = after;
   }
@@ -101,54 +102,51 @@ final class CascadeDetector {
 
   private static CascadeSource altered(CascadeSource source, BinlogStatement statement) {
     TableColumns before =
-        TableColumns.of(source.columns().stream().map(DeclaredColumn::untyped).toList(), "");
+        TableColumns.of(source.columns().stream().map(MySqlColumn::untyped).toList(), "");
     TableColumns after = new AlterTableParser(before, statement).after();
-    return source.withColumns(
-        source.watched().stream()
-            .map(
-                name ->
-                    before
-                        .find(name)
-                        .flatMap(old -> after.find(old.id()))
-                        .map(entry -> entry.column().name())
-                        .orElse(name))
-            .toList(),
-        after.columns().stream().map(DeclaredColumn::name).toList());
+    List<String> watched = new ArrayList<>();
+    for (String name : source.watched()) {
+      Optional<TrackedColumn> renamed = before.find(name).flatMap(old -> after.find(old.id()));
+      watched.add(renamed.map(TrackedColumn::name).orElse(name));
+    }
+    return source.withColumns(watched, after.columns().stream().map(MySqlColumn::name).toList());
   }
 
   List<RowEventHandler> handlersOf(TableMap map, ServerValueFormatter server) {
-    List<RowEventHandler> handlers = new ArrayList<>();
-    for (CascadeSource source : sources) {
-      if (child.matcher(source.schema(), source.table()).test(map.schema(), map.table())) {
-        handlers.add(
-            (operation, checksKeys, rows) -> {
-              boolean isDelete = operation == RowEventHandler.Operation.DELETE;
-              if (checksKeys
-                  && operation != RowEventHandler.Operation.INSERT
-                  && isDelete == source.watched().isEmpty()) {
-                report(source, count(source, map.contents(server).orElse(null), operation, rows));
-              }
-            });
+    return sources.stream()
+        .filter(
+            source ->
+                child.matcher(source.schema(), source.table()).test(map.schema(), map.table()))
+        .map(source -> handlerOf(source, map, server))
+        .toList();
+  }
+
+  private RowEventHandler handlerOf(
+      CascadeSource source, TableMap map, ServerValueFormatter server) {
+    return (operation, checksKeys, rows) -> {
+      boolean isWatched = source.watched().isEmpty() == (operation == Operation.DELETE);
+      if (checksKeys && operation != Operation.INSERT && isWatched) {
+        report(source, count(source, map.contents(server).orElse(null), operation, rows));
       }
-    }
-    return handlers;
+    };
   }
 
   /** How many rows of an event cascade. An event that cannot be read counts as one. */
   private static int count(
       CascadeSource source,
-      TableMap.@Nullable Contents contents,
-      RowEventHandler.Operation operation,
+      @Nullable TableMapMetadata contents,
+      Operation operation,
       ByteBuffer rows) {
-    boolean isUpdate = operation == RowEventHandler.Operation.UPDATE;
+    boolean isUpdate = operation == Operation.UPDATE;
     if (contents == null
-        || operation == RowEventHandler.Operation.PARTIAL_UPDATE
+        || operation == Operation.PARTIAL_UPDATE
         || !RowImage.hasAllColumns(rows, contents.cells().size(), isUpdate)) {
       return 1;
     }
-    List<String> logged = contents.metadata().names();
+    List<String> logged = contents.names();
     List<String> names = logged.containsAll(source.watched()) ? logged : source.columns();
-    int[] places = source.watched().stream().mapToInt(name -> placeOf(name, names)).toArray();
+    int[] places =
+        source.watched().stream().mapToInt(name -> TableColumns.indexOf(name, names)).toArray();
     if (Arrays.stream(places).anyMatch(place -> place < 0 || place >= contents.cells().size())) {
       return 1;
     }
@@ -167,38 +165,20 @@ final class CascadeDetector {
     return count;
   }
 
-  private static int placeOf(String name, List<String> names) {
-    return IntStream.range(0, names.size())
-        .filter(i -> names.get(i).equalsIgnoreCase(name))
-        .findFirst()
-        .orElse(-1);
-  }
-
   private void report(CascadeSource source, int rows) {
     if (rows == 0 || !isRead(source)) {
       return;
     }
     ReadSpec read = child.read();
+    String parent = Problem.quote(source.schema() + "." + source.table());
+    String change = source.watched().isEmpty() ? "got deleted" : "got another key";
+    String key =
+        source.key().isEmpty() ? "a foreign key" : "the foreign key " + Problem.quote(source.key());
     String cause =
-        " of "
-            + Problem.quote(source.schema() + "." + source.table())
-            + (source.watched().isEmpty() ? " got deleted" : " got another key")
-            + ", and the binlog lacks what "
-            + (source.key().isEmpty()
-                ? "a foreign key"
-                : "the foreign key " + Problem.quote(source.key()))
-            + " then did to "
-            + read.key();
+        " of %s %s, and the binlog lacks what %s then did to %s"
+            .formatted(parent, change, key, read.key());
     if (read.options().has(ON_CASCADE)) {
-      String fix = "run 'tidemark verify --repair', or run with --full-refresh";
-      child
-          .follower()
-          .warn(
-              new CountedWarning(
-                  new Problem(
-                      ErrorCode.NOT_IN_LOG, CountedWarning.COUNT + cause, read.place(), fix),
-                  "row",
-                  rows));
+      child.warn(CountedWarning.COUNT + cause, BinlogTableTracker.REPAIR, "row", rows);
     } else {
       child.stop("a row" + cause);
     }

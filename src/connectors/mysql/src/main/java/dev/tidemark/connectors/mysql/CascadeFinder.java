@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.mysql.CascadingKey.Rule;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +20,7 @@ final class CascadeFinder {
 
   static List<CascadeSource> sourcesOf(JdbcSession session, CascadingKey key) {
     CascadeFinder finder = new CascadeFinder(session, key);
-    if (key.onDelete() == CascadingKey.Rule.CASCADE) {
+    if (key.onDelete() == Rule.CASCADE) {
       finder.visitParent(key, List.of(), true);
     }
     finder.visitUpdaters(key, key.columns());
@@ -28,10 +29,10 @@ final class CascadeFinder {
 
   /** Visits the changes of a parent that update the key's own columns. */
   private void visitUpdaters(CascadingKey key, List<String> affected) {
-    if (key.onDelete() == CascadingKey.Rule.SET_NULL) {
+    if (key.onDelete() == Rule.SET_NULL) {
       visitParent(key, affected, true);
     }
-    if (key.onUpdate() != CascadingKey.Rule.NOTHING) {
+    if (key.onUpdate() != Rule.NOTHING) {
       visitParent(key, affected, false);
     }
   }
@@ -39,7 +40,7 @@ final class CascadeFinder {
   /** A parent's rows can themselves be deleted or updated by a cascade, which is not logged. */
   private void visitParent(CascadingKey key, List<String> affected, boolean isDelete) {
     BinlogTable parent = new BinlogTable(session, key.parentSchema(), key.parentTable());
-    Optional<List<DeclaredColumn>> columns = OptionalQueries.ifAllowed(parent::columns);
+    Optional<List<MySqlColumn>> columns = OptionalQueries.ifAllowed(parent::columns);
     if (columns.filter(List::isEmpty).isPresent()) {
       return;
     }
@@ -48,14 +49,14 @@ final class CascadeFinder {
         isDelete ? List.of() : key.parentColumns().isEmpty() ? parent.key() : key.parentColumns();
     List<String> names =
         description.flatMap(seen -> columns).orElse(List.of()).stream()
-            .map(DeclaredColumn::name)
+            .map(MySqlColumn::name)
             .toList();
     if (!found.add(
         new CascadeSource(root.name(), affected, parent.schema(), parent.name(), watched, names))) {
       return;
     }
     for (CascadingKey next : description.map(TableDescription::keys).orElse(List.of())) {
-      if (isDelete && next.onDelete() == CascadingKey.Rule.CASCADE) {
+      if (isDelete && next.onDelete() == Rule.CASCADE) {
         visitParent(next, affected, true);
       } else if (next.columns().stream()
           .anyMatch(column -> watched.stream().anyMatch(column::equalsIgnoreCase))) {

@@ -48,17 +48,10 @@ record CascadingKey(
     List<String> parentColumns = names(in);
     Rule onUpdate = rule(in.copy(), "UPDATE");
     Rule onDelete = rule(in, "DELETE");
-    return onUpdate == Rule.NOTHING && onDelete == Rule.NOTHING
-        ? Optional.empty()
-        : Optional.of(
-            new CascadingKey(
-                name,
-                columns,
-                isQualified ? first : schema,
-                parent,
-                parentColumns,
-                onUpdate,
-                onDelete));
+    String parentSchema = isQualified ? first : schema;
+    CascadingKey key =
+        new CascadingKey(name, columns, parentSchema, parent, parentColumns, onUpdate, onDelete);
+    return Optional.of(key).filter(any -> onUpdate != Rule.NOTHING || onDelete != Rule.NOTHING);
   }
 
   private static List<String> names(SqlTokens in) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param hasDefault whether a default other than NULL is given
  * @param after the column that it is to follow; empty for the first place, null if none is given
  */
-record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable String after) {
+record ColumnDefinition(MySqlColumn column, boolean hasDefault, @Nullable String after) {
   private static final int FLOAT_BITS = 24;
   private static final int DECIMAL_DIGITS = 10;
 
@@ -78,10 +78,11 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
         readAttribute();
       }
       boolean isText = MySqlTypes.isText(base);
+      boolean isDisplayWidth = MySqlTypes.bits(base) > 0 || base.equals("year");
       ColumnType type =
           new ColumnType(
               base,
-              MySqlTypes.bits(base) > 0 || base.equals("year") ? 0 : size,
+              isDisplayWidth ? 0 : size,
               scale,
               isUnsigned,
               isText ? "utf8mb4" : "",
@@ -89,7 +90,7 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
               comment);
       String sql = (isText ? type.withCharset(charset) : type).sql();
       return new ColumnDefinition(
-          new DeclaredColumn(name, sql, notNull, autoIncrement, generated), hasDefault, after);
+          new MySqlColumn(name, sql, notNull, autoIncrement, generated), hasDefault, after);
     }
 
     /** The name by which the catalog lists a type, whichever synonym is written. */

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.connectors.mysql.TableColumns.TrackedColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,14 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class ColumnHistory {
   private final TableColumns first;
-  private final List<DeclaredColumn> now;
+  private final List<MySqlColumn> now;
   private TableColumns current;
 
   /** The columns after the last statement of this pass, if the binlog was scanned for that. */
   private @Nullable TableColumns last;
 
   /** {@code now} is what the catalog lists at the end of the pass. */
-  ColumnHistory(TableColumns first, List<DeclaredColumn> now) {
+  ColumnHistory(TableColumns first, List<MySqlColumn> now) {
     this.first = first;
     this.now = now;
     current = first;
@@ -49,12 +50,13 @@ final class ColumnHistory {
   }
 
   /** The name that a column has at the end of the pass; empty if it is dropped before then. */
-  String finalName(TableColumns.Entry entry) {
-    if (last != null) {
-      return last.find(entry.id()).map(found -> found.column().name()).orElse("");
-    }
-    // The pass ends with the names that it began with.
-    return first.find(entry.id()).map(found -> found.column().name()).orElse("");
+  String finalName(TrackedColumn entry) {
+    // Without a lookahead, the read ends with the names that it began with.
+    return requireNonNullElse(last, first).find(entry.id()).map(TrackedColumn::name).orElse("");
+  }
+
+  private MySqlColumn withFinalName(TrackedColumn entry) {
+    return entry.column().named(finalName(entry));
   }
 
   /** Whether the column that had a name at the start is not the one that has it at the end. */
@@ -72,15 +74,11 @@ final class ColumnHistory {
     return isAsNow(requireNonNullElse(last, current).columns());
   }
 
-  private boolean isAsNow(List<DeclaredColumn> columns) {
-    return columns.size() == now.size() && hasOnlyGrown(columns) && startsAlike(now, columns);
+  private boolean isAsNow(List<MySqlColumn> columns) {
+    return columns.size() == now.size() && startsAlike(columns, now) && startsAlike(now, columns);
   }
 
-  private boolean hasOnlyGrown(List<DeclaredColumn> columns) {
-    return startsAlike(columns, now);
-  }
-
-  private static boolean startsAlike(List<DeclaredColumn> earlier, List<DeclaredColumn> later) {
+  private static boolean startsAlike(List<MySqlColumn> earlier, List<MySqlColumn> later) {
     return earlier.size() <= later.size()
         && IntStream.range(0, earlier.size()).allMatch(i -> later.get(i).readsLike(earlier.get(i)));
   }
@@ -89,11 +87,10 @@ final class ColumnHistory {
    * The columns of rows with these cells, under their final names, if there is no doubt. The
    * server's own hidden columns come last, and may be left out.
    */
-  Optional<List<DeclaredColumn>> columnsOf(
-      List<BinlogColumnFormat> cells, TableMapMetadata metadata) {
-    List<DeclaredColumn> tracked =
-        current.entries().stream().map(entry -> entry.column().named(finalName(entry))).toList();
-    Optional<List<DeclaredColumn>> found;
+  Optional<List<MySqlColumn>> columnsOf(TableMapMetadata metadata) {
+    List<BinlogColumnFormat> cells = metadata.cells();
+    List<MySqlColumn> tracked = current.entries().stream().map(this::withFinalName).toList();
+    Optional<List<MySqlColumn>> found;
     if (!metadata.names().isEmpty()) {
       found = byName(cells, metadata.names());
     } else if (last == null || isExplained()) {
@@ -104,42 +101,41 @@ final class ColumnHistory {
     return found.map(metadata::correct);
   }
 
-  private Optional<List<DeclaredColumn>> byName(
-      List<BinlogColumnFormat> cells, List<String> names) {
-    List<DeclaredColumn> columns = new ArrayList<>();
+  private Optional<List<MySqlColumn>> byName(List<BinlogColumnFormat> cells, List<String> names) {
+    List<MySqlColumn> columns = new ArrayList<>();
     for (int i = 0; i < cells.size(); i++) {
       BinlogColumnFormat cell = cells.get(i);
       String name = names.get(i);
-      List<DeclaredColumn> known =
+      List<MySqlColumn> known =
           Stream.concat(
-                  current.find(name).map(entry -> entry.column().named(finalName(entry))).stream(),
+                  current.find(name).map(this::withFinalName).stream(),
                   now.stream().filter(column -> column.name().equalsIgnoreCase(name)))
               .toList();
-      Optional<DeclaredColumn> fitting =
+      Optional<MySqlColumn> fitting =
           known.stream().filter(column -> cell.holds(column.type())).findFirst();
       if (fitting.isEmpty() && !known.isEmpty()) {
         return Optional.empty();
       }
-      columns.add(fitting.orElse(DeclaredColumn.untyped("")));
+      columns.add(fitting.orElse(MySqlColumn.untyped("")));
     }
     return Optional.of(columns);
   }
 
   /** A change that was kept out of the binlog may lie before or after these rows. */
-  private Optional<List<DeclaredColumn>> guess(
-      List<BinlogColumnFormat> cells, List<DeclaredColumn> tracked) {
-    List<DeclaredColumn> start = now.subList(0, Math.min(now.size(), cells.size()));
-    if (hasOnlyGrown(tracked) && start.size() >= tracked.size() && fits(cells, start)) {
+  private Optional<List<MySqlColumn>> guess(
+      List<BinlogColumnFormat> cells, List<MySqlColumn> tracked) {
+    List<MySqlColumn> start = now.subList(0, Math.min(now.size(), cells.size()));
+    if (startsAlike(tracked, now) && start.size() >= tracked.size() && fits(cells, start)) {
       return Optional.of(start);
     }
-    List<List<DeclaredColumn>> fitting =
+    List<List<MySqlColumn>> fitting =
         Stream.of(tracked, now)
             .filter(columns -> columns.size() == cells.size() && fits(cells, columns))
             .toList();
     return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
   }
 
-  private static boolean fits(List<BinlogColumnFormat> cells, List<DeclaredColumn> columns) {
+  private static boolean fits(List<BinlogColumnFormat> cells, List<MySqlColumn> columns) {
     return columns.size() <= cells.size()
         && IntStream.range(0, columns.size())
             .allMatch(i -> cells.get(i).holds(columns.get(i).type()));
@@ -157,7 +153,7 @@ final class ColumnHistory {
             column ->
                 current.find(column.name()).stream()
                     .anyMatch(old -> !column.parts().keepsValuesOf(old.column().parts(), false)))
-        .map(DeclaredColumn::name)
+        .map(MySqlColumn::name)
         .toList();
   }
 }

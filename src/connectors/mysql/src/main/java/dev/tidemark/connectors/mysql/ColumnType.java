@@ -26,34 +26,26 @@ record ColumnType(
     String comment) {
   private static final Pattern SIZE = Pattern.compile("\\w+\\((\\d+)(?:,(\\d+))?\\)");
   private static final Pattern COMMENT = Pattern.compile(" COMMENT '([^']*)'$");
-  private static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
   private static final int BIGINT_DIGITS = 20;
+
+  /** Matches one quoted member of an enum or a set. */
+  static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
 
   /** Takes apart a type as {@link MySqlTypes} spells it. */
   static ColumnType of(String type) {
     String base = MySqlTypes.base(type);
-    Matcher size = SIZE.matcher(type);
-    boolean isSized = size.lookingAt();
-    Matcher comment = COMMENT.matcher(type);
+    Matcher sized = SIZE.matcher(type);
+    long size = sized.lookingAt() ? Long.parseLong(sized.group(1)) : 0;
+    int scale = sized.lookingAt() && sized.group(2) != null ? Integer.parseInt(sized.group(2)) : 0;
+    Matcher commented = COMMENT.matcher(type);
+    String comment = commented.find() ? commented.group(1) : "";
     boolean hasMembers = base.matches("enum|set");
-    String charset =
-        MySqlTypes.collation(type)
-            .orElse(base.equals("json") ? "utf8mb4" : "")
-            .replaceFirst("_.*", "");
-    return new ColumnType(
-        base,
-        isSized ? Long.parseLong(size.group(1)) : 0,
-        isSized && size.group(2) != null ? Integer.parseInt(size.group(2)) : 0,
-        !hasMembers && MySqlTypes.isUnsigned(type),
-        charsetName(charset),
-        hasMembers
-            ? MEMBER
-                .matcher(comment.replaceFirst(""))
-                .results()
-                .map(member -> SqlTokens.unescape(member.group()))
-                .toList()
-            : List.of(),
-        comment.reset().find() ? comment.group(1) : "");
+    Matcher member = MEMBER.matcher(hasMembers ? commented.replaceFirst("") : "");
+    List<String> members = member.results().map(text -> SqlTokens.unescape(text.group())).toList();
+    String collation = MySqlTypes.collation(type).orElse(base.equals("json") ? "utf8mb4" : "");
+    String charset = charsetName(collation.replaceFirst("_.*", ""));
+    boolean isUnsigned = !hasMembers && MySqlTypes.isUnsigned(type);
+    return new ColumnType(base, size, scale, isUnsigned, charset, members, comment);
   }
 
   /** One name for each character set, and none for bytes. */
@@ -63,22 +55,20 @@ record ColumnType(
 
   /** The opposite of {@link #of}. Any collation of the character set will do. */
   String sql() {
-    String arguments =
-        !members.isEmpty()
-            ? members.stream()
-                .map(member -> "'" + member.replace("\\", "\\\\").replace("'", "''") + "'")
-                .collect(joining(",", "(", ")"))
-            : base.equals("decimal") || scale > 0
-                ? "(" + size + "," + scale + ")"
-                : size > 0 ? "(" + size + ")" : "";
-    return MySqlTypes.withComment(
-        base
-            + arguments
-            + (isUnsigned ? " unsigned" : "")
-            + (charset.isEmpty() || base.equals("json")
-                ? ""
-                : MySqlTypes.COLLATE + charset + "_bin"),
-        comment);
+    String sign = isUnsigned ? " unsigned" : "";
+    String collation =
+        charset.isEmpty() || base.equals("json") ? "" : MySqlTypes.COLLATE + charset + "_bin";
+    return MySqlTypes.withComment(base + arguments() + sign + collation, comment);
+  }
+
+  private String arguments() {
+    if (!members.isEmpty()) {
+      return members.stream()
+          .map(member -> "'" + member.replace("\\", "\\\\").replace("'", "''") + "'")
+          .collect(joining(",", "(", ")"));
+    }
+    boolean hasScale = base.equals("decimal") || scale > 0;
+    return hasScale ? "(" + size + "," + scale + ")" : size > 0 ? "(" + size + ")" : "";
   }
 
   ColumnType withUnsigned(boolean unsigned) {

@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.mysql;
 
+import dev.tidemark.connectors.mysql.BinlogStatement.Effect;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,7 +9,7 @@ import java.util.Map;
  * Reads ahead through the DDL of a pass, for tables whose columns have changed. A row that was
  * logged before its column was renamed can then be delivered under the new name.
  */
-final class DdlLookahead implements BinlogPositionTracker.Handler {
+final class DdlLookahead implements BinlogPositionTracker.EventHandler {
   private final Map<BinlogTableTracker, TableColumns> tables = new LinkedHashMap<>();
   private final ServerValueFormatter server;
 
@@ -18,12 +19,12 @@ final class DdlLookahead implements BinlogPositionTracker.Handler {
   }
 
   @Override
-  public void take(BinlogPositionTracker.Event event) {
+  public void take(BinlogPositionTracker.BinlogEvent event) {
     if (event.type() == BinlogPositionTracker.QUERY) {
       BinlogStatement statement = BinlogStatement.read(event.body(), false, server);
       tables.replaceAll(
           (table, columns) ->
-              table.wants(event) && table.effectOf(statement) == BinlogStatement.Effect.ALTERS
+              table.wants(event) && table.effectOf(statement) == Effect.ALTERS
                   ? new AlterTableParser(columns, statement).after()
                   : columns);
     }

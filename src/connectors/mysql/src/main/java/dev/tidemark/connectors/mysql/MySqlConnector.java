@@ -58,8 +58,7 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
   public Source source(ReadSpec read) {
     ChangeLogSupport.check(read, List.of(CascadeDetector.ON_CASCADE), List.of(ReadSpec.QUERY));
     ChangeLogSupport.refuseSlot(read);
-    MySqlDatabase database = new MySqlDatabase(read.connection(), false);
-    return new MySqlSource(read, database, JdbcSession.toRead(database, read));
+    return new MySqlSource(read);
   }
 
   @Override

@@ -5,14 +5,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.mysql.MySqlCatalog.TableIndex;
 import dev.tidemark.spi.spec.TableName;
-import dev.tidemark.spi.type.Identifiers;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** What a MySQL target does by itself. Its triggers can neither skip a row nor delete one. */
 record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
@@ -21,8 +20,8 @@ record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
 
   @Override
   public Set<String> generatedColumns() {
-    return MySqlColumn.ofTable(session, table.name()).stream()
-        .filter(MySqlColumn::isGenerated)
+    return MySqlCatalog.columns(session, table.name()).stream()
+        .filter(MySqlColumn::generated)
         .map(MySqlColumn::name)
         .collect(toSet());
   }
@@ -32,18 +31,14 @@ record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
     return e.getErrorCode() == DUPLICATE_ENTRY;
   }
 
-  /** Each row has Table, Non_unique, Key_name, Seq_in_index, Column_name and more. */
-  private List<String> indexed(Predicate<List<String>> wanted) {
-    return session.rows("SHOW INDEX FROM " + table.name()).stream()
-        .filter(wanted)
-        .map(row -> row.get(4))
-        .toList();
-  }
-
   /** A part of an index that is an expression has no name, and may depend on any column. */
   @Override
   public Set<String> uniqueColumns() {
-    List<String> names = indexed(row -> row.get(1).equals("0"));
+    List<String> names =
+        MySqlCatalog.indexes(session, table.name()).stream()
+            .filter(TableIndex::isUnique)
+            .flatMap(index -> index.columns().stream())
+            .toList();
     return names.contains("") ? table.columnsOf(table.simpleName()).keySet() : Set.copyOf(names);
   }
 
@@ -56,13 +51,10 @@ record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
   /** With its checks off, InnoDB carries a delete into no other table. */
   @Override
   public List<String> reinsert(Reinsertion rows) {
-    if (session
-        .first(
-            "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = "
-                + Identifiers.literal(table.database)
-                + " AND event_object_table = "
-                + Identifiers.literal(table.simpleName()))
-        .isPresent()) {
+    String triggers =
+        "SELECT 1 FROM information_schema.triggers WHERE "
+            + table.isNamedBy("event_object_schema", "event_object_table");
+    if (session.first(triggers).isPresent()) {
       return List.of();
     }
     String moved = table.sibling("tidemark_moved");
@@ -77,7 +69,7 @@ record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
 
   @Override
   public Optional<String> rangeJoin(List<String> columns) {
-    List<String> key = indexed(row -> row.get(2).equals("PRIMARY"));
+    List<String> key = MySqlCatalog.primaryKey(MySqlCatalog.indexes(session, table.name()));
     return Optional.of("STRAIGHT_JOIN")
         .filter(join -> Collections.indexOfSubList(key, columns) == 0);
   }

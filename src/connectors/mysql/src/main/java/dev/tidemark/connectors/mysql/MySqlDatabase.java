@@ -8,7 +8,6 @@ import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
-import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import java.sql.Connection;
@@ -75,10 +74,25 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   /** A server logs each handshake that is broken off, so those without TLS are remembered. */
   private static final Set<String> WITHOUT_TLS = ConcurrentHashMap.newKeySet();
 
+  private static final String PROPERTIES =
+      "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;"
+          + "allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
+          + "connectionAttributes=program_name:tidemark;socketFactory=%s;sslMode=%s;connectTimeout=%s";
+
+  /**
+   * By default the server drops a reader that stalls for a minute, as it can behind a slow sink.
+   */
+  private static final String SESSION =
+      "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
+          + " sql_auto_is_null = 0, net_write_timeout = 86400";
+
+  private static final String TIME_LIMIT =
+      " /*M! , max_statement_time = %s */ /*!50708 , max_execution_time = %s */";
   private static final String WRITING =
-      "sql_mode ="
+      ", sql_mode ="
           + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
-          + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096";
+          + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096,"
+          + " innodb_lock_wait_timeout = %s, lock_wait_timeout = %s";
 
   MySqlDatabase(ConnectionSpec spec, boolean toWrite) {
     this(spec, toWrite, false);
@@ -102,51 +116,30 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
-    Options options = spec.options();
-    // The server gives up on a reader that stalls for a minute, as one does behind a slow sink.
-    String session =
-        "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
-            + " sql_auto_is_null = 0, net_write_timeout = 86400"
-            + (toWrite
-                ? ", "
-                    + WRITING
-                    + ", innodb_lock_wait_timeout = "
-                    + lockSeconds()
-                    + ", lock_wait_timeout = "
-                    + lockSeconds()
-                : "")
-            + options
-                .find(COMMAND_TIMEOUT)
-                .map(
-                    seconds ->
-                        " /*M! , max_statement_time = "
-                            + seconds
-                            + " */ /*!50708 , max_execution_time = "
-                            + seconds * 1000
-                            + " */")
-                .orElse("");
-    return ServerSettings.withPassword(
-        JdbcIO.DataSourceConfiguration.create(
-                "org.mariadb.jdbc.Driver", "jdbc:mariadb://" + address() + "/")
-            .withConnectionProperties(
-                "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
-                    + "connectionAttributes=program_name:tidemark;socketFactory="
-                    + WatchedSocketFactory.class.getName()
-                    + ";sslMode="
-                    + sslMode()
-                    + tls().legacyProperties()
-                    + ";connectTimeout="
-                    + options.get(ServerSettings.CONNECT_TIMEOUT) * 1000)
-            .withConnectionInitSqls(
-                List.of(
-                    "USE " + MySqlDialect.backticks(database()),
-                    session,
-                    "SET SESSION TRANSACTION "
-                        + (toWrite
-                            ? "ISOLATION LEVEL READ COMMITTED"
-                            : "ISOLATION LEVEL REPEATABLE READ, READ ONLY")))
-            .withUsername(user()),
-        spec);
+    String url = "jdbc:mariadb://" + address() + "/";
+    int connectMillis = spec.options().get(ServerSettings.CONNECT_TIMEOUT) * 1000;
+    String properties =
+        PROPERTIES.formatted(WatchedSocketFactory.class.getName(), sslMode(), connectMillis);
+    JdbcIO.DataSourceConfiguration configuration =
+        JdbcIO.DataSourceConfiguration.create("org.mariadb.jdbc.Driver", url)
+            .withConnectionProperties(properties + tls().legacyProperties())
+            .withConnectionInitSqls(initStatements())
+            .withUsername(user());
+    return ServerSettings.withPassword(configuration, spec);
+  }
+
+  private List<String> initStatements() {
+    String settings = SESSION + (toWrite ? WRITING.formatted(lockSeconds(), lockSeconds()) : "");
+    String timeout =
+        spec.options()
+            .find(COMMAND_TIMEOUT)
+            .map(seconds -> TIME_LIMIT.formatted(seconds, seconds * 1000))
+            .orElse("");
+    return List.of(
+        "USE " + MySqlDialect.backticks(database()),
+        settings + timeout,
+        "SET SESSION TRANSACTION ISOLATION LEVEL "
+            + (toWrite ? "READ COMMITTED" : "REPEATABLE READ, READ ONLY"));
   }
 
   MySqlTls tls() {
@@ -209,14 +202,12 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   @Override
   public Optional<Database> fallback(SQLException e) {
     String mode = spec.options().get(ServerSettings.SSL_MODE);
-    if (mode.equals("prefer") && lacksTls(e)) {
+    boolean needsPlainText = mode.equals("prefer") && lacksTls(e);
+    boolean needsTls = mode.equals("allow") && Set.of(1045, 3159).contains(e.getErrorCode());
+    if (needsPlainText) {
       WITHOUT_TLS.add(address());
     }
-    boolean again =
-        mode.equals("prefer")
-            ? lacksTls(e)
-            : mode.equals("allow") && Set.of(1045, 3159).contains(e.getErrorCode());
-    return again && !secondTry
+    return (needsPlainText || needsTls) && !secondTry
         ? Optional.of(new MySqlDatabase(spec, toWrite, true))
         : Optional.empty();
   }

@@ -44,6 +44,10 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return "`" + name.replace("`", "``") + "`";
   }
 
+  static String backticks(String schema, String table) {
+    return backticks(schema) + "." + backticks(table);
+  }
+
   /** Text in hex, where no character is special. */
   static String text(String value) {
     return "_utf8mb4 X'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
@@ -75,13 +79,12 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     DataType stored = MySqlTypes.stored(typeOf(column));
     boolean isTime = isDated(column) || stored.kind() == TypeKind.TIME;
     if (isTime && wanted.kind() == TypeKind.TEXT) {
-      return new Field(
-          column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText,
-          wanted,
-          MySqlDialect::readBytes);
+      String sql =
+          column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText;
+      return new Field(sql, wanted, MySqlDialect::readBytes);
     }
     if (isDated(column)) {
-      return new Field(asText, column.type(), MySqlDialect::readMoment);
+      return new Field(asText, column.type(), (row, i, into) -> addMoment(row.getString(i), into));
     }
     String number = typeOf(column).startsWith("bit") ? "CAST(" + name + " AS UNSIGNED)" : name;
     return switch (stored.kind()) {
@@ -141,10 +144,6 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
       ValueParser.add(into, value);
     }
     return true;
-  }
-
-  private static boolean readMoment(ResultSet row, int column, Vector into) throws SQLException {
-    return addMoment(row.getString(column), into);
   }
 
   /**

@@ -37,14 +37,10 @@ record MySqlGrants(JdbcSession session, String database) {
       return List.of();
     }
     String user = session.first("SELECT current_user()").orElseThrow();
+    String account = user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1");
+    String rights = String.join(", ", lacking);
     return List.of(
-        "GRANT "
-            + String.join(", ", lacking)
-            + " ON "
-            + MySqlDialect.backticks(database)
-            + ".* TO '"
-            + user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1")
-            + "'");
+        "GRANT %s ON %s.* TO '%s'".formatted(rights, MySqlDialect.backticks(database), account));
   }
 
   /** The session's account, as a GRANT names it. */

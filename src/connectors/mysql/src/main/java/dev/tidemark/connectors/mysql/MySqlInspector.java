@@ -143,13 +143,9 @@ final class MySqlInspector implements SessionInspector {
   }
 
   private static List<String> process(JdbcSession second, String thread, String columns) {
-    return thread.isEmpty()
-        ? List.of()
-        : second
-            .rows("SELECT " + columns + " FROM information_schema.processlist WHERE id = " + thread)
-            .stream()
-            .findFirst()
-            .orElse(List.of());
+    String query = "SELECT " + columns + " FROM information_schema.processlist WHERE id = ";
+    List<List<String>> rows = thread.isEmpty() ? List.of() : second.rows(query + thread);
+    return rows.isEmpty() ? List.of() : rows.get(0);
   }
 
   /** Empty if the session has ended. */

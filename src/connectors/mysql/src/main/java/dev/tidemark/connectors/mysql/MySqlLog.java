@@ -3,6 +3,9 @@ package dev.tidemark.connectors.mysql;
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.CheckpointJson;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.EventBoundary;
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.StoredPosition;
+import dev.tidemark.connectors.mysql.BinlogServerStatus.BinlogFile;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.LogPositions;
@@ -15,6 +18,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
@@ -25,7 +29,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,10 +66,8 @@ final class MySqlLog implements ChangeLog {
     Set<String> schemas = new LinkedHashSet<>();
     List<Prerequisite> ofTables = new ArrayList<>();
     tables.forEach(table -> ofTables.addAll(table(table).needs(table, schemas::add)));
-    return Stream.concat(
-            new BinlogPrerequisites(session).needs(schemas).stream(), ofTables.stream())
-        .distinct()
-        .toList();
+    List<Prerequisite> ofServer = new BinlogPrerequisites(session).needs(schemas);
+    return Stream.concat(ofServer.stream(), ofTables.stream()).distinct().toList();
   }
 
   @Override
@@ -95,15 +96,13 @@ final class MySqlLog implements ChangeLog {
   @Override
   public LogCheckpoint checkpointBeforeSnapshot(ReadSpec table) {
     BinlogTable logged = table(table);
-    List<DeclaredColumn> columns = logged.columns();
+    List<MySqlColumn> columns = logged.columns();
     TableDescription description = logged.describe();
     List<CascadeSource> cascades = logged.cascades(description.keys());
     String replicated = new BinlogPrerequisites(session).replicated();
     CursorValue position = server.visibleHead();
-    Instant time =
-        Instant.EPOCH.plus(
-            session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)"),
-            ChronoUnit.MICROS);
+    long micros = session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)");
+    Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     BinlogCheckpoint.FileOrigin file = probe(position).file();
     if (!columns.equals(logged.columns())) {
       throw new TidemarkException(ChangeLogSupport.altered(table));
@@ -112,12 +111,9 @@ final class MySqlLog implements ChangeLog {
     if (file.created() == time.getEpochSecond()) {
       session.execute("DO SLEEP(" + (1000 - time.get(ChronoField.MILLI_OF_SECOND)) + " / 1000)");
     }
-    return new LogCheckpoint(
-        position,
-        time,
-        CheckpointJson.write(
-            new BinlogCheckpoint(
-                file, columns, description.charset(), null, cascades, replicated)));
+    BinlogCheckpoint context =
+        new BinlogCheckpoint(file, columns, description.charset(), null, cascades, replicated);
+    return new LogCheckpoint(position, time, CheckpointJson.write(context));
   }
 
   @Override
@@ -125,12 +121,12 @@ final class MySqlLog implements ChangeLog {
     ServerValueFormatter text = new ServerValueFormatter(session);
     IndirectWriteDetector indirect = new IndirectWriteDetector(session);
     List<BinlogTableTracker> tables = new ArrayList<>();
-    followers.forEach(
-        follower ->
-            tables.add(new BinlogTableTracker(follower, table(follower.table()), text, indirect)));
+    for (ChangeConsumer follower : followers) {
+      tables.add(new BinlogTableTracker(follower, table(follower.table()), text, indirect));
+    }
     String replicated = new BinlogPrerequisites(session).replicated();
     CursorValue end = server.head();
-    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
+    NavigableMap<Long, BinlogFile> files = server.files();
     for (BinlogTableTracker table : tables) {
       table.requireUnaltered();
       gap(table.read(), table, end, files, replicated).ifPresent(table::fail);
@@ -150,11 +146,11 @@ final class MySqlLog implements ChangeLog {
   }
 
   /** Reads from the lowest stored position to the end, and says where that is if it got there. */
-  private Optional<BinlogPositionTracker.Place> follow(
-      List<? extends BinlogPositionTracker.StoredPlace> places,
+  private Optional<EventBoundary> follow(
+      List<? extends StoredPosition> places,
       CursorValue end,
       Runnable alive,
-      BinlogPositionTracker.Handler handler) {
+      BinlogPositionTracker.EventHandler handler) {
     if (places.isEmpty()) {
       return Optional.empty();
     }
@@ -162,19 +158,14 @@ final class MySqlLog implements ChangeLog {
     try {
       return Optional.of(stream(cursor));
     } catch (BinlogStream.Unreadable e) {
-      places.forEach(
-          place ->
-              place.stop(
-                  "the server cannot give its binlog from "
-                      + place.position()
-                      + ": "
-                      + e.getMessage()));
+      String why = "the server cannot give its binlog from %s: %s";
+      places.forEach(place -> place.stop(why.formatted(place.position(), e.getMessage())));
       return Optional.empty();
     }
   }
 
   /** Opens the binlog at a position, and reads no further. */
-  private BinlogPositionTracker.Place probe(CursorValue position) {
+  private EventBoundary probe(CursorValue position) {
     try {
       return stream(new BinlogPositionTracker(List.of(), position, () -> {}, event -> {}));
     } catch (BinlogStream.Unreadable e) {
@@ -183,8 +174,8 @@ final class MySqlLog implements ChangeLog {
     }
   }
 
-  private BinlogPositionTracker.Place stream(BinlogPositionTracker cursor) {
-    BinlogServerStatus.Kept file = server.files().get(LogPositions.fileOf(cursor.start()));
+  private EventBoundary stream(BinlogPositionTracker cursor) {
+    BinlogFile file = server.files().get(LogPositions.fileOf(cursor.start()));
     if (file == null) {
       throw new BinlogStream.Unreadable("it has just been purged");
     }
@@ -196,29 +187,23 @@ final class MySqlLog implements ChangeLog {
   /** A gap that can be seen without opening the binlog. */
   private Optional<Problem> gap(
       ReadSpec table,
-      BinlogPositionTracker.StoredPlace stored,
+      StoredPosition stored,
       CursorValue head,
-      Map<Long, BinlogServerStatus.Kept> files,
+      Map<Long, BinlogFile> files,
       @Nullable String replicated) {
     CursorValue position = stored.position();
-    BinlogServerStatus.Kept own = files.get(LogPositions.fileOf(position));
+    BinlogFile own = files.get(LogPositions.fileOf(position));
     if (position.isAbove(head) || (own != null && own.bytes() < LogPositions.offsetOf(position))) {
-      return Optional.of(
-          ChangeLog.gap(
-              table,
-              "the binlog ends before the stored "
-                  + position
-                  + ": it was reset, the server was restored from a copy, or this is another"
-                  + " server"));
+      String why = "the binlog ends before the stored " + position + BinlogPositionTracker.CAUSES;
+      return Optional.of(ChangeLog.gap(table, why));
     }
     String before = stored.memory().replicated();
     if (before != null
         && replicated != null
         && !replicated.isEmpty()
         && !before.equals(replicated)) {
-      return Optional.of(
-          ChangeLog.gap(
-              table, "the server has applied another server's changes with log_slave_updates OFF"));
+      String why = "the server has applied another server's changes with log_slave_updates OFF";
+      return Optional.of(ChangeLog.gap(table, why));
     }
     return LongStream.rangeClosed(LogPositions.fileOf(position), LogPositions.fileOf(head))
         .filter(file -> !files.containsKey(file))
@@ -228,16 +213,9 @@ final class MySqlLog implements ChangeLog {
 
   private Problem purged(ReadSpec table, long file) {
     Problem gap = ChangeLog.gap(table, "binlog file " + file + " was purged before it was read");
-    return new AmazonRds(session).isInUse()
-        ? new Problem(
-            gap.code(),
-            gap.what(),
-            gap.place(),
-            "have RDS keep the binlog for longer with "
-                + AmazonRds.KEEP_A_WEEK
-                + ", then "
-                + gap.fix())
-        : gap;
+    String rdsFix = "have RDS keep the binlog for longer with " + AmazonRds.KEEP_A_WEEK + ", then ";
+    String fix = (new AmazonRds(session).isInUse() ? rdsFix : "") + gap.fix();
+    return new Problem(gap.code(), gap.what(), gap.place(), fix);
   }
 
   /** It also opens the binlog's own connection, which can fail where the ordinary one works. */
@@ -245,9 +223,8 @@ final class MySqlLog implements ChangeLog {
   public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
     BinlogPrerequisites settings = new BinlogPrerequisites(session);
     CursorValue head = server.head();
-    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
-    ToLongFunction<Map<Long, BinlogServerStatus.Kept>> bytes =
-        some -> some.values().stream().mapToLong(BinlogServerStatus.Kept::bytes).sum();
+    NavigableMap<Long, BinlogFile> files = server.files();
+
     List<Problem> problems = new ArrayList<>();
     Long lag = null;
     if (mark == null) {
@@ -260,22 +237,22 @@ final class MySqlLog implements ChangeLog {
       gap(table, check, head, files, settings.replicated())
           .ifPresentOrElse(
               problems::add, () -> follow(List.of(check), position, () -> {}, event -> {}));
-      long behind = bytes.applyAsLong(files.tailMap(LogPositions.fileOf(position)));
+      long behind = totalBytes(files.tailMap(LogPositions.fileOf(position)));
       lag = problems.isEmpty() ? Math.max(0, behind - LogPositions.offsetOf(position)) : null;
     }
-    return new ReplicationLag(
-        head,
-        lag,
-        null,
-        bytes.applyAsLong(files),
-        settings.retention().orElse(null),
-        problems.isEmpty() ? null : problems.get(0));
+    Duration retention = settings.retention().orElse(null);
+    Problem problem = problems.isEmpty() ? null : problems.get(0);
+    return new ReplicationLag(head, lag, null, totalBytes(files), retention, problem);
+  }
+
+  private static long totalBytes(Map<Long, BinlogFile> files) {
+    return files.values().stream().mapToLong(BinlogFile::bytes).sum();
   }
 
   /** A stored position that is only checked. */
   private record MarkCheck(
       ReadSpec table, CursorValue position, BinlogCheckpoint memory, List<Problem> problems)
-      implements BinlogPositionTracker.StoredPlace {
+      implements StoredPosition {
     @Override
     public boolean isLive() {
       return problems.isEmpty();

@@ -1,9 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.spi.Source;
-import dev.tidemark.spi.problem.TidemarkException;
-import java.sql.SQLException;
+import dev.tidemark.spi.Source.Transaction;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -45,53 +43,49 @@ record MySqlOpenTransactions(JdbcSession session) {
    * Statements come first, so that one which becomes a transaction meanwhile is in one list or the
    * other.
    */
-  Set<Source.Transaction> open() {
+  Set<Transaction> open() {
     if (!mayList()) {
       return Set.of();
     }
-    Set<Source.Transaction> open = new HashSet<>();
-    session
-        .rows(STATEMENTS)
-        .forEach(row -> open.add(new Source.Transaction(row.get(0) + " runs " + row.get(1), null)));
+    Set<Transaction> open = new HashSet<>();
+    for (List<String> row : session.rows(STATEMENTS)) {
+      open.add(new Transaction(row.get(0) + " runs " + row.get(1), null));
+    }
     open.addAll(
         session.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT", this::transactions));
     return open;
   }
 
   /** A list is new if it shows this very query. If none is, anything could be open. */
-  private List<Source.Transaction> transactions() {
+  private List<Transaction> transactions() {
     for (int i = 0; i < TRIES; i++) {
       List<List<String>> rows =
           session.rows(
               "/* TOKEN */ ".concat(TRANSACTIONS).replace("TOKEN", UUID.randomUUID().toString()));
       if (rows.stream().anyMatch(row -> row.get(3).equals("1"))) {
-        // A prepared transaction that has left its session belongs to thread 0.
         return rows.stream()
             .filter(row -> row.get(2).equals("0") && !row.get(3).equals("1"))
-            .map(
-                row ->
-                    new Source.Transaction(
-                        row.get(0) + " began " + row.get(1),
-                        row.get(0).equals("0") ? "" : row.get(0) + " runs "))
+            .map(row -> transaction(row.get(0), row.get(1)))
             .toList();
       }
       LockSupport.parkNanos(
           STALE_FOR.toNanos()
               + ThreadLocalRandom.current().nextLong(i * STALE_FOR.toNanos() / 2 + 1));
     }
-    return List.of(Source.Transaction.ANY);
+    return List.of(Transaction.ANY);
+  }
+
+  /** A prepared transaction that has left its session belongs to thread 0. */
+  private static Transaction transaction(String thread, String started) {
+    return new Transaction(
+        thread + " began " + started, thread.equals("0") ? "" : thread + " runs ");
   }
 
   /** This table needs the same grant, and asking it leaves the copy of the transactions alone. */
   private boolean mayList() {
-    try {
-      return !session.rows("SELECT 1 FROM information_schema.innodb_cmp LIMIT 1").isEmpty();
-    } catch (TidemarkException e) {
-      if (e.getCause() instanceof SQLException cause && cause.getErrorCode() == ACCESS_DENIED) {
-        return false;
-      }
-      throw e;
-    }
+    String query = "SELECT 1 FROM information_schema.innodb_cmp LIMIT 1";
+    return OptionalQueries.unless(Set.of(ACCESS_DENIED), () -> session.first(query).isPresent())
+        .orElse(false);
   }
 
   /** Why {@link #open} could miss a transaction, if it could. */

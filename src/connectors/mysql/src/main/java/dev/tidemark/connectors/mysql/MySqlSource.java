@@ -1,13 +1,13 @@
 package dev.tidemark.connectors.mysql;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcRelation;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SqlChecksums;
+import dev.tidemark.connectors.mysql.MySqlCatalog.TableIndex;
 import dev.tidemark.spi.RowChecksums;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
@@ -18,18 +18,17 @@ import dev.tidemark.spi.cursor.CursorStatistics;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
-import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.NativeType;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
-import java.sql.SQLException;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,45 +45,30 @@ final class MySqlSource implements Source {
   private final String sql;
   private @Nullable JdbcRelation relation;
 
-  MySqlSource(ReadSpec read, MySqlDatabase database, JdbcSession session) {
+  MySqlSource(ReadSpec read) {
     this.read = read;
-    this.database = database;
-    this.session = session;
-    isQuery = DatabaseReadSupport.query(read).isPresent();
-    sql =
-        DatabaseReadSupport.query(read)
-            .orElseGet(
-                () -> {
-                  TableName name = TableName.parse(read.entity(), read.place());
-                  return MySqlDialect.backticks(
-                          requireNonNullElse(name.schema(), database.database()))
-                      + "."
-                      + MySqlDialect.backticks(name.table());
-                });
+    database = new MySqlDatabase(read.connection(), false);
+    session = JdbcSession.toRead(database, read);
+    Optional<String> query = DatabaseReadSupport.query(read);
+    isQuery = query.isPresent();
+    sql = query.orElseGet(() -> BinlogTable.of(session, read, database.database()).sql());
   }
 
   private JdbcRelation relation() {
     if (relation == null) {
       List<MySqlColumn> found =
-          isQuery ? MySqlColumn.ofQuery(session, sql) : MySqlColumn.ofTable(session, sql);
+          isQuery
+              ? MySqlCatalog.resultColumns(session, "SELECT * FROM " + sql)
+              : MySqlCatalog.columns(session, sql);
       if (found.isEmpty()) {
         throw noSuchTable(session, read);
       }
-      List<String> key =
-          indexes().stream()
-              .filter(row -> row.get(2).equals("PRIMARY"))
-              .map(row -> row.get(4))
-              .toList();
-      boolean seesKey = found.stream().map(MySqlColumn::name).toList().containsAll(key);
-      relation =
-          new JdbcRelation(
-              read,
-              session,
-              new MySqlDialect(
-                  found.stream().collect(Collectors.toMap(MySqlColumn::name, MySqlColumn::type))),
-              sql,
-              new Schema(found.stream().map(this::column).toList()),
-              seesKey ? key : List.of());
+      List<String> key = MySqlCatalog.primaryKey(indexes());
+      Map<String, String> types =
+          found.stream().collect(toMap(MySqlColumn::name, MySqlColumn::type));
+      Schema schema = new Schema(found.stream().map(this::column).toList());
+      List<String> visibleKey = types.keySet().containsAll(key) ? key : List.of();
+      relation = new JdbcRelation(read, session, new MySqlDialect(types), sql, schema, visibleKey);
     }
     return relation;
   }
@@ -109,17 +93,13 @@ final class MySqlSource implements Source {
         isOwn ? new NativeType(MySqlConnector.NAME, found.type()) : null);
   }
 
-  /** Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order. */
-  private List<List<String>> indexes() {
-    try {
-      return isQuery ? List.of() : session.rows("SHOW INDEX FROM " + sql);
-    } catch (TidemarkException e) {
-      // A grant on some columns does not show the indexes.
-      if (e.getCause() instanceof SQLException cause && cause.getErrorCode() == COMMAND_DENIED) {
-        return List.of();
-      }
-      throw e;
+  /** A query has no indexes. A user with a grant on only some columns cannot list the indexes. */
+  private List<TableIndex> indexes() {
+    if (isQuery) {
+      return List.of();
     }
+    return OptionalQueries.unless(Set.of(COMMAND_DENIED), () -> MySqlCatalog.indexes(session, sql))
+        .orElse(List.of());
   }
 
   /** The servers have no identifier that survives a failover, so the address stands for one. */
@@ -162,16 +142,13 @@ final class MySqlSource implements Source {
 
   /** A row that is too long to join gives NULL, which must not equal anything. */
   private static String hash(Schema columns) {
-    String values =
-        columns.columns().stream()
-            .map(
-                column ->
-                    "CAST("
-                        + MySqlDialect.backticks(column.name())
-                        + (column.kind() == TypeKind.FLOAT ? " * 1e0" : "")
-                        + " AS BINARY)")
-            .map(value -> "IFNULL(LENGTH(" + value + "), '-'), ':', IFNULL(" + value + ", '')")
-            .collect(joining(", "));
+    StringJoiner values = new StringJoiner(", ");
+    for (Column column : columns.columns()) {
+      String name = MySqlDialect.backticks(column.name());
+      String bytes =
+          "CAST(" + name + (column.kind() == TypeKind.FLOAT ? " * 1e0" : "") + " AS BINARY)";
+      values.add("IFNULL(LENGTH(" + bytes + "), '-'), ':', IFNULL(" + bytes + ", '')");
+    }
     return "CAST(IFNULL(CONV(LEFT(SHA2(CONCAT("
         + values
         + "), 256), 15), 16, 10), FLOOR(RAND() * 1e15)) AS UNSIGNED)";
@@ -200,20 +177,12 @@ final class MySqlSource implements Source {
     new MySqlOpenTransactions(session)
         .blindSpot()
         .ifPresent(why -> advice.add(DatabaseReadSupport.lateCommits(read, why)));
-    List<List<String>> indexes = indexes();
+    List<String> indexed = indexes().stream().map(index -> index.columns().get(0)).toList();
     // A view has no indexes of its own, and nor does it have a primary key.
-    if (!indexes.isEmpty()
-        && indexes.stream()
-            .noneMatch(row -> row.get(3).equals("1") && row.get(4).equals(cursor.column()))) {
-      advice.add(
-          DatabaseReadSupport.unindexed(
-              read,
-              cursor,
-              "ALTER TABLE "
-                  + sql
-                  + " ADD INDEX ("
-                  + MySqlDialect.backticks(cursor.column())
-                  + ")"));
+    if (!indexed.isEmpty() && !indexed.contains(cursor.column())) {
+      String fix =
+          "ALTER TABLE " + sql + " ADD INDEX (" + MySqlDialect.backticks(cursor.column()) + ")";
+      advice.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
     return advice;
   }

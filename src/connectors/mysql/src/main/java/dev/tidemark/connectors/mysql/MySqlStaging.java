@@ -16,6 +16,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDate;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -78,32 +79,22 @@ final class MySqlStaging extends StagingTable {
   @Override
   protected Bulk bulk(String quotedName, Schema columns) {
     long packetBytes = table.flavour().packetBytes();
-    return new BatchInsert(
-        session,
-        quotedName,
-        columns.columns().stream()
-            .<BatchInsert.Binder>map(
-                column ->
-                    (statement, parameter, vector, row) -> {
-                      if (vector.isNull(row)) {
-                        statement.setNull(parameter, Types.NULL);
-                      } else {
-                        bind(statement, parameter, vector, row, packetBytes);
-                      }
-                    })
-            .toList());
+    BatchInsert.Binder binder =
+        (statement, parameter, vector, row) -> bind(statement, parameter, vector, row, packetBytes);
+    return new BatchInsert(session, quotedName, Collections.nCopies(columns.size(), binder));
   }
 
   private static void bind(
       PreparedStatement statement, int parameter, Vector vector, int row, long packetBytes)
       throws SQLException {
+    if (vector.isNull(row)) {
+      statement.setNull(parameter, Types.NULL);
+      return;
+    }
     TypeKind kind = vector.type().kind();
     if (!vector.type().fitsLong() && vector.length(row) >= packetBytes) {
-      throw new ValueException(
-          "a value of "
-              + vector.length(row)
-              + " bytes, past the server's max_allowed_packet of "
-              + packetBytes);
+      String what = "a value of %s bytes, past the server's max_allowed_packet of %s";
+      throw new ValueException(what.formatted(vector.length(row), packetBytes));
     }
     switch (kind) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT -> statement.setLong(parameter, vector.getLong(row));
@@ -116,18 +107,14 @@ final class MySqlStaging extends StagingTable {
       case DECIMAL -> statement.setBigDecimal(parameter, vector.getDecimal(row));
       case BINARY -> statement.setBytes(parameter, vector.getBytes(row));
       case DATE, TIMESTAMP, TIMESTAMPTZ -> {
-        long days =
-            kind == TypeKind.DATE
-                ? vector.getLong(row)
-                : Math.floorDiv(vector.getLong(row), DateTimes.MICROS_PER_DAY);
+        long value = vector.getLong(row);
+        boolean isDate = kind == TypeKind.DATE;
+        long days = isDate ? value : Math.floorDiv(value, DateTimes.MICROS_PER_DAY);
         if (days < FIRST_DAY || days > LAST_DAY) {
           throw ValueException.notA(ValueFormatter.of(vector, row), "MySQL's years 0 to 9999");
         }
-        statement.setString(
-            parameter,
-            kind == TypeKind.DATE
-                ? DateTimes.date(days)
-                : DateTimes.timestamp(vector.getLong(row), ' ', false));
+        String text = isDate ? DateTimes.date(days) : DateTimes.timestamp(value, ' ', false);
+        statement.setString(parameter, text);
       }
       default -> statement.setString(parameter, ValueFormatter.of(vector, row));
     }

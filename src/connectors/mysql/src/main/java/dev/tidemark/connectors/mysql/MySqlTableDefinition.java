@@ -12,6 +12,7 @@ import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeWidening;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -35,11 +36,9 @@ abstract class MySqlTableDefinition implements TableDefinition {
 
   private static final int CHARACTER_BYTES = 4;
 
-  /** One of the values of an enum or a set. */
-  static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
-
   /** A text, or else a name, which is the group. */
-  private static final Pattern QUOTED = Pattern.compile(MEMBER + "|\"((?:[^\"]|\"\")*+)\"");
+  private static final Pattern QUOTED =
+      Pattern.compile(ColumnType.MEMBER + "|\"((?:[^\"]|\"\")*+)\"");
 
   final JdbcSession session;
   final String database;
@@ -78,7 +77,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
   public Map<String, String> columnsOf(String other) {
     Map<String, String> types = new LinkedHashMap<>();
     if (other.length() <= MAX_NAME) {
-      MySqlColumn.ofTable(session, sibling(other))
+      MySqlCatalog.columns(session, sibling(other))
           .forEach(column -> types.put(column.name(), column.type()));
     }
     return types;
@@ -87,11 +86,8 @@ abstract class MySqlTableDefinition implements TableDefinition {
   @Override
   public void createSchema() {
     // IF NOT EXISTS needs a grant even when nothing is missing.
-    if (session
-        .first(
-            "SELECT 1 FROM information_schema.schemata WHERE schema_name = "
-                + Identifiers.literal(database))
-        .isEmpty()) {
+    String query = "SELECT 1 FROM information_schema.schemata WHERE schema_name = ";
+    if (session.first(query + Identifiers.literal(database)).isEmpty()) {
       session.execute("CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(database));
     }
   }
@@ -99,34 +95,35 @@ abstract class MySqlTableDefinition implements TableDefinition {
   @Override
   public void checkNames(Schema columns) {
     columns.requireDistinctNames("MySQL", name -> name.toLowerCase(Locale.ROOT));
-    Stream.concat(Stream.of(database, table), columns.names().stream())
-        .filter(
-            name ->
-                name.length() > MAX_NAME
-                    || name.endsWith(" ")
-                    || name.chars().anyMatch(c -> Character.isSurrogate((char) c)))
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "MySQL cannot have the name " + Problem.quote(name),
-                  "give it at most 64 characters, with no emoji and no space at the end");
-            });
-    session
-        .first(
-            "SELECT t.engine FROM information_schema.tables t JOIN information_schema.engines e ON"
-                + " e.engine = t.engine WHERE e.transactions <> 'YES' AND t.table_schema = "
-                + Identifiers.literal(database)
-                + " AND t.table_name = "
-                + Identifiers.literal(table))
-        .ifPresent(
-            engine -> {
-              throw new TidemarkException(
-                  ErrorCode.WRITE_FAILED,
-                  name() + " uses " + engine + ", which cannot undo a load that fails half way",
-                  forUser("run ALTER TABLE " + name() + " ENGINE = InnoDB"));
-            });
+    for (String name :
+        Stream.concat(Stream.of(database, table), columns.names().stream()).toList()) {
+      if (name.length() > MAX_NAME
+          || name.endsWith(" ")
+          || name.chars().anyMatch(c -> Character.isSurrogate((char) c))) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            "MySQL cannot have the name " + Problem.quote(name),
+            "give it at most 64 characters, with no emoji and no space at the end");
+      }
+    }
+    Optional<String> engine =
+        session.first(
+            "SELECT t.engine FROM information_schema.tables t JOIN information_schema.engines e"
+                + " ON e.engine = t.engine WHERE e.transactions <> 'YES' AND "
+                + isNamedBy("t.table_schema", "t.table_name"));
+    if (engine.isPresent()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          name() + " uses " + engine.get() + ", which cannot undo a load that fails half way",
+          forUser("run ALTER TABLE " + name() + " ENGINE = InnoDB"));
+    }
+  }
+
+  /** A condition that selects this table's rows from a view of {@code information_schema}. */
+  String isNamedBy(String schemaColumn, String tableColumn) {
+    return "%s = %s AND %s = %s"
+        .formatted(
+            schemaColumn, Identifiers.literal(database), tableColumn, Identifiers.literal(table));
   }
 
   @Override
@@ -148,25 +145,20 @@ abstract class MySqlTableDefinition implements TableDefinition {
     int sharing = 0;
     for (String other : key.columns().stream().map(this::typeOf).toList()) {
       Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)\\)").matcher(other);
-      sharing += isUnlimited(other) ? 1 : 0;
-      room -=
-          isUnlimited(other)
-              ? 0
-              : sized.lookingAt()
-                  ? CHARACTER_BYTES * Integer.parseInt(sized.group(1))
-                  : FIXED_BYTES;
+      if (isUnlimited(other)) {
+        sharing++;
+      } else {
+        room -=
+            sized.lookingAt() ? CHARACTER_BYTES * Integer.parseInt(sized.group(1)) : FIXED_BYTES;
+      }
     }
     int bytes = Math.max(CHARACTER_BYTES, room / sharing);
+    String varchar = "varchar(" + bytes / CHARACTER_BYTES + ")";
     if (type.equals("json")) {
-      return "varchar("
-          + bytes / CHARACTER_BYTES
-          + ")"
-          + MySqlTypes.COLLATE
-          + flavour().exactCollation();
+      return varchar + MySqlTypes.COLLATE + flavour().exactCollation();
     }
-    return (MySqlTypes.isText(type) ? "varchar(" + bytes / CHARACTER_BYTES : "varbinary(" + bytes)
-        + ")"
-        + type.substring(MySqlTypes.base(type).length());
+    String attributes = type.substring(MySqlTypes.base(type).length());
+    return (MySqlTypes.isText(type) ? varchar : "varbinary(" + bytes + ")") + attributes;
   }
 
   private static boolean isUnlimited(String type) {
@@ -217,21 +209,23 @@ abstract class MySqlTableDefinition implements TableDefinition {
   }
 
   private static Set<String> members(String type) {
-    return MEMBER.matcher(type).results().map(MatchResult::group).collect(Collectors.toSet());
+    return ColumnType.MEMBER
+        .matcher(type)
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
   }
 
   /** A column of no fixed length takes no plain index, and in MySQL no default. */
   private boolean canBeUnlimited(TargetColumn column) {
-    return session.rows("SHOW INDEX FROM " + name()).stream()
-            .noneMatch(row -> row.get(4).equals(column.name()))
+    return MySqlCatalog.indexes(session, name()).stream()
+            .noneMatch(index -> index.columns().contains(column.name()))
         && !definitionOf(column).matches(".* DEFAULT '.*");
   }
 
   private String definitionOf(TargetColumn column) {
-    return session
-        .rows("SHOW CREATE TABLE " + name())
-        .get(0)
-        .get(1)
+    String createTable = session.rows("SHOW CREATE TABLE " + name()).get(0).get(1);
+    return createTable
         .lines()
         .map(String::strip)
         .filter(line -> line.startsWith(column.quoted() + " "))
@@ -267,14 +261,12 @@ abstract class MySqlTableDefinition implements TableDefinition {
   /** Only a session with ANSI_QUOTES takes names in double quotes. */
   @Override
   public String forUser(String statement) {
-    return QUOTED
-        .matcher(statement)
-        .replaceAll(
-            found ->
-                Matcher.quoteReplacement(
-                    found.group(1) == null
-                        ? found.group()
-                        : MySqlDialect.backticks(found.group(1).replace("\"\"", "\""))));
+    return QUOTED.matcher(statement).replaceAll(found -> Matcher.quoteReplacement(requote(found)));
+  }
+
+  private static String requote(MatchResult quoted) {
+    String name = quoted.group(1);
+    return name == null ? quoted.group() : MySqlDialect.backticks(name.replace("\"\"", "\""));
   }
 
   @Override
@@ -285,24 +277,15 @@ abstract class MySqlTableDefinition implements TableDefinition {
   @Override
   public String create(String quotedName, List<String> parts) {
     // Managed servers often insist on a primary key.
-    boolean needsKey =
-        parts.stream().noneMatch(part -> part.startsWith("PRIMARY KEY"))
-            && session
-                .rows(
-                    "SHOW VARIABLES WHERE Variable_name IN ('sql_require_primary_key',"
-                        + " 'innodb_force_primary_key')")
-                .stream()
-                .anyMatch(row -> row.get(1).equals("ON"));
-    return TableDefinition.super.create(
-            quotedName,
-            Stream.concat(
-                    parts.stream(),
-                    needsKey
-                        ? Stream.of(
-                            "tidemark_row bigint unsigned AUTO_INCREMENT INVISIBLE PRIMARY KEY")
-                        : Stream.empty())
-                .toList())
-        + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
+    String settings =
+        "SHOW VARIABLES WHERE Variable_name IN ('sql_require_primary_key',"
+            + " 'innodb_force_primary_key')";
+    List<String> all = new ArrayList<>(parts);
+    if (parts.stream().noneMatch(part -> part.startsWith("PRIMARY KEY"))
+        && session.pairs(settings).containsValue("ON")) {
+      all.add("tidemark_row bigint unsigned AUTO_INCREMENT INVISIBLE PRIMARY KEY");
+    }
+    return TableDefinition.super.create(quotedName, all) + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
   }
 
   /**
@@ -314,13 +297,9 @@ abstract class MySqlTableDefinition implements TableDefinition {
     String rest =
         definitionOf(column)
             .replaceFirst(
-                "^ \\w+(\\((?:[\\d,]++|" + MEMBER + ")*+\\))?( unsigned)?( zerofill)?", "");
-    return "ALTER TABLE "
-        + name()
-        + " MODIFY "
-        + column.quoted()
-        + " "
-        + type.replaceFirst(" (COLLATE|COMMENT) .*", "")
-        + rest;
+                "^ \\w+(\\((?:[\\d,]++|" + ColumnType.MEMBER + ")*+\\))?( unsigned)?( zerofill)?",
+                "");
+    String bareType = type.replaceFirst(" (COLLATE|COMMENT) .*", "");
+    return "ALTER TABLE " + name() + " MODIFY " + column.quoted() + " " + bareType + rest;
   }
 }

@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
@@ -9,6 +10,7 @@ import dev.tidemark.connectors.jdbc.StagingArea;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.connectors.mysql.MySqlCatalog.TableIndex;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.batch.JsonText;
 import dev.tidemark.spi.cursor.Interval;
@@ -27,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,55 +72,25 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
             .replaceFirst("^varchar\\(\\d+\\)", "longtext")
             .replaceFirst("^varbinary\\(\\d+\\)", "longblob");
     session.execute(
-        "CREATE TEMPORARY TABLE "
-            + fit
-            + " (n bigint PRIMARY KEY, staged "
-            + own
-            + ", held "
-            + column.type()
-            + ", back "
-            + own
-            + ") ENGINE = InnoDB");
+        "CREATE TEMPORARY TABLE %s (n bigint PRIMARY KEY, staged %s, held %s, back %s) ENGINE = InnoDB"
+            .formatted(fit, own, column.type(), own));
+    String staged = column.stagedQuoted();
     session.execute(
-        "INSERT INTO "
-            + fit
-            + " (n, staged, held) SELECT "
-            + StagingArea.TAG
-            + ", "
-            + column.stagedQuoted()
-            + ", "
-            + column.stagedQuoted()
-            + " FROM "
-            + stage
-            + " WHERE "
-            + column.stagedQuoted()
-            + " IS NOT NULL");
+        "INSERT INTO %s (n, staged, held) SELECT %s, %s, %s FROM %s WHERE %s IS NOT NULL"
+            .formatted(fit, StagingArea.TAG, staged, staged, stage, staged));
     if (column.type().equals("json") && !flavour().isMariaDb()) {
       return findRoundedJson(fit);
     }
     session.execute("UPDATE " + fit + " SET back = held");
-    // Zeros at the end of a fraction make no difference to a number that is staged as text.
-    UnaryOperator<String> form =
-        value ->
-            column.staged().kind().family() == TypeKind.DECIMAL
-                    && MySqlTypes.isText(column.stagedType())
-                ? "IF(INSTR("
-                    + value
-                    + ", '.'), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM "
-                    + value
-                    + ")), "
-                    + value
-                    + ")"
-                : value;
+    boolean isText = MySqlTypes.isText(column.stagedType());
+    // Trailing zeros of a fraction do not change a number that is staged as text.
+    String value =
+        isText && column.staged().kind().family() == TypeKind.DECIMAL
+            ? "IF(INSTR(#, '.'), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM #)), #)"
+            : "#";
+    String isSame = same(value.replace("#", "staged"), value.replace("#", "back"), isText);
     return session.first(
-        limitOne(
-            "SELECT CAST(staged AS CHAR) FROM "
-                + fit
-                + " WHERE NOT "
-                + same(
-                    form.apply("staged"),
-                    form.apply("back"),
-                    MySqlTypes.isText(column.stagedType()))));
+        limitOne("SELECT CAST(staged AS CHAR) FROM " + fit + " WHERE NOT " + isSame));
   }
 
   /**
@@ -171,10 +142,10 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   public boolean replacesNull(TargetColumn column) {
     if (replacingNull == null) {
       replacingNull =
-          MySqlColumn.ofTable(session, name()).stream()
+          MySqlCatalog.columns(session, name()).stream()
               .filter(MySqlColumn::replacesNull)
               .map(MySqlColumn::name)
-              .collect(Collectors.toSet());
+              .collect(toSet());
     }
     return replacingNull.contains(column.name());
   }
@@ -223,25 +194,17 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     }
     // A number is compared with text, or with a double, as a double, which takes long neighbours
     // for one.
-    if (MySqlTypes.bits(type) > 0 || type.matches("(decimal|float|double)\\b.*")) {
-      return "CAST("
-          + value
-          + " AS "
-          + (MySqlTypes.bits(type) > 0
-              ? "decimal(20,0)"
-              : type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type))
-          + ")";
+    if (MySqlTypes.bits(type) > 0) {
+      return "CAST(" + value + " AS decimal(20,0))";
+    }
+    if (type.matches("(decimal|float|double)\\b.*")) {
+      String number =
+          type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type);
+      return "CAST(" + value + " AS " + number + ")";
     }
     return MySqlTypes.collation(type)
         .map(
-            collation ->
-                "CONVERT("
-                    + value
-                    + " USING "
-                    + collation.replaceFirst("_.*", "")
-                    + ")"
-                    + MySqlTypes.COLLATE
-                    + collation)
+            name -> "CONVERT(%s USING %s) COLLATE %s".formatted(value, name.split("_", 2)[0], name))
         .orElse(value);
   }
 
@@ -273,30 +236,19 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   /** An index serves if it starts with all the keys, or is unique and has only keys. */
   @Override
   public Optional<String> missingIndex(List<String> keys) {
-    Set<String> wanted =
-        keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
-    // Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order.
-    for (List<List<String>> index :
-        session.rows("SHOW INDEX FROM " + name()).stream()
-            .collect(Collectors.groupingBy(row -> row.get(2)))
-            .values()) {
+    Set<String> wanted = keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(toSet());
+    for (TableIndex index : MySqlCatalog.indexes(session, name())) {
       long leading =
-          index.stream()
-              .takeWhile(row -> wanted.contains(row.get(4).toLowerCase(Locale.ROOT)))
+          index.columns().stream()
+              .takeWhile(column -> wanted.contains(column.toLowerCase(Locale.ROOT)))
               .count();
-      if (leading == wanted.size()
-          || (leading == index.size() && index.get(0).get(1).equals("0"))) {
+      if (leading == wanted.size() || (leading == index.columns().size() && index.isUnique())) {
         return Optional.empty();
       }
     }
-    return Optional.of(
-        "ALTER TABLE "
-            + MySqlDialect.backticks(database)
-            + "."
-            + MySqlDialect.backticks(simpleName())
-            + " ADD INDEX ("
-            + keys.stream().map(MySqlDialect::backticks).collect(joining(", "))
-            + ")");
+    String table = MySqlDialect.backticks(database, simpleName());
+    String columns = keys.stream().map(MySqlDialect::backticks).collect(joining(", "));
+    return Optional.of("ALTER TABLE " + table + " ADD INDEX (" + columns + ")");
   }
 
   @Override
@@ -313,16 +265,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   @Override
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
-    return "UPDATE "
-        + source
-        + " s JOIN "
-        + table
-        + " t ON "
-        + on
-        + " SET "
-        + TargetColumn.assignments(values, "t.")
-        + " WHERE "
-        + condition;
+    return "UPDATE %s s JOIN %s t ON %s SET %s WHERE %s"
+        .formatted(source, table, on, TargetColumn.assignments(values, "t."), condition);
   }
 
   @Override

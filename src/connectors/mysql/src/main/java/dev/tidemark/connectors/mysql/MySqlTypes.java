@@ -22,8 +22,9 @@ final class MySqlTypes {
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+),(\\d+)\\).*");
   private static final Pattern INTEGER =
       Pattern.compile("(tiny|small|medium|big)?int(?:eger)?\\b.*");
-  private static final Pattern SPATIAL =
-      Pattern.compile("geom.*|(multi)?(point|linestring|polygon)");
+
+  private static final Pattern BINARY =
+      Pattern.compile(".*(binary|blob)|vector|geom.*|(multi)?(point|linestring|polygon)");
 
   private MySqlTypes() {}
 
@@ -62,22 +63,19 @@ final class MySqlTypes {
     return base(type).matches("(var)?char|.*text|enum|set|json");
   }
 
-  static boolean isSpatial(String type) {
-    return SPATIAL.matcher(base(type)).matches();
-  }
-
   /** How many bits an integer type has; 0 for any other type. */
   static int bits(String type) {
     Matcher integer = INTEGER.matcher(type);
-    return !integer.matches()
-        ? 0
-        : switch (requireNonNullElse(integer.group(1), "")) {
-          case "tiny" -> 8;
-          case "small" -> 16;
-          case "medium" -> 24;
-          case "big" -> 64;
-          default -> 32;
-        };
+    if (!integer.matches()) {
+      return 0;
+    }
+    return switch (requireNonNullElse(integer.group(1), "")) {
+      case "tiny" -> 8;
+      case "small" -> 16;
+      case "medium" -> 24;
+      case "big" -> 64;
+      default -> 32;
+    };
   }
 
   static boolean isUnsigned(String type) {
@@ -122,10 +120,7 @@ final class MySqlTypes {
           case "time" -> TypeKind.TIME;
           case "datetime" -> TypeKind.TIMESTAMP;
           case "timestamp" -> TypeKind.TIMESTAMPTZ;
-          default ->
-              base(type).matches(".*(binary|blob)|vector") || isSpatial(type)
-                  ? TypeKind.BINARY
-                  : TypeKind.TEXT;
+          default -> BINARY.matcher(base(type)).matches() ? TypeKind.BINARY : TypeKind.TEXT;
         });
   }
 

@@ -8,7 +8,6 @@ import java.util.function.Supplier;
 
 /** Asks questions that some servers or accounts refuse. */
 final class OptionalQueries {
-  static final int NO_SUCH_COLUMN = 1054;
   static final int SYNTAX = 1064;
 
   /** The account lacks a grant on the server, a database, a table, a column or a procedure. */

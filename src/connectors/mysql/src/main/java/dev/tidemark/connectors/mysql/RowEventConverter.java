@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcBatchReader;
 import dev.tidemark.spi.batch.ValueException;
@@ -15,7 +17,7 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the row events of one layout of a table into a follower's rows. */
 final class RowEventConverter implements RowEventHandler {
@@ -28,7 +30,7 @@ final class RowEventConverter implements RowEventHandler {
   /** For each of the follower's columns, its place in a row. */
   private final int[] places;
 
-  private final List<Optional<BinlogValueDecoder>> decoders = new ArrayList<>();
+  private final @Nullable BinlogValueDecoder[] decoders;
   private final int[] key;
   private final List<CountedWarning> lacking = new ArrayList<>();
   private final RowImage before;
@@ -38,30 +40,26 @@ final class RowEventConverter implements RowEventHandler {
   RowEventConverter(
       BinlogTableTracker table,
       List<BinlogColumnFormat> cells,
-      List<DeclaredColumn> declared,
+      List<MySqlColumn> declared,
       ServerValueFormatter server) {
     this.table = table;
     this.cells = cells;
     follower = table.follower();
-    List<String> names = declared.stream().map(DeclaredColumn::name).toList();
+    List<String> names = declared.stream().map(MySqlColumn::name).toList();
     places = follower.columns().names().stream().mapToInt(names::indexOf).toArray();
+    decoders = new BinlogValueDecoder[places.length];
     for (int i = 0; i < places.length; i++) {
       Column wanted = follower.columns().get(i);
-      decoders.add(
-          places[i] == ABSENT
-              ? Optional.empty()
-              : Optional.of(
-                  new BinlogValueDecoder(
-                      cells.get(places[i]),
-                      declared.get(places[i]),
-                      wanted.type(),
-                      table.table(),
-                      server)));
-      if (places[i] == ABSENT) {
+      int place = places[i];
+      if (place == ABSENT) {
         lacking.add(ChangeLogSupport.lacking(table.read(), wanted.name()));
+      } else {
+        decoders[i] =
+            new BinlogValueDecoder(
+                cells.get(place), declared.get(place), wanted.type(), table.table(), server);
       }
     }
-    key = follower.key().stream().mapToInt(follower.columns()::indexOf).toArray();
+    key = follower.key().stream().mapToInt(names::indexOf).toArray();
     before = new RowImage(cells);
     after = new RowImage(cells);
   }
@@ -76,7 +74,7 @@ final class RowEventConverter implements RowEventHandler {
     boolean hasBefore = operation != Operation.INSERT;
     boolean hasAfter = operation != Operation.DELETE;
     boolean isWhole = RowImage.hasAllColumns(in, cells.size(), hasBefore && hasAfter);
-    if (!isWhole || Arrays.stream(key).anyMatch(column -> places[column] == ABSENT)) {
+    if (!isWhole || Arrays.stream(key).anyMatch(place -> place == ABSENT)) {
       table.stop(
           isWhole
               ? "some are from before it had its key"
@@ -109,9 +107,7 @@ final class RowEventConverter implements RowEventHandler {
   }
 
   private boolean movesKey(ByteBuffer in) {
-    return Arrays.stream(key)
-        .map(column -> places[column])
-        .anyMatch(place -> before.differs(after, in, place));
+    return Arrays.stream(key).anyMatch(place -> before.differs(after, in, place));
   }
 
   private void row(RowImage image, ByteBuffer values, ChangeKind change) {
@@ -124,9 +120,7 @@ final class RowEventConverter implements RowEventHandler {
             || image.length(place) < 0
             || (change == ChangeKind.DELETE && !follower.key().contains(name))) {
           into.addNull();
-        } else if (!decoders
-            .get(i)
-            .orElseThrow()
+        } else if (!requireNonNull(decoders[i])
             .add(values.position(image.start(place)), image.length(place), into)) {
           follower.warn(JdbcBatchReader.zeroDates(table.read(), name, 1));
         }

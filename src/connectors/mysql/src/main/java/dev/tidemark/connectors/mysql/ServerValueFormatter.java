@@ -8,6 +8,7 @@ import dev.tidemark.spi.type.Identifiers;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Has the server spell what only it can spell exactly. */
 final class ServerValueFormatter {
   private static final int BYTE_VALUES = 256;
+  private static final int NO_SUCH_COLUMN = 1054;
   private static final Pattern NAMES_TABLE = Pattern.compile("(?i)\\b(TABLE|TRUNCATE)\\b");
 
   private final JdbcSession session;
@@ -56,13 +58,10 @@ final class ServerValueFormatter {
    * Whether a column is MariaDB's {@code year(2)}, for which a query returns 99 when 1999 is
    * stored. The server is asked, because the declared type is stored without its width.
    */
-  boolean isTwoDigitYear(BinlogTable table, DeclaredColumn column) {
+  boolean isTwoDigitYear(BinlogTable table, MySqlColumn column) {
     return column.parts().base().equals("year")
         && isMariaDb()
-        && session
-            .pairs("SHOW COLUMNS FROM " + table.sql())
-            .getOrDefault(column.name(), "")
-            .startsWith("year(2)");
+        && MySqlCatalog.isTwoDigitYear(session, table.sql(), column.name());
   }
 
   /** The character set of the collation with this number, as {@link ColumnType} names it. */
@@ -73,17 +72,13 @@ final class ServerValueFormatter {
   /** MariaDB 10.10 and later give the numbers of their newer collations in another table. */
   private Optional<String> findCharset(int collation) {
     String query = "SELECT character_set_name FROM information_schema.%s WHERE id = " + collation;
-    return session
-        .first(query.replace("%s", "collations"))
-        .or(
-            () ->
-                OptionalQueries.unless(
-                        Set.of(OptionalQueries.NO_SUCH_COLUMN),
-                        () ->
-                            session.first(
-                                query.replace("%s", "collation_character_set_applicability")))
-                    .flatMap(found -> found))
-        .map(ColumnType::charsetName);
+    Optional<String> name = session.first(query.formatted("collations"));
+    if (name.isEmpty()) {
+      String newer = query.formatted("collation_character_set_applicability");
+      name =
+          OptionalQueries.unless(Set.of(NO_SUCH_COLUMN), () -> session.first(newer)).orElse(name);
+    }
+    return name.map(ColumnType::charsetName);
   }
 
   /** A statement is logged in the character set of its client. Only DDL needs its exact letters. */
@@ -111,10 +106,9 @@ final class ServerValueFormatter {
                   : charset.equals("utf16le") ? "UTF-16LE" : "UTF-16BE");
       return bytes -> decode(bytes, known).getBytes(UTF_8);
     }
-    if (session.number(
-            "SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = "
-                + Identifiers.literal(charset))
-        > 1) {
+    String query =
+        "SELECT maxlen FROM information_schema.character_sets WHERE character_set_name = ";
+    if (session.number(query + Identifiers.literal(charset)) > 1) {
       return bytes -> convert(bytes, charset).getBytes(UTF_8);
     }
     byte[] all = new byte[BYTE_VALUES];
@@ -142,29 +136,21 @@ final class ServerValueFormatter {
   }
 
   private String convert(byte[] bytes, String charset) {
-    return session
-        .first(
-            "SELECT CONVERT(CONVERT(X'"
-                + HexFormat.of().formatHex(bytes)
-                + "' USING "
-                + charset
-                + ") USING utf8mb4)")
-        .orElseThrow();
+    String query = "SELECT CONVERT(CONVERT(X'%s' USING %s) USING utf8mb4)";
+    return session.first(query.formatted(HexFormat.of().formatHex(bytes), charset)).orElseThrow();
   }
 
   /** The text of a value of one of MariaDB's address types. */
   String cast(byte[] bytes, String type) {
-    return session
-        .first(
-            "SELECT CAST(CAST(X'" + HexFormat.of().formatHex(bytes) + "' AS " + type + ") AS CHAR)")
-        .orElseThrow();
+    String query = "SELECT CAST(CAST(X'%s' AS %s) AS CHAR)";
+    return session.first(query.formatted(HexFormat.of().formatHex(bytes), type)).orElseThrow();
   }
 
   /**
    * The values of an enum or a set. The catalog has a question mark for an emoji, so a row is asked
    * for those.
    */
-  List<String> members(BinlogTable table, DeclaredColumn column) {
+  List<String> members(BinlogTable table, MySqlColumn column) {
     List<String> members = column.parts().members();
     if (members.stream().noneMatch(member -> member.contains("?"))) {
       return members;
@@ -173,43 +159,32 @@ final class ServerValueFormatter {
     List<String> listed =
         table.columns().stream()
             .filter(now -> now.name().equals(column.name()))
-            .map(DeclaredColumn::parts)
+            .map(MySqlColumn::parts)
             .filter(now -> now.base().equals(column.parts().base()))
             .flatMap(now -> now.members().stream())
             .toList();
+    List<String> exact = new ArrayList<>();
+    for (String member : members) {
+      int[] alike =
+          IntStream.range(0, listed.size()).filter(i -> listed.get(i).equals(member)).toArray();
+      int earlier = Collections.frequency(members.subList(0, exact.size()), member);
+      boolean needsRow = member.contains("?") && earlier < alike.length;
+      exact.add(needsRow ? memberInRow(table, column, alike[earlier]).orElse(member) : member);
+    }
+    return exact;
+  }
+
+  /** Reads the member with this index from any row that holds it. */
+  private Optional<String> memberInRow(BinlogTable table, MySqlColumn column, int index) {
     String name = MySqlDialect.backticks(column.name());
-    boolean isSet = column.type().startsWith("set");
-    return IntStream.range(0, members.size())
-        .mapToObj(
-            at -> {
-              String member = members.get(at);
-              int[] alike =
-                  IntStream.range(0, listed.size())
-                      .filter(i -> listed.get(i).equals(member))
-                      .toArray();
-              int earlier = Collections.frequency(members.subList(0, at), member);
-              if (!member.contains("?") || earlier >= alike.length) {
-                return member;
-              }
-              int place = alike[earlier];
-              String value =
-                  isSet
-                      ? "SUBSTRING_INDEX(SUBSTRING_INDEX("
-                          + name
-                          + ", ',', BIT_COUNT("
-                          + name
-                          + " & "
-                          + Long.toUnsignedString((2L << place) - 1)
-                          + ")), ',', -1)"
-                      : name;
-              String has =
-                  isSet
-                      ? name + " & " + Long.toUnsignedString(1L << place)
-                      : name + " + 0 = " + (place + 1);
-              return session
-                  .first("SELECT " + value + " FROM " + table.sql() + " WHERE " + has + " LIMIT 1")
-                  .orElse(member);
-            })
-        .toList();
+    String value = name;
+    String condition = name + " + 0 = " + (index + 1);
+    if (column.type().startsWith("set")) {
+      String count = "BIT_COUNT(" + name + " & " + Long.toUnsignedString((2L << index) - 1) + ")";
+      value = "SUBSTRING_INDEX(SUBSTRING_INDEX(" + name + ", ',', " + count + "), ',', -1)";
+      condition = name + " & " + Long.toUnsignedString(1L << index);
+    }
+    return session.first(
+        "SELECT %s FROM %s WHERE %s LIMIT 1".formatted(value, table.sql(), condition));
   }
 }

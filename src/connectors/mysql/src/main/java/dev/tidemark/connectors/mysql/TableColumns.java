@@ -10,31 +10,40 @@ import java.util.stream.IntStream;
  * @param charset the table's default
  * @param nextId for the next column that is added
  */
-record TableColumns(List<Entry> entries, String charset, int nextId) {
+record TableColumns(List<TrackedColumn> entries, String charset, int nextId) {
   /** A column, with a number that stays the same when it is renamed or moved. */
-  record Entry(int id, DeclaredColumn column) {
-    boolean isNamed(String name) {
-      return column.name().equalsIgnoreCase(name);
+  record TrackedColumn(int id, MySqlColumn column) {
+    String name() {
+      return column.name();
     }
   }
 
   /** Numbers the columns by their places. */
-  static TableColumns of(List<DeclaredColumn> columns, String charset) {
-    return new TableColumns(
-        IntStream.range(0, columns.size()).mapToObj(i -> new Entry(i, columns.get(i))).toList(),
-        charset,
-        columns.size());
+  static TableColumns of(List<MySqlColumn> columns, String charset) {
+    List<TrackedColumn> entries =
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> new TrackedColumn(i, columns.get(i)))
+            .toList();
+    return new TableColumns(entries, charset, columns.size());
   }
 
-  List<DeclaredColumn> columns() {
-    return entries.stream().map(Entry::column).toList();
+  List<MySqlColumn> columns() {
+    return entries.stream().map(TrackedColumn::column).toList();
   }
 
-  Optional<Entry> find(String name) {
-    return entries.stream().filter(entry -> entry.isNamed(name)).findFirst();
+  Optional<TrackedColumn> find(String name) {
+    return entries.stream().filter(entry -> entry.name().equalsIgnoreCase(name)).findFirst();
   }
 
-  Optional<Entry> find(int id) {
+  Optional<TrackedColumn> find(int id) {
     return entries.stream().filter(entry -> entry.id() == id).findFirst();
+  }
+
+  /** The index of the first name that is equal in any letter case, or -1. */
+  static int indexOf(String name, List<String> names) {
+    return IntStream.range(0, names.size())
+        .filter(i -> names.get(i).equalsIgnoreCase(name))
+        .findFirst()
+        .orElse(-1);
   }
 }

@@ -26,11 +26,8 @@ record TableMap(long id, String schema, String table, ByteBuffer layout) {
     return name;
   }
 
-  /** The cells of each row, and what else is logged about their columns. */
-  record Contents(List<BinlogColumnFormat> cells, TableMapMetadata metadata) {}
-
   /** Nothing if a column has a type that cannot be read. */
-  Optional<Contents> contents(ServerValueFormatter server) {
+  Optional<TableMapMetadata> contents(ServerValueFormatter server) {
     ByteBuffer in = layout.duplicate();
     byte[] types = BinlogBytes.bytes(in, BinlogBytes.packed(in));
     BinlogBytes.packed(in);
@@ -44,6 +41,6 @@ record TableMap(long id, String schema, String table, ByteBuffer layout) {
     }
     // A bit for each column says whether it can be NULL.
     BinlogBytes.bytes(in, (types.length + 7) / Byte.SIZE);
-    return Optional.of(new Contents(cells, new TableMapMetadata(cells, in, server)));
+    return Optional.of(new TableMapMetadata(cells, in, server));
   }
 }

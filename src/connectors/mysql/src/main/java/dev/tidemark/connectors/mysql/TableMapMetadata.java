@@ -1,14 +1,16 @@
 package dev.tidemark.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.mysql.BinlogColumnFormat.Encoding;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,10 @@ final class TableMapMetadata {
     }
   }
 
+  List<BinlogColumnFormat> cells() {
+    return cells;
+  }
+
   private ByteBuffer field(int code) {
     return ByteBuffer.wrap(fields.getOrDefault(code, new byte[0]));
   }
@@ -53,38 +59,29 @@ final class TableMapMetadata {
   }
 
   /** The same columns, with the signs, character sets and members that were logged. */
-  List<DeclaredColumn> correct(List<DeclaredColumn> columns) {
-    Map<Integer, ColumnType> types = new HashMap<>();
-    IntStream.range(0, columns.size()).forEach(i -> types.put(i, columns.get(i).parts()));
+  List<MySqlColumn> correct(List<MySqlColumn> columns) {
+    ColumnType[] types = new ColumnType[cells.size()];
+    Arrays.setAll(types, i -> ColumnType.of(i < columns.size() ? columns.get(i).type() : ""));
     correctSigns(types);
     // Servers disagree on whether a spatial column counts as text.
-    List<Integer> texts =
-        places(
-            BinlogColumnFormat.Form.SPATIAL,
-            BinlogColumnFormat.Form.BYTES,
-            BinlogColumnFormat.Form.COMPRESSED);
+    List<Integer> texts = places(Encoding.SPATIAL, Encoding.BYTES, Encoding.COMPRESSED);
     charsets(texts, DEFAULT_CHARSET, COLUMN_CHARSETS)
-        .forEach((at, name) -> types.computeIfPresent(at, (same, type) -> type.withCharset(name)));
+        .forEach((at, name) -> types[at] = types[at].withCharset(name));
     Map<Integer, String> memberCharsets =
         charsets(
-            places(null, BinlogColumnFormat.Form.ENUM, BinlogColumnFormat.Form.SET),
-            DEFAULT_MEMBER_CHARSET,
-            MEMBER_CHARSETS);
-    correctMembers(types, BinlogColumnFormat.Form.ENUM, field(ENUM_MEMBERS), memberCharsets);
-    correctMembers(types, BinlogColumnFormat.Form.SET, field(SET_MEMBERS), memberCharsets);
-    return IntStream.range(0, columns.size())
-        .mapToObj(
-            i -> {
-              ColumnType type = requireNonNull(types.get(i));
-              DeclaredColumn column = columns.get(i);
-              return type.equals(column.parts()) ? column : column.typed(type.sql());
-            })
-        .toList();
+            places(null, Encoding.ENUM, Encoding.SET), DEFAULT_MEMBER_CHARSET, MEMBER_CHARSETS);
+    correctMembers(types, Encoding.ENUM, field(ENUM_MEMBERS), memberCharsets);
+    correctMembers(types, Encoding.SET, field(SET_MEMBERS), memberCharsets);
+    List<MySqlColumn> corrected = new ArrayList<>();
+    for (MySqlColumn column : columns) {
+      ColumnType type = types[corrected.size()];
+      corrected.add(type.equals(column.parts()) ? column : column.typed(type.sql()));
+    }
+    return corrected;
   }
 
   /** The places of the cells of some forms, up to the first cell of the form {@code doubtful}. */
-  private List<Integer> places(
-      BinlogColumnFormat.@Nullable Form doubtful, BinlogColumnFormat.Form... forms) {
+  private List<Integer> places(@Nullable Encoding doubtful, Encoding... forms) {
     return IntStream.range(0, cells.size())
         .takeWhile(i -> cells.get(i).form() != doubtful)
         .filter(i -> List.of(forms).contains(cells.get(i).form()))
@@ -93,17 +90,13 @@ final class TableMapMetadata {
   }
 
   /** Servers disagree on whether a year counts as a number. */
-  private void correctSigns(Map<Integer, ColumnType> types) {
+  private void correctSigns(ColumnType[] types) {
     ByteBuffer bits = field(SIGNEDNESS);
     List<Integer> numbers =
-        places(
-            BinlogColumnFormat.Form.YEAR,
-            BinlogColumnFormat.Form.INTEGER,
-            BinlogColumnFormat.Form.FLOAT,
-            BinlogColumnFormat.Form.DECIMAL);
+        places(Encoding.YEAR, Encoding.INTEGER, Encoding.FLOAT, Encoding.DECIMAL);
     for (int i = 0; i < Math.min(numbers.size(), bits.limit() * Byte.SIZE); i++) {
       boolean isUnsigned = (bits.get(i / Byte.SIZE) << i % Byte.SIZE & 0x80) != 0;
-      types.computeIfPresent(numbers.get(i), (same, type) -> type.withUnsigned(isUnsigned));
+      types[numbers.get(i)] = types[numbers.get(i)].withUnsigned(isUnsigned);
     }
   }
 
@@ -129,23 +122,15 @@ final class TableMapMetadata {
   }
 
   private void correctMembers(
-      Map<Integer, ColumnType> types,
-      BinlogColumnFormat.Form form,
-      ByteBuffer in,
-      Map<Integer, String> charsets) {
+      ColumnType[] types, Encoding form, ByteBuffer in, Map<Integer, String> charsets) {
     for (int place : in.hasRemaining() ? places(null, form) : List.<Integer>of()) {
-      List<byte[]> members = new ArrayList<>();
+      UnaryOperator<byte[]> toUtf8 =
+          server.converter(charsets.getOrDefault(place, types[place].charset()));
+      List<String> members = new ArrayList<>();
       for (int left = BinlogBytes.packed(in); left > 0; left--) {
-        members.add(BinlogBytes.bytes(in, BinlogBytes.packed(in)));
+        members.add(new String(toUtf8.apply(BinlogBytes.bytes(in, BinlogBytes.packed(in))), UTF_8));
       }
-      types.computeIfPresent(
-          place,
-          (same, type) ->
-              type.withMembers(
-                  members.stream()
-                      .map(server.converter(charsets.getOrDefault(place, type.charset())))
-                      .map(bytes -> new String(bytes, UTF_8))
-                      .toList()));
+      types[place] = types[place].withMembers(members);
     }
   }
 }
