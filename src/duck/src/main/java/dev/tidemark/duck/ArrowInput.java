@@ -29,6 +29,7 @@ import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One batch as an Arrow stream, with columns named {@code c0, c1, ...}. */
 final class ArrowInput extends ArrowReader {
@@ -41,8 +42,8 @@ final class ArrowInput extends ArrowReader {
   }
 
   @Override
-  protected org.apache.arrow.vector.types.pojo.Schema readSchema() {
-    return new org.apache.arrow.vector.types.pojo.Schema(
+  protected Schema readSchema() {
+    return new Schema(
         IntStream.range(0, batch.schema().size())
             .mapToObj(i -> field("c" + i, batch.schema().get(i).type()))
             .toList());

@@ -64,11 +64,9 @@ final class ArrowResult implements BatchReader {
     this.explain = explain;
     batch = new Batch(query.wanted());
     long fitting = 2L * Batch.MAX_BYTES / Math.max(1, query.rowBytes());
-    reader =
-        (ArrowReader)
-            ((DuckDBResultSet) statement.executeQuery(query.carried()))
-                .arrowExportStream(
-                    allocator, Math.max(1, Math.min(ChunkMeter.CHUNK_ROWS, fitting)));
+    long rows = Math.max(1, Math.min(ChunkMeter.CHUNK_ROWS, fitting));
+    DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query.carried());
+    reader = (ArrowReader) result.arrowExportStream(allocator, rows);
   }
 
   @Override
@@ -155,10 +153,10 @@ final class ArrowResult implements BatchReader {
     } else {
       return false;
     }
-    for (int row = valid == null ? rows : valid.nextClearBit(0);
-        valid != null && row < rows;
-        row = valid.nextClearBit(row + 1)) {
-      to.setNull(first + row);
+    if (valid != null) {
+      for (int row = valid.nextClearBit(0); row < rows; row = valid.nextClearBit(row + 1)) {
+        to.setNull(first + row);
+      }
     }
     return true;
   }

@@ -1,7 +1,6 @@
 package dev.tidemark.duck;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
@@ -22,9 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -162,17 +161,13 @@ public final class DuckDbSession implements AutoCloseable {
 
   /** The columns of a query, which is bound and not run. A type with no match is read as text. */
   public Schema describe(String query) throws SQLException {
-    return new Schema(
-        rows("DESCRIBE " + query).stream()
-            .map(
-                row -> {
-                  String type = row.get(1).replace("\"NULL\"", "INTEGER");
-                  return new Column(
-                      row.get(0),
-                      TypeNames.parse(type).orElse(DataType.TEXT),
-                      new NativeType(TypeNames.DIALECT, type));
-                })
-            .toList());
+    List<Column> columns = new ArrayList<>();
+    for (List<String> row : rows("DESCRIBE " + query)) {
+      String declared = row.get(1).replace("\"NULL\"", "INTEGER");
+      DataType type = TypeNames.parse(declared).orElse(DataType.TEXT);
+      columns.add(new Column(row.get(0), type, new NativeType(TypeNames.DIALECT, declared)));
+    }
+    return new Schema(columns);
   }
 
   /**
@@ -208,16 +203,12 @@ public final class DuckDbSession implements AutoCloseable {
   }
 
   private static String select(Schema schema, IntFunction<String> value) {
-    return IntStream.range(0, schema.size())
-        .mapToObj(
-            i ->
-                "CAST("
-                    + value.apply(i)
-                    + " AS "
-                    + TypeNames.of(schema.get(i))
-                    + ") AS "
-                    + Identifiers.quote(schema.get(i).name()))
-        .collect(joining(", ", "SELECT ", ""));
+    StringJoiner items = new StringJoiner(", ", "SELECT ", "");
+    for (int i = 0; i < schema.size(); i++) {
+      String name = Identifiers.quote(schema.get(i).name());
+      items.add("CAST(" + value.apply(i) + " AS " + TypeNames.of(schema.get(i)) + ") AS " + name);
+    }
+    return items.toString();
   }
 
   /** Lets one statement in {@code work} scan a batch, through {@link #exposed}. */

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.duck.DuckDbQuery;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.engine.query.BoundQuery;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.type.Schema;
 import java.sql.SQLException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plain or row-wise query on the batches of one split. */
@@ -23,14 +23,14 @@ final class BatchQueryRunner implements BoundQuery.Runner {
 
   BatchQueryRunner(BoundSqlQuery bound) {
     this.bound = bound;
-    input = bound.inputs().values().iterator().next();
+    input = bound.input();
   }
 
   @Override
   public void apply(Batch batch, Consumer<Batch> output) {
-    if (bound.query().route() == QueryRoute.PLAIN) {
-      output.accept(
-          pick(batch, bound.output(), name -> requireNonNull(bound.origins().get(name)).column()));
+    if (bound.isPlain()) {
+      UnaryOperator<String> sourceName = name -> requireNonNull(bound.origins().get(name)).column();
+      output.accept(pick(batch, bound.output(), sourceName));
       return;
     }
     boolean first = duck == null;
@@ -43,17 +43,14 @@ final class BatchQueryRunner implements BoundQuery.Runner {
     if (around == null) {
       run(duck, bound, first, rows, output);
     } else {
-      run(
-          duck,
-          around.computed(),
-          first,
-          around.numbered(rows),
-          answer -> output.accept(around.completed(answer, rows)));
+      Consumer<Batch> complete = answer -> output.accept(around.completed(answer, rows));
+      run(duck, around.computed(), first, around.numbered(rows), complete);
     }
   }
 
   private static void run(
       DuckDbSession duck, BoundSqlQuery query, boolean first, Batch rows, Consumer<Batch> output) {
+    DuckDbQuery select = new DuckDbQuery(query.sql(), query.actual(), query.output());
     try {
       duck.expose(
           rows,
@@ -61,9 +58,7 @@ final class BatchQueryRunner implements BoundQuery.Runner {
             if (first) {
               SourceViews.createAll(duck, query, (entity, schema) -> DuckDbSession.exposed(schema));
             }
-            try (BatchReader result =
-                duck.read(
-                    new DuckDbQuery(query.sql(), query.actual(), query.output()), query::failed)) {
+            try (BatchReader result = duck.read(select, query::failed)) {
               result.forEach(output);
             }
           });
@@ -73,11 +68,8 @@ final class BatchQueryRunner implements BoundQuery.Runner {
   }
 
   private static Batch pick(Batch batch, Schema schema, UnaryOperator<String> sourceName) {
-    return new Batch(
-        schema,
-        schema.names().stream()
-            .map(name -> batch.vector(batch.schema().indexOf(sourceName.apply(name))))
-            .toList());
+    IntStream indexes = schema.names().stream().map(sourceName).mapToInt(batch.schema()::indexOf);
+    return new Batch(schema, indexes.mapToObj(batch::vector).toList());
   }
 
   @Override

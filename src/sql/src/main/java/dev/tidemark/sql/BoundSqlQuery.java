@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.io.BatchEncoder;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.problem.Problem;
@@ -37,13 +38,22 @@ record BoundSqlQuery(
   @Override
   public Set<String> sourcesOf(String column) {
     ColumnOrigin origin = origins.get(column);
-    Schema input = SqlChangeQuery.inputOf(this);
-    return origin != null
-        ? Set.of(origin.column())
-        : new RowWiseQueryRewriter(query)
-            .sourcesOf(column).stream()
-                .map(name -> input.find(name).map(Column::name).orElse(name))
-                .collect(toSet());
+    if (origin != null) {
+      return Set.of(origin.column());
+    }
+    Set<String> names = new RowWiseQueryRewriter(query).sourcesOf(column);
+    return names.stream()
+        .map(name -> input().find(name).map(Column::name).orElse(name))
+        .collect(toSet());
+  }
+
+  /** The input columns of a query that has only one source. */
+  Schema input() {
+    return inputs.values().iterator().next();
+  }
+
+  boolean isPlain() {
+    return query.route() == QueryRoute.PLAIN;
   }
 
   @Override

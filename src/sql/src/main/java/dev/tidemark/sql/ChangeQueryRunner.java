@@ -3,7 +3,6 @@ package dev.tidemark.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.engine.query.BoundQuery;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.log.ChangeKind;
@@ -40,21 +39,14 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   private record Kept(@Nullable String places, boolean areComputedWith) {}
 
   /** Where the answer for each row of a batch is. */
-  private static final class Answers {
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Answers(Batch rows, int[] places) {
     static final int NONE = -1;
-
-    final Batch rows;
-    final int[] places;
-
-    Answers(Batch rows, int[] places) {
-      this.rows = rows;
-      this.places = places;
-    }
   }
 
   ChangeQueryRunner(SqlChangeQuery query) {
     this.query = query;
-    input = SqlChangeQuery.inputOf(query.bound());
+    input = query.bound().input();
     columns = query.bound().output();
     use = new SqlColumnUse(query.bound().query());
     values = new BatchQueryRunner(query.values());
@@ -94,11 +86,9 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     for (int row = 0; row < changes.rows(); row++) {
       if (passed.places[row] != Answers.NONE) {
         copy(passed, row, all);
-        end(
-            kinds.getLong(row),
-            changes,
-            row,
-            query.fills() && !kept.isNull(row) ? translate(kept.getString(row)).places() : null);
+        boolean hasKept = query.fills() && !kept.isNull(row);
+        String keptOutputs = hasKept ? translate(kept.getString(row)).places() : null;
+        end(kinds.getLong(row), changes, row, keptOutputs);
       } else if (gone.places[row] != Answers.NONE) {
         copy(gone, row, keys);
         end(ChangeKind.DELETE.code(), changes, row, null);
@@ -110,27 +100,22 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   private Answers answer(
       BatchQueryRunner engine, Schema result, Batch changes, IntPredicate wanted) {
     int[] places = new int[changes.rows()];
-    Arrays.setAll(
-        places,
-        row ->
-            query.values().query().route() == QueryRoute.PLAIN && wanted.test(row)
-                ? row
-                : Answers.NONE);
-    if (query.values().query().route() == QueryRoute.PLAIN) {
+    boolean isPlain = query.values().isPlain();
+    Arrays.setAll(places, row -> isPlain && wanted.test(row) ? row : Answers.NONE);
+    if (isPlain) {
       List<Batch> picked = new ArrayList<>();
       engine.apply(changes, picked::add);
       return new Answers(picked.get(0), places);
     }
     Batch asked = new Batch(input.plus(RowWiseQueryRewriter.ROW));
-    IntStream.range(0, changes.rows())
-        .filter(wanted)
-        .forEach(
-            row -> {
-              for (int i = 0; i < input.size(); i++) {
-                asked.vector(i).addFrom(changes.vector(i), row);
-              }
-              asked.vector(input.size()).addLong(row);
-            });
+    for (int row = 0; row < changes.rows(); row++) {
+      if (wanted.test(row)) {
+        for (int i = 0; i < input.size(); i++) {
+          asked.vector(i).addFrom(changes.vector(i), row);
+        }
+        asked.vector(input.size()).addLong(row);
+      }
+    }
     Batch answers = new Batch(result);
     if (asked.rows() > 0) {
       engine.apply(
@@ -166,28 +151,29 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   }
 
   private Kept translate(String kept) {
-    return translated.computeIfAbsent(
-        kept,
-        absent -> {
-          List<String> names =
-              ChangeKind.decodeKept(kept).stream()
-                  .map(place -> query.logged().get(place))
-                  .filter(input.names()::contains)
-                  .toList();
-          List<Integer> places = new ArrayList<>();
-          boolean areComputedWith =
-              query.values().query().route() != QueryRoute.PLAIN
-                  && names.stream().anyMatch(use::computesWith);
-          for (int i = 0; i < columns.size(); i++) {
-            String name = columns.get(i).name();
-            if (!Collections.disjoint(query.bound().sourcesOf(name), names)) {
-              places.add(i);
-              areComputedWith |= !query.bound().origins().containsKey(name);
-            }
-          }
-          places.removeIf(place -> !query.bound().origins().containsKey(columns.get(place).name()));
-          return new Kept(ChangeKind.encodeKept(places), areComputedWith);
-        });
+    return translated.computeIfAbsent(kept, this::findKeptOutputs);
+  }
+
+  private Kept findKeptOutputs(String kept) {
+    List<String> names =
+        ChangeKind.decodeKept(kept).stream()
+            .map(query.logged()::get)
+            .filter(input.names()::contains)
+            .toList();
+    List<Integer> places = new ArrayList<>();
+    boolean areComputedWith =
+        !query.values().isPlain() && names.stream().anyMatch(use::computesWith);
+    for (int i = 0; i < columns.size(); i++) {
+      String name = columns.get(i).name();
+      if (!Collections.disjoint(query.bound().sourcesOf(name), names)) {
+        if (query.bound().origins().containsKey(name)) {
+          places.add(i);
+        } else {
+          areComputedWith = true;
+        }
+      }
+    }
+    return new Kept(ChangeKind.encodeKept(places), areComputedWith);
   }
 
   @Override

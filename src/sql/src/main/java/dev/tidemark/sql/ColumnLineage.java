@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Schema;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Follows an output column back to a source, as long as the SQL only passes it on. */
 final class ColumnLineage {
   private static final int MAX_NESTING = 64;
 
   private final SqlQuery query;
-  private final JsonNode root;
+  private final SqlNode root;
   private final Map<EntityKey, Schema> sources;
 
   /** By name. All the lineages of a query share it. */
@@ -49,69 +49,56 @@ final class ColumnLineage {
     return ofInput(root.path("from_table"), "", name, 0);
   }
 
-  private Optional<ColumnOrigin> ofOutput(JsonNode select, String name, int depth) {
+  private Optional<ColumnOrigin> ofOutput(SqlNode select, String name, int depth) {
     Map<String, Optional<ColumnOrigin>> answers =
-        known.computeIfAbsent(select, node -> new HashMap<>());
+        known.computeIfAbsent(select.json(), node -> new HashMap<>());
     if (!answers.containsKey(name)) {
       answers.put(name, trace(select, name, depth));
     }
     return requireNonNull(answers.get(name));
   }
 
-  private Optional<ColumnOrigin> trace(JsonNode select, String name, int depth) {
-    if (!SyntaxTrees.is(select, "SELECT_NODE") || depth > MAX_NESTING) {
+  private Optional<ColumnOrigin> trace(SqlNode select, String name, int depth) {
+    if (!select.is("SELECT_NODE") || depth > MAX_NESTING) {
       return Optional.empty();
     }
-    JsonNode from = select.path("from_table");
-    List<JsonNode> items = SyntaxTrees.list(select, "select_list");
-    for (JsonNode item : items) {
-      boolean bare = SyntaxTrees.is(item, "COLUMN_REF");
-      String alias = SyntaxTrees.text(item, "alias");
-      if ((alias.isEmpty() && bare ? SyntaxTrees.columnName(item) : alias).equalsIgnoreCase(name)) {
-        return bare
-            ? ofInput(from, SyntaxTrees.qualifier(item), SyntaxTrees.columnName(item), depth)
-            : Optional.empty();
+    SqlNode from = select.path("from_table");
+    List<SqlNode> items = select.list("select_list");
+    for (SqlNode item : items) {
+      boolean bare = item.is("COLUMN_REF");
+      String alias = item.text("alias");
+      if ((alias.isEmpty() && bare ? item.columnName() : alias).equalsIgnoreCase(name)) {
+        return bare ? ofInput(from, item.qualifier(), item.columnName(), depth) : Optional.empty();
       }
     }
     return items.stream()
         .filter(star -> passes(star, name))
-        .flatMap(
-            star -> ofInput(from, SyntaxTrees.text(star, "relation_name"), name, depth).stream())
+        .flatMap(star -> ofInput(from, star.text("relation_name"), name, depth).stream())
         .findFirst();
   }
 
-  private static boolean passes(JsonNode star, String name) {
-    Stream<String> changed =
-        Stream.concat(
-            SyntaxTrees.texts(star, "exclude_list").stream(),
-            SyntaxTrees.list(star, "replace_list").stream()
-                .map(entry -> SyntaxTrees.text(entry, "key")));
-    return SyntaxTrees.is(star, "STAR")
-        && !star.path("columns").asBoolean()
-        && !SyntaxTrees.has(star, "rename_list")
-        && !SyntaxTrees.has(star, "qualified_exclude_list")
-        && changed.noneMatch(name::equalsIgnoreCase);
+  private static boolean passes(SqlNode star, String name) {
+    return star.isStar()
+        && !star.has("rename_list", "qualified_exclude_list")
+        && star.texts("exclude_list").stream().noneMatch(name::equalsIgnoreCase)
+        && star.list("replace_list").stream()
+            .noneMatch(it -> it.text("key").equalsIgnoreCase(name));
   }
 
-  private Optional<ColumnOrigin> ofInput(JsonNode from, String qualifier, String name, int depth) {
-    return SyntaxTrees.tables(from).stream()
-        .filter(
-            table ->
-                !SyntaxTrees.has(table, "column_name_alias")
-                    && (qualifier.isEmpty()
-                        || SyntaxTrees.alias(table).equalsIgnoreCase(qualifier)))
+  private Optional<ColumnOrigin> ofInput(SqlNode from, String qualifier, String name, int depth) {
+    return from.tables()
+        .filter(table -> !table.has("column_name_alias"))
+        .filter(table -> qualifier.isEmpty() || table.alias().equalsIgnoreCase(qualifier))
         .flatMap(table -> inTable(table, name, depth).stream())
         .findFirst();
   }
 
-  private Optional<ColumnOrigin> inTable(JsonNode table, String name, int depth) {
-    String relation = SyntaxTrees.relation(table);
+  private Optional<ColumnOrigin> inTable(SqlNode table, String name, int depth) {
+    String relation = table.relation();
     for (Map.Entry<EntityKey, Schema> source : sources.entrySet()) {
       if (source.getKey().relation().equals(relation)) {
-        return source
-            .getValue()
-            .find(name)
-            .map(column -> new ColumnOrigin(source.getKey(), column.name()));
+        Optional<Column> column = source.getValue().find(name);
+        return column.map(found -> new ColumnOrigin(source.getKey(), found.name()));
       }
     }
     for (SqlQuery ref : query.refs()) {
@@ -121,10 +108,6 @@ final class ColumnLineage {
             .ofOutput(name);
       }
     }
-    Optional<JsonNode> inner =
-        SyntaxTrees.is(table, "SUBQUERY")
-            ? Optional.of(table.path("subquery").path("node"))
-            : SyntaxTrees.cte(root, table);
-    return inner.flatMap(select -> ofOutput(select, name, depth + 1));
+    return table.innerQuery(root).flatMap(select -> ofOutput(select, name, depth + 1));
   }
 }

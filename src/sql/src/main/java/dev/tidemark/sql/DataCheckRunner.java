@@ -12,11 +12,12 @@ import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 
 /** Runs a pipeline's checks on the rows that it has made of one slice. */
 final class DataCheckRunner {
@@ -59,10 +60,8 @@ final class DataCheckRunner {
 
   private Optional<Problem> run(DataCheck check) {
     try {
-      return failure(check)
-          .map(
-              why ->
-                  check.failed(query.name(), why, "correct the rows at the source or in the SQL"));
+      String fix = "correct the rows at the source or in the SQL";
+      return failure(check).map(why -> check.failed(query.name(), why, fix));
     } catch (SQLException e) {
       throw new TidemarkException(
               ErrorCode.SQL_FAILED,
@@ -77,63 +76,46 @@ final class DataCheckRunner {
     Options options = check.options();
     List<String> names = check.columnsAmong(columns, query.name());
     String all = Identifiers.quoteAll(names);
-    String from = " FROM " + relation;
+    String selectWhere = "SELECT * FROM " + relation + " WHERE ";
     return switch (check.kind()) {
-      case NOT_NULL ->
-          wrong(
-              check,
-              "SELECT *"
-                  + from
-                  + " WHERE "
-                  + names.stream()
-                      .map(name -> Identifiers.quote(name) + " IS NULL")
-                      .collect(joining(" OR ")),
-              "row",
-              "with NULL");
-      case UNIQUE ->
-          wrong(
-              check,
-              "SELECT "
-                  + all
-                  + ", count(*) AS times"
-                  + from
-                  + " GROUP BY "
-                  + all
-                  + " HAVING count(*) > 1",
-              "value",
-              "in more than one row");
-      case ACCEPTED_VALUES ->
-          wrong(
-              check,
-              "SELECT *"
-                  + from
-                  + " WHERE "
-                  + all
-                  + " NOT IN ("
-                  + options.get(DataCheck.VALUES).stream()
-                      .map(Identifiers::literal)
-                      .collect(joining(", "))
-                  + ")",
-              "row",
-              "with another value");
+      case NOT_NULL -> {
+        String anyNull =
+            names.stream()
+                .map(name -> Identifiers.quote(name) + " IS NULL")
+                .collect(joining(" OR "));
+        yield wrong(check, selectWhere + anyNull, "row", "with NULL");
+      }
+      case UNIQUE -> {
+        String sql = "SELECT %s, count(*) AS times FROM %s GROUP BY %s HAVING count(*) > 1";
+        yield wrong(check, sql.formatted(all, relation, all), "value", "in more than one row");
+      }
+      case ACCEPTED_VALUES -> {
+        String values =
+            options.get(DataCheck.VALUES).stream().map(Identifiers::literal).collect(joining(", "));
+        yield wrong(
+            check, selectWhere + all + " NOT IN (" + values + ")", "row", "with another value");
+      }
       case CUSTOM_SQL ->
           wrong(check, options.get(DataCheck.SQL).replaceFirst(";\\s*\\z", ""), "row", "found");
-      case ROW_COUNT -> {
-        long rows = count("SELECT 1" + from);
-        yield options
-            .find(DataCheck.MIN)
-            .filter(min -> rows < min)
-            .map(min -> "fewer than " + min)
-            .or(
-                () ->
-                    options
-                        .find(DataCheck.MAX)
-                        .filter(max -> rows > max)
-                        .map(max -> "more than " + max))
-            .map(limit -> "the slice has " + amount(rows, "row") + ", " + limit);
-      }
+      case ROW_COUNT -> wrongRowCount(options);
       case FRESHNESS -> Optional.empty();
     };
+  }
+
+  private Optional<String> wrongRowCount(Options options) throws SQLException {
+    long rows = count("SELECT 1 FROM " + relation);
+    String has = "the slice has " + amount(rows, "row");
+    Optional<String> tooFew =
+        options
+            .find(DataCheck.MIN)
+            .filter(min -> rows < min)
+            .map(min -> has + ", fewer than " + min);
+    return tooFew.or(
+        () ->
+            options
+                .find(DataCheck.MAX)
+                .filter(max -> rows > max)
+                .map(max -> has + ", more than " + max));
   }
 
   private long count(String sql) throws SQLException {
@@ -150,45 +132,33 @@ final class DataCheckRunner {
     if (count == 0) {
       return Optional.empty();
     }
-    StringJoiner shown =
-        new StringJoiner(", ", count > ROWS_SHOWN ? ", such as " : ": ", "").setEmptyValue("");
-    if (check.showsRows()) {
-      // Of a wide row, the columns that were checked are always among those shown.
-      List<String> all = duck.describe("SELECT * FROM (" + sql + "\n)").names();
-      List<String> names =
-          all.stream()
-              .filter(
-                  name ->
-                      all.indexOf(name) < COLUMNS_SHOWN
-                          || check.columns().stream().anyMatch(name::equalsIgnoreCase))
-              .toList();
-      String values =
-          names.stream()
-              .map(Identifiers::quote)
-              .map(name -> name + " IS NULL, left(CAST(" + name + " AS VARCHAR), 1000)")
-              .collect(joining(", "));
-      for (List<String> row :
-          duck.rows(
-              "SELECT "
-                  + values
-                  + " FROM ("
-                  + sql
-                  + "\n) ORDER BY "
-                  + Identifiers.quote(names.get(0))
-                  + " LIMIT "
-                  + ROWS_SHOWN)) {
-        shown.add(
-            IntStream.range(0, names.size())
-                .mapToObj(
-                    i ->
-                        names.get(i)
-                            + " = "
-                            + (row.get(2 * i).equals("true")
-                                ? "NULL"
-                                : Problem.quote(row.get(2 * i + 1))))
-                .collect(joining(", ", "(", ")")));
+    List<String> examples = check.showsRows() ? examples(check, "(" + sql + "\n)") : List.of();
+    String lead = examples.isEmpty() ? "" : count > ROWS_SHOWN ? ", such as " : ": ";
+    return Optional.of(amount(count, unit) + " " + how + lead + String.join(", ", examples));
+  }
+
+  /** Prints the first rows of a subquery. The checked columns are shown even if the row is wide. */
+  private List<String> examples(DataCheck check, String subquery) throws SQLException {
+    List<String> all = duck.describe("SELECT * FROM " + subquery).names();
+    Predicate<String> isChecked = name -> check.columns().stream().anyMatch(name::equalsIgnoreCase);
+    List<String> names =
+        all.stream().filter(isChecked.or(name -> all.indexOf(name) < COLUMNS_SHOWN)).toList();
+    String values =
+        names.stream()
+            .map(Identifiers::quote)
+            .map(name -> name + " IS NULL, left(CAST(" + name + " AS VARCHAR), 1000)")
+            .collect(joining(", "));
+    String sql =
+        "SELECT " + values + " FROM " + subquery + " ORDER BY " + Identifiers.quote(names.get(0));
+    List<String> examples = new ArrayList<>();
+    for (List<String> row : duck.rows(sql + " LIMIT " + ROWS_SHOWN)) {
+      StringJoiner example = new StringJoiner(", ", "(", ")");
+      for (int i = 0; i < names.size(); i++) {
+        boolean isNull = row.get(2 * i).equals("true");
+        example.add(names.get(i) + " = " + (isNull ? "NULL" : Problem.quote(row.get(2 * i + 1))));
       }
+      examples.add(example.toString());
     }
-    return Optional.of(amount(count, unit) + " " + how + shown);
+    return examples;
   }
 }

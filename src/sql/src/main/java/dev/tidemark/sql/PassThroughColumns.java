@@ -2,7 +2,6 @@ package dev.tidemark.sql;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
@@ -15,8 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
  * Takes the columns that a row-wise query only passes on around the engine. The engine gives the
@@ -36,12 +34,12 @@ final class PassThroughColumns {
 
   /** Only for one SELECT straight from the source, where no name can stand for another column. */
   static Optional<PassThroughColumns> of(BoundSqlQuery bound, SqlParser parser) {
-    Schema input = SqlChangeQuery.inputOf(bound);
+    Schema input = bound.input();
     if (bound.origins().isEmpty()
         || !bound.query().refs().isEmpty()
-        || SyntaxTrees.all(bound.query().root(), "SELECT_NODE").size() > 1
-        || Stream.of(input, bound.output())
-            .anyMatch(columns -> columns.find(RowWiseQueryRewriter.ROW.name()).isPresent())) {
+        || bound.query().root().all("SELECT_NODE").size() > 1
+        || input.find(RowWiseQueryRewriter.ROW.name()).isPresent()
+        || bound.output().find(RowWiseQueryRewriter.ROW.name()).isPresent()) {
       return Optional.empty();
     }
     RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
@@ -51,45 +49,36 @@ final class PassThroughColumns {
     chain.number(parser);
     List<String> names =
         bound.output().names().stream().filter(name -> !bound.origins().containsKey(name)).toList();
-    return Optional.of(
-        new PassThroughColumns(
-            bound, RowWiseQueryRewriter.numbered(narrowed(bound), chain.print(parser), names)));
+    BoundSqlQuery computed =
+        RowWiseQueryRewriter.numbered(narrowed(bound), chain.print(parser), names);
+    return Optional.of(new PassThroughColumns(bound, computed));
   }
 
   /** The query as it would be if the source lacked the columns that only a plain star takes. */
   private static BoundSqlQuery narrowed(BoundSqlQuery bound) {
-    ObjectNode root = bound.query().root();
-    long plainStars =
-        SyntaxTrees.list(root, "select_list").stream()
-            .filter(item -> SyntaxTrees.is(item, "STAR") && !item.path("columns").asBoolean())
-            .count();
-    if (SyntaxTrees.all(root, "STAR").size() > plainStars
-        || !SyntaxTrees.all(root, "POSITIONAL_REFERENCE").isEmpty()
-        || SyntaxTrees.has(root.path("from_table"), "column_name_alias")) {
+    SqlNode root = bound.query().root();
+    long plainStars = root.list("select_list").stream().filter(SqlNode::isStar).count();
+    if (root.all("STAR").size() > plainStars
+        || !root.all("POSITIONAL_REFERENCE").isEmpty()
+        || root.path("from_table").has("column_name_alias")) {
       return bound;
     }
-    String text = Identifiers.fold(root.toString());
-    Schema input = SqlChangeQuery.inputOf(bound);
+    String text = Identifiers.fold(root.json().toString());
+    Schema input = bound.input();
     // The first column stays, since a star must take one.
     Set<String> unnamed =
         input.names().stream()
             .skip(1)
-            .filter(
-                name ->
-                    name.matches("\\w+")
-                        && bound.origins().containsKey(name)
-                        && !text.contains('"' + Identifiers.fold(name) + '"'))
+            .filter(name -> name.matches("\\w+") && bound.origins().containsKey(name))
+            .filter(name -> !text.contains('"' + Identifiers.fold(name) + '"'))
             .collect(toSet());
-    UnaryOperator<Schema> rest =
-        all ->
-            new Schema(
-                all.columns().stream().filter(column -> !unnamed.contains(column.name())).toList());
+    Predicate<Column> stays = column -> !unnamed.contains(column.name());
     return new BoundSqlQuery(
         bound.query(),
         bound.sql(),
-        Map.of(bound.query().sources().get(0), rest.apply(input)),
-        rest.apply(bound.actual()),
-        rest.apply(bound.output()),
+        Map.of(bound.query().sources().get(0), input.filter(stays)),
+        bound.actual().filter(stays),
+        bound.output().filter(stays),
         bound.origins());
   }
 
@@ -104,16 +93,12 @@ final class PassThroughColumns {
     while (numbers.size() < input.rows()) {
       numbers.addLong(numbers.size());
     }
-    Schema wanted = SqlChangeQuery.inputOf(computed);
-    return new Batch(
-        wanted,
-        wanted.columns().stream()
-            .map(
-                column ->
-                    column.equals(RowWiseQueryRewriter.ROW)
-                        ? numbers
-                        : input.vector(input.schema().indexOf(column.name())))
-            .toList());
+    List<Vector> vectors = new ArrayList<>();
+    for (Column column : computed.input().columns()) {
+      boolean isNumber = column.equals(RowWiseQueryRewriter.ROW);
+      vectors.add(isNumber ? numbers : input.vector(input.schema().indexOf(column.name())));
+    }
+    return new Batch(computed.input(), vectors);
   }
 
   /** Joins some of the engine's answer to the input that it was for. */

@@ -2,8 +2,6 @@ package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -42,7 +40,7 @@ public final class QueryAnalyser implements AutoCloseable {
 
   /** The pipeline's query, or nothing if one of its refs had an error. */
   public Optional<SqlQuery> analyse(PipelineSpec pipeline) {
-    ObjectNode root = parser.parse(pipeline.sql(), pipeline.file());
+    SqlNode root = parser.parse(pipeline.sql(), pipeline.file());
     Map<EntityKey, SqlWatermarkBounds> bounds =
         new WatermarkFinder(parser, pipeline, run.startedAt().toString()).extract(root);
     if (bounds.isEmpty() && !pipeline.watermarks().isEmpty()) {
@@ -70,7 +68,7 @@ public final class QueryAnalyser implements AutoCloseable {
     SqlParser.Effect effect = parser.effectOf(root);
     boolean aggregates =
         effect == SqlParser.Effect.AGGREGATES
-            || SyntaxTrees.all(root, "SELECT_NODE").stream().anyMatch(QueryAnalyser::groups)
+            || root.all("SELECT_NODE").stream().anyMatch(QueryAnalyser::groups)
             || refs.stream().anyMatch(SqlQuery::aggregates);
 
     QueryRoute route = QueryRoute.WHOLE;
@@ -86,7 +84,7 @@ public final class QueryAnalyser implements AutoCloseable {
             pipeline.file(),
             sql,
             pipeline.sql(),
-            root.toString(),
+            root.json().toString(),
             route,
             sources,
             refs,
@@ -98,75 +96,60 @@ public final class QueryAnalyser implements AutoCloseable {
     return Optional.of(query);
   }
 
-  private @Nullable Problem unknownCall(JsonNode root, PipelineSpec pipeline) {
-    return SyntaxTrees.all(root, "FUNCTION").stream()
-        .map(call -> SyntaxTrees.text(call, "function_name"))
-        .filter(name -> !parser.knowsFunction(name))
-        .findFirst()
-        .map(
-            name ->
-                new Problem(
-                    ErrorCode.MALFORMED_SQL,
-                    "DuckDB has no function " + Problem.quote(name),
-                    SqlQuery.placeOf(name, pipeline.file(), pipeline.sql()),
-                    parser
-                        .suggestFunction(name)
-                        .orElse("correct it; pipelines are written in DuckDB's dialect")))
-        .orElse(null);
+  private @Nullable Problem unknownCall(SqlNode root, PipelineSpec pipeline) {
+    for (SqlNode call : root.all("FUNCTION")) {
+      String name = call.text("function_name");
+      if (!parser.knowsFunction(name)) {
+        return new Problem(
+            ErrorCode.MALFORMED_SQL,
+            "DuckDB has no function " + Problem.quote(name),
+            SqlQuery.placeOf(name, pipeline.file(), pipeline.sql()),
+            parser.suggestFunction(name).orElse(SqlParser.DIALECT_FIX));
+      }
+    }
+    return null;
   }
 
-  private static boolean groups(JsonNode select) {
-    return SyntaxTrees.has(select, "group_expressions")
-        || SyntaxTrees.has(select, "group_sets")
-        || SyntaxTrees.has(select, "having")
-        || !SyntaxTrees.text(select, "aggregate_handling").equals("STANDARD_HANDLING");
+  private static boolean groups(SqlNode select) {
+    return select.has("group_expressions", "group_sets", "having")
+        || !select.text("aggregate_handling").equals("STANDARD_HANDLING");
   }
 
   /**
    * Whether a query is a chain of filters and projections over one scan. When in doubt, it is not.
    */
-  private boolean isRowWise(JsonNode root, JsonNode select, int depth) {
-    JsonNode from = select.path("from_table");
+  private boolean isRowWise(SqlNode root, SqlNode select, int depth) {
+    SqlNode from = select.path("from_table");
     if (depth > MAX_NESTING
-        || !SyntaxTrees.is(select, "SELECT_NODE")
+        || !select.is("SELECT_NODE")
         || groups(select)
-        || SyntaxTrees.has(select, "modifiers")
-        || SyntaxTrees.has(select, "qualify")
-        || SyntaxTrees.has(select, "sample")
-        || SyntaxTrees.has(from, "sample")) {
+        || select.has("modifiers", "qualify", "sample")
+        || from.has("sample")) {
       return false;
     }
-    if (!SyntaxTrees.relation(from).isEmpty()) {
-      SqlQuery ref = analysed.get(SyntaxTrees.relation(from));
+    if (!from.relation().isEmpty()) {
+      SqlQuery ref = analysed.get(from.relation());
       return ref == null || ref.route() != QueryRoute.WHOLE;
     }
-    Optional<JsonNode> inner =
-        SyntaxTrees.is(from, "SUBQUERY")
-            ? Optional.of(from.path("subquery").path("node"))
-            : SyntaxTrees.cte(root, from);
-    return inner.filter(query -> isRowWise(root, query, depth + 1)).isPresent();
+    return from.innerQuery(root).filter(query -> isRowWise(root, query, depth + 1)).isPresent();
   }
 
-  private static boolean isPlain(JsonNode select) {
-    JsonNode from = select.path("from_table");
-    Predicate<String> isTable =
-        name -> name.isEmpty() || name.equalsIgnoreCase(SyntaxTrees.alias(from));
-    Predicate<JsonNode> isColumn =
+  private static boolean isPlain(SqlNode select) {
+    SqlNode from = select.path("from_table");
+    Predicate<String> isTable = name -> name.isEmpty() || name.equalsIgnoreCase(from.alias());
+    Predicate<SqlNode> isColumn =
         item ->
-            SyntaxTrees.is(item, "COLUMN_REF")
-                && SyntaxTrees.texts(item, "column_names").size() <= 2
-                && isTable.test(SyntaxTrees.qualifier(item))
-                && !SyntaxTrees.columnName(item).equalsIgnoreCase(SyntaxTrees.text(from, "alias"));
-    return !SyntaxTrees.relation(from).isEmpty()
-        && !SyntaxTrees.has(from, "column_name_alias")
-        && !SyntaxTrees.has(select, "where_clause")
-        && !SyntaxTrees.has(select.path("cte_map"), "map")
-        && SyntaxTrees.list(select, "select_list").stream()
-            .allMatch(
-                item ->
-                    isColumn.test(item)
-                        || (SyntaxTrees.isSimpleStar(item)
-                            && isTable.test(SyntaxTrees.text(item, "relation_name"))));
+            item.is("COLUMN_REF")
+                && item.texts("column_names").size() <= 2
+                && isTable.test(item.qualifier())
+                && !item.columnName().equalsIgnoreCase(from.text("alias"));
+    Predicate<SqlNode> isStar =
+        item -> item.isSimpleStar() && isTable.test(item.text("relation_name"));
+    return !from.relation().isEmpty()
+        && !from.has("column_name_alias")
+        && !select.has("where_clause")
+        && !select.path("cte_map").has("map")
+        && select.list("select_list").stream().allMatch(isColumn.or(isStar));
   }
 
   @Override

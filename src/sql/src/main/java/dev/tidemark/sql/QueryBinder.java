@@ -2,8 +2,6 @@ package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.QueryRoute;
@@ -80,18 +78,15 @@ final class QueryBinder {
           origins.put(name, new ColumnOrigin(entity, column));
         };
     UnaryOperator<String> resolve = name -> all.find(name).orElseThrow(() -> missing(name)).name();
-    for (JsonNode item : SyntaxTrees.list(query.root(), "select_list")) {
-      if (SyntaxTrees.is(item, "STAR")) {
-        List<String> excluded =
-            SyntaxTrees.texts(item, "exclude_list").stream().map(resolve).toList();
+    for (SqlNode item : query.root().list("select_list")) {
+      if (item.is("STAR")) {
+        List<String> excluded = item.texts("exclude_list").stream().map(resolve).toList();
         all.names().stream()
             .filter(name -> !excluded.contains(name))
             .forEach(name -> select.accept(name, name));
       } else {
-        String column = resolve.apply(SyntaxTrees.columnName(item));
-        select.accept(
-            column,
-            SyntaxTrees.text(item, "alias").isEmpty() ? column : SyntaxTrees.text(item, "alias"));
+        String column = resolve.apply(item.columnName());
+        select.accept(column, item.text("alias").isEmpty() ? column : item.text("alias"));
       }
     }
     if (output.isEmpty()) {
@@ -132,16 +127,13 @@ final class QueryBinder {
         return bound;
       }
       SqlParser parser = new SqlParser(duck);
-      ObjectNode root = query.root();
-      root.withArrayProperty("select_list")
-          .add(
-              parser.expression(
-                  Identifiers.quote(order.column()) + " AS " + SinkLoad.ORDER_COLUMN));
+      SqlNode root = query.root();
+      String orderItem = Identifiers.quote(order.column()) + " AS " + SinkLoad.ORDER_COLUMN;
+      root.add("select_list", parser.expression(orderItem));
       String sql = parser.print(root);
-      return typed(
-          sql,
-          duck.describe(sql),
-          name -> name.equals(SinkLoad.ORDER_COLUMN) ? Optional.of(order) : lineage.ofOutput(name));
+      Function<String, Optional<ColumnOrigin>> withOrder =
+          name -> name.equals(SinkLoad.ORDER_COLUMN) ? Optional.of(order) : lineage.ofOutput(name);
+      return typed(sql, duck.describe(sql), withOrder);
     } catch (SQLException e) {
       throw failed(query, e);
     }
@@ -154,15 +146,14 @@ final class QueryBinder {
       Matcher column = UNKNOWN_COLUMN.matcher(DuckDbSession.reason(e));
       if (column.find()
           && part.refs().isEmpty()
-          && SyntaxTrees.all(part.root(), "SELECT_NODE").size() == 1
+          && part.root().all("SELECT_NODE").size() == 1
           && part.sources().size() == 1) {
         throw new QueryBinder(part, inputs, available).missing(column.group(1));
       }
       Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
-      FileLine place =
-          new FileLine(
-              part.file(),
-              part.written().startsWith(sql) && line.find() ? Long.parseLong(line.group(1)) : 0);
+      long number =
+          part.written().startsWith(sql) && line.find() ? Long.parseLong(line.group(1)) : 0;
+      FileLine place = new FileLine(part.file(), number);
       throw new TidemarkException(failed(part, e).problem().at(place)).because(e);
     }
   }
@@ -174,35 +165,27 @@ final class QueryBinder {
   private BoundSqlQuery typed(
       String sql, Schema actual, Function<String, Optional<ColumnOrigin>> lineage) {
     Map<String, ColumnOrigin> origins = new HashMap<>();
-    Schema output =
-        actual.map(
-            column -> {
-              ColumnOrigin origin = lineage.apply(column.name()).orElse(null);
-              Column own =
-                  origin == null
-                      ? null
-                      : requireNonNull(inputs.get(origin.entity()))
-                          .find(origin.column())
-                          .orElse(null);
-              if (origin == null
-                  || own == null
-                  || !TypeNames.of(own.type()).equals(TypeNames.of(column.type()))) {
-                return column;
-              }
-              origins.put(column.name(), origin);
-              return own.named(column.name());
-            });
-    return new BoundSqlQuery(query, sql, inputs, actual, output, origins);
+    List<Column> output = new ArrayList<>(actual.columns());
+    for (int i = 0; i < output.size(); i++) {
+      Column column = output.get(i);
+      ColumnOrigin origin = lineage.apply(column.name()).orElse(null);
+      Column own =
+          origin == null
+              ? null
+              : requireNonNull(inputs.get(origin.entity())).find(origin.column()).orElse(null);
+      if (own != null && TypeNames.of(own.type()).equals(TypeNames.of(column.type()))) {
+        origins.put(column.name(), requireNonNull(origin));
+        output.set(i, own.named(column.name()));
+      }
+    }
+    return new BoundSqlQuery(query, sql, inputs, actual, new Schema(output), origins);
   }
 
   private TidemarkException missing(String column) {
     EntityKey entity = query.sources().get(0);
     String fix = NameSuggestions.among(column, requireNonNull(available.get(entity)).names());
-    return new TidemarkException(
-        ErrorCode.MISSING_COLUMN,
-        entity + " has no column " + Problem.quote(column),
-        query.placeOf(column),
-        fix);
+    String what = entity + " has no column " + Problem.quote(column);
+    return new TidemarkException(ErrorCode.MISSING_COLUMN, what, query.placeOf(column), fix);
   }
 
   static TidemarkException failed(SqlQuery query, Exception e) {

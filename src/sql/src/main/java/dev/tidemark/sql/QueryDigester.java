@@ -1,9 +1,6 @@
 package dev.tidemark.sql;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.QueryDigest;
 import dev.tidemark.spi.spec.RunIdentity;
 import dev.tidemark.spi.type.Identifiers;
@@ -12,8 +9,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Computes a {@link QueryDigest}. Digests are stored, so what goes into one must not change. */
 final class QueryDigester {
@@ -27,56 +24,52 @@ final class QueryDigester {
 
   /** The id and the start of the run are left out, since they differ for every run. */
   static QueryDigest of(SqlQuery query, List<String> sourceQueries, RunIdentity run) {
-    ObjectNode root = withoutTableAlias(query.root());
+    SqlNode root = withoutTableAlias(query.root());
     StringBuilder rest = new StringBuilder();
     Map<String, String> columns = new TreeMap<>();
     boolean star = false;
-    for (JsonNode item : SyntaxTrees.list(root, "select_list")) {
-      if (SyntaxTrees.is(item, "STAR")) {
+    for (SqlNode item : root.list("select_list")) {
+      if (item.is("STAR")) {
         star = true;
-        SyntaxTrees.texts(item, "exclude_list")
-            .forEach(name -> columns.putIfAbsent(Identifiers.fold(name), ""));
-        for (JsonNode entry : SyntaxTrees.list(item, "replace_list")) {
-          columns.put(
-              Identifiers.fold(SyntaxTrees.text(entry, "key")), describe(entry.path("value"), run));
+        item.texts("exclude_list").forEach(name -> columns.putIfAbsent(Identifiers.fold(name), ""));
+        for (SqlNode entry : item.list("replace_list")) {
+          columns.put(Identifiers.fold(entry.text("key")), describe(entry.path("value"), run));
         }
-        ((ObjectNode) item).remove(List.of("exclude_list", "replace_list"));
-        if (!SyntaxTrees.isSimpleStar(item) || !SyntaxTrees.text(item, "relation_name").isEmpty()) {
-          rest.append(canonical(item, run));
+        item.edit().remove(List.of("exclude_list", "replace_list"));
+        if (!item.isSimpleStar() || !item.text("relation_name").isEmpty()) {
+          rest.append(canonical(item.json(), run));
         }
-      } else if (!SyntaxTrees.text(item, "alias").isEmpty()) {
-        columns.put(Identifiers.fold(SyntaxTrees.text(item, "alias")), describe(item, run));
-      } else if (SyntaxTrees.is(item, "COLUMN_REF")) {
-        columns.put(Identifiers.fold(SyntaxTrees.columnName(item)), describe(item, run));
+      } else if (!item.text("alias").isEmpty()) {
+        columns.put(Identifiers.fold(item.text("alias")), describe(item, run));
+      } else if (item.is("COLUMN_REF")) {
+        columns.put(Identifiers.fold(item.columnName()), describe(item, run));
       }
     }
-    root.remove("select_list");
-    rest.append(canonical(root, run));
-    query.refs().forEach(ref -> rest.append(canonical(withoutTableAlias(ref.root()), run)));
+    rest.append(canonical(root.edit().without("select_list"), run));
+    query.refs().forEach(ref -> rest.append(canonical(withoutTableAlias(ref.root()).json(), run)));
     sourceQueries.forEach(sql -> rest.append(tokens(sql)));
     return new QueryDigest(Identifiers.digest(rest.toString()), columns, star);
   }
 
-  private static String describe(JsonNode item, RunIdentity run) {
-    return SyntaxTrees.is(item, "COLUMN_REF") && SyntaxTrees.qualifier(item).isEmpty()
-        ? QueryDigest.PASSED + Identifiers.fold(SyntaxTrees.columnName(item))
-        : Identifiers.digest(canonical(((ObjectNode) item).without("alias"), run));
+  private static String describe(SqlNode item, RunIdentity run) {
+    return item.is("COLUMN_REF") && item.qualifier().isEmpty()
+        ? QueryDigest.PASSED + Identifiers.fold(item.columnName())
+        : Identifiers.digest(canonical(item.edit().without("alias"), run));
   }
 
   /** In a query of one table, {@code o.id} and {@code id} are the same. */
-  private static ObjectNode withoutTableAlias(ObjectNode root) {
-    if (root.path("from_table") instanceof ObjectNode table
-        && SyntaxTrees.is(table, "BASE_TABLE")) {
-      String alias = SyntaxTrees.alias(table);
-      table.remove("alias");
-      for (ObjectNode node : SyntaxTrees.all(root)) {
-        if (SyntaxTrees.is(node, "COLUMN_REF")
-            && SyntaxTrees.texts(node, "column_names").size() == 2
-            && SyntaxTrees.qualifier(node).equalsIgnoreCase(alias)) {
-          node.withArrayProperty("column_names").remove(0);
-        } else if (SyntaxTrees.is(node, "STAR")
-            && SyntaxTrees.text(node, "relation_name").equalsIgnoreCase(alias)) {
-          node.remove("relation_name");
+  private static SqlNode withoutTableAlias(SqlNode root) {
+    SqlNode table = root.path("from_table");
+    if (table.is("BASE_TABLE")) {
+      String alias = table.alias();
+      table.edit().remove("alias");
+      for (SqlNode node : root.all()) {
+        if (node.is("COLUMN_REF")
+            && node.texts("column_names").size() == 2
+            && node.qualifier().equalsIgnoreCase(alias)) {
+          node.edit().withArrayProperty("column_names").remove(0);
+        } else if (node.is("STAR") && node.text("relation_name").equalsIgnoreCase(alias)) {
+          node.edit().remove("relation_name");
         }
       }
     }
@@ -108,14 +101,14 @@ final class QueryDigester {
   }
 
   private static String tokens(String sql) {
-    return TOKEN
-        .matcher(sql)
-        .results()
-        .flatMap(
-            token ->
-                token.group(2) == null
-                    ? Stream.ofNullable(token.group(1))
-                    : Stream.of(Identifiers.fold(token.group(2))))
-        .collect(joining(" ", "(", ")"));
+    StringJoiner tokens = new StringJoiner(" ", "(", ")");
+    for (Matcher token = TOKEN.matcher(sql); token.find(); ) {
+      if (token.group(1) != null) {
+        tokens.add(token.group(1));
+      } else if (token.group(2) != null) {
+        tokens.add(Identifiers.fold(token.group(2)));
+      }
+    }
+    return tokens.toString();
   }
 }

@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Schema;
@@ -28,24 +27,22 @@ final class RowWiseQueryRewriter {
   static final Column ROW = Column.of("tidemark_row", DataType.of(TypeKind.BIGINT));
 
   private final SqlQuery query;
-  private final Map<String, ObjectNode> roots = new HashMap<>();
+  private final Map<String, SqlNode> roots = new HashMap<>();
 
   /** From the top down. */
-  private final List<ObjectNode> selects = new ArrayList<>();
+  private final List<SqlNode> selects = new ArrayList<>();
 
   RowWiseQueryRewriter(SqlQuery query) {
     this.query = query;
     query.withRefs().forEach(part -> roots.put(part.name(), part.root()));
-    JsonNode root = requireNonNull(roots.get(query.name()));
-    for (JsonNode select = root; select != null; ) {
-      selects.add((ObjectNode) select);
-      JsonNode from = select.path("from_table");
-      if (SyntaxTrees.is(from, "SUBQUERY")) {
-        select = from.path("subquery").path("node");
-      } else if (SyntaxTrees.relation(from).isEmpty()) {
-        select = SyntaxTrees.cte(requireNonNull(root), from).orElseThrow();
+    SqlNode root = requireNonNull(roots.get(query.name()));
+    for (SqlNode select = root; select != null; ) {
+      selects.add(select);
+      SqlNode from = select.path("from_table");
+      if (from.relation().isEmpty()) {
+        select = from.innerQuery(requireNonNull(root)).orElseThrow();
       } else {
-        root = roots.get(SyntaxTrees.relation(from));
+        root = roots.get(from.relation());
         select = root;
       }
     }
@@ -54,43 +51,42 @@ final class RowWiseQueryRewriter {
   /** The names that an output column is made from, as the scan has them. */
   Set<String> sourcesOf(String column) {
     Set<String> names = Set.of(column);
-    for (ObjectNode select : selects) {
+    for (SqlNode select : selects) {
       names = names.stream().flatMap(name -> madeFrom(select, name)).collect(toSet());
     }
     return names;
   }
 
-  private static Stream<String> madeFrom(JsonNode select, String name) {
-    List<JsonNode> items = SyntaxTrees.list(select, "select_list");
-    Stream<JsonNode> replaced =
+  private static Stream<String> madeFrom(SqlNode select, String name) {
+    List<SqlNode> items = select.list("select_list");
+    Stream<SqlNode> replaced =
         items.stream()
-            .flatMap(star -> SyntaxTrees.list(star, "replace_list").stream())
-            .filter(entry -> SyntaxTrees.text(entry, "key").equalsIgnoreCase(name));
+            .flatMap(star -> star.list("replace_list").stream())
+            .filter(entry -> entry.text("key").equalsIgnoreCase(name));
     return Stream.concat(
-            items.stream().filter(item -> SyntaxTrees.text(item, "alias").equalsIgnoreCase(name)),
-            replaced)
+            items.stream().filter(item -> item.text("alias").equalsIgnoreCase(name)), replaced)
         .findFirst()
-        .map(item -> SyntaxTrees.all(item, "COLUMN_REF").stream().map(SyntaxTrees::columnName))
+        .map(item -> item.all("COLUMN_REF").stream().map(SqlNode::columnName))
         .orElse(Stream.of(name));
   }
 
-  private static List<ObjectNode> expressions(ObjectNode select) {
-    List<ObjectNode> nodes = new ArrayList<>(SyntaxTrees.all(select.path("select_list")));
-    nodes.addAll(SyntaxTrees.all(select.path("where_clause")));
+  private static List<SqlNode> expressions(SqlNode select) {
+    List<SqlNode> nodes = new ArrayList<>(select.path("select_list").all());
+    nodes.addAll(select.path("where_clause").all());
     return nodes;
   }
 
   /** What the SQL takes that would have {@link #ROW} in it, if anything. */
   Optional<String> obstacle(Schema input) {
-    for (ObjectNode select : selects) {
-      String table = SyntaxTrees.alias(select.path("from_table"));
-      for (ObjectNode node : expressions(select)) {
-        if (SyntaxTrees.is(node, "COLUMN_REF")
-            && SyntaxTrees.columnName(node).equalsIgnoreCase(table)
+    for (SqlNode select : selects) {
+      String table = select.path("from_table").alias();
+      for (SqlNode node : expressions(select)) {
+        if (node.is("COLUMN_REF")
+            && node.columnName().equalsIgnoreCase(table)
             && input.find(table).isEmpty()) {
           return Optional.of("a whole row as one value");
         }
-        if (SyntaxTrees.is(node, "STAR") && SyntaxTrees.has(node, "expr")) {
+        if (node.is("STAR") && node.has("expr")) {
           return Optional.of("columns by a pattern");
         }
       }
@@ -100,11 +96,11 @@ final class RowWiseQueryRewriter {
 
   /** Has each level pass {@link #ROW} on as its last column, unseen by any star. */
   void number(SqlParser parser) {
-    for (ObjectNode select : selects) {
+    for (SqlNode select : selects) {
       expressions(select).stream()
-          .filter(node -> SyntaxTrees.is(node, "STAR"))
-          .forEach(star -> star.withArrayProperty("exclude_list").add(ROW.name()));
-      select.withArrayProperty("select_list").add(parser.expression(ROW.name()));
+          .filter(node -> node.is("STAR"))
+          .forEach(star -> star.edit().withArrayProperty("exclude_list").add(ROW.name()));
+      select.add("select_list", parser.expression(ROW.name()));
     }
   }
 
@@ -116,17 +112,18 @@ final class RowWiseQueryRewriter {
     String sql =
         Stream.concat(places.stream().map(place -> "#" + (place + 1)), Stream.of(ROW.name()))
             .collect(joining(", ", "SELECT ", " FROM (" + query.sql() + "\n) AS numbered"));
+    Map<EntityKey, Schema> inputs = Map.of(query.sources().get(0), bound.input().plus(ROW));
     return new BoundSqlQuery(
         query,
         sql,
-        Map.of(query.sources().get(0), SqlChangeQuery.inputOf(bound).plus(ROW)),
+        inputs,
         picked.apply(bound.actual()),
         picked.apply(bound.output()),
         bound.origins());
   }
 
   void dropFilters() {
-    selects.forEach(select -> select.putNull("where_clause"));
+    selects.forEach(select -> select.edit().putNull("where_clause"));
   }
 
   /** The query as it is now. */
@@ -136,13 +133,13 @@ final class RowWiseQueryRewriter {
   }
 
   private SqlQuery print(SqlParser parser, SqlQuery part, List<SqlQuery> refs) {
-    ObjectNode root = requireNonNull(roots.get(part.name()));
+    SqlNode root = requireNonNull(roots.get(part.name()));
     return new SqlQuery(
         part.name(),
         part.file(),
         parser.print(root),
         part.written(),
-        root.toString(),
+        root.json().toString(),
         part.route(),
         part.sources(),
         refs,

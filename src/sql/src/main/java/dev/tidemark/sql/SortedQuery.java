@@ -2,8 +2,6 @@ package dev.tidemark.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
@@ -32,41 +30,38 @@ record SortedQuery(String sql, long offset, long limit) {
   /** Nothing if the query has no ORDER BY of its own, or has one that cannot be taken apart. */
   static Optional<SortedQuery> of(BoundSqlQuery bound, DuckDbSession duck) throws SQLException {
     SqlParser parser = new SqlParser(duck);
-    ObjectNode root = parser.parse(bound.sql(), bound.query().file());
-    List<JsonNode> modifiers = SyntaxTrees.list(root, "modifiers");
-    JsonNode limits = root.path("modifiers").path(1);
+    SqlNode root = parser.parse(bound.sql(), bound.query().file());
+    List<SqlNode> modifiers = root.list("modifiers");
+    SqlNode limits = root.item("modifiers", 1);
     if (modifiers.isEmpty()
-        || !SyntaxTrees.is(modifiers.get(0), "ORDER_MODIFIER")
-        || modifiers.size() > (SyntaxTrees.is(limits, "LIMIT_MODIFIER") ? 2 : 1)) {
+        || !modifiers.get(0).is("ORDER_MODIFIER")
+        || modifiers.size() > (limits.is("LIMIT_MODIFIER") ? 2 : 1)) {
       return Optional.empty();
     }
     long offset = number(limits.path("offset"), 0);
     long limit = number(limits.path("limit"), Long.MAX_VALUE);
-    List<JsonNode> added = new ArrayList<>();
+    List<SqlNode> added = new ArrayList<>();
     StringBuilder key = new StringBuilder();
     List<Integer> keyPlaces = new ArrayList<>();
-    for (JsonNode order : SyntaxTrees.list(modifiers.get(0), "orders")) {
+    for (SqlNode order : modifiers.get(0).list("orders")) {
       List<Integer> places = placesOf(order.path("expression"), bound.actual(), added);
       if (places.isEmpty()) {
         return Optional.empty();
       }
-      String direction =
-          (SyntaxTrees.text(order, "type").startsWith("DESC") ? "DESC" : "ASC")
-              + (SyntaxTrees.text(order, "null_order").endsWith("FIRST")
-                  ? " NULLS FIRST"
-                  : " NULLS LAST");
+      String direction = order.text("type").startsWith("DESC") ? "DESC" : "ASC";
+      String nulls = order.text("null_order").endsWith("FIRST") ? "FIRST" : "LAST";
       keyPlaces.addAll(places);
-      places.forEach(place -> key.append("#" + place + ", '" + direction + "', "));
+      places.forEach(
+          place -> key.append("#" + place + ", '" + direction + " NULLS " + nulls + "', "));
     }
     // GROUP BY ALL would group by a new item too, and a UNION has no select list to add to.
     boolean takesItems =
-        SyntaxTrees.is(root, "SELECT_NODE")
-            && !SyntaxTrees.text(root, "aggregate_handling").startsWith("FORCE");
+        root.is("SELECT_NODE") && !root.text("aggregate_handling").startsWith("FORCE");
     if (offset < 0 || limit < 0 || (!added.isEmpty() && !takesItems)) {
       return Optional.empty();
     }
-    root.putArray("modifiers");
-    added.forEach(item -> root.withArrayProperty("select_list").add(item));
+    root.edit().putArray("modifiers");
+    added.forEach(item -> root.add("select_list", item));
     String unsorted = parser.print(root);
     Schema items = duck.describe(unsorted);
     if (!sortsByKey(bound, keyPlaces.stream().map(place -> items.get(place - 1)))) {
@@ -78,13 +73,8 @@ record SortedQuery(String sql, long offset, long limit) {
             .collect(joining(", "));
     // The empty text makes the key a BLOB, even where a BIGINT could hold it.
     String sql =
-        "SELECT "
-            + columns
-            + ", create_sort_key("
-            + key
-            + "'', 'ASC NULLS LAST') FROM ("
-            + unsorted
-            + "\n) AS unsorted";
+        "SELECT %s, create_sort_key(%s'', 'ASC NULLS LAST') FROM (%s\n) AS unsorted"
+            .formatted(columns, key, unsorted);
     return Optional.of(new SortedQuery(sql, offset, limit));
   }
 
@@ -100,27 +90,22 @@ record SortedQuery(String sql, long offset, long limit) {
    * The select items that one term of ORDER BY stands for, counted from 1; none if that is unclear.
    * An expression that is no item yet is put in {@code added}.
    */
-  private static List<Integer> placesOf(JsonNode term, Schema output, List<JsonNode> added) {
-    if (SyntaxTrees.is(term, "CONSTANT")) {
+  private static List<Integer> placesOf(SqlNode term, Schema output, List<SqlNode> added) {
+    if (term.is("CONSTANT")) {
       long place = number(term, 0);
       return place < 1 || place > output.size() ? List.of() : List.of((int) place);
     }
-    if (SyntaxTrees.is(term, "STAR")
-        && !SyntaxTrees.has(term, "expr")
-        && !SyntaxTrees.has(term, "exclude_list")) {
-      boolean isAll =
-          !SyntaxTrees.has(term, "replace_list")
-              && SyntaxTrees.text(term, "relation_name").isEmpty();
-      return isAll && term.path("columns").asBoolean()
+    if (term.is("STAR") && !term.has("expr", "exclude_list")) {
+      boolean isAll = !term.has("replace_list") && term.text("relation_name").isEmpty();
+      return isAll && term.isTrue("columns")
           ? IntStream.rangeClosed(1, output.size()).boxed().toList()
           : List.of();
     }
-    if (Stream.of("STAR", "POSITIONAL_REFERENCE")
-        .anyMatch(kind -> !SyntaxTrees.all(term, kind).isEmpty())) {
+    if (!term.all("STAR", "POSITIONAL_REFERENCE").isEmpty()) {
       return List.of();
     }
-    if (SyntaxTrees.is(term, "COLUMN_REF") && SyntaxTrees.qualifier(term).isEmpty()) {
-      Optional<Column> named = output.find(SyntaxTrees.columnName(term));
+    if (term.is("COLUMN_REF") && term.qualifier().isEmpty()) {
+      Optional<Column> named = output.find(term.columnName());
       if (named.isPresent()) {
         return List.of(output.indexOf(named.get().name()) + 1);
       }
@@ -130,14 +115,13 @@ record SortedQuery(String sql, long offset, long limit) {
   }
 
   /** The value of a whole number, or -1 for any other expression. */
-  private static long number(JsonNode expression, long absent) {
-    if (expression.isMissingNode() || expression.isNull()) {
+  private static long number(SqlNode expression, long absent) {
+    if (expression.json().isMissingNode() || expression.json().isNull()) {
       return absent;
     }
-    JsonNode value = expression.path("value");
-    return SyntaxTrees.is(expression, "CONSTANT")
-            && SyntaxTrees.text(value.path("type"), "id").matches("INTEGER|BIGINT")
-        ? value.path("value").asLong(-1)
+    SqlNode value = expression.path("value");
+    return expression.is("CONSTANT") && value.path("type").text("id").matches("INTEGER|BIGINT")
+        ? value.json().path("value").asLong(-1)
         : -1;
   }
 }

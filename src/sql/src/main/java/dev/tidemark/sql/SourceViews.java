@@ -51,8 +51,8 @@ final class SourceViews {
     Set<String> stored = new HashSet<>();
     for (SqlQuery ref : query.refs()) {
       int count =
-          SyntaxTrees.all(ref.root()).stream()
-              .map(SyntaxTrees::relation)
+          ref.root().all().stream()
+              .map(SqlNode::relation)
               .filter(name -> !name.isEmpty())
               .mapToInt(name -> scans.getOrDefault(name, 1))
               .sum();

@@ -2,12 +2,11 @@ package dev.tidemark.sql;
 
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.engine.query.BoundQuery;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.type.Schema;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,38 +32,28 @@ record SqlChangeQuery(
   /** Refuses SQL whose rows could not be told apart. */
   static SqlChangeQuery of(
       BoundSqlQuery bound, List<String> logged, List<String> keys, boolean fills) {
-    if (bound.query().route() == QueryRoute.PLAIN) {
+    if (bound.isPlain()) {
       return new SqlChangeQuery(bound, logged, keys, fills, bound, null);
     }
     try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
       SqlParser parser = new SqlParser(duck);
       RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
-      chain
-          .obstacle(inputOf(bound))
-          .ifPresent(
-              taken -> {
-                throw new TidemarkException(
-                    ErrorCode.ILLEGAL_PAIR,
-                    "the SQL takes " + taken + ", which it cannot do with the changes of a log",
-                    FileLine.of(bound.query().file()),
-                    "name the columns");
-              });
+      Optional<String> obstacle = chain.obstacle(bound.input());
+      if (obstacle.isPresent()) {
+        throw new TidemarkException(
+            ErrorCode.ILLEGAL_PAIR,
+            "the SQL takes " + obstacle.get() + ", which it cannot do with the changes of a log",
+            FileLine.of(bound.query().file()),
+            "name the columns");
+      }
       chain.number(parser);
       BoundSqlQuery values =
           RowWiseQueryRewriter.numbered(bound, chain.print(parser), bound.output().names());
       chain.dropFilters();
-      return new SqlChangeQuery(
-          bound,
-          logged,
-          keys,
-          fills,
-          values,
-          keys.isEmpty() ? null : RowWiseQueryRewriter.numbered(bound, chain.print(parser), keys));
+      BoundSqlQuery deletes =
+          keys.isEmpty() ? null : RowWiseQueryRewriter.numbered(bound, chain.print(parser), keys);
+      return new SqlChangeQuery(bound, logged, keys, fills, values, deletes);
     }
-  }
-
-  static Schema inputOf(BoundSqlQuery bound) {
-    return bound.inputs().values().iterator().next();
   }
 
   @Override

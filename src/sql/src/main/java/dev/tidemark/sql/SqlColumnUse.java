@@ -1,7 +1,8 @@
 package dev.tidemark.sql;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.type.Identifiers;
@@ -11,7 +12,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** Which source columns a query may touch, and which it may compute with. It errs towards yes. */
 final class SqlColumnUse implements Query.ColumnUse {
@@ -22,24 +22,19 @@ final class SqlColumnUse implements Query.ColumnUse {
   private boolean comparesUnnamed;
 
   SqlColumnUse(SqlQuery query) {
-    List<JsonNode> renames = new ArrayList<>();
+    List<SqlNode> renames = new ArrayList<>();
     query.withRefs().forEach(part -> survey(part.root(), renames));
     for (boolean grew = true; grew; ) {
       grew = false;
-      for (JsonNode item : renames) {
-        grew |=
-            computed.contains(SyntaxTrees.text(item, "alias"))
-                && computed.add(SyntaxTrees.columnName(item));
+      for (SqlNode item : renames) {
+        grew |= computed.contains(item.text("alias")) && computed.add(item.columnName());
       }
     }
     if (query.route() == QueryRoute.PLAIN) {
-      SyntaxTrees.all(query.root(), "STAR")
-          .forEach(
-              star ->
-                  excludedByStars.add(
-                      SyntaxTrees.texts(star, "exclude_list").stream()
-                          .map(Identifiers::fold)
-                          .collect(Collectors.toSet())));
+      for (SqlNode star : query.root().all("STAR")) {
+        excludedByStars.add(
+            star.texts("exclude_list").stream().map(Identifiers::fold).collect(toSet()));
+      }
       everything = false;
     }
   }
@@ -58,71 +53,57 @@ final class SqlColumnUse implements Query.ColumnUse {
   }
 
   /** Whether a node can compare or compute with columns that it does not name. */
-  private static boolean isOpaque(JsonNode node) {
-    return SyntaxTrees.is(node, "DISTINCT_MODIFIER")
-        || SyntaxTrees.is(node, "PIVOT")
-        || SyntaxTrees.is(node, "POSITIONAL_REFERENCE")
-        || (SyntaxTrees.is(node, "STAR") && node.path("columns").asBoolean())
-        || (node.has("setop_type")
-            && !(SyntaxTrees.text(node, "setop_type").startsWith("UNION")
-                && node.path("setop_all").asBoolean()))
-        || SyntaxTrees.has(node, "column_name_alias")
-        || SyntaxTrees.has(node, "aliases")
-        || SyntaxTrees.has(node, "rename_list")
-        || SyntaxTrees.text(node, "ref_type").equals("NATURAL");
+  private static boolean isOpaque(SqlNode node) {
+    return node.is("DISTINCT_MODIFIER", "PIVOT", "POSITIONAL_REFERENCE")
+        || (node.is("STAR") && node.isTrue("columns"))
+        || (node.json().has("setop_type")
+            && !(node.text("setop_type").startsWith("UNION") && node.isTrue("setop_all")))
+        || node.has("column_name_alias", "aliases", "rename_list")
+        || node.text("ref_type").equals("NATURAL");
   }
 
-  private void survey(JsonNode root, List<JsonNode> renames) {
+  private void survey(SqlNode root, List<SqlNode> renames) {
     Set<JsonNode> untouched = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<JsonNode> inExpressions = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (ObjectNode node : SyntaxTrees.all(root)) {
+    for (SqlNode node : root.all()) {
       // ORDER BY 1, GROUP BY ALL and the like compute with select items without naming them.
       boolean byPosition =
-          SyntaxTrees.all(node.path("modifiers")).stream()
-              .anyMatch(
-                  part ->
-                      SyntaxTrees.is(part, "ORDER_MODIFIER")
-                          && !(SyntaxTrees.all(part, "CONSTANT").isEmpty()
-                              && SyntaxTrees.all(part, "STAR").isEmpty()));
+          node.path("modifiers").all("ORDER_MODIFIER").stream()
+              .anyMatch(order -> !order.all("CONSTANT", "STAR").isEmpty());
       byPosition |=
-          SyntaxTrees.text(node, "aggregate_handling").equals("FORCE_AGGREGATES")
-              || SyntaxTrees.list(node, "group_expressions").stream()
-                  .anyMatch(key -> SyntaxTrees.is(key, "CONSTANT"));
-      if (node.has("subquery_type") && !SyntaxTrees.text(node, "subquery_type").equals("EXISTS")) {
-        inExpressions.add(node.path("subquery").path("node"));
+          node.text("aggregate_handling").equals("FORCE_AGGREGATES")
+              || node.list("group_expressions").stream().anyMatch(key -> key.is("CONSTANT"));
+      if (node.json().has("subquery_type") && !node.text("subquery_type").equals("EXISTS")) {
+        inExpressions.add(node.path("subquery").path("node").json());
       }
-      if (byPosition || inExpressions.contains(node)) {
-        comparesUnnamed |=
-            SyntaxTrees.list(node, "select_list").stream()
-                .anyMatch(item -> SyntaxTrees.is(item, "STAR"));
+      if (byPosition || inExpressions.contains(node.json())) {
+        comparesUnnamed |= node.list("select_list").stream().anyMatch(item -> item.is("STAR"));
       } else {
-        untouched.addAll(SyntaxTrees.list(node, "select_list"));
+        node.list("select_list").forEach(item -> untouched.add(item.json()));
       }
-      if (SyntaxTrees.is(node, "CAST")) {
-        untouched.add(node.path("child"));
-      } else if (SyntaxTrees.text(node, "type").matches("OPERATOR_IS_(NOT_)?NULL")) {
-        untouched.addAll(SyntaxTrees.list(node, "children"));
-      } else if (SyntaxTrees.is(node, "BASE_TABLE")) {
-        tables.add(SyntaxTrees.alias(node));
+      if (node.is("CAST")) {
+        untouched.add(node.path("child").json());
+      } else if (node.text("type").matches("OPERATOR_IS_(NOT_)?NULL")) {
+        node.list("children").forEach(child -> untouched.add(child.json()));
+      } else if (node.is("BASE_TABLE")) {
+        tables.add(node.alias());
       }
-      named.addAll(SyntaxTrees.texts(node, "using_columns"));
-      computed.addAll(SyntaxTrees.texts(node, "using_columns"));
+      named.addAll(node.texts("using_columns"));
+      computed.addAll(node.texts("using_columns"));
       comparesUnnamed |= isOpaque(node);
       everything |=
-          SyntaxTrees.is(node, "STAR")
-              || SyntaxTrees.is(node, "POSITIONAL_REFERENCE")
-              || SyntaxTrees.is(node, "PIVOT")
-              || SyntaxTrees.has(node, "column_name_alias")
-              || SyntaxTrees.text(node, "ref_type").equals("NATURAL");
+          node.is("STAR", "POSITIONAL_REFERENCE", "PIVOT")
+              || node.has("column_name_alias")
+              || node.text("ref_type").equals("NATURAL");
     }
-    for (ObjectNode reference : SyntaxTrees.all(root, "COLUMN_REF")) {
-      named.addAll(SyntaxTrees.texts(reference, "column_names"));
-      everything |= tables.contains(SyntaxTrees.columnName(reference));
-      if (untouched.contains(reference)) {
+    for (SqlNode reference : root.all("COLUMN_REF")) {
+      named.addAll(reference.texts("column_names"));
+      everything |= tables.contains(reference.columnName());
+      if (untouched.contains(reference.json())) {
         renames.add(reference);
       } else {
-        computed.add(SyntaxTrees.columnName(reference));
+        computed.add(reference.columnName());
       }
     }
   }

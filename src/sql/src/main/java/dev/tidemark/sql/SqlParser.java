@@ -1,7 +1,6 @@
 package dev.tidemark.sql;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.duck.DuckDbSession;
@@ -25,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** DuckDB's parser, and what its catalog says about functions. */
 final class SqlParser {
+  static final String DIALECT_FIX = "correct it; pipelines are written in DuckDB's dialect";
+
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_MACRO_DEPTH = 8;
 
@@ -52,98 +53,84 @@ final class SqlParser {
   }
 
   /** The tree of a file's one query. */
-  ObjectNode parse(String sql, String file) {
-    JsonNode parsed = serialize(sql);
-    if (parsed.path("error").asBoolean()) {
-      String why = SyntaxTrees.text(parsed, "error_message");
+  SqlNode parse(String sql, String file) {
+    SqlNode parsed = serialize(sql);
+    FileLine place = FileLine.of(file);
+    if (parsed.isTrue("error")) {
+      String why = parsed.text("error_message");
       if (TOO_DEEP.matcher(why).lookingAt()) {
-        throw new TidemarkException(
-            ErrorCode.MALFORMED_SQL,
-            "the SQL is nested past the limit of about 400 levels",
-            FileLine.of(file),
-            "split it with WITH");
+        throw malformed(
+            "the SQL is nested past the limit of about 400 levels", place, "split it with WITH");
       }
       if (why.startsWith("Only SELECT")) {
-        throw new TidemarkException(
-            ErrorCode.MALFORMED_SQL,
-            "the file holds a statement that is not a query",
-            FileLine.of(file),
-            "write one SELECT; a PIVOT needs its values listed with IN");
+        String fix = "write one SELECT; a PIVOT needs its values listed with IN";
+        throw malformed("the file holds a statement that is not a query", place, fix);
       }
-      int at =
-          sql.offsetByCodePoints(
-              0, Math.min(parsed.path("position").asInt(), sql.codePointCount(0, sql.length())));
-      String before =
-          at >= sql.stripTrailing().length() ? sql.stripTrailing() : sql.substring(0, at);
-      throw new TidemarkException(
-          ErrorCode.MALFORMED_SQL,
-          "malformed SQL: " + why.lines().findFirst().orElse(""),
-          new FileLine(file, 1 + before.chars().filter(c -> c == '\n').count()),
-          "correct it; pipelines are written in DuckDB's dialect");
+      int position = parsed.json().path("position").asInt();
+      int at = sql.offsetByCodePoints(0, Math.min(position, sql.codePointCount(0, sql.length())));
+      place = lineAt(file, sql, Math.min(at, sql.stripTrailing().length()));
+      throw malformed("malformed SQL: " + why.lines().findFirst().orElse(""), place, DIALECT_FIX);
     }
-    List<JsonNode> statements = SyntaxTrees.list(parsed, "statements");
+    List<SqlNode> statements = parsed.list("statements");
     if (statements.size() != 1) {
-      throw new TidemarkException(
-          ErrorCode.MALFORMED_SQL,
-          "the file holds " + statements.size() + " queries",
-          FileLine.of(file),
-          "write exactly one SELECT in each pipeline file");
+      String fix = "write exactly one SELECT in each pipeline file";
+      throw malformed("the file holds " + statements.size() + " queries", place, fix);
     }
-    return (ObjectNode) statements.get(0).path("node");
+    return statements.get(0).path("node");
   }
 
-  ObjectNode expression(String sql) {
-    return (ObjectNode)
-        serialize("SELECT " + sql)
-            .path("statements")
-            .path(0)
-            .path("node")
-            .path("select_list")
-            .path(0);
+  private static TidemarkException malformed(String what, FileLine place, String fix) {
+    return new TidemarkException(ErrorCode.MALFORMED_SQL, what, place, fix);
+  }
+
+  static FileLine lineAt(String file, String sql, int offset) {
+    return new FileLine(file, 1 + sql.chars().limit(offset).filter(c -> c == '\n').count());
+  }
+
+  SqlNode expression(String sql) {
+    return serialize("SELECT " + sql).item("statements", 0).path("node").item("select_list", 0);
   }
 
   /** The text of a query's tree. */
-  String print(JsonNode query) {
-    JsonNode copy = query.deepCopy();
+  String print(SqlNode query) {
+    SqlNode copy = new SqlNode(query.json().deepCopy());
     // DuckDB prints the double 1.5e0 as 1.5, which would read back as a decimal.
-    for (ObjectNode constant : SyntaxTrees.all(copy, "CONSTANT")) {
-      if (SyntaxTrees.text(constant.path("value").path("type"), "id").equals("DOUBLE")) {
-        String alias = SyntaxTrees.text(constant, "alias");
-        ObjectNode cast =
-            expression("CAST('" + constant.path("value").path("value").asText() + "' AS DOUBLE)");
-        constant.removeAll().setAll(cast.put("alias", alias));
+    for (SqlNode constant : copy.all("CONSTANT")) {
+      if (constant.path("value").path("type").text("id").equals("DOUBLE")) {
+        SqlNode cast = expression("CAST('" + constant.path("value").text("value") + "' AS DOUBLE)");
+        cast.edit().put("alias", constant.text("alias"));
+        constant.edit().removeAll().setAll(cast.edit());
       }
     }
     ObjectNode envelope = JSON.createObjectNode().put("error", false);
-    envelope.putArray("statements").addObject().set("node", copy);
+    envelope.putArray("statements").addObject().set("node", copy.json());
     return ask("SELECT json_deserialize_sql(" + Identifiers.literal(envelope.toString()) + ")")
         .get(0)
         .get(0);
   }
 
-  String printExpression(JsonNode expression) {
-    ObjectNode query = parse("SELECT 1", "");
-    query.putArray("select_list").add(expression);
+  String printExpression(SqlNode expression) {
+    SqlNode query = parse("SELECT 1", "");
+    query.edit().putArray("select_list").add(expression.json());
     return print(query).substring("SELECT ".length());
   }
 
   /** The strongest effect of any call in a tree. */
-  Effect effectOf(JsonNode tree) {
+  Effect effectOf(SqlNode tree) {
     return effectOf(tree, 0);
   }
 
-  private Effect effectOf(JsonNode tree, int depth) {
+  private Effect effectOf(SqlNode tree, int depth) {
     Effect strongest = Effect.NONE;
-    for (ObjectNode node : SyntaxTrees.all(tree)) {
+    for (SqlNode node : tree.all()) {
       Effect effect = Effect.NONE;
-      if (SyntaxTrees.is(node, "FUNCTION")) {
-        effect =
-            effectOfCall(SyntaxTrees.text(node, "function_name").toLowerCase(Locale.ROOT), depth);
-      } else if (SyntaxTrees.is(node, "WINDOW")) {
+      if (node.is("FUNCTION")) {
+        effect = effectOfCall(node.text("function_name").toLowerCase(Locale.ROOT), depth);
+      } else if (node.is("WINDOW")) {
         effect = Effect.AGGREGATES;
-      } else if (SyntaxTrees.is(node, "SUBQUERY") && node.has("class")) {
+      } else if (node.is("SUBQUERY") && node.json().has("class")) {
         effect = Effect.UNSTABLE;
-      } else if (SyntaxTrees.is(node, "COLUMN_REF") && SyntaxTrees.isClock(node)) {
+      } else if (node.is("COLUMN_REF") && node.isSessionFunction()) {
         effect = Effect.UNSTABLE;
       }
       strongest = Collections.max(List.of(strongest, effect));
@@ -158,35 +145,34 @@ final class SqlParser {
     }
     Effect effect =
         catalog().getOrDefault(name, List.of()).stream()
-            .map(
-                overload ->
-                    switch (overload.get(1)) {
-                      case "aggregate" -> Effect.AGGREGATES;
-                      case "macro" ->
-                          depth < MAX_MACRO_DEPTH
-                              ? effectOf(serialize("SELECT " + overload.get(3)), depth + 1)
-                              : Effect.UNSTABLE;
-                      // error() is marked volatile only so that it is not folded away.
-                      default ->
-                          overload.get(2).equals("CONSISTENT") || name.equals("error")
-                              ? Effect.NONE
-                              : Effect.UNSTABLE;
-                    })
+            .map(overload -> effectOfOverload(overload, depth))
             .max(Comparator.naturalOrder())
             .orElse(Effect.UNSTABLE);
     effects.put(name, effect);
     return effect;
   }
 
+  private Effect effectOfOverload(List<String> overload, int depth) {
+    return switch (overload.get(1)) {
+      case "aggregate" -> Effect.AGGREGATES;
+      case "macro" ->
+          depth < MAX_MACRO_DEPTH
+              ? effectOf(serialize("SELECT " + overload.get(3)), depth + 1)
+              : Effect.UNSTABLE;
+      // DuckDB marks error() as volatile only to keep its optimiser from removing the call.
+      default ->
+          overload.get(2).equals("CONSISTENT") || overload.get(0).equals("error")
+              ? Effect.NONE
+              : Effect.UNSTABLE;
+    };
+  }
+
   private Map<String, List<List<String>>> catalog() {
     if (catalog == null) {
-      catalog =
-          ask(
-                  "SELECT DISTINCT lower(function_name), function_type, stability, macro_definition"
-                      + " FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate',"
-                      + " 'macro')")
-              .stream()
-              .collect(Collectors.groupingBy(row -> row.get(0)));
+      String query =
+          "SELECT DISTINCT lower(function_name), function_type, stability, macro_definition"
+              + " FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro')";
+      catalog = ask(query).stream().collect(Collectors.groupingBy(row -> row.get(0)));
     }
     return catalog;
   }
@@ -216,14 +202,13 @@ final class SqlParser {
     }
   }
 
-  private JsonNode serialize(String sql) {
+  private SqlNode serialize(String sql) {
+    String query = "SELECT json_serialize_sql(" + Identifiers.literal(sql.replace('\0', ' ')) + ")";
     try {
-      return JSON.readTree(
-          ask("SELECT json_serialize_sql(" + Identifiers.literal(sql.replace('\0', ' ')) + ")")
-              .get(0)
-              .get(0));
+      return new SqlNode(JSON.readTree(ask(query).get(0).get(0)));
     } catch (JsonProcessingException tooDeep) {
-      return JSON.createObjectNode().put("error", true).put("error_message", "too deep");
+      return new SqlNode(
+          JSON.createObjectNode().put("error", true).put("error_message", "too deep"));
     }
   }
 

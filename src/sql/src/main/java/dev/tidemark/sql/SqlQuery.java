@@ -1,9 +1,7 @@
 package dev.tidemark.sql;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.DataCheck;
@@ -88,15 +86,12 @@ public record SqlQuery(
    * Whether it matches rows against an entity's, and would so take an old row for a missing one.
    */
   public boolean looksUp(EntityKey entity) {
-    Predicate<JsonNode> isEntity = table -> SyntaxTrees.relation(table).equals(entity.relation());
-    List<ObjectNode> nodes =
-        withRefs().stream().flatMap(part -> SyntaxTrees.all(part.root()).stream()).toList();
+    Predicate<SqlNode> isEntity = table -> table.relation().equals(entity.relation());
+    List<SqlNode> nodes = withRefs().stream().flatMap(part -> part.root().all().stream()).toList();
     boolean matches =
-        nodes.stream().anyMatch(node -> SyntaxTrees.is(node, "JOIN") || node.has("subquery_type"));
+        nodes.stream().anyMatch(node -> node.is("JOIN") || node.json().has("subquery_type"));
     return (matches && nodes.stream().filter(isEntity).count() > 1)
-        || nodes.stream()
-            .flatMap(node -> SyntaxTrees.optionalTables(node).stream())
-            .anyMatch(isEntity);
+        || nodes.stream().flatMap(SqlNode::optionalTables).anyMatch(isEntity);
   }
 
   /** A ref is in the list of each later ref too, so comparing whole refs takes exponential time. */
@@ -123,18 +118,14 @@ public record SqlQuery(
     Pattern pattern =
         Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)", Pattern.CASE_INSENSITIVE);
     List<String> lines = written.lines().map(line -> line.replaceFirst("--.*", "")).toList();
-    return new FileLine(
-        file,
-        1
-            + IntStream.range(0, lines.size())
-                .filter(i -> pattern.matcher(lines.get(i)).find())
-                .findFirst()
-                .orElse(-1));
+    IntStream matches =
+        IntStream.range(0, lines.size()).filter(i -> pattern.matcher(lines.get(i)).find());
+    return new FileLine(file, 1 + matches.findFirst().orElse(-1));
   }
 
-  ObjectNode root() {
+  SqlNode root() {
     try {
-      return (ObjectNode) JSON.readTree(tree);
+      return new SqlNode(JSON.readTree(tree));
     } catch (JsonProcessingException e) {
       throw new IllegalStateException(e);
     }

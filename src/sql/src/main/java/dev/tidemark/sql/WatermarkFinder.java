@@ -1,18 +1,18 @@
 package dev.tidemark.sql;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.sql.SqlWatermarkBounds.Comparison;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Takes the comparisons with {@code watermark()} out of a query, to become the bounds of reads. */
 final class WatermarkFinder {
@@ -43,62 +43,57 @@ final class WatermarkFinder {
   }
 
   /** Changes {@code query} in place. */
-  Map<EntityKey, SqlWatermarkBounds> extract(ObjectNode query) {
-    for (ObjectNode select : SyntaxTrees.all(query, "SELECT_NODE")) {
-      if (SyntaxTrees.has(select, "where_clause")) {
+  Map<EntityKey, SqlWatermarkBounds> extract(SqlNode query) {
+    for (SqlNode select : query.all("SELECT_NODE")) {
+      if (select.has("where_clause")) {
         takeFrom(select);
       }
     }
-    for (ObjectNode stray : calls(query)) {
+    for (SqlNode stray : calls(query)) {
       throw refuse(stray, "it is not in a condition of a WHERE clause", EXAMPLE);
     }
-    found.forEach(
-        (entity, bounds) -> {
-          if (bounds.comparisons().stream().noneMatch(SqlWatermarkBounds.Comparison::isFloor)) {
-            throw new TidemarkException(
-                ErrorCode.BAD_WATERMARK,
-                "watermark() sets a ceiling on "
-                    + entity
-                    + " but no floor, so every run would read the old rows again",
-                bounds.place(),
-                "add AND " + bounds.column() + " > {{ watermark(...) }}");
-          }
-        });
+    found.forEach(WatermarkFinder::requireFloor);
     return found;
   }
 
-  private void takeFrom(ObjectNode select) {
-    List<JsonNode> kept = new ArrayList<>();
-    Map<ObjectNode, JsonNode> cursors = new LinkedHashMap<>();
-    for (JsonNode condition : conjuncts(select.path("where_clause"))) {
+  private static void requireFloor(EntityKey entity, SqlWatermarkBounds bounds) {
+    if (bounds.comparisons().stream().noneMatch(Comparison::isFloor)) {
+      String what =
+          "watermark() sets a ceiling on %s but no floor, so every run would read the old rows"
+              + " again";
+      String fix = "add AND " + bounds.column() + " > {{ watermark(...) }}";
+      throw new TidemarkException(
+          ErrorCode.BAD_WATERMARK, what.formatted(entity), bounds.place(), fix);
+    }
+  }
+
+  private void takeFrom(SqlNode select) {
+    List<SqlNode> kept = new ArrayList<>();
+    Map<SqlNode, SqlNode> cursors = new LinkedHashMap<>();
+    for (SqlNode condition : conjuncts(select.path("where_clause"))) {
       boolean nested =
-          SyntaxTrees.all(condition, "SELECT_NODE").stream()
-                  .mapToInt(inner -> calls(inner).size())
-                  .sum()
+          condition.all("SELECT_NODE").stream().mapToInt(inner -> calls(inner).size()).sum()
               >= calls(condition).size();
       if (nested) {
         kept.add(condition);
       } else {
-        ObjectNode call = calls(condition).get(0).deepCopy();
+        SqlNode call = new SqlNode(calls(condition).get(0).json().deepCopy());
         cursors.put(call, take(condition, select.path("from_table")));
       }
     }
     cursors.forEach(
         (call, cursor) -> kept.removeIf(condition -> takeMovingCeiling(condition, call, cursor)));
-    if (kept.size() < 2) {
-      select.set("where_clause", kept.isEmpty() ? null : kept.get(0));
-    } else {
-      select.set(
-          "where_clause",
-          parser.expression("a AND b").set("children", select.arrayNode().addAll(kept)));
+    SqlNode where = kept.isEmpty() ? null : kept.get(0);
+    if (kept.size() > 1) {
+      where = parser.expression("a AND b");
+      where.edit().putArray("children").addAll(kept.stream().map(SqlNode::json).toList());
     }
+    select.edit().set("where_clause", where == null ? null : where.json());
   }
 
-  private static List<JsonNode> conjuncts(JsonNode condition) {
-    return SyntaxTrees.text(condition, "type").equals("CONJUNCTION_AND")
-        ? SyntaxTrees.list(condition, "children").stream()
-            .flatMap(child -> conjuncts(child).stream())
-            .toList()
+  private static List<SqlNode> conjuncts(SqlNode condition) {
+    return condition.text("type").equals("CONJUNCTION_AND")
+        ? condition.list("children").stream().flatMap(child -> conjuncts(child).stream()).toList()
         : List.of(condition);
   }
 
@@ -106,58 +101,55 @@ final class WatermarkFinder {
    * As a filter, {@code cursor < now() - interval 5 minute} would drop rows for good, because the
    * watermark would pass them. As a ceiling it makes them wait.
    */
-  private boolean takeMovingCeiling(JsonNode condition, ObjectNode call, JsonNode cursor) {
-    String operator = OPERATORS.getOrDefault(SyntaxTrees.text(condition, "type"), "");
-    JsonNode column = condition.path(operator.startsWith("<") ? "left" : "right");
-    JsonNode value = condition.path(operator.startsWith("<") ? "right" : "left");
+  private boolean takeMovingCeiling(SqlNode condition, SqlNode call, SqlNode cursor) {
+    String operator = OPERATORS.getOrDefault(condition.text("type"), "");
+    SqlNode column = condition.path(operator.startsWith("<") ? "left" : "right");
+    SqlNode value = condition.path(operator.startsWith("<") ? "right" : "left");
     boolean isCeiling =
         !operator.isEmpty()
-            && SyntaxTrees.is(column, "COLUMN_REF")
-            && SyntaxTrees.columnName(column).equalsIgnoreCase(SyntaxTrees.columnName(cursor))
-            && (SyntaxTrees.qualifier(column).isEmpty()
-                || SyntaxTrees.qualifier(cursor).isEmpty()
-                || SyntaxTrees.qualifier(column).equalsIgnoreCase(SyntaxTrees.qualifier(cursor)))
+            && column.is("COLUMN_REF")
+            && column.columnName().equalsIgnoreCase(cursor.columnName())
+            && (column.qualifier().isEmpty()
+                || cursor.qualifier().isEmpty()
+                || column.qualifier().equalsIgnoreCase(cursor.qualifier()))
             && isConstant(value)
             && (parser.effectOf(value) == SqlParser.Effect.UNSTABLE
-                || value.toString().contains(runStart));
+                || value.json().toString().contains(runStart));
     if (isCeiling) {
-      add(call, SyntaxTrees.columnName(cursor), "<" + operator.substring(1), value);
+      add(call, cursor.columnName(), "<" + operator.substring(1), value);
     }
     return isCeiling;
   }
 
-  private static boolean isConstant(JsonNode value) {
-    return SyntaxTrees.all(value, "COLUMN_REF").stream().allMatch(SyntaxTrees::isClock)
-        && SyntaxTrees.all(value, "SELECT_NODE").isEmpty();
+  private static boolean isConstant(SqlNode value) {
+    return value.all("COLUMN_REF").stream().allMatch(SqlNode::isSessionFunction)
+        && value.all("SELECT_NODE").isEmpty();
   }
 
   /** Returns the cursor's side of the comparison. */
-  private JsonNode take(JsonNode condition, JsonNode from) {
-    ObjectNode call = calls(condition).get(0);
-    String operator = OPERATORS.get(SyntaxTrees.text(condition, "type"));
+  private SqlNode take(SqlNode condition, SqlNode from) {
+    SqlNode call = calls(condition).get(0);
+    String operator = OPERATORS.get(condition.text("type"));
     if (operator == null) {
       throw refuse(
           call,
-          SyntaxTrees.is(condition, "COMPARISON")
+          condition.is("COMPARISON")
               ? "only > >= < and <= make a bound, and = or <> would skip rows"
               : "it is inside an OR, a NOT, a BETWEEN or a function",
           EXAMPLE);
     }
     boolean valueFirst = !calls(condition.path("left")).isEmpty();
-    JsonNode column = condition.path(valueFirst ? "right" : "left");
-    JsonNode value = condition.path(valueFirst ? "left" : "right");
+    SqlNode column = condition.path(valueFirst ? "right" : "left");
+    SqlNode value = condition.path(valueFirst ? "left" : "right");
     requireBound(call, column, value, from);
-    add(
-        call,
-        SyntaxTrees.columnName(column),
-        valueFirst ? (operator.startsWith(">") ? "<" : ">") + operator.substring(1) : operator,
-        value);
+    String mirrored = (operator.startsWith(">") ? "<" : ">") + operator.substring(1);
+    add(call, column.columnName(), valueFirst ? mirrored : operator, value);
     return column;
   }
 
-  private void requireBound(ObjectNode call, JsonNode column, JsonNode value, JsonNode from) {
+  private void requireBound(SqlNode call, SqlNode column, SqlNode value, SqlNode from) {
     EntityKey entity = entity(call);
-    if (!SyntaxTrees.is(column, "COLUMN_REF")) {
+    if (!column.is("COLUMN_REF")) {
       throw refuse(
           call,
           "the other side is not a bare column, so the source cannot apply it",
@@ -175,34 +167,28 @@ final class WatermarkFinder {
           "one comparison has the watermarks of two entities",
           "give each entity a comparison of its own");
     }
-    String table = SyntaxTrees.qualifier(column);
-    Predicate<JsonNode> isSource =
+    String table = column.qualifier();
+    Predicate<SqlNode> isSource =
         t ->
-            SyntaxTrees.relation(t).equals(entity.relation())
-                && (table.isEmpty() || SyntaxTrees.alias(t).equalsIgnoreCase(table));
-    if (SyntaxTrees.optionalTables(from).stream().anyMatch(isSource)) {
+            t.relation().equals(entity.relation())
+                && (table.isEmpty() || t.alias().equalsIgnoreCase(table));
+    if (from.optionalTables().anyMatch(isSource)) {
       throw refuse(
           call,
           "the entity is on the optional side of an outer join, where a bound would turn its old"
               + " rows into NULL",
           "use an inner join, or put the entity on the other side");
     }
-    if (SyntaxTrees.tables(from).stream().noneMatch(isSource)) {
-      throw refuse(
-          call,
-          Problem.quote(SyntaxTrees.columnName(column))
-              + " is not a column of "
-              + entity
-              + " in that query's FROM",
-          "put the comparison in the SELECT that reads source('"
-              + entity.connection()
-              + "', '"
-              + entity.entity()
-              + "')");
+    if (from.tables().noneMatch(isSource)) {
+      String why =
+          "%s is not a column of %s in that query's FROM"
+              .formatted(Problem.quote(column.columnName()), entity);
+      String fix = "put the comparison in the SELECT that reads source('%s', '%s')";
+      throw refuse(call, why, fix.formatted(entity.connection(), entity.entity()));
     }
   }
 
-  private void add(ObjectNode call, String column, String operator, JsonNode value) {
+  private void add(SqlNode call, String column, String operator, SqlNode value) {
     EntityKey entity = entity(call);
     SqlWatermarkBounds earlier =
         found.getOrDefault(entity, new SqlWatermarkBounds(column, List.of(), place(call)));
@@ -212,49 +198,34 @@ final class WatermarkFinder {
           "it is compared with two columns, " + earlier.column() + " and " + column,
           "use one cursor, or compute one in the read's 'query'");
     }
-    calls(value)
-        .forEach(each -> each.removeAll().setAll(parser.expression(SqlWatermarkBounds.WATERMARK)));
-    SqlWatermarkBounds.Comparison comparison =
-        new SqlWatermarkBounds.Comparison(operator, parser.printExpression(value));
+    for (SqlNode each : calls(value)) {
+      each.edit().removeAll().setAll(parser.expression(SqlWatermarkBounds.WATERMARK).edit());
+    }
+    Set<Comparison> comparisons = new LinkedHashSet<>(earlier.comparisons());
+    comparisons.add(new Comparison(operator, parser.printExpression(value)));
     found.put(
         entity,
-        new SqlWatermarkBounds(
-            earlier.column(),
-            Stream.concat(earlier.comparisons().stream(), Stream.of(comparison))
-                .distinct()
-                .toList(),
-            earlier.place()));
+        new SqlWatermarkBounds(earlier.column(), List.copyOf(comparisons), earlier.place()));
   }
 
-  private static List<ObjectNode> calls(JsonNode tree) {
-    return SyntaxTrees.all(tree, "FUNCTION").stream()
-        .filter(
-            call -> SyntaxTrees.text(call, "function_name").startsWith(PipelineSpec.WATERMARK_CALL))
+  private static List<SqlNode> calls(SqlNode tree) {
+    return tree.all("FUNCTION").stream()
+        .filter(call -> call.text("function_name").startsWith(PipelineSpec.WATERMARK_CALL))
         .toList();
   }
 
-  private EntityKey entity(JsonNode call) {
-    return pipeline
-        .watermarks()
-        .get(
-            Integer.parseInt(
-                SyntaxTrees.text(call, "function_name")
-                    .substring(PipelineSpec.WATERMARK_CALL.length())));
+  private EntityKey entity(SqlNode call) {
+    String index = call.text("function_name").substring(PipelineSpec.WATERMARK_CALL.length());
+    return pipeline.watermarks().get(Integer.parseInt(index));
   }
 
-  private FileLine place(JsonNode call) {
-    String before =
-        pipeline
-            .sql()
-            .substring(0, pipeline.sql().indexOf(SyntaxTrees.text(call, "function_name") + "("));
-    return new FileLine(pipeline.file(), 1 + before.chars().filter(c -> c == '\n').count());
+  private FileLine place(SqlNode call) {
+    int offset = pipeline.sql().indexOf(call.text("function_name") + "(");
+    return SqlParser.lineAt(pipeline.file(), pipeline.sql(), offset);
   }
 
-  private TidemarkException refuse(JsonNode call, String why, String fix) {
-    return new TidemarkException(
-        ErrorCode.BAD_WATERMARK,
-        "watermark() cannot become a bound on " + entity(call) + ": " + why,
-        place(call),
-        fix);
+  private TidemarkException refuse(SqlNode call, String why, String fix) {
+    String what = "watermark() cannot become a bound on " + entity(call) + ": " + why;
+    return new TidemarkException(ErrorCode.BAD_WATERMARK, what, place(call), fix);
   }
 }

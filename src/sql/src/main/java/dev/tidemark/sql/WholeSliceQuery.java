@@ -23,6 +23,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -62,26 +64,23 @@ public final class WholeSliceQuery {
     Map<EntityKey, List<Path>> staged = new HashMap<>();
     bound.inputs().keySet().forEach(entity -> staged.put(entity, files.apply(entity)));
     try (DuckDbSession duck = DuckDbSession.inMemory(threads, spill)) {
-      SourceViews.createAll(
-          duck,
-          bound,
+      BiFunction<EntityKey, Schema, String> select =
           (entity, schema) ->
               over(
                   schema,
                   requireNonNull(staged.get(entity)),
-                  latestBy.getOrDefault(entity, List.of())));
+                  latestBy.getOrDefault(entity, List.of()));
+      SourceViews.createAll(duck, bound, select);
       long rowBytes =
           prepareForWidth(duck, staged.values().stream().flatMap(List::stream).toList());
-      Optional<SortedQuery> sorted =
-          isWide(rowBytes) ? SortedQuery.of(bound, duck) : Optional.empty();
+      boolean isWide = rowBytes * ChunkMeter.CHUNK_ROWS > ChunkMeter.WIDE_CHUNK_BYTES;
+      Optional<SortedQuery> sorted = isWide ? SortedQuery.of(bound, duck) : Optional.empty();
       if (sorted.isPresent()) {
         sort(duck, bound, sorted.get(), rowBytes, spill, output);
         return;
       }
-      try (BatchReader result =
-          duck.read(
-              new DuckDbQuery(bound.sql(), bound.actual(), bound.output(), rowBytes),
-              bound::failed)) {
+      DuckDbQuery query = new DuckDbQuery(bound.sql(), bound.actual(), bound.output(), rowBytes);
+      try (BatchReader result = duck.read(query, bound::failed)) {
         result.forEach(output);
       }
     } catch (SQLException e) {
@@ -99,11 +98,10 @@ public final class WholeSliceQuery {
     }
     ChunkMeter meter = new ChunkMeter();
     long widestRow = 0;
-    for (List<String> group :
-        duck.rows(
-            "SELECT max(row_group_num_rows), sum(total_uncompressed_size) FROM parquet_metadata(["
-                + files.stream().map(DuckDbSession::fileLiteral).collect(joining(", "))
-                + "]) GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id")) {
+    String query =
+        "SELECT max(row_group_num_rows), sum(total_uncompressed_size) FROM parquet_metadata(%s)"
+            + " GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id";
+    for (List<String> group : duck.rows(query.formatted(listOf(files)))) {
       long rows = Long.parseLong(group.get(0));
       long bytes = Long.parseLong(group.get(1));
       meter.add(rows, bytes);
@@ -115,10 +113,6 @@ public final class WholeSliceQuery {
     duck.keepChunksSmall();
     duck.limitMemory(DuckDbSession.memoryFor(2 * meter.widest()));
     return widestRow;
-  }
-
-  private static boolean isWide(long rowBytes) {
-    return rowBytes * ChunkMeter.CHUNK_ROWS > ChunkMeter.WIDE_CHUNK_BYTES;
   }
 
   private static void sort(
@@ -155,22 +149,20 @@ public final class WholeSliceQuery {
 
   /** A query for the rows of some staged files, or for the last one of each key. */
   public static String over(Schema schema, List<Path> files, List<String> latestBy) {
-    String list = files.stream().map(DuckDbSession::fileLiteral).collect(joining(", "));
-    return files.isEmpty()
-        ? DuckDbSession.none(schema)
-        : DuckDbSession.typed(schema, "read_parquet([" + list + "], hive_partitioning = false)")
-            + latest(schema, latestBy);
+    if (files.isEmpty()) {
+      return DuckDbSession.none(schema);
+    }
+    StringJoiner latest =
+        new StringJoiner(
+            ", ",
+            " QUALIFY row_number() OVER (PARTITION BY ",
+            " ORDER BY file_index DESC, file_row_number DESC) = 1");
+    latestBy.forEach(name -> latest.add("#" + (schema.indexOf(name) + 1)));
+    String scan = "read_parquet(" + listOf(files) + ", hive_partitioning = false)";
+    return DuckDbSession.typed(schema, scan) + latest.setEmptyValue("");
   }
 
-  private static String latest(Schema schema, List<String> key) {
-    return key.isEmpty()
-        ? ""
-        : key.stream()
-            .map(name -> "#" + (schema.indexOf(name) + 1))
-            .collect(
-                joining(
-                    ", ",
-                    " QUALIFY row_number() OVER (PARTITION BY ",
-                    " ORDER BY file_index DESC, file_row_number DESC) = 1"));
+  private static String listOf(List<Path> files) {
+    return files.stream().map(DuckDbSession::fileLiteral).collect(joining(", ", "[", "]"));
   }
 }

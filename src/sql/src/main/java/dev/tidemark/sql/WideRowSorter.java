@@ -99,11 +99,9 @@ final class WideRowSorter implements AutoCloseable {
             pass(tied, query, output);
           }
           last = prefix;
-          tied.add(
-              new Entry(
-                  batch.vector(1).getLong(row),
-                  (int) batch.vector(2).getLong(row),
-                  (int) batch.vector(3).getLong(row)));
+          int keyBytes = (int) batch.vector(2).getLong(row);
+          int rowBytes = (int) batch.vector(3).getLong(row);
+          tied.add(new Entry(batch.vector(1).getLong(row), keyBytes, rowBytes));
         }
       }
     }

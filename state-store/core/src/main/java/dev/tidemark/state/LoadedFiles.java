@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -104,17 +103,15 @@ public final class LoadedFiles {
   }
 
   private Map<String, String> shard(String name) {
-    return shards.computeIfAbsent(
-        name,
-        absent -> {
-          Map<String, String> entries = new HashMap<>();
-          Optional.ofNullable(stored.get(name))
-              .map(reader)
-              .orElse("")
-              .lines()
-              .forEach(entry -> entries.put(digestOf(entry), entry));
-          return entries;
-        });
+    return shards.computeIfAbsent(name, this::readShard);
+  }
+
+  private Map<String, String> readShard(String name) {
+    Map<String, String> entries = new HashMap<>();
+    if (stored.containsKey(name)) {
+      reader.apply(stored.get(name)).lines().forEach(entry -> entries.put(digestOf(entry), entry));
+    }
+    return entries;
   }
 
   /**

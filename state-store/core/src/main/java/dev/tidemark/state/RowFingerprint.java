@@ -34,25 +34,16 @@ public record RowFingerprint(CursorValue cursor, String hash) implements Seriali
 
   /** Adds rows to {@code chunks} as one chunk, and returns its id; null if there are none. */
   public static @Nullable String store(List<RowFingerprint> rows, Map<String, String> chunks) {
-    if (rows.isEmpty()) {
-      return null;
-    }
-    String chunk = encode(rows);
-    String id = StateJson.chunkId(chunk);
-    chunks.put(id, chunk);
-    return id;
+    return StateJson.addChunk(encode(rows), chunks);
   }
 
   public static List<RowFingerprint> decode(String chunk, CursorType type) {
-    return chunk
-        .lines()
-        .map(
-            line -> {
-              int space = line.indexOf(' ');
-              return new RowFingerprint(
-                  new CursorValue(type, new BigDecimal(line.substring(0, space))),
-                  line.substring(space + 1));
-            })
-        .toList();
+    return chunk.lines().map(line -> parse(line, type)).toList();
+  }
+
+  private static RowFingerprint parse(String line, CursorType type) {
+    int space = line.indexOf(' ');
+    CursorValue cursor = new CursorValue(type, new BigDecimal(line.substring(0, space)));
+    return new RowFingerprint(cursor, line.substring(space + 1));
   }
 }

@@ -1,6 +1,5 @@
 package dev.tidemark.state;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -30,12 +29,11 @@ public record RunHistory(StateStore store) {
     Map<String, String> days = store.notes(DAYS);
     if (!KEPT.equals(days.get(day.toString()))) {
       store.putNote(DAYS, day.toString(), KEPT);
-      for (String old :
-          kept(days)
-              .filter(each -> LocalDate.parse(each).plusDays(DAYS_KEPT).isBefore(day))
-              .toList()) {
-        store.deleteNotes(DAYS + "." + old);
-        store.putNote(DAYS, old, "removed");
+      for (String old : kept(days).toList()) {
+        if (LocalDate.parse(old).plusDays(DAYS_KEPT).isBefore(day)) {
+          store.deleteNotes(DAYS + "." + old);
+          store.putNote(DAYS, old, "removed");
+        }
       }
     }
     store.putNote(DAYS + "." + day, run.id(), StateJson.write(run));
@@ -62,10 +60,7 @@ public record RunHistory(StateStore store) {
 
   private static RunRecord read(String json) {
     String what = "the history of runs";
-    int format = StateJson.read(json, JsonNode.class, what).path("format").asInt();
-    if (format > RunRecord.FORMAT) {
-      throw StateJson.laterFormat(what, Integer.toString(format));
-    }
+    StateJson.requireKnownFormat(json, RunRecord.FORMAT, what);
     return StateJson.read(json, RunRecord.class, what);
   }
 }

@@ -64,10 +64,7 @@ public final class StateJson {
   /** Reads a record, and refuses one that a later version wrote. */
   public static EntityState readState(String json, String key) {
     String what = "the state of " + key;
-    int format = read(json, JsonNode.class, what).path("format").asInt();
-    if (format > EntityState.FORMAT) {
-      throw laterFormat(what, Integer.toString(format));
-    }
+    int format = requireKnownFormat(json, EntityState.FORMAT, what);
     EntityState state = read(json, EntityState.class, what);
     if (format != EntityState.FORMAT
         || !key.equals(state.key())
@@ -76,6 +73,27 @@ public final class StateJson {
       throw damaged(what);
     }
     return state;
+  }
+
+  /** Returns the format number of a record, and fails if it is above {@code latest}. */
+  static int requireKnownFormat(String json, int latest, String what) {
+    int format = read(json, JsonNode.class, what).path("format").asInt();
+    if (format > latest) {
+      throw laterFormat(what, Integer.toString(format));
+    }
+    return format;
+  }
+
+  public static WatermarkChange readChange(String json, String key) {
+    return read(json, WatermarkChange.class, "the history of " + key);
+  }
+
+  /** Returns the contents of an entity's chunk, and fails if they do not match the chunk's id. */
+  public static String requireIntact(String contents, String id, String key) {
+    if (!chunkId(contents).equals(id)) {
+      throw damaged("the state of " + key);
+    }
+    return contents;
   }
 
   /** A chunk is named by its contents, so it never changes and damage to it shows. */

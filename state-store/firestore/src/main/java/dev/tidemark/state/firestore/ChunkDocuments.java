@@ -1,14 +1,14 @@
 package dev.tidemark.state.firestore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import com.google.api.core.ApiFuture;
 import com.google.api.core.ApiFutures;
 import com.google.cloud.firestore.Blob;
 import com.google.cloud.firestore.CollectionReference;
 import com.google.cloud.firestore.DocumentSnapshot;
-import com.google.cloud.firestore.Precondition;
 import com.google.cloud.firestore.QueryDocumentSnapshot;
+import com.google.cloud.firestore.WriteResult;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
@@ -36,11 +36,8 @@ record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
     for (int start = 0; start < bytes.length; start += FirestoreDocuments.FIELD_BYTES) {
       int end = Math.min(bytes.length, start + FirestoreDocuments.FIELD_BYTES);
       Blob part = Blob.fromBytes(Arrays.copyOfRange(bytes, start, end));
-      documents.await(
-          parts
-              .document(
-                  id + "-" + FirestoreDocuments.sortable(start / FirestoreDocuments.FIELD_BYTES))
-              .set(Map.of("chunk", id, "bytes", part, "token", token)));
+      String name = id + "-" + FirestoreDocuments.sortable(start / FirestoreDocuments.FIELD_BYTES);
+      documents.await(parts.document(name).set(Map.of("chunk", id, "bytes", part, "token", token)));
     }
   }
 
@@ -59,15 +56,12 @@ record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
    * succeeded whatever happens here, and the next one deletes any unused part that is left.
    */
   static void deleteUnchanged(FirestoreDocuments documents, List<QueryDocumentSnapshot> listed) {
+    List<ApiFuture<WriteResult>> deletes =
+        listed.stream()
+            .map(part -> part.getReference().delete(FirestoreDocuments.unchanged(part)))
+            .toList();
     try {
-      documents.await(
-          ApiFutures.successfulAsList(
-              listed.stream()
-                  .map(
-                      part ->
-                          part.getReference()
-                              .delete(Precondition.updatedAt(requireNonNull(part.getUpdateTime()))))
-                  .toList()));
+      documents.await(ApiFutures.successfulAsList(deletes));
     } catch (TidemarkException e) {
       System.getLogger(ChunkDocuments.class.getName())
           .log(System.Logger.Level.INFO, "old chunks were not deleted", e);

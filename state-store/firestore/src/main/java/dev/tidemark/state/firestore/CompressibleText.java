@@ -28,12 +28,11 @@ final class CompressibleText {
     try (DeflaterInputStream packing = new DeflaterInputStream(new ByteArrayInputStream(bytes))) {
       byte[] packed = packing.readAllBytes();
       if (packed.length > FirestoreDocuments.FIELD_BYTES) {
+        String what =
+            "a record of the state takes %s bytes when compressed, and Firestore has room for %s";
         throw new TidemarkException(
             ErrorCode.UNREADABLE_STATE,
-            "a record of the state takes "
-                + packed.length
-                + " bytes when compressed, and Firestore has room for "
-                + FirestoreDocuments.FIELD_BYTES,
+            what.formatted(packed.length, FirestoreDocuments.FIELD_BYTES),
             "give the pipeline fewer sinks or columns, or keep the state in PostgreSQL");
       }
       return Blob.fromBytes(packed);

@@ -16,6 +16,7 @@ import com.google.cloud.firestore.WriteBatch;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.state.firestore.FirestoreStateStoreFactory.Location;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +30,7 @@ import java.util.concurrent.TimeoutException;
 /** One project's documents, and calls that end in time and explain their failures. */
 final class FirestoreDocuments {
   /** A client is a pool of threads and channels, so each JVM keeps one for each place. */
-  private static final Map<FirestoreStateStoreFactory.Location, Firestore> CLIENTS =
-      new ConcurrentHashMap<>();
+  private static final Map<Location, Firestore> CLIENTS = new ConcurrentHashMap<>();
 
   /** The most that one field takes, since a document holds 1 MiB. */
   static final int FIELD_BYTES = 900_000;
@@ -38,11 +38,11 @@ final class FirestoreDocuments {
   private static final int PAGE_DOCUMENTS = 1000;
   private static final int TIMEOUT_SECONDS = 45;
 
-  private final FirestoreStateStoreFactory.Location spec;
+  private final Location spec;
   private final String project;
   private final Firestore client;
 
-  FirestoreDocuments(FirestoreStateStoreFactory.Location spec, String project) {
+  FirestoreDocuments(Location spec, String project) {
     this.spec = spec;
     this.project = project;
     try {
@@ -52,7 +52,7 @@ final class FirestoreDocuments {
     }
   }
 
-  private static Firestore connect(FirestoreStateStoreFactory.Location spec) {
+  private static Firestore connect(Location spec) {
     FirestoreOptions.Builder options = FirestoreOptions.newBuilder().setProjectId(spec.project());
     if (spec.emulator() != null) {
       // With credentials given, the client does not go looking for a metadata server.
@@ -84,11 +84,13 @@ final class FirestoreDocuments {
   /** Adds a write that fails its batch unless the document is still as it was read. */
   static WriteBatch replace(WriteBatch batch, DocumentSnapshot read, Map<String, Object> fields) {
     return read.exists()
-        ? batch.update(
-            read.getReference(),
-            fields,
-            Precondition.updatedAt(requireNonNull(read.getUpdateTime())))
+        ? batch.update(read.getReference(), fields, unchanged(read))
         : batch.create(read.getReference(), fields);
+  }
+
+  /** The condition that nobody has written a document since it was read. */
+  static Precondition unchanged(DocumentSnapshot read) {
+    return Precondition.updatedAt(requireNonNull(read.getUpdateTime()));
   }
 
   /** Reads page by page, since each request has a time limit and a history only grows. */
@@ -121,18 +123,13 @@ final class FirestoreDocuments {
         cause instanceof TimeoutException
             ? "no answer in " + TIMEOUT_SECONDS + " s"
             : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
-    return new TidemarkException(
-            ErrorCode.UNREADABLE_STATE,
-            "cannot use the state in the Firestore collection "
-                + Problem.quote(spec.collection())
-                + " of "
-                + Problem.quote(spec.project())
-                + ": "
-                + reason,
-            spec.emulator() == null
-                ? "check the project, the default credentials, and that they have"
-                    + " roles/datastore.user"
-                : "check that the emulator is up at " + spec.emulator())
-        .because(cause);
+    String what =
+        "cannot use the state in the Firestore collection %s of %s: %s"
+            .formatted(Problem.quote(spec.collection()), Problem.quote(spec.project()), reason);
+    String fix =
+        spec.emulator() == null
+            ? "check the project, the default credentials, and that they have roles/datastore.user"
+            : "check that the emulator is up at " + spec.emulator();
+    return new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix).because(cause);
   }
 }

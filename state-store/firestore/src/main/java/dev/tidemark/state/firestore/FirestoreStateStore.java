@@ -66,11 +66,7 @@ final class FirestoreStateStore implements StateStore {
 
   @Override
   public String chunk(String key, String id) {
-    String contents = chunks(key).read(id);
-    if (!StateJson.chunkId(contents).equals(id)) {
-      throw StateJson.damaged("the state of " + key);
-    }
-    return contents;
+    return StateJson.requireIntact(chunks(key).read(id), id, key);
   }
 
   @Override
@@ -88,12 +84,11 @@ final class FirestoreStateStore implements StateStore {
         ChunkDocuments.deleteUnchanged(documents, unused);
         return true;
       }
-      if (IntStream.range(0, found.size())
-          .anyMatch(
-              i ->
-                  stateOf(found.get(i), updates.get(i).next().key()).version()
-                      != updates.get(i).next().version() - 1)) {
-        return false;
+      for (int i = 0; i < found.size(); i++) {
+        EntityState next = updates.get(i).next();
+        if (stateOf(found.get(i), next.key()).version() != next.version() - 1) {
+          return false;
+        }
       }
       if (failure != null && attempt == ATTEMPTS) {
         throw failure;
@@ -123,22 +118,13 @@ final class FirestoreStateStore implements StateStore {
   private static void add(
       WriteBatch batch, DocumentSnapshot found, Update update, String token, int room) {
     EntityState next = update.next();
+    Object record = CompressibleText.of(StateJson.write(next), room);
     FirestoreDocuments.replace(
-        batch,
-        found,
-        Map.of(
-            "key",
-            next.key(),
-            "record",
-            CompressibleText.of(StateJson.write(next), room),
-            "token",
-            token));
+        batch, found, Map.of("key", next.key(), "record", record, "token", token));
     if (update.change() != null) {
+      String id = FirestoreDocuments.sortable(next.version());
       batch.set(
-          found
-              .getReference()
-              .collection("history")
-              .document(FirestoreDocuments.sortable(next.version())),
+          found.getReference().collection("history").document(id),
           Map.of("change", StateJson.write(update.change())));
     }
   }
@@ -146,10 +132,7 @@ final class FirestoreStateStore implements StateStore {
   @Override
   public List<WatermarkChange> history(String key) {
     return documents.all(record(key).collection("history")).stream()
-        .map(
-            document ->
-                StateJson.read(
-                    text(document, "change"), WatermarkChange.class, "the history of " + key))
+        .map(document -> StateJson.readChange(text(document, "change"), key))
         .toList();
   }
 
@@ -160,16 +143,10 @@ final class FirestoreStateStore implements StateStore {
 
   @Override
   public void putNote(String key, String name, String text) {
-    documents.await(
-        record(key)
-            .collection("notes")
-            .document(FirestoreDocuments.idOf(name))
-            .set(
-                Map.of(
-                    "name",
-                    name,
-                    "text",
-                    CompressibleText.of(text, FirestoreDocuments.FIELD_BYTES))));
+    DocumentReference note =
+        record(key).collection("notes").document(FirestoreDocuments.idOf(name));
+    Object value = CompressibleText.of(text, FirestoreDocuments.FIELD_BYTES);
+    documents.await(note.set(Map.of("name", name, "text", value)));
   }
 
   @Override

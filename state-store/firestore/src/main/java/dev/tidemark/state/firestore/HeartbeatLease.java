@@ -4,21 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.cloud.firestore.DocumentReference;
 import com.google.cloud.firestore.DocumentSnapshot;
-import com.google.cloud.firestore.Precondition;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.LeaseHolder;
+import dev.tidemark.state.LeaseRenewer;
 import dev.tidemark.state.StateStore;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A lease that is a document, which its holder keeps touching. Its age is by the server's clock.
@@ -29,15 +24,7 @@ final class HeartbeatLease implements StateStore.Lease {
   private final FirestoreDocuments documents;
   private final DocumentReference document;
   private final String token = UUID.randomUUID().toString();
-  private final ScheduledExecutorService heart =
-      Executors.newSingleThreadScheduledExecutor(
-          beat -> {
-            Thread thread = new Thread(beat, "tidemark-lease");
-            thread.setDaemon(true);
-            return thread;
-          });
-
-  private @Nullable Future<?> beating;
+  private final LeaseRenewer renewer = new LeaseRenewer();
 
   private HeartbeatLease(FirestoreDocuments documents, String key) {
     this.documents = documents;
@@ -51,18 +38,12 @@ final class HeartbeatLease implements StateStore.Lease {
     if (found.exists() && isAlive(found, lifetime)) {
       throw StateStore.busy(key, Objects.toString(found.get("holder"), ""));
     }
+    long process = ProcessHandle.current().pid();
+    String machine = LeaseHolder.machine();
     try {
       lease.write(
           found,
-          Map.of(
-              "holder",
-              holder,
-              "token",
-              lease.token,
-              "machine",
-              LeaseHolder.machine(),
-              "process",
-              ProcessHandle.current().pid()));
+          Map.of("holder", holder, "token", lease.token, "machine", machine, "process", process));
     } catch (TidemarkException e) {
       DocumentSnapshot now = lease.read();
       if (!lease.isOurs(now)) {
@@ -71,16 +52,12 @@ final class HeartbeatLease implements StateStore.Lease {
             : StateStore.busy(key, Objects.toString(now.get("holder"), ""));
       }
     }
-    long pause = lifetime.toMillis() / 3;
-    lease.beating =
-        lease.heart.scheduleWithFixedDelay(
-            () ->
-                lease.ifHeld(
-                    held -> lease.write(held, Map.of("beat", UUID.randomUUID().toString()))),
-            pause,
-            pause,
-            TimeUnit.MILLISECONDS);
+    lease.renewer.start(lifetime.dividedBy(3), () -> lease.ifHeld(lease::renew));
     return lease;
+  }
+
+  private void renew(DocumentSnapshot held) {
+    write(held, Map.of("beat", UUID.randomUUID().toString()));
   }
 
   private static boolean isAlive(DocumentSnapshot lease, Duration lifetime) {
@@ -106,23 +83,13 @@ final class HeartbeatLease implements StateStore.Lease {
     documents.await(FirestoreDocuments.replace(documents.batch(), found, fields).commit());
   }
 
-  /** A lease that cannot be kept up or given back just runs out, which costs no row. */
   private synchronized void ifHeld(Consumer<DocumentSnapshot> action) {
-    try {
-      Optional.of(read()).filter(this::isOurs).ifPresent(action);
-    } catch (TidemarkException e) {
-      System.getLogger(HeartbeatLease.class.getName())
-          .log(System.Logger.Level.INFO, "the lease was not reached", e);
-    }
+    LeaseRenewer.attempt(() -> Optional.of(read()).filter(this::isOurs).ifPresent(action));
   }
 
   @Override
   public void close() {
-    requireNonNull(beating).cancel(false);
-    heart.shutdown();
-    ifHeld(
-        held ->
-            documents.await(
-                document.delete(Precondition.updatedAt(requireNonNull(held.getUpdateTime())))));
+    renewer.stop();
+    ifHeld(held -> documents.await(document.delete(FirestoreDocuments.unchanged(held))));
   }
 }

@@ -1,5 +1,7 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -12,36 +14,24 @@ import java.util.stream.Stream;
 record EntityStateRows(StateTables tableSet, String table, String project, String key) {
   List<List<String>> select(Connection connection, String columns, String more, Object... values)
       throws SQLException {
-    return StateDatabase.run(
-        connection,
-        "SELECT " + columns + " FROM " + tableSet.table(table) + where(more),
-        withKey(values));
+    return run(connection, "SELECT " + columns + " FROM " + name() + where(more), withKey(values));
   }
 
   List<List<String>> delete(Connection connection, String more, Object... values)
       throws SQLException {
-    return StateDatabase.run(
-        connection, "DELETE FROM " + tableSet.table(table) + where(more), withKey(values));
+    return run(connection, "DELETE FROM " + name() + where(more), withKey(values));
   }
 
   /** Adds a row, of which {@code values} are the columns after the key. */
   void insert(Connection connection, Object... values) throws SQLException {
-    StateDatabase.run(
-        connection,
-        "INSERT INTO "
-            + tableSet.table(table)
-            + " VALUES (?, ?"
-            + ", ?".repeat(values.length)
-            + ")",
-        withKey(values));
+    String placeholders = "?, ?" + ", ?".repeat(values.length);
+    run(connection, "INSERT INTO " + name() + " VALUES (" + placeholders + ")", withKey(values));
   }
 
   void update(Connection connection, String column, String text, String more, Object... values)
       throws SQLException {
-    StateDatabase.run(
-        connection,
-        "UPDATE " + tableSet.table(table) + " SET " + column + " = ?" + where(more),
-        Stream.concat(Stream.of(text), Stream.of(withKey(values))).toArray());
+    Object[] parameters = Stream.concat(Stream.of(text), Stream.of(withKey(values))).toArray();
+    run(connection, "UPDATE " + name() + " SET " + column + " = ?" + where(more), parameters);
   }
 
   /** Sets the text of the row with this id, which nobody else is writing, or adds that row. */
@@ -53,6 +43,10 @@ record EntityStateRows(StateTables tableSet, String table, String project, Strin
     } else {
       update(connection, column, text, more, id);
     }
+  }
+
+  private String name() {
+    return tableSet.table(table);
   }
 
   private static String where(String more) {

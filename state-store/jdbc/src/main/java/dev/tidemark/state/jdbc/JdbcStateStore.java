@@ -61,33 +61,27 @@ public final class JdbcStateStore implements StateStore {
     StateTables tableSet = tables.tableSet();
     String sql = "SELECT \"key\", record FROM " + tableSet.table("state") + " WHERE project = ?";
     return query(connection -> StateDatabase.run(connection, sql, tableSet.stored(project)))
-        .map(
-            row -> {
-              // Only the record has the whole of a key that is stored with a digest.
-              String key =
-                  StateJson.read(row.get(1), JsonNode.class, "the state of " + row.get(0))
-                      .path("key")
-                      .asText();
-              return StateJson.readState(
-                  row.get(1), tableSet.stored(key).equals(row.get(0)) ? key : row.get(0));
-            })
+        .map(row -> readListed(row.get(0), row.get(1)))
         .sorted(Comparator.comparing(EntityState::key))
         .toList();
   }
 
+  /** A long key is stored in a short form, so the whole key is taken from the record. */
+  private EntityState readListed(String storedKey, String json) {
+    String key =
+        StateJson.read(json, JsonNode.class, "the state of " + storedKey).path("key").asText();
+    return StateJson.readState(
+        json, tables.tableSet().stored(key).equals(storedKey) ? key : storedKey);
+  }
+
   @Override
   public String chunk(String key, String id) {
-    String contents =
+    EntityStateRows chunks = rows("chunks", key);
+    Stream<List<String>> parts =
         query(
-                connection ->
-                    rows("chunks", key)
-                        .select(connection, "contents", " AND id LIKE ? ORDER BY id", id + "%"))
-            .map(row -> row.get(0))
-            .collect(joining());
-    if (!StateJson.chunkId(contents).equals(id)) {
-      throw StateJson.damaged("the state of " + key);
-    }
-    return contents;
+            connection ->
+                chunks.select(connection, "contents", " AND id LIKE ? ORDER BY id", id + "%"));
+    return StateJson.requireIntact(parts.map(row -> row.get(0)).collect(joining()), id, key);
   }
 
   @Override
@@ -125,13 +119,8 @@ public final class JdbcStateStore implements StateStore {
     keepChunks(connection, update);
     if (update.change() != null) {
       // A record that was deleted by hand starts again at version 1.
-      rows("history", next.key())
-          .put(
-              connection,
-              "version",
-              next.version(),
-              "\"change\"",
-              StateJson.write(update.change()));
+      String change = StateJson.write(update.change());
+      rows("history", next.key()).put(connection, "version", next.version(), "\"change\"", change);
     }
   }
 
@@ -151,10 +140,8 @@ public final class JdbcStateStore implements StateStore {
       if (named.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
         List<String> parts = tables.tableSet().parts(chunk.getValue());
         for (int i = 0; i < parts.size(); i++) {
-          chunks.insert(
-              connection,
-              chunk.getKey() + (i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i)),
-              parts.get(i));
+          String suffix = i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i);
+          chunks.insert(connection, chunk.getKey() + suffix, parts.get(i));
         }
       }
     }
@@ -165,7 +152,7 @@ public final class JdbcStateStore implements StateStore {
     return query(
             connection ->
                 rows("history", key).select(connection, "\"change\"", " ORDER BY version"))
-        .map(row -> StateJson.read(row.get(0), WatermarkChange.class, "the history of " + key))
+        .map(row -> StateJson.readChange(row.get(0), key))
         .toList();
   }
 

@@ -1,5 +1,6 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.type.Identifiers;
@@ -23,12 +24,12 @@ record MySqlStateDialect(String name) implements StateDialect {
 
   @Override
   public void prepare(Connection connection) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "SET sql_mode ="
             + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
             + " autocommit = 1");
-    StateDatabase.run(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    run(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
   }
 
   @Override
@@ -40,17 +41,14 @@ record MySqlStateDialect(String name) implements StateDialect {
   @Override
   public void create(Connection connection, String project) throws SQLException {
     StateTables draft = tableSet(StateTables.prefixIn(name) + "draft_");
-    StateDatabase.run(connection, "CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(name));
-    StateDatabase.run(
-        connection,
-        StateTables.TABLES.stream()
-            .map(draft::table)
-            .collect(joining(", ", "DROP TABLE IF EXISTS ", "")));
+    run(connection, "CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(name));
+    String drafts = StateTables.TABLES.stream().map(draft::table).collect(joining(", "));
+    run(connection, "DROP TABLE IF EXISTS " + drafts);
     draft.create(
         connection,
         project,
         " ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
-    StateDatabase.run(
+    run(
         connection,
         StateTables.TABLES.stream()
             .map(table -> draft.table(table) + " TO " + tableSet().table(table))
@@ -65,18 +63,14 @@ record MySqlStateDialect(String name) implements StateDialect {
   /** While a session has a lock, a minute of silence ends it: its machine may have gone. */
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
-    StateDatabase.run(connection, "SET wait_timeout = 60");
-    return !StateDatabase.run(
-            connection,
-            "SELECT 1 FROM DUAL WHERE GET_LOCK(?, ?) = 1",
-            "tidemark " + lock,
-            wait ? PATIENCE_SECONDS : 0)
-        .isEmpty();
+    run(connection, "SET wait_timeout = 60");
+    String sql = "SELECT 1 FROM DUAL WHERE GET_LOCK(?, ?) = 1";
+    return !run(connection, sql, "tidemark " + lock, wait ? PATIENCE_SECONDS : 0).isEmpty();
   }
 
   @Override
   public void unlock(Connection connection, long lock) throws SQLException {
-    StateDatabase.run(connection, "DO RELEASE_LOCK(?)", "tidemark " + lock);
-    StateDatabase.run(connection, "SET wait_timeout = DEFAULT");
+    run(connection, "DO RELEASE_LOCK(?)", "tidemark " + lock);
+    run(connection, "SET wait_timeout = DEFAULT");
   }
 }

@@ -1,14 +1,15 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
+
 import dev.tidemark.spi.JdbcLink;
 import dev.tidemark.spi.type.Identifiers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Optional;
 
 /** A schema of PostgreSQL, with advisory locks. */
-record PostgresStateDialect(String name) implements StateDialect, StateDialect.SessionNames {
+record PostgresStateDialect(String name) implements StateDialect {
   @Override
   public StateTables tableSet() {
     return StateTables.unbounded(StateTables.prefixIn(name));
@@ -26,19 +27,15 @@ record PostgresStateDialect(String name) implements StateDialect, StateDialect.S
 
   @Override
   public boolean hasAnyTable(Connection connection) throws SQLException {
-    return !StateDatabase.run(
-            connection,
-            "SELECT 1 FROM pg_tables WHERE schemaname = ?::name AND tablename ~ ?",
-            name,
-            "^tidemark_(" + String.join("|", StateTables.TABLES) + ")$")
-        .isEmpty();
+    String sql = "SELECT 1 FROM pg_tables WHERE schemaname = ?::name AND tablename ~ ?";
+    String pattern = "^tidemark_(" + String.join("|", StateTables.TABLES) + ")$";
+    return !run(connection, sql, name, pattern).isEmpty();
   }
 
   @Override
   public void create(Connection connection, String project) throws SQLException {
-    if (StateDatabase.run(connection, "SELECT 1 FROM pg_namespace WHERE nspname = ?::name", name)
-        .isEmpty()) {
-      StateDatabase.run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
+    if (run(connection, "SELECT 1 FROM pg_namespace WHERE nspname = ?::name", name).isEmpty()) {
+      run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
     }
     tableSet().create(connection, project, "");
   }
@@ -53,45 +50,37 @@ record PostgresStateDialect(String name) implements StateDialect, StateDialect.S
   public <T> T whileLocked(JdbcLink link, long lock, boolean atomic, StateDatabase.Work<T> work)
       throws SQLException {
     link.beginWithTimeouts();
-    StateDatabase.run(link.connection(), "SELECT pg_advisory_xact_lock(?)", lock);
+    run(link.connection(), "SELECT pg_advisory_xact_lock(?)", lock);
     T result = work.run(link.connection());
-    StateDatabase.run(link.connection(), "COMMIT");
+    run(link.connection(), "COMMIT");
     return result;
   }
 
   /** While a session has a lock, a minute of silence ends it: its machine may have gone. */
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count ="
             + " 3; SELECT set_config(name, '60000', false) FROM pg_settings WHERE name ="
             + " 'idle_session_timeout'");
-    return !StateDatabase.run(
-            connection,
-            wait ? "SELECT pg_advisory_lock(?)" : "SELECT 1 WHERE pg_try_advisory_lock(?)",
-            lock)
-        .isEmpty();
+    String sql = wait ? "SELECT pg_advisory_lock(?)" : "SELECT 1 WHERE pg_try_advisory_lock(?)";
+    return !run(connection, sql, lock).isEmpty();
   }
 
   @Override
   public void unlock(Connection connection, long lock) throws SQLException {
-    StateDatabase.run(connection, "SELECT pg_advisory_unlock(?)", lock);
+    run(connection, "SELECT pg_advisory_unlock(?)", lock);
   }
 
-  @Override
-  public Optional<SessionNames> sessionNames() {
-    return Optional.of(this);
+  /** Names the session. Every user can read that name, and it ends with the session. */
+  static void nameSession(Connection connection, String holder) throws SQLException {
+    run(connection, "SELECT set_config('application_name', ?, false)", holder);
   }
 
-  @Override
-  public void set(Connection connection, String holder) throws SQLException {
-    StateDatabase.run(connection, "SELECT set_config('application_name', ?, false)", holder);
-  }
-
-  @Override
-  public List<List<String>> ofHolder(Connection connection, long lock) throws SQLException {
-    return StateDatabase.run(
+  /** The name of the session that holds a lock, as one row, or no row if the lock is free. */
+  static List<List<String>> holderOf(Connection connection, long lock) throws SQLException {
+    return run(
         connection,
         "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype ="
             + " 'advisory' AND granted AND datname = current_database() AND (classid::bigint << 32"

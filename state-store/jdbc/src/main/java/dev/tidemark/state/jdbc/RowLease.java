@@ -1,7 +1,7 @@
 package dev.tidemark.state.jdbc;
 
-import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.LeaseHolder;
+import dev.tidemark.state.LeaseRenewer;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.sql.Connection;
@@ -44,7 +44,7 @@ final class RowLease implements StateStore.Lease {
           }
           return renew(connection);
         });
-    renewer.start(() -> ifHeld(this::renew));
+    renewer.start(ServerStateDatabase.RENEWAL_PERIOD, () -> ifHeld(this::renew));
     return this;
   }
 
@@ -67,10 +67,8 @@ final class RowLease implements StateStore.Lease {
   }
 
   private static long now(Connection connection) throws SQLException {
-    return Long.parseLong(
-        StateDatabase.run(connection, "SELECT extract(epoch FROM clock_timestamp())::bigint")
-            .get(0)
-            .get(0));
+    String sql = "SELECT extract(epoch FROM clock_timestamp())::bigint";
+    return Long.parseLong(StateDatabase.run(connection, sql).get(0).get(0));
   }
 
   private boolean isOurs(Connection connection) throws SQLException {
@@ -85,16 +83,10 @@ final class RowLease implements StateStore.Lease {
     return true;
   }
 
-  /** A lease that cannot be renewed or given back runs out, which costs no row. */
   private synchronized void ifHeld(StateDatabase.Work<Boolean> work) {
-    if (closed) {
-      return;
-    }
-    try {
-      tables.write(connection -> isOurs(connection) && work.run(connection));
-    } catch (TidemarkException e) {
-      System.getLogger(RowLease.class.getName())
-          .log(System.Logger.Level.INFO, "the lease was not reached", e);
+    if (!closed) {
+      LeaseRenewer.attempt(
+          () -> tables.write(connection -> isOurs(connection) && work.run(connection)));
     }
   }
 

@@ -14,11 +14,13 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.RetrySettings;
 import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.state.LeaseRenewer;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 final class ServerStateDatabase extends StateDatabase {
   /** A lost connection, a shutdown, a deadlock or a lock that was not had in time. */
   private static final Pattern TRANSIENT = Pattern.compile("08...|57P0.|40...|55P03|25P03");
+
+  /** Much shorter than the time after which a server or a firewall drops an idle connection. */
+  static final Duration RENEWAL_PERIOD = Duration.ofSeconds(15);
 
   private final StateDialect schema;
   private final Supplier<JdbcLink> links;
@@ -114,7 +119,7 @@ final class ServerStateDatabase extends StateDatabase {
   private boolean requireNoLock(Connection connection, String key) throws SQLException {
     long lock = leaseLockOf(key);
     if (run(connection, "SELECT 1 WHERE pg_try_advisory_xact_lock(?)", lock).isEmpty()) {
-      throw busy(key, schema.sessionNames().orElseThrow().ofHolder(connection, lock));
+      throw busy(key, PostgresStateDialect.holderOf(connection, lock));
     }
     return true;
   }
@@ -123,45 +128,42 @@ final class ServerStateDatabase extends StateDatabase {
     return StateStore.busy(key, holders.isEmpty() ? "" : holders.get(0).get(0));
   }
 
-  /** Where sessions have no names, the holder's name is kept in the lease's row. */
+  /** PostgreSQL shows the holder as the name of its session. Other servers keep it in a row. */
   private StateStore.Lease take(Connection connection, String key, String holder)
       throws SQLException {
     long lock = leaseLockOf(key);
-    Optional<StateDialect.SessionNames> names = schema.sessionNames();
     EntityStateRows note = noteOf(key);
-    if (names.isPresent()) {
-      names.get().set(connection, holder);
-    } else {
-      createIfMissing(connection);
+    if (schema instanceof PostgresStateDialect) {
+      PostgresStateDialect.nameSession(connection, holder);
+      if (!schema.lock(connection, lock, false)) {
+        throw busy(key, PostgresStateDialect.holderOf(connection, lock));
+      }
+      if (exist(connection)) {
+        RowLease.requireFree(connection, note, key);
+      }
+      return keep(connection, lock, null);
     }
+    createIfMissing(connection);
     if (!schema.lock(connection, lock, false)) {
-      List<List<String>> holders =
-          names.isPresent()
-              ? names.get().ofHolder(connection, lock)
-              : note.select(connection, "\"text\"", "");
-      throw busy(key, holders);
+      throw busy(key, note.select(connection, "\"text\"", ""));
     }
-    if (names.isEmpty()) {
-      note.put(connection, "name", "holder", "\"text\"", holder);
-    } else if (exist(connection)) {
-      RowLease.requireFree(connection, note, key);
-    }
-    return keep(connection, lock, names.isEmpty() ? Optional.of(note) : Optional.empty());
+    note.put(connection, "name", "holder", "\"text\"", holder);
+    return keep(connection, lock, note);
   }
 
-  private StateStore.Lease keep(Connection connection, long lock, Optional<EntityStateRows> note) {
+  private StateStore.Lease keep(Connection connection, long lock, @Nullable EntityStateRows note) {
     LeaseRenewer pings = new LeaseRenewer();
-    pings.start(() -> isAlive(connection));
+    pings.start(RENEWAL_PERIOD, () -> isAlive(connection));
     return () -> {
       pings.stop();
-      // Closing alone would free the lock only a moment later.
+      // If the connection were only closed, the server would free the lock a moment later.
       try {
-        if (note.isPresent()) {
-          note.get().delete(connection, "");
+        if (note != null) {
+          note.delete(connection, "");
         }
         schema.unlock(connection, lock);
       } catch (SQLException lost) {
-        // The lock went with the connection.
+        // The lock was released when the connection was lost.
       } finally {
         close();
       }
@@ -170,7 +172,7 @@ final class ServerStateDatabase extends StateDatabase {
 
   private static boolean isAlive(Connection connection) {
     try {
-      return connection.isValid(LeaseRenewer.PERIOD_SECONDS);
+      return connection.isValid((int) RENEWAL_PERIOD.toSeconds());
     } catch (SQLException e) {
       return false;
     }
@@ -196,16 +198,11 @@ final class ServerStateDatabase extends StateDatabase {
       if (cause instanceof SQLException sql && schema.isMissing(sql)) {
         throw StateJson.damaged(where()).because(cause);
       }
-      throw unusable(
-              String.valueOf(cause.getMessage())
-                  .lines()
-                  .findFirst()
-                  .orElse("")
-                  .replaceFirst("^\\(conn=\\d+\\) ", ""),
-              null,
-              "check that the server is up, and that the user may create and write tables in that"
-                  + " schema, which 'schema' under 'state' names")
-          .because(cause);
+      String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+      String fix =
+          "check that the server is up, and that the user may create and write tables in that"
+              + " schema, which 'schema' under 'state' names";
+      throw unusable(reason.replaceFirst("^\\(conn=\\d+\\) ", ""), null, fix).because(cause);
     } catch (TidemarkException e) {
       Problem problem = e.problem();
       throw problem.code().exitCode() == 1

@@ -1,5 +1,7 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
+
 import dev.tidemark.spi.type.Identifiers;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -22,7 +24,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
 
   @Override
   public void prepare(Connection connection) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "SET NOCOUNT ON; SET XACT_ABORT ON; SET QUOTED_IDENTIFIER ON; SET TRANSACTION ISOLATION"
             + " LEVEL READ COMMITTED");
@@ -35,12 +37,12 @@ record SqlServerStateDialect(String name) implements StateDialect {
 
   @Override
   public void create(Connection connection, String project) throws SQLException {
-    StateDatabase.run(connection, begin());
-    if (!StateDatabase.run(connection, "SELECT 1 WHERE SCHEMA_ID(?) IS NULL", name).isEmpty()) {
-      StateDatabase.run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
+    run(connection, begin());
+    if (!run(connection, "SELECT 1 WHERE SCHEMA_ID(?) IS NULL", name).isEmpty()) {
+      run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
     }
     tableSet().create(connection, project, "");
-    StateDatabase.run(connection, "COMMIT");
+    run(connection, "COMMIT");
   }
 
   @Override
@@ -51,7 +53,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
     List<List<String>> answer =
-        StateDatabase.run(
+        run(
             connection,
             "DECLARE @r int; EXEC @r = sp_getapplock @Resource = ?, @LockMode = 'Exclusive',"
                 + " @LockOwner = 'Session', @LockTimeout = ?; SELECT @r",
@@ -66,7 +68,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
 
   @Override
   public void unlock(Connection connection, long lock) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "EXEC sp_releaseapplock @Resource = ?, @LockOwner = 'Session'",
         "tidemark " + lock);

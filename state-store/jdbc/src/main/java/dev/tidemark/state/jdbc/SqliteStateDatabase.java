@@ -78,16 +78,13 @@ final class SqliteStateDatabase extends StateDatabase {
 
   private void requireOurs(String owner) {
     if (!owner.equals(project)) {
-      throw new TidemarkException(
-          ErrorCode.UNREADABLE_STATE,
-          path
-              + " holds the state of the project "
-              + Problem.quote(owner)
-              + ", not of "
-              + Problem.quote(project),
-          "set 'name: "
-              + owner
-              + "' in project.yml, or delete the file to load everything again under the new name");
+      String what =
+          "%s holds the state of the project %s, not of %s"
+              .formatted(path, Problem.quote(owner), Problem.quote(project));
+      String fix =
+          "set 'name: %s' in project.yml, or delete the file to load everything again under the new"
+              + " name";
+      throw new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix.formatted(owner));
     }
   }
 

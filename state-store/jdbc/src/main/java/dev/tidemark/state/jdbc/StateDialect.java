@@ -1,11 +1,11 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
+
 import dev.tidemark.spi.JdbcLink;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
-import java.util.List;
-import java.util.Optional;
 
 /** What differs between the servers that keep state. Each instance stands for one schema. */
 interface StateDialect {
@@ -29,7 +29,7 @@ interface StateDialect {
     // A catalog may hide the tables that a user has no grant on.
     for (String table : StateTables.TABLES) {
       try {
-        StateDatabase.run(connection, "SELECT 1 FROM " + tableSet().table(table) + " WHERE 1 = 0");
+        run(connection, "SELECT 1 FROM " + tableSet().table(table) + " WHERE 1 = 0");
         return true;
       } catch (SQLException e) {
         if (!isMissing(e)) {
@@ -57,11 +57,11 @@ interface StateDialect {
       throw new SQLTransientException("another run is in the middle of a write");
     }
     if (atomic) {
-      StateDatabase.run(connection, begin());
+      run(connection, begin());
     }
     T result = work.run(connection);
     if (atomic) {
-      StateDatabase.run(connection, "COMMIT");
+      run(connection, "COMMIT");
     }
     try {
       unlock(connection, lock);
@@ -76,16 +76,4 @@ interface StateDialect {
   boolean lock(Connection connection, long lock, boolean wait) throws SQLException;
 
   void unlock(Connection connection, long lock) throws SQLException;
-
-  /** How the session with a lock tells others who it is, if the server has a way. */
-  default Optional<SessionNames> sessionNames() {
-    return Optional.empty();
-  }
-
-  /** Names that any user can read, and that end with their session. */
-  interface SessionNames {
-    void set(Connection connection, String name) throws SQLException;
-
-    List<List<String>> ofHolder(Connection connection, long lock) throws SQLException;
-  }
 }

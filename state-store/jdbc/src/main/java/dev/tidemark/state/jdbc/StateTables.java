@@ -1,5 +1,7 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
+
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.state.StateJson;
 import java.sql.Connection;
@@ -62,18 +64,15 @@ record StateTables(String prefix, IntFunction<String> nameType, String textType,
                 + primaryKey
                 + ", version))",
             "notes" + entity + "name " + name + ", \"text\" " + text + primaryKey + ", name))")) {
-      StateDatabase.run(connection, "CREATE TABLE " + prefix + table + options);
+      run(connection, "CREATE TABLE " + prefix + table + options);
     }
-    StateDatabase.run(
-        connection, "INSERT INTO " + table("store") + " VALUES (" + FORMAT + ", ?)", project);
+    run(connection, "INSERT INTO " + table("store") + " VALUES (" + FORMAT + ", ?)", project);
   }
 
   /** Refuses another format, and returns the project that created the tables. */
   String requireFormat(Connection connection, String where) throws SQLException {
-    List<String> row =
-        StateDatabase.run(connection, "SELECT format, project FROM " + table("store")).stream()
-            .findFirst()
-            .orElseThrow(() -> StateJson.damaged(where));
+    List<List<String>> rows = run(connection, "SELECT format, project FROM " + table("store"));
+    List<String> row = rows.stream().findFirst().orElseThrow(() -> StateJson.damaged(where));
     if (!row.get(0).equals(FORMAT)) {
       throw StateJson.laterFormat(where, row.get(0));
     }
