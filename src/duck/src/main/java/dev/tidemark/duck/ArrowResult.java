@@ -65,7 +65,7 @@ final class ArrowResult implements BatchReader {
     batch = new Batch(query.wanted());
     long fitting = 2L * Batch.MAX_BYTES / Math.max(1, query.rowBytes());
     long rows = Math.max(1, Math.min(ChunkMeter.CHUNK_ROWS, fitting));
-    DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query.carried());
+    DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query.arrowSql());
     reader = (ArrowReader) result.arrowExportStream(allocator, rows);
   }
 
@@ -139,12 +139,12 @@ final class ArrowResult implements BatchReader {
             : BitSet.valueOf(ArrowInput.view(from.getValidityBuffer(), (rows + 7) / Byte.SIZE));
     TypeKind kind = to.type().kind();
     if (from instanceof BaseVariableWidthVector) {
-      IntBuffer edges =
+      IntBuffer offsets =
           ArrowInput.view(from.getOffsetBuffer(), (rows + 1L) * Integer.BYTES).asIntBuffer();
-      if (!AS_BYTES.contains(kind) || (valid != null && !areNullsEmpty(valid, edges, rows))) {
+      if (!AS_BYTES.contains(kind) || (valid != null && !areNullsEmpty(valid, offsets, rows))) {
         return false;
       }
-      to.addAllBytes(edges, ArrowInput.view(from.getDataBuffer(), edges.get(rows)));
+      to.addAllBytes(offsets, ArrowInput.view(from.getDataBuffer(), offsets.get(rows)));
     } else if (from instanceof BaseFixedWidthVector fixed
         && to.type().fitsLong()
         && kind != TypeKind.FLOAT
@@ -162,9 +162,9 @@ final class ArrowResult implements BatchReader {
   }
 
   /** Arrow lets a NULL take up bytes. */
-  private static boolean areNullsEmpty(BitSet valid, IntBuffer edges, int rows) {
+  private static boolean areNullsEmpty(BitSet valid, IntBuffer offsets, int rows) {
     int row = valid.nextClearBit(0);
-    while (row < rows && edges.get(row) == edges.get(row + 1)) {
+    while (row < rows && offsets.get(row) == offsets.get(row + 1)) {
       row = valid.nextClearBit(row + 1);
     }
     return row >= rows;

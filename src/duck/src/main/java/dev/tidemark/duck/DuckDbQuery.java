@@ -21,7 +21,7 @@ public record DuckDbQuery(String sql, Schema actual, Schema wanted, long rowByte
   }
 
   /** The query, cast to the few Arrow types that {@link ArrowResult} reads. */
-  String carried() {
+  String arrowSql() {
     StringJoiner casts = new StringJoiner(", ");
     StringJoiner aliases = new StringJoiner(", ");
     for (int i = 0; i < actual.size(); i++) {
@@ -37,16 +37,16 @@ public record DuckDbQuery(String sql, Schema actual, Schema wanted, long rowByte
       if (asText && type.kind() == TypeKind.LIST) {
         value = "to_json(" + value + ")";
       }
-      casts.add("CAST(" + value + " AS " + (asText ? "VARCHAR" : carrier(type)) + ")");
+      casts.add("CAST(" + value + " AS " + (asText ? "VARCHAR" : arrowCompatibleType(type)) + ")");
       aliases.add("c" + i);
     }
     return "SELECT " + casts + " FROM (" + sql + "\n) AS result(" + aliases + ")";
   }
 
-  private static String carrier(DataType type) {
+  private static String arrowCompatibleType(DataType type) {
     return switch (type.kind()) {
       case UUID, JSON -> "VARCHAR";
-      case LIST -> carrier(type.item()) + "[]";
+      case LIST -> arrowCompatibleType(type.item()) + "[]";
       default -> TypeNames.of(type);
     };
   }

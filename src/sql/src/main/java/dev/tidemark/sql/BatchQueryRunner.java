@@ -19,7 +19,7 @@ final class BatchQueryRunner implements BoundQuery.Runner {
   private final BoundSqlQuery bound;
   private final Schema input;
   private @Nullable DuckDbSession duck;
-  private @Nullable PassThroughColumns bypass;
+  private @Nullable PassThroughColumns passThrough;
 
   BatchQueryRunner(BoundSqlQuery bound) {
     this.bound = bound;
@@ -36,15 +36,15 @@ final class BatchQueryRunner implements BoundQuery.Runner {
     boolean first = duck == null;
     if (duck == null) {
       duck = DuckDbSession.inMemory(1, null);
-      bypass = PassThroughColumns.of(bound, new SqlParser(duck)).orElse(null);
+      passThrough = PassThroughColumns.of(bound, new SqlParser(duck)).orElse(null);
     }
     Batch rows = pick(batch, input, name -> name);
-    PassThroughColumns around = bypass;
-    if (around == null) {
+    PassThroughColumns bypass = passThrough;
+    if (bypass == null) {
       run(duck, bound, first, rows, output);
     } else {
-      Consumer<Batch> complete = answer -> output.accept(around.completed(answer, rows));
-      run(duck, around.computed(), first, around.numbered(rows), complete);
+      Consumer<Batch> complete = answer -> output.accept(bypass.withPassedColumns(answer, rows));
+      run(duck, bypass.computed(), first, bypass.numbered(rows), complete);
     }
   }
 

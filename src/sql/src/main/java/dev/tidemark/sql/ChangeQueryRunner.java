@@ -29,18 +29,18 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   private final Batch output;
 
   /** By the input's {@link ChangeKind#KEPT}. */
-  private final Map<String, Kept> translated = new HashMap<>();
+  private final Map<String, KeptOutputs> keptOutputs = new HashMap<>();
 
   /**
    * What became of the columns that a change left out.
    *
-   * @param places of those that are passed on, or null
+   * @param positions of those that are passed on, or null
    */
-  private record Kept(@Nullable String places, boolean areComputedWith) {}
+  private record KeptOutputs(@Nullable String positions, boolean areComputedWith) {}
 
   /** Where the answer for each row of a batch is. */
   @SuppressWarnings("ArrayRecordComponent")
-  private record Answers(Batch rows, int[] places) {
+  private record Results(Batch rows, int[] positions) {
     static final int NONE = -1;
   }
 
@@ -64,83 +64,89 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     Vector kept = changes.vector(input.size() + 2);
     IntPredicate isDelete = row -> kinds.getLong(row) == ChangeKind.DELETE.code();
     // The source no longer has such a row, so a delete follows.
-    IntPredicate isMoot =
+    IntPredicate isSuperseded =
         row ->
             kinds.getLong(row) == ChangeKind.PATCH.code()
-                && (!query.fills() || translate(kept.getString(row)).areComputedWith());
-    Answers passed = answer(values, query.values().output(), changes, isDelete.or(isMoot).negate());
-    IntPredicate isGone =
-        row -> !query.keys().isEmpty() && passed.places[row] == Answers.NONE && !isMoot.test(row);
-    Answers gone =
+                && (!query.fills() || keptOutputs(kept.getString(row)).areComputedWith());
+    Results passed =
+        runQuery(values, query.values().output(), changes, isDelete.or(isSuperseded).negate());
+    IntPredicate isRemoved =
+        row ->
+            !query.keys().isEmpty()
+                && passed.positions[row] == Results.NONE
+                && !isSuperseded.test(row);
+    Results removed =
         deletes == null
-            ? answer(values, columns, changes, isGone)
-            : answer(deletes, requireNonNull(query.deletes()).output(), changes, isGone);
+            ? runQuery(values, columns, changes, isRemoved)
+            : runQuery(deletes, requireNonNull(query.deletes()).output(), changes, isRemoved);
     int[] keys =
         columns.names().stream()
             .mapToInt(
                 name ->
-                    query.keys().contains(name) ? gone.rows.schema().indexOf(name) : Answers.NONE)
+                    query.keys().contains(name)
+                        ? removed.rows.schema().indexOf(name)
+                        : Results.NONE)
             .toArray();
     int[] all = IntStream.range(0, columns.size()).toArray();
     output.clear();
     for (int row = 0; row < changes.rows(); row++) {
-      if (passed.places[row] != Answers.NONE) {
+      if (passed.positions[row] != Results.NONE) {
         copy(passed, row, all);
         boolean hasKept = query.fills() && !kept.isNull(row);
-        String keptOutputs = hasKept ? translate(kept.getString(row)).places() : null;
-        end(kinds.getLong(row), changes, row, keptOutputs);
-      } else if (gone.places[row] != Answers.NONE) {
-        copy(gone, row, keys);
-        end(ChangeKind.DELETE.code(), changes, row, null);
+        String keptPositions = hasKept ? keptOutputs(kept.getString(row)).positions() : null;
+        endRow(kinds.getLong(row), changes, row, keptPositions);
+      } else if (removed.positions[row] != Results.NONE) {
+        copy(removed, row, keys);
+        endRow(ChangeKind.DELETE.code(), changes, row, null);
       }
     }
     consumer.accept(output);
   }
 
-  private Answers answer(
-      BatchQueryRunner engine, Schema result, Batch changes, IntPredicate wanted) {
-    int[] places = new int[changes.rows()];
+  private Results runQuery(
+      BatchQueryRunner runner, Schema result, Batch changes, IntPredicate wanted) {
+    int[] positions = new int[changes.rows()];
     boolean isPlain = query.values().isPlain();
-    Arrays.setAll(places, row -> isPlain && wanted.test(row) ? row : Answers.NONE);
+    Arrays.setAll(positions, row -> isPlain && wanted.test(row) ? row : Results.NONE);
     if (isPlain) {
       List<Batch> picked = new ArrayList<>();
-      engine.apply(changes, picked::add);
-      return new Answers(picked.get(0), places);
+      runner.apply(changes, picked::add);
+      return new Results(picked.get(0), positions);
     }
-    Batch asked = new Batch(input.plus(RowWiseQueryRewriter.ROW));
+    Batch selected = new Batch(input.plus(RowWiseQueryRewriter.ROW_NUMBER));
     for (int row = 0; row < changes.rows(); row++) {
       if (wanted.test(row)) {
         for (int i = 0; i < input.size(); i++) {
-          asked.vector(i).addFrom(changes.vector(i), row);
+          selected.vector(i).addFrom(changes.vector(i), row);
         }
-        asked.vector(input.size()).addLong(row);
+        selected.vector(input.size()).addLong(row);
       }
     }
-    Batch answers = new Batch(result);
-    if (asked.rows() > 0) {
-      engine.apply(
-          asked,
+    Batch results = new Batch(result);
+    if (selected.rows() > 0) {
+      runner.apply(
+          selected,
           batch -> {
             for (int row = 0; row < batch.rows(); row++) {
-              places[(int) batch.vector(result.size() - 1).getLong(row)] = answers.rows();
-              answers.addRow(batch, row);
+              positions[(int) batch.vector(result.size() - 1).getLong(row)] = results.rows();
+              results.addRow(batch, row);
             }
           });
     }
-    return new Answers(answers, places);
+    return new Results(results, positions);
   }
 
-  private void copy(Answers answers, int row, int[] from) {
+  private void copy(Results results, int row, int[] from) {
     for (int i = 0; i < from.length; i++) {
-      if (from[i] == Answers.NONE) {
+      if (from[i] == Results.NONE) {
         output.vector(i).addNull();
       } else {
-        output.vector(i).addFrom(answers.rows.vector(from[i]), answers.places[row]);
+        output.vector(i).addFrom(results.rows.vector(from[i]), results.positions[row]);
       }
     }
   }
 
-  private void end(long kind, Batch changes, int row, @Nullable String kept) {
+  private void endRow(long kind, Batch changes, int row, @Nullable String kept) {
     output.vector(columns.size()).addLong(kind);
     output.vector(columns.size() + 1).addFrom(changes.vector(input.size() + 1), row);
     if (kept == null) {
@@ -150,30 +156,30 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     }
   }
 
-  private Kept translate(String kept) {
-    return translated.computeIfAbsent(kept, this::findKeptOutputs);
+  private KeptOutputs keptOutputs(String kept) {
+    return keptOutputs.computeIfAbsent(kept, this::findKeptOutputs);
   }
 
-  private Kept findKeptOutputs(String kept) {
+  private KeptOutputs findKeptOutputs(String kept) {
     List<String> names =
         ChangeKind.decodeKept(kept).stream()
             .map(query.logged()::get)
             .filter(input.names()::contains)
             .toList();
-    List<Integer> places = new ArrayList<>();
+    List<Integer> positions = new ArrayList<>();
     boolean areComputedWith =
         !query.values().isPlain() && names.stream().anyMatch(use::computesWith);
     for (int i = 0; i < columns.size(); i++) {
       String name = columns.get(i).name();
       if (!Collections.disjoint(query.bound().sourcesOf(name), names)) {
         if (query.bound().origins().containsKey(name)) {
-          places.add(i);
+          positions.add(i);
         } else {
           areComputedWith = true;
         }
       }
     }
-    return new Kept(ChangeKind.encodeKept(places), areComputedWith);
+    return new KeptOutputs(ChangeKind.encodeKept(positions), areComputedWith);
   }
 
   @Override

@@ -25,7 +25,7 @@ final class ColumnLineage {
   private final Map<String, ColumnLineage> ofRefs;
 
   /** A ref or a CTE can be reached in exponentially many ways, so each answer is kept. */
-  private final IdentityHashMap<JsonNode, Map<String, Optional<ColumnOrigin>>> known =
+  private final IdentityHashMap<JsonNode, Map<String, Optional<ColumnOrigin>>> cache =
       new IdentityHashMap<>();
 
   ColumnLineage(SqlQuery query, Map<EntityKey, Schema> sources) {
@@ -51,7 +51,7 @@ final class ColumnLineage {
 
   private Optional<ColumnOrigin> ofOutput(SqlNode select, String name, int depth) {
     Map<String, Optional<ColumnOrigin>> answers =
-        known.computeIfAbsent(select.json(), node -> new HashMap<>());
+        cache.computeIfAbsent(select.json(), node -> new HashMap<>());
     if (!answers.containsKey(name)) {
       answers.put(name, trace(select, name, depth));
     }
@@ -72,12 +72,12 @@ final class ColumnLineage {
       }
     }
     return items.stream()
-        .filter(star -> passes(star, name))
+        .filter(star -> passesThrough(star, name))
         .flatMap(star -> ofInput(from, star.text("relation_name"), name, depth).stream())
         .findFirst();
   }
 
-  private static boolean passes(SqlNode star, String name) {
+  private static boolean passesThrough(SqlNode star, String name) {
     return star.isStar()
         && !star.has("rename_list", "qualified_exclude_list")
         && star.texts("exclude_list").stream().noneMatch(name::equalsIgnoreCase)

@@ -83,26 +83,28 @@ final class DataCheckRunner {
             names.stream()
                 .map(name -> Identifiers.quote(name) + " IS NULL")
                 .collect(joining(" OR "));
-        yield wrong(check, selectWhere + anyNull, "row", "with NULL");
+        yield describeFailedRows(check, selectWhere + anyNull, "row", "with NULL");
       }
       case UNIQUE -> {
         String sql = "SELECT %s, count(*) AS times FROM %s GROUP BY %s HAVING count(*) > 1";
-        yield wrong(check, sql.formatted(all, relation, all), "value", "in more than one row");
+        yield describeFailedRows(
+            check, sql.formatted(all, relation, all), "value", "in more than one row");
       }
       case ACCEPTED_VALUES -> {
         String values =
             options.get(DataCheck.VALUES).stream().map(Identifiers::literal).collect(joining(", "));
-        yield wrong(
+        yield describeFailedRows(
             check, selectWhere + all + " NOT IN (" + values + ")", "row", "with another value");
       }
       case CUSTOM_SQL ->
-          wrong(check, options.get(DataCheck.SQL).replaceFirst(";\\s*\\z", ""), "row", "found");
-      case ROW_COUNT -> wrongRowCount(options);
+          describeFailedRows(
+              check, options.get(DataCheck.SQL).replaceFirst(";\\s*\\z", ""), "row", "found");
+      case ROW_COUNT -> describeRowCount(options);
       case FRESHNESS -> Optional.empty();
     };
   }
 
-  private Optional<String> wrongRowCount(Options options) throws SQLException {
+  private Optional<String> describeRowCount(Options options) throws SQLException {
     long rows = count("SELECT 1 FROM " + relation);
     String has = "the slice has " + amount(rows, "row");
     Optional<String> tooFew =
@@ -126,7 +128,7 @@ final class DataCheckRunner {
     return String.format(Locale.ROOT, "%,d %s%s", count, unit, count == 1 ? "" : "s");
   }
 
-  private Optional<String> wrong(DataCheck check, String sql, String unit, String how)
+  private Optional<String> describeFailedRows(DataCheck check, String sql, String unit, String how)
       throws SQLException {
     long count = count(sql);
     if (count == 0) {

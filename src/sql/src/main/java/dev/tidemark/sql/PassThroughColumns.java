@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 final class PassThroughColumns {
   private final BoundSqlQuery whole;
   private final BoundSqlQuery computed;
-  private final Vector numbers = new Vector(RowWiseQueryRewriter.ROW.type());
+  private final Vector numbers = new Vector(RowWiseQueryRewriter.ROW_NUMBER.type());
   private final Batch picked;
 
   private PassThroughColumns(BoundSqlQuery whole, BoundSqlQuery computed) {
@@ -38,24 +38,24 @@ final class PassThroughColumns {
     if (bound.origins().isEmpty()
         || !bound.query().refs().isEmpty()
         || bound.query().root().all("SELECT_NODE").size() > 1
-        || input.find(RowWiseQueryRewriter.ROW.name()).isPresent()
-        || bound.output().find(RowWiseQueryRewriter.ROW.name()).isPresent()) {
+        || input.find(RowWiseQueryRewriter.ROW_NUMBER.name()).isPresent()
+        || bound.output().find(RowWiseQueryRewriter.ROW_NUMBER.name()).isPresent()) {
       return Optional.empty();
     }
-    RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
-    if (chain.obstacle(input).isPresent()) {
+    RowWiseQueryRewriter rewriter = new RowWiseQueryRewriter(bound.query());
+    if (rewriter.findObstacle(input).isPresent()) {
       return Optional.empty();
     }
-    chain.number(parser);
+    rewriter.addRowNumbers(parser);
     List<String> names =
         bound.output().names().stream().filter(name -> !bound.origins().containsKey(name)).toList();
     BoundSqlQuery computed =
-        RowWiseQueryRewriter.numbered(narrowed(bound), chain.print(parser), names);
+        RowWiseQueryRewriter.numbered(withoutUnusedColumns(bound), rewriter.print(parser), names);
     return Optional.of(new PassThroughColumns(bound, computed));
   }
 
   /** The query as it would be if the source lacked the columns that only a plain star takes. */
-  private static BoundSqlQuery narrowed(BoundSqlQuery bound) {
+  private static BoundSqlQuery withoutUnusedColumns(BoundSqlQuery bound) {
     SqlNode root = bound.query().root();
     long plainStars = root.list("select_list").stream().filter(SqlNode::isStar).count();
     if (root.all("STAR").size() > plainStars
@@ -95,16 +95,16 @@ final class PassThroughColumns {
     }
     List<Vector> vectors = new ArrayList<>();
     for (Column column : computed.input().columns()) {
-      boolean isNumber = column.equals(RowWiseQueryRewriter.ROW);
+      boolean isNumber = column.equals(RowWiseQueryRewriter.ROW_NUMBER);
       vectors.add(isNumber ? numbers : input.vector(input.schema().indexOf(column.name())));
     }
     return new Batch(computed.input(), vectors);
   }
 
   /** Joins some of the engine's answer to the input that it was for. */
-  Batch completed(Batch answer, Batch input) {
-    int rows = answer.rows();
-    long[] passed = answer.vector(answer.schema().size() - 1).longs();
+  Batch withPassedColumns(Batch result, Batch input) {
+    int rows = result.rows();
+    long[] passed = result.vector(result.schema().size() - 1).longs();
     boolean isAll = Arrays.equals(passed, 0, rows, numbers.longs(), 0, input.rows());
     picked.clear();
     List<Vector> vectors = new ArrayList<>();
@@ -113,7 +113,7 @@ final class PassThroughColumns {
       ColumnOrigin origin = whole.origins().get(column.name());
       Vector vector =
           origin == null
-              ? answer.vector(next++)
+              ? result.vector(next++)
               : input.vector(input.schema().indexOf(origin.column()));
       if (origin != null && !isAll) {
         Vector some = picked.vector(vectors.size());

@@ -55,9 +55,11 @@ final class QueryBinder {
   }
 
   /** See {@link Query#bind}. */
-  BoundSqlQuery bind(@Nullable ColumnOrigin order, boolean apart) {
+  BoundSqlQuery bind(@Nullable ColumnOrigin order, boolean alwaysAddOrder) {
     BoundSqlQuery bound =
-        query.route() == QueryRoute.PLAIN ? plain(order, apart) : inEngine(order, apart);
+        query.route() == QueryRoute.PLAIN
+            ? bindPlain(order, alwaysAddOrder)
+            : bindInDuckDb(order, alwaysAddOrder);
     try {
       bound.output().requireDistinctNames("the query", name -> name);
     } catch (TidemarkException e) {
@@ -66,7 +68,7 @@ final class QueryBinder {
     return bound;
   }
 
-  private BoundSqlQuery plain(@Nullable ColumnOrigin order, boolean apart) {
+  private BoundSqlQuery bindPlain(@Nullable ColumnOrigin order, boolean alwaysAddOrder) {
     EntityKey entity = query.sources().get(0);
     Schema all = requireNonNull(available.get(entity));
     Schema input = requireNonNull(inputs.get(entity));
@@ -77,7 +79,8 @@ final class QueryBinder {
           output.add(input.get(input.indexOf(column)).named(name));
           origins.put(name, new ColumnOrigin(entity, column));
         };
-    UnaryOperator<String> resolve = name -> all.find(name).orElseThrow(() -> missing(name)).name();
+    UnaryOperator<String> resolve =
+        name -> all.find(name).orElseThrow(() -> missingColumn(name)).name();
     for (SqlNode item : query.root().list("select_list")) {
       if (item.is("STAR")) {
         List<String> excluded = item.texts("exclude_list").stream().map(resolve).toList();
@@ -96,13 +99,13 @@ final class QueryBinder {
           FileLine.of(query.file()),
           "select at least one");
     }
-    if (order != null && (apart || !origins.containsValue(order))) {
+    if (order != null && (alwaysAddOrder || !origins.containsValue(order))) {
       select.accept(order.column(), SinkLoad.ORDER_COLUMN);
     }
     return new BoundSqlQuery(query, "", inputs, new Schema(output), new Schema(output), origins);
   }
 
-  private BoundSqlQuery inEngine(@Nullable ColumnOrigin order, boolean apart) {
+  private BoundSqlQuery bindInDuckDb(@Nullable ColumnOrigin order, boolean alwaysAddOrder) {
     inputs
         .values()
         .forEach(schema -> schema.requireDistinctNames("pipeline SQL", Identifiers::fold));
@@ -119,9 +122,9 @@ final class QueryBinder {
       }
       ColumnLineage lineage = new ColumnLineage(query, inputs);
       BoundSqlQuery bound =
-          typed(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
+          withSourceTypes(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
       if (order == null
-          || (!apart && bound.outputColumnOf(order).isPresent())
+          || (!alwaysAddOrder && bound.outputColumnOf(order).isPresent())
           || query.route() != QueryRoute.ROW_WISE
           || !lineage.ofInput(order.column()).equals(Optional.of(order))) {
         return bound;
@@ -133,7 +136,7 @@ final class QueryBinder {
       String sql = parser.print(root);
       Function<String, Optional<ColumnOrigin>> withOrder =
           name -> name.equals(SinkLoad.ORDER_COLUMN) ? Optional.of(order) : lineage.ofOutput(name);
-      return typed(sql, duck.describe(sql), withOrder);
+      return withSourceTypes(sql, duck.describe(sql), withOrder);
     } catch (SQLException e) {
       throw failed(query, e);
     }
@@ -148,7 +151,7 @@ final class QueryBinder {
           && part.refs().isEmpty()
           && part.root().all("SELECT_NODE").size() == 1
           && part.sources().size() == 1) {
-        throw new QueryBinder(part, inputs, available).missing(column.group(1));
+        throw new QueryBinder(part, inputs, available).missingColumn(column.group(1));
       }
       Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
       long number =
@@ -162,7 +165,7 @@ final class QueryBinder {
    * Gives each column that is passed through the type that it had, which may say more than
    * DuckDB's.
    */
-  private BoundSqlQuery typed(
+  private BoundSqlQuery withSourceTypes(
       String sql, Schema actual, Function<String, Optional<ColumnOrigin>> lineage) {
     Map<String, ColumnOrigin> origins = new HashMap<>();
     List<Column> output = new ArrayList<>(actual.columns());
@@ -181,7 +184,7 @@ final class QueryBinder {
     return new BoundSqlQuery(query, sql, inputs, actual, new Schema(output), origins);
   }
 
-  private TidemarkException missing(String column) {
+  private TidemarkException missingColumn(String column) {
     EntityKey entity = query.sources().get(0);
     String fix = NameSuggestions.among(column, requireNonNull(available.get(entity)).names());
     String what = entity + " has no column " + Problem.quote(column);

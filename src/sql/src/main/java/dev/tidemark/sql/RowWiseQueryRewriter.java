@@ -23,8 +23,8 @@ import java.util.stream.Stream;
  * It works on copies of the trees.
  */
 final class RowWiseQueryRewriter {
-  /** The column that {@link #number} carries from the scan to the top. */
-  static final Column ROW = Column.of("tidemark_row", DataType.of(TypeKind.BIGINT));
+  /** The column that {@link #addRowNumbers} carries from the scan to the top. */
+  static final Column ROW_NUMBER = Column.of("tidemark_row", DataType.of(TypeKind.BIGINT));
 
   private final SqlQuery query;
   private final Map<String, SqlNode> roots = new HashMap<>();
@@ -76,8 +76,8 @@ final class RowWiseQueryRewriter {
     return nodes;
   }
 
-  /** What the SQL takes that would have {@link #ROW} in it, if anything. */
-  Optional<String> obstacle(Schema input) {
+  /** What the SQL takes that would have {@link #ROW_NUMBER} in it, if anything. */
+  Optional<String> findObstacle(Schema input) {
     for (SqlNode select : selects) {
       String table = select.path("from_table").alias();
       for (SqlNode node : expressions(select)) {
@@ -94,25 +94,30 @@ final class RowWiseQueryRewriter {
     return Optional.empty();
   }
 
-  /** Has each level pass {@link #ROW} on as its last column, unseen by any star. */
-  void number(SqlParser parser) {
+  /** Has each level pass {@link #ROW_NUMBER} on as its last column, unseen by any star. */
+  void addRowNumbers(SqlParser parser) {
     for (SqlNode select : selects) {
       expressions(select).stream()
           .filter(node -> node.is("STAR"))
-          .forEach(star -> star.edit().withArrayProperty("exclude_list").add(ROW.name()));
-      select.add("select_list", parser.expression(ROW.name()));
+          .forEach(star -> star.edit().withArrayProperty("exclude_list").add(ROW_NUMBER.name()));
+      select.add("select_list", parser.expression(ROW_NUMBER.name()));
     }
   }
 
-  /** Some columns of a query, and then {@link #ROW}. {@code query} is the numbered form of it. */
+  /**
+   * Some columns of a query, and then {@link #ROW_NUMBER}. {@code query} is the numbered form of
+   * it.
+   */
   static BoundSqlQuery numbered(BoundSqlQuery bound, SqlQuery query, List<String> columns) {
-    List<Integer> places = columns.stream().map(bound.output()::indexOf).toList();
+    List<Integer> positions = columns.stream().map(bound.output()::indexOf).toList();
     UnaryOperator<Schema> picked =
-        all -> new Schema(places.stream().map(all::get).toList()).plus(ROW);
+        all -> new Schema(positions.stream().map(all::get).toList()).plus(ROW_NUMBER);
     String sql =
-        Stream.concat(places.stream().map(place -> "#" + (place + 1)), Stream.of(ROW.name()))
+        Stream.concat(
+                positions.stream().map(position -> "#" + (position + 1)),
+                Stream.of(ROW_NUMBER.name()))
             .collect(joining(", ", "SELECT ", " FROM (" + query.sql() + "\n) AS numbered"));
-    Map<EntityKey, Schema> inputs = Map.of(query.sources().get(0), bound.input().plus(ROW));
+    Map<EntityKey, Schema> inputs = Map.of(query.sources().get(0), bound.input().plus(ROW_NUMBER));
     return new BoundSqlQuery(
         query,
         sql,

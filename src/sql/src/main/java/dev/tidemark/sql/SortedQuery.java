@@ -42,17 +42,17 @@ record SortedQuery(String sql, long offset, long limit) {
     long limit = number(limits.path("limit"), Long.MAX_VALUE);
     List<SqlNode> added = new ArrayList<>();
     StringBuilder key = new StringBuilder();
-    List<Integer> keyPlaces = new ArrayList<>();
+    List<Integer> keyPositions = new ArrayList<>();
     for (SqlNode order : modifiers.get(0).list("orders")) {
-      List<Integer> places = placesOf(order.path("expression"), bound.actual(), added);
-      if (places.isEmpty()) {
+      List<Integer> positions = positionsOf(order.path("expression"), bound.actual(), added);
+      if (positions.isEmpty()) {
         return Optional.empty();
       }
       String direction = order.text("type").startsWith("DESC") ? "DESC" : "ASC";
       String nulls = order.text("null_order").endsWith("FIRST") ? "FIRST" : "LAST";
-      keyPlaces.addAll(places);
-      places.forEach(
-          place -> key.append("#" + place + ", '" + direction + " NULLS " + nulls + "', "));
+      keyPositions.addAll(positions);
+      positions.forEach(
+          position -> key.append("#" + position + ", '" + direction + " NULLS " + nulls + "', "));
     }
     // GROUP BY ALL would group by a new item too, and a UNION has no select list to add to.
     boolean takesItems =
@@ -64,7 +64,7 @@ record SortedQuery(String sql, long offset, long limit) {
     added.forEach(item -> root.add("select_list", item));
     String unsorted = parser.print(root);
     Schema items = duck.describe(unsorted);
-    if (!sortsByKey(bound, keyPlaces.stream().map(place -> items.get(place - 1)))) {
+    if (!sortsByKey(bound, keyPositions.stream().map(position -> items.get(position - 1)))) {
       return Optional.empty();
     }
     String columns =
@@ -90,10 +90,10 @@ record SortedQuery(String sql, long offset, long limit) {
    * The select items that one term of ORDER BY stands for, counted from 1; none if that is unclear.
    * An expression that is no item yet is put in {@code added}.
    */
-  private static List<Integer> placesOf(SqlNode term, Schema output, List<SqlNode> added) {
+  private static List<Integer> positionsOf(SqlNode term, Schema output, List<SqlNode> added) {
     if (term.is("CONSTANT")) {
-      long place = number(term, 0);
-      return place < 1 || place > output.size() ? List.of() : List.of((int) place);
+      long position = number(term, 0);
+      return position < 1 || position > output.size() ? List.of() : List.of((int) position);
     }
     if (term.is("STAR") && !term.has("expr", "exclude_list")) {
       boolean isAll = !term.has("replace_list") && term.text("relation_name").isEmpty();

@@ -37,8 +37,8 @@ record SqlChangeQuery(
     }
     try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
       SqlParser parser = new SqlParser(duck);
-      RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
-      Optional<String> obstacle = chain.obstacle(bound.input());
+      RowWiseQueryRewriter rewriter = new RowWiseQueryRewriter(bound.query());
+      Optional<String> obstacle = rewriter.findObstacle(bound.input());
       if (obstacle.isPresent()) {
         throw new TidemarkException(
             ErrorCode.ILLEGAL_PAIR,
@@ -46,12 +46,14 @@ record SqlChangeQuery(
             FileLine.of(bound.query().file()),
             "name the columns");
       }
-      chain.number(parser);
+      rewriter.addRowNumbers(parser);
       BoundSqlQuery values =
-          RowWiseQueryRewriter.numbered(bound, chain.print(parser), bound.output().names());
-      chain.dropFilters();
+          RowWiseQueryRewriter.numbered(bound, rewriter.print(parser), bound.output().names());
+      rewriter.dropFilters();
       BoundSqlQuery deletes =
-          keys.isEmpty() ? null : RowWiseQueryRewriter.numbered(bound, chain.print(parser), keys);
+          keys.isEmpty()
+              ? null
+              : RowWiseQueryRewriter.numbered(bound, rewriter.print(parser), keys);
       return new SqlChangeQuery(bound, logged, keys, fills, values, deletes);
     }
   }

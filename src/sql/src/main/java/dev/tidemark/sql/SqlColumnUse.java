@@ -18,12 +18,12 @@ final class SqlColumnUse implements Query.ColumnUse {
   private final Set<String> named = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> computed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Set<String>> excludedByStars = new ArrayList<>();
-  private boolean everything;
+  private boolean readsEverything;
   private boolean comparesUnnamed;
 
   SqlColumnUse(SqlQuery query) {
     List<SqlNode> renames = new ArrayList<>();
-    query.withRefs().forEach(part -> survey(part.root(), renames));
+    query.withRefs().forEach(part -> collectUses(part.root(), renames));
     for (boolean grew = true; grew; ) {
       grew = false;
       for (SqlNode item : renames) {
@@ -35,13 +35,13 @@ final class SqlColumnUse implements Query.ColumnUse {
         excludedByStars.add(
             star.texts("exclude_list").stream().map(Identifiers::fold).collect(toSet()));
       }
-      everything = false;
+      readsEverything = false;
     }
   }
 
   @Override
   public boolean reads(String column) {
-    return everything
+    return readsEverything
         || named.contains(column)
         || excludedByStars.stream()
             .anyMatch(excluded -> !excluded.contains(Identifiers.fold(column)));
@@ -62,7 +62,7 @@ final class SqlColumnUse implements Query.ColumnUse {
         || node.text("ref_type").equals("NATURAL");
   }
 
-  private void survey(SqlNode root, List<SqlNode> renames) {
+  private void collectUses(SqlNode root, List<SqlNode> renames) {
     Set<JsonNode> untouched = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<JsonNode> inExpressions = Collections.newSetFromMap(new IdentityHashMap<>());
     Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -92,14 +92,14 @@ final class SqlColumnUse implements Query.ColumnUse {
       named.addAll(node.texts("using_columns"));
       computed.addAll(node.texts("using_columns"));
       comparesUnnamed |= isOpaque(node);
-      everything |=
+      readsEverything |=
           node.is("STAR", "POSITIONAL_REFERENCE", "PIVOT")
               || node.has("column_name_alias")
               || node.text("ref_type").equals("NATURAL");
     }
     for (SqlNode reference : root.all("COLUMN_REF")) {
       named.addAll(reference.texts("column_names"));
-      everything |= tables.contains(reference.columnName());
+      readsEverything |= tables.contains(reference.columnName());
       if (untouched.contains(reference.json())) {
         renames.add(reference);
       } else {

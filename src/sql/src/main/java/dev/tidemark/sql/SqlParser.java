@@ -104,7 +104,7 @@ final class SqlParser {
     }
     ObjectNode envelope = JSON.createObjectNode().put("error", false);
     envelope.putArray("statements").addObject().set("node", copy.json());
-    return ask("SELECT json_deserialize_sql(" + Identifiers.literal(envelope.toString()) + ")")
+    return query("SELECT json_deserialize_sql(" + Identifiers.literal(envelope.toString()) + ")")
         .get(0)
         .get(0);
   }
@@ -172,7 +172,7 @@ final class SqlParser {
       String query =
           "SELECT DISTINCT lower(function_name), function_type, stability, macro_definition"
               + " FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro')";
-      catalog = ask(query).stream().collect(Collectors.groupingBy(row -> row.get(0)));
+      catalog = query(query).stream().collect(Collectors.groupingBy(row -> row.get(0)));
     }
     return catalog;
   }
@@ -182,18 +182,18 @@ final class SqlParser {
    */
   boolean knowsFunction(String name) {
     return catalog().containsKey(name.toLowerCase(Locale.ROOT))
-        || !complaintAbout(name).contains("does not exist");
+        || !errorOfCall(name).contains("does not exist");
   }
 
   /** The function that DuckDB takes an unknown one to be a misspelling of. */
   Optional<String> suggestFunction(String name) {
-    Matcher hint = HINT.matcher(complaintAbout(name));
+    Matcher hint = HINT.matcher(errorOfCall(name));
     return hint.find()
         ? Optional.of("did you mean " + Problem.quote(hint.group(1)) + "?")
         : Optional.empty();
   }
 
-  private String complaintAbout(String function) {
+  private String errorOfCall(String function) {
     try {
       duck.describe("SELECT " + Identifiers.quote(function) + "(NULL)");
       return "";
@@ -205,14 +205,14 @@ final class SqlParser {
   private SqlNode serialize(String sql) {
     String query = "SELECT json_serialize_sql(" + Identifiers.literal(sql.replace('\0', ' ')) + ")";
     try {
-      return new SqlNode(JSON.readTree(ask(query).get(0).get(0)));
+      return new SqlNode(JSON.readTree(query(query).get(0).get(0)));
     } catch (JsonProcessingException tooDeep) {
       return new SqlNode(
           JSON.createObjectNode().put("error", true).put("error_message", "too deep"));
     }
   }
 
-  private List<List<String>> ask(String sql) {
+  private List<List<String>> query(String sql) {
     try {
       return duck.rows(sql);
     } catch (SQLException e) {

@@ -46,7 +46,7 @@ final class WatermarkFinder {
   Map<EntityKey, SqlWatermarkBounds> extract(SqlNode query) {
     for (SqlNode select : query.all("SELECT_NODE")) {
       if (select.has("where_clause")) {
-        takeFrom(select);
+        extractFromWhere(select);
       }
     }
     for (SqlNode stray : calls(query)) {
@@ -67,7 +67,7 @@ final class WatermarkFinder {
     }
   }
 
-  private void takeFrom(SqlNode select) {
+  private void extractFromWhere(SqlNode select) {
     List<SqlNode> kept = new ArrayList<>();
     Map<SqlNode, SqlNode> cursors = new LinkedHashMap<>();
     for (SqlNode condition : conjuncts(select.path("where_clause"))) {
@@ -78,11 +78,12 @@ final class WatermarkFinder {
         kept.add(condition);
       } else {
         SqlNode call = new SqlNode(calls(condition).get(0).json().deepCopy());
-        cursors.put(call, take(condition, select.path("from_table")));
+        cursors.put(call, extractComparison(condition, select.path("from_table")));
       }
     }
     cursors.forEach(
-        (call, cursor) -> kept.removeIf(condition -> takeMovingCeiling(condition, call, cursor)));
+        (call, cursor) ->
+            kept.removeIf(condition -> extractMovingCeiling(condition, call, cursor)));
     SqlNode where = kept.isEmpty() ? null : kept.get(0);
     if (kept.size() > 1) {
       where = parser.expression("a AND b");
@@ -101,7 +102,7 @@ final class WatermarkFinder {
    * As a filter, {@code cursor < now() - interval 5 minute} would drop rows for good, because the
    * watermark would pass them. As a ceiling it makes them wait.
    */
-  private boolean takeMovingCeiling(SqlNode condition, SqlNode call, SqlNode cursor) {
+  private boolean extractMovingCeiling(SqlNode condition, SqlNode call, SqlNode cursor) {
     String operator = OPERATORS.getOrDefault(condition.text("type"), "");
     SqlNode column = condition.path(operator.startsWith("<") ? "left" : "right");
     SqlNode value = condition.path(operator.startsWith("<") ? "right" : "left");
@@ -116,7 +117,7 @@ final class WatermarkFinder {
             && (parser.effectOf(value) == SqlParser.Effect.UNSTABLE
                 || value.json().toString().contains(runStart));
     if (isCeiling) {
-      add(call, cursor.columnName(), "<" + operator.substring(1), value);
+      addBound(call, cursor.columnName(), "<" + operator.substring(1), value);
     }
     return isCeiling;
   }
@@ -127,7 +128,7 @@ final class WatermarkFinder {
   }
 
   /** Returns the cursor's side of the comparison. */
-  private SqlNode take(SqlNode condition, SqlNode from) {
+  private SqlNode extractComparison(SqlNode condition, SqlNode from) {
     SqlNode call = calls(condition).get(0);
     String operator = OPERATORS.get(condition.text("type"));
     if (operator == null) {
@@ -143,7 +144,7 @@ final class WatermarkFinder {
     SqlNode value = condition.path(valueFirst ? "left" : "right");
     requireBound(call, column, value, from);
     String mirrored = (operator.startsWith(">") ? "<" : ">") + operator.substring(1);
-    add(call, column.columnName(), valueFirst ? mirrored : operator, value);
+    addBound(call, column.columnName(), valueFirst ? mirrored : operator, value);
     return column;
   }
 
@@ -188,7 +189,7 @@ final class WatermarkFinder {
     }
   }
 
-  private void add(SqlNode call, String column, String operator, SqlNode value) {
+  private void addBound(SqlNode call, String column, String operator, SqlNode value) {
     EntityKey entity = entity(call);
     SqlWatermarkBounds earlier =
         found.getOrDefault(entity, new SqlWatermarkBounds(column, List.of(), place(call)));

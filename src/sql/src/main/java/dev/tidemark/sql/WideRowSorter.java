@@ -49,7 +49,7 @@ final class WideRowSorter implements AutoCloseable {
   private final Batch index = new Batch(INDEX);
   private final Batch sorted;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
-  private long passed;
+  private long rowsSorted;
 
   /** {@code duck} is an empty database for this sorter alone. */
   WideRowSorter(DuckDbSession duck, Schema columns, Path folder) throws IOException, SQLException {
@@ -96,7 +96,7 @@ final class WideRowSorter implements AutoCloseable {
         for (int row = 0; row < batch.rows(); row++) {
           byte[] prefix = batch.vector(0).getBytes(row);
           if (prefix.length < PREFIX_BYTES || !Arrays.equals(prefix, last)) {
-            pass(tied, query, output);
+            emitTied(tied, query, output);
           }
           last = prefix;
           int keyBytes = (int) batch.vector(2).getLong(row);
@@ -105,19 +105,19 @@ final class WideRowSorter implements AutoCloseable {
         }
       }
     }
-    pass(tied, query, output);
+    emitTied(tied, query, output);
     if (sorted.rows() > 0) {
       output.accept(sorted);
     }
   }
 
   /** Passes on the rows whose keys start alike, and forgets them. */
-  private void pass(List<Entry> tied, SortedQuery query, Consumer<Batch> output)
+  private void emitTied(List<Entry> tied, SortedQuery query, Consumer<Batch> output)
       throws IOException {
     tied.sort(this::compareKeys);
     for (Entry entry : tied) {
-      long place = passed++ - query.offset();
-      if (place >= 0 && place < query.limit()) {
+      long position = rowsSorted++ - query.offset();
+      if (position >= 0 && position < query.limit()) {
         reserve(entry.rowBytes());
         file.seek(entry.start() + entry.keyBytes());
         file.readFully(buffer.array(), 0, entry.rowBytes());

@@ -117,15 +117,15 @@ public final class LoadedFiles {
   /**
    * The record as a position holds it.
    *
-   * @param memory the chunk in which the source remembers its columns, if there is one
+   * @param schemaChunk the chunk in which the source remembers its columns, if there is one
    * @param chunks is given the chunks that are new
    */
-  public ReadPosition.Files store(@Nullable String memory, Map<String, String> chunks) {
+  public ReadPosition.Files store(@Nullable String schemaChunk, Map<String, String> chunks) {
     Map<String, String> ids = new TreeMap<>(stored);
     for (String name : changed) {
       String contents = shard(name).values().stream().sorted().collect(joining("\n"));
       ids.compute(name, (key, old) -> StateJson.addChunk(contents, chunks));
     }
-    return new ReadPosition.Files(ids, count, memory);
+    return new ReadPosition.Files(ids, count, schemaChunk);
   }
 }

@@ -44,13 +44,13 @@ public record RunHistory(StateStore store) {
   }
 
   /** Newest first. */
-  public List<RunRecord> latest(int most) {
+  public List<RunRecord> latest(int limit) {
     List<RunRecord> runs = new ArrayList<>();
     for (String day : kept(store.notes(DAYS)).sorted(Comparator.reverseOrder()).toList()) {
-      if (runs.size() < most) {
+      if (runs.size() < limit) {
         new TreeMap<>(store.notes(DAYS + "." + day))
             .descendingMap().values().stream()
-                .limit(most - runs.size())
+                .limit(limit - runs.size())
                 .map(RunHistory::read)
                 .forEach(runs::add);
       }

@@ -45,9 +45,9 @@ record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
    * The parts of chunks that a version does not name. They must be listed before the first attempt
    * to commit it, because afterwards the list could hold the new chunks of the next swap.
    */
-  List<QueryDocumentSnapshot> partsOutside(Set<String> named) {
+  List<QueryDocumentSnapshot> partsOutside(Set<String> referenced) {
     return documents.all(parts.select("chunk")).stream()
-        .filter(part -> !named.contains(CompressibleText.text(part, "chunk")))
+        .filter(part -> !referenced.contains(CompressibleText.text(part, "chunk")))
         .toList();
   }
 

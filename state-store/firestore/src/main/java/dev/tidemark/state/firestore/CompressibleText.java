@@ -19,10 +19,10 @@ import java.util.zip.InflaterInputStream;
 final class CompressibleText {
   private CompressibleText() {}
 
-  /** The value to store. It is compressed if the text takes more than {@code room} bytes. */
-  static Object of(String text, int room) {
+  /** The value to store. It is compressed if the text takes more than {@code maxBytes} bytes. */
+  static Object of(String text, int maxBytes) {
     byte[] bytes = text.getBytes(UTF_8);
-    if (bytes.length <= room) {
+    if (bytes.length <= maxBytes) {
       return text;
     }
     try (DeflaterInputStream packing = new DeflaterInputStream(new ByteArrayInputStream(bytes))) {

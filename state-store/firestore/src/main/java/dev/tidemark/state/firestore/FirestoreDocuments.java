@@ -38,26 +38,27 @@ final class FirestoreDocuments {
   private static final int PAGE_DOCUMENTS = 1000;
   private static final int TIMEOUT_SECONDS = 45;
 
-  private final Location spec;
+  private final Location location;
   private final String project;
   private final Firestore client;
 
-  FirestoreDocuments(Location spec, String project) {
-    this.spec = spec;
+  FirestoreDocuments(Location location, String project) {
+    this.location = location;
     this.project = project;
     try {
-      client = CLIENTS.computeIfAbsent(spec, FirestoreDocuments::connect);
+      client = CLIENTS.computeIfAbsent(location, FirestoreDocuments::connect);
     } catch (RuntimeException e) {
       throw unusable(e);
     }
   }
 
-  private static Firestore connect(Location spec) {
-    FirestoreOptions.Builder options = FirestoreOptions.newBuilder().setProjectId(spec.project());
-    if (spec.emulator() != null) {
+  private static Firestore connect(Location location) {
+    FirestoreOptions.Builder options =
+        FirestoreOptions.newBuilder().setProjectId(location.project());
+    if (location.emulator() != null) {
       // With credentials given, the client does not go looking for a metadata server.
       options
-          .setEmulatorHost(spec.emulator())
+          .setEmulatorHost(location.emulator())
           .setCredentials(new FirestoreOptions.EmulatorCredentials());
     }
     return options.build().getService();
@@ -74,7 +75,7 @@ final class FirestoreDocuments {
   }
 
   CollectionReference collection(String name) {
-    return client.collection(spec.collection()).document(idOf(project)).collection(name);
+    return client.collection(location.collection()).document(idOf(project)).collection(name);
   }
 
   WriteBatch batch() {
@@ -125,11 +126,12 @@ final class FirestoreDocuments {
             : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
     String what =
         "cannot use the state in the Firestore collection %s of %s: %s"
-            .formatted(Problem.quote(spec.collection()), Problem.quote(spec.project()), reason);
+            .formatted(
+                Problem.quote(location.collection()), Problem.quote(location.project()), reason);
     String fix =
-        spec.emulator() == null
+        location.emulator() == null
             ? "check the project, the default credentials, and that they have roles/datastore.user"
-            : "check that the emulator is up at " + spec.emulator();
+            : "check that the emulator is up at " + location.emulator();
     return new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix).because(cause);
   }
 }

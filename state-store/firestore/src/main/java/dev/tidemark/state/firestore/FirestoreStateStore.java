@@ -33,8 +33,8 @@ final class FirestoreStateStore implements StateStore {
 
   private final FirestoreDocuments documents;
 
-  FirestoreStateStore(FirestoreStateStoreFactory.Location spec, String project) {
-    documents = new FirestoreDocuments(spec, project);
+  FirestoreStateStore(FirestoreStateStoreFactory.Location location, String project) {
+    documents = new FirestoreDocuments(location, project);
   }
 
   private DocumentReference record(String key) {
@@ -101,10 +101,10 @@ final class FirestoreStateStore implements StateStore {
         }
       }
       WriteBatch batch = documents.batch();
-      int room =
+      int maxBytes =
           Math.min(FirestoreDocuments.FIELD_BYTES, BATCH_BYTES / Math.max(1, updates.size()));
       IntStream.range(0, found.size())
-          .forEach(i -> add(batch, found.get(i), updates.get(i), token, room));
+          .forEach(i -> add(batch, found.get(i), updates.get(i), token, maxBytes));
       try {
         documents.await(batch.commit());
         ChunkDocuments.deleteUnchanged(documents, unused);
@@ -116,9 +116,9 @@ final class FirestoreStateStore implements StateStore {
   }
 
   private static void add(
-      WriteBatch batch, DocumentSnapshot found, Update update, String token, int room) {
+      WriteBatch batch, DocumentSnapshot found, Update update, String token, int maxBytes) {
     EntityState next = update.next();
-    Object record = CompressibleText.of(StateJson.write(next), room);
+    Object record = CompressibleText.of(StateJson.write(next), maxBytes);
     FirestoreDocuments.replace(
         batch, found, Map.of("key", next.key(), "record", record, "token", token));
     if (update.change() != null) {
@@ -138,7 +138,7 @@ final class FirestoreStateStore implements StateStore {
 
   @Override
   public Lease lease(String key, String holder) {
-    return HeartbeatLease.take(documents, key, holder, HeartbeatLease.LIFETIME);
+    return DocumentLease.take(documents, key, holder, DocumentLease.LIFETIME);
   }
 
   @Override

@@ -43,14 +43,14 @@ class FirestoreStateStoreTest extends ServerStateStoreContract {
   void aLeaseLastsWhileItsHeartBeatsAndNoLonger() throws InterruptedException {
     FirestoreDocuments documents = new FirestoreDocuments(spec(port()), "p");
     Duration second = Duration.ofSeconds(1);
-    StateStore.Lease beating = HeartbeatLease.take(documents, "a", "alive", second);
-    StateStore.Lease silent = HeartbeatLease.take(documents, "b", "paused", Duration.ofHours(1));
+    StateStore.Lease beating = DocumentLease.take(documents, "a", "alive", second);
+    StateStore.Lease silent = DocumentLease.take(documents, "b", "paused", Duration.ofHours(1));
     Thread.sleep(3200);
 
     assertThrows(
         TidemarkException.class,
-        () -> HeartbeatLease.take(documents, "a", "other", second.multipliedBy(2)));
-    StateStore.Lease heir = HeartbeatLease.take(documents, "b", "heir", second);
+        () -> DocumentLease.take(documents, "a", "other", second.multipliedBy(2)));
+    StateStore.Lease heir = DocumentLease.take(documents, "b", "heir", second);
     silent.close();
 
     assertThat(

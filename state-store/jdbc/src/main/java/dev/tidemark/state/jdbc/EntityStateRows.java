@@ -11,15 +11,16 @@ import java.util.stream.Stream;
  * The rows that one entity has in one table, in SQL that every database takes. Each {@code more}
  * continues the WHERE clause that picks them.
  */
-record EntityStateRows(StateTables tableSet, String table, String project, String key) {
-  List<List<String>> select(Connection connection, String columns, String more, Object... values)
+record EntityStateRows(StateTables tables, String table, String project, String key) {
+  List<List<String>> select(Connection connection, String columns, String suffix, Object... values)
       throws SQLException {
-    return run(connection, "SELECT " + columns + " FROM " + name() + where(more), withKey(values));
+    return run(
+        connection, "SELECT " + columns + " FROM " + name() + where(suffix), withKey(values));
   }
 
-  List<List<String>> delete(Connection connection, String more, Object... values)
+  List<List<String>> delete(Connection connection, String suffix, Object... values)
       throws SQLException {
-    return run(connection, "DELETE FROM " + name() + where(more), withKey(values));
+    return run(connection, "DELETE FROM " + name() + where(suffix), withKey(values));
   }
 
   /** Adds a row, of which {@code values} are the columns after the key. */
@@ -28,34 +29,33 @@ record EntityStateRows(StateTables tableSet, String table, String project, Strin
     run(connection, "INSERT INTO " + name() + " VALUES (" + placeholders + ")", withKey(values));
   }
 
-  void update(Connection connection, String column, String text, String more, Object... values)
+  void update(Connection connection, String column, String text, String suffix, Object... values)
       throws SQLException {
     Object[] parameters = Stream.concat(Stream.of(text), Stream.of(withKey(values))).toArray();
-    run(connection, "UPDATE " + name() + " SET " + column + " = ?" + where(more), parameters);
+    run(connection, "UPDATE " + name() + " SET " + column + " = ?" + where(suffix), parameters);
   }
 
   /** Sets the text of the row with this id, which nobody else is writing, or adds that row. */
   void put(Connection connection, String idColumn, Object id, String column, String text)
       throws SQLException {
-    String more = " AND " + idColumn + " = ?";
-    if (select(connection, idColumn, more, id).isEmpty()) {
+    String suffix = " AND " + idColumn + " = ?";
+    if (select(connection, idColumn, suffix, id).isEmpty()) {
       insert(connection, id, text);
     } else {
-      update(connection, column, text, more, id);
+      update(connection, column, text, suffix, id);
     }
   }
 
   private String name() {
-    return tableSet.table(table);
+    return tables.table(table);
   }
 
-  private static String where(String more) {
-    return " WHERE project = ? AND \"key\" = ?" + more;
+  private static String where(String suffix) {
+    return " WHERE project = ? AND \"key\" = ?" + suffix;
   }
 
   private Object[] withKey(Object... values) {
-    return Stream.concat(
-            Stream.of(tableSet.stored(project), tableSet.stored(key)), Stream.of(values))
+    return Stream.concat(Stream.of(tables.stored(project), tables.stored(key)), Stream.of(values))
         .toArray();
   }
 }

@@ -24,7 +24,7 @@ final class FileLease implements StateStore.Lease {
    */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
-  private static final int PATIENCE = 1000;
+  private static final int MAX_ATTEMPTS = 1000;
 
   private final Path file;
   private final FileChannel channel;
@@ -59,7 +59,7 @@ final class FileLease implements StateStore.Lease {
 
   /** Waits for a lease that is only ever held for a moment. */
   static StateStore.Lease await(Path folder, String key) throws IOException {
-    for (int i = 0; i < PATIENCE; i++) {
+    for (int i = 0; i < MAX_ATTEMPTS; i++) {
       FileLease lease = tryTake(folder, key);
       if (lease != null) {
         return lease;

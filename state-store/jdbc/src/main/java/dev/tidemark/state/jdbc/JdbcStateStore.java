@@ -22,11 +22,11 @@ import java.util.stream.Stream;
 
 /** State in tables named {@code tidemark_...}. A read never creates them. */
 public final class JdbcStateStore implements StateStore {
-  private final StateDatabase tables;
+  private final StateDatabase database;
   private final String project;
 
-  JdbcStateStore(StateDatabase tables, String project) {
-    this.tables = tables;
+  JdbcStateStore(StateDatabase database, String project) {
+    this.database = database;
     this.project = project;
   }
 
@@ -37,16 +37,16 @@ public final class JdbcStateStore implements StateStore {
   }
 
   private EntityStateRows rows(String table, String key) {
-    return new EntityStateRows(tables.tableSet(), table, project, key);
+    return new EntityStateRows(database.tables(), table, project, key);
   }
 
   private Stream<List<String>> query(StateDatabase.Work<List<List<String>>> work) {
-    return tables.read(work).orElse(List.of()).stream();
+    return database.read(work).orElse(List.of()).stream();
   }
 
   @Override
   public EntityState read(String key) {
-    return tables.read(connection -> read(connection, key)).orElse(EntityState.absent(key));
+    return database.read(connection -> read(connection, key)).orElse(EntityState.absent(key));
   }
 
   private EntityState read(Connection connection, String key) throws SQLException {
@@ -58,9 +58,9 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public List<EntityState> list() {
-    StateTables tableSet = tables.tableSet();
-    String sql = "SELECT \"key\", record FROM " + tableSet.table("state") + " WHERE project = ?";
-    return query(connection -> StateDatabase.run(connection, sql, tableSet.stored(project)))
+    StateTables tables = database.tables();
+    String sql = "SELECT \"key\", record FROM " + tables.table("state") + " WHERE project = ?";
+    return query(connection -> StateDatabase.run(connection, sql, tables.stored(project)))
         .map(row -> readListed(row.get(0), row.get(1)))
         .sorted(Comparator.comparing(EntityState::key))
         .toList();
@@ -71,7 +71,7 @@ public final class JdbcStateStore implements StateStore {
     String key =
         StateJson.read(json, JsonNode.class, "the state of " + storedKey).path("key").asText();
     return StateJson.readState(
-        json, tables.tableSet().stored(key).equals(storedKey) ? key : storedKey);
+        json, database.tables().stored(key).equals(storedKey) ? key : storedKey);
   }
 
   @Override
@@ -87,7 +87,7 @@ public final class JdbcStateStore implements StateStore {
   @Override
   public boolean compareAndSet(List<Update> updates) {
     AtomicBoolean sent = new AtomicBoolean();
-    return tables.write(
+    return database.write(
         connection -> {
           boolean ours = sent.get();
           boolean current = true;
@@ -116,7 +116,7 @@ public final class JdbcStateStore implements StateStore {
     } else {
       state.update(connection, "record", StateJson.write(next), "");
     }
-    keepChunks(connection, update);
+    syncChunks(connection, update);
     if (update.change() != null) {
       // A record that was deleted by hand starts again at version 1.
       String change = StateJson.write(update.change());
@@ -125,20 +125,20 @@ public final class JdbcStateStore implements StateStore {
   }
 
   /** The first part of a chunk has its id. Each later one adds a dot and its number. */
-  private void keepChunks(Connection connection, Update update) throws SQLException {
+  private void syncChunks(Connection connection, Update update) throws SQLException {
     EntityStateRows chunks = rows("chunks", update.next().key());
-    Set<String> named = Set.copyOf(update.next().chunks());
+    Set<String> referenced = Set.copyOf(update.next().chunks());
     Set<String> stored = new HashSet<>();
     for (List<String> row : chunks.select(connection, "id", "")) {
       String id = row.get(0).replaceFirst("\\..*", "");
       stored.add(id);
-      if (!named.contains(id)) {
+      if (!referenced.contains(id)) {
         chunks.delete(connection, " AND id = ?", row.get(0));
       }
     }
     for (Map.Entry<String, String> chunk : update.chunks().entrySet()) {
-      if (named.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
-        List<String> parts = tables.tableSet().parts(chunk.getValue());
+      if (referenced.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
+        List<String> parts = database.tables().parts(chunk.getValue());
         for (int i = 0; i < parts.size(); i++) {
           String suffix = i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i);
           chunks.insert(connection, chunk.getKey() + suffix, parts.get(i));
@@ -158,12 +158,12 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public Lease lease(String key, String holder) {
-    return tables.lease(key, holder);
+    return database.lease(key, holder);
   }
 
   @Override
   public void putNote(String key, String name, String text) {
-    tables.write(
+    database.write(
         connection -> {
           rows("notes", key).put(connection, "name", name, "\"text\"", text);
           return true;
@@ -178,11 +178,11 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public void deleteNotes(String key) {
-    tables.read(connection -> rows("notes", key).delete(connection, ""));
+    database.read(connection -> rows("notes", key).delete(connection, ""));
   }
 
   @Override
   public void close() {
-    tables.close();
+    database.close();
   }
 }

@@ -14,7 +14,7 @@ record MySqlStateDialect(String name) implements StateDialect {
   private static final Set<Integer> MISSING = Set.of(1049, 1146);
 
   @Override
-  public StateTables tableSet() {
+  public StateTables tables() {
     return tableSet(StateTables.prefixIn(name));
   }
 
@@ -51,7 +51,7 @@ record MySqlStateDialect(String name) implements StateDialect {
     run(
         connection,
         StateTables.TABLES.stream()
-            .map(table -> draft.table(table) + " TO " + tableSet().table(table))
+            .map(table -> draft.table(table) + " TO " + tables().table(table))
             .collect(joining(", ", "RENAME TABLE ", "")));
   }
 
@@ -65,7 +65,7 @@ record MySqlStateDialect(String name) implements StateDialect {
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
     run(connection, "SET wait_timeout = 60");
     String sql = "SELECT 1 FROM DUAL WHERE GET_LOCK(?, ?) = 1";
-    return !run(connection, sql, "tidemark " + lock, wait ? PATIENCE_SECONDS : 0).isEmpty();
+    return !run(connection, sql, "tidemark " + lock, wait ? LOCK_WAIT_SECONDS : 0).isEmpty();
   }
 
   @Override

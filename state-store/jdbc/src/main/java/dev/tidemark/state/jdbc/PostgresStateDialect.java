@@ -11,7 +11,7 @@ import java.util.List;
 /** A schema of PostgreSQL, with advisory locks. */
 record PostgresStateDialect(String name) implements StateDialect {
   @Override
-  public StateTables tableSet() {
+  public StateTables tables() {
     return StateTables.unbounded(StateTables.prefixIn(name));
   }
 
@@ -37,7 +37,7 @@ record PostgresStateDialect(String name) implements StateDialect {
     if (run(connection, "SELECT 1 FROM pg_namespace WHERE nspname = ?::name", name).isEmpty()) {
       run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
     }
-    tableSet().create(connection, project, "");
+    tables().create(connection, project, "");
   }
 
   @Override

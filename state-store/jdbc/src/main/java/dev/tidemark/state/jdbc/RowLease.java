@@ -20,23 +20,23 @@ final class RowLease implements StateStore.Lease {
   /** What the row holds. {@code renewed} is in seconds since 1970, by the server's clock. */
   record Heartbeat(String holder, String token, String machine, long process, long renewed) {}
 
-  private final ServerStateDatabase tables;
+  private final ServerStateDatabase database;
   private final EntityStateRows row;
   private final String holder;
   private final String token = UUID.randomUUID().toString();
   private final LeaseRenewer renewer = new LeaseRenewer();
   private boolean closed;
 
-  /** The lease owns {@code tables}, and closes them. */
-  RowLease(ServerStateDatabase tables, EntityStateRows row, String holder) {
-    this.tables = tables;
+  /** The lease owns {@code database}, and closes them. */
+  RowLease(ServerStateDatabase database, EntityStateRows row, String holder) {
+    this.database = database;
     this.row = row;
     this.holder = holder;
   }
 
   /** Takes the lease. {@code requireNoLock} fails if a run without a pooler holds it. */
   StateStore.Lease take(String key, StateDatabase.Work<Boolean> requireNoLock) {
-    tables.write(
+    database.write(
         connection -> {
           requireNoLock.run(connection);
           if (!isOurs(connection)) {
@@ -86,7 +86,7 @@ final class RowLease implements StateStore.Lease {
   private synchronized void ifHeld(StateDatabase.Work<Boolean> work) {
     if (!closed) {
       LeaseRenewer.attempt(
-          () -> tables.write(connection -> isOurs(connection) && work.run(connection)));
+          () -> database.write(connection -> isOurs(connection) && work.run(connection)));
     }
   }
 
@@ -95,6 +95,6 @@ final class RowLease implements StateStore.Lease {
     renewer.stop();
     ifHeld(connection -> row.delete(connection, "").isEmpty());
     closed = true;
-    tables.close();
+    database.close();
   }
 }

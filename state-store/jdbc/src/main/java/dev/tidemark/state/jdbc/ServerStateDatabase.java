@@ -38,18 +38,18 @@ final class ServerStateDatabase extends StateDatabase {
   /** Much shorter than the time after which a server or a firewall drops an idle connection. */
   static final Duration RENEWAL_PERIOD = Duration.ofSeconds(15);
 
-  private final StateDialect schema;
+  private final StateDialect dialect;
   private final Supplier<JdbcLink> links;
   private final RetrySettings retry;
   private final String project;
   private @Nullable JdbcLink link;
   private @Nullable Connection prepared;
-  private boolean found;
+  private boolean tablesExist;
 
   ServerStateDatabase(
-      StateDialect schema, Supplier<JdbcLink> links, RetrySettings retry, String project) {
-    super(schema.tableSet());
-    this.schema = schema;
+      StateDialect dialect, Supplier<JdbcLink> links, RetrySettings retry, String project) {
+    super(dialect.tables());
+    this.dialect = dialect;
     this.links = links;
     this.retry = retry;
     this.project = project;
@@ -58,7 +58,8 @@ final class ServerStateDatabase extends StateDatabase {
   @Override
   <T> Optional<T> read(Work<T> work) {
     return retrying(
-        connection -> exist(connection) ? Optional.of(work.run(connection)) : Optional.empty());
+        connection ->
+            tablesExist(connection) ? Optional.of(work.run(connection)) : Optional.empty());
   }
 
   @Override
@@ -68,19 +69,19 @@ final class ServerStateDatabase extends StateDatabase {
         connection -> {
           createIfMissing(connection);
           // This also waits for a commit of ours whose connection was lost.
-          return schema.whileLocked(requireNonNull(link), lock, true, work);
+          return dialect.whileLocked(requireNonNull(link), lock, true, work);
         });
   }
 
   private void createIfMissing(Connection connection) throws SQLException {
-    if (!exist(connection)) {
-      schema.whileLocked(
+    if (!tablesExist(connection)) {
+      dialect.whileLocked(
           requireNonNull(link),
           lockOf(""),
           false,
           locked -> {
-            if (!exist(locked)) {
-              schema.create(locked, project);
+            if (!tablesExist(locked)) {
+              dialect.create(locked, project);
             }
             return true;
           });
@@ -88,27 +89,27 @@ final class ServerStateDatabase extends StateDatabase {
   }
 
   /** One table is enough: the others must then be there, or the state is damaged. */
-  private boolean exist(Connection connection) throws SQLException {
-    if (!found && schema.hasAnyTable(connection)) {
-      tableSet().requireFormat(connection, where());
-      found = true;
+  private boolean tablesExist(Connection connection) throws SQLException {
+    if (!tablesExist && dialect.hasAnyTable(connection)) {
+      tables().requireFormat(connection, description());
+      tablesExist = true;
     }
-    return found;
+    return tablesExist;
   }
 
   @Override
   StateStore.Lease lease(String key, String holder) {
-    ServerStateDatabase session = new ServerStateDatabase(schema, links, retry, project);
+    ServerStateDatabase session = new ServerStateDatabase(dialect, links, retry, project);
     if (session.retrying(connection -> requireNonNull(session.link).isPooled())) {
-      return new RowLease(session, noteOf(key), holder)
+      return new RowLease(session, leaseRowOf(key), holder)
           .take(key, connection -> requireNoLock(connection, key));
     }
     return session.retrying(connection -> session.take(connection, key, holder));
   }
 
   /** A lease's row is a note under a key that no entity can have. */
-  private EntityStateRows noteOf(String key) {
-    return new EntityStateRows(tableSet(), "notes", project, ".lease." + key);
+  private EntityStateRows leaseRowOf(String key) {
+    return new EntityStateRows(tables(), "notes", project, ".lease." + key);
   }
 
   private long leaseLockOf(String key) {
@@ -132,36 +133,36 @@ final class ServerStateDatabase extends StateDatabase {
   private StateStore.Lease take(Connection connection, String key, String holder)
       throws SQLException {
     long lock = leaseLockOf(key);
-    EntityStateRows note = noteOf(key);
-    if (schema instanceof PostgresStateDialect) {
+    EntityStateRows row = leaseRowOf(key);
+    if (dialect instanceof PostgresStateDialect) {
       PostgresStateDialect.nameSession(connection, holder);
-      if (!schema.lock(connection, lock, false)) {
+      if (!dialect.lock(connection, lock, false)) {
         throw busy(key, PostgresStateDialect.holderOf(connection, lock));
       }
-      if (exist(connection)) {
-        RowLease.requireFree(connection, note, key);
+      if (tablesExist(connection)) {
+        RowLease.requireFree(connection, row, key);
       }
       return keep(connection, lock, null);
     }
     createIfMissing(connection);
-    if (!schema.lock(connection, lock, false)) {
-      throw busy(key, note.select(connection, "\"text\"", ""));
+    if (!dialect.lock(connection, lock, false)) {
+      throw busy(key, row.select(connection, "\"text\"", ""));
     }
-    note.put(connection, "name", "holder", "\"text\"", holder);
-    return keep(connection, lock, note);
+    row.put(connection, "name", "holder", "\"text\"", holder);
+    return keep(connection, lock, row);
   }
 
-  private StateStore.Lease keep(Connection connection, long lock, @Nullable EntityStateRows note) {
+  private StateStore.Lease keep(Connection connection, long lock, @Nullable EntityStateRows row) {
     LeaseRenewer pings = new LeaseRenewer();
     pings.start(RENEWAL_PERIOD, () -> isAlive(connection));
     return () -> {
       pings.stop();
       // If the connection were only closed, the server would free the lock a moment later.
       try {
-        if (note != null) {
-          note.delete(connection, "");
+        if (row != null) {
+          row.delete(connection, "");
         }
-        schema.unlock(connection, lock);
+        dialect.unlock(connection, lock);
       } catch (SQLException lost) {
         // The lock was released when the connection was lost.
       } finally {
@@ -181,7 +182,7 @@ final class ServerStateDatabase extends StateDatabase {
   /** Some servers take a schema's name in any letter case, and MySQL's locks span its schemas. */
   private long lockOf(String what) {
     return Long.parseLong(
-        Identifiers.digest(schema.name().toLowerCase(Locale.ROOT) + "\n" + what), 16);
+        Identifiers.digest(dialect.name().toLowerCase(Locale.ROOT) + "\n" + what), 16);
   }
 
   private <T> T retrying(Work<T> work) {
@@ -195,8 +196,8 @@ final class ServerStateDatabase extends StateDatabase {
       return Failsafe.with(policy).get(() -> attempt(work));
     } catch (FailsafeException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
-      if (cause instanceof SQLException sql && schema.isMissing(sql)) {
-        throw StateJson.damaged(where()).because(cause);
+      if (cause instanceof SQLException sql && dialect.isMissing(sql)) {
+        throw StateJson.damaged(description()).because(cause);
       }
       String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
       String fix =
@@ -218,7 +219,7 @@ final class ServerStateDatabase extends StateDatabase {
     try {
       // A link that was closed has made a new connection.
       if (!open.connection().equals(prepared)) {
-        schema.prepare(open.connection());
+        dialect.prepare(open.connection());
         prepared = open.connection();
       }
       return work.run(open.connection());
@@ -241,13 +242,13 @@ final class ServerStateDatabase extends StateDatabase {
             && known.problem().code() == ErrorCode.UNAVAILABLE;
   }
 
-  private String where() {
-    return "the state in schema " + Problem.quote(schema.name());
+  private String description() {
+    return "the state in schema " + Problem.quote(dialect.name());
   }
 
   private TidemarkException unusable(String reason, @Nullable FileLine place, String fix) {
     return new TidemarkException(
-        ErrorCode.UNREADABLE_STATE, "cannot use " + where() + ": " + reason, place, fix);
+        ErrorCode.UNREADABLE_STATE, "cannot use " + description() + ": " + reason, place, fix);
   }
 
   @Override
@@ -256,6 +257,6 @@ final class ServerStateDatabase extends StateDatabase {
       link.close();
     }
     link = null;
-    found = false;
+    tablesExist = false;
   }
 }

@@ -14,7 +14,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
   private static final int TIMED_OUT = -1;
 
   @Override
-  public StateTables tableSet() {
+  public StateTables tables() {
     return new StateTables(
         StateTables.prefixIn(name),
         length -> "nvarchar(" + length + ") COLLATE Latin1_General_100_BIN2",
@@ -41,7 +41,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
     if (!run(connection, "SELECT 1 WHERE SCHEMA_ID(?) IS NULL", name).isEmpty()) {
       run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
     }
-    tableSet().create(connection, project, "");
+    tables().create(connection, project, "");
     run(connection, "COMMIT");
   }
 
@@ -58,7 +58,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
             "DECLARE @r int; EXEC @r = sp_getapplock @Resource = ?, @LockMode = 'Exclusive',"
                 + " @LockOwner = 'Session', @LockTimeout = ?; SELECT @r",
             "tidemark " + lock,
-            wait ? PATIENCE_SECONDS * 1000 : 0);
+            wait ? LOCK_WAIT_SECONDS * 1000 : 0);
     int code = Integer.parseInt(answer.get(0).get(0));
     if (code < TIMED_OUT) {
       throw new SQLTransientException("sp_getapplock returned " + code);

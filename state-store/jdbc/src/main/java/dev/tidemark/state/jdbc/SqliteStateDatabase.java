@@ -67,7 +67,7 @@ final class SqliteStateDatabase extends StateDatabase {
       if (open == null) {
         open = connect(path);
         connection = open;
-        requireOurs(tableSet().requireFormat(open, path.toString()));
+        requireOurs(tables().requireFormat(open, path.toString()));
       }
       return work.run(open);
     } catch (SQLException | RuntimeException e) {
@@ -109,7 +109,7 @@ final class SqliteStateDatabase extends StateDatabase {
           }
           try (Connection fresh = connect(draft)) {
             run(fresh, "BEGIN");
-            tableSet().create(fresh, project, "");
+            tables().create(fresh, project, "");
             run(fresh, "COMMIT");
           }
           Files.writeString(folder.resolve(".gitignore"), "*\n");

@@ -19,14 +19,14 @@ abstract class StateDatabase implements AutoCloseable {
     T run(Connection connection) throws SQLException;
   }
 
-  private final StateTables tableSet;
+  private final StateTables tables;
 
-  StateDatabase(StateTables tableSet) {
-    this.tableSet = tableSet;
+  StateDatabase(StateTables tables) {
+    this.tables = tables;
   }
 
-  final StateTables tableSet() {
-    return tableSet;
+  final StateTables tables() {
+    return tables;
   }
 
   /** The work's result, or nothing if the tables are not there yet. */

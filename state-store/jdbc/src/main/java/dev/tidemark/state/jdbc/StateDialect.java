@@ -10,11 +10,11 @@ import java.sql.SQLTransientException;
 /** What differs between the servers that keep state. Each instance stands for one schema. */
 interface StateDialect {
   /** How long a lock is waited for, where the server wants to be told. */
-  int PATIENCE_SECONDS = 120;
+  int LOCK_WAIT_SECONDS = 120;
 
   String name();
 
-  StateTables tableSet();
+  StateTables tables();
 
   /** Readies a new connection, whatever the server's defaults are. */
   void prepare(Connection connection) throws SQLException;
@@ -29,7 +29,7 @@ interface StateDialect {
     // A catalog may hide the tables that a user has no grant on.
     for (String table : StateTables.TABLES) {
       try {
-        run(connection, "SELECT 1 FROM " + tableSet().table(table) + " WHERE 1 = 0");
+        run(connection, "SELECT 1 FROM " + tables().table(table) + " WHERE 1 = 0");
         return true;
       } catch (SQLException e) {
         if (!isMissing(e)) {

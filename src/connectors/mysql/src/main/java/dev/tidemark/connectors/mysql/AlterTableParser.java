@@ -19,10 +19,10 @@ final class AlterTableParser {
   private final Set<Integer> rewritten = new HashSet<>();
 
   /** The server places columns last of all, in order, and by their new names. */
-  private final List<Runnable> moves = new ArrayList<>();
+  private final List<Runnable> placements = new ArrayList<>();
 
   private String charset;
-  private boolean converts;
+  private boolean convertsCharset;
   private int nextId;
 
   AlterTableParser(TableColumns before, BinlogStatement statement) {
@@ -33,9 +33,9 @@ final class AlterTableParser {
     nextId = before.nextId();
     statement.clauses().forEach(this::readTableOptions);
     statement.clauses().forEach(this::apply);
-    moves.forEach(Runnable::run);
-    if (converts) {
-      List.copyOf(entries).forEach(this::convert);
+    placements.forEach(Runnable::run);
+    if (convertsCharset) {
+      List.copyOf(entries).forEach(this::convertCharset);
     }
     for (TrackedColumn entry : entries) {
       before
@@ -62,7 +62,7 @@ final class AlterTableParser {
     if (clause.isAt("ADD|DROP|MODIFY|CHANGE|ALTER|RENAME|ORDER")) {
       return;
     }
-    converts |= clause.accept("CONVERT", "TO");
+    convertsCharset |= clause.accept("CONVERT", "TO");
     while (clause.hasNext()) {
       if (clause.isAt("CHARACTER|CHAR", "SET") || clause.isAt("CHARSET|COLLATE")) {
         charset = ColumnDefinition.readCharset(clause).orElse(charset);
@@ -88,16 +88,16 @@ final class AlterTableParser {
     } else if (clause.accept("RENAME", "COLUMN") && isAboutColumn(clause)) {
       String old = clause.next();
       clause.accept("TO");
-      before.find(old).ifPresent(entry -> put(entry.id(), entry.column().named(clause.next())));
+      before.find(old).ifPresent(entry -> replace(entry.id(), entry.column().named(clause.next())));
     }
   }
 
   /** Also moves to the column's name. */
   private static boolean isAboutColumn(SqlTokens clause) {
-    boolean isSaid = clause.accept("COLUMN");
+    boolean saysColumn = clause.accept("COLUMN");
     clause.accept("IF", "EXISTS");
     clause.accept("IF", "NOT", "EXISTS");
-    return isSaid
+    return saysColumn
         || !(clause.isAt(NOT_A_COLUMN)
             || clause.isAt("PERIOD", "FOR|IF")
             || clause.isAt("VECTOR", "INDEX|KEY"));
@@ -108,12 +108,12 @@ final class AlterTableParser {
       return;
     }
     ColumnDefinition definition = ColumnDefinition.read(item, charset, statement);
-    moves.add(() -> addAtPosition(definition));
+    placements.add(() -> addAtPosition(definition));
   }
 
   private void addAtPosition(ColumnDefinition definition) {
     // With IF NOT EXISTS, the column may exist already.
-    if (placeOf(definition.column().name()) < 0) {
+    if (indexOf(definition.column().name()) < 0) {
       TrackedColumn entry = new TrackedColumn(nextId++, definition.column());
       insert(entry, definition.after());
       if (definition.fillsRows()) {
@@ -126,41 +126,41 @@ final class AlterTableParser {
     ColumnDefinition definition = ColumnDefinition.read(rest, charset, statement);
     TrackedColumn known = before.find(old).orElse(null);
     if (known != null) {
-      put(known.id(), definition.column());
+      replace(known.id(), definition.column());
       if (definition.column().generated()) {
         rewritten.add(known.id());
       }
     }
-    moves.add(() -> move(known == null ? old : definition.column().name(), definition));
+    placements.add(() -> move(known == null ? old : definition.column().name(), definition));
   }
 
   private void move(String name, ColumnDefinition definition) {
-    int place = placeOf(name);
-    if (place >= 0) {
+    int index = indexOf(name);
+    if (index >= 0) {
       // MariaDB can change a column that the same statement has added.
-      put(entries.get(place).id(), definition.column());
+      replace(entries.get(index).id(), definition.column());
       if (definition.after() != null) {
-        insert(entries.remove(place), definition.after());
+        insert(entries.remove(index), definition.after());
       }
     }
   }
 
-  private void convert(TrackedColumn entry) {
-    ColumnType type = entry.column().parts();
+  private void convertCharset(TrackedColumn entry) {
+    ColumnType type = entry.column().parsedType();
     if (!type.charset().isEmpty()) {
-      put(entry.id(), entry.column().typed(type.withCharset(charset).sql()));
+      replace(entry.id(), entry.column().typed(type.withCharset(charset).sql()));
     }
   }
 
-  private void put(int id, MySqlColumn column) {
+  private void replace(int id, MySqlColumn column) {
     entries.replaceAll(entry -> entry.id() == id ? new TrackedColumn(id, column) : entry);
   }
 
   private void insert(TrackedColumn entry, @Nullable String after) {
-    entries.add(after == null ? entries.size() : placeOf(after) + 1, entry);
+    entries.add(after == null ? entries.size() : indexOf(after) + 1, entry);
   }
 
-  private int placeOf(String name) {
+  private int indexOf(String name) {
     return TableColumns.indexOf(name, entries.stream().map(TrackedColumn::name).toList());
   }
 }

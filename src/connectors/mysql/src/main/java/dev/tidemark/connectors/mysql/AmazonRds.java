@@ -15,7 +15,7 @@ record AmazonRds(JdbcSession session) {
   private static final String RETENTION = "binlog retention hours";
 
   /** There is no such procedure or table, or the account may not use it. */
-  private static final Set<Integer> UNANSWERED = Set.of(1305, 1146, 1044, 1142, 1227, 1370);
+  private static final Set<Integer> UNAVAILABLE = Set.of(1305, 1146, 1044, 1142, 1227, 1370);
 
   boolean isInUse() {
     Map<String, String> settings =
@@ -30,7 +30,7 @@ record AmazonRds(JdbcSession session) {
     return Stream.of(
             "SELECT name, value FROM mysql.rds_configuration",
             "CALL mysql.rds_show_configuration()")
-        .flatMap(query -> OptionalQueries.unless(UNANSWERED, () -> session.pairs(query)).stream())
+        .flatMap(query -> OptionalQueries.unless(UNAVAILABLE, () -> session.pairs(query)).stream())
         .findFirst()
         .map(settings -> settings.getOrDefault(RETENTION, ""))
         .map(hours -> Duration.ofHours(hours.matches("\\d{1,9}") ? Long.parseLong(hours) : 0));

@@ -47,33 +47,34 @@ final class BinaryJsonPrinter {
   private final ByteBuffer in;
   private final StringBuilder text = new StringBuilder();
 
-  private BinaryJsonPrinter(byte[] stored) {
-    in = ByteBuffer.wrap(stored).order(ByteOrder.LITTLE_ENDIAN);
+  private BinaryJsonPrinter(byte[] binary) {
+    in = ByteBuffer.wrap(binary).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  static String text(byte[] stored) {
-    if (stored.length == 0) {
+  static String text(byte[] binary) {
+    if (binary.length == 0) {
       return "null";
     }
-    BinaryJsonPrinter printer = new BinaryJsonPrinter(stored);
-    printer.value(stored[0], 1);
+    BinaryJsonPrinter printer = new BinaryJsonPrinter(binary);
+    printer.printValue(binary[0], 1);
     return printer.text.toString();
   }
 
-  private void value(int type, int at) {
-    in.position(at);
+  private void printValue(int type, int offset) {
+    in.position(offset);
     switch (type) {
-      case 0, 1, SMALL_ARRAY, 3 -> container(type < SMALL_ARRAY, type % 2 == 0 ? 2 : 4, at);
+      case 0, 1, SMALL_ARRAY, 3 ->
+          printContainer(type < SMALL_ARRAY, type % 2 == 0 ? 2 : 4, offset);
       case LITERAL -> text.append(List.of("null", "true", "false").get(in.get()));
       case INT16 -> text.append(in.getShort());
-      case UINT16 -> text.append(BinlogBytes.little(in, 2));
+      case UINT16 -> text.append(BinlogBytes.littleEndian(in, 2));
       case INT32 -> text.append(in.getInt());
-      case UINT32 -> text.append(BinlogBytes.little(in, 4));
+      case UINT32 -> text.append(BinlogBytes.littleEndian(in, 4));
       case INT64 -> text.append(in.getLong());
       case UINT64 -> text.append(Long.toUnsignedString(in.getLong()));
-      case DOUBLE -> number(in.getDouble());
-      case STRING -> string(BinlogBytes.text(in, length()));
-      case OPAQUE -> opaque(Byte.toUnsignedInt(in.get()), length());
+      case DOUBLE -> printDouble(in.getDouble());
+      case STRING -> printString(BinlogBytes.text(in, readLength()));
+      case OPAQUE -> printOpaque(Byte.toUnsignedInt(in.get()), readLength());
       default -> throw new ValueException("JSON with a value of the unknown type " + type);
     }
   }
@@ -82,28 +83,29 @@ final class BinaryJsonPrinter {
    * A count and a size come first, then an entry for each key, and then one for each value. An
    * entry holds an offset of {@code width} bytes, or a value that fits there.
    */
-  private void container(boolean isObject, int width, int start) {
-    int count = (int) BinlogBytes.little(in, width);
+  private void printContainer(boolean isObject, int width, int start) {
+    int count = (int) BinlogBytes.littleEndian(in, width);
     int keys = start + 2 * width;
     int values = keys + (isObject ? count * (width + 2) : 0);
     text.append(isObject ? '{' : '[');
     for (int i = 0; i < count; i++) {
       text.append(i == 0 ? "" : ", ");
       if (isObject) {
-        int offset = (int) BinlogBytes.little(in.position(keys + i * (width + 2)), width);
-        int length = (int) BinlogBytes.little(in, 2);
-        string(BinlogBytes.text(in.position(start + offset), length));
+        int offset = (int) BinlogBytes.littleEndian(in.position(keys + i * (width + 2)), width);
+        int length = (int) BinlogBytes.littleEndian(in, 2);
+        printString(BinlogBytes.text(in.position(start + offset), length));
         text.append(": ");
       }
       int type = in.position(values + i * (width + 1)).get();
       boolean isInline = type >= LITERAL && type <= (width == 2 ? UINT16 : UINT32);
-      value(type, isInline ? in.position() : start + (int) BinlogBytes.little(in, width));
+      printValue(
+          type, isInline ? in.position() : start + (int) BinlogBytes.littleEndian(in, width));
     }
     text.append(isObject ? '}' : ']');
   }
 
   /** Seven bits to a byte, whose top bit says that another follows. */
-  private int length() {
+  private int readLength() {
     int length = 0;
     int shift = 0;
     byte next;
@@ -115,23 +117,24 @@ final class BinaryJsonPrinter {
     return length;
   }
 
-  private void opaque(int type, int length) {
+  private void printOpaque(int type, int length) {
     switch (type) {
       case DECIMAL -> {
         BigDecimal value = asBigDecimal(in.get(), in.get(), BinlogBytes.bytes(in, length - 2));
         text.append(value.toPlainString());
       }
-      case TIMESTAMP, DATE, TIME, DATETIME -> string(moment(type, in.getLong()));
-      case VAR_STRING -> string(BinlogBytes.text(in, length));
+      case TIMESTAMP, DATE, TIME, DATETIME -> printString(formatTemporal(type, in.getLong()));
+      case VAR_STRING -> printString(BinlogBytes.text(in, length));
       default -> {
         Base64.Encoder encoder = Base64.getMimeEncoder(76, new byte[] {'\n'});
-        string("base64:type" + type + ":" + encoder.encodeToString(BinlogBytes.bytes(in, length)));
+        printString(
+            "base64:type" + type + ":" + encoder.encodeToString(BinlogBytes.bytes(in, length)));
       }
     }
   }
 
   /** The fields are packed as in a column, above the microseconds. A negative time is negated. */
-  private static String moment(int type, long packed) {
+  private static String formatTemporal(int type, long packed) {
     long whole = Math.abs(packed) >> FRACTION_BITS;
     long hours = type == TIME ? whole >> 12 : whole >> 12 & 31;
     long micros = Math.abs(packed) & ((1 << FRACTION_BITS) - 1);
@@ -147,23 +150,23 @@ final class BinaryJsonPrinter {
     return type == DATE ? date : date + " " + clock;
   }
 
-  private void string(String value) {
+  private void printString(String value) {
     text.append('"');
     for (int i = 0; i < value.length(); i++) {
-      char letter = value.charAt(i);
-      int known = "\"\\\b\f\n\r\t".indexOf(letter);
-      if (known >= 0) {
-        text.append('\\').append("\"\\bfnrt".charAt(known));
-      } else if (letter < ' ') {
-        text.append("\\u").append(HexFormat.of().toHexDigits(letter));
+      char character = value.charAt(i);
+      int escape = "\"\\\b\f\n\r\t".indexOf(character);
+      if (escape >= 0) {
+        text.append('\\').append("\"\\bfnrt".charAt(escape));
+      } else if (character < ' ') {
+        text.append("\\u").append(HexFormat.of().toHexDigits(character));
       } else {
-        text.append(letter);
+        text.append(character);
       }
     }
     text.append('"');
   }
 
-  private void number(double value) {
+  private void printDouble(double value) {
     double magnitude = Math.abs(value);
     BigDecimal shortest = BigDecimal.ZERO;
     for (int digits = 1; shortest.doubleValue() != magnitude; digits++) {

@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 final class BinlogBytes {
   private BinlogBytes() {}
 
-  static long little(ByteBuffer in, int bytes) {
+  static long littleEndian(ByteBuffer in, int bytes) {
     long value = 0;
     for (int i = 0; i < bytes; i++) {
       value |= Byte.toUnsignedLong(in.get()) << (Byte.SIZE * i);
@@ -16,7 +16,7 @@ final class BinlogBytes {
     return value;
   }
 
-  static long big(ByteBuffer in, int bytes) {
+  static long bigEndian(ByteBuffer in, int bytes) {
     long value = 0;
     for (int i = 0; i < bytes; i++) {
       value = value << Byte.SIZE | Byte.toUnsignedLong(in.get());
@@ -25,9 +25,9 @@ final class BinlogBytes {
   }
 
   /** A count in one byte, or in as many as that byte says. */
-  static int packed(ByteBuffer in) {
+  static int packedInt(ByteBuffer in) {
     int first = Byte.toUnsignedInt(in.get());
-    return first < 252 ? first : (int) little(in, first == 252 ? 2 : first == 253 ? 3 : 8);
+    return first < 252 ? first : (int) littleEndian(in, first == 252 ? 2 : first == 253 ? 3 : 8);
   }
 
   static byte[] bytes(ByteBuffer in, int length) {

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * @param digits of a decimal, or the bytes of a fixed string
  * @param scale digits after the point
  */
-record BinlogColumnFormat(Encoding form, int size, int digits, int scale) {
+record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
   private static final int[] DECIMAL_BYTES = {0, 1, 1, 2, 2, 3, 3, 4, 4};
   private static final int ENUM_CODE = 247;
   private static final int SET_CODE = 248;
@@ -34,10 +34,10 @@ record BinlogColumnFormat(Encoding form, int size, int digits, int scale) {
     BYTES("(var)?(char|binary)|.*(text|blob)|json|uuid|inet[46]|vector"),
     COMPRESSED("var(char|binary)|.*(text|blob)|json");
 
-    private final String declared;
+    private final String declaredTypes;
 
-    Encoding(String declared) {
-      this.declared = declared;
+    Encoding(String declaredTypes) {
+      this.declaredTypes = declaredTypes;
     }
   }
 
@@ -52,28 +52,28 @@ record BinlogColumnFormat(Encoding form, int size, int digits, int scale) {
           case 4, 5 -> of(Encoding.FLOAT, in.get());
           case 10, 14 -> of(Encoding.DATE, 3);
           case 13 -> of(Encoding.YEAR, 1);
-          case 15 -> of(Encoding.BYTES, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
+          case 15 -> of(Encoding.BYTES, BinlogBytes.littleEndian(in, 2) > 255 ? 2 : 1);
           case 16 -> of(Encoding.BIT, (in.get() + 7) / 8 + in.get());
-          case 17 -> timed(Encoding.TIMESTAMP, 4, in.get());
-          case 18 -> timed(Encoding.DATETIME, 5, in.get());
-          case 19 -> timed(Encoding.TIME, 3, in.get());
+          case 17 -> temporal(Encoding.TIMESTAMP, 4, in.get());
+          case 18 -> temporal(Encoding.DATETIME, 5, in.get());
+          case 19 -> temporal(Encoding.TIME, 3, in.get());
           case 245 -> of(Encoding.JSON, in.get());
           case 246 -> decimal(in.get(), in.get());
           case 140 -> of(Encoding.COMPRESSED, in.get());
-          case 141 -> of(Encoding.COMPRESSED, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
+          case 141 -> of(Encoding.COMPRESSED, BinlogBytes.littleEndian(in, 2) > 255 ? 2 : 1);
           case 252 -> of(Encoding.BYTES, in.get());
           case 242, 255 -> of(Encoding.SPATIAL, in.get());
-          case 254 -> string(Byte.toUnsignedInt(in.get()), Byte.toUnsignedInt(in.get()));
+          case 254 -> fixedString(Byte.toUnsignedInt(in.get()), Byte.toUnsignedInt(in.get()));
           default -> null;
         });
   }
 
-  private static BinlogColumnFormat of(Encoding form, int size) {
-    return new BinlogColumnFormat(form, size, 0, 0);
+  private static BinlogColumnFormat of(Encoding encoding, int size) {
+    return new BinlogColumnFormat(encoding, size, 0, 0);
   }
 
-  private static BinlogColumnFormat timed(Encoding form, int whole, int scale) {
-    return new BinlogColumnFormat(form, whole + (scale + 1) / 2, 0, scale);
+  private static BinlogColumnFormat temporal(Encoding encoding, int whole, int scale) {
+    return new BinlogColumnFormat(encoding, whole + (scale + 1) / 2, 0, scale);
   }
 
   /** Each nine digits take four bytes, on either side of the point. */
@@ -83,22 +83,22 @@ record BinlogColumnFormat(Encoding form, int size, int digits, int scale) {
   }
 
   /** Two bits of a long string's length are in the real type's byte, inverted. */
-  private static BinlogColumnFormat string(int real, int low) {
-    if (real == ENUM_CODE || real == SET_CODE) {
-      return of(real == ENUM_CODE ? Encoding.ENUM : Encoding.SET, low);
+  private static BinlogColumnFormat fixedString(int realType, int low) {
+    if (realType == ENUM_CODE || realType == SET_CODE) {
+      return of(realType == ENUM_CODE ? Encoding.ENUM : Encoding.SET, low);
     }
-    int length = low | (~real & 0x30) << 4;
+    int length = low | (~realType & 0x30) << 4;
     return new BinlogColumnFormat(Encoding.BYTES, length > 255 ? 2 : 1, length, 0);
   }
 
-  boolean holds(String declaredType) {
-    return MySqlTypes.base(declaredType).matches(form.declared);
+  boolean canStore(String declaredType) {
+    return MySqlTypes.base(declaredType).matches(encoding.declaredTypes);
   }
 
   /** The bytes of the next value, past its length if it has one. */
-  int length(ByteBuffer in) {
-    return switch (form) {
-      case BYTES, SPATIAL, COMPRESSED, JSON -> (int) BinlogBytes.little(in, size);
+  int readLength(ByteBuffer in) {
+    return switch (encoding) {
+      case BYTES, SPATIAL, COMPRESSED, JSON -> (int) BinlogBytes.littleEndian(in, size);
       default -> size;
     };
   }

@@ -28,12 +28,12 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   private static final int ROTATE = 4;
   private static final int FORMAT = 15;
   private static final int CHECKSUM_BYTES = 4;
-  private static final long WRAP = 1L << Integer.SIZE;
-  private static final int EVENTS_BETWEEN_SIGNS = 256;
+  private static final long OFFSET_LIMIT = 1L << Integer.SIZE;
+  private static final int EVENTS_PER_KEEP_ALIVE = 256;
 
   /** Takes the events that are not about the binlog's own files. */
   interface EventHandler {
-    void take(BinlogEvent event);
+    void handle(BinlogEvent event);
 
     /** A new file has begun, so a transaction that is open will never commit. */
     default void startFile() {}
@@ -47,7 +47,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   interface StoredPosition {
     CursorValue position();
 
-    BinlogCheckpoint memory();
+    BinlogCheckpoint checkpoint();
 
     boolean isLive();
 
@@ -67,37 +67,39 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
 
     /** Nothing past 4 GB, since the server cannot be asked to start there. */
     @Nullable EventDigest digest() {
-      return event == null || offset >= WRAP
+      return event == null || offset >= OFFSET_LIMIT
           ? null
           : new EventDigest(event.capacity(), checksum(event, event.limit()));
     }
   }
 
-  private final List<? extends StoredPosition> places;
+  private final List<? extends StoredPosition> storedPositions;
   private final List<StoredPosition> unchecked = new ArrayList<>();
   private final CursorValue start;
   private final CursorValue end;
-  private final Runnable alive;
+  private final Runnable keepAlive;
   private final EventHandler handler;
-  private @Nullable EventBoundary place;
+  private @Nullable EventBoundary boundary;
   private long file;
   private long offset;
-  private int trailer;
+  private int checksumBytes;
   private long events;
 
   /** It starts at the event before the lowest stored position, or at the end if there is none. */
   BinlogPositionTracker(
-      List<? extends StoredPosition> places,
+      List<? extends StoredPosition> storedPositions,
       CursorValue end,
-      Runnable alive,
+      Runnable keepAlive,
       EventHandler handler) {
-    this.places = places;
+    this.storedPositions = storedPositions;
     this.end = end;
-    this.alive = alive;
+    this.keepAlive = keepAlive;
     this.handler = handler;
-    places.stream().filter(stored -> stored.memory().lastEvent() != null).forEach(unchecked::add);
+    storedPositions.stream()
+        .filter(stored -> stored.checkpoint().lastEvent() != null)
+        .forEach(unchecked::add);
     start =
-        places.stream()
+        storedPositions.stream()
             .map(BinlogPositionTracker::startOf)
             .min(Comparator.naturalOrder())
             .orElse(end);
@@ -106,7 +108,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   private static CursorValue startOf(StoredPosition stored) {
-    EventDigest last = stored.memory().lastEvent();
+    EventDigest last = stored.checkpoint().lastEvent();
     return LogPositions.binlog(
         LogPositions.fileOf(stored.position()),
         LogPositions.offsetOf(stored.position()) - (last == null ? 0 : last.bytes()));
@@ -117,19 +119,19 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   /** Where it has come to. */
-  EventBoundary place() {
-    return requireNonNull(place);
+  EventBoundary boundary() {
+    return requireNonNull(boundary);
   }
 
   @Override
   public void keepAlive() {
-    alive.run();
+    keepAlive.run();
   }
 
   @Override
   public boolean accept(ByteBuffer event) {
-    if (events++ % EVENTS_BETWEEN_SIGNS == 0) {
-      alive.run();
+    if (events++ % EVENTS_PER_KEEP_ALIVE == 0) {
+      keepAlive.run();
     }
     long seconds = Integer.toUnsignedLong(event.getInt());
     int type = Byte.toUnsignedInt(event.get());
@@ -142,65 +144,65 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
       return true;
     }
     if (type == FORMAT) {
-      trailer = event.get(event.limit() - CHECKSUM_BYTES - 1) == 0 ? 0 : CHECKSUM_BYTES;
+      checksumBytes = event.get(event.limit() - CHECKSUM_BYTES - 1) == 0 ? 0 : CHECKSUM_BYTES;
       offset = Math.max(offset, next);
-      place = new EventBoundary(new FileOrigin(file, seconds, server), offset, null);
-      places.forEach(this::checkFile);
+      boundary = new EventBoundary(new FileOrigin(file, seconds, server), offset, null);
+      storedPositions.forEach(this::checkFile);
     } else {
       CursorValue before = LogPositions.binlog(file, offset);
-      event.limit(event.limit() - trailer);
+      event.limit(event.limit() - checksumBytes);
       // An offset has 32 bits, which one long transaction can outgrow. MariaDB leaves some at zero.
       if (next != 0) {
-        offset += Math.floorMod(next - offset, WRAP);
-        place = new EventBoundary(place().file(), offset, event);
+        offset += Math.floorMod(next - offset, OFFSET_LIMIT);
+        boundary = new EventBoundary(boundary().file(), offset, event);
         unchecked.removeIf(stored -> checkEvent(stored, before));
       }
       if (isWanted()) {
-        handler.take(new BinlogEvent(type, flags, seconds, event, before, place()));
+        handler.handle(new BinlogEvent(type, flags, seconds, event, before, boundary()));
       }
     }
-    return isWanted() && (handler.isInTransaction() || end.isAbove(place().position()));
+    return isWanted() && (handler.isInTransaction() || end.isAbove(boundary().position()));
   }
 
   private boolean isWanted() {
-    return places.isEmpty() || places.stream().anyMatch(StoredPosition::isLive);
+    return storedPositions.isEmpty() || storedPositions.stream().anyMatch(StoredPosition::isLive);
   }
 
   /** Earlier releases could store a position with the origin of a file that lies before it. */
   private void checkFile(StoredPosition stored) {
-    FileOrigin known = stored.memory().file();
-    FileOrigin found = place().file();
+    FileOrigin known = stored.checkpoint().file();
+    FileOrigin found = boundary().file();
     boolean isOfEarlierFile = known.number() != LogPositions.fileOf(stored.position());
     if (found.number() == known.number()
         ? !found.equals(known)
         : isOfEarlierFile && found.server() != known.server()) {
-      stopAsAnother(stored);
+      stopAsDifferentBinlog(stored);
     }
   }
 
   /** Says whether the event that was just read had to be the one before a stored position. */
   private boolean checkEvent(StoredPosition stored, CursorValue before) {
-    if (!before.equals(startOf(stored)) && stored.position().isAbove(place().position())) {
+    if (!before.equals(startOf(stored)) && stored.position().isAbove(boundary().position())) {
       return false;
     }
-    if (!stored.position().equals(place().position())
-        || !Objects.equals(stored.memory().lastEvent(), place().digest())) {
-      stopAsAnother(stored);
+    if (!stored.position().equals(boundary().position())
+        || !Objects.equals(stored.checkpoint().lastEvent(), boundary().digest())) {
+      stopAsDifferentBinlog(stored);
     }
     return true;
   }
 
-  private static void stopAsAnother(StoredPosition stored) {
+  private static void stopAsDifferentBinlog(StoredPosition stored) {
     stored.stop("the binlog is not the one that was read" + CAUSES);
   }
 
   /** The first comes before anything that says whether events have checksums. */
   private void rotate(ByteBuffer event) {
     int checked = event.limit() - CHECKSUM_BYTES;
-    boolean isChecked = (int) checksum(event, checked) == event.getInt(checked);
+    boolean hasChecksum = (int) checksum(event, checked) == event.getInt(checked);
     long first = event.getLong();
-    String name = BinlogBytes.text(event, event.remaining() - (isChecked ? CHECKSUM_BYTES : 0));
-    long number = BinlogServerStatus.numberOf(name);
+    String name = BinlogBytes.text(event, event.remaining() - (hasChecksum ? CHECKSUM_BYTES : 0));
+    long number = BinlogServerStatus.fileNumber(name);
     if (number != file) {
       file = number;
       offset = first;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks that a server writes every change to its binlog, and that the account may read it. */
 final class BinlogPrerequisites {
   /** The value that each setting must have, where a server has that setting. */
-  private static final List<Map.Entry<String, String>> WANTED =
+  private static final List<Map.Entry<String, String>> REQUIRED_SETTINGS =
       List.of(
           Map.entry("binlog_format", "ROW"),
           Map.entry("binlog_row_image", "FULL"),
@@ -49,8 +49,8 @@ final class BinlogPrerequisites {
   }
 
   /** What the server lacks for tables in these schemas. */
-  List<Prerequisite> needs(Set<String> schemas) {
-    List<Prerequisite> needs = new ArrayList<>();
+  List<Prerequisite> missing(Set<String> schemas) {
+    List<Prerequisite> missing = new ArrayList<>();
     if (isOn("innodb_read_only")) {
       return List.of(
           Prerequisite.manual(
@@ -58,22 +58,22 @@ final class BinlogPrerequisites {
               "set 'host' to the server that takes the writes"));
     }
     if (!isOn("log_bin")) {
-      needs.add(Prerequisite.manual("the binlog is off", fixOfLogBin()).losingChanges());
+      missing.add(Prerequisite.manual("the binlog is off", fixOfLogBin()).losingChanges());
     }
-    for (Map.Entry<String, String> wanted : WANTED) {
-      String value = settings.getOrDefault(wanted.getKey(), wanted.getValue());
-      if (!value.equalsIgnoreCase(wanted.getValue())) {
-        needs.add(Prerequisite.manual(wanted.getKey() + " is " + value, fixOf(wanted)));
+    for (Map.Entry<String, String> required : REQUIRED_SETTINGS) {
+      String value = settings.getOrDefault(required.getKey(), required.getValue());
+      if (!value.equalsIgnoreCase(required.getValue())) {
+        missing.add(Prerequisite.manual(required.getKey() + " is " + value, fixOf(required)));
       }
     }
-    needs.addAll(needOfReplica());
+    missing.addAll(missingOnReplica());
     Optional<List<String>> status =
         isOn("log_bin")
             ? OptionalQueries.ifAllowed(server::status)
             : Optional.of(List.of("", "", "", ""));
     if (status.isEmpty() || !mayRead()) {
       String account = MySqlGrants.account(session);
-      needs.add(
+      missing.add(
           Prerequisite.ofSql(
               "the account " + account.replace("`", "") + " may not read the binlog",
               "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account));
@@ -81,10 +81,10 @@ final class BinlogPrerequisites {
     for (String schema : schemas) {
       if (status.filter(row -> isFiltered(schema, row)).isPresent()) {
         String what = "the binlog leaves out the database " + Problem.quote(schema);
-        needs.add(Prerequisite.manual(what, REMOVE_FILTERS + ", and restart it").losingChanges());
+        missing.add(Prerequisite.manual(what, REMOVE_FILTERS + ", and restart it").losingChanges());
       }
     }
-    return needs;
+    return missing;
   }
 
   private boolean isRds() {
@@ -98,13 +98,13 @@ final class BinlogPrerequisites {
         : "put log_bin in the server's configuration, and restart it";
   }
 
-  private String fixOf(Map.Entry<String, String> wanted) {
+  private String fixOf(Map.Entry<String, String> required) {
     String fix =
         isRds()
             ? "set %s to '%s' in the parameter group of the RDS instance or the Aurora cluster,"
                 + " reboot if the change is pending"
             : "run SET GLOBAL %s = '%s', put that in the server's configuration";
-    return fix.formatted(wanted.getKey(), wanted.getValue())
+    return fix.formatted(required.getKey(), required.getValue())
         + ", and have every writer connect again";
   }
 
@@ -133,7 +133,7 @@ final class BinlogPrerequisites {
         : "log_slave_updates";
   }
 
-  private List<Prerequisite> needOfReplica() {
+  private List<Prerequisite> missingOnReplica() {
     if (isOn(replicaSetting())) {
       return List.of();
     }
@@ -181,7 +181,7 @@ final class BinlogPrerequisites {
    * How far MariaDB has applied another server's changes, if it does not log those. This gives away
    * replication that ran only between two runs.
    */
-  @Nullable String replicated() {
+  @Nullable String replicatedPosition() {
     return isOn(replicaSetting()) ? null : settings.get("gtid_slave_pos");
   }
 

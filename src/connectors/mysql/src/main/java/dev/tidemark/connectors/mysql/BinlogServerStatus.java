@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 /** What a server says of its binlog. */
 record BinlogServerStatus(JdbcSession session) {
   /** Far longer than a commit takes to be seen once it is in the binlog. */
-  private static final Duration GRACE = Duration.ofMillis(250);
+  private static final Duration COMMIT_VISIBLE_AFTER = Duration.ofMillis(250);
 
   /** A file of the binlog. */
   record BinlogFile(String name, long bytes) {}
@@ -27,18 +27,18 @@ record BinlogServerStatus(JdbcSession session) {
    */
   List<String> status() {
     return OptionalQueries.unless(
-            Set.of(OptionalQueries.SYNTAX), () -> session.rows("SHOW MASTER STATUS"))
+            Set.of(OptionalQueries.SYNTAX_ERROR), () -> session.rows("SHOW MASTER STATUS"))
         .orElseGet(() -> session.rows("SHOW BINARY LOG STATUS"))
         .get(0);
   }
 
-  static long numberOf(String file) {
+  static long fileNumber(String file) {
     return Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
   }
 
   CursorValue head() {
     List<String> status = status();
-    return LogPositions.binlog(numberOf(status.get(0)), Long.parseLong(status.get(1)));
+    return LogPositions.binlog(fileNumber(status.get(0)), Long.parseLong(status.get(1)));
   }
 
   /** A position near the end, before which every transaction is seen by a new query. */
@@ -49,14 +49,14 @@ record BinlogServerStatus(JdbcSession session) {
               "START TRANSACTION WITH CONSISTENT SNAPSHOT",
               () -> session.pairs("SHOW STATUS LIKE 'Binlog_snapshot_%'"));
       return LogPositions.binlog(
-          numberOf(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
+          fileNumber(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
           Long.parseLong(requireNonNull(snapshot.get("Binlog_snapshot_position"))));
     }
     // MySQL cannot tell. A commit is seen a moment after it is logged, or once a semisynchronous
     // replica has answered.
     CursorValue head = head();
     do {
-      LockSupport.parkNanos(GRACE.toNanos());
+      LockSupport.parkNanos(COMMIT_VISIBLE_AFTER.toNanos());
     } while (session
         .pairs("SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%_wait_sessions'")
         .values()
@@ -72,7 +72,7 @@ record BinlogServerStatus(JdbcSession session) {
         .pairs("SHOW BINARY LOGS")
         .forEach(
             (name, bytes) ->
-                files.put(numberOf(name), new BinlogFile(name, Long.parseLong(bytes))));
+                files.put(fileNumber(name), new BinlogFile(name, Long.parseLong(bytes))));
     return files;
   }
 }

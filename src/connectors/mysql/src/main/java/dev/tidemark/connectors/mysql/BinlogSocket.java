@@ -15,13 +15,13 @@ import java.time.Duration;
 final class BinlogSocket extends Socket {
   private static final Duration TICK = Duration.ofMillis(500);
 
-  private final Duration silence;
-  private final Runnable waiting;
+  private final Duration maxSilence;
+  private final Runnable whileWaiting;
 
-  /** {@code waiting} is called twice a second while nothing arrives. */
-  BinlogSocket(Duration silence, Runnable waiting) throws SocketException {
-    this.silence = silence;
-    this.waiting = waiting;
+  /** {@code whileWaiting} is called twice a second while nothing arrives. */
+  BinlogSocket(Duration maxSilence, Runnable whileWaiting) throws SocketException {
+    this.maxSilence = maxSilence;
+    this.whileWaiting = whileWaiting;
     setSoTimeout((int) TICK.toMillis());
   }
 
@@ -36,16 +36,16 @@ final class BinlogSocket extends Socket {
 
       @Override
       public int read(byte[] bytes, int offset, int length) throws IOException {
-        for (long left = silence.dividedBy(TICK); left > 0; left--) {
+        for (long left = maxSilence.dividedBy(TICK); left > 0; left--) {
           try {
             return in.read(bytes, offset, length);
           } catch (SocketTimeoutException stillSilent) {
-            waiting.run();
+            whileWaiting.run();
           }
         }
         // Closing TLS would otherwise wait for the server once more.
         BinlogSocket.this.close();
-        throw new SocketException("the server sent nothing for " + silence.toSeconds() + " s");
+        throw new SocketException("the server sent nothing for " + maxSilence.toSeconds() + " s");
       }
     };
   }

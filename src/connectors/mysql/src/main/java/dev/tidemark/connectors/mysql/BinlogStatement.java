@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * @param sqlMode the bits of its session's {@code sql_mode}
  */
 record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
-  private static final String OPTIONS = "(SET STATEMENT .*? FOR )?";
+  private static final String SET_STATEMENT_PREFIX = "(SET STATEMENT .*? FOR )?";
   private static final int HEAD_TOKENS = 40;
   private static final int LOAD_BYTES = 13;
 
@@ -46,8 +46,8 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
       int alterFlags = 0;
       while (in.hasRemaining()) {
         switch (Byte.toUnsignedInt(in.get())) {
-          case 1 -> sqlMode = BinlogBytes.little(in, 8);
-          case 4 -> collation = (int) BinlogBytes.little(in, 6) & 0xFFFF;
+          case 1 -> sqlMode = BinlogBytes.littleEndian(in, 8);
+          case 4 -> collation = (int) BinlogBytes.littleEndian(in, 6) & 0xFFFF;
           case 130 -> alterFlags = in.get();
           case 7, 8 -> BinlogBytes.bytes(in, 2);
           case 128 -> BinlogBytes.bytes(in, 3);
@@ -73,7 +73,8 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     String sql =
         (context.alterFlags() & ALTER_NOT_COMMITTED) != 0
             ? ""
-            : server.statement(BinlogBytes.bytes(body, body.remaining()), context.collation());
+            : server.decodeStatement(
+                BinlogBytes.bytes(body, body.remaining()), context.collation());
     long mode = context.sqlMode();
     return new BinlogStatement(
         schema,
@@ -92,17 +93,18 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
 
   /** Whether its first words, in capitals and with one space between them, match. */
   boolean matches(String pattern) {
-    return words(Math.min(tokens.size(), HEAD_TOKENS)).matches(OPTIONS + "(?:" + pattern + ")");
+    return firstWords(Math.min(tokens.size(), HEAD_TOKENS))
+        .matches(SET_STATEMENT_PREFIX + "(?:" + pattern + ")");
   }
 
-  private String words(int count) {
+  private String firstWords(int count) {
     return tokens.subList(0, count).stream()
         .map(token -> SqlTokens.isQuoted(token) ? "?" : token.toUpperCase(Locale.ROOT))
         .collect(joining(" "));
   }
 
   /** All that follows its first words. */
-  String rest(int words) {
+  String textAfter(int words) {
     return String.join("", tokens.subList(words, tokens.size()));
   }
 
@@ -124,15 +126,20 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     return in.items();
   }
 
-  /** {@code isOwn} is given a schema and a table, which is empty if the whole schema is meant. */
-  Effect effectOn(BiPredicate<String, String> isOwn) {
+  /**
+   * {@code isWatched} is given a schema and a table, which is empty if the whole schema is meant.
+   */
+  Effect effectOn(BiPredicate<String, String> isWatched) {
     if (matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA) .*")) {
-      return tokens.stream().skip(2).anyMatch(token -> isOwn.test(SqlTokens.unquote(token), ""))
+      return tokens.stream().skip(2).anyMatch(token -> isWatched.test(SqlTokens.unquote(token), ""))
           ? Effect.REPLACES
           : Effect.NONE;
     }
     int first =
-        IntStream.range(1, tokens.size()).filter(at -> names(at, isOwn)).findFirst().orElse(0);
+        IntStream.range(1, tokens.size())
+            .filter(index -> namesTable(index, isWatched))
+            .findFirst()
+            .orElse(0);
     if (first == 0) {
       return Effect.NONE;
     }
@@ -140,9 +147,9 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
       return Effect.REPLACES;
     }
     String before =
-        words(first)
+        firstWords(first)
             .replaceFirst(" \\S+ \\.$", "")
-            .replaceFirst("^" + OPTIONS, "")
+            .replaceFirst("^" + SET_STATEMENT_PREFIX, "")
             .replaceFirst(" IF EXISTS$", "");
     if (writesRows()) {
       // An INSERT only reads the tables of its SELECT.
@@ -183,13 +190,13 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
         || clause.isAt("DISCARD|IMPORT", "TABLESPACE");
   }
 
-  private boolean names(int at, BiPredicate<String, String> isOwn) {
-    boolean isQualified = at > 1 && tokens.get(at - 1).equals(".");
-    boolean qualifies = at + 1 < tokens.size() && tokens.get(at + 1).equals(".");
-    String name = SqlTokens.unquote(tokens.get(at));
+  private boolean namesTable(int index, BiPredicate<String, String> isWatched) {
+    boolean isQualified = index > 1 && tokens.get(index - 1).equals(".");
+    boolean qualifies = index + 1 < tokens.size() && tokens.get(index + 1).equals(".");
+    String name = SqlTokens.unquote(tokens.get(index));
     return !qualifies
         && !name.isEmpty()
-        && !tokens.get(at).startsWith("'")
-        && isOwn.test(isQualified ? SqlTokens.unquote(tokens.get(at - 2)) : schema, name);
+        && !tokens.get(index).startsWith("'")
+        && isWatched.test(isQualified ? SqlTokens.unquote(tokens.get(index - 2)) : schema, name);
   }
 }

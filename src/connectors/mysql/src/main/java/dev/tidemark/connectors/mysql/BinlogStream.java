@@ -45,10 +45,10 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
   }
 
   /** The server has no such place in its binlog. */
-  static final class Unreadable extends RuntimeException {
+  static final class UnreadableException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Unreadable(String why) {
+    UnreadableException(String why) {
       super(why);
     }
   }
@@ -58,7 +58,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
     BinaryLogClient client = client();
     client.setBinlogFilename(file);
     client.setBinlogPosition(offset);
-    Framer framer = new Framer(listener);
+    RawEventReader framer = new RawEventReader(listener);
     client.setEventDeserializer(framer);
     client.registerLifecycleListener(
         new BinaryLogClient.AbstractLifecycleListener() {
@@ -78,7 +78,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
       throw own;
     }
     if (failure instanceof ServerException refusal && refusal.getErrorCode() == CANNOT_READ) {
-      throw new Unreadable(String.valueOf(refusal.getMessage()));
+      throw new UnreadableException(String.valueOf(refusal.getMessage()));
     }
     if (failure == null && !framer.isDone) {
       throw session.explain(new SQLException("the binlog ended early", "08S01"));
@@ -122,7 +122,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
     client.setMariaDbSlaveCapability(4);
     client.setConnectTimeout(options.get(ServerSettings.CONNECT_TIMEOUT) * 1000L);
     MySqlTls tls = database.tls();
-    if (tls.isDemanded() || isSessionEncrypted()) {
+    if (tls.isRequired() || isSessionEncrypted()) {
       // In this mode the library refuses a server without TLS before it sends the password.
       client.setSSLMode(SSLMode.REQUIRED);
       client.setSslSocketFactory(socket -> tls.wrap(socket, options.get(ServerSettings.HOST)));
@@ -141,17 +141,17 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
   /**
    * The client would log a failure and go on to the next event, so this ends the stream instead.
    */
-  private static final class Framer extends EventDeserializer {
+  private static final class RawEventReader extends EventDeserializer {
     private final Listener listener;
-    private final Event passed;
+    private final Event placeholder;
     private boolean isDone;
     private @Nullable Exception failure;
 
-    Framer(Listener listener) {
+    RawEventReader(Listener listener) {
       this.listener = listener;
       EventHeaderV4 header = new EventHeaderV4();
       header.setEventType(EventType.UNKNOWN);
-      passed = new Event(header, null);
+      placeholder = new Event(header, null);
     }
 
     @Override
@@ -162,7 +162,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
         byte[] event = Arrays.copyOf(header, length);
         in.fill(event, HEADER_BYTES, event.length - HEADER_BYTES);
         isDone = !listener.accept(ByteBuffer.wrap(event).order(ByteOrder.LITTLE_ENDIAN));
-        return isDone ? null : passed;
+        return isDone ? null : placeholder;
       } catch (IOException | RuntimeException e) {
         end(e);
         return null;

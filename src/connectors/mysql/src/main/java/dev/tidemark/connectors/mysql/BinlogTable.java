@@ -36,7 +36,7 @@ record BinlogTable(JdbcSession session, String schema, String name) {
     return TableDescription.of(session.rows("SHOW CREATE TABLE " + sql()).get(0).get(1), schema);
   }
 
-  List<String> key() {
+  List<String> primaryKey() {
     return MySqlCatalog.primaryKey(MySqlCatalog.indexes(session, sql()));
   }
 
@@ -46,7 +46,7 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   }
 
   /** The tables whose changes these keys pass on without a trace in the binlog. */
-  List<CascadeSource> cascades(List<CascadingKey> keys) {
+  List<CascadeSource> cascadeSources(List<CascadingKey> keys) {
     return unlogged(keys).stream()
         .flatMap(key -> CascadeFinder.sourcesOf(session, key).stream())
         .toList();
@@ -63,28 +63,28 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   }
 
   /** What the table lacks. {@code schemas} is given each schema that must be in the binlog. */
-  List<Prerequisite> needs(ReadSpec read, Consumer<String> schemas) {
+  List<Prerequisite> missingPrerequisites(ReadSpec read, Consumer<String> schemas) {
     if (columns().isEmpty()) {
       throw MySqlSource.noSuchTable(session, read);
     }
     schemas.accept(schema);
     TableDescription table = OptionalQueries.ifAllowed(this::describe).orElse(null);
     if (table == null) {
-      return List.of(needOfSelect("the account may not see all of " + sql()));
+      return List.of(missingSelect("the account may not see all of " + sql()));
     }
     if (!table.isPlain()) {
       String fix = "read the tables behind it, or read it with a cursor";
       return List.of(Prerequisite.manual(sql() + " is a view, or keeps versions of its own", fix));
     }
-    List<Prerequisite> needs = new ArrayList<>();
+    List<Prerequisite> missing = new ArrayList<>();
     if (table.engine().matches(WITHOUT_TRANSACTIONS)) {
-      needs.add(
+      missing.add(
           Prerequisite.manual(
               sql() + " has no transactions, so its binlog can differ from it",
               "run ALTER TABLE " + sql() + " ENGINE = InnoDB"));
     }
     if (table.hasOldTimes()) {
-      needs.add(
+      missing.add(
           Prerequisite.manual(
               sql()
                   + " has a time column in the format of MySQL 5.5, which the binlog does not"
@@ -93,31 +93,31 @@ record BinlogTable(JdbcSession session, String schema, String name) {
     }
     if (!read.options().has(CascadeDetector.ON_CASCADE)) {
       unlogged(table.keys()).stream()
-          .filter(key -> deletesUnseen(key, read))
-          .forEach(key -> needs.add(needOfConsent(key)));
+          .filter(key -> hasUnloggedDeletes(key, read))
+          .forEach(key -> missing.add(missingOnCascade(key)));
     }
-    for (CascadeSource source : cascades(table.keys())) {
+    for (CascadeSource source : cascadeSources(table.keys())) {
       schemas.accept(source.schema());
       BinlogTable parent = new BinlogTable(session, source.schema(), source.table());
       if (source.columns().isEmpty()) {
-        needs.add(
-            parent.needOfSelect(
+        missing.add(
+            parent.missingSelect(
                 "the account may not see "
                     + parent.sql()
                     + ", whose changes cascade into "
                     + sql()));
       }
     }
-    return needs;
+    return missing;
   }
 
-  private static boolean deletesUnseen(CascadingKey key, ReadSpec read) {
+  private static boolean hasUnloggedDeletes(CascadingKey key, ReadSpec read) {
     return key.onDelete() == Rule.CASCADE
         || (key.onDelete() == Rule.SET_NULL
             && key.columns().stream().anyMatch(column -> ChangeLogSupport.selects(read, column)));
   }
 
-  private Prerequisite needOfConsent(CascadingKey key) {
+  private Prerequisite missingOnCascade(CascadingKey key) {
     String what =
         "the foreign key %s of %s cascades deletes from %s"
             .formatted(Problem.quote(key.name()), sql(), Problem.quote(key.parentTable()));
@@ -127,7 +127,7 @@ record BinlogTable(JdbcSession session, String schema, String name) {
             + " whenever a run warns of a cascade; or read the table in full");
   }
 
-  private Prerequisite needOfSelect(String what) {
+  private Prerequisite missingSelect(String what) {
     return Prerequisite.manual(
         what,
         "have an administrator run GRANT SELECT ON "

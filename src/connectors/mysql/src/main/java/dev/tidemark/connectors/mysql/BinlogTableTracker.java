@@ -26,43 +26,43 @@ import org.jspecify.annotations.Nullable;
 final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   static final String REPAIR = "run 'tidemark verify --repair', or run with --full-refresh";
 
-  private final ChangeConsumer follower;
+  private final ChangeConsumer consumer;
   private final BinlogTable table;
   private final ServerValueFormatter server;
   private final IndirectWriteDetector indirectWrites;
-  private final BinlogCheckpoint then;
-  private final TableColumns now;
+  private final BinlogCheckpoint checkpoint;
+  private final TableColumns catalogColumns;
   private final ColumnHistory history;
   private final CascadeDetector cascades;
   private final boolean ignoresCase;
   private final BiPredicate<String, String> isOwn;
-  private final Map<ByteBuffer, Optional<RowEventConverter>> layouts = new HashMap<>();
+  private final Map<ByteBuffer, Optional<RowEventConverter>> converters = new HashMap<>();
   private boolean isLive = true;
 
   // The transaction that has begun.
-  private Instant time = Instant.EPOCH;
-  private boolean isTouched;
+  private Instant transactionTime = Instant.EPOCH;
+  private boolean isInTransaction;
 
   BinlogTableTracker(
-      ChangeConsumer follower,
+      ChangeConsumer consumer,
       BinlogTable table,
       ServerValueFormatter server,
       IndirectWriteDetector indirectWrites) {
-    this.follower = follower;
+    this.consumer = consumer;
     this.table = table;
     this.server = server;
     this.indirectWrites = indirectWrites;
-    then = CheckpointJson.read(follower.checkpoint(), BinlogCheckpoint.class);
+    checkpoint = CheckpointJson.read(consumer.checkpoint(), BinlogCheckpoint.class);
     TableDescription description = table.describe();
-    now = TableColumns.of(table.columns(), description.charset());
-    history = new ColumnHistory(then.tableColumns(now), now.columns());
+    catalogColumns = TableColumns.of(table.columns(), description.charset());
+    history = new ColumnHistory(checkpoint.tableColumns(catalogColumns), catalogColumns.columns());
     ignoresCase = table.ignoresCase();
     isOwn = matcher(table.schema(), table.name());
     cascades =
         new CascadeDetector(
             this,
-            requireNonNullElse(then.cascades(), List.of()),
-            table.cascades(description.keys()));
+            requireNonNullElse(checkpoint.cascades(), List.of()),
+            table.cascadeSources(description.keys()));
   }
 
   /** A test of a schema and a table's name. An empty name stands for the whole schema. */
@@ -74,17 +74,17 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
 
   /** Asked once the end of the pass is fixed, so that the columns are those of that position. */
   void requireUnaltered() {
-    if (!now.columns().equals(table.columns())
-        || !now.columns().stream()
+    if (!catalogColumns.columns().equals(table.columns())
+        || !catalogColumns.columns().stream()
             .map(MySqlColumn::name)
             .toList()
-            .containsAll(follower.columns().names())) {
+            .containsAll(consumer.columns().names())) {
       fail(ChangeLogSupport.altered(read()));
     }
   }
 
-  ChangeConsumer follower() {
-    return follower;
+  ChangeConsumer consumer() {
+    return consumer;
   }
 
   BinlogTable table() {
@@ -96,17 +96,17 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   }
 
   ReadSpec read() {
-    return follower.table();
+    return consumer.table();
   }
 
   @Override
   public CursorValue position() {
-    return follower.checkpoint().position();
+    return consumer.checkpoint().position();
   }
 
   @Override
-  public BinlogCheckpoint memory() {
-    return then;
+  public BinlogCheckpoint checkpoint() {
+    return checkpoint;
   }
 
   @Override
@@ -122,23 +122,24 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   List<RowEventHandler> handlersOf(TableMap map) {
     List<RowEventHandler> handlers = new ArrayList<>(cascades.handlersOf(map, server));
     if (isOwn.test(map.schema(), map.table())) {
-      layouts.computeIfAbsent(map.layout(), layout -> cellsOf(map)).ifPresent(handlers::add);
+      converters.computeIfAbsent(map.layout(), layout -> converterOf(map)).ifPresent(handlers::add);
     }
     return handlers;
   }
 
   /** Nothing if rows of this layout cannot be read, which stops the follower. */
-  private Optional<RowEventConverter> cellsOf(TableMap map) {
-    TableMapMetadata contents = map.contents(server).orElse(null);
-    if (contents == null) {
+  private Optional<RowEventConverter> converterOf(TableMap map) {
+    TableMapMetadata metadata = map.readLayout(server).orElse(null);
+    if (metadata == null) {
       stop("some were logged while it had a column in the format of MySQL 5.5");
       return Optional.empty();
     }
-    Optional<List<MySqlColumn>> columns = history.columnsOf(contents);
+    Optional<List<MySqlColumn>> columns = history.columnsOf(metadata);
     if (columns.isEmpty()) {
       stopAsUnclear();
     }
-    return columns.map(declared -> new RowEventConverter(this, contents.cells(), declared, server));
+    return columns.map(
+        declared -> new RowEventConverter(this, metadata.formats(), declared, server));
   }
 
   private void stopAsUnclear() {
@@ -152,7 +153,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   }
 
   /** Follows DDL, and stops at a statement that changes rows which the binlog does not have. */
-  void take(BinlogStatement statement) {
+  void handleStatement(BinlogStatement statement) {
     switch (effectOf(statement)) {
       case REPLACES ->
           stop(
@@ -160,8 +161,8 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
                   + " exchanged");
       case WRITES -> stopAtStatement("a change to it");
       case EMPTIES -> {
-        join();
-        follower.truncate();
+        beginTransaction();
+        consumer.truncate();
       }
       case ALTERS -> alter(statement);
       case NONE ->
@@ -171,7 +172,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
                   name ->
                       stopAtStatement("a write that can reach it through " + Problem.quote(name)));
     }
-    cascades.takeParentStatement(statement);
+    cascades.handleParentStatement(statement);
   }
 
   private void stopAtStatement(String what) {
@@ -179,12 +180,12 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   }
 
   private void alter(BinlogStatement statement) {
-    layouts.clear();
+    converters.clear();
     history.apply(statement).rewritten().stream()
         .map(history::finalName)
-        .forEach(this::doubtValues);
-    cascades.takeOwnAlter(statement);
-    for (String name : follower.columns().names()) {
+        .forEach(this::warnOfChangedValues);
+    cascades.handleOwnAlter(statement);
+    for (String name : consumer.columns().names()) {
       if (history.isReplaced(name)) {
         String how = " was dropped and added again, or another column took that name";
         stop("its column " + Problem.quote(name) + how);
@@ -193,8 +194,8 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     }
   }
 
-  private void doubtValues(String column) {
-    if (follower.columns().names().contains(column)) {
+  private void warnOfChangedValues(String column) {
+    if (consumer.columns().names().contains(column)) {
       String what =
           "an ALTER TABLE may have changed or filled in the values of column %s of %s, and the"
               + " binlog does not have those values";
@@ -202,7 +203,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     }
   }
 
-  void doubtXa() {
+  void warnOfEarlierXa() {
     String what =
         "%s committed that began before the stored position; one that began before the snapshot of"
             + " %s may have changed it unseen";
@@ -213,63 +214,66 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   /** Warns about changes that the binlog does not have. See {@link CountedWarning}. */
   void warn(String what, String fix, String unit, int count) {
     Problem problem = new Problem(ErrorCode.NOT_IN_LOG, what, read().place(), fix);
-    follower.warn(new CountedWarning(problem, unit, count));
+    consumer.warn(new CountedWarning(problem, unit, count));
   }
 
   /** Gives the time of the transaction that is being read. */
-  void date(Instant commitTime) {
-    time = commitTime;
+  void setCommitTime(Instant commitTime) {
+    transactionTime = commitTime;
   }
 
   /** Starts the follower's transaction, unless it has started. */
-  void join() {
-    if (!isTouched) {
-      isTouched = true;
-      follower.begin(time);
+  void beginTransaction() {
+    if (!isInTransaction) {
+      isInTransaction = true;
+      consumer.begin(transactionTime);
     }
   }
 
-  boolean isTouched() {
-    return isTouched;
+  boolean isInTransaction() {
+    return isInTransaction;
   }
 
-  void commit(EventBoundary place) {
-    if (isTouched && isLive) {
+  void commit(EventBoundary boundary) {
+    if (isInTransaction && isLive) {
       TableColumns columns = history.current();
       List<CascadeSource> sources = cascades.current();
-      follower.commit(place.position(), () -> memoryAt(place, columns, sources, then.replicated()));
+      consumer.commit(
+          boundary.position(),
+          () -> checkpointAt(boundary, columns, sources, checkpoint.replicated()));
     }
-    isTouched = false;
+    isInTransaction = false;
   }
 
   void rollback() {
-    if (isTouched) {
-      follower.rollback();
+    if (isInTransaction) {
+      consumer.rollback();
     }
-    isTouched = false;
+    isInTransaction = false;
   }
 
   /** Ends the pass. {@code replicated} is as in {@link BinlogCheckpoint}. */
-  void finish(EventBoundary place, @Nullable String replicated) {
-    if (history.wasMisled()) {
+  void finish(EventBoundary boundary, @Nullable String replicated) {
+    if (history.wasWrongAboutColumns()) {
       stopAsUnclear();
       return;
     }
-    history.retypedUnseen().forEach(this::doubtValues);
-    follower.updateContext(memoryAt(place, now, cascades.inCatalog(), replicated));
+    history.retypedOutsideBinlog().forEach(this::warnOfChangedValues);
+    consumer.updateContext(
+        checkpointAt(boundary, catalogColumns, cascades.inCatalog(), replicated));
   }
 
-  private static String memoryAt(
-      EventBoundary place,
+  private static String checkpointAt(
+      EventBoundary boundary,
       TableColumns columns,
       List<CascadeSource> sources,
       @Nullable String replicated) {
     return CheckpointJson.write(
         new BinlogCheckpoint(
-            place.file(),
+            boundary.file(),
             columns.columns(),
             columns.charset(),
-            place.digest(),
+            boundary.digest(),
             sources,
             replicated));
   }
@@ -281,6 +285,6 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
 
   void fail(Problem problem) {
     isLive = false;
-    follower.fail(problem);
+    consumer.fail(problem);
   }
 }

@@ -46,11 +46,11 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
   private final List<BinlogTableTracker> tables;
   private final ServerValueFormatter server;
   private final Map<Long, List<Route>> routes = new HashMap<>();
-  private final Set<String> prepared = new HashSet<>();
+  private final Set<String> preparedXids = new HashSet<>();
 
   // The transaction that has begun.
   private boolean isOpen;
-  private @Nullable Instant time;
+  private @Nullable Instant commitTime;
 
   BinlogTransactionReader(List<BinlogTableTracker> tables, ServerValueFormatter server) {
     this.tables = tables;
@@ -68,27 +68,31 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
   }
 
   @Override
-  public void take(BinlogEvent event) {
+  public void handle(BinlogEvent event) {
     int type = event.type();
     ByteBuffer body = event.body();
-    time = time == null && !HARMLESS.contains(type) ? Instant.ofEpochSecond(event.seconds()) : time;
+    commitTime =
+        commitTime == null && !HARMLESS.contains(type)
+            ? Instant.ofEpochSecond(event.seconds())
+            : commitTime;
     switch (type) {
       case GTID, ANONYMOUS_GTID -> {
         if (body.remaining() >= COMMIT_TIME_AT + 7) {
           // The top bit says whether another time follows.
           long micros =
-              BinlogBytes.little(body.position(body.position() + COMMIT_TIME_AT), 7) & ~(1L << 55);
-          time = micros == 0 ? time : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+              BinlogBytes.littleEndian(body.position(body.position() + COMMIT_TIME_AT), 7)
+                  & ~(1L << 55);
+          commitTime = micros == 0 ? commitTime : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
         }
       }
       case TAGGED_GTID -> {}
       case MARIADB_GTID -> isOpen = (body.get(body.position() + 12) & 1) == 0;
       case BinlogPositionTracker.QUERY, LOAD_QUERY ->
-          statement(BinlogStatement.read(body, type == LOAD_QUERY, server), event);
+          handleStatement(BinlogStatement.read(body, type == LOAD_QUERY, server), event);
       case XID -> commit(event);
       case XA_PREPARE -> {
         if (body.get() == 0) {
-          stopTouched(
+          stopChangedTables(
               "an XA transaction changed it, and the binlog has those out of the order of their"
                   + " commits");
         }
@@ -96,25 +100,25 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
       }
       case TABLE_MAP -> {
         TableMap map = TableMap.read(body);
-        routes.put(map.id(), wanting(event).flatMap(table -> routesOf(table, map)).toList());
+        routes.put(map.id(), trackersFor(event).flatMap(table -> routesOf(table, map)).toList());
       }
-      case ROWS, ROWS_V2 -> rows(Operation.INSERT, event);
-      case ROWS + 1, ROWS_V2 + 1 -> rows(Operation.UPDATE, event);
-      case ROWS + 2, ROWS_V2 + 2 -> rows(Operation.DELETE, event);
-      case PARTIAL_UPDATE -> rows(Operation.PARTIAL_UPDATE, event);
+      case ROWS, ROWS_V2 -> handleRows(Operation.INSERT, event);
+      case ROWS + 1, ROWS_V2 + 1 -> handleRows(Operation.UPDATE, event);
+      case ROWS + 2, ROWS_V2 + 2 -> handleRows(Operation.DELETE, event);
+      case PARTIAL_UPDATE -> handleRows(Operation.PARTIAL_UPDATE, event);
       default -> {
         if (!HARMLESS.contains(type) && (event.flags() & IGNORABLE) == 0) {
           String why =
               "the binlog holds an event of type %s that cannot be read, such as a compressed one"
                   + " or an incident";
-          wanting(event).forEach(table -> table.stop(why.formatted(type)));
+          trackersFor(event).forEach(table -> table.stop(why.formatted(type)));
           commit(event);
         }
       }
     }
   }
 
-  private Stream<BinlogTableTracker> wanting(BinlogEvent event) {
+  private Stream<BinlogTableTracker> trackersFor(BinlogEvent event) {
     return tables.stream().filter(table -> table.wants(event));
   }
 
@@ -122,20 +126,20 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
     return table.handlersOf(map).stream().map(handler -> new Route(table, handler));
   }
 
-  private void stopTouched(String why) {
-    tables.stream().filter(BinlogTableTracker::isTouched).forEach(table -> table.stop(why));
+  private void stopChangedTables(String why) {
+    tables.stream().filter(BinlogTableTracker::isInTransaction).forEach(table -> table.stop(why));
   }
 
-  private void rows(Operation operation, BinlogEvent event) {
+  private void handleRows(Operation operation, BinlogEvent event) {
     ByteBuffer body = event.body();
-    List<Route> wanted = routes.getOrDefault(BinlogBytes.little(body, 6), List.of());
+    List<Route> wanted = routes.getOrDefault(BinlogBytes.littleEndian(body, 6), List.of());
     boolean checksKeys = (body.getShort() & NO_FOREIGN_KEY_CHECKS) == 0;
     if (event.type() >= ROWS_V2) {
       body.position(body.position() + body.getShort(body.position()));
     }
     for (Route route : wanted) {
       if (route.table().isLive()) {
-        route.table().date(requireNonNull(time));
+        route.table().setCommitTime(requireNonNull(commitTime));
         route
             .handler()
             .accept(operation, checksKeys, body.duplicate().order(ByteOrder.LITTLE_ENDIAN));
@@ -143,22 +147,22 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
     }
   }
 
-  private void statement(BinlogStatement statement, BinlogEvent event) {
+  private void handleStatement(BinlogStatement statement, BinlogEvent event) {
     if (statement.matches("BEGIN|XA START .*")) {
       isOpen = true;
     } else if (statement.matches("ROLLBACK")) {
       rollback();
     } else if (statement.matches("ROLLBACK TO .*")) {
-      stopTouched("a transaction that changed it was logged with a rollback to a savepoint");
+      stopChangedTables("a transaction that changed it was logged with a rollback to a savepoint");
     } else if (statement.matches("XA END .*")) {
-      prepared.add(statement.rest(2));
+      preparedXids.add(statement.textAfter(2));
     } else {
-      if (statement.matches("XA COMMIT .*") && !prepared.remove(statement.rest(2))) {
-        wanting(event).forEach(BinlogTableTracker::doubtXa);
+      if (statement.matches("XA COMMIT .*") && !preparedXids.remove(statement.textAfter(2))) {
+        trackersFor(event).forEach(BinlogTableTracker::warnOfEarlierXa);
       }
-      for (BinlogTableTracker table : wanting(event).toList()) {
-        table.date(requireNonNull(time));
-        table.take(statement);
+      for (BinlogTableTracker table : trackersFor(event).toList()) {
+        table.setCommitTime(requireNonNull(commitTime));
+        table.handleStatement(statement);
       }
       if (!isOpen || statement.matches("COMMIT|XA (COMMIT|ROLLBACK) .*")) {
         commit(event);
@@ -168,17 +172,17 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
 
   private void commit(BinlogEvent last) {
     tables.forEach(table -> table.commit(last.end()));
-    forget();
+    endTransaction();
   }
 
   private void rollback() {
     tables.forEach(BinlogTableTracker::rollback);
-    forget();
+    endTransaction();
   }
 
-  private void forget() {
+  private void endTransaction() {
     routes.clear();
     isOpen = false;
-    time = null;
+    commitTime = null;
   }
 }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * value.
  */
 final class BinlogValueDecoder {
-  private final BinlogColumnFormat cell;
+  private final BinlogColumnFormat format;
   private final ColumnType type;
   private final ServerValueFormatter server;
   private final String base;
@@ -45,19 +45,19 @@ final class BinlogValueDecoder {
   private final int paddedLength;
 
   /** Holds a value whose own type is not the wanted one. */
-  private final @Nullable Vector stored;
+  private final @Nullable Vector unconverted;
 
   BinlogValueDecoder(
-      BinlogColumnFormat cell,
+      BinlogColumnFormat format,
       MySqlColumn column,
       DataType wanted,
       BinlogTable table,
       ServerValueFormatter server) {
-    this.cell = cell;
-    type = column.parts();
+    this.format = format;
+    type = column.parsedType();
     this.server = server;
     base = MySqlTypes.base(column.type());
-    isUnsigned = MySqlTypes.isUnsigned(column.type()) || cell.form() == Encoding.BIT;
+    isUnsigned = MySqlTypes.isUnsigned(column.type()) || format.encoding() == Encoding.BIT;
     isZoned = MySqlTypes.parse(column.type()).kind() == TypeKind.TIMESTAMPTZ;
     isTwoDigitYear = server.isTwoDigitYear(table, column);
     members = server.members(table, column);
@@ -69,17 +69,17 @@ final class BinlogValueDecoder {
         (isDated || base.equals("time")) && wanted.kind() == TypeKind.TEXT
             ? wanted
             : isDated ? MySqlTypes.parse(column.type()) : own;
-    stored = read.equals(wanted) ? null : new Vector(read);
+    unconverted = read.equals(wanted) ? null : new Vector(read);
   }
 
   /** Adds a value, and says false if it is a date that is on no calendar, and was added as NULL. */
   boolean add(ByteBuffer in, int length, Vector into) {
-    if (stored == null) {
+    if (unconverted == null) {
       return decode(in, length, into);
     }
-    stored.clear();
-    if (decode(in, length, stored)) {
-      ValueParser.add(into, ValueFormatter.of(stored, 0));
+    unconverted.clear();
+    if (decode(in, length, unconverted)) {
+      ValueParser.add(into, ValueFormatter.of(unconverted, 0));
       return true;
     }
     into.addNull();
@@ -87,14 +87,14 @@ final class BinlogValueDecoder {
   }
 
   private boolean decode(ByteBuffer in, int length, Vector into) {
-    switch (cell.form()) {
+    switch (format.encoding()) {
       case INTEGER -> {
         int unused = isUnsigned ? 0 : Long.SIZE - Byte.SIZE * length;
-        addWhole(BinlogBytes.little(in, length) << unused >> unused, into);
+        addInteger(BinlogBytes.littleEndian(in, length) << unused >> unused, into);
       }
-      case BIT -> addWhole(BinlogBytes.big(in, length), into);
+      case BIT -> addInteger(BinlogBytes.bigEndian(in, length), into);
       case YEAR -> {
-        long since1900 = BinlogBytes.little(in, 1);
+        long since1900 = BinlogBytes.littleEndian(in, 1);
         long year = since1900 == 0 ? 0 : 1900 + since1900;
         into.addLong(isTwoDigitYear ? year % 100 : year);
       }
@@ -104,29 +104,32 @@ final class BinlogValueDecoder {
         into.addDouble(value == 0 && server.isMariaDb() ? 0 : value);
       }
       case DECIMAL -> {
-        BigDecimal value = asBigDecimal(cell.digits(), cell.scale(), BinlogBytes.bytes(in, length));
+        BigDecimal value =
+            asBigDecimal(format.digits(), format.scale(), BinlogBytes.bytes(in, length));
         ValueParser.add(into, value.toPlainString());
       }
-      case ENUM -> into.addString(member((int) BinlogBytes.little(in, length) - 1));
-      case SET -> into.addString(set(BitSet.valueOf(BinlogBytes.bytes(in, length))));
+      case ENUM -> into.addString(member((int) BinlogBytes.littleEndian(in, length) - 1));
+      case SET -> into.addString(formatSet(BitSet.valueOf(BinlogBytes.bytes(in, length))));
       case JSON -> into.addString(BinaryJsonPrinter.text(BinlogBytes.bytes(in, length)));
       case BYTES, SPATIAL -> addBytes(BinlogBytes.bytes(in, length), into);
       case COMPRESSED -> addBytes(inflate(BinlogBytes.bytes(in, length)), into);
       case TIME ->
           ValueParser.add(
               into,
-              into.type().kind() == TypeKind.TEXT ? time(in) : time(in).replaceFirst("\\.0+$", ""));
+              into.type().kind() == TypeKind.TEXT
+                  ? readTime(in)
+                  : readTime(in).replaceFirst("\\.0+$", ""));
       case DATE, DATETIME, TIMESTAMP -> {
         if (into.type().kind() != TypeKind.TEXT) {
-          return MySqlDialect.addMoment(moment(in), into);
+          return MySqlDialect.addDateTime(readDateTime(in), into);
         }
-        into.addString(moment(in) + (isZoned ? "+00:00" : ""));
+        into.addString(readDateTime(in) + (isZoned ? "+00:00" : ""));
       }
     }
     return true;
   }
 
-  private void addWhole(long value, Vector into) {
+  private void addInteger(long value, Vector into) {
     if (into.type().kind() == TypeKind.DECIMAL) {
       into.addDecimal(new BigDecimal(Long.toUnsignedString(value)));
     } else {
@@ -135,33 +138,33 @@ final class BinlogValueDecoder {
   }
 
   /** The server prints no comma after an empty first member. */
-  private String set(BitSet places) {
-    String text = places.stream().mapToObj(this::member).collect(joining(","));
+  private String formatSet(BitSet indexes) {
+    String text = indexes.stream().mapToObj(this::member).collect(joining(","));
     return text.startsWith(",") ? text.substring(1) : text;
   }
 
   /** An enum holds the empty string, at no place, for a value that it did not have. */
-  private String member(int place) {
-    if (place >= members.size()) {
+  private String member(int index) {
+    if (index >= members.size()) {
       throw new ValueException("a value that its type does not list");
     }
-    return place < 0 ? "" : members.get(place);
+    return index < 0 ? "" : members.get(index);
   }
 
   /** Zeros at the end of a value of fixed length are not logged. */
   private void addBytes(byte[] logged, Vector into) {
     byte[] bytes =
-        type.charset().isEmpty() && logged.length < cell.digits()
-            ? Arrays.copyOf(logged, cell.digits())
+        type.charset().isEmpty() && logged.length < format.digits()
+            ? Arrays.copyOf(logged, format.digits())
             : logged;
     switch (base) {
       case "uuid" -> into.addBytes(bytes);
-      case "inet4", "inet6" -> into.addString(server.cast(bytes, base));
-      default -> into.addBytes(pad(toUtf8.apply(bytes)));
+      case "inet4", "inet6" -> into.addString(server.formatAddress(bytes, base));
+      default -> into.addBytes(padWithSpaces(toUtf8.apply(bytes)));
     }
   }
 
-  private byte[] pad(byte[] utf8) {
+  private byte[] padWithSpaces(byte[] utf8) {
     if (paddedLength == 0) {
       return utf8;
     }
@@ -195,57 +198,60 @@ final class BinlogValueDecoder {
    * Hours, minutes and seconds in 10, 6 and 6 bits and then the fraction, as one number above a
    * bias.
    */
-  private String time(ByteBuffer in) {
-    int fractionBits = Byte.SIZE * (cell.size() - 3);
-    long signed = BinlogBytes.big(in, cell.size()) - (1L << (Byte.SIZE * cell.size() - 1));
+  private String readTime(ByteBuffer in) {
+    int fractionBits = Byte.SIZE * (format.size() - 3);
+    long signed =
+        BinlogBytes.bigEndian(in, format.size()) - (1L << (Byte.SIZE * format.size() - 1));
     long whole = Math.abs(signed) >> fractionBits;
     StringBuilder text = new StringBuilder(signed < 0 ? "-" : "");
-    return clock(text, whole >> 12, whole, Math.abs(signed) & ((1L << fractionBits) - 1))
+    return appendTime(text, whole >> 12, whole, Math.abs(signed) & ((1L << fractionBits) - 1))
         .toString();
   }
 
-  private String moment(ByteBuffer in) {
+  private String readDateTime(ByteBuffer in) {
     StringBuilder text = new StringBuilder();
-    if (cell.form() == Encoding.DATE) {
-      long date = BinlogBytes.little(in, 3);
-      return date(text, date >> 9, date >> 5 & 15, date & 31).toString();
+    if (format.encoding() == Encoding.DATE) {
+      long date = BinlogBytes.littleEndian(in, 3);
+      return appendDate(text, date >> 9, date >> 5 & 15, date & 31).toString();
     }
-    int wholeBytes = cell.form() == Encoding.DATETIME ? 5 : 4;
-    long whole = BinlogBytes.big(in, wholeBytes);
-    long fraction = BinlogBytes.big(in, cell.size() - wholeBytes);
-    if (cell.form() == Encoding.DATETIME) {
+    int wholeBytes = format.encoding() == Encoding.DATETIME ? 5 : 4;
+    long whole = BinlogBytes.bigEndian(in, wholeBytes);
+    long fraction = BinlogBytes.bigEndian(in, format.size() - wholeBytes);
+    if (format.encoding() == Encoding.DATETIME) {
       long months = whole >> 22 & 0x1FFFF;
-      date(text, months / 13, months % 13, whole >> 17 & 31);
-      return clock(text.append(' '), whole >> 12 & 31, whole, fraction).toString();
+      appendDate(text, months / 13, months % 13, whole >> 17 & 31);
+      return appendTime(text.append(' '), whole >> 12 & 31, whole, fraction).toString();
     }
     LocalDateTime utc = LocalDateTime.ofEpochSecond(whole, 0, ZoneOffset.UTC);
     if (whole == 0 && fraction == 0) {
-      date(text, 0, 0, 0);
+      appendDate(text, 0, 0, 0);
     } else {
-      date(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
+      appendDate(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
     }
     int minuteAndSecond = utc.getMinute() << 6 | utc.getSecond();
-    return clock(text.append(' '), utc.getHour(), minuteAndSecond, fraction).toString();
+    return appendTime(text.append(' '), utc.getHour(), minuteAndSecond, fraction).toString();
   }
 
-  private static StringBuilder date(StringBuilder text, long year, long month, long day) {
-    return padded(padded(padded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
+  private static StringBuilder appendDate(StringBuilder text, long year, long month, long day) {
+    return appendPadded(
+        appendPadded(appendPadded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
   }
 
   /**
    * The low bits of {@code packed} are minutes and seconds. A fraction has two digits to a byte.
    */
-  private StringBuilder clock(StringBuilder text, long hours, long packed, long fraction) {
-    padded(
-        padded(padded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),
+  private StringBuilder appendTime(StringBuilder text, long hours, long packed, long fraction) {
+    appendPadded(
+        appendPadded(appendPadded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),
         packed & 63,
         2);
-    return cell.scale() == 0
+    return format.scale() == 0
         ? text
-        : padded(text.append('.'), cell.scale() % 2 == 0 ? fraction : fraction / 10, cell.scale());
+        : appendPadded(
+            text.append('.'), format.scale() % 2 == 0 ? fraction : fraction / 10, format.scale());
   }
 
-  private static StringBuilder padded(StringBuilder text, long number, int width) {
+  private static StringBuilder appendPadded(StringBuilder text, long number, int width) {
     String digits = Long.toString(number);
     return text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
   }

@@ -47,7 +47,8 @@ final class CascadeDetector {
 
   private static List<CascadeSource> union(List<CascadeSource> known, List<CascadeSource> more) {
     return Stream.concat(
-            known.stream(), more.stream().filter(one -> known.stream().noneMatch(one::isLike)))
+            known.stream(),
+            more.stream().filter(source -> known.stream().noneMatch(source::hasSameCascade)))
         .toList();
   }
 
@@ -60,7 +61,7 @@ final class CascadeDetector {
   }
 
   /** Follows the foreign keys that an ALTER TABLE of the followed table drops and adds. */
-  void takeOwnAlter(BinlogStatement statement) {
+  void handleOwnAlter(BinlogStatement statement) {
     List<CascadeSource> added = new ArrayList<>();
     for (SqlTokens clause : statement.clauses()) {
       if (clause.accept("DROP", "FOREIGN", "KEY") || clause.accept("DROP", "CONSTRAINT")) {
@@ -69,14 +70,15 @@ final class CascadeDetector {
         sources = sources.stream().filter(source -> !source.key().equalsIgnoreCase(name)).toList();
       } else if (clause.accept("ADD")) {
         BinlogTable table = child.table();
-        added.addAll(table.cascades(CascadingKey.read(clause, table.schema()).stream().toList()));
+        added.addAll(
+            table.cascadeSources(CascadingKey.read(clause, table.schema()).stream().toList()));
       }
     }
     sources = union(sources, added);
   }
 
   /** Follows a parent's columns, and doubts its writes that were logged as statements. */
-  void takeParentStatement(BinlogStatement statement) {
+  void handleParentStatement(BinlogStatement statement) {
     List<CascadeSource> after = new ArrayList<>();
     for (CascadeSource source : sources) {
       Effect effect = statement.effectOn(child.matcher(source.schema(), source.table()));
@@ -126,39 +128,41 @@ final class CascadeDetector {
     return (operation, checksKeys, rows) -> {
       boolean isWatched = source.watched().isEmpty() == (operation == Operation.DELETE);
       if (checksKeys && operation != Operation.INSERT && isWatched) {
-        report(source, count(source, map.contents(server).orElse(null), operation, rows));
+        report(
+            source,
+            countCascadingRows(source, map.readLayout(server).orElse(null), operation, rows));
       }
     };
   }
 
   /** How many rows of an event cascade. An event that cannot be read counts as one. */
-  private static int count(
+  private static int countCascadingRows(
       CascadeSource source,
-      @Nullable TableMapMetadata contents,
+      @Nullable TableMapMetadata metadata,
       Operation operation,
       ByteBuffer rows) {
     boolean isUpdate = operation == Operation.UPDATE;
-    if (contents == null
+    if (metadata == null
         || operation == Operation.PARTIAL_UPDATE
-        || !RowImage.hasAllColumns(rows, contents.cells().size(), isUpdate)) {
+        || !RowImage.hasAllColumns(rows, metadata.formats().size(), isUpdate)) {
       return 1;
     }
-    List<String> logged = contents.names();
+    List<String> logged = metadata.names();
     List<String> names = logged.containsAll(source.watched()) ? logged : source.columns();
-    int[] places =
+    int[] indexes =
         source.watched().stream().mapToInt(name -> TableColumns.indexOf(name, names)).toArray();
-    if (Arrays.stream(places).anyMatch(place -> place < 0 || place >= contents.cells().size())) {
+    if (Arrays.stream(indexes).anyMatch(index -> index < 0 || index >= metadata.formats().size())) {
       return 1;
     }
-    RowImage before = new RowImage(contents.cells());
-    RowImage after = new RowImage(contents.cells());
+    RowImage before = new RowImage(metadata.formats());
+    RowImage after = new RowImage(metadata.formats());
     int count = 0;
     while (rows.hasRemaining()) {
       before.read(rows);
       if (isUpdate) {
         after.read(rows);
       }
-      if (!isUpdate || Arrays.stream(places).anyMatch(at -> before.differs(after, rows, at))) {
+      if (!isUpdate || Arrays.stream(indexes).anyMatch(at -> before.differs(after, rows, at))) {
         count++;
       }
     }
@@ -190,6 +194,6 @@ final class CascadeDetector {
     return source.affected().isEmpty()
         || source.affected().stream()
             .map(name -> history.current().find(name).map(history::finalName))
-            .anyMatch(name -> name.map(child.follower().columns().names()::contains).orElse(true));
+            .anyMatch(name -> name.map(child.consumer().columns().names()::contains).orElse(true));
   }
 }

@@ -23,12 +23,12 @@ final class CascadeFinder {
     if (key.onDelete() == Rule.CASCADE) {
       finder.visitParent(key, List.of(), true);
     }
-    finder.visitUpdaters(key, key.columns());
+    finder.visitUpdateCauses(key, key.columns());
     return List.copyOf(finder.found);
   }
 
   /** Visits the changes of a parent that update the key's own columns. */
-  private void visitUpdaters(CascadingKey key, List<String> affected) {
+  private void visitUpdateCauses(CascadingKey key, List<String> affected) {
     if (key.onDelete() == Rule.SET_NULL) {
       visitParent(key, affected, true);
     }
@@ -46,7 +46,9 @@ final class CascadeFinder {
     }
     Optional<TableDescription> description = OptionalQueries.ifAllowed(parent::describe);
     List<String> watched =
-        isDelete ? List.of() : key.parentColumns().isEmpty() ? parent.key() : key.parentColumns();
+        isDelete
+            ? List.of()
+            : key.parentColumns().isEmpty() ? parent.primaryKey() : key.parentColumns();
     List<String> names =
         description.flatMap(seen -> columns).orElse(List.of()).stream()
             .map(MySqlColumn::name)
@@ -60,7 +62,7 @@ final class CascadeFinder {
         visitParent(next, affected, true);
       } else if (next.columns().stream()
           .anyMatch(column -> watched.stream().anyMatch(column::equalsIgnoreCase))) {
-        visitUpdaters(next, affected);
+        visitUpdateCauses(next, affected);
       }
     }
   }

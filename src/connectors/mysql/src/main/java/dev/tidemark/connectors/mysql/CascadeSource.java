@@ -23,7 +23,7 @@ record CascadeSource(
   }
 
   /** Whether another stands for the same changes, whatever other columns the table has. */
-  boolean isLike(CascadeSource other) {
+  boolean hasSameCascade(CascadeSource other) {
     return equals(other.withColumns(other.watched, columns));
   }
 }

@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
  * metadata of a row event, where the server logs any, has the last word.
  */
 final class ColumnHistory {
-  private final TableColumns first;
-  private final List<MySqlColumn> now;
+  private final TableColumns initial;
+  private final List<MySqlColumn> inCatalog;
   private TableColumns current;
 
   /** The columns after the last statement of this pass, if the binlog was scanned for that. */
-  private @Nullable TableColumns last;
+  private @Nullable TableColumns finalColumns;
 
-  /** {@code now} is what the catalog lists at the end of the pass. */
-  ColumnHistory(TableColumns first, List<MySqlColumn> now) {
-    this.first = first;
-    this.now = now;
-    current = first;
+  /** {@code inCatalog} is what the catalog lists at the end of the pass. */
+  ColumnHistory(TableColumns initial, List<MySqlColumn> inCatalog) {
+    this.initial = initial;
+    this.inCatalog = inCatalog;
+    current = initial;
   }
 
   TableColumns current() {
@@ -35,12 +35,12 @@ final class ColumnHistory {
   }
 
   /** Whether rows can only be read once it is known what later statements do to the columns. */
-  boolean needsScan() {
-    return !isAsNow(first.columns());
+  boolean needsLookahead() {
+    return !matchesCatalog(initial.columns());
   }
 
-  void foresee(TableColumns atEnd) {
-    last = atEnd;
+  void setColumnsAtEnd(TableColumns atEnd) {
+    finalColumns = atEnd;
   }
 
   AlterTableParser apply(BinlogStatement statement) {
@@ -52,7 +52,10 @@ final class ColumnHistory {
   /** The name that a column has at the end of the pass; empty if it is dropped before then. */
   String finalName(TrackedColumn entry) {
     // Without a lookahead, the read ends with the names that it began with.
-    return requireNonNullElse(last, first).find(entry.id()).map(TrackedColumn::name).orElse("");
+    return requireNonNullElse(finalColumns, initial)
+        .find(entry.id())
+        .map(TrackedColumn::name)
+        .orElse("");
   }
 
   private MySqlColumn withFinalName(TrackedColumn entry) {
@@ -61,7 +64,7 @@ final class ColumnHistory {
 
   /** Whether the column that had a name at the start is not the one that has it at the end. */
   boolean isReplaced(String name) {
-    return first.find(name).stream()
+    return initial.find(name).stream()
         .anyMatch(
             old ->
                 current.find(old.id()).isEmpty()
@@ -70,12 +73,14 @@ final class ColumnHistory {
   }
 
   /** Whether the statements in the binlog account for the columns that the table has now. */
-  boolean isExplained() {
-    return isAsNow(requireNonNullElse(last, current).columns());
+  boolean matchesCatalogAtEnd() {
+    return matchesCatalog(requireNonNullElse(finalColumns, current).columns());
   }
 
-  private boolean isAsNow(List<MySqlColumn> columns) {
-    return columns.size() == now.size() && startsAlike(columns, now) && startsAlike(now, columns);
+  private boolean matchesCatalog(List<MySqlColumn> columns) {
+    return columns.size() == inCatalog.size()
+        && startsAlike(columns, inCatalog)
+        && startsAlike(inCatalog, columns);
   }
 
   private static boolean startsAlike(List<MySqlColumn> earlier, List<MySqlColumn> later) {
@@ -88,31 +93,31 @@ final class ColumnHistory {
    * server's own hidden columns come last, and may be left out.
    */
   Optional<List<MySqlColumn>> columnsOf(TableMapMetadata metadata) {
-    List<BinlogColumnFormat> cells = metadata.cells();
+    List<BinlogColumnFormat> formats = metadata.formats();
     List<MySqlColumn> tracked = current.entries().stream().map(this::withFinalName).toList();
     Optional<List<MySqlColumn>> found;
     if (!metadata.names().isEmpty()) {
-      found = byName(cells, metadata.names());
-    } else if (last == null || isExplained()) {
-      found = Optional.of(tracked).filter(columns -> fits(cells, columns));
+      found = byName(formats, metadata.names());
+    } else if (finalColumns == null || matchesCatalogAtEnd()) {
+      found = Optional.of(tracked).filter(columns -> fits(formats, columns));
     } else {
-      found = guess(cells, tracked);
+      found = guess(formats, tracked);
     }
     return found.map(metadata::correct);
   }
 
-  private Optional<List<MySqlColumn>> byName(List<BinlogColumnFormat> cells, List<String> names) {
+  private Optional<List<MySqlColumn>> byName(List<BinlogColumnFormat> formats, List<String> names) {
     List<MySqlColumn> columns = new ArrayList<>();
-    for (int i = 0; i < cells.size(); i++) {
-      BinlogColumnFormat cell = cells.get(i);
+    for (int i = 0; i < formats.size(); i++) {
+      BinlogColumnFormat format = formats.get(i);
       String name = names.get(i);
       List<MySqlColumn> known =
           Stream.concat(
                   current.find(name).map(this::withFinalName).stream(),
-                  now.stream().filter(column -> column.name().equalsIgnoreCase(name)))
+                  inCatalog.stream().filter(column -> column.name().equalsIgnoreCase(name)))
               .toList();
       Optional<MySqlColumn> fitting =
-          known.stream().filter(column -> cell.holds(column.type())).findFirst();
+          known.stream().filter(column -> format.canStore(column.type())).findFirst();
       if (fitting.isEmpty() && !known.isEmpty()) {
         return Optional.empty();
       }
@@ -123,36 +128,38 @@ final class ColumnHistory {
 
   /** A change that was kept out of the binlog may lie before or after these rows. */
   private Optional<List<MySqlColumn>> guess(
-      List<BinlogColumnFormat> cells, List<MySqlColumn> tracked) {
-    List<MySqlColumn> start = now.subList(0, Math.min(now.size(), cells.size()));
-    if (startsAlike(tracked, now) && start.size() >= tracked.size() && fits(cells, start)) {
+      List<BinlogColumnFormat> formats, List<MySqlColumn> tracked) {
+    List<MySqlColumn> start = inCatalog.subList(0, Math.min(inCatalog.size(), formats.size()));
+    if (startsAlike(tracked, inCatalog) && start.size() >= tracked.size() && fits(formats, start)) {
       return Optional.of(start);
     }
     List<List<MySqlColumn>> fitting =
-        Stream.of(tracked, now)
-            .filter(columns -> columns.size() == cells.size() && fits(cells, columns))
+        Stream.of(tracked, inCatalog)
+            .filter(columns -> columns.size() == formats.size() && fits(formats, columns))
             .toList();
     return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
   }
 
-  private static boolean fits(List<BinlogColumnFormat> cells, List<MySqlColumn> columns) {
-    return columns.size() <= cells.size()
+  private static boolean fits(List<BinlogColumnFormat> formats, List<MySqlColumn> columns) {
+    return columns.size() <= formats.size()
         && IntStream.range(0, columns.size())
-            .allMatch(i -> cells.get(i).holds(columns.get(i).type()));
+            .allMatch(i -> formats.get(i).canStore(columns.get(i).type()));
   }
 
   /** Whether rows were read on a belief about the columns that the end of the pass disproves. */
-  boolean wasMisled() {
-    return last == null && !isExplained();
+  boolean wasWrongAboutColumns() {
+    return finalColumns == null && !matchesCatalogAtEnd();
   }
 
   /** The columns whose values may have been changed by a statement that is not in the binlog. */
-  List<String> retypedUnseen() {
-    return now.stream()
+  List<String> retypedOutsideBinlog() {
+    return inCatalog.stream()
         .filter(
             column ->
                 current.find(column.name()).stream()
-                    .anyMatch(old -> !column.parts().keepsValuesOf(old.column().parts(), false)))
+                    .anyMatch(
+                        old ->
+                            !column.parsedType().keepsValuesOf(old.column().parsedType(), false)))
         .map(MySqlColumn::name)
         .toList();
   }

@@ -96,11 +96,11 @@ record ColumnType(
     return isUnsigned == earlier.isUnsigned
         && charset.equals(earlier.charset)
         && members.size() >= earlier.members.size()
-        && listed().subList(0, earlier.members.size()).equals(earlier.listed());
+        && membersAsListed().subList(0, earlier.members.size()).equals(earlier.membersAsListed());
   }
 
   /** The members as the catalog lists them, with a question mark for each emoji. */
-  List<String> listed() {
+  List<String> membersAsListed() {
     return members.stream().map(member -> member.replaceAll("[^\\x00-\\uFFFF]", "?")).toList();
   }
 
@@ -110,12 +110,12 @@ record ColumnType(
    * @param isStrict whether the change would have failed on a value that does not fit
    */
   boolean keepsValuesOf(ColumnType old, boolean isStrict) {
-    boolean keepsLetters =
+    boolean keepsCharacters =
         charset.equals(old.charset)
             || (!charset.isEmpty()
                 && !old.charset.isEmpty()
                 && (isStrict || charset.equals("utf8mb4")));
-    if (!keepsLetters) {
+    if (!keepsCharacters) {
       return false;
     }
     if (!members.isEmpty()) {
@@ -124,7 +124,7 @@ record ColumnType(
     if (base.matches("varchar|varbinary|.*text|.*blob")) {
       // Even a strict session cuts spaces from the end of a value that is too long.
       return old.base.matches("(var)?(char|binary)|.*text|.*blob|enum|set|json")
-          && room() >= old.room();
+          && maxLength() >= old.maxLength();
     }
     if (isExact() && old.isExact()) {
       return scale >= old.scale && (isStrict || holdsRangeOf(old));
@@ -137,14 +137,14 @@ record ColumnType(
 
   /** A member that is gone may match a new one in another letter case, or be taken for a place. */
   private boolean keepsMembersOf(ColumnType old, boolean isStrict) {
-    Set<String> kept = new HashSet<>(listed());
-    Set<String> had = new HashSet<>(old.listed());
+    Set<String> kept = new HashSet<>(membersAsListed());
+    Set<String> had = new HashSet<>(old.membersAsListed());
     boolean keepsOrder =
         base.equals("enum")
-            || listed().stream()
+            || membersAsListed().stream()
                 .filter(had::contains)
                 .toList()
-                .equals(old.listed().stream().filter(kept::contains).toList());
+                .equals(old.membersAsListed().stream().filter(kept::contains).toList());
     return keepsOrder
         && (kept.containsAll(had)
             || (isStrict
@@ -169,7 +169,7 @@ record ColumnType(
   }
 
   /** The length of the longest value of a text or binary type. */
-  private long room() {
+  private long maxLength() {
     return switch (base.replace("blob", "text")) {
       case "enum" -> members.stream().mapToLong(String::length).max().orElse(0);
       case "set" -> String.join(",", members).length();

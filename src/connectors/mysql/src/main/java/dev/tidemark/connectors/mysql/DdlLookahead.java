@@ -19,7 +19,7 @@ final class DdlLookahead implements BinlogPositionTracker.EventHandler {
   }
 
   @Override
-  public void take(BinlogPositionTracker.BinlogEvent event) {
+  public void handle(BinlogPositionTracker.BinlogEvent event) {
     if (event.type() == BinlogPositionTracker.QUERY) {
       BinlogStatement statement = BinlogStatement.read(event.body(), false, server);
       tables.replaceAll(
@@ -32,6 +32,6 @@ final class DdlLookahead implements BinlogPositionTracker.EventHandler {
 
   /** Tells each table what its columns will be. */
   void finish() {
-    tables.forEach((table, columns) -> table.history().foresee(columns));
+    tables.forEach((table, columns) -> table.history().setColumnsAtEnd(columns));
   }
 }

@@ -26,7 +26,7 @@ final class IndirectWriteDetector {
       """;
 
   private final JdbcSession session;
-  private final Map<List<String>, Set<String>> reaching = new HashMap<>();
+  private final Map<List<String>, Set<String>> writersByTable = new HashMap<>();
 
   IndirectWriteDetector(JdbcSession session) {
     this.session = session;
@@ -38,19 +38,21 @@ final class IndirectWriteDetector {
       return Optional.empty();
     }
     Set<String> names =
-        reaching.computeIfAbsent(
+        writersByTable.computeIfAbsent(
             List.of(statement.schema(), table.schema(), table.name()),
-            absent -> findReaching(statement.schema(), table));
+            absent -> findWriters(statement.schema(), table));
     return names.isEmpty()
         ? Optional.empty()
         : namesIn(statement.tokens()).filter(names::contains).findFirst();
   }
 
-  private Set<String> findReaching(String schema, BinlogTable table) {
+  private Set<String> findWriters(String schema, BinlogTable table) {
     List<List<String>> definitions =
         Stream.of(schema, table.schema())
             .distinct()
-            .flatMap(one -> session.rows(DEFINITIONS.replace("#", MySqlDialect.text(one))).stream())
+            .flatMap(
+                each ->
+                    session.rows(DEFINITIONS.replace("#", MySqlDialect.hexLiteral(each))).stream())
             .toList();
     String own = table.name().toLowerCase(Locale.ROOT);
     Set<String> names = new HashSet<>(Set.of(own));

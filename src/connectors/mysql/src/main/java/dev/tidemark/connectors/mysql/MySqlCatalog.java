@@ -30,7 +30,7 @@ final class MySqlCatalog {
     List<MySqlColumn> columns = new ArrayList<>();
     for (List<String> row : rows) {
       String name = row.get(0);
-      String type = json.contains(name) ? "json" : MySqlTypes.spell(row.get(1), row.get(2));
+      String type = json.contains(name) ? "json" : MySqlTypes.normalise(row.get(1), row.get(2));
       columns.add(
           new MySqlColumn(
               name,

@@ -15,7 +15,7 @@ record MySqlColumn(
     return new MySqlColumn(name, "", false, false, false);
   }
 
-  ColumnType parts() {
+  ColumnType parsedType() {
     return ColumnType.of(type);
   }
 
@@ -29,7 +29,7 @@ record MySqlColumn(
 
   /** Whether a logged value means in this column what it meant in an earlier one. */
   boolean readsLike(MySqlColumn earlier) {
-    return name.equals(earlier.name) && parts().readsLike(earlier.parts());
+    return name.equals(earlier.name) && parsedType().readsLike(earlier.parsedType());
   }
 
   /** Whether every stored value is sure to be the same after a change from an earlier column. */
@@ -37,7 +37,7 @@ record MySqlColumn(
     // A timestamp takes the present time for NULL, even in a strict session.
     boolean fillsNulls = notNull && !old.notNull && (!isStrict || type.startsWith("timestamp"));
     boolean numbersRows = autoIncrement && !old.autoIncrement;
-    return !fillsNulls && !numbersRows && parts().keepsValuesOf(old.parts(), isStrict);
+    return !fillsNulls && !numbersRows && parsedType().keepsValuesOf(old.parsedType(), isStrict);
   }
 
   /** Whether the server stores a value of its own when NULL is inserted. */

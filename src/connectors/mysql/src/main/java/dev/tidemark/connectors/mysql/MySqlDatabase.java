@@ -63,10 +63,10 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   private static final Set<Integer> COMMAND_TIMEOUTS = Set.of(1969, 3024);
 
   /** The longest that the server lets a statement wait for a lock, which is a year. */
-  private static final long MOST_LOCK_SECONDS = 31_536_000;
+  private static final long MAX_LOCK_SECONDS = 31_536_000;
 
   /** Statements that wait for every reader of a table, while new readers wait for them. */
-  private static final Pattern EXCLUSIVE =
+  private static final Pattern NEEDS_EXCLUSIVE_LOCK =
       Pattern.compile("(ALTER|RENAME) TABLE |TRUNCATE |(CREATE( UNIQUE)?|DROP) INDEX ");
 
   private static final Set<Integer> NO_SUCH_DATABASE = Set.of(1044, 1049);
@@ -82,13 +82,13 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   /**
    * By default the server drops a reader that stalls for a minute, as it can behind a slow sink.
    */
-  private static final String SESSION =
+  private static final String SESSION_SETTINGS =
       "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
           + " sql_auto_is_null = 0, net_write_timeout = 86400";
 
   private static final String TIME_LIMIT =
       " /*M! , max_statement_time = %s */ /*!50708 , max_execution_time = %s */";
-  private static final String WRITING =
+  private static final String WRITE_SETTINGS =
       ", sql_mode ="
           + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
           + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096,"
@@ -129,7 +129,8 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   private List<String> initStatements() {
-    String settings = SESSION + (toWrite ? WRITING.formatted(lockSeconds(), lockSeconds()) : "");
+    String settings =
+        SESSION_SETTINGS + (toWrite ? WRITE_SETTINGS.formatted(lockSeconds(), lockSeconds()) : "");
     String timeout =
         spec.options()
             .find(COMMAND_TIMEOUT)
@@ -157,7 +158,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   private long lockSeconds() {
-    return timeouts().lock().isZero() ? MOST_LOCK_SECONDS : timeouts().lock().toSeconds();
+    return timeouts().lock().isZero() ? MAX_LOCK_SECONDS : timeouts().lock().toSeconds();
   }
 
   @Override
@@ -173,7 +174,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   @Override
   public Optional<ShortLockWait> shortLockWait(String sql) {
     String restore = "SET lock_wait_timeout = " + lockSeconds();
-    return EXCLUSIVE.matcher(sql).lookingAt()
+    return NEEDS_EXCLUSIVE_LOCK.matcher(sql).lookingAt()
         ? Optional.of(new ShortLockWait("SET lock_wait_timeout = 1", restore, restore))
         : Optional.empty();
   }

@@ -33,12 +33,12 @@ import org.jspecify.annotations.Nullable;
 record MySqlDialect(Map<String, String> types) implements ReadDialect {
   private static final String ZERO_DATE = "0000-00-00";
   private static final String FIRST_DAY = "0000-01-01";
-  private static final String LAST_MOMENT = "9999-12-31T23:59:59.999999";
+  private static final String LAST_TIMESTAMP = "9999-12-31T23:59:59.999999";
 
   /** The driver reads rows from the socket as it needs them, so a small number costs nothing. */
   private static final int FETCH_ROWS = 1;
 
-  private static final int COUNTED_FROM = 100_000;
+  private static final int MIN_ROWS_TO_COUNT = 100_000;
 
   static String backticks(String name) {
     return "`" + name.replace("`", "``") + "`";
@@ -49,7 +49,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
   }
 
   /** Text in hex, where no character is special. */
-  static String text(String value) {
+  static String hexLiteral(String value) {
     return "_utf8mb4 X'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
   }
 
@@ -67,7 +67,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return requireNonNull(types.get(column.name()));
   }
 
-  private boolean isDated(Column column) {
+  private boolean hasDate(Column column) {
     return MySqlTypes.base(typeOf(column)).matches("date|datetime|timestamp");
   }
 
@@ -77,14 +77,15 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     String name = quote(column.name());
     String asText = "CAST(" + name + " AS CHAR)";
     DataType stored = MySqlTypes.stored(typeOf(column));
-    boolean isTime = isDated(column) || stored.kind() == TypeKind.TIME;
+    boolean isTime = hasDate(column) || stored.kind() == TypeKind.TIME;
     if (isTime && wanted.kind() == TypeKind.TEXT) {
       String sql =
           column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText;
       return new Field(sql, wanted, MySqlDialect::readBytes);
     }
-    if (isDated(column)) {
-      return new Field(asText, column.type(), (row, i, into) -> addMoment(row.getString(i), into));
+    if (hasDate(column)) {
+      return new Field(
+          asText, column.type(), (row, i, into) -> addDateTime(row.getString(i), into));
     }
     String number = typeOf(column).startsWith("bit") ? "CAST(" + name + " AS UNSIGNED)" : name;
     return switch (stored.kind()) {
@@ -150,7 +151,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
    * Reads {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, whose fields have fixed places. It says false for
    * a zero date.
    */
-  static boolean addMoment(@Nullable String text, Vector into) {
+  static boolean addDateTime(@Nullable String text, Vector into) {
     if (text == null
         || (text.startsWith(ZERO_DATE) && text.chars().noneMatch(c -> c > '0' && c <= '9'))) {
       into.addNull();
@@ -182,11 +183,11 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
 
   @Override
   public String literal(Column column, String value) {
-    if (isDated(column)) {
+    if (hasDate(column)) {
       return "'" + value.replace('T', ' ').replace("+00:00", "") + "'";
     }
     return switch (MySqlTypes.stored(typeOf(column)).kind()) {
-      case TEXT, UUID, TIME -> text(value);
+      case TEXT, UUID, TIME -> hexLiteral(value);
       default -> ReadDialect.super.literal(column, value);
     };
   }
@@ -198,9 +199,9 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
   @Override
   public String within(Column column, Interval interval) {
     Interval possible = interval;
-    if (isDated(column)) {
+    if (hasDate(column)) {
       CursorType type = CursorType.of(column.type()).orElseThrow();
-      possible = interval.and(Interval.between(type.parse(FIRST_DAY), type.parse(LAST_MOMENT)));
+      possible = interval.and(Interval.between(type.parse(FIRST_DAY), type.parse(LAST_TIMESTAMP)));
     }
     return possible.isEmpty() ? "1 = 0" : ReadDialect.super.within(column, possible);
   }
@@ -211,7 +212,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return "("
         + name
         + " IS NULL"
-        + (isDated(column) ? " OR " + name + " < '" + FIRST_DAY + "')" : ")");
+        + (hasDate(column) ? " OR " + name + " < '" + FIRST_DAY + "')" : ")");
   }
 
   @Override
@@ -222,7 +223,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
       long rows = plan.next() ? plan.getLong("rows") : 0;
       // InnoDB never puts a range at more than half of its table, which would leave the last split
       // most of the work.
-      return rows < COUNTED_FROM ? rows : ReadDialect.super.estimate(session, from);
+      return rows < MIN_ROWS_TO_COUNT ? rows : ReadDialect.super.estimate(session, from);
     } catch (SQLException e) {
       // Explaining a view needs SHOW VIEW, which reading it does not.
       if (e.getErrorCode() == 1345) {

@@ -15,7 +15,7 @@ import java.util.UUID;
  */
 record MySqlGrants(JdbcSession session, String database) {
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
-  private static final List<Map.Entry<String, String>> TRIALS =
+  private static final List<Map.Entry<String, String>> PROBES =
       List.of(
           Map.entry("SELECT", "SELECT 1 FROM #"),
           Map.entry("INSERT", "INSERT INTO # VALUES ()"),
@@ -29,8 +29,8 @@ record MySqlGrants(JdbcSession session, String database) {
   List<String> missing() {
     String absent = new TableName(database, "tidemark_" + UUID.randomUUID()).sql();
     List<String> lacking =
-        TRIALS.stream()
-            .filter(trial -> isDenied(trial.getValue().replace("#", absent)))
+        PROBES.stream()
+            .filter(probe -> isDenied(probe.getValue().replace("#", absent)))
             .map(Map.Entry::getKey)
             .toList();
     if (lacking.isEmpty()) {

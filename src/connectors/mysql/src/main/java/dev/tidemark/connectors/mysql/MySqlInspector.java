@@ -31,7 +31,7 @@ final class MySqlInspector implements SessionInspector {
   private static final String LOCK_PREFIX = "tidemark.session.";
 
   /** What the account may not see, and what only the other kind of server has. */
-  private static final Set<Integer> UNANSWERED = Set.of(1044, 1109, 1142, 1143, 1146, 1227);
+  private static final Set<Integer> UNAVAILABLE = Set.of(1044, 1109, 1142, 1143, 1146, 1227);
 
   private static final String MARIADB_ROW_LOCKS =
       """
@@ -83,12 +83,12 @@ final class MySqlInspector implements SessionInspector {
   }
 
   @Override
-  public Activity inspect(JdbcSession second, long id) {
-    if (second.number("SELECT " + SERVER) != id >> RANDOM_BITS) {
+  public Activity inspect(JdbcSession observer, long id) {
+    if (observer.number("SELECT " + SERVER) != id >> RANDOM_BITS) {
       return new Unknown();
     }
-    String thread = threadOf(second, id);
-    List<String> process = process(second, thread, "command, state");
+    String thread = threadOf(observer, id);
+    List<String> process = process(observer, thread, "command, state");
     if (process.isEmpty()
         || process.get(0).equals("Sleep")
         || process.get(1).matches(".* (to|from) (net|client)")) {
@@ -97,27 +97,29 @@ final class MySqlInspector implements SessionInspector {
     boolean waitsForTable = process.get(1).matches("Waiting for .*lock");
     Optional<String> blocker =
         (waitsForTable ? Stream.of(TABLE_LOCKS) : Stream.of(MARIADB_ROW_LOCKS, MYSQL_ROW_LOCKS))
-            .flatMap(query -> ask(second, query, thread).stream())
+            .flatMap(query -> queryIfAvailable(observer, query, thread).stream())
             .findFirst();
     if (blocker.isPresent()) {
       String other = blocker.get();
       return new Blocked(
-          describe(second, other), other.matches("[1-9]\\d*") ? "KILL " + other : "");
+          describe(observer, other), other.matches("[1-9]\\d*") ? "KILL " + other : "");
     }
-    return waitsForTable || waitsForRow(second, thread) ? guess(second, thread) : new Working();
+    return waitsForTable || waitsForRow(observer, thread)
+        ? guessBlocker(observer, thread)
+        : new Working();
   }
 
-  private static boolean waitsForRow(JdbcSession second, String thread) {
+  private static boolean waitsForRow(JdbcSession observer, String thread) {
     String query =
         "SELECT trx_state FROM information_schema.innodb_trx WHERE trx_mysql_thread_id = #";
-    return ask(second, query, thread).contains("LOCK WAIT");
+    return queryIfAvailable(observer, query, thread).contains("LOCK WAIT");
   }
 
   /** Without the performance schema, the server does not say who holds a lock. */
-  private static Blocked guess(JdbcSession second, String thread) {
+  private static Blocked guessBlocker(JdbcSession observer, String thread) {
     String oldest =
-        ask(second, OLDEST_TRANSACTIONS, thread).stream()
-            .map(other -> describe(second, other))
+        queryIfAvailable(observer, OLDEST_TRANSACTIONS, thread).stream()
+            .map(other -> describe(observer, other))
             .collect(joining(" or "));
     return new Blocked(
         oldest.isEmpty()
@@ -126,8 +128,8 @@ final class MySqlInspector implements SessionInspector {
         "");
   }
 
-  private static String describe(JdbcSession second, String thread) {
-    List<String> process = process(second, thread, "user, command");
+  private static String describe(JdbcSession observer, String thread) {
+    List<String> process = process(observer, thread, "user, command");
     if (process.isEmpty()) {
       return thread.equals("0")
           ? "a prepared transaction, which XA RECOVER lists"
@@ -137,27 +139,27 @@ final class MySqlInspector implements SessionInspector {
     return "connection " + thread + " (user " + Problem.quote(process.get(0)) + idle + ")";
   }
 
-  private static List<String> ask(JdbcSession second, String query, String thread) {
-    return OptionalQueries.unless(UNANSWERED, () -> second.column(query.replace("#", thread)))
+  private static List<String> queryIfAvailable(JdbcSession observer, String query, String thread) {
+    return OptionalQueries.unless(UNAVAILABLE, () -> observer.column(query.replace("#", thread)))
         .orElse(List.of());
   }
 
-  private static List<String> process(JdbcSession second, String thread, String columns) {
+  private static List<String> process(JdbcSession observer, String thread, String columns) {
     String query = "SELECT " + columns + " FROM information_schema.processlist WHERE id = ";
-    List<List<String>> rows = thread.isEmpty() ? List.of() : second.rows(query + thread);
+    List<List<String>> rows = thread.isEmpty() ? List.of() : observer.rows(query + thread);
     return rows.isEmpty() ? List.of() : rows.get(0);
   }
 
   /** Empty if the session has ended. */
-  private static String threadOf(JdbcSession second, long id) {
-    return second.first("SELECT IS_USED_LOCK('" + LOCK_PREFIX + id + "')").orElseThrow();
+  private static String threadOf(JdbcSession observer, long id) {
+    return observer.first("SELECT IS_USED_LOCK('" + LOCK_PREFIX + id + "')").orElseThrow();
   }
 
   @Override
-  public void terminate(JdbcSession second, long id) {
-    String thread = id == 0 ? "" : threadOf(second, id);
+  public void terminate(JdbcSession observer, long id) {
+    String thread = id == 0 ? "" : threadOf(observer, id);
     if (!thread.isEmpty()) {
-      second.execute("KILL " + thread);
+      observer.execute("KILL " + thread);
     }
   }
 }

@@ -65,8 +65,9 @@ final class MySqlLog implements ChangeLog {
   public List<Prerequisite> missingPrerequisites(List<ReadSpec> tables) {
     Set<String> schemas = new LinkedHashSet<>();
     List<Prerequisite> ofTables = new ArrayList<>();
-    tables.forEach(table -> ofTables.addAll(table(table).needs(table, schemas::add)));
-    List<Prerequisite> ofServer = new BinlogPrerequisites(session).needs(schemas);
+    tables.forEach(
+        table -> ofTables.addAll(table(table).missingPrerequisites(table, schemas::add)));
+    List<Prerequisite> ofServer = new BinlogPrerequisites(session).missing(schemas);
     return Stream.concat(ofServer.stream(), ofTables.stream()).distinct().toList();
   }
 
@@ -76,10 +77,10 @@ final class MySqlLog implements ChangeLog {
   }
 
   @Override
-  public void satisfy(Prerequisite need) {
+  public void satisfy(Prerequisite prerequisite) {
     try (JdbcSession writing =
         JdbcSession.toRead(new MySqlDatabase(read.connection(), true), read)) {
-      need.statements().forEach(writing::execute);
+      prerequisite.statements().forEach(writing::execute);
     }
   }
 
@@ -90,7 +91,7 @@ final class MySqlLog implements ChangeLog {
 
   @Override
   public List<String> key(ReadSpec table) {
-    return table(table).key();
+    return table(table).primaryKey();
   }
 
   @Override
@@ -98,8 +99,8 @@ final class MySqlLog implements ChangeLog {
     BinlogTable logged = table(table);
     List<MySqlColumn> columns = logged.columns();
     TableDescription description = logged.describe();
-    List<CascadeSource> cascades = logged.cascades(description.keys());
-    String replicated = new BinlogPrerequisites(session).replicated();
+    List<CascadeSource> cascades = logged.cascadeSources(description.keys());
+    String replicated = new BinlogPrerequisites(session).replicatedPosition();
     CursorValue position = server.visibleHead();
     long micros = session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)");
     Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
@@ -117,26 +118,26 @@ final class MySqlLog implements ChangeLog {
   }
 
   @Override
-  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
-    ServerValueFormatter text = new ServerValueFormatter(session);
+  public CursorValue read(List<? extends ChangeConsumer> consumers, Runnable keepAlive) {
+    ServerValueFormatter formatter = new ServerValueFormatter(session);
     IndirectWriteDetector indirect = new IndirectWriteDetector(session);
     List<BinlogTableTracker> tables = new ArrayList<>();
-    for (ChangeConsumer follower : followers) {
-      tables.add(new BinlogTableTracker(follower, table(follower.table()), text, indirect));
+    for (ChangeConsumer consumer : consumers) {
+      tables.add(new BinlogTableTracker(consumer, table(consumer.table()), formatter, indirect));
     }
-    String replicated = new BinlogPrerequisites(session).replicated();
+    String replicated = new BinlogPrerequisites(session).replicatedPosition();
     CursorValue end = server.head();
     NavigableMap<Long, BinlogFile> files = server.files();
     for (BinlogTableTracker table : tables) {
       table.requireUnaltered();
-      gap(table.read(), table, end, files, replicated).ifPresent(table::fail);
+      findGap(table.read(), table, end, files, replicated).ifPresent(table::fail);
     }
     List<BinlogTableTracker> changed =
-        live(tables).stream().filter(table -> table.history().needsScan()).toList();
-    DdlLookahead scan = new DdlLookahead(changed, text);
-    follow(changed, end, alive, scan);
-    scan.finish();
-    follow(live(tables), end, alive, new BinlogTransactionReader(live(tables), text))
+        live(tables).stream().filter(table -> table.history().needsLookahead()).toList();
+    DdlLookahead lookahead = new DdlLookahead(changed, formatter);
+    readTo(changed, end, keepAlive, lookahead);
+    lookahead.finish();
+    readTo(live(tables), end, keepAlive, new BinlogTransactionReader(live(tables), formatter))
         .ifPresent(place -> live(tables).forEach(table -> table.finish(place, replicated)));
     return end;
   }
@@ -146,20 +147,20 @@ final class MySqlLog implements ChangeLog {
   }
 
   /** Reads from the lowest stored position to the end, and says where that is if it got there. */
-  private Optional<EventBoundary> follow(
-      List<? extends StoredPosition> places,
+  private Optional<EventBoundary> readTo(
+      List<? extends StoredPosition> positions,
       CursorValue end,
-      Runnable alive,
+      Runnable keepAlive,
       BinlogPositionTracker.EventHandler handler) {
-    if (places.isEmpty()) {
+    if (positions.isEmpty()) {
       return Optional.empty();
     }
-    BinlogPositionTracker cursor = new BinlogPositionTracker(places, end, alive, handler);
+    BinlogPositionTracker tracker = new BinlogPositionTracker(positions, end, keepAlive, handler);
     try {
-      return Optional.of(stream(cursor));
-    } catch (BinlogStream.Unreadable e) {
+      return Optional.of(stream(tracker));
+    } catch (BinlogStream.UnreadableException e) {
       String why = "the server cannot give its binlog from %s: %s";
-      places.forEach(place -> place.stop(why.formatted(place.position(), e.getMessage())));
+      positions.forEach(place -> place.stop(why.formatted(place.position(), e.getMessage())));
       return Optional.empty();
     }
   }
@@ -168,24 +169,24 @@ final class MySqlLog implements ChangeLog {
   private EventBoundary probe(CursorValue position) {
     try {
       return stream(new BinlogPositionTracker(List.of(), position, () -> {}, event -> {}));
-    } catch (BinlogStream.Unreadable e) {
+    } catch (BinlogStream.UnreadableException e) {
       throw session.explain(
           new SQLException("the server cannot give its binlog: " + e.getMessage(), "08S01", e));
     }
   }
 
-  private EventBoundary stream(BinlogPositionTracker cursor) {
-    BinlogFile file = server.files().get(LogPositions.fileOf(cursor.start()));
+  private EventBoundary stream(BinlogPositionTracker tracker) {
+    BinlogFile file = server.files().get(LogPositions.fileOf(tracker.start()));
     if (file == null) {
-      throw new BinlogStream.Unreadable("it has just been purged");
+      throw new BinlogStream.UnreadableException("it has just been purged");
     }
     new BinlogStream(database, session)
-        .read(file.name(), LogPositions.offsetOf(cursor.start()), cursor);
-    return cursor.place();
+        .read(file.name(), LogPositions.offsetOf(tracker.start()), tracker);
+    return tracker.boundary();
   }
 
   /** A gap that can be seen without opening the binlog. */
-  private Optional<Problem> gap(
+  private Optional<Problem> findGap(
       ReadSpec table,
       StoredPosition stored,
       CursorValue head,
@@ -197,7 +198,7 @@ final class MySqlLog implements ChangeLog {
       String why = "the binlog ends before the stored " + position + BinlogPositionTracker.CAUSES;
       return Optional.of(ChangeLog.gap(table, why));
     }
-    String before = stored.memory().replicated();
+    String before = stored.checkpoint().replicated();
     if (before != null
         && replicated != null
         && !replicated.isEmpty()
@@ -220,23 +221,23 @@ final class MySqlLog implements ChangeLog {
 
   /** It also opens the binlog's own connection, which can fail where the ordinary one works. */
   @Override
-  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
+  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint checkpoint) {
     BinlogPrerequisites settings = new BinlogPrerequisites(session);
     CursorValue head = server.head();
     NavigableMap<Long, BinlogFile> files = server.files();
 
     List<Problem> problems = new ArrayList<>();
     Long lag = null;
-    if (mark == null) {
+    if (checkpoint == null) {
       probe(head);
     } else {
-      CursorValue position = mark.position();
-      MarkCheck check =
-          new MarkCheck(
-              table, position, CheckpointJson.read(mark, BinlogCheckpoint.class), problems);
-      gap(table, check, head, files, settings.replicated())
+      CursorValue position = checkpoint.position();
+      PositionCheck check =
+          new PositionCheck(
+              table, position, CheckpointJson.read(checkpoint, BinlogCheckpoint.class), problems);
+      findGap(table, check, head, files, settings.replicatedPosition())
           .ifPresentOrElse(
-              problems::add, () -> follow(List.of(check), position, () -> {}, event -> {}));
+              problems::add, () -> readTo(List.of(check), position, () -> {}, event -> {}));
       long behind = totalBytes(files.tailMap(LogPositions.fileOf(position)));
       lag = problems.isEmpty() ? Math.max(0, behind - LogPositions.offsetOf(position)) : null;
     }
@@ -250,8 +251,8 @@ final class MySqlLog implements ChangeLog {
   }
 
   /** A stored position that is only checked. */
-  private record MarkCheck(
-      ReadSpec table, CursorValue position, BinlogCheckpoint memory, List<Problem> problems)
+  private record PositionCheck(
+      ReadSpec table, CursorValue position, BinlogCheckpoint checkpoint, List<Problem> problems)
       implements StoredPosition {
     @Override
     public boolean isLive() {

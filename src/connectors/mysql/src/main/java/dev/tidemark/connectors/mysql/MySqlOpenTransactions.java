@@ -89,7 +89,7 @@ record MySqlOpenTransactions(JdbcSession session) {
   }
 
   /** Why {@link #open} could miss a transaction, if it could. */
-  Optional<String> blindSpot() {
+  Optional<String> whyIncomplete() {
     if (!mayList()) {
       return Optional.of("the user lacks the PROCESS privilege, which shows open transactions");
     }

@@ -119,8 +119,8 @@ final class MySqlSource implements Source {
   }
 
   @Override
-  public Splits split(ScanRequest scan, int workers, int most) {
-    return relation().divide(comparable(scan), workers, most);
+  public Splits split(ScanRequest scan, int workers, int maxSplits) {
+    return relation().divide(comparable(scan), workers, maxSplits);
   }
 
   @Override
@@ -173,18 +173,18 @@ final class MySqlSource implements Source {
 
   @Override
   public List<Problem> cursorWarnings(Cursor cursor) {
-    List<Problem> advice = new ArrayList<>();
+    List<Problem> warnings = new ArrayList<>();
     new MySqlOpenTransactions(session)
-        .blindSpot()
-        .ifPresent(why -> advice.add(DatabaseReadSupport.lateCommits(read, why)));
+        .whyIncomplete()
+        .ifPresent(why -> warnings.add(DatabaseReadSupport.lateCommits(read, why)));
     List<String> indexed = indexes().stream().map(index -> index.columns().get(0)).toList();
     // A view has no indexes of its own, and nor does it have a primary key.
     if (!indexed.isEmpty() && !indexed.contains(cursor.column())) {
       String fix =
           "ALTER TABLE " + sql + " ADD INDEX (" + MySqlDialect.backticks(cursor.column()) + ")";
-      advice.add(DatabaseReadSupport.unindexed(read, cursor, fix));
+      warnings.add(DatabaseReadSupport.unindexed(read, cursor, fix));
     }
-    return advice;
+    return warnings;
   }
 
   @Override

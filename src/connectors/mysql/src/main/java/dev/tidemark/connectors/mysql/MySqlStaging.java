@@ -60,7 +60,7 @@ final class MySqlStaging extends StagingTable {
   /** MariaDB joins by hashing only when told to, and then even where an index would be quicker. */
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
-    if (table.flavour().isMariaDb() && lacksIndex(load)) {
+    if (table.features().isMariaDb() && lacksIndex(load)) {
       session.execute(
           "SET join_cache_level = 4, join_buffer_size = 67108864, join_buffer_space_limit ="
               + " 134217728");
@@ -78,7 +78,7 @@ final class MySqlStaging extends StagingTable {
 
   @Override
   protected Bulk bulk(String quotedName, Schema columns) {
-    long packetBytes = table.flavour().packetBytes();
+    long packetBytes = table.features().packetBytes();
     BatchInsert.Binder binder =
         (statement, parameter, vector, row) -> bind(statement, parameter, vector, row, packetBytes);
     return new BatchInsert(session, quotedName, Collections.nCopies(columns.size(), binder));

@@ -43,7 +43,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
   final JdbcSession session;
   final String database;
   private final String table;
-  private @Nullable MySqlServerFeatures flavour;
+  private @Nullable MySqlServerFeatures features;
 
   MySqlTableDefinition(JdbcSession session, String database, String table) {
     this.session = session;
@@ -51,11 +51,11 @@ abstract class MySqlTableDefinition implements TableDefinition {
     this.table = table;
   }
 
-  MySqlServerFeatures flavour() {
-    if (flavour == null) {
-      flavour = MySqlServerFeatures.of(session);
+  MySqlServerFeatures features() {
+    if (features == null) {
+      features = MySqlServerFeatures.of(session);
     }
-    return flavour;
+    return features;
   }
 
   @Override
@@ -130,8 +130,8 @@ abstract class MySqlTableDefinition implements TableDefinition {
   public String typeOf(Column column) {
     return column
         .sqlIn(MySqlConnector.NAME)
-        .filter(flavour()::has)
-        .orElseGet(() -> MySqlTypes.of(column.type(), flavour()));
+        .filter(features()::has)
+        .orElseGet(() -> MySqlTypes.of(column.type(), features()));
   }
 
   /** The columns of no fixed length share what the others leave of an index's bytes. */
@@ -141,21 +141,21 @@ abstract class MySqlTableDefinition implements TableDefinition {
     if (!isUnlimited(type)) {
       return type;
     }
-    int room = KEY_BYTES;
+    int bytesLeft = KEY_BYTES;
     int sharing = 0;
     for (String other : key.columns().stream().map(this::typeOf).toList()) {
       Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)\\)").matcher(other);
       if (isUnlimited(other)) {
         sharing++;
       } else {
-        room -=
+        bytesLeft -=
             sized.lookingAt() ? CHARACTER_BYTES * Integer.parseInt(sized.group(1)) : FIXED_BYTES;
       }
     }
-    int bytes = Math.max(CHARACTER_BYTES, room / sharing);
+    int bytes = Math.max(CHARACTER_BYTES, bytesLeft / sharing);
     String varchar = "varchar(" + bytes / CHARACTER_BYTES + ")";
     if (type.equals("json")) {
-      return varchar + MySqlTypes.COLLATE + flavour().exactCollation();
+      return varchar + MySqlTypes.COLLATE + features().exactCollation();
     }
     String attributes = type.substring(MySqlTypes.base(type).length());
     return (MySqlTypes.isText(type) ? varchar : "varbinary(" + bytes + ")") + attributes;
@@ -173,39 +173,46 @@ abstract class MySqlTableDefinition implements TableDefinition {
   /** Several integer types are one to us, and a time with no digits is not one with all of them. */
   @Override
   public Optional<String> widen(TargetColumn column) {
-    String held = column.type();
-    String offered = column.stagedType();
-    if (MySqlTypes.bits(held) > 0 && MySqlTypes.bits(offered) > 0 && !held.contains("COMMENT")) {
-      if (holds(held, offered)) {
+    String targetType = column.type();
+    String stagedType = column.stagedType();
+    if (MySqlTypes.bits(targetType) > 0
+        && MySqlTypes.bits(stagedType) > 0
+        && !targetType.contains("COMMENT")) {
+      if (holdsAllValuesOf(targetType, stagedType)) {
         return Optional.empty();
       }
-      return holds(offered, held)
-          ? Optional.of(offered)
-          : TypeWidening.of(MySqlTypes.stored(held), MySqlTypes.stored(offered))
-              .map(wider -> MySqlTypes.of(wider, flavour()));
+      return holdsAllValuesOf(stagedType, targetType)
+          ? Optional.of(stagedType)
+          : TypeWidening.of(MySqlTypes.stored(targetType), MySqlTypes.stored(stagedType))
+              .map(wider -> MySqlTypes.of(wider, features()));
     }
-    if (!MySqlTypes.parse(held).equals(MySqlTypes.parse(offered))) {
+    if (!MySqlTypes.parse(targetType).equals(MySqlTypes.parse(stagedType))) {
       return TableDefinition.super.widen(column);
     }
-    String base = MySqlTypes.base(held);
+    String base = MySqlTypes.base(targetType);
     if (base.matches("enum|set")) {
-      return base.equals(MySqlTypes.base(offered))
-              && members(offered).containsAll(members(held))
-              && !members(held).containsAll(members(offered))
-          ? Optional.of(offered)
+      return base.equals(MySqlTypes.base(stagedType))
+              && members(stagedType).containsAll(members(targetType))
+              && !members(targetType).containsAll(members(stagedType))
+          ? Optional.of(stagedType)
           : Optional.empty();
     }
     // A longer binary(n) would pad the values that it has.
-    if (room(held) < 0 || room(offered) <= room(held) || base.equals("binary")) {
+    if (maxLength(targetType) < 0
+        || maxLength(stagedType) <= maxLength(targetType)
+        || base.equals("binary")) {
       return Optional.empty();
     }
-    if (isUnlimited(offered)) {
-      return Optional.of(offered).filter(type -> canBeUnlimited(column));
+    if (isUnlimited(stagedType)) {
+      return Optional.of(stagedType).filter(type -> canBeUnlimited(column));
     }
-    return isUnlimited(held)
+    return isUnlimited(targetType)
         ? Optional.of(base.replaceFirst("^(tiny)?(?=text|blob)", "medium"))
         : Optional.of(
-            (base.equals("char") ? MySqlTypes.base(offered) : base) + "(" + room(offered) + ")");
+            (base.equals("char") ? MySqlTypes.base(stagedType) : base)
+                + "("
+                + maxLength(stagedType)
+                + ")");
   }
 
   private static Set<String> members(String type) {
@@ -235,14 +242,14 @@ abstract class MySqlTableDefinition implements TableDefinition {
         .replaceFirst(",$", "");
   }
 
-  private static boolean holds(String wide, String narrow) {
+  private static boolean holdsAllValuesOf(String wide, String narrow) {
     return MySqlTypes.isUnsigned(wide) == MySqlTypes.isUnsigned(narrow)
         ? MySqlTypes.bits(wide) >= MySqlTypes.bits(narrow)
         : MySqlTypes.isUnsigned(narrow) && MySqlTypes.bits(wide) > MySqlTypes.bits(narrow);
   }
 
   /** A length, or the digits of a second; below zero for a type that has neither. */
-  private static long room(String type) {
+  private static long maxLength(String type) {
     String base = MySqlTypes.base(type);
     if (base.matches("(var)?(char|binary)|time|datetime|timestamp")) {
       return type.startsWith(base + "(")

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * storing them.
  */
 final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable {
-  private static final String FIT = "tidemark_fit";
+  private static final String CONVERSION_TABLE = "tidemark_fit";
 
   private @Nullable Set<String> replacingNull;
 
@@ -60,11 +60,11 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
    */
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn column) {
-    if (isHarmless(column)) {
+    if (isLosslessConversion(column)) {
       return Optional.empty();
     }
-    String fit = sibling(FIT);
-    session.execute("DROP TEMPORARY TABLE IF EXISTS " + fit);
+    String conversions = sibling(CONVERSION_TABLE);
+    session.execute("DROP TEMPORARY TABLE IF EXISTS " + conversions);
     // Three long varchars would be too much for one row.
     String own =
         column
@@ -73,15 +73,15 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
             .replaceFirst("^varbinary\\(\\d+\\)", "longblob");
     session.execute(
         "CREATE TEMPORARY TABLE %s (n bigint PRIMARY KEY, staged %s, held %s, back %s) ENGINE = InnoDB"
-            .formatted(fit, own, column.type(), own));
+            .formatted(conversions, own, column.type(), own));
     String staged = column.stagedQuoted();
     session.execute(
         "INSERT INTO %s (n, staged, held) SELECT %s, %s, %s FROM %s WHERE %s IS NOT NULL"
-            .formatted(fit, StagingArea.TAG, staged, staged, stage, staged));
-    if (column.type().equals("json") && !flavour().isMariaDb()) {
-      return findRoundedJson(fit);
+            .formatted(conversions, StagingArea.TAG, staged, staged, stage, staged));
+    if (column.type().equals("json") && !features().isMariaDb()) {
+      return findRoundedJson(conversions);
     }
-    session.execute("UPDATE " + fit + " SET back = held");
+    session.execute("UPDATE " + conversions + " SET back = held");
     boolean isText = MySqlTypes.isText(column.stagedType());
     // Trailing zeros of a fraction do not change a number that is staged as text.
     String value =
@@ -90,19 +90,19 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
             : "#";
     String isSame = same(value.replace("#", "staged"), value.replace("#", "back"), isText);
     return session.first(
-        limitOne("SELECT CAST(staged AS CHAR) FROM " + fit + " WHERE NOT " + isSame));
+        limitOne("SELECT CAST(staged AS CHAR) FROM " + conversions + " WHERE NOT " + isSame));
   }
 
   /**
    * MySQL stores the same document in another layout, unless a number has too many digits for a
    * double.
    */
-  private Optional<String> findRoundedJson(String fit) {
+  private Optional<String> findRoundedJson(String conversions) {
     try (Statement statement = session.connection().createStatement()) {
       statement.setFetchSize(1);
       ResultSet rows =
           statement.executeQuery(
-              "SELECT staged, held FROM " + fit + " WHERE staged REGEXP '[0-9.]{16}'");
+              "SELECT staged, held FROM " + conversions + " WHERE staged REGEXP '[0-9.]{16}'");
       while (rows.next()) {
         if (!numbers(rows.getString(1)).equals(numbers(rows.getString(2)))) {
           return Optional.of(rows.getString(1));
@@ -130,7 +130,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
    * Whether the types differ only in ways that a strict session would refuse a value over, which
    * saves copying the column.
    */
-  private static boolean isHarmless(TargetColumn column) {
+  private static boolean isLosslessConversion(TargetColumn column) {
     boolean isUnicode =
         MySqlTypes.collation(column.type()).filter(name -> name.startsWith("utf8mb4_")).isPresent();
     return MySqlTypes.isText(column.stagedType())
@@ -183,13 +183,13 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   public boolean isLoose(TargetColumn key) {
     Optional<String> collation = MySqlTypes.collation(key.type());
     return collation.isPresent()
-        && !collation.get().equals(flavour().exactCollation())
+        && !collation.get().equals(features().exactCollation())
         && collation.equals(MySqlTypes.collation(key.stagedType()));
   }
 
   @Override
   public String cast(String value, String type) {
-    if (type.equals("json") && !flavour().isMariaDb()) {
+    if (type.equals("json") && !features().isMariaDb()) {
       return "CAST(" + value + " AS JSON)";
     }
     // A number is compared with text, or with a double, as a double, which takes long neighbours

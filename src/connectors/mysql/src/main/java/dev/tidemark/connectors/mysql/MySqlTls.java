@@ -17,7 +17,7 @@ import org.mariadb.jdbc.util.constants.Capabilities;
 
 /** Applies an {@code ssl_mode} to the binlog's connection, and checks it on the driver's. */
 record MySqlTls(String mode) {
-  boolean isDemanded() {
+  boolean isRequired() {
     return mode.equals("require") || mode.startsWith("verify");
   }
 
@@ -67,7 +67,7 @@ record MySqlTls(String mode) {
 
   /** Refuses a connection in plain text if the mode demands encryption. */
   void check(Connection connection) throws SQLException {
-    if (isDemanded() && !isInUse(connection)) {
+    if (isRequired() && !isInUse(connection)) {
       throw new SQLException("the connection is not encrypted, though ssl_mode is " + mode);
     }
   }

@@ -29,7 +29,7 @@ final class MySqlTypes {
   private MySqlTypes() {}
 
   /** One spelling for every server: with no display width, which says nothing of the values. */
-  static String spell(String type, String collation) {
+  static String normalise(String type, String collation) {
     String bare =
         type.matches("(?s)(enum|set)\\(.*") || type.equals("tinyint(1)")
             ? type
@@ -125,8 +125,8 @@ final class MySqlTypes {
   }
 
   /** The type that a new table gives a column from another kind of system. */
-  static String of(DataType type, MySqlServerFeatures flavour) {
-    String text = "longtext" + COLLATE + flavour.exactCollation();
+  static String of(DataType type, MySqlServerFeatures features) {
+    String text = "longtext" + COLLATE + features.exactCollation();
     return switch (type.kind()) {
       case BOOLEAN -> tagged("tinyint(1)", type);
       case INTEGER -> "int";
@@ -138,7 +138,7 @@ final class MySqlTypes {
       case TIMESTAMPTZ -> tagged("datetime(6)", type);
       case UUID -> tagged("char(36)" + COLLATE + "ascii_bin", type);
       // MySQL's json would round a long number. MariaDB's keeps the text.
-      case JSON -> flavour.isMariaDb() ? "json" : tagged(text, type);
+      case JSON -> features.isMariaDb() ? "json" : tagged(text, type);
       case NUMERIC, LIST -> tagged(text, type);
       // MySQL keeps at most 30 digits after the point.
       case DECIMAL -> type.scale() > 30 ? tagged(text, type) : type.toString();

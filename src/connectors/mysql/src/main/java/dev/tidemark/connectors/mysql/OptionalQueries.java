@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 
 /** Asks questions that some servers or accounts refuse. */
 final class OptionalQueries {
-  static final int SYNTAX = 1064;
+  static final int SYNTAX_ERROR = 1064;
 
   /** The account lacks a grant on the server, a database, a table, a column or a procedure. */
   static final Set<Integer> DENIED = Set.of(1227, 1044, 1142, 1143, 1370);
@@ -16,9 +16,9 @@ final class OptionalQueries {
   private OptionalQueries() {}
 
   /** The answer, or nothing if the server refuses with one of these error numbers. */
-  static <T> Optional<T> unless(Set<Integer> errors, Supplier<T> question) {
+  static <T> Optional<T> unless(Set<Integer> errors, Supplier<T> query) {
     try {
-      return Optional.of(question.get());
+      return Optional.of(query.get());
     } catch (TidemarkException e) {
       if (e.getCause() instanceof SQLException cause && errors.contains(cause.getErrorCode())) {
         return Optional.empty();
@@ -28,7 +28,7 @@ final class OptionalQueries {
   }
 
   /** The answer, or nothing if the account may not ask. */
-  static <T> Optional<T> ifAllowed(Supplier<T> question) {
-    return unless(DENIED, question);
+  static <T> Optional<T> ifAllowed(Supplier<T> query) {
+    return unless(DENIED, query);
   }
 }

@@ -24,44 +24,48 @@ final class RowEventConverter implements RowEventHandler {
   private static final int ABSENT = -1;
 
   private final BinlogTableTracker table;
-  private final ChangeConsumer follower;
-  private final List<BinlogColumnFormat> cells;
+  private final ChangeConsumer consumer;
+  private final List<BinlogColumnFormat> formats;
 
   /** For each of the follower's columns, its place in a row. */
-  private final int[] places;
+  private final int[] positions;
 
   private final @Nullable BinlogValueDecoder[] decoders;
-  private final int[] key;
-  private final List<CountedWarning> lacking = new ArrayList<>();
+  private final int[] keyPositions;
+  private final List<CountedWarning> missingColumnWarnings = new ArrayList<>();
   private final RowImage before;
   private final RowImage after;
 
   /** {@code declared} names the first of the cells. */
   RowEventConverter(
       BinlogTableTracker table,
-      List<BinlogColumnFormat> cells,
+      List<BinlogColumnFormat> formats,
       List<MySqlColumn> declared,
       ServerValueFormatter server) {
     this.table = table;
-    this.cells = cells;
-    follower = table.follower();
+    this.formats = formats;
+    consumer = table.consumer();
     List<String> names = declared.stream().map(MySqlColumn::name).toList();
-    places = follower.columns().names().stream().mapToInt(names::indexOf).toArray();
-    decoders = new BinlogValueDecoder[places.length];
-    for (int i = 0; i < places.length; i++) {
-      Column wanted = follower.columns().get(i);
-      int place = places[i];
-      if (place == ABSENT) {
-        lacking.add(ChangeLogSupport.lacking(table.read(), wanted.name()));
+    positions = consumer.columns().names().stream().mapToInt(names::indexOf).toArray();
+    decoders = new BinlogValueDecoder[positions.length];
+    for (int i = 0; i < positions.length; i++) {
+      Column wanted = consumer.columns().get(i);
+      int position = positions[i];
+      if (position == ABSENT) {
+        missingColumnWarnings.add(ChangeLogSupport.lacking(table.read(), wanted.name()));
       } else {
         decoders[i] =
             new BinlogValueDecoder(
-                cells.get(place), declared.get(place), wanted.type(), table.table(), server);
+                formats.get(position),
+                declared.get(position),
+                wanted.type(),
+                table.table(),
+                server);
       }
     }
-    key = follower.key().stream().mapToInt(names::indexOf).toArray();
-    before = new RowImage(cells);
-    after = new RowImage(cells);
+    keyPositions = consumer.key().stream().mapToInt(names::indexOf).toArray();
+    before = new RowImage(formats);
+    after = new RowImage(formats);
   }
 
   @Override
@@ -70,11 +74,11 @@ final class RowEventConverter implements RowEventHandler {
       table.stop("an update was logged with binlog_row_value_options = PARTIAL_JSON");
       return;
     }
-    table.join();
+    table.beginTransaction();
     boolean hasBefore = operation != Operation.INSERT;
     boolean hasAfter = operation != Operation.DELETE;
-    boolean isWhole = RowImage.hasAllColumns(in, cells.size(), hasBefore && hasAfter);
-    if (!isWhole || Arrays.stream(key).anyMatch(place -> place == ABSENT)) {
+    boolean isWhole = RowImage.hasAllColumns(in, formats.size(), hasBefore && hasAfter);
+    if (!isWhole || Arrays.stream(keyPositions).anyMatch(position -> position == ABSENT)) {
       table.stop(
           isWhole
               ? "some are from before it had its key"
@@ -90,12 +94,12 @@ final class RowEventConverter implements RowEventHandler {
         if (hasAfter) {
           after.read(in);
         }
-        if (hasBefore && key.length > 0 && (!hasAfter || movesKey(in))) {
-          row(before, values, ChangeKind.DELETE);
+        if (hasBefore && keyPositions.length > 0 && (!hasAfter || changesKey(in))) {
+          addRow(before, values, ChangeKind.DELETE);
         }
         if (hasAfter) {
-          row(after, values, ChangeKind.UPSERT);
-          lacking.forEach(follower::warn);
+          addRow(after, values, ChangeKind.UPSERT);
+          missingColumnWarnings.forEach(consumer::warn);
         }
       }
     } catch (TidemarkException e) {
@@ -106,28 +110,28 @@ final class RowEventConverter implements RowEventHandler {
     }
   }
 
-  private boolean movesKey(ByteBuffer in) {
-    return Arrays.stream(key).anyMatch(place -> before.differs(after, in, place));
+  private boolean changesKey(ByteBuffer in) {
+    return Arrays.stream(keyPositions).anyMatch(position -> before.differs(after, in, position));
   }
 
-  private void row(RowImage image, ByteBuffer values, ChangeKind change) {
-    for (int i = 0; i < places.length; i++) {
-      Vector into = follower.batch().vector(i);
-      String name = follower.columns().get(i).name();
-      int place = places[i];
+  private void addRow(RowImage image, ByteBuffer values, ChangeKind change) {
+    for (int i = 0; i < positions.length; i++) {
+      Vector into = consumer.batch().vector(i);
+      String name = consumer.columns().get(i).name();
+      int position = positions[i];
       try {
-        if (place == ABSENT
-            || image.length(place) < 0
-            || (change == ChangeKind.DELETE && !follower.key().contains(name))) {
+        if (position == ABSENT
+            || image.length(position) < 0
+            || (change == ChangeKind.DELETE && !consumer.key().contains(name))) {
           into.addNull();
         } else if (!requireNonNull(decoders[i])
-            .add(values.position(image.start(place)), image.length(place), into)) {
-          follower.warn(JdbcBatchReader.zeroDates(table.read(), name, 1));
+            .add(values.position(image.start(position)), image.length(position), into)) {
+          consumer.warn(JdbcBatchReader.zeroDates(table.read(), name, 1));
         }
       } catch (ValueException e) {
         throw e.in(name, ChangeLogSupport.VALUE_FIX);
       }
     }
-    follower.add(change);
+    consumer.add(change);
   }
 }

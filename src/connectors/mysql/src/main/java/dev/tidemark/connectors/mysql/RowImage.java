@@ -6,21 +6,21 @@ import java.util.List;
 
 /** Where the values of one row are in a row event. */
 final class RowImage {
-  private final List<BinlogColumnFormat> cells;
+  private final List<BinlogColumnFormat> formats;
   private final int[] starts;
 
   /** A length below zero is NULL. */
   private final int[] lengths;
 
-  RowImage(List<BinlogColumnFormat> cells) {
-    this.cells = cells;
-    starts = new int[cells.size()];
-    lengths = new int[cells.size()];
+  RowImage(List<BinlogColumnFormat> formats) {
+    this.formats = formats;
+    starts = new int[formats.size()];
+    lengths = new int[formats.size()];
   }
 
   /** Reads an event's count of columns and its lists of them, and says whether none is left out. */
   static boolean hasAllColumns(ByteBuffer in, int columns, boolean isUpdate) {
-    int count = BinlogBytes.packed(in);
+    int count = BinlogBytes.packedInt(in);
     boolean isWhole = count == columns;
     for (int left = isUpdate ? 2 : 1; left > 0; left--) {
       isWhole &=
@@ -32,31 +32,33 @@ final class RowImage {
   /** Moves past the next row. */
   void read(ByteBuffer in) {
     int nulls = in.position();
-    in.position(nulls + (cells.size() + 7) / Byte.SIZE);
+    in.position(nulls + (formats.size() + 7) / Byte.SIZE);
     for (int i = 0; i < starts.length; i++) {
       lengths[i] =
-          (in.get(nulls + i / Byte.SIZE) >> i % Byte.SIZE & 1) != 0 ? -1 : cells.get(i).length(in);
+          (in.get(nulls + i / Byte.SIZE) >> i % Byte.SIZE & 1) != 0
+              ? -1
+              : formats.get(i).readLength(in);
       starts[i] = in.position();
       in.position(starts[i] + Math.max(0, lengths[i]));
     }
   }
 
-  int start(int place) {
-    return starts[place];
+  int start(int column) {
+    return starts[column];
   }
 
   /** Below zero for NULL. */
-  int length(int place) {
-    return lengths[place];
+  int length(int column) {
+    return lengths[column];
   }
 
   /** Whether another row of the same event has other bytes in a column. */
-  boolean differs(RowImage other, ByteBuffer in, int place) {
-    return lengths[place] != other.lengths[place]
-        || !value(in, place).equals(other.value(in, place));
+  boolean differs(RowImage other, ByteBuffer in, int column) {
+    return lengths[column] != other.lengths[column]
+        || !value(in, column).equals(other.value(in, column));
   }
 
-  private ByteBuffer value(ByteBuffer in, int place) {
-    return in.slice(starts[place], Math.max(0, lengths[place]));
+  private ByteBuffer value(ByteBuffer in, int column) {
+    return in.slice(starts[column], Math.max(0, lengths[column]));
   }
 }

@@ -59,7 +59,7 @@ final class ServerValueFormatter {
    * stored. The server is asked, because the declared type is stored without its width.
    */
   boolean isTwoDigitYear(BinlogTable table, MySqlColumn column) {
-    return column.parts().base().equals("year")
+    return column.parsedType().base().equals("year")
         && isMariaDb()
         && MySqlCatalog.isTwoDigitYear(session, table.sql(), column.name());
   }
@@ -82,9 +82,9 @@ final class ServerValueFormatter {
   }
 
   /** A statement is logged in the character set of its client. Only DDL needs its exact letters. */
-  String statement(byte[] sql, int collation) {
+  String decodeStatement(byte[] sql, int collation) {
     String text = new String(sql, UTF_8);
-    if (text.chars().allMatch(letter -> letter < 0x80) || !NAMES_TABLE.matcher(text).find()) {
+    if (text.chars().allMatch(character -> character < 0x80) || !NAMES_TABLE.matcher(text).find()) {
       return text;
     }
     return new String(converter(charsetOf(collation).orElse("")).apply(sql), UTF_8);
@@ -94,10 +94,10 @@ final class ServerValueFormatter {
   UnaryOperator<byte[]> converter(String charset) {
     return charset.matches("|utf8.*")
         ? UnaryOperator.identity()
-        : converters.computeIfAbsent(charset, this::learn);
+        : converters.computeIfAbsent(charset, this::createConverter);
   }
 
-  private UnaryOperator<byte[]> learn(String charset) {
+  private UnaryOperator<byte[]> createConverter(String charset) {
     if (charset.matches("utf16|utf16le|utf32|ucs2")) {
       Charset known =
           Charset.forName(
@@ -114,13 +114,13 @@ final class ServerValueFormatter {
     byte[] all = new byte[BYTE_VALUES];
     IntStream.range(0, BYTE_VALUES).forEach(value -> all[value] = (byte) value);
     // The server refuses to take for ASCII a byte that is not.
-    String letters =
+    String characters =
         convert(charset.equals("ascii") ? Arrays.copyOf(all, BYTE_VALUES / 2) : all, charset)
             + "?".repeat(BYTE_VALUES);
     return bytes -> {
       char[] text = new char[bytes.length];
       for (int i = 0; i < text.length; i++) {
-        text[i] = letters.charAt(Byte.toUnsignedInt(bytes[i]));
+        text[i] = characters.charAt(Byte.toUnsignedInt(bytes[i]));
       }
       return new String(text).getBytes(UTF_8);
     };
@@ -141,7 +141,7 @@ final class ServerValueFormatter {
   }
 
   /** The text of a value of one of MariaDB's address types. */
-  String cast(byte[] bytes, String type) {
+  String formatAddress(byte[] bytes, String type) {
     String query = "SELECT CAST(CAST(X'%s' AS %s) AS CHAR)";
     return session.first(query.formatted(HexFormat.of().formatHex(bytes), type)).orElseThrow();
   }
@@ -151,7 +151,7 @@ final class ServerValueFormatter {
    * for those.
    */
   List<String> members(BinlogTable table, MySqlColumn column) {
-    List<String> members = column.parts().members();
+    List<String> members = column.parsedType().members();
     if (members.stream().noneMatch(member -> member.contains("?"))) {
       return members;
     }
@@ -159,8 +159,8 @@ final class ServerValueFormatter {
     List<String> listed =
         table.columns().stream()
             .filter(now -> now.name().equals(column.name()))
-            .map(MySqlColumn::parts)
-            .filter(now -> now.base().equals(column.parts().base()))
+            .map(MySqlColumn::parsedType)
+            .filter(now -> now.base().equals(column.parsedType().base()))
             .flatMap(now -> now.members().stream())
             .toList();
     List<String> exact = new ArrayList<>();

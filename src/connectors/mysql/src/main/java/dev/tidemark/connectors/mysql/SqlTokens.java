@@ -20,7 +20,7 @@ final class SqlTokens {
   private static final Map<List<Boolean>, Pattern> PATTERNS = new ConcurrentHashMap<>();
 
   private final List<String> tokens;
-  private int at;
+  private int position;
 
   SqlTokens(List<String> tokens) {
     this.tokens = tokens;
@@ -76,35 +76,35 @@ final class SqlTokens {
     StringBuilder value = new StringBuilder();
     int i = 1;
     while (i < quoted.length() - 1) {
-      char letter = quoted.charAt(i++);
-      if (letter == '\\') {
-        letter = quoted.charAt(i++);
-        int known = "0bnrtZ".indexOf(letter);
-        value.append(letter == '%' || letter == '_' ? "\\" : "");
-        letter = known < 0 ? letter : "\0\b\n\r\t\032".charAt(known);
-      } else if (letter == quoted.charAt(0)) {
+      char character = quoted.charAt(i++);
+      if (character == '\\') {
+        character = quoted.charAt(i++);
+        int known = "0bnrtZ".indexOf(character);
+        value.append(character == '%' || character == '_' ? "\\" : "");
+        character = known < 0 ? character : "\0\b\n\r\t\032".charAt(known);
+      } else if (character == quoted.charAt(0)) {
         i++;
       }
-      value.append(letter);
+      value.append(character);
     }
     return value.toString();
   }
 
   boolean hasNext() {
-    return at < tokens.size();
+    return position < tokens.size();
   }
 
   /** Whether the next tokens are unquoted and match these patterns, which are in capitals. */
   boolean isAt(String... words) {
-    return at + words.length <= tokens.size()
+    return position + words.length <= tokens.size()
         && IntStream.range(0, words.length)
-            .allMatch(i -> tokens.get(at + i).toUpperCase(Locale.ROOT).matches(words[i]));
+            .allMatch(i -> tokens.get(position + i).toUpperCase(Locale.ROOT).matches(words[i]));
   }
 
   /** Moves past the next tokens if they match, and says whether they did. */
   boolean accept(String... words) {
     boolean matches = isAt(words);
-    at += matches ? words.length : 0;
+    position += matches ? words.length : 0;
     return matches;
   }
 
@@ -121,7 +121,7 @@ final class SqlTokens {
 
   /** The next token without its quotes. It is empty at the end. */
   String next() {
-    return hasNext() ? unquote(tokens.get(at++)) : "";
+    return hasNext() ? unquote(tokens.get(position++)) : "";
   }
 
   /** The next token in small letters. */
@@ -133,7 +133,7 @@ final class SqlTokens {
   void skip() {
     int depth = 0;
     do {
-      depth += depthOf(tokens.get(at++));
+      depth += depthOf(tokens.get(position++));
     } while (depth > 0 && hasNext());
   }
 
@@ -146,17 +146,17 @@ final class SqlTokens {
     if (!isAt("\\(")) {
       return List.of();
     }
-    int start = at + 1;
+    int start = position + 1;
     skip();
-    return new SqlTokens(tokens.subList(start, Math.max(start, at - 1))).items();
+    return new SqlTokens(tokens.subList(start, Math.max(start, position - 1))).items();
   }
 
   /** All that is left, cut at each comma outside parentheses. */
   List<SqlTokens> items() {
     List<SqlTokens> items = new ArrayList<>();
     while (hasNext()) {
-      int start = at;
-      int end = seek(",") ? at - 1 : at;
+      int start = position;
+      int end = seek(",") ? position - 1 : position;
       items.add(new SqlTokens(tokens.subList(start, end)));
     }
     return items;
@@ -164,6 +164,6 @@ final class SqlTokens {
 
   /** Another cursor at the same place. */
   SqlTokens copy() {
-    return new SqlTokens(tokens.subList(at, tokens.size()));
+    return new SqlTokens(tokens.subList(position, tokens.size()));
   }
 }

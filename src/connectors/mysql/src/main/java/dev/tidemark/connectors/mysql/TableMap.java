@@ -14,7 +14,7 @@ import java.util.Optional;
  */
 record TableMap(long id, String schema, String table, ByteBuffer layout) {
   static TableMap read(ByteBuffer body) {
-    long id = BinlogBytes.little(body, 6);
+    long id = BinlogBytes.littleEndian(body, 6);
     body.getShort();
     String schema = name(body);
     return new TableMap(id, schema, name(body), body.slice().order(ByteOrder.LITTLE_ENDIAN));
@@ -27,20 +27,20 @@ record TableMap(long id, String schema, String table, ByteBuffer layout) {
   }
 
   /** Nothing if a column has a type that cannot be read. */
-  Optional<TableMapMetadata> contents(ServerValueFormatter server) {
+  Optional<TableMapMetadata> readLayout(ServerValueFormatter server) {
     ByteBuffer in = layout.duplicate();
-    byte[] types = BinlogBytes.bytes(in, BinlogBytes.packed(in));
-    BinlogBytes.packed(in);
-    List<BinlogColumnFormat> cells = new ArrayList<>();
+    byte[] types = BinlogBytes.bytes(in, BinlogBytes.packedInt(in));
+    BinlogBytes.packedInt(in);
+    List<BinlogColumnFormat> formats = new ArrayList<>();
     for (byte type : types) {
-      Optional<BinlogColumnFormat> cell = BinlogColumnFormat.read(Byte.toUnsignedInt(type), in);
-      if (cell.isEmpty()) {
+      Optional<BinlogColumnFormat> format = BinlogColumnFormat.read(Byte.toUnsignedInt(type), in);
+      if (format.isEmpty()) {
         return Optional.empty();
       }
-      cells.add(cell.get());
+      formats.add(format.get());
     }
     // A bit for each column says whether it can be NULL.
     BinlogBytes.bytes(in, (types.length + 7) / Byte.SIZE);
-    return Optional.of(new TableMapMetadata(cells, in, server));
+    return Optional.of(new TableMapMetadata(formats, in, server));
   }
 }

@@ -28,21 +28,21 @@ final class TableMapMetadata {
   private static final int DEFAULT_MEMBER_CHARSET = 10;
   private static final int MEMBER_CHARSETS = 11;
 
-  private final List<BinlogColumnFormat> cells;
+  private final List<BinlogColumnFormat> formats;
   private final ServerValueFormatter server;
   private final Map<Integer, byte[]> fields = new HashMap<>();
 
   /** Reads fields, each with a code and a length, to the end of {@code in}. */
-  TableMapMetadata(List<BinlogColumnFormat> cells, ByteBuffer in, ServerValueFormatter server) {
-    this.cells = cells;
+  TableMapMetadata(List<BinlogColumnFormat> formats, ByteBuffer in, ServerValueFormatter server) {
+    this.formats = formats;
     this.server = server;
     while (in.hasRemaining()) {
-      fields.put(Byte.toUnsignedInt(in.get()), BinlogBytes.bytes(in, BinlogBytes.packed(in)));
+      fields.put(Byte.toUnsignedInt(in.get()), BinlogBytes.bytes(in, BinlogBytes.packedInt(in)));
     }
   }
 
-  List<BinlogColumnFormat> cells() {
-    return cells;
+  List<BinlogColumnFormat> formats() {
+    return formats;
   }
 
   private ByteBuffer field(int code) {
@@ -53,38 +53,40 @@ final class TableMapMetadata {
   List<String> names() {
     List<String> names = new ArrayList<>();
     for (ByteBuffer in = field(NAMES); in.hasRemaining(); ) {
-      names.add(BinlogBytes.text(in, BinlogBytes.packed(in)));
+      names.add(BinlogBytes.text(in, BinlogBytes.packedInt(in)));
     }
-    return names.size() == cells.size() ? names : List.of();
+    return names.size() == formats.size() ? names : List.of();
   }
 
   /** The same columns, with the signs, character sets and members that were logged. */
   List<MySqlColumn> correct(List<MySqlColumn> columns) {
-    ColumnType[] types = new ColumnType[cells.size()];
+    ColumnType[] types = new ColumnType[formats.size()];
     Arrays.setAll(types, i -> ColumnType.of(i < columns.size() ? columns.get(i).type() : ""));
     correctSigns(types);
     // Servers disagree on whether a spatial column counts as text.
-    List<Integer> texts = places(Encoding.SPATIAL, Encoding.BYTES, Encoding.COMPRESSED);
+    List<Integer> texts = columnsWith(Encoding.SPATIAL, Encoding.BYTES, Encoding.COMPRESSED);
     charsets(texts, DEFAULT_CHARSET, COLUMN_CHARSETS)
-        .forEach((at, name) -> types[at] = types[at].withCharset(name));
+        .forEach((column, name) -> types[column] = types[column].withCharset(name));
     Map<Integer, String> memberCharsets =
         charsets(
-            places(null, Encoding.ENUM, Encoding.SET), DEFAULT_MEMBER_CHARSET, MEMBER_CHARSETS);
+            columnsWith(null, Encoding.ENUM, Encoding.SET),
+            DEFAULT_MEMBER_CHARSET,
+            MEMBER_CHARSETS);
     correctMembers(types, Encoding.ENUM, field(ENUM_MEMBERS), memberCharsets);
     correctMembers(types, Encoding.SET, field(SET_MEMBERS), memberCharsets);
     List<MySqlColumn> corrected = new ArrayList<>();
     for (MySqlColumn column : columns) {
       ColumnType type = types[corrected.size()];
-      corrected.add(type.equals(column.parts()) ? column : column.typed(type.sql()));
+      corrected.add(type.equals(column.parsedType()) ? column : column.typed(type.sql()));
     }
     return corrected;
   }
 
-  /** The places of the cells of some forms, up to the first cell of the form {@code doubtful}. */
-  private List<Integer> places(@Nullable Encoding doubtful, Encoding... forms) {
-    return IntStream.range(0, cells.size())
-        .takeWhile(i -> cells.get(i).form() != doubtful)
-        .filter(i -> List.of(forms).contains(cells.get(i).form()))
+  /** The places of the cells of some forms, up to the first cell of the form {@code ambiguous}. */
+  private List<Integer> columnsWith(@Nullable Encoding ambiguous, Encoding... forms) {
+    return IntStream.range(0, formats.size())
+        .takeWhile(i -> formats.get(i).encoding() != ambiguous)
+        .filter(i -> List.of(forms).contains(formats.get(i).encoding()))
         .boxed()
         .toList();
   }
@@ -93,7 +95,7 @@ final class TableMapMetadata {
   private void correctSigns(ColumnType[] types) {
     ByteBuffer bits = field(SIGNEDNESS);
     List<Integer> numbers =
-        places(Encoding.YEAR, Encoding.INTEGER, Encoding.FLOAT, Encoding.DECIMAL);
+        columnsWith(Encoding.YEAR, Encoding.INTEGER, Encoding.FLOAT, Encoding.DECIMAL);
     for (int i = 0; i < Math.min(numbers.size(), bits.limit() * Byte.SIZE); i++) {
       boolean isUnsigned = (bits.get(i / Byte.SIZE) << i % Byte.SIZE & 0x80) != 0;
       types[numbers.get(i)] = types[numbers.get(i)].withUnsigned(isUnsigned);
@@ -101,36 +103,38 @@ final class TableMapMetadata {
   }
 
   /** By place. The server logs either one collation and its exceptions, or one for each column. */
-  private Map<Integer, String> charsets(List<Integer> places, int usual, int each) {
+  private Map<Integer, String> charsets(
+      List<Integer> columns, int defaultField, int perColumnField) {
     List<Integer> collations = new ArrayList<>();
-    for (ByteBuffer in = field(each); in.hasRemaining(); ) {
-      collations.add(BinlogBytes.packed(in));
+    for (ByteBuffer in = field(perColumnField); in.hasRemaining(); ) {
+      collations.add(BinlogBytes.packedInt(in));
     }
-    ByteBuffer in = field(usual);
+    ByteBuffer in = field(defaultField);
     if (in.hasRemaining()) {
-      collations.addAll(Collections.nCopies(cells.size(), BinlogBytes.packed(in)));
+      collations.addAll(Collections.nCopies(formats.size(), BinlogBytes.packedInt(in)));
       while (in.hasRemaining()) {
-        collations.set(BinlogBytes.packed(in), BinlogBytes.packed(in));
+        collations.set(BinlogBytes.packedInt(in), BinlogBytes.packedInt(in));
       }
     }
     Map<Integer, String> charsets = new HashMap<>();
-    for (int i = 0; i < Math.min(places.size(), collations.size()); i++) {
-      int place = places.get(i);
-      server.charsetOf(collations.get(i)).ifPresent(name -> charsets.put(place, name));
+    for (int i = 0; i < Math.min(columns.size(), collations.size()); i++) {
+      int column = columns.get(i);
+      server.charsetOf(collations.get(i)).ifPresent(name -> charsets.put(column, name));
     }
     return charsets;
   }
 
   private void correctMembers(
       ColumnType[] types, Encoding form, ByteBuffer in, Map<Integer, String> charsets) {
-    for (int place : in.hasRemaining() ? places(null, form) : List.<Integer>of()) {
+    for (int column : in.hasRemaining() ? columnsWith(null, form) : List.<Integer>of()) {
       UnaryOperator<byte[]> toUtf8 =
-          server.converter(charsets.getOrDefault(place, types[place].charset()));
+          server.converter(charsets.getOrDefault(column, types[column].charset()));
       List<String> members = new ArrayList<>();
-      for (int left = BinlogBytes.packed(in); left > 0; left--) {
-        members.add(new String(toUtf8.apply(BinlogBytes.bytes(in, BinlogBytes.packed(in))), UTF_8));
+      for (int left = BinlogBytes.packedInt(in); left > 0; left--) {
+        members.add(
+            new String(toUtf8.apply(BinlogBytes.bytes(in, BinlogBytes.packedInt(in))), UTF_8));
       }
-      types[place] = types[place].withMembers(members);
+      types[column] = types[column].withMembers(members);
     }
   }
 }

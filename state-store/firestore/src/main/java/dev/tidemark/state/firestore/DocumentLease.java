@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 /**
  * A lease that is a document, which its holder keeps touching. Its age is by the server's clock.
  */
-final class HeartbeatLease implements StateStore.Lease {
+final class DocumentLease implements StateStore.Lease {
   static final Duration LIFETIME = Duration.ofSeconds(45);
 
   private final FirestoreDocuments documents;
@@ -26,14 +26,14 @@ final class HeartbeatLease implements StateStore.Lease {
   private final String token = UUID.randomUUID().toString();
   private final LeaseRenewer renewer = new LeaseRenewer();
 
-  private HeartbeatLease(FirestoreDocuments documents, String key) {
+  private DocumentLease(FirestoreDocuments documents, String key) {
     this.documents = documents;
     document = documents.collection("leases").document(FirestoreDocuments.idOf(key));
   }
 
   static StateStore.Lease take(
       FirestoreDocuments documents, String key, String holder, Duration lifetime) {
-    HeartbeatLease lease = new HeartbeatLease(documents, key);
+    DocumentLease lease = new DocumentLease(documents, key);
     DocumentSnapshot found = lease.read();
     if (found.exists() && isAlive(found, lifetime)) {
       throw StateStore.busy(key, Objects.toString(found.get("holder"), ""));
