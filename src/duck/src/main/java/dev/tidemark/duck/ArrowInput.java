@@ -124,10 +124,7 @@ final class ArrowInput extends ArrowReader {
     fillValidity(to, from);
   }
 
-  /**
-   * Arrow checks each access, which costs more than the copy. A view of its memory is filled in one
-   * go.
-   */
+  /** A view of Arrow's memory for bulk copies. Arrow's own accessors check each access. */
   static ByteBuffer view(ArrowBuf buffer, long bytes) {
     return buffer.nioBuffer(0, Math.toIntExact(bytes)).order(ByteOrder.nativeOrder());
   }

@@ -117,7 +117,7 @@ final class ArrowResult implements BatchReader {
     return root.getFieldVectors().stream().mapToLong(column -> bytes(column, start, end)).sum();
   }
 
-  /** What the values of varying length take in some rows. */
+  /** The bytes that the variable-length values of some rows take. */
   private static long bytes(FieldVector column, int start, int end) {
     if (start == end
         || !(column instanceof BaseVariableWidthVector || column instanceof ListVector)) {
@@ -130,7 +130,7 @@ final class ArrowResult implements BatchReader {
         : last - first;
   }
 
-  /** Copies a whole column of one of the usual types, and says whether it was one. */
+  /** Copies a whole column at once. Returns false if its type does not allow that. */
   private boolean copyInBulk(FieldVector from, int rows, Vector to) {
     int first = to.size();
     BitSet valid =
@@ -161,7 +161,7 @@ final class ArrowResult implements BatchReader {
     return true;
   }
 
-  /** Arrow lets a NULL take up bytes. */
+  /** Arrow allows a NULL to have bytes, but our vectors do not. */
   private static boolean areNullsEmpty(BitSet valid, IntBuffer offsets, int rows) {
     int row = valid.nextClearBit(0);
     while (row < rows && offsets.get(row) == offsets.get(row + 1)) {

@@ -32,7 +32,7 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/** One DuckDB connection, set up to give the same answers everywhere and to download nothing. */
+/** A DuckDB connection that gives the same results on every machine, and downloads nothing. */
 public final class DuckDbSession implements AutoCloseable {
   /** What one database may keep in memory, outside the heap. */
   public static final long MEMORY_BYTES = Math.max(1L << 30, Runtime.getRuntime().maxMemory());
@@ -51,7 +51,7 @@ public final class DuckDbSession implements AutoCloseable {
   private static final String INPUT = "tidemark_input";
   private static final long SPARE_BYTES = 128 << 20;
 
-  /** DuckDB may work tens of thousands of rows ahead of the reader, if they are no larger. */
+  /** DuckDB may buffer tens of thousands of rows for the reader, if rows are at most this size. */
   private static final int BUFFERED_ROW_BYTES = 512;
 
   private final DuckDBConnection connection;
@@ -128,7 +128,7 @@ public final class DuckDbSession implements AutoCloseable {
     }
   }
 
-  /** The memory for work that must hold so many bytes at once, and cannot spill them. */
+  /** The memory limit for work that must hold this many bytes at once and cannot spill them. */
   public static long memoryFor(long heldBytes) {
     return Math.max(MEMORY_BYTES, heldBytes + heldBytes / 8 + SPARE_BYTES);
   }
@@ -171,7 +171,7 @@ public final class DuckDbSession implements AutoCloseable {
   }
 
   /**
-   * Streams a query. A column that is wanted in another type than it has is read through its text.
+   * Streams a query's result. A column that is wanted in another type is converted through text.
    *
    * @param explain turns a failure in the middle of the result into an error for the user
    */
@@ -184,15 +184,12 @@ public final class DuckDbSession implements AutoCloseable {
     return new ArrowResult(connection.createStatement(), query, allocator(), explain);
   }
 
-  /** A query over the batch that {@link #expose} is showing, in the DuckDB types of its columns. */
+  /** A query over the batch that was passed to {@link #expose}, with DuckDB's column types. */
   public static String exposed(Schema schema) {
     return typed(schema, INPUT);
   }
 
-  /**
-   * A query that gives the columns {@code c0, c1, ...} of a relation the names and types of a
-   * schema.
-   */
+  /** A query that renames and casts the columns {@code c0, c1, ...} of a relation to a schema. */
   public static String typed(Schema schema, String relation) {
     return select(schema, i -> "c" + i) + " FROM " + relation;
   }
@@ -219,7 +216,7 @@ public final class DuckDbSession implements AutoCloseable {
         connection.registerArrowStream(INPUT, stream);
         work.run();
       } finally {
-        // A scan takes the stream over. One that the optimiser removed leaves it to us.
+        // A scan releases the stream itself. If the optimiser removed the scan, we must do so.
         if (stream.snapshot().release != 0) {
           stream.release();
         }

@@ -24,8 +24,8 @@ import java.util.function.Function;
  *
  * @param sql the query to run, which is empty on the plain route
  * @param actual the columns as DuckDB gives them
- * @param output the columns that sinks get: those that are passed through have their source's type
- * @param origins by output name, for the columns that are passed through
+ * @param output the columns that sinks get. A column that is passed through has its source's type.
+ * @param origins the source of each column that is passed through, by output name
  */
 record BoundSqlQuery(
     SqlQuery query,

@@ -28,17 +28,17 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   private final @Nullable BatchQueryRunner deletes;
   private final Batch output;
 
-  /** By the input's {@link ChangeKind#KEPT}. */
+  /** Cached by the value of the input's {@link ChangeKind#KEPT} column. */
   private final Map<String, KeptOutputs> keptOutputs = new HashMap<>();
 
   /**
-   * What became of the columns that a change left out.
+   * What the query does with the unchanged columns that a change omits.
    *
-   * @param positions of those that are passed on, or null
+   * @param positions the output columns that pass them through, encoded; null if there are none
    */
   private record KeptOutputs(@Nullable String positions, boolean areComputedWith) {}
 
-  /** Where the answer for each row of a batch is. */
+  /** A query's result, and the position in it of each input row. */
   @SuppressWarnings("ArrayRecordComponent")
   private record Results(Batch rows, int[] positions) {
     static final int NONE = -1;
@@ -54,16 +54,13 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     output = new Batch(ChangeKind.withChangeColumns(columns));
   }
 
-  /**
-   * Takes the input's columns and gives the output's, both followed by those of a {@link
-   * ChangeKind}.
-   */
+  /** Both the input and the output end with the extra columns of a {@link ChangeKind}. */
   @Override
   public void apply(Batch changes, Consumer<Batch> consumer) {
     Vector kinds = changes.vector(input.size());
     Vector kept = changes.vector(input.size() + 2);
     IntPredicate isDelete = row -> kinds.getLong(row) == ChangeKind.DELETE.code();
-    // The source no longer has such a row, so a delete follows.
+    // The source no longer has such a row, so a later change in the log deletes it.
     IntPredicate isSuperseded =
         row ->
             kinds.getLong(row) == ChangeKind.PATCH.code()

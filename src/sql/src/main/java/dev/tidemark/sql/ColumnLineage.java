@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Follows an output column back to a source, as long as the SQL only passes it on. */
+/** Traces an output column back to its source column, if the SQL passes it through unchanged. */
 final class ColumnLineage {
   private static final int MAX_NESTING = 64;
 
@@ -21,10 +21,10 @@ final class ColumnLineage {
   private final SqlNode root;
   private final Map<EntityKey, Schema> sources;
 
-  /** By name. All the lineages of a query share it. */
+  /** The lineage of each ref, by name. All the lineages of a query share this map. */
   private final Map<String, ColumnLineage> ofRefs;
 
-  /** A ref or a CTE can be reached in exponentially many ways, so each answer is kept. */
+  /** A ref or a CTE can be reached in exponentially many ways, so results are cached. */
   private final IdentityHashMap<JsonNode, Map<String, Optional<ColumnOrigin>>> cache =
       new IdentityHashMap<>();
 

@@ -19,7 +19,7 @@ import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 
-/** Runs a pipeline's checks on the rows that it has made of one slice. */
+/** Runs a pipeline's data checks on its output for one slice. */
 final class DataCheckRunner {
   private static final int ROWS_SHOWN = 5;
   private static final int COLUMNS_SHOWN = 12;
@@ -39,8 +39,8 @@ final class DataCheckRunner {
   /**
    * A problem for each check that fails.
    *
-   * @param files in the columns of {@link WholeSliceQuery#stagedAs}
-   * @param latestBy the key of which only the last row counts, if one does
+   * @param files the output, with the columns of {@link WholeSliceQuery#stagedAs}
+   * @param latestBy if not empty, only the last row with each value of this key is checked
    */
   static List<Problem> run(
       SqlQuery query, Schema columns, List<Path> files, List<String> latestBy, Path spill) {

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Takes the columns that a row-wise query only passes on around the engine. The engine gives the
- * other columns and the number of each row that passes, and the rest is picked from the input.
+ * Keeps the columns that a row-wise query only passes through out of DuckDB. DuckDB returns the
+ * other columns and the number of each selected row. The rest is copied from the input.
  */
 final class PassThroughColumns {
   private final BoundSqlQuery whole;
@@ -32,7 +32,7 @@ final class PassThroughColumns {
     picked = new Batch(whole.output());
   }
 
-  /** Only for one SELECT straight from the source, where no name can stand for another column. */
+  /** Applies only to a single SELECT from the source, where each name is a source column. */
   static Optional<PassThroughColumns> of(BoundSqlQuery bound, SqlParser parser) {
     Schema input = bound.input();
     if (bound.origins().isEmpty()
@@ -54,7 +54,7 @@ final class PassThroughColumns {
     return Optional.of(new PassThroughColumns(bound, computed));
   }
 
-  /** The query as it would be if the source lacked the columns that only a plain star takes. */
+  /** Removes the source columns that the query uses only through a plain star. */
   private static BoundSqlQuery withoutUnusedColumns(BoundSqlQuery bound) {
     SqlNode root = bound.query().root();
     long plainStars = root.list("select_list").stream().filter(SqlNode::isStar).count();
@@ -65,7 +65,7 @@ final class PassThroughColumns {
     }
     String text = Identifiers.fold(root.json().toString());
     Schema input = bound.input();
-    // The first column stays, since a star must take one.
+    // The first column stays, because a star must match at least one column.
     Set<String> unnamed =
         input.names().stream()
             .skip(1)
@@ -82,7 +82,7 @@ final class PassThroughColumns {
         bound.origins());
   }
 
-  /** What the engine runs. */
+  /** The part of the query that DuckDB runs. */
   BoundSqlQuery computed() {
     return computed;
   }
@@ -101,7 +101,7 @@ final class PassThroughColumns {
     return new Batch(computed.input(), vectors);
   }
 
-  /** Joins some of the engine's answer to the input that it was for. */
+  /** Adds the passed-through columns of {@code input} to a batch of DuckDB's result. */
   Batch withPassedColumns(Batch result, Batch input) {
     int rows = result.rows();
     long[] passed = result.vector(result.schema().size() - 1).longs();

@@ -10,10 +10,10 @@ import java.util.List;
  * One SQL file, with its templates filled in.
  *
  * @param sql the query alone, on the same lines as in the file
- * @param sources the entities that it names itself
- * @param refs the pipelines that it names itself
- * @param watermarks the entity of each {@code watermark()} call, which stands in the SQL as {@link
- *     #WATERMARK_CALL} with its index
+ * @param sources the entities that it names directly
+ * @param refs the pipelines that it names directly
+ * @param watermarks the entity of each {@code watermark()} call, which appears in the SQL as {@link
+ *     #WATERMARK_CALL} followed by its index
  */
 public record PipelineSpec(
     String name,

@@ -31,7 +31,7 @@ public final class QueryAnalyser implements AutoCloseable {
     this.run = run;
   }
 
-  /** Loads the engine and the parser. */
+  /** Loads DuckDB and its parser, so that the first real use is fast. */
   public static void warmUp() {
     try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
       new SqlParser(duck).expression("1");
@@ -75,7 +75,7 @@ public final class QueryAnalyser implements AutoCloseable {
     if (effect == SqlParser.Effect.NONE && sources.size() == 1 && isRowWise(root, root, 0)) {
       route = refs.isEmpty() && isPlain(root) ? QueryRoute.PLAIN : QueryRoute.ROW_WISE;
     }
-    // A semicolon that is followed by comments takes the parser to find.
+    // Only the parser can remove a final semicolon that is followed by comments.
     String written = pipeline.sql().replaceFirst(";\\s*\\z", "");
     String sql = bounds.isEmpty() && !written.contains(";") ? written : parser.print(root);
     SqlQuery query =
@@ -115,9 +115,7 @@ public final class QueryAnalyser implements AutoCloseable {
         || !select.text("aggregate_handling").equals("STANDARD_HANDLING");
   }
 
-  /**
-   * Whether a query is a chain of filters and projections over one scan. When in doubt, it is not.
-   */
+  /** Whether a query is certainly a chain of filters and projections over one scan. */
   private boolean isRowWise(SqlNode root, SqlNode select, int depth) {
     SqlNode from = select.path("from_table");
     if (depth > MAX_NESTING

@@ -161,10 +161,7 @@ final class QueryBinder {
     }
   }
 
-  /**
-   * Gives each column that is passed through the type that it had, which may say more than
-   * DuckDB's.
-   */
+  /** A column that is passed through gets its source type, which can be more exact. */
   private BoundSqlQuery withSourceTypes(
       String sql, Schema actual, Function<String, Optional<ColumnOrigin>> lineage) {
     Map<String, ColumnOrigin> origins = new HashMap<>();

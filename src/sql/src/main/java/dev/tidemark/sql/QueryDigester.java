@@ -76,7 +76,7 @@ final class QueryDigester {
     return root;
   }
 
-  /** Fields that hold nothing are left out, so that a later DuckDB may add more of them. */
+  /** Empty fields are left out, so that a later DuckDB can add fields and keep the digest. */
   private static String canonical(JsonNode node, RunIdentity run) {
     if (node.isArray()) {
       StringJoiner items = new StringJoiner(",", "[", "]");

@@ -19,8 +19,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A row-wise query as what it is: filters and projections, one on top of the other, over one scan.
- * It works on copies of the trees.
+ * Inspects and rewrites a row-wise query, which is a chain of SELECTs over one scan. It changes
+ * only its own copies of the syntax trees.
  */
 final class RowWiseQueryRewriter {
   /** The column that {@link #addRowNumbers} carries from the scan to the top. */
@@ -29,7 +29,7 @@ final class RowWiseQueryRewriter {
   private final SqlQuery query;
   private final Map<String, SqlNode> roots = new HashMap<>();
 
-  /** From the top down. */
+  /** The outermost SELECT comes first. */
   private final List<SqlNode> selects = new ArrayList<>();
 
   RowWiseQueryRewriter(SqlQuery query) {
@@ -48,7 +48,7 @@ final class RowWiseQueryRewriter {
     }
   }
 
-  /** The names that an output column is made from, as the scan has them. */
+  /** The source columns from which an output column is computed. */
   Set<String> sourcesOf(String column) {
     Set<String> names = Set.of(column);
     for (SqlNode select : selects) {
@@ -76,7 +76,7 @@ final class RowWiseQueryRewriter {
     return nodes;
   }
 
-  /** What the SQL takes that would have {@link #ROW_NUMBER} in it, if anything. */
+  /** Describes an expression that would include {@link #ROW_NUMBER} by accident, if any. */
   Optional<String> findObstacle(Schema input) {
     for (SqlNode select : selects) {
       String table = select.path("from_table").alias();
@@ -94,7 +94,7 @@ final class RowWiseQueryRewriter {
     return Optional.empty();
   }
 
-  /** Has each level pass {@link #ROW_NUMBER} on as its last column, unseen by any star. */
+  /** Makes each SELECT return {@link #ROW_NUMBER} as its last column, hidden from stars. */
   void addRowNumbers(SqlParser parser) {
     for (SqlNode select : selects) {
       expressions(select).stream()
@@ -104,10 +104,7 @@ final class RowWiseQueryRewriter {
     }
   }
 
-  /**
-   * Some columns of a query, and then {@link #ROW_NUMBER}. {@code query} is the numbered form of
-   * it.
-   */
+  /** Selects some columns and {@link #ROW_NUMBER} from {@code query}, the rewritten form. */
   static BoundSqlQuery numbered(BoundSqlQuery bound, SqlQuery query, List<String> columns) {
     List<Integer> positions = columns.stream().map(bound.output()::indexOf).toList();
     UnaryOperator<Schema> picked =
@@ -131,7 +128,7 @@ final class RowWiseQueryRewriter {
     selects.forEach(select -> select.edit().putNull("where_clause"));
   }
 
-  /** The query as it is now. */
+  /** The query with the changes that were made so far. */
   SqlQuery print(SqlParser parser) {
     return print(
         parser, query, query.refs().stream().map(ref -> print(parser, ref, List.of())).toList());

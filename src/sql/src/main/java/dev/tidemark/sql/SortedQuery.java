@@ -17,17 +17,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A query that ends in ORDER BY, taken apart so that its rows can be sorted outside DuckDB.
+ * A query whose ORDER BY was removed, so that its rows can be sorted outside DuckDB.
  *
- * @param sql gives the query's columns in any order of rows, and then a key whose bytes sort as the
- *     rows should
- * @param offset how many of the sorted rows to pass over
- * @param limit the most rows to give
+ * @param sql returns the unsorted rows, each followed by a key whose bytes sort in the wanted order
+ * @param offset how many of the sorted rows to skip
+ * @param limit the most rows to return
  */
 record SortedQuery(String sql, long offset, long limit) {
   static final Column KEY = Column.of("tidemark_key", DataType.of(TypeKind.BINARY));
 
-  /** Nothing if the query has no ORDER BY of its own, or has one that cannot be taken apart. */
+  /** Empty if the query has no top-level ORDER BY, or has one that cannot be removed safely. */
   static Optional<SortedQuery> of(BoundSqlQuery bound, DuckDbSession duck) throws SQLException {
     SqlParser parser = new SqlParser(duck);
     SqlNode root = parser.parse(bound.sql(), bound.query().file());
@@ -87,8 +86,8 @@ record SortedQuery(String sql, long offset, long limit) {
   }
 
   /**
-   * The select items that one term of ORDER BY stands for, counted from 1; none if that is unclear.
-   * An expression that is no item yet is put in {@code added}.
+   * The select items that a term of ORDER BY refers to, counted from 1; empty if that is unclear.
+   * An expression that is not yet a select item is put in {@code added}.
    */
   private static List<Integer> positionsOf(SqlNode term, Schema output, List<SqlNode> added) {
     if (term.is("CONSTANT")) {

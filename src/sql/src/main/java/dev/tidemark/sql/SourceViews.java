@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** Gives sources and refs their names in a DuckDB session. */
+/** Creates the DuckDB views through which a query reads its sources and refs. */
 final class SourceViews {
   /** The most scans that the view of a ref may expand to. */
   private static final int MAX_SCANS = 32;

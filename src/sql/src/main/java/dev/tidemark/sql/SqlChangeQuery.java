@@ -13,12 +13,11 @@ import org.jspecify.annotations.Nullable;
  * A plain or row-wise query over the changes of a log. A row that the SQL filters out, or that was
  * deleted, comes out as a delete of its keys, in its place in the log's order.
  *
- * @param logged the columns of the log, which {@link Change#KEPT} counts in
- * @param keys the output columns that a delete has; none to leave deletes out
- * @param fills whether the sinks fill in values that the log left out; see {@link Change#KEPT}
- * @param values gives the output and the number of each row that passes
- * @param deletes gives the keys and the number of every row; null if deletes are left out, or no
- *     SQL runs
+ * @param logged the columns of the log, whose positions {@code ChangeKind.KEPT} lists
+ * @param keys the output columns that a delete has; empty to leave deletes out
+ * @param fills whether the sinks fill in values that the log left out
+ * @param values returns the output and the number of each row that passes the filters
+ * @param deletes returns the keys and the number of every row; null without keys or without SQL
  */
 record SqlChangeQuery(
     BoundSqlQuery bound,
@@ -29,7 +28,7 @@ record SqlChangeQuery(
     @Nullable BoundSqlQuery deletes)
     implements BoundQuery.ForChanges {
 
-  /** Refuses SQL whose rows could not be told apart. */
+  /** Refuses SQL to which row numbers cannot be added. */
   static SqlChangeQuery of(
       BoundSqlQuery bound, List<String> logged, List<String> keys, boolean fills) {
     if (bound.isPlain()) {

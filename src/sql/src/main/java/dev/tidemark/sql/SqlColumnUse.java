@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Which source columns a query may touch, and which it may compute with. It errs towards yes. */
+/** Finds the source columns that a query may read or compute with. In doubt, it includes them. */
 final class SqlColumnUse implements Query.ColumnUse {
   private final Set<String> named = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> computed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);

@@ -22,24 +22,24 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** DuckDB's parser, and what its catalog says about functions. */
+/** Parses and prints SQL with DuckDB, and looks up functions in DuckDB's catalog. */
 final class SqlParser {
   static final String DIALECT_FIX = "correct it; pipelines are written in DuckDB's dialect";
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_MACRO_DEPTH = 8;
 
-  /** As the tree's reader, DuckDB's grammar and its transformer each say it. */
+  /** The errors for too much nesting, from Jackson, DuckDB's grammar and its transformer. */
   private static final Pattern TOO_DEEP =
       Pattern.compile("too deep|memory exhausted|Max expression depth");
 
   private static final Pattern HINT = Pattern.compile("Did you mean \"(\\w+)\"");
 
-  /** What a call does to rows. Later ones rule out more. */
+  /** How a function call depends on other rows. Each constant is stronger than the last. */
   enum Effect {
-    /** The same answer for the same arguments, one row at a time. */
+    /** The result depends only on the arguments from one row. */
     NONE,
-    /** The answer may differ between calls or queries, or is not known. */
+    /** The result may differ between calls or queries, or the function is unknown. */
     UNSTABLE,
     AGGREGATES
   }
@@ -185,7 +185,7 @@ final class SqlParser {
         || !errorOfCall(name).contains("does not exist");
   }
 
-  /** The function that DuckDB takes an unknown one to be a misspelling of. */
+  /** DuckDB's suggestion for a misspelt function name. */
   Optional<String> suggestFunction(String name) {
     Matcher hint = HINT.matcher(errorOfCall(name));
     return hint.find()

@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param sql with no trailing semicolon, and without its watermark comparisons
  * @param written the query as it stands in its file
  * @param tree the same query as a syntax tree, in JSON
- * @param sources the entities that it reads, through its refs too
- * @param refs the queries that it needs, each after those that it needs in turn
+ * @param sources the entities that it reads, directly or through its refs
+ * @param refs all the queries that it depends on, in dependency order
  * @param aggregates whether it or a ref groups rows or has a window
  * @param unknownCall the error for a function that it calls and DuckDB does not have
  */
@@ -82,9 +82,7 @@ public record SqlQuery(
     return Stream.concat(refs.stream(), Stream.of(this)).toList();
   }
 
-  /**
-   * Whether it matches rows against an entity's, and would so take an old row for a missing one.
-   */
+  /** Whether it looks rows up in an entity, and would treat rows of earlier runs as missing. */
   public boolean looksUp(EntityKey entity) {
     Predicate<SqlNode> isEntity = table -> table.relation().equals(entity.relation());
     List<SqlNode> nodes = withRefs().stream().flatMap(part -> part.root().all().stream()).toList();
@@ -94,7 +92,7 @@ public record SqlQuery(
         || nodes.stream().flatMap(SqlNode::optionalTables).anyMatch(isEntity);
   }
 
-  /** A ref is in the list of each later ref too, so comparing whole refs takes exponential time. */
+  /** Each ref repeats the refs before it, so comparing whole refs takes exponential time. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SqlQuery query && identity().equals(query.identity());

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The comparisons of a cursor with {@code watermark()} in a pipeline's SQL.
  *
- * @param place of the first one
+ * @param place the line of the first comparison
  */
 public record SqlWatermarkBounds(String column, List<Comparison> comparisons, FileLine place)
     implements WatermarkBounds {

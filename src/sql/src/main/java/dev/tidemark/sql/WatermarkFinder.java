@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Takes the comparisons with {@code watermark()} out of a query, to become the bounds of reads. */
+/** Removes the comparisons with {@code watermark()} from a query, and returns them as bounds. */
 final class WatermarkFinder {
   private static final String EXAMPLE =
       "write WHERE updated_at > {{ watermark('connection', 'entity') }}, joined to other conditions"
@@ -99,8 +99,8 @@ final class WatermarkFinder {
   }
 
   /**
-   * As a filter, {@code cursor < now() - interval 5 minute} would drop rows for good, because the
-   * watermark would pass them. As a ceiling it makes them wait.
+   * As a filter, {@code cursor < now() - interval 5 minute} would lose rows, because the watermark
+   * would move past them. As an upper bound of the read, it leaves them for a later run.
    */
   private boolean extractMovingCeiling(SqlNode condition, SqlNode call, SqlNode cursor) {
     String operator = OPERATORS.getOrDefault(condition.text("type"), "");

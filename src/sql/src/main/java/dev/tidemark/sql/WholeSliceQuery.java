@@ -29,16 +29,11 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/**
- * Runs a query once, over sources that were staged as Parquet. What outgrows memory spills to disk.
- */
+/** Runs a query once over sources that were staged as Parquet, spilling to disk if needed. */
 public final class WholeSliceQuery {
   private WholeSliceQuery() {}
 
-  /**
-   * The columns that a source is staged in. Their names are positions, which any reader can tell
-   * apart.
-   */
+  /** The columns of a staged source. They are named by position, so names never collide. */
   static Schema stagedAs(Schema input) {
     return new Schema(
         IntStream.range(0, input.size()).mapToObj(i -> input.get(i).named("c" + i)).toList());
@@ -50,9 +45,9 @@ public final class WholeSliceQuery {
   }
 
   /**
-   * Gives {@code output} the whole answer. A source with no files has no rows.
+   * Passes the whole result to {@code output}. A source with no files has no rows.
    *
-   * @param latestBy for a source of which only the last row of each key counts, that key
+   * @param latestBy the key of each source of which only the last row for each key is used
    */
   static void run(
       BoundSqlQuery bound,
@@ -89,8 +84,9 @@ public final class WholeSliceQuery {
   }
 
   /**
-   * Sets a database up for the rows of some staged files, and returns about how wide they are. The
-   * writer gives wide rows small row groups, and DuckDB starts a new chunk with each group.
+   * Configures DuckDB for the row width of some staged files, and returns an estimate of that
+   * width. Wide rows are written in small row groups, and DuckDB starts a new chunk with each
+   * group.
    */
   static long prepareForWidth(DuckDbSession duck, List<Path> files) throws SQLException {
     if (files.isEmpty()) {

@@ -26,8 +26,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Sorts rows that are too wide for DuckDB, which holds thousands of them at once while it sorts.
- * The rows wait in a file, and DuckDB sorts only the start of each key and where its row is.
+ * Sorts rows that are too wide for DuckDB, which holds thousands of rows in memory to sort. The
+ * rows are written to a file, and DuckDB sorts only a prefix of each key with its file offset.
  */
 final class WideRowSorter implements AutoCloseable {
   private static final int PREFIX_BYTES = 256;
@@ -60,7 +60,7 @@ final class WideRowSorter implements AutoCloseable {
     file = new RandomAccessFile(path.toFile(), "rw");
   }
 
-  /** Takes rows of its columns, followed by {@link SortedQuery#KEY}. */
+  /** Adds rows whose last column is {@link SortedQuery#KEY}. */
   void add(Batch batch) throws IOException, SQLException {
     int columns = sorted.schema().size();
     Vector keys = batch.vector(columns);
@@ -84,7 +84,7 @@ final class WideRowSorter implements AutoCloseable {
     duck.expose(index, () -> duck.execute("INSERT INTO entries " + DuckDbSession.exposed(INDEX)));
   }
 
-  /** Gives the rows in order. Those with equal keys keep the order in which they came. */
+  /** Emits the rows in order. Rows with equal keys keep the order in which they were added. */
   void finish(
       SortedQuery query, Function<Exception, TidemarkException> explain, Consumer<Batch> output)
       throws IOException, SQLException {
@@ -111,7 +111,7 @@ final class WideRowSorter implements AutoCloseable {
     }
   }
 
-  /** Passes on the rows whose keys start alike, and forgets them. */
+  /** Sorts and emits rows whose keys have the same prefix, and clears {@code tied}. */
   private void emitTied(List<Entry> tied, SortedQuery query, Consumer<Batch> output)
       throws IOException {
     tied.sort(this::compareKeys);

@@ -1,6 +1,6 @@
 /**
- * Pipeline SQL: what it reads, which of three routes can run it, and running it. DuckDB's own
- * parser does the analysis.
+ * Analyses and runs pipeline SQL. DuckDB's parser shows what a query reads, and whether it is
+ * plain, row-wise, or must see a whole slice.
  */
 @NullMarked
 package dev.tidemark.sql;

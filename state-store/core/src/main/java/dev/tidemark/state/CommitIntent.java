@@ -4,13 +4,13 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * A commit that is staged, and that some sinks may have published. Every entity that takes part has
- * one, written in the same swap.
+ * A commit that is staged, and that some sinks may have published. Every entity in the commit gets
+ * an intent, and all are written in one compare-and-set.
  *
  * @param run the id of the run that wrote it
  * @param job the id of the job within that run
  * @param deliveries the chunk that holds its {@link SinkDelivery} list, the same for each entity
- * @param base what its job started from, which after a reset is not what was committed
+ * @param base the progress that the job started from; after a reset it is not the committed one
  * @param next what to commit once every sink has published
  */
 public record CommitIntent(

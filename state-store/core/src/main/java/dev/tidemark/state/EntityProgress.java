@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far an entity and its sinks have come.
+ * How far an entity and its sinks have been loaded.
  *
- * @param track null for a full read
- * @param position what every sink has; null before a first load
- * @param sinks by key
+ * @param track what the position refers to; null for a full read
+ * @param position the position that every sink has reached; null before the first load
+ * @param sinks the state of each sink, by key
  */
 public record EntityProgress(
     @Nullable Basis track, @Nullable ReadPosition position, Map<String, SinkState> sinks)
@@ -24,10 +24,10 @@ public record EntityProgress(
   public static final EntityProgress NONE = new EntityProgress(null, null, Map.of());
 
   /**
-   * What a position is a position in.
+   * What a position refers to: a cursor, the modified time of files, or a change log.
    *
-   * @param zone of a text cursor, whose values shift with it
-   * @param origin the source's, or null to accept the next one seen
+   * @param zone the time zone of a text cursor, which changes the meaning of its values
+   * @param origin the identity of the source, or null to accept the next source that is seen
    * @param mode {@link #FILES}, {@link #LOG}, or null for a cursor
    */
   public record Basis(
@@ -59,17 +59,14 @@ public record EntityProgress(
       return LOG.equals(mode);
     }
 
-    /**
-     * Whether this is a position in that source. Format 1 gave a folder only the name of its
-     * connector.
-     */
+    /** Whether the position is from this source. Format 1 stored only a folder's connector name. */
     public boolean isFrom(String source) {
       return origin == null
           || origin.equals(source)
           || (origin.matches("\\w+") && source.startsWith(origin + " "));
     }
 
-    /** Whether both go by the same column, by modified time, or by a log. */
+    /** Whether both use the same cursor column, both use modified times, or both use a log. */
     public boolean hasSameMode(Basis other) {
       return Objects.equals(mode, other.mode) && cursor.equalsIgnoreCase(other.cursor);
     }
@@ -81,11 +78,11 @@ public record EntityProgress(
   }
 
   /**
-   * What one sink was last given.
+   * What was last published to one sink.
    *
-   * @param commit the last commit in its ledger, as of that time
-   * @param columns their names and types
-   * @param ahead its own position, if it published a commit that another sink refused
+   * @param commit the last commit in the sink's ledger at that time
+   * @param columns the type of each column, by name
+   * @param ahead the sink's own position, if it published a commit that another sink refused
    */
   public record SinkState(
       @Nullable String commit,
@@ -107,7 +104,7 @@ public record EntityProgress(
     return position == null ? null : position.watermark();
   }
 
-  /** Its own position and those of the sinks that are ahead. */
+  /** The common position, and the positions of the sinks that are ahead of it. */
   public List<ReadPosition> positions() {
     return Stream.concat(
             Stream.ofNullable(position),

@@ -7,10 +7,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The record of one entity.
+ * The stored state of one entity.
  *
  * @param version rises by one with each write; 0 if there is no record
- * @param intent the commit that is under way, if one is
+ * @param intent the open commit, if there is one
  */
 public record EntityState(
     int format, String key, long version, EntityProgress committed, @Nullable CommitIntent intent)
@@ -25,17 +25,17 @@ public record EntityState(
     return version > 0;
   }
 
-  /** The next version, with nothing under way. */
+  /** The next version, with no open commit. */
   public EntityState withCommitted(EntityProgress progress) {
     return new EntityState(FORMAT, key, version + 1, progress, null);
   }
 
-  /** The next version, with a commit under way. */
+  /** The next version, with an open commit. */
   public EntityState withIntent(CommitIntent next) {
     return new EntityState(FORMAT, key, version + 1, committed, next);
   }
 
-  /** The ids of all the chunks that it names. */
+  /** The ids of all the chunks that this record refers to. */
   public Set<String> chunks() {
     Set<String> ids = new HashSet<>();
     List<EntityProgress> all =

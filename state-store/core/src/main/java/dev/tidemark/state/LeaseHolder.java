@@ -4,11 +4,11 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.UUID;
 
-/** Tells whether the process that holds a lease has died, so that nobody waits for it to expire. */
+/** Detects that the holder of a lease has died, so that nobody waits for the lease to expire. */
 public final class LeaseHolder {
   private LeaseHolder() {}
 
-  /** This machine's name. One without a name is never taken for the holder's. */
+  /** This machine's name. Without a name it is a random value, which matches no holder. */
   public static String machine() {
     try {
       return InetAddress.getLocalHost().getHostName();

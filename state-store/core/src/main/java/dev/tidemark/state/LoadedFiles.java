@@ -18,12 +18,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that were loaded: for each path, the size and modified time that it then had. They are
- * stored in 16 chunks, by the first digit of the path's digest, so one new file rewrites one of
- * them.
+ * The files that were loaded, each with its size and modified time at that moment. They are stored
+ * in 16 chunks, by the first digit of the path's digest, so a new file rewrites only one chunk.
  */
 public final class LoadedFiles {
-  /** Enough that two of a billion paths will not share one. */
+  /** Long enough to avoid collisions among a billion paths. */
   private static final int DIGEST_BYTES = 12;
 
   private static final int DIGITS = 2 * DIGEST_BYTES;
@@ -34,7 +33,7 @@ public final class LoadedFiles {
   private final Set<String> changed = new HashSet<>();
   private long count;
 
-  /** {@code reader} gives a chunk's contents, and is asked only for those that are needed. */
+  /** {@code reader} returns a chunk's contents. It is called only for chunks that are needed. */
   public LoadedFiles(@Nullable ReadPosition position, UnaryOperator<String> reader) {
     ReadPosition.Files files = position == null ? null : position.files();
     stored = files == null ? Map.of() : files.shards();
@@ -42,12 +41,12 @@ public final class LoadedFiles {
     this.reader = reader;
   }
 
-  /** The line that stands for a file. */
+  /** The line that is stored for a file. */
   public static String entry(SourceFile file) {
     return digest(file.name()) + " " + file.size() + " " + file.micros();
   }
 
-  /** What an entry starts with. */
+  /** The digest of a path, with which its entry starts. */
   public static String digest(String name) {
     return HexFormat.of()
         .formatHex(Identifiers.sha256().digest(name.getBytes(UTF_8)), 0, DIGEST_BYTES);
@@ -80,7 +79,7 @@ public final class LoadedFiles {
         && file.hasHadTimestamp(Long.parseLong(entry.substring(start.length())));
   }
 
-  /** Takes the place of any entry for the same path. */
+  /** Adds an entry, replacing any entry for the same path. */
   public void add(String entry) {
     String name = entry.substring(0, 1);
     String before = shard(name).put(digestOf(entry), entry);
@@ -115,10 +114,10 @@ public final class LoadedFiles {
   }
 
   /**
-   * The record as a position holds it.
+   * Returns the list in the form that a position stores.
    *
    * @param schemaChunk the chunk in which the source remembers its columns, if there is one
-   * @param chunks is given the chunks that are new
+   * @param chunks receives the new chunks
    */
   public ReadPosition.Files store(@Nullable String schemaChunk, Map<String, String> chunks) {
     Map<String, String> ids = new TreeMap<>(stored);

@@ -15,21 +15,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which rows have been delivered: all that lie below the floor, and those above it that are
- * remembered by fingerprint.
+ * Says which rows have been delivered: all rows below the floor, and those that have a fingerprint.
  *
  * @param watermark the highest cursor read that was not in the future; null if no row had one
  * @param floor no new row can appear below it; null for the beginning
  * @param seen the chunk of fingerprints, if there are any
  * @param fingerprinted the columns, with their types, that the fingerprints cover
- * @param pins for each transaction that was open, where its rows could lie
+ * @param pins for each transaction that was open, the cursor values that its rows could have
  * @param horizon the source's highest cursor when the open transactions were last listed
- * @param crowd too many rows at one value to remember, if there are
+ * @param crowd a cursor value with too many rows to fingerprint, if there is one
  * @param nulls how many rows with no cursor have been loaded
  * @param futures how many rows were dated in the future when those were last read
- * @param files those that were loaded, for an entity that goes by modified time. Of the rest it has
- *     only a watermark.
- * @param log the rest of its place, for an entity whose watermark is a position in a change log
+ * @param files the loaded files of an entity that is read by modified time
+ * @param log the details of a watermark that is a position in a change log
  */
 public record ReadPosition(
     @Nullable CursorValue watermark,
@@ -46,18 +44,18 @@ public record ReadPosition(
     implements Serializable {
 
   /**
-   * What goes with a position in a change log. Times are in microseconds since 1970.
+   * The details of a position in a change log. Times are in microseconds since 1970.
    *
    * @param micros the time of the last change that was delivered, or else of the snapshot
    * @param began the time of the snapshot
-   * @param memory as in {@link LogCheckpoint}
+   * @param memory the {@link LogCheckpoint#context}
    */
   public record Log(long micros, long began, String memory) implements Serializable {}
 
   /**
    * The files that were loaded, which {@link LoadedFiles} reads.
    *
-   * @param shards the chunk of each that holds a file
+   * @param shards the chunk id of each shard that is not empty
    * @param memory the chunk in which the source remembers its columns, if it has described any
    */
   public record Files(Map<String, String> shards, long count, @Nullable String memory)
@@ -77,10 +75,10 @@ public record ReadPosition(
     this(watermark, floor, seen, fingerprinted, pins, horizon, crowd, nulls, futures, null, null);
   }
 
-  /** How many rows have one value. */
+  /** The number of rows that have one cursor value. */
   public record LargeTie(CursorValue value, long rows) implements Serializable {}
 
-  /** Every row up to and including a value, and nothing else known. */
+  /** The position at which exactly the rows up to and including a value are delivered. */
   public static ReadPosition after(CursorValue watermark) {
     return new ReadPosition(
         watermark, Bound.excluding(watermark), null, Map.of(), Map.of(), null, null, 0, 0);
@@ -95,7 +93,7 @@ public record ReadPosition(
     return new ReadPosition(watermark, null, null, Map.of(), Map.of(), null, null, 0, 0, null, log);
   }
 
-  /** A position in a change log, as its reader takes it. */
+  /** This position in the form that a change log's reader takes. */
   public LogCheckpoint checkpoint() {
     return new LogCheckpoint(
         requireNonNull(watermark),
@@ -103,7 +101,7 @@ public record ReadPosition(
         log.memory());
   }
 
-  /** The ids of the chunks that it names. */
+  /** The ids of the chunks that this position refers to. */
   List<String> chunks() {
     return files == null
         ? Stream.ofNullable(seen).toList()

@@ -12,19 +12,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for one delivered row. A chunk of them is a multiset.
+ * Identifies one delivered row. A chunk can hold the same fingerprint several times.
  *
- * @param hash of the row's values, or {@link #ANY}
+ * @param hash the hash of the row's values, or {@link #ANY}
  */
 public record RowFingerprint(CursorValue cursor, String hash) implements Serializable {
-  /** Matches any row at its cursor. It is what is left of a hash over columns that have changed. */
+  /** Matches any row with the same cursor. It replaces a hash whose columns have changed. */
   public static final String ANY = "*";
 
   public RowFingerprint withAnyHash() {
     return new RowFingerprint(cursor, ANY);
   }
 
-  /** One line each, in order, so that equal sets make equal chunks. */
+  /** Writes one sorted line for each row, so that equal sets give equal chunks. */
   public static String encode(List<RowFingerprint> rows) {
     return rows.stream()
         .sorted(Comparator.comparing(RowFingerprint::cursor).thenComparing(RowFingerprint::hash))

@@ -10,20 +10,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * The runs of the last days, as notes in a state store: one for each run under its day, and a list
- * of the days.
- */
+/** Keeps recent runs as notes in a state store: one note for each run, and a list of days. */
 public record RunHistory(StateStore store) {
   public static final int DAYS_KEPT = 90;
 
   private static final String DAYS = ".runs";
   private static final String KEPT = "kept";
 
-  /**
-   * Replaces any earlier record of the same run. The first run of a day removes the days that are
-   * too old.
-   */
+  /** Saves or replaces a run. The first run of a day also removes the days that are too old. */
   public void save(RunRecord run) {
     LocalDate day = LocalDate.ofInstant(Instant.parse(run.startedAt()), ZoneOffset.UTC);
     Map<String, String> days = store.notes(DAYS);

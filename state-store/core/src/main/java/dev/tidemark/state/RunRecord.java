@@ -21,7 +21,7 @@ public record RunRecord(
   public static final int FORMAT = 1;
 
   /**
-   * What it did to one entity.
+   * What the run did to one entity.
    *
    * @param status success, failed or busy
    * @param goal the highest cursor that there was to load
@@ -40,7 +40,7 @@ public record RunRecord(
       Map<String, RowCounts> sinks,
       List<Fault> errors) {}
 
-  /** An error that it reported. */
+  /** An error that the run reported. */
   public record Fault(String code, String message) {}
 
   /** One of success, failed and unfinished. */

@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * All that one sink needs in order to publish.
  *
- * @param position the text for its ledger
+ * @param position the position to write in the sink's ledger
  */
 public record SinkDelivery(
     String sink, SinkLoad load, List<StagingReceipt> receipts, String position)

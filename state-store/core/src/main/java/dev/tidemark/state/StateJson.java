@@ -26,10 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The stored form of state: each record is a JSON object of its components, less those that are
- * null.
- */
+/** Reads and writes state as JSON. A record is an object of its components that are not null. */
 public final class StateJson {
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -96,7 +93,7 @@ public final class StateJson {
     return contents;
   }
 
-  /** A chunk is named by its contents, so it never changes and damage to it shows. */
+  /** A chunk's id is a digest of its contents, so a chunk never changes and damage is detected. */
   public static String chunkId(String contents) {
     return Identifiers.digest(contents);
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record StateSpec(
     String backend, Options options, @Nullable ConnectionSpec connection, String directory)
     implements Serializable {
-  /** A store lists it among its options if it needs a connection of the connector with its name. */
+  /** The option of a store that needs a connection. The connector must have the store's name. */
   public static final Option<String> CONNECTION =
       Option.of(
           "connection",

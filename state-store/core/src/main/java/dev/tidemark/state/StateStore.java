@@ -15,7 +15,7 @@ public interface StateStore extends AutoCloseable {
   /**
    * One record's next version.
    *
-   * @param chunks by id, those that the record names and the store may not have yet
+   * @param chunks the chunks that the record refers to and that may be new, by id
    * @param change what to add to the history, if anything
    */
   record Update(EntityState next, Map<String, String> chunks, @Nullable WatermarkChange change) {}
@@ -32,30 +32,30 @@ public interface StateStore extends AutoCloseable {
   /** Every record, by key. */
   List<EntityState> list();
 
-  /** A chunk that the entity's record names. */
+  /** A chunk, which is a large immutable text that the entity's record refers to by its id. */
   String chunk(String key, String id);
 
   /**
-   * Compare-and-set. Applies all the updates if each record is one version behind its update, and
-   * otherwise none. Chunks that a record no longer names may be removed. If an answer is lost, the
-   * store finds out by reading whether its own write was applied.
+   * Applies all the updates if each record is one version behind its update, and otherwise none.
+   * Chunks that a record no longer refers to may be removed. If the server's reply is lost, the
+   * store must read the records to find out whether its write was applied.
    */
   boolean compareAndSet(List<Update> updates);
 
-  /** The moves of an entity's watermark, oldest first. */
+  /** The changes of an entity's watermark, oldest first. */
   List<WatermarkChange> history(String key);
 
   /**
-   * Takes an entity. Leases only spare wasted work: {@link #compareAndSet} and the ledgers keep two
-   * runs apart without them.
+   * Locks an entity. A lease only avoids wasted work: {@link #compareAndSet} and the ledgers keep
+   * overlapping runs correct without it.
    *
    * @throws TidemarkException that names the holder, if there is one
    */
   Lease lease(String key, String holder);
 
   /**
-   * Leaves a note under an entity, in place of any with that name. Notes are how a launcher and its
-   * workers, which share nothing else, talk while a job runs.
+   * Stores a note under an entity, replacing any note with that name. A launcher and its workers
+   * share nothing else, so they communicate through notes while a job runs.
    */
   void putNote(String key, String name, String text);
 

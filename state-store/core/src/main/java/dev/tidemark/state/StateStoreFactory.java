@@ -15,7 +15,6 @@ public interface StateStoreFactory {
   /** Its settings under {@code state:}. */
   List<Option<?>> options();
 
-  /** Those of its settings that a project must give. */
   default List<Option<?>> requiredOptions() {
     return List.of();
   }
@@ -25,7 +24,7 @@ public interface StateStoreFactory {
     return options;
   }
 
-  /** Throws if a cluster's workers cannot reach the state. The test takes a {@code host:port}. */
+  /** Throws if remote workers cannot reach the state. The predicate tests a {@code host:port}. */
   default void checkOnCluster(StateSpec spec, Predicate<String> isOnlyOnThisMachine) {}
 
   /** Makes a store without connecting. {@code links} opens the spec's connection, if it has one. */

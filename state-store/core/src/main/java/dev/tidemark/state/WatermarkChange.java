@@ -4,7 +4,7 @@ import dev.tidemark.spi.cursor.CursorValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One move of a watermark, for the audit trail.
+ * One change of a watermark, for the audit trail.
  *
  * @param action run, set, rollback or reset
  * @param by a run's id, or the user who made an edit

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The chunks of one record. Each is cut into parts that fit into a document. */
+/** Stores the chunks of one record, each cut into parts that fit into a document. */
 record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
   /** The contents of a chunk, which are empty if it has no parts. */
   String read(String id) {
@@ -42,8 +42,8 @@ record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
   }
 
   /**
-   * The parts of chunks that a version does not name. They must be listed before the first attempt
-   * to commit it, because afterwards the list could hold the new chunks of the next swap.
+   * The parts that a new version does not refer to. List them before the first attempt to commit
+   * that version. A later list could include the new chunks of the next writer.
    */
   List<QueryDocumentSnapshot> partsOutside(Set<String> referenced) {
     return documents.all(parts.select("chunk")).stream()
@@ -52,8 +52,8 @@ record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
   }
 
   /**
-   * Deletes each part unless a later swap has written it again since it was listed. The swap has
-   * succeeded whatever happens here, and the next one deletes any unused part that is left.
+   * Deletes each part unless another writer has written it since it was listed. A failure is
+   * harmless, because the update has committed, and the next update deletes what is left.
    */
   static void deleteUnchanged(FirestoreDocuments documents, List<QueryDocumentSnapshot> listed) {
     List<ApiFuture<WriteResult>> deletes =

@@ -19,7 +19,7 @@ import java.util.zip.InflaterInputStream;
 final class CompressibleText {
   private CompressibleText() {}
 
-  /** The value to store. It is compressed if the text takes more than {@code maxBytes} bytes. */
+  /** The value to store. It is compressed if the text is longer than {@code maxBytes}. */
   static Object of(String text, int maxBytes) {
     byte[] bytes = text.getBytes(UTF_8);
     if (bytes.length <= maxBytes) {

@@ -15,9 +15,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
-/**
- * A lease that is a document, which its holder keeps touching. Its age is by the server's clock.
- */
+/** A lease that is a document, which its holder renews. Its age uses the server's clock. */
 final class DocumentLease implements StateStore.Lease {
   static final Duration LIFETIME = Duration.ofSeconds(45);
 

@@ -27,12 +27,12 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** One project's documents, and calls that end in time and explain their failures. */
+/** Accesses one project's documents, with a time limit and a clear error for each call. */
 final class FirestoreDocuments {
-  /** A client is a pool of threads and channels, so each JVM keeps one for each place. */
+  /** A client is a pool of threads and channels, so a JVM keeps one for each location. */
   private static final Map<Location, Firestore> CLIENTS = new ConcurrentHashMap<>();
 
-  /** The most that one field takes, since a document holds 1 MiB. */
+  /** The size limit of one field. A whole document can hold 1 MiB. */
   static final int FIELD_BYTES = 900_000;
 
   private static final int PAGE_DOCUMENTS = 1000;

@@ -20,13 +20,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Each record is a document, with its chunks, history and notes in collections under it. A swap
- * writes its chunks first, then all its records in one batch, and deletes the old chunks last.
- * Chunks stay out of the batch because it holds 10 MiB, and a deleted document counts with its full
- * size.
+ * Keeps state in Firestore. A record is a document, with collections for its chunks, history and
+ * notes. An update writes its chunks, then all its records in one batch, and then deletes old
+ * chunks. Chunks stay out of the batch, whose 10 MiB limit counts even deleted documents.
  */
 final class FirestoreStateStore implements StateStore {
-  /** What the records of one batch may take as plain text. The versions they replace count too. */
+  /** The most uncompressed bytes for one batch's records. Replaced versions count too. */
   private static final int BATCH_BYTES = 4_000_000;
 
   private static final int ATTEMPTS = 3;
@@ -71,7 +70,7 @@ final class FirestoreStateStore implements StateStore {
 
   @Override
   public boolean compareAndSet(List<Update> updates) {
-    // The client repeats a commit whose answer was lost, and then fails on our own write.
+    // The client retries a commit whose reply was lost. The token identifies our own write.
     String token = UUID.randomUUID().toString();
     TidemarkException failure = null;
     List<QueryDocumentSnapshot> unused = new ArrayList<>();

@@ -7,10 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * The rows that one entity has in one table, in SQL that every database takes. Each {@code more}
- * continues the WHERE clause that picks them.
- */
+/** Reads and writes one entity's rows in one table. A {@code suffix} extends the WHERE clause. */
 record EntityStateRows(StateTables tables, String table, String project, String key) {
   List<List<String>> select(Connection connection, String columns, String suffix, Object... values)
       throws SQLException {
@@ -23,7 +20,7 @@ record EntityStateRows(StateTables tables, String table, String project, String 
     return run(connection, "DELETE FROM " + name() + where(suffix), withKey(values));
   }
 
-  /** Adds a row, of which {@code values} are the columns after the key. */
+  /** Inserts a row. {@code values} are the columns after the project and the key. */
   void insert(Connection connection, Object... values) throws SQLException {
     String placeholders = "?, ?" + ", ?".repeat(values.length);
     run(connection, "INSERT INTO " + name() + " VALUES (" + placeholders + ")", withKey(values));
@@ -35,7 +32,7 @@ record EntityStateRows(StateTables tables, String table, String project, String 
     run(connection, "UPDATE " + name() + " SET " + column + " = ?" + where(suffix), parameters);
   }
 
-  /** Sets the text of the row with this id, which nobody else is writing, or adds that row. */
+  /** Updates or inserts the row with this id. The caller must be its only writer. */
   void put(Connection connection, String idColumn, Object id, String column, String text)
       throws SQLException {
     String suffix = " AND " + idColumn + " = ?";

@@ -19,9 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A lease that is a lock on a file. The holder's name is in a second file, for others to read. */
 final class FileLease implements StateStore.Lease {
-  /**
-   * Closing any channel to a file drops the process's locks on it, so a held one is never reopened.
-   */
+  /** Closing any channel to a file releases its locks, so a locked file is never opened again. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   private static final int MAX_ATTEMPTS = 1000;

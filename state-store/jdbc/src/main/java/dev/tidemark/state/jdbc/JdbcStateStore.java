@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** State in tables named {@code tidemark_...}. A read never creates them. */
+/** Keeps state in SQL tables named {@code tidemark_...}. Only a write creates the tables. */
 public final class JdbcStateStore implements StateStore {
   private final StateDatabase database;
   private final String project;
@@ -30,7 +30,7 @@ public final class JdbcStateStore implements StateStore {
     this.project = project;
   }
 
-  /** In {@code .tidemark/state.db}. */
+  /** Opens the state in the project's {@code .tidemark/state.db}. */
   public static StateStore sqlite(Path projectDirectory, String project) {
     return new JdbcStateStore(
         new SqliteStateDatabase(projectDirectory.resolve(".tidemark"), project), project);
@@ -124,7 +124,7 @@ public final class JdbcStateStore implements StateStore {
     }
   }
 
-  /** The first part of a chunk has its id. Each later one adds a dot and its number. */
+  /** A chunk's first part has the chunk's id. Later parts add a dot and their number to it. */
   private void syncChunks(Connection connection, Update update) throws SQLException {
     EntityStateRows chunks = rows("chunks", update.next().key());
     Set<String> referenced = Set.copyOf(update.next().chunks());

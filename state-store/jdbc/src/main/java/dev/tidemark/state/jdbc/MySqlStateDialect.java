@@ -8,7 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
 
-/** A database of MySQL or MariaDB, with named locks. */
+/** Keeps state in a database of MySQL or MariaDB, and uses named locks. */
 record MySqlStateDialect(String name) implements StateDialect {
   /** An unknown database, and an unknown table. */
   private static final Set<Integer> MISSING = Set.of(1049, 1146);
@@ -37,7 +37,7 @@ record MySqlStateDialect(String name) implements StateDialect {
     return MISSING.contains(e.getErrorCode());
   }
 
-  /** Each CREATE commits, so the tables are made as drafts and get their names in one statement. */
+  /** Each CREATE commits, so the tables get draft names first, and are renamed together. */
   @Override
   public void create(Connection connection, String project) throws SQLException {
     StateTables draft = tableSet(StateTables.prefixIn(name) + "draft_");
@@ -60,7 +60,7 @@ record MySqlStateDialect(String name) implements StateDialect {
     return "START TRANSACTION";
   }
 
-  /** While a session has a lock, a minute of silence ends it: its machine may have gone. */
+  /** A session with a lock ends after a minute of silence, in case its machine has died. */
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
     run(connection, "SET wait_timeout = 60");

@@ -8,7 +8,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
-/** A schema of PostgreSQL, with advisory locks. */
+/** Keeps state in a schema of PostgreSQL, and uses advisory locks. */
 record PostgresStateDialect(String name) implements StateDialect {
   @Override
   public StateTables tables() {
@@ -17,7 +17,7 @@ record PostgresStateDialect(String name) implements StateDialect {
 
   @Override
   public void prepare(Connection connection) throws SQLException {
-    // A pooler would hand any setting of the session to its next client.
+    // Nothing is set, because a pooler would pass the session's settings to its next client.
   }
 
   @Override
@@ -56,7 +56,7 @@ record PostgresStateDialect(String name) implements StateDialect {
     return result;
   }
 
-  /** While a session has a lock, a minute of silence ends it: its machine may have gone. */
+  /** A session with a lock ends after a minute of silence, in case its machine has died. */
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
     run(

@@ -27,7 +27,7 @@ final class RowLease implements StateStore.Lease {
   private final LeaseRenewer renewer = new LeaseRenewer();
   private boolean closed;
 
-  /** The lease owns {@code database}, and closes them. */
+  /** The lease owns {@code database}, and closes it. */
   RowLease(ServerStateDatabase database, EntityStateRows row, String holder) {
     this.database = database;
     this.row = row;

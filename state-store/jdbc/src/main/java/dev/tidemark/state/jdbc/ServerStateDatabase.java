@@ -28,11 +28,9 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A schema on a server. Writes take turns by a lock, and a lease is a lock or a {@link RowLease}.
- */
+/** The state tables on a server. A lock orders writes. A lease is a lock or a {@link RowLease}. */
 final class ServerStateDatabase extends StateDatabase {
-  /** A lost connection, a shutdown, a deadlock or a lock that was not had in time. */
+  /** The SQL states for a lost connection, a shutdown, a deadlock and a lock timeout. */
   private static final Pattern TRANSIENT = Pattern.compile("08...|57P0.|40...|55P03|25P03");
 
   /** Much shorter than the time after which a server or a firewall drops an idle connection. */
@@ -88,7 +86,7 @@ final class ServerStateDatabase extends StateDatabase {
     }
   }
 
-  /** One table is enough: the others must then be there, or the state is damaged. */
+  /** If one table exists then all must exist, and a missing table is reported as damage. */
   private boolean tablesExist(Connection connection) throws SQLException {
     if (!tablesExist && dialect.hasAnyTable(connection)) {
       tables().requireFormat(connection, description());
@@ -179,7 +177,7 @@ final class ServerStateDatabase extends StateDatabase {
     }
   }
 
-  /** Some servers take a schema's name in any letter case, and MySQL's locks span its schemas. */
+  /** Includes the schema, since MySQL's locks are global. Some servers ignore its case. */
   private long lockOf(String what) {
     return Long.parseLong(
         Identifiers.digest(dialect.name().toLowerCase(Locale.ROOT) + "\n" + what), 16);
@@ -224,7 +222,7 @@ final class ServerStateDatabase extends StateDatabase {
       }
       return work.run(open.connection());
     } catch (SQLException e) {
-      // Servers have many ways to say that they are ending a session.
+      // Servers end a session with many different errors, so the connection is tested.
       boolean ended = !isTransient(e) && !isAlive(open.connection());
       close();
       throw ended ? new SQLTransientException(e.getMessage(), e) : e;

@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.List;
 
-/** A schema of SQL Server, with application locks. */
+/** Keeps state in a schema of SQL Server, and uses application locks. */
 record SqlServerStateDialect(String name) implements StateDialect {
   private static final int INVALID_OBJECT_NAME = 208;
   private static final int TIMED_OUT = -1;

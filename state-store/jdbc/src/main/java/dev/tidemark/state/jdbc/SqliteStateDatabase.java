@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
-/** The SQLite file. It appears whole or not at all, so one without our mark is damaged. */
+/** The SQLite file. It is created atomically, so a file without our tables is damaged. */
 final class SqliteStateDatabase extends StateDatabase {
   private static final int BUSY_MILLIS = 30_000;
 
@@ -98,7 +98,7 @@ final class SqliteStateDatabase extends StateDatabase {
 
   private void createFile() {
     try {
-      // The lease on a name that no entity has keeps two first runs from both creating the file.
+      // A lease on the empty key keeps two first runs from both creating the file.
       StateStore.Lease turn = FileLease.await(folder.resolve("leases"), "");
       try (turn) {
         if (Files.notExists(path)) {

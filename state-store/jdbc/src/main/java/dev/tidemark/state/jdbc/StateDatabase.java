@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The database under a {@link JdbcStateStore}. Its tables appear all at once. */
+/** The database of a {@link JdbcStateStore}. Its tables are created atomically. */
 abstract class StateDatabase implements AutoCloseable {
   /** Work on an open connection, which may be done again if the connection is lost. */
   interface Work<T> {
@@ -44,7 +44,7 @@ abstract class StateDatabase implements AutoCloseable {
   static List<List<String>> run(Connection connection, String sql, Object... parameters)
       throws SQLException {
     if (parameters.length == 0) {
-      // SQL Server runs a prepared statement as a procedure, which no SET or transaction outlives.
+      // SQL Server runs a prepared statement as a procedure, whose end would undo a SET or BEGIN.
       try (Statement statement = connection.createStatement()) {
         return statement.execute(sql) ? rows(statement) : List.of();
       }

@@ -9,22 +9,20 @@ import java.sql.SQLTransientException;
 
 /** What differs between the servers that keep state. Each instance stands for one schema. */
 interface StateDialect {
-  /** How long a lock is waited for, where the server wants to be told. */
+  /** How long to wait for a lock, on servers that need a limit. */
   int LOCK_WAIT_SECONDS = 120;
 
   String name();
 
   StateTables tables();
 
-  /** Readies a new connection, whatever the server's defaults are. */
+  /** Configures a new connection, so that the server's defaults do not matter. */
   void prepare(Connection connection) throws SQLException;
 
   /** Whether a statement failed because its table, or that table's schema, is not there. */
   boolean isMissing(SQLException e);
 
-  /**
-   * Whether any of our tables is there. One that the user may not read must not pass for missing.
-   */
+  /** Whether any of our tables exists. Throws if the user may not read such a table. */
   default boolean hasAnyTable(Connection connection) throws SQLException {
     // A catalog may hide the tables that a user has no grant on.
     for (String table : StateTables.TABLES) {
@@ -40,7 +38,7 @@ interface StateDialect {
     return false;
   }
 
-  /** Makes the schema if need be, and then all the tables or none. Nobody else is doing so. */
+  /** Creates the schema if needed, and all the tables atomically. The caller holds a lock. */
   void create(Connection connection, String project) throws SQLException;
 
   String begin();
@@ -66,13 +64,13 @@ interface StateDialect {
     try {
       unlock(connection, lock);
     } catch (SQLException lost) {
-      // The work is done, and the lock goes with the connection.
+      // The work is committed, and closing the connection releases the lock.
       link.close();
     }
     return result;
   }
 
-  /** Takes a lock that ends with the session, and says whether it got it. */
+  /** Takes a lock that ends with the session, and returns whether that succeeded. */
   boolean lock(Connection connection, long lock, boolean wait) throws SQLException;
 
   void unlock(Connection connection, long lock) throws SQLException;

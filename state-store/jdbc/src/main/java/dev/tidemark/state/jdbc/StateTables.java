@@ -12,18 +12,18 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 
 /**
- * How the tables are spelled in one database.
+ * The names and column types of the state tables in one database.
  *
- * @param prefix comes before the rest of each table's name
- * @param nameType is given a length in characters, and compares by code point
- * @param textType holds text of any length
+ * @param prefix the start of each table's name
+ * @param nameType gives the type for a name of some length; it must compare by code point
+ * @param textType the type for text of any length
  * @param bounded whether the database limits the size of a key and of a statement
  */
 record StateTables(String prefix, IntFunction<String> nameType, String textType, boolean bounded) {
   static final String FORMAT = "1";
   static final List<String> TABLES = List.of("store", "state", "chunks", "history", "notes");
 
-  /** With these, the longest primary key is the 900 bytes that SQL Server allows. */
+  /** With these lengths, the longest primary key has the 900 bytes that SQL Server allows. */
   private static final int KEY_LENGTH = 100;
 
   private static final int NAME_LENGTH = 250;
@@ -32,7 +32,7 @@ record StateTables(String prefix, IntFunction<String> nameType, String textType,
   /** Even when escaped, this many characters fit in a MySQL packet of 1 MiB. */
   private static final int PART_LENGTH = 250_000;
 
-  /** For a database whose {@code text} serves for everything. */
+  /** For a database whose {@code text} type has no limit, even in a key. */
   static StateTables unbounded(String prefix) {
     return new StateTables(prefix, length -> "text", "text", false);
   }
@@ -45,7 +45,7 @@ record StateTables(String prefix, IntFunction<String> nameType, String textType,
     return prefix + name;
   }
 
-  /** Makes every table, and marks them as ours. {@code options} follow each list of columns. */
+  /** Creates the tables and records their format. {@code options} ends each CREATE TABLE. */
   void create(Connection connection, String project, String options) throws SQLException {
     String key = nameType.apply(KEY_LENGTH) + " NOT NULL";
     String name = nameType.apply(NAME_LENGTH) + " NOT NULL";
@@ -80,8 +80,9 @@ record StateTables(String prefix, IntFunction<String> nameType, String textType,
   }
 
   /**
-   * A project's name or an entity's key as it is stored. One that is long, or that a server might
-   * take for another, as it does when spaces trail, becomes its start, a tilde and its digest.
+   * The stored form of a project's name or an entity's key. A key that is long, or that a server
+   * could confuse with another (by trailing spaces, say), is stored as its start, '~' and its
+   * digest.
    */
   String stored(String key) {
     if (!bounded || PLAIN.matcher(key).matches()) {
@@ -91,7 +92,7 @@ record StateTables(String prefix, IntFunction<String> nameType, String textType,
     return start.replaceAll("[^!-}]", "_") + "~" + Identifiers.digest(key);
   }
 
-  /** A text in as many parts as it takes statements to send it. */
+  /** Splits a text into parts that each fit into one statement. */
   List<String> parts(String text) {
     List<String> parts = new ArrayList<>();
     int start = 0;

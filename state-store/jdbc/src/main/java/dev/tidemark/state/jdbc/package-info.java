@@ -1,4 +1,4 @@
-/** State in SQL tables: one store, over SQLite or PostgreSQL. */
+/** The state stores that use SQL tables, in SQLite, PostgreSQL, MySQL or SQL Server. */
 @NullMarked
 package dev.tidemark.state.jdbc;
 

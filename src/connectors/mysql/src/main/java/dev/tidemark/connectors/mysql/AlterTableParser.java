@@ -18,7 +18,7 @@ final class AlterTableParser {
   private final List<TrackedColumn> entries;
   private final Set<Integer> rewritten = new HashSet<>();
 
-  /** The server places columns last of all, in order, and by their new names. */
+  /** The server positions columns after all other clauses, in order, by their new names. */
   private final List<Runnable> placements = new ArrayList<>();
 
   private String charset;
@@ -92,7 +92,7 @@ final class AlterTableParser {
     }
   }
 
-  /** Also moves to the column's name. */
+  /** Whether a clause changes a column. It also advances the clause to the column's name. */
   private static boolean isAboutColumn(SqlTokens clause) {
     boolean saysColumn = clause.accept("COLUMN");
     clause.accept("IF", "EXISTS");

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Amazon RDS and Aurora, which forbid SET GLOBAL and keep the binlog by a setting of their own. */
+/** Detects Amazon RDS and Aurora, which forbid SET GLOBAL and have their own binlog retention. */
 record AmazonRds(JdbcSession session) {
   static final String KEEP_A_WEEK =
       "CALL mysql.rds_set_configuration('binlog retention hours', 168)";
@@ -25,7 +25,7 @@ record AmazonRds(JdbcSession session) {
         || retention().isPresent();
   }
 
-  /** Nothing on another kind of server, or if the account may not see it. NULL means no time. */
+  /** The binlog retention, which is zero for NULL. Empty if not on RDS, or if it is hidden. */
   Optional<Duration> retention() {
     return Stream.of(
             "SELECT name, value FROM mysql.rds_configuration",

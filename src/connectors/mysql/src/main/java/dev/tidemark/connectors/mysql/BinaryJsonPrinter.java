@@ -14,11 +14,11 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * Prints MySQL's stored JSON as MySQL does. The binlog library's parser gets negative times and
- * fractions of a second wrong.
+ * Prints MySQL's binary JSON exactly as a query would. The binlog library's parser cannot do this:
+ * it garbles negative times, and it drops unsigned 32-bit numbers from large documents.
  */
 final class BinaryJsonPrinter {
-  /** Past these powers of ten the server gives a double an exponent. */
+  /** The server prints a double with an exponent if it is beyond this power of ten. */
   private static final int PLAIN_DIGITS = 15;
 
   private static final int FRACTION_BITS = 24;
@@ -80,8 +80,9 @@ final class BinaryJsonPrinter {
   }
 
   /**
-   * A count and a size come first, then an entry for each key, and then one for each value. An
-   * entry holds an offset of {@code width} bytes, or a value that fits there.
+   * Prints an object or an array. It starts with a count and a size, then has an entry for each key
+   * and for each value. An entry holds an offset of {@code width} bytes, or a value that fits
+   * there.
    */
   private void printContainer(boolean isObject, int width, int start) {
     int count = (int) BinlogBytes.littleEndian(in, width);
@@ -104,7 +105,7 @@ final class BinaryJsonPrinter {
     text.append(isObject ? '}' : ']');
   }
 
-  /** Seven bits to a byte, whose top bit says that another follows. */
+  /** Each byte holds seven bits of the length. Its top bit says that another byte follows. */
   private int readLength() {
     int length = 0;
     int shift = 0;
@@ -133,7 +134,7 @@ final class BinaryJsonPrinter {
     }
   }
 
-  /** The fields are packed as in a column, above the microseconds. A negative time is negated. */
+  /** The low bits are microseconds, and the rest is packed as in a column. The sign is a time's. */
   private static String formatTemporal(int type, long packed) {
     long whole = Math.abs(packed) >> FRACTION_BITS;
     long hours = type == TIME ? whole >> 12 : whole >> 12 & 31;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 
-/** Numbers and text as a binlog writes them. */
+/** Reads numbers and text in the encodings of the binlog. */
 final class BinlogBytes {
   private BinlogBytes() {}
 
@@ -24,7 +24,7 @@ final class BinlogBytes {
     return value;
   }
 
-  /** A count in one byte, or in as many as that byte says. */
+  /** A small number takes one byte. For a larger one, the first byte says how many follow. */
   static int packedInt(ByteBuffer in) {
     int first = Byte.toUnsignedInt(in.get());
     return first < 252 ? first : (int) littleEndian(in, first == 252 ? 2 : first == 253 ? 3 : 8);

@@ -6,14 +6,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was so at a position in the binlog. It is stored with the position. The fields that can be
- * null are missing from what earlier releases stored.
+ * What is stored with a binlog position, in order to continue from it safely. Checkpoints of
+ * earlier releases lack the fields that can be null.
  *
- * @param file that the position is in, by which a binlog that was started again is known
- * @param charset the table's default
+ * @param file the position's file, which reveals a binlog that was reset
+ * @param charset the table's default character set
  * @param lastEvent the event that ends at the position, if it was read
- * @param cascades the tables whose changes can reach this one through foreign keys
- * @param replicated how far the server had applied another's changes, if it does not log those
+ * @param cascades the tables whose changes can reach this table through foreign keys
+ * @param replicated how far the server had applied replicated changes, if it does not log those
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 record BinlogCheckpoint(
@@ -23,13 +23,13 @@ record BinlogCheckpoint(
     @Nullable EventDigest lastEvent,
     @Nullable List<CascadeSource> cascades,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String replicated) {
-  /** A file, and when and by which server it was started. */
+  /** Identifies a binlog file by its number, its creation time and the id of its server. */
   record FileOrigin(long number, long created, long server) {}
 
-  /** An event's length and CRC-32. They cover its time, its server and its transaction's number. */
+  /** An event's length and CRC-32. The CRC covers its time, server and transaction number. */
   record EventDigest(int bytes, long checksum) {}
 
-  /** Earlier releases stored only names and types, so the rest is taken from the table as it is. */
+  /** Earlier releases stored only names and types. The rest is then taken from {@code now}. */
   TableColumns tableColumns(TableColumns now) {
     if (charset != null) {
       return TableColumns.of(columns, charset);

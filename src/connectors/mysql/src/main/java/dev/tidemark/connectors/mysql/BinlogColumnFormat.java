@@ -7,8 +7,8 @@ import java.util.stream.IntStream;
 /**
  * How a binlog stores the values of one column.
  *
- * @param size the bytes of a value or, if values vary in length, of the length before each
- * @param digits of a decimal, or the bytes of a fixed string
+ * @param size the bytes of a value, or of its length prefix if values vary in length
+ * @param digits the precision of a decimal, or the bytes of a fixed-length string
  * @param scale digits after the point
  */
 record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
@@ -16,7 +16,7 @@ record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
   private static final int ENUM_CODE = 247;
   private static final int SET_CODE = 248;
 
-  /** Each with the declared types that are stored so. */
+  /** A way to store values, with a pattern of the declared types that are stored that way. */
   enum Encoding {
     INTEGER("(tiny|small|medium|big)?int"),
     FLOAT("float|double"),
@@ -41,7 +41,7 @@ record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
     }
   }
 
-  /** Reads what qualifies a type. The times of MySQL 5.5 give nothing. */
+  /** Reads a type's metadata from a table map. Empty for the time types of MySQL 5.5. */
   static Optional<BinlogColumnFormat> read(int type, ByteBuffer in) {
     return Optional.ofNullable(
         switch (type) {
@@ -82,7 +82,7 @@ record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
     return new BinlogColumnFormat(Encoding.DECIMAL, size, digits, scale);
   }
 
-  /** Two bits of a long string's length are in the real type's byte, inverted. */
+  /** The top two bits of a long string's length are stored, inverted, in {@code realType}. */
   private static BinlogColumnFormat fixedString(int realType, int low) {
     if (realType == ENUM_CODE || realType == SET_CODE) {
       return of(realType == ENUM_CODE ? Encoding.ENUM : Encoding.SET, low);
@@ -95,7 +95,7 @@ record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
     return MySqlTypes.base(declaredType).matches(encoding.declaredTypes);
   }
 
-  /** The bytes of the next value, past its length if it has one. */
+  /** Returns the length of the next value, and moves past its length prefix if it has one. */
   int readLength(ByteBuffer in) {
     return switch (encoding) {
       case BYTES, SPATIAL, COMPRESSED, JSON -> (int) BinlogBytes.littleEndian(in, size);

@@ -15,9 +15,9 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the position of each event of a binlog, up to an end. On the way it checks that each stored
- * position is a position of this very binlog, since a server that was reset or restored writes
- * other events at the same places.
+ * Tracks the position of each binlog event, up to an end position. It also checks that each stored
+ * position belongs to this binlog, because a server that was reset or restored writes different
+ * events at the same positions.
  */
 final class BinlogPositionTracker implements BinlogStream.Listener {
   /** Ends the message about a stored position that does not belong to the server's binlog. */
@@ -31,7 +31,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   private static final long OFFSET_LIMIT = 1L << Integer.SIZE;
   private static final int EVENTS_PER_KEEP_ALIVE = 256;
 
-  /** Takes the events that are not about the binlog's own files. */
+  /** Handles all events except those that start or end a binlog file. */
   interface EventHandler {
     void handle(BinlogEvent event);
 
@@ -43,7 +43,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     }
   }
 
-  /** A table's stored position, and what to tell if it is not of this binlog. */
+  /** A table's stored position, which is stopped if it does not belong to this binlog. */
   interface StoredPosition {
     CursorValue position();
 
@@ -59,13 +59,13 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   record BinlogEvent(
       int type, int flags, long seconds, ByteBuffer body, CursorValue start, EventBoundary end) {}
 
-  /** A place between two events. {@code event} is the one before it, without its checksum. */
+  /** A position between two events. {@code event} is the earlier event, without its checksum. */
   record EventBoundary(FileOrigin file, long offset, @Nullable ByteBuffer event) {
     CursorValue position() {
       return LogPositions.binlog(file.number(), offset);
     }
 
-    /** Nothing past 4 GB, since the server cannot be asked to start there. */
+    /** Null past 4 GB, because the server cannot be asked to start reading there. */
     @Nullable EventDigest digest() {
       return event == null || offset >= OFFSET_LIMIT
           ? null
@@ -85,7 +85,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   private int checksumBytes;
   private long events;
 
-  /** It starts at the event before the lowest stored position, or at the end if there is none. */
+  /** Starts at the event before the lowest stored position, or at the end if there is none. */
   BinlogPositionTracker(
       List<? extends StoredPosition> storedPositions,
       CursorValue end,
@@ -118,7 +118,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     return start;
   }
 
-  /** Where it has come to. */
+  /** The end of the last event that was read. */
   EventBoundary boundary() {
     return requireNonNull(boundary);
   }
@@ -151,7 +151,8 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     } else {
       CursorValue before = LogPositions.binlog(file, offset);
       event.limit(event.limit() - checksumBytes);
-      // An offset has 32 bits, which one long transaction can outgrow. MariaDB leaves some at zero.
+      // An offset has 32 bits, and can wrap around in one long transaction. MariaDB writes zero as
+      // the offset of some events.
       if (next != 0) {
         offset += Math.floorMod(next - offset, OFFSET_LIMIT);
         boundary = new EventBoundary(boundary().file(), offset, event);
@@ -168,7 +169,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     return storedPositions.isEmpty() || storedPositions.stream().anyMatch(StoredPosition::isLive);
   }
 
-  /** Earlier releases could store a position with the origin of a file that lies before it. */
+  /** Earlier releases could store a position together with the origin of an earlier file. */
   private void checkFile(StoredPosition stored) {
     FileOrigin known = stored.checkpoint().file();
     FileOrigin found = boundary().file();
@@ -180,7 +181,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     }
   }
 
-  /** Says whether the event that was just read had to be the one before a stored position. */
+  /** Verifies the event before a stored position. Returns false until that event is reached. */
   private boolean checkEvent(StoredPosition stored, CursorValue before) {
     if (!before.equals(startOf(stored)) && stored.position().isAbove(boundary().position())) {
       return false;
@@ -196,7 +197,7 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     stored.stop("the binlog is not the one that was read" + CAUSES);
   }
 
-  /** The first comes before anything that says whether events have checksums. */
+  /** The first ROTATE event arrives before it is known whether events have checksums. */
   private void rotate(ByteBuffer event) {
     int checked = event.limit() - CHECKSUM_BYTES;
     boolean hasChecksum = (int) checksum(event, checked) == event.getInt(checked);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks that a server writes every change to its binlog, and that the account may read it. */
 final class BinlogPrerequisites {
-  /** The value that each setting must have, where a server has that setting. */
+  /** The value that each setting must have, if the server has that setting. */
   private static final List<Map.Entry<String, String>> REQUIRED_SETTINGS =
       List.of(
           Map.entry("binlog_format", "ROW"),
@@ -48,7 +48,7 @@ final class BinlogPrerequisites {
     return Set.of("ON", "1").contains(settings.getOrDefault(setting, "OFF"));
   }
 
-  /** What the server lacks for tables in these schemas. */
+  /** The prerequisites that the server does not meet, for tables in these schemas. */
   List<Prerequisite> missing(Set<String> schemas) {
     List<Prerequisite> missing = new ArrayList<>();
     if (isOn("innodb_read_only")) {
@@ -155,7 +155,7 @@ final class BinlogPrerequisites {
         : List.of();
   }
 
-  /** MariaDB tells this to any account. */
+  /** Whether replication is running. MariaDB shows this to every account. */
   private boolean isApplying() {
     return session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").values().stream()
             .anyMatch(count -> !count.equals("0"))
@@ -178,14 +178,14 @@ final class BinlogPrerequisites {
   }
 
   /**
-   * How far MariaDB has applied another server's changes, if it does not log those. This gives away
-   * replication that ran only between two runs.
+   * How far MariaDB has applied replicated changes, if it does not log them. A change in this value
+   * reveals replication that ran only between two runs.
    */
   @Nullable String replicatedPosition() {
     return isOn(replicaSetting()) ? null : settings.get("gtid_slave_pos");
   }
 
-  /** For how long the server keeps a file; nothing if for ever, or if that cannot be seen. */
+  /** How long the server keeps a binlog file. Empty if for ever, or if the setting is hidden. */
   Optional<Duration> retention() {
     if (isRds()) {
       return new AmazonRds(session).retention();
@@ -196,7 +196,7 @@ final class BinlogPrerequisites {
         .filter(kept -> !kept.isZero());
   }
 
-  /** Settings by which changes can be lost, though the binlog can be read. */
+  /** Warnings about settings that can lose changes although the binlog is readable. */
   List<Problem> warnings(FileLine place) {
     List<Problem> warnings = new ArrayList<>();
     if (isRds() && retention().filter(kept -> !kept.isZero()).isEmpty()) {

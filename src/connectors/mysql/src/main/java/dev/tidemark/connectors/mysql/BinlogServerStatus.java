@@ -13,18 +13,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 
-/** What a server says of its binlog. */
+/** Asks a server which binlog files it has, and where its binlog ends. */
 record BinlogServerStatus(JdbcSession session) {
-  /** Far longer than a commit takes to be seen once it is in the binlog. */
+  /** Much longer than a commit takes to become visible after it is written to the binlog. */
   private static final Duration COMMIT_VISIBLE_AFTER = Duration.ofMillis(250);
 
-  /** A file of the binlog. */
   record BinlogFile(String name, long bytes) {}
 
-  /**
-   * The file, the offset, and the databases that are logged and ignored. MySQL 8.4 renamed the
-   * statement.
-   */
+  /** The file, offset, logged databases and ignored databases. MySQL 8.4 renamed the query. */
   List<String> status() {
     return OptionalQueries.unless(
             Set.of(OptionalQueries.SYNTAX_ERROR), () -> session.rows("SHOW MASTER STATUS"))
@@ -41,7 +37,7 @@ record BinlogServerStatus(JdbcSession session) {
     return LogPositions.binlog(fileNumber(status.get(0)), Long.parseLong(status.get(1)));
   }
 
-  /** A position near the end, before which every transaction is seen by a new query. */
+  /** A recent position, such that a new query sees every transaction before it. */
   CursorValue visibleHead() {
     if (session.first("SELECT version()").orElseThrow().contains("MariaDB")) {
       Map<String, String> snapshot =
@@ -52,8 +48,8 @@ record BinlogServerStatus(JdbcSession session) {
           fileNumber(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
           Long.parseLong(requireNonNull(snapshot.get("Binlog_snapshot_position"))));
     }
-    // MySQL cannot tell. A commit is seen a moment after it is logged, or once a semisynchronous
-    // replica has answered.
+    // MySQL cannot report such a position. A commit becomes visible shortly after it is logged, or
+    // when a semisynchronous replica has acknowledged it.
     CursorValue head = head();
     do {
       LockSupport.parkNanos(COMMIT_VISIBLE_AFTER.toNanos());
@@ -65,7 +61,7 @@ record BinlogServerStatus(JdbcSession session) {
     return head;
   }
 
-  /** By number. */
+  /** The files that the server still has, by number. */
   NavigableMap<Long, BinlogFile> files() {
     NavigableMap<Long, BinlogFile> files = new TreeMap<>();
     session

@@ -9,10 +9,10 @@ import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 
 /**
- * A statement in a binlog.
+ * An SQL statement from a binlog, and what it does to a table.
  *
- * @param schema its session's default
- * @param tokens as {@link SqlTokens} spells them
+ * @param schema the default schema of its session
+ * @param tokens the result of {@link SqlTokens#split}
  * @param sqlMode the bits of its session's {@code sql_mode}
  */
 record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
@@ -39,7 +39,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
 
   /** What an event records of the session that ran its statement. */
   private record Context(long sqlMode, int collation, int alterFlags) {
-    /** Each field has a code and then a value. Those that follow an unknown code are not needed. */
+    /** Each field is a code and a value. No field that we need follows an unknown code. */
     static Context read(ByteBuffer in) {
       long sqlMode = 0;
       int collation = 0;
@@ -82,7 +82,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
         mode);
   }
 
-  /** Whether the statement would have failed on a value that does not fit, and not changed it. */
+  /** Whether a value that does not fit fails the statement, instead of being adjusted. */
   boolean isStrict() {
     return (sqlMode & STRICT) != 0;
   }
@@ -91,7 +91,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     return (sqlMode & REAL_AS_FLOAT) != 0;
   }
 
-  /** Whether its first words, in capitals and with one space between them, match. */
+  /** Matches a pattern against the first words, in upper case and joined by single spaces. */
   boolean matches(String pattern) {
     return firstWords(Math.min(tokens.size(), HEAD_TOKENS))
         .matches(SET_STATEMENT_PREFIX + "(?:" + pattern + ")");
@@ -103,12 +103,11 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
         .collect(joining(" "));
   }
 
-  /** All that follows its first words. */
   String textAfter(int words) {
     return String.join("", tokens.subList(words, tokens.size()));
   }
 
-  /** Whether it changes rows, or calls a function that does. */
+  /** Whether the statement changes rows, or may call a function that does. */
   boolean writesRows() {
     return matches("(INSERT|UPDATE|DELETE|REPLACE|LOAD|WITH|SELECT|DO) .*");
   }
@@ -158,8 +157,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     if (before.matches("TRUNCATE( TABLE)?")) {
       return Effect.EMPTIES;
     }
-    // A table can also be the one that another's partition is exchanged with, or that another is
-    // renamed to.
+    // The table can also be the other side of a partition exchange, or the new name in a rename.
     if (before.matches(
         "CREATE( OR REPLACE)? TABLE|ALTER .*IGNORE TABLE|ALTER .* (WITH TABLE|CONVERT TABLE|RENAME("
             + " TO| AS)?)")) {

@@ -26,8 +26,9 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of a binlog, as bytes. The library signs in and frames them; its decoders would lose
- * negative times and zero dates.
+ * Streams the events of a binlog as bytes. The binlog library only signs in and frames them. Its
+ * row decoders are slower than ours, and get negative times and dates before 1583 wrong. Its table
+ * map parser fails on compressed columns, and on enums with different character sets.
  */
 record BinlogStream(MySqlDatabase database, JdbcSession session) {
   static final int HEADER_BYTES = 19;
@@ -35,16 +36,16 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
   private static final int LENGTH_AT = 9;
   private static final int CANNOT_READ = 1236;
 
-  /** Takes each event, from its header on. */
+  /** Receives each event, including its header. */
   interface Listener {
-    /** Whether it wants another. */
+    /** Returns whether to read another event. */
     boolean accept(ByteBuffer event);
 
     /** Is called while the server is silent, and throws if the run was stopped. */
     void keepAlive();
   }
 
-  /** The server has no such place in its binlog. */
+  /** The server's binlog does not have the requested position. */
   static final class UnreadableException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -53,7 +54,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
     }
   }
 
-  /** Returns once the listener has had enough, and throws if the stream ends before that. */
+  /** Reads until the listener wants no more events. Throws if the stream ends before that. */
   void read(String file, long offset, Listener listener) {
     BinaryLogClient client = client();
     client.setBinlogFilename(file);
@@ -116,7 +117,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
             database.port(),
             database.user(),
             password == null ? "" : password.reveal());
-    // A reader that does not wait for more has no server id, and so cannot displace a replica.
+    // A non-blocking reader has no server id, so it cannot disconnect a replica with the same id.
     client.setBlocking(false);
     client.setKeepAlive(false);
     client.setMariaDbSlaveCapability(4);
@@ -138,9 +139,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
     }
   }
 
-  /**
-   * The client would log a failure and go on to the next event, so this ends the stream instead.
-   */
+  /** Passes events to a listener, and stops at a failure, which the library would only log. */
   private static final class RawEventReader extends EventDeserializer {
     private final Listener listener;
     private final Event placeholder;

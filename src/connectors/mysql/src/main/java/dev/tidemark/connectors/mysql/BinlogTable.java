@@ -13,12 +13,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A table whose binlog is read, as the server describes it now. */
+/** Asks the server about a table whose binlog is read, and checks its prerequisites. */
 record BinlogTable(JdbcSession session, String schema, String name) {
   private static final String WITHOUT_TRANSACTIONS =
       "myisam|aria|memory|csv|mrg_myisam|archive|federated|blackhole|connect|spider|s3";
 
-  /** {@code database} is the connection's. */
+  /** {@code database} is the schema to use if the entity names none. */
   static BinlogTable of(JdbcSession session, ReadSpec read, String database) {
     TableName name = TableName.parse(read.entity(), read.place());
     return new BinlogTable(session, requireNonNullElse(name.schema(), database), name.table());
@@ -40,12 +40,12 @@ record BinlogTable(JdbcSession session, String schema, String name) {
     return MySqlCatalog.primaryKey(MySqlCatalog.indexes(session, sql()));
   }
 
-  /** Whether the server takes two spellings of a table's name for one. */
+  /** Whether the server ignores letter case in table names. */
   boolean ignoresCase() {
     return session.number("SELECT @@lower_case_table_names") != 0;
   }
 
-  /** The tables whose changes these keys pass on without a trace in the binlog. */
+  /** The tables whose changes cascade through these keys without being logged. */
   List<CascadeSource> cascadeSources(List<CascadingKey> keys) {
     return unlogged(keys).stream()
         .flatMap(key -> CascadeFinder.sourcesOf(session, key).stream())
@@ -62,7 +62,7 @@ record BinlogTable(JdbcSession session, String schema, String name) {
         : keys;
   }
 
-  /** What the table lacks. {@code schemas} is given each schema that must be in the binlog. */
+  /** Checks the table, and gives {@code schemas} each schema that must be in the binlog. */
   List<Prerequisite> missingPrerequisites(ReadSpec read, Consumer<String> schemas) {
     if (columns().isEmpty()) {
       throw MySqlSource.noSuchTable(session, read);

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One follower's part in a pass: which events are its own, and what they mean for its table. */
+/** Tracks one table during a read of the binlog, and passes its changes to its consumer. */
 final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   static final String REPAIR = "run 'tidemark verify --repair', or run with --full-refresh";
 
@@ -39,7 +39,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   private final Map<ByteBuffer, Optional<RowEventConverter>> converters = new HashMap<>();
   private boolean isLive = true;
 
-  // The transaction that has begun.
+  // The state of the current transaction.
   private Instant transactionTime = Instant.EPOCH;
   private boolean isInTransaction;
 
@@ -72,7 +72,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
         same.test(schema, ownSchema) && (name.isEmpty() || same.test(name, ownName));
   }
 
-  /** Asked once the end of the pass is fixed, so that the columns are those of that position. */
+  /** Call this after the end of the read is fixed, so that the columns match that position. */
   void requireUnaltered() {
     if (!catalogColumns.columns().equals(table.columns())
         || !catalogColumns.columns().stream()
@@ -118,7 +118,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     return isLive && !position().isAbove(event.start());
   }
 
-  /** What takes the rows that follow a table map, which may be of this table or of a parent. */
+  /** The handlers for the rows after a table map, which may be of this table or of a parent. */
   List<RowEventHandler> handlersOf(TableMap map) {
     List<RowEventHandler> handlers = new ArrayList<>(cascades.handlersOf(map, server));
     if (isOwn.test(map.schema(), map.table())) {
@@ -127,7 +127,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     return handlers;
   }
 
-  /** Nothing if rows of this layout cannot be read, which stops the follower. */
+  /** If rows of this layout cannot be read, stops the consumer and returns nothing. */
   private Optional<RowEventConverter> converterOf(TableMap map) {
     TableMapMetadata metadata = map.readLayout(server).orElse(null);
     if (metadata == null) {
@@ -152,7 +152,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     return statement.effectOn(isOwn);
   }
 
-  /** Follows DDL, and stops at a statement that changes rows which the binlog does not have. */
+  /** Applies DDL, and stops the consumer if a statement changed rows without logging them. */
   void handleStatement(BinlogStatement statement) {
     switch (effectOf(statement)) {
       case REPLACES ->
@@ -217,12 +217,11 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     consumer.warn(new CountedWarning(problem, unit, count));
   }
 
-  /** Gives the time of the transaction that is being read. */
   void setCommitTime(Instant commitTime) {
     transactionTime = commitTime;
   }
 
-  /** Starts the follower's transaction, unless it has started. */
+  /** Begins the consumer's transaction, unless it has begun already. */
   void beginTransaction() {
     if (!isInTransaction) {
       isInTransaction = true;
@@ -252,7 +251,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
     isInTransaction = false;
   }
 
-  /** Ends the pass. {@code replicated} is as in {@link BinlogCheckpoint}. */
+  /** Ends the read. {@code replicated} is described in {@link BinlogCheckpoint}. */
   void finish(EventBoundary boundary, @Nullable String replicated) {
     if (history.wasWrongAboutColumns()) {
       stopAsUnclear();

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the transactions of a binlog, and hands each change to the tables that it is of. */
+/** Groups binlog events into transactions, and passes each change to the tables it affects. */
 final class BinlogTransactionReader implements BinlogPositionTracker.EventHandler {
   private static final int XID = 16;
   private static final int LOAD_QUERY = 18;
@@ -27,7 +27,7 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
   private static final int TAGGED_GTID = 42;
   private static final int MARIADB_GTID = 162;
 
-  /** Inserts, updates and deletes, in two versions of three events each. */
+  /** The first of three event types: insert, update and delete. Each has two versions. */
   private static final int ROWS = 23;
 
   private static final int ROWS_V2 = 30;
@@ -48,7 +48,7 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
   private final Map<Long, List<Route>> routes = new HashMap<>();
   private final Set<String> preparedXids = new HashSet<>();
 
-  // The transaction that has begun.
+  // The state of the current transaction.
   private boolean isOpen;
   private @Nullable Instant commitTime;
 

@@ -26,10 +26,7 @@ import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads one column's values from a binlog, and gives what {@link MySqlDialect} gives for the same
- * value.
- */
+/** Decodes one column's binlog values into the same values that {@link MySqlDialect} reads. */
 final class BinlogValueDecoder {
   private final BinlogColumnFormat format;
   private final ColumnType type;
@@ -41,10 +38,10 @@ final class BinlogValueDecoder {
   private final List<String> members;
   private final UnaryOperator<byte[]> toUtf8;
 
-  /** The length to which a query pads this column with spaces, which are never logged. */
+  /** The length to which a query pads this column with spaces. The binlog omits those spaces. */
   private final int paddedLength;
 
-  /** Holds a value whose own type is not the wanted one. */
+  /** Holds a value before it is converted, if the column is wanted in another type. */
   private final @Nullable Vector unconverted;
 
   BinlogValueDecoder(
@@ -72,7 +69,7 @@ final class BinlogValueDecoder {
     unconverted = read.equals(wanted) ? null : new Vector(read);
   }
 
-  /** Adds a value, and says false if it is a date that is on no calendar, and was added as NULL. */
+  /** Adds a value. Returns false if it is a zero date, which is added as NULL. */
   boolean add(ByteBuffer in, int length, Vector into) {
     if (unconverted == null) {
       return decode(in, length, into);
@@ -143,7 +140,7 @@ final class BinlogValueDecoder {
     return text.startsWith(",") ? text.substring(1) : text;
   }
 
-  /** An enum holds the empty string, at no place, for a value that it did not have. */
+  /** An enum stores an invalid value as the empty string, whose index here is -1. */
   private String member(int index) {
     if (index >= members.size()) {
       throw new ValueException("a value that its type does not list");
@@ -151,7 +148,7 @@ final class BinlogValueDecoder {
     return index < 0 ? "" : members.get(index);
   }
 
-  /** Zeros at the end of a value of fixed length are not logged. */
+  /** The binlog omits the trailing zero bytes of a fixed-length value. */
   private void addBytes(byte[] logged, Vector into) {
     byte[] bytes =
         type.charset().isEmpty() && logged.length < format.digits()
@@ -174,8 +171,8 @@ final class BinlogValueDecoder {
   }
 
   /**
-   * A value of a COMPRESSED column starts with a zero if it was left as it is. Otherwise that byte
-   * has the size of the length that follows, and a flag for data without zlib's header.
+   * The first byte of a COMPRESSED value is zero if the value was not compressed. Otherwise it
+   * holds the size of the length that follows, and a flag for data without a zlib header.
    */
   private static byte[] inflate(byte[] stored) {
     if (stored.length == 0 || stored[0] == 0) {
@@ -194,10 +191,7 @@ final class BinlogValueDecoder {
     }
   }
 
-  /**
-   * Hours, minutes and seconds in 10, 6 and 6 bits and then the fraction, as one number above a
-   * bias.
-   */
+  /** A time is one biased number: 10 bits of hours, 6 of minutes, 6 of seconds, and a fraction. */
   private String readTime(ByteBuffer in) {
     int fractionBits = Byte.SIZE * (format.size() - 3);
     long signed =
@@ -237,9 +231,7 @@ final class BinlogValueDecoder {
         appendPadded(appendPadded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
   }
 
-  /**
-   * The low bits of {@code packed} are minutes and seconds. A fraction has two digits to a byte.
-   */
+  /** The low bits of {@code packed} are minutes and seconds. A fraction has two digits a byte. */
   private StringBuilder appendTime(StringBuilder text, long hours, long packed, long fraction) {
     appendPadded(
         appendPadded(appendPadded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the parents of a followed table for the changes that cascade into it. The binlog has the
- * parent's change, but not what that did to the followed table.
+ * Watches the parent tables of a tracked table for changes that cascade into it. The binlog has the
+ * change to the parent, but not the resulting change to the child.
  */
 final class CascadeDetector {
   static final Option<String> ON_CASCADE =
@@ -35,7 +35,7 @@ final class CascadeDetector {
   private final BinlogTableTracker child;
   private final List<CascadeSource> inCatalog;
 
-  /** Replaced as a whole, so that a commit can keep the list of its moment. */
+  /** This list is replaced and never modified, because earlier commits still refer to it. */
   private List<CascadeSource> sources;
 
   CascadeDetector(
@@ -60,7 +60,7 @@ final class CascadeDetector {
     return inCatalog;
   }
 
-  /** Follows the foreign keys that an ALTER TABLE of the followed table drops and adds. */
+  /** Tracks the foreign keys that an ALTER TABLE of the child drops and adds. */
   void handleOwnAlter(BinlogStatement statement) {
     List<CascadeSource> added = new ArrayList<>();
     for (SqlTokens clause : statement.clauses()) {
@@ -77,7 +77,7 @@ final class CascadeDetector {
     sources = union(sources, added);
   }
 
-  /** Follows a parent's columns, and doubts its writes that were logged as statements. */
+  /** Tracks a parent's columns, and reports writes to it that were logged as statements. */
   void handleParentStatement(BinlogStatement statement) {
     List<CascadeSource> after = new ArrayList<>();
     for (CascadeSource source : sources) {
@@ -135,7 +135,7 @@ final class CascadeDetector {
     };
   }
 
-  /** How many rows of an event cascade. An event that cannot be read counts as one. */
+  /** Counts the rows of an event that cascade. An unreadable event counts as one row. */
   private static int countCascadingRows(
       CascadeSource source,
       @Nullable TableMapMetadata metadata,
@@ -188,7 +188,7 @@ final class CascadeDetector {
     }
   }
 
-  /** A column that was renamed during the pass may be read under its new name. */
+  /** Whether the consumer reads an affected column, perhaps under the name it got later. */
   private boolean isRead(CascadeSource source) {
     ColumnHistory history = child.history();
     return source.affected().isEmpty()

@@ -27,7 +27,7 @@ final class CascadeFinder {
     return List.copyOf(finder.found);
   }
 
-  /** Visits the changes of a parent that update the key's own columns. */
+  /** Visits the changes to a parent that update the columns of this foreign key. */
   private void visitUpdateCauses(CascadingKey key, List<String> affected) {
     if (key.onDelete() == Rule.SET_NULL) {
       visitParent(key, affected, true);

@@ -3,13 +3,13 @@ package dev.tidemark.connectors.mysql;
 import java.util.List;
 
 /**
- * A table whose changes can reach a followed table through foreign keys. It is stored with each
+ * A table whose changes can reach a tracked table through foreign keys. It is stored with each
  * position, because a key may be dropped after it has cascaded.
  *
- * @param key the followed table's own foreign key, which is the last link of the chain
- * @param affected the followed table's columns that would change; none if its rows would go
- * @param watched the columns whose updates cascade; none if it is deletes that do
- * @param columns all of the table's, in order; none if the account may not see them
+ * @param key the tracked table's own foreign key, which is the last link of the chain
+ * @param affected the tracked table's columns that would change; empty if its rows would be deleted
+ * @param watched the columns whose updates cascade; empty if deletes cascade instead
+ * @param columns all columns of this table, in order; empty if the account may not see them
  */
 record CascadeSource(
     String key,
@@ -22,7 +22,7 @@ record CascadeSource(
     return new CascadeSource(key, affected, schema, table, newWatched, all);
   }
 
-  /** Whether another stands for the same changes, whatever other columns the table has. */
+  /** Whether both are equal in everything but {@link #columns}. */
   boolean hasSameCascade(CascadeSource other) {
     return equals(other.withColumns(other.watched, columns));
   }

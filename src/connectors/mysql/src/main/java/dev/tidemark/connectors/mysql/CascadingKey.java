@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A foreign key whose rules change the rows that refer. InnoDB makes those changes itself, and
- * leaves them out of the binlog.
+ * A foreign key with a CASCADE or SET NULL rule. InnoDB applies such rules itself, and does not
+ * write the resulting changes to the binlog.
  *
  * @param name empty if the statement that added the key gave none
  * @param parentColumns empty if the parent's primary key is meant
@@ -18,14 +18,14 @@ record CascadingKey(
     List<String> parentColumns,
     Rule onUpdate,
     Rule onDelete) {
-  /** What happens to the rows that refer. */
+  /** What happens to the child rows. */
   enum Rule {
     NOTHING,
     CASCADE,
     SET_NULL
   }
 
-  /** The key that a clause of a CREATE TABLE or an ADD defines, if it is such a key. */
+  /** Parses a clause of CREATE TABLE or ADD. Empty unless it defines a cascading key. */
   static Optional<CascadingKey> read(SqlTokens clause, String schema) {
     SqlTokens in = clause.copy();
     in.accept("COLUMN");

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A column as an ALTER TABLE defines it.
  *
  * @param hasDefault whether a default other than NULL is given
- * @param after the column that it is to follow; empty for the first place, null if none is given
+ * @param after the column in the AFTER clause; empty for FIRST, and null if there is neither
  */
 record ColumnDefinition(MySqlColumn column, boolean hasDefault, @Nullable String after) {
   private static final int FLOAT_BITS = 24;
@@ -22,7 +22,7 @@ record ColumnDefinition(MySqlColumn column, boolean hasDefault, @Nullable String
     return new Parser(in, charset).read(statement);
   }
 
-  /** Whether the rows that exist get a value other than NULL when the column is added. */
+  /** Whether existing rows get a value other than NULL when the column is added. */
   boolean fillsRows() {
     return hasDefault || column.notNull() || column.autoIncrement() || column.generated();
   }
@@ -33,7 +33,7 @@ record ColumnDefinition(MySqlColumn column, boolean hasDefault, @Nullable String
       return Optional.empty();
     }
     in.accept("=");
-    // MariaDB has collations that go with any character set.
+    // MariaDB's uca collations work with any character set, so they do not name one.
     return Optional.of(in.nextWord().replaceFirst("_.*", ""))
         .filter(name -> !name.matches("default|uca\\d+"))
         .map(ColumnType::charsetName);
@@ -93,7 +93,7 @@ record ColumnDefinition(MySqlColumn column, boolean hasDefault, @Nullable String
           new MySqlColumn(name, sql, notNull, autoIncrement, generated), hasDefault, after);
     }
 
-    /** The name by which the catalog lists a type, whichever synonym is written. */
+    /** Reads a type's name, and replaces a synonym with the name that the catalog uses. */
     private String readBase(BinlogStatement statement) {
       if (in.accept("NATIONAL") || in.isAt("NCHAR|NVARCHAR")) {
         charset = "utf8mb3";

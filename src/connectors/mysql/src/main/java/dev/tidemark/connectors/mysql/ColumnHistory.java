@@ -11,16 +11,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a table's columns through the binlog, so that each row is read as it was written. It
- * starts from the columns stored with the position, and applies each ALTER TABLE that it meets. The
- * metadata of a row event, where the server logs any, has the last word.
+ * Tracks a table's columns through the binlog, so that each row is read as it was written. It
+ * starts from the columns stored with the position, and applies each ALTER TABLE. If the server
+ * logs metadata with a row event, that metadata takes priority.
  */
 final class ColumnHistory {
   private final TableColumns initial;
   private final List<MySqlColumn> inCatalog;
   private TableColumns current;
 
-  /** The columns after the last statement of this pass, if the binlog was scanned for that. */
+  /** The columns at the end of this read, if {@link DdlLookahead} has worked them out. */
   private @Nullable TableColumns finalColumns;
 
   /** {@code inCatalog} is what the catalog lists at the end of the pass. */
@@ -34,7 +34,7 @@ final class ColumnHistory {
     return current;
   }
 
-  /** Whether rows can only be read once it is known what later statements do to the columns. */
+  /** Whether later DDL must be known before rows can be read, because the columns changed. */
   boolean needsLookahead() {
     return !matchesCatalog(initial.columns());
   }
@@ -49,7 +49,7 @@ final class ColumnHistory {
     return alteration;
   }
 
-  /** The name that a column has at the end of the pass; empty if it is dropped before then. */
+  /** The name that a column has at the end of the read; empty if it is dropped before then. */
   String finalName(TrackedColumn entry) {
     // Without a lookahead, the read ends with the names that it began with.
     return requireNonNullElse(finalColumns, initial)
@@ -62,7 +62,7 @@ final class ColumnHistory {
     return entry.column().named(finalName(entry));
   }
 
-  /** Whether the column that had a name at the start is not the one that has it at the end. */
+  /** Whether a name belongs to a different column at the end of the read than at its start. */
   boolean isReplaced(String name) {
     return initial.find(name).stream()
         .anyMatch(
@@ -72,7 +72,7 @@ final class ColumnHistory {
                     || current.find(name).filter(other -> other.id() != old.id()).isPresent());
   }
 
-  /** Whether the statements in the binlog account for the columns that the table has now. */
+  /** Whether the DDL in the binlog leads to the columns that the table has now. */
   boolean matchesCatalogAtEnd() {
     return matchesCatalog(requireNonNullElse(finalColumns, current).columns());
   }
@@ -89,8 +89,8 @@ final class ColumnHistory {
   }
 
   /**
-   * The columns of rows with these cells, under their final names, if there is no doubt. The
-   * server's own hidden columns come last, and may be left out.
+   * The columns of a table map, under their final names, or nothing if they are ambiguous. The
+   * server's own hidden columns come last, and may be missing from the result.
    */
   Optional<List<MySqlColumn>> columnsOf(TableMapMetadata metadata) {
     List<BinlogColumnFormat> formats = metadata.formats();
@@ -126,7 +126,7 @@ final class ColumnHistory {
     return Optional.of(columns);
   }
 
-  /** A change that was kept out of the binlog may lie before or after these rows. */
+  /** Picks the columns when an unlogged ALTER TABLE may have come before or after these rows. */
   private Optional<List<MySqlColumn>> guess(
       List<BinlogColumnFormat> formats, List<MySqlColumn> tracked) {
     List<MySqlColumn> start = inCatalog.subList(0, Math.min(inCatalog.size(), formats.size()));
@@ -146,7 +146,7 @@ final class ColumnHistory {
             .allMatch(i -> formats.get(i).canStore(columns.get(i).type()));
   }
 
-  /** Whether rows were read on a belief about the columns that the end of the pass disproves. */
+  /** Whether rows were read with columns that turned out to be wrong at the end of the read. */
   boolean wasWrongAboutColumns() {
     return finalColumns == null && !matchesCatalogAtEnd();
   }

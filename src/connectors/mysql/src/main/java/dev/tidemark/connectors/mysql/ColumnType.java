@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
  * The parts of a column's type that decide what its stored values mean.
  *
  * @param size a length, the digits of a decimal, or the digits of a second; 0 if there is none
- * @param charset empty for what is not text
- * @param members of an enum or a set, in order
+ * @param charset empty unless the type is text
+ * @param members the values of an enum or a set, in order
  * @param comment empty unless it names one of our types
  */
 record ColumnType(
@@ -31,7 +31,7 @@ record ColumnType(
   /** Matches one quoted member of an enum or a set. */
   static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
 
-  /** Takes apart a type as {@link MySqlTypes} spells it. */
+  /** Parses a type in the form that {@link MySqlTypes#normalise} returns. */
   static ColumnType of(String type) {
     String base = MySqlTypes.base(type);
     Matcher sized = SIZE.matcher(type);
@@ -48,12 +48,12 @@ record ColumnType(
     return new ColumnType(base, size, scale, isUnsigned, charset, members, comment);
   }
 
-  /** One name for each character set, and none for bytes. */
+  /** The standard name of a character set, which is empty for binary data. */
   static String charsetName(String charset) {
     return charset.equals("utf8") ? "utf8mb3" : charset.equals("binary") ? "" : charset;
   }
 
-  /** The opposite of {@link #of}. Any collation of the character set will do. */
+  /** The opposite of {@link #of}, except that it always names the binary collation. */
   String sql() {
     String sign = isUnsigned ? " unsigned" : "";
     String collation =
@@ -91,7 +91,7 @@ record ColumnType(
     return new ColumnType(renamed, size, scale, isUnsigned, name, members, comment);
   }
 
-  /** Whether a logged value means in this type what it meant in an earlier one. */
+  /** Whether a value that was logged in an earlier type has the same meaning in this type. */
   boolean readsLike(ColumnType earlier) {
     return isUnsigned == earlier.isUnsigned
         && charset.equals(earlier.charset)
@@ -105,7 +105,7 @@ record ColumnType(
   }
 
   /**
-   * Whether every value of an earlier type is sure to be the same after a change to this one.
+   * Whether changing a column from an earlier type to this type is sure to keep every value.
    *
    * @param isStrict whether the change would have failed on a value that does not fit
    */
@@ -135,7 +135,7 @@ record ColumnType(
         && (base.equals("binary") ? size == old.size : size >= old.size);
   }
 
-  /** A member that is gone may match a new one in another letter case, or be taken for a place. */
+  /** A removed member may match a new one in another letter case, or be read as an index. */
   private boolean keepsMembersOf(ColumnType old, boolean isStrict) {
     Set<String> kept = new HashSet<>(membersAsListed());
     Set<String> had = new HashSet<>(old.membersAsListed());

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Reads ahead through the DDL of a pass, for tables whose columns have changed. A row that was
- * logged before its column was renamed can then be delivered under the new name.
+ * Reads the DDL in the binlog before the rows, for tables whose columns have changed. A row that
+ * was logged before its column was renamed can then be delivered under the new name.
  */
 final class DdlLookahead implements BinlogPositionTracker.EventHandler {
   private final Map<BinlogTableTracker, TableColumns> tables = new LinkedHashMap<>();

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Finds out whether a write that was logged as a statement can reach a table that it does not name,
- * through views, triggers or stored routines. It goes by the names in their definitions, as far as
- * the account may see those, and asks nothing of the server until it meets such a statement.
+ * Detects that a write which was logged as a statement can reach a table through views, triggers or
+ * stored routines. It searches the definitions that the account may see for the table's name. The
+ * server is queried only when such a statement is found.
  */
 final class IndirectWriteDetector {
   private static final String DEFINITIONS =
@@ -60,7 +60,7 @@ final class IndirectWriteDetector {
     while (names.size() > known) {
       known = names.size();
       for (List<String> row : definitions) {
-        // A view whose definition is hidden may be of any table.
+        // A view whose definition is hidden could refer to any table.
         if ((row.get(1).isEmpty() && row.get(2).equals("view"))
             || namesIn(SqlTokens.split(row.get(1), true, true)).anyMatch(names::contains)) {
           names.add(row.get(0).toLowerCase(Locale.ROOT));

@@ -3,9 +3,9 @@ package dev.tidemark.connectors.mysql;
 import com.fasterxml.jackson.annotation.JsonInclude;
 
 /**
- * A column of a table whose binlog is read. It is stored with each position.
+ * A column as the server describes it. It is stored with each binlog position.
  *
- * @param type as {@link MySqlTypes} spells it
+ * @param type with its collation and our type tag, in the form that {@link MySqlTypes} uses
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 record MySqlColumn(
@@ -27,14 +27,14 @@ record MySqlColumn(
     return new MySqlColumn(name, other, notNull, autoIncrement, generated);
   }
 
-  /** Whether a logged value means in this column what it meant in an earlier one. */
+  /** Whether a value that was logged for an earlier column has the same meaning in this one. */
   boolean readsLike(MySqlColumn earlier) {
     return name.equals(earlier.name) && parsedType().readsLike(earlier.parsedType());
   }
 
-  /** Whether every stored value is sure to be the same after a change from an earlier column. */
+  /** Whether changing an earlier column into this one is sure to keep every stored value. */
   boolean keepsValuesOf(MySqlColumn old, boolean isStrict) {
-    // A timestamp takes the present time for NULL, even in a strict session.
+    // A timestamp column replaces NULL with the current time, even in a strict session.
     boolean fillsNulls = notNull && !old.notNull && (!isStrict || type.startsWith("timestamp"));
     boolean numbersRows = autoIncrement && !old.autoIncrement;
     return !fillsNulls && !numbersRows && parsedType().keepsValuesOf(old.parsedType(), isStrict);

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What a MySQL target does by itself. Its triggers can neither skip a row nor delete one. */
+/** The constraints of a MySQL target. MySQL's triggers can neither skip nor delete a row. */
 record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
     implements TargetConstraints {
   private static final int DUPLICATE_ENTRY = 1062;
@@ -48,7 +48,7 @@ record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
         session, table.database, new TableName(null, table.simpleName()));
   }
 
-  /** With its checks off, InnoDB carries a delete into no other table. */
+  /** With foreign key checks off, InnoDB does not cascade a delete into other tables. */
   @Override
   public List<String> reinsert(Reinsertion rows) {
     String triggers =

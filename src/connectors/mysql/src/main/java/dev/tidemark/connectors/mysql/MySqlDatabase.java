@@ -23,9 +23,9 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
 /**
  * Connects to MySQL or MariaDB, with a session in UTC.
  *
- * @param toWrite whether all its SQL is ours, and so can be strict and in standard quoting. A
- *     user's query is in the server's own mode.
- * @param secondTry whether the first way that {@code ssl_mode} allows has failed
+ * @param toWrite whether the session runs only our SQL, and so can use strict mode and standard
+ *     quoting. A user's query runs in the server's default mode.
+ * @param secondTry whether the first attempt, with or without TLS, has failed
  */
 record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) implements Database {
   private static final Option<Integer> PORT = ServerSettings.port(3306);
@@ -53,10 +53,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   private static final int LOCK_TIMEOUT = 1205;
 
-  /**
-   * Too many connections, shutdowns, lock timeouts, deadlocks, killed connections and changed
-   * tables.
-   */
+  /** Too many connections, a shutdown, a lock conflict, a killed session or a changed table. */
   private static final Set<Integer> TRANSIENT =
       Set.of(1040, 1053, 1203, LOCK_TIMEOUT, 1213, 1412, 1927, 4031);
 
@@ -71,7 +68,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   private static final Set<Integer> NO_SUCH_DATABASE = Set.of(1044, 1049);
 
-  /** A server logs each handshake that is broken off, so those without TLS are remembered. */
+  /** The servers without TLS. They are remembered because they log every failed handshake. */
   private static final Set<String> WITHOUT_TLS = ConcurrentHashMap.newKeySet();
 
   private static final String PROPERTIES =
@@ -79,9 +76,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
           + "allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
           + "connectionAttributes=program_name:tidemark;socketFactory=%s;sslMode=%s;connectTimeout=%s";
 
-  /**
-   * By default the server drops a reader that stalls for a minute, as it can behind a slow sink.
-   */
+  /** By default the server drops a reader that stalls for a minute, such as on a slow sink. */
   private static final String SESSION_SETTINGS =
       "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
           + " sql_auto_is_null = 0, net_write_timeout = 86400";
@@ -189,7 +184,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
     return COMMAND_TIMEOUTS.contains(e.getErrorCode());
   }
 
-  /** The driver has no mode that tries both ways. */
+  /** The mode for this attempt. The driver has no mode that tries both TLS and plain text. */
   private String sslMode() {
     String mode = spec.options().get(ServerSettings.SSL_MODE);
     return switch (mode) {

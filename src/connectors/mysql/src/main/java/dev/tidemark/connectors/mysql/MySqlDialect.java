@@ -26,9 +26,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks MySQL for rows, in SQL that means the same under every {@code sql_mode}.
+ * Writes the SQL that reads rows from MySQL. It means the same under every {@code sql_mode}.
  *
- * @param types by column, as the server has them
+ * @param types the server's type of each column, by name
  */
 record MySqlDialect(Map<String, String> types) implements ReadDialect {
   private static final String ZERO_DATE = "0000-00-00";
@@ -48,7 +48,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return backticks(schema) + "." + backticks(table);
   }
 
-  /** Text in hex, where no character is special. */
+  /** A string literal in hex, which needs no escaping in any {@code sql_mode}. */
   static String hexLiteral(String value) {
     return "_utf8mb4 X'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
   }
@@ -71,7 +71,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return MySqlTypes.base(typeOf(column)).matches("date|datetime|timestamp");
   }
 
-  /** Times are selected as text, which the driver would otherwise take through the JVM's zone. */
+  /** Times are selected as text, because the driver would convert them with the JVM's zone. */
   @Override
   public Field field(Column column, DataType wanted) {
     String name = quote(column.name());
@@ -147,10 +147,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return true;
   }
 
-  /**
-   * Reads {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, whose fields have fixed places. It says false for
-   * a zero date.
-   */
+  /** Parses {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, and returns false for a zero date. */
   static boolean addDateTime(@Nullable String text, Vector into) {
     if (text == null
         || (text.startsWith(ZERO_DATE) && text.chars().noneMatch(c -> c > '0' && c <= '9'))) {
@@ -192,10 +189,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     };
   }
 
-  /**
-   * A bound past the calendar's ends would be NULL to the server. The first day keeps 0000-00-00
-   * out.
-   */
+  /** The server reads a date out of range as NULL. The lower limit also excludes 0000-00-00. */
   @Override
   public String within(Column column, Interval interval) {
     Interval possible = interval;
@@ -221,8 +215,8 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
         ResultSet plan =
             statement.executeQuery("EXPLAIN /*!80000 FORMAT=TRADITIONAL */ SELECT 1" + from)) {
       long rows = plan.next() ? plan.getLong("rows") : 0;
-      // InnoDB never puts a range at more than half of its table, which would leave the last split
-      // most of the work.
+      // InnoDB never estimates a range at more than half of its table. That would leave most of the
+      // work to the last split, so large ranges are counted.
       return rows < MIN_ROWS_TO_COUNT ? rows : ReadDialect.super.estimate(session, from);
     } catch (SQLException e) {
       // Explaining a view needs SHOW VIEW, which reading it does not.

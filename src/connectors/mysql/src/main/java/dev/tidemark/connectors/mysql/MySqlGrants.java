@@ -10,8 +10,9 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Finds what a user lacks to write in a database. Roles and patterns make the catalog hard to read,
- * so each right is tried on a table that does not exist: the server checks the right first.
+ * Finds the privileges that a user lacks to write in a database. Roles and patterns make the
+ * catalog hard to read, so each privilege is tried on a table that does not exist. The server
+ * checks the privilege before it looks for the table.
  */
 record MySqlGrants(JdbcSession session, String database) {
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
@@ -25,7 +26,7 @@ record MySqlGrants(JdbcSession session, String database) {
           Map.entry("DROP", "DROP TABLE #"),
           Map.entry("CREATE TEMPORARY TABLES", "CREATE TEMPORARY TABLE # (a int, a int)"));
 
-  /** The statement that grants it, if any is needed. */
+  /** The GRANT statement for the missing privileges, if any are missing. */
   List<String> missing() {
     String absent = new TableName(database, "tidemark_" + UUID.randomUUID()).sql();
     List<String> lacking =

@@ -20,17 +20,17 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
- * Looks a session up in the process list, which needs no grant for one's own sessions.
+ * Finds out what one of our sessions is doing, from the process list. That needs no grant.
  *
- * <p>A session is known by a named lock that it holds. Its connection id would not do: after a
- * restart, or behind a load balancer, the same id may be a session of the user's application.
+ * <p>A session is identified by a named lock that it holds. A connection id is not safe: after a
+ * restart, or behind a load balancer, the same id may belong to the user's application.
  */
 final class MySqlInspector implements SessionInspector {
   private static final String SERVER = "CRC32(CONCAT(@@hostname, ':', @@port))";
   private static final int RANDOM_BITS = 31;
   private static final String LOCK_PREFIX = "tidemark.session.";
 
-  /** What the account may not see, and what only the other kind of server has. */
+  /** The errors for a table that the account may not read, or that this server does not have. */
   private static final Set<Integer> UNAVAILABLE = Set.of(1044, 1109, 1142, 1143, 1146, 1227);
 
   private static final String MARIADB_ROW_LOCKS =
@@ -63,7 +63,7 @@ final class MySqlInspector implements SessionInspector {
       WHERE trx_mysql_thread_id NOT IN (#, CONNECTION_ID()) ORDER BY trx_started LIMIT 3\
       """;
 
-  /** The number has the server's checksum above random bits. It is 0 if no lock could be taken. */
+  /** The id is a checksum of the server followed by random bits, or 0 if locks are refused. */
   @Override
   public long idOf(Connection connection) throws SQLException {
     long random = ThreadLocalRandom.current().nextLong(1L << RANDOM_BITS);
@@ -150,7 +150,7 @@ final class MySqlInspector implements SessionInspector {
     return rows.isEmpty() ? List.of() : rows.get(0);
   }
 
-  /** Empty if the session has ended. */
+  /** The connection id of a session, or the empty string if the session has ended. */
   private static String threadOf(JdbcSession observer, long id) {
     return observer.first("SELECT IS_USED_LOCK('" + LOCK_PREFIX + id + "')").orElseThrow();
   }

@@ -33,7 +33,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The binlog of a MySQL or MariaDB server. The server keeps no place for its readers. */
+/** Reads changes from the binlog of MySQL or MariaDB, which stores no position for readers. */
 final class MySqlLog implements ChangeLog {
   private final ReadSpec read;
   private final MySqlDatabase database;
@@ -108,7 +108,7 @@ final class MySqlLog implements ChangeLog {
     if (!columns.equals(logged.columns())) {
       throw new TidemarkException(ChangeLogSupport.altered(table));
     }
-    // A file is known by the second in which it began, so a reset must not fall in the same one.
+    // A file is identified by its creation second, so a reset must not happen in that second.
     if (file.created() == time.getEpochSecond()) {
       session.execute("DO SLEEP(" + (1000 - time.get(ChronoField.MILLI_OF_SECOND)) + " / 1000)");
     }
@@ -146,7 +146,7 @@ final class MySqlLog implements ChangeLog {
     return tables.stream().filter(BinlogTableTracker::isLive).toList();
   }
 
-  /** Reads from the lowest stored position to the end, and says where that is if it got there. */
+  /** Reads from the lowest stored position to the end. Returns the end, if it was reached. */
   private Optional<EventBoundary> readTo(
       List<? extends StoredPosition> positions,
       CursorValue end,
@@ -185,7 +185,7 @@ final class MySqlLog implements ChangeLog {
     return tracker.boundary();
   }
 
-  /** A gap that can be seen without opening the binlog. */
+  /** Finds a gap in the changes that is visible without opening the binlog. */
   private Optional<Problem> findGap(
       ReadSpec table,
       StoredPosition stored,
@@ -219,7 +219,7 @@ final class MySqlLog implements ChangeLog {
     return new Problem(gap.code(), gap.what(), gap.place(), fix);
   }
 
-  /** It also opens the binlog's own connection, which can fail where the ordinary one works. */
+  /** Also opens a binlog connection, which can fail although an ordinary connection works. */
   @Override
   public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint checkpoint) {
     BinlogPrerequisites settings = new BinlogPrerequisites(session);
@@ -250,7 +250,7 @@ final class MySqlLog implements ChangeLog {
     return files.values().stream().mapToLong(BinlogFile::bytes).sum();
   }
 
-  /** A stored position that is only checked. */
+  /** A stored position that is verified without reading any changes. */
   private record PositionCheck(
       ReadSpec table, CursorValue position, BinlogCheckpoint checkpoint, List<Problem> problems)
       implements StoredPosition {

@@ -11,21 +11,16 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
-/** What the server's other sessions have under way. */
+/** Lists the open transactions and running statements of the server's other sessions. */
 record MySqlOpenTransactions(JdbcSession session) {
   private static final int ACCESS_DENIED = 1227;
 
-  /**
-   * InnoDB lists transactions from a copy, which it renews only once nobody has asked for 100 ms.
-   */
+  /** InnoDB caches its list of transactions until nobody has read the list for 100 ms. */
   private static final Duration STALE_FOR = Duration.ofMillis(110);
 
   private static final int TRIES = 12;
 
-  /**
-   * A statement's NOW() is fixed when it starts, and it can wait for a lock before InnoDB hears of
-   * it.
-   */
+  /** A statement fixes its NOW() at its start, and can wait for a lock before InnoDB lists it. */
   private static final String STATEMENTS =
       """
       SELECT id, CRC32(info) FROM information_schema.processlist
@@ -39,10 +34,7 @@ record MySqlOpenTransactions(JdbcSession session) {
       FROM information_schema.innodb_trx\
       """;
 
-  /**
-   * Statements come first, so that one which becomes a transaction meanwhile is in one list or the
-   * other.
-   */
+  /** Lists statements first, so that a statement that becomes a transaction is not missed. */
   Set<Transaction> open() {
     if (!mayList()) {
       return Set.of();
@@ -56,7 +48,7 @@ record MySqlOpenTransactions(JdbcSession session) {
     return open;
   }
 
-  /** A list is new if it shows this very query. If none is, anything could be open. */
+  /** The list is fresh if it shows this query. Without a fresh list, anything could be open. */
   private List<Transaction> transactions() {
     for (int i = 0; i < TRIES; i++) {
       List<List<String>> rows =
@@ -81,14 +73,14 @@ record MySqlOpenTransactions(JdbcSession session) {
         thread + " began " + started, thread.equals("0") ? "" : thread + " runs ");
   }
 
-  /** This table needs the same grant, and asking it leaves the copy of the transactions alone. */
+  /** Tests the privilege on another table, so that the cached list of transactions can expire. */
   private boolean mayList() {
     String query = "SELECT 1 FROM information_schema.innodb_cmp LIMIT 1";
     return OptionalQueries.unless(Set.of(ACCESS_DENIED), () -> session.first(query).isPresent())
         .orElse(false);
   }
 
-  /** Why {@link #open} could miss a transaction, if it could. */
+  /** The reason why {@link #open} could miss a transaction, if there is one. */
   Optional<String> whyIncomplete() {
     if (!mayList()) {
       return Optional.of("the user lacks the PROCESS privilege, which shows open transactions");

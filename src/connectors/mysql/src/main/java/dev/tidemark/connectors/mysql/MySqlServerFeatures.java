@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What one server can do.
+ * The types, collations and limits of one MySQL or MariaDB server.
  *
- * @param packetBytes the most that one statement may take
+ * @param packetBytes the largest size of one statement
  */
 record MySqlServerFeatures(
     boolean isMariaDb, Set<String> collations, boolean hasUuid, long packetBytes) {
@@ -16,7 +16,7 @@ record MySqlServerFeatures(
     List<String> server = session.rows("SELECT version(), @@max_allowed_packet").get(0);
     boolean isMariaDb = server.get(0).contains("MariaDB");
     Set<String> collations = new HashSet<>(session.column("SHOW COLLATION"));
-    // MariaDB lists its newer collations without the character set that a column's has in front.
+    // MariaDB lists its newer collations without the character set prefix that columns show.
     List.copyOf(collations).stream()
         .filter(name -> name.startsWith("uca"))
         .forEach(name -> collations.addAll(List.of("utf8mb3_" + name, "utf8mb4_" + name)));
@@ -32,12 +32,12 @@ record MySqlServerFeatures(
     return isMariaDb ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin";
   }
 
-  /** Whether it has a type of another MySQL or MariaDB server. */
+  /** Whether this server supports a type that comes from another MySQL or MariaDB server. */
   boolean has(String type) {
     return switch (MySqlTypes.base(type)) {
       case "uuid" -> hasUuid;
       case "inet4", "inet6" -> isMariaDb && (hasUuid || type.equals("inet6"));
-      // These have escapes that our session reads otherwise.
+      // Members may contain backslash escapes, which our session would read literally.
       case "enum", "set" ->
           !type.contains("\\") && MySqlTypes.collation(type).map(collations::contains).orElse(true);
       default -> MySqlTypes.collation(type).map(collations::contains).orElse(true);

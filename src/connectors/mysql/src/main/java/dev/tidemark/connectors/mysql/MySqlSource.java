@@ -31,10 +31,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads a table, a view or a query. It needs SELECT, and PROCESS to see the transactions that
- * commit late.
- */
+/** Reads a table, a view or a query. It needs SELECT, and PROCESS to detect late commits. */
 final class MySqlSource implements Source {
   private static final int COMMAND_DENIED = 1142;
 
@@ -82,8 +79,8 @@ final class MySqlSource implements Source {
   }
 
   /**
-   * A query's types are not known in full, and JSON is spelled by the target, since the two servers
-   * mean different things by it.
+   * A query's columns get no native type, because it is not fully known. Nor does json, because
+   * MySQL and MariaDB mean different things by it.
    */
   private Column column(MySqlColumn found) {
     boolean isOwn = !isQuery && !found.type().equals("json");
@@ -102,7 +99,7 @@ final class MySqlSource implements Source {
         .orElse(List.of());
   }
 
-  /** The servers have no identifier that survives a failover, so the address stands for one. */
+  /** MySQL has no identifier that survives a failover, so the address identifies the server. */
   @Override
   public Description describe() {
     return relation().describe("mysql:" + database.database() + " at " + database.address());
@@ -110,7 +107,7 @@ final class MySqlSource implements Source {
 
   @Override
   public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
-    // A number that we stored as text does not sort as one.
+    // A number that we stored as text does not sort in numeric order.
     Column column =
         relation().columns().require(cursor.column(), read.key().toString(), read.place());
     return column.sqlIn(MySqlConnector.NAME).filter(MySqlTypes::isText).isPresent()
@@ -140,7 +137,7 @@ final class MySqlSource implements Source {
     return Optional.of(new SqlChecksums(session, sql, MySqlDialect::backticks, MySqlSource::hash));
   }
 
-  /** A row that is too long to join gives NULL, which must not equal anything. */
+  /** CONCAT gives NULL for a row that is too long. That row gets a random hash, to never match. */
   private static String hash(Schema columns) {
     StringJoiner values = new StringJoiner(", ");
     for (Column column : columns.columns()) {
@@ -178,7 +175,7 @@ final class MySqlSource implements Source {
         .whyIncomplete()
         .ifPresent(why -> warnings.add(DatabaseReadSupport.lateCommits(read, why)));
     List<String> indexed = indexes().stream().map(index -> index.columns().get(0)).toList();
-    // A view has no indexes of its own, and nor does it have a primary key.
+    // A view has no indexes at all, and gets no warning.
     if (!indexed.isEmpty() && !indexed.contains(cursor.column())) {
       String fix =
           "ALTER TABLE " + sql + " ADD INDEX (" + MySqlDialect.backticks(cursor.column()) + ")";

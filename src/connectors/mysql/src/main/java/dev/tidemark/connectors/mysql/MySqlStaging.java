@@ -19,10 +19,7 @@ import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
 
-/**
- * Stages rows with INSERTs of many rows each. LOAD DATA LOCAL would turn a value that does not fit
- * into a warning.
- */
+/** Stages rows with multi-row INSERTs. LOAD DATA LOCAL would only warn about invalid values. */
 final class MySqlStaging extends StagingTable {
   private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
@@ -57,7 +54,7 @@ final class MySqlStaging extends StagingTable {
         && table.missingIndex(load.key().names()).isPresent();
   }
 
-  /** MariaDB joins by hashing only when told to, and then even where an index would be quicker. */
+  /** MariaDB uses hash joins only if told to, and then even where an index would be faster. */
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
     if (table.features().isMariaDb() && lacksIndex(load)) {

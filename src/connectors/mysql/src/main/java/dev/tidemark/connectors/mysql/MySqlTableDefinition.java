@@ -26,17 +26,17 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The names and types of a MySQL table. */
+/** Creates and alters a MySQL target table, and chooses the types of its columns. */
 abstract class MySqlTableDefinition implements TableDefinition {
   private static final int MAX_NAME = 64;
   private static final int KEY_BYTES = 3072;
 
-  /** No key column of a fixed size takes more. */
+  /** The most bytes that a key column of a fixed size takes. */
   private static final int FIXED_BYTES = 40;
 
   private static final int CHARACTER_BYTES = 4;
 
-  /** A text, or else a name, which is the group. */
+  /** Matches a string literal or a quoted name. Group 1 is the name. */
   private static final Pattern QUOTED =
       Pattern.compile(ColumnType.MEMBER + "|\"((?:[^\"]|\"\")*+)\"");
 
@@ -134,7 +134,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
         .orElseGet(() -> MySqlTypes.of(column.type(), features()));
   }
 
-  /** The columns of no fixed length share what the others leave of an index's bytes. */
+  /** Text and blob key columns share the bytes of the index that the other columns leave. */
   @Override
   public String keyTypeOf(Column column, Schema key) {
     String type = typeOf(column);
@@ -170,7 +170,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
     return Optional.of(MySqlTypes.parse(type));
   }
 
-  /** Several integer types are one to us, and a time with no digits is not one with all of them. */
+  /** Also widens between MySQL types that map to one type of ours, such as two varchars. */
   @Override
   public Optional<String> widen(TargetColumn column) {
     String targetType = column.type();
@@ -223,7 +223,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
         .collect(Collectors.toSet());
   }
 
-  /** A column of no fixed length takes no plain index, and in MySQL no default. */
+  /** A text or blob column cannot have a plain index. In MySQL it cannot have a default. */
   private boolean canBeUnlimited(TargetColumn column) {
     return MySqlCatalog.indexes(session, name()).stream()
             .noneMatch(index -> index.columns().contains(column.name()))
@@ -248,7 +248,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
         : MySqlTypes.isUnsigned(narrow) && MySqlTypes.bits(wide) > MySqlTypes.bits(narrow);
   }
 
-  /** A length, or the digits of a second; below zero for a type that has neither. */
+  /** The length of a type, or its digits of a second. It is -1 if the type has neither. */
   private static long maxLength(String type) {
     String base = MySqlTypes.base(type);
     if (base.matches("(var)?(char|binary)|time|datetime|timestamp")) {
@@ -265,7 +265,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
     };
   }
 
-  /** Only a session with ANSI_QUOTES takes names in double quotes. */
+  /** Quotes names in backticks, because the user's session may not have ANSI_QUOTES. */
   @Override
   public String forUser(String statement) {
     return QUOTED.matcher(statement).replaceAll(found -> Matcher.quoteReplacement(requote(found)));
@@ -295,10 +295,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
     return TableDefinition.super.create(quotedName, all) + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
   }
 
-  /**
-   * MODIFY takes a whole definition, so the column's own is repeated with only the type changed.
-   * Its collation stays.
-   */
+  /** MODIFY needs a whole definition, so all but the type is repeated. The collation stays. */
   @Override
   public String retype(TargetColumn column, String type) {
     String rest =

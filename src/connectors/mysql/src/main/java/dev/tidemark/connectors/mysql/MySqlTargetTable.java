@@ -32,8 +32,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A MySQL table as a target. MySQL has no cast to a column's type, so values are converted by
- * storing them.
+ * The SQL that publishes rows to a MySQL table. MySQL cannot cast to every column type, so values
+ * are converted by storing them.
  */
 final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable {
   private static final String CONVERSION_TABLE = "tidemark_fit";
@@ -55,8 +55,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /**
-   * Stores each value as the target would, and then as it was staged again. A temporary table does
-   * not end the transaction.
+   * Converts each value to the target's type and back, and finds one that changed. This uses a
+   * temporary table, because creating one does not commit the transaction.
    */
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn column) {
@@ -93,10 +93,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
         limitOne("SELECT CAST(staged AS CHAR) FROM " + conversions + " WHERE NOT " + isSame));
   }
 
-  /**
-   * MySQL stores the same document in another layout, unless a number has too many digits for a
-   * double.
-   */
+  /** MySQL keeps the meaning of a document, unless a number has too many digits for a double. */
   private Optional<String> findRoundedJson(String conversions) {
     try (Statement statement = session.connection().createStatement()) {
       statement.setFetchSize(1);
@@ -126,10 +123,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     return numbers;
   }
 
-  /**
-   * Whether the types differ only in ways that a strict session would refuse a value over, which
-   * saves copying the column.
-   */
+  /** Whether a strict session refuses every value that would change, so no test is needed. */
   private static boolean isLosslessConversion(TargetColumn column) {
     boolean isUnicode =
         MySqlTypes.collation(column.type()).filter(name -> name.startsWith("utf8mb4_")).isPresent();
@@ -150,7 +144,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     return replacingNull.contains(column.name());
   }
 
-  /** Text is compared as bytes, since most collations take 'a', 'A' and 'a ' for one. */
+  /** Compares text as bytes, because most collations treat 'a', 'A' and 'a ' as equal. */
   private static String same(String left, String right, boolean isText) {
     UnaryOperator<String> exact =
         value -> isText ? "CAST(CONVERT(" + value + " USING utf8mb4) AS BINARY)" : value;
@@ -168,8 +162,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /**
-   * The target's collation finds the row. Only a source that has that collation too can mean the
-   * same row by another spelling.
+   * The target's collation finds the row through the index. The bytes must then match too, unless
+   * the source has the same collation and so treats both spellings as one key.
    */
   @Override
   public String sameKey(TargetColumn key) {
@@ -192,8 +186,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     if (type.equals("json") && !features().isMariaDb()) {
       return "CAST(" + value + " AS JSON)";
     }
-    // A number is compared with text, or with a double, as a double, which takes long neighbours
-    // for one.
+    // MySQL compares a number with text as a double, so long numbers could wrongly be equal.
     if (MySqlTypes.bits(type) > 0) {
       return "CAST(" + value + " AS decimal(20,0))";
     }
@@ -220,8 +213,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /**
-   * TRUNCATE would commit. With the checks on, DELETE would follow a foreign key into a table that
-   * this user cannot even see.
+   * Uses DELETE, because TRUNCATE would commit. Foreign key checks are off, or the DELETE could
+   * cascade into a table that this user cannot even see.
    */
   @Override
   public long empty() {
@@ -233,7 +226,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     return rows;
   }
 
-  /** An index serves if it starts with all the keys, or is unique and has only keys. */
+  /** An index is usable if it starts with all the keys, or is unique and has only key columns. */
   @Override
   public Optional<String> missingIndex(List<String> keys) {
     Set<String> wanted = keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(toSet());

@@ -65,14 +65,14 @@ record MySqlTls(String mode) {
     }
   }
 
-  /** Refuses a connection in plain text if the mode demands encryption. */
+  /** Refuses an unencrypted connection if the mode requires encryption. */
   void check(Connection connection) throws SQLException {
     if (isRequired() && !isInUse(connection)) {
       throw new SQLException("the connection is not encrypted, though ssl_mode is " + mode);
     }
   }
 
-  /** The properties by which drivers before version 3 know the same mode. */
+  /** The same mode, in the properties that drivers before version 3 understand. */
   String legacyProperties() {
     return switch (mode) {
       case "require" -> ";useSsl=true;trustServerCertificate=true";

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * MySQL's types and ours, in both directions. Where MySQL has no type of that meaning, the column's
- * comment names ours, so that it is read back as what was written.
+ * Maps MySQL's types to ours and back. If MySQL has no matching type, the column's comment names
+ * our type, so that the column is read back as the type that was written.
  */
 final class MySqlTypes {
   static final String COLLATE = " COLLATE ";
@@ -28,7 +28,7 @@ final class MySqlTypes {
 
   private MySqlTypes() {}
 
-  /** One spelling for every server: with no display width, which says nothing of the values. */
+  /** Writes a type in the same way for every server, without its display width. */
   static String normalise(String type, String collation) {
     String bare =
         type.matches("(?s)(enum|set)\\(.*") || type.equals("tinyint(1)")
@@ -82,12 +82,12 @@ final class MySqlTypes {
     return type.contains(" unsigned");
   }
 
-  /** The type that holds a MySQL type's values. What has no match is carried as its text. */
+  /** Our type for a MySQL type. A type that we do not have is read as text. */
   static DataType parse(String type) {
     return tag(type).orElseGet(() -> stored(type));
   }
 
-  /** The same, whatever the comment says. */
+  /** Like {@link #parse}, but ignores a type that the comment names. */
   static DataType stored(String type) {
     Matcher decimal = DECIMAL.matcher(type);
     if (decimal.matches()) {

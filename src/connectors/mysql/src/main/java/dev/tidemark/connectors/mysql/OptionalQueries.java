@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Asks questions that some servers or accounts refuse. */
+/** Runs queries that some servers or accounts refuse. */
 final class OptionalQueries {
   static final int SYNTAX_ERROR = 1064;
 
@@ -15,7 +15,7 @@ final class OptionalQueries {
 
   private OptionalQueries() {}
 
-  /** The answer, or nothing if the server refuses with one of these error numbers. */
+  /** The result, or nothing if the server fails with one of these error numbers. */
   static <T> Optional<T> unless(Set<Integer> errors, Supplier<T> query) {
     try {
       return Optional.of(query.get());
@@ -27,7 +27,7 @@ final class OptionalQueries {
     }
   }
 
-  /** The answer, or nothing if the account may not ask. */
+  /** The result, or nothing if the account lacks a grant. */
   static <T> Optional<T> ifAllowed(Supplier<T> query) {
     return unless(DENIED, query);
   }

@@ -19,7 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the row events of one layout of a table into a follower's rows. */
+/** Converts the row events of one table layout into rows for a {@link ChangeConsumer}. */
 final class RowEventConverter implements RowEventHandler {
   private static final int ABSENT = -1;
 
@@ -27,7 +27,7 @@ final class RowEventConverter implements RowEventHandler {
   private final ChangeConsumer consumer;
   private final List<BinlogColumnFormat> formats;
 
-  /** For each of the follower's columns, its place in a row. */
+  /** The position in a logged row of each column that the consumer wants. */
   private final int[] positions;
 
   private final @Nullable BinlogValueDecoder[] decoders;
@@ -36,7 +36,7 @@ final class RowEventConverter implements RowEventHandler {
   private final RowImage before;
   private final RowImage after;
 
-  /** {@code declared} names the first of the cells. */
+  /** {@code declared} may be shorter than {@code formats}, which includes hidden columns. */
   RowEventConverter(
       BinlogTableTracker table,
       List<BinlogColumnFormat> formats,

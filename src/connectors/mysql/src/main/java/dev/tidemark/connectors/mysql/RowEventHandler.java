@@ -2,7 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import java.nio.ByteBuffer;
 
-/** Takes the row events that follow one table map. */
+/** Handles the row events that follow one table map. */
 interface RowEventHandler {
   /** What a row event did. A partial update logs only the changed parts of a JSON value. */
   enum Operation {
@@ -13,7 +13,7 @@ interface RowEventHandler {
   }
 
   /**
-   * Takes an event from its count of columns on.
+   * Handles an event. {@code rows} is positioned at the event's column count.
    *
    * @param checksKeys whether its session had {@code foreign_key_checks} on
    */

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
 
-/** Where the values of one row are in a row event. */
+/** Locates the values of one row in a row event, without decoding them. */
 final class RowImage {
   private final List<BinlogColumnFormat> formats;
   private final int[] starts;
@@ -18,7 +18,7 @@ final class RowImage {
     lengths = new int[formats.size()];
   }
 
-  /** Reads an event's count of columns and its lists of them, and says whether none is left out. */
+  /** Reads an event's column count and column bitmaps, and returns whether all are logged. */
   static boolean hasAllColumns(ByteBuffer in, int columns, boolean isUpdate) {
     int count = BinlogBytes.packedInt(in);
     boolean isWhole = count == columns;
@@ -29,7 +29,7 @@ final class RowImage {
     return isWhole;
   }
 
-  /** Moves past the next row. */
+  /** Locates the values of the next row, and moves past it. */
   void read(ByteBuffer in) {
     int nulls = in.position();
     in.position(nulls + (formats.size() + 7) / Byte.SIZE);
@@ -47,7 +47,6 @@ final class RowImage {
     return starts[column];
   }
 
-  /** Below zero for NULL. */
   int length(int column) {
     return lengths[column];
   }

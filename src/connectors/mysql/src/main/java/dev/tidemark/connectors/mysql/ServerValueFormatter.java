@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Has the server spell what only it can spell exactly. */
+/** Converts logged values to text, asking the server when only it knows the exact result. */
 final class ServerValueFormatter {
   private static final int BYTE_VALUES = 256;
   private static final int NO_SUCH_COLUMN = 1054;
@@ -39,7 +39,7 @@ final class ServerValueFormatter {
     this.session = session;
   }
 
-  /** Whether a query gives a {@code char} with the spaces that fill it. */
+  /** Whether a query pads a {@code char} value with spaces to its full length. */
   boolean padsChar() {
     if (padsChar == null) {
       padsChar = session.first("SELECT @@sql_mode").orElse("").contains("PAD_CHAR_TO_FULL_LENGTH");
@@ -54,10 +54,7 @@ final class ServerValueFormatter {
     return isMariaDb;
   }
 
-  /**
-   * Whether a column is MariaDB's {@code year(2)}, for which a query returns 99 when 1999 is
-   * stored. The server is asked, because the declared type is stored without its width.
-   */
+  /** Whether a column is MariaDB's {@code year(2)}, for which a query returns 1999 as 99. */
   boolean isTwoDigitYear(BinlogTable table, MySqlColumn column) {
     return column.parsedType().base().equals("year")
         && isMariaDb()
@@ -81,7 +78,7 @@ final class ServerValueFormatter {
     return name.map(ColumnType::charsetName);
   }
 
-  /** A statement is logged in the character set of its client. Only DDL needs its exact letters. */
+  /** A statement is logged in its client's character set. Only DDL must be decoded exactly. */
   String decodeStatement(byte[] sql, int collation) {
     String text = new String(sql, UTF_8);
     if (text.chars().allMatch(character -> character < 0x80) || !NAMES_TABLE.matcher(text).find()) {
@@ -90,7 +87,7 @@ final class ServerValueFormatter {
     return new String(converter(charsetOf(collation).orElse("")).apply(sql), UTF_8);
   }
 
-  /** From a character set to UTF-8. Bytes that are not text stay as they are. */
+  /** A converter from a character set to UTF-8. Binary data is left unchanged. */
   UnaryOperator<byte[]> converter(String charset) {
     return charset.matches("|utf8.*")
         ? UnaryOperator.identity()
@@ -113,7 +110,7 @@ final class ServerValueFormatter {
     }
     byte[] all = new byte[BYTE_VALUES];
     IntStream.range(0, BYTE_VALUES).forEach(value -> all[value] = (byte) value);
-    // The server refuses to take for ASCII a byte that is not.
+    // The server refuses to convert bytes above 127 from ASCII.
     String characters =
         convert(charset.equals("ascii") ? Arrays.copyOf(all, BYTE_VALUES / 2) : all, charset)
             + "?".repeat(BYTE_VALUES);
@@ -146,10 +143,7 @@ final class ServerValueFormatter {
     return session.first(query.formatted(HexFormat.of().formatHex(bytes), type)).orElseThrow();
   }
 
-  /**
-   * The values of an enum or a set. The catalog has a question mark for an emoji, so a row is asked
-   * for those.
-   */
+  /** The members of an enum or set. The catalog shows an emoji as '?', so rows are read too. */
   List<String> members(BinlogTable table, MySqlColumn column) {
     List<String> members = column.parsedType().members();
     if (members.stream().noneMatch(member -> member.contains("?"))) {

@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * A cursor over the tokens of a statement. Whatever the session's mode was, a quoted name is in
- * backticks and a string is in single quotes, and the only escape in either is a doubled quote.
+ * Reads the tokens of a statement in order. In every {@code sql_mode}, a quoted name is given in
+ * backticks and a string in single quotes, and the only escape is a doubled quote.
  */
 final class SqlTokens {
   private static final String SKIPPED = "/\\*M?!\\d*|\\*/|/\\*.*?\\*/|(?:#|--\\s)[^\\n]*+";
@@ -63,7 +63,6 @@ final class SqlTokens {
     return token.length() > 1 && "'`\"".indexOf(token.charAt(0)) >= 0;
   }
 
-  /** What a token stands for. */
   static String unquote(String token) {
     String quote = token.substring(0, 1);
     return isQuoted(token)
@@ -124,7 +123,7 @@ final class SqlTokens {
     return hasNext() ? unquote(tokens.get(position++)) : "";
   }
 
-  /** The next token in small letters. */
+  /** The next token in lower case. */
   String nextWord() {
     return next().toLowerCase(Locale.ROOT);
   }
@@ -151,7 +150,7 @@ final class SqlTokens {
     return new SqlTokens(tokens.subList(start, Math.max(start, position - 1))).items();
   }
 
-  /** All that is left, cut at each comma outside parentheses. */
+  /** The remaining tokens, split at each comma outside parentheses. */
   List<SqlTokens> items() {
     List<SqlTokens> items = new ArrayList<>();
     while (hasNext()) {
@@ -162,7 +161,7 @@ final class SqlTokens {
     return items;
   }
 
-  /** Another cursor at the same place. */
+  /** An independent reader that starts at the current position. */
   SqlTokens copy() {
     return new SqlTokens(tokens.subList(position, tokens.size()));
   }

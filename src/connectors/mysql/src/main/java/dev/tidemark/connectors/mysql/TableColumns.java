@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
  * The columns of a table at one position in the binlog.
  *
  * @param charset the table's default
- * @param nextId for the next column that is added
+ * @param nextId the id for the next column that is added
  */
 record TableColumns(List<TrackedColumn> entries, String charset, int nextId) {
   /** A column, with a number that stays the same when it is renamed or moved. */
@@ -18,7 +18,7 @@ record TableColumns(List<TrackedColumn> entries, String charset, int nextId) {
     }
   }
 
-  /** Numbers the columns by their places. */
+  /** Uses the index of each column as its id. */
   static TableColumns of(List<MySqlColumn> columns, String charset) {
     List<TrackedColumn> entries =
         IntStream.range(0, columns.size())

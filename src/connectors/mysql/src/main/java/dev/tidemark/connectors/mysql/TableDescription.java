@@ -6,7 +6,7 @@ import java.util.List;
  * What SHOW CREATE TABLE says about a table, beyond its columns.
  *
  * @param isPlain false for a view, and for a table that keeps versions of its own
- * @param engine in small letters
+ * @param engine in lower case
  * @param charset the default for new columns
  * @param hasOldTimes whether a column is in the format of MySQL 5.5
  */

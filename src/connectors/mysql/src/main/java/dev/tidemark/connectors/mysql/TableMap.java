@@ -7,10 +7,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How the rows of a table that follow are laid out.
+ * A table map event, which describes the columns of the row events after it.
  *
- * @param layout the columns' types and what qualifies them, which is read only for a table that is
- *     wanted
+ * @param layout the types and metadata of the columns, which are parsed only for tracked tables
  */
 record TableMap(long id, String schema, String table, ByteBuffer layout) {
   static TableMap read(ByteBuffer body) {
@@ -26,7 +25,7 @@ record TableMap(long id, String schema, String table, ByteBuffer layout) {
     return name;
   }
 
-  /** Nothing if a column has a type that cannot be read. */
+  /** Parses the layout. Returns nothing if a column has a type that cannot be read. */
   Optional<TableMapMetadata> readLayout(ServerValueFormatter server) {
     ByteBuffer in = layout.duplicate();
     byte[] types = BinlogBytes.bytes(in, BinlogBytes.packedInt(in));

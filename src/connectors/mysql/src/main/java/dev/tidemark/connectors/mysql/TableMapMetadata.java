@@ -15,8 +15,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table map says about its columns beyond their storage. How much that is depends on {@code
- * binlog_row_metadata}: MariaDB logs none by default, and MySQL logs signs and character sets.
+ * The columns of a table map: their storage formats, and any optional metadata. That depends on
+ * {@code binlog_row_metadata}. By default MariaDB logs none, and MySQL logs signs and character
+ * sets.
  */
 final class TableMapMetadata {
   private static final int SIGNEDNESS = 1;
@@ -32,7 +33,7 @@ final class TableMapMetadata {
   private final ServerValueFormatter server;
   private final Map<Integer, byte[]> fields = new HashMap<>();
 
-  /** Reads fields, each with a code and a length, to the end of {@code in}. */
+  /** Reads the optional fields, each with a code and a length, to the end of {@code in}. */
   TableMapMetadata(List<BinlogColumnFormat> formats, ByteBuffer in, ServerValueFormatter server) {
     this.formats = formats;
     this.server = server;
@@ -82,7 +83,7 @@ final class TableMapMetadata {
     return corrected;
   }
 
-  /** The places of the cells of some forms, up to the first cell of the form {@code ambiguous}. */
+  /** The indexes of the columns with these encodings, up to the first {@code ambiguous} one. */
   private List<Integer> columnsWith(@Nullable Encoding ambiguous, Encoding... forms) {
     return IntStream.range(0, formats.size())
         .takeWhile(i -> formats.get(i).encoding() != ambiguous)
@@ -102,7 +103,7 @@ final class TableMapMetadata {
     }
   }
 
-  /** By place. The server logs either one collation and its exceptions, or one for each column. */
+  /** Character sets by column index. The server logs a default with exceptions, or a list. */
   private Map<Integer, String> charsets(
       List<Integer> columns, int defaultField, int perColumnField) {
     List<Integer> collations = new ArrayList<>();

@@ -1,4 +1,5 @@
 /**
- * MySQL and MariaDB, through MariaDB's driver. Reads stream, and writes go through a stage table.
+ * The connector for MySQL and MariaDB: streaming reads, writes through a staging table, and change
+ * data capture from the binlog, which starts at {@code MySqlLog}.
  */
 package dev.tidemark.connectors.mysql;
