@@ -41,7 +41,7 @@ record SqlChangeQuery(
       if (obstacle.isPresent()) {
         throw new TidemarkException(
             ErrorCode.ILLEGAL_PAIR,
-            "the SQL takes " + obstacle.get() + ", which it cannot do with the changes of a log",
+            "the SQL takes " + obstacle.get() + ", which is not supported for the changes of a log",
             FileLine.of(bound.query().file()),
             "name the columns");
       }

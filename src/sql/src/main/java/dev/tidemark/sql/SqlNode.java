@@ -120,8 +120,7 @@ record SqlNode(JsonNode json) {
             .flatMap(node -> node.path("cte_map").list("map").stream())
             .filter(entry -> entry.text("key").equalsIgnoreCase(text("table_name")))
             .toList();
-    // Two expressions with one name, or renamed columns, could be followed only with SQL's scope
-    // rules.
+    // Resolving duplicate names or renamed columns would need SQL's scope rules.
     return named.size() == 1 && !named.get(0).path("value").has("aliases")
         ? Optional.of(named.get(0).path("value").path("query").path("node"))
         : Optional.empty();

@@ -125,9 +125,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     return in.items();
   }
 
-  /**
-   * {@code isWatched} is given a schema and a table, which is empty if the whole schema is meant.
-   */
+  /** {@code isWatched} tests a schema and a table. The table is empty for a whole schema. */
   Effect effectOn(BiPredicate<String, String> isWatched) {
     if (matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA) .*")) {
       return tokens.stream().skip(2).anyMatch(token -> isWatched.test(SqlTokens.unquote(token), ""))

@@ -74,7 +74,7 @@ record BinlogTable(JdbcSession session, String schema, String name) {
     }
     if (!table.isPlain()) {
       String fix = "read the tables behind it, or read it with a cursor";
-      return List.of(Prerequisite.manual(sql() + " is a view, or keeps versions of its own", fix));
+      return List.of(Prerequisite.manual(sql() + " is a view or a system-versioned table", fix));
     }
     List<Prerequisite> missing = new ArrayList<>();
     if (table.engine().matches(WITHOUT_TRANSACTIONS)) {

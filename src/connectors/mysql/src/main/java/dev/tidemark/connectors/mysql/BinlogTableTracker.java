@@ -39,7 +39,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   private final Map<ByteBuffer, Optional<RowEventConverter>> converters = new HashMap<>();
   private boolean isLive = true;
 
-  // The state of the current transaction.
+  // When the current transaction committed, and whether it has changed this table.
   private Instant transactionTime = Instant.EPOCH;
   private boolean isInTransaction;
 
@@ -131,7 +131,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
   private Optional<RowEventConverter> converterOf(TableMap map) {
     TableMapMetadata metadata = map.readLayout(server).orElse(null);
     if (metadata == null) {
-      stop("some were logged while it had a column in the format of MySQL 5.5");
+      stop("rows were logged while the table had a column in the format of MySQL 5.5");
       return Optional.empty();
     }
     Optional<List<MySqlColumn>> columns = history.columnsOf(metadata);
@@ -205,8 +205,8 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
 
   void warnOfEarlierXa() {
     String what =
-        "%s committed that began before the stored position; one that began before the snapshot of"
-            + " %s may have changed it unseen";
+        "%s began before the stored position and committed after it; a transaction that began"
+            + " before the snapshot may have made changes to %s that were not loaded";
     String fix = "if XA transactions write to this table, run 'tidemark verify --repair'";
     warn(what.formatted(CountedWarning.COUNT, read().key()), fix, "XA transaction", 1);
   }

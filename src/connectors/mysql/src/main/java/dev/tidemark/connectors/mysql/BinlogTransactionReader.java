@@ -93,8 +93,8 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
       case XA_PREPARE -> {
         if (body.get() == 0) {
           stopChangedTables(
-              "an XA transaction changed it, and the binlog has those out of the order of their"
-                  + " commits");
+              "an XA transaction changed it, and the binlog does not list XA transactions in commit"
+                  + " order");
         }
         commit(event);
       }

@@ -143,7 +143,7 @@ final class BinlogValueDecoder {
   /** An enum stores an invalid value as the empty string, whose index here is -1. */
   private String member(int index) {
     if (index >= members.size()) {
-      throw new ValueException("a value that its type does not list");
+      throw new ValueException("a value that is not a member of its enum or set");
     }
     return index < 0 ? "" : members.get(index);
   }

@@ -23,7 +23,7 @@ final class ColumnHistory {
   /** The columns at the end of this read, if {@link DdlLookahead} has worked them out. */
   private @Nullable TableColumns finalColumns;
 
-  /** {@code inCatalog} is what the catalog lists at the end of the pass. */
+  /** {@code inCatalog} is what the catalog lists at the end of the read. */
   ColumnHistory(TableColumns initial, List<MySqlColumn> inCatalog) {
     this.initial = initial;
     this.inCatalog = inCatalog;

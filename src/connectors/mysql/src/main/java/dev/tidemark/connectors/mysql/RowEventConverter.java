@@ -81,8 +81,8 @@ final class RowEventConverter implements RowEventHandler {
     if (!isWhole || Arrays.stream(keyPositions).anyMatch(position -> position == ABSENT)) {
       table.stop(
           isWhole
-              ? "some are from before it had its key"
-              : "some were logged with a binlog_row_image other than FULL");
+              ? "rows were logged before the table had its key columns"
+              : "rows were logged with a binlog_row_image other than FULL");
       return;
     }
     ByteBuffer values = in.duplicate().order(ByteOrder.LITTLE_ENDIAN);

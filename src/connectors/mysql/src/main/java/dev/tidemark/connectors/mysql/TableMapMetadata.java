@@ -84,10 +84,10 @@ final class TableMapMetadata {
   }
 
   /** The indexes of the columns with these encodings, up to the first {@code ambiguous} one. */
-  private List<Integer> columnsWith(@Nullable Encoding ambiguous, Encoding... forms) {
+  private List<Integer> columnsWith(@Nullable Encoding ambiguous, Encoding... encodings) {
     return IntStream.range(0, formats.size())
         .takeWhile(i -> formats.get(i).encoding() != ambiguous)
-        .filter(i -> List.of(forms).contains(formats.get(i).encoding()))
+        .filter(i -> List.of(encodings).contains(formats.get(i).encoding()))
         .boxed()
         .toList();
   }
@@ -126,8 +126,8 @@ final class TableMapMetadata {
   }
 
   private void correctMembers(
-      ColumnType[] types, Encoding form, ByteBuffer in, Map<Integer, String> charsets) {
-    for (int column : in.hasRemaining() ? columnsWith(null, form) : List.<Integer>of()) {
+      ColumnType[] types, Encoding encoding, ByteBuffer in, Map<Integer, String> charsets) {
+    for (int column : in.hasRemaining() ? columnsWith(null, encoding) : List.<Integer>of()) {
       UnaryOperator<byte[]> toUtf8 =
           server.converter(charsets.getOrDefault(column, types[column].charset()));
       List<String> members = new ArrayList<>();
