@@ -282,7 +282,7 @@ class MySqlTest extends TableContract {
             "INSERT INTO u VALUES (18446744073709551615, -9999.99, 7)");
     assertThat(
         contents(
-            ", query: 'SELECT n, d, d * 2 AS twice, `a``b`, \"text\" AS w, x\\'00\\' AS b, NULL AS"
+            ", query: 'SELECT n, d, d * 2 AS twice, `a``b`, \"text\" AS w, x''00'' AS b, NULL AS"
                 + " nothing FROM u -- note'"),
         contains("18446744073709551615|-9999.99|-19999.98|7|text|\\x00|NULL"));
   }
