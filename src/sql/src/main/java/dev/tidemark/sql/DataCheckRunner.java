@@ -88,7 +88,10 @@ final class DataCheckRunner {
       case UNIQUE -> {
         String sql = "SELECT %s, count(*) AS times FROM %s GROUP BY %s HAVING count(*) > 1";
         yield describeFailedRows(
-            check, sql.formatted(all, relation, all), "value", "in more than one row");
+            check,
+            String.format(Locale.ROOT, sql, all, relation, all),
+            "value",
+            "in more than one row");
       }
       case ACCEPTED_VALUES -> {
         String values =

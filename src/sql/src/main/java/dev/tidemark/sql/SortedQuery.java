@@ -71,9 +71,8 @@ record SortedQuery(String sql, long offset, long limit) {
             .mapToObj(i -> "#" + i)
             .collect(joining(", "));
     // The empty text makes the key a BLOB, even where a BIGINT could hold it.
-    String sql =
-        "SELECT %s, create_sort_key(%s'', 'ASC NULLS LAST') FROM (%s\n) AS unsorted"
-            .formatted(columns, key, unsorted);
+    String sortKey = "create_sort_key(" + key + "'', 'ASC NULLS LAST')";
+    String sql = "SELECT " + columns + ", " + sortKey + " FROM (" + unsorted + "\n) AS unsorted";
     return Optional.of(new SortedQuery(sql, offset, limit));
   }
 

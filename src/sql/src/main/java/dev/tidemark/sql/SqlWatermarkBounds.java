@@ -60,9 +60,9 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
     Interval admitted = Interval.ALL;
     try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
       for (Comparison comparison : comparisons) {
-        String query = "SELECT CAST((%s) AS VARCHAR) FROM (SELECT %s AS %s)";
+        String select = "SELECT CAST((" + comparison.value() + ") AS VARCHAR)";
         String text =
-            duck.rows(query.formatted(comparison.value(), typed, WATERMARK)).get(0).get(0);
+            duck.rows(select + " FROM (SELECT " + typed + " AS " + WATERMARK + ")").get(0).get(0);
         if (!text.isEmpty()) {
           admitted = admitted.and(interval(comparison, type, text, watermark));
         }
@@ -96,9 +96,8 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
   }
 
   private TidemarkException unusable(CursorType type, String why) {
-    String what =
-        "the bound on the %s cursor %s cannot be worked out: %s"
-            .formatted(type.label(), Problem.quote(column), why);
+    String cursor = "the " + type.label() + " cursor " + Problem.quote(column);
+    String what = "the bound on " + cursor + " cannot be worked out: " + why;
     return new TidemarkException(
         ErrorCode.BAD_CURSOR, what, place, "compare the cursor with a value of its own type");
   }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -63,7 +64,7 @@ final class WatermarkFinder {
               + " again";
       String fix = "add AND " + bounds.column() + " > {{ watermark(...) }}";
       throw new TidemarkException(
-          ErrorCode.BAD_WATERMARK, what.formatted(entity), bounds.place(), fix);
+          ErrorCode.BAD_WATERMARK, String.format(Locale.ROOT, what, entity), bounds.place(), fix);
     }
   }
 
@@ -181,11 +182,12 @@ final class WatermarkFinder {
           "use an inner join, or put the entity on the other side");
     }
     if (from.tables().noneMatch(isSource)) {
-      String why =
-          "%s is not a column of %s in that query's FROM"
-              .formatted(Problem.quote(column.columnName()), entity);
-      String fix = "put the comparison in the SELECT that reads source('%s', '%s')";
-      throw refuse(call, why, fix.formatted(entity.connection(), entity.entity()));
+      String why = Problem.quote(column.columnName()) + " is not a column of " + entity;
+      String source = "source('" + entity.connection() + "', '" + entity.entity() + "')";
+      throw refuse(
+          call,
+          why + " in that query's FROM",
+          "put the comparison in the SELECT that reads " + source);
     }
   }
 

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -97,7 +98,7 @@ public final class WholeSliceQuery {
     String query =
         "SELECT max(row_group_num_rows), sum(total_uncompressed_size) FROM parquet_metadata(%s)"
             + " GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id";
-    for (List<String> group : duck.rows(query.formatted(listOf(files)))) {
+    for (List<String> group : duck.rows(String.format(Locale.ROOT, query, listOf(files)))) {
       long rows = Long.parseLong(group.get(0));
       long bytes = Long.parseLong(group.get(1));
       meter.add(rows, bytes);

@@ -9,6 +9,7 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.StateJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -32,7 +33,7 @@ final class CompressibleText {
             "a record of the state takes %s bytes when compressed, and Firestore has room for %s";
         throw new TidemarkException(
             ErrorCode.UNREADABLE_STATE,
-            what.formatted(packed.length, FirestoreDocuments.FIELD_BYTES),
+            String.format(Locale.ROOT, what, packed.length, FirestoreDocuments.FIELD_BYTES),
             "give the pipeline fewer sinks or columns, or keep the state in PostgreSQL");
       }
       return Blob.fromBytes(packed);

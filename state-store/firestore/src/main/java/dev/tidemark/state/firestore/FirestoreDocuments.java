@@ -124,10 +124,9 @@ final class FirestoreDocuments {
         cause instanceof TimeoutException
             ? "no answer in " + TIMEOUT_SECONDS + " s"
             : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
-    String what =
-        "cannot use the state in the Firestore collection %s of %s: %s"
-            .formatted(
-                Problem.quote(location.collection()), Problem.quote(location.project()), reason);
+    String where =
+        Problem.quote(location.collection()) + " of " + Problem.quote(location.project());
+    String what = "cannot use the state in the Firestore collection " + where + ": " + reason;
     String fix =
         location.emulator() == null
             ? "check the project, the default credentials, and that they have roles/datastore.user"

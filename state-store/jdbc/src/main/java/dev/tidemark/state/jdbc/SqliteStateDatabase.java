@@ -13,6 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -78,13 +79,13 @@ final class SqliteStateDatabase extends StateDatabase {
 
   private void requireOurs(String owner) {
     if (!owner.equals(project)) {
-      String what =
-          "%s holds the state of the project %s, not of %s"
-              .formatted(path, Problem.quote(owner), Problem.quote(project));
+      String projects = Problem.quote(owner) + ", not of " + Problem.quote(project);
+      String what = path + " holds the state of the project " + projects;
       String fix =
           "set 'name: %s' in project.yml, or delete the file to load everything again under the new"
               + " name";
-      throw new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix.formatted(owner));
+      throw new TidemarkException(
+          ErrorCode.UNREADABLE_STATE, what, String.format(Locale.ROOT, fix, owner));
     }
   }
 

@@ -8,6 +8,7 @@ import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -104,7 +105,7 @@ final class BinlogPrerequisites {
             ? "set %s to '%s' in the parameter group of the RDS instance or the Aurora cluster,"
                 + " reboot if the change is pending"
             : "run SET GLOBAL %s = '%s', put that in the server's configuration";
-    return fix.formatted(required.getKey(), required.getValue())
+    return String.format(Locale.ROOT, fix, required.getKey(), required.getValue())
         + ", and have every writer connect again";
   }
 

@@ -118,9 +118,8 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   }
 
   private Prerequisite missingOnCascade(CascadingKey key) {
-    String what =
-        "the foreign key %s of %s cascades deletes from %s"
-            .formatted(Problem.quote(key.name()), sql(), Problem.quote(key.parentTable()));
+    String name = "the foreign key " + Problem.quote(key.name()) + " of " + sql();
+    String what = name + " cascades deletes from " + Problem.quote(key.parentTable());
     return Prerequisite.manual(
         what + ", and cascaded changes are not written to the binlog",
         "set on_cascade: warn under the entity's 'read', and run 'tidemark verify --repair'"

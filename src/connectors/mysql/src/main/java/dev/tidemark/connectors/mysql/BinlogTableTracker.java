@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -199,7 +200,11 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
       String what =
           "an ALTER TABLE may have changed or filled in the values of column %s of %s, and the"
               + " binlog does not have those values";
-      warn(what.formatted(Problem.quote(column), read().key()), REPAIR, "column", 1);
+      warn(
+          String.format(Locale.ROOT, what, Problem.quote(column), read().key()),
+          REPAIR,
+          "column",
+          1);
     }
   }
 
@@ -208,7 +213,11 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
         "%s began before the stored position and committed after it; a transaction that began"
             + " before the snapshot may have made changes to %s that were not loaded";
     String fix = "if XA transactions write to this table, run 'tidemark verify --repair'";
-    warn(what.formatted(CountedWarning.COUNT, read().key()), fix, "XA transaction", 1);
+    warn(
+        String.format(Locale.ROOT, what, CountedWarning.COUNT, read().key()),
+        fix,
+        "XA transaction",
+        1);
   }
 
   /** Warns about changes that the binlog does not have. See {@link CountedWarning}. */

@@ -108,10 +108,9 @@ final class BinlogTransactionReader implements BinlogPositionTracker.EventHandle
       case PARTIAL_UPDATE -> handleRows(Operation.PARTIAL_UPDATE, event);
       default -> {
         if (!HARMLESS.contains(type) && (event.flags() & IGNORABLE) == 0) {
-          String why =
-              "the binlog holds an event of type %s that cannot be read, such as a compressed one"
-                  + " or an incident";
-          trackersFor(event).forEach(table -> table.stop(why.formatted(type)));
+          String why = "the binlog holds an event of type " + type + " that cannot be read";
+          trackersFor(event)
+              .forEach(table -> table.stop(why + ", such as a compressed one or an incident"));
           commit(event);
         }
       }

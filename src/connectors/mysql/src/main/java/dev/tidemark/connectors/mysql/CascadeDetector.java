@@ -178,9 +178,8 @@ final class CascadeDetector {
     String change = source.watched().isEmpty() ? "got deleted" : "got another key";
     String key =
         source.key().isEmpty() ? "a foreign key" : "the foreign key " + Problem.quote(source.key());
-    String cause =
-        " of %s %s, and the binlog lacks what %s then did to %s"
-            .formatted(parent, change, key, read.key());
+    String effect = "the binlog lacks what " + key + " then did to " + read.key();
+    String cause = " of " + parent + " " + change + ", and " + effect;
     if (read.options().has(ON_CASCADE)) {
       child.warn(CountedWarning.COUNT + cause, BinlogTableTracker.REPAIR, "row", rows);
     } else {

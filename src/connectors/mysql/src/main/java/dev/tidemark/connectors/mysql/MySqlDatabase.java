@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
@@ -74,20 +75,18 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   private static final String PROPERTIES =
       "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;"
           + "allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
-          + "connectionAttributes=program_name:tidemark;socketFactory=%s;sslMode=%s;connectTimeout=%s";
+          + "connectionAttributes=program_name:tidemark;socketFactory="
+          + WatchedSocketFactory.class.getName();
 
   /** By default the server drops a reader that stalls for a minute, such as on a slow sink. */
   private static final String SESSION_SETTINGS =
       "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
           + " sql_auto_is_null = 0, net_write_timeout = 86400";
 
-  private static final String TIME_LIMIT =
-      " /*M! , max_statement_time = %s */ /*!50708 , max_execution_time = %s */";
   private static final String WRITE_SETTINGS =
-      ", sql_mode ="
+      "sql_mode ="
           + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
-          + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096,"
-          + " innodb_lock_wait_timeout = %s, lock_wait_timeout = %s";
+          + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096";
 
   MySqlDatabase(ConnectionSpec spec, boolean toWrite) {
     this(spec, toWrite, false);
@@ -113,8 +112,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   public JdbcIO.DataSourceConfiguration configuration() {
     String url = "jdbc:mariadb://" + address() + "/";
     int connectMillis = spec.options().get(ServerSettings.CONNECT_TIMEOUT) * 1000;
-    String properties =
-        PROPERTIES.formatted(WatchedSocketFactory.class.getName(), sslMode(), connectMillis);
+    String properties = PROPERTIES + ";sslMode=" + sslMode() + ";connectTimeout=" + connectMillis;
     JdbcIO.DataSourceConfiguration configuration =
         JdbcIO.DataSourceConfiguration.create("org.mariadb.jdbc.Driver", url)
             .withConnectionProperties(properties + tls().legacyProperties())
@@ -124,18 +122,24 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   private List<String> initStatements() {
-    String settings =
-        SESSION_SETTINGS + (toWrite ? WRITE_SETTINGS.formatted(lockSeconds(), lockSeconds()) : "");
-    String timeout =
-        spec.options()
-            .find(COMMAND_TIMEOUT)
-            .map(seconds -> TIME_LIMIT.formatted(seconds, seconds * 1000))
-            .orElse("");
+    StringJoiner settings = new StringJoiner(", ").add(SESSION_SETTINGS);
+    if (toWrite) {
+      settings.add(WRITE_SETTINGS).add("innodb_lock_wait_timeout = " + lockSeconds());
+      settings.add("lock_wait_timeout = " + lockSeconds());
+    }
+    String timeLimit =
+        spec.options().find(COMMAND_TIMEOUT).map(MySqlDatabase::timeLimit).orElse("");
     return List.of(
         "USE " + MySqlDialect.backticks(database()),
-        settings + timeout,
+        settings + timeLimit,
         "SET SESSION TRANSACTION ISOLATION LEVEL "
             + (toWrite ? "READ COMMITTED" : "REPEATABLE READ, READ ONLY"));
+  }
+
+  /** Each kind of server runs only the comment that is meant for it. */
+  private static String timeLimit(int seconds) {
+    String mariaDb = " /*M! , max_statement_time = " + seconds + " */";
+    return mariaDb + " /*!50708 , max_execution_time = " + seconds * 1000 + " */";
   }
 
   MySqlTls tls() {

@@ -39,9 +39,8 @@ record MySqlGrants(JdbcSession session, String database) {
     }
     String user = session.first("SELECT current_user()").orElseThrow();
     String account = user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1");
-    String rights = String.join(", ", lacking);
-    return List.of(
-        "GRANT %s ON %s.* TO '%s'".formatted(rights, MySqlDialect.backticks(database), account));
+    String target = MySqlDialect.backticks(database) + ".* TO '" + account + "'";
+    return List.of("GRANT " + String.join(", ", lacking) + " ON " + target);
   }
 
   /** The session's account, as a GRANT names it. */

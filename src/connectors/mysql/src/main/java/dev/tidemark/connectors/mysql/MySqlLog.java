@@ -159,8 +159,8 @@ final class MySqlLog implements ChangeLog {
     try {
       return Optional.of(stream(tracker));
     } catch (BinlogStream.UnreadableException e) {
-      String why = "the server cannot give its binlog from %s: %s";
-      positions.forEach(place -> place.stop(why.formatted(place.position(), e.getMessage())));
+      String why = "the server cannot give its binlog from ";
+      positions.forEach(place -> place.stop(why + place.position() + ": " + e.getMessage()));
       return Optional.empty();
     }
   }

@@ -18,6 +18,7 @@ import java.sql.Types;
 import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 
 /** Stages rows with multi-row INSERTs. LOAD DATA LOCAL would only warn about invalid values. */
 final class MySqlStaging extends StagingTable {
@@ -91,7 +92,7 @@ final class MySqlStaging extends StagingTable {
     TypeKind kind = vector.type().kind();
     if (!vector.type().fitsLong() && vector.length(row) >= packetBytes) {
       String what = "a value of %s bytes, past the server's max_allowed_packet of %s";
-      throw new ValueException(what.formatted(vector.length(row), packetBytes));
+      throw new ValueException(String.format(Locale.ROOT, what, vector.length(row), packetBytes));
     }
     switch (kind) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT -> statement.setLong(parameter, vector.getLong(row));

@@ -121,9 +121,8 @@ abstract class MySqlTableDefinition implements TableDefinition {
 
   /** A condition that selects this table's rows from a view of {@code information_schema}. */
   String isNamedBy(String schemaColumn, String tableColumn) {
-    return "%s = %s AND %s = %s"
-        .formatted(
-            schemaColumn, Identifiers.literal(database), tableColumn, Identifiers.literal(table));
+    String schema = schemaColumn + " = " + Identifiers.literal(database);
+    return schema + " AND " + tableColumn + " = " + Identifiers.literal(table);
   }
 
   @Override

@@ -71,13 +71,24 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
             .stagedType()
             .replaceFirst("^varchar\\(\\d+\\)", "longtext")
             .replaceFirst("^varbinary\\(\\d+\\)", "longblob");
+    String columns = "staged " + own + ", held " + column.type() + ", back " + own;
     session.execute(
-        "CREATE TEMPORARY TABLE %s (n bigint PRIMARY KEY, staged %s, held %s, back %s) ENGINE = InnoDB"
-            .formatted(conversions, own, column.type(), own));
+        "CREATE TEMPORARY TABLE "
+            + conversions
+            + " (n bigint PRIMARY KEY, "
+            + columns
+            + ") ENGINE = InnoDB");
     String staged = column.stagedQuoted();
+    String select =
+        "SELECT " + String.join(", ", StagingArea.TAG, staged, staged) + " FROM " + stage;
     session.execute(
-        "INSERT INTO %s (n, staged, held) SELECT %s, %s, %s FROM %s WHERE %s IS NOT NULL"
-            .formatted(conversions, StagingArea.TAG, staged, staged, stage, staged));
+        "INSERT INTO "
+            + conversions
+            + " (n, staged, held) "
+            + select
+            + " WHERE "
+            + staged
+            + " IS NOT NULL");
     if (column.type().equals("json") && !features().isMariaDb()) {
       return findRoundedJson(conversions);
     }
@@ -195,10 +206,9 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
           type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type);
       return "CAST(" + value + " AS " + number + ")";
     }
-    return MySqlTypes.collation(type)
-        .map(
-            name -> "CONVERT(%s USING %s) COLLATE %s".formatted(value, name.split("_", 2)[0], name))
-        .orElse(value);
+    String collation = MySqlTypes.collation(type).orElse("");
+    String converted = "CONVERT(" + value + " USING " + collation.replaceFirst("_.*", "") + ")";
+    return collation.isEmpty() ? value : converted + MySqlTypes.COLLATE + collation;
   }
 
   @Override
@@ -258,8 +268,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   @Override
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
-    return "UPDATE %s s JOIN %s t ON %s SET %s WHERE %s"
-        .formatted(source, table, on, TargetColumn.assignments(values, "t."), condition);
+    String set = " SET " + TargetColumn.assignments(values, "t.");
+    return "UPDATE " + source + " s JOIN " + table + " t ON " + on + set + " WHERE " + condition;
   }
 
   @Override

@@ -68,10 +68,10 @@ final class ServerValueFormatter {
 
   /** MariaDB 10.10 and later give the numbers of their newer collations in another table. */
   private Optional<String> findCharset(int collation) {
-    String query = "SELECT character_set_name FROM information_schema.%s WHERE id = " + collation;
-    Optional<String> name = session.first(query.formatted("collations"));
+    String query = "SELECT character_set_name FROM information_schema.# WHERE id = " + collation;
+    Optional<String> name = session.first(query.replace("#", "collations"));
     if (name.isEmpty()) {
-      String newer = query.formatted("collation_character_set_applicability");
+      String newer = query.replace("#", "collation_character_set_applicability");
       name =
           OptionalQueries.unless(Set.of(NO_SUCH_COLUMN), () -> session.first(newer)).orElse(name);
     }
@@ -133,14 +133,14 @@ final class ServerValueFormatter {
   }
 
   private String convert(byte[] bytes, String charset) {
-    String query = "SELECT CONVERT(CONVERT(X'%s' USING %s) USING utf8mb4)";
-    return session.first(query.formatted(HexFormat.of().formatHex(bytes), charset)).orElseThrow();
+    String text = "CONVERT(X'" + HexFormat.of().formatHex(bytes) + "' USING " + charset + ")";
+    return session.first("SELECT CONVERT(" + text + " USING utf8mb4)").orElseThrow();
   }
 
   /** The text of a value of one of MariaDB's address types. */
   String formatAddress(byte[] bytes, String type) {
-    String query = "SELECT CAST(CAST(X'%s' AS %s) AS CHAR)";
-    return session.first(query.formatted(HexFormat.of().formatHex(bytes), type)).orElseThrow();
+    String address = "CAST(X'" + HexFormat.of().formatHex(bytes) + "' AS " + type + ")";
+    return session.first("SELECT CAST(" + address + " AS CHAR)").orElseThrow();
   }
 
   /** The members of an enum or set. The catalog shows an emoji as '?', so rows are read too. */
@@ -179,6 +179,6 @@ final class ServerValueFormatter {
       condition = name + " & " + Long.toUnsignedString(1L << index);
     }
     return session.first(
-        "SELECT %s FROM %s WHERE %s LIMIT 1".formatted(value, table.sql(), condition));
+        "SELECT " + value + " FROM " + table.sql() + " WHERE " + condition + " LIMIT 1");
   }
 }
