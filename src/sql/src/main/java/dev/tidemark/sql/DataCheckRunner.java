@@ -86,12 +86,9 @@ final class DataCheckRunner {
         yield describeFailedRows(check, selectWhere + anyNull, "row", "with NULL");
       }
       case UNIQUE -> {
-        String sql = "SELECT %s, count(*) AS times FROM %s GROUP BY %s HAVING count(*) > 1";
+        String sql = "SELECT " + all + ", count(*) AS times FROM " + relation + " GROUP BY " + all;
         yield describeFailedRows(
-            check,
-            String.format(Locale.ROOT, sql, all, relation, all),
-            "value",
-            "in more than one row");
+            check, sql + " HAVING count(*) > 1", "value", "in more than one row");
       }
       case ACCEPTED_VALUES -> {
         String values =

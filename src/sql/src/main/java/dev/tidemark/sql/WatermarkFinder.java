@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -59,12 +58,10 @@ final class WatermarkFinder {
 
   private static void requireFloor(EntityKey entity, SqlWatermarkBounds bounds) {
     if (bounds.comparisons().stream().noneMatch(Comparison::isFloor)) {
-      String what =
-          "watermark() sets a ceiling on %s but no floor, so every run would read the old rows"
-              + " again";
+      String ceiling = "watermark() sets a ceiling on " + entity;
+      String what = ceiling + " but no floor, so every run would read the old rows again";
       String fix = "add AND " + bounds.column() + " > {{ watermark(...) }}";
-      throw new TidemarkException(
-          ErrorCode.BAD_WATERMARK, String.format(Locale.ROOT, what, entity), bounds.place(), fix);
+      throw new TidemarkException(ErrorCode.BAD_WATERMARK, what, bounds.place(), fix);
     }
   }
 

@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -96,9 +95,10 @@ public final class WholeSliceQuery {
     ChunkMeter meter = new ChunkMeter();
     long widestRow = 0;
     String query =
-        "SELECT max(row_group_num_rows), sum(total_uncompressed_size) FROM parquet_metadata(%s)"
-            + " GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id";
-    for (List<String> group : duck.rows(String.format(Locale.ROOT, query, listOf(files)))) {
+        "SELECT max(row_group_num_rows), sum(total_uncompressed_size) FROM parquet_metadata("
+            + listOf(files)
+            + ") GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id";
+    for (List<String> group : duck.rows(query)) {
       long rows = Long.parseLong(group.get(0));
       long bytes = Long.parseLong(group.get(1));
       meter.add(rows, bytes);

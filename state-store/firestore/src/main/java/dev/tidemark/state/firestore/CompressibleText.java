@@ -9,7 +9,6 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.StateJson;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.Locale;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -29,11 +28,10 @@ final class CompressibleText {
     try (DeflaterInputStream packing = new DeflaterInputStream(new ByteArrayInputStream(bytes))) {
       byte[] packed = packing.readAllBytes();
       if (packed.length > FirestoreDocuments.FIELD_BYTES) {
-        String what =
-            "a record of the state takes %s bytes when compressed, and Firestore has room for %s";
+        String size = "a record of the state takes " + packed.length + " bytes when compressed";
         throw new TidemarkException(
             ErrorCode.UNREADABLE_STATE,
-            String.format(Locale.ROOT, what, packed.length, FirestoreDocuments.FIELD_BYTES),
+            size + ", and Firestore has room for " + FirestoreDocuments.FIELD_BYTES,
             "give the pipeline fewer sinks or columns, or keep the state in PostgreSQL");
       }
       return Blob.fromBytes(packed);

@@ -13,7 +13,6 @@ import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -81,11 +80,9 @@ final class SqliteStateDatabase extends StateDatabase {
     if (!owner.equals(project)) {
       String projects = Problem.quote(owner) + ", not of " + Problem.quote(project);
       String what = path + " holds the state of the project " + projects;
-      String fix =
-          "set 'name: %s' in project.yml, or delete the file to load everything again under the new"
-              + " name";
-      throw new TidemarkException(
-          ErrorCode.UNREADABLE_STATE, what, String.format(Locale.ROOT, fix, owner));
+      String rename = "set 'name: " + owner + "' in project.yml";
+      String fix = rename + ", or delete the file to load everything again under the new name";
+      throw new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix);
     }
   }
 

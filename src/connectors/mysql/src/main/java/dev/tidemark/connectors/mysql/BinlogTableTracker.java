@@ -17,7 +17,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
@@ -197,27 +196,20 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
 
   private void warnOfChangedValues(String column) {
     if (consumer.columns().names().contains(column)) {
-      String what =
-          "an ALTER TABLE may have changed or filled in the values of column %s of %s, and the"
-              + " binlog does not have those values";
-      warn(
-          String.format(Locale.ROOT, what, Problem.quote(column), read().key()),
-          REPAIR,
-          "column",
-          1);
+      String name = Problem.quote(column) + " of " + read().key();
+      String what = "an ALTER TABLE may have changed or filled in the values of column " + name;
+      warn(what + ", and the binlog does not have those values", REPAIR, "column", 1);
     }
   }
 
   void warnOfEarlierXa() {
     String what =
-        "%s began before the stored position and committed after it; a transaction that began"
-            + " before the snapshot may have made changes to %s that were not loaded";
+        CountedWarning.COUNT
+            + " began before the stored position and committed after it; if one began before the"
+            + " snapshot, the load may have missed its changes to "
+            + read().key();
     String fix = "if XA transactions write to this table, run 'tidemark verify --repair'";
-    warn(
-        String.format(Locale.ROOT, what, CountedWarning.COUNT, read().key()),
-        fix,
-        "XA transaction",
-        1);
+    warn(what, fix, "XA transaction", 1);
   }
 
   /** Warns about changes that the binlog does not have. See {@link CountedWarning}. */

@@ -18,7 +18,6 @@ import java.sql.Types;
 import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 
 /** Stages rows with multi-row INSERTs. LOAD DATA LOCAL would only warn about invalid values. */
 final class MySqlStaging extends StagingTable {
@@ -91,8 +90,8 @@ final class MySqlStaging extends StagingTable {
     }
     TypeKind kind = vector.type().kind();
     if (!vector.type().fitsLong() && vector.length(row) >= packetBytes) {
-      String what = "a value of %s bytes, past the server's max_allowed_packet of %s";
-      throw new ValueException(String.format(Locale.ROOT, what, vector.length(row), packetBytes));
+      String what = "a value of " + vector.length(row) + " bytes";
+      throw new ValueException(what + ", past the server's max_allowed_packet of " + packetBytes);
     }
     switch (kind) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT -> statement.setLong(parameter, vector.getLong(row));
