@@ -29,6 +29,7 @@ import org.apache.arrow.vector.types.TimeUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /** One batch as an Arrow stream, with columns named {@code c0, c1, ...}. */
 final class ArrowInput extends ArrowReader {
@@ -41,8 +42,8 @@ final class ArrowInput extends ArrowReader {
   }
 
   @Override
-  protected org.apache.arrow.vector.types.pojo.Schema readSchema() {
-    return new org.apache.arrow.vector.types.pojo.Schema(
+  protected Schema readSchema() {
+    return new Schema(
         IntStream.range(0, batch.schema().size())
             .mapToObj(i -> field("c" + i, batch.schema().get(i).type()))
             .toList());
@@ -123,10 +124,7 @@ final class ArrowInput extends ArrowReader {
     fillValidity(to, from);
   }
 
-  /**
-   * Arrow checks each access, which costs more than the copy. A view of its memory is filled in one
-   * go.
-   */
+  /** A view of Arrow's memory for bulk copies. Arrow's own accessors check each access. */
   static ByteBuffer view(ArrowBuf buffer, long bytes) {
     return buffer.nioBuffer(0, Math.toIntExact(bytes)).order(ByteOrder.nativeOrder());
   }

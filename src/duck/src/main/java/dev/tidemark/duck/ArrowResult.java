@@ -64,11 +64,9 @@ final class ArrowResult implements BatchReader {
     this.explain = explain;
     batch = new Batch(query.wanted());
     long fitting = 2L * Batch.MAX_BYTES / Math.max(1, query.rowBytes());
-    reader =
-        (ArrowReader)
-            ((DuckDBResultSet) statement.executeQuery(query.carried()))
-                .arrowExportStream(
-                    allocator, Math.max(1, Math.min(ChunkMeter.CHUNK_ROWS, fitting)));
+    long rows = Math.max(1, Math.min(ChunkMeter.CHUNK_ROWS, fitting));
+    DuckDBResultSet result = (DuckDBResultSet) statement.executeQuery(query.arrowSql());
+    reader = (ArrowReader) result.arrowExportStream(allocator, rows);
   }
 
   @Override
@@ -119,7 +117,7 @@ final class ArrowResult implements BatchReader {
     return root.getFieldVectors().stream().mapToLong(column -> bytes(column, start, end)).sum();
   }
 
-  /** What the values of varying length take in some rows. */
+  /** The bytes that the variable-length values of some rows take. */
   private static long bytes(FieldVector column, int start, int end) {
     if (start == end
         || !(column instanceof BaseVariableWidthVector || column instanceof ListVector)) {
@@ -132,7 +130,7 @@ final class ArrowResult implements BatchReader {
         : last - first;
   }
 
-  /** Copies a whole column of one of the usual types, and says whether it was one. */
+  /** Copies a whole column at once. Returns false if its type does not allow that. */
   private boolean copyInBulk(FieldVector from, int rows, Vector to) {
     int first = to.size();
     BitSet valid =
@@ -141,12 +139,12 @@ final class ArrowResult implements BatchReader {
             : BitSet.valueOf(ArrowInput.view(from.getValidityBuffer(), (rows + 7) / Byte.SIZE));
     TypeKind kind = to.type().kind();
     if (from instanceof BaseVariableWidthVector) {
-      IntBuffer edges =
+      IntBuffer offsets =
           ArrowInput.view(from.getOffsetBuffer(), (rows + 1L) * Integer.BYTES).asIntBuffer();
-      if (!AS_BYTES.contains(kind) || (valid != null && !areNullsEmpty(valid, edges, rows))) {
+      if (!AS_BYTES.contains(kind) || (valid != null && !areNullsEmpty(valid, offsets, rows))) {
         return false;
       }
-      to.addAllBytes(edges, ArrowInput.view(from.getDataBuffer(), edges.get(rows)));
+      to.addAllBytes(offsets, ArrowInput.view(from.getDataBuffer(), offsets.get(rows)));
     } else if (from instanceof BaseFixedWidthVector fixed
         && to.type().fitsLong()
         && kind != TypeKind.FLOAT
@@ -155,18 +153,18 @@ final class ArrowResult implements BatchReader {
     } else {
       return false;
     }
-    for (int row = valid == null ? rows : valid.nextClearBit(0);
-        valid != null && row < rows;
-        row = valid.nextClearBit(row + 1)) {
-      to.setNull(first + row);
+    if (valid != null) {
+      for (int row = valid.nextClearBit(0); row < rows; row = valid.nextClearBit(row + 1)) {
+        to.setNull(first + row);
+      }
     }
     return true;
   }
 
-  /** Arrow lets a NULL take up bytes. */
-  private static boolean areNullsEmpty(BitSet valid, IntBuffer edges, int rows) {
+  /** Arrow allows a NULL to have bytes, but our vectors do not. */
+  private static boolean areNullsEmpty(BitSet valid, IntBuffer offsets, int rows) {
     int row = valid.nextClearBit(0);
-    while (row < rows && edges.get(row) == edges.get(row + 1)) {
+    while (row < rows && offsets.get(row) == offsets.get(row + 1)) {
       row = valid.nextClearBit(row + 1);
     }
     return row >= rows;

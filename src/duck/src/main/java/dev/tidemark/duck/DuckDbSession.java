@@ -1,7 +1,6 @@
 package dev.tidemark.duck;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
@@ -22,9 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.apache.arrow.c.ArrowArrayStream;
 import org.apache.arrow.c.Data;
 import org.apache.arrow.memory.BufferAllocator;
@@ -33,7 +32,7 @@ import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/** One DuckDB connection, set up to give the same answers everywhere and to download nothing. */
+/** A DuckDB connection that gives the same results on every machine, and downloads nothing. */
 public final class DuckDbSession implements AutoCloseable {
   /** What one database may keep in memory, outside the heap. */
   public static final long MEMORY_BYTES = Math.max(1L << 30, Runtime.getRuntime().maxMemory());
@@ -52,7 +51,7 @@ public final class DuckDbSession implements AutoCloseable {
   private static final String INPUT = "tidemark_input";
   private static final long SPARE_BYTES = 128 << 20;
 
-  /** DuckDB may work tens of thousands of rows ahead of the reader, if they are no larger. */
+  /** DuckDB may buffer tens of thousands of rows for the reader, if rows are at most this size. */
   private static final int BUFFERED_ROW_BYTES = 512;
 
   private final DuckDBConnection connection;
@@ -129,7 +128,7 @@ public final class DuckDbSession implements AutoCloseable {
     }
   }
 
-  /** The memory for work that must hold so many bytes at once, and cannot spill them. */
+  /** The memory limit for work that must hold this many bytes at once and cannot spill them. */
   public static long memoryFor(long heldBytes) {
     return Math.max(MEMORY_BYTES, heldBytes + heldBytes / 8 + SPARE_BYTES);
   }
@@ -162,21 +161,17 @@ public final class DuckDbSession implements AutoCloseable {
 
   /** The columns of a query, which is bound and not run. A type with no match is read as text. */
   public Schema describe(String query) throws SQLException {
-    return new Schema(
-        rows("DESCRIBE " + query).stream()
-            .map(
-                row -> {
-                  String type = row.get(1).replace("\"NULL\"", "INTEGER");
-                  return new Column(
-                      row.get(0),
-                      TypeNames.parse(type).orElse(DataType.TEXT),
-                      new NativeType(TypeNames.DIALECT, type));
-                })
-            .toList());
+    List<Column> columns = new ArrayList<>();
+    for (List<String> row : rows("DESCRIBE " + query)) {
+      String declared = row.get(1).replace("\"NULL\"", "INTEGER");
+      DataType type = TypeNames.parse(declared).orElse(DataType.TEXT);
+      columns.add(new Column(row.get(0), type, new NativeType(TypeNames.DIALECT, declared)));
+    }
+    return new Schema(columns);
   }
 
   /**
-   * Streams a query. A column that is wanted in another type than it has is read through its text.
+   * Streams a query's result. A column that is wanted in another type is converted through text.
    *
    * @param explain turns a failure in the middle of the result into an error for the user
    */
@@ -189,15 +184,12 @@ public final class DuckDbSession implements AutoCloseable {
     return new ArrowResult(connection.createStatement(), query, allocator(), explain);
   }
 
-  /** A query over the batch that {@link #expose} is showing, in the DuckDB types of its columns. */
+  /** A query over the batch that was passed to {@link #expose}, with DuckDB's column types. */
   public static String exposed(Schema schema) {
     return typed(schema, INPUT);
   }
 
-  /**
-   * A query that gives the columns {@code c0, c1, ...} of a relation the names and types of a
-   * schema.
-   */
+  /** A query that renames and casts the columns {@code c0, c1, ...} of a relation to a schema. */
   public static String typed(Schema schema, String relation) {
     return select(schema, i -> "c" + i) + " FROM " + relation;
   }
@@ -208,16 +200,12 @@ public final class DuckDbSession implements AutoCloseable {
   }
 
   private static String select(Schema schema, IntFunction<String> value) {
-    return IntStream.range(0, schema.size())
-        .mapToObj(
-            i ->
-                "CAST("
-                    + value.apply(i)
-                    + " AS "
-                    + TypeNames.of(schema.get(i))
-                    + ") AS "
-                    + Identifiers.quote(schema.get(i).name()))
-        .collect(joining(", ", "SELECT ", ""));
+    StringJoiner items = new StringJoiner(", ", "SELECT ", "");
+    for (int i = 0; i < schema.size(); i++) {
+      String name = Identifiers.quote(schema.get(i).name());
+      items.add("CAST(" + value.apply(i) + " AS " + TypeNames.of(schema.get(i)) + ") AS " + name);
+    }
+    return items.toString();
   }
 
   /** Lets one statement in {@code work} scan a batch, through {@link #exposed}. */
@@ -228,7 +216,7 @@ public final class DuckDbSession implements AutoCloseable {
         connection.registerArrowStream(INPUT, stream);
         work.run();
       } finally {
-        // A scan takes the stream over. One that the optimiser removed leaves it to us.
+        // A scan releases the stream itself. If the optimiser removed the scan, we must do so.
         if (stream.snapshot().release != 0) {
           stream.release();
         }

@@ -3,7 +3,6 @@ package dev.tidemark.sql;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.engine.query.BoundQuery;
-import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.log.ChangeKind;
@@ -29,32 +28,25 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   private final @Nullable BatchQueryRunner deletes;
   private final Batch output;
 
-  /** By the input's {@link ChangeKind#KEPT}. */
-  private final Map<String, Kept> translated = new HashMap<>();
+  /** Cached by the value of the input's {@link ChangeKind#KEPT} column. */
+  private final Map<String, KeptOutputs> keptOutputs = new HashMap<>();
 
   /**
-   * What became of the columns that a change left out.
+   * What the query does with the unchanged columns that a change omits.
    *
-   * @param places of those that are passed on, or null
+   * @param positions the output columns that pass them through, encoded; null if there are none
    */
-  private record Kept(@Nullable String places, boolean areComputedWith) {}
+  private record KeptOutputs(@Nullable String positions, boolean areComputedWith) {}
 
-  /** Where the answer for each row of a batch is. */
-  private static final class Answers {
+  /** A query's result, and the position in it of each input row. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Results(Batch rows, int[] positions) {
     static final int NONE = -1;
-
-    final Batch rows;
-    final int[] places;
-
-    Answers(Batch rows, int[] places) {
-      this.rows = rows;
-      this.places = places;
-    }
   }
 
   ChangeQueryRunner(SqlChangeQuery query) {
     this.query = query;
-    input = SqlChangeQuery.inputOf(query.bound());
+    input = query.bound().input();
     columns = query.bound().output();
     use = new SqlColumnUse(query.bound().query());
     values = new BatchQueryRunner(query.values());
@@ -62,100 +54,96 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     output = new Batch(ChangeKind.withChangeColumns(columns));
   }
 
-  /**
-   * Takes the input's columns and gives the output's, both followed by those of a {@link
-   * ChangeKind}.
-   */
+  /** Both the input and the output end with the extra columns of a {@link ChangeKind}. */
   @Override
   public void apply(Batch changes, Consumer<Batch> consumer) {
     Vector kinds = changes.vector(input.size());
     Vector kept = changes.vector(input.size() + 2);
     IntPredicate isDelete = row -> kinds.getLong(row) == ChangeKind.DELETE.code();
-    // The source no longer has such a row, so a delete follows.
-    IntPredicate isMoot =
+    // The source no longer has such a row, so a later change in the log deletes it.
+    IntPredicate isSuperseded =
         row ->
             kinds.getLong(row) == ChangeKind.PATCH.code()
-                && (!query.fills() || translate(kept.getString(row)).areComputedWith());
-    Answers passed = answer(values, query.values().output(), changes, isDelete.or(isMoot).negate());
-    IntPredicate isGone =
-        row -> !query.keys().isEmpty() && passed.places[row] == Answers.NONE && !isMoot.test(row);
-    Answers gone =
+                && (!query.fills() || keptOutputs(kept.getString(row)).areComputedWith());
+    Results passed =
+        runQuery(values, query.values().output(), changes, isDelete.or(isSuperseded).negate());
+    IntPredicate isRemoved =
+        row ->
+            !query.keys().isEmpty()
+                && passed.positions[row] == Results.NONE
+                && !isSuperseded.test(row);
+    Results removed =
         deletes == null
-            ? answer(values, columns, changes, isGone)
-            : answer(deletes, requireNonNull(query.deletes()).output(), changes, isGone);
+            ? runQuery(values, columns, changes, isRemoved)
+            : runQuery(deletes, requireNonNull(query.deletes()).output(), changes, isRemoved);
     int[] keys =
         columns.names().stream()
             .mapToInt(
                 name ->
-                    query.keys().contains(name) ? gone.rows.schema().indexOf(name) : Answers.NONE)
+                    query.keys().contains(name)
+                        ? removed.rows.schema().indexOf(name)
+                        : Results.NONE)
             .toArray();
     int[] all = IntStream.range(0, columns.size()).toArray();
     output.clear();
     for (int row = 0; row < changes.rows(); row++) {
-      if (passed.places[row] != Answers.NONE) {
+      if (passed.positions[row] != Results.NONE) {
         copy(passed, row, all);
-        end(
-            kinds.getLong(row),
-            changes,
-            row,
-            query.fills() && !kept.isNull(row) ? translate(kept.getString(row)).places() : null);
-      } else if (gone.places[row] != Answers.NONE) {
-        copy(gone, row, keys);
-        end(ChangeKind.DELETE.code(), changes, row, null);
+        boolean hasKept = query.fills() && !kept.isNull(row);
+        String keptPositions = hasKept ? keptOutputs(kept.getString(row)).positions() : null;
+        endRow(kinds.getLong(row), changes, row, keptPositions);
+      } else if (removed.positions[row] != Results.NONE) {
+        copy(removed, row, keys);
+        endRow(ChangeKind.DELETE.code(), changes, row, null);
       }
     }
     consumer.accept(output);
   }
 
-  private Answers answer(
-      BatchQueryRunner engine, Schema result, Batch changes, IntPredicate wanted) {
-    int[] places = new int[changes.rows()];
-    Arrays.setAll(
-        places,
-        row ->
-            query.values().query().route() == QueryRoute.PLAIN && wanted.test(row)
-                ? row
-                : Answers.NONE);
-    if (query.values().query().route() == QueryRoute.PLAIN) {
+  private Results runQuery(
+      BatchQueryRunner runner, Schema result, Batch changes, IntPredicate wanted) {
+    int[] positions = new int[changes.rows()];
+    boolean isPlain = query.values().isPlain();
+    Arrays.setAll(positions, row -> isPlain && wanted.test(row) ? row : Results.NONE);
+    if (isPlain) {
       List<Batch> picked = new ArrayList<>();
-      engine.apply(changes, picked::add);
-      return new Answers(picked.get(0), places);
+      runner.apply(changes, picked::add);
+      return new Results(picked.get(0), positions);
     }
-    Batch asked = new Batch(input.plus(RowWiseQueryRewriter.ROW));
-    IntStream.range(0, changes.rows())
-        .filter(wanted)
-        .forEach(
-            row -> {
-              for (int i = 0; i < input.size(); i++) {
-                asked.vector(i).addFrom(changes.vector(i), row);
-              }
-              asked.vector(input.size()).addLong(row);
-            });
-    Batch answers = new Batch(result);
-    if (asked.rows() > 0) {
-      engine.apply(
-          asked,
+    Batch selected = new Batch(input.plus(RowWiseQueryRewriter.ROW_NUMBER));
+    for (int row = 0; row < changes.rows(); row++) {
+      if (wanted.test(row)) {
+        for (int i = 0; i < input.size(); i++) {
+          selected.vector(i).addFrom(changes.vector(i), row);
+        }
+        selected.vector(input.size()).addLong(row);
+      }
+    }
+    Batch results = new Batch(result);
+    if (selected.rows() > 0) {
+      runner.apply(
+          selected,
           batch -> {
             for (int row = 0; row < batch.rows(); row++) {
-              places[(int) batch.vector(result.size() - 1).getLong(row)] = answers.rows();
-              answers.addRow(batch, row);
+              positions[(int) batch.vector(result.size() - 1).getLong(row)] = results.rows();
+              results.addRow(batch, row);
             }
           });
     }
-    return new Answers(answers, places);
+    return new Results(results, positions);
   }
 
-  private void copy(Answers answers, int row, int[] from) {
+  private void copy(Results results, int row, int[] from) {
     for (int i = 0; i < from.length; i++) {
-      if (from[i] == Answers.NONE) {
+      if (from[i] == Results.NONE) {
         output.vector(i).addNull();
       } else {
-        output.vector(i).addFrom(answers.rows.vector(from[i]), answers.places[row]);
+        output.vector(i).addFrom(results.rows.vector(from[i]), results.positions[row]);
       }
     }
   }
 
-  private void end(long kind, Batch changes, int row, @Nullable String kept) {
+  private void endRow(long kind, Batch changes, int row, @Nullable String kept) {
     output.vector(columns.size()).addLong(kind);
     output.vector(columns.size() + 1).addFrom(changes.vector(input.size() + 1), row);
     if (kept == null) {
@@ -165,29 +153,30 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     }
   }
 
-  private Kept translate(String kept) {
-    return translated.computeIfAbsent(
-        kept,
-        absent -> {
-          List<String> names =
-              ChangeKind.decodeKept(kept).stream()
-                  .map(place -> query.logged().get(place))
-                  .filter(input.names()::contains)
-                  .toList();
-          List<Integer> places = new ArrayList<>();
-          boolean areComputedWith =
-              query.values().query().route() != QueryRoute.PLAIN
-                  && names.stream().anyMatch(use::computesWith);
-          for (int i = 0; i < columns.size(); i++) {
-            String name = columns.get(i).name();
-            if (!Collections.disjoint(query.bound().sourcesOf(name), names)) {
-              places.add(i);
-              areComputedWith |= !query.bound().origins().containsKey(name);
-            }
-          }
-          places.removeIf(place -> !query.bound().origins().containsKey(columns.get(place).name()));
-          return new Kept(ChangeKind.encodeKept(places), areComputedWith);
-        });
+  private KeptOutputs keptOutputs(String kept) {
+    return keptOutputs.computeIfAbsent(kept, this::findKeptOutputs);
+  }
+
+  private KeptOutputs findKeptOutputs(String kept) {
+    List<String> names =
+        ChangeKind.decodeKept(kept).stream()
+            .map(query.logged()::get)
+            .filter(input.names()::contains)
+            .toList();
+    List<Integer> positions = new ArrayList<>();
+    boolean areComputedWith =
+        !query.values().isPlain() && names.stream().anyMatch(use::computesWith);
+    for (int i = 0; i < columns.size(); i++) {
+      String name = columns.get(i).name();
+      if (!Collections.disjoint(query.bound().sourcesOf(name), names)) {
+        if (query.bound().origins().containsKey(name)) {
+          positions.add(i);
+        } else {
+          areComputedWith = true;
+        }
+      }
+    }
+    return new KeptOutputs(ChangeKind.encodeKept(positions), areComputedWith);
   }
 
   @Override

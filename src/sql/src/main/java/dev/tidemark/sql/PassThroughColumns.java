@@ -2,7 +2,6 @@ package dev.tidemark.sql;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
@@ -15,17 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /**
- * Takes the columns that a row-wise query only passes on around the engine. The engine gives the
- * other columns and the number of each row that passes, and the rest is picked from the input.
+ * Keeps the columns that a row-wise query only passes through out of DuckDB. DuckDB returns the
+ * other columns and the number of each selected row. The rest is copied from the input.
  */
 final class PassThroughColumns {
   private final BoundSqlQuery whole;
   private final BoundSqlQuery computed;
-  private final Vector numbers = new Vector(RowWiseQueryRewriter.ROW.type());
+  private final Vector numbers = new Vector(RowWiseQueryRewriter.ROW_NUMBER.type());
   private final Batch picked;
 
   private PassThroughColumns(BoundSqlQuery whole, BoundSqlQuery computed) {
@@ -34,66 +32,57 @@ final class PassThroughColumns {
     picked = new Batch(whole.output());
   }
 
-  /** Only for one SELECT straight from the source, where no name can stand for another column. */
+  /** Applies only to a single SELECT from the source, where each name is a source column. */
   static Optional<PassThroughColumns> of(BoundSqlQuery bound, SqlParser parser) {
-    Schema input = SqlChangeQuery.inputOf(bound);
+    Schema input = bound.input();
     if (bound.origins().isEmpty()
         || !bound.query().refs().isEmpty()
-        || SyntaxTrees.all(bound.query().root(), "SELECT_NODE").size() > 1
-        || Stream.of(input, bound.output())
-            .anyMatch(columns -> columns.find(RowWiseQueryRewriter.ROW.name()).isPresent())) {
+        || bound.query().root().all("SELECT_NODE").size() > 1
+        || input.find(RowWiseQueryRewriter.ROW_NUMBER.name()).isPresent()
+        || bound.output().find(RowWiseQueryRewriter.ROW_NUMBER.name()).isPresent()) {
       return Optional.empty();
     }
-    RowWiseQueryRewriter chain = new RowWiseQueryRewriter(bound.query());
-    if (chain.obstacle(input).isPresent()) {
+    RowWiseQueryRewriter rewriter = new RowWiseQueryRewriter(bound.query());
+    if (rewriter.findObstacle(input).isPresent()) {
       return Optional.empty();
     }
-    chain.number(parser);
+    rewriter.addRowNumbers(parser);
     List<String> names =
         bound.output().names().stream().filter(name -> !bound.origins().containsKey(name)).toList();
-    return Optional.of(
-        new PassThroughColumns(
-            bound, RowWiseQueryRewriter.numbered(narrowed(bound), chain.print(parser), names)));
+    BoundSqlQuery computed =
+        RowWiseQueryRewriter.numbered(withoutUnusedColumns(bound), rewriter.print(parser), names);
+    return Optional.of(new PassThroughColumns(bound, computed));
   }
 
-  /** The query as it would be if the source lacked the columns that only a plain star takes. */
-  private static BoundSqlQuery narrowed(BoundSqlQuery bound) {
-    ObjectNode root = bound.query().root();
-    long plainStars =
-        SyntaxTrees.list(root, "select_list").stream()
-            .filter(item -> SyntaxTrees.is(item, "STAR") && !item.path("columns").asBoolean())
-            .count();
-    if (SyntaxTrees.all(root, "STAR").size() > plainStars
-        || !SyntaxTrees.all(root, "POSITIONAL_REFERENCE").isEmpty()
-        || SyntaxTrees.has(root.path("from_table"), "column_name_alias")) {
+  /** Removes the source columns that the query uses only through a plain star. */
+  private static BoundSqlQuery withoutUnusedColumns(BoundSqlQuery bound) {
+    SqlNode root = bound.query().root();
+    long plainStars = root.list("select_list").stream().filter(SqlNode::isStar).count();
+    if (root.all("STAR").size() > plainStars
+        || !root.all("POSITIONAL_REFERENCE").isEmpty()
+        || root.path("from_table").has("column_name_alias")) {
       return bound;
     }
-    String text = Identifiers.fold(root.toString());
-    Schema input = SqlChangeQuery.inputOf(bound);
-    // The first column stays, since a star must take one.
+    String text = Identifiers.fold(root.json().toString());
+    Schema input = bound.input();
+    // The first column stays, because a star must match at least one column.
     Set<String> unnamed =
         input.names().stream()
             .skip(1)
-            .filter(
-                name ->
-                    name.matches("\\w+")
-                        && bound.origins().containsKey(name)
-                        && !text.contains('"' + Identifiers.fold(name) + '"'))
+            .filter(name -> name.matches("\\w+") && bound.origins().containsKey(name))
+            .filter(name -> !text.contains('"' + Identifiers.fold(name) + '"'))
             .collect(toSet());
-    UnaryOperator<Schema> rest =
-        all ->
-            new Schema(
-                all.columns().stream().filter(column -> !unnamed.contains(column.name())).toList());
+    Predicate<Column> stays = column -> !unnamed.contains(column.name());
     return new BoundSqlQuery(
         bound.query(),
         bound.sql(),
-        Map.of(bound.query().sources().get(0), rest.apply(input)),
-        rest.apply(bound.actual()),
-        rest.apply(bound.output()),
+        Map.of(bound.query().sources().get(0), input.filter(stays)),
+        bound.actual().filter(stays),
+        bound.output().filter(stays),
         bound.origins());
   }
 
-  /** What the engine runs. */
+  /** The part of the query that DuckDB runs. */
   BoundSqlQuery computed() {
     return computed;
   }
@@ -104,22 +93,18 @@ final class PassThroughColumns {
     while (numbers.size() < input.rows()) {
       numbers.addLong(numbers.size());
     }
-    Schema wanted = SqlChangeQuery.inputOf(computed);
-    return new Batch(
-        wanted,
-        wanted.columns().stream()
-            .map(
-                column ->
-                    column.equals(RowWiseQueryRewriter.ROW)
-                        ? numbers
-                        : input.vector(input.schema().indexOf(column.name())))
-            .toList());
+    List<Vector> vectors = new ArrayList<>();
+    for (Column column : computed.input().columns()) {
+      boolean isNumber = column.equals(RowWiseQueryRewriter.ROW_NUMBER);
+      vectors.add(isNumber ? numbers : input.vector(input.schema().indexOf(column.name())));
+    }
+    return new Batch(computed.input(), vectors);
   }
 
-  /** Joins some of the engine's answer to the input that it was for. */
-  Batch completed(Batch answer, Batch input) {
-    int rows = answer.rows();
-    long[] passed = answer.vector(answer.schema().size() - 1).longs();
+  /** Adds the passed-through columns of {@code input} to a batch of DuckDB's result. */
+  Batch withPassedColumns(Batch result, Batch input) {
+    int rows = result.rows();
+    long[] passed = result.vector(result.schema().size() - 1).longs();
     boolean isAll = Arrays.equals(passed, 0, rows, numbers.longs(), 0, input.rows());
     picked.clear();
     List<Vector> vectors = new ArrayList<>();
@@ -128,7 +113,7 @@ final class PassThroughColumns {
       ColumnOrigin origin = whole.origins().get(column.name());
       Vector vector =
           origin == null
-              ? answer.vector(next++)
+              ? result.vector(next++)
               : input.vector(input.schema().indexOf(origin.column()));
       if (origin != null && !isAll) {
         Vector some = picked.vector(vectors.size());

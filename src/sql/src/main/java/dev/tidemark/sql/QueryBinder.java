@@ -2,8 +2,6 @@ package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.QueryRoute;
@@ -57,9 +55,11 @@ final class QueryBinder {
   }
 
   /** See {@link Query#bind}. */
-  BoundSqlQuery bind(@Nullable ColumnOrigin order, boolean apart) {
+  BoundSqlQuery bind(@Nullable ColumnOrigin order, boolean alwaysAddOrder) {
     BoundSqlQuery bound =
-        query.route() == QueryRoute.PLAIN ? plain(order, apart) : inEngine(order, apart);
+        query.route() == QueryRoute.PLAIN
+            ? bindPlain(order, alwaysAddOrder)
+            : bindInDuckDb(order, alwaysAddOrder);
     try {
       bound.output().requireDistinctNames("the query", name -> name);
     } catch (TidemarkException e) {
@@ -68,7 +68,7 @@ final class QueryBinder {
     return bound;
   }
 
-  private BoundSqlQuery plain(@Nullable ColumnOrigin order, boolean apart) {
+  private BoundSqlQuery bindPlain(@Nullable ColumnOrigin order, boolean alwaysAddOrder) {
     EntityKey entity = query.sources().get(0);
     Schema all = requireNonNull(available.get(entity));
     Schema input = requireNonNull(inputs.get(entity));
@@ -79,19 +79,17 @@ final class QueryBinder {
           output.add(input.get(input.indexOf(column)).named(name));
           origins.put(name, new ColumnOrigin(entity, column));
         };
-    UnaryOperator<String> resolve = name -> all.find(name).orElseThrow(() -> missing(name)).name();
-    for (JsonNode item : SyntaxTrees.list(query.root(), "select_list")) {
-      if (SyntaxTrees.is(item, "STAR")) {
-        List<String> excluded =
-            SyntaxTrees.texts(item, "exclude_list").stream().map(resolve).toList();
+    UnaryOperator<String> resolve =
+        name -> all.find(name).orElseThrow(() -> missingColumn(name)).name();
+    for (SqlNode item : query.root().list("select_list")) {
+      if (item.is("STAR")) {
+        List<String> excluded = item.texts("exclude_list").stream().map(resolve).toList();
         all.names().stream()
             .filter(name -> !excluded.contains(name))
             .forEach(name -> select.accept(name, name));
       } else {
-        String column = resolve.apply(SyntaxTrees.columnName(item));
-        select.accept(
-            column,
-            SyntaxTrees.text(item, "alias").isEmpty() ? column : SyntaxTrees.text(item, "alias"));
+        String column = resolve.apply(item.columnName());
+        select.accept(column, item.text("alias").isEmpty() ? column : item.text("alias"));
       }
     }
     if (output.isEmpty()) {
@@ -101,13 +99,13 @@ final class QueryBinder {
           FileLine.of(query.file()),
           "select at least one");
     }
-    if (order != null && (apart || !origins.containsValue(order))) {
+    if (order != null && (alwaysAddOrder || !origins.containsValue(order))) {
       select.accept(order.column(), SinkLoad.ORDER_COLUMN);
     }
     return new BoundSqlQuery(query, "", inputs, new Schema(output), new Schema(output), origins);
   }
 
-  private BoundSqlQuery inEngine(@Nullable ColumnOrigin order, boolean apart) {
+  private BoundSqlQuery bindInDuckDb(@Nullable ColumnOrigin order, boolean alwaysAddOrder) {
     inputs
         .values()
         .forEach(schema -> schema.requireDistinctNames("pipeline SQL", Identifiers::fold));
@@ -124,24 +122,21 @@ final class QueryBinder {
       }
       ColumnLineage lineage = new ColumnLineage(query, inputs);
       BoundSqlQuery bound =
-          typed(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
+          withSourceTypes(query.sql(), describe(duck, query, query.sql()), lineage::ofOutput);
       if (order == null
-          || (!apart && bound.outputColumnOf(order).isPresent())
+          || (!alwaysAddOrder && bound.outputColumnOf(order).isPresent())
           || query.route() != QueryRoute.ROW_WISE
           || !lineage.ofInput(order.column()).equals(Optional.of(order))) {
         return bound;
       }
       SqlParser parser = new SqlParser(duck);
-      ObjectNode root = query.root();
-      root.withArrayProperty("select_list")
-          .add(
-              parser.expression(
-                  Identifiers.quote(order.column()) + " AS " + SinkLoad.ORDER_COLUMN));
+      SqlNode root = query.root();
+      String orderItem = Identifiers.quote(order.column()) + " AS " + SinkLoad.ORDER_COLUMN;
+      root.add("select_list", parser.expression(orderItem));
       String sql = parser.print(root);
-      return typed(
-          sql,
-          duck.describe(sql),
-          name -> name.equals(SinkLoad.ORDER_COLUMN) ? Optional.of(order) : lineage.ofOutput(name));
+      Function<String, Optional<ColumnOrigin>> withOrder =
+          name -> name.equals(SinkLoad.ORDER_COLUMN) ? Optional.of(order) : lineage.ofOutput(name);
+      return withSourceTypes(sql, duck.describe(sql), withOrder);
     } catch (SQLException e) {
       throw failed(query, e);
     }
@@ -154,55 +149,43 @@ final class QueryBinder {
       Matcher column = UNKNOWN_COLUMN.matcher(DuckDbSession.reason(e));
       if (column.find()
           && part.refs().isEmpty()
-          && SyntaxTrees.all(part.root(), "SELECT_NODE").size() == 1
+          && part.root().all("SELECT_NODE").size() == 1
           && part.sources().size() == 1) {
-        throw new QueryBinder(part, inputs, available).missing(column.group(1));
+        throw new QueryBinder(part, inputs, available).missingColumn(column.group(1));
       }
       Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
-      FileLine place =
-          new FileLine(
-              part.file(),
-              part.written().startsWith(sql) && line.find() ? Long.parseLong(line.group(1)) : 0);
+      long number =
+          part.written().startsWith(sql) && line.find() ? Long.parseLong(line.group(1)) : 0;
+      FileLine place = new FileLine(part.file(), number);
       throw new TidemarkException(failed(part, e).problem().at(place)).because(e);
     }
   }
 
-  /**
-   * Gives each column that is passed through the type that it had, which may say more than
-   * DuckDB's.
-   */
-  private BoundSqlQuery typed(
+  /** A column that is passed through gets its source type, which can be more exact. */
+  private BoundSqlQuery withSourceTypes(
       String sql, Schema actual, Function<String, Optional<ColumnOrigin>> lineage) {
     Map<String, ColumnOrigin> origins = new HashMap<>();
-    Schema output =
-        actual.map(
-            column -> {
-              ColumnOrigin origin = lineage.apply(column.name()).orElse(null);
-              Column own =
-                  origin == null
-                      ? null
-                      : requireNonNull(inputs.get(origin.entity()))
-                          .find(origin.column())
-                          .orElse(null);
-              if (origin == null
-                  || own == null
-                  || !TypeNames.of(own.type()).equals(TypeNames.of(column.type()))) {
-                return column;
-              }
-              origins.put(column.name(), origin);
-              return own.named(column.name());
-            });
-    return new BoundSqlQuery(query, sql, inputs, actual, output, origins);
+    List<Column> output = new ArrayList<>(actual.columns());
+    for (int i = 0; i < output.size(); i++) {
+      Column column = output.get(i);
+      ColumnOrigin origin = lineage.apply(column.name()).orElse(null);
+      Column own =
+          origin == null
+              ? null
+              : requireNonNull(inputs.get(origin.entity())).find(origin.column()).orElse(null);
+      if (own != null && TypeNames.of(own.type()).equals(TypeNames.of(column.type()))) {
+        origins.put(column.name(), requireNonNull(origin));
+        output.set(i, own.named(column.name()));
+      }
+    }
+    return new BoundSqlQuery(query, sql, inputs, actual, new Schema(output), origins);
   }
 
-  private TidemarkException missing(String column) {
+  private TidemarkException missingColumn(String column) {
     EntityKey entity = query.sources().get(0);
     String fix = NameSuggestions.among(column, requireNonNull(available.get(entity)).names());
-    return new TidemarkException(
-        ErrorCode.MISSING_COLUMN,
-        entity + " has no column " + Problem.quote(column),
-        query.placeOf(column),
-        fix);
+    String what = entity + " has no column " + Problem.quote(column);
+    return new TidemarkException(ErrorCode.MISSING_COLUMN, what, query.placeOf(column), fix);
   }
 
   static TidemarkException failed(SqlQuery query, Exception e) {

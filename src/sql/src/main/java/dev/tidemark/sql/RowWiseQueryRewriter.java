@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Schema;
@@ -20,77 +19,74 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A row-wise query as what it is: filters and projections, one on top of the other, over one scan.
- * It works on copies of the trees.
+ * Inspects and rewrites a row-wise query, which is a chain of SELECTs over one scan. It changes
+ * only its own copies of the syntax trees.
  */
 final class RowWiseQueryRewriter {
-  /** The column that {@link #number} carries from the scan to the top. */
-  static final Column ROW = Column.of("tidemark_row", DataType.of(TypeKind.BIGINT));
+  /** The column that {@link #addRowNumbers} carries from the scan to the top. */
+  static final Column ROW_NUMBER = Column.of("tidemark_row", DataType.of(TypeKind.BIGINT));
 
   private final SqlQuery query;
-  private final Map<String, ObjectNode> roots = new HashMap<>();
+  private final Map<String, SqlNode> roots = new HashMap<>();
 
-  /** From the top down. */
-  private final List<ObjectNode> selects = new ArrayList<>();
+  /** The outermost SELECT comes first. */
+  private final List<SqlNode> selects = new ArrayList<>();
 
   RowWiseQueryRewriter(SqlQuery query) {
     this.query = query;
     query.withRefs().forEach(part -> roots.put(part.name(), part.root()));
-    JsonNode root = requireNonNull(roots.get(query.name()));
-    for (JsonNode select = root; select != null; ) {
-      selects.add((ObjectNode) select);
-      JsonNode from = select.path("from_table");
-      if (SyntaxTrees.is(from, "SUBQUERY")) {
-        select = from.path("subquery").path("node");
-      } else if (SyntaxTrees.relation(from).isEmpty()) {
-        select = SyntaxTrees.cte(requireNonNull(root), from).orElseThrow();
+    SqlNode root = requireNonNull(roots.get(query.name()));
+    for (SqlNode select = root; select != null; ) {
+      selects.add(select);
+      SqlNode from = select.path("from_table");
+      if (from.relation().isEmpty()) {
+        select = from.innerQuery(requireNonNull(root)).orElseThrow();
       } else {
-        root = roots.get(SyntaxTrees.relation(from));
+        root = roots.get(from.relation());
         select = root;
       }
     }
   }
 
-  /** The names that an output column is made from, as the scan has them. */
+  /** The source columns from which an output column is computed. */
   Set<String> sourcesOf(String column) {
     Set<String> names = Set.of(column);
-    for (ObjectNode select : selects) {
+    for (SqlNode select : selects) {
       names = names.stream().flatMap(name -> madeFrom(select, name)).collect(toSet());
     }
     return names;
   }
 
-  private static Stream<String> madeFrom(JsonNode select, String name) {
-    List<JsonNode> items = SyntaxTrees.list(select, "select_list");
-    Stream<JsonNode> replaced =
+  private static Stream<String> madeFrom(SqlNode select, String name) {
+    List<SqlNode> items = select.list("select_list");
+    Stream<SqlNode> replaced =
         items.stream()
-            .flatMap(star -> SyntaxTrees.list(star, "replace_list").stream())
-            .filter(entry -> SyntaxTrees.text(entry, "key").equalsIgnoreCase(name));
+            .flatMap(star -> star.list("replace_list").stream())
+            .filter(entry -> entry.text("key").equalsIgnoreCase(name));
     return Stream.concat(
-            items.stream().filter(item -> SyntaxTrees.text(item, "alias").equalsIgnoreCase(name)),
-            replaced)
+            items.stream().filter(item -> item.text("alias").equalsIgnoreCase(name)), replaced)
         .findFirst()
-        .map(item -> SyntaxTrees.all(item, "COLUMN_REF").stream().map(SyntaxTrees::columnName))
+        .map(item -> item.all("COLUMN_REF").stream().map(SqlNode::columnName))
         .orElse(Stream.of(name));
   }
 
-  private static List<ObjectNode> expressions(ObjectNode select) {
-    List<ObjectNode> nodes = new ArrayList<>(SyntaxTrees.all(select.path("select_list")));
-    nodes.addAll(SyntaxTrees.all(select.path("where_clause")));
+  private static List<SqlNode> expressions(SqlNode select) {
+    List<SqlNode> nodes = new ArrayList<>(select.path("select_list").all());
+    nodes.addAll(select.path("where_clause").all());
     return nodes;
   }
 
-  /** What the SQL takes that would have {@link #ROW} in it, if anything. */
-  Optional<String> obstacle(Schema input) {
-    for (ObjectNode select : selects) {
-      String table = SyntaxTrees.alias(select.path("from_table"));
-      for (ObjectNode node : expressions(select)) {
-        if (SyntaxTrees.is(node, "COLUMN_REF")
-            && SyntaxTrees.columnName(node).equalsIgnoreCase(table)
+  /** Describes an expression that would include {@link #ROW_NUMBER} by accident, if any. */
+  Optional<String> findObstacle(Schema input) {
+    for (SqlNode select : selects) {
+      String table = select.path("from_table").alias();
+      for (SqlNode node : expressions(select)) {
+        if (node.is("COLUMN_REF")
+            && node.columnName().equalsIgnoreCase(table)
             && input.find(table).isEmpty()) {
           return Optional.of("a whole row as one value");
         }
-        if (SyntaxTrees.is(node, "STAR") && SyntaxTrees.has(node, "expr")) {
+        if (node.is("STAR") && node.has("expr")) {
           return Optional.of("columns by a pattern");
         }
       }
@@ -98,51 +94,54 @@ final class RowWiseQueryRewriter {
     return Optional.empty();
   }
 
-  /** Has each level pass {@link #ROW} on as its last column, unseen by any star. */
-  void number(SqlParser parser) {
-    for (ObjectNode select : selects) {
+  /** Makes each SELECT return {@link #ROW_NUMBER} as its last column, hidden from stars. */
+  void addRowNumbers(SqlParser parser) {
+    for (SqlNode select : selects) {
       expressions(select).stream()
-          .filter(node -> SyntaxTrees.is(node, "STAR"))
-          .forEach(star -> star.withArrayProperty("exclude_list").add(ROW.name()));
-      select.withArrayProperty("select_list").add(parser.expression(ROW.name()));
+          .filter(node -> node.is("STAR"))
+          .forEach(star -> star.edit().withArrayProperty("exclude_list").add(ROW_NUMBER.name()));
+      select.add("select_list", parser.expression(ROW_NUMBER.name()));
     }
   }
 
-  /** Some columns of a query, and then {@link #ROW}. {@code query} is the numbered form of it. */
+  /** Selects some columns and {@link #ROW_NUMBER} from {@code query}, the rewritten form. */
   static BoundSqlQuery numbered(BoundSqlQuery bound, SqlQuery query, List<String> columns) {
-    List<Integer> places = columns.stream().map(bound.output()::indexOf).toList();
+    List<Integer> positions = columns.stream().map(bound.output()::indexOf).toList();
     UnaryOperator<Schema> picked =
-        all -> new Schema(places.stream().map(all::get).toList()).plus(ROW);
+        all -> new Schema(positions.stream().map(all::get).toList()).plus(ROW_NUMBER);
     String sql =
-        Stream.concat(places.stream().map(place -> "#" + (place + 1)), Stream.of(ROW.name()))
+        Stream.concat(
+                positions.stream().map(position -> "#" + (position + 1)),
+                Stream.of(ROW_NUMBER.name()))
             .collect(joining(", ", "SELECT ", " FROM (" + query.sql() + "\n) AS numbered"));
+    Map<EntityKey, Schema> inputs = Map.of(query.sources().get(0), bound.input().plus(ROW_NUMBER));
     return new BoundSqlQuery(
         query,
         sql,
-        Map.of(query.sources().get(0), SqlChangeQuery.inputOf(bound).plus(ROW)),
+        inputs,
         picked.apply(bound.actual()),
         picked.apply(bound.output()),
         bound.origins());
   }
 
   void dropFilters() {
-    selects.forEach(select -> select.putNull("where_clause"));
+    selects.forEach(select -> select.edit().putNull("where_clause"));
   }
 
-  /** The query as it is now. */
+  /** The query with the changes that were made so far. */
   SqlQuery print(SqlParser parser) {
     return print(
         parser, query, query.refs().stream().map(ref -> print(parser, ref, List.of())).toList());
   }
 
   private SqlQuery print(SqlParser parser, SqlQuery part, List<SqlQuery> refs) {
-    ObjectNode root = requireNonNull(roots.get(part.name()));
+    SqlNode root = requireNonNull(roots.get(part.name()));
     return new SqlQuery(
         part.name(),
         part.file(),
         parser.print(root),
         part.written(),
-        root.toString(),
+        root.json().toString(),
         part.route(),
         part.sources(),
         refs,

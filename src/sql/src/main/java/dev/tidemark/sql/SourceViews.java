@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 
-/** Gives sources and refs their names in a DuckDB session. */
+/** Creates the DuckDB views through which a query reads its sources and refs. */
 final class SourceViews {
   /** The most scans that the view of a ref may expand to. */
   private static final int MAX_SCANS = 32;
@@ -51,8 +51,8 @@ final class SourceViews {
     Set<String> stored = new HashSet<>();
     for (SqlQuery ref : query.refs()) {
       int count =
-          SyntaxTrees.all(ref.root()).stream()
-              .map(SyntaxTrees::relation)
+          ref.root().all().stream()
+              .map(SqlNode::relation)
               .filter(name -> !name.isEmpty())
               .mapToInt(name -> scans.getOrDefault(name, 1))
               .sum();

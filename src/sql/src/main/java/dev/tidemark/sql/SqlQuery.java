@@ -1,9 +1,7 @@
 package dev.tidemark.sql;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.DataCheck;
@@ -30,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param sql with no trailing semicolon, and without its watermark comparisons
  * @param written the query as it stands in its file
  * @param tree the same query as a syntax tree, in JSON
- * @param sources the entities that it reads, through its refs too
- * @param refs the queries that it needs, each after those that it needs in turn
+ * @param sources the entities that it reads, directly or through its refs
+ * @param refs all the queries that it depends on, in dependency order
  * @param aggregates whether it or a ref groups rows or has a window
  * @param unknownCall the error for a function that it calls and DuckDB does not have
  */
@@ -84,22 +82,17 @@ public record SqlQuery(
     return Stream.concat(refs.stream(), Stream.of(this)).toList();
   }
 
-  /**
-   * Whether it matches rows against an entity's, and would so take an old row for a missing one.
-   */
+  /** Whether it looks rows up in an entity, and would treat rows of earlier runs as missing. */
   public boolean looksUp(EntityKey entity) {
-    Predicate<JsonNode> isEntity = table -> SyntaxTrees.relation(table).equals(entity.relation());
-    List<ObjectNode> nodes =
-        withRefs().stream().flatMap(part -> SyntaxTrees.all(part.root()).stream()).toList();
+    Predicate<SqlNode> isEntity = table -> table.relation().equals(entity.relation());
+    List<SqlNode> nodes = withRefs().stream().flatMap(part -> part.root().all().stream()).toList();
     boolean matches =
-        nodes.stream().anyMatch(node -> SyntaxTrees.is(node, "JOIN") || node.has("subquery_type"));
+        nodes.stream().anyMatch(node -> node.is("JOIN") || node.json().has("subquery_type"));
     return (matches && nodes.stream().filter(isEntity).count() > 1)
-        || nodes.stream()
-            .flatMap(node -> SyntaxTrees.optionalTables(node).stream())
-            .anyMatch(isEntity);
+        || nodes.stream().flatMap(SqlNode::optionalTables).anyMatch(isEntity);
   }
 
-  /** A ref is in the list of each later ref too, so comparing whole refs takes exponential time. */
+  /** Each ref repeats the refs before it, so comparing whole refs takes exponential time. */
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SqlQuery query && identity().equals(query.identity());
@@ -123,18 +116,14 @@ public record SqlQuery(
     Pattern pattern =
         Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)", Pattern.CASE_INSENSITIVE);
     List<String> lines = written.lines().map(line -> line.replaceFirst("--.*", "")).toList();
-    return new FileLine(
-        file,
-        1
-            + IntStream.range(0, lines.size())
-                .filter(i -> pattern.matcher(lines.get(i)).find())
-                .findFirst()
-                .orElse(-1));
+    IntStream matches =
+        IntStream.range(0, lines.size()).filter(i -> pattern.matcher(lines.get(i)).find());
+    return new FileLine(file, 1 + matches.findFirst().orElse(-1));
   }
 
-  ObjectNode root() {
+  SqlNode root() {
     try {
-      return (ObjectNode) JSON.readTree(tree);
+      return new SqlNode(JSON.readTree(tree));
     } catch (JsonProcessingException e) {
       throw new IllegalStateException(e);
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The comparisons of a cursor with {@code watermark()} in a pipeline's SQL.
  *
- * @param place of the first one
+ * @param place the line of the first comparison
  */
 public record SqlWatermarkBounds(String column, List<Comparison> comparisons, FileLine place)
     implements WatermarkBounds {
@@ -60,17 +60,9 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
     Interval admitted = Interval.ALL;
     try (DuckDbSession duck = DuckDbSession.inMemory(1, null)) {
       for (Comparison comparison : comparisons) {
+        String select = "SELECT CAST((" + comparison.value() + ") AS VARCHAR)";
         String text =
-            duck.rows(
-                    "SELECT CAST(("
-                        + comparison.value()
-                        + ") AS VARCHAR) FROM (SELECT "
-                        + typed
-                        + " AS "
-                        + WATERMARK
-                        + ")")
-                .get(0)
-                .get(0);
+            duck.rows(select + " FROM (SELECT " + typed + " AS " + WATERMARK + ")").get(0).get(0);
         if (!text.isEmpty()) {
           admitted = admitted.and(interval(comparison, type, text, watermark));
         }
@@ -104,15 +96,9 @@ public record SqlWatermarkBounds(String column, List<Comparison> comparisons, Fi
   }
 
   private TidemarkException unusable(CursorType type, String why) {
+    String cursor = "the " + type.label() + " cursor " + Problem.quote(column);
+    String what = "the bound on " + cursor + " cannot be worked out: " + why;
     return new TidemarkException(
-        ErrorCode.BAD_CURSOR,
-        "the bound on the "
-            + type.label()
-            + " cursor "
-            + Problem.quote(column)
-            + " cannot be worked out: "
-            + why,
-        place,
-        "compare the cursor with a value of its own type");
+        ErrorCode.BAD_CURSOR, what, place, "compare the cursor with a value of its own type");
   }
 }

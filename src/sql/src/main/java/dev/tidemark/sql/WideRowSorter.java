@@ -26,8 +26,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Sorts rows that are too wide for DuckDB, which holds thousands of them at once while it sorts.
- * The rows wait in a file, and DuckDB sorts only the start of each key and where its row is.
+ * Sorts rows that are too wide for DuckDB, which holds thousands of rows in memory to sort. The
+ * rows are written to a file, and DuckDB sorts only a prefix of each key with its file offset.
  */
 final class WideRowSorter implements AutoCloseable {
   private static final int PREFIX_BYTES = 256;
@@ -49,7 +49,7 @@ final class WideRowSorter implements AutoCloseable {
   private final Batch index = new Batch(INDEX);
   private final Batch sorted;
   private ByteBuffer buffer = ByteBuffer.allocate(0);
-  private long passed;
+  private long rowsSorted;
 
   /** {@code duck} is an empty database for this sorter alone. */
   WideRowSorter(DuckDbSession duck, Schema columns, Path folder) throws IOException, SQLException {
@@ -60,7 +60,7 @@ final class WideRowSorter implements AutoCloseable {
     file = new RandomAccessFile(path.toFile(), "rw");
   }
 
-  /** Takes rows of its columns, followed by {@link SortedQuery#KEY}. */
+  /** Adds rows whose last column is {@link SortedQuery#KEY}. */
   void add(Batch batch) throws IOException, SQLException {
     int columns = sorted.schema().size();
     Vector keys = batch.vector(columns);
@@ -84,7 +84,7 @@ final class WideRowSorter implements AutoCloseable {
     duck.expose(index, () -> duck.execute("INSERT INTO entries " + DuckDbSession.exposed(INDEX)));
   }
 
-  /** Gives the rows in order. Those with equal keys keep the order in which they came. */
+  /** Emits the rows in order. Rows with equal keys keep the order in which they were added. */
   void finish(
       SortedQuery query, Function<Exception, TidemarkException> explain, Consumer<Batch> output)
       throws IOException, SQLException {
@@ -96,30 +96,28 @@ final class WideRowSorter implements AutoCloseable {
         for (int row = 0; row < batch.rows(); row++) {
           byte[] prefix = batch.vector(0).getBytes(row);
           if (prefix.length < PREFIX_BYTES || !Arrays.equals(prefix, last)) {
-            pass(tied, query, output);
+            emitTied(tied, query, output);
           }
           last = prefix;
-          tied.add(
-              new Entry(
-                  batch.vector(1).getLong(row),
-                  (int) batch.vector(2).getLong(row),
-                  (int) batch.vector(3).getLong(row)));
+          int keyBytes = (int) batch.vector(2).getLong(row);
+          int rowBytes = (int) batch.vector(3).getLong(row);
+          tied.add(new Entry(batch.vector(1).getLong(row), keyBytes, rowBytes));
         }
       }
     }
-    pass(tied, query, output);
+    emitTied(tied, query, output);
     if (sorted.rows() > 0) {
       output.accept(sorted);
     }
   }
 
-  /** Passes on the rows whose keys start alike, and forgets them. */
-  private void pass(List<Entry> tied, SortedQuery query, Consumer<Batch> output)
+  /** Sorts and emits rows whose keys have the same prefix, and clears {@code tied}. */
+  private void emitTied(List<Entry> tied, SortedQuery query, Consumer<Batch> output)
       throws IOException {
     tied.sort(this::compareKeys);
     for (Entry entry : tied) {
-      long place = passed++ - query.offset();
-      if (place >= 0 && place < query.limit()) {
+      long position = rowsSorted++ - query.offset();
+      if (position >= 0 && position < query.limit()) {
         reserve(entry.rowBytes());
         file.seek(entry.start() + entry.keyBytes());
         file.readFully(buffer.array(), 0, entry.rowBytes());

@@ -12,19 +12,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands for one delivered row. A chunk of them is a multiset.
+ * Identifies one delivered row. A chunk can hold the same fingerprint several times.
  *
- * @param hash of the row's values, or {@link #ANY}
+ * @param hash the hash of the row's values, or {@link #ANY}
  */
 public record RowFingerprint(CursorValue cursor, String hash) implements Serializable {
-  /** Matches any row at its cursor. It is what is left of a hash over columns that have changed. */
+  /** Matches any row with the same cursor. It replaces a hash whose columns have changed. */
   public static final String ANY = "*";
 
   public RowFingerprint withAnyHash() {
     return new RowFingerprint(cursor, ANY);
   }
 
-  /** One line each, in order, so that equal sets make equal chunks. */
+  /** Writes one sorted line for each row, so that equal sets give equal chunks. */
   public static String encode(List<RowFingerprint> rows) {
     return rows.stream()
         .sorted(Comparator.comparing(RowFingerprint::cursor).thenComparing(RowFingerprint::hash))
@@ -34,25 +34,16 @@ public record RowFingerprint(CursorValue cursor, String hash) implements Seriali
 
   /** Adds rows to {@code chunks} as one chunk, and returns its id; null if there are none. */
   public static @Nullable String store(List<RowFingerprint> rows, Map<String, String> chunks) {
-    if (rows.isEmpty()) {
-      return null;
-    }
-    String chunk = encode(rows);
-    String id = StateJson.chunkId(chunk);
-    chunks.put(id, chunk);
-    return id;
+    return StateJson.addChunk(encode(rows), chunks);
   }
 
   public static List<RowFingerprint> decode(String chunk, CursorType type) {
-    return chunk
-        .lines()
-        .map(
-            line -> {
-              int space = line.indexOf(' ');
-              return new RowFingerprint(
-                  new CursorValue(type, new BigDecimal(line.substring(0, space))),
-                  line.substring(space + 1));
-            })
-        .toList();
+    return chunk.lines().map(line -> parse(line, type)).toList();
+  }
+
+  private static RowFingerprint parse(String line, CursorType type) {
+    int space = line.indexOf(' ');
+    CursorValue cursor = new CursorValue(type, new BigDecimal(line.substring(0, space)));
+    return new RowFingerprint(cursor, line.substring(space + 1));
   }
 }

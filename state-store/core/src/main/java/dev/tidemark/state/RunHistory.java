@@ -1,6 +1,5 @@
 package dev.tidemark.state;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -11,31 +10,24 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * The runs of the last days, as notes in a state store: one for each run under its day, and a list
- * of the days.
- */
+/** Keeps recent runs as notes in a state store: one note for each run, and a list of days. */
 public record RunHistory(StateStore store) {
   public static final int DAYS_KEPT = 90;
 
   private static final String DAYS = ".runs";
   private static final String KEPT = "kept";
 
-  /**
-   * Replaces any earlier record of the same run. The first run of a day removes the days that are
-   * too old.
-   */
+  /** Saves or replaces a run. The first run of a day also removes the days that are too old. */
   public void save(RunRecord run) {
     LocalDate day = LocalDate.ofInstant(Instant.parse(run.startedAt()), ZoneOffset.UTC);
     Map<String, String> days = store.notes(DAYS);
     if (!KEPT.equals(days.get(day.toString()))) {
       store.putNote(DAYS, day.toString(), KEPT);
-      for (String old :
-          kept(days)
-              .filter(each -> LocalDate.parse(each).plusDays(DAYS_KEPT).isBefore(day))
-              .toList()) {
-        store.deleteNotes(DAYS + "." + old);
-        store.putNote(DAYS, old, "removed");
+      for (String old : kept(days).toList()) {
+        if (LocalDate.parse(old).plusDays(DAYS_KEPT).isBefore(day)) {
+          store.deleteNotes(DAYS + "." + old);
+          store.putNote(DAYS, old, "removed");
+        }
       }
     }
     store.putNote(DAYS + "." + day, run.id(), StateJson.write(run));
@@ -46,13 +38,13 @@ public record RunHistory(StateStore store) {
   }
 
   /** Newest first. */
-  public List<RunRecord> latest(int most) {
+  public List<RunRecord> latest(int limit) {
     List<RunRecord> runs = new ArrayList<>();
     for (String day : kept(store.notes(DAYS)).sorted(Comparator.reverseOrder()).toList()) {
-      if (runs.size() < most) {
+      if (runs.size() < limit) {
         new TreeMap<>(store.notes(DAYS + "." + day))
             .descendingMap().values().stream()
-                .limit(most - runs.size())
+                .limit(limit - runs.size())
                 .map(RunHistory::read)
                 .forEach(runs::add);
       }
@@ -62,10 +54,7 @@ public record RunHistory(StateStore store) {
 
   private static RunRecord read(String json) {
     String what = "the history of runs";
-    int format = StateJson.read(json, JsonNode.class, what).path("format").asInt();
-    if (format > RunRecord.FORMAT) {
-      throw StateJson.laterFormat(what, Integer.toString(format));
-    }
+    StateJson.requireKnownFormat(json, RunRecord.FORMAT, what);
     return StateJson.read(json, RunRecord.class, what);
   }
 }

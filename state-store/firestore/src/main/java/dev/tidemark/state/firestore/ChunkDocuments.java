@@ -1,14 +1,14 @@
 package dev.tidemark.state.firestore;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import com.google.api.core.ApiFuture;
 import com.google.api.core.ApiFutures;
 import com.google.cloud.firestore.Blob;
 import com.google.cloud.firestore.CollectionReference;
 import com.google.cloud.firestore.DocumentSnapshot;
-import com.google.cloud.firestore.Precondition;
 import com.google.cloud.firestore.QueryDocumentSnapshot;
+import com.google.cloud.firestore.WriteResult;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The chunks of one record. Each is cut into parts that fit into a document. */
+/** Stores the chunks of one record, each cut into parts that fit into a document. */
 record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
   /** The contents of a chunk, which are empty if it has no parts. */
   String read(String id) {
@@ -36,38 +36,32 @@ record ChunkDocuments(FirestoreDocuments documents, CollectionReference parts) {
     for (int start = 0; start < bytes.length; start += FirestoreDocuments.FIELD_BYTES) {
       int end = Math.min(bytes.length, start + FirestoreDocuments.FIELD_BYTES);
       Blob part = Blob.fromBytes(Arrays.copyOfRange(bytes, start, end));
-      documents.await(
-          parts
-              .document(
-                  id + "-" + FirestoreDocuments.sortable(start / FirestoreDocuments.FIELD_BYTES))
-              .set(Map.of("chunk", id, "bytes", part, "token", token)));
+      String name = id + "-" + FirestoreDocuments.sortable(start / FirestoreDocuments.FIELD_BYTES);
+      documents.await(parts.document(name).set(Map.of("chunk", id, "bytes", part, "token", token)));
     }
   }
 
   /**
-   * The parts of chunks that a version does not name. They must be listed before the first attempt
-   * to commit it, because afterwards the list could hold the new chunks of the next swap.
+   * The parts that a new version does not refer to. List them before the first attempt to commit
+   * that version. A later list could include the new chunks of the next writer.
    */
-  List<QueryDocumentSnapshot> partsOutside(Set<String> named) {
+  List<QueryDocumentSnapshot> partsOutside(Set<String> referenced) {
     return documents.all(parts.select("chunk")).stream()
-        .filter(part -> !named.contains(CompressibleText.text(part, "chunk")))
+        .filter(part -> !referenced.contains(CompressibleText.text(part, "chunk")))
         .toList();
   }
 
   /**
-   * Deletes each part unless a later swap has written it again since it was listed. The swap has
-   * succeeded whatever happens here, and the next one deletes any unused part that is left.
+   * Deletes each part unless another writer has written it since it was listed. A failure is
+   * harmless, because the update has committed, and the next update deletes what is left.
    */
   static void deleteUnchanged(FirestoreDocuments documents, List<QueryDocumentSnapshot> listed) {
+    List<ApiFuture<WriteResult>> deletes =
+        listed.stream()
+            .map(part -> part.getReference().delete(FirestoreDocuments.unchanged(part)))
+            .toList();
     try {
-      documents.await(
-          ApiFutures.successfulAsList(
-              listed.stream()
-                  .map(
-                      part ->
-                          part.getReference()
-                              .delete(Precondition.updatedAt(requireNonNull(part.getUpdateTime()))))
-                  .toList()));
+      documents.await(ApiFutures.successfulAsList(deletes));
     } catch (TidemarkException e) {
       System.getLogger(ChunkDocuments.class.getName())
           .log(System.Logger.Level.INFO, "old chunks were not deleted", e);

@@ -19,21 +19,19 @@ import java.util.zip.InflaterInputStream;
 final class CompressibleText {
   private CompressibleText() {}
 
-  /** The value to store. It is compressed if the text takes more than {@code room} bytes. */
-  static Object of(String text, int room) {
+  /** The value to store. It is compressed if the text is longer than {@code maxBytes}. */
+  static Object of(String text, int maxBytes) {
     byte[] bytes = text.getBytes(UTF_8);
-    if (bytes.length <= room) {
+    if (bytes.length <= maxBytes) {
       return text;
     }
     try (DeflaterInputStream packing = new DeflaterInputStream(new ByteArrayInputStream(bytes))) {
       byte[] packed = packing.readAllBytes();
       if (packed.length > FirestoreDocuments.FIELD_BYTES) {
+        String size = "a record of the state takes " + packed.length + " bytes when compressed";
         throw new TidemarkException(
             ErrorCode.UNREADABLE_STATE,
-            "a record of the state takes "
-                + packed.length
-                + " bytes when compressed, and Firestore has room for "
-                + FirestoreDocuments.FIELD_BYTES,
+            size + ", and Firestore has room for " + FirestoreDocuments.FIELD_BYTES,
             "give the pipeline fewer sinks or columns, or keep the state in PostgreSQL");
       }
       return Blob.fromBytes(packed);

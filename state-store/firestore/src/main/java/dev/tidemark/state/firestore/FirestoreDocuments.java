@@ -16,6 +16,7 @@ import com.google.cloud.firestore.WriteBatch;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.state.firestore.FirestoreStateStoreFactory.Location;
 import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,38 +27,38 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** One project's documents, and calls that end in time and explain their failures. */
+/** Accesses one project's documents, with a time limit and a clear error for each call. */
 final class FirestoreDocuments {
-  /** A client is a pool of threads and channels, so each JVM keeps one for each place. */
-  private static final Map<FirestoreStateStoreFactory.Location, Firestore> CLIENTS =
-      new ConcurrentHashMap<>();
+  /** A client is a pool of threads and channels, so a JVM keeps one for each location. */
+  private static final Map<Location, Firestore> CLIENTS = new ConcurrentHashMap<>();
 
-  /** The most that one field takes, since a document holds 1 MiB. */
+  /** The size limit of one field. A whole document can hold 1 MiB. */
   static final int FIELD_BYTES = 900_000;
 
   private static final int PAGE_DOCUMENTS = 1000;
   private static final int TIMEOUT_SECONDS = 45;
 
-  private final FirestoreStateStoreFactory.Location spec;
+  private final Location location;
   private final String project;
   private final Firestore client;
 
-  FirestoreDocuments(FirestoreStateStoreFactory.Location spec, String project) {
-    this.spec = spec;
+  FirestoreDocuments(Location location, String project) {
+    this.location = location;
     this.project = project;
     try {
-      client = CLIENTS.computeIfAbsent(spec, FirestoreDocuments::connect);
+      client = CLIENTS.computeIfAbsent(location, FirestoreDocuments::connect);
     } catch (RuntimeException e) {
       throw unusable(e);
     }
   }
 
-  private static Firestore connect(FirestoreStateStoreFactory.Location spec) {
-    FirestoreOptions.Builder options = FirestoreOptions.newBuilder().setProjectId(spec.project());
-    if (spec.emulator() != null) {
+  private static Firestore connect(Location location) {
+    FirestoreOptions.Builder options =
+        FirestoreOptions.newBuilder().setProjectId(location.project());
+    if (location.emulator() != null) {
       // With credentials given, the client does not go looking for a metadata server.
       options
-          .setEmulatorHost(spec.emulator())
+          .setEmulatorHost(location.emulator())
           .setCredentials(new FirestoreOptions.EmulatorCredentials());
     }
     return options.build().getService();
@@ -74,7 +75,7 @@ final class FirestoreDocuments {
   }
 
   CollectionReference collection(String name) {
-    return client.collection(spec.collection()).document(idOf(project)).collection(name);
+    return client.collection(location.collection()).document(idOf(project)).collection(name);
   }
 
   WriteBatch batch() {
@@ -84,11 +85,13 @@ final class FirestoreDocuments {
   /** Adds a write that fails its batch unless the document is still as it was read. */
   static WriteBatch replace(WriteBatch batch, DocumentSnapshot read, Map<String, Object> fields) {
     return read.exists()
-        ? batch.update(
-            read.getReference(),
-            fields,
-            Precondition.updatedAt(requireNonNull(read.getUpdateTime())))
+        ? batch.update(read.getReference(), fields, unchanged(read))
         : batch.create(read.getReference(), fields);
+  }
+
+  /** The condition that nobody has written a document since it was read. */
+  static Precondition unchanged(DocumentSnapshot read) {
+    return Precondition.updatedAt(requireNonNull(read.getUpdateTime()));
   }
 
   /** Reads page by page, since each request has a time limit and a history only grows. */
@@ -121,18 +124,13 @@ final class FirestoreDocuments {
         cause instanceof TimeoutException
             ? "no answer in " + TIMEOUT_SECONDS + " s"
             : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
-    return new TidemarkException(
-            ErrorCode.UNREADABLE_STATE,
-            "cannot use the state in the Firestore collection "
-                + Problem.quote(spec.collection())
-                + " of "
-                + Problem.quote(spec.project())
-                + ": "
-                + reason,
-            spec.emulator() == null
-                ? "check the project, the default credentials, and that they have"
-                    + " roles/datastore.user"
-                : "check that the emulator is up at " + spec.emulator())
-        .because(cause);
+    String where =
+        Problem.quote(location.collection()) + " of " + Problem.quote(location.project());
+    String what = "cannot use the state in the Firestore collection " + where + ": " + reason;
+    String fix =
+        location.emulator() == null
+            ? "check the project, the default credentials, and that they have roles/datastore.user"
+            : "check that the emulator is up at " + location.emulator();
+    return new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix).because(cause);
   }
 }

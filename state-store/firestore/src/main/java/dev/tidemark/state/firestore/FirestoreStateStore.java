@@ -20,21 +20,20 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Each record is a document, with its chunks, history and notes in collections under it. A swap
- * writes its chunks first, then all its records in one batch, and deletes the old chunks last.
- * Chunks stay out of the batch because it holds 10 MiB, and a deleted document counts with its full
- * size.
+ * Keeps state in Firestore. A record is a document, with collections for its chunks, history and
+ * notes. An update writes its chunks, then all its records in one batch, and then deletes old
+ * chunks. Chunks stay out of the batch, whose 10 MiB limit counts even deleted documents.
  */
 final class FirestoreStateStore implements StateStore {
-  /** What the records of one batch may take as plain text. The versions they replace count too. */
+  /** The most uncompressed bytes for one batch's records. Replaced versions count too. */
   private static final int BATCH_BYTES = 4_000_000;
 
   private static final int ATTEMPTS = 3;
 
   private final FirestoreDocuments documents;
 
-  FirestoreStateStore(FirestoreStateStoreFactory.Location spec, String project) {
-    documents = new FirestoreDocuments(spec, project);
+  FirestoreStateStore(FirestoreStateStoreFactory.Location location, String project) {
+    documents = new FirestoreDocuments(location, project);
   }
 
   private DocumentReference record(String key) {
@@ -66,16 +65,12 @@ final class FirestoreStateStore implements StateStore {
 
   @Override
   public String chunk(String key, String id) {
-    String contents = chunks(key).read(id);
-    if (!StateJson.chunkId(contents).equals(id)) {
-      throw StateJson.damaged("the state of " + key);
-    }
-    return contents;
+    return StateJson.requireIntact(chunks(key).read(id), id, key);
   }
 
   @Override
   public boolean compareAndSet(List<Update> updates) {
-    // The client repeats a commit whose answer was lost, and then fails on our own write.
+    // The client retries a commit whose reply was lost. The token identifies our own write.
     String token = UUID.randomUUID().toString();
     TidemarkException failure = null;
     List<QueryDocumentSnapshot> unused = new ArrayList<>();
@@ -88,12 +83,11 @@ final class FirestoreStateStore implements StateStore {
         ChunkDocuments.deleteUnchanged(documents, unused);
         return true;
       }
-      if (IntStream.range(0, found.size())
-          .anyMatch(
-              i ->
-                  stateOf(found.get(i), updates.get(i).next().key()).version()
-                      != updates.get(i).next().version() - 1)) {
-        return false;
+      for (int i = 0; i < found.size(); i++) {
+        EntityState next = updates.get(i).next();
+        if (stateOf(found.get(i), next.key()).version() != next.version() - 1) {
+          return false;
+        }
       }
       if (failure != null && attempt == ATTEMPTS) {
         throw failure;
@@ -106,10 +100,10 @@ final class FirestoreStateStore implements StateStore {
         }
       }
       WriteBatch batch = documents.batch();
-      int room =
+      int maxBytes =
           Math.min(FirestoreDocuments.FIELD_BYTES, BATCH_BYTES / Math.max(1, updates.size()));
       IntStream.range(0, found.size())
-          .forEach(i -> add(batch, found.get(i), updates.get(i), token, room));
+          .forEach(i -> add(batch, found.get(i), updates.get(i), token, maxBytes));
       try {
         documents.await(batch.commit());
         ChunkDocuments.deleteUnchanged(documents, unused);
@@ -121,24 +115,15 @@ final class FirestoreStateStore implements StateStore {
   }
 
   private static void add(
-      WriteBatch batch, DocumentSnapshot found, Update update, String token, int room) {
+      WriteBatch batch, DocumentSnapshot found, Update update, String token, int maxBytes) {
     EntityState next = update.next();
+    Object record = CompressibleText.of(StateJson.write(next), maxBytes);
     FirestoreDocuments.replace(
-        batch,
-        found,
-        Map.of(
-            "key",
-            next.key(),
-            "record",
-            CompressibleText.of(StateJson.write(next), room),
-            "token",
-            token));
+        batch, found, Map.of("key", next.key(), "record", record, "token", token));
     if (update.change() != null) {
+      String id = FirestoreDocuments.sortable(next.version());
       batch.set(
-          found
-              .getReference()
-              .collection("history")
-              .document(FirestoreDocuments.sortable(next.version())),
+          found.getReference().collection("history").document(id),
           Map.of("change", StateJson.write(update.change())));
     }
   }
@@ -146,30 +131,21 @@ final class FirestoreStateStore implements StateStore {
   @Override
   public List<WatermarkChange> history(String key) {
     return documents.all(record(key).collection("history")).stream()
-        .map(
-            document ->
-                StateJson.read(
-                    text(document, "change"), WatermarkChange.class, "the history of " + key))
+        .map(document -> StateJson.readChange(text(document, "change"), key))
         .toList();
   }
 
   @Override
   public Lease lease(String key, String holder) {
-    return HeartbeatLease.take(documents, key, holder, HeartbeatLease.LIFETIME);
+    return DocumentLease.take(documents, key, holder, DocumentLease.LIFETIME);
   }
 
   @Override
   public void putNote(String key, String name, String text) {
-    documents.await(
-        record(key)
-            .collection("notes")
-            .document(FirestoreDocuments.idOf(name))
-            .set(
-                Map.of(
-                    "name",
-                    name,
-                    "text",
-                    CompressibleText.of(text, FirestoreDocuments.FIELD_BYTES))));
+    DocumentReference note =
+        record(key).collection("notes").document(FirestoreDocuments.idOf(name));
+    Object value = CompressibleText.of(text, FirestoreDocuments.FIELD_BYTES);
+    documents.await(note.set(Map.of("name", name, "text", value)));
   }
 
   @Override

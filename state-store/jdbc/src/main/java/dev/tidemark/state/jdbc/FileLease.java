@@ -19,12 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A lease that is a lock on a file. The holder's name is in a second file, for others to read. */
 final class FileLease implements StateStore.Lease {
-  /**
-   * Closing any channel to a file drops the process's locks on it, so a held one is never reopened.
-   */
+  /** Closing any channel to a file releases its locks, so a locked file is never opened again. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
-  private static final int PATIENCE = 1000;
+  private static final int MAX_ATTEMPTS = 1000;
 
   private final Path file;
   private final FileChannel channel;
@@ -59,7 +57,7 @@ final class FileLease implements StateStore.Lease {
 
   /** Waits for a lease that is only ever held for a moment. */
   static StateStore.Lease await(Path folder, String key) throws IOException {
-    for (int i = 0; i < PATIENCE; i++) {
+    for (int i = 0; i < MAX_ATTEMPTS; i++) {
       FileLease lease = tryTake(folder, key);
       if (lease != null) {
         return lease;

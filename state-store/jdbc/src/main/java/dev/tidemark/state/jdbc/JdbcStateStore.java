@@ -20,33 +20,33 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** State in tables named {@code tidemark_...}. A read never creates them. */
+/** Keeps state in SQL tables named {@code tidemark_...}. Only a write creates the tables. */
 public final class JdbcStateStore implements StateStore {
-  private final StateDatabase tables;
+  private final StateDatabase database;
   private final String project;
 
-  JdbcStateStore(StateDatabase tables, String project) {
-    this.tables = tables;
+  JdbcStateStore(StateDatabase database, String project) {
+    this.database = database;
     this.project = project;
   }
 
-  /** In {@code .tidemark/state.db}. */
+  /** Opens the state in the project's {@code .tidemark/state.db}. */
   public static StateStore sqlite(Path projectDirectory, String project) {
     return new JdbcStateStore(
         new SqliteStateDatabase(projectDirectory.resolve(".tidemark"), project), project);
   }
 
   private EntityStateRows rows(String table, String key) {
-    return new EntityStateRows(tables.tableSet(), table, project, key);
+    return new EntityStateRows(database.tables(), table, project, key);
   }
 
   private Stream<List<String>> query(StateDatabase.Work<List<List<String>>> work) {
-    return tables.read(work).orElse(List.of()).stream();
+    return database.read(work).orElse(List.of()).stream();
   }
 
   @Override
   public EntityState read(String key) {
-    return tables.read(connection -> read(connection, key)).orElse(EntityState.absent(key));
+    return database.read(connection -> read(connection, key)).orElse(EntityState.absent(key));
   }
 
   private EntityState read(Connection connection, String key) throws SQLException {
@@ -58,42 +58,36 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public List<EntityState> list() {
-    StateTables tableSet = tables.tableSet();
-    String sql = "SELECT \"key\", record FROM " + tableSet.table("state") + " WHERE project = ?";
-    return query(connection -> StateDatabase.run(connection, sql, tableSet.stored(project)))
-        .map(
-            row -> {
-              // Only the record has the whole of a key that is stored with a digest.
-              String key =
-                  StateJson.read(row.get(1), JsonNode.class, "the state of " + row.get(0))
-                      .path("key")
-                      .asText();
-              return StateJson.readState(
-                  row.get(1), tableSet.stored(key).equals(row.get(0)) ? key : row.get(0));
-            })
+    StateTables tables = database.tables();
+    String sql = "SELECT \"key\", record FROM " + tables.table("state") + " WHERE project = ?";
+    return query(connection -> StateDatabase.run(connection, sql, tables.stored(project)))
+        .map(row -> readListed(row.get(0), row.get(1)))
         .sorted(Comparator.comparing(EntityState::key))
         .toList();
   }
 
+  /** A long key is stored in a short form, so the whole key is taken from the record. */
+  private EntityState readListed(String storedKey, String json) {
+    String key =
+        StateJson.read(json, JsonNode.class, "the state of " + storedKey).path("key").asText();
+    return StateJson.readState(
+        json, database.tables().stored(key).equals(storedKey) ? key : storedKey);
+  }
+
   @Override
   public String chunk(String key, String id) {
-    String contents =
+    EntityStateRows chunks = rows("chunks", key);
+    Stream<List<String>> parts =
         query(
-                connection ->
-                    rows("chunks", key)
-                        .select(connection, "contents", " AND id LIKE ? ORDER BY id", id + "%"))
-            .map(row -> row.get(0))
-            .collect(joining());
-    if (!StateJson.chunkId(contents).equals(id)) {
-      throw StateJson.damaged("the state of " + key);
-    }
-    return contents;
+            connection ->
+                chunks.select(connection, "contents", " AND id LIKE ? ORDER BY id", id + "%"));
+    return StateJson.requireIntact(parts.map(row -> row.get(0)).collect(joining()), id, key);
   }
 
   @Override
   public boolean compareAndSet(List<Update> updates) {
     AtomicBoolean sent = new AtomicBoolean();
-    return tables.write(
+    return database.write(
         connection -> {
           boolean ours = sent.get();
           boolean current = true;
@@ -122,39 +116,32 @@ public final class JdbcStateStore implements StateStore {
     } else {
       state.update(connection, "record", StateJson.write(next), "");
     }
-    keepChunks(connection, update);
+    syncChunks(connection, update);
     if (update.change() != null) {
       // A record that was deleted by hand starts again at version 1.
-      rows("history", next.key())
-          .put(
-              connection,
-              "version",
-              next.version(),
-              "\"change\"",
-              StateJson.write(update.change()));
+      String change = StateJson.write(update.change());
+      rows("history", next.key()).put(connection, "version", next.version(), "\"change\"", change);
     }
   }
 
-  /** The first part of a chunk has its id. Each later one adds a dot and its number. */
-  private void keepChunks(Connection connection, Update update) throws SQLException {
+  /** A chunk's first part has the chunk's id. Later parts add a dot and their number to it. */
+  private void syncChunks(Connection connection, Update update) throws SQLException {
     EntityStateRows chunks = rows("chunks", update.next().key());
-    Set<String> named = Set.copyOf(update.next().chunks());
+    Set<String> referenced = Set.copyOf(update.next().chunks());
     Set<String> stored = new HashSet<>();
     for (List<String> row : chunks.select(connection, "id", "")) {
       String id = row.get(0).replaceFirst("\\..*", "");
       stored.add(id);
-      if (!named.contains(id)) {
+      if (!referenced.contains(id)) {
         chunks.delete(connection, " AND id = ?", row.get(0));
       }
     }
     for (Map.Entry<String, String> chunk : update.chunks().entrySet()) {
-      if (named.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
-        List<String> parts = tables.tableSet().parts(chunk.getValue());
+      if (referenced.contains(chunk.getKey()) && !stored.contains(chunk.getKey())) {
+        List<String> parts = database.tables().parts(chunk.getValue());
         for (int i = 0; i < parts.size(); i++) {
-          chunks.insert(
-              connection,
-              chunk.getKey() + (i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i)),
-              parts.get(i));
+          String suffix = i == 0 ? "" : String.format(Locale.ROOT, ".%05d", i);
+          chunks.insert(connection, chunk.getKey() + suffix, parts.get(i));
         }
       }
     }
@@ -165,18 +152,18 @@ public final class JdbcStateStore implements StateStore {
     return query(
             connection ->
                 rows("history", key).select(connection, "\"change\"", " ORDER BY version"))
-        .map(row -> StateJson.read(row.get(0), WatermarkChange.class, "the history of " + key))
+        .map(row -> StateJson.readChange(row.get(0), key))
         .toList();
   }
 
   @Override
   public Lease lease(String key, String holder) {
-    return tables.lease(key, holder);
+    return database.lease(key, holder);
   }
 
   @Override
   public void putNote(String key, String name, String text) {
-    tables.write(
+    database.write(
         connection -> {
           rows("notes", key).put(connection, "name", name, "\"text\"", text);
           return true;
@@ -191,11 +178,11 @@ public final class JdbcStateStore implements StateStore {
 
   @Override
   public void deleteNotes(String key) {
-    tables.read(connection -> rows("notes", key).delete(connection, ""));
+    database.read(connection -> rows("notes", key).delete(connection, ""));
   }
 
   @Override
   public void close() {
-    tables.close();
+    database.close();
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.type.Identifiers;
@@ -7,13 +8,13 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Set;
 
-/** A database of MySQL or MariaDB, with named locks. */
+/** Keeps state in a database of MySQL or MariaDB, and uses named locks. */
 record MySqlStateDialect(String name) implements StateDialect {
   /** An unknown database, and an unknown table. */
   private static final Set<Integer> MISSING = Set.of(1049, 1146);
 
   @Override
-  public StateTables tableSet() {
+  public StateTables tables() {
     return tableSet(StateTables.prefixIn(name));
   }
 
@@ -23,12 +24,12 @@ record MySqlStateDialect(String name) implements StateDialect {
 
   @Override
   public void prepare(Connection connection) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "SET sql_mode ="
             + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',"
             + " autocommit = 1");
-    StateDatabase.run(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+    run(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
   }
 
   @Override
@@ -36,24 +37,21 @@ record MySqlStateDialect(String name) implements StateDialect {
     return MISSING.contains(e.getErrorCode());
   }
 
-  /** Each CREATE commits, so the tables are made as drafts and get their names in one statement. */
+  /** Each CREATE commits, so the tables get draft names first, and are renamed together. */
   @Override
   public void create(Connection connection, String project) throws SQLException {
     StateTables draft = tableSet(StateTables.prefixIn(name) + "draft_");
-    StateDatabase.run(connection, "CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(name));
-    StateDatabase.run(
-        connection,
-        StateTables.TABLES.stream()
-            .map(draft::table)
-            .collect(joining(", ", "DROP TABLE IF EXISTS ", "")));
+    run(connection, "CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(name));
+    String drafts = StateTables.TABLES.stream().map(draft::table).collect(joining(", "));
+    run(connection, "DROP TABLE IF EXISTS " + drafts);
     draft.create(
         connection,
         project,
         " ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin");
-    StateDatabase.run(
+    run(
         connection,
         StateTables.TABLES.stream()
-            .map(table -> draft.table(table) + " TO " + tableSet().table(table))
+            .map(table -> draft.table(table) + " TO " + tables().table(table))
             .collect(joining(", ", "RENAME TABLE ", "")));
   }
 
@@ -62,21 +60,17 @@ record MySqlStateDialect(String name) implements StateDialect {
     return "START TRANSACTION";
   }
 
-  /** While a session has a lock, a minute of silence ends it: its machine may have gone. */
+  /** A session with a lock ends after a minute of silence, in case its machine has died. */
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
-    StateDatabase.run(connection, "SET wait_timeout = 60");
-    return !StateDatabase.run(
-            connection,
-            "SELECT 1 FROM DUAL WHERE GET_LOCK(?, ?) = 1",
-            "tidemark " + lock,
-            wait ? PATIENCE_SECONDS : 0)
-        .isEmpty();
+    run(connection, "SET wait_timeout = 60");
+    String sql = "SELECT 1 FROM DUAL WHERE GET_LOCK(?, ?) = 1";
+    return !run(connection, sql, "tidemark " + lock, wait ? LOCK_WAIT_SECONDS : 0).isEmpty();
   }
 
   @Override
   public void unlock(Connection connection, long lock) throws SQLException {
-    StateDatabase.run(connection, "DO RELEASE_LOCK(?)", "tidemark " + lock);
-    StateDatabase.run(connection, "SET wait_timeout = DEFAULT");
+    run(connection, "DO RELEASE_LOCK(?)", "tidemark " + lock);
+    run(connection, "SET wait_timeout = DEFAULT");
   }
 }

@@ -1,7 +1,7 @@
 package dev.tidemark.state.jdbc;
 
-import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.LeaseHolder;
+import dev.tidemark.state.LeaseRenewer;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.sql.Connection;
@@ -20,23 +20,23 @@ final class RowLease implements StateStore.Lease {
   /** What the row holds. {@code renewed} is in seconds since 1970, by the server's clock. */
   record Heartbeat(String holder, String token, String machine, long process, long renewed) {}
 
-  private final ServerStateDatabase tables;
+  private final ServerStateDatabase database;
   private final EntityStateRows row;
   private final String holder;
   private final String token = UUID.randomUUID().toString();
   private final LeaseRenewer renewer = new LeaseRenewer();
   private boolean closed;
 
-  /** The lease owns {@code tables}, and closes them. */
-  RowLease(ServerStateDatabase tables, EntityStateRows row, String holder) {
-    this.tables = tables;
+  /** The lease owns {@code database}, and closes it. */
+  RowLease(ServerStateDatabase database, EntityStateRows row, String holder) {
+    this.database = database;
     this.row = row;
     this.holder = holder;
   }
 
   /** Takes the lease. {@code requireNoLock} fails if a run without a pooler holds it. */
   StateStore.Lease take(String key, StateDatabase.Work<Boolean> requireNoLock) {
-    tables.write(
+    database.write(
         connection -> {
           requireNoLock.run(connection);
           if (!isOurs(connection)) {
@@ -44,7 +44,7 @@ final class RowLease implements StateStore.Lease {
           }
           return renew(connection);
         });
-    renewer.start(() -> ifHeld(this::renew));
+    renewer.start(ServerStateDatabase.RENEWAL_PERIOD, () -> ifHeld(this::renew));
     return this;
   }
 
@@ -67,10 +67,8 @@ final class RowLease implements StateStore.Lease {
   }
 
   private static long now(Connection connection) throws SQLException {
-    return Long.parseLong(
-        StateDatabase.run(connection, "SELECT extract(epoch FROM clock_timestamp())::bigint")
-            .get(0)
-            .get(0));
+    String sql = "SELECT extract(epoch FROM clock_timestamp())::bigint";
+    return Long.parseLong(StateDatabase.run(connection, sql).get(0).get(0));
   }
 
   private boolean isOurs(Connection connection) throws SQLException {
@@ -85,16 +83,10 @@ final class RowLease implements StateStore.Lease {
     return true;
   }
 
-  /** A lease that cannot be renewed or given back runs out, which costs no row. */
   private synchronized void ifHeld(StateDatabase.Work<Boolean> work) {
-    if (closed) {
-      return;
-    }
-    try {
-      tables.write(connection -> isOurs(connection) && work.run(connection));
-    } catch (TidemarkException e) {
-      System.getLogger(RowLease.class.getName())
-          .log(System.Logger.Level.INFO, "the lease was not reached", e);
+    if (!closed) {
+      LeaseRenewer.attempt(
+          () -> database.write(connection -> isOurs(connection) && work.run(connection)));
     }
   }
 
@@ -103,6 +95,6 @@ final class RowLease implements StateStore.Lease {
     renewer.stop();
     ifHeld(connection -> row.delete(connection, "").isEmpty());
     closed = true;
-    tables.close();
+    database.close();
   }
 }

@@ -14,11 +14,13 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.RetrySettings;
 import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.state.LeaseRenewer;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -26,25 +28,26 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A schema on a server. Writes take turns by a lock, and a lease is a lock or a {@link RowLease}.
- */
+/** The state tables on a server. A lock orders writes. A lease is a lock or a {@link RowLease}. */
 final class ServerStateDatabase extends StateDatabase {
-  /** A lost connection, a shutdown, a deadlock or a lock that was not had in time. */
+  /** The SQL states for a lost connection, a shutdown, a deadlock and a lock timeout. */
   private static final Pattern TRANSIENT = Pattern.compile("08...|57P0.|40...|55P03|25P03");
 
-  private final StateDialect schema;
+  /** Much shorter than the time after which a server or a firewall drops an idle connection. */
+  static final Duration RENEWAL_PERIOD = Duration.ofSeconds(15);
+
+  private final StateDialect dialect;
   private final Supplier<JdbcLink> links;
   private final RetrySettings retry;
   private final String project;
   private @Nullable JdbcLink link;
   private @Nullable Connection prepared;
-  private boolean found;
+  private boolean tablesExist;
 
   ServerStateDatabase(
-      StateDialect schema, Supplier<JdbcLink> links, RetrySettings retry, String project) {
-    super(schema.tableSet());
-    this.schema = schema;
+      StateDialect dialect, Supplier<JdbcLink> links, RetrySettings retry, String project) {
+    super(dialect.tables());
+    this.dialect = dialect;
     this.links = links;
     this.retry = retry;
     this.project = project;
@@ -53,7 +56,8 @@ final class ServerStateDatabase extends StateDatabase {
   @Override
   <T> Optional<T> read(Work<T> work) {
     return retrying(
-        connection -> exist(connection) ? Optional.of(work.run(connection)) : Optional.empty());
+        connection ->
+            tablesExist(connection) ? Optional.of(work.run(connection)) : Optional.empty());
   }
 
   @Override
@@ -63,47 +67,47 @@ final class ServerStateDatabase extends StateDatabase {
         connection -> {
           createIfMissing(connection);
           // This also waits for a commit of ours whose connection was lost.
-          return schema.whileLocked(requireNonNull(link), lock, true, work);
+          return dialect.whileLocked(requireNonNull(link), lock, true, work);
         });
   }
 
   private void createIfMissing(Connection connection) throws SQLException {
-    if (!exist(connection)) {
-      schema.whileLocked(
+    if (!tablesExist(connection)) {
+      dialect.whileLocked(
           requireNonNull(link),
           lockOf(""),
           false,
           locked -> {
-            if (!exist(locked)) {
-              schema.create(locked, project);
+            if (!tablesExist(locked)) {
+              dialect.create(locked, project);
             }
             return true;
           });
     }
   }
 
-  /** One table is enough: the others must then be there, or the state is damaged. */
-  private boolean exist(Connection connection) throws SQLException {
-    if (!found && schema.hasAnyTable(connection)) {
-      tableSet().requireFormat(connection, where());
-      found = true;
+  /** If one table exists then all must exist, and a missing table is reported as damage. */
+  private boolean tablesExist(Connection connection) throws SQLException {
+    if (!tablesExist && dialect.hasAnyTable(connection)) {
+      tables().requireFormat(connection, description());
+      tablesExist = true;
     }
-    return found;
+    return tablesExist;
   }
 
   @Override
   StateStore.Lease lease(String key, String holder) {
-    ServerStateDatabase session = new ServerStateDatabase(schema, links, retry, project);
+    ServerStateDatabase session = new ServerStateDatabase(dialect, links, retry, project);
     if (session.retrying(connection -> requireNonNull(session.link).isPooled())) {
-      return new RowLease(session, noteOf(key), holder)
+      return new RowLease(session, leaseRowOf(key), holder)
           .take(key, connection -> requireNoLock(connection, key));
     }
     return session.retrying(connection -> session.take(connection, key, holder));
   }
 
   /** A lease's row is a note under a key that no entity can have. */
-  private EntityStateRows noteOf(String key) {
-    return new EntityStateRows(tableSet(), "notes", project, ".lease." + key);
+  private EntityStateRows leaseRowOf(String key) {
+    return new EntityStateRows(tables(), "notes", project, ".lease." + key);
   }
 
   private long leaseLockOf(String key) {
@@ -114,7 +118,7 @@ final class ServerStateDatabase extends StateDatabase {
   private boolean requireNoLock(Connection connection, String key) throws SQLException {
     long lock = leaseLockOf(key);
     if (run(connection, "SELECT 1 WHERE pg_try_advisory_xact_lock(?)", lock).isEmpty()) {
-      throw busy(key, schema.sessionNames().orElseThrow().ofHolder(connection, lock));
+      throw busy(key, PostgresStateDialect.holderOf(connection, lock));
     }
     return true;
   }
@@ -123,45 +127,42 @@ final class ServerStateDatabase extends StateDatabase {
     return StateStore.busy(key, holders.isEmpty() ? "" : holders.get(0).get(0));
   }
 
-  /** Where sessions have no names, the holder's name is kept in the lease's row. */
+  /** PostgreSQL shows the holder as the name of its session. Other servers keep it in a row. */
   private StateStore.Lease take(Connection connection, String key, String holder)
       throws SQLException {
     long lock = leaseLockOf(key);
-    Optional<StateDialect.SessionNames> names = schema.sessionNames();
-    EntityStateRows note = noteOf(key);
-    if (names.isPresent()) {
-      names.get().set(connection, holder);
-    } else {
-      createIfMissing(connection);
+    EntityStateRows row = leaseRowOf(key);
+    if (dialect instanceof PostgresStateDialect) {
+      PostgresStateDialect.nameSession(connection, holder);
+      if (!dialect.lock(connection, lock, false)) {
+        throw busy(key, PostgresStateDialect.holderOf(connection, lock));
+      }
+      if (tablesExist(connection)) {
+        RowLease.requireFree(connection, row, key);
+      }
+      return keep(connection, lock, null);
     }
-    if (!schema.lock(connection, lock, false)) {
-      List<List<String>> holders =
-          names.isPresent()
-              ? names.get().ofHolder(connection, lock)
-              : note.select(connection, "\"text\"", "");
-      throw busy(key, holders);
+    createIfMissing(connection);
+    if (!dialect.lock(connection, lock, false)) {
+      throw busy(key, row.select(connection, "\"text\"", ""));
     }
-    if (names.isEmpty()) {
-      note.put(connection, "name", "holder", "\"text\"", holder);
-    } else if (exist(connection)) {
-      RowLease.requireFree(connection, note, key);
-    }
-    return keep(connection, lock, names.isEmpty() ? Optional.of(note) : Optional.empty());
+    row.put(connection, "name", "holder", "\"text\"", holder);
+    return keep(connection, lock, row);
   }
 
-  private StateStore.Lease keep(Connection connection, long lock, Optional<EntityStateRows> note) {
+  private StateStore.Lease keep(Connection connection, long lock, @Nullable EntityStateRows row) {
     LeaseRenewer pings = new LeaseRenewer();
-    pings.start(() -> isAlive(connection));
+    pings.start(RENEWAL_PERIOD, () -> isAlive(connection));
     return () -> {
       pings.stop();
-      // Closing alone would free the lock only a moment later.
+      // If the connection were only closed, the server would free the lock a moment later.
       try {
-        if (note.isPresent()) {
-          note.get().delete(connection, "");
+        if (row != null) {
+          row.delete(connection, "");
         }
-        schema.unlock(connection, lock);
+        dialect.unlock(connection, lock);
       } catch (SQLException lost) {
-        // The lock went with the connection.
+        // The lock was released when the connection was lost.
       } finally {
         close();
       }
@@ -170,16 +171,16 @@ final class ServerStateDatabase extends StateDatabase {
 
   private static boolean isAlive(Connection connection) {
     try {
-      return connection.isValid(LeaseRenewer.PERIOD_SECONDS);
+      return connection.isValid((int) RENEWAL_PERIOD.toSeconds());
     } catch (SQLException e) {
       return false;
     }
   }
 
-  /** Some servers take a schema's name in any letter case, and MySQL's locks span its schemas. */
+  /** Includes the schema, since MySQL's locks are global. Some servers ignore its case. */
   private long lockOf(String what) {
     return Long.parseLong(
-        Identifiers.digest(schema.name().toLowerCase(Locale.ROOT) + "\n" + what), 16);
+        Identifiers.digest(dialect.name().toLowerCase(Locale.ROOT) + "\n" + what), 16);
   }
 
   private <T> T retrying(Work<T> work) {
@@ -193,19 +194,14 @@ final class ServerStateDatabase extends StateDatabase {
       return Failsafe.with(policy).get(() -> attempt(work));
     } catch (FailsafeException e) {
       Throwable cause = requireNonNullElse(e.getCause(), e);
-      if (cause instanceof SQLException sql && schema.isMissing(sql)) {
-        throw StateJson.damaged(where()).because(cause);
+      if (cause instanceof SQLException sql && dialect.isMissing(sql)) {
+        throw StateJson.damaged(description()).because(cause);
       }
-      throw unusable(
-              String.valueOf(cause.getMessage())
-                  .lines()
-                  .findFirst()
-                  .orElse("")
-                  .replaceFirst("^\\(conn=\\d+\\) ", ""),
-              null,
-              "check that the server is up, and that the user may create and write tables in that"
-                  + " schema, which 'schema' under 'state' names")
-          .because(cause);
+      String reason = String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+      String fix =
+          "check that the server is up, and that the user may create and write tables in that"
+              + " schema, which 'schema' under 'state' names";
+      throw unusable(reason.replaceFirst("^\\(conn=\\d+\\) ", ""), null, fix).because(cause);
     } catch (TidemarkException e) {
       Problem problem = e.problem();
       throw problem.code().exitCode() == 1
@@ -221,12 +217,12 @@ final class ServerStateDatabase extends StateDatabase {
     try {
       // A link that was closed has made a new connection.
       if (!open.connection().equals(prepared)) {
-        schema.prepare(open.connection());
+        dialect.prepare(open.connection());
         prepared = open.connection();
       }
       return work.run(open.connection());
     } catch (SQLException e) {
-      // Servers have many ways to say that they are ending a session.
+      // Servers end a session with many different errors, so the connection is tested.
       boolean ended = !isTransient(e) && !isAlive(open.connection());
       close();
       throw ended ? new SQLTransientException(e.getMessage(), e) : e;
@@ -244,13 +240,13 @@ final class ServerStateDatabase extends StateDatabase {
             && known.problem().code() == ErrorCode.UNAVAILABLE;
   }
 
-  private String where() {
-    return "the state in schema " + Problem.quote(schema.name());
+  private String description() {
+    return "the state in schema " + Problem.quote(dialect.name());
   }
 
   private TidemarkException unusable(String reason, @Nullable FileLine place, String fix) {
     return new TidemarkException(
-        ErrorCode.UNREADABLE_STATE, "cannot use " + where() + ": " + reason, place, fix);
+        ErrorCode.UNREADABLE_STATE, "cannot use " + description() + ": " + reason, place, fix);
   }
 
   @Override
@@ -259,6 +255,6 @@ final class ServerStateDatabase extends StateDatabase {
       link.close();
     }
     link = null;
-    found = false;
+    tablesExist = false;
   }
 }

@@ -1,18 +1,20 @@
 package dev.tidemark.state.jdbc;
 
+import static dev.tidemark.state.jdbc.StateDatabase.run;
+
 import dev.tidemark.spi.type.Identifiers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.List;
 
-/** A schema of SQL Server, with application locks. */
+/** Keeps state in a schema of SQL Server, and uses application locks. */
 record SqlServerStateDialect(String name) implements StateDialect {
   private static final int INVALID_OBJECT_NAME = 208;
   private static final int TIMED_OUT = -1;
 
   @Override
-  public StateTables tableSet() {
+  public StateTables tables() {
     return new StateTables(
         StateTables.prefixIn(name),
         length -> "nvarchar(" + length + ") COLLATE Latin1_General_100_BIN2",
@@ -22,7 +24,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
 
   @Override
   public void prepare(Connection connection) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "SET NOCOUNT ON; SET XACT_ABORT ON; SET QUOTED_IDENTIFIER ON; SET TRANSACTION ISOLATION"
             + " LEVEL READ COMMITTED");
@@ -35,12 +37,12 @@ record SqlServerStateDialect(String name) implements StateDialect {
 
   @Override
   public void create(Connection connection, String project) throws SQLException {
-    StateDatabase.run(connection, begin());
-    if (!StateDatabase.run(connection, "SELECT 1 WHERE SCHEMA_ID(?) IS NULL", name).isEmpty()) {
-      StateDatabase.run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
+    run(connection, begin());
+    if (!run(connection, "SELECT 1 WHERE SCHEMA_ID(?) IS NULL", name).isEmpty()) {
+      run(connection, "CREATE SCHEMA " + Identifiers.quote(name));
     }
-    tableSet().create(connection, project, "");
-    StateDatabase.run(connection, "COMMIT");
+    tables().create(connection, project, "");
+    run(connection, "COMMIT");
   }
 
   @Override
@@ -51,12 +53,12 @@ record SqlServerStateDialect(String name) implements StateDialect {
   @Override
   public boolean lock(Connection connection, long lock, boolean wait) throws SQLException {
     List<List<String>> answer =
-        StateDatabase.run(
+        run(
             connection,
             "DECLARE @r int; EXEC @r = sp_getapplock @Resource = ?, @LockMode = 'Exclusive',"
                 + " @LockOwner = 'Session', @LockTimeout = ?; SELECT @r",
             "tidemark " + lock,
-            wait ? PATIENCE_SECONDS * 1000 : 0);
+            wait ? LOCK_WAIT_SECONDS * 1000 : 0);
     int code = Integer.parseInt(answer.get(0).get(0));
     if (code < TIMED_OUT) {
       throw new SQLTransientException("sp_getapplock returned " + code);
@@ -66,7 +68,7 @@ record SqlServerStateDialect(String name) implements StateDialect {
 
   @Override
   public void unlock(Connection connection, long lock) throws SQLException {
-    StateDatabase.run(
+    run(
         connection,
         "EXEC sp_releaseapplock @Resource = ?, @LockOwner = 'Session'",
         "tidemark " + lock);

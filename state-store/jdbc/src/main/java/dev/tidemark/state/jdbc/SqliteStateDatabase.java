@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
-/** The SQLite file. It appears whole or not at all, so one without our mark is damaged. */
+/** The SQLite file. It is created atomically, so a file without our tables is damaged. */
 final class SqliteStateDatabase extends StateDatabase {
   private static final int BUSY_MILLIS = 30_000;
 
@@ -67,7 +67,7 @@ final class SqliteStateDatabase extends StateDatabase {
       if (open == null) {
         open = connect(path);
         connection = open;
-        requireOurs(tableSet().requireFormat(open, path.toString()));
+        requireOurs(tables().requireFormat(open, path.toString()));
       }
       return work.run(open);
     } catch (SQLException | RuntimeException e) {
@@ -78,16 +78,11 @@ final class SqliteStateDatabase extends StateDatabase {
 
   private void requireOurs(String owner) {
     if (!owner.equals(project)) {
-      throw new TidemarkException(
-          ErrorCode.UNREADABLE_STATE,
-          path
-              + " holds the state of the project "
-              + Problem.quote(owner)
-              + ", not of "
-              + Problem.quote(project),
-          "set 'name: "
-              + owner
-              + "' in project.yml, or delete the file to load everything again under the new name");
+      String projects = Problem.quote(owner) + ", not of " + Problem.quote(project);
+      String what = path + " holds the state of the project " + projects;
+      String rename = "set 'name: " + owner + "' in project.yml";
+      String fix = rename + ", or delete the file to load everything again under the new name";
+      throw new TidemarkException(ErrorCode.UNREADABLE_STATE, what, fix);
     }
   }
 
@@ -101,7 +96,7 @@ final class SqliteStateDatabase extends StateDatabase {
 
   private void createFile() {
     try {
-      // The lease on a name that no entity has keeps two first runs from both creating the file.
+      // A lease on the empty key keeps two first runs from both creating the file.
       StateStore.Lease turn = FileLease.await(folder.resolve("leases"), "");
       try (turn) {
         if (Files.notExists(path)) {
@@ -112,7 +107,7 @@ final class SqliteStateDatabase extends StateDatabase {
           }
           try (Connection fresh = connect(draft)) {
             run(fresh, "BEGIN");
-            tableSet().create(fresh, project, "");
+            tables().create(fresh, project, "");
             run(fresh, "COMMIT");
           }
           Files.writeString(folder.resolve(".gitignore"), "*\n");

@@ -1,10 +1,10 @@
 package dev.tidemark.connectors.mysql;
 
+import dev.tidemark.connectors.mysql.TableColumns.TrackedColumn;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what one ALTER TABLE in the binlog did to a table's columns. */
@@ -15,14 +15,14 @@ final class AlterTableParser {
 
   private final TableColumns before;
   private final BinlogStatement statement;
-  private final List<TableColumns.Entry> entries;
+  private final List<TrackedColumn> entries;
   private final Set<Integer> rewritten = new HashSet<>();
 
-  /** The server places columns last of all, in order, and by their new names. */
-  private final List<Runnable> moves = new ArrayList<>();
+  /** The server positions columns after all other clauses, in order, by their new names. */
+  private final List<Runnable> placements = new ArrayList<>();
 
   private String charset;
-  private boolean converts;
+  private boolean convertsCharset;
   private int nextId;
 
   AlterTableParser(TableColumns before, BinlogStatement statement) {
@@ -33,11 +33,11 @@ final class AlterTableParser {
     nextId = before.nextId();
     statement.clauses().forEach(this::readTableOptions);
     statement.clauses().forEach(this::apply);
-    moves.forEach(Runnable::run);
-    if (converts) {
-      List.copyOf(entries).forEach(this::convert);
+    placements.forEach(Runnable::run);
+    if (convertsCharset) {
+      List.copyOf(entries).forEach(this::convertCharset);
     }
-    for (TableColumns.Entry entry : entries) {
+    for (TrackedColumn entry : entries) {
       before
           .find(entry.id())
           .filter(old -> !entry.column().keepsValuesOf(old.column(), statement.isStrict()))
@@ -50,7 +50,7 @@ final class AlterTableParser {
   }
 
   /** The columns in which the statement may have changed stored values, or filled them in. */
-  List<TableColumns.Entry> rewritten() {
+  List<TrackedColumn> rewritten() {
     boolean changesInput = rewritten.stream().anyMatch(id -> before.find(id).isPresent());
     return entries.stream()
         .filter(
@@ -62,7 +62,7 @@ final class AlterTableParser {
     if (clause.isAt("ADD|DROP|MODIFY|CHANGE|ALTER|RENAME|ORDER")) {
       return;
     }
-    converts |= clause.accept("CONVERT", "TO");
+    convertsCharset |= clause.accept("CONVERT", "TO");
     while (clause.hasNext()) {
       if (clause.isAt("CHARACTER|CHAR", "SET") || clause.isAt("CHARSET|COLLATE")) {
         charset = ColumnDefinition.readCharset(clause).orElse(charset);
@@ -88,16 +88,16 @@ final class AlterTableParser {
     } else if (clause.accept("RENAME", "COLUMN") && isAboutColumn(clause)) {
       String old = clause.next();
       clause.accept("TO");
-      before.find(old).ifPresent(entry -> put(entry.id(), entry.column().named(clause.next())));
+      before.find(old).ifPresent(entry -> replace(entry.id(), entry.column().named(clause.next())));
     }
   }
 
-  /** Also moves to the column's name. */
+  /** Whether a clause changes a column. It also advances the clause to the column's name. */
   private static boolean isAboutColumn(SqlTokens clause) {
-    boolean isSaid = clause.accept("COLUMN");
+    boolean saysColumn = clause.accept("COLUMN");
     clause.accept("IF", "EXISTS");
     clause.accept("IF", "NOT", "EXISTS");
-    return isSaid
+    return saysColumn
         || !(clause.isAt(NOT_A_COLUMN)
             || clause.isAt("PERIOD", "FOR|IF")
             || clause.isAt("VECTOR", "INDEX|KEY"));
@@ -108,61 +108,59 @@ final class AlterTableParser {
       return;
     }
     ColumnDefinition definition = ColumnDefinition.read(item, charset, statement);
-    moves.add(
-        () -> {
-          // Only IF NOT EXISTS lets a statement that repeats a name succeed.
-          if (placeOf(definition.column().name()) < 0) {
-            TableColumns.Entry entry = new TableColumns.Entry(nextId++, definition.column());
-            insert(entry, definition.after());
-            if (definition.fillsRows()) {
-              rewritten.add(entry.id());
-            }
-          }
-        });
+    placements.add(() -> addAtPosition(definition));
+  }
+
+  private void addAtPosition(ColumnDefinition definition) {
+    // With IF NOT EXISTS, the column may exist already.
+    if (indexOf(definition.column().name()) < 0) {
+      TrackedColumn entry = new TrackedColumn(nextId++, definition.column());
+      insert(entry, definition.after());
+      if (definition.fillsRows()) {
+        rewritten.add(entry.id());
+      }
+    }
   }
 
   private void change(String old, SqlTokens rest) {
     ColumnDefinition definition = ColumnDefinition.read(rest, charset, statement);
-    TableColumns.Entry known = before.find(old).orElse(null);
+    TrackedColumn known = before.find(old).orElse(null);
     if (known != null) {
-      put(known.id(), definition.column());
+      replace(known.id(), definition.column());
       if (definition.column().generated()) {
         rewritten.add(known.id());
       }
     }
-    moves.add(
-        () -> {
-          int place = placeOf(known == null ? old : definition.column().name());
-          if (place < 0) {
-            return;
-          }
-          // MariaDB can change a column that the same statement has added.
-          put(entries.get(place).id(), definition.column());
-          if (definition.after() != null) {
-            insert(entries.remove(place), definition.after());
-          }
-        });
+    placements.add(() -> move(known == null ? old : definition.column().name(), definition));
   }
 
-  private void convert(TableColumns.Entry entry) {
-    ColumnType type = entry.column().parts();
-    if (!type.charset().isEmpty()) {
-      put(entry.id(), entry.column().typed(type.withCharset(charset).sql()));
+  private void move(String name, ColumnDefinition definition) {
+    int index = indexOf(name);
+    if (index >= 0) {
+      // MariaDB can change a column that the same statement has added.
+      replace(entries.get(index).id(), definition.column());
+      if (definition.after() != null) {
+        insert(entries.remove(index), definition.after());
+      }
     }
   }
 
-  private void put(int id, DeclaredColumn column) {
-    entries.replaceAll(entry -> entry.id() == id ? new TableColumns.Entry(id, column) : entry);
+  private void convertCharset(TrackedColumn entry) {
+    ColumnType type = entry.column().parsedType();
+    if (!type.charset().isEmpty()) {
+      replace(entry.id(), entry.column().typed(type.withCharset(charset).sql()));
+    }
   }
 
-  private void insert(TableColumns.Entry entry, @Nullable String after) {
-    entries.add(after == null ? entries.size() : placeOf(after) + 1, entry);
+  private void replace(int id, MySqlColumn column) {
+    entries.replaceAll(entry -> entry.id() == id ? new TrackedColumn(id, column) : entry);
   }
 
-  private int placeOf(String name) {
-    return IntStream.range(0, entries.size())
-        .filter(i -> entries.get(i).isNamed(name))
-        .findFirst()
-        .orElse(-1);
+  private void insert(TrackedColumn entry, @Nullable String after) {
+    entries.add(after == null ? entries.size() : indexOf(after) + 1, entry);
+  }
+
+  private int indexOf(String name) {
+    return TableColumns.indexOf(name, entries.stream().map(TrackedColumn::name).toList());
   }
 }

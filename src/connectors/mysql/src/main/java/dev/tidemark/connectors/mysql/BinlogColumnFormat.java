@@ -7,17 +7,17 @@ import java.util.stream.IntStream;
 /**
  * How a binlog stores the values of one column.
  *
- * @param size the bytes of a value or, if values vary in length, of the length before each
- * @param digits of a decimal, or the bytes of a fixed string
+ * @param size the bytes of a value, or of its length prefix if values vary in length
+ * @param digits the precision of a decimal, or the bytes of a fixed-length string
  * @param scale digits after the point
  */
-record BinlogColumnFormat(Form form, int size, int digits, int scale) {
+record BinlogColumnFormat(Encoding encoding, int size, int digits, int scale) {
   private static final int[] DECIMAL_BYTES = {0, 1, 1, 2, 2, 3, 3, 4, 4};
   private static final int ENUM_CODE = 247;
   private static final int SET_CODE = 248;
 
-  /** Each with the declared types that are stored so. */
-  enum Form {
+  /** A way to store values, with a pattern of the declared types that are stored that way. */
+  enum Encoding {
     INTEGER("(tiny|small|medium|big)?int"),
     FLOAT("float|double"),
     DECIMAL("decimal"),
@@ -34,76 +34,71 @@ record BinlogColumnFormat(Form form, int size, int digits, int scale) {
     BYTES("(var)?(char|binary)|.*(text|blob)|json|uuid|inet[46]|vector"),
     COMPRESSED("var(char|binary)|.*(text|blob)|json");
 
-    private final String declared;
+    private final String declaredTypes;
 
-    Form(String declared) {
-      this.declared = declared;
+    Encoding(String declaredTypes) {
+      this.declaredTypes = declaredTypes;
     }
   }
 
-  /** Reads what qualifies a type. The times of MySQL 5.5 give nothing. */
+  /** Reads a type's metadata from a table map. Empty for the time types of MySQL 5.5. */
   static Optional<BinlogColumnFormat> read(int type, ByteBuffer in) {
     return Optional.ofNullable(
         switch (type) {
-          case 1, 2 -> of(Form.INTEGER, type);
-          case 9 -> of(Form.INTEGER, 3);
-          case 3 -> of(Form.INTEGER, 4);
-          case 8 -> of(Form.INTEGER, 8);
-          case 4, 5 -> of(Form.FLOAT, in.get());
-          case 10, 14 -> of(Form.DATE, 3);
-          case 13 -> of(Form.YEAR, 1);
-          case 15 -> of(Form.BYTES, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
-          case 16 -> of(Form.BIT, (in.get() + 7) / 8 + in.get());
-          case 17 -> timed(Form.TIMESTAMP, 4, in.get());
-          case 18 -> timed(Form.DATETIME, 5, in.get());
-          case 19 -> timed(Form.TIME, 3, in.get());
-          case 245 -> of(Form.JSON, in.get());
+          case 1, 2 -> of(Encoding.INTEGER, type);
+          case 9 -> of(Encoding.INTEGER, 3);
+          case 3 -> of(Encoding.INTEGER, 4);
+          case 8 -> of(Encoding.INTEGER, 8);
+          case 4, 5 -> of(Encoding.FLOAT, in.get());
+          case 10, 14 -> of(Encoding.DATE, 3);
+          case 13 -> of(Encoding.YEAR, 1);
+          case 15 -> of(Encoding.BYTES, BinlogBytes.littleEndian(in, 2) > 255 ? 2 : 1);
+          case 16 -> of(Encoding.BIT, (in.get() + 7) / 8 + in.get());
+          case 17 -> temporal(Encoding.TIMESTAMP, 4, in.get());
+          case 18 -> temporal(Encoding.DATETIME, 5, in.get());
+          case 19 -> temporal(Encoding.TIME, 3, in.get());
+          case 245 -> of(Encoding.JSON, in.get());
           case 246 -> decimal(in.get(), in.get());
-          case 140 -> of(Form.COMPRESSED, in.get());
-          case 141 -> of(Form.COMPRESSED, BinlogBytes.little(in, 2) > 255 ? 2 : 1);
-          case 252 -> of(Form.BYTES, in.get());
-          case 242, 255 -> of(Form.SPATIAL, in.get());
-          case 254 -> string(Byte.toUnsignedInt(in.get()), Byte.toUnsignedInt(in.get()));
+          case 140 -> of(Encoding.COMPRESSED, in.get());
+          case 141 -> of(Encoding.COMPRESSED, BinlogBytes.littleEndian(in, 2) > 255 ? 2 : 1);
+          case 252 -> of(Encoding.BYTES, in.get());
+          case 242, 255 -> of(Encoding.SPATIAL, in.get());
+          case 254 -> fixedString(Byte.toUnsignedInt(in.get()), Byte.toUnsignedInt(in.get()));
           default -> null;
         });
   }
 
-  private static BinlogColumnFormat of(Form form, int size) {
-    return new BinlogColumnFormat(form, size, 0, 0);
+  private static BinlogColumnFormat of(Encoding encoding, int size) {
+    return new BinlogColumnFormat(encoding, size, 0, 0);
   }
 
-  private static BinlogColumnFormat timed(Form form, int whole, int scale) {
-    return new BinlogColumnFormat(form, whole + (scale + 1) / 2, 0, scale);
+  private static BinlogColumnFormat temporal(Encoding encoding, int whole, int scale) {
+    return new BinlogColumnFormat(encoding, whole + (scale + 1) / 2, 0, scale);
   }
 
   /** Each nine digits take four bytes, on either side of the point. */
   private static BinlogColumnFormat decimal(int digits, int scale) {
-    return new BinlogColumnFormat(
-        Form.DECIMAL,
-        IntStream.of(digits - scale, scale)
-            .map(part -> part / 9 * 4 + DECIMAL_BYTES[part % 9])
-            .sum(),
-        digits,
-        scale);
+    int size = IntStream.of(digits - scale, scale).map(n -> n / 9 * 4 + DECIMAL_BYTES[n % 9]).sum();
+    return new BinlogColumnFormat(Encoding.DECIMAL, size, digits, scale);
   }
 
-  /** Two bits of a long string's length are in the real type's byte, inverted. */
-  private static BinlogColumnFormat string(int real, int low) {
-    if (real == ENUM_CODE || real == SET_CODE) {
-      return of(real == ENUM_CODE ? Form.ENUM : Form.SET, low);
+  /** The top two bits of a long string's length are stored, inverted, in {@code realType}. */
+  private static BinlogColumnFormat fixedString(int realType, int low) {
+    if (realType == ENUM_CODE || realType == SET_CODE) {
+      return of(realType == ENUM_CODE ? Encoding.ENUM : Encoding.SET, low);
     }
-    int length = low | (~real & 0x30) << 4;
-    return new BinlogColumnFormat(Form.BYTES, length > 255 ? 2 : 1, length, 0);
+    int length = low | (~realType & 0x30) << 4;
+    return new BinlogColumnFormat(Encoding.BYTES, length > 255 ? 2 : 1, length, 0);
   }
 
-  boolean holds(String declaredType) {
-    return MySqlTypes.base(declaredType).matches(form.declared);
+  boolean canStore(String declaredType) {
+    return MySqlTypes.base(declaredType).matches(encoding.declaredTypes);
   }
 
-  /** The bytes of the next value, past its length if it has one. */
-  int length(ByteBuffer in) {
-    return switch (form) {
-      case BYTES, SPATIAL, COMPRESSED, JSON -> (int) BinlogBytes.little(in, size);
+  /** Returns the length of the next value, and moves past its length prefix if it has one. */
+  int readLength(ByteBuffer in) {
+    return switch (encoding) {
+      case BYTES, SPATIAL, COMPRESSED, JSON -> (int) BinlogBytes.littleEndian(in, size);
       default -> size;
     };
   }

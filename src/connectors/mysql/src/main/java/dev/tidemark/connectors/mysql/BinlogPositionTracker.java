@@ -2,6 +2,8 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.mysql.BinlogCheckpoint.EventDigest;
+import dev.tidemark.connectors.mysql.BinlogCheckpoint.FileOrigin;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.LogPositions;
 import java.nio.ByteBuffer;
@@ -13,21 +15,25 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the position of each event of a binlog, up to an end. On the way it checks that each stored
- * position is a position of this very binlog, since a server that was reset or restored writes
- * other events at the same places.
+ * Tracks the position of each binlog event, up to an end position. It also checks that each stored
+ * position belongs to this binlog, because a server that was reset or restored writes different
+ * events at the same positions.
  */
 final class BinlogPositionTracker implements BinlogStream.Listener {
+  /** Ends the message about a stored position that does not belong to the server's binlog. */
+  static final String CAUSES =
+      ": it was reset, the server was restored from a copy, or this is another server";
+
   static final int QUERY = 2;
   private static final int ROTATE = 4;
   private static final int FORMAT = 15;
   private static final int CHECKSUM_BYTES = 4;
-  private static final long WRAP = 1L << Integer.SIZE;
-  private static final int EVENTS_BETWEEN_SIGNS = 256;
+  private static final long OFFSET_LIMIT = 1L << Integer.SIZE;
+  private static final int EVENTS_PER_KEEP_ALIVE = 256;
 
-  /** Takes the events that are not about the binlog's own files. */
-  interface Handler {
-    void take(Event event);
+  /** Handles all events except those that start or end a binlog file. */
+  interface EventHandler {
+    void handle(BinlogEvent event);
 
     /** A new file has begun, so a transaction that is open will never commit. */
     default void startFile() {}
@@ -37,11 +43,11 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     }
   }
 
-  /** A table's stored position, and what to tell if it is not of this binlog. */
-  interface StoredPlace {
+  /** A table's stored position, which is stopped if it does not belong to this binlog. */
+  interface StoredPosition {
     CursorValue position();
 
-    BinlogCheckpoint memory();
+    BinlogCheckpoint checkpoint();
 
     boolean isLive();
 
@@ -50,44 +56,50 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
   }
 
   /** An event, with its body positioned past the header. */
-  record Event(int type, int flags, long seconds, ByteBuffer body, CursorValue start, Place end) {}
+  record BinlogEvent(
+      int type, int flags, long seconds, ByteBuffer body, CursorValue start, EventBoundary end) {}
 
-  /** A place between two events. {@code event} is the one before it, without its checksum. */
-  record Place(BinlogCheckpoint.FileOrigin file, long offset, @Nullable ByteBuffer event) {
+  /** A position between two events. {@code event} is the earlier event, without its checksum. */
+  record EventBoundary(FileOrigin file, long offset, @Nullable ByteBuffer event) {
     CursorValue position() {
       return LogPositions.binlog(file.number(), offset);
     }
 
-    /** Nothing past 4 GB, since the server cannot be asked to start there. */
-    BinlogCheckpoint.@Nullable EventDigest digest() {
-      return event == null || offset >= WRAP
+    /** Null past 4 GB, because the server cannot be asked to start reading there. */
+    @Nullable EventDigest digest() {
+      return event == null || offset >= OFFSET_LIMIT
           ? null
-          : new BinlogCheckpoint.EventDigest(event.capacity(), checksum(event, event.limit()));
+          : new EventDigest(event.capacity(), checksum(event, event.limit()));
     }
   }
 
-  private final List<? extends StoredPlace> places;
-  private final List<StoredPlace> unchecked = new ArrayList<>();
+  private final List<? extends StoredPosition> storedPositions;
+  private final List<StoredPosition> unchecked = new ArrayList<>();
   private final CursorValue start;
   private final CursorValue end;
-  private final Runnable alive;
-  private final Handler handler;
-  private @Nullable Place place;
+  private final Runnable keepAlive;
+  private final EventHandler handler;
+  private @Nullable EventBoundary boundary;
   private long file;
   private long offset;
-  private int trailer;
+  private int checksumBytes;
   private long events;
 
-  /** It starts at the event before the lowest stored position, or at the end if there is none. */
+  /** Starts at the event before the lowest stored position, or at the end if there is none. */
   BinlogPositionTracker(
-      List<? extends StoredPlace> places, CursorValue end, Runnable alive, Handler handler) {
-    this.places = places;
+      List<? extends StoredPosition> storedPositions,
+      CursorValue end,
+      Runnable keepAlive,
+      EventHandler handler) {
+    this.storedPositions = storedPositions;
     this.end = end;
-    this.alive = alive;
+    this.keepAlive = keepAlive;
     this.handler = handler;
-    places.stream().filter(stored -> stored.memory().lastEvent() != null).forEach(unchecked::add);
+    storedPositions.stream()
+        .filter(stored -> stored.checkpoint().lastEvent() != null)
+        .forEach(unchecked::add);
     start =
-        places.stream()
+        storedPositions.stream()
             .map(BinlogPositionTracker::startOf)
             .min(Comparator.naturalOrder())
             .orElse(end);
@@ -95,8 +107,8 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     offset = LogPositions.offsetOf(start);
   }
 
-  private static CursorValue startOf(StoredPlace stored) {
-    BinlogCheckpoint.EventDigest last = stored.memory().lastEvent();
+  private static CursorValue startOf(StoredPosition stored) {
+    EventDigest last = stored.checkpoint().lastEvent();
     return LogPositions.binlog(
         LogPositions.fileOf(stored.position()),
         LogPositions.offsetOf(stored.position()) - (last == null ? 0 : last.bytes()));
@@ -106,20 +118,20 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
     return start;
   }
 
-  /** Where it has come to. */
-  Place place() {
-    return requireNonNull(place);
+  /** The end of the last event that was read. */
+  EventBoundary boundary() {
+    return requireNonNull(boundary);
   }
 
   @Override
   public void keepAlive() {
-    alive.run();
+    keepAlive.run();
   }
 
   @Override
   public boolean accept(ByteBuffer event) {
-    if (events++ % EVENTS_BETWEEN_SIGNS == 0) {
-      alive.run();
+    if (events++ % EVENTS_PER_KEEP_ALIVE == 0) {
+      keepAlive.run();
     }
     long seconds = Integer.toUnsignedLong(event.getInt());
     int type = Byte.toUnsignedInt(event.get());
@@ -132,68 +144,66 @@ final class BinlogPositionTracker implements BinlogStream.Listener {
       return true;
     }
     if (type == FORMAT) {
-      trailer = event.get(event.limit() - CHECKSUM_BYTES - 1) == 0 ? 0 : CHECKSUM_BYTES;
+      checksumBytes = event.get(event.limit() - CHECKSUM_BYTES - 1) == 0 ? 0 : CHECKSUM_BYTES;
       offset = Math.max(offset, next);
-      place = new Place(new BinlogCheckpoint.FileOrigin(file, seconds, server), offset, null);
-      places.forEach(this::checkFile);
+      boundary = new EventBoundary(new FileOrigin(file, seconds, server), offset, null);
+      storedPositions.forEach(this::checkFile);
     } else {
       CursorValue before = LogPositions.binlog(file, offset);
-      event.limit(event.limit() - trailer);
-      // An offset has 32 bits, which one long transaction can outgrow. MariaDB leaves some at zero.
+      event.limit(event.limit() - checksumBytes);
+      // An offset has 32 bits, and can wrap around in one long transaction. MariaDB writes zero as
+      // the offset of some events.
       if (next != 0) {
-        offset += Math.floorMod(next - offset, WRAP);
-        place = new Place(place().file(), offset, event);
+        offset += Math.floorMod(next - offset, OFFSET_LIMIT);
+        boundary = new EventBoundary(boundary().file(), offset, event);
         unchecked.removeIf(stored -> checkEvent(stored, before));
       }
       if (isWanted()) {
-        handler.take(new Event(type, flags, seconds, event, before, place()));
+        handler.handle(new BinlogEvent(type, flags, seconds, event, before, boundary()));
       }
     }
-    return isWanted() && (handler.isInTransaction() || end.isAbove(place().position()));
+    return isWanted() && (handler.isInTransaction() || end.isAbove(boundary().position()));
   }
 
   private boolean isWanted() {
-    return places.isEmpty() || places.stream().anyMatch(StoredPlace::isLive);
+    return storedPositions.isEmpty() || storedPositions.stream().anyMatch(StoredPosition::isLive);
   }
 
-  /** Earlier releases could store a position with the origin of a file that lies before it. */
-  private void checkFile(StoredPlace stored) {
-    BinlogCheckpoint.FileOrigin known = stored.memory().file();
-    BinlogCheckpoint.FileOrigin found = place().file();
+  /** Earlier releases could store a position together with the origin of an earlier file. */
+  private void checkFile(StoredPosition stored) {
+    FileOrigin known = stored.checkpoint().file();
+    FileOrigin found = boundary().file();
     boolean isOfEarlierFile = known.number() != LogPositions.fileOf(stored.position());
     if (found.number() == known.number()
         ? !found.equals(known)
         : isOfEarlierFile && found.server() != known.server()) {
-      stopAsAnother(stored);
+      stopAsDifferentBinlog(stored);
     }
   }
 
-  /** Says whether the event that was just read had to be the one before a stored position. */
-  private boolean checkEvent(StoredPlace stored, CursorValue before) {
-    if (!before.equals(startOf(stored)) && stored.position().isAbove(place().position())) {
+  /** Verifies the event before a stored position. Returns false until that event is reached. */
+  private boolean checkEvent(StoredPosition stored, CursorValue before) {
+    if (!before.equals(startOf(stored)) && stored.position().isAbove(boundary().position())) {
       return false;
     }
-    if (!stored.position().equals(place().position())
-        || !Objects.equals(stored.memory().lastEvent(), place().digest())) {
-      stopAsAnother(stored);
+    if (!stored.position().equals(boundary().position())
+        || !Objects.equals(stored.checkpoint().lastEvent(), boundary().digest())) {
+      stopAsDifferentBinlog(stored);
     }
     return true;
   }
 
-  private static void stopAsAnother(StoredPlace stored) {
-    stored.stop(
-        "the binlog is not the one that was read: it was reset, the server was restored from a"
-            + " copy, or this is another server");
+  private static void stopAsDifferentBinlog(StoredPosition stored) {
+    stored.stop("the binlog is not the one that was read" + CAUSES);
   }
 
-  /** The first comes before anything that says whether events have checksums. */
+  /** The first ROTATE event arrives before it is known whether events have checksums. */
   private void rotate(ByteBuffer event) {
     int checked = event.limit() - CHECKSUM_BYTES;
-    boolean isChecked = (int) checksum(event, checked) == event.getInt(checked);
+    boolean hasChecksum = (int) checksum(event, checked) == event.getInt(checked);
     long first = event.getLong();
-    long number =
-        BinlogServerStatus.numberOf(
-            BinlogBytes.text(event, event.remaining() - (isChecked ? CHECKSUM_BYTES : 0)));
+    String name = BinlogBytes.text(event, event.remaining() - (hasChecksum ? CHECKSUM_BYTES : 0));
+    long number = BinlogServerStatus.fileNumber(name);
     if (number != file) {
       file = number;
       offset = first;

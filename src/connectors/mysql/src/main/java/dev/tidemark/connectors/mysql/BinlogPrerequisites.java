@@ -8,6 +8,7 @@ import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,14 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks that a server writes every change to its binlog, and that the account may read it. */
 final class BinlogPrerequisites {
-  /** The value that each setting must have, where a server has that setting. */
-  private static final List<Map.Entry<String, String>> WANTED =
+  /** The value that each setting must have, if the server has that setting. */
+  private static final List<Map.Entry<String, String>> REQUIRED_SETTINGS =
       List.of(
           Map.entry("binlog_format", "ROW"),
           Map.entry("binlog_row_image", "FULL"),
           Map.entry("binlog_row_value_options", ""),
           Map.entry("binlog_transaction_compression", "OFF"),
           Map.entry("log_bin_compress", "OFF"));
+
+  private static final String REMOVE_FILTERS =
+      "remove binlog_do_db and binlog_ignore_db from the server's configuration";
 
   private final JdbcSession session;
   private final BinlogServerStatus server;
@@ -45,9 +49,9 @@ final class BinlogPrerequisites {
     return Set.of("ON", "1").contains(settings.getOrDefault(setting, "OFF"));
   }
 
-  /** What the server lacks for tables in these schemas. */
-  List<Prerequisite> needs(Set<String> schemas) {
-    List<Prerequisite> needs = new ArrayList<>();
+  /** The prerequisites that the server does not meet, for tables in these schemas. */
+  List<Prerequisite> missing(Set<String> schemas) {
+    List<Prerequisite> missing = new ArrayList<>();
     if (isOn("innodb_read_only")) {
       return List.of(
           Prerequisite.manual(
@@ -55,37 +59,33 @@ final class BinlogPrerequisites {
               "set 'host' to the server that takes the writes"));
     }
     if (!isOn("log_bin")) {
-      needs.add(Prerequisite.manual("the binlog is off", fixOfLogBin()).losingChanges());
+      missing.add(Prerequisite.manual("the binlog is off", fixOfLogBin()).losingChanges());
     }
-    for (Map.Entry<String, String> wanted : WANTED) {
-      String value = settings.getOrDefault(wanted.getKey(), wanted.getValue());
-      if (!value.equalsIgnoreCase(wanted.getValue())) {
-        needs.add(Prerequisite.manual(wanted.getKey() + " is " + value, fixOf(wanted)));
+    for (Map.Entry<String, String> required : REQUIRED_SETTINGS) {
+      String value = settings.getOrDefault(required.getKey(), required.getValue());
+      if (!value.equalsIgnoreCase(required.getValue())) {
+        missing.add(Prerequisite.manual(required.getKey() + " is " + value, fixOf(required)));
       }
     }
-    needOfReplica().ifPresent(needs::add);
+    missing.addAll(missingOnReplica());
     Optional<List<String>> status =
         isOn("log_bin")
             ? OptionalQueries.ifAllowed(server::status)
             : Optional.of(List.of("", "", "", ""));
     if (status.isEmpty() || !mayRead()) {
       String account = MySqlGrants.account(session);
-      needs.add(
+      missing.add(
           Prerequisite.ofSql(
               "the account " + account.replace("`", "") + " may not read the binlog",
               "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + account));
     }
     for (String schema : schemas) {
       if (status.filter(row -> isFiltered(schema, row)).isPresent()) {
-        needs.add(
-            Prerequisite.manual(
-                    "the binlog leaves out the database " + Problem.quote(schema),
-                    "remove binlog_do_db and binlog_ignore_db from the server's configuration, and"
-                        + " restart it")
-                .losingChanges());
+        String what = "the binlog leaves out the database " + Problem.quote(schema);
+        missing.add(Prerequisite.manual(what, REMOVE_FILTERS + ", and restart it").losingChanges());
       }
     }
-    return needs;
+    return missing;
   }
 
   private boolean isRds() {
@@ -99,20 +99,13 @@ final class BinlogPrerequisites {
         : "put log_bin in the server's configuration, and restart it";
   }
 
-  private String fixOf(Map.Entry<String, String> wanted) {
-    String value = "'" + wanted.getValue() + "'";
-    return (isRds()
-            ? "set "
-                + wanted.getKey()
-                + " to "
-                + value
-                + " in the parameter group of the RDS instance or the Aurora cluster, reboot if"
-                + " the change is pending"
-            : "run SET GLOBAL "
-                + wanted.getKey()
-                + " = "
-                + value
-                + ", put that in the server's configuration")
+  private String fixOf(Map.Entry<String, String> required) {
+    String fix =
+        isRds()
+            ? "set %s to '%s' in the parameter group of the RDS instance or the Aurora cluster,"
+                + " reboot if the change is pending"
+            : "run SET GLOBAL %s = '%s', put that in the server's configuration";
+    return String.format(Locale.ROOT, fix, required.getKey(), required.getValue())
         + ", and have every writer connect again";
   }
 
@@ -141,9 +134,9 @@ final class BinlogPrerequisites {
         : "log_slave_updates";
   }
 
-  private Optional<Prerequisite> needOfReplica() {
+  private List<Prerequisite> missingOnReplica() {
     if (isOn(replicaSetting())) {
-      return Optional.empty();
+      return List.of();
     }
     String what = " does not log what it applies, because " + replicaSetting() + " is OFF";
     String fix =
@@ -151,30 +144,23 @@ final class BinlogPrerequisites {
             + replicaSetting()
             + " in this server's configuration and restart it";
     if (isOn("wsrep_on") || isApplying()) {
-      return Optional.of(
+      return List.of(
           Prerequisite.manual("the server is a replica that" + what, fix).losingChanges());
     }
-    if (hasPrimary()) {
-      return Optional.of(
-          Prerequisite.manual(
-              "the server is a stopped replica that" + what,
-              fix + "; if it has been promoted, run RESET REPLICA ALL"));
+    if (!replicaStatus().isEmpty()) {
+      fix += "; if it has been promoted, run RESET REPLICA ALL";
+      return List.of(Prerequisite.manual("the server is a stopped replica that" + what, fix));
     }
     return isOn("read_only")
-        ? Optional.of(
-            Prerequisite.manual("the server is read-only like a replica, and" + what, fix))
-        : Optional.empty();
+        ? List.of(Prerequisite.manual("the server is read-only like a replica, and" + what, fix))
+        : List.of();
   }
 
-  /** MariaDB tells this to any account. */
+  /** Whether replication is running. MariaDB shows this to every account. */
   private boolean isApplying() {
     return session.pairs("SHOW GLOBAL STATUS LIKE 'Slaves_running'").values().stream()
             .anyMatch(count -> !count.equals("0"))
         || (!isMariaDb() && replicaStatus().stream().flatMap(List::stream).anyMatch("Yes"::equals));
-  }
-
-  private boolean hasPrimary() {
-    return !replicaStatus().isEmpty();
   }
 
   private boolean isMariaDb() {
@@ -193,14 +179,14 @@ final class BinlogPrerequisites {
   }
 
   /**
-   * How far MariaDB has applied another server's changes, if it does not log those. This gives away
-   * replication that ran only between two runs.
+   * How far MariaDB has applied replicated changes, if it does not log them. A change in this value
+   * reveals replication that ran only between two runs.
    */
-  @Nullable String replicated() {
+  @Nullable String replicatedPosition() {
     return isOn(replicaSetting()) ? null : settings.get("gtid_slave_pos");
   }
 
-  /** For how long the server keeps a file; nothing if for ever, or if that cannot be seen. */
+  /** How long the server keeps a binlog file. Empty if for ever, or if the setting is hidden. */
   Optional<Duration> retention() {
     if (isRds()) {
       return new AmazonRds(session).retention();
@@ -211,7 +197,7 @@ final class BinlogPrerequisites {
         .filter(kept -> !kept.isZero());
   }
 
-  /** Settings by which changes can be lost, though the binlog can be read. */
+  /** Warnings about settings that can lose changes although the binlog is readable. */
   List<Problem> warnings(FileLine place) {
     List<Problem> warnings = new ArrayList<>();
     if (isRds() && retention().filter(kept -> !kept.isZero()).isEmpty()) {
@@ -232,8 +218,7 @@ final class BinlogPrerequisites {
               "the server filters its binlog by database, so it leaves out a TRUNCATE or an ALTER"
                   + " TABLE from a session whose default database is filtered out",
               place,
-              "remove binlog_do_db and binlog_ignore_db from the server's configuration, or start"
-                  + " such sessions in the table's own database"));
+              REMOVE_FILTERS + ", or start" + " such sessions in the table's own database"));
     }
     return warnings;
   }

@@ -13,35 +13,31 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 
-/** What a server says of its binlog. */
+/** Asks a server which binlog files it has, and where its binlog ends. */
 record BinlogServerStatus(JdbcSession session) {
-  /** Far longer than a commit takes to be seen once it is in the binlog. */
-  private static final Duration GRACE = Duration.ofMillis(250);
+  /** Much longer than a commit takes to become visible after it is written to the binlog. */
+  private static final Duration COMMIT_VISIBLE_AFTER = Duration.ofMillis(250);
 
-  /** A file of the binlog. */
-  record Kept(String name, long bytes) {}
+  record BinlogFile(String name, long bytes) {}
 
-  /**
-   * The file, the offset, and the databases that are logged and ignored. MySQL 8.4 renamed the
-   * statement.
-   */
+  /** The file, offset, logged databases and ignored databases. MySQL 8.4 renamed the query. */
   List<String> status() {
     return OptionalQueries.unless(
-            Set.of(OptionalQueries.SYNTAX), () -> session.rows("SHOW MASTER STATUS"))
+            Set.of(OptionalQueries.SYNTAX_ERROR), () -> session.rows("SHOW MASTER STATUS"))
         .orElseGet(() -> session.rows("SHOW BINARY LOG STATUS"))
         .get(0);
   }
 
-  static long numberOf(String file) {
+  static long fileNumber(String file) {
     return Long.parseLong(file.substring(file.lastIndexOf('.') + 1));
   }
 
   CursorValue head() {
     List<String> status = status();
-    return LogPositions.binlog(numberOf(status.get(0)), Long.parseLong(status.get(1)));
+    return LogPositions.binlog(fileNumber(status.get(0)), Long.parseLong(status.get(1)));
   }
 
-  /** A position near the end, before which every transaction is seen by a new query. */
+  /** A recent position, such that a new query sees every transaction before it. */
   CursorValue visibleHead() {
     if (session.first("SELECT version()").orElseThrow().contains("MariaDB")) {
       Map<String, String> snapshot =
@@ -49,14 +45,14 @@ record BinlogServerStatus(JdbcSession session) {
               "START TRANSACTION WITH CONSISTENT SNAPSHOT",
               () -> session.pairs("SHOW STATUS LIKE 'Binlog_snapshot_%'"));
       return LogPositions.binlog(
-          numberOf(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
+          fileNumber(requireNonNull(snapshot.get("Binlog_snapshot_file"))),
           Long.parseLong(requireNonNull(snapshot.get("Binlog_snapshot_position"))));
     }
-    // MySQL cannot tell. A commit is seen a moment after it is logged, or once a semisynchronous
-    // replica has answered.
+    // MySQL cannot report such a position. A commit becomes visible shortly after it is logged, or
+    // when a semisynchronous replica has acknowledged it.
     CursorValue head = head();
     do {
-      LockSupport.parkNanos(GRACE.toNanos());
+      LockSupport.parkNanos(COMMIT_VISIBLE_AFTER.toNanos());
     } while (session
         .pairs("SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%_wait_sessions'")
         .values()
@@ -65,12 +61,14 @@ record BinlogServerStatus(JdbcSession session) {
     return head;
   }
 
-  /** By number. */
-  NavigableMap<Long, Kept> files() {
-    NavigableMap<Long, Kept> files = new TreeMap<>();
+  /** The files that the server still has, by number. */
+  NavigableMap<Long, BinlogFile> files() {
+    NavigableMap<Long, BinlogFile> files = new TreeMap<>();
     session
         .pairs("SHOW BINARY LOGS")
-        .forEach((name, bytes) -> files.put(numberOf(name), new Kept(name, Long.parseLong(bytes))));
+        .forEach(
+            (name, bytes) ->
+                files.put(fileNumber(name), new BinlogFile(name, Long.parseLong(bytes))));
     return files;
   }
 }

@@ -9,14 +9,14 @@ import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 
 /**
- * A statement in a binlog.
+ * An SQL statement from a binlog, and what it does to a table.
  *
- * @param schema its session's default
- * @param tokens as {@link SqlTokens} spells them
+ * @param schema the default schema of its session
+ * @param tokens the result of {@link SqlTokens#split}
  * @param sqlMode the bits of its session's {@code sql_mode}
  */
 record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
-  private static final String OPTIONS = "(SET STATEMENT .*? FOR )?";
+  private static final String SET_STATEMENT_PREFIX = "(SET STATEMENT .*? FOR )?";
   private static final int HEAD_TOKENS = 40;
   private static final int LOAD_BYTES = 13;
 
@@ -39,15 +39,15 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
 
   /** What an event records of the session that ran its statement. */
   private record Context(long sqlMode, int collation, int alterFlags) {
-    /** Each field has a code and then a value. Those that follow an unknown code are not needed. */
+    /** Each field is a code and a value. No field that we need follows an unknown code. */
     static Context read(ByteBuffer in) {
       long sqlMode = 0;
       int collation = 0;
       int alterFlags = 0;
       while (in.hasRemaining()) {
         switch (Byte.toUnsignedInt(in.get())) {
-          case 1 -> sqlMode = BinlogBytes.little(in, 8);
-          case 4 -> collation = (int) BinlogBytes.little(in, 6) & 0xFFFF;
+          case 1 -> sqlMode = BinlogBytes.littleEndian(in, 8);
+          case 4 -> collation = (int) BinlogBytes.littleEndian(in, 6) & 0xFFFF;
           case 130 -> alterFlags = in.get();
           case 7, 8 -> BinlogBytes.bytes(in, 2);
           case 128 -> BinlogBytes.bytes(in, 3);
@@ -73,7 +73,8 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     String sql =
         (context.alterFlags() & ALTER_NOT_COMMITTED) != 0
             ? ""
-            : server.statement(BinlogBytes.bytes(body, body.remaining()), context.collation());
+            : server.decodeStatement(
+                BinlogBytes.bytes(body, body.remaining()), context.collation());
     long mode = context.sqlMode();
     return new BinlogStatement(
         schema,
@@ -81,7 +82,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
         mode);
   }
 
-  /** Whether the statement would have failed on a value that does not fit, and not changed it. */
+  /** Whether a value that does not fit fails the statement, instead of being adjusted. */
   boolean isStrict() {
     return (sqlMode & STRICT) != 0;
   }
@@ -90,23 +91,23 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     return (sqlMode & REAL_AS_FLOAT) != 0;
   }
 
-  /** Whether its first words, in capitals and with one space between them, match. */
+  /** Matches a pattern against the first words, in upper case and joined by single spaces. */
   boolean matches(String pattern) {
-    return words(Math.min(tokens.size(), HEAD_TOKENS)).matches(OPTIONS + "(?:" + pattern + ")");
+    return firstWords(Math.min(tokens.size(), HEAD_TOKENS))
+        .matches(SET_STATEMENT_PREFIX + "(?:" + pattern + ")");
   }
 
-  private String words(int count) {
+  private String firstWords(int count) {
     return tokens.subList(0, count).stream()
         .map(token -> SqlTokens.isQuoted(token) ? "?" : token.toUpperCase(Locale.ROOT))
         .collect(joining(" "));
   }
 
-  /** All that follows its first words. */
-  String rest(int words) {
+  String textAfter(int words) {
     return String.join("", tokens.subList(words, tokens.size()));
   }
 
-  /** Whether it changes rows, or calls a function that does. */
+  /** Whether the statement changes rows, or may call a function that does. */
   boolean writesRows() {
     return matches("(INSERT|UPDATE|DELETE|REPLACE|LOAD|WITH|SELECT|DO) .*");
   }
@@ -124,15 +125,18 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     return in.items();
   }
 
-  /** {@code isOwn} is given a schema and a table, which is empty if the whole schema is meant. */
-  Effect effectOn(BiPredicate<String, String> isOwn) {
+  /** {@code isWatched} tests a schema and a table. The table is empty for a whole schema. */
+  Effect effectOn(BiPredicate<String, String> isWatched) {
     if (matches("(DROP|CREATE OR REPLACE) (DATABASE|SCHEMA) .*")) {
-      return tokens.stream().skip(2).anyMatch(token -> isOwn.test(SqlTokens.unquote(token), ""))
+      return tokens.stream().skip(2).anyMatch(token -> isWatched.test(SqlTokens.unquote(token), ""))
           ? Effect.REPLACES
           : Effect.NONE;
     }
     int first =
-        IntStream.range(1, tokens.size()).filter(at -> names(at, isOwn)).findFirst().orElse(0);
+        IntStream.range(1, tokens.size())
+            .filter(index -> namesTable(index, isWatched))
+            .findFirst()
+            .orElse(0);
     if (first == 0) {
       return Effect.NONE;
     }
@@ -140,9 +144,9 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
       return Effect.REPLACES;
     }
     String before =
-        words(first)
+        firstWords(first)
             .replaceFirst(" \\S+ \\.$", "")
-            .replaceFirst("^" + OPTIONS, "")
+            .replaceFirst("^" + SET_STATEMENT_PREFIX, "")
             .replaceFirst(" IF EXISTS$", "");
     if (writesRows()) {
       // An INSERT only reads the tables of its SELECT.
@@ -151,8 +155,7 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
     if (before.matches("TRUNCATE( TABLE)?")) {
       return Effect.EMPTIES;
     }
-    // A table can also be the one that another's partition is exchanged with, or that another is
-    // renamed to.
+    // The table can also be the other side of a partition exchange, or the new name in a rename.
     if (before.matches(
         "CREATE( OR REPLACE)? TABLE|ALTER .*IGNORE TABLE|ALTER .* (WITH TABLE|CONVERT TABLE|RENAME("
             + " TO| AS)?)")) {
@@ -183,13 +186,13 @@ record BinlogStatement(String schema, List<String> tokens, long sqlMode) {
         || clause.isAt("DISCARD|IMPORT", "TABLESPACE");
   }
 
-  private boolean names(int at, BiPredicate<String, String> isOwn) {
-    boolean isQualified = at > 1 && tokens.get(at - 1).equals(".");
-    boolean qualifies = at + 1 < tokens.size() && tokens.get(at + 1).equals(".");
-    String name = SqlTokens.unquote(tokens.get(at));
+  private boolean namesTable(int index, BiPredicate<String, String> isWatched) {
+    boolean isQualified = index > 1 && tokens.get(index - 1).equals(".");
+    boolean qualifies = index + 1 < tokens.size() && tokens.get(index + 1).equals(".");
+    String name = SqlTokens.unquote(tokens.get(index));
     return !qualifies
         && !name.isEmpty()
-        && !tokens.get(at).startsWith("'")
-        && isOwn.test(isQualified ? SqlTokens.unquote(tokens.get(at - 2)) : schema, name);
+        && !tokens.get(index).startsWith("'")
+        && isWatched.test(isQualified ? SqlTokens.unquote(tokens.get(index - 2)) : schema, name);
   }
 }

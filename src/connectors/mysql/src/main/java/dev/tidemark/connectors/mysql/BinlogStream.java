@@ -7,6 +7,7 @@ import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.AuthenticationException;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
@@ -25,8 +26,9 @@ import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of a binlog, as bytes. The library signs in and frames them; its decoders would lose
- * negative times and zero dates.
+ * Streams the events of a binlog as bytes. The binlog library only signs in and frames them. Its
+ * row decoders are slower than ours, and get negative times and dates before 1583 wrong. Its table
+ * map parser fails on compressed columns, and on enums with different character sets.
  */
 record BinlogStream(MySqlDatabase database, JdbcSession session) {
   static final int HEADER_BYTES = 19;
@@ -34,30 +36,30 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
   private static final int LENGTH_AT = 9;
   private static final int CANNOT_READ = 1236;
 
-  /** Takes each event, from its header on. */
+  /** Receives each event, including its header. */
   interface Listener {
-    /** Whether it wants another. */
+    /** Returns whether to read another event. */
     boolean accept(ByteBuffer event);
 
     /** Is called while the server is silent, and throws if the run was stopped. */
     void keepAlive();
   }
 
-  /** The server has no such place in its binlog. */
-  static final class Unreadable extends RuntimeException {
+  /** The server's binlog does not have the requested position. */
+  static final class UnreadableException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    Unreadable(String why) {
+    UnreadableException(String why) {
       super(why);
     }
   }
 
-  /** Returns once the listener has had enough, and throws if the stream ends before that. */
+  /** Reads until the listener wants no more events. Throws if the stream ends before that. */
   void read(String file, long offset, Listener listener) {
     BinaryLogClient client = client();
     client.setBinlogFilename(file);
     client.setBinlogPosition(offset);
-    Framer framer = new Framer(listener);
+    RawEventReader framer = new RawEventReader(listener);
     client.setEventDeserializer(framer);
     client.registerLifecycleListener(
         new BinaryLogClient.AbstractLifecycleListener() {
@@ -77,7 +79,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
       throw own;
     }
     if (failure instanceof ServerException refusal && refusal.getErrorCode() == CANNOT_READ) {
-      throw new Unreadable(String.valueOf(refusal.getMessage()));
+      throw new UnreadableException(String.valueOf(refusal.getMessage()));
     }
     if (failure == null && !framer.isDone) {
       throw session.explain(new SQLException("the binlog ended early", "08S01"));
@@ -98,13 +100,12 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
         cause instanceof AuthenticationException
             || (cause instanceof SSLHandshakeException
                 && !(cause.getCause() instanceof IOException));
-    return isRefused
-        ? new TidemarkException(
-                database.refused(
-                    new SQLException(
-                        reason, cause instanceof AuthenticationException ? "28000" : "HY000")))
-            .because(failure)
-        : session.explain(new SQLException(reason, "08S01", failure));
+    if (!isRefused) {
+      return session.explain(new SQLException(reason, "08S01", failure));
+    }
+    String state = cause instanceof AuthenticationException ? "28000" : "HY000";
+    return new TidemarkException(database.refused(new SQLException(reason, state)))
+        .because(failure);
   }
 
   private BinaryLogClient client() {
@@ -116,13 +117,13 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
             database.port(),
             database.user(),
             password == null ? "" : password.reveal());
-    // A reader that does not wait for more has no server id, and so cannot displace a replica.
+    // A non-blocking reader has no server id, so it cannot disconnect a replica with the same id.
     client.setBlocking(false);
     client.setKeepAlive(false);
     client.setMariaDbSlaveCapability(4);
     client.setConnectTimeout(options.get(ServerSettings.CONNECT_TIMEOUT) * 1000L);
     MySqlTls tls = database.tls();
-    if (tls.isDemanded() || isSessionEncrypted()) {
+    if (tls.isRequired() || isSessionEncrypted()) {
       // In this mode the library refuses a server without TLS before it sends the password.
       client.setSSLMode(SSLMode.REQUIRED);
       client.setSslSocketFactory(socket -> tls.wrap(socket, options.get(ServerSettings.HOST)));
@@ -138,32 +139,29 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
     }
   }
 
-  /**
-   * The client would log a failure and go on to the next event, so this ends the stream instead.
-   */
-  private static final class Framer extends EventDeserializer {
+  /** Passes events to a listener, and stops at a failure, which the library would only log. */
+  private static final class RawEventReader extends EventDeserializer {
     private final Listener listener;
-    private final Event passed;
+    private final Event placeholder;
     private boolean isDone;
     private @Nullable Exception failure;
 
-    Framer(Listener listener) {
+    RawEventReader(Listener listener) {
       this.listener = listener;
       EventHeaderV4 header = new EventHeaderV4();
       header.setEventType(EventType.UNKNOWN);
-      passed = new Event(header, null);
+      placeholder = new Event(header, null);
     }
 
     @Override
-    public @Nullable Event nextEvent(com.github.shyiko.mysql.binlog.io.ByteArrayInputStream in) {
+    public @Nullable Event nextEvent(ByteArrayInputStream in) {
       try {
         byte[] header = in.read(HEADER_BYTES);
-        byte[] event =
-            Arrays.copyOf(
-                header, ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(LENGTH_AT));
+        int length = ByteBuffer.wrap(header).order(ByteOrder.LITTLE_ENDIAN).getInt(LENGTH_AT);
+        byte[] event = Arrays.copyOf(header, length);
         in.fill(event, HEADER_BYTES, event.length - HEADER_BYTES);
         isDone = !listener.accept(ByteBuffer.wrap(event).order(ByteOrder.LITTLE_ENDIAN));
-        return isDone ? null : passed;
+        return isDone ? null : placeholder;
       } catch (IOException | RuntimeException e) {
         end(e);
         return null;

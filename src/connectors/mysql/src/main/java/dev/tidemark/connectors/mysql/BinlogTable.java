@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.mysql.CascadingKey.Rule;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -12,52 +13,40 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A table whose binlog is read, as the server describes it now. */
+/** Asks the server about a table whose binlog is read, and checks its prerequisites. */
 record BinlogTable(JdbcSession session, String schema, String name) {
   private static final String WITHOUT_TRANSACTIONS =
       "myisam|aria|memory|csv|mrg_myisam|archive|federated|blackhole|connect|spider|s3";
 
-  /** {@code database} is the connection's. */
+  /** {@code database} is the schema to use if the entity names none. */
   static BinlogTable of(JdbcSession session, ReadSpec read, String database) {
     TableName name = TableName.parse(read.entity(), read.place());
     return new BinlogTable(session, requireNonNullElse(name.schema(), database), name.table());
   }
 
   String sql() {
-    return MySqlDialect.backticks(schema) + "." + MySqlDialect.backticks(name);
+    return MySqlDialect.backticks(schema, name);
   }
 
-  List<DeclaredColumn> columns() {
-    return MySqlColumn.ofTable(session, sql()).stream()
-        .map(
-            column ->
-                new DeclaredColumn(
-                    column.name(),
-                    column.type(),
-                    column.notNull(),
-                    column.autoIncrement(),
-                    column.isGenerated()))
-        .toList();
+  List<MySqlColumn> columns() {
+    return MySqlCatalog.columns(session, sql());
   }
 
   TableDescription describe() {
     return TableDescription.of(session.rows("SHOW CREATE TABLE " + sql()).get(0).get(1), schema);
   }
 
-  List<String> key() {
-    return session.rows("SHOW INDEX FROM " + sql()).stream()
-        .filter(row -> row.get(2).equals("PRIMARY"))
-        .map(row -> row.get(4))
-        .toList();
+  List<String> primaryKey() {
+    return MySqlCatalog.primaryKey(MySqlCatalog.indexes(session, sql()));
   }
 
-  /** Whether the server takes two spellings of a table's name for one. */
+  /** Whether the server ignores letter case in table names. */
   boolean ignoresCase() {
     return session.number("SELECT @@lower_case_table_names") != 0;
   }
 
-  /** The tables whose changes these keys pass on without a trace in the binlog. */
-  List<CascadeSource> cascades(List<CascadingKey> keys) {
+  /** The tables whose changes cascade through these keys without being logged. */
+  List<CascadeSource> cascadeSources(List<CascadingKey> keys) {
     return unlogged(keys).stream()
         .flatMap(key -> CascadeFinder.sourcesOf(session, key).stream())
         .toList();
@@ -73,31 +62,29 @@ record BinlogTable(JdbcSession session, String schema, String name) {
         : keys;
   }
 
-  /** What the table lacks. {@code schemas} is given each schema that must be in the binlog. */
-  List<Prerequisite> needs(ReadSpec read, Consumer<String> schemas) {
+  /** Checks the table, and gives {@code schemas} each schema that must be in the binlog. */
+  List<Prerequisite> missingPrerequisites(ReadSpec read, Consumer<String> schemas) {
     if (columns().isEmpty()) {
       throw MySqlSource.noSuchTable(session, read);
     }
     schemas.accept(schema);
     TableDescription table = OptionalQueries.ifAllowed(this::describe).orElse(null);
     if (table == null) {
-      return List.of(needOfSelect("the account may not see all of " + sql()));
+      return List.of(missingSelect("the account may not see all of " + sql()));
     }
     if (!table.isPlain()) {
-      return List.of(
-          Prerequisite.manual(
-              sql() + " is a view, or keeps versions of its own",
-              "read the tables behind it, or read it with a cursor"));
+      String fix = "read the tables behind it, or read it with a cursor";
+      return List.of(Prerequisite.manual(sql() + " is a view or a system-versioned table", fix));
     }
-    List<Prerequisite> needs = new ArrayList<>();
+    List<Prerequisite> missing = new ArrayList<>();
     if (table.engine().matches(WITHOUT_TRANSACTIONS)) {
-      needs.add(
+      missing.add(
           Prerequisite.manual(
               sql() + " has no transactions, so its binlog can differ from it",
               "run ALTER TABLE " + sql() + " ENGINE = InnoDB"));
     }
     if (table.hasOldTimes()) {
-      needs.add(
+      missing.add(
           Prerequisite.manual(
               sql()
                   + " has a time column in the format of MySQL 5.5, which the binlog does not"
@@ -106,44 +93,40 @@ record BinlogTable(JdbcSession session, String schema, String name) {
     }
     if (!read.options().has(CascadeDetector.ON_CASCADE)) {
       unlogged(table.keys()).stream()
-          .filter(key -> deletesUnseen(key, read))
-          .forEach(key -> needs.add(needOfConsent(key)));
+          .filter(key -> hasUnloggedDeletes(key, read))
+          .forEach(key -> missing.add(missingOnCascade(key)));
     }
-    for (CascadeSource source : cascades(table.keys())) {
+    for (CascadeSource source : cascadeSources(table.keys())) {
       schemas.accept(source.schema());
       BinlogTable parent = new BinlogTable(session, source.schema(), source.table());
       if (source.columns().isEmpty()) {
-        needs.add(
-            parent.needOfSelect(
+        missing.add(
+            parent.missingSelect(
                 "the account may not see "
                     + parent.sql()
                     + ", whose changes cascade into "
                     + sql()));
       }
     }
-    return needs;
+    return missing;
   }
 
-  private static boolean deletesUnseen(CascadingKey key, ReadSpec read) {
-    return key.onDelete() == CascadingKey.Rule.CASCADE
-        || (key.onDelete() == CascadingKey.Rule.SET_NULL
+  private static boolean hasUnloggedDeletes(CascadingKey key, ReadSpec read) {
+    return key.onDelete() == Rule.CASCADE
+        || (key.onDelete() == Rule.SET_NULL
             && key.columns().stream().anyMatch(column -> ChangeLogSupport.selects(read, column)));
   }
 
-  private Prerequisite needOfConsent(CascadingKey key) {
+  private Prerequisite missingOnCascade(CascadingKey key) {
+    String name = "the foreign key " + Problem.quote(key.name()) + " of " + sql();
+    String what = name + " cascades deletes from " + Problem.quote(key.parentTable());
     return Prerequisite.manual(
-        "the foreign key "
-            + Problem.quote(key.name())
-            + " of "
-            + sql()
-            + " cascades deletes from "
-            + Problem.quote(key.parentTable())
-            + ", and cascaded changes are not written to the binlog",
+        what + ", and cascaded changes are not written to the binlog",
         "set on_cascade: warn under the entity's 'read', and run 'tidemark verify --repair'"
             + " whenever a run warns of a cascade; or read the table in full");
   }
 
-  private Prerequisite needOfSelect(String what) {
+  private Prerequisite missingSelect(String what) {
     return Prerequisite.manual(
         what,
         "have an administrator run GRANT SELECT ON "

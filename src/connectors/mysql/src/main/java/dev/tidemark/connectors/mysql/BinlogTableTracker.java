@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.CheckpointJson;
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.EventBoundary;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.log.ChangeConsumer;
 import dev.tidemark.spi.log.ChangeLog;
@@ -21,45 +22,47 @@ import java.util.Optional;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** One follower's part in a pass: which events are its own, and what they mean for its table. */
-final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
-  private final ChangeConsumer follower;
+/** Tracks one table during a read of the binlog, and passes its changes to its consumer. */
+final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
+  static final String REPAIR = "run 'tidemark verify --repair', or run with --full-refresh";
+
+  private final ChangeConsumer consumer;
   private final BinlogTable table;
   private final ServerValueFormatter server;
   private final IndirectWriteDetector indirectWrites;
-  private final BinlogCheckpoint then;
-  private final TableColumns now;
+  private final BinlogCheckpoint checkpoint;
+  private final TableColumns catalogColumns;
   private final ColumnHistory history;
   private final CascadeDetector cascades;
   private final boolean ignoresCase;
   private final BiPredicate<String, String> isOwn;
-  private final Map<ByteBuffer, Optional<RowEventConverter>> layouts = new HashMap<>();
+  private final Map<ByteBuffer, Optional<RowEventConverter>> converters = new HashMap<>();
   private boolean isLive = true;
 
-  // The transaction that has begun.
-  private Instant time = Instant.EPOCH;
-  private boolean isTouched;
+  // When the current transaction committed, and whether it has changed this table.
+  private Instant transactionTime = Instant.EPOCH;
+  private boolean isInTransaction;
 
   BinlogTableTracker(
-      ChangeConsumer follower,
+      ChangeConsumer consumer,
       BinlogTable table,
       ServerValueFormatter server,
       IndirectWriteDetector indirectWrites) {
-    this.follower = follower;
+    this.consumer = consumer;
     this.table = table;
     this.server = server;
     this.indirectWrites = indirectWrites;
-    then = CheckpointJson.read(follower.checkpoint(), BinlogCheckpoint.class);
+    checkpoint = CheckpointJson.read(consumer.checkpoint(), BinlogCheckpoint.class);
     TableDescription description = table.describe();
-    now = TableColumns.of(table.columns(), description.charset());
-    history = new ColumnHistory(then.tableColumns(now), now.columns());
+    catalogColumns = TableColumns.of(table.columns(), description.charset());
+    history = new ColumnHistory(checkpoint.tableColumns(catalogColumns), catalogColumns.columns());
     ignoresCase = table.ignoresCase();
     isOwn = matcher(table.schema(), table.name());
     cascades =
         new CascadeDetector(
             this,
-            requireNonNullElse(then.cascades(), List.of()),
-            table.cascades(description.keys()));
+            requireNonNullElse(checkpoint.cascades(), List.of()),
+            table.cascadeSources(description.keys()));
   }
 
   /** A test of a schema and a table's name. An empty name stands for the whole schema. */
@@ -69,19 +72,19 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
         same.test(schema, ownSchema) && (name.isEmpty() || same.test(name, ownName));
   }
 
-  /** Asked once the end of the pass is fixed, so that the columns are those of that position. */
+  /** Call this after the end of the read is fixed, so that the columns match that position. */
   void requireUnaltered() {
-    if (!now.columns().equals(table.columns())
-        || !now.columns().stream()
-            .map(DeclaredColumn::name)
+    if (!catalogColumns.columns().equals(table.columns())
+        || !catalogColumns.columns().stream()
+            .map(MySqlColumn::name)
             .toList()
-            .containsAll(follower.columns().names())) {
+            .containsAll(consumer.columns().names())) {
       fail(ChangeLogSupport.altered(read()));
     }
   }
 
-  ChangeConsumer follower() {
-    return follower;
+  ChangeConsumer consumer() {
+    return consumer;
   }
 
   BinlogTable table() {
@@ -93,17 +96,17 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
   }
 
   ReadSpec read() {
-    return follower.table();
+    return consumer.table();
   }
 
   @Override
   public CursorValue position() {
-    return follower.checkpoint().position();
+    return consumer.checkpoint().position();
   }
 
   @Override
-  public BinlogCheckpoint memory() {
-    return then;
+  public BinlogCheckpoint checkpoint() {
+    return checkpoint;
   }
 
   @Override
@@ -111,32 +114,32 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
     return isLive;
   }
 
-  boolean wants(BinlogPositionTracker.Event event) {
+  boolean wants(BinlogPositionTracker.BinlogEvent event) {
     return isLive && !position().isAbove(event.start());
   }
 
-  /** What takes the rows that follow a table map, which may be of this table or of a parent. */
+  /** The handlers for the rows after a table map, which may be of this table or of a parent. */
   List<RowEventHandler> handlersOf(TableMap map) {
     List<RowEventHandler> handlers = new ArrayList<>(cascades.handlersOf(map, server));
     if (isOwn.test(map.schema(), map.table())) {
-      layouts.computeIfAbsent(map.layout(), layout -> cellsOf(map)).ifPresent(handlers::add);
+      converters.computeIfAbsent(map.layout(), layout -> converterOf(map)).ifPresent(handlers::add);
     }
     return handlers;
   }
 
-  /** Nothing if rows of this layout cannot be read, which stops the follower. */
-  private Optional<RowEventConverter> cellsOf(TableMap map) {
-    TableMap.Contents contents = map.contents(server).orElse(null);
-    if (contents == null) {
-      stop("some were logged while it had a column in the format of MySQL 5.5");
+  /** If rows of this layout cannot be read, stops the consumer and returns nothing. */
+  private Optional<RowEventConverter> converterOf(TableMap map) {
+    TableMapMetadata metadata = map.readLayout(server).orElse(null);
+    if (metadata == null) {
+      stop("rows were logged while the table had a column in the format of MySQL 5.5");
       return Optional.empty();
     }
-    Optional<List<DeclaredColumn>> columns =
-        history.columnsOf(contents.cells(), contents.metadata());
+    Optional<List<MySqlColumn>> columns = history.columnsOf(metadata);
     if (columns.isEmpty()) {
       stopAsUnclear();
     }
-    return columns.map(declared -> new RowEventConverter(this, contents.cells(), declared, server));
+    return columns.map(
+        declared -> new RowEventConverter(this, metadata.formats(), declared, server));
   }
 
   private void stopAsUnclear() {
@@ -149,8 +152,8 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
     return statement.effectOn(isOwn);
   }
 
-  /** Follows DDL, and stops at a statement that changes rows which the binlog does not have. */
-  void take(BinlogStatement statement) {
+  /** Applies DDL, and stops the consumer if a statement changed rows without logging them. */
+  void handleStatement(BinlogStatement statement) {
     switch (effectOf(statement)) {
       case REPLACES ->
           stop(
@@ -158,8 +161,8 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
                   + " exchanged");
       case WRITES -> stopAtStatement("a change to it");
       case EMPTIES -> {
-        join();
-        follower.truncate();
+        beginTransaction();
+        consumer.truncate();
       }
       case ALTERS -> alter(statement);
       case NONE ->
@@ -169,7 +172,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
                   name ->
                       stopAtStatement("a write that can reach it through " + Problem.quote(name)));
     }
-    cascades.takeParentStatement(statement);
+    cascades.handleParentStatement(statement);
   }
 
   private void stopAtStatement(String what) {
@@ -177,110 +180,100 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
   }
 
   private void alter(BinlogStatement statement) {
-    layouts.clear();
+    converters.clear();
     history.apply(statement).rewritten().stream()
         .map(history::finalName)
-        .forEach(this::doubtValues);
-    cascades.takeOwnAlter(statement);
-    follower.columns().names().stream()
-        .filter(history::isReplaced)
-        .findFirst()
-        .ifPresent(
-            name ->
-                stop(
-                    "its column "
-                        + Problem.quote(name)
-                        + " was dropped and added again, or another column took that name"));
-  }
-
-  private void doubtValues(String column) {
-    if (follower.columns().names().contains(column)) {
-      follower.warn(
-          new CountedWarning(
-              new Problem(
-                  ErrorCode.NOT_IN_LOG,
-                  "an ALTER TABLE may have changed or filled in the values of column "
-                      + Problem.quote(column)
-                      + " of "
-                      + read().key()
-                      + ", and the binlog does not have those values",
-                  read().place(),
-                  "run 'tidemark verify --repair', or run with --full-refresh"),
-              "column",
-              1));
+        .forEach(this::warnOfChangedValues);
+    cascades.handleOwnAlter(statement);
+    for (String name : consumer.columns().names()) {
+      if (history.isReplaced(name)) {
+        String how = " was dropped and added again, or another column took that name";
+        stop("its column " + Problem.quote(name) + how);
+        return;
+      }
     }
   }
 
-  void doubtXa() {
-    follower.warn(
-        new CountedWarning(
-            new Problem(
-                ErrorCode.NOT_IN_LOG,
-                CountedWarning.COUNT
-                    + " committed that began before the stored position; one that began before the"
-                    + " snapshot of "
-                    + read().key()
-                    + " may have changed it unseen",
-                read().place(),
-                "if XA transactions write to this table, run 'tidemark verify --repair'"),
-            "XA transaction",
-            1));
-  }
-
-  /** Gives the time of the transaction that is being read. */
-  void date(Instant commitTime) {
-    time = commitTime;
-  }
-
-  /** Starts the follower's transaction, unless it has started. */
-  void join() {
-    if (!isTouched) {
-      isTouched = true;
-      follower.begin(time);
+  private void warnOfChangedValues(String column) {
+    if (consumer.columns().names().contains(column)) {
+      String name = Problem.quote(column) + " of " + read().key();
+      String what = "an ALTER TABLE may have changed or filled in the values of column " + name;
+      warn(what + ", and the binlog does not have those values", REPAIR, "column", 1);
     }
   }
 
-  boolean isTouched() {
-    return isTouched;
+  void warnOfEarlierXa() {
+    String what =
+        CountedWarning.COUNT
+            + " began before the stored position and committed after it; if one began before the"
+            + " snapshot, the load may have missed its changes to "
+            + read().key();
+    String fix = "if XA transactions write to this table, run 'tidemark verify --repair'";
+    warn(what, fix, "XA transaction", 1);
   }
 
-  void commit(BinlogPositionTracker.Place place) {
-    if (isTouched && isLive) {
+  /** Warns about changes that the binlog does not have. See {@link CountedWarning}. */
+  void warn(String what, String fix, String unit, int count) {
+    Problem problem = new Problem(ErrorCode.NOT_IN_LOG, what, read().place(), fix);
+    consumer.warn(new CountedWarning(problem, unit, count));
+  }
+
+  void setCommitTime(Instant commitTime) {
+    transactionTime = commitTime;
+  }
+
+  /** Begins the consumer's transaction, unless it has begun already. */
+  void beginTransaction() {
+    if (!isInTransaction) {
+      isInTransaction = true;
+      consumer.begin(transactionTime);
+    }
+  }
+
+  boolean isInTransaction() {
+    return isInTransaction;
+  }
+
+  void commit(EventBoundary boundary) {
+    if (isInTransaction && isLive) {
       TableColumns columns = history.current();
       List<CascadeSource> sources = cascades.current();
-      follower.commit(place.position(), () -> memoryAt(place, columns, sources, then.replicated()));
+      consumer.commit(
+          boundary.position(),
+          () -> checkpointAt(boundary, columns, sources, checkpoint.replicated()));
     }
-    isTouched = false;
+    isInTransaction = false;
   }
 
   void rollback() {
-    if (isTouched) {
-      follower.rollback();
+    if (isInTransaction) {
+      consumer.rollback();
     }
-    isTouched = false;
+    isInTransaction = false;
   }
 
-  /** Ends the pass. {@code replicated} is as in {@link BinlogCheckpoint}. */
-  void finish(BinlogPositionTracker.Place place, @Nullable String replicated) {
-    if (history.wasMisled()) {
+  /** Ends the read. {@code replicated} is described in {@link BinlogCheckpoint}. */
+  void finish(EventBoundary boundary, @Nullable String replicated) {
+    if (history.wasWrongAboutColumns()) {
       stopAsUnclear();
       return;
     }
-    history.retypedUnseen().forEach(this::doubtValues);
-    follower.updateContext(memoryAt(place, now, cascades.inCatalog(), replicated));
+    history.retypedOutsideBinlog().forEach(this::warnOfChangedValues);
+    consumer.updateContext(
+        checkpointAt(boundary, catalogColumns, cascades.inCatalog(), replicated));
   }
 
-  private static String memoryAt(
-      BinlogPositionTracker.Place place,
+  private static String checkpointAt(
+      EventBoundary boundary,
       TableColumns columns,
       List<CascadeSource> sources,
       @Nullable String replicated) {
     return CheckpointJson.write(
         new BinlogCheckpoint(
-            place.file(),
+            boundary.file(),
             columns.columns(),
             columns.charset(),
-            place.digest(),
+            boundary.digest(),
             sources,
             replicated));
   }
@@ -292,6 +285,6 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPlace {
 
   void fail(Problem problem) {
     isLive = false;
-    follower.fail(problem);
+    consumer.fail(problem);
   }
 }

@@ -2,6 +2,8 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.BinlogEvent;
+import dev.tidemark.connectors.mysql.RowEventHandler.Operation;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Instant;
@@ -14,8 +16,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the transactions of a binlog, and hands each change to the tables that it is of. */
-final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
+/** Groups binlog events into transactions, and passes each change to the tables it affects. */
+final class BinlogTransactionReader implements BinlogPositionTracker.EventHandler {
   private static final int XID = 16;
   private static final int LOAD_QUERY = 18;
   private static final int TABLE_MAP = 19;
@@ -25,7 +27,7 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
   private static final int TAGGED_GTID = 42;
   private static final int MARIADB_GTID = 162;
 
-  /** Inserts, updates and deletes, in two versions of three events each. */
+  /** The first of three event types: insert, update and delete. Each has two versions. */
   private static final int ROWS = 23;
 
   private static final int ROWS_V2 = 30;
@@ -44,11 +46,11 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
   private final List<BinlogTableTracker> tables;
   private final ServerValueFormatter server;
   private final Map<Long, List<Route>> routes = new HashMap<>();
-  private final Set<String> prepared = new HashSet<>();
+  private final Set<String> preparedXids = new HashSet<>();
 
-  // The transaction that has begun.
+  // The state of the current transaction.
   private boolean isOpen;
-  private @Nullable Instant time;
+  private @Nullable Instant commitTime;
 
   BinlogTransactionReader(List<BinlogTableTracker> tables, ServerValueFormatter server) {
     this.tables = tables;
@@ -66,75 +68,77 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
   }
 
   @Override
-  public void take(BinlogPositionTracker.Event event) {
+  public void handle(BinlogEvent event) {
     int type = event.type();
     ByteBuffer body = event.body();
-    time = time == null && !HARMLESS.contains(type) ? Instant.ofEpochSecond(event.seconds()) : time;
+    commitTime =
+        commitTime == null && !HARMLESS.contains(type)
+            ? Instant.ofEpochSecond(event.seconds())
+            : commitTime;
     switch (type) {
       case GTID, ANONYMOUS_GTID -> {
         if (body.remaining() >= COMMIT_TIME_AT + 7) {
           // The top bit says whether another time follows.
           long micros =
-              BinlogBytes.little(body.position(body.position() + COMMIT_TIME_AT), 7) & ~(1L << 55);
-          time = micros == 0 ? time : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+              BinlogBytes.littleEndian(body.position(body.position() + COMMIT_TIME_AT), 7)
+                  & ~(1L << 55);
+          commitTime = micros == 0 ? commitTime : Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
         }
       }
       case TAGGED_GTID -> {}
       case MARIADB_GTID -> isOpen = (body.get(body.position() + 12) & 1) == 0;
       case BinlogPositionTracker.QUERY, LOAD_QUERY ->
-          statement(BinlogStatement.read(body, type == LOAD_QUERY, server), event);
+          handleStatement(BinlogStatement.read(body, type == LOAD_QUERY, server), event);
       case XID -> commit(event);
       case XA_PREPARE -> {
         if (body.get() == 0) {
-          stopTouched(
-              "an XA transaction changed it, and the binlog has those out of the order of their"
-                  + " commits");
+          stopChangedTables(
+              "an XA transaction changed it, and the binlog does not list XA transactions in commit"
+                  + " order");
         }
         commit(event);
       }
       case TABLE_MAP -> {
         TableMap map = TableMap.read(body);
-        routes.put(
-            map.id(),
-            wanting(event)
-                .flatMap(table -> table.handlersOf(map).stream().map(one -> new Route(table, one)))
-                .toList());
+        routes.put(map.id(), trackersFor(event).flatMap(table -> routesOf(table, map)).toList());
       }
-      case ROWS, ROWS_V2 -> rows(RowEventHandler.Operation.INSERT, event);
-      case ROWS + 1, ROWS_V2 + 1 -> rows(RowEventHandler.Operation.UPDATE, event);
-      case ROWS + 2, ROWS_V2 + 2 -> rows(RowEventHandler.Operation.DELETE, event);
-      case PARTIAL_UPDATE -> rows(RowEventHandler.Operation.PARTIAL_UPDATE, event);
+      case ROWS, ROWS_V2 -> handleRows(Operation.INSERT, event);
+      case ROWS + 1, ROWS_V2 + 1 -> handleRows(Operation.UPDATE, event);
+      case ROWS + 2, ROWS_V2 + 2 -> handleRows(Operation.DELETE, event);
+      case PARTIAL_UPDATE -> handleRows(Operation.PARTIAL_UPDATE, event);
       default -> {
         if (!HARMLESS.contains(type) && (event.flags() & IGNORABLE) == 0) {
-          String why =
-              "the binlog holds an event of type "
-                  + type
-                  + " that cannot be read, such as a compressed one or an incident";
-          wanting(event).forEach(table -> table.stop(why));
+          String why = "the binlog holds an event of type " + type + " that cannot be read";
+          trackersFor(event)
+              .forEach(table -> table.stop(why + ", such as a compressed one or an incident"));
           commit(event);
         }
       }
     }
   }
 
-  private Stream<BinlogTableTracker> wanting(BinlogPositionTracker.Event event) {
+  private Stream<BinlogTableTracker> trackersFor(BinlogEvent event) {
     return tables.stream().filter(table -> table.wants(event));
   }
 
-  private void stopTouched(String why) {
-    tables.stream().filter(BinlogTableTracker::isTouched).forEach(table -> table.stop(why));
+  private static Stream<Route> routesOf(BinlogTableTracker table, TableMap map) {
+    return table.handlersOf(map).stream().map(handler -> new Route(table, handler));
   }
 
-  private void rows(RowEventHandler.Operation operation, BinlogPositionTracker.Event event) {
+  private void stopChangedTables(String why) {
+    tables.stream().filter(BinlogTableTracker::isInTransaction).forEach(table -> table.stop(why));
+  }
+
+  private void handleRows(Operation operation, BinlogEvent event) {
     ByteBuffer body = event.body();
-    List<Route> wanted = routes.getOrDefault(BinlogBytes.little(body, 6), List.of());
+    List<Route> wanted = routes.getOrDefault(BinlogBytes.littleEndian(body, 6), List.of());
     boolean checksKeys = (body.getShort() & NO_FOREIGN_KEY_CHECKS) == 0;
     if (event.type() >= ROWS_V2) {
       body.position(body.position() + body.getShort(body.position()));
     }
     for (Route route : wanted) {
       if (route.table().isLive()) {
-        route.table().date(requireNonNull(time));
+        route.table().setCommitTime(requireNonNull(commitTime));
         route
             .handler()
             .accept(operation, checksKeys, body.duplicate().order(ByteOrder.LITTLE_ENDIAN));
@@ -142,22 +146,22 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
     }
   }
 
-  private void statement(BinlogStatement statement, BinlogPositionTracker.Event event) {
+  private void handleStatement(BinlogStatement statement, BinlogEvent event) {
     if (statement.matches("BEGIN|XA START .*")) {
       isOpen = true;
     } else if (statement.matches("ROLLBACK")) {
       rollback();
     } else if (statement.matches("ROLLBACK TO .*")) {
-      stopTouched("a transaction that changed it was logged with a rollback to a savepoint");
+      stopChangedTables("a transaction that changed it was logged with a rollback to a savepoint");
     } else if (statement.matches("XA END .*")) {
-      prepared.add(statement.rest(2));
+      preparedXids.add(statement.textAfter(2));
     } else {
-      if (statement.matches("XA COMMIT .*") && !prepared.remove(statement.rest(2))) {
-        wanting(event).forEach(BinlogTableTracker::doubtXa);
+      if (statement.matches("XA COMMIT .*") && !preparedXids.remove(statement.textAfter(2))) {
+        trackersFor(event).forEach(BinlogTableTracker::warnOfEarlierXa);
       }
-      for (BinlogTableTracker table : wanting(event).toList()) {
-        table.date(requireNonNull(time));
-        table.take(statement);
+      for (BinlogTableTracker table : trackersFor(event).toList()) {
+        table.setCommitTime(requireNonNull(commitTime));
+        table.handleStatement(statement);
       }
       if (!isOpen || statement.matches("COMMIT|XA (COMMIT|ROLLBACK) .*")) {
         commit(event);
@@ -165,19 +169,19 @@ final class BinlogTransactionReader implements BinlogPositionTracker.Handler {
     }
   }
 
-  private void commit(BinlogPositionTracker.Event last) {
+  private void commit(BinlogEvent last) {
     tables.forEach(table -> table.commit(last.end()));
-    forget();
+    endTransaction();
   }
 
   private void rollback() {
     tables.forEach(BinlogTableTracker::rollback);
-    forget();
+    endTransaction();
   }
 
-  private void forget() {
+  private void endTransaction() {
     routes.clear();
     isOpen = false;
-    time = null;
+    commitTime = null;
   }
 }

@@ -1,9 +1,10 @@
 package dev.tidemark.connectors.mysql;
 
+import static com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer.asBigDecimal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import dev.tidemark.connectors.mysql.BinlogColumnFormat.Encoding;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.ValueFormatter;
 import dev.tidemark.spi.batch.ValueParser;
@@ -25,12 +26,9 @@ import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads one column's values from a binlog, and gives what {@link MySqlDialect} gives for the same
- * value.
- */
+/** Decodes one column's binlog values into the same values that {@link MySqlDialect} reads. */
 final class BinlogValueDecoder {
-  private final BinlogColumnFormat cell;
+  private final BinlogColumnFormat format;
   private final ColumnType type;
   private final ServerValueFormatter server;
   private final String base;
@@ -40,23 +38,23 @@ final class BinlogValueDecoder {
   private final List<String> members;
   private final UnaryOperator<byte[]> toUtf8;
 
-  /** The length to which a query pads this column with spaces, which are never logged. */
+  /** The length to which a query pads this column with spaces. The binlog omits those spaces. */
   private final int paddedLength;
 
-  /** Holds a value whose own type is not the wanted one. */
-  private final @Nullable Vector stored;
+  /** Holds a value before it is converted, if the column is wanted in another type. */
+  private final @Nullable Vector unconverted;
 
   BinlogValueDecoder(
-      BinlogColumnFormat cell,
-      DeclaredColumn column,
+      BinlogColumnFormat format,
+      MySqlColumn column,
       DataType wanted,
       BinlogTable table,
       ServerValueFormatter server) {
-    this.cell = cell;
-    type = column.parts();
+    this.format = format;
+    type = column.parsedType();
     this.server = server;
     base = MySqlTypes.base(column.type());
-    isUnsigned = MySqlTypes.isUnsigned(column.type()) || cell.form() == BinlogColumnFormat.Form.BIT;
+    isUnsigned = MySqlTypes.isUnsigned(column.type()) || format.encoding() == Encoding.BIT;
     isZoned = MySqlTypes.parse(column.type()).kind() == TypeKind.TIMESTAMPTZ;
     isTwoDigitYear = server.isTwoDigitYear(table, column);
     members = server.members(table, column);
@@ -68,17 +66,17 @@ final class BinlogValueDecoder {
         (isDated || base.equals("time")) && wanted.kind() == TypeKind.TEXT
             ? wanted
             : isDated ? MySqlTypes.parse(column.type()) : own;
-    stored = read.equals(wanted) ? null : new Vector(read);
+    unconverted = read.equals(wanted) ? null : new Vector(read);
   }
 
-  /** Adds a value, and says false if it is a date that is on no calendar, and was added as NULL. */
+  /** Adds a value. Returns false if it is a zero date, which is added as NULL. */
   boolean add(ByteBuffer in, int length, Vector into) {
-    if (stored == null) {
+    if (unconverted == null) {
       return decode(in, length, into);
     }
-    stored.clear();
-    if (decode(in, length, stored)) {
-      ValueParser.add(into, ValueFormatter.of(stored, 0));
+    unconverted.clear();
+    if (decode(in, length, unconverted)) {
+      ValueParser.add(into, ValueFormatter.of(unconverted, 0));
       return true;
     }
     into.addNull();
@@ -86,14 +84,14 @@ final class BinlogValueDecoder {
   }
 
   private boolean decode(ByteBuffer in, int length, Vector into) {
-    switch (cell.form()) {
+    switch (format.encoding()) {
       case INTEGER -> {
         int unused = isUnsigned ? 0 : Long.SIZE - Byte.SIZE * length;
-        addWhole(BinlogBytes.little(in, length) << unused >> unused, into);
+        addInteger(BinlogBytes.littleEndian(in, length) << unused >> unused, into);
       }
-      case BIT -> addWhole(BinlogBytes.big(in, length), into);
+      case BIT -> addInteger(BinlogBytes.bigEndian(in, length), into);
       case YEAR -> {
-        long since1900 = BinlogBytes.little(in, 1);
+        long since1900 = BinlogBytes.littleEndian(in, 1);
         long year = since1900 == 0 ? 0 : 1900 + since1900;
         into.addLong(isTwoDigitYear ? year % 100 : year);
       }
@@ -102,32 +100,33 @@ final class BinlogValueDecoder {
         // MariaDB returns -0.0 as 0.0 in a query, and the log must match the snapshot.
         into.addDouble(value == 0 && server.isMariaDb() ? 0 : value);
       }
-      case DECIMAL ->
-          ValueParser.add(
-              into,
-              AbstractRowsEventDataDeserializer.asBigDecimal(
-                      cell.digits(), cell.scale(), BinlogBytes.bytes(in, length))
-                  .toPlainString());
-      case ENUM -> into.addString(member((int) BinlogBytes.little(in, length) - 1));
-      case SET -> into.addString(set(BitSet.valueOf(BinlogBytes.bytes(in, length))));
+      case DECIMAL -> {
+        BigDecimal value =
+            asBigDecimal(format.digits(), format.scale(), BinlogBytes.bytes(in, length));
+        ValueParser.add(into, value.toPlainString());
+      }
+      case ENUM -> into.addString(member((int) BinlogBytes.littleEndian(in, length) - 1));
+      case SET -> into.addString(formatSet(BitSet.valueOf(BinlogBytes.bytes(in, length))));
       case JSON -> into.addString(BinaryJsonPrinter.text(BinlogBytes.bytes(in, length)));
       case BYTES, SPATIAL -> addBytes(BinlogBytes.bytes(in, length), into);
       case COMPRESSED -> addBytes(inflate(BinlogBytes.bytes(in, length)), into);
       case TIME ->
           ValueParser.add(
               into,
-              into.type().kind() == TypeKind.TEXT ? time(in) : time(in).replaceFirst("\\.0+$", ""));
+              into.type().kind() == TypeKind.TEXT
+                  ? readTime(in)
+                  : readTime(in).replaceFirst("\\.0+$", ""));
       case DATE, DATETIME, TIMESTAMP -> {
         if (into.type().kind() != TypeKind.TEXT) {
-          return MySqlDialect.addMoment(moment(in), into);
+          return MySqlDialect.addDateTime(readDateTime(in), into);
         }
-        into.addString(moment(in) + (isZoned ? "+00:00" : ""));
+        into.addString(readDateTime(in) + (isZoned ? "+00:00" : ""));
       }
     }
     return true;
   }
 
-  private void addWhole(long value, Vector into) {
+  private void addInteger(long value, Vector into) {
     if (into.type().kind() == TypeKind.DECIMAL) {
       into.addDecimal(new BigDecimal(Long.toUnsignedString(value)));
     } else {
@@ -136,33 +135,33 @@ final class BinlogValueDecoder {
   }
 
   /** The server prints no comma after an empty first member. */
-  private String set(BitSet places) {
-    String text = places.stream().mapToObj(this::member).collect(joining(","));
+  private String formatSet(BitSet indexes) {
+    String text = indexes.stream().mapToObj(this::member).collect(joining(","));
     return text.startsWith(",") ? text.substring(1) : text;
   }
 
-  /** An enum holds the empty string, at no place, for a value that it did not have. */
-  private String member(int place) {
-    if (place >= members.size()) {
-      throw new ValueException("a value that its type does not list");
+  /** An enum stores an invalid value as the empty string, whose index here is -1. */
+  private String member(int index) {
+    if (index >= members.size()) {
+      throw new ValueException("a value that is not a member of its enum or set");
     }
-    return place < 0 ? "" : members.get(place);
+    return index < 0 ? "" : members.get(index);
   }
 
-  /** Zeros at the end of a value of fixed length are not logged. */
+  /** The binlog omits the trailing zero bytes of a fixed-length value. */
   private void addBytes(byte[] logged, Vector into) {
     byte[] bytes =
-        type.charset().isEmpty() && logged.length < cell.digits()
-            ? Arrays.copyOf(logged, cell.digits())
+        type.charset().isEmpty() && logged.length < format.digits()
+            ? Arrays.copyOf(logged, format.digits())
             : logged;
     switch (base) {
       case "uuid" -> into.addBytes(bytes);
-      case "inet4", "inet6" -> into.addString(server.cast(bytes, base));
-      default -> into.addBytes(pad(toUtf8.apply(bytes)));
+      case "inet4", "inet6" -> into.addString(server.formatAddress(bytes, base));
+      default -> into.addBytes(padWithSpaces(toUtf8.apply(bytes)));
     }
   }
 
-  private byte[] pad(byte[] utf8) {
+  private byte[] padWithSpaces(byte[] utf8) {
     if (paddedLength == 0) {
       return utf8;
     }
@@ -172,8 +171,8 @@ final class BinlogValueDecoder {
   }
 
   /**
-   * A value of a COMPRESSED column starts with a zero if it was left as it is. Otherwise that byte
-   * has the size of the length that follows, and a flag for data without zlib's header.
+   * The first byte of a COMPRESSED value is zero if the value was not compressed. Otherwise it
+   * holds the size of the length that follows, and a flag for data without a zlib header.
    */
   private static byte[] inflate(byte[] stored) {
     if (stored.length == 0 || stored[0] == 0) {
@@ -192,68 +191,59 @@ final class BinlogValueDecoder {
     }
   }
 
-  /**
-   * Hours, minutes and seconds in 10, 6 and 6 bits and then the fraction, as one number above a
-   * bias.
-   */
-  private String time(ByteBuffer in) {
-    int fractionBits = Byte.SIZE * (cell.size() - 3);
-    long signed = BinlogBytes.big(in, cell.size()) - (1L << (Byte.SIZE * cell.size() - 1));
+  /** A time is one biased number: 10 bits of hours, 6 of minutes, 6 of seconds, and a fraction. */
+  private String readTime(ByteBuffer in) {
+    int fractionBits = Byte.SIZE * (format.size() - 3);
+    long signed =
+        BinlogBytes.bigEndian(in, format.size()) - (1L << (Byte.SIZE * format.size() - 1));
     long whole = Math.abs(signed) >> fractionBits;
     StringBuilder text = new StringBuilder(signed < 0 ? "-" : "");
-    return clock(text, whole >> 12, whole, Math.abs(signed) & ((1L << fractionBits) - 1))
+    return appendTime(text, whole >> 12, whole, Math.abs(signed) & ((1L << fractionBits) - 1))
         .toString();
   }
 
-  private String moment(ByteBuffer in) {
+  private String readDateTime(ByteBuffer in) {
     StringBuilder text = new StringBuilder();
-    if (cell.form() == BinlogColumnFormat.Form.DATE) {
-      long date = BinlogBytes.little(in, 3);
-      return date(text, date >> 9, date >> 5 & 15, date & 31).toString();
+    if (format.encoding() == Encoding.DATE) {
+      long date = BinlogBytes.littleEndian(in, 3);
+      return appendDate(text, date >> 9, date >> 5 & 15, date & 31).toString();
     }
-    int wholeBytes = cell.form() == BinlogColumnFormat.Form.DATETIME ? 5 : 4;
-    long whole = BinlogBytes.big(in, wholeBytes);
-    long fraction = BinlogBytes.big(in, cell.size() - wholeBytes);
-    if (cell.form() == BinlogColumnFormat.Form.DATETIME) {
+    int wholeBytes = format.encoding() == Encoding.DATETIME ? 5 : 4;
+    long whole = BinlogBytes.bigEndian(in, wholeBytes);
+    long fraction = BinlogBytes.bigEndian(in, format.size() - wholeBytes);
+    if (format.encoding() == Encoding.DATETIME) {
       long months = whole >> 22 & 0x1FFFF;
-      return clock(
-              date(text, months / 13, months % 13, whole >> 17 & 31).append(' '),
-              whole >> 12 & 31,
-              whole,
-              fraction)
-          .toString();
+      appendDate(text, months / 13, months % 13, whole >> 17 & 31);
+      return appendTime(text.append(' '), whole >> 12 & 31, whole, fraction).toString();
     }
     LocalDateTime utc = LocalDateTime.ofEpochSecond(whole, 0, ZoneOffset.UTC);
-    boolean isZero = whole == 0 && fraction == 0;
-    return clock(
-            (isZero
-                    ? date(text, 0, 0, 0)
-                    : date(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth()))
-                .append(' '),
-            utc.getHour(),
-            utc.getMinute() << 6 | utc.getSecond(),
-            fraction)
-        .toString();
+    if (whole == 0 && fraction == 0) {
+      appendDate(text, 0, 0, 0);
+    } else {
+      appendDate(text, utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
+    }
+    int minuteAndSecond = utc.getMinute() << 6 | utc.getSecond();
+    return appendTime(text.append(' '), utc.getHour(), minuteAndSecond, fraction).toString();
   }
 
-  private static StringBuilder date(StringBuilder text, long year, long month, long day) {
-    return padded(padded(padded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
+  private static StringBuilder appendDate(StringBuilder text, long year, long month, long day) {
+    return appendPadded(
+        appendPadded(appendPadded(text, year, 4).append('-'), month, 2).append('-'), day, 2);
   }
 
-  /**
-   * The low bits of {@code packed} are minutes and seconds. A fraction has two digits to a byte.
-   */
-  private StringBuilder clock(StringBuilder text, long hours, long packed, long fraction) {
-    padded(
-        padded(padded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),
+  /** The low bits of {@code packed} are minutes and seconds. A fraction has two digits a byte. */
+  private StringBuilder appendTime(StringBuilder text, long hours, long packed, long fraction) {
+    appendPadded(
+        appendPadded(appendPadded(text, hours, 2).append(':'), packed >> 6 & 63, 2).append(':'),
         packed & 63,
         2);
-    return cell.scale() == 0
+    return format.scale() == 0
         ? text
-        : padded(text.append('.'), cell.scale() % 2 == 0 ? fraction : fraction / 10, cell.scale());
+        : appendPadded(
+            text.append('.'), format.scale() % 2 == 0 ? fraction : fraction / 10, format.scale());
   }
 
-  private static StringBuilder padded(StringBuilder text, long number, int width) {
+  private static StringBuilder appendPadded(StringBuilder text, long number, int width) {
     String digits = Long.toString(number);
     return text.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
   }

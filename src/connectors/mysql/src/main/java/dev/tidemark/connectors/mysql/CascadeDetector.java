@@ -2,10 +2,12 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.tidemark.connectors.mysql.BinlogStatement.Effect;
+import dev.tidemark.connectors.mysql.RowEventHandler.Operation;
+import dev.tidemark.connectors.mysql.TableColumns.TrackedColumn;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.problem.CountedWarning;
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
 import java.nio.ByteBuffer;
@@ -13,14 +15,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the parents of a followed table for the changes that cascade into it. The binlog has the
- * parent's change, but not what that did to the followed table.
+ * Watches the parent tables of a tracked table for changes that cascade into it. The binlog has the
+ * change to the parent, but not the resulting change to the child.
  */
 final class CascadeDetector {
   static final Option<String> ON_CASCADE =
@@ -33,7 +35,7 @@ final class CascadeDetector {
   private final BinlogTableTracker child;
   private final List<CascadeSource> inCatalog;
 
-  /** Replaced as a whole, so that a commit can keep the list of its moment. */
+  /** This list is replaced and never modified, because earlier commits still refer to it. */
   private List<CascadeSource> sources;
 
   CascadeDetector(
@@ -45,7 +47,8 @@ final class CascadeDetector {
 
   private static List<CascadeSource> union(List<CascadeSource> known, List<CascadeSource> more) {
     return Stream.concat(
-            known.stream(), more.stream().filter(one -> known.stream().noneMatch(one::isLike)))
+            known.stream(),
+            more.stream().filter(source -> known.stream().noneMatch(source::hasSameCascade)))
         .toList();
   }
 
@@ -57,8 +60,8 @@ final class CascadeDetector {
     return inCatalog;
   }
 
-  /** Follows the foreign keys that an ALTER TABLE of the followed table drops and adds. */
-  void takeOwnAlter(BinlogStatement statement) {
+  /** Tracks the foreign keys that an ALTER TABLE of the child drops and adds. */
+  void handleOwnAlter(BinlogStatement statement) {
     List<CascadeSource> added = new ArrayList<>();
     for (SqlTokens clause : statement.clauses()) {
       if (clause.accept("DROP", "FOREIGN", "KEY") || clause.accept("DROP", "CONSTRAINT")) {
@@ -67,22 +70,22 @@ final class CascadeDetector {
         sources = sources.stream().filter(source -> !source.key().equalsIgnoreCase(name)).toList();
       } else if (clause.accept("ADD")) {
         BinlogTable table = child.table();
-        added.addAll(table.cascades(CascadingKey.read(clause, table.schema()).stream().toList()));
+        added.addAll(
+            table.cascadeSources(CascadingKey.read(clause, table.schema()).stream().toList()));
       }
     }
     sources = union(sources, added);
   }
 
-  /** Follows a parent's columns, and doubts its writes that were logged as statements. */
-  void takeParentStatement(BinlogStatement statement) {
+  /** Tracks a parent's columns, and reports writes to it that were logged as statements. */
+  void handleParentStatement(BinlogStatement statement) {
     List<CascadeSource> after = new ArrayList<>();
     for (CascadeSource source : sources) {
-      BinlogStatement.Effect effect =
-          statement.effectOn(child.matcher(source.schema(), source.table()));
-      if (effect == BinlogStatement.Effect.WRITES && mayCascade(statement, source)) {
+      Effect effect = statement.effectOn(child.matcher(source.schema(), source.table()));
+      if (effect == Effect.WRITES && mayCascade(statement, source)) {
         report(source, 1);
       }
-      after.add(effect == BinlogStatement.Effect.ALTERS ? altered(source, statement) : source);
+      after.add(effect == Effect.ALTERS ? altered(source, statement) : source);
     }
     sources = after;
   }
@@ -101,77 +104,69 @@ final class CascadeDetector {
 
   private static CascadeSource altered(CascadeSource source, BinlogStatement statement) {
     TableColumns before =
-        TableColumns.of(source.columns().stream().map(DeclaredColumn::untyped).toList(), "");
+        TableColumns.of(source.columns().stream().map(MySqlColumn::untyped).toList(), "");
     TableColumns after = new AlterTableParser(before, statement).after();
-    return source.withColumns(
-        source.watched().stream()
-            .map(
-                name ->
-                    before
-                        .find(name)
-                        .flatMap(old -> after.find(old.id()))
-                        .map(entry -> entry.column().name())
-                        .orElse(name))
-            .toList(),
-        after.columns().stream().map(DeclaredColumn::name).toList());
+    List<String> watched = new ArrayList<>();
+    for (String name : source.watched()) {
+      Optional<TrackedColumn> renamed = before.find(name).flatMap(old -> after.find(old.id()));
+      watched.add(renamed.map(TrackedColumn::name).orElse(name));
+    }
+    return source.withColumns(watched, after.columns().stream().map(MySqlColumn::name).toList());
   }
 
   List<RowEventHandler> handlersOf(TableMap map, ServerValueFormatter server) {
-    List<RowEventHandler> handlers = new ArrayList<>();
-    for (CascadeSource source : sources) {
-      if (child.matcher(source.schema(), source.table()).test(map.schema(), map.table())) {
-        handlers.add(
-            (operation, checksKeys, rows) -> {
-              boolean isDelete = operation == RowEventHandler.Operation.DELETE;
-              if (checksKeys
-                  && operation != RowEventHandler.Operation.INSERT
-                  && isDelete == source.watched().isEmpty()) {
-                report(source, count(source, map.contents(server).orElse(null), operation, rows));
-              }
-            });
-      }
-    }
-    return handlers;
+    return sources.stream()
+        .filter(
+            source ->
+                child.matcher(source.schema(), source.table()).test(map.schema(), map.table()))
+        .map(source -> handlerOf(source, map, server))
+        .toList();
   }
 
-  /** How many rows of an event cascade. An event that cannot be read counts as one. */
-  private static int count(
+  private RowEventHandler handlerOf(
+      CascadeSource source, TableMap map, ServerValueFormatter server) {
+    return (operation, checksKeys, rows) -> {
+      boolean isWatched = source.watched().isEmpty() == (operation == Operation.DELETE);
+      if (checksKeys && operation != Operation.INSERT && isWatched) {
+        report(
+            source,
+            countCascadingRows(source, map.readLayout(server).orElse(null), operation, rows));
+      }
+    };
+  }
+
+  /** Counts the rows of an event that cascade. An unreadable event counts as one row. */
+  private static int countCascadingRows(
       CascadeSource source,
-      TableMap.@Nullable Contents contents,
-      RowEventHandler.Operation operation,
+      @Nullable TableMapMetadata metadata,
+      Operation operation,
       ByteBuffer rows) {
-    boolean isUpdate = operation == RowEventHandler.Operation.UPDATE;
-    if (contents == null
-        || operation == RowEventHandler.Operation.PARTIAL_UPDATE
-        || !RowImage.hasAllColumns(rows, contents.cells().size(), isUpdate)) {
+    boolean isUpdate = operation == Operation.UPDATE;
+    if (metadata == null
+        || operation == Operation.PARTIAL_UPDATE
+        || !RowImage.hasAllColumns(rows, metadata.formats().size(), isUpdate)) {
       return 1;
     }
-    List<String> logged = contents.metadata().names();
+    List<String> logged = metadata.names();
     List<String> names = logged.containsAll(source.watched()) ? logged : source.columns();
-    int[] places = source.watched().stream().mapToInt(name -> placeOf(name, names)).toArray();
-    if (Arrays.stream(places).anyMatch(place -> place < 0 || place >= contents.cells().size())) {
+    int[] indexes =
+        source.watched().stream().mapToInt(name -> TableColumns.indexOf(name, names)).toArray();
+    if (Arrays.stream(indexes).anyMatch(index -> index < 0 || index >= metadata.formats().size())) {
       return 1;
     }
-    RowImage before = new RowImage(contents.cells());
-    RowImage after = new RowImage(contents.cells());
+    RowImage before = new RowImage(metadata.formats());
+    RowImage after = new RowImage(metadata.formats());
     int count = 0;
     while (rows.hasRemaining()) {
       before.read(rows);
       if (isUpdate) {
         after.read(rows);
       }
-      if (!isUpdate || Arrays.stream(places).anyMatch(at -> before.differs(after, rows, at))) {
+      if (!isUpdate || Arrays.stream(indexes).anyMatch(at -> before.differs(after, rows, at))) {
         count++;
       }
     }
     return count;
-  }
-
-  private static int placeOf(String name, List<String> names) {
-    return IntStream.range(0, names.size())
-        .filter(i -> names.get(i).equalsIgnoreCase(name))
-        .findFirst()
-        .orElse(-1);
   }
 
   private void report(CascadeSource source, int rows) {
@@ -179,37 +174,25 @@ final class CascadeDetector {
       return;
     }
     ReadSpec read = child.read();
-    String cause =
-        " of "
-            + Problem.quote(source.schema() + "." + source.table())
-            + (source.watched().isEmpty() ? " got deleted" : " got another key")
-            + ", and the binlog lacks what "
-            + (source.key().isEmpty()
-                ? "a foreign key"
-                : "the foreign key " + Problem.quote(source.key()))
-            + " then did to "
-            + read.key();
+    String parent = Problem.quote(source.schema() + "." + source.table());
+    String change = source.watched().isEmpty() ? "got deleted" : "got another key";
+    String key =
+        source.key().isEmpty() ? "a foreign key" : "the foreign key " + Problem.quote(source.key());
+    String effect = "the binlog lacks what " + key + " then did to " + read.key();
+    String cause = " of " + parent + " " + change + ", and " + effect;
     if (read.options().has(ON_CASCADE)) {
-      String fix = "run 'tidemark verify --repair', or run with --full-refresh";
-      child
-          .follower()
-          .warn(
-              new CountedWarning(
-                  new Problem(
-                      ErrorCode.NOT_IN_LOG, CountedWarning.COUNT + cause, read.place(), fix),
-                  "row",
-                  rows));
+      child.warn(CountedWarning.COUNT + cause, BinlogTableTracker.REPAIR, "row", rows);
     } else {
       child.stop("a row" + cause);
     }
   }
 
-  /** A column that was renamed during the pass may be read under its new name. */
+  /** Whether the consumer reads an affected column, perhaps under the name it got later. */
   private boolean isRead(CascadeSource source) {
     ColumnHistory history = child.history();
     return source.affected().isEmpty()
         || source.affected().stream()
             .map(name -> history.current().find(name).map(history::finalName))
-            .anyMatch(name -> name.map(child.follower().columns().names()::contains).orElse(true));
+            .anyMatch(name -> name.map(child.consumer().columns().names()::contains).orElse(true));
   }
 }

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * A column as an ALTER TABLE defines it.
  *
  * @param hasDefault whether a default other than NULL is given
- * @param after the column that it is to follow; empty for the first place, null if none is given
+ * @param after the column in the AFTER clause; empty for FIRST, and null if there is neither
  */
-record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable String after) {
+record ColumnDefinition(MySqlColumn column, boolean hasDefault, @Nullable String after) {
   private static final int FLOAT_BITS = 24;
   private static final int DECIMAL_DIGITS = 10;
 
@@ -22,7 +22,7 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
     return new Parser(in, charset).read(statement);
   }
 
-  /** Whether the rows that exist get a value other than NULL when the column is added. */
+  /** Whether existing rows get a value other than NULL when the column is added. */
   boolean fillsRows() {
     return hasDefault || column.notNull() || column.autoIncrement() || column.generated();
   }
@@ -33,7 +33,7 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
       return Optional.empty();
     }
     in.accept("=");
-    // MariaDB has collations that go with any character set.
+    // MariaDB's uca collations work with any character set, so they do not name one.
     return Optional.of(in.nextWord().replaceFirst("_.*", ""))
         .filter(name -> !name.matches("default|uca\\d+"))
         .map(ColumnType::charsetName);
@@ -78,10 +78,11 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
         readAttribute();
       }
       boolean isText = MySqlTypes.isText(base);
+      boolean isDisplayWidth = MySqlTypes.bits(base) > 0 || base.equals("year");
       ColumnType type =
           new ColumnType(
               base,
-              MySqlTypes.bits(base) > 0 || base.equals("year") ? 0 : size,
+              isDisplayWidth ? 0 : size,
               scale,
               isUnsigned,
               isText ? "utf8mb4" : "",
@@ -89,10 +90,10 @@ record ColumnDefinition(DeclaredColumn column, boolean hasDefault, @Nullable Str
               comment);
       String sql = (isText ? type.withCharset(charset) : type).sql();
       return new ColumnDefinition(
-          new DeclaredColumn(name, sql, notNull, autoIncrement, generated), hasDefault, after);
+          new MySqlColumn(name, sql, notNull, autoIncrement, generated), hasDefault, after);
     }
 
-    /** The name by which the catalog lists a type, whichever synonym is written. */
+    /** Reads a type's name, and replaces a synonym with the name that the catalog uses. */
     private String readBase(BinlogStatement statement) {
       if (in.accept("NATIONAL") || in.isAt("NCHAR|NVARCHAR")) {
         charset = "utf8mb3";

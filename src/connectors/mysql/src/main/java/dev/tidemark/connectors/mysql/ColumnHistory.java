@@ -2,6 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.connectors.mysql.TableColumns.TrackedColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -10,36 +11,36 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a table's columns through the binlog, so that each row is read as it was written. It
- * starts from the columns stored with the position, and applies each ALTER TABLE that it meets. The
- * metadata of a row event, where the server logs any, has the last word.
+ * Tracks a table's columns through the binlog, so that each row is read as it was written. It
+ * starts from the columns stored with the position, and applies each ALTER TABLE. If the server
+ * logs metadata with a row event, that metadata takes priority.
  */
 final class ColumnHistory {
-  private final TableColumns first;
-  private final List<DeclaredColumn> now;
+  private final TableColumns initial;
+  private final List<MySqlColumn> inCatalog;
   private TableColumns current;
 
-  /** The columns after the last statement of this pass, if the binlog was scanned for that. */
-  private @Nullable TableColumns last;
+  /** The columns at the end of this read, if {@link DdlLookahead} has worked them out. */
+  private @Nullable TableColumns finalColumns;
 
-  /** {@code now} is what the catalog lists at the end of the pass. */
-  ColumnHistory(TableColumns first, List<DeclaredColumn> now) {
-    this.first = first;
-    this.now = now;
-    current = first;
+  /** {@code inCatalog} is what the catalog lists at the end of the read. */
+  ColumnHistory(TableColumns initial, List<MySqlColumn> inCatalog) {
+    this.initial = initial;
+    this.inCatalog = inCatalog;
+    current = initial;
   }
 
   TableColumns current() {
     return current;
   }
 
-  /** Whether rows can only be read once it is known what later statements do to the columns. */
-  boolean needsScan() {
-    return !isAsNow(first.columns());
+  /** Whether later DDL must be known before rows can be read, because the columns changed. */
+  boolean needsLookahead() {
+    return !matchesCatalog(initial.columns());
   }
 
-  void foresee(TableColumns atEnd) {
-    last = atEnd;
+  void setColumnsAtEnd(TableColumns atEnd) {
+    finalColumns = atEnd;
   }
 
   AlterTableParser apply(BinlogStatement statement) {
@@ -48,18 +49,22 @@ final class ColumnHistory {
     return alteration;
   }
 
-  /** The name that a column has at the end of the pass; empty if it is dropped before then. */
-  String finalName(TableColumns.Entry entry) {
-    if (last != null) {
-      return last.find(entry.id()).map(found -> found.column().name()).orElse("");
-    }
-    // The pass ends with the names that it began with.
-    return first.find(entry.id()).map(found -> found.column().name()).orElse("");
+  /** The name that a column has at the end of the read; empty if it is dropped before then. */
+  String finalName(TrackedColumn entry) {
+    // Without a lookahead, the read ends with the names that it began with.
+    return requireNonNullElse(finalColumns, initial)
+        .find(entry.id())
+        .map(TrackedColumn::name)
+        .orElse("");
   }
 
-  /** Whether the column that had a name at the start is not the one that has it at the end. */
+  private MySqlColumn withFinalName(TrackedColumn entry) {
+    return entry.column().named(finalName(entry));
+  }
+
+  /** Whether a name belongs to a different column at the end of the read than at its start. */
   boolean isReplaced(String name) {
-    return first.find(name).stream()
+    return initial.find(name).stream()
         .anyMatch(
             old ->
                 current.find(old.id()).isEmpty()
@@ -67,97 +72,95 @@ final class ColumnHistory {
                     || current.find(name).filter(other -> other.id() != old.id()).isPresent());
   }
 
-  /** Whether the statements in the binlog account for the columns that the table has now. */
-  boolean isExplained() {
-    return isAsNow(requireNonNullElse(last, current).columns());
+  /** Whether the DDL in the binlog leads to the columns that the table has now. */
+  boolean matchesCatalogAtEnd() {
+    return matchesCatalog(requireNonNullElse(finalColumns, current).columns());
   }
 
-  private boolean isAsNow(List<DeclaredColumn> columns) {
-    return columns.size() == now.size() && hasOnlyGrown(columns) && startsAlike(now, columns);
+  private boolean matchesCatalog(List<MySqlColumn> columns) {
+    return columns.size() == inCatalog.size()
+        && startsAlike(columns, inCatalog)
+        && startsAlike(inCatalog, columns);
   }
 
-  private boolean hasOnlyGrown(List<DeclaredColumn> columns) {
-    return startsAlike(columns, now);
-  }
-
-  private static boolean startsAlike(List<DeclaredColumn> earlier, List<DeclaredColumn> later) {
+  private static boolean startsAlike(List<MySqlColumn> earlier, List<MySqlColumn> later) {
     return earlier.size() <= later.size()
         && IntStream.range(0, earlier.size()).allMatch(i -> later.get(i).readsLike(earlier.get(i)));
   }
 
   /**
-   * The columns of rows with these cells, under their final names, if there is no doubt. The
-   * server's own hidden columns come last, and may be left out.
+   * The columns of a table map, under their final names, or nothing if they are ambiguous. The
+   * server's own hidden columns come last, and may be missing from the result.
    */
-  Optional<List<DeclaredColumn>> columnsOf(
-      List<BinlogColumnFormat> cells, TableMapMetadata metadata) {
-    List<DeclaredColumn> tracked =
-        current.entries().stream().map(entry -> entry.column().named(finalName(entry))).toList();
-    Optional<List<DeclaredColumn>> found;
+  Optional<List<MySqlColumn>> columnsOf(TableMapMetadata metadata) {
+    List<BinlogColumnFormat> formats = metadata.formats();
+    List<MySqlColumn> tracked = current.entries().stream().map(this::withFinalName).toList();
+    Optional<List<MySqlColumn>> found;
     if (!metadata.names().isEmpty()) {
-      found = byName(cells, metadata.names());
-    } else if (last == null || isExplained()) {
-      found = Optional.of(tracked).filter(columns -> fits(cells, columns));
+      found = byName(formats, metadata.names());
+    } else if (finalColumns == null || matchesCatalogAtEnd()) {
+      found = Optional.of(tracked).filter(columns -> fits(formats, columns));
     } else {
-      found = guess(cells, tracked);
+      found = guess(formats, tracked);
     }
     return found.map(metadata::correct);
   }
 
-  private Optional<List<DeclaredColumn>> byName(
-      List<BinlogColumnFormat> cells, List<String> names) {
-    List<DeclaredColumn> columns = new ArrayList<>();
-    for (int i = 0; i < cells.size(); i++) {
-      BinlogColumnFormat cell = cells.get(i);
+  private Optional<List<MySqlColumn>> byName(List<BinlogColumnFormat> formats, List<String> names) {
+    List<MySqlColumn> columns = new ArrayList<>();
+    for (int i = 0; i < formats.size(); i++) {
+      BinlogColumnFormat format = formats.get(i);
       String name = names.get(i);
-      List<DeclaredColumn> known =
+      List<MySqlColumn> known =
           Stream.concat(
-                  current.find(name).map(entry -> entry.column().named(finalName(entry))).stream(),
-                  now.stream().filter(column -> column.name().equalsIgnoreCase(name)))
+                  current.find(name).map(this::withFinalName).stream(),
+                  inCatalog.stream().filter(column -> column.name().equalsIgnoreCase(name)))
               .toList();
-      Optional<DeclaredColumn> fitting =
-          known.stream().filter(column -> cell.holds(column.type())).findFirst();
+      Optional<MySqlColumn> fitting =
+          known.stream().filter(column -> format.canStore(column.type())).findFirst();
       if (fitting.isEmpty() && !known.isEmpty()) {
         return Optional.empty();
       }
-      columns.add(fitting.orElse(DeclaredColumn.untyped("")));
+      columns.add(fitting.orElse(MySqlColumn.untyped("")));
     }
     return Optional.of(columns);
   }
 
-  /** A change that was kept out of the binlog may lie before or after these rows. */
-  private Optional<List<DeclaredColumn>> guess(
-      List<BinlogColumnFormat> cells, List<DeclaredColumn> tracked) {
-    List<DeclaredColumn> start = now.subList(0, Math.min(now.size(), cells.size()));
-    if (hasOnlyGrown(tracked) && start.size() >= tracked.size() && fits(cells, start)) {
+  /** Picks the columns when an unlogged ALTER TABLE may have come before or after these rows. */
+  private Optional<List<MySqlColumn>> guess(
+      List<BinlogColumnFormat> formats, List<MySqlColumn> tracked) {
+    List<MySqlColumn> start = inCatalog.subList(0, Math.min(inCatalog.size(), formats.size()));
+    if (startsAlike(tracked, inCatalog) && start.size() >= tracked.size() && fits(formats, start)) {
       return Optional.of(start);
     }
-    List<List<DeclaredColumn>> fitting =
-        Stream.of(tracked, now)
-            .filter(columns -> columns.size() == cells.size() && fits(cells, columns))
+    List<List<MySqlColumn>> fitting =
+        Stream.of(tracked, inCatalog)
+            .filter(columns -> columns.size() == formats.size() && fits(formats, columns))
             .toList();
     return fitting.size() == 1 ? Optional.of(fitting.get(0)) : Optional.empty();
   }
 
-  private static boolean fits(List<BinlogColumnFormat> cells, List<DeclaredColumn> columns) {
-    return columns.size() <= cells.size()
+  private static boolean fits(List<BinlogColumnFormat> formats, List<MySqlColumn> columns) {
+    return columns.size() <= formats.size()
         && IntStream.range(0, columns.size())
-            .allMatch(i -> cells.get(i).holds(columns.get(i).type()));
+            .allMatch(i -> formats.get(i).canStore(columns.get(i).type()));
   }
 
-  /** Whether rows were read on a belief about the columns that the end of the pass disproves. */
-  boolean wasMisled() {
-    return last == null && !isExplained();
+  /** Whether rows were read with columns that turned out to be wrong at the end of the read. */
+  boolean wasWrongAboutColumns() {
+    return finalColumns == null && !matchesCatalogAtEnd();
   }
 
   /** The columns whose values may have been changed by a statement that is not in the binlog. */
-  List<String> retypedUnseen() {
-    return now.stream()
+  List<String> retypedOutsideBinlog() {
+    return inCatalog.stream()
         .filter(
             column ->
                 current.find(column.name()).stream()
-                    .anyMatch(old -> !column.parts().keepsValuesOf(old.column().parts(), false)))
-        .map(DeclaredColumn::name)
+                    .anyMatch(
+                        old ->
+                            !column.parsedType().keepsValuesOf(old.column().parsedType(), false)))
+        .map(MySqlColumn::name)
         .toList();
   }
 }

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
  * The parts of a column's type that decide what its stored values mean.
  *
  * @param size a length, the digits of a decimal, or the digits of a second; 0 if there is none
- * @param charset empty for what is not text
- * @param members of an enum or a set, in order
+ * @param charset empty unless the type is text
+ * @param members the values of an enum or a set, in order
  * @param comment empty unless it names one of our types
  */
 record ColumnType(
@@ -26,59 +26,49 @@ record ColumnType(
     String comment) {
   private static final Pattern SIZE = Pattern.compile("\\w+\\((\\d+)(?:,(\\d+))?\\)");
   private static final Pattern COMMENT = Pattern.compile(" COMMENT '([^']*)'$");
-  private static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
   private static final int BIGINT_DIGITS = 20;
 
-  /** Takes apart a type as {@link MySqlTypes} spells it. */
+  /** Matches one quoted member of an enum or a set. */
+  static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
+
+  /** Parses a type in the form that {@link MySqlTypes#normalise} returns. */
   static ColumnType of(String type) {
     String base = MySqlTypes.base(type);
-    Matcher size = SIZE.matcher(type);
-    boolean isSized = size.lookingAt();
-    Matcher comment = COMMENT.matcher(type);
+    Matcher sized = SIZE.matcher(type);
+    long size = sized.lookingAt() ? Long.parseLong(sized.group(1)) : 0;
+    int scale = sized.lookingAt() && sized.group(2) != null ? Integer.parseInt(sized.group(2)) : 0;
+    Matcher commented = COMMENT.matcher(type);
+    String comment = commented.find() ? commented.group(1) : "";
     boolean hasMembers = base.matches("enum|set");
-    String charset =
-        MySqlTypes.collation(type)
-            .orElse(base.equals("json") ? "utf8mb4" : "")
-            .replaceFirst("_.*", "");
-    return new ColumnType(
-        base,
-        isSized ? Long.parseLong(size.group(1)) : 0,
-        isSized && size.group(2) != null ? Integer.parseInt(size.group(2)) : 0,
-        !hasMembers && MySqlTypes.isUnsigned(type),
-        charsetName(charset),
-        hasMembers
-            ? MEMBER
-                .matcher(comment.replaceFirst(""))
-                .results()
-                .map(member -> SqlTokens.unescape(member.group()))
-                .toList()
-            : List.of(),
-        comment.reset().find() ? comment.group(1) : "");
+    Matcher member = MEMBER.matcher(hasMembers ? commented.replaceFirst("") : "");
+    List<String> members = member.results().map(text -> SqlTokens.unescape(text.group())).toList();
+    String collation = MySqlTypes.collation(type).orElse(base.equals("json") ? "utf8mb4" : "");
+    String charset = charsetName(collation.replaceFirst("_.*", ""));
+    boolean isUnsigned = !hasMembers && MySqlTypes.isUnsigned(type);
+    return new ColumnType(base, size, scale, isUnsigned, charset, members, comment);
   }
 
-  /** One name for each character set, and none for bytes. */
+  /** The standard name of a character set, which is empty for binary data. */
   static String charsetName(String charset) {
     return charset.equals("utf8") ? "utf8mb3" : charset.equals("binary") ? "" : charset;
   }
 
-  /** The opposite of {@link #of}. Any collation of the character set will do. */
+  /** The opposite of {@link #of}, except that it always names the binary collation. */
   String sql() {
-    String arguments =
-        !members.isEmpty()
-            ? members.stream()
-                .map(member -> "'" + member.replace("\\", "\\\\").replace("'", "''") + "'")
-                .collect(joining(",", "(", ")"))
-            : base.equals("decimal") || scale > 0
-                ? "(" + size + "," + scale + ")"
-                : size > 0 ? "(" + size + ")" : "";
-    return MySqlTypes.withComment(
-        base
-            + arguments
-            + (isUnsigned ? " unsigned" : "")
-            + (charset.isEmpty() || base.equals("json")
-                ? ""
-                : MySqlTypes.COLLATE + charset + "_bin"),
-        comment);
+    String sign = isUnsigned ? " unsigned" : "";
+    String collation =
+        charset.isEmpty() || base.equals("json") ? "" : MySqlTypes.COLLATE + charset + "_bin";
+    return MySqlTypes.withComment(base + arguments() + sign + collation, comment);
+  }
+
+  private String arguments() {
+    if (!members.isEmpty()) {
+      return members.stream()
+          .map(member -> "'" + member.replace("\\", "\\\\").replace("'", "''") + "'")
+          .collect(joining(",", "(", ")"));
+    }
+    boolean hasScale = base.equals("decimal") || scale > 0;
+    return hasScale ? "(" + size + "," + scale + ")" : size > 0 ? "(" + size + ")" : "";
   }
 
   ColumnType withUnsigned(boolean unsigned) {
@@ -101,31 +91,31 @@ record ColumnType(
     return new ColumnType(renamed, size, scale, isUnsigned, name, members, comment);
   }
 
-  /** Whether a logged value means in this type what it meant in an earlier one. */
+  /** Whether a value that was logged in an earlier type has the same meaning in this type. */
   boolean readsLike(ColumnType earlier) {
     return isUnsigned == earlier.isUnsigned
         && charset.equals(earlier.charset)
         && members.size() >= earlier.members.size()
-        && listed().subList(0, earlier.members.size()).equals(earlier.listed());
+        && membersAsListed().subList(0, earlier.members.size()).equals(earlier.membersAsListed());
   }
 
   /** The members as the catalog lists them, with a question mark for each emoji. */
-  List<String> listed() {
+  List<String> membersAsListed() {
     return members.stream().map(member -> member.replaceAll("[^\\x00-\\uFFFF]", "?")).toList();
   }
 
   /**
-   * Whether every value of an earlier type is sure to be the same after a change to this one.
+   * Whether changing a column from an earlier type to this type is sure to keep every value.
    *
    * @param isStrict whether the change would have failed on a value that does not fit
    */
   boolean keepsValuesOf(ColumnType old, boolean isStrict) {
-    boolean keepsLetters =
+    boolean keepsCharacters =
         charset.equals(old.charset)
             || (!charset.isEmpty()
                 && !old.charset.isEmpty()
                 && (isStrict || charset.equals("utf8mb4")));
-    if (!keepsLetters) {
+    if (!keepsCharacters) {
       return false;
     }
     if (!members.isEmpty()) {
@@ -134,7 +124,7 @@ record ColumnType(
     if (base.matches("varchar|varbinary|.*text|.*blob")) {
       // Even a strict session cuts spaces from the end of a value that is too long.
       return old.base.matches("(var)?(char|binary)|.*text|.*blob|enum|set|json")
-          && room() >= old.room();
+          && maxLength() >= old.maxLength();
     }
     if (isExact() && old.isExact()) {
       return scale >= old.scale && (isStrict || holdsRangeOf(old));
@@ -145,16 +135,16 @@ record ColumnType(
         && (base.equals("binary") ? size == old.size : size >= old.size);
   }
 
-  /** A member that is gone may match a new one in another letter case, or be taken for a place. */
+  /** A removed member may match a new one in another letter case, or be read as an index. */
   private boolean keepsMembersOf(ColumnType old, boolean isStrict) {
-    Set<String> kept = new HashSet<>(listed());
-    Set<String> had = new HashSet<>(old.listed());
+    Set<String> kept = new HashSet<>(membersAsListed());
+    Set<String> had = new HashSet<>(old.membersAsListed());
     boolean keepsOrder =
         base.equals("enum")
-            || listed().stream()
+            || membersAsListed().stream()
                 .filter(had::contains)
                 .toList()
-                .equals(old.listed().stream().filter(kept::contains).toList());
+                .equals(old.membersAsListed().stream().filter(kept::contains).toList());
     return keepsOrder
         && (kept.containsAll(had)
             || (isStrict
@@ -179,7 +169,7 @@ record ColumnType(
   }
 
   /** The length of the longest value of a text or binary type. */
-  private long room() {
+  private long maxLength() {
     return switch (base.replace("blob", "text")) {
       case "enum" -> members.stream().mapToLong(String::length).max().orElse(0);
       case "set" -> String.join(",", members).length();

@@ -11,9 +11,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Finds out whether a write that was logged as a statement can reach a table that it does not name,
- * through views, triggers or stored routines. It goes by the names in their definitions, as far as
- * the account may see those, and asks nothing of the server until it meets such a statement.
+ * Detects that a write which was logged as a statement can reach a table through views, triggers or
+ * stored routines. It searches the definitions that the account may see for the table's name. The
+ * server is queried only when such a statement is found.
  */
 final class IndirectWriteDetector {
   private static final String DEFINITIONS =
@@ -26,7 +26,7 @@ final class IndirectWriteDetector {
       """;
 
   private final JdbcSession session;
-  private final Map<List<String>, Set<String>> reaching = new HashMap<>();
+  private final Map<List<String>, Set<String>> writersByTable = new HashMap<>();
 
   IndirectWriteDetector(JdbcSession session) {
     this.session = session;
@@ -38,19 +38,21 @@ final class IndirectWriteDetector {
       return Optional.empty();
     }
     Set<String> names =
-        reaching.computeIfAbsent(
+        writersByTable.computeIfAbsent(
             List.of(statement.schema(), table.schema(), table.name()),
-            absent -> findReaching(statement.schema(), table));
+            absent -> findWriters(statement.schema(), table));
     return names.isEmpty()
         ? Optional.empty()
         : namesIn(statement.tokens()).filter(names::contains).findFirst();
   }
 
-  private Set<String> findReaching(String schema, BinlogTable table) {
+  private Set<String> findWriters(String schema, BinlogTable table) {
     List<List<String>> definitions =
         Stream.of(schema, table.schema())
             .distinct()
-            .flatMap(one -> session.rows(DEFINITIONS.replace("#", MySqlDialect.text(one))).stream())
+            .flatMap(
+                each ->
+                    session.rows(DEFINITIONS.replace("#", MySqlDialect.hexLiteral(each))).stream())
             .toList();
     String own = table.name().toLowerCase(Locale.ROOT);
     Set<String> names = new HashSet<>(Set.of(own));
@@ -58,7 +60,7 @@ final class IndirectWriteDetector {
     while (names.size() > known) {
       known = names.size();
       for (List<String> row : definitions) {
-        // A view whose definition is hidden may be of any table.
+        // A view whose definition is hidden could refer to any table.
         if ((row.get(1).isEmpty() && row.get(2).equals("view"))
             || namesIn(SqlTokens.split(row.get(1), true, true)).anyMatch(names::contains)) {
           names.add(row.get(0).toLowerCase(Locale.ROOT));

@@ -8,7 +8,6 @@ import dev.tidemark.connectors.jdbc.Timeouts;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
-import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import java.sql.Connection;
@@ -16,6 +15,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
@@ -24,9 +24,9 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
 /**
  * Connects to MySQL or MariaDB, with a session in UTC.
  *
- * @param toWrite whether all its SQL is ours, and so can be strict and in standard quoting. A
- *     user's query is in the server's own mode.
- * @param secondTry whether the first way that {@code ssl_mode} allows has failed
+ * @param toWrite whether the session runs only our SQL, and so can use strict mode and standard
+ *     quoting. A user's query runs in the server's default mode.
+ * @param secondTry whether the first attempt, with or without TLS, has failed
  */
 record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) implements Database {
   private static final Option<Integer> PORT = ServerSettings.port(3306);
@@ -54,28 +54,36 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   private static final int LOCK_TIMEOUT = 1205;
 
-  /**
-   * Too many connections, shutdowns, lock timeouts, deadlocks, killed connections and changed
-   * tables.
-   */
+  /** Too many connections, a shutdown, a lock conflict, a killed session or a changed table. */
   private static final Set<Integer> TRANSIENT =
       Set.of(1040, 1053, 1203, LOCK_TIMEOUT, 1213, 1412, 1927, 4031);
 
   private static final Set<Integer> COMMAND_TIMEOUTS = Set.of(1969, 3024);
 
   /** The longest that the server lets a statement wait for a lock, which is a year. */
-  private static final long MOST_LOCK_SECONDS = 31_536_000;
+  private static final long MAX_LOCK_SECONDS = 31_536_000;
 
   /** Statements that wait for every reader of a table, while new readers wait for them. */
-  private static final Pattern EXCLUSIVE =
+  private static final Pattern NEEDS_EXCLUSIVE_LOCK =
       Pattern.compile("(ALTER|RENAME) TABLE |TRUNCATE |(CREATE( UNIQUE)?|DROP) INDEX ");
 
   private static final Set<Integer> NO_SUCH_DATABASE = Set.of(1044, 1049);
 
-  /** A server logs each handshake that is broken off, so those without TLS are remembered. */
+  /** The servers without TLS. They are remembered because they log every failed handshake. */
   private static final Set<String> WITHOUT_TLS = ConcurrentHashMap.newKeySet();
 
-  private static final String WRITING =
+  private static final String PROPERTIES =
+      "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;"
+          + "allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
+          + "connectionAttributes=program_name:tidemark;socketFactory="
+          + WatchedSocketFactory.class.getName();
+
+  /** By default the server drops a reader that stalls for a minute, such as on a slow sink. */
+  private static final String SESSION_SETTINGS =
+      "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
+          + " sql_auto_is_null = 0, net_write_timeout = 86400";
+
+  private static final String WRITE_SETTINGS =
       "sql_mode ="
           + " 'ANSI_QUOTES,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
           + " explicit_defaults_for_timestamp = 1, sql_safe_updates = 0, max_sort_length = 4096";
@@ -102,51 +110,36 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
-    Options options = spec.options();
-    // The server gives up on a reader that stalls for a minute, as one does behind a slow sink.
-    String session =
-        "SET time_zone = '+00:00', autocommit = 1, sql_select_limit = 18446744073709551615,"
-            + " sql_auto_is_null = 0, net_write_timeout = 86400"
-            + (toWrite
-                ? ", "
-                    + WRITING
-                    + ", innodb_lock_wait_timeout = "
-                    + lockSeconds()
-                    + ", lock_wait_timeout = "
-                    + lockSeconds()
-                : "")
-            + options
-                .find(COMMAND_TIMEOUT)
-                .map(
-                    seconds ->
-                        " /*M! , max_statement_time = "
-                            + seconds
-                            + " */ /*!50708 , max_execution_time = "
-                            + seconds * 1000
-                            + " */")
-                .orElse("");
-    return ServerSettings.withPassword(
-        JdbcIO.DataSourceConfiguration.create(
-                "org.mariadb.jdbc.Driver", "jdbc:mariadb://" + address() + "/")
-            .withConnectionProperties(
-                "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
-                    + "connectionAttributes=program_name:tidemark;socketFactory="
-                    + WatchedSocketFactory.class.getName()
-                    + ";sslMode="
-                    + sslMode()
-                    + tls().legacyProperties()
-                    + ";connectTimeout="
-                    + options.get(ServerSettings.CONNECT_TIMEOUT) * 1000)
-            .withConnectionInitSqls(
-                List.of(
-                    "USE " + MySqlDialect.backticks(database()),
-                    session,
-                    "SET SESSION TRANSACTION "
-                        + (toWrite
-                            ? "ISOLATION LEVEL READ COMMITTED"
-                            : "ISOLATION LEVEL REPEATABLE READ, READ ONLY")))
-            .withUsername(user()),
-        spec);
+    String url = "jdbc:mariadb://" + address() + "/";
+    int connectMillis = spec.options().get(ServerSettings.CONNECT_TIMEOUT) * 1000;
+    String properties = PROPERTIES + ";sslMode=" + sslMode() + ";connectTimeout=" + connectMillis;
+    JdbcIO.DataSourceConfiguration configuration =
+        JdbcIO.DataSourceConfiguration.create("org.mariadb.jdbc.Driver", url)
+            .withConnectionProperties(properties + tls().legacyProperties())
+            .withConnectionInitSqls(initStatements())
+            .withUsername(user());
+    return ServerSettings.withPassword(configuration, spec);
+  }
+
+  private List<String> initStatements() {
+    StringJoiner settings = new StringJoiner(", ").add(SESSION_SETTINGS);
+    if (toWrite) {
+      settings.add(WRITE_SETTINGS).add("innodb_lock_wait_timeout = " + lockSeconds());
+      settings.add("lock_wait_timeout = " + lockSeconds());
+    }
+    String timeLimit =
+        spec.options().find(COMMAND_TIMEOUT).map(MySqlDatabase::timeLimit).orElse("");
+    return List.of(
+        "USE " + MySqlDialect.backticks(database()),
+        settings + timeLimit,
+        "SET SESSION TRANSACTION ISOLATION LEVEL "
+            + (toWrite ? "READ COMMITTED" : "REPEATABLE READ, READ ONLY"));
+  }
+
+  /** Each kind of server runs only the comment that is meant for it. */
+  private static String timeLimit(int seconds) {
+    String mariaDb = " /*M! , max_statement_time = " + seconds + " */";
+    return mariaDb + " /*!50708 , max_execution_time = " + seconds * 1000 + " */";
   }
 
   MySqlTls tls() {
@@ -164,7 +157,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   private long lockSeconds() {
-    return timeouts().lock().isZero() ? MOST_LOCK_SECONDS : timeouts().lock().toSeconds();
+    return timeouts().lock().isZero() ? MAX_LOCK_SECONDS : timeouts().lock().toSeconds();
   }
 
   @Override
@@ -180,7 +173,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   @Override
   public Optional<ShortLockWait> shortLockWait(String sql) {
     String restore = "SET lock_wait_timeout = " + lockSeconds();
-    return EXCLUSIVE.matcher(sql).lookingAt()
+    return NEEDS_EXCLUSIVE_LOCK.matcher(sql).lookingAt()
         ? Optional.of(new ShortLockWait("SET lock_wait_timeout = 1", restore, restore))
         : Optional.empty();
   }
@@ -195,7 +188,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
     return COMMAND_TIMEOUTS.contains(e.getErrorCode());
   }
 
-  /** The driver has no mode that tries both ways. */
+  /** The mode for this attempt. The driver has no mode that tries both TLS and plain text. */
   private String sslMode() {
     String mode = spec.options().get(ServerSettings.SSL_MODE);
     return switch (mode) {
@@ -209,14 +202,12 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   @Override
   public Optional<Database> fallback(SQLException e) {
     String mode = spec.options().get(ServerSettings.SSL_MODE);
-    if (mode.equals("prefer") && lacksTls(e)) {
+    boolean needsPlainText = mode.equals("prefer") && lacksTls(e);
+    boolean needsTls = mode.equals("allow") && Set.of(1045, 3159).contains(e.getErrorCode());
+    if (needsPlainText) {
       WITHOUT_TLS.add(address());
     }
-    boolean again =
-        mode.equals("prefer")
-            ? lacksTls(e)
-            : mode.equals("allow") && Set.of(1045, 3159).contains(e.getErrorCode());
-    return again && !secondTry
+    return (needsPlainText || needsTls) && !secondTry
         ? Optional.of(new MySqlDatabase(spec, toWrite, true))
         : Optional.empty();
   }

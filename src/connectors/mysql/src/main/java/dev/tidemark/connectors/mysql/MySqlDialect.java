@@ -26,26 +26,30 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks MySQL for rows, in SQL that means the same under every {@code sql_mode}.
+ * Writes the SQL that reads rows from MySQL. It means the same under every {@code sql_mode}.
  *
- * @param types by column, as the server has them
+ * @param types the server's type of each column, by name
  */
 record MySqlDialect(Map<String, String> types) implements ReadDialect {
   private static final String ZERO_DATE = "0000-00-00";
   private static final String FIRST_DAY = "0000-01-01";
-  private static final String LAST_MOMENT = "9999-12-31T23:59:59.999999";
+  private static final String LAST_TIMESTAMP = "9999-12-31T23:59:59.999999";
 
   /** The driver reads rows from the socket as it needs them, so a small number costs nothing. */
   private static final int FETCH_ROWS = 1;
 
-  private static final int COUNTED_FROM = 100_000;
+  private static final int MIN_ROWS_TO_COUNT = 100_000;
 
   static String backticks(String name) {
     return "`" + name.replace("`", "``") + "`";
   }
 
-  /** Text in hex, where no character is special. */
-  static String text(String value) {
+  static String backticks(String schema, String table) {
+    return backticks(schema) + "." + backticks(table);
+  }
+
+  /** A string literal in hex, which needs no escaping in any {@code sql_mode}. */
+  static String hexLiteral(String value) {
     return "_utf8mb4 X'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
   }
 
@@ -63,25 +67,25 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return requireNonNull(types.get(column.name()));
   }
 
-  private boolean isDated(Column column) {
+  private boolean hasDate(Column column) {
     return MySqlTypes.base(typeOf(column)).matches("date|datetime|timestamp");
   }
 
-  /** Times are selected as text, which the driver would otherwise take through the JVM's zone. */
+  /** Times are selected as text, because the driver would convert them with the JVM's zone. */
   @Override
   public Field field(Column column, DataType wanted) {
     String name = quote(column.name());
     String asText = "CAST(" + name + " AS CHAR)";
     DataType stored = MySqlTypes.stored(typeOf(column));
-    boolean isTime = isDated(column) || stored.kind() == TypeKind.TIME;
+    boolean isTime = hasDate(column) || stored.kind() == TypeKind.TIME;
     if (isTime && wanted.kind() == TypeKind.TEXT) {
-      return new Field(
-          column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText,
-          wanted,
-          MySqlDialect::readBytes);
+      String sql =
+          column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText;
+      return new Field(sql, wanted, MySqlDialect::readBytes);
     }
-    if (isDated(column)) {
-      return new Field(asText, column.type(), MySqlDialect::readMoment);
+    if (hasDate(column)) {
+      return new Field(
+          asText, column.type(), (row, i, into) -> addDateTime(row.getString(i), into));
     }
     String number = typeOf(column).startsWith("bit") ? "CAST(" + name + " AS UNSIGNED)" : name;
     return switch (stored.kind()) {
@@ -143,15 +147,8 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return true;
   }
 
-  private static boolean readMoment(ResultSet row, int column, Vector into) throws SQLException {
-    return addMoment(row.getString(column), into);
-  }
-
-  /**
-   * Reads {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, whose fields have fixed places. It says false for
-   * a zero date.
-   */
-  static boolean addMoment(@Nullable String text, Vector into) {
+  /** Parses {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, and returns false for a zero date. */
+  static boolean addDateTime(@Nullable String text, Vector into) {
     if (text == null
         || (text.startsWith(ZERO_DATE) && text.chars().noneMatch(c -> c > '0' && c <= '9'))) {
       into.addNull();
@@ -183,25 +180,22 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
 
   @Override
   public String literal(Column column, String value) {
-    if (isDated(column)) {
+    if (hasDate(column)) {
       return "'" + value.replace('T', ' ').replace("+00:00", "") + "'";
     }
     return switch (MySqlTypes.stored(typeOf(column)).kind()) {
-      case TEXT, UUID, TIME -> text(value);
+      case TEXT, UUID, TIME -> hexLiteral(value);
       default -> ReadDialect.super.literal(column, value);
     };
   }
 
-  /**
-   * A bound past the calendar's ends would be NULL to the server. The first day keeps 0000-00-00
-   * out.
-   */
+  /** The server reads a date out of range as NULL. The lower limit also excludes 0000-00-00. */
   @Override
   public String within(Column column, Interval interval) {
     Interval possible = interval;
-    if (isDated(column)) {
+    if (hasDate(column)) {
       CursorType type = CursorType.of(column.type()).orElseThrow();
-      possible = interval.and(Interval.between(type.parse(FIRST_DAY), type.parse(LAST_MOMENT)));
+      possible = interval.and(Interval.between(type.parse(FIRST_DAY), type.parse(LAST_TIMESTAMP)));
     }
     return possible.isEmpty() ? "1 = 0" : ReadDialect.super.within(column, possible);
   }
@@ -212,7 +206,7 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     return "("
         + name
         + " IS NULL"
-        + (isDated(column) ? " OR " + name + " < '" + FIRST_DAY + "')" : ")");
+        + (hasDate(column) ? " OR " + name + " < '" + FIRST_DAY + "')" : ")");
   }
 
   @Override
@@ -221,9 +215,9 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
         ResultSet plan =
             statement.executeQuery("EXPLAIN /*!80000 FORMAT=TRADITIONAL */ SELECT 1" + from)) {
       long rows = plan.next() ? plan.getLong("rows") : 0;
-      // InnoDB never puts a range at more than half of its table, which would leave the last split
-      // most of the work.
-      return rows < COUNTED_FROM ? rows : ReadDialect.super.estimate(session, from);
+      // InnoDB never estimates a range at more than half of its table. That would leave most of the
+      // work to the last split, so large ranges are counted.
+      return rows < MIN_ROWS_TO_COUNT ? rows : ReadDialect.super.estimate(session, from);
     } catch (SQLException e) {
       // Explaining a view needs SHOW VIEW, which reading it does not.
       if (e.getErrorCode() == 1345) {

@@ -10,12 +10,13 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * Finds what a user lacks to write in a database. Roles and patterns make the catalog hard to read,
- * so each right is tried on a table that does not exist: the server checks the right first.
+ * Finds the privileges that a user lacks to write in a database. Roles and patterns make the
+ * catalog hard to read, so each privilege is tried on a table that does not exist. The server
+ * checks the privilege before it looks for the table.
  */
 record MySqlGrants(JdbcSession session, String database) {
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143);
-  private static final List<Map.Entry<String, String>> TRIALS =
+  private static final List<Map.Entry<String, String>> PROBES =
       List.of(
           Map.entry("SELECT", "SELECT 1 FROM #"),
           Map.entry("INSERT", "INSERT INTO # VALUES ()"),
@@ -25,26 +26,21 @@ record MySqlGrants(JdbcSession session, String database) {
           Map.entry("DROP", "DROP TABLE #"),
           Map.entry("CREATE TEMPORARY TABLES", "CREATE TEMPORARY TABLE # (a int, a int)"));
 
-  /** The statement that grants it, if any is needed. */
+  /** The GRANT statement for the missing privileges, if any are missing. */
   List<String> missing() {
     String absent = new TableName(database, "tidemark_" + UUID.randomUUID()).sql();
     List<String> lacking =
-        TRIALS.stream()
-            .filter(trial -> isDenied(trial.getValue().replace("#", absent)))
+        PROBES.stream()
+            .filter(probe -> isDenied(probe.getValue().replace("#", absent)))
             .map(Map.Entry::getKey)
             .toList();
     if (lacking.isEmpty()) {
       return List.of();
     }
     String user = session.first("SELECT current_user()").orElseThrow();
-    return List.of(
-        "GRANT "
-            + String.join(", ", lacking)
-            + " ON "
-            + MySqlDialect.backticks(database)
-            + ".* TO '"
-            + user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1")
-            + "'");
+    String account = user.replace("'", "''").replaceFirst("@([^@]*)$", "'@'$1");
+    String target = MySqlDialect.backticks(database) + ".* TO '" + account + "'";
+    return List.of("GRANT " + String.join(", ", lacking) + " ON " + target);
   }
 
   /** The session's account, as a GRANT names it. */

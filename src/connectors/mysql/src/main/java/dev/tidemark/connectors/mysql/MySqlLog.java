@@ -3,6 +3,9 @@ package dev.tidemark.connectors.mysql;
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.CheckpointJson;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.EventBoundary;
+import dev.tidemark.connectors.mysql.BinlogPositionTracker.StoredPosition;
+import dev.tidemark.connectors.mysql.BinlogServerStatus.BinlogFile;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.LogPositions;
@@ -15,6 +18,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.ReadSpec;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
@@ -25,12 +29,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The binlog of a MySQL or MariaDB server. The server keeps no place for its readers. */
+/** Reads changes from the binlog of MySQL or MariaDB, which stores no position for readers. */
 final class MySqlLog implements ChangeLog {
   private final ReadSpec read;
   private final MySqlDatabase database;
@@ -62,11 +65,10 @@ final class MySqlLog implements ChangeLog {
   public List<Prerequisite> missingPrerequisites(List<ReadSpec> tables) {
     Set<String> schemas = new LinkedHashSet<>();
     List<Prerequisite> ofTables = new ArrayList<>();
-    tables.forEach(table -> ofTables.addAll(table(table).needs(table, schemas::add)));
-    return Stream.concat(
-            new BinlogPrerequisites(session).needs(schemas).stream(), ofTables.stream())
-        .distinct()
-        .toList();
+    tables.forEach(
+        table -> ofTables.addAll(table(table).missingPrerequisites(table, schemas::add)));
+    List<Prerequisite> ofServer = new BinlogPrerequisites(session).missing(schemas);
+    return Stream.concat(ofServer.stream(), ofTables.stream()).distinct().toList();
   }
 
   @Override
@@ -75,10 +77,10 @@ final class MySqlLog implements ChangeLog {
   }
 
   @Override
-  public void satisfy(Prerequisite need) {
+  public void satisfy(Prerequisite prerequisite) {
     try (JdbcSession writing =
         JdbcSession.toRead(new MySqlDatabase(read.connection(), true), read)) {
-      need.statements().forEach(writing::execute);
+      prerequisite.statements().forEach(writing::execute);
     }
   }
 
@@ -89,58 +91,53 @@ final class MySqlLog implements ChangeLog {
 
   @Override
   public List<String> key(ReadSpec table) {
-    return table(table).key();
+    return table(table).primaryKey();
   }
 
   @Override
   public LogCheckpoint checkpointBeforeSnapshot(ReadSpec table) {
     BinlogTable logged = table(table);
-    List<DeclaredColumn> columns = logged.columns();
+    List<MySqlColumn> columns = logged.columns();
     TableDescription description = logged.describe();
-    List<CascadeSource> cascades = logged.cascades(description.keys());
-    String replicated = new BinlogPrerequisites(session).replicated();
+    List<CascadeSource> cascades = logged.cascadeSources(description.keys());
+    String replicated = new BinlogPrerequisites(session).replicatedPosition();
     CursorValue position = server.visibleHead();
-    Instant time =
-        Instant.EPOCH.plus(
-            session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)"),
-            ChronoUnit.MICROS);
+    long micros = session.number("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED)");
+    Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     BinlogCheckpoint.FileOrigin file = probe(position).file();
     if (!columns.equals(logged.columns())) {
       throw new TidemarkException(ChangeLogSupport.altered(table));
     }
-    // A file is known by the second in which it began, so a reset must not fall in the same one.
+    // A file is identified by its creation second, so a reset must not happen in that second.
     if (file.created() == time.getEpochSecond()) {
       session.execute("DO SLEEP(" + (1000 - time.get(ChronoField.MILLI_OF_SECOND)) + " / 1000)");
     }
-    return new LogCheckpoint(
-        position,
-        time,
-        CheckpointJson.write(
-            new BinlogCheckpoint(
-                file, columns, description.charset(), null, cascades, replicated)));
+    BinlogCheckpoint context =
+        new BinlogCheckpoint(file, columns, description.charset(), null, cascades, replicated);
+    return new LogCheckpoint(position, time, CheckpointJson.write(context));
   }
 
   @Override
-  public CursorValue read(List<? extends ChangeConsumer> followers, Runnable alive) {
-    ServerValueFormatter text = new ServerValueFormatter(session);
+  public CursorValue read(List<? extends ChangeConsumer> consumers, Runnable keepAlive) {
+    ServerValueFormatter formatter = new ServerValueFormatter(session);
     IndirectWriteDetector indirect = new IndirectWriteDetector(session);
     List<BinlogTableTracker> tables = new ArrayList<>();
-    followers.forEach(
-        follower ->
-            tables.add(new BinlogTableTracker(follower, table(follower.table()), text, indirect)));
-    String replicated = new BinlogPrerequisites(session).replicated();
+    for (ChangeConsumer consumer : consumers) {
+      tables.add(new BinlogTableTracker(consumer, table(consumer.table()), formatter, indirect));
+    }
+    String replicated = new BinlogPrerequisites(session).replicatedPosition();
     CursorValue end = server.head();
-    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
+    NavigableMap<Long, BinlogFile> files = server.files();
     for (BinlogTableTracker table : tables) {
       table.requireUnaltered();
-      gap(table.read(), table, end, files, replicated).ifPresent(table::fail);
+      findGap(table.read(), table, end, files, replicated).ifPresent(table::fail);
     }
     List<BinlogTableTracker> changed =
-        live(tables).stream().filter(table -> table.history().needsScan()).toList();
-    DdlLookahead scan = new DdlLookahead(changed, text);
-    follow(changed, end, alive, scan);
-    scan.finish();
-    follow(live(tables), end, alive, new BinlogTransactionReader(live(tables), text))
+        live(tables).stream().filter(table -> table.history().needsLookahead()).toList();
+    DdlLookahead lookahead = new DdlLookahead(changed, formatter);
+    readTo(changed, end, keepAlive, lookahead);
+    lookahead.finish();
+    readTo(live(tables), end, keepAlive, new BinlogTransactionReader(live(tables), formatter))
         .ifPresent(place -> live(tables).forEach(table -> table.finish(place, replicated)));
     return end;
   }
@@ -149,76 +146,65 @@ final class MySqlLog implements ChangeLog {
     return tables.stream().filter(BinlogTableTracker::isLive).toList();
   }
 
-  /** Reads from the lowest stored position to the end, and says where that is if it got there. */
-  private Optional<BinlogPositionTracker.Place> follow(
-      List<? extends BinlogPositionTracker.StoredPlace> places,
+  /** Reads from the lowest stored position to the end. Returns the end, if it was reached. */
+  private Optional<EventBoundary> readTo(
+      List<? extends StoredPosition> positions,
       CursorValue end,
-      Runnable alive,
-      BinlogPositionTracker.Handler handler) {
-    if (places.isEmpty()) {
+      Runnable keepAlive,
+      BinlogPositionTracker.EventHandler handler) {
+    if (positions.isEmpty()) {
       return Optional.empty();
     }
-    BinlogPositionTracker cursor = new BinlogPositionTracker(places, end, alive, handler);
+    BinlogPositionTracker tracker = new BinlogPositionTracker(positions, end, keepAlive, handler);
     try {
-      return Optional.of(stream(cursor));
-    } catch (BinlogStream.Unreadable e) {
-      places.forEach(
-          place ->
-              place.stop(
-                  "the server cannot give its binlog from "
-                      + place.position()
-                      + ": "
-                      + e.getMessage()));
+      return Optional.of(stream(tracker));
+    } catch (BinlogStream.UnreadableException e) {
+      String why = "the server cannot give its binlog from ";
+      positions.forEach(place -> place.stop(why + place.position() + ": " + e.getMessage()));
       return Optional.empty();
     }
   }
 
   /** Opens the binlog at a position, and reads no further. */
-  private BinlogPositionTracker.Place probe(CursorValue position) {
+  private EventBoundary probe(CursorValue position) {
     try {
       return stream(new BinlogPositionTracker(List.of(), position, () -> {}, event -> {}));
-    } catch (BinlogStream.Unreadable e) {
+    } catch (BinlogStream.UnreadableException e) {
       throw session.explain(
           new SQLException("the server cannot give its binlog: " + e.getMessage(), "08S01", e));
     }
   }
 
-  private BinlogPositionTracker.Place stream(BinlogPositionTracker cursor) {
-    BinlogServerStatus.Kept file = server.files().get(LogPositions.fileOf(cursor.start()));
+  private EventBoundary stream(BinlogPositionTracker tracker) {
+    BinlogFile file = server.files().get(LogPositions.fileOf(tracker.start()));
     if (file == null) {
-      throw new BinlogStream.Unreadable("it has just been purged");
+      throw new BinlogStream.UnreadableException("it has just been purged");
     }
     new BinlogStream(database, session)
-        .read(file.name(), LogPositions.offsetOf(cursor.start()), cursor);
-    return cursor.place();
+        .read(file.name(), LogPositions.offsetOf(tracker.start()), tracker);
+    return tracker.boundary();
   }
 
-  /** A gap that can be seen without opening the binlog. */
-  private Optional<Problem> gap(
+  /** Finds a gap in the changes that is visible without opening the binlog. */
+  private Optional<Problem> findGap(
       ReadSpec table,
-      BinlogPositionTracker.StoredPlace stored,
+      StoredPosition stored,
       CursorValue head,
-      Map<Long, BinlogServerStatus.Kept> files,
+      Map<Long, BinlogFile> files,
       @Nullable String replicated) {
     CursorValue position = stored.position();
-    BinlogServerStatus.Kept own = files.get(LogPositions.fileOf(position));
+    BinlogFile own = files.get(LogPositions.fileOf(position));
     if (position.isAbove(head) || (own != null && own.bytes() < LogPositions.offsetOf(position))) {
-      return Optional.of(
-          ChangeLog.gap(
-              table,
-              "the binlog ends before the stored "
-                  + position
-                  + ": it was reset, the server was restored from a copy, or this is another"
-                  + " server"));
+      String why = "the binlog ends before the stored " + position + BinlogPositionTracker.CAUSES;
+      return Optional.of(ChangeLog.gap(table, why));
     }
-    String before = stored.memory().replicated();
+    String before = stored.checkpoint().replicated();
     if (before != null
         && replicated != null
         && !replicated.isEmpty()
         && !before.equals(replicated)) {
-      return Optional.of(
-          ChangeLog.gap(
-              table, "the server has applied another server's changes with log_slave_updates OFF"));
+      String why = "the server has applied another server's changes with log_slave_updates OFF";
+      return Optional.of(ChangeLog.gap(table, why));
     }
     return LongStream.rangeClosed(LogPositions.fileOf(position), LogPositions.fileOf(head))
         .filter(file -> !files.containsKey(file))
@@ -228,54 +214,46 @@ final class MySqlLog implements ChangeLog {
 
   private Problem purged(ReadSpec table, long file) {
     Problem gap = ChangeLog.gap(table, "binlog file " + file + " was purged before it was read");
-    return new AmazonRds(session).isInUse()
-        ? new Problem(
-            gap.code(),
-            gap.what(),
-            gap.place(),
-            "have RDS keep the binlog for longer with "
-                + AmazonRds.KEEP_A_WEEK
-                + ", then "
-                + gap.fix())
-        : gap;
+    String rdsFix = "have RDS keep the binlog for longer with " + AmazonRds.KEEP_A_WEEK + ", then ";
+    String fix = (new AmazonRds(session).isInUse() ? rdsFix : "") + gap.fix();
+    return new Problem(gap.code(), gap.what(), gap.place(), fix);
   }
 
-  /** It also opens the binlog's own connection, which can fail where the ordinary one works. */
+  /** Also opens a binlog connection, which can fail although an ordinary connection works. */
   @Override
-  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint mark) {
+  public ReplicationLag lag(ReadSpec table, @Nullable LogCheckpoint checkpoint) {
     BinlogPrerequisites settings = new BinlogPrerequisites(session);
     CursorValue head = server.head();
-    NavigableMap<Long, BinlogServerStatus.Kept> files = server.files();
-    ToLongFunction<Map<Long, BinlogServerStatus.Kept>> bytes =
-        some -> some.values().stream().mapToLong(BinlogServerStatus.Kept::bytes).sum();
+    NavigableMap<Long, BinlogFile> files = server.files();
+
     List<Problem> problems = new ArrayList<>();
     Long lag = null;
-    if (mark == null) {
+    if (checkpoint == null) {
       probe(head);
     } else {
-      CursorValue position = mark.position();
-      MarkCheck check =
-          new MarkCheck(
-              table, position, CheckpointJson.read(mark, BinlogCheckpoint.class), problems);
-      gap(table, check, head, files, settings.replicated())
+      CursorValue position = checkpoint.position();
+      PositionCheck check =
+          new PositionCheck(
+              table, position, CheckpointJson.read(checkpoint, BinlogCheckpoint.class), problems);
+      findGap(table, check, head, files, settings.replicatedPosition())
           .ifPresentOrElse(
-              problems::add, () -> follow(List.of(check), position, () -> {}, event -> {}));
-      long behind = bytes.applyAsLong(files.tailMap(LogPositions.fileOf(position)));
+              problems::add, () -> readTo(List.of(check), position, () -> {}, event -> {}));
+      long behind = totalBytes(files.tailMap(LogPositions.fileOf(position)));
       lag = problems.isEmpty() ? Math.max(0, behind - LogPositions.offsetOf(position)) : null;
     }
-    return new ReplicationLag(
-        head,
-        lag,
-        null,
-        bytes.applyAsLong(files),
-        settings.retention().orElse(null),
-        problems.isEmpty() ? null : problems.get(0));
+    Duration retention = settings.retention().orElse(null);
+    Problem problem = problems.isEmpty() ? null : problems.get(0);
+    return new ReplicationLag(head, lag, null, totalBytes(files), retention, problem);
   }
 
-  /** A stored position that is only checked. */
-  private record MarkCheck(
-      ReadSpec table, CursorValue position, BinlogCheckpoint memory, List<Problem> problems)
-      implements BinlogPositionTracker.StoredPlace {
+  private static long totalBytes(Map<Long, BinlogFile> files) {
+    return files.values().stream().mapToLong(BinlogFile::bytes).sum();
+  }
+
+  /** A stored position that is verified without reading any changes. */
+  private record PositionCheck(
+      ReadSpec table, CursorValue position, BinlogCheckpoint checkpoint, List<Problem> problems)
+      implements StoredPosition {
     @Override
     public boolean isLive() {
       return problems.isEmpty();

@@ -1,9 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.spi.Source;
-import dev.tidemark.spi.problem.TidemarkException;
-import java.sql.SQLException;
+import dev.tidemark.spi.Source.Transaction;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -13,21 +11,16 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 
-/** What the server's other sessions have under way. */
+/** Lists the open transactions and running statements of the server's other sessions. */
 record MySqlOpenTransactions(JdbcSession session) {
   private static final int ACCESS_DENIED = 1227;
 
-  /**
-   * InnoDB lists transactions from a copy, which it renews only once nobody has asked for 100 ms.
-   */
+  /** InnoDB caches its list of transactions until nobody has read the list for 100 ms. */
   private static final Duration STALE_FOR = Duration.ofMillis(110);
 
   private static final int TRIES = 12;
 
-  /**
-   * A statement's NOW() is fixed when it starts, and it can wait for a lock before InnoDB hears of
-   * it.
-   */
+  /** A statement fixes its NOW() at its start, and can wait for a lock before InnoDB lists it. */
   private static final String STATEMENTS =
       """
       SELECT id, CRC32(info) FROM information_schema.processlist
@@ -41,61 +34,54 @@ record MySqlOpenTransactions(JdbcSession session) {
       FROM information_schema.innodb_trx\
       """;
 
-  /**
-   * Statements come first, so that one which becomes a transaction meanwhile is in one list or the
-   * other.
-   */
-  Set<Source.Transaction> open() {
+  /** Lists statements first, so that a statement that becomes a transaction is not missed. */
+  Set<Transaction> open() {
     if (!mayList()) {
       return Set.of();
     }
-    Set<Source.Transaction> open = new HashSet<>();
-    session
-        .rows(STATEMENTS)
-        .forEach(row -> open.add(new Source.Transaction(row.get(0) + " runs " + row.get(1), null)));
+    Set<Transaction> open = new HashSet<>();
+    for (List<String> row : session.rows(STATEMENTS)) {
+      open.add(new Transaction(row.get(0) + " runs " + row.get(1), null));
+    }
     open.addAll(
         session.transaction("START TRANSACTION WITH CONSISTENT SNAPSHOT", this::transactions));
     return open;
   }
 
-  /** A list is new if it shows this very query. If none is, anything could be open. */
-  private List<Source.Transaction> transactions() {
+  /** The list is fresh if it shows this query. Without a fresh list, anything could be open. */
+  private List<Transaction> transactions() {
     for (int i = 0; i < TRIES; i++) {
       List<List<String>> rows =
           session.rows(
               "/* TOKEN */ ".concat(TRANSACTIONS).replace("TOKEN", UUID.randomUUID().toString()));
       if (rows.stream().anyMatch(row -> row.get(3).equals("1"))) {
-        // A prepared transaction that has left its session belongs to thread 0.
         return rows.stream()
             .filter(row -> row.get(2).equals("0") && !row.get(3).equals("1"))
-            .map(
-                row ->
-                    new Source.Transaction(
-                        row.get(0) + " began " + row.get(1),
-                        row.get(0).equals("0") ? "" : row.get(0) + " runs "))
+            .map(row -> transaction(row.get(0), row.get(1)))
             .toList();
       }
       LockSupport.parkNanos(
           STALE_FOR.toNanos()
               + ThreadLocalRandom.current().nextLong(i * STALE_FOR.toNanos() / 2 + 1));
     }
-    return List.of(Source.Transaction.ANY);
+    return List.of(Transaction.ANY);
   }
 
-  /** This table needs the same grant, and asking it leaves the copy of the transactions alone. */
+  /** A prepared transaction that has left its session belongs to thread 0. */
+  private static Transaction transaction(String thread, String started) {
+    return new Transaction(
+        thread + " began " + started, thread.equals("0") ? "" : thread + " runs ");
+  }
+
+  /** Tests the privilege on another table, so that the cached list of transactions can expire. */
   private boolean mayList() {
-    try {
-      return !session.rows("SELECT 1 FROM information_schema.innodb_cmp LIMIT 1").isEmpty();
-    } catch (TidemarkException e) {
-      if (e.getCause() instanceof SQLException cause && cause.getErrorCode() == ACCESS_DENIED) {
-        return false;
-      }
-      throw e;
-    }
+    String query = "SELECT 1 FROM information_schema.innodb_cmp LIMIT 1";
+    return OptionalQueries.unless(Set.of(ACCESS_DENIED), () -> session.first(query).isPresent())
+        .orElse(false);
   }
 
-  /** Why {@link #open} could miss a transaction, if it could. */
-  Optional<String> blindSpot() {
+  /** The reason why {@link #open} could miss a transaction, if there is one. */
+  Optional<String> whyIncomplete() {
     if (!mayList()) {
       return Optional.of("the user lacks the PROCESS privilege, which shows open transactions");
     }

@@ -16,12 +16,10 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.LocalDate;
+import java.util.Collections;
 import java.util.List;
 
-/**
- * Stages rows with INSERTs of many rows each. LOAD DATA LOCAL would turn a value that does not fit
- * into a warning.
- */
+/** Stages rows with multi-row INSERTs. LOAD DATA LOCAL would only warn about invalid values. */
 final class MySqlStaging extends StagingTable {
   private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
@@ -56,10 +54,10 @@ final class MySqlStaging extends StagingTable {
         && table.missingIndex(load.key().names()).isPresent();
   }
 
-  /** MariaDB joins by hashing only when told to, and then even where an index would be quicker. */
+  /** MariaDB uses hash joins only if told to, and then even where an index would be faster. */
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
-    if (table.flavour().isMariaDb() && lacksIndex(load)) {
+    if (table.features().isMariaDb() && lacksIndex(load)) {
       session.execute(
           "SET join_cache_level = 4, join_buffer_size = 67108864, join_buffer_space_limit ="
               + " 134217728");
@@ -77,33 +75,23 @@ final class MySqlStaging extends StagingTable {
 
   @Override
   protected Bulk bulk(String quotedName, Schema columns) {
-    long packetBytes = table.flavour().packetBytes();
-    return new BatchInsert(
-        session,
-        quotedName,
-        columns.columns().stream()
-            .<BatchInsert.Binder>map(
-                column ->
-                    (statement, parameter, vector, row) -> {
-                      if (vector.isNull(row)) {
-                        statement.setNull(parameter, Types.NULL);
-                      } else {
-                        bind(statement, parameter, vector, row, packetBytes);
-                      }
-                    })
-            .toList());
+    long packetBytes = table.features().packetBytes();
+    BatchInsert.Binder binder =
+        (statement, parameter, vector, row) -> bind(statement, parameter, vector, row, packetBytes);
+    return new BatchInsert(session, quotedName, Collections.nCopies(columns.size(), binder));
   }
 
   private static void bind(
       PreparedStatement statement, int parameter, Vector vector, int row, long packetBytes)
       throws SQLException {
+    if (vector.isNull(row)) {
+      statement.setNull(parameter, Types.NULL);
+      return;
+    }
     TypeKind kind = vector.type().kind();
     if (!vector.type().fitsLong() && vector.length(row) >= packetBytes) {
-      throw new ValueException(
-          "a value of "
-              + vector.length(row)
-              + " bytes, past the server's max_allowed_packet of "
-              + packetBytes);
+      String what = "a value of " + vector.length(row) + " bytes";
+      throw new ValueException(what + ", past the server's max_allowed_packet of " + packetBytes);
     }
     switch (kind) {
       case BOOLEAN, SMALLINT, INTEGER, BIGINT -> statement.setLong(parameter, vector.getLong(row));
@@ -116,18 +104,14 @@ final class MySqlStaging extends StagingTable {
       case DECIMAL -> statement.setBigDecimal(parameter, vector.getDecimal(row));
       case BINARY -> statement.setBytes(parameter, vector.getBytes(row));
       case DATE, TIMESTAMP, TIMESTAMPTZ -> {
-        long days =
-            kind == TypeKind.DATE
-                ? vector.getLong(row)
-                : Math.floorDiv(vector.getLong(row), DateTimes.MICROS_PER_DAY);
+        long value = vector.getLong(row);
+        boolean isDate = kind == TypeKind.DATE;
+        long days = isDate ? value : Math.floorDiv(value, DateTimes.MICROS_PER_DAY);
         if (days < FIRST_DAY || days > LAST_DAY) {
           throw ValueException.notA(ValueFormatter.of(vector, row), "MySQL's years 0 to 9999");
         }
-        statement.setString(
-            parameter,
-            kind == TypeKind.DATE
-                ? DateTimes.date(days)
-                : DateTimes.timestamp(vector.getLong(row), ' ', false));
+        String text = isDate ? DateTimes.date(days) : DateTimes.timestamp(value, ' ', false);
+        statement.setString(parameter, text);
       }
       default -> statement.setString(parameter, ValueFormatter.of(vector, row));
     }

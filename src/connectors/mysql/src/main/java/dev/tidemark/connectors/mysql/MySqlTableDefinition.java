@@ -12,6 +12,7 @@ import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeWidening;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,26 +26,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The names and types of a MySQL table. */
+/** Creates and alters a MySQL target table, and chooses the types of its columns. */
 abstract class MySqlTableDefinition implements TableDefinition {
   private static final int MAX_NAME = 64;
   private static final int KEY_BYTES = 3072;
 
-  /** No key column of a fixed size takes more. */
+  /** The most bytes that a key column of a fixed size takes. */
   private static final int FIXED_BYTES = 40;
 
   private static final int CHARACTER_BYTES = 4;
 
-  /** One of the values of an enum or a set. */
-  static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
-
-  /** A text, or else a name, which is the group. */
-  private static final Pattern QUOTED = Pattern.compile(MEMBER + "|\"((?:[^\"]|\"\")*+)\"");
+  /** Matches a string literal or a quoted name. Group 1 is the name. */
+  private static final Pattern QUOTED =
+      Pattern.compile(ColumnType.MEMBER + "|\"((?:[^\"]|\"\")*+)\"");
 
   final JdbcSession session;
   final String database;
   private final String table;
-  private @Nullable MySqlServerFeatures flavour;
+  private @Nullable MySqlServerFeatures features;
 
   MySqlTableDefinition(JdbcSession session, String database, String table) {
     this.session = session;
@@ -52,11 +51,11 @@ abstract class MySqlTableDefinition implements TableDefinition {
     this.table = table;
   }
 
-  MySqlServerFeatures flavour() {
-    if (flavour == null) {
-      flavour = MySqlServerFeatures.of(session);
+  MySqlServerFeatures features() {
+    if (features == null) {
+      features = MySqlServerFeatures.of(session);
     }
-    return flavour;
+    return features;
   }
 
   @Override
@@ -78,7 +77,7 @@ abstract class MySqlTableDefinition implements TableDefinition {
   public Map<String, String> columnsOf(String other) {
     Map<String, String> types = new LinkedHashMap<>();
     if (other.length() <= MAX_NAME) {
-      MySqlColumn.ofTable(session, sibling(other))
+      MySqlCatalog.columns(session, sibling(other))
           .forEach(column -> types.put(column.name(), column.type()));
     }
     return types;
@@ -87,11 +86,8 @@ abstract class MySqlTableDefinition implements TableDefinition {
   @Override
   public void createSchema() {
     // IF NOT EXISTS needs a grant even when nothing is missing.
-    if (session
-        .first(
-            "SELECT 1 FROM information_schema.schemata WHERE schema_name = "
-                + Identifiers.literal(database))
-        .isEmpty()) {
+    String query = "SELECT 1 FROM information_schema.schemata WHERE schema_name = ";
+    if (session.first(query + Identifiers.literal(database)).isEmpty()) {
       session.execute("CREATE DATABASE IF NOT EXISTS " + Identifiers.quote(database));
     }
   }
@@ -99,74 +95,69 @@ abstract class MySqlTableDefinition implements TableDefinition {
   @Override
   public void checkNames(Schema columns) {
     columns.requireDistinctNames("MySQL", name -> name.toLowerCase(Locale.ROOT));
-    Stream.concat(Stream.of(database, table), columns.names().stream())
-        .filter(
-            name ->
-                name.length() > MAX_NAME
-                    || name.endsWith(" ")
-                    || name.chars().anyMatch(c -> Character.isSurrogate((char) c)))
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new TidemarkException(
-                  ErrorCode.BAD_NAMES,
-                  "MySQL cannot have the name " + Problem.quote(name),
-                  "give it at most 64 characters, with no emoji and no space at the end");
-            });
-    session
-        .first(
-            "SELECT t.engine FROM information_schema.tables t JOIN information_schema.engines e ON"
-                + " e.engine = t.engine WHERE e.transactions <> 'YES' AND t.table_schema = "
-                + Identifiers.literal(database)
-                + " AND t.table_name = "
-                + Identifiers.literal(table))
-        .ifPresent(
-            engine -> {
-              throw new TidemarkException(
-                  ErrorCode.WRITE_FAILED,
-                  name() + " uses " + engine + ", which cannot undo a load that fails half way",
-                  forUser("run ALTER TABLE " + name() + " ENGINE = InnoDB"));
-            });
+    for (String name :
+        Stream.concat(Stream.of(database, table), columns.names().stream()).toList()) {
+      if (name.length() > MAX_NAME
+          || name.endsWith(" ")
+          || name.chars().anyMatch(c -> Character.isSurrogate((char) c))) {
+        throw new TidemarkException(
+            ErrorCode.BAD_NAMES,
+            "MySQL cannot have the name " + Problem.quote(name),
+            "give it at most 64 characters, with no emoji and no space at the end");
+      }
+    }
+    Optional<String> engine =
+        session.first(
+            "SELECT t.engine FROM information_schema.tables t JOIN information_schema.engines e"
+                + " ON e.engine = t.engine WHERE e.transactions <> 'YES' AND "
+                + isNamedBy("t.table_schema", "t.table_name"));
+    if (engine.isPresent()) {
+      throw new TidemarkException(
+          ErrorCode.WRITE_FAILED,
+          name() + " uses " + engine.get() + ", which cannot undo a load that fails half way",
+          forUser("run ALTER TABLE " + name() + " ENGINE = InnoDB"));
+    }
+  }
+
+  /** A condition that selects this table's rows from a view of {@code information_schema}. */
+  String isNamedBy(String schemaColumn, String tableColumn) {
+    String schema = schemaColumn + " = " + Identifiers.literal(database);
+    return schema + " AND " + tableColumn + " = " + Identifiers.literal(table);
   }
 
   @Override
   public String typeOf(Column column) {
     return column
         .sqlIn(MySqlConnector.NAME)
-        .filter(flavour()::has)
-        .orElseGet(() -> MySqlTypes.of(column.type(), flavour()));
+        .filter(features()::has)
+        .orElseGet(() -> MySqlTypes.of(column.type(), features()));
   }
 
-  /** The columns of no fixed length share what the others leave of an index's bytes. */
+  /** Text and blob key columns share the bytes of the index that the other columns leave. */
   @Override
   public String keyTypeOf(Column column, Schema key) {
     String type = typeOf(column);
     if (!isUnlimited(type)) {
       return type;
     }
-    int room = KEY_BYTES;
+    int bytesLeft = KEY_BYTES;
     int sharing = 0;
     for (String other : key.columns().stream().map(this::typeOf).toList()) {
       Matcher sized = Pattern.compile("(?:var)?(?:char|binary)\\((\\d+)\\)").matcher(other);
-      sharing += isUnlimited(other) ? 1 : 0;
-      room -=
-          isUnlimited(other)
-              ? 0
-              : sized.lookingAt()
-                  ? CHARACTER_BYTES * Integer.parseInt(sized.group(1))
-                  : FIXED_BYTES;
+      if (isUnlimited(other)) {
+        sharing++;
+      } else {
+        bytesLeft -=
+            sized.lookingAt() ? CHARACTER_BYTES * Integer.parseInt(sized.group(1)) : FIXED_BYTES;
+      }
     }
-    int bytes = Math.max(CHARACTER_BYTES, room / sharing);
+    int bytes = Math.max(CHARACTER_BYTES, bytesLeft / sharing);
+    String varchar = "varchar(" + bytes / CHARACTER_BYTES + ")";
     if (type.equals("json")) {
-      return "varchar("
-          + bytes / CHARACTER_BYTES
-          + ")"
-          + MySqlTypes.COLLATE
-          + flavour().exactCollation();
+      return varchar + MySqlTypes.COLLATE + features().exactCollation();
     }
-    return (MySqlTypes.isText(type) ? "varchar(" + bytes / CHARACTER_BYTES : "varbinary(" + bytes)
-        + ")"
-        + type.substring(MySqlTypes.base(type).length());
+    String attributes = type.substring(MySqlTypes.base(type).length());
+    return (MySqlTypes.isText(type) ? varchar : "varbinary(" + bytes + ")") + attributes;
   }
 
   private static boolean isUnlimited(String type) {
@@ -178,60 +169,69 @@ abstract class MySqlTableDefinition implements TableDefinition {
     return Optional.of(MySqlTypes.parse(type));
   }
 
-  /** Several integer types are one to us, and a time with no digits is not one with all of them. */
+  /** Also widens between MySQL types that map to one type of ours, such as two varchars. */
   @Override
   public Optional<String> widen(TargetColumn column) {
-    String held = column.type();
-    String offered = column.stagedType();
-    if (MySqlTypes.bits(held) > 0 && MySqlTypes.bits(offered) > 0 && !held.contains("COMMENT")) {
-      if (holds(held, offered)) {
+    String targetType = column.type();
+    String stagedType = column.stagedType();
+    if (MySqlTypes.bits(targetType) > 0
+        && MySqlTypes.bits(stagedType) > 0
+        && !targetType.contains("COMMENT")) {
+      if (holdsAllValuesOf(targetType, stagedType)) {
         return Optional.empty();
       }
-      return holds(offered, held)
-          ? Optional.of(offered)
-          : TypeWidening.of(MySqlTypes.stored(held), MySqlTypes.stored(offered))
-              .map(wider -> MySqlTypes.of(wider, flavour()));
+      return holdsAllValuesOf(stagedType, targetType)
+          ? Optional.of(stagedType)
+          : TypeWidening.of(MySqlTypes.stored(targetType), MySqlTypes.stored(stagedType))
+              .map(wider -> MySqlTypes.of(wider, features()));
     }
-    if (!MySqlTypes.parse(held).equals(MySqlTypes.parse(offered))) {
+    if (!MySqlTypes.parse(targetType).equals(MySqlTypes.parse(stagedType))) {
       return TableDefinition.super.widen(column);
     }
-    String base = MySqlTypes.base(held);
+    String base = MySqlTypes.base(targetType);
     if (base.matches("enum|set")) {
-      return base.equals(MySqlTypes.base(offered))
-              && members(offered).containsAll(members(held))
-              && !members(held).containsAll(members(offered))
-          ? Optional.of(offered)
+      return base.equals(MySqlTypes.base(stagedType))
+              && members(stagedType).containsAll(members(targetType))
+              && !members(targetType).containsAll(members(stagedType))
+          ? Optional.of(stagedType)
           : Optional.empty();
     }
     // A longer binary(n) would pad the values that it has.
-    if (room(held) < 0 || room(offered) <= room(held) || base.equals("binary")) {
+    if (maxLength(targetType) < 0
+        || maxLength(stagedType) <= maxLength(targetType)
+        || base.equals("binary")) {
       return Optional.empty();
     }
-    if (isUnlimited(offered)) {
-      return Optional.of(offered).filter(type -> canBeUnlimited(column));
+    if (isUnlimited(stagedType)) {
+      return Optional.of(stagedType).filter(type -> canBeUnlimited(column));
     }
-    return isUnlimited(held)
+    return isUnlimited(targetType)
         ? Optional.of(base.replaceFirst("^(tiny)?(?=text|blob)", "medium"))
         : Optional.of(
-            (base.equals("char") ? MySqlTypes.base(offered) : base) + "(" + room(offered) + ")");
+            (base.equals("char") ? MySqlTypes.base(stagedType) : base)
+                + "("
+                + maxLength(stagedType)
+                + ")");
   }
 
   private static Set<String> members(String type) {
-    return MEMBER.matcher(type).results().map(MatchResult::group).collect(Collectors.toSet());
+    return ColumnType.MEMBER
+        .matcher(type)
+        .results()
+        .map(MatchResult::group)
+        .collect(Collectors.toSet());
   }
 
-  /** A column of no fixed length takes no plain index, and in MySQL no default. */
+  /** A text or blob column cannot have a plain index. In MySQL it cannot have a default. */
   private boolean canBeUnlimited(TargetColumn column) {
-    return session.rows("SHOW INDEX FROM " + name()).stream()
-            .noneMatch(row -> row.get(4).equals(column.name()))
+    return MySqlCatalog.indexes(session, name()).stream()
+            .noneMatch(index -> index.columns().contains(column.name()))
         && !definitionOf(column).matches(".* DEFAULT '.*");
   }
 
   private String definitionOf(TargetColumn column) {
-    return session
-        .rows("SHOW CREATE TABLE " + name())
-        .get(0)
-        .get(1)
+    String createTable = session.rows("SHOW CREATE TABLE " + name()).get(0).get(1);
+    return createTable
         .lines()
         .map(String::strip)
         .filter(line -> line.startsWith(column.quoted() + " "))
@@ -241,14 +241,14 @@ abstract class MySqlTableDefinition implements TableDefinition {
         .replaceFirst(",$", "");
   }
 
-  private static boolean holds(String wide, String narrow) {
+  private static boolean holdsAllValuesOf(String wide, String narrow) {
     return MySqlTypes.isUnsigned(wide) == MySqlTypes.isUnsigned(narrow)
         ? MySqlTypes.bits(wide) >= MySqlTypes.bits(narrow)
         : MySqlTypes.isUnsigned(narrow) && MySqlTypes.bits(wide) > MySqlTypes.bits(narrow);
   }
 
-  /** A length, or the digits of a second; below zero for a type that has neither. */
-  private static long room(String type) {
+  /** The length of a type, or its digits of a second. It is -1 if the type has neither. */
+  private static long maxLength(String type) {
     String base = MySqlTypes.base(type);
     if (base.matches("(var)?(char|binary)|time|datetime|timestamp")) {
       return type.startsWith(base + "(")
@@ -264,17 +264,15 @@ abstract class MySqlTableDefinition implements TableDefinition {
     };
   }
 
-  /** Only a session with ANSI_QUOTES takes names in double quotes. */
+  /** Quotes names in backticks, because the user's session may not have ANSI_QUOTES. */
   @Override
   public String forUser(String statement) {
-    return QUOTED
-        .matcher(statement)
-        .replaceAll(
-            found ->
-                Matcher.quoteReplacement(
-                    found.group(1) == null
-                        ? found.group()
-                        : MySqlDialect.backticks(found.group(1).replace("\"\"", "\""))));
+    return QUOTED.matcher(statement).replaceAll(found -> Matcher.quoteReplacement(requote(found)));
+  }
+
+  private static String requote(MatchResult quoted) {
+    String name = quoted.group(1);
+    return name == null ? quoted.group() : MySqlDialect.backticks(name.replace("\"\"", "\""));
   }
 
   @Override
@@ -285,42 +283,26 @@ abstract class MySqlTableDefinition implements TableDefinition {
   @Override
   public String create(String quotedName, List<String> parts) {
     // Managed servers often insist on a primary key.
-    boolean needsKey =
-        parts.stream().noneMatch(part -> part.startsWith("PRIMARY KEY"))
-            && session
-                .rows(
-                    "SHOW VARIABLES WHERE Variable_name IN ('sql_require_primary_key',"
-                        + " 'innodb_force_primary_key')")
-                .stream()
-                .anyMatch(row -> row.get(1).equals("ON"));
-    return TableDefinition.super.create(
-            quotedName,
-            Stream.concat(
-                    parts.stream(),
-                    needsKey
-                        ? Stream.of(
-                            "tidemark_row bigint unsigned AUTO_INCREMENT INVISIBLE PRIMARY KEY")
-                        : Stream.empty())
-                .toList())
-        + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
+    String settings =
+        "SHOW VARIABLES WHERE Variable_name IN ('sql_require_primary_key',"
+            + " 'innodb_force_primary_key')";
+    List<String> all = new ArrayList<>(parts);
+    if (parts.stream().noneMatch(part -> part.startsWith("PRIMARY KEY"))
+        && session.pairs(settings).containsValue("ON")) {
+      all.add("tidemark_row bigint unsigned AUTO_INCREMENT INVISIBLE PRIMARY KEY");
+    }
+    return TableDefinition.super.create(quotedName, all) + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
   }
 
-  /**
-   * MODIFY takes a whole definition, so the column's own is repeated with only the type changed.
-   * Its collation stays.
-   */
+  /** MODIFY needs a whole definition, so all but the type is repeated. The collation stays. */
   @Override
   public String retype(TargetColumn column, String type) {
     String rest =
         definitionOf(column)
             .replaceFirst(
-                "^ \\w+(\\((?:[\\d,]++|" + MEMBER + ")*+\\))?( unsigned)?( zerofill)?", "");
-    return "ALTER TABLE "
-        + name()
-        + " MODIFY "
-        + column.quoted()
-        + " "
-        + type.replaceFirst(" (COLLATE|COMMENT) .*", "")
-        + rest;
+                "^ \\w+(\\((?:[\\d,]++|" + ColumnType.MEMBER + ")*+\\))?( unsigned)?( zerofill)?",
+                "");
+    String bareType = type.replaceFirst(" (COLLATE|COMMENT) .*", "");
+    return "ALTER TABLE " + name() + " MODIFY " + column.quoted() + " " + bareType + rest;
   }
 }

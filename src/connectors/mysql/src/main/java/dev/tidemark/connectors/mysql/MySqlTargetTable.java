@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonParser;
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
@@ -9,6 +10,7 @@ import dev.tidemark.connectors.jdbc.StagingArea;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetTable;
+import dev.tidemark.connectors.mysql.MySqlCatalog.TableIndex;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.batch.JsonText;
 import dev.tidemark.spi.cursor.Interval;
@@ -27,15 +29,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A MySQL table as a target. MySQL has no cast to a column's type, so values are converted by
- * storing them.
+ * The SQL that publishes rows to a MySQL table. MySQL cannot cast to every column type, so values
+ * are converted by storing them.
  */
 final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable {
-  private static final String FIT = "tidemark_fit";
+  private static final String CONVERSION_TABLE = "tidemark_fit";
 
   private @Nullable Set<String> replacingNull;
 
@@ -54,84 +55,62 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /**
-   * Stores each value as the target would, and then as it was staged again. A temporary table does
-   * not end the transaction.
+   * Converts each value to the target's type and back, and finds one that changed. This uses a
+   * temporary table, because creating one does not commit the transaction.
    */
   @Override
   public Optional<String> findMisfit(String stage, TargetColumn column) {
-    if (isHarmless(column)) {
+    if (isLosslessConversion(column)) {
       return Optional.empty();
     }
-    String fit = sibling(FIT);
-    session.execute("DROP TEMPORARY TABLE IF EXISTS " + fit);
+    String conversions = sibling(CONVERSION_TABLE);
+    session.execute("DROP TEMPORARY TABLE IF EXISTS " + conversions);
     // Three long varchars would be too much for one row.
     String own =
         column
             .stagedType()
             .replaceFirst("^varchar\\(\\d+\\)", "longtext")
             .replaceFirst("^varbinary\\(\\d+\\)", "longblob");
+    String columns = "staged " + own + ", held " + column.type() + ", back " + own;
     session.execute(
         "CREATE TEMPORARY TABLE "
-            + fit
-            + " (n bigint PRIMARY KEY, staged "
-            + own
-            + ", held "
-            + column.type()
-            + ", back "
-            + own
+            + conversions
+            + " (n bigint PRIMARY KEY, "
+            + columns
             + ") ENGINE = InnoDB");
+    String staged = column.stagedQuoted();
+    String select =
+        "SELECT " + String.join(", ", StagingArea.TAG, staged, staged) + " FROM " + stage;
     session.execute(
         "INSERT INTO "
-            + fit
-            + " (n, staged, held) SELECT "
-            + StagingArea.TAG
-            + ", "
-            + column.stagedQuoted()
-            + ", "
-            + column.stagedQuoted()
-            + " FROM "
-            + stage
+            + conversions
+            + " (n, staged, held) "
+            + select
             + " WHERE "
-            + column.stagedQuoted()
+            + staged
             + " IS NOT NULL");
-    if (column.type().equals("json") && !flavour().isMariaDb()) {
-      return findRoundedJson(fit);
+    if (column.type().equals("json") && !features().isMariaDb()) {
+      return findRoundedJson(conversions);
     }
-    session.execute("UPDATE " + fit + " SET back = held");
-    // Zeros at the end of a fraction make no difference to a number that is staged as text.
-    UnaryOperator<String> form =
-        value ->
-            column.staged().kind().family() == TypeKind.DECIMAL
-                    && MySqlTypes.isText(column.stagedType())
-                ? "IF(INSTR("
-                    + value
-                    + ", '.'), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM "
-                    + value
-                    + ")), "
-                    + value
-                    + ")"
-                : value;
+    session.execute("UPDATE " + conversions + " SET back = held");
+    boolean isText = MySqlTypes.isText(column.stagedType());
+    // Trailing zeros of a fraction do not change a number that is staged as text.
+    String value =
+        isText && column.staged().kind().family() == TypeKind.DECIMAL
+            ? "IF(INSTR(#, '.'), TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM #)), #)"
+            : "#";
+    String isSame = same(value.replace("#", "staged"), value.replace("#", "back"), isText);
     return session.first(
-        limitOne(
-            "SELECT CAST(staged AS CHAR) FROM "
-                + fit
-                + " WHERE NOT "
-                + same(
-                    form.apply("staged"),
-                    form.apply("back"),
-                    MySqlTypes.isText(column.stagedType()))));
+        limitOne("SELECT CAST(staged AS CHAR) FROM " + conversions + " WHERE NOT " + isSame));
   }
 
-  /**
-   * MySQL stores the same document in another layout, unless a number has too many digits for a
-   * double.
-   */
-  private Optional<String> findRoundedJson(String fit) {
+  /** MySQL keeps the meaning of a document, unless a number has too many digits for a double. */
+  private Optional<String> findRoundedJson(String conversions) {
     try (Statement statement = session.connection().createStatement()) {
       statement.setFetchSize(1);
       ResultSet rows =
           statement.executeQuery(
-              "SELECT staged, held FROM " + fit + " WHERE staged REGEXP '[0-9.]{16}'");
+              "SELECT staged, held FROM " + conversions + " WHERE staged REGEXP '[0-9.]{16}'");
       while (rows.next()) {
         if (!numbers(rows.getString(1)).equals(numbers(rows.getString(2)))) {
           return Optional.of(rows.getString(1));
@@ -155,11 +134,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     return numbers;
   }
 
-  /**
-   * Whether the types differ only in ways that a strict session would refuse a value over, which
-   * saves copying the column.
-   */
-  private static boolean isHarmless(TargetColumn column) {
+  /** Whether a strict session refuses every value that would change, so no test is needed. */
+  private static boolean isLosslessConversion(TargetColumn column) {
     boolean isUnicode =
         MySqlTypes.collation(column.type()).filter(name -> name.startsWith("utf8mb4_")).isPresent();
     return MySqlTypes.isText(column.stagedType())
@@ -171,15 +147,15 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   public boolean replacesNull(TargetColumn column) {
     if (replacingNull == null) {
       replacingNull =
-          MySqlColumn.ofTable(session, name()).stream()
+          MySqlCatalog.columns(session, name()).stream()
               .filter(MySqlColumn::replacesNull)
               .map(MySqlColumn::name)
-              .collect(Collectors.toSet());
+              .collect(toSet());
     }
     return replacingNull.contains(column.name());
   }
 
-  /** Text is compared as bytes, since most collations take 'a', 'A' and 'a ' for one. */
+  /** Compares text as bytes, because most collations treat 'a', 'A' and 'a ' as equal. */
   private static String same(String left, String right, boolean isText) {
     UnaryOperator<String> exact =
         value -> isText ? "CAST(CONVERT(" + value + " USING utf8mb4) AS BINARY)" : value;
@@ -197,8 +173,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /**
-   * The target's collation finds the row. Only a source that has that collation too can mean the
-   * same row by another spelling.
+   * The target's collation finds the row through the index. The bytes must then match too, unless
+   * the source has the same collation and so treats both spellings as one key.
    */
   @Override
   public String sameKey(TargetColumn key) {
@@ -212,37 +188,27 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   public boolean isLoose(TargetColumn key) {
     Optional<String> collation = MySqlTypes.collation(key.type());
     return collation.isPresent()
-        && !collation.get().equals(flavour().exactCollation())
+        && !collation.get().equals(features().exactCollation())
         && collation.equals(MySqlTypes.collation(key.stagedType()));
   }
 
   @Override
   public String cast(String value, String type) {
-    if (type.equals("json") && !flavour().isMariaDb()) {
+    if (type.equals("json") && !features().isMariaDb()) {
       return "CAST(" + value + " AS JSON)";
     }
-    // A number is compared with text, or with a double, as a double, which takes long neighbours
-    // for one.
-    if (MySqlTypes.bits(type) > 0 || type.matches("(decimal|float|double)\\b.*")) {
-      return "CAST("
-          + value
-          + " AS "
-          + (MySqlTypes.bits(type) > 0
-              ? "decimal(20,0)"
-              : type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type))
-          + ")";
+    // MySQL compares a number with text as a double, so long numbers could wrongly be equal.
+    if (MySqlTypes.bits(type) > 0) {
+      return "CAST(" + value + " AS decimal(20,0))";
     }
-    return MySqlTypes.collation(type)
-        .map(
-            collation ->
-                "CONVERT("
-                    + value
-                    + " USING "
-                    + collation.replaceFirst("_.*", "")
-                    + ")"
-                    + MySqlTypes.COLLATE
-                    + collation)
-        .orElse(value);
+    if (type.matches("(decimal|float|double)\\b.*")) {
+      String number =
+          type.startsWith("decimal") ? type.replace(" unsigned", "") : MySqlTypes.base(type);
+      return "CAST(" + value + " AS " + number + ")";
+    }
+    String collation = MySqlTypes.collation(type).orElse("");
+    String converted = "CONVERT(" + value + " USING " + collation.replaceFirst("_.*", "") + ")";
+    return collation.isEmpty() ? value : converted + MySqlTypes.COLLATE + collation;
   }
 
   @Override
@@ -257,8 +223,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /**
-   * TRUNCATE would commit. With the checks on, DELETE would follow a foreign key into a table that
-   * this user cannot even see.
+   * Uses DELETE, because TRUNCATE would commit. Foreign key checks are off, or the DELETE could
+   * cascade into a table that this user cannot even see.
    */
   @Override
   public long empty() {
@@ -270,33 +236,22 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
     return rows;
   }
 
-  /** An index serves if it starts with all the keys, or is unique and has only keys. */
+  /** An index is usable if it starts with all the keys, or is unique and has only key columns. */
   @Override
   public Optional<String> missingIndex(List<String> keys) {
-    Set<String> wanted =
-        keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(Collectors.toSet());
-    // Table, Non_unique, Key_name, Seq_in_index, Column_name and more, in each index's order.
-    for (List<List<String>> index :
-        session.rows("SHOW INDEX FROM " + name()).stream()
-            .collect(Collectors.groupingBy(row -> row.get(2)))
-            .values()) {
+    Set<String> wanted = keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(toSet());
+    for (TableIndex index : MySqlCatalog.indexes(session, name())) {
       long leading =
-          index.stream()
-              .takeWhile(row -> wanted.contains(row.get(4).toLowerCase(Locale.ROOT)))
+          index.columns().stream()
+              .takeWhile(column -> wanted.contains(column.toLowerCase(Locale.ROOT)))
               .count();
-      if (leading == wanted.size()
-          || (leading == index.size() && index.get(0).get(1).equals("0"))) {
+      if (leading == wanted.size() || (leading == index.columns().size() && index.isUnique())) {
         return Optional.empty();
       }
     }
-    return Optional.of(
-        "ALTER TABLE "
-            + MySqlDialect.backticks(database)
-            + "."
-            + MySqlDialect.backticks(simpleName())
-            + " ADD INDEX ("
-            + keys.stream().map(MySqlDialect::backticks).collect(joining(", "))
-            + ")");
+    String table = MySqlDialect.backticks(database, simpleName());
+    String columns = keys.stream().map(MySqlDialect::backticks).collect(joining(", "));
+    return Optional.of("ALTER TABLE " + table + " ADD INDEX (" + columns + ")");
   }
 
   @Override
@@ -313,16 +268,8 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   @Override
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
-    return "UPDATE "
-        + source
-        + " s JOIN "
-        + table
-        + " t ON "
-        + on
-        + " SET "
-        + TargetColumn.assignments(values, "t.")
-        + " WHERE "
-        + condition;
+    String set = " SET " + TargetColumn.assignments(values, "t.");
+    return "UPDATE " + source + " s JOIN " + table + " t ON " + on + set + " WHERE " + condition;
   }
 
   @Override

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * MySQL's types and ours, in both directions. Where MySQL has no type of that meaning, the column's
- * comment names ours, so that it is read back as what was written.
+ * Maps MySQL's types to ours and back. If MySQL has no matching type, the column's comment names
+ * our type, so that the column is read back as the type that was written.
  */
 final class MySqlTypes {
   static final String COLLATE = " COLLATE ";
@@ -22,13 +22,14 @@ final class MySqlTypes {
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+),(\\d+)\\).*");
   private static final Pattern INTEGER =
       Pattern.compile("(tiny|small|medium|big)?int(?:eger)?\\b.*");
-  private static final Pattern SPATIAL =
-      Pattern.compile("geom.*|(multi)?(point|linestring|polygon)");
+
+  private static final Pattern BINARY =
+      Pattern.compile(".*(binary|blob)|vector|geom.*|(multi)?(point|linestring|polygon)");
 
   private MySqlTypes() {}
 
-  /** One spelling for every server: with no display width, which says nothing of the values. */
-  static String spell(String type, String collation) {
+  /** Writes a type in the same way for every server, without its display width. */
+  static String normalise(String type, String collation) {
     String bare =
         type.matches("(?s)(enum|set)\\(.*") || type.equals("tinyint(1)")
             ? type
@@ -62,34 +63,31 @@ final class MySqlTypes {
     return base(type).matches("(var)?char|.*text|enum|set|json");
   }
 
-  static boolean isSpatial(String type) {
-    return SPATIAL.matcher(base(type)).matches();
-  }
-
   /** How many bits an integer type has; 0 for any other type. */
   static int bits(String type) {
     Matcher integer = INTEGER.matcher(type);
-    return !integer.matches()
-        ? 0
-        : switch (requireNonNullElse(integer.group(1), "")) {
-          case "tiny" -> 8;
-          case "small" -> 16;
-          case "medium" -> 24;
-          case "big" -> 64;
-          default -> 32;
-        };
+    if (!integer.matches()) {
+      return 0;
+    }
+    return switch (requireNonNullElse(integer.group(1), "")) {
+      case "tiny" -> 8;
+      case "small" -> 16;
+      case "medium" -> 24;
+      case "big" -> 64;
+      default -> 32;
+    };
   }
 
   static boolean isUnsigned(String type) {
     return type.contains(" unsigned");
   }
 
-  /** The type that holds a MySQL type's values. What has no match is carried as its text. */
+  /** Our type for a MySQL type. A type that we do not have is read as text. */
   static DataType parse(String type) {
     return tag(type).orElseGet(() -> stored(type));
   }
 
-  /** The same, whatever the comment says. */
+  /** Like {@link #parse}, but ignores a type that the comment names. */
   static DataType stored(String type) {
     Matcher decimal = DECIMAL.matcher(type);
     if (decimal.matches()) {
@@ -122,16 +120,13 @@ final class MySqlTypes {
           case "time" -> TypeKind.TIME;
           case "datetime" -> TypeKind.TIMESTAMP;
           case "timestamp" -> TypeKind.TIMESTAMPTZ;
-          default ->
-              base(type).matches(".*(binary|blob)|vector") || isSpatial(type)
-                  ? TypeKind.BINARY
-                  : TypeKind.TEXT;
+          default -> BINARY.matcher(base(type)).matches() ? TypeKind.BINARY : TypeKind.TEXT;
         });
   }
 
   /** The type that a new table gives a column from another kind of system. */
-  static String of(DataType type, MySqlServerFeatures flavour) {
-    String text = "longtext" + COLLATE + flavour.exactCollation();
+  static String of(DataType type, MySqlServerFeatures features) {
+    String text = "longtext" + COLLATE + features.exactCollation();
     return switch (type.kind()) {
       case BOOLEAN -> tagged("tinyint(1)", type);
       case INTEGER -> "int";
@@ -143,7 +138,7 @@ final class MySqlTypes {
       case TIMESTAMPTZ -> tagged("datetime(6)", type);
       case UUID -> tagged("char(36)" + COLLATE + "ascii_bin", type);
       // MySQL's json would round a long number. MariaDB's keeps the text.
-      case JSON -> flavour.isMariaDb() ? "json" : tagged(text, type);
+      case JSON -> features.isMariaDb() ? "json" : tagged(text, type);
       case NUMERIC, LIST -> tagged(text, type);
       // MySQL keeps at most 30 digits after the point.
       case DECIMAL -> type.scale() > 30 ? tagged(text, type) : type.toString();

@@ -7,14 +7,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * How the rows of a table that follow are laid out.
+ * A table map event, which describes the columns of the row events after it.
  *
- * @param layout the columns' types and what qualifies them, which is read only for a table that is
- *     wanted
+ * @param layout the types and metadata of the columns, which are parsed only for tracked tables
  */
 record TableMap(long id, String schema, String table, ByteBuffer layout) {
   static TableMap read(ByteBuffer body) {
-    long id = BinlogBytes.little(body, 6);
+    long id = BinlogBytes.littleEndian(body, 6);
     body.getShort();
     String schema = name(body);
     return new TableMap(id, schema, name(body), body.slice().order(ByteOrder.LITTLE_ENDIAN));
@@ -26,24 +25,21 @@ record TableMap(long id, String schema, String table, ByteBuffer layout) {
     return name;
   }
 
-  /** The cells of each row, and what else is logged about their columns. */
-  record Contents(List<BinlogColumnFormat> cells, TableMapMetadata metadata) {}
-
-  /** Nothing if a column has a type that cannot be read. */
-  Optional<Contents> contents(ServerValueFormatter server) {
+  /** Parses the layout. Returns nothing if a column has a type that cannot be read. */
+  Optional<TableMapMetadata> readLayout(ServerValueFormatter server) {
     ByteBuffer in = layout.duplicate();
-    byte[] types = BinlogBytes.bytes(in, BinlogBytes.packed(in));
-    BinlogBytes.packed(in);
-    List<BinlogColumnFormat> cells = new ArrayList<>();
+    byte[] types = BinlogBytes.bytes(in, BinlogBytes.packedInt(in));
+    BinlogBytes.packedInt(in);
+    List<BinlogColumnFormat> formats = new ArrayList<>();
     for (byte type : types) {
-      Optional<BinlogColumnFormat> cell = BinlogColumnFormat.read(Byte.toUnsignedInt(type), in);
-      if (cell.isEmpty()) {
+      Optional<BinlogColumnFormat> format = BinlogColumnFormat.read(Byte.toUnsignedInt(type), in);
+      if (format.isEmpty()) {
         return Optional.empty();
       }
-      cells.add(cell.get());
+      formats.add(format.get());
     }
     // A bit for each column says whether it can be NULL.
     BinlogBytes.bytes(in, (types.length + 7) / Byte.SIZE);
-    return Optional.of(new Contents(cells, new TableMapMetadata(cells, in, server)));
+    return Optional.of(new TableMapMetadata(formats, in, server));
   }
 }

@@ -1,20 +1,23 @@
 package dev.tidemark.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.connectors.mysql.BinlogColumnFormat.Encoding;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table map says about its columns beyond their storage. How much that is depends on {@code
- * binlog_row_metadata}: MariaDB logs none by default, and MySQL logs signs and character sets.
+ * The columns of a table map: their storage formats, and any optional metadata. That depends on
+ * {@code binlog_row_metadata}. By default MariaDB logs none, and MySQL logs signs and character
+ * sets.
  */
 final class TableMapMetadata {
   private static final int SIGNEDNESS = 1;
@@ -26,17 +29,21 @@ final class TableMapMetadata {
   private static final int DEFAULT_MEMBER_CHARSET = 10;
   private static final int MEMBER_CHARSETS = 11;
 
-  private final List<BinlogColumnFormat> cells;
+  private final List<BinlogColumnFormat> formats;
   private final ServerValueFormatter server;
   private final Map<Integer, byte[]> fields = new HashMap<>();
 
-  /** Reads fields, each with a code and a length, to the end of {@code in}. */
-  TableMapMetadata(List<BinlogColumnFormat> cells, ByteBuffer in, ServerValueFormatter server) {
-    this.cells = cells;
+  /** Reads the optional fields, each with a code and a length, to the end of {@code in}. */
+  TableMapMetadata(List<BinlogColumnFormat> formats, ByteBuffer in, ServerValueFormatter server) {
+    this.formats = formats;
     this.server = server;
     while (in.hasRemaining()) {
-      fields.put(Byte.toUnsignedInt(in.get()), BinlogBytes.bytes(in, BinlogBytes.packed(in)));
+      fields.put(Byte.toUnsignedInt(in.get()), BinlogBytes.bytes(in, BinlogBytes.packedInt(in)));
     }
+  }
+
+  List<BinlogColumnFormat> formats() {
+    return formats;
   }
 
   private ByteBuffer field(int code) {
@@ -47,105 +54,88 @@ final class TableMapMetadata {
   List<String> names() {
     List<String> names = new ArrayList<>();
     for (ByteBuffer in = field(NAMES); in.hasRemaining(); ) {
-      names.add(BinlogBytes.text(in, BinlogBytes.packed(in)));
+      names.add(BinlogBytes.text(in, BinlogBytes.packedInt(in)));
     }
-    return names.size() == cells.size() ? names : List.of();
+    return names.size() == formats.size() ? names : List.of();
   }
 
   /** The same columns, with the signs, character sets and members that were logged. */
-  List<DeclaredColumn> correct(List<DeclaredColumn> columns) {
-    Map<Integer, ColumnType> types = new HashMap<>();
-    IntStream.range(0, columns.size()).forEach(i -> types.put(i, columns.get(i).parts()));
+  List<MySqlColumn> correct(List<MySqlColumn> columns) {
+    ColumnType[] types = new ColumnType[formats.size()];
+    Arrays.setAll(types, i -> ColumnType.of(i < columns.size() ? columns.get(i).type() : ""));
     correctSigns(types);
     // Servers disagree on whether a spatial column counts as text.
-    List<Integer> texts =
-        places(
-            BinlogColumnFormat.Form.SPATIAL,
-            BinlogColumnFormat.Form.BYTES,
-            BinlogColumnFormat.Form.COMPRESSED);
+    List<Integer> texts = columnsWith(Encoding.SPATIAL, Encoding.BYTES, Encoding.COMPRESSED);
     charsets(texts, DEFAULT_CHARSET, COLUMN_CHARSETS)
-        .forEach((at, name) -> types.computeIfPresent(at, (same, type) -> type.withCharset(name)));
+        .forEach((column, name) -> types[column] = types[column].withCharset(name));
     Map<Integer, String> memberCharsets =
         charsets(
-            places(null, BinlogColumnFormat.Form.ENUM, BinlogColumnFormat.Form.SET),
+            columnsWith(null, Encoding.ENUM, Encoding.SET),
             DEFAULT_MEMBER_CHARSET,
             MEMBER_CHARSETS);
-    correctMembers(types, BinlogColumnFormat.Form.ENUM, field(ENUM_MEMBERS), memberCharsets);
-    correctMembers(types, BinlogColumnFormat.Form.SET, field(SET_MEMBERS), memberCharsets);
-    return IntStream.range(0, columns.size())
-        .mapToObj(
-            i -> {
-              ColumnType type = requireNonNull(types.get(i));
-              DeclaredColumn column = columns.get(i);
-              return type.equals(column.parts()) ? column : column.typed(type.sql());
-            })
-        .toList();
+    correctMembers(types, Encoding.ENUM, field(ENUM_MEMBERS), memberCharsets);
+    correctMembers(types, Encoding.SET, field(SET_MEMBERS), memberCharsets);
+    List<MySqlColumn> corrected = new ArrayList<>();
+    for (MySqlColumn column : columns) {
+      ColumnType type = types[corrected.size()];
+      corrected.add(type.equals(column.parsedType()) ? column : column.typed(type.sql()));
+    }
+    return corrected;
   }
 
-  /** The places of the cells of some forms, up to the first cell of the form {@code doubtful}. */
-  private List<Integer> places(
-      BinlogColumnFormat.@Nullable Form doubtful, BinlogColumnFormat.Form... forms) {
-    return IntStream.range(0, cells.size())
-        .takeWhile(i -> cells.get(i).form() != doubtful)
-        .filter(i -> List.of(forms).contains(cells.get(i).form()))
+  /** The indexes of the columns with these encodings, up to the first {@code ambiguous} one. */
+  private List<Integer> columnsWith(@Nullable Encoding ambiguous, Encoding... encodings) {
+    return IntStream.range(0, formats.size())
+        .takeWhile(i -> formats.get(i).encoding() != ambiguous)
+        .filter(i -> List.of(encodings).contains(formats.get(i).encoding()))
         .boxed()
         .toList();
   }
 
   /** Servers disagree on whether a year counts as a number. */
-  private void correctSigns(Map<Integer, ColumnType> types) {
+  private void correctSigns(ColumnType[] types) {
     ByteBuffer bits = field(SIGNEDNESS);
     List<Integer> numbers =
-        places(
-            BinlogColumnFormat.Form.YEAR,
-            BinlogColumnFormat.Form.INTEGER,
-            BinlogColumnFormat.Form.FLOAT,
-            BinlogColumnFormat.Form.DECIMAL);
+        columnsWith(Encoding.YEAR, Encoding.INTEGER, Encoding.FLOAT, Encoding.DECIMAL);
     for (int i = 0; i < Math.min(numbers.size(), bits.limit() * Byte.SIZE); i++) {
       boolean isUnsigned = (bits.get(i / Byte.SIZE) << i % Byte.SIZE & 0x80) != 0;
-      types.computeIfPresent(numbers.get(i), (same, type) -> type.withUnsigned(isUnsigned));
+      types[numbers.get(i)] = types[numbers.get(i)].withUnsigned(isUnsigned);
     }
   }
 
-  /** By place. The server logs either one collation and its exceptions, or one for each column. */
-  private Map<Integer, String> charsets(List<Integer> places, int usual, int each) {
+  /** Character sets by column index. The server logs a default with exceptions, or a list. */
+  private Map<Integer, String> charsets(
+      List<Integer> columns, int defaultField, int perColumnField) {
     List<Integer> collations = new ArrayList<>();
-    for (ByteBuffer in = field(each); in.hasRemaining(); ) {
-      collations.add(BinlogBytes.packed(in));
+    for (ByteBuffer in = field(perColumnField); in.hasRemaining(); ) {
+      collations.add(BinlogBytes.packedInt(in));
     }
-    ByteBuffer in = field(usual);
+    ByteBuffer in = field(defaultField);
     if (in.hasRemaining()) {
-      collations.addAll(Collections.nCopies(cells.size(), BinlogBytes.packed(in)));
+      collations.addAll(Collections.nCopies(formats.size(), BinlogBytes.packedInt(in)));
       while (in.hasRemaining()) {
-        collations.set(BinlogBytes.packed(in), BinlogBytes.packed(in));
+        collations.set(BinlogBytes.packedInt(in), BinlogBytes.packedInt(in));
       }
     }
     Map<Integer, String> charsets = new HashMap<>();
-    for (int i = 0; i < Math.min(places.size(), collations.size()); i++) {
-      int place = places.get(i);
-      server.charsetOf(collations.get(i)).ifPresent(name -> charsets.put(place, name));
+    for (int i = 0; i < Math.min(columns.size(), collations.size()); i++) {
+      int column = columns.get(i);
+      server.charsetOf(collations.get(i)).ifPresent(name -> charsets.put(column, name));
     }
     return charsets;
   }
 
   private void correctMembers(
-      Map<Integer, ColumnType> types,
-      BinlogColumnFormat.Form form,
-      ByteBuffer in,
-      Map<Integer, String> charsets) {
-    for (int place : in.hasRemaining() ? places(null, form) : List.<Integer>of()) {
-      List<byte[]> members = new ArrayList<>();
-      for (int left = BinlogBytes.packed(in); left > 0; left--) {
-        members.add(BinlogBytes.bytes(in, BinlogBytes.packed(in)));
+      ColumnType[] types, Encoding encoding, ByteBuffer in, Map<Integer, String> charsets) {
+    for (int column : in.hasRemaining() ? columnsWith(null, encoding) : List.<Integer>of()) {
+      UnaryOperator<byte[]> toUtf8 =
+          server.converter(charsets.getOrDefault(column, types[column].charset()));
+      List<String> members = new ArrayList<>();
+      for (int left = BinlogBytes.packedInt(in); left > 0; left--) {
+        members.add(
+            new String(toUtf8.apply(BinlogBytes.bytes(in, BinlogBytes.packedInt(in))), UTF_8));
       }
-      types.computeIfPresent(
-          place,
-          (same, type) ->
-              type.withMembers(
-                  members.stream()
-                      .map(server.converter(charsets.getOrDefault(place, type.charset())))
-                      .map(bytes -> new String(bytes, UTF_8))
-                      .toList()));
+      types[column] = types[column].withMembers(members);
     }
   }
 }
