@@ -21,11 +21,12 @@
     <module>src/engine</module>
     <module>src/sql</module>
     <module>pipelines</module>
-    <module>src/project</module>
-    <module>src/cli</module>
     <module>src/connectors/jdbc</module>
     <module>src/connectors/embedded</module>
     <module>src/connectors/files</module>
+    <module>src/project</module>
+    <module>src/cli</module>
+    <module>src/cli-testing</module>
     <module>src/connectors/postgres</module>
     <module>src/connectors/mysql</module>
     <module>src/connectors/sqlserver</module>
@@ -51,6 +52,8 @@
     <slf4j.version>2.0.17</slf4j.version>
     <postgres.binaries.version>14.22.0</postgres.binaries.version>
     <postgres.platform>linux-amd64</postgres.platform>
+    <!-- How many JVMs run the tests of one module. Each starts its own servers. -->
+    <forkCount>2</forkCount>
     <test.opens>--add-opens=java.base/java.nio=ALL-UNNAMED</test.opens>
     <!-- Tests run in an awkward time zone and locale, so that a dependence on either shows. -->
     <test.jvm>${test.opens} -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Duser.timezone=Pacific/Chatham -Duser.language=tr -Duser.country=TR</test.jvm>
@@ -210,7 +213,7 @@
       </dependency>
       <dependency>
         <groupId>dev.tidemark</groupId>
-        <artifactId>tidemark-direct</artifactId>
+        <artifactId>tidemark-cli-testing</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -406,8 +409,6 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- One more than CI has cores, because many tests wait for a server or a timeout. -->
-            <forkCount>3</forkCount>
             <forkedProcessExitTimeoutInSeconds>120</forkedProcessExitTimeoutInSeconds>
             <argLine>${test.jvm}</argLine>
             <environmentVariables>

@@ -9,7 +9,7 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>tidemark-direct</artifactId>
-  <description>Tidemark on the DirectRunner: the entry point, the archive and the end-to-end tests.</description>
+  <description>Tidemark on the DirectRunner: the entry point, the archive, and the tests of the product as a whole.</description>
 
   <dependencies>
     <dependency>
@@ -34,24 +34,13 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-testing</artifactId>
+      <artifactId>tidemark-cli-testing</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <!-- The other runners' tests extend RunnerSuite. -->
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>test-jar</goal>
-            </goals>
-          </execution>
-        </executions>
-      </plugin>
       <!-- DuckDB's classes without its 80 MB of native code, which the start script unpacks once. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -11,6 +11,11 @@
   <artifactId>tidemark-connectors</artifactId>
   <description>Every bundled connector and state store, as one dependency for the runners, and the tests that several connectors share.</description>
 
+  <properties>
+    <!-- One more than CI has cores, because many of these tests wait for a server or a timeout. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
@@ -50,7 +55,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-testing</artifactId>
+      <artifactId>tidemark-cli-testing</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,6 +11,11 @@
   <artifactId>tidemark-engine</artifactId>
   <description>Planning, cursors, change-log slices and the commit protocol. No Beam and no drivers.</description>
 
+  <properties>
+    <!-- These tests take less time than a second JVM needs to warm up. -->
+    <forkCount>1</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>

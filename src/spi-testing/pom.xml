@@ -11,6 +11,11 @@
   <artifactId>tidemark-spi-testing</artifactId>
   <description>The contract tests that every connector inherits, and in-memory fakes. Public API.</description>
 
+  <properties>
+    <!-- These tests take less time than a second JVM needs to warm up. -->
+    <forkCount>1</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>

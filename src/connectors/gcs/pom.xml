@@ -26,7 +26,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-testing</artifactId>
+      <artifactId>tidemark-cli-testing</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,6 +11,11 @@
   <artifactId>tidemark-connector-mysql</artifactId>
   <description>The mysql connector for MySQL and MariaDB, with its change log.</description>
 
+  <properties>
+    <!-- One more than CI has cores, because many of these tests wait for a server or a timeout. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
@@ -33,7 +38,13 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-testing</artifactId>
+      <artifactId>tidemark-cli-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The end-to-end tests have PostgreSQL at the other end. -->
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connector-postgres</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,6 +11,11 @@
   <artifactId>tidemark-connector-postgres</artifactId>
   <description>The postgres connector, with its change log.</description>
 
+  <properties>
+    <!-- One more than CI has cores, because many of these tests wait for a server or a timeout. -->
+    <forkCount>3</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
@@ -22,7 +27,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-testing</artifactId>
+      <artifactId>tidemark-cli-testing</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -39,7 +39,13 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-testing</artifactId>
+      <artifactId>tidemark-cli-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The end-to-end tests have PostgreSQL at the other end. -->
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connector-postgres</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

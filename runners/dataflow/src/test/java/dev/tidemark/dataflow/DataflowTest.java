@@ -9,14 +9,14 @@ import static org.hamcrest.Matchers.hasItem;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
-import dev.tidemark.direct.ProjectTest;
-import dev.tidemark.direct.Result;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.cli.ProjectFixture;
+import dev.tidemark.testing.cli.Result;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -34,7 +34,7 @@ import org.xerial.snappy.SnappyInputStream;
  * Builds the job offline. Every endpoint is a closed port on loopback, and there are no
  * credentials.
  */
-class DataflowTest extends ProjectTest {
+class DataflowTest extends ProjectFixture {
   private Sql database;
 
   @Override

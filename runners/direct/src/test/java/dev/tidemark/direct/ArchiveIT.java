@@ -11,6 +11,8 @@ import static org.hamcrest.Matchers.matchesPattern;
 
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.cli.PostgresMirrorFixture;
+import dev.tidemark.testing.cli.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The archive, unpacked outside the checkout and run as real processes. */
-class ArchiveIT extends MirrorTest {
+class ArchiveIT extends PostgresMirrorFixture {
   @TempDir static Path installed;
 
   @BeforeAll

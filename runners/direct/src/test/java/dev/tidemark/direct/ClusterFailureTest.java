@@ -14,6 +14,9 @@ import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresServer;
+import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.PostgresMirrorFixture;
+import dev.tidemark.testing.cli.Result;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +31,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** What the launcher does when a cluster fails a job, or stops telling what became of it. */
-class ClusterFailureTest extends MirrorTest {
+class ClusterFailureTest extends PostgresMirrorFixture {
   private final AtomicInteger submitted = new AtomicInteger();
   private Function<Pipeline, PipelineResult> cluster = Pipeline::run;
   private Duration startupTime = Duration.ofHours(1);

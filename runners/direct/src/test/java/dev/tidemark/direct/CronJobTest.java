@@ -8,6 +8,7 @@ import static org.hamcrest.Matchers.is;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.testing.Folders;
+import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 
 /** Runs the manifest's own commands with no Kubernetes. Folders take the place of its volumes. */
-class CronJobTest extends ProjectTest {
+class CronJobTest extends ProjectFixture {
   private final String manifest = Folders.read(Path.of("../../deploy/kubernetes/cronjob.yaml"));
   private final JsonNode job =
       new ObjectMapper()

@@ -5,16 +5,10 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.job.Job;
-import dev.tidemark.engine.plan.JobPlan;
-import dev.tidemark.engine.plan.JobPlanner;
-import dev.tidemark.engine.read.SplitLoader;
-import dev.tidemark.engine.read.SplitResults;
-import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.pipelines.transform.JobHandle;
 import dev.tidemark.pipelines.transform.JobPipeline;
-import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.testing.cli.RunnerSuite;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class DirectTest extends RunnerSuite {
   @Override
-  boolean isParallel() {
+  protected boolean isParallel() {
     return true;
   }
 
@@ -65,38 +59,5 @@ class DirectTest extends RunnerSuite {
         contains("2024-01-01T00:00:00.000000", 1));
     run();
     assertMirrored();
-  }
-
-  @Test
-  void splitsThatWereReadByAnotherPlanDoNotCount() {
-    insert(1, "2024-01-01");
-    Job job = GraphTest.firstJob(folder);
-    List<JobPlan> plans =
-        Stream.generate(
-                () ->
-                    new JobPlanner(job, new ProgressListener() {}, job.states().orElseThrow())
-                        .plan())
-            .limit(2)
-            .toList();
-    plans
-        .get(0)
-        .sinkPlans()
-        .forEach(
-            each ->
-                Retries.withSink(
-                    job.backends(),
-                    new ProgressListener() {},
-                    each.output().write(),
-                    sink -> sink.prepare(each.load())));
-
-    List<StagedSplit> staged =
-        List.of(
-            new SplitLoader(job, new ProgressListener() {})
-                .load(plans.get(0), plans.get(0).splits().get(0))
-                .orElseThrow());
-
-    assertThat(
-        plans.stream().map(plan -> new SplitResults(plan, staged).isLost()).toList(),
-        contains(false, true));
   }
 }

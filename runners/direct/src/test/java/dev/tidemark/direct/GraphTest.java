@@ -19,6 +19,7 @@ import dev.tidemark.project.LoadedProject;
 import dev.tidemark.project.ProjectFolder;
 import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.testing.PostgresServer;
+import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -31,7 +32,7 @@ import org.apache.beam.sdk.runners.TransformHierarchy;
 import org.apache.beam.sdk.util.construction.PipelineTranslation;
 import org.junit.jupiter.api.Test;
 
-class GraphTest extends MirrorTest {
+class GraphTest extends PostgresMirrorFixture {
   static Job firstJob(Path folder) {
     LoadedProject workspace = ProjectLoader.load(new ProjectFolder(folder), Map.of());
     return new Job(

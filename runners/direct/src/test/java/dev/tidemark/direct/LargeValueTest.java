@@ -6,6 +6,8 @@ import static org.hamcrest.Matchers.contains;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.cli.MeasuredRun;
+import dev.tidemark.testing.cli.ProjectFixture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -16,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** One value that is past the limit, or past the heap, is refused by its column's name. */
 @EnabledOnOs(OS.LINUX)
-class LargeValueTest extends ProjectTest {
+class LargeValueTest extends ProjectFixture {
   private static final String SINK = "INSERT INTO {{ sink('lake', 't', strategy: 'replace') }} ";
   private static final String LAKE = "lake: {connector: localfiles, root: lake}\n";
 
@@ -82,17 +84,19 @@ class LargeValueTest extends ProjectTest {
           LAKE + "src: {connector: localfiles, root: ., entities: {t: {read: {path: t.parquet}}}}");
     }
 
-    MeasuredRun.of(folder, "-Xmx128m", "run").result().fails(1, "TM206", "column 'body' holds");
+    MeasuredRun.of(folder, Main.class, "-Xmx128m", "run")
+        .result()
+        .fails(1, "TM206", "column 'body' holds");
   }
 
   @Test
   void theAdviceForAHeapThatIsTooSmallWorks() throws Exception {
     postgres(2, 60_000_000);
-    MeasuredRun.of(folder, "-Xmx192m", "run")
+    MeasuredRun.of(folder, Main.class, "-Xmx192m", "run")
         .result()
         .fails(1, "TM206", "column 'body' holds", "-Xmx2g");
 
-    MeasuredRun.of(folder, "-Xmx2g", "run").result().succeeds();
+    MeasuredRun.of(folder, Main.class, "-Xmx2g", "run").result().succeeds();
 
     assertThat(
         parquet("lake", "SELECT id, strlen(body) FROM files"),
@@ -103,13 +107,22 @@ class LargeValueTest extends ProjectTest {
   @Tag("slow")
   void tenValuesOf60MbLoadAndOneOf600MbIsRefused() throws Exception {
     postgres(10, 60_000_000);
-    MeasuredRun.of(folder, "-Xmx512m", "run").result().succeeds();
+    MeasuredRun.of(folder, Main.class, "-Xmx512m", "run").result().succeeds();
     assertThat(
         parquet("lake", "SELECT count(*), sum(strlen(body)) FROM files"), contains("10|600000000"));
 
     postgres(1, 600_000_000);
-    MeasuredRun.of(folder, "-Xmx512m", "run")
+    MeasuredRun.of(folder, Main.class, "-Xmx512m", "run")
         .result()
         .fails(1, "TM206", "column 'body' holds a value of 600000000 bytes");
+  }
+
+  @Test
+  void aValuePastTheLimitNamesItsColumn() {
+    PostgresDb db = PostgresServer.shared().newDatabase();
+    db.sql().execute("CREATE VIEW t AS SELECT repeat('x', (64 << 20) + 1) AS huge");
+    write("connections.yml", "db: {connector: sqlite, path: out.db}\nsrc: {" + db.settings() + "}");
+    write("pipelines/t.sql", SINK.replace("'lake'", "'db'") + "FROM {{ source('src', 't') }}");
+    tidemark("run").fails(1, "huge", "limit of 64 MiB");
   }
 }

@@ -12,6 +12,9 @@ import com.google.common.hash.Hashing;
 import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
+import dev.tidemark.testing.cli.MeasuredRun;
+import dev.tidemark.testing.cli.ProjectFixture;
+import dev.tidemark.testing.cli.Result;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -26,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What depends on the JVM that the main class runs in, or on that JVM's environment. */
-class OwnProcessTest extends ProjectTest {
+class OwnProcessTest extends ProjectFixture {
   /** Calls the main class as a cluster's master does, and has work to do afterwards. */
   static final class HostProgram {
     public static void main(String[] arguments) {

@@ -16,6 +16,9 @@ import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
+import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.PostgresMirrorFixture;
+import dev.tidemark.testing.cli.Result;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +36,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * The launcher's side of a cluster. Its workers are threads here, but talk to it only through
  * state.
  */
-class RemoteWorkersTest extends MirrorTest {
+class RemoteWorkersTest extends PostgresMirrorFixture {
   private ClusterInfo cluster;
 
   @Override

@@ -7,6 +7,8 @@ import static org.hamcrest.Matchers.lessThan;
 
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.cli.MeasuredRun;
+import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -19,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Measures the whole process while rows of 1 MB pass, against what docs/cli.md states. */
 @EnabledOnOs(OS.LINUX)
-class WideRowMemoryTest extends ProjectTest {
+class WideRowMemoryTest extends ProjectFixture {
   private static final long STATED_MEBIBYTES = 1024;
   private static final String SUMS = "SELECT count(*), sum(hash(id, body)) FROM ";
 
@@ -64,7 +66,7 @@ class WideRowMemoryTest extends ProjectTest {
       expected = Sql.duckdb().value(SUMS + "'" + project.resolve("t.parquet") + "'");
     }
 
-    MeasuredRun run = MeasuredRun.of(project, "-Xmx512m", "run");
+    MeasuredRun run = MeasuredRun.of(project, Main.class, "-Xmx512m", "run");
 
     run.result().succeeds();
     String lake = "'" + project.resolve("lake") + "/**/*.parquet'";

@@ -1,8 +1,8 @@
 package dev.tidemark.flink;
 
-import dev.tidemark.direct.RunnerSuite;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Ports;
+import dev.tidemark.testing.cli.RunnerSuite;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

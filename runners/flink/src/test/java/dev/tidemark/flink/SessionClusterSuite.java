@@ -1,8 +1,8 @@
 package dev.tidemark.flink;
 
-import dev.tidemark.direct.ProjectTest;
 import dev.tidemark.testing.FlinkCommands;
 import dev.tidemark.testing.Ports;
+import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A project, and a Flink session cluster whose parts are processes of their own. */
-abstract class SessionClusterSuite extends ProjectTest {
+abstract class SessionClusterSuite extends ProjectFixture {
   @TempDir Path clusterFolder;
   FlinkCommands flink;
   private final List<Process> started = new ArrayList<>();

@@ -6,13 +6,13 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tidemark.direct.MeasuredRun;
-import dev.tidemark.direct.ProjectTest;
 import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.S3Server;
 import dev.tidemark.testing.Sql;
+import dev.tidemark.testing.cli.MeasuredRun;
+import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
  * The packed jar, behind libraries that a cluster such as Amazon EMR puts first on the class path.
  */
 @Tag("slow")
-class SparkJarIT extends ProjectTest {
+class SparkJarIT extends ProjectFixture {
   private static final Path JAR = Path.of("target/dist/tidemark-spark.jar").toAbsolutePath();
 
   @Test

@@ -1,8 +1,8 @@
 package dev.tidemark.spark;
 
-import dev.tidemark.direct.RunnerSuite;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Ports;
+import dev.tidemark.testing.cli.RunnerSuite;
 import org.junit.jupiter.api.Test;
 
 class SparkTest extends RunnerSuite {

@@ -110,12 +110,13 @@ class FileSlicingTest extends EngineFixture {
   @Test
   void aFileThatChangesDuringARunWaitsForTheNext() {
     drop("a", 1, "1|a");
-    drop("b", 2, "2|half");
-    drop("c", 3, "3|a");
+    drop("c", 2, "3|a");
+    drop("b", 3, "2|half");
     attempt(new CallScript().before("read src", 2, () -> drop("b", 4, "2|a")))
         .succeeds()
         .warns(FILES_LEFT);
     assertBothHold("1a 3a");
+    assertThat(watermark(), is("2024-01-01T02:00"));
     run().quietly();
     assertBothHold("1a 2a 3a");
   }

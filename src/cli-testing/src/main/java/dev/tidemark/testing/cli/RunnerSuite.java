@@ -1,0 +1,91 @@
+package dev.tidemark.testing.cli;
+
+import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.contains;
+import static org.hamcrest.Matchers.empty;
+import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.startsWith;
+
+import dev.tidemark.engine.job.WorkerEnvironment;
+import dev.tidemark.testing.FirestoreEmulator;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
+
+/** What must hold on every runner. Each runner's module has a subclass. */
+public abstract class RunnerSuite extends PostgresMirrorFixture {
+  private static final String DAILY = "timestamp '2024-01-01' + i * interval '1 day'";
+
+  @Test
+  protected void aFirstLoadThenAnIncrementThenNothing() {
+    read("partitions: 2, sync: {mode: incremental, cursor: ts}");
+    write(PIPELINE, SINKS + "SELECT id, lower(v) AS v FROM {{ source('src', 't') }}");
+    fill(4, DAILY);
+    Result first = run("--log-format", "json");
+    assertThat(first.events("node_progress"), is(not(empty())));
+    assertThat(
+        first
+            .events("node_completed")
+            .get(0)
+            .path("splitsByWorker")
+            .path(WorkerEnvironment.processName())
+            .asInt(),
+        is(2));
+    insert(5, "2024-01-05");
+
+    run().quietly().prints("dst.copy: 1 read, 1 inserted", "lake.log: 1 read, 1 inserted");
+    runIdle();
+
+    assertMirrored();
+  }
+
+  @Test
+  protected void aParallelBackfillThroughSqlOverWholeSlices() {
+    sync("max_window: 2d");
+    write(PIPELINE, SINKS + "SELECT id, v || count(*) OVER () AS v FROM {{ source('src', 't') }}");
+    fill(7, DAILY);
+
+    run("--until-caught-up", "--parallel-slices", "3").prints("7 read", "caught up after 4 slices");
+
+    assertBothHold("1a2 2a2 3a2 4a2 5a2 6a2 7a1");
+    assertNoLeftovers();
+  }
+
+  @Test
+  protected void aFailingSinkLeavesTheWatermarkAndTheNextRunCompletesBoth() {
+    target.execute("CREATE TABLE copy (id int PRIMARY KEY, v text CHECK (v = 'a'), ts timestamp)");
+    source.execute("INSERT INTO t VALUES (1, 'a', '2024-01-01'), (2, 'b', '2024-01-02')");
+    tidemark("run").fails(1, "TM211", "copy_v_check");
+    assertThat(List.of(copy(), log(), watermark()), contains("", "", "none"));
+    source.execute("UPDATE t SET v = 'a'");
+
+    run();
+
+    assertMirrored();
+  }
+
+  @Test
+  @EnabledIf("dev.tidemark.testing.FirestoreEmulator#isAvailable")
+  @Tag("slow")
+  protected void aLoadWithStateInFirestoreRecoversFromAKill() {
+    write(
+        "project.yml",
+        "state: {backend: firestore, project: demo-tidemark, collection: c"
+            + UUID.randomUUID()
+            + ", emulator: '"
+            + FirestoreEmulator.address()
+            + "'}");
+    fill(2, DAILY);
+    crash(new Faults().killedAfter("publish dst", 1));
+
+    run().warns("TM505");
+
+    assertMirrored();
+    assertThat(watermark(), startsWith("2024-01-03"));
+    assertThat(Files.exists(folder.resolve(".tidemark/state.db")), is(false));
+  }
+}
