@@ -98,7 +98,7 @@ record InMemoryLoadResult(List<InMemoryRow> rows, RowCounts counts) {
 
   /** Numbers and times are compared by value, and other types as text. NULL is lowest. */
   private static Comparator<InMemoryRow> rank(Schema staged, List<String> orderBy) {
-    Comparator<InMemoryRow> rank = (left, right) -> 0;
+    Comparator<InMemoryRow> rank = Comparator.comparingInt(unused -> 0);
     for (String name : orderBy) {
       CursorType type =
           CursorType.of(staged.get(staged.indexOf(name)).type()).orElse(CursorType.TEXT);
