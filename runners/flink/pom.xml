@@ -82,6 +82,14 @@
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- This only orders the build. The example's classes must stay off the class path. -->
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-examples</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -9,6 +9,7 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.matchesPattern;
 
+import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
@@ -110,6 +111,22 @@ class ArchiveIT extends PostgresMirrorFixture {
     assertThat(
         Sql.duckdb().value("SELECT count(*) FROM '" + project + "/out/lake/**/*.parquet'"),
         is("61"));
+  }
+
+  @Test
+  void theExampleConnectorLoadsFromThePluginsFolder() throws IOException {
+    DownloadedJars.addExampleConnector(folder);
+    edit("connections.yml", "lake: {", "text: {connector: textfolder, root: text}\nlake: {");
+    write(PIPELINE, "INSERT INTO {{ sink('text', 'log', duplicates: 'accept') }} " + ALL);
+    write(
+        "pipelines/u.sql",
+        "INSERT INTO {{ sink('dst', 'copy', strategy: 'replace') }} FROM {{ source('text', 'log')"
+            + " }}");
+    insert(1, "2024-01-01");
+
+    finish(start(folder, "", "run")).succeeds();
+
+    assertThat(copy(), is("1a"));
   }
 
   @Test

@@ -8,21 +8,29 @@ import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 import static org.hamcrest.Matchers.startsWith;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.tidemark.engine.job.WorkerEnvironment;
 import dev.tidemark.engine.run.ClusterInfo;
 import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.cli.Faults;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import dev.tidemark.testing.cli.Result;
+import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -106,6 +114,62 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
                     + " 'query %'")),
         everyItem(is(empty())));
     assertThat(Files.exists(folder.resolve(".tidemark")), is(false));
+  }
+
+  @Test
+  void workersLoadPluginsFromTheTempLocationAndRefuseOneThatWasChanged() throws IOException {
+    byte[] jar = Files.readAllBytes(DownloadedJars.addExampleConnector(folder));
+    Path shipped =
+        folder.resolve(
+            "shared/tidemark/plugins/"
+                + HexFormat.of().formatHex(Identifiers.sha256().digest(jar))
+                + ".jar");
+    edit(
+        "connections.yml",
+        "lake: {",
+        "text: {connector: textfolder, root: " + folder.resolve("text") + "}\nlake: {");
+    write(PIPELINE, "INSERT INTO {{ sink('text', 'log', duplicates: 'accept') }} " + ALL);
+    Folders.write(shipped, "x".repeat(jar.length));
+    tidemark("run").fails(2, "TM113", "was changed, so delete it");
+
+    Files.delete(shipped);
+    run("--until-caught-up").prints("text.log: 4 read, 4 inserted");
+
+    assertThat(Files.readAllBytes(shipped), is(jar));
+    assertThat(
+        Folders.files(folder.resolve("text"), ".rows").stream()
+            .flatMap(file -> Folders.read(file).lines().skip(1))
+            .map(line -> line.substring(0, 3))
+            .sorted()
+            .toList(),
+        contains("1\ta", "2\ta", "3\ta", "4\ta"));
+  }
+
+  @Test
+  void workersOfAnotherUserMayReadTheSpoolOfAChangeLog() {
+    read("sync: {mode: cdc}");
+    edit("connections.yml", PostgresServer.PASSWORD, "${TIDEMARK_TEST_PASSWORD}");
+    write(
+        PIPELINE,
+        "INSERT INTO {{ sink('dst', 'copy', strategy: 'merge', on_delete: 'delete') }} " + ALL);
+    tidemark("cdc", "setup").succeeds();
+    run();
+    source.execute("DELETE FROM t WHERE id > 1");
+    List<Set<PosixFilePermission>> modes = new CopyOnWriteArrayList<>();
+    Runnable look =
+        () ->
+            Folders.files(folder.resolve("shared"), ".staged")
+                .forEach(file -> modes.add(modeOf(file)));
+
+    tidemark(new Faults().before("publish", 1, look), "run").succeeds();
+
+    assertThat(modes, contains(modeOf(folder.resolve(PIPELINE))));
+    assertThat(copy(), is("1a"));
+    tidemark("cdc", "drop", "src.t", "--yes").succeeds();
+  }
+
+  private static Set<PosixFilePermission> modeOf(Path file) {
+    return assertDoesNotThrow(() -> Files.getPosixFilePermissions(file));
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
+import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.FlinkCommands;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
@@ -20,6 +21,51 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class FlinkJarIT extends SessionClusterSuite {
   private static final Path DIST = Path.of("target/dist").toAbsolutePath();
+
+  private void loadOnACluster() throws Exception {
+    List<Path> libraries =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+            .map(Path::of)
+            .toList();
+    startCluster(FlinkCommands.distribution(DIST.resolve("engine"), libraries), 1);
+    List<String> command =
+        flink.client(
+            "run",
+            "-p",
+            "1",
+            DIST.resolve("tidemark-flink.jar").toString(),
+            "run",
+            "--until-caught-up",
+            "--project",
+            folder.toString(),
+            "--",
+            "--tempLocation=" + folder.resolve("shared"));
+    int exit = start(command, "client.log").waitFor();
+    assertThat(Folders.read(clusterFolder.resolve("client.log")), exit, is(0));
+  }
+
+  @Test
+  void aTaskManagerLoadsTheProjectsPlugins() throws Exception {
+    PostgresDb db = PostgresServer.shared().newDatabase();
+    db.sql().execute("CREATE TABLE t AS SELECT generate_series(1, 3) AS id");
+    DownloadedJars.addExampleConnector(folder);
+    write("project.yml", "state: {backend: postgres, connection: db}");
+    write(
+        "connections.yml",
+        "db: {"
+            + db.settings().replace(PostgresServer.PASSWORD, "${TIDEMARK_TEST_PASSWORD}")
+            + "}\ntext: {connector: textfolder, root: "
+            + folder.resolve("text")
+            + "}");
+    write("pipelines/out.sql", "INSERT INTO {{ sink('text', 't') }} FROM {{ source('db', 't') }}");
+    write(
+        "pipelines/back.sql",
+        "INSERT INTO {{ sink('db', 'copy') }} FROM {{ source('text', 't') }}");
+
+    loadOnACluster();
+
+    assertThat(db.sql().rows("TABLE copy ORDER BY id"), is(List.of("1", "2", "3")));
+  }
 
   /** Each job starts DuckDB for its SQL. If each kept its classes, the 19th would have no room. */
   @Test
@@ -39,29 +85,7 @@ class FlinkJarIT extends SessionClusterSuite {
         "pipelines/t.sql",
         "INSERT INTO {{ sink('db', 'copy', strategy: 'merge', keys: ['id']) }} SELECT id, id * 2 AS"
             + " twice FROM {{ source('db', 't') }}");
-    List<Path> libraries =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .map(Path::of)
-            .toList();
-    startCluster(FlinkCommands.distribution(DIST.resolve("engine"), libraries), 1);
-
-    int exit =
-        start(
-                flink.client(
-                    "run",
-                    "-p",
-                    "1",
-                    DIST.resolve("tidemark-flink.jar").toString(),
-                    "run",
-                    "--until-caught-up",
-                    "--project",
-                    folder.toString(),
-                    "--",
-                    "--tempLocation=" + folder.resolve("shared")),
-                "client.log")
-            .waitFor();
-
-    assertThat(Folders.read(clusterFolder.resolve("client.log")), exit, is(0));
+    loadOnACluster();
     assertThat(
         flink.overview(),
         containsString("\"jobs-finished\":25,\"jobs-cancelled\":0,\"jobs-failed\":0"));

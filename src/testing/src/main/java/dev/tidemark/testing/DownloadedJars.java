@@ -1,5 +1,7 @@
 package dev.tidemark.testing;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -16,9 +18,16 @@ public final class DownloadedJars {
     return find("src/testing/target/old-mariadb-driver.jar");
   }
 
-  /** The connector of {@code examples/connector}, as its own build made it. */
-  public static Path exampleConnector() {
-    return find("examples/target/built/connector/target/textfolder.jar");
+  /** Puts the jar that the build of {@code examples/connector} made into a project's plugins. */
+  public static Path addExampleConnector(Path project) {
+    try {
+      Path plugins = Files.createDirectories(project.resolve("plugins"));
+      return Files.copy(
+          find("examples/target/built/connector/target/textfolder.jar"),
+          plugins.resolve("textfolder.jar"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Path find(String jar) {

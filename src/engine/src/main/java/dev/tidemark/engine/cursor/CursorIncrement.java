@@ -82,7 +82,7 @@ public record CursorIncrement(
         group.position() == null || group.position().fingerprinted().equals(columns);
     // Stored fingerprints are kept where the slices made no new ones.
     Stream<RowFingerprint> unread =
-        RowFingerprint.decode(group.seen(), cursor.type()).stream()
+        RowFingerprint.decode(group.fingerprints(), cursor.type()).stream()
             .filter(
                 row -> done.stream().noneMatch(slice -> slice.remembered().contains(row.cursor())))
             .map(row -> sameColumns ? row : row.withAnyHash());

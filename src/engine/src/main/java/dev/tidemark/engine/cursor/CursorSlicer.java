@@ -83,7 +83,10 @@ public final class CursorSlicer {
     Bound start = groups.get(0).floor();
     for (SinkGroup group : groups) {
       start = Bound.lowest(start, group.floor());
-      start = group.always() == null ? start : Bound.lowest(start, group.always().lower());
+      start =
+          group.alwaysDelivered() == null
+              ? start
+              : Bound.lowest(start, group.alwaysDelivered().lower());
     }
     if (hasNewWindow) {
       intervals.set(0, new Interval(start, intervals.get(0).upper()));
@@ -197,7 +200,7 @@ public final class CursorSlicer {
       floor = order > 0 ? Bound.highest(floor, allowed.lower()) : floor;
       overlap = order < 0 ? allowed.and(Interval.upTo(Bound.including(watermark))) : null;
     }
-    return new SinkGroup(position, group.seen(), floor, takesNulls(group), overlap, false);
+    return new SinkGroup(position, group.fingerprints(), floor, takesNulls(group), overlap, false);
   }
 
   private boolean takesNulls(SinkGroup group) {

@@ -28,7 +28,8 @@ final class DeliveredRowIndex {
     this.group = group;
     aboveFloor = Interval.from(group.floor());
     boolean comparable = group.isComparable(increment.columns());
-    for (RowFingerprint row : RowFingerprint.decode(group.seen(), increment.cursor().type())) {
+    for (RowFingerprint row :
+        RowFingerprint.decode(group.fingerprints(), increment.cursor().type())) {
       String hash = comparable ? row.hash() : RowFingerprint.ANY;
       fingerprints
           .computeIfAbsent(row.cursor(), absent -> new HashMap<>())
@@ -53,7 +54,7 @@ final class DeliveredRowIndex {
     if (value == null) {
       return group.takesNulls();
     }
-    if (group.always() != null && group.always().contains(value)) {
+    if (group.alwaysDelivered() != null && group.alwaysDelivered().contains(value)) {
       return true;
     }
     Map<String, Integer> hashes = fingerprints.get(value);

@@ -46,7 +46,7 @@ public record RestoreDetector(CursorConfig config, SinkGroup group, SourceProjec
       return Optional.empty();
     }
     Set<String> remembered =
-        RowFingerprint.decode(group.seen(), cursor.type()).stream()
+        RowFingerprint.decode(group.fingerprints(), cursor.type()).stream()
             .filter(row -> row.cursor().equals(watermark))
             .map(RowFingerprint::hash)
             .collect(toSet());

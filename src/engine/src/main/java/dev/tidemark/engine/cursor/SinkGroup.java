@@ -13,18 +13,18 @@ import org.jspecify.annotations.Nullable;
  * normally has one group. It has more after some sinks published a commit and another sink failed.
  *
  * @param position null before a first load
- * @param seen the encoded fingerprints of the position
+ * @param fingerprints the encoded fingerprints of the position
  * @param floor rows below this bound count as delivered
  * @param takesNulls whether rows with a NULL cursor are delivered
- * @param always rows in this range are delivered even if they were delivered before
+ * @param alwaysDelivered rows in this range are delivered even if they were delivered before
  * @param inverted whether the group takes the rows that were delivered, instead of the new rows
  */
 public record SinkGroup(
     @Nullable ReadPosition position,
-    String seen,
+    String fingerprints,
     @Nullable Bound floor,
     boolean takesNulls,
-    @Nullable Interval always,
+    @Nullable Interval alwaysDelivered,
     boolean inverted)
     implements Serializable {
   /** The group at a stored position. */
@@ -39,7 +39,7 @@ public record SinkGroup(
 
   /** Returns a group that takes exactly the rows which this group has already received. */
   public SinkGroup invert() {
-    return new SinkGroup(position, seen, floor, false, null, true);
+    return new SinkGroup(position, fingerprints, floor, false, null, true);
   }
 
   @Nullable CursorValue watermark() {
@@ -49,7 +49,7 @@ public record SinkGroup(
   /** Whether the stored fingerprints can be computed again from rows with these columns. */
   boolean isComparable(Map<String, String> columns) {
     return position == null
-        || seen.isEmpty()
+        || fingerprints.isEmpty()
         || columns.entrySet().containsAll(position.fingerprinted().entrySet());
   }
 }

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param slices the most slices that the job may read
  * @param fullRefresh whether to ignore stored state
  * @param reload a range to load again instead of the next slices
- * @param inherited another tool's watermarks, by key, for entities that have no state record
+ * @param imported another tool's watermarks, by key, for entities that have no state record
  * @param backlogs the changes that were read from change logs, by entity key
  */
 public record JobRequest(
     int slices,
     boolean fullRefresh,
     @Nullable Range reload,
-    Map<String, ImportedWatermark> inherited,
+    Map<String, ImportedWatermark> imported,
     Map<String, ChangeBacklog> backlogs)
     implements Serializable {
   /** Cursor values as the user wrote them. Both are included. */

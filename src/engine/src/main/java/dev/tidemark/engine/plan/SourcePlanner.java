@@ -210,7 +210,7 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
     // Identical rows must be deduplicated in the same split. Without a split key, use one split.
     boolean deduplicates =
         increment instanceof CursorIncrement cursor
-            && cursor.groups().stream().anyMatch(group -> !group.seen().isEmpty());
+            && cursor.groups().stream().anyMatch(group -> !group.fingerprints().isEmpty());
     int maxSplits = deduplicates && !projection.splitsByKey() ? 1 : maxSplits(readPlan.slices());
     List<List<String>> splits = new ArrayList<>();
     long rows = 0;

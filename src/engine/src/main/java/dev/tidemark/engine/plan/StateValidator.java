@@ -148,7 +148,7 @@ record StateValidator(
   /** Without a state record, this is a first run, unless a sink's ledger shows earlier commits. */
   private EntityProgress withoutRecord(String key, CursorConfig config, List<FlowOutput> outputs) {
     outputs.forEach(out -> FailureContext.of(out.write()).run(() -> requireNoAppends(key, out)));
-    JobRequest.ImportedWatermark imported = job.request().inherited().get(key);
+    JobRequest.ImportedWatermark imported = job.request().imported().get(key);
     if (imported == null) {
       return EntityProgress.NONE;
     }

@@ -31,7 +31,7 @@ record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
   }
 
   @Override
-  public Problem refused(SQLException e) {
+  public Problem connectFailure(SQLException e) {
     return file.refused(
         isTransient(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CONNECTION_FAILED,
         isTransient(e) ? "another program holds its lock" : reason(e));

@@ -96,7 +96,7 @@ final class DuckDbTargetTable implements TargetTable {
   }
 
   @Override
-  public TargetConstraints rules() {
+  public TargetConstraints constraints() {
     return new DuckDbConstraints(session, this);
   }
 
@@ -121,7 +121,7 @@ final class DuckDbTargetTable implements TargetTable {
   }
 
   @Override
-  public Optional<String> findMisfit(String stage, TargetColumn target) {
+  public Optional<String> findAlteredValue(String stage, TargetColumn target) {
     Column column = target.staged();
     String value = target.stagedQuoted();
     String converted = "TRY_CAST(" + value + " AS " + target.type() + ")";
@@ -143,11 +143,13 @@ final class DuckDbTargetTable implements TargetTable {
     // Compare as text, because DuckDB treats an interval of 1 month as equal to 30 days.
     String differs = "CAST(%s AS VARCHAR) IS DISTINCT FROM CAST(%s AS VARCHAR)";
     return Strings.join(
-        " OR ", columns, column -> Strings.format(differs, column.held(), column.offered(this)));
+        " OR ",
+        columns,
+        column -> Strings.format(differs, column.targetValue(), column.stagedValue(this)));
   }
 
   @Override
-  public long empty() {
+  public long removeAllRows() {
     return session.execute("DELETE FROM " + name());
   }
 

@@ -25,7 +25,7 @@ record SqliteDatabase(DatabaseFile file, boolean toWrite) implements Database {
   }
 
   @Override
-  public Problem refused(SQLException e) {
+  public Problem connectFailure(SQLException e) {
     return file.refused(
         isTransient(e) ? ErrorCode.UNAVAILABLE : ErrorCode.CONNECTION_FAILED, reason(e));
   }

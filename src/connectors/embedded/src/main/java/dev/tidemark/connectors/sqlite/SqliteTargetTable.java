@@ -50,7 +50,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   }
 
   @Override
-  public SqliteConstraints rules() {
+  public SqliteConstraints constraints() {
     return new SqliteConstraints(session, simpleName);
   }
 
@@ -62,7 +62,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
     String update = TargetTable.super.assign(table, values, source, on, condition);
-    return table.equals(name()) && rules().hasConflictClause()
+    return table.equals(name()) && constraints().hasConflictClause()
         ? update.replaceFirst("UPDATE", "UPDATE OR ABORT")
         : update;
   }
@@ -70,7 +70,9 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   @Override
   public String insertNew(List<TargetColumn> columns, String query) {
     String insert = insert(columns, query);
-    return rules().hasConflictClause() ? insert.replaceFirst("INSERT", "INSERT OR ABORT") : insert;
+    return constraints().hasConflictClause()
+        ? insert.replaceFirst("INSERT", "INSERT OR ABORT")
+        : insert;
   }
 
   @Override
@@ -96,7 +98,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
 
   /** Stores each value as the target would, and reads both forms back as the staged type. */
   @Override
-  public Optional<String> findMisfit(String stage, TargetColumn target) {
+  public Optional<String> findAlteredValue(String stage, TargetColumn target) {
     Column column = target.staged();
 
     SqliteTypes.Affinity affinity = SqliteTypes.Affinity.of(target.type());
@@ -144,11 +146,11 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
     return Strings.join(
         " OR ",
         columns,
-        column -> column.held() + " IS NOT " + column.offered(this) + " COLLATE BINARY");
+        column -> column.targetValue() + " IS NOT " + column.stagedValue(this) + " COLLATE BINARY");
   }
 
   @Override
-  public long empty() {
+  public long removeAllRows() {
     return session.execute("DELETE FROM " + name());
   }
 
@@ -194,7 +196,7 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
         + " WHERE ("
         + Strings.list(keys, TargetColumn::quoted)
         + ") IN (SELECT "
-        + Strings.list(keys, TargetColumn::held)
+        + Strings.list(keys, TargetColumn::targetValue)
         + " FROM "
         + source
         + " AS s JOIN "

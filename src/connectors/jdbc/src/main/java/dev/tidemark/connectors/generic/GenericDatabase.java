@@ -188,11 +188,11 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   }
 
   @Override
-  public Problem refused(SQLException e) {
+  public Problem connectFailure(SQLException e) {
     boolean isBadLogin = String.valueOf(e.getSQLState()).startsWith("28");
     String fix =
         isBadLogin ? "check 'user' and 'password'" : "check 'url', and that the database is up";
-    return ServerSettings.refused(this, spec, DriverUrl.of(spec).redacted(), e, fix);
+    return ServerSettings.connectFailure(this, spec, DriverUrl.of(spec).redacted(), e, fix);
   }
 
   /** Not every driver implements {@code getLargeUpdateCount}. */

@@ -67,12 +67,12 @@ final class GenericSource implements Source {
 
   @Override
   public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
-    return Optional.of(relation().axis(cursor));
+    return Optional.of(relation().cursorStatistics(cursor));
   }
 
   @Override
   public Splits split(ScanRequest scan, int workers, int maxSplits) {
-    return relation().divide(scan, workers, maxSplits);
+    return relation().split(scan, workers, maxSplits);
   }
 
   @Override

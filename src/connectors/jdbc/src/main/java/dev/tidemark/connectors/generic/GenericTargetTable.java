@@ -93,13 +93,13 @@ final class GenericTargetTable implements TargetTable {
   }
 
   @Override
-  public TargetConstraints rules() {
+  public TargetConstraints constraints() {
     return new GenericConstraints(metadata, resolved());
   }
 
   @Override
   public String insert(List<TargetColumn> columns, String query) {
-    Set<String> identities = rules().identityColumns();
+    Set<String> identities = constraints().identityColumns();
     boolean overrides = columns.stream().anyMatch(column -> identities.contains(column.name()));
     return TargetTable.super.insert(columns, (overrides ? "OVERRIDING SYSTEM VALUE " : "") + query);
   }
@@ -181,7 +181,7 @@ final class GenericTargetTable implements TargetTable {
   }
 
   @Override
-  public Optional<String> findMisfit(String stage, TargetColumn column) {
+  public Optional<String> findAlteredValue(String stage, TargetColumn column) {
     String value = column.stagedQuoted();
     String converted = cast(value, column.type());
     String changed =
@@ -213,8 +213,8 @@ final class GenericTargetTable implements TargetTable {
   }
 
   private String differs(TargetColumn column) {
-    String held = column.held();
-    String offered = column.offered(this);
+    String held = column.targetValue();
+    String offered = column.stagedValue(this);
     return Strings.format(
         "%3$s <> %4$s OR (%1$s IS NULL AND %2$s IS NOT NULL) OR (%1$s IS NOT NULL AND %2$s IS"
             + " NULL)",
@@ -227,7 +227,7 @@ final class GenericTargetTable implements TargetTable {
     return isText(key.type())
         ? Strings.format(
             "%s AND %s = %s",
-            byIndex, exact(key.held(), key.type()), exact(key.offered(this), key.type()))
+            byIndex, exact(key.targetValue(), key.type()), exact(key.stagedValue(this), key.type()))
         : byIndex;
   }
 
@@ -246,7 +246,7 @@ final class GenericTargetTable implements TargetTable {
   }
 
   @Override
-  public long empty() {
+  public long removeAllRows() {
     ForeignKeyGuard.refuse(session, name(), null, resolved(), ForeignKeyGuard::cascades);
     return session.execute("DELETE FROM " + name());
   }

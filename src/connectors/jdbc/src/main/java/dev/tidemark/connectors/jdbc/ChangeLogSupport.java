@@ -28,7 +28,7 @@ public final class ChangeLogSupport {
   }
 
   /** Rejects the {@code own} options without CDC, and the {@code instead} options with CDC. */
-  public static void check(ReadSpec read, List<Option<?>> own, List<Option<?>> instead) {
+  public static void checkOptions(ReadSpec read, List<Option<?>> own, List<Option<?>> instead) {
     if (!read.sync().mayFollowLog() && !read.sync().wasChosen()) {
       own.forEach(option -> read.options().refuse("with 'mode: cdc'", option));
     }
@@ -45,12 +45,12 @@ public final class ChangeLogSupport {
   }
 
   /** Whether a read may use a column. */
-  public static boolean selects(ReadSpec read, String column) {
+  public static boolean readsColumn(ReadSpec read, String column) {
     return read.columns().isEmpty() || read.declaration(column).isPresent();
   }
 
   /** Warns of a change that was logged before its table had the given column. */
-  public static CountedWarning lacking(ReadSpec table, String column) {
+  public static CountedWarning missingColumnWarning(ReadSpec table, String column) {
     String what =
         Strings.format(
             "the log has no %s for %s to %s from before that column was added or captured, so it is"
@@ -60,7 +60,7 @@ public final class ChangeLogSupport {
   }
 
   /** Warns that a change of type may have rewritten a column's values without logging them. */
-  public static CountedWarning retyped(ReadSpec table, String column) {
+  public static CountedWarning typeChangeWarning(ReadSpec table, String column) {
     String what =
         Strings.format(
             "column %s of %s has another type now, and the log does not show whether its values"
@@ -70,7 +70,7 @@ public final class ChangeLogSupport {
   }
 
   /** Returns the error for a table that was altered during the run. */
-  public static Problem altered(ReadSpec table) {
+  public static Problem alteredDuringRun(ReadSpec table) {
     return new Problem(
         ErrorCode.UNAVAILABLE,
         table.key() + " was altered during the run",

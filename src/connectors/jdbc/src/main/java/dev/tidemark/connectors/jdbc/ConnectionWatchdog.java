@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Keeps one connection from hanging. When a call has been blocked for some seconds, the watchdog
  * asks the server about the session over a second connection. A slow statement may continue. A lock
  * wait is reported with its blocker. If the server is unreachable, or is not working on our
- * statement, for {@link Timeouts#silence}, the watchdog closes the connection, so that the blocked
- * call fails.
+ * statement, for {@link Timeouts#silenceLimit}, the watchdog closes the connection, so that the
+ * blocked call fails.
  *
  * <p>A socket timeout alone would end slow statements too. TCP keep-alive alone is not enough
  * either, because the operating system of a frozen proxy still answers it.
@@ -155,7 +155,7 @@ final class ConnectionWatchdog implements AutoCloseable {
       return;
     }
     Duration limit =
-        timeouts.connect().isZero() && !mayInspect ? timeouts.silence() : timeouts.connect();
+        timeouts.connect().isZero() && !mayInspect ? timeouts.silenceLimit() : timeouts.connect();
     for (long start = System.nanoTime(); isStillBlocked(seen); LockSupport.parkNanos(TICK)) {
       if (!limit.isZero() && System.nanoTime() - start >= limit.toNanos()) {
         disconnect(limit);
@@ -165,7 +165,7 @@ final class ConnectionWatchdog implements AutoCloseable {
   }
 
   private void watchStatement(long seen) {
-    long silence = timeouts.silence().toNanos();
+    long silence = timeouts.silenceLimit().toNanos();
     long deadline = timeouts.deadline().map(Duration::toNanos).orElse(Long.MAX_VALUE);
     long start = System.nanoTime();
     long lastSeenAlive = start;
@@ -201,7 +201,7 @@ final class ConnectionWatchdog implements AutoCloseable {
   /** The delay is short enough to find the holder of a lock before the lock wait times out. */
   private long firstInspection() {
     long lock = timeouts.lock().isZero() ? Long.MAX_VALUE : timeouts.lock().toNanos();
-    return Math.min(FIRST_INSPECTION, Math.min(lock, timeouts.silence().toNanos()) / 4);
+    return Math.min(FIRST_INSPECTION, Math.min(lock, timeouts.silenceLimit().toNanos()) / 4);
   }
 
   private Activity inspect() {
@@ -242,7 +242,7 @@ final class ConnectionWatchdog implements AutoCloseable {
       notice(
           "has had no answer from the server",
           "none is needed yet: the connection is given up after "
-              + timeouts.silence().toSeconds()
+              + timeouts.silenceLimit().toSeconds()
               + " s of silence");
     } else if (activity instanceof Unknown) {
       notice(

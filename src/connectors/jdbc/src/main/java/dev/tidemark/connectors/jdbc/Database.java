@@ -99,7 +99,7 @@ public interface Database {
   }
 
   /** Explains a failure to connect. It must not show the password. */
-  Problem refused(SQLException e);
+  Problem connectFailure(SQLException e);
 
   /** Whether the same statement could succeed later, with nothing changed by the user. */
   boolean isTransient(SQLException e);

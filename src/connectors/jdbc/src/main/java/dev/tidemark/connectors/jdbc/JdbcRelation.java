@@ -65,7 +65,7 @@ public record JdbcRelation(
     return column.filter(found -> !UNORDERED.contains(found.kind()));
   }
 
-  public Source.Splits divide(ScanRequest scan, int workers, int maxSplits) {
+  public Source.Splits split(ScanRequest scan, int workers, int maxSplits) {
     Column key = maxSplits > 1 ? splitColumn().orElse(null) : null;
     long rows = key == null ? 0 : dialect.estimate(session, from(scan));
     int splits = KeyRangeSplitter.count(read, rows, workers, maxSplits, () -> key != null);
@@ -139,7 +139,7 @@ public record JdbcRelation(
   }
 
   /** With an index on the cursor, each of these queries reads only a few rows. */
-  public CursorStatistics axis(Cursor cursor) {
+  public CursorStatistics cursorStatistics(Cursor cursor) {
     Column column = column(cursor.column());
     Function<Vector, CursorValue> value = vector -> cursor.reader().read(vector, 0);
     return new CursorStatistics() {

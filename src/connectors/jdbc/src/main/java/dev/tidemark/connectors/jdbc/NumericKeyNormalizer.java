@@ -75,7 +75,7 @@ final class NumericKeyNormalizer {
 
   private void normalizeStage(TargetColumn key) {
     String groups = Strings.list(keys, this::stageGroup);
-    String text = isStagedAsText(key) ? "s." + key.stagedQuoted() : key.offered(table);
+    String text = isStagedAsText(key) ? "s." + key.stagedQuoted() : key.stagedValue(table);
     SqlTemplate sql =
         transfer.sql().with("key", key.stagedQuoted()).with("text", text).with("groups", groups);
     if (!exists(
@@ -127,17 +127,17 @@ final class NumericKeyNormalizer {
         .equals(List.of(last))) {
       return Optional.empty();
     }
-    String number = canonical(last.offered(table));
-    SqlTemplate sql = transfer.sql().with("held", last.held()).with("number", number);
+    String number = canonical(last.stagedValue(table));
+    SqlTemplate sql = transfer.sql().with("held", last.targetValue()).with("number", number);
     String range =
         sql.of(
             "{held} >= {} AND {held} < CONCAT({number}, '1') AND {} = {number}",
             trimEnd(number, '.'),
-            canonical(last.held()));
+            canonical(last.targetValue()));
     String on =
         joinOverKeys(i -> keys.get(i).equals(last) ? range : table.sameKey(keys.get(i)), " AND ");
     return table
-        .rules()
+        .constraints()
         .rangeJoin(transfer.load.key().names())
         .map(join -> sql.of("{stage} s {} {target} t ON {} WHERE 1 = 1", join, on));
   }
@@ -150,8 +150,8 @@ final class NumericKeyNormalizer {
     for (TargetColumn key : keys) {
       if (isTextInTarget(key)) {
         String staged =
-            "SELECT " + shorten.apply(key.offered(table)) + " FROM " + transfer.staged + " s";
-        rows.add(shorten.apply(key.held()) + " IN (" + staged + ")");
+            "SELECT " + shorten.apply(key.stagedValue(table)) + " FROM " + transfer.staged + " s";
+        rows.add(shorten.apply(key.targetValue()) + " IN (" + staged + ")");
       }
     }
     return rows.toString();
@@ -212,9 +212,9 @@ final class NumericKeyNormalizer {
             ) u) w WHERE is_staged = 0 AND tidemark_new{} IS NOT NULL)\
             """,
             Strings.list(numbers, i -> sql.of(stagedText, i, i)),
-            joinOverKeys(i -> keys.get(i).held() + " AS k" + i, ", "),
+            joinOverKeys(i -> keys.get(i).targetValue() + " AS k" + i, ", "),
             byIndex().orElseGet(this::byScan),
-            joinOverKeys(i -> keys.get(i).offered(table), ", "),
+            joinOverKeys(i -> keys.get(i).stagedValue(table), ", "),
             numbers.get(0)));
   }
 }

@@ -26,7 +26,7 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
           settings = fallback.get();
           continue;
         }
-        Problem refusal = settings.refused(e);
+        Problem refusal = settings.connectFailure(e);
         Optional<Duration> pause = settings.pauseAfterLogin(e, attempt);
         if (pause.isEmpty() || !mayInspect || Thread.currentThread().isInterrupted()) {
           throw new TidemarkException(refusal).because(e);

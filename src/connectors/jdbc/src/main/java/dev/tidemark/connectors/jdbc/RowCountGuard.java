@@ -80,16 +80,17 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
   }
 
   private String selectStaged(List<TargetColumn> columns, String from) {
-    return "SELECT " + Strings.list(columns, column -> column.offered(table)) + " FROM " + from;
+    return "SELECT " + Strings.list(columns, column -> column.stagedValue(table)) + " FROM " + from;
   }
 
   /** Inserts rows that have no key, and so cannot be looked up afterwards. */
   void insertAll(List<TargetColumn> columns, String from, long expected) {
-    if (!mustVerify() || !table.rules().mayLoseInserts()) {
+    if (!mustVerify() || !table.constraints().mayLoseInserts()) {
       requireAll(insert(columns, from), expected);
       return;
     }
-    String countQuery = table.rules().rowTally().orElse("SELECT count(*) FROM " + table.name());
+    String countQuery =
+        table.constraints().rowCountQuery().orElse("SELECT count(*) FROM " + table.name());
     long before = session.number(countQuery);
     long reported = insert(columns, from);
     long growth = session.number(countQuery) - before;
@@ -112,7 +113,7 @@ record RowCountGuard(JdbcSession session, TargetTable table, Interference interf
 
   private boolean lacksAny(List<TargetColumn> columns, String from) {
     String named =
-        Strings.list(columns, column -> column.offered(table) + " AS " + column.quoted());
+        Strings.list(columns, column -> column.stagedValue(table) + " AS " + column.quoted());
     String held = Strings.list(columns, TargetColumn::quoted);
     return count(
             Strings.format(

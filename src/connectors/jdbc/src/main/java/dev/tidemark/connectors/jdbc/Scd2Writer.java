@@ -44,12 +44,12 @@ final class Scd2Writer {
     validFrom = own.get(0).withStagedName(ChangeKind.TIME.name());
     validTo = own.get(1).withStagedName("tidemark_until");
     isCurrent = own.get(2).withStagedName("tidemark_current");
-    isOpen = validTo.held() + " IS NULL";
+    isOpen = validTo.targetValue() + " IS NULL";
     sql =
         transfer
             .sql()
-            .with("from", validFrom.held())
-            .with("to", validTo.held())
+            .with("from", validFrom.targetValue())
+            .with("to", validTo.targetValue())
             .with("until", validTo.stagedQuoted());
   }
 
@@ -104,8 +104,9 @@ final class Scd2Writer {
     String gone =
         transfer.missingKeys(
             isOpen,
-            sql.of("s.{time} <= {}", table.moment(tracking.micros(), validFrom.stagedType())));
-    return closeVersions(gone, transfer.sameMissingKey(), table.moment(at, validTo.type()));
+            sql.of(
+                "s.{time} <= {}", table.timestampSql(tracking.micros(), validFrom.stagedType())));
+    return closeVersions(gone, transfer.sameMissingKey(), table.timestampSql(at, validTo.type()));
   }
 
   private long closeVersions(String source, String on, String time) {
@@ -154,7 +155,7 @@ final class Scd2Writer {
    */
   private void postponeLate(long edge) {
     long at = transfer.load.hasLogChanges() ? edge + 1 : Math.max(edge + 1, tracking.micros());
-    String time = table.moment(at, validFrom.stagedType());
+    String time = table.timestampSql(at, validFrom.stagedType());
     String isLate = StagedRowDeduplicator.isAmong(sql.of("SELECT {tag} FROM {}", lateRows()));
     session.execute(sql.of("UPDATE {stage} SET {time} = {} WHERE {}", time, isLate));
   }
@@ -216,7 +217,7 @@ final class Scd2Writer {
         closeVersions(
             firstRows(),
             transfer.sameKey(),
-            validTo.withStagedName(ChangeKind.TIME.name()).offered(table));
+            validTo.withStagedName(ChangeKind.TIME.name()).stagedValue(table));
     String versions =
         sql.of(
             """

@@ -71,7 +71,7 @@ public final class ServerSettings {
   }
 
   /** Explains a failure to connect. */
-  public static Problem refused(
+  public static Problem connectFailure(
       Database database, ConnectionSpec spec, String address, SQLException e, String fix) {
     String reason =
         e.getCause() instanceof IOException network

@@ -83,7 +83,7 @@ final class StagePublisher {
       if (!load.empties()) {
         return 0;
       }
-      long removed = table.empty();
+      long removed = table.removeAllRows();
       transfer.writes.requireNone(table.name());
       return removed;
     }

@@ -52,8 +52,8 @@ final class StageTransfer {
     load = schemaUpdater.load();
     keys =
         columns.stream().filter(column -> load.key().columns().contains(column.staged())).toList();
-    generated = table.rules().generatedColumns();
-    Interference interference = table.rules().interference();
+    generated = table.constraints().generatedColumns();
+    Interference interference = table.constraints().interference();
     // The target may compute a different value for a generated key, just as a trigger could.
     if (interference == Interference.NONE && keys.stream().anyMatch(this::isGenerated)) {
       interference = Interference.TRIGGERS;
@@ -83,7 +83,7 @@ final class StageTransfer {
   StagedRowDeduplicator deduplicator() {
     Set<String> loose =
         keys.stream()
-            .filter(key -> load.hasLogChanges() && table.isLoose(key))
+            .filter(key -> load.hasLogChanges() && table.matchesLoosely(key))
             .map(key -> key.staged().name())
             .collect(toSet());
     return new StagedRowDeduplicator(
@@ -97,7 +97,7 @@ final class StageTransfer {
   /** The columns that an update writes. */
   List<TargetColumn> values() {
     return writable(columns).stream()
-        .filter(column -> !keys.contains(column) || table.isLoose(column))
+        .filter(column -> !keys.contains(column) || table.matchesLoosely(column))
         .toList();
   }
 
@@ -152,14 +152,14 @@ final class StageTransfer {
         .of(
             "(SELECT DISTINCT {} FROM {target} t LEFT JOIN {stage} s ON {sameKey} AND {} WHERE"
                 + " s.{tag} IS NULL AND {})",
-            Strings.list(keys, TargetColumn::held),
+            Strings.list(keys, TargetColumn::targetValue),
             isPresent,
             live);
   }
 
   /** Returns the condition that joins {@link #missingKeys} to the target. */
   String sameMissingKey() {
-    return Strings.join(" AND ", keys, key -> key.held() + " = s." + key.quoted());
+    return Strings.join(" AND ", keys, key -> key.targetValue() + " = s." + key.quoted());
   }
 
   /** Refuses a staged value that the target would change. */
@@ -182,7 +182,7 @@ final class StageTransfer {
     }
     Optional<String> misfit;
     try {
-      misfit = table.findMisfit(staged, column);
+      misfit = table.findAlteredValue(staged, column);
     } catch (TidemarkException e) {
       if (e.problem().code() != ErrorCode.WRITE_FAILED) {
         throw e;
@@ -228,7 +228,7 @@ final class StageTransfer {
    * @return false, with nothing changed, if a trigger or a foreign key makes this unsafe
    */
   boolean reinsert(String condition) {
-    Map<String, String> offered = TargetColumn.offers(table, values());
+    Map<String, String> offered = TargetColumn.stagedValues(table, values());
     List<TargetColumn> all = new ArrayList<>();
     table
         .columnsOf(table.simpleName())
@@ -239,11 +239,12 @@ final class StageTransfer {
     String values =
         Strings.list(
             written,
-            each -> offered.getOrDefault(each.quoted(), each.held()) + " AS " + each.quoted());
+            each ->
+                offered.getOrDefault(each.quoted(), each.targetValue()) + " AS " + each.quoted());
     String delete = table.delete(keys, staged, sameKey(), condition);
     Reinsertion reinsertion =
         new Reinsertion(values, matches(condition), delete, query -> table.insert(written, query));
-    List<String> statements = table.rules().reinsert(reinsertion);
+    List<String> statements = table.constraints().reinsert(reinsertion);
     statements.forEach(session::execute);
     return !statements.isEmpty();
   }

@@ -66,9 +66,9 @@ record StagedChangeResolver(StageTransfer transfer, StagedRowDeduplicator dedupl
             WHERE p.tidemark_last IS NULL AND {} IS NOT NULL AND {live})\
             """,
             column.needsCast()
-                ? transfer.table.cast(column.held(), column.stagedType())
-                : column.held(),
+                ? transfer.table.cast(column.targetValue(), column.stagedType())
+                : column.targetValue(),
             last,
-            column.held()));
+            column.targetValue()));
   }
 }

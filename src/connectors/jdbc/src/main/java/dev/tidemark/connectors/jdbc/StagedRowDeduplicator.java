@@ -110,7 +110,7 @@ record StagedRowDeduplicator(
     Column column = load.staged().get(load.staged().indexOf(name));
     String quoted = Identifiers.quote(name);
     boolean isText = isNumberAsText(column, table.typeOf(column));
-    String byNumber = isText ? table.approximate(quoted) + " DESC, " : "";
+    String byNumber = isText ? table.asSortableNumber(quoted) + " DESC, " : "";
     return "CASE WHEN " + quoted + " IS NULL THEN 1 ELSE 0 END, " + byNumber + quoted + " DESC";
   }
 
@@ -132,12 +132,13 @@ record StagedRowDeduplicator(
             .findFirst()
             .orElseThrow();
     UnaryOperator<String> comparable =
-        value -> isNumberAsText(column.staged(), column.type()) ? table.approximate(value) : value;
+        value ->
+            isNumberAsText(column.staged(), column.type()) ? table.asSortableNumber(value) : value;
     return Strings.format(
         "(%1$s > %2$s OR (%2$s IS NULL AND %1$s IS NOT NULL) OR ((%1$s = %2$s OR (%1$s IS NULL AND"
             + " %2$s IS NULL)) AND %3$s))",
-        comparable.apply(column.held()),
-        comparable.apply(column.offered(table)),
+        comparable.apply(column.targetValue()),
+        comparable.apply(column.stagedValue(table)),
         isHigher(order.subList(1, order.size()), columns));
   }
 

@@ -38,7 +38,7 @@ final class TableMerger {
         load.tracking() == null
             ? null
             : transfer.schemaUpdater.trackingColumns().stream().findFirst().orElse(null);
-    live = deletedAt == null ? StageTransfer.ALWAYS : deletedAt.held() + " IS NULL";
+    live = deletedAt == null ? StageTransfer.ALWAYS : deletedAt.targetValue() + " IS NULL";
   }
 
   RowCounts apply() {
@@ -68,7 +68,7 @@ final class TableMerger {
       return writes.delete(transfer.keys, transfer.staged, transfer.sameKey(), isDelete);
     }
     Map<String, String> time =
-        TargetColumn.offers(table, List.of(deletedAt.withStagedName(ChangeKind.TIME.name())));
+        TargetColumn.stagedValues(table, List.of(deletedAt.withStagedName(ChangeKind.TIME.name())));
     return writes.assign(time, transfer.staged, transfer.sameKey(), isDelete + " AND " + live);
   }
 
@@ -100,7 +100,7 @@ final class TableMerger {
     if (deletedAt == null) {
       return writes.delete(transfer.keys, missing, transfer.sameMissingKey(), live);
     }
-    String time = table.moment(tracking.micros(), deletedAt.type());
+    String time = table.timestampSql(tracking.micros(), deletedAt.type());
     return writes.assign(
         Map.of(deletedAt.quoted(), time), missing, transfer.sameMissingKey(), live);
   }
@@ -109,7 +109,7 @@ final class TableMerger {
     if (deduplicator.merge().keepsHigher()) {
       unstage(deduplicator.isTargetNewer(transfer.columns));
     }
-    Set<String> identityNames = table.rules().identityColumns();
+    Set<String> identityNames = table.constraints().identityColumns();
     List<TargetColumn> identities =
         transfer.values().stream().filter(column -> identityNames.contains(column.name())).toList();
     boolean renumbers =
@@ -149,7 +149,7 @@ final class TableMerger {
 
   /** No update can change an identity column, but an insert can give it any value. */
   private void renumber(List<TargetColumn> identities) {
-    Set<String> referenced = table.rules().referencedColumns();
+    Set<String> referenced = table.constraints().referencedColumns();
     if (identities.stream().anyMatch(column -> referenced.contains(column.name()))
         || !transfer.reinsert(transfer.changesAny(identities))) {
       String names = Strings.join(" or ", identities, column -> Problem.quote(column.name()));
@@ -184,9 +184,9 @@ final class TableMerger {
     if (deletedAt == null) {
       return new RowCounts(0, updated, 0, 0);
     }
-    Map<String, String> revived = TargetColumn.offers(table, values);
+    Map<String, String> revived = TargetColumn.stagedValues(table, values);
     revived.put(deletedAt.quoted(), "NULL");
-    String returns = transfer.isUpsert("s") + " AND " + deletedAt.held() + " IS NOT NULL";
+    String returns = transfer.isUpsert("s") + " AND " + deletedAt.targetValue() + " IS NOT NULL";
     long returned = writes.assign(revived, transfer.staged, transfer.sameKey(), returns);
     return new RowCounts(returned, updated, 0, 0);
   }

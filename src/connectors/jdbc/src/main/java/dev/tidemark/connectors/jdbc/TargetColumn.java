@@ -16,9 +16,9 @@ import java.util.Map;
  */
 public record TargetColumn(Column staged, String stagedType, String name, String type) {
   /** Returns the SQL of each staged value, by the quoted name of its target column. */
-  public static Map<String, String> offers(TargetTable table, List<TargetColumn> columns) {
+  public static Map<String, String> stagedValues(TargetTable table, List<TargetColumn> columns) {
     Map<String, String> values = new LinkedHashMap<>();
-    columns.forEach(column -> values.put(column.quoted(), column.offered(table)));
+    columns.forEach(column -> values.put(column.quoted(), column.stagedValue(table)));
     return values;
   }
 
@@ -55,12 +55,12 @@ public record TargetColumn(Column staged, String stagedType, String name, String
   }
 
   /** Returns the SQL of the value in the target. */
-  public String held() {
+  public String targetValue() {
     return "t." + quoted();
   }
 
   /** Returns the SQL of the staged value, cast to the target's type. */
-  public String offered(TargetTable table) {
+  public String stagedValue(TargetTable table) {
     String value = "s." + stagedQuoted();
     return needsCast() ? table.cast(value, type) : value;
   }

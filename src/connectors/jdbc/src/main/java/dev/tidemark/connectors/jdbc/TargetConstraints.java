@@ -66,7 +66,7 @@ public interface TargetConstraints {
    * Returns a query whose result changes by as much as the table's row count, if that is cheaper
    * than counting. It is used only if there is {@link #interference}.
    */
-  default Optional<String> rowTally() {
+  default Optional<String> rowCountQuery() {
     return Optional.empty();
   }
 

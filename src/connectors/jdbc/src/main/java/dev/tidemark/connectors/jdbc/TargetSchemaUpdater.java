@@ -148,7 +148,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     requireAllowed(added.filter(column -> !isAddedByTidemark(column)));
     List<Change> changes = new ArrayList<>(added.columns().stream().map(this::adding).toList());
     if (write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
-      Set<String> generated = table.rules().generatedColumns();
+      Set<String> generated = table.constraints().generatedColumns();
       for (TargetColumn column : matched) {
         if (!generated.contains(column.name())) {
           table.widen(column).ifPresent(type -> changes.add(widening(column, type)));
@@ -187,7 +187,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
   }
 
   private Change widening(TargetColumn column, String type) {
-    if (!table.rules().dropViewsOn(column).isEmpty()) {
+    if (!table.constraints().dropViewsOn(column).isEmpty()) {
       throw new TidemarkException(
           ErrorCode.WRITE_FAILED,
           Strings.format(

@@ -14,9 +14,9 @@ import java.util.Optional;
  */
 public interface TargetTable extends TableDefinition {
   /** Finds a staged value that the target's column would alter. Called only if the types differ. */
-  Optional<String> findMisfit(String stage, TargetColumn column);
+  Optional<String> findAlteredValue(String stage, TargetColumn column);
 
-  default TargetConstraints rules() {
+  default TargetConstraints constraints() {
     return new TargetConstraints() {};
   }
 
@@ -48,16 +48,16 @@ public interface TargetTable extends TableDefinition {
 
   /** A condition that one column of the key matches. It must let the target use its index. */
   default String sameKey(TargetColumn key) {
-    return key.held() + " = " + key.offered(this);
+    return key.targetValue() + " = " + key.stagedValue(this);
   }
 
   /** Whether {@link #sameKey} also matches other spellings, so an update must write the key too. */
-  default boolean isLoose(TargetColumn key) {
+  default boolean matchesLoosely(TargetColumn key) {
     return false;
   }
 
   /** Removes every row, in the current transaction, and says how many there were. */
-  long empty();
+  long removeAllRows();
 
   /** Returns a table that a delete would cascade into. The embedded databases never cascade. */
   default Optional<String> findCascade() {
@@ -81,7 +81,7 @@ public interface TargetTable extends TableDefinition {
   }
 
   /** Returns SQL that makes a number that is stored as text sort as a number. */
-  default String approximate(String text) {
+  default String asSortableNumber(String text) {
     return "CAST(" + text + " AS DOUBLE PRECISION)";
   }
 
@@ -97,7 +97,7 @@ public interface TargetTable extends TableDefinition {
 
   /** Returns the UPDATE that writes staged values into the matching rows that meet a condition. */
   default String update(String stage, List<TargetColumn> values, String sameKey, String condition) {
-    return assign(name(), TargetColumn.offers(this, values), stage, sameKey, condition);
+    return assign(name(), TargetColumn.stagedValues(this, values), stage, sameKey, condition);
   }
 
   /**
@@ -121,7 +121,7 @@ public interface TargetTable extends TableDefinition {
   }
 
   /** Returns SQL for a timestamp of the given type. {@code micros} counts from 1970. */
-  default String moment(long micros, String type) {
+  default String timestampSql(long micros, String type) {
     return cast(literal(DateTimes.timestamp(micros, ' ', true)), type);
   }
 

@@ -39,7 +39,7 @@ public record Timeouts(Duration connect, Optional<Duration> command, Duration lo
   }
 
   /** Returns how long a server may be silent while it is not seen working on our statement. */
-  public Duration silence() {
+  public Duration silenceLimit() {
     return deadline().filter(limit -> limit.compareTo(LONGEST_SILENCE) < 0).orElse(LONGEST_SILENCE);
   }
 

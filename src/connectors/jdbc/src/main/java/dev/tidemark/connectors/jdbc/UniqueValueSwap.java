@@ -33,7 +33,7 @@ final class UniqueValueSwap {
     this.transfer = transfer;
     session = transfer.session;
     table = transfer.table;
-    constraints = table.rules();
+    constraints = table.constraints();
   }
 
   /**
@@ -124,7 +124,7 @@ final class UniqueValueSwap {
     if (TargetColumn.isText(column.type())) {
       // The first form contains the old value, to pass a CHECK. The others fit a narrow column.
       return List.of(
-          "CONCAT('tidemark', " + NUMBER + ", " + column.held() + ")",
+          "CONCAT('tidemark', " + NUMBER + ", " + column.targetValue() + ")",
           "CONCAT('~', " + NUMBER + ")",
           "CONCAT('', " + NUMBER + ")");
     }
@@ -151,8 +151,8 @@ final class UniqueValueSwap {
                         ) used WHERE v IS NOT NULL) ordered\
                         """,
                         rows,
-                        column.held(),
-                        column.offered(table)))
+                        column.targetValue(),
+                        column.stagedValue(table)))
             .get(0);
     List<String> spares = new ArrayList<>();
     for (int i = 0; i < bases.size(); i++) {

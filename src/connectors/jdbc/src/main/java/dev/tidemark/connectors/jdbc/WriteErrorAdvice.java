@@ -21,7 +21,8 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
       "drop or rename the table, and load it again with 'tidemark run --full-refresh'";
 
   static boolean isUniqueViolation(TargetTable table, TidemarkException e) {
-    return e.getCause() instanceof SQLException cause && table.rules().isUniqueViolation(cause);
+    return e.getCause() instanceof SQLException cause
+        && table.constraints().isUniqueViolation(cause);
   }
 
   static TidemarkException withFix(TidemarkException e, String fix) {
@@ -47,7 +48,7 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
   }
 
   private Optional<String> fixOf(SQLException e) {
-    if (table.rules().isUniqueViolation(e)) {
+    if (table.constraints().isUniqueViolation(e)) {
       return Optional.of(
           "correct the rows that share the value, or drop that unique constraint of the target. If"
               + " the source has deleted the row that held the value, delete it from the target too"
@@ -88,7 +89,7 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
     Optional<String> wider = table.widen(column);
 
     String convert = "convert the value in the SQL, or ";
-    if (!table.rules().canRetype(column)) {
+    if (!table.constraints().canRetype(column)) {
       return convert + RELOAD;
     }
     if (wider.isPresent() && !write.schemaPolicy().allows(SchemaPolicy.EVOLVE)) {
@@ -107,7 +108,7 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
 
   /** Returns the statements that change a column's type, and any steps that must follow. */
   String retype(TargetColumn column, String type) {
-    List<String> drops = table.rules().dropViewsOn(column);
+    List<String> drops = table.constraints().dropViewsOn(column);
     String alter = table.forUser(table.retype(column, type));
     return drops.isEmpty()
         ? alter

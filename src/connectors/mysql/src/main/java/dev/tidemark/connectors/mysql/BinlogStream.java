@@ -68,7 +68,8 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
             framer.end(e);
           }
         });
-    try (Socket socket = new BinlogSocket(database.timeouts().silence(), listener::keepAlive)) {
+    try (Socket socket =
+        new BinlogSocket(database.timeouts().silenceLimit(), listener::keepAlive)) {
       client.setSocketFactory(() -> socket);
       client.connect();
     } catch (IOException e) {
@@ -104,7 +105,7 @@ record BinlogStream(MySqlDatabase database, JdbcSession session) {
       return session.explain(new SQLException(reason, "08S01", failure));
     }
     String state = cause instanceof AuthenticationException ? "28000" : "HY000";
-    return new TidemarkException(database.refused(new SQLException(reason, state)))
+    return new TidemarkException(database.connectFailure(new SQLException(reason, state)))
         .because(failure);
   }
 

@@ -114,7 +114,8 @@ record BinlogTable(JdbcSession session, String schema, String name) {
   private static boolean hasUnloggedDeletes(CascadingKey key, ReadSpec read) {
     return key.onDelete() == Rule.CASCADE
         || (key.onDelete() == Rule.SET_NULL
-            && key.columns().stream().anyMatch(column -> ChangeLogSupport.selects(read, column)));
+            && key.columns().stream()
+                .anyMatch(column -> ChangeLogSupport.readsColumn(read, column)));
   }
 
   private Prerequisite missingOnCascade(CascadingKey key) {

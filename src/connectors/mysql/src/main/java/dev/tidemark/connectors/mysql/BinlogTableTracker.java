@@ -79,7 +79,7 @@ final class BinlogTableTracker implements BinlogPositionTracker.StoredPosition {
             .map(MySqlColumn::name)
             .toList()
             .containsAll(consumer.columns().names())) {
-      fail(ChangeLogSupport.altered(read()));
+      fail(ChangeLogSupport.alteredDuringRun(read()));
     }
   }
 

@@ -56,7 +56,8 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
 
   @Override
   public Source source(ReadSpec read) {
-    ChangeLogSupport.check(read, List.of(CascadeDetector.ON_CASCADE), List.of(ReadSpec.QUERY));
+    ChangeLogSupport.checkOptions(
+        read, List.of(CascadeDetector.ON_CASCADE), List.of(ReadSpec.QUERY));
     ChangeLogSupport.refuseSlot(read);
     return new MySqlSource(read);
   }

@@ -217,14 +217,14 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   @Override
-  public Problem refused(SQLException e) {
+  public Problem connectFailure(SQLException e) {
     String fix = "check 'host', 'port' and 'ssl_mode', and that the server is up";
     if (NO_SUCH_DATABASE.contains(e.getErrorCode())) {
       fix = "check 'database' and the user's grants on it, or create it";
     } else if (String.valueOf(e.getSQLState()).startsWith("28") || (secondTry && lacksTls(e))) {
       fix = "check 'user' and 'password', and the hosts that the account may connect from";
     }
-    return ServerSettings.refused(this, spec, address(), e, fix);
+    return ServerSettings.connectFailure(this, spec, address(), e, fix);
   }
 
   @Override

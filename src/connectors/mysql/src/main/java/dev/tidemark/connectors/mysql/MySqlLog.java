@@ -106,7 +106,7 @@ final class MySqlLog implements ChangeLog {
     Instant time = Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
     BinlogCheckpoint.FileOrigin file = probe(position).file();
     if (!columns.equals(logged.columns())) {
-      throw new TidemarkException(ChangeLogSupport.altered(table));
+      throw new TidemarkException(ChangeLogSupport.alteredDuringRun(table));
     }
     // A file is identified by its creation second, so a reset must not happen in that second.
     if (file.created() == time.getEpochSecond()) {

@@ -112,12 +112,12 @@ final class MySqlSource implements Source {
         relation().columns().require(cursor.column(), read.key().toString(), read.place());
     return column.sqlIn(MySqlConnector.NAME).filter(MySqlTypes::isText).isPresent()
         ? Optional.empty()
-        : Optional.of(relation().axis(cursor));
+        : Optional.of(relation().cursorStatistics(cursor));
   }
 
   @Override
   public Splits split(ScanRequest scan, int workers, int maxSplits) {
-    return relation().divide(comparable(scan), workers, maxSplits);
+    return relation().split(comparable(scan), workers, maxSplits);
   }
 
   @Override

@@ -45,7 +45,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   @Override
-  public TargetConstraints rules() {
+  public TargetConstraints constraints() {
     return new MySqlConstraints(session, this);
   }
 
@@ -59,7 +59,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
    * temporary table, because creating one does not commit the transaction.
    */
   @Override
-  public Optional<String> findMisfit(String stage, TargetColumn column) {
+  public Optional<String> findAlteredValue(String stage, TargetColumn column) {
     if (isLosslessConversion(column)) {
       return Optional.empty();
     }
@@ -168,7 +168,10 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
         .map(
             column ->
                 "NOT "
-                    + same(column.held(), column.offered(this), MySqlTypes.isText(column.type())))
+                    + same(
+                        column.targetValue(),
+                        column.stagedValue(this),
+                        MySqlTypes.isText(column.type())))
         .collect(joining(" OR "));
   }
 
@@ -179,13 +182,13 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   @Override
   public String sameKey(TargetColumn key) {
     String byIndex = TargetTable.super.sameKey(key);
-    return MySqlTypes.isText(key.type()) && key.needsCast() && !isLoose(key)
-        ? byIndex + " AND " + same(key.held(), key.offered(this), true)
+    return MySqlTypes.isText(key.type()) && key.needsCast() && !matchesLoosely(key)
+        ? byIndex + " AND " + same(key.targetValue(), key.stagedValue(this), true)
         : byIndex;
   }
 
   @Override
-  public boolean isLoose(TargetColumn key) {
+  public boolean matchesLoosely(TargetColumn key) {
     Optional<String> collation = MySqlTypes.collation(key.type());
     return collation.isPresent()
         && !collation.get().equals(features().exactCollation())
@@ -212,7 +215,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   @Override
-  public String approximate(String text) {
+  public String asSortableNumber(String text) {
     return "(" + text + " + 0e0)";
   }
 
@@ -227,7 +230,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
    * cascade into a table that this user cannot even see.
    */
   @Override
-  public long empty() {
+  public long removeAllRows() {
     ForeignKeyGuard.refuse(
         session, name(), database, new TableName(null, simpleName()), rule -> true);
     session.execute("SET foreign_key_checks = 0");
@@ -278,7 +281,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   @Override
-  public String moment(long micros, String type) {
+  public String timestampSql(long micros, String type) {
     return literal(DateTimes.timestamp(micros, ' ', false));
   }
 

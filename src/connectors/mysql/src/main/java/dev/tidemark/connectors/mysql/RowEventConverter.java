@@ -52,7 +52,8 @@ final class RowEventConverter implements RowEventHandler {
       Column wanted = consumer.columns().get(i);
       int position = positions[i];
       if (position == ABSENT) {
-        missingColumnWarnings.add(ChangeLogSupport.lacking(table.read(), wanted.name()));
+        missingColumnWarnings.add(
+            ChangeLogSupport.missingColumnWarning(table.read(), wanted.name()));
       } else {
         decoders[i] =
             new BinlogValueDecoder(

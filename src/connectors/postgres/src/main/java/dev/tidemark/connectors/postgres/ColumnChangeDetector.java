@@ -144,7 +144,7 @@ final class ColumnChangeDetector {
 
   private void warnOfType(TableCheckpoint.Attribute column) {
     if (warned.add(column.name())) {
-      consumer.warn(ChangeLogSupport.retyped(table.read(), column.name()));
+      consumer.warn(ChangeLogSupport.typeChangeWarning(table.read(), column.name()));
     }
   }
 

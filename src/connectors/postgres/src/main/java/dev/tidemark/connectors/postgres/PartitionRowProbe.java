@@ -57,7 +57,8 @@ final class PartitionRowProbe {
     List<String> row =
         table.session().rows(fill(ACCESS)).stream()
             .findFirst()
-            .orElseThrow(() -> new TidemarkException(ChangeLogSupport.altered(table.read())));
+            .orElseThrow(
+                () -> new TidemarkException(ChangeLogSupport.alteredDuringRun(table.read())));
     name = row.get(0);
     boolean isDirect = row.get(1).equals("true");
     isReadable = isDirect || row.get(2).equals("true");

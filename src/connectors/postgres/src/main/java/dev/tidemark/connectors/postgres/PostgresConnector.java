@@ -75,7 +75,7 @@ public final class PostgresConnector extends JdbcConnector
 
   @Override
   public Source source(ReadSpec read) {
-    ChangeLogSupport.check(read, List.of(Publications.OPTION), List.of(ReadSpec.QUERY));
+    ChangeLogSupport.checkOptions(read, List.of(Publications.OPTION), List.of(ReadSpec.QUERY));
     return new PostgresSource(
         read, JdbcSession.toRead(new PostgresDatabase(read.connection(), true), read));
   }

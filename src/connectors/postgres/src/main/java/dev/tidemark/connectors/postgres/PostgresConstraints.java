@@ -64,7 +64,7 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
 
   /** The server counts each transaction's inserts and deletes, unless track_counts is off. */
   @Override
-  public Optional<String> rowTally() {
+  public Optional<String> rowCountQuery() {
     String isCounted =
         "{tree} SELECT 1 FROM tree JOIN pg_class ON oid = id HAVING bool_and(relkind IN ('r', 'p'))"
             + " AND current_setting('track_counts')::boolean";

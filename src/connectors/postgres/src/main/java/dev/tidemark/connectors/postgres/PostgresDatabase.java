@@ -152,7 +152,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
   }
 
   @Override
-  public Problem refused(SQLException e) {
+  public Problem connectFailure(SQLException e) {
     String state = String.valueOf(e.getSQLState());
     String fix = "check 'host', 'port' and 'ssl_mode', and that the server is up";
     if (state.startsWith("28") || reason(e).contains("password")) {
@@ -160,7 +160,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     } else if (state.equals("3D000")) {
       fix = "check 'database', or create it";
     }
-    return ServerSettings.refused(this, spec, address(), e, fix);
+    return ServerSettings.connectFailure(this, spec, address(), e, fix);
   }
 
   @Override

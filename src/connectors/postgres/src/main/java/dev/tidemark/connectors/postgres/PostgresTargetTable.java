@@ -82,13 +82,13 @@ final class PostgresTargetTable implements TargetTable {
   }
 
   @Override
-  public TargetConstraints rules() {
+  public TargetConstraints constraints() {
     return new PostgresConstraints(session, new TableName(schema(), simpleName()));
   }
 
   /** Values of these types can be equal but print differently, like 1.0 and 1.00. */
   @Override
-  public boolean isLoose(TargetColumn key) {
+  public boolean matchesLoosely(TargetColumn key) {
     return !key.needsCast()
         && key.type().matches("(numeric|interval|jsonb|real|double precision|bpchar)(\\[])?");
   }
@@ -131,7 +131,7 @@ final class PostgresTargetTable implements TargetTable {
   }
 
   @Override
-  public Optional<String> findMisfit(String stage, TargetColumn target) {
+  public Optional<String> findAlteredValue(String stage, TargetColumn target) {
     Column column = target.staged();
     String targetType = target.type();
     String value = Identifiers.quote(column.name());
@@ -155,13 +155,14 @@ final class PostgresTargetTable implements TargetTable {
   @Override
   public String differs(List<TargetColumn> columns) {
     // This compares the stored bytes, so it works for types that have no equality, such as json.
-    String offered = Strings.list(columns, column -> column.offered(this));
+    String offered = Strings.list(columns, column -> column.stagedValue(this));
     return Strings.format(
-        "ROW(%s)::record *<> ROW(%s)::record", Strings.list(columns, TargetColumn::held), offered);
+        "ROW(%s)::record *<> ROW(%s)::record",
+        Strings.list(columns, TargetColumn::targetValue), offered);
   }
 
   @Override
-  public long empty() {
+  public long removeAllRows() {
     // DELETE would follow ON DELETE CASCADE into other tables, and TRUNCATE would be refused.
     String referring =
         "SELECT relname FROM pg_constraint JOIN pg_class c ON c.oid = conrelid WHERE confrelid = %s"

@@ -75,7 +75,7 @@ final class ReplicaIdentity {
       String name = column.get(0);
       boolean isRead =
           column.get(3).equals("true")
-              && (key.contains(name) || ChangeLogSupport.selects(table.read(), name));
+              && (key.contains(name) || ChangeLogSupport.readsColumn(table.read(), name));
       boolean blocksWrites = canPublishGenerated && column.get(2).equals("true");
       if (canPublishGenerated && column.get(1).equals("s")) {
         storedColumn = isRead || blocksWrites ? name : storedColumn;

@@ -40,8 +40,8 @@ record ReplicationConnection(PostgresDatabase database) implements Database {
   }
 
   @Override
-  public Problem refused(SQLException e) {
-    return database.refused(e);
+  public Problem connectFailure(SQLException e) {
+    return database.connectFailure(e);
   }
 
   @Override

@@ -68,7 +68,7 @@ final class TupleConverter {
       unreadable =
           "the log has its column " + Problem.quote(name) + " under a name that it no longer has";
     } else if (position == ABSENT) {
-      missingColumnWarnings.add(ChangeLogSupport.lacking(tracker.read(), name));
+      missingColumnWarnings.add(ChangeLogSupport.missingColumnWarning(tracker.read(), name));
     }
     return position;
   }

@@ -76,7 +76,7 @@ final class WalTableTracker {
   private void checkColumn(String name) {
     TableCheckpoint.Attribute column = current.column(name).orElse(null);
     if (column == null || !nativeSchema.names().contains(name)) {
-      fail(ChangeLogSupport.altered(read()));
+      fail(ChangeLogSupport.alteredDuringRun(read()));
     } else if (previous.column(name).filter(old -> old.number() != column.number()).isPresent()) {
       stop(
           Problem.quote(name)

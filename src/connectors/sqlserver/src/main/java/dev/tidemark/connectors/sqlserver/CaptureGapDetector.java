@@ -123,7 +123,7 @@ final class CaptureGapDetector {
       if (before
           .map(old -> history.mayHaveChangedValues(column, SqlServerType.parse(old.type())))
           .orElseGet(() -> history.changesTypeOf(column))) {
-        consumer.warn(ChangeLogSupport.retyped(read, column.name()));
+        consumer.warn(ChangeLogSupport.typeChangeWarning(read, column.name()));
       }
     }
   }

@@ -223,7 +223,8 @@ final class ChangeTableReader {
         consumer.batch().vector(i).addFrom(batch.vector(positions[i]), row);
       }
       if (positions[i] < 0 && change == ChangeKind.UPSERT) {
-        consumer.warn(ChangeLogSupport.lacking(consumer.table(), columns.get(i).name()));
+        consumer.warn(
+            ChangeLogSupport.missingColumnWarning(consumer.table(), columns.get(i).name()));
       }
     }
     consumer.add(change);

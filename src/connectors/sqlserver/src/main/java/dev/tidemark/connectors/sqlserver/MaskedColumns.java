@@ -54,7 +54,7 @@ record MaskedColumns(JdbcSession session, ReadSpec read) {
     }
     String used =
         masked.stream()
-            .filter(name -> ChangeLogSupport.selects(read, name))
+            .filter(name -> ChangeLogSupport.readsColumn(read, name))
             .map(Problem::quote)
             .collect(joining(", "));
     Problem warning =

@@ -67,7 +67,7 @@ public final class SqlServerConnector extends JdbcConnector
 
   @Override
   public Source source(ReadSpec read) {
-    ChangeLogSupport.check(
+    ChangeLogSupport.checkOptions(
         read, List.of(CaptureInstances.OPTION), List.of(ReadSpec.QUERY, ProcedureCall.PROCEDURE));
     ChangeLogSupport.refuseSlot(read);
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());

@@ -275,8 +275,8 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
   }
 
   @Override
-  public Problem refused(SQLException e) {
-    return ServerSettings.refused(this, spec, address(), e, SqlServerErrors.fixForLogin(e));
+  public Problem connectFailure(SQLException e) {
+    return ServerSettings.connectFailure(this, spec, address(), e, SqlServerErrors.fixForLogin(e));
   }
 
   @Override

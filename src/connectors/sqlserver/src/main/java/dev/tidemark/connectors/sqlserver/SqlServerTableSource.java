@@ -138,7 +138,7 @@ final class SqlServerTableSource extends SqlServerSource {
 
   @Override
   public Optional<CursorStatistics> cursorStatistics(Cursor cursor) {
-    return Optional.of(relation().axis(cursor));
+    return Optional.of(relation().cursorStatistics(cursor));
   }
 
   /** Rejects rowversions from another database, which this database's counter might never reach. */
@@ -149,7 +149,7 @@ final class SqlServerTableSource extends SqlServerSource {
         && !versions.get().isHeld()
         && !isTable()
         && relation()
-            .axis(cursor)
+            .cursorStatistics(cursor)
             .highest(Interval.above(versions.get().last()))
             .filter(top -> top.isAbove(lastVersion()))
             .isPresent()) {
@@ -164,7 +164,7 @@ final class SqlServerTableSource extends SqlServerSource {
 
   @Override
   public Splits split(ScanRequest scan, int workers, int maxSplits) {
-    return relation().divide(scan, workers, maxSplits);
+    return relation().split(scan, workers, maxSplits);
   }
 
   @Override

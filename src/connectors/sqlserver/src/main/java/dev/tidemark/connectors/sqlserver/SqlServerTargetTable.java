@@ -29,7 +29,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   @Override
-  public TargetConstraints rules() {
+  public TargetConstraints constraints() {
     return new TargetConstraints() {
       @Override
       public Set<String> generatedColumns() {
@@ -60,7 +60,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   @Override
-  public String approximate(String text) {
+  public String asSortableNumber(String text) {
     return "TRY_CAST(" + text + " AS float)";
   }
 
@@ -72,7 +72,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   }
 
   @Override
-  public Optional<String> findMisfit(String stage, TargetColumn column) {
+  public Optional<String> findAlteredValue(String stage, TargetColumn column) {
     SqlServerType from = SqlServerType.parse(column.stagedType());
     SqlServerType to = SqlServerType.parse(column.type());
     if (isOwnType(column) || (from.isText() && to.collated("").equals(SqlServerType.LONG_TEXT))) {
@@ -117,8 +117,8 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public String differs(List<TargetColumn> columns) {
     return differ(
-        Strings.list(columns, column -> exactly(column, column.held())),
-        Strings.list(columns, column -> exactly(column, column.offered(this))));
+        Strings.list(columns, column -> exactly(column, column.targetValue())),
+        Strings.list(columns, column -> exactly(column, column.stagedValue(this))));
   }
 
   private static String exactly(TargetColumn column, String value) {
@@ -132,13 +132,15 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   @Override
   public String sameKey(TargetColumn key) {
     SqlServerType type = SqlServerType.parse(key.type());
-    boolean blurs = type.is("varbinary") || (type.isText() && !isLoose(key));
+    boolean blurs = type.is("varbinary") || (type.isText() && !matchesLoosely(key));
     return TargetTable.super.sameKey(key)
-        + (blurs ? " AND " + type.exact(key.held()) + " = " + type.exact(key.offered(this)) : "");
+        + (blurs
+            ? " AND " + type.exact(key.targetValue()) + " = " + type.exact(key.stagedValue(this))
+            : "");
   }
 
   @Override
-  public boolean isLoose(TargetColumn key) {
+  public boolean matchesLoosely(TargetColumn key) {
     String collation = SqlServerType.parse(key.type()).collation();
     return !collation.isEmpty()
         && key.staged()
@@ -208,7 +210,7 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
 
   /** TRUNCATE would need ALTER, restart an identity, and shut out readers until the commit. */
   @Override
-  public long empty() {
+  public long removeAllRows() {
     requireVisibleForeignKeys();
     String cascading =
         "SELECT name FROM sys.foreign_keys WHERE referenced_object_id = %s AND parent_object_id <>"
