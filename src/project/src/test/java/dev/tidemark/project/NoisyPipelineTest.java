@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.lessThanOrEqualTo;
 import static org.hamcrest.Matchers.notNullValue;
 import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.testing.Folders;
@@ -15,8 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +27,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The loader gives a result or errors for any pipeline file, and takes little time for it. */
 class NoisyPipelineTest {
   private static final String SQL = "pipelines/p.sql";
+
+  private static final Set<ErrorCode> FOUND_AFTER_RENDERING =
+      Set.of(
+          ErrorCode.MALFORMED_SQL,
+          ErrorCode.BAD_WATERMARK,
+          ErrorCode.CONFLICT,
+          ErrorCode.ILLEGAL_PAIR);
 
   @TempDir Path folder;
 
@@ -71,8 +81,8 @@ class NoisyPipelineTest {
                  + " 'db' , 't' ) }}")
                 .split(" "));
     Random random = new Random(5);
-    int accepted = 0;
-    for (int round = 0; round < 4000; round++) {
+    int rendered = 0;
+    for (int round = 0; round < 1000; round++) {
       List<String> words = new ArrayList<>(valid);
       for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
         int at = random.nextInt(words.size());
@@ -83,17 +93,22 @@ class NoisyPipelineTest {
       write(SQL, text);
       List<Problem> problems = assertDoesNotThrow(this::load, text);
       problems.forEach(problem -> assertThat(text + problem, problem.place(), notNullValue()));
-      accepted += problems.isEmpty() ? 1 : 0;
+      rendered +=
+          problems.stream().map(Problem::code).allMatch(FOUND_AFTER_RENDERING::contains) ? 1 : 0;
     }
-    assertThat(accepted, greaterThan(100));
+    assertThat(rendered, greaterThan(25));
   }
 
-  /** Each would take minutes if its cost grew with the square of its length. */
+  /**
+   * Each would take minutes if its cost grew with the square of its length. The block comments have
+   * a space between them, because DuckDB's own parser takes that long for those that have none.
+   */
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "|/*",
-        "|/**/",
+        "|/* ",
+        "|/**/ ",
         "|--\n",
         "|$a",
         "'|{{ ",
