@@ -24,7 +24,7 @@
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-sdks-java-io-jdbc</artifactId>
     </dependency>
-    <!-- PostgresInspector is used only where this driver is there already. -->
+    <!-- PostgresSessionInspector is used only where this driver is there already. -->
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>

@@ -23,7 +23,7 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
     return PDone.in(progress.getPipeline());
   }
 
-  static final class Fn extends JobFn<CommitProgress, Void> {
+  static final class Fn extends JobStepDoFn<CommitProgress, Void> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {

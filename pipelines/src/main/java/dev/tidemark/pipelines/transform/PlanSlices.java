@@ -45,7 +45,7 @@ final class PlanSlices
     }
   }
 
-  static final class Fn extends JobFn<ReadWatermark.Records, KV<Integer, JobPlan>> {
+  static final class Fn extends JobStepDoFn<ReadWatermark.Records, KV<Integer, JobPlan>> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {

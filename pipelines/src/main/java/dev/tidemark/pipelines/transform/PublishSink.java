@@ -38,7 +38,7 @@ final class PublishSink
     return progress.apply(ParDo.of(new Fn(job, sink))).setCoder(progress.getCoder());
   }
 
-  static final class Fn extends JobFn<CommitProgress, CommitProgress> {
+  static final class Fn extends JobStepDoFn<CommitProgress, CommitProgress> {
     private static final long serialVersionUID = 1;
     private final String sink;
 

@@ -33,7 +33,7 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
   }
 
   @DoFn.BoundedPerElement
-  static final class Fn extends JobFn<JobPlan, StagedSplit> {
+  static final class Fn extends JobStepDoFn<JobPlan, StagedSplit> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {

@@ -30,7 +30,7 @@ final class ReadWatermark extends PTransform<PBegin, PCollection<ReadWatermark.R
         .setCoder(SerializableCoder.of(Records.class));
   }
 
-  static final class Fn extends JobFn<byte[], Records> {
+  static final class Fn extends JobStepDoFn<byte[], Records> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {

@@ -32,7 +32,7 @@ final class RecordIntent extends PTransform<PCollection<JobPlan>, PCollection<Co
         .setCoder(SerializableCoder.of(CommitProgress.class));
   }
 
-  static final class Fn extends JobFn<JobPlan, CommitProgress> {
+  static final class Fn extends JobStepDoFn<JobPlan, CommitProgress> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {

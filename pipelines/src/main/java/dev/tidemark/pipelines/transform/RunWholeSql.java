@@ -28,7 +28,7 @@ final class RunWholeSql extends PTransform<PCollection<JobPlan>, PCollection<Sta
         .setCoder(SerializableCoder.of(StagedSplit.class));
   }
 
-  static final class Fn extends JobFn<JobPlan, StagedSplit> {
+  static final class Fn extends JobStepDoFn<JobPlan, StagedSplit> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {

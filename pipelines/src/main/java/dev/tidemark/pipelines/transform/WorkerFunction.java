@@ -6,14 +6,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a pipeline step that uses a database, a file or a native library. A {@link
- * WorkerHost} may copy it into another class loader. So its argument, its result and all that it
- * captures must be serializable, and it must not call Beam to emit an element or to count.
+ * ClassLoaderPolicy} may copy it into another class loader. So its argument, its result and all
+ * that it captures must be serializable, and it must not call Beam to emit an element or to count.
  */
 public interface WorkerFunction<A, R extends @Nullable Object>
     extends Function<A, R>, Serializable {
   /** Returns the function to call instead of {@code work}. It can be called many times. */
   static <A, R extends @Nullable Object> Function<A, R> hosted(WorkerFunction<A, R> work) {
-    return WorkerHost.INSTALLED.map(host -> host.adopt(work)).orElse(work);
+    return ClassLoaderPolicy.INSTALLED.map(policy -> policy.adopt(work)).orElse(work);
   }
 
   /** Calls {@code work} once. */

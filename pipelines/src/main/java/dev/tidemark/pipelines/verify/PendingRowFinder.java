@@ -10,8 +10,8 @@ import dev.tidemark.engine.cursor.SinkGroup;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.SourceProjection;
-import dev.tidemark.engine.log.ChangeBacklog;
 import dev.tidemark.engine.log.ChangeIncrement;
+import dev.tidemark.engine.log.SpooledBacklog;
 import dev.tidemark.engine.plan.ReadPlan;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
@@ -98,7 +98,7 @@ record PendingRowFinder(Backends backends, Flow flow, Comparison comparison, Ent
   }
 
   /** Adds the keys of the changes after the sink's position in the log. */
-  void inLog(ChangeBacklog backlog, RowChecksumFile sums) {
+  void inLog(SpooledBacklog backlog, RowChecksumFile sums) {
     ChangeIncrement increment = backlog.next(List.of(position()), Integer.MAX_VALUE);
     if (!increment.caughtUp() || increment.sweeps(0)) {
       throw ComparisonPlanner.refused(

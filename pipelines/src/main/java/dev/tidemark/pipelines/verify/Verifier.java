@@ -7,8 +7,8 @@ import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.ProjectSpec;
-import dev.tidemark.engine.log.ChangeBacklog;
 import dev.tidemark.engine.log.ChangeLogCoordinator;
+import dev.tidemark.engine.log.SpooledBacklog;
 import dev.tidemark.engine.plan.LoadMetadata;
 import dev.tidemark.engine.plan.SourceVisibility;
 import dev.tidemark.engine.plan.VisibilityValidator;
@@ -201,7 +201,7 @@ public final class Verifier {
         finder.inOverlap(comparison.expectedRows().cursor(), sums);
       } else if (comparison.input().followsLog()) {
         Flow own = new Flow(List.of(comparison.input()), flow.outputsOf(comparison.input()));
-        ChangeBacklog backlog = logs.backlogs(own, List.of(state)).get(state.key());
+        SpooledBacklog backlog = logs.backlogs(own, List.of(state)).get(state.key());
         if (backlog == null) {
           throw ComparisonPlanner.refused(
               comparison.output(), "its snapshot has not reached every sink", "run first");

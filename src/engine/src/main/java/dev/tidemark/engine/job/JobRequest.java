@@ -1,6 +1,6 @@
 package dev.tidemark.engine.job;
 
-import dev.tidemark.engine.log.ChangeBacklog;
+import dev.tidemark.engine.log.SpooledBacklog;
 import dev.tidemark.spi.problem.FileLine;
 import java.io.Serializable;
 import java.util.Map;
@@ -20,7 +20,7 @@ public record JobRequest(
     boolean fullRefresh,
     @Nullable Range reload,
     Map<String, ImportedWatermark> imported,
-    Map<String, ChangeBacklog> backlogs)
+    Map<String, SpooledBacklog> backlogs)
     implements Serializable {
   /** Cursor values as the user wrote them. Both are included. */
   public record Range(String from, String to) implements Serializable {}

@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * The slices of a {@link ChangeBacklog} that one job reads.
+ * The slices of a {@link SpooledBacklog} that one job reads.
  *
  * @param slices at least one slice; only the first can start with a TRUNCATE
  */
@@ -25,7 +25,7 @@ public record ChangeIncrement(
     implements LogIncrement {
   /** An increment that reads nothing and changes no position. */
   public static ChangeIncrement ofNothing(ScratchFolder spool, List<ReadPosition> groups) {
-    ChangeLogSlice empty = new ChangeLogSlice(ChangeBacklog.lowest(groups), List.of(), null);
+    ChangeLogSlice empty = new ChangeLogSlice(SpooledBacklog.lowest(groups), List.of(), null);
     return new ChangeIncrement(spool, groups, List.of(empty), true);
   }
 

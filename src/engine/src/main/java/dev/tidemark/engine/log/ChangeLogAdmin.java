@@ -64,7 +64,7 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
     List<ReadPosition> groups = ChangeLogGroup.positionsOf(state);
     try (ChangeLog log = backends.log(read).orElseThrow()) {
       LogCheckpoint checkpoint =
-          groups.isEmpty() ? null : ChangeBacklog.lowest(groups).checkpoint();
+          groups.isEmpty() ? null : SpooledBacklog.lowest(groups).checkpoint();
       ReplicationLag lag;
       try {
         if (isOfThisServer(state, log, read)) {

@@ -86,8 +86,8 @@ public final class ChangeLogCoordinator {
   }
 
   /** Returns, by key, the backlog of each entity of a flow whose snapshot is already loaded. */
-  public Map<String, ChangeBacklog> backlogs(Flow flow, List<EntityState> states) {
-    Map<String, ChangeBacklog> found = new HashMap<>();
+  public Map<String, SpooledBacklog> backlogs(Flow flow, List<EntityState> states) {
+    Map<String, SpooledBacklog> found = new HashMap<>();
     for (FlowInput input : flow.logs()) {
       String key = input.stateKey();
       List<ReadPosition> groups = groupsOf(states.get(flow.keys().indexOf(key)));
@@ -183,7 +183,7 @@ public final class ChangeLogCoordinator {
    *
    * @param check throws if the job could not run, because an unread slot fills the server's disk
    */
-  public void prepareSnapshots(Flow flow, Map<String, ChangeBacklog> backlogs, Runnable check) {
+  public void prepareSnapshots(Flow flow, Map<String, SpooledBacklog> backlogs, Runnable check) {
     for (FlowInput input : flow.logs()) {
       if (!backlogs.containsKey(input.stateKey())) {
         withSlot(logGroupOf(input), slots -> slots.createIfUnusable(check));

@@ -19,7 +19,7 @@ record ChangeLogSpooler(
     String run,
     Function<String, ScratchFolder> folders) {
   /** An entity's backlog, and the warnings from reading it. */
-  record Result(ChangeBacklog backlog, List<Problem> warnings) {}
+  record Result(SpooledBacklog backlog, List<Problem> warnings) {}
 
   /**
    * Returns a result for each subscription, by key. A failure is stored in each result, so that the
@@ -31,7 +31,7 @@ record ChangeLogSpooler(
     } catch (FailureContext.Failure e) {
       Map<String, Result> results = new HashMap<>();
       for (LogSubscription each : subscriptions) {
-        ChangeBacklog empty = each.backlog(folders.apply(each.key()), List.of(), e.problem());
+        SpooledBacklog empty = each.backlog(folders.apply(each.key()), List.of(), e.problem());
         results.put(each.key(), new Result(empty, List.of()));
       }
       return results;

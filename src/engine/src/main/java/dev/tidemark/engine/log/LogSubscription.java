@@ -30,8 +30,9 @@ record LogSubscription(
     return input.stateKey();
   }
 
-  ChangeBacklog backlog(ScratchFolder spool, List<ChangeLogSlice> slices, @Nullable Problem error) {
-    return new ChangeBacklog(projection, origin, spool, groups, slices, error);
+  SpooledBacklog backlog(
+      ScratchFolder spool, List<ChangeLogSlice> slices, @Nullable Problem error) {
+    return new SpooledBacklog(projection, origin, spool, groups, slices, error);
   }
 
   boolean keepsHistory() {

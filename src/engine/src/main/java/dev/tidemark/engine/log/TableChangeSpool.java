@@ -78,7 +78,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     this.subscription = subscription;
     this.folder = folder;
     files = new SpoolFileWriter(folder, prefix, subscription.projection().scanned());
-    ReadPosition lowest = ChangeBacklog.lowest(subscription.groups());
+    ReadPosition lowest = SpooledBacklog.lowest(subscription.groups());
     start = requireNonNull(lowest.log());
     checkpoint = lowest.checkpoint();
     position = checkpoint.position();
@@ -262,7 +262,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   }
 
   /** Returns all committed changes. {@code end} is where the read of the log ended. */
-  ChangeBacklog finish(CursorValue end) {
+  SpooledBacklog finish(CursorValue end) {
     if (failure == null) {
       cutAtSinksBefore(end);
       position = requireNonNull(CursorValue.max(position, end));

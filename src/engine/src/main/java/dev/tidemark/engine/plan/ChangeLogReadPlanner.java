@@ -2,11 +2,11 @@ package dev.tidemark.engine.plan;
 
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.SourceProjection;
-import dev.tidemark.engine.log.ChangeBacklog;
 import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.engine.log.LogGapTracker;
 import dev.tidemark.engine.log.PrerequisiteCheck;
 import dev.tidemark.engine.log.SnapshotIncrement;
+import dev.tidemark.engine.log.SpooledBacklog;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.problem.Problem;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 record ChangeLogReadPlanner(SourcePlanner planner, EntityState stored, ChangeLog log) {
   SourcePlanner.Result plan(Source source) {
     FlowInput input = planner.input();
-    ChangeBacklog backlog = planner.job().request().backlogs().get(input.stateKey());
+    SpooledBacklog backlog = planner.job().request().backlogs().get(input.stateKey());
     if (backlog != null) {
       StartingState starting = starting(backlog.origin());
       ChangeIncrement changes = backlog.next(groupsOf(starting), planner.job().request().slices());

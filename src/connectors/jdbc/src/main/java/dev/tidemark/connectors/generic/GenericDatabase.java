@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.generic;
 
 import dev.tidemark.connectors.jdbc.Database;
-import dev.tidemark.connectors.jdbc.PostgresInspector;
+import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.Timeouts;
@@ -113,7 +113,7 @@ record GenericDatabase(ConnectionSpec spec) implements Database {
   @Override
   public Optional<SessionInspector> inspector() {
     return isPostgres() && jars().isEmpty()
-        ? Optional.of(new PostgresInspector())
+        ? Optional.of(new PostgresSessionInspector())
         : Optional.empty();
   }
 

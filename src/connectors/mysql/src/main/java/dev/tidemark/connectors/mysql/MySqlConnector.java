@@ -51,7 +51,7 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
 
   @Override
   public ChangeLog log(ReadSpec read, String project) {
-    return new MySqlLog(read);
+    return new MySqlChangeLog(read);
   }
 
   @Override

@@ -167,7 +167,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
 
   @Override
   public Optional<SessionInspector> inspector() {
-    return Optional.of(new MySqlInspector());
+    return Optional.of(new MySqlSessionInspector());
   }
 
   @Override

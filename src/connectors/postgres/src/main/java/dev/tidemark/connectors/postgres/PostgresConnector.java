@@ -4,7 +4,7 @@ import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.PostgresInspector;
+import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.spi.DataLocation;
 import dev.tidemark.spi.JdbcLink;
@@ -70,7 +70,7 @@ public final class PostgresConnector extends JdbcConnector
 
   @Override
   public ChangeLog log(ReadSpec read, String project) {
-    return new PostgresLog(read, project);
+    return new PostgresChangeLog(read, project);
   }
 
   @Override
@@ -123,7 +123,7 @@ public final class PostgresConnector extends JdbcConnector
 
     @Override
     public boolean isPooled() {
-      return PostgresInspector.isPooled(session);
+      return PostgresSessionInspector.isPooled(session);
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.Database;
-import dev.tidemark.connectors.jdbc.PostgresInspector;
+import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
@@ -109,7 +109,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
 
   @Override
   public Optional<SessionInspector> inspector() {
-    return Optional.of(new PostgresInspector());
+    return Optional.of(new PostgresSessionInspector());
   }
 
   @Override

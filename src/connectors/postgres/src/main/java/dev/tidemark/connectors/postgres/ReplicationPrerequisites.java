@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.PostgresInspector;
+import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.spi.log.Prerequisite;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -122,7 +122,7 @@ final class ReplicationPrerequisites {
         return List.of();
       }
       String what =
-          PostgresInspector.isPooled(session)
+          PostgresSessionInspector.isPooled(session)
               ? "the connection goes through a pooler, which does not pass a replication connection"
                   + " on"
               : "a replication connection does not reach the server, as behind some poolers and"

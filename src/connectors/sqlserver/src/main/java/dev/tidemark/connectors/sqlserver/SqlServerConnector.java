@@ -62,7 +62,7 @@ public final class SqlServerConnector extends JdbcConnector
 
   @Override
   public ChangeLog log(ReadSpec read, String project) {
-    return new SqlServerLog(read);
+    return new SqlServerChangeLog(read);
   }
 
   @Override

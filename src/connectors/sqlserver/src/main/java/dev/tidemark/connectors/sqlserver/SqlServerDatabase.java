@@ -238,7 +238,7 @@ record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Databas
 
   @Override
   public Optional<SessionInspector> inspector() {
-    return Optional.of(new SqlServerInspector());
+    return Optional.of(new SqlServerSessionInspector());
   }
 
   /** A read has no lock timeout. */

@@ -10,11 +10,11 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.jspecify.annotations.Nullable;
 
 /** The base class of a job's steps. All reads and writes go through a {@link WorkerFunction}. */
-abstract class JobFn<I, O> extends DoFn<I, O> {
+abstract class JobStepDoFn<I, O> extends DoFn<I, O> {
   private static final long serialVersionUID = 1;
   private final JobHandle job;
 
-  JobFn(JobHandle job) {
+  JobStepDoFn(JobHandle job) {
     this.job = job;
   }
 

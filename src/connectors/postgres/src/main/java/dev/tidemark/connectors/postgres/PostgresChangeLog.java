@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.tidemark.connectors.jdbc.CheckpointJson;
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.PostgresInspector;
+import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
@@ -34,7 +34,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the log of one replication slot through {@code pgoutput}. */
-final class PostgresLog implements ChangeLog {
+final class PostgresChangeLog implements ChangeLog {
   private static final int CONNECTION_LETTERS = 40;
 
   /** Much longer than a commit needs to become visible after it is written to disk. */
@@ -50,7 +50,7 @@ final class PostgresLog implements ChangeLog {
   /** The missing prerequisites of the replication connection, or null until it has been tried. */
   private @Nullable List<Prerequisite> connectionPrerequisites;
 
-  PostgresLog(ReadSpec read, String project) {
+  PostgresChangeLog(ReadSpec read, String project) {
     this.read = read;
     ConnectionSpec connection = read.connection();
     session = JdbcSession.toRead(new PostgresDatabase(connection, false), read);
@@ -86,7 +86,7 @@ final class PostgresLog implements ChangeLog {
     // Streaming fails at once if replication does not work, but a snapshot would run first.
     if (missing.isEmpty()
         && connectionPrerequisites == null
-        && (slot.confirmed().isEmpty() || PostgresInspector.isPooled(session))) {
+        && (slot.confirmed().isEmpty() || PostgresSessionInspector.isPooled(session))) {
       connectionPrerequisites = server.tryConnection(replication());
     }
     missing.addAll(requireNonNullElse(connectionPrerequisites, List.of()));

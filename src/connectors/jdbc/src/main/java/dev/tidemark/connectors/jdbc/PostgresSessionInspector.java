@@ -12,7 +12,7 @@ import org.postgresql.PGConnection;
 /**
  * Inspects a session in {@code pg_stat_activity}. Users need no grant to see their own sessions.
  */
-public final class PostgresInspector implements SessionInspector {
+public final class PostgresSessionInspector implements SessionInspector {
   private static final String OURS =
       "a.usename = session_user AND a.application_name = 'tidemark' AND a.pid <> pg_backend_pid()";
 
@@ -33,7 +33,7 @@ public final class PostgresInspector implements SessionInspector {
 
   /** Detects a pooler, which reports its own process id in place of the server's. */
   public static boolean isPooled(JdbcSession session) {
-    long reported = session.call(PostgresInspector::processId);
+    long reported = session.call(PostgresSessionInspector::processId);
     return session.number("SELECT pg_backend_pid()") != reported;
   }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param starts the positions of the entity's sinks when the log was read
  * @param failure why reading the log ended early for this entity, if it did
  */
-public record ChangeBacklog(
+public record SpooledBacklog(
     SourceProjection projection,
     String origin,
     ScratchFolder spool,

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * <p>A session is identified by a named lock that it holds. A connection id is not safe: after a
  * restart, or behind a load balancer, the same id may belong to the user's application.
  */
-final class MySqlInspector implements SessionInspector {
+final class MySqlSessionInspector implements SessionInspector {
   private static final String SERVER = "CRC32(CONCAT(@@hostname, ':', @@port))";
   private static final int RANDOM_BITS = 31;
   private static final String LOCK_PREFIX = "tidemark.session.";

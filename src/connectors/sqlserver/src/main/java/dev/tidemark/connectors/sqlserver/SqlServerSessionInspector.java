@@ -13,7 +13,7 @@ import java.util.List;
  * Looks a session up in {@code sys.dm_exec_sessions}. Without VIEW SERVER STATE, or VIEW DATABASE
  * STATE on Azure, that view shows only the session that asks.
  */
-final class SqlServerInspector implements SessionInspector {
+final class SqlServerSessionInspector implements SessionInspector {
   private static final long UNKNOWN = 0;
 
   /** The server gives a session's number to the next login, so the login time is part of the id. */

@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * every job's classes again, as Flink's do, provides one as a service. On other runners the
  * function is called directly.
  */
-public interface WorkerHost {
-  Optional<WorkerHost> INSTALLED =
-      ServiceLoader.load(WorkerHost.class, WorkerHost.class.getClassLoader()).findFirst();
+public interface ClassLoaderPolicy {
+  Optional<ClassLoaderPolicy> INSTALLED =
+      ServiceLoader.load(ClassLoaderPolicy.class, ClassLoaderPolicy.class.getClassLoader())
+          .findFirst();
 
   /** Returns a function that gives the same results as {@code work}. */
   <A, R extends @Nullable Object> Function<A, R> adopt(WorkerFunction<A, R> work);

@@ -34,13 +34,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads changes from the binlog of MySQL or MariaDB, which stores no position for readers. */
-final class MySqlLog implements ChangeLog {
+final class MySqlChangeLog implements ChangeLog {
   private final ReadSpec read;
   private final MySqlDatabase database;
   private final JdbcSession session;
   private final BinlogServerStatus server;
 
-  MySqlLog(ReadSpec read) {
+  MySqlChangeLog(ReadSpec read) {
     this.read = read;
     database = new MySqlDatabase(read.connection(), false);
     session = JdbcSession.toRead(database, read);

@@ -1,7 +1,7 @@
 package dev.tidemark.flink;
 
+import dev.tidemark.pipelines.transform.ClassLoaderPolicy;
 import dev.tidemark.pipelines.transform.WorkerFunction;
-import dev.tidemark.pipelines.transform.WorkerHost;
 import java.io.IOException;
 import java.util.function.Function;
 import org.apache.flink.util.FlinkUserCodeClassLoader;
@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * classes for good. JDBC drivers and cloud clients hold on to it too. So the job's own class loader
  * runs only Beam, and never starts any of these.
  */
-public final class TaskManagerHost implements WorkerHost {
-  private final ClassLoader own = TaskManagerHost.class.getClassLoader();
+public final class SharedClassLoaderPolicy implements ClassLoaderPolicy {
+  private final ClassLoader own = SharedClassLoaderPolicy.class.getClassLoader();
   private @Nullable ClassLoader shared;
 
   @Override

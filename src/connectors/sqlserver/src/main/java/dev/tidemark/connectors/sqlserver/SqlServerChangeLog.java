@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the change tables of a database. They are read directly, because the CDC functions do not
  * return the order of the changes within a statement.
  */
-final class SqlServerLog implements ChangeLog {
+final class SqlServerChangeLog implements ChangeLog {
   /** Azure's capture job runs every 20 seconds, and SQL Server's every 5. */
   private static final Duration START_TIMEOUT = Duration.ofMinutes(1);
 
@@ -41,7 +41,7 @@ final class SqlServerLog implements ChangeLog {
   /** A second connection, for queries while {@link #session} streams a change table. */
   private final JdbcSession second;
 
-  SqlServerLog(ReadSpec read) {
+  SqlServerChangeLog(ReadSpec read) {
     SqlServerDatabase database = SqlServerDatabase.of(read.connection());
     session = JdbcSession.toRead(database, read);
     second = JdbcSession.toRead(database, read);
