@@ -38,6 +38,17 @@ class GenericSafetyTest extends ProjectFixture {
         + PostgresServer.PASSWORD;
   }
 
+  private static String mariaDb(MariaDb db) {
+    return "connector: jdbc, url: 'jdbc:mariadb://127.0.0.1:"
+        + db.port()
+        + "/"
+        + db.name()
+        + "?allowPublicKeyRetrieval=true', user: "
+        + MariaDbServer.USER
+        + ", password: "
+        + PostgresServer.PASSWORD;
+  }
+
   private void project(String app, String mart, String read) {
     write("connections.yml", "app: {" + app + "}\nmart: {" + mart + "}");
     write(
@@ -59,19 +70,25 @@ class GenericSafetyTest extends ProjectFixture {
         .execute(
             "CREATE TABLE t (id varchar(20) COLLATE utf8mb4_bin PRIMARY KEY)",
             "INSERT INTO t VALUES ('a\\\\'), ('b\\\\''s'), ('c\\\\n'), ('d?\\\\')");
-    project(
-        "connector: jdbc, url: 'jdbc:mariadb://127.0.0.1:"
-            + db.port()
-            + "/"
-            + db.name()
-            + "?allowPublicKeyRetrieval=true', user: "
-            + MariaDbServer.USER
-            + ", password: "
-            + PostgresServer.PASSWORD,
-        FILE,
-        ", partitions: 4");
+    project(mariaDb(db), FILE, ", partitions: 4");
     run();
     assertThat(loaded(), contains("a\\", "b\\'s", "c\\n", "d?\\"));
+  }
+
+  @Test
+  void theKeyOfATableWithTheSameNameInAnotherDatabaseIsIgnored() {
+    assumeTrue(MariaDbServer.isAvailable());
+    MariaDbServer.shared().newDatabase().sql().execute("CREATE TABLE t (code int PRIMARY KEY)");
+    MariaDb db = MariaDbServer.shared().newDatabase();
+    db.sql()
+        .execute("CREATE TABLE t (id int PRIMARY KEY, code int)", "INSERT INTO t VALUES (1, 7)");
+    project(mariaDb(db), FILE, "");
+    run();
+    db.sql().execute("UPDATE t SET code = 8");
+
+    run();
+
+    assertThat(loaded(), contains("1|8"));
   }
 
   @Test

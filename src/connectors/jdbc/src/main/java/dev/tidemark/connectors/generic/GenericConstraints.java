@@ -81,7 +81,8 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
   public Set<String> uniqueColumns() {
     Set<String> all = metadata.columns(table);
     DriverCall<DatabaseMetaData, ResultSet> uniqueIndexes =
-        database -> database.getIndexInfo(null, table.schema(), table.table(), true, true);
+        database ->
+            database.getIndexInfo(metadata.catalog(), table.schema(), table.table(), true, true);
     Set<String> indexed =
         metadata.rows(uniqueIndexes, "INDEX_NAME", "COLUMN_NAME").stream()
             .filter(row -> !row.get(0).isEmpty())
@@ -92,7 +93,7 @@ record GenericConstraints(GenericMetadata metadata, TableName table) implements 
 
   @Override
   public Set<String> referencedColumns() {
-    return ForeignKeyGuard.referencedColumns(metadata.session(), null, table);
+    return ForeignKeyGuard.referencedColumns(metadata.session(), metadata.catalog(), table);
   }
 
   @Override

@@ -48,6 +48,11 @@ record GenericMetadata(JdbcSession session) {
     return GenericConnector.NAME + ":" + ask(DatabaseMetaData::getDatabaseProductName);
   }
 
+  /** Asked without a catalog, some drivers answer for every database on the server. */
+  @Nullable String catalog() {
+    return session.call(connection -> Optional.ofNullable(connection.getCatalog())).orElse(null);
+  }
+
   List<String> schemas() {
     return rows(DatabaseMetaData::getSchemas, "TABLE_SCHEM").stream()
         .map(row -> row.get(0))
@@ -57,7 +62,7 @@ record GenericMetadata(JdbcSession session) {
   /** The tables and views of a schema whose names match a LIKE pattern. */
   List<String> tables(@Nullable String schema, String pattern) {
     return rows(
-            database -> database.getTables(null, schema, pattern, null),
+            database -> database.getTables(catalog(), schema, pattern, null),
             "TABLE_SCHEM",
             "TABLE_NAME")
         .stream()
@@ -90,7 +95,7 @@ record GenericMetadata(JdbcSession session) {
   private Map<String, String> columnField(TableName table, String field) {
     Map<String, String> byColumn = new HashMap<>();
     String pattern = patternOf(table.table());
-    try (ResultSet columns = ask(all -> all.getColumns(null, table.schema(), pattern, "%"))) {
+    try (ResultSet columns = ask(all -> all.getColumns(catalog(), table.schema(), pattern, "%"))) {
       boolean isKnown = false;
       for (int i = 1; i <= columns.getMetaData().getColumnCount(); i++) {
         isKnown |= columns.getMetaData().getColumnLabel(i).equalsIgnoreCase(field);
@@ -131,7 +136,7 @@ record GenericMetadata(JdbcSession session) {
 
   List<String> primaryKey(TableName name) {
     return rows(
-            database -> database.getPrimaryKeys(null, name.schema(), name.table()),
+            database -> database.getPrimaryKeys(catalog(), name.schema(), name.table()),
             "COLUMN_NAME",
             "KEY_SEQ")
         .stream()

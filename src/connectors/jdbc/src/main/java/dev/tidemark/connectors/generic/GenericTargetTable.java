@@ -247,7 +247,8 @@ final class GenericTargetTable implements TargetTable {
 
   @Override
   public long removeAllRows() {
-    ForeignKeyGuard.refuse(session, name(), null, resolved(), ForeignKeyGuard::cascades);
+    ForeignKeyGuard.refuse(
+        session, name(), metadata.catalog(), resolved(), ForeignKeyGuard::cascades);
     return session.execute("DELETE FROM " + name());
   }
 
