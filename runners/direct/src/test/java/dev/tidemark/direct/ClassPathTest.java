@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 /** A program that uses only PostgreSQL needs none of the other connectors' libraries. */
 class ClassPathTest extends PostgresMirrorFixture {
   private static final String OTHERS =
-      ".*(hadoop-client|awssdk|azure|mssql|mariadb|google-cloud|firestore|connectors?[-/](files|s3|gcs|mysql|sqlserver|embedded)).*";
+      ".*(hadoop-client|hadoop-common|io-parquet|awssdk|azure|mssql|mariadb|google-cloud|firestore|connectors?[-/](files|s3|gcs|mysql|sqlserver|embedded)).*";
 
   /** SQL over a whole slice stages its rows as Parquet, whose classes name Hadoop's. */
   @Test
