@@ -9,24 +9,59 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>tidemark-examples</artifactId>
-  <description>Lints the example connector, then builds and tests it as the separate project that it is.</description>
+  <description>Lints the examples in Java, then builds and tests each as the separate project that it is.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-spi-testing</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-project</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connector-embedded</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
-    <sourceDirectory>connector/src/main/java</sourceDirectory>
-    <testSourceDirectory>connector/src/test/java</testSourceDirectory>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <configuration>
+            <java>
+              <includes>
+                <include>*/src/**/*.java</include>
+              </includes>
+            </java>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-checkstyle-plugin</artifactId>
+          <configuration>
+            <sourceDirectories>connector/src,java-api/src</sourceDirectories>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <skipTests>true</skipTests>
-        </configuration>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/connector/src/main/java</root>
+                <root>${project.basedir}/java-api/src/main/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
@@ -41,13 +76,13 @@
       </activation>
       <build>
         <plugins>
-          <!-- The SPI is installed into a repository under target, never into the user's own. -->
+          <!-- Tidemark is installed into a repository under target, never into the user's own. -->
           <plugin>
             <artifactId>maven-invoker-plugin</artifactId>
             <version>3.9.1</version>
             <configuration>
               <projectsDirectory>${project.basedir}</projectsDirectory>
-              <pomIncludes>connector/pom.xml</pomIncludes>
+              <pomIncludes>connector/pom.xml,java-api/pom.xml</pomIncludes>
               <cloneProjectsTo>${project.build.directory}/built</cloneProjectsTo>
               <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
               <settingsFile>settings.xml</settingsFile>
