@@ -86,8 +86,9 @@ record Plugins(List<String> jars, @Nullable ScratchFolder shippedTo) implements 
     try {
       for (String jar : jars) {
         byte[] bytes = Files.readAllBytes(Path.of(jar));
-        digests.add(digest(bytes));
-        String path = pathOf(folder, digest(bytes));
+        String digest = digest(bytes);
+        digests.add(digest);
+        String path = pathOf(folder, digest);
         if (store.stat(path).filter(file -> file.size() == bytes.length).isEmpty()) {
           String draft = path + "." + UUID.randomUUID();
           try (UnfinishedFile file = store.create(draft)) {

@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
@@ -43,6 +44,21 @@ public final class ServerSettings {
 
   public static Option<Integer> port(int usual) {
     return Option.of("port", OptionType.number(1, 65_535), "The server's port.").orElse(usual);
+  }
+
+  /** Lists a server's settings, given the three whose defaults and descriptions differ. */
+  public static List<Option<?>> options(Option<?> port, Option<?> user, Option<?> commandTimeout) {
+    return List.of(
+        HOST,
+        port,
+        DATABASE,
+        user,
+        ConnectionSpec.PASSWORD,
+        ConnectionSpec.PASSWORD_FILE,
+        SSL_MODE,
+        CONNECT_TIMEOUT,
+        commandTimeout,
+        Timeouts.LOCK);
   }
 
   /** Declares {@code command_timeout_seconds}, whose meaning differs between databases. */

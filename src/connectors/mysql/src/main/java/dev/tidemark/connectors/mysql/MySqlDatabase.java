@@ -39,18 +39,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
           "The server's limit on a statement, which a whole split must fit in. MySQL applies it"
               + " only to reads.");
 
-  static final List<Option<?>> OPTIONS =
-      List.of(
-          ServerSettings.HOST,
-          PORT,
-          ServerSettings.DATABASE,
-          USER,
-          ConnectionSpec.PASSWORD,
-          ConnectionSpec.PASSWORD_FILE,
-          ServerSettings.SSL_MODE,
-          ServerSettings.CONNECT_TIMEOUT,
-          COMMAND_TIMEOUT,
-          Timeouts.LOCK);
+  static final List<Option<?>> OPTIONS = ServerSettings.options(PORT, USER, COMMAND_TIMEOUT);
 
   private static final int LOCK_TIMEOUT = 1205;
 

@@ -42,18 +42,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
           "The server's `statement_timeout`, which a whole split must fit in. The role's own if"
               + " absent.");
 
-  static final List<Option<?>> OPTIONS =
-      List.of(
-          ServerSettings.HOST,
-          PORT,
-          ServerSettings.DATABASE,
-          USER,
-          ConnectionSpec.PASSWORD,
-          ConnectionSpec.PASSWORD_FILE,
-          ServerSettings.SSL_MODE,
-          ServerSettings.CONNECT_TIMEOUT,
-          COMMAND_TIMEOUT,
-          Timeouts.LOCK);
+  static final List<Option<?>> OPTIONS = ServerSettings.options(PORT, USER, COMMAND_TIMEOUT);
 
   /** Lost or refused connections, shutdowns, too many clients, lock timeouts and deadlocks. */
   private static final Pattern TRANSIENT =
