@@ -14,7 +14,7 @@ import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresServer;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import dev.tidemark.testing.cli.Result;
 import java.time.Duration;
@@ -134,8 +134,8 @@ class ClusterFailureTest extends PostgresMirrorFixture {
           assertThrows(RuntimeException.class, pipeline::run);
           return new FixedResult(null);
         };
-    Faults halfway =
-        new Faults()
+    FaultInjector halfway =
+        new FaultInjector()
             .after(
                 "finish lake",
                 1,

@@ -15,7 +15,7 @@ import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,7 +67,7 @@ class PluginsTest extends ProjectFixture {
 
     run().prints("text.log: 2 read, 2 inserted", "app.copy: 2 read, 2 inserted");
     database.execute("INSERT INTO t VALUES (3, 'c')");
-    crash(new Faults().killedAfter("publish text", 1));
+    crash(new FaultInjector().killedAfter("publish text", 1));
     run().warns("TM505");
 
     assertThat(database.rows("SELECT * FROM copy ORDER BY id"), contains("1|a", "2|NULL", "3|c"));

@@ -19,7 +19,7 @@ import dev.tidemark.testing.DownloadedJars;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.GcsStandIn;
 import dev.tidemark.testing.PostgresServer;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import dev.tidemark.testing.cli.Result;
 import java.io.IOException;
@@ -161,7 +161,7 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
             Folders.files(folder.resolve("shared"), ".staged")
                 .forEach(file -> modes.add(modeOf(file)));
 
-    tidemark(new Faults().before("publish", 1, look), "run").succeeds();
+    tidemark(new FaultInjector().before("publish", 1, look), "run").succeeds();
 
     assertThat(modes, contains(modeOf(folder.resolve(PIPELINE))));
     assertThat(copy(), is("1a"));
@@ -182,7 +182,7 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
       edit("connections.yml", "lake: {", "temp: {" + gcs.settings("lake") + "}\nlake: {");
       List<String> held = new CopyOnWriteArrayList<>();
       tidemark(
-              new Faults().before("publish", 1, () -> held.addAll(gcs.keys())),
+              new FaultInjector().before("publish", 1, () -> held.addAll(gcs.keys())),
               "run",
               "--parallel-slices",
               "2")
@@ -201,7 +201,10 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
   @ParameterizedTest
   @CsvSource({"finish lake, TM513", "publish dst, TM505"})
   void aJobThatLosesAWorkerIsRunAgainOrFinished(String step, String warning) {
-    tidemark(new Faults().after(step, 1, RemoteWorkersTest::loseWorker), "run", "--until-caught-up")
+    tidemark(
+            new FaultInjector().after(step, 1, RemoteWorkersTest::loseWorker),
+            "run",
+            "--until-caught-up")
         .succeeds()
         .warns(warning)
         .prints("lake.log: ", "4 inserted");
@@ -212,7 +215,7 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
 
   @Test
   void aClusterThatKeepsLosingTheJobFailsTheRun() {
-    Faults faults = new Faults();
+    FaultInjector faults = new FaultInjector();
     IntStream.range(0, 3)
         .forEach(each -> faults.before("prepare dst", 1, RemoteWorkersTest::loseWorker));
 
@@ -226,7 +229,7 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
     Runnable linger = () -> LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
 
     tidemark(
-            new Faults().cancelledAfter("prepare lake", 1).before("write lake", 1, linger),
+            new FaultInjector().cancelledAfter("prepare lake", 1).before("write lake", 1, linger),
             "run",
             "--until-caught-up")
         .fails(3, "TM302");
@@ -239,7 +242,7 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
   void aWorkerThatDoesNotShareAFolderWritesNothingToItsOwn() {
     Runnable unmount = () -> Folders.files(folder.resolve("lake"), "").forEach(Folders::delete);
 
-    tidemark(new Faults().after("prepare lake", 1, unmount), "run")
+    tidemark(new FaultInjector().after("prepare lake", 1, unmount), "run")
         .fails(2, "TM113", "a worker cannot see", "mount");
 
     assertBothHold("");

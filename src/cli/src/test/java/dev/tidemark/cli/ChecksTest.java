@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
 
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -99,7 +99,7 @@ class ChecksTest extends SqliteMirrorFixture {
         .fails(1, "TM219", "2024-01-01T09:00:00", "older than 'max_age'")
         .prints("2 inserted");
     tidemark("run").fails(1, "TM219");
-    tidemark(new Faults().at("2024-01-01T09:59:00Z"), "run").succeeds();
+    tidemark(new FaultInjector().at("2024-01-01T09:59:00Z"), "run").succeeds();
   }
 
   @Test

@@ -10,7 +10,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.matchesPattern;
 
 import dev.tidemark.spi.spec.RunIdentity;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.ProjectFixture;
 import dev.tidemark.testing.cli.Result;
 import java.time.Instant;
@@ -109,7 +109,7 @@ class CommandLineTest extends ProjectFixture {
 
   @Test
   void aTerminalShowsProgressAndClearsIt() {
-    Result result = answering("", new Faults(), "run", "orders").succeeds();
+    Result result = answering("", new FaultInjector(), "run", "orders").succeeds();
 
     assertThat(
         result.err(),

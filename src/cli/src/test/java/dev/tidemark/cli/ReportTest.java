@@ -19,7 +19,7 @@ import dev.tidemark.state.StateStore;
 import dev.tidemark.state.jdbc.JdbcStateStore;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,7 +67,7 @@ class ReportTest extends ProjectFixture {
   @Test
   void runsAreListedNewestFirstWithThoseThatWereKilled() {
     runs();
-    crash(new Faults().killedBefore("publish", 1));
+    crash(new FaultInjector().killedBefore("publish", 1));
 
     JsonNode runs = StateJson.read(tidemark("runs", "--json").succeeds().out(), JsonNode.class, "");
 

@@ -4,7 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -102,7 +102,7 @@ class SqlRoutesTest extends SqliteMirrorFixture {
             """);
     run().warns("TM500");
     source.execute("INSERT INTO u VALUES (2, 'y')");
-    crash(new Faults().killedAfter("publish dst", 1));
+    crash(new FaultInjector().killedAfter("publish dst", 1));
 
     run().warns("TM505");
 

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
 import dev.tidemark.testing.Folders;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
@@ -97,11 +97,11 @@ class StateTest extends SqliteMirrorFixture {
   void resetAsksFirstWarnsOfAppendsAndTouchesNoTarget() {
     loadTwoRows();
     tidemark("reset", "src.t").fails(2, "--yes");
-    answering("n", new Faults(), "reset", "src.t").fails(3, "nothing was changed");
+    answering("n", new FaultInjector(), "reset", "src.t").fails(3, "nothing was changed");
     tidemark("reset", "src.tt", "--yes").fails(2, "did you mean 'src.t'");
     assertThat(watermark(), startsWith("2024-01-02"));
 
-    answering("y", new Faults(), "reset", "--all")
+    answering("y", new FaultInjector(), "reset", "--all")
         .succeeds()
         .warns("TM512", "lake.log", "Go ahead?");
 
@@ -183,7 +183,7 @@ class StateTest extends SqliteMirrorFixture {
   @Test
   void anEditFirstFinishesAnOpenCommit() {
     insert(1, "2024-01-01");
-    crash(new Faults().killedAfter("publish dst", 1));
+    crash(new FaultInjector().killedAfter("publish dst", 1));
     tidemark("plan").succeeds().prints("a commit is open");
 
     tidemark("reset", "--all", "--yes").succeeds().warns("TM505");
@@ -211,7 +211,7 @@ class StateTest extends SqliteMirrorFixture {
             "no effect: pz (project.yml:3), connectors (project.yml:4), duckdb (project.yml:5)");
     insert(1, "2024-01-01");
     insert(2, "2024-01-02");
-    tidemark(new Faults().before("publish", 1, Faults::refuse), "run").fails(1);
+    tidemark(new FaultInjector().before("publish", 1, FaultInjector::refuse), "run").fails(1);
 
     run();
     runIdle();

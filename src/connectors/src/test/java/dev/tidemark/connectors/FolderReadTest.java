@@ -18,8 +18,8 @@ import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.file.FileStore;
 import dev.tidemark.spi.file.UnfinishedFile;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.FileStoreContract;
 import dev.tidemark.testing.Folders;
@@ -44,7 +44,7 @@ class FolderReadTest {
   @TempDir Path folder;
 
   private Source source(String options) {
-    return new Specs(folder, "connector: localfiles").source(options);
+    return new ConnectorUnderTest(folder, "connector: localfiles").source(options);
   }
 
   private void copy(String query, String file, String options) {
@@ -56,7 +56,7 @@ class FolderReadTest {
     List<String> rows = new ArrayList<>();
     for (String split : splits) {
       try (BatchReader reader = source.read(scan, split)) {
-        reader.forEach(batch -> rows.addAll(Samples.text(batch)));
+        reader.forEach(batch -> rows.addAll(SampleBatches.text(batch)));
       }
     }
     return rows;
@@ -119,7 +119,7 @@ class FolderReadTest {
                   .toList());
       assertThat(types(columns), is("id bigint, day date, code varchar, n bigint"));
       assertThat(
-          Specs.read(source, new ScanRequest(columns, null)),
+          ConnectorUnderTest.read(source, new ScanRequest(columns, null)),
           containsInAnyOrder("1|2024-01-31|007|1", "2|NULL|a/b+é%|-2", "3|2024-02-01|own|3"));
     }
   }
@@ -157,7 +157,8 @@ class FolderReadTest {
 
   @Test
   void aLargeObjectIsReadInPiecesAndLeftOutOnceItIsReplaced() throws IOException {
-    Specs specs = new Specs(folder, S3Server.shared().settings(S3Server.shared().newBucket()));
+    ConnectorUnderTest specs =
+        new ConnectorUnderTest(folder, S3Server.shared().settings(S3Server.shared().newBucket()));
     copy(
         "SELECT i AS id, repeat(md5(i::VARCHAR), 30) AS pad FROM range(14000) t(i)",
         "big",
@@ -184,7 +185,7 @@ class FolderReadTest {
   }
 
   /** Puts a file in the bucket that the project reads, as {@code t.parquet}. */
-  private void upload(Specs specs, String file) throws IOException {
+  private void upload(ConnectorUnderTest specs, String file) throws IOException {
     FileStore store = FileStoreContract.storeOf(folder, specs.connection());
     try (UnfinishedFile object = store.create(FileStore.child(store.root(), "t.parquet"))) {
       Files.copy(folder.resolve(file), object.stream());

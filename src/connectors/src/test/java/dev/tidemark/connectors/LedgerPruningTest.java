@@ -11,7 +11,7 @@ import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Schema;
@@ -39,7 +39,9 @@ class LedgerPruningTest {
 
   @BeforeEach
   void connect(@TempDir Path folder) {
-    sink = new Specs(folder, server.settings("lake")).sink(", format: 'csv', header: false");
+    sink =
+        new ConnectorUnderTest(folder, server.settings("lake"))
+            .sink(", format: 'csv', header: false");
   }
 
   @AfterEach
@@ -48,13 +50,14 @@ class LedgerPruningTest {
   }
 
   private SinkLoad load(boolean replaces) {
-    return Specs.load(loads.incrementAndGet(), sink.ledger().epoch(), COLUMNS, null, replaces);
+    return ConnectorUnderTest.load(
+        loads.incrementAndGet(), sink.ledger().epoch(), COLUMNS, null, replaces);
   }
 
   private List<StagingReceipt> stage(SinkLoad load, String value) {
     Batch batch = new Batch(COLUMNS);
     batch.vector(0).addString(value);
-    return List.of(Specs.stage(sink, load, 0, batch));
+    return List.of(ConnectorUnderTest.stage(sink, load, 0, batch));
   }
 
   private void commit(boolean replaces, String value) {

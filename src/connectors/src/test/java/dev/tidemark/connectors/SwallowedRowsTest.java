@@ -10,7 +10,7 @@ import static org.hamcrest.Matchers.containsString;
 
 import dev.tidemark.connectors.TestTable.Engine;
 import dev.tidemark.spi.spec.OnDelete;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.PostgresServer;
 import java.nio.file.Path;
@@ -99,7 +99,7 @@ class SwallowedRowsTest {
             "CREATE POLICY adds ON t FOR INSERT WITH CHECK (true)");
     TestTable t =
         new TestTable(
-            new Specs(
+            new ConnectorUnderTest(
                 folder, owner.specs().connection().replaceFirst("user: \\w+", "user: " + user)),
             owner.sql());
     List<String> writes = List.of("update", "insert", "delete");

@@ -11,8 +11,8 @@ import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.OnDelete;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
@@ -25,7 +25,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** The table {@code t} of an empty database, as a sink and as another program sees it. */
-record TestTable(Specs specs, Sql sql) {
+record TestTable(ConnectorUnderTest specs, Sql sql) {
   static final SinkLoad.Merge BY_KEY = new SinkLoad.Merge(List.of("c0"), List.of(), false, false);
 
   /** The databases that can be run here. H2 stands for the {@code jdbc} connector. */
@@ -41,26 +41,26 @@ record TestTable(Specs specs, Sql sql) {
     return switch (engine) {
       case POSTGRES -> {
         PostgresDb db = PostgresServer.shared().newDatabase();
-        yield new TestTable(new Specs(folder, db.settings()), db.sql());
+        yield new TestTable(new ConnectorUnderTest(folder, db.settings()), db.sql());
       }
       case MYSQL -> {
         assumeTrue(MariaDbServer.isAvailable());
         MariaDb db = MariaDbServer.shared().newDatabase();
-        yield new TestTable(new Specs(folder, db.settings()), db.sql());
+        yield new TestTable(new ConnectorUnderTest(folder, db.settings()), db.sql());
       }
       case SQLITE ->
           new TestTable(
-              new Specs(folder, "connector: sqlite, path: t.db"),
+              new ConnectorUnderTest(folder, "connector: sqlite, path: t.db"),
               Sql.sqlite(folder.resolve("t.db")));
       case DUCKDB ->
           new TestTable(
-              new Specs(folder, "connector: duckdb, path: t.duckdb"),
+              new ConnectorUnderTest(folder, "connector: duckdb, path: t.duckdb"),
               Sql.duckdb(folder.resolve("t.duckdb")));
       case H2 -> {
         String url =
             "jdbc:h2:mem:" + folder.getFileName() + ";DB_CLOSE_DELAY=-1;DATABASE_TO_LOWER=TRUE";
         yield new TestTable(
-            new Specs(folder, "connector: jdbc, url: '" + url + "'"),
+            new ConnectorUnderTest(folder, "connector: jdbc, url: '" + url + "'"),
             new Sql(url, "SET TIME ZONE 'UTC'"));
       }
     };
@@ -68,7 +68,7 @@ record TestTable(Specs specs, Sql sql) {
 
   /** Columns named c0, c1 and so on. The type {@code bignum} is a number of any precision. */
   static Schema columns(String... types) {
-    return Samples.schema(List.of(types));
+    return SampleBatches.schema(List.of(types));
   }
 
   static SinkLoad.Tracking tracking(OnDelete onDelete, boolean history, boolean sweeps) {
@@ -114,7 +114,8 @@ record TestTable(Specs specs, Sql sql) {
       String... rows) {
     try (Sink sink = specs.sink("")) {
       long epoch = sink.ledger().epoch();
-      String commit = Specs.load(100 + (int) epoch, epoch, columns, merge, empties).commit();
+      String commit =
+          ConnectorUnderTest.load(100 + (int) epoch, epoch, columns, merge, empties).commit();
       SinkLoad load = new SinkLoad(commit, epoch, columns, merge, empties, null, tracking);
       sink.removeStaging();
       sink.check(load);
@@ -122,7 +123,7 @@ record TestTable(Specs specs, Sql sql) {
       List<StagingReceipt> receipts =
           rows.length == 0
               ? List.of()
-              : List.of(Specs.stage(sink, load, 0, Samples.of(columns, rows)));
+              : List.of(ConnectorUnderTest.stage(sink, load, 0, SampleBatches.of(columns, rows)));
       return sink.publish(load, receipts, "{\"src.t\":\"a\\\\b\"}");
     }
   }

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
-import dev.tidemark.spi.testing.Samples;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.Sql;
 import java.sql.SQLException;
@@ -22,11 +22,11 @@ class ArrowTest {
   @ParameterizedTest
   @CsvSource({"1, 1", "2, 8", "3, 9", "4, 65", "5, 2100"})
   void aBatchGoesInAndComesOutAsItDoesThroughTheDriver(int seed, int rows) throws SQLException {
-    Schema schema = Samples.schema(Samples.FLAT);
-    Batch batch = Samples.random(schema, new Random(seed), rows, true);
+    Schema schema = SampleBatches.schema(SampleBatches.FLAT);
+    Batch batch = SampleBatches.random(schema, new Random(seed), rows, true);
     try (Sql.Held held = Sql.duckdb().hold();
         DuckDbSession duck = DuckDbSession.over(held.connection())) {
-      Samples.insertAsText(held.connection(), "driver", Samples.FLAT, batch);
+      SampleBatches.insertAsText(held.connection(), "driver", SampleBatches.FLAT, batch);
 
       duck.expose(
           batch, () -> duck.execute("CREATE TABLE ours AS " + DuckDbSession.exposed(schema)));
@@ -37,13 +37,13 @@ class ArrowTest {
               e -> {
                 throw new AssertionError(e);
               })) {
-        reader.forEach(each -> read.addAll(Samples.text(each)));
+        reader.forEach(each -> read.addAll(SampleBatches.text(each)));
       }
 
       assertThat(
           held.rows("SELECT COLUMNS(*)::varchar FROM ours"),
           is(held.rows("SELECT COLUMNS(*)::varchar FROM driver")));
-      assertThat(read, is(Samples.text(batch)));
+      assertThat(read, is(SampleBatches.text(batch)));
     }
   }
 }

@@ -30,9 +30,9 @@ import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.RunIdentity;
 import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
 import dev.tidemark.spi.testing.InMemoryConnector;
 import dev.tidemark.spi.testing.InMemoryDatabase;
-import dev.tidemark.spi.testing.Specs;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeNames;
@@ -146,7 +146,8 @@ abstract class EngineFixture {
 
   ConnectionSpec connection(String name, InMemoryDatabase database) {
     ConnectionSpec spec =
-        new Specs(folder, database.settings() + ", retry: {base_delay: 1ms}").connectionSpec();
+        new ConnectorUnderTest(folder, database.settings() + ", retry: {base_delay: 1ms}")
+            .connectionSpec();
     return new ConnectionSpec(
         name,
         spec.connector(),
@@ -157,13 +158,14 @@ abstract class EngineFixture {
   }
 
   FlowInput input(InMemoryDatabase database, String table) {
-    ReadSpec read = new Specs(folder, database.settings()).readSpec(readSettings);
+    ReadSpec read = new ConnectorUnderTest(folder, database.settings()).readSpec(readSettings);
     return new FlowInput(
         new ReadSpec(connection("src", database), table, read.options(), read.sync()), null);
   }
 
   FlowOutput output(FlowInput from, String table, String settings) {
-    Options options = new Specs(folder, target.settings()).writeSpec(settings).options();
+    Options options =
+        new ConnectorUnderTest(folder, target.settings()).writeSpec(settings).options();
     return new FlowOutput(
         new PassThroughQuery(from.key().entity(), from.key(), queryText),
         new WriteSpec(connection("dst", target), table, options, "test"));

@@ -6,7 +6,7 @@ import dev.tidemark.spi.SourceFile;
 import dev.tidemark.spi.SourceFolder;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
-import dev.tidemark.spi.testing.Samples;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import java.time.Instant;
 import java.util.Collections;
@@ -63,7 +63,7 @@ final class InMemoryFolder implements Source, SourceFolder {
     Iterator<Batch> batches =
         hasChanged
             ? Collections.emptyIterator()
-            : List.of(Samples.of(COLUMNS, files.get(name).rows())).iterator();
+            : List.of(SampleBatches.of(COLUMNS, files.get(name).rows())).iterator();
     return new BatchReader() {
       @Override
       public Batch next() {

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.io.BatchEncoder;
 import dev.tidemark.spi.batch.Batch;
-import dev.tidemark.spi.testing.Samples;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.Sql;
 import java.io.IOException;
@@ -43,10 +43,14 @@ class PageParquetEncoderTest {
   void itWritesTheSameLists(int seed) throws IOException {
     Random random = new Random(seed);
     Schema schema =
-        Samples.schema(
-            Samples.FLAT.stream().flatMap(type -> Stream.of(type + "[]", type + "[][]")).toList());
+        SampleBatches.schema(
+            SampleBatches.FLAT.stream()
+                .flatMap(type -> Stream.of(type + "[]", type + "[][]"))
+                .toList());
     List<Batch> batches =
-        IntStream.of(1, 9, 300).mapToObj(rows -> Samples.random(schema, random, rows)).toList();
+        IntStream.of(1, 9, 300)
+            .mapToObj(rows -> SampleBatches.random(schema, random, rows))
+            .toList();
     CompressionCodecName codec = CompressionCodecName.SNAPPY;
     String tuned =
         write("tuned.parquet", out -> new PageParquetEncoder(schema, codec, out), batches);
@@ -68,7 +72,7 @@ class PageParquetEncoderTest {
   @ParameterizedTest
   @ValueSource(strings = {"x", "字", "\uDBFF\uDFFF", "\u007F"})
   void theStatisticsOfLongValuesStillBoundThem(String letter) throws IOException {
-    Schema schema = Samples.schema(List.of("varchar"));
+    Schema schema = SampleBatches.schema(List.of("varchar"));
     Batch batch = new Batch(schema);
     batch.vector(0).addString(letter.repeat(1000));
 
@@ -89,10 +93,10 @@ class PageParquetEncoderTest {
   void itWritesTheSameTypesValuesAndStatistics(int seed, CompressionCodecName codec)
       throws IOException {
     Random random = new Random(seed);
-    Schema schema = Samples.schema(Samples.FLAT);
+    Schema schema = SampleBatches.schema(SampleBatches.FLAT);
     List<Batch> batches =
         IntStream.of(1, 8, 9, 1 + random.nextInt(2000))
-            .mapToObj(rows -> Samples.random(schema, random, rows))
+            .mapToObj(rows -> SampleBatches.random(schema, random, rows))
             .toList();
 
     String tuned =

@@ -153,14 +153,14 @@ final class ConnectionCatalog {
           "keep one");
     } else if (file != null) {
       secret =
-          new Secrets.InFile(
+          new SecretLocations.InFile(
               files.directory().resolve(OptionType.PATH.read("password_file", file)).toString(),
               file.place());
     } else if (inline instanceof ConfigNode.Scalar scalar) {
       String text = scalar.text();
       secret =
           text.matches("\\$\\{\\w+}")
-              ? new Secrets.InVariable(text.substring(2, text.length() - 1), scalar.place())
+              ? new SecretLocations.InVariable(text.substring(2, text.length() - 1), scalar.place())
               : files.secret(connection, key, scalar);
     } else if (inline == null || inline instanceof ConfigNode.Empty) {
       return Optional.empty();

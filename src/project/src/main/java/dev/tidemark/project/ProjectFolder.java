@@ -61,7 +61,7 @@ public record ProjectFolder(Path directory) implements ProjectFiles {
 
   @Override
   public Secret secret(String connection, String key, ConfigNode.Scalar value) {
-    return new Secrets.InYaml(directory.toString(), connection, key, value.place());
+    return new SecretLocations.InYaml(directory.toString(), connection, key, value.place());
   }
 
   @Override

@@ -16,7 +16,7 @@ import dev.tidemark.spi.file.UnfinishedFile;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -44,7 +44,7 @@ public abstract class FileStoreContract {
   protected abstract String connection();
 
   public static FileStore storeOf(Path project, String connection) {
-    Specs specs = new Specs(project, connection);
+    ConnectorUnderTest specs = new ConnectorUnderTest(project, connection);
     return ((SupportsFileStore) specs.connector()).store(specs.connectionSpec());
   }
 

@@ -138,10 +138,10 @@ public abstract class ChangeLogSuite extends ChangeLogFixture {
   protected void case23ChangesDuringASnapshotArriveEvenIfItIsKilled() {
     entities("t: {read: {partitions: 2, sync: {mode: cdc}}}");
     table("(1, 'a')", "(2, 'a')", "(3, 'a')", "(4, 'a')", "(5, 'a')", "(6, 'a')");
-    crash(new Faults().killedAfter("finish dst.copy", 1));
+    crash(new FaultInjector().killedAfter("finish dst.copy", 1));
     commit("DELETE FROM t WHERE id = 6");
-    Faults meanwhile =
-        new Faults()
+    FaultInjector meanwhile =
+        new FaultInjector()
             .after(
                 "finish dst.copy",
                 1,

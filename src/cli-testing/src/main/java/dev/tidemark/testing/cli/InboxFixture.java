@@ -87,9 +87,9 @@ public abstract class InboxFixture extends ProjectFixture {
     List<String> before = listing("lake");
     Result result =
         tidemark(
-                new Faults()
-                    .before("compareAndSet", 1, Faults::refuse)
-                    .before("notes", 1, Faults::refuse),
+                new FaultInjector()
+                    .before("compareAndSet", 1, FaultInjector::refuse)
+                    .before("notes", 1, FaultInjector::refuse),
                 "run")
             .succeeds();
     assertThat(listing("lake"), is(before));

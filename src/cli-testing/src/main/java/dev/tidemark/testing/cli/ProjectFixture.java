@@ -64,15 +64,15 @@ public abstract class ProjectFixture {
   }
 
   protected Result tidemark(String... arguments) {
-    return tidemark(new Faults(), arguments);
+    return tidemark(new FaultInjector(), arguments);
   }
 
-  protected Result tidemark(Faults faults, String... arguments) {
+  protected Result tidemark(FaultInjector faults, String... arguments) {
     return answering(null, faults, arguments);
   }
 
   /** With an answer, the command is on a terminal. */
-  protected Result answering(String answer, Faults faults, String... arguments) {
+  protected Result answering(String answer, FaultInjector faults, String... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     Terminal terminal =
@@ -100,7 +100,7 @@ public abstract class ProjectFixture {
   }
 
   /** A run that the faults must end. */
-  protected void crash(Faults faults, String... arguments) {
+  protected void crash(FaultInjector faults, String... arguments) {
     Result result =
         tidemark(
             faults, Stream.concat(Stream.of("run"), Stream.of(arguments)).toArray(String[]::new));

@@ -80,7 +80,7 @@ public abstract class RunnerSuite extends PostgresMirrorFixture {
             + FirestoreEmulator.address()
             + "'}");
     fill(2, DAILY);
-    crash(new Faults().killedAfter("publish dst", 1));
+    crash(new FaultInjector().killedAfter("publish dst", 1));
 
     run().warns("TM505");
 

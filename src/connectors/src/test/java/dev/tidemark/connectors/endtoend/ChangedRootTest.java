@@ -4,7 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.PrintedFix;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.InboxFixture;
 import dev.tidemark.testing.cli.Result;
 import org.junit.jupiter.api.Test;
@@ -23,7 +23,8 @@ class ChangedRootTest extends InboxFixture {
     edit("connections.yml", "root: in,", "root: other,");
 
     Result stopped = tidemark("run").fails(1, "is now read from", "other");
-    answering("y", new Faults(), PrintedFix.of(stopped.err(), "TM213").command("reset")).succeeds();
+    answering("y", new FaultInjector(), PrintedFix.of(stopped.err(), "TM213").command("reset"))
+        .succeeds();
     run();
 
     assertThat(copy(), is("1b 5a"));

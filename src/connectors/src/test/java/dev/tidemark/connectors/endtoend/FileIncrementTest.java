@@ -8,7 +8,7 @@ import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.InboxFixture;
 import dev.tidemark.testing.cli.Result;
 import java.util.List;
@@ -84,7 +84,7 @@ class FileIncrementTest extends InboxFixture {
     read(options);
     drop("a.csv", 1, "1a");
     drop("b.csv", 9, "2a");
-    tidemark(new Faults().at(at(10) + "Z"), "run")
+    tidemark(new FaultInjector().at(at(10) + "Z"), "run")
         .succeeds()
         .warns("TM521", "1 file of src.t", "t/b.csv");
     assertBothHold("1a");
@@ -104,7 +104,7 @@ class FileIncrementTest extends InboxFixture {
           drop("b.csv", 5, "2a");
           Folders.delete(folder.resolve("in/t/c.csv"));
         };
-    tidemark(new Faults().after("write lake", 1, change), "run")
+    tidemark(new FaultInjector().after("write lake", 1, change), "run")
         .succeeds()
         .warns("TM521", "2 files of src.t");
     assertBothHold("1a 4a");
@@ -125,8 +125,8 @@ class FileIncrementTest extends InboxFixture {
                 + folder.resolve("in/t/small.parquet")
                 + "'");
     CompletableFuture<Boolean> staged = new CompletableFuture<>();
-    Faults faults =
-        new Faults()
+    FaultInjector faults =
+        new FaultInjector()
             .after("finish lake", 1, () -> staged.complete(true))
             .before(
                 "read src",
@@ -162,10 +162,10 @@ class FileIncrementTest extends InboxFixture {
     drop("b.csv", 2, "2a", "?b");
     drop("c.csv", 5, "3a", "?c");
     drop("d.csv", 9, "4a", "?d");
-    Faults faults =
-        new Faults()
-            .after("finish lake", 1, Faults::dropConnection)
-            .before("publish dst", 3, Faults::refuse);
+    FaultInjector faults =
+        new FaultInjector()
+            .after("finish lake", 1, FaultInjector::dropConnection)
+            .before("publish dst", 3, FaultInjector::refuse);
     Result result = tidemark(faults, "run", "--until-caught-up").fails(1, "TM513");
     assertThat(
         result.err().lines().filter(line -> line.contains("TM517")).toList(),
@@ -179,7 +179,7 @@ class FileIncrementTest extends InboxFixture {
     drop("a.csv", 2, "1a");
     run();
     drop("b.csv", 1, "2a");
-    crash(new Faults().killedAfter(step, nth));
+    crash(new FaultInjector().killedAfter(step, nth));
     drop("c.csv", 1, "3a");
     run();
     assertBothHold("1a 2a 3a");
@@ -192,10 +192,10 @@ class FileIncrementTest extends InboxFixture {
     run();
     drop("b.csv", 1, "2a");
     drop("d.csv", 4, "4a");
-    crash(new Faults().before("publish lake", 1, Faults::refuse));
+    crash(new FaultInjector().before("publish lake", 1, FaultInjector::refuse));
     assertThat(List.of(copy(), log(), watermark()), contains("1a 2a 4a", "1a", at(2)));
     drop("c.csv", 3, "3a");
-    tidemark(new Faults().after("finish lake", 1, Faults::dropConnection), "run")
+    tidemark(new FaultInjector().after("finish lake", 1, FaultInjector::dropConnection), "run")
         .succeeds()
         .warns("TM513");
     assertBothHold("1a 2a 3a 4a");
@@ -207,8 +207,8 @@ class FileIncrementTest extends InboxFixture {
     drop("a.csv", 1, "1a");
     run();
     drop("a.csv", 2, "2a");
-    Runnable overtake = () -> tidemark(new Faults().withoutLeases(), "run").succeeds();
-    tidemark(new Faults().after("warnings src", 1, overtake), "run").fails(1, "TM214");
+    Runnable overtake = () -> tidemark(new FaultInjector().withoutLeases(), "run").succeeds();
+    tidemark(new FaultInjector().after("warnings src", 1, overtake), "run").fails(1, "TM214");
     assertBothHold("1a 2a");
   }
 

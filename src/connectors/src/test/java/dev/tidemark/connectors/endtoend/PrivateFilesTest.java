@@ -8,7 +8,7 @@ import static org.hamcrest.Matchers.hasItems;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.Folders;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.InboxFixture;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -58,7 +58,7 @@ class PrivateFilesTest extends InboxFixture {
           }
         };
 
-    tidemark(new Faults().before("publish dst", 1, look), "run").succeeds();
+    tidemark(new FaultInjector().before("publish dst", 1, look), "run").succeeds();
 
     assertThat(
         waiting.keySet(),

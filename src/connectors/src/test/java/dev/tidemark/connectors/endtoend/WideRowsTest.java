@@ -6,7 +6,7 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.ProjectFixture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,7 +72,7 @@ class WideRowsTest extends ProjectFixture {
         "pipelines/t.sql",
         "INSERT INTO {{ sink('db', 's.t', strategy: 'merge', keys: ['id']) }} FROM {{ source('src',"
             + " 't') }}");
-    crash(new Faults().killedBefore("publish db", 1));
+    crash(new FaultInjector().killedBefore("publish db", 1));
     run();
     assertThat(target.value(SUMS + "s.t"), is(source.value(SUMS + "t")));
     assertThat(

@@ -52,13 +52,13 @@ import org.junit.jupiter.params.provider.ValueSource;
  * }</pre>
  */
 public abstract class ConnectorContract {
-  public static final Schema PAIRS = Samples.schema(List.of("bigint", "varchar"));
+  public static final Schema PAIRS = SampleBatches.schema(List.of("bigint", "varchar"));
 
   @SuppressWarnings("NullAway.Init") // JUnit sets it.
   @TempDir
   protected Path folder;
 
-  protected Specs specs;
+  protected ConnectorUnderTest specs;
   protected Sink sink;
 
   /** The settings of a connection to an empty system, on one line of YAML. */
@@ -72,7 +72,7 @@ public abstract class ConnectorContract {
   /** The types that come back as the very type that went in. */
   protected List<String> types() {
     return Stream.concat(
-            Samples.FLAT.stream(),
+            SampleBatches.FLAT.stream(),
             Stream.of("bigint[]", "varchar[]", "decimal(30,2)[]", "timestamp[]"))
         .toList();
   }
@@ -89,7 +89,7 @@ public abstract class ConnectorContract {
 
   @BeforeEach
   protected void open() {
-    specs = new Specs(folder, connection());
+    specs = new ConnectorUnderTest(folder, connection());
     sink = specs.sink(format());
   }
 
@@ -99,12 +99,12 @@ public abstract class ConnectorContract {
   }
 
   protected StagingReceipt stage(SinkLoad load, int split, String... rows) {
-    return Specs.stage(sink, load, split, Samples.of(load.staged(), rows));
+    return ConnectorUnderTest.stage(sink, load, split, SampleBatches.of(load.staged(), rows));
   }
 
   protected RowCounts commit(SinkLoad.@Nullable Merge merge, boolean empties, String... rows) {
     long epoch = sink.ledger().epoch();
-    SinkLoad load = Specs.load(100 + (int) epoch, epoch, PAIRS, merge, empties);
+    SinkLoad load = ConnectorUnderTest.load(100 + (int) epoch, epoch, PAIRS, merge, empties);
     sink.check(load);
     return sink.publish(load, List.of(stage(load, 0, rows)), "{}");
   }
@@ -115,14 +115,16 @@ public abstract class ConnectorContract {
       Schema columns = source.describe().columns();
       return columns.size() == 0
           ? List.of()
-          : Specs.read(source, new ScanRequest(columns, null)).stream().sorted().toList();
+          : ConnectorUnderTest.read(source, new ScanRequest(columns, null)).stream()
+              .sorted()
+              .toList();
     }
   }
 
   @Test
   protected void onlyRowsWithReceiptsArePublishedAndOnlyOnce() {
     commit(null, false, "0|old");
-    SinkLoad load = Specs.load(1, 1, PAIRS, null, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 1, PAIRS, null, false);
     stage(load, 0, "1|lost attempt");
     List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a"), stage(load, 1, "2|b", "3|NULL"));
     assertThat(contents(""), contains("0|old"));
@@ -139,7 +141,7 @@ public abstract class ConnectorContract {
 
   @Test
   protected void aLostAttemptStaysOutOfANewTarget() {
-    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 0, PAIRS, null, false);
     stage(load, 0, "1|lost attempt");
 
     sink.publish(load, List.of(stage(load, 0, "1|a")), "{}");
@@ -151,7 +153,7 @@ public abstract class ConnectorContract {
   @CsvSource({"abandoned, OVERTAKEN", "overtaken, OVERTAKEN", "swept, STAGING_LOST"})
   protected void aLoadThatHasMissedItsChanceChangesNothing(String fate, ErrorCode code) {
     commit(null, false, "0|old");
-    SinkLoad load = Specs.load(1, 1, PAIRS, null, true);
+    SinkLoad load = ConnectorUnderTest.load(1, 1, PAIRS, null, true);
     List<StagingReceipt> receipts = List.of(stage(load, 0, "1|late"));
     switch (fate) {
       case "abandoned" -> assertThat(sink.abandon(load), is(Optional.empty()));
@@ -204,7 +206,7 @@ public abstract class ConnectorContract {
               source.describe().columns(),
               new CursorRange(cursor, List.of(Interval.from(Bound.including(two))), true));
 
-      assertThat(Specs.read(source, scan), hasItems("2|b", "3|c", "NULL|d"));
+      assertThat(ConnectorUnderTest.read(source, scan), hasItems("2|b", "3|c", "NULL|d"));
       source
           .cursorStatistics(cursor)
           .ifPresent(
@@ -224,13 +226,15 @@ public abstract class ConnectorContract {
   protected void randomAndExtremeValuesComeBackEqual(int seed) {
     List<String> types =
         seed % 2 == 0 ? types() : types().stream().filter(type -> !type.endsWith("]")).toList();
-    Batch batch = Samples.random(Samples.schema(types), new Random(seed), 300, hasCalendarLimits());
-    SinkLoad load = Specs.load(1, 0, batch.schema(), null, false);
+    Batch batch =
+        SampleBatches.random(
+            SampleBatches.schema(types), new Random(seed), 300, hasCalendarLimits());
+    SinkLoad load = ConnectorUnderTest.load(1, 0, batch.schema(), null, false);
 
-    sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");
+    sink.publish(load, List.of(ConnectorUnderTest.stage(sink, load, 0, batch)), "{}");
 
     List<String> found = contents(declaring(types));
-    List<String> expected = Samples.text(batch).stream().sorted().toList();
+    List<String> expected = SampleBatches.text(batch).stream().sorted().toList();
     assertThat(found, hasSize(expected.size()));
     IntStream.range(0, found.size())
         .forEach(row -> assertThat(found.get(row), is(expected.get(row))));

@@ -19,7 +19,7 @@ import java.util.Set;
  * It is a fake for tests that need a source, a sink or a change log, but no server.
  *
  * <p>Its sinks append, replace and merge. They refuse {@code scd2} and soft deletes. To let {@link
- * Specs} or a project find it, list this class in {@code
+ * ConnectorUnderTest} or a project find it, list this class in {@code
  * META-INF/services/dev.tidemark.spi.ConnectorFactory} among your test resources.
  */
 public final class InMemoryConnector implements ConnectorFactory, SupportsChangeLog {

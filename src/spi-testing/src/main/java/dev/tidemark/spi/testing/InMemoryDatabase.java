@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
  * A database in this JVM's memory, for {@link InMemoryConnector}. It has tables, transactions, a
  * clock and a change log, and it is thread-safe.
  *
- * <p>A row is written as in {@link Samples#of}: its values as text, with a bar between them.
+ * <p>A row is written as in {@link SampleBatches#of}: its values as text, with a bar between them.
  *
  * <pre>{@code
  * try (InMemoryDatabase database = new InMemoryDatabase()) {
- *   database.createTable("t", Samples.schema(List.of("bigint", "varchar")), "c0");
+ *   database.createTable("t", SampleBatches.schema(List.of("bigint", "varchar")), "c0");
  *   database.begin().put("t", "1|a", "2|NULL").commit();
- *   Source source = new Specs(folder, database.settings()).source("");
+ *   Source source = new ConnectorUnderTest(folder, database.settings()).source("");
  * }
  * }</pre>
  */
@@ -93,7 +93,7 @@ public final class InMemoryDatabase implements AutoCloseable {
     InMemoryTable found = tables.get(table);
     return found == null
         ? List.of()
-        : Samples.text(InMemoryRow.toBatch(found.columns(), found.rows()));
+        : SampleBatches.text(InMemoryRow.toBatch(found.columns(), found.rows()));
   }
 
   /** Whether a sink has staged rows that were neither published nor removed. */
@@ -151,12 +151,12 @@ public final class InMemoryDatabase implements AutoCloseable {
 
     /** Inserts rows. Each one replaces the row that has the same primary key, if there is one. */
     public Transaction put(String table, String... rows) {
-      return add(table, ChangeKind.UPSERT, Samples.of(table(table).columns(), rows));
+      return add(table, ChangeKind.UPSERT, SampleBatches.of(table(table).columns(), rows));
     }
 
     /** Deletes the rows with these primary keys, each of which is written like a row. */
     public Transaction delete(String table, String... keys) {
-      return add(table, ChangeKind.DELETE, Samples.of(table(table).keyColumns(), keys));
+      return add(table, ChangeKind.DELETE, SampleBatches.of(table(table).keyColumns(), keys));
     }
 
     /** Deletes every row of a table. */

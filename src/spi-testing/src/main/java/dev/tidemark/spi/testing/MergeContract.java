@@ -72,17 +72,19 @@ public abstract class MergeContract extends ConnectorContract {
 
   protected RowCounts commitTo(
       Sink target, List<String> types, SinkLoad.@Nullable Merge merge, String... rows) {
-    return commitTo(target, Samples.schema(types), merge, rows);
+    return commitTo(target, SampleBatches.schema(types), merge, rows);
   }
 
   protected RowCounts commitTo(
       Sink target, Schema schema, SinkLoad.@Nullable Merge merge, String... rows) {
     try (target) {
       long epoch = target.ledger().epoch();
-      SinkLoad load = Specs.load(100 + (int) epoch, epoch, schema, merge, false);
+      SinkLoad load = ConnectorUnderTest.load(100 + (int) epoch, epoch, schema, merge, false);
       warnings.addAll(target.check(load));
       return target.publish(
-          load, List.of(Specs.stage(target, load, 0, Samples.of(schema, rows))), "{}");
+          load,
+          List.of(ConnectorUnderTest.stage(target, load, 0, SampleBatches.of(schema, rows))),
+          "{}");
     }
   }
 
@@ -135,17 +137,17 @@ public abstract class MergeContract extends ConnectorContract {
     for (String change : changes) {
       String[] parts = change.split(" ", -1);
       batch.vector(0).addLong(Long.parseLong(parts[0]));
-      batch.vector(1).addFrom(Samples.of(PAIRS, "0|" + parts[1]).vector(1), 0);
+      batch.vector(1).addFrom(SampleBatches.of(PAIRS, "0|" + parts[1]).vector(1), 0);
       batch.vector(2).addLong("+-~".indexOf(parts[2]));
       batch.vector(3).addLong(Long.parseLong(parts[3]) * 1_000_000);
       batch
           .vector(4)
-          .addFrom(Samples.of(PAIRS, parts.length > 4 ? "0|,1," : "0|NULL").vector(1), 0);
+          .addFrom(SampleBatches.of(PAIRS, parts.length > 4 ? "0|,1," : "0|NULL").vector(1), 0);
     }
     long epoch = sink.ledger().epoch();
     SinkLoad load =
         new SinkLoad(
-            Specs.load(200 + (int) epoch, epoch, staged, BY_KEY, false).commit(),
+            ConnectorUnderTest.load(200 + (int) epoch, epoch, staged, BY_KEY, false).commit(),
             epoch,
             staged,
             BY_KEY,
@@ -155,7 +157,9 @@ public abstract class MergeContract extends ConnectorContract {
     sink.check(load);
     sink.prepare(load);
     return sink.publish(
-        load, changes.length == 0 ? List.of() : List.of(Specs.stage(sink, load, 0, batch)), "{}");
+        load,
+        changes.length == 0 ? List.of() : List.of(ConnectorUnderTest.stage(sink, load, 0, batch)),
+        "{}");
   }
 
   /** Times are given as their seconds since 1970. */

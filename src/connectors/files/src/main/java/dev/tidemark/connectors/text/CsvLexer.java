@@ -44,8 +44,8 @@ final class CsvLexer {
 
   /** The stream must be positioned at the start of the piece. */
   CsvLexer(TextFile file, InputStream stream, Charset encoding, TextFileRange piece) {
-    boolean bytewise = Encodings.isBytewise(encoding);
-    in = bytewise ? stream : Encodings.toUtf8(stream, encoding);
+    boolean bytewise = TextDecoding.isBytewise(encoding);
+    in = bytewise ? stream : TextDecoding.toUtf8(stream, encoding);
     charset = bytewise ? encoding : UTF_8;
     decoder = charset.newDecoder();
     quote = (byte) file.options().get(TextOptions.QUOTE).charValue();

@@ -57,7 +57,7 @@ final class FileProfiler {
     return !file.isGzip()
         && file.stored().size() > settings.pieceBytes()
         && (dialect.shape() != null || dialect.lined())
-        && Encodings.isBytewise(Charset.forName(dialect.encoding()));
+        && TextDecoding.isBytewise(Charset.forName(dialect.encoding()));
   }
 
   void limitRowsTo(int bytes) {

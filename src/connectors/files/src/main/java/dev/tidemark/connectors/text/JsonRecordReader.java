@@ -80,7 +80,7 @@ final class JsonRecordReader extends RecordReader {
   }
 
   private static Reader characters(InputStream in, Charset charset) throws IOException {
-    PushbackReader text = new PushbackReader(Encodings.reader(in, charset));
+    PushbackReader text = new PushbackReader(TextDecoding.reader(in, charset));
     int first = text.read();
     if (first >= 0 && first != '\uFEFF') {
       text.unread(first);
@@ -227,7 +227,7 @@ final class JsonRecordReader extends RecordReader {
 
   /** Rejects invalid bytes, and unpaired surrogates, which UTF-8 would turn into '?'. */
   private boolean check(String value, RawRecord row) {
-    if (lexer == null && value.indexOf(Encodings.UNDECODABLE) >= 0) {
+    if (lexer == null && value.indexOf(TextDecoding.UNDECODABLE) >= 0) {
       rowError = BadRowException.undecodable(row.line(), key(), charset);
       return false;
     }

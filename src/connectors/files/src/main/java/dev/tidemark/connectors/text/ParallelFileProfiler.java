@@ -58,7 +58,9 @@ final class ParallelFileProfiler {
     Deque<CompletableFuture<Optional<FileProfiler>>> guesses = new ArrayDeque<>();
     try (BufferedInputStream in = new BufferedInputStream(file.open(0), file.bufferBytes())) {
       Optional<Charset> stated =
-          assumes ? Optional.of(Charset.forName(Encodings.FALLBACK)) : Encodings.detect(file, in);
+          assumes
+              ? Optional.of(Charset.forName(TextDecoding.FALLBACK))
+              : TextDecoding.detect(file, in);
       encodingIsCertain = stated.isPresent() ? Boolean.TRUE : null;
       TextDialect dialect = TextDialect.sniff(file, in, stated.orElse(UTF_8), assumes);
       long ranges = canReadInParallel(dialect) ? file.stored().size() / settings.pieceBytes() : 1;
@@ -146,7 +148,7 @@ final class ParallelFileProfiler {
 
   private boolean isSureOfEncoding() throws IOException {
     if (encodingIsCertain == null) {
-      encodingIsCertain = Encodings.holdsUtf8(file);
+      encodingIsCertain = TextDecoding.holdsUtf8(file);
     }
     return encodingIsCertain;
   }

@@ -18,8 +18,8 @@ import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.testing.ConnectorContract;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
@@ -82,7 +82,7 @@ class PartitionedFolderTest extends ConnectorContract {
             "%6Eull",
             "__HIVE_DEFAULT_PARTITION__",
             "%5F_HIVE_DEFAULT_PARTITION__");
-    Batch batch = Samples.of(PAIRS, "1|NULL");
+    Batch batch = SampleBatches.of(PAIRS, "1|NULL");
     names
         .keySet()
         .forEach(
@@ -90,19 +90,19 @@ class PartitionedFolderTest extends ConnectorContract {
               batch.vector(0).addLong(1);
               batch.vector(1).addString(value);
             });
-    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
-    sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");
+    SinkLoad load = ConnectorUnderTest.load(1, 0, PAIRS, null, false);
+    sink.publish(load, List.of(ConnectorUnderTest.stage(sink, load, 0, batch)), "{}");
     assertThat(
         folders(),
         containsInAnyOrder(
             Stream.concat(Stream.of("__HIVE_DEFAULT_PARTITION__"), names.values().stream())
                 .map(name -> "c1=" + name)
                 .toArray()));
-    String[] rows = Samples.text(batch).toArray(String[]::new);
+    String[] rows = SampleBatches.text(batch).toArray(String[]::new);
     try (Source source =
         specs.source(", format: '" + format + "', columns: {c0: 'bigint', c1: 'varchar'}")) {
       assertThat(
-          Specs.read(source, new ScanRequest(source.describe().columns(), null)),
+          ConnectorUnderTest.read(source, new ScanRequest(source.describe().columns(), null)),
           containsInAnyOrder(rows));
     }
     if (format.equals("parquet")) {
@@ -118,12 +118,12 @@ class PartitionedFolderTest extends ConnectorContract {
 
   @Test
   void rowsKeepTheirOrderInOneFileForEachFolder() {
-    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 0, PAIRS, null, false);
     sink.prepare(load);
     try (StagingWriter writer = sink.stage(load, 0)) {
       for (int first = 0; first < 60_000; first += 5000) {
         writer.write(
-            Samples.of(
+            SampleBatches.of(
                 PAIRS,
                 IntStream.range(first, first + 5000)
                     .mapToObj(i -> i / 2 % 3 + "|" + i)
@@ -155,7 +155,7 @@ class PartitionedFolderTest extends ConnectorContract {
 
   @Test
   void oneLostFileKeepsAllTheOthersBack() {
-    SinkLoad load = Specs.load(1, 0, PAIRS, null, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 0, PAIRS, null, false);
     StagingReceipt receipt = stage(load, 0, "1|a", "2|b");
     Folders.delete(
         Folders.files(folder, ".staged").stream()
@@ -173,7 +173,8 @@ class PartitionedFolderTest extends ConnectorContract {
   @Test
   void aPublishThatStoppedHalfWayIsFinishedOrTakenBack() {
     for (boolean finished : List.of(false, true)) {
-      SinkLoad load = Specs.load(finished ? 2 : 1, sink.ledger().epoch(), PAIRS, null, false);
+      SinkLoad load =
+          ConnectorUnderTest.load(finished ? 2 : 1, sink.ledger().epoch(), PAIRS, null, false);
       List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a", "2|b"));
       Folders.write(folder.resolve("lake/t/c0=2"), "in the way");
       assertThrows(TidemarkException.class, () -> sink.publish(load, receipts, "{}"));
@@ -190,9 +191,10 @@ class PartitionedFolderTest extends ConnectorContract {
 
   @Test
   void whatCannotNameAFolderIsRefusedByName() {
-    Schema lists = Samples.schema(List.of("bigint[]"));
+    Schema lists = SampleBatches.schema(List.of("bigint[]"));
     assertThat(
-        refusal(() -> sink.check(Specs.load(1, 0, lists, null, false))), containsString("'c0' is"));
+        refusal(() -> sink.check(ConnectorUnderTest.load(1, 0, lists, null, false))),
+        containsString("'c0' is"));
     assertThat(
         refusal(
             () ->

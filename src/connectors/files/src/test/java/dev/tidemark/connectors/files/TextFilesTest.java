@@ -13,8 +13,8 @@ import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.testing.ConnectorContract;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.Folders;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class TextFilesTest {
   private List<String> read(String file, String text, String options) {
     Folders.write(folder.resolve(file), text.replace("\\n", "\n").replace("\\r", "\r"));
     try (Source source =
-        new Specs(folder, "connector: localfiles")
+        new ConnectorUnderTest(folder, "connector: localfiles")
             .source(", path: '" + file + "'" + requireNonNullElse(options, ""))) {
       Schema columns = source.describe().columns();
       String types =
@@ -40,7 +40,8 @@ class TextFilesTest {
               .map(column -> column.name() + " " + column.type())
               .collect(joining(", "));
       return Stream.concat(
-              Stream.of(types), Specs.read(source, new ScanRequest(columns, null)).stream())
+              Stream.of(types),
+              ConnectorUnderTest.read(source, new ScanRequest(columns, null)).stream())
           .toList();
     }
   }
@@ -96,11 +97,15 @@ class TextFilesTest {
 
   @Test
   void formulasAreEscapedOnlyWhenAsked() {
-    SinkLoad load = Specs.load(1, 0, ConnectorContract.PAIRS, null, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 0, ConnectorContract.PAIRS, null, false);
     try (Sink sink =
-        new Specs(folder, "connector: localfiles").sink(", format: 'csv', escape_formulas: true")) {
+        new ConnectorUnderTest(folder, "connector: localfiles")
+            .sink(", format: 'csv', escape_formulas: true")) {
       sink.publish(
-          load, List.of(Specs.stage(sink, load, 0, Samples.of(load.staged(), "-1|=A1"))), "{}");
+          load,
+          List.of(
+              ConnectorUnderTest.stage(sink, load, 0, SampleBatches.of(load.staged(), "-1|=A1"))),
+          "{}");
     }
 
     assertThat(Folders.read(Folders.files(folder, ".csv").get(0)), is("c0,c1\n-1,'=A1\n"));

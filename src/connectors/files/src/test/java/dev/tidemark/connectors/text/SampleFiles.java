@@ -10,7 +10,7 @@ import dev.tidemark.spi.file.StoredFile;
 import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ReadSpec;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ record SampleFiles(InferredTextSchema inferred, List<String> rows, List<Problem>
   static List<TextFile> files(Path folder, String options, String... names) {
     String format =
         names[0].toLowerCase(Locale.ROOT).replace(".gz", "").replaceFirst(".*\\.(nd)?", "");
-    Specs specs = new Specs(folder, "connector: localfiles");
+    ConnectorUnderTest specs = new ConnectorUnderTest(folder, "connector: localfiles");
     ReadSpec read = specs.readSpec("format: " + format + options);
     specs.connector().source(read).close();
     FileStore store = new LocalFileStore(folder, folder);

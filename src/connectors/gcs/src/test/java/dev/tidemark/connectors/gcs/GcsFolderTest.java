@@ -20,7 +20,7 @@ import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.testing.ConnectorContract;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
 import dev.tidemark.testing.GcsStandIn;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -62,7 +62,7 @@ class GcsFolderTest extends ConnectorContract {
   void aReplaceThatIsPausedAtAnyRequestNeverHarmsALaterCommit(boolean rivalFinishesIt) {
     for (int nth = 1, left = 0; left <= 0; nth++) {
       commit(null, true, "0|old");
-      SinkLoad load = Specs.load(nth, sink.ledger().epoch(), PAIRS, null, true);
+      SinkLoad load = ConnectorUnderTest.load(nth, sink.ledger().epoch(), PAIRS, null, true);
       List<StagingReceipt> receipts = List.of(stage(load, 0, "1|paused"));
       AtomicBoolean published = new AtomicBoolean();
       AtomicInteger pause =
@@ -102,7 +102,7 @@ class GcsFolderTest extends ConnectorContract {
     sink = specs.sink(", partition_by: ['c1']");
     for (int nth = 1, left = -1; left < 0; nth++) {
       commit(null, true, "0|old");
-      SinkLoad load = Specs.load(nth, sink.ledger().epoch(), PAIRS, null, true);
+      SinkLoad load = ConnectorUnderTest.load(nth, sink.ledger().epoch(), PAIRS, null, true);
       List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a", "2|b"));
       AtomicInteger life = new AtomicInteger(nth);
       server.watch(request -> life.decrementAndGet() < 0 ? 400 : 0);

@@ -11,8 +11,8 @@ import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.testing.FreezingProxy;
 import dev.tidemark.testing.Ports;
 import dev.tidemark.testing.PostgresDb;
@@ -126,7 +126,7 @@ class GenericTest extends TableContract {
   void anEmptyStringIsRefusedWhereItWouldBecomeNull() {
     use(";MODE=Oracle");
     assertThat(
-        failure(() -> commitTo(sink, Samples.schema(List.of("varchar", "int")), null, "|1")),
+        failure(() -> commitTo(sink, SampleBatches.schema(List.of("varchar", "int")), null, "|1")),
         containsString("would store as NULL"));
   }
 
@@ -138,7 +138,7 @@ class GenericTest extends TableContract {
             () ->
                 commitTo(
                     sink,
-                    Samples.schema(List.of("varchar")),
+                    SampleBatches.schema(List.of("varchar")),
                     new SinkLoad.Merge(List.of("c0"), List.of(), false, false),
                     "a")),
         containsString("ignores letter case"));
@@ -160,7 +160,11 @@ class GenericTest extends TableContract {
       })
   void aBadConnectionIsExplainedWithoutItsPassword(String settings, String message) {
     assertThat(
-        failure(() -> new Specs(folder, "connector: jdbc, " + settings).source("").describe()),
+        failure(
+            () ->
+                new ConnectorUnderTest(folder, "connector: jdbc, " + settings)
+                    .source("")
+                    .describe()),
         allOf(
             containsString(message),
             not(containsString("hush")),
@@ -173,10 +177,11 @@ class GenericTest extends TableContract {
     commit(null, false, "1|a");
     try (FreezingProxy proxy = new FreezingProxy(PORT)) {
       String proxied = connection().replace(":" + PORT + "/", ":" + proxy.port() + "/");
-      try (Source source = new Specs(folder, proxied + ", command_timeout_seconds: 1").source("")) {
+      try (Source source =
+          new ConnectorUnderTest(folder, proxied + ", command_timeout_seconds: 1").source("")) {
         ScanRequest all = new ScanRequest(source.describe().columns(), null);
         proxy.freezeAllAt("");
-        assertThat(failure(() -> Specs.read(source, all)), containsString("TM215"));
+        assertThat(failure(() -> ConnectorUnderTest.read(source, all)), containsString("TM215"));
       }
     }
   }
@@ -185,7 +190,7 @@ class GenericTest extends TableContract {
   void anotherDatabaseWorksThroughItsDriverToo() {
     PostgresDb db = PostgresServer.shared().newDatabase();
     specs =
-        new Specs(
+        new ConnectorUnderTest(
             folder,
             "connector: jdbc, url: 'jdbc:postgresql://127.0.0.1:"
                 + db.port()
@@ -199,7 +204,8 @@ class GenericTest extends TableContract {
     // This driver lists no parameters for any type.
     db.sql().execute("DROP TABLE t", "CREATE TABLE t (c0 numeric(10,2))");
     assertThat(
-        failure(() -> commitTo(sink, Samples.schema(List.of("decimal(10,3)")), null, "1.005")),
+        failure(
+            () -> commitTo(sink, SampleBatches.schema(List.of("decimal(10,3)")), null, "1.005")),
         containsString("column 'c0' holds '1.005'"));
   }
 }

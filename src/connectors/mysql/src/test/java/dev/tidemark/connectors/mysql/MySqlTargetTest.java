@@ -17,8 +17,8 @@ import dev.tidemark.spi.Source;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.testing.ConnectorContract;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.NativeType;
 import dev.tidemark.spi.type.Schema;
@@ -46,24 +46,26 @@ class MySqlTargetTest {
   private final List<Problem> warnings = new ArrayList<>();
   private MariaDb db;
   private Sql sql;
-  private Specs specs;
+  private ConnectorUnderTest specs;
 
   @BeforeEach
   void createDatabase() {
     assumeTrue(MariaDbServer.isAvailable());
     db = MariaDbServer.shared().newDatabase();
     sql = db.sql();
-    specs = new Specs(folder, db.settings());
+    specs = new ConnectorUnderTest(folder, db.settings());
   }
 
   private RowCounts load(
       String policy, Schema schema, SinkLoad.Merge merge, boolean empties, String... rows) {
     try (Sink sink = specs.sink(", schema_policy: '" + policy + "'")) {
       long epoch = sink.ledger().epoch();
-      SinkLoad load = Specs.load((int) epoch, epoch, schema, merge, empties);
+      SinkLoad load = ConnectorUnderTest.load((int) epoch, epoch, schema, merge, empties);
       warnings.addAll(sink.check(load));
       return sink.publish(
-          load, List.of(Specs.stage(sink, load, 0, Samples.of(schema, rows))), "{}");
+          load,
+          List.of(ConnectorUnderTest.stage(sink, load, 0, SampleBatches.of(schema, rows))),
+          "{}");
     }
   }
 
@@ -76,13 +78,14 @@ class MySqlTargetTest {
     sql.execute(
         "CREATE USER " + user + " IDENTIFIED BY '" + PostgresServer.PASSWORD + "'",
         "GRANT " + grant + " TO " + user);
-    specs = new Specs(folder, db.settings().replaceFirst("user: \\w+", "user: " + user));
+    specs =
+        new ConnectorUnderTest(folder, db.settings().replaceFirst("user: \\w+", "user: " + user));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"bigint", "decimal(30,0)"})
   void longNumbersThatAreStagedAsTextAreComparedExactly(String key) {
-    Schema numbers = Samples.schema(List.of("bignum", "bignum"));
+    Schema numbers = SampleBatches.schema(List.of("bignum", "bignum"));
     sql.execute("CREATE TABLE t (c0 " + key + " PRIMARY KEY, c1 decimal(38,18))");
     merge(numbers, "1234567890123456789|1000.000000000000000001");
     assertThat(merge(numbers, "1234567890123456790|5"), is(new RowCounts(1, 0, 0, 0)));
@@ -98,7 +101,7 @@ class MySqlTargetTest {
 
   @Test
   void aJsonColumnTakesADocumentUnlessItWouldRoundANumber() {
-    Schema documents = Samples.schema(List.of("int", "json"));
+    Schema documents = SampleBatches.schema(List.of("int", "json"));
     sql.execute("CREATE TABLE t (c0 int PRIMARY KEY, c1 json)");
     merge(documents, "1|{\"b\":0.30000000000000004,\"a\":1}");
     assertThat(merge(documents, "1|{\"b\":0.30000000000000004,\"a\":1}"), is(RowCounts.NONE));
@@ -167,7 +170,7 @@ class MySqlTargetTest {
         "SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, CREATE TEMPORARY TABLES ON "
             + db.name()
             + ".*");
-    load("fail_on_change", Samples.schema(List.of("bigint", "int")), null, true, "1|NULL");
+    load("fail_on_change", SampleBatches.schema(List.of("bigint", "int")), null, true, "1|NULL");
     assertThat(
         List.of(sql.value("SELECT * FROM t"), other.sql().value("SELECT * FROM u")),
         contains("1|NULL", "1"));
@@ -197,7 +200,8 @@ class MySqlTargetTest {
     connectWith("SELECT (id, v) ON t");
     try (Source source = specs.source("")) {
       assertThat(
-          Specs.read(source, new ScanRequest(source.describe().columns(), null)), contains("1|a"));
+          ConnectorUnderTest.read(source, new ScanRequest(source.describe().columns(), null)),
+          contains("1|a"));
     }
   }
 }

@@ -23,8 +23,8 @@ import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.NativeType;
@@ -107,13 +107,14 @@ class MySqlTest extends TableContract {
     }
     sql().execute("DROP TABLE t");
     SinkLoad load =
-        Specs.load(
+        ConnectorUnderTest.load(
             1, 0, rows.schema(), new SinkLoad.Merge(List.of("id"), List.of(), false, false), false);
-    SinkLoad again = Specs.load(2, 1, rows.schema(), load.merge(), false);
-    sink.publish(load, List.of(Specs.stage(sink, load, 0, rows)), "{}");
+    SinkLoad again = ConnectorUnderTest.load(2, 1, rows.schema(), load.merge(), false);
+    sink.publish(load, List.of(ConnectorUnderTest.stage(sink, load, 0, rows)), "{}");
 
     assertThat(
-        sink.publish(again, List.of(Specs.stage(sink, again, 0, rows)), "{}"), is(RowCounts.NONE));
+        sink.publish(again, List.of(ConnectorUnderTest.stage(sink, again, 0, rows)), "{}"),
+        is(RowCounts.NONE));
     assertThat(contents(""), is(before));
     assertThat(sql().rows(definition), is(types));
     assertThat(
@@ -138,7 +139,8 @@ class MySqlTest extends TableContract {
         allOf(containsString("column 'v' holds '" + value + "'"), containsString("varchar")));
     try (Source source = specs.source("")) {
       assertThat(
-          Specs.read(source, new ScanRequest(Schema.of(Column.of("v", DataType.TEXT)), null)),
+          ConnectorUnderTest.read(
+              source, new ScanRequest(Schema.of(Column.of("v", DataType.TEXT)), null)),
           contains(value));
     }
   }
@@ -167,7 +169,7 @@ class MySqlTest extends TableContract {
                 () ->
                     commitTo(
                         sink,
-                        Samples.schema(List.of(type)),
+                        SampleBatches.schema(List.of(type)),
                         null,
                         value.replace("10000-", "+10000-")))
             .problem();
@@ -177,7 +179,7 @@ class MySqlTest extends TableContract {
 
   @Test
   void aKeyThatTheTargetsCollationBlursIsNeverMergedIntoAnother() {
-    Schema texts = Samples.schema(List.of("varchar", "varchar"));
+    Schema texts = SampleBatches.schema(List.of("varchar", "varchar"));
     sql().execute("CREATE TABLE t (c0 varchar(9) COLLATE utf8mb4_general_ci PRIMARY KEY, c1 text)");
     commitTo(sink, texts, BY_KEY, "a|1");
     commitTo(sink, texts, BY_KEY, "a|2");
@@ -209,7 +211,7 @@ class MySqlTest extends TableContract {
                 + " COLLATE utf8mb4_bin, c2 datetime)");
     commitTo(
         specs.sink(", schema_policy: 'evolve'"),
-        Samples.schema(List.of("smallint", "varchar", "timestamp")),
+        SampleBatches.schema(List.of("smallint", "varchar", "timestamp")),
         null,
         "-300|long|2024-01-01 00:00:00.5");
     assertThat(contents(""), contains("-300|long|2024-01-01 00:00:00.500000"));
@@ -238,7 +240,7 @@ class MySqlTest extends TableContract {
   @Test
   void aStageThatWasEmptiedIsNoticed() {
     commit(null, false, "0|old");
-    SinkLoad load = Specs.load(1, 1, PAIRS, BY_KEY, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 1, PAIRS, BY_KEY, false);
     List<StagingReceipt> receipts = List.of(stage(load, 0, "1|a"));
     String stage = sql().value("SHOW TABLES LIKE 'tidemark_stage%'");
     sql().execute("DELETE FROM " + stage);
@@ -289,16 +291,19 @@ class MySqlTest extends TableContract {
 
   @Test
   void theCommandTimeoutAndTheTlsModeAreHonoured() {
-    Specs impatient = new Specs(folder, db.settings() + ", command_timeout_seconds: 1");
+    ConnectorUnderTest impatient =
+        new ConnectorUnderTest(folder, db.settings() + ", command_timeout_seconds: 1");
     try (Source source =
         impatient.source(", query: 'SELECT sleep(3) AS s FROM (SELECT 1 UNION SELECT 2) two'")) {
       ScanRequest scan = new ScanRequest(source.describe().columns(), null);
       assertThat(
-          assertThrows(TidemarkException.class, () -> Specs.read(source, scan)).getMessage(),
+          assertThrows(TidemarkException.class, () -> ConnectorUnderTest.read(source, scan))
+              .getMessage(),
           containsString("exceeded"));
     }
     assumeFalse(MariaDbServer.shared().isMySql());
-    try (Source source = new Specs(folder, db.settings() + ", ssl_mode: require").source("")) {
+    try (Source source =
+        new ConnectorUnderTest(folder, db.settings() + ", ssl_mode: require").source("")) {
       assertThat(
           assertThrows(TidemarkException.class, source::describe).getMessage(),
           allOf(containsString("TM200"), containsString("ssl_mode")));

@@ -11,8 +11,8 @@ import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.NativeType;
@@ -62,7 +62,8 @@ class PostgresTest extends TableContract {
   @Test
   void aDomainDoesNotHideThatTheTargetIsZoned() {
     sql().execute("CREATE DOMAIN instant AS timestamptz", "CREATE TABLE t (c0 instant)");
-    SinkLoad load = Specs.load(1, 0, Samples.schema(List.of("timestamp")), null, false);
+    SinkLoad load =
+        ConnectorUnderTest.load(1, 0, SampleBatches.schema(List.of("timestamp")), null, false);
 
     assertThat(
         assertThrows(TidemarkException.class, () -> sink.check(load)).getMessage(),
@@ -81,8 +82,8 @@ class PostgresTest extends TableContract {
   @Test
   void theServerReadsOurNumbersAsWeMeantThem() {
     Batch batch =
-        Samples.random(
-            Samples.schema(
+        SampleBatches.random(
+            SampleBatches.schema(
                 List.of(
                     "decimal(4,0)",
                     "decimal(18,5)",
@@ -92,9 +93,9 @@ class PostgresTest extends TableContract {
                     "uuid")),
             new Random(5),
             2000);
-    SinkLoad load = Specs.load(1, 0, batch.schema(), null, false);
+    SinkLoad load = ConnectorUnderTest.load(1, 0, batch.schema(), null, false);
 
-    sink.publish(load, List.of(Specs.stage(sink, load, 0, batch)), "{}");
+    sink.publish(load, List.of(ConnectorUnderTest.stage(sink, load, 0, batch)), "{}");
 
     assertThat(
         sql()
@@ -102,7 +103,7 @@ class PostgresTest extends TableContract {
             .stream()
             .sorted()
             .toList(),
-        is(Samples.text(batch).stream().sorted().toList()));
+        is(SampleBatches.text(batch).stream().sorted().toList()));
   }
 
   @ParameterizedTest
@@ -138,7 +139,7 @@ class PostgresTest extends TableContract {
     sql().execute("CREATE TABLE t (c0 varchar(2) NOT NULL, c1 timestamp(0), c2 inet)");
     commitTo(
         specs.sink(", schema_policy: 'evolve'"),
-        Samples.schema(List.of("varchar", "timestamp", "varchar")),
+        SampleBatches.schema(List.of("varchar", "timestamp", "varchar")),
         null,
         "long|2024-01-01 00:00:00.5|10.0.0.0/8");
     assertThat(

@@ -5,7 +5,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.spi.batch.Batch;
-import dev.tidemark.spi.testing.Samples;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
@@ -26,9 +26,9 @@ import org.postgresql.copy.CopyManager;
 
 /** Holds the encoder and both decoders, each alone, to a table that the JDBC driver filled. */
 class WireFormatsTest {
-  private static final Schema SCHEMA = Samples.schema(Samples.FLAT);
+  private static final Schema SCHEMA = SampleBatches.schema(SampleBatches.FLAT);
   private static final List<String> TYPES =
-      Samples.FLAT.stream()
+      SampleBatches.FLAT.stream()
           .map(
               type ->
                   type.replace("float", "real")
@@ -42,10 +42,10 @@ class WireFormatsTest {
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 6})
   void eachAgreesWithTheDriver(int seed) throws IOException, SQLException {
-    Batch batch = Samples.random(SCHEMA, new Random(seed), 200, true);
+    Batch batch = SampleBatches.random(SCHEMA, new Random(seed), 200, true);
     try (Sql.Held held = PostgresServer.shared().newDatabase().sql().hold()) {
 
-      Samples.insertAsText(held.connection(), "driver", TYPES, batch);
+      SampleBatches.insertAsText(held.connection(), "driver", TYPES, batch);
       CopyManager copy = held.connection().unwrap(PGConnection.class).getCopyAPI();
 
       held.execute("CREATE TABLE ours (LIKE driver, tag bigint)");
@@ -63,7 +63,7 @@ class WireFormatsTest {
   }
 
   private static List<String> sorted(Batch batch) {
-    return Samples.text(batch).stream().sorted().toList();
+    return SampleBatches.text(batch).stream().sorted().toList();
   }
 
   private static ByteArrayInputStream encoded(Batch batch) {

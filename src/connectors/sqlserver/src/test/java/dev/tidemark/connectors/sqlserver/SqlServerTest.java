@@ -22,8 +22,8 @@ import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.testing.Samples;
-import dev.tidemark.spi.testing.Specs;
+import dev.tidemark.spi.testing.ConnectorUnderTest;
+import dev.tidemark.spi.testing.SampleBatches;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.NativeType;
@@ -42,7 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlServerTest extends TableContract {
-  private static final Schema TEXTS = Samples.schema(List.of("varchar", "varchar"));
+  private static final Schema TEXTS = SampleBatches.schema(List.of("varchar", "varchar"));
 
   private final SqlServerDb db = SqlServer.shared().newDatabase();
 
@@ -109,7 +109,7 @@ class SqlServerTest extends TableContract {
   void aValueThatADeclaredTypeWouldChangeNamesItsColumn(String ours, String theirs, String value) {
     Sink declared = specs.sink(", columns: {c0: '" + theirs + "'}");
     assertThat(
-        refusal(() -> commitTo(declared, Samples.schema(List.of(ours)), null, value)),
+        refusal(() -> commitTo(declared, SampleBatches.schema(List.of(ours)), null, value)),
         containsString("column 'c0' holds"));
     assertThat(sql().value("SELECT OBJECT_ID('t')"), is("NULL"));
   }
@@ -119,7 +119,7 @@ class SqlServerTest extends TableContract {
     String declared =
         ", tablock: false, columns: {c0: 'VARCHAR(5)', C1: 'decimal(9, 2)', c2: 'datetime', c3:"
             + " 'uniqueidentifier'}";
-    Schema types = Samples.schema(List.of("varchar", "bignum", "timestamp", "varchar"));
+    Schema types = SampleBatches.schema(List.of("varchar", "bignum", "timestamp", "varchar"));
     String row = "é\\\nb|1.5|2024-01-01 00:00:00.003|00112233-4455-6677-8899-aabbccddeeff";
     commitTo(specs.sink(declared), types, BY_KEY, row);
     assertThat(commitTo(specs.sink(declared), types, BY_KEY, row), is(new RowCounts(0, 0, 0, 0)));
@@ -164,7 +164,7 @@ class SqlServerTest extends TableContract {
   @Test
   void aStatementEndsAtTheCommandTimeout() {
     sql().execute("CREATE PROCEDURE p AS WAITFOR DELAY '00:01:00'; SELECT 1 AS n");
-    specs = new Specs(folder, db.settings() + ", command_timeout_seconds: 1");
+    specs = new ConnectorUnderTest(folder, db.settings() + ", command_timeout_seconds: 1");
     assertThat(refusal(() -> contents(", procedure: 'p'")), containsString("timed out"));
   }
 
@@ -191,7 +191,7 @@ class SqlServerTest extends TableContract {
   @Test
   void anIdentityThatWouldChangeIsRefused() {
     sql().execute("CREATE TABLE t (c0 bigint PRIMARY KEY, c1 bigint IDENTITY, c2 bigint)");
-    Schema numbers = Samples.schema(List.of("bigint", "bigint", "bigint"));
+    Schema numbers = SampleBatches.schema(List.of("bigint", "bigint", "bigint"));
     commitTo(sink, numbers, BY_KEY, "1|5|0");
     commitTo(sink, numbers, BY_KEY, "1|5|1");
     assertThat(
@@ -205,7 +205,7 @@ class SqlServerTest extends TableContract {
     sql().execute("CREATE TABLE t (c0 tinyint NOT NULL, c1 varchar(2) NOT NULL)");
     commitTo(
         specs.sink(", schema_policy: 'evolve'"),
-        Samples.schema(List.of("smallint", "varchar")),
+        SampleBatches.schema(List.of("smallint", "varchar")),
         null,
         "-1|Жук");
     assertThat(contents(""), contains("-1|Жук"));
@@ -365,14 +365,14 @@ class SqlServerTest extends TableContract {
           $ | , trust_server_certificate: true, host_name_in_certificate: db | applies only without
           """)
   void aConnectionThatCannotWorkSaysWhy(String setting, String replacement, String why) {
-    specs = new Specs(folder, db.settings().replaceFirst(setting, replacement));
+    specs = new ConnectorUnderTest(folder, db.settings().replaceFirst(setting, replacement));
     assertThat(refusal(() -> contents("")), containsString(why));
   }
 
   @Test
   void tlsIsRequiredUnlessItIsTurnedOff() {
     assumeFalse(db.live());
-    specs = new Specs(folder, db.settings().replace(", encrypt: false", ""));
+    specs = new ConnectorUnderTest(folder, db.settings().replace(", encrypt: false", ""));
     Problem problem = assertThrows(TidemarkException.class, () -> contents("")).problem();
     assertThat(problem.fix(), containsString("trust_server_certificate"));
     assertThat(problem.code(), is(ErrorCode.CONNECTION_FAILED));

@@ -12,7 +12,7 @@ import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.MirrorFixture;
 import dev.tidemark.testing.cli.ProjectFixture;
 import dev.tidemark.testing.cli.Result;
@@ -188,7 +188,7 @@ class MariaDbCursorTest extends ProjectFixture {
     read("partitions: 4, ", "max_window: 1d, initial: 2024-01-01");
     fill(50_000, "'2024-01-02'");
     insert(50_001, "'2024-01-02 00:00:00.000001'");
-    crash(new Faults().killedAfter("finish lake", 2));
+    crash(new FaultInjector().killedAfter("finish lake", 2));
     run("--until-caught-up");
     runIdle();
     assertMirrored();
@@ -200,8 +200,8 @@ class MariaDbCursorTest extends ProjectFixture {
     write("project.yml", "engine: {threads: 1}");
     read("partitions: 2, ", "");
     fill(6, "timestamp '2024-01-01 00:00:00' + INTERVAL i HOUR");
-    Faults between =
-        new Faults()
+    FaultInjector between =
+        new FaultInjector()
             .before(
                 "read src.t",
                 2,

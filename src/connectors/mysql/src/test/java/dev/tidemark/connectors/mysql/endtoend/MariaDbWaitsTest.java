@@ -8,7 +8,7 @@ import dev.tidemark.testing.MariaDb;
 import dev.tidemark.testing.MariaDbServer;
 import dev.tidemark.testing.PrintedFix;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.Result;
 import java.io.IOException;
 import java.util.List;
@@ -60,7 +60,8 @@ class MariaDbWaitsTest extends BinlogFixture {
     pipeline(ALL, "{{ sink('dst', 'copy', strategy: 'append', duplicates: 'accept') }}");
     try (FreezingProxy proxy = new FreezingProxy(server.port())) {
       connect(sourceSettings(), new MariaDb(proxy.port(), mart.name()).settings() + SHORT, "full");
-      Faults faults = new Faults().before("publish", 1, () -> proxy.freezeOneAt("\3COMMIT"));
+      FaultInjector faults =
+          new FaultInjector().before("publish", 1, () -> proxy.freezeOneAt("\3COMMIT"));
       tidemark(faults, "run").succeeds().warns("the server did not answer");
     }
     assertThat(mart.sql().value("SELECT * FROM copy"), is("1|a"));

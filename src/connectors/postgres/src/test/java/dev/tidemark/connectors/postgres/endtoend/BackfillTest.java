@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -55,7 +55,7 @@ class BackfillTest extends PostgresMirrorFixture {
             + " 2024-01-01}");
     fill(50_000, "'2024-01-02'");
     insert(50_001, "2024-01-02 00:00:00.000001");
-    crash(new Faults().killedAfter("finish lake", 2));
+    crash(new FaultInjector().killedAfter("finish lake", 2));
 
     run("--until-caught-up");
     runIdle();

@@ -4,7 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +51,7 @@ class ChangeModelTest extends PostgresLogFixture {
         states.put(writer.rows("SELECT clock_timestamp()").get(0), writer.rows(state));
         if (random.nextInt(15) == 0) {
           tidemark(
-              new Faults()
+              new FaultInjector()
                   .killedAfter(STEPS.get(random.nextInt(STEPS.size())), 1 + random.nextInt(2)),
               "run");
         }

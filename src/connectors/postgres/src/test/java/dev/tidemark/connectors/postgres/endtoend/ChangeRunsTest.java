@@ -3,7 +3,7 @@ package dev.tidemark.connectors.postgres.endtoend;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import org.junit.jupiter.api.Test;
 
 /** How runs treat a change log, whichever database it is from. */
@@ -31,7 +31,7 @@ class ChangeRunsTest extends PostgresLogFixture {
   void entitiesShareOneSlotAndOnePass() {
     twoTables();
     commit("INSERT INTO u VALUES (5)", "DELETE FROM t");
-    tidemark(new Faults().before("read log", 2, Faults::refuse), "run").succeeds();
+    tidemark(new FaultInjector().before("read log", 2, FaultInjector::refuse), "run").succeeds();
     assertThat(copy() + rows("TABLE u"), is("5"));
     assertThat(source.value("SELECT count(*)" + SLOTS), is("1"));
     assertThat(confirmed(), is(watermark()));
@@ -42,7 +42,7 @@ class ChangeRunsTest extends PostgresLogFixture {
     twoTables();
     String before = watermark();
     commit("INSERT INTO u VALUES (5)", "INSERT INTO t VALUES (2, 'b')");
-    crash(new Faults().before("publish dst.copy", 1, Faults::refuse));
+    crash(new FaultInjector().before("publish dst.copy", 1, FaultInjector::refuse));
     assertThat(rows("TABLE u"), is("5"));
     commit("INSERT INTO u VALUES (6)");
     run("u");
@@ -57,7 +57,7 @@ class ChangeRunsTest extends PostgresLogFixture {
     twoTables();
     tidemark("reset", "src.u", "--yes").succeeds();
     tidemark(
-            new Faults()
+            new FaultInjector()
                 .after(
                     "checkpointBeforeSnapshot log",
                     1,
@@ -88,7 +88,7 @@ class ChangeRunsTest extends PostgresLogFixture {
     assertThat(copy(), is("1a 2a 3a"));
     assertThat(confirmed(), is(watermark()));
     String told = confirmed();
-    crash(new Faults().killedAfter("publish dst.copy", 1));
+    crash(new FaultInjector().killedAfter("publish dst.copy", 1));
     assertThat(copy(), is("3a 4a"));
     assertThat(confirmed(), is(told));
     run("--parallel-slices", "2");
@@ -100,12 +100,12 @@ class ChangeRunsTest extends PostgresLogFixture {
   void aSinkThatFellBehindCatchesUpAndTheOtherGetsNothingTwice() {
     pipeline(ALL, HISTORY, MIRROR);
     table("(1, 'a')");
-    crash(new Faults().before("publish dst.copy", 1, Faults::refuse));
+    crash(new FaultInjector().before("publish dst.copy", 1, FaultInjector::refuse));
     commit("UPDATE t SET v = 'b'");
     run();
     assertThat(history() + copy(), is("1a 1b*1b"));
     commitEach("UPDATE t SET v = 'c'", "UPDATE t SET v = 'a'");
-    crash(new Faults().before("publish dst.copy", 1, Faults::refuse));
+    crash(new FaultInjector().before("publish dst.copy", 1, FaultInjector::refuse));
     commit("INSERT INTO t VALUES (2, 'd')");
     run();
     assertThat(history(), is("1a 1b 1c 1a* 2d*"));

@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.testing.PrintedFix;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.Result;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,7 +32,7 @@ class ChangedQueryTest extends PostgresLogFixture {
     pipeline(UPPER, MERGE);
     source.execute("INSERT INTO t VALUES (3, 'c')");
     tidemark("plan").succeeds().warns("TM532");
-    tidemark(new Faults().before("publish", 1, Faults::refuse), "run").fails(1);
+    tidemark(new FaultInjector().before("publish", 1, FaultInjector::refuse), "run").fails(1);
 
     Result changed = run().warns("TM532", "keep their old values in 'v'");
     assertThat(copy(), is("1a 2b 3C"));

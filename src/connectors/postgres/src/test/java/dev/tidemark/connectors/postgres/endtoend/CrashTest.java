@@ -7,7 +7,7 @@ import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.startsWith;
 
 import dev.tidemark.testing.Folders;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import dev.tidemark.testing.cli.Result;
 import java.io.IOException;
@@ -53,7 +53,7 @@ class CrashTest extends PostgresMirrorFixture {
     "publish lake,1"
   })
   void case31AfterAKillAtAnyStepEachRowIsInEachSinkOnce(String step, int nth) {
-    crash(new Faults().killedAfter(step, nth));
+    crash(new FaultInjector().killedAfter(step, nth));
 
     run();
 
@@ -63,7 +63,7 @@ class CrashTest extends PostgresMirrorFixture {
 
   @Test
   void case31AKillBetweenTwoRenamesIsFinished() throws IOException {
-    crash(new Faults().killedBefore("publish lake", 1));
+    crash(new FaultInjector().killedBefore("publish lake", 1));
     Path staged = Folders.files(folder.resolve("lake"), ".staged").get(0);
     Matcher name =
         Pattern.compile("\\.log-\\w+-(.*)-(\\d)-\\w+\\.staged")
@@ -80,10 +80,10 @@ class CrashTest extends PostgresMirrorFixture {
 
   @Test
   void aKillDuringRecoveryIsRecoveredFromToo() {
-    crash(new Faults().killedAfter("compareAndSet", 1));
+    crash(new FaultInjector().killedAfter("compareAndSet", 1));
     Folders.delete(Folders.files(folder.resolve("lake"), ".staged").get(0));
-    crash(new Faults().killedAfter("publish dst.history", 1));
-    crash(new Faults().killedAfter("abandon lake", 1));
+    crash(new FaultInjector().killedAfter("publish dst.history", 1));
+    crash(new FaultInjector().killedAfter("abandon lake", 1));
 
     run().warns("TM505", "abandoned");
 
@@ -93,7 +93,7 @@ class CrashTest extends PostgresMirrorFixture {
   @ParameterizedTest
   @CsvSource({"finish dst.history,1", "finish lake,2", "publish dst.history,1", "publish lake,1"})
   void case30AStepThatIsRetriedAfterItsWorkIsDoneAddsNothing(String step, int nth) {
-    tidemark(new Faults().after(step, nth, Faults::dropConnection), "run")
+    tidemark(new FaultInjector().after(step, nth, FaultInjector::dropConnection), "run")
         .succeeds()
         .warns("TM513", "attempt 2 of 3");
 
@@ -103,10 +103,10 @@ class CrashTest extends PostgresMirrorFixture {
   @Test
   void retriesEndAtMaxAttempts() {
     edit("connections.yml", "partitions: 2", "retry: {max_attempts: 2}");
-    Faults down =
-        new Faults()
-            .before("describe", 1, Faults::dropConnection)
-            .after("describe", 1, Faults::dropConnection);
+    FaultInjector down =
+        new FaultInjector()
+            .before("describe", 1, FaultInjector::dropConnection)
+            .after("describe", 1, FaultInjector::dropConnection);
 
     tidemark(down, "run").fails(1, "TM215", "attempt 2 of 2");
 
@@ -121,7 +121,7 @@ class CrashTest extends PostgresMirrorFixture {
                 "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE"
                     + " application_name = 'tidemark' AND datname = current_database()");
 
-    tidemark(new Faults().before("finish dst", 1, drop), "run").succeeds().warns("TM513");
+    tidemark(new FaultInjector().before("finish dst", 1, drop), "run").succeeds().warns("TM513");
 
     assertEachRowOnce();
   }
@@ -139,7 +139,7 @@ class CrashTest extends PostgresMirrorFixture {
                 .forEach(stage -> target.execute("TRUNCATE " + stage));
           }
         };
-    tidemark(new Faults().after("compareAndSet", 1, lose), "run").fails(1, "TM212");
+    tidemark(new FaultInjector().after("compareAndSet", 1, lose), "run").fails(1, "TM212");
     assertThat(List.of(watermark(), log()), contains("2024-01-01T00:00:00.000000", "0a"));
 
     run();
@@ -154,7 +154,8 @@ class CrashTest extends PostgresMirrorFixture {
         "INSERT INTO t SELECT i, 'a', '2024-03-01' FROM generate_series(5, 3000) i",
         "DELETE FROM t WHERE id BETWEEN 10 AND 1500",
         "ANALYZE t");
-    Faults vacuum = new Faults().before("read src", 2, () -> source.execute("VACUUM FULL t"));
+    FaultInjector vacuum =
+        new FaultInjector().before("read src", 2, () -> source.execute("VACUUM FULL t"));
 
     tidemark(vacuum, "run").succeeds();
 
@@ -168,10 +169,10 @@ class CrashTest extends PostgresMirrorFixture {
     Runnable overtake =
         () -> {
           source.execute("UPDATE t SET v = 'b', ts = '2024-02-01' WHERE id = 1");
-          tidemark(new Faults().withoutLeases(), "run").succeeds();
+          tidemark(new FaultInjector().withoutLeases(), "run").succeeds();
         };
 
-    tidemark(new Faults().before(step, nth, overtake), "run").fails(1, "TM214");
+    tidemark(new FaultInjector().before(step, nth, overtake), "run").fails(1, "TM214");
 
     assertThat(
         List.of(copy(), watermark()), contains("0a 1b 2a 3a 4a", "2024-02-01T00:00:00.000000"));
@@ -184,7 +185,7 @@ class CrashTest extends PostgresMirrorFixture {
     List<Result> others = new ArrayList<>();
 
     tidemark(
-            new Faults()
+            new FaultInjector()
                 .before(
                     "publish",
                     1,
@@ -204,7 +205,7 @@ class CrashTest extends PostgresMirrorFixture {
 
   @Test
   void ctrlCStopsTheReadAndLeavesNothingBehind() {
-    tidemark(new Faults().cancelledAfter("prepare lake", 1), "run").fails(3, "TM302");
+    tidemark(new FaultInjector().cancelledAfter("prepare lake", 1), "run").fails(3, "TM302");
     assertBothHold("0a");
     assertNoLeftovers();
 

@@ -4,7 +4,7 @@ import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -50,8 +50,8 @@ class CursorTest extends PostgresMirrorFixture {
     write("project.yml", "engine: {threads: 1}");
     read("partitions: 2, sync: {mode: incremental, cursor: ts}");
     fill(6, "timestamp '2024-01-01' + i * interval '1 hour'");
-    Faults between =
-        new Faults()
+    FaultInjector between =
+        new FaultInjector()
             .before(
                 "read src.t",
                 2,

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.testing.PrintedFix;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import dev.tidemark.testing.cli.Result;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,7 +43,7 @@ class EmptiedTargetTest extends PostgresMirrorFixture {
   @Test
   void whileACommitIsOpen() {
     insert(5, "2024-01-03");
-    crash(new Faults().killedBefore("publish", 1));
+    crash(new FaultInjector().killedBefore("publish", 1));
     target.execute("TRUNCATE copy");
     assertStopsUntilReloaded();
   }

@@ -5,7 +5,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.PrintedFix;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -72,7 +72,11 @@ class LogSafetyTest extends PostgresLogFixture {
     sourceDb.dropSlots();
     tidemark("run").fails(1, "TM218", "is gone");
 
-    tidemark(new Faults().before("publish", 1, Faults::refuse), "run", "--full-refresh").fails(1);
+    tidemark(
+            new FaultInjector().before("publish", 1, FaultInjector::refuse),
+            "run",
+            "--full-refresh")
+        .fails(1);
 
     tidemark("run").fails(1, "TM218");
     assertThat(copy(), is("1a"));

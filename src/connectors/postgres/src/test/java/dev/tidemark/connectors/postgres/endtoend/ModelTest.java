@@ -9,7 +9,7 @@ import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import dev.tidemark.testing.cli.Result;
 import java.util.ArrayList;
@@ -145,16 +145,16 @@ class ModelTest extends PostgresMirrorFixture {
   }
 
   /** The steps are taken in turn, so that each meets each kind of fault. */
-  private Faults fault(int turn) {
+  private FaultInjector fault(int turn) {
     String step = STEPS.get(turn % STEPS.size());
     int nth = step.equals("compareAndSet state") ? 2 : 1;
     String change = change();
-    Faults faults = new Faults().before("read src", 2, () -> source.execute(change));
+    FaultInjector faults = new FaultInjector().before("read src", 2, () -> source.execute(change));
     return switch (random.nextInt(7)) {
       case 0 -> faults.killedBefore(step, nth);
       case 1 -> faults.killedAfter(step, nth);
-      case 2 -> faults.before(step, nth, Faults::refuse);
-      case 3 -> faults.after(step, nth, Faults::dropConnection);
+      case 2 -> faults.before(step, nth, FaultInjector::refuse);
+      case 3 -> faults.after(step, nth, FaultInjector::dropConnection);
       case 4 ->
           faults.before(
               step,

@@ -9,7 +9,7 @@ import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.PrintedFix;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.ProjectFixture;
 import dev.tidemark.testing.cli.Result;
 import java.io.IOException;
@@ -93,7 +93,8 @@ class PostgresWaitsTest extends ProjectFixture {
     project(source.settings(), proxied(target) + SHORT + ONE_TRY, MERGE);
     run();
     source.sql().execute("UPDATE t SET note = 'changed' WHERE id = 1");
-    Faults faults = new Faults().before("publish", 1, () -> proxy.freezeAllAt("\0COMMIT\0"));
+    FaultInjector faults =
+        new FaultInjector().before("publish", 1, () -> proxy.freezeAllAt("\0COMMIT\0"));
     tidemark(faults, "run").fails(1, "the server did not answer");
 
     project(source.settings(), target.settings(), MERGE);
@@ -107,7 +108,8 @@ class PostgresWaitsTest extends ProjectFixture {
     write("project.yml", "name: p\nstate: {backend: postgres, connection: app}");
     project(proxied(source) + SHORT, target.settings(), "strategy: 'append', duplicates: 'accept'");
 
-    Faults faults = new Faults().before("compareAndSet", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
+    FaultInjector faults =
+        new FaultInjector().before("compareAndSet", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
     tidemark(faults, "run").succeeds();
 
     assertThat(faults.allFired() && proxy.hasFrozen(), is(true));
@@ -131,7 +133,8 @@ class PostgresWaitsTest extends ProjectFixture {
   void aCommitThatFreezesIsTriedAgainAndAppendsEachRowOnce() {
     project(source.settings(), proxied(target) + SHORT, "strategy: 'append', duplicates: 'accept'");
 
-    Faults faults = new Faults().before("publish", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
+    FaultInjector faults =
+        new FaultInjector().before("publish", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
     tidemark(faults, "run").succeeds().warns("the server did not answer");
 
     assertCopied();

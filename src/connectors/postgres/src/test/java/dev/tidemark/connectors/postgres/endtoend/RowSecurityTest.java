@@ -7,7 +7,7 @@ import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.PrintedFix;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -237,7 +237,8 @@ class RowSecurityTest extends PostgresLogFixture {
   @Test
   void aFilterThatBeginsDuringARunStopsIt() {
     run();
-    Faults meanwhile = new Faults().before("read src.t", 1, () -> source.execute(ENABLE, ODD));
+    FaultInjector meanwhile =
+        new FaultInjector().before("read src.t", 1, () -> source.execute(ENABLE, ODD));
 
     tidemark(meanwhile, "run").fails(1, "TM222", "while it was being read");
 

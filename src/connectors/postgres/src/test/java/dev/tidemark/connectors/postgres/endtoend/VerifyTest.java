@@ -9,7 +9,7 @@ import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import java.nio.file.Path;
 import java.util.List;
@@ -176,7 +176,8 @@ class VerifyTest extends PostgresMirrorFixture {
     load(MERGE + ALL);
     source.execute("DELETE FROM t WHERE id > 1");
     assertThat(
-        tidemark(new Faults().killedBefore("publish dst.copy", 1), "verify", "--repair").exit(),
+        tidemark(new FaultInjector().killedBefore("publish dst.copy", 1), "verify", "--repair")
+            .exit(),
         is(not(0)));
     tidemark("verify").fails(1, "TM221", "a commit is open");
 

@@ -13,7 +13,7 @@ import dev.tidemark.project.ProjectFolder;
 import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.S3Server;
-import dev.tidemark.testing.cli.Faults;
+import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -53,7 +53,7 @@ class ObjectStoreTest extends PostgresMirrorFixture {
     // The server cannot store an object under a name that is a file on its disk.
     Path obstacle = server.folderOf(bucket).resolve("log/id=2");
     crash(
-        new Faults()
+        new FaultInjector()
             .before("publish lake", 1, () -> Folders.write(obstacle, ""))
             .killedBefore("abandon lake", 1));
     assertThat(log(), is("1a 3a"));
@@ -78,7 +78,7 @@ class ObjectStoreTest extends PostgresMirrorFixture {
             + " source('lake', 'log', sync: {mode: 'incremental'}) }} ORDER BY id");
     List<Path> held = new CopyOnWriteArrayList<>();
     tidemark(
-            new Faults()
+            new FaultInjector()
                 .before(
                     "publish",
                     1,

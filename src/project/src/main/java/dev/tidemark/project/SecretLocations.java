@@ -11,8 +11,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** The places where a password or a key can be. None of these holds the value. */
-final class Secrets {
-  private Secrets() {}
+final class SecretLocations {
+  private SecretLocations() {}
 
   /** The whole value of an environment variable. */
   record InVariable(String name, FileLine place) implements Secret {

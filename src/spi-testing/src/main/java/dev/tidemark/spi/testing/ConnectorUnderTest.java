@@ -39,7 +39,7 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
  * @param folder stands for the project's folder, which relative paths start from
  * @param connection its settings on one line of YAML, such as {@code connector: sqlite, path: t.db}
  */
-public record Specs(Path folder, String connection) {
+public record ConnectorUnderTest(Path folder, String connection) {
   private static final FileLine PLACE = FileLine.of("connections.yml");
 
   private record PlainSecret(String text) implements Secret {
@@ -143,7 +143,7 @@ public record Specs(Path folder, String connection) {
     List<String> rows = new ArrayList<>();
     for (String split : source.split(scan, 3, 3).ids()) {
       try (BatchReader reader = source.read(scan, split)) {
-        reader.forEach(batch -> rows.addAll(Samples.text(batch)));
+        reader.forEach(batch -> rows.addAll(SampleBatches.text(batch)));
       }
     }
     return rows;

@@ -18,7 +18,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** Decodes the bytes of CSV and JSON files, and marks the bytes that are not valid text. */
-final class Encodings {
+final class TextDecoding {
   /** Replaces invalid bytes. It is a Unicode non-character, so real text never holds it. */
   static final char UNDECODABLE = '\uFFFE';
 
@@ -27,7 +27,7 @@ final class Encodings {
   private static final int HEAD_BYTES = 1024;
   private static final String SYNTAX = "a,\"\r\n";
 
-  private Encodings() {}
+  private TextDecoding() {}
 
   /** Returns the encoding that the file or its options show. Does not move the stream. */
   static Optional<Charset> detect(TextFile file, BufferedInputStream in) throws IOException {

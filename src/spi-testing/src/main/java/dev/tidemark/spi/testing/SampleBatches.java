@@ -26,7 +26,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** Batches for tests: written out, or random with the extremes of each type mixed in. */
-public final class Samples {
+public final class SampleBatches {
   public static final List<String> FLAT =
       List.of(
           "boolean",
@@ -48,7 +48,7 @@ public final class Samples {
           "timestamp",
           "timestamptz");
 
-  private Samples() {}
+  private SampleBatches() {}
 
   public static Schema schema(List<String> types) {
     return new Schema(

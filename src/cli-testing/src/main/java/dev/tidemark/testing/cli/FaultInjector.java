@@ -33,8 +33,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Steps into one run at the calls that it makes on its real sources, sinks and state. A step is
  * named by its method and then its entity, as in "publish lake.log", and a prefix matches.
  */
-public final class Faults {
-  private static final Map<String, Faults> ACTIVE = new ConcurrentHashMap<>();
+public final class FaultInjector {
+  private static final Map<String, FaultInjector> ACTIVE = new ConcurrentHashMap<>();
 
   private record Trigger(String step, AtomicInteger left, Runnable action) {}
 
@@ -45,36 +45,36 @@ public final class Faults {
   private boolean leases = true;
   private Clock clock = Clock.systemUTC();
 
-  public Faults before(String step, int nth, Runnable action) {
+  public FaultInjector before(String step, int nth, Runnable action) {
     triggers.add(new Trigger("before " + step, new AtomicInteger(nth), action));
     return this;
   }
 
-  public Faults after(String step, int nth, Runnable action) {
+  public FaultInjector after(String step, int nth, Runnable action) {
     triggers.add(new Trigger("after " + step, new AtomicInteger(nth), action));
     return this;
   }
 
   /** From here on the run can do nothing at all, not even clean up, as after kill -9. */
-  public Faults killedBefore(String step, int nth) {
+  public FaultInjector killedBefore(String step, int nth) {
     return before(step, nth, () -> dead = true);
   }
 
-  public Faults killedAfter(String step, int nth) {
+  public FaultInjector killedAfter(String step, int nth) {
     return after(step, nth, () -> dead = true);
   }
 
-  public Faults cancelledAfter(String step, int nth) {
+  public FaultInjector cancelledAfter(String step, int nth) {
     return after(step, nth, () -> cancelled.set(true));
   }
 
   /** As when the holder's lease has run out. */
-  public Faults withoutLeases() {
+  public FaultInjector withoutLeases() {
     leases = false;
     return this;
   }
 
-  public Faults at(String instant) {
+  public FaultInjector at(String instant) {
     clock = Clock.fixed(Instant.parse(instant), ZoneOffset.UTC);
     return this;
   }
