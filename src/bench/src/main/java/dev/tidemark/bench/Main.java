@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Main {
   private static final List<String> SPEED = List.of("parquet", "csv", "postgres", "small");
   private static final String ONE =
-      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|flink|spark|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
+      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|flink|spark|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
 
   private final Rig rig;
   private final List<String> line;
@@ -66,7 +66,8 @@ public final class Main {
       case "small" -> new SmallRuns(rig, rounds).run();
       case "shapes" -> new Shapes(rig, rounds).run();
       case "mariadb" -> new MariaDbLoad(orders(1_000_000), rounds).run();
-      case "sliced" -> new PostgresLoad(orders(rows)).run(rounds);
+      case "sliced" -> SlicedMerge.intoPostgres(orders(rows), rounds);
+      case "sliced-mysql" -> SlicedMerge.intoMySql(orders(rows), rounds);
       case "backfill" -> new Backfill(orders(rows)).run(rounds);
       case "cdc" -> new ChangeLoad(orders(rows)).run(rounds);
       case "lake-load" -> new LakeLoad(orders(rows), rounds).firstLoad();

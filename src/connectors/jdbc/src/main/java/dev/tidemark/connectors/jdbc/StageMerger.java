@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
+import java.util.Optional;
+
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -26,8 +28,11 @@ public final class StageMerger {
   }
 
   static RowCounts merge(StageTransfer transfer, boolean swaps) {
-    return transfer.load.keepsHistory()
-        ? new Scd2Writer(transfer).apply()
-        : new TableMerger(transfer, swaps).apply();
+    if (transfer.load.keepsHistory()) {
+      return new Scd2Writer(transfer).apply();
+    }
+    Optional<RowCounts> inserted =
+        swaps ? Optional.empty() : new NewKeyInserter(transfer).tryInsert();
+    return inserted.orElseGet(() -> new TableMerger(transfer, swaps).apply());
   }
 }

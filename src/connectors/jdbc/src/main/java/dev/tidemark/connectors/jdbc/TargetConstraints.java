@@ -87,6 +87,14 @@ public interface TargetConstraints {
     return Set.of();
   }
 
+  /**
+   * The columns of a primary key that refuses a row as soon as it is inserted, in a statement that
+   * a savepoint can undo. Empty if there is none, or if that is not known.
+   */
+  default Set<String> enforcedPrimaryKey() {
+    return Set.of();
+  }
+
   /** The columns that foreign keys refer to. */
   default Set<String> referencedColumns() {
     return Set.of();

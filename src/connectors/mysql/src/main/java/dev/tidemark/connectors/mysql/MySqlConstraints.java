@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.mysql;
 
+import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
@@ -40,6 +42,11 @@ record MySqlConstraints(JdbcSession session, MySqlTableDefinition table)
             .flatMap(index -> index.columns().stream())
             .toList();
     return names.contains("") ? table.columnsOf(table.simpleName()).keySet() : Set.copyOf(names);
+  }
+
+  @Override
+  public Set<String> enforcedPrimaryKey() {
+    return Set.copyOf(MySqlCatalog.primaryKey(MySqlCatalog.indexes(session, table.name())));
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.tidemark.connectors.postgres;
 
+import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
+import java.util.UUID;
+
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SqlTemplate;
 import dev.tidemark.connectors.jdbc.Strings;
@@ -93,6 +96,15 @@ record PostgresConstraints(JdbcSession session, TableName table) implements Targ
                       SELECT 1 FROM pg_depend WHERE classid = 'pg_class'::regclass
                       AND objid = indexrelid AND refobjid = id AND refobjsubid = attnum))\
                     """)));
+  }
+
+  /** A primary key does not cover the rows of tables that inherit from its table. */
+  @Override
+  public Set<String> enforcedPrimaryKey() {
+    return columnsWhere(
+        "EXISTS (SELECT 1 FROM pg_constraint JOIN pg_class c ON c.oid = conrelid WHERE conrelid ="
+            + " attrelid AND contype = 'p' AND NOT condeferrable AND attnum = ANY (conkey) AND"
+            + " (relkind = 'p' OR NOT relhassubclass))");
   }
 
   @Override

@@ -1,0 +1,81 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.problem.ErrorCode;
+import java.util.Set;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.RowCounts;
+import java.util.Optional;
+import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.spi.batch.ValueException;
+import static java.util.stream.Collectors.toSet;
+
+/**
+ * Merges a large stage whose keys are all new with one plain INSERT, as each commit of a backfill
+ * needs. The target's primary key then does the checks for NULL and repeated keys, which saves
+ * several scans and joins. If the INSERT fails, it is undone and the caller runs the full merge.
+ */
+record NewKeyInserter(StageTransfer transfer) {
+  /** For fewer rows, the extra queries cost more than they save. */
+  static final long MIN_ROWS = 10_000;
+
+  /** Empty, with nothing changed, if the rows need the full merge. */
+  Optional<RowCounts> tryInsert() {
+    if (!appliesToLoad() || !hasMergeKeyAsPrimaryKey() || hasKeyOfTarget()) {
+      return Optional.empty();
+    }
+    transfer.session.execute("SAVEPOINT tidemark_new_keys");
+    try {
+      transfer.requireFit();
+      return Optional.of(transfer.append());
+    } catch (TidemarkException e) {
+      if (e.problem().code() != ErrorCode.WRITE_FAILED) {
+        throw e;
+      }
+      return undo();
+    } catch (ValueException | ValueMismatchException e) {
+      return undo();
+    }
+  }
+
+  /** The refused row may be one that the full merge drops, so only the full merge reports it. */
+  private Optional<RowCounts> undo() {
+    transfer.session.execute("ROLLBACK TO SAVEPOINT tidemark_new_keys");
+    return Optional.empty();
+  }
+
+  private boolean appliesToLoad() {
+    return transfer.rows() >= MIN_ROWS
+        && transfer.load.tracking() == null
+        && !transfer.load.hasLogChanges()
+        && !transfer.writes.mustVerify()
+        && transfer.keys.stream().noneMatch(key -> key.staged().kind() == TypeKind.NUMERIC);
+  }
+
+  private boolean hasMergeKeyAsPrimaryKey() {
+    Set<String> keys = transfer.keys.stream().map(TargetColumn::name).collect(toSet());
+    return keys.equals(transfer.table.constraints().enforcedPrimaryKey());
+  }
+
+  /** A wrong answer only costs time, because the primary key would refuse the INSERT. */
+  private boolean hasKeyOfTarget() {
+    TargetColumn first = transfer.keys.get(0);
+    if (first.staged().kind().isInteger() && first.kindIn(transfer.table).isInteger()) {
+      // Keys often rise with the cursor. One scan of the stage shows that, with no join.
+      String notAbove =
+          transfer
+              .sql()
+              .of(
+                  "{stage} s WHERE s.{} <= (SELECT max({}) FROM {target} t)",
+                  first.stagedQuoted(), first.targetValue());
+      if (!hasRows(notAbove)) {
+        return false;
+      }
+    }
+    return transfer.keys.stream().anyMatch(TargetColumn::needsCast)
+        || hasRows(transfer.matches(StageTransfer.ALWAYS));
+  }
+
+  private boolean hasRows(String from) {
+    return transfer.session.hasRows(transfer.table.limitOne("SELECT 1 FROM " + from));
+  }
+}
