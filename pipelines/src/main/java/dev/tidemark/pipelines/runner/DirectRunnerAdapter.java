@@ -41,6 +41,11 @@ public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
     }
 
     @Override
+    public boolean overlapsJobs() {
+      return true;
+    }
+
+    @Override
     public Optional<String> tempLocation() {
       return arguments.tempLocation();
     }

@@ -6,10 +6,9 @@ import dev.tidemark.spi.RowCounts;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PDone;
 
 /** The last step of a job: replaces the intent with the new watermark, and reports the result. */
-final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDone> {
+final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PCollection<Void>> {
   private static final long serialVersionUID = 1;
   private final JobHandle job;
 
@@ -18,9 +17,8 @@ final class CommitWatermark extends PTransform<PCollection<CommitProgress>, PDon
   }
 
   @Override
-  public PDone expand(PCollection<CommitProgress> progress) {
-    progress.apply(ParDo.of(new Fn(job)));
-    return PDone.in(progress.getPipeline());
+  public PCollection<Void> expand(PCollection<CommitProgress> progress) {
+    return progress.apply(ParDo.of(new Fn(job)));
   }
 
   static final class Fn extends JobStepDoFn<CommitProgress, Void> {

@@ -92,7 +92,13 @@ final class PrepareSink
 
     @SplitRestriction
     public void divide(@Restriction OffsetRange tasks, OutputReceiver<OffsetRange> parts) {
-      ReadSlices.divideEvenly(tasks, steps().job().workers(), parts);
+      long size = tasks.getTo() - tasks.getFrom();
+      long count = Math.min(size, steps().job().workers());
+      for (long i = 0; i < count; i++) {
+        parts.output(
+            new OffsetRange(
+                tasks.getFrom() + i * size / count, tasks.getFrom() + (i + 1) * size / count));
+      }
     }
 
     @ProcessElement

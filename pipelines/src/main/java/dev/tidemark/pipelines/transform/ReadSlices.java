@@ -1,6 +1,7 @@
 package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.engine.plan.JobPlan;
+import dev.tidemark.engine.read.ReadLanes;
 import dev.tidemark.engine.read.StagedSplit;
 import java.util.function.Function;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -10,17 +11,17 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.splittabledofn.OffsetRangeTracker;
 import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
-import org.apache.beam.sdk.transforms.splittabledofn.SplitResult;
 import org.apache.beam.sdk.values.PCollection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the plan's splits with a splittable DoFn, whose restriction is a range of split numbers. It
- * claims a whole split, stages its rows, and emits the receipt. A split may be staged more than
- * once.
+ * Reads the plan's splits with a splittable DoFn, whose restriction is a range of the turns of its
+ * {@link ReadLanes}. In each turn it claims a whole split, stages its rows, and emits the receipt.
+ * A split may be staged more than once.
  */
 final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<StagedSplit>> {
   private static final long serialVersionUID = 1;
+
   private final JobHandle job;
 
   ReadSlices(JobHandle job) {
@@ -32,16 +33,6 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
     return plan.apply(ParDo.of(new Fn(job))).setCoder(SerializableCoder.of(StagedSplit.class));
   }
 
-  /** Divides a range into at most this many parts of about the same size. */
-  static void divideEvenly(OffsetRange range, int most, DoFn.OutputReceiver<OffsetRange> parts) {
-    long first = range.getFrom();
-    long size = range.getTo() - first;
-    long count = Math.min(size, most);
-    for (long i = 0; i < count; i++) {
-      parts.output(new OffsetRange(first + i * size / count, first + (i + 1) * size / count));
-    }
-  }
-
   @DoFn.BoundedPerElement
   static final class Fn extends JobStepDoFn<JobPlan, StagedSplit> {
     private static final long serialVersionUID = 1;
@@ -50,20 +41,24 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
       super(job);
     }
 
+    private ReadLanes lanesOf(JobPlan plan) {
+      return ReadLanes.of(plan, steps().job().workers());
+    }
+
     @GetInitialRestriction
-    public OffsetRange allSplits(@Element JobPlan plan) {
-      return new OffsetRange(0, plan.splits().size());
+    public OffsetRange allTurns(@Element JobPlan plan) {
+      return LaneTracker.allTurns(lanesOf(plan));
     }
 
     @SplitRestriction
     public void divide(
-        @Element JobPlan plan, @Restriction OffsetRange splits, OutputReceiver<OffsetRange> parts) {
-      divideEvenly(splits, Math.min(plan.concurrency(), steps().job().workers()), parts);
+        @Element JobPlan plan, @Restriction OffsetRange turns, OutputReceiver<OffsetRange> parts) {
+      LaneTracker.byLane(lanesOf(plan), turns).forEach(parts::output);
     }
 
     @NewTracker
-    public OffsetRangeTracker tracker(@Restriction OffsetRange splits) {
-      return new CheckpointsOnly(splits);
+    public OffsetRangeTracker tracker(@Element JobPlan plan, @Restriction OffsetRange turns) {
+      return new LaneTracker(lanesOf(plan), turns);
     }
 
     @ProcessElement
@@ -71,32 +66,38 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
         @Element JobPlan plan,
         RestrictionTracker<OffsetRange, Long> tracker,
         OutputReceiver<StagedSplit> out) {
-      Function<JobPlan.Split, @Nullable StagedSplit> reader =
-          WorkerFunction.<JobPlan.Split, @Nullable StagedSplit>hosted(
-              split -> steps().readSplit(plan, split).orElse(null));
-      for (long number = tracker.currentRestriction().getFrom();
-          tracker.tryClaim(number);
-          number++) {
-        StagedSplit staged = reader.apply(plan.splits().get((int) number));
-        if (staged != null) {
-          count(staged.failure() == null ? "splits_read" : "splits_failed", 1);
-          count("rows_read", staged.rows().stream().max(Long::compare).orElse(0L));
-          count("bytes_read", staged.bytes());
-          out.output(staged);
+      ReadLanes lanes = lanesOf(plan);
+      int turns = lanes.splits();
+      // A lane that has no turn left gives the position at which the next lane starts.
+      Function<Long, Long> claim =
+          WorkerFunction.hosted(
+              at ->
+                  at - at % turns + steps().nextTurn(plan, (int) (at / turns), (int) (at % turns)));
+      Function<Integer, @Nullable StagedSplit> reader =
+          WorkerFunction.<Integer, @Nullable StagedSplit>hosted(
+              split -> steps().readSplit(plan, plan.splits().get(split)).orElse(null));
+      long position = tracker.currentRestriction().getFrom();
+      while (true) {
+        boolean isInRange = position < tracker.currentRestriction().getTo();
+        long claimed = isInRange ? claim.apply(position) : position;
+        if (isInRange && claimed / turns > position / turns) {
+          position = claimed;
+        } else if (tracker.tryClaim(claimed)) {
+          emit(reader.apply(lanes.splitAt((int) (claimed / turns), (int) (claimed % turns))), out);
+          position = claimed + 1;
+        } else {
+          return;
         }
       }
     }
-  }
 
-  /** Allows checkpoints, but not work stealing, which would exceed {@code max_concurrency}. */
-  private static final class CheckpointsOnly extends OffsetRangeTracker {
-    CheckpointsOnly(OffsetRange splits) {
-      super(splits);
-    }
-
-    @Override
-    public @Nullable SplitResult<OffsetRange> trySplit(double fractionOfRemainder) {
-      return fractionOfRemainder == 0 ? super.trySplit(0) : null;
+    private static void emit(@Nullable StagedSplit staged, OutputReceiver<StagedSplit> out) {
+      if (staged != null) {
+        count(staged.failure() == null ? "splits_read" : "splits_failed", 1);
+        count("rows_read", staged.rows().stream().max(Long::compare).orElse(0L));
+        count("bytes_read", staged.bytes());
+        out.output(staged);
+      }
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.tidemark.pipelines.verify;
 
 import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.pipelines.transform.JobPipeline;
+import dev.tidemark.pipelines.transform.WorkerFunction;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
@@ -13,11 +15,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import org.apache.beam.sdk.Pipeline;
-import org.apache.beam.sdk.transforms.Create;
+import org.apache.beam.sdk.io.range.OffsetRange;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 
 /**
  * The Beam pipeline of a comparison. Each worker writes files of checksums, and a note in state
@@ -41,9 +45,12 @@ final class ChecksumPipeline {
     LISTENERS.put(reader.prefix(), listener);
     try (StateStore store = reader.backends().state()) {
       store.deleteNotes(key);
-      Pipeline pipeline = Pipeline.create(executor.options());
+      PipelineOptions options = executor.options();
+      options.setJobName(
+          JobPipeline.jobName("verify-" + comparison.output().key() + "-" + reader.prefix()));
+      Pipeline pipeline = Pipeline.create(options);
       pipeline
-          .apply("Workers", Create.of(IntStream.range(0, workers).boxed().toList()))
+          .apply("Workers", Impulse.create())
           .apply("SumRows", ParDo.of(new Fn(reader, splits, workers, key)));
       executor.start(pipeline).waitUntilFinish();
       List<ComparisonSplit.Result> results = new ArrayList<>();
@@ -71,8 +78,12 @@ final class ChecksumPipeline {
     return read.connection().options().get(ConnectionSpec.MAX_CONCURRENCY);
   }
 
-  /** Reads one worker's share of the splits: every n-th split, where n is the number of workers. */
-  private static final class Fn extends DoFn<Integer, Void> {
+  /**
+   * The restriction is a range of worker numbers. Each worker reads every n-th split, where n is
+   * the number of workers.
+   */
+  @DoFn.BoundedPerElement
+  static final class Fn extends DoFn<byte[], Void> {
     private static final long serialVersionUID = 1;
 
     private final ComparisonSplitReader reader;
@@ -87,8 +98,26 @@ final class ChecksumPipeline {
       this.key = key;
     }
 
+    @GetInitialRestriction
+    public OffsetRange allWorkers() {
+      return new OffsetRange(0, workers);
+    }
+
+    @SplitRestriction
+    public void divide(@Restriction OffsetRange all, OutputReceiver<OffsetRange> parts) {
+      all.split(1, 1).forEach(parts::output);
+    }
+
     @ProcessElement
-    public void process(@Element Integer worker) {
+    public void process(RestrictionTracker<OffsetRange, Long> tracker) {
+      for (long worker = tracker.currentRestriction().getFrom();
+          tracker.tryClaim(worker);
+          worker++) {
+        WorkerFunction.call((int) worker, this::readShare);
+      }
+    }
+
+    private int readShare(int worker) {
       ProgressListener listener =
           LISTENERS.getOrDefault(reader.prefix(), new ProgressListener() {});
       List<ComparisonSplit.Result> results = new ArrayList<>();
@@ -99,7 +128,8 @@ final class ChecksumPipeline {
           break;
         }
       }
-      reader.backends().putNote(key, worker.toString(), StateJson.write(results));
+      reader.backends().putNote(key, Integer.toString(worker), StateJson.write(results));
+      return results.size();
     }
   }
 }

@@ -22,7 +22,6 @@ import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.progress.ProgressListener;
-import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.state.EntityState;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -213,8 +212,9 @@ public final class Verifier {
   }
 
   private ScratchFolder scratch(String sink) {
-    String name = Identifiers.digest(sink + "\nverify");
-    return new ScratchFolder(project.directory().resolve(".tidemark/scratch/" + name).toString());
+    return executor
+        .scratch(project, backends, sink + "\nverify")
+        .sharedIf(executor.cluster().isPresent());
   }
 
   private static Duration since(long start) {

@@ -12,6 +12,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.beam.runners.dataflow.DataflowClient;
 import org.apache.beam.runners.dataflow.DataflowPipelineJob;
@@ -32,6 +34,13 @@ final class DataflowRunnerAdapter implements RunnerAdapter {
   private static final String SERVICE = "the Dataflow service:443";
   private static final String ARROW_NEEDS = "java.base/java.nio=ALL-UNNAMED";
   private static final Duration POLL_PAUSE = Duration.ofSeconds(3);
+  private static final int AUTOSCALED_PARALLELISM = 64;
+
+  /**
+   * The first number that is a whole part of a machine type, as in n2-standard-4 or custom-6-23040.
+   */
+  private static final Pattern CORES = Pattern.compile("-(\\d{1,4})(?:-|$)");
+
   private static final Duration PATIENCE = Duration.ofMinutes(5);
 
   @Override
@@ -39,8 +48,23 @@ final class DataflowRunnerAdapter implements RunnerAdapter {
     return "dataflow";
   }
 
+  /** The launcher's cores say nothing about the job's machines. */
+  @Override
+  public int defaultThreads() {
+    return 0;
+  }
+
   @Override
   public Session open(List<String> given, int threads) {
+    return open(given, threads, false);
+  }
+
+  @Override
+  public Session openDetached(List<String> given, int threads) {
+    return open(given, threads, true);
+  }
+
+  private static Session open(List<String> given, int threads, boolean detaches) {
     BeamArguments arguments = new BeamArguments(given).refusing("runner", "streaming");
     // Left to itself, Beam would look these up in the environment, or make a bucket.
     List<String> missing =
@@ -55,7 +79,7 @@ final class DataflowRunnerAdapter implements RunnerAdapter {
           "add -- --project=ID --region=REGION --tempLocation=gs://bucket/folder");
     }
     DataflowPipelineOptions options = arguments.parse(DataflowPipelineOptions.class);
-    boolean attached = options.getTemplateLocation() == null;
+    boolean attached = !detaches && options.getTemplateLocation() == null;
     if (attached) {
       arguments.refusing("jobName");
     }
@@ -64,15 +88,30 @@ final class DataflowRunnerAdapter implements RunnerAdapter {
         arguments.has("dataflowEndpoint")
             ? options.getDataflowEndpoint().replaceAll("^\\w+://|/.*", "")
             : SERVICE;
-    int machines = Math.max(options.getNumWorkers(), options.getMaxNumWorkers());
     ClusterInfo.Sharing sharing =
         arguments.has("sdkContainerImage")
             ? ClusterInfo.Sharing.IMAGE
             : ClusterInfo.Sharing.NOTHING;
     return new Service(
         arguments,
-        Math.max(threads, machines),
+        parallelism(options, threads),
         new ClusterInfo(address, options.getTempLocation(), sharing, attached));
+  }
+
+  /**
+   * Counts the cores of the job's machines. A job that may grow without limit gets a fixed number.
+   */
+  private static int parallelism(DataflowPipelineOptions options, int threads) {
+    int machines = Math.max(options.getNumWorkers(), options.getMaxNumWorkers());
+    if (machines == 0) {
+      return threads > 0 ? threads : AUTOSCALED_PARALLELISM;
+    }
+    Matcher cores = CORES.matcher(requireNonNullElse(options.getWorkerMachineType(), ""));
+    int perMachine = options.getNumberOfWorkerHarnessThreads();
+    if (perMachine == 0) {
+      perMachine = cores.find() ? Integer.parseInt(cores.group(1)) : 1;
+    }
+    return Math.max(threads, machines * perMachine);
   }
 
   private record Service(BeamArguments arguments, int workers, ClusterInfo service)
@@ -99,6 +138,19 @@ final class DataflowRunnerAdapter implements RunnerAdapter {
           return end;
         }
       };
+    }
+
+    @Override
+    public Optional<String> startDetached(Pipeline pipeline, String name) {
+      DataflowPipelineOptions options = pipeline.getOptions().as(DataflowPipelineOptions.class);
+      if (!arguments.has("jobName")) {
+        options.setJobName(name);
+      }
+      if (options.getTemplateLocation() == null) {
+        return Optional.of(submit(pipeline).getJobId());
+      }
+      pipeline.run();
+      return Optional.empty();
     }
 
     /** A request that failed may still have created the job, so it is not sent again. */

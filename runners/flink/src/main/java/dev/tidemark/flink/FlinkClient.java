@@ -8,15 +8,19 @@ import dev.tidemark.engine.run.ClusterJobException.Status;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Optional;
+import org.apache.beam.runners.flink.FlinkDetachedRunnerResult;
+import org.apache.beam.sdk.PipelineResult;
 import org.apache.flink.api.java.ExecutionEnvironment;
 import org.apache.flink.client.deployment.application.UnsuccessfulExecutionException;
 import org.apache.flink.client.program.ContextEnvironment;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.client.JobSubmissionException;
@@ -36,18 +40,36 @@ final class FlinkClient {
     return !ExecutionEnvironment.areExplicitEnvironmentsAllowed();
   }
 
-  /** Refuses a submission in which Flink would not let the launcher wait for a job's result. */
-  static void requireAttached() {
+  /** Refuses a preview of the plan, which calls our main method but never runs the job. */
+  static void refusePreview() {
     if (isSubmitted()
-        && !(ExecutionEnvironment.getExecutionEnvironment() instanceof ContextEnvironment context
-            && context.getConfiguration().get(DeploymentOptions.ATTACHED))) {
-      throw new TidemarkException(
-          ErrorCode.USAGE,
-          "Tidemark must wait for each Flink job, which it cannot do in a detached submission (the"
-              + " REST API, the web page or 'flink run -d') or in a preview of the plan; nothing"
-              + " was changed",
-          "submit the jar with 'flink run' and no -d, or use 'tidemark run --runner flink --"
-              + " --flinkMaster=HOST:PORT'; in application mode, set execution.attached to true");
+        && !(ExecutionEnvironment.getExecutionEnvironment() instanceof ContextEnvironment)) {
+      throw TidemarkException.usage(
+          "Flink asked for a preview of the plan, which Tidemark cannot make without preparing the"
+              + " run; nothing was changed",
+          "submit the job, or see what it would load with 'tidemark plan'");
+    }
+  }
+
+  /**
+   * Whether Flink would not let us wait for a job. That is so for the REST API, the web page,
+   * {@code flink run -d}, and application mode without {@code execution.attached}.
+   */
+  static boolean cannotWait() {
+    return isSubmitted()
+        && !ExecutionEnvironment.getExecutionEnvironment()
+            .getConfiguration()
+            .get(DeploymentOptions.ATTACHED);
+  }
+
+  /** Beam's result of a detached job has no method that gives the job's id. */
+  static String jobId(PipelineResult detached) {
+    try {
+      Field client = FlinkDetachedRunnerResult.class.getDeclaredField("jobClient");
+      client.setAccessible(true);
+      return ((JobClient) client.get(detached)).getJobID().toString();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this version of Beam keeps the job's client elsewhere", e);
     }
   }
 
@@ -85,7 +107,7 @@ final class FlinkClient {
       return new ClusterJobException(
           Status.FINAL,
           "this Flink application may run only one job, and the run needs another",
-          "use a session cluster, or an application without high availability or a fixed job id",
+          "add --detach, which makes one job of the whole run",
           thrown);
     }
     JobExecutionException verdict =

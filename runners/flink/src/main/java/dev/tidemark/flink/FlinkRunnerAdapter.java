@@ -4,6 +4,8 @@ import dev.tidemark.engine.run.ClusterInfo;
 import dev.tidemark.pipelines.runner.BeamArguments;
 import dev.tidemark.pipelines.runner.ClusterWatchdog;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.pipelines.transform.FatalError;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.flink.client.program.StreamContextEnvironment;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +47,16 @@ final class FlinkRunnerAdapter implements RunnerAdapter {
 
   @Override
   public Session open(List<String> given, int threads) {
-    FlinkClient.requireAttached();
+    return open(given, threads, FlinkClient.cannotWait());
+  }
+
+  @Override
+  public Session openDetached(List<String> given, int threads) {
+    return open(given, threads, true);
+  }
+
+  private static Session open(List<String> given, int threads, boolean detaches) {
+    FlinkClient.refusePreview();
     BeamArguments arguments =
         new BeamArguments(given)
             .refusing("runner", "jobName", "streaming", "useDataStreamForBatch", "attachedMode");
@@ -67,9 +79,14 @@ final class FlinkRunnerAdapter implements RunnerAdapter {
                   EMBEDDED.contains(master) ? "" : master,
                   options.getTempLocation(),
                   ClusterInfo.Sharing.FOLDERS,
-                  true)),
+                  !detaches)),
           EMBEDDED.contains(master) ? FlinkClient.submittedAddress() : Optional.of(master),
           null);
+    }
+    if (detaches) {
+      throw TidemarkException.usage(
+          "an embedded Flink cannot be detached, because it ends with this process",
+          "drop --detach, or name a cluster with -- --flinkMaster=HOST:PORT");
     }
     return new FlinkSession(
         arguments,
@@ -135,6 +152,19 @@ final class FlinkRunnerAdapter implements RunnerAdapter {
                   throw FlinkClient.explain(name, e);
                 }
               });
+    }
+
+    @Override
+    public Optional<String> startDetached(Pipeline pipeline, String name) {
+      FlinkPipelineOptions options = pipeline.getOptions().as(FlinkPipelineOptions.class);
+      options.setJobName(name);
+      options.setAttachedMode(false);
+      return Optional.of(FlinkClient.jobId(start(pipeline)));
+    }
+
+    @Override
+    public FatalError fatalError() {
+      return SuppressRestartsException::new;
     }
 
     @Override

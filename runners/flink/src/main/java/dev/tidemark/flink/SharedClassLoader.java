@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -80,7 +81,7 @@ final class SharedClassLoader {
       if (isLocalFile(jars[i]) && !isLocalFile(copies[i])) {
         Path copy = Path.of(copies[i].toURI());
         Path partial = Files.createDirectories(copy.getParent()).resolve("partial");
-        Files.copy(Path.of(jars[i].toURI()), partial, StandardCopyOption.REPLACE_EXISTING);
+        Files.copy(pathOf(jars[i]), partial, StandardCopyOption.REPLACE_EXISTING);
         Files.move(partial, copy);
       }
     }
@@ -90,8 +91,7 @@ final class SharedClassLoader {
     CRC32 sum = new CRC32();
     for (URL jar : jars) {
       if (isLocalFile(jar)) {
-        try (InputStream bytes =
-            new CheckedInputStream(Files.newInputStream(Path.of(jar.toURI())), sum)) {
+        try (InputStream bytes = new CheckedInputStream(Files.newInputStream(pathOf(jar)), sum)) {
           bytes.transferTo(OutputStream.nullOutputStream());
         }
       } else {
@@ -102,6 +102,14 @@ final class SharedClassLoader {
   }
 
   private static boolean isLocalFile(URL url) throws URISyntaxException {
-    return url.getProtocol().equals("file") && Files.isRegularFile(Path.of(url.toURI()));
+    return url.getProtocol().equals("file") && Files.isRegularFile(pathOf(url));
+  }
+
+  /**
+   * In application mode, the jars of {@code usrlib} have relative URLs, such as {@code file:a.jar}.
+   */
+  private static Path pathOf(URL file) throws URISyntaxException {
+    URI uri = file.toURI();
+    return uri.isOpaque() ? Path.of(uri.getSchemeSpecificPart()) : Path.of(uri);
   }
 }

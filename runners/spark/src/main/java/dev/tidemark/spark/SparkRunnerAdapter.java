@@ -36,6 +36,22 @@ final class SparkRunnerAdapter implements RunnerAdapter {
     return "spark";
   }
 
+  /**
+   * In cluster mode the launcher is the driver, which runs on the cluster and outlives its client.
+   */
+  @Override
+  public Session openDetached(List<String> given, int threads) {
+    SparkConf conf = new SparkConf();
+    // On Kubernetes, the driver of such an application is started in client mode.
+    if (!conf.get("spark.submit.deployMode", "").equals("cluster")
+        && !conf.getBoolean("spark.kubernetes.submitInDriver", false)) {
+      throw TidemarkException.usage(
+          "Spark cannot be detached in client mode, because its jobs end with this process",
+          "submit the jar with 'spark-submit --deploy-mode cluster'");
+    }
+    return open(given, threads);
+  }
+
   @Override
   public Session open(List<String> given, int threads) {
     BeamArguments arguments =

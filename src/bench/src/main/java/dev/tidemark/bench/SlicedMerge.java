@@ -1,16 +1,16 @@
 package dev.tidemark.bench;
 
-import java.util.regex.Pattern;
-import java.util.ArrayList;
-import java.io.IOException;
-import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.MariaDb;
-import dev.tidemark.testing.Sql;
 import dev.tidemark.testing.MariaDbServer;
-import java.util.regex.Matcher;
+import dev.tidemark.testing.PostgresDb;
+import dev.tidemark.testing.Sql;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A first merge into a database, whole and in 52 slices. Before it is timed, the sliced load is
@@ -20,7 +20,8 @@ import java.util.List;
  */
 record SlicedMerge(Orders orders, Sql target, String settings) {
   private static final String TOTALS =
-      "SELECT count(*), sum(order_id), sum(customer_id), sum(amount), sum(length(note)) FROM orders";
+      "SELECT count(*), sum(order_id), sum(customer_id), sum(amount), sum(length(note)) FROM"
+          + " orders";
 
   static void intoPostgres(Orders orders, int rounds) throws IOException, InterruptedException {
     PostgresDb target = orders.rig().server().newDatabase();

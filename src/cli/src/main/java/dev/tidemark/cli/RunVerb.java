@@ -6,12 +6,12 @@ import dev.tidemark.api.Tidemark;
 import dev.tidemark.cli.output.JsonReporter;
 import dev.tidemark.cli.output.Reporter;
 import dev.tidemark.cli.output.TextReporter;
-import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.spi.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -91,12 +91,13 @@ final class RunVerb extends Verb {
       description = "json prints one event a line.")
   String logFormat = "text";
 
+  @Mixin RunnerOption runner = new RunnerOption();
+
   @Option(
-      names = "--runner",
-      order = 11,
-      paramLabel = "NAME",
-      description = "direct (the default), flink, spark or dataflow.")
-  Optional<String> runner = Optional.empty();
+      names = "--detach",
+      order = 21,
+      description = "Submits one job to the cluster, prints its id, and does not wait.")
+  boolean detach;
 
   private List<String> beamArguments = List.of();
 
@@ -108,7 +109,7 @@ final class RunVerb extends Verb {
   @Override
   int run(CommandContext context) {
     RunRequest request = request();
-    requireRunner(context.runner());
+    runner.require(context.runner());
     try (Reporter reporter =
         logFormat.equals("json")
             ? new JsonReporter(context.terminal(), context.cancelled())
@@ -141,17 +142,7 @@ final class RunVerb extends Verb {
     request = maxRuns.isPresent() ? request.withMaxSlices(maxRuns.get()) : request;
     request = fullRefresh ? request.withFullRefresh() : request;
     request = from.isPresent() ? request.withRange(from.get(), to.orElseThrow()) : request;
+    request = detach ? request.detached() : request;
     return failFast ? request.withFailFast() : request;
-  }
-
-  private void requireRunner(RunnerAdapter available) {
-    String name = runner.orElse(available.name());
-    if (!name.equals(available.name())) {
-      throw name.matches("direct|flink|spark|dataflow")
-          ? usage(
-              "this is the " + available.name() + " build, not the " + name + " one",
-              "start it with ./tidemark in a checkout, which builds that runner")
-          : usage("unknown runner " + Problem.quote(name), "use direct, flink, spark or dataflow");
-    }
   }
 }

@@ -46,7 +46,7 @@ abstract class Verb {
   /** Takes what follows {@code --}. */
   void accept(List<String> beamArguments) {
     if (!beamArguments.isEmpty()) {
-      throw usage("only 'run' takes Beam options after --", "remove them");
+      throw usage("only 'run' and 'verify' take Beam options after --", "remove them");
     }
   }
 

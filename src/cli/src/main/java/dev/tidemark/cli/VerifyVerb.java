@@ -4,10 +4,13 @@ import dev.tidemark.cli.output.Reporter;
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.cli.output.TextReporter;
 import dev.tidemark.cli.output.VerifyResultFormatter;
+import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.backend.FailureContext;
 import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.run.ClusterJobException;
+import dev.tidemark.engine.run.FlowLauncher;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.pipelines.verify.Verifier;
 import dev.tidemark.pipelines.verify.VerifyResult;
@@ -15,16 +18,19 @@ import dev.tidemark.project.LoadedProject;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.Capability;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "verify",
     description =
-        "Compares table sinks with their sources, up to the watermark. Exits 1 if they differ.")
+        "Compares table sinks with their sources, up to the watermark. Exits 1 if they differ.",
+    footer = "%nBeam options may follow --.")
 final class VerifyVerb extends Verb {
   @Parameters(paramLabel = "NAME", description = "Pipelines. All of them if none is named.")
   List<String> names = new ArrayList<>();
@@ -45,8 +51,18 @@ final class VerifyVerb extends Verb {
   @Option(names = "--json", order = 3, description = "Prints a list with one object for each sink.")
   boolean json;
 
+  @Mixin RunnerOption runner = new RunnerOption();
+
+  private List<String> beamArguments = List.of();
+
+  @Override
+  void accept(List<String> arguments) {
+    beamArguments = arguments;
+  }
+
   @Override
   int run(CommandContext context) {
+    runner.require(context.runner());
     if (limit < 0) {
       throw usage("--limit is below zero", "give a number of keys");
     }
@@ -54,9 +70,11 @@ final class VerifyVerb extends Verb {
     Terminal terminal = context.terminal();
     List<VerifyResult> results = new ArrayList<>();
     List<Problem> errors = new ArrayList<>();
-    try (RunnerAdapter.Session session = loaded.open(context.runner(), List.of());
+    try (RunnerAdapter.Session session = loaded.open(context.runner(), beamArguments);
         Reporter reporter = new TextReporter(terminal, context.cancelled(), false)) {
-      Verifier verifier = new Verifier(loaded.spec(), backends(context, loaded), reporter, session);
+      checkCluster(loaded, session, reporter);
+      Backends backends = context.backends().apply(loaded.backendsFor(session));
+      Verifier verifier = new Verifier(loaded.spec(), backends, reporter, session);
       for (Flow flow : loaded.flowsOf(names)) {
         for (FlowOutput output :
             flow.outputs().stream().filter(each -> each.isOfAny(names)).toList()) {
@@ -67,7 +85,7 @@ final class VerifyVerb extends Verb {
             (json ? List.<String>of() : VerifyResultFormatter.lines(result))
                 .forEach(terminal::print);
             result.problem().ifPresent(errors::add);
-          } catch (FailureContext.Failure | TidemarkException e) {
+          } catch (FailureContext.Failure | ClusterJobException | TidemarkException e) {
             errors.add(JobFailure.of(e).problem());
           }
         }
@@ -84,5 +102,25 @@ final class VerifyVerb extends Verb {
                 : error);
     errors.stream().distinct().forEach(terminal::report);
     return ErrorCode.exitCodeOf(errors);
+  }
+
+  private void checkCluster(
+      LoadedProject loaded, RunnerAdapter.Session session, Reporter reporter) {
+    if (session.cluster().filter(cluster -> !cluster.attached()).isPresent()) {
+      throw usage(
+          "'verify' cannot be detached, because the launcher compares what the workers have read",
+          "submit it in a way that waits, such as 'flink run' with no -d");
+    }
+    List<Flow> compared = new ArrayList<>();
+    for (Flow flow : loaded.flowsOf(names)) {
+      List<FlowOutput> outputs =
+          flow.outputs().stream()
+              .filter(each -> each.isOfAny(names) && each.has(Capability.VERIFY))
+              .toList();
+      if (!outputs.isEmpty()) {
+        compared.add(new Flow(flow.inputs(), outputs));
+      }
+    }
+    new FlowLauncher(loaded.spec(), loaded.backends(), reporter, session).checkCluster(compared);
   }
 }

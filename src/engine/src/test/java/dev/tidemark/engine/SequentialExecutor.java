@@ -43,8 +43,8 @@ class SequentialExecutor implements JobExecutor {
   public void execute(JobSteps steps, int splits) {
     step(steps::readWatermark)
         .ifPresent(
-            states -> {
-              JobPlan plan = step(() -> steps.plan(states));
+            start -> {
+              JobPlan plan = step(() -> steps.plan(start));
               commit(steps, plan, readSplits(steps, plan));
             });
   }

@@ -2,6 +2,7 @@ package dev.tidemark.api;
 
 import dev.tidemark.spi.progress.ProgressListener;
 import java.util.List;
+import java.util.Optional;
 
 /** Hears of a run as it goes, and can stop it. Calls may come from any thread. */
 public interface RunListener extends ProgressListener {
@@ -14,8 +15,9 @@ public interface RunListener extends ProgressListener {
   default void flowFinished(FlowResult result) {}
 
   /**
-   * Called in place of the other three if the runner only stores a job, as a Dataflow template
-   * does.
+   * Called in place of the other three if the run was handed to a cluster as one job.
+   *
+   * @param jobId the runner's id of the job; empty if it was only stored, as a Dataflow template is
    */
-  default void storingJob(List<String> entities) {}
+  default void jobDetached(String runId, Optional<String> jobId, List<String> entities) {}
 }

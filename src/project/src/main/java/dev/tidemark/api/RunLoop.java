@@ -1,8 +1,11 @@
 package dev.tidemark.api;
 
 import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.FailureContext;
+import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
+import dev.tidemark.engine.run.ClusterJobException;
 import dev.tidemark.engine.run.FlowLauncher;
 import dev.tidemark.engine.run.FlowOutcome;
 import dev.tidemark.engine.run.RunHistoryRecorder;
@@ -17,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -39,26 +43,33 @@ final class RunLoop implements ProgressListener {
 
   RunResult run(RunnerAdapter runner, UnaryOperator<Backends> wrapBackends) {
     List<Flow> flows = request.select(project);
-    try (RunnerAdapter.Session session = project.open(runner, request.beamOptions())) {
+    try (RunnerAdapter.Session session =
+        project.open(runner, request.beamOptions(), request.isDetached())) {
       new FlowLauncher(project.spec(), project.backends(), this, session).checkCluster(flows);
       Backends backends = wrapBackends.apply(project.backendsFor(session));
       FlowLauncher launcher = new FlowLauncher(project.spec(), backends, this, session);
-      boolean onlyStores = session.cluster().filter(cluster -> !cluster.attached()).isPresent();
+      boolean detaches = session.cluster().filter(cluster -> !cluster.attached()).isPresent();
       return WaitNotices.sendTo(
           this::warn,
-          () -> onlyStores ? store(launcher, flows.get(0)) : load(launcher, flows, backends));
+          () ->
+              detaches && !flows.isEmpty()
+                  ? detach(launcher, flows, session)
+                  : load(launcher, flows, backends));
     }
   }
 
-  private RunResult store(FlowLauncher launcher, Flow flow) {
-    if (options.slices() > options.parallel()) {
-      throw TidemarkException.usage(
-          "a template holds one job",
-          "use --parallel-slices in place of --until-caught-up and --max-runs");
-    }
-    listener.storingJob(flow.keys());
+  private RunResult detach(FlowLauncher launcher, List<Flow> flows, RunnerAdapter.Session session) {
     project.warnings().forEach(this::warn);
-    launcher.submit(flow, options);
+    Optional<String> jobId;
+    try {
+      jobId = launcher.detach(flows, options, request.failsFast(), session::submit);
+    } catch (FailureContext.Failure | ClusterJobException e) {
+      throw new TidemarkException(JobFailure.of(e).problem()).because(e);
+    }
+    listener.jobDetached(
+        project.spec().run().id(),
+        jobId,
+        flows.stream().flatMap(flow -> flow.keys().stream()).toList());
     return result();
   }
 

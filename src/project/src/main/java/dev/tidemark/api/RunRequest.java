@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.beam.sdk.annotations.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,7 @@ public final class RunRequest {
   private boolean fullRefresh;
   private JobRequest.@Nullable Range range;
   private boolean failFast;
+  private boolean detached;
 
   private RunRequest() {}
 
@@ -100,6 +102,12 @@ public final class RunRequest {
     return with(copy -> copy.failFast = true);
   }
 
+  /** For {@code --detach}, which needs a cluster runner. This method is not public API. */
+  @Internal
+  public RunRequest detached() {
+    return with(copy -> copy.detached = true);
+  }
+
   private RunRequest with(Consumer<RunRequest> change) {
     RunRequest copy = new RunRequest();
     copy.pipelines = pipelines;
@@ -112,6 +120,7 @@ public final class RunRequest {
     copy.fullRefresh = fullRefresh;
     copy.range = range;
     copy.failFast = failFast;
+    copy.detached = detached;
     change.accept(copy);
     return copy;
   }
@@ -122,6 +131,10 @@ public final class RunRequest {
 
   List<String> beamOptions() {
     return beamOptions;
+  }
+
+  boolean isDetached() {
+    return detached;
   }
 
   boolean failsFast() {

@@ -86,8 +86,17 @@ public final class LoadedProject {
 
   /** Sets a runner up with the Beam options that the user gave. */
   public RunnerAdapter.Session open(RunnerAdapter runner, List<String> beamOptions) {
+    return open(runner, beamOptions, false);
+  }
+
+  /** The same, for a run that may be detached. */
+  public RunnerAdapter.Session open(
+      RunnerAdapter runner, List<String> beamOptions, boolean detaches) {
+    int threads = requireNonNullElse(settings.threads(), runner.defaultThreads());
     try {
-      return runner.open(beamOptions, threads());
+      return detaches
+          ? runner.openDetached(beamOptions, threads)
+          : runner.open(beamOptions, threads);
     } catch (IllegalArgumentException e) {
       throw TidemarkException.usage(
               "a Beam option is wrong: " + String.valueOf(e.getMessage()).replaceAll("\\s+", " "),

@@ -104,6 +104,11 @@ public record SinkLoad(
     }
   }
 
+  /** The same load under another name, which gives it a stage of its own. */
+  public SinkLoad withCommit(String other) {
+    return new SinkLoad(other, epoch, staged, merge, empties, reload, tracking);
+  }
+
   /** The columns of a merge's key, in the key's order; none for an append. */
   public Schema key() {
     return new Schema(

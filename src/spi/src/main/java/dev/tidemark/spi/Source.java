@@ -50,8 +50,14 @@ public interface Source extends AutoCloseable {
    *
    * @param ids for each part, any text by which {@link #read} finds that part
    * @param estimatedRows used only to show progress; 0 if unknown
+   * @param needSnapshot whether all parts must be read in one snapshot. It may be true only if the
+   *     scan has {@link ScanRequest#mayShareSnapshot}.
    */
-  record Splits(List<String> ids, long estimatedRows) {
+  record Splits(List<String> ids, long estimatedRows, boolean needSnapshot) {
+    public Splits(List<String> ids, long estimatedRows) {
+      this(ids, estimatedRows, false);
+    }
+
     /** One split, whose id is empty. */
     public static Splits whole(long estimatedRows) {
       return new Splits(List.of(""), estimatedRows);
@@ -91,6 +97,17 @@ public interface Source extends AutoCloseable {
    * other rows too, which the engine drops. A read that ends early must throw.
    */
   BatchReader read(ScanRequest scan, String split);
+
+  /**
+   * Takes a snapshot that other processes can read in, and holds it until this source is closed. A
+   * {@link #read} that cannot use the snapshot must throw {@code SNAPSHOT_LOST}. The job is then
+   * planned again.
+   *
+   * @return the snapshot's name, or empty if the server cannot share one
+   */
+  default Optional<String> exportSnapshot() {
+    return Optional.empty();
+  }
 
   /** Answers questions about the cursor. Without this, the engine reads the whole cursor column. */
   default Optional<CursorStatistics> cursorStatistics(Cursor cursor) {

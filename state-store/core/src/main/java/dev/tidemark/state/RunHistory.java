@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -35,6 +36,11 @@ public record RunHistory(StateStore store) {
 
   private static Stream<String> kept(Map<String, String> days) {
     return days.keySet().stream().filter(day -> KEPT.equals(days.get(day)));
+  }
+
+  public Optional<RunRecord> find(String id, Instant startedAt) {
+    LocalDate day = LocalDate.ofInstant(startedAt, ZoneOffset.UTC);
+    return Optional.ofNullable(store.notes(DAYS + "." + day).get(id)).map(RunHistory::read);
   }
 
   /** Newest first. */

@@ -9,12 +9,12 @@ import dev.tidemark.api.SourceResult;
 import dev.tidemark.api.Status;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
-import dev.tidemark.spi.problem.TidemarkException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -26,15 +26,19 @@ public final class JsonReporter extends Reporter {
   private static final String SINK = "SinkWrite";
 
   private volatile String runId = "";
+  private boolean isDetached;
 
   public JsonReporter(Terminal terminal, BooleanSupplier cancelled) {
     super(terminal, cancelled, Duration.ofSeconds(1));
   }
 
   @Override
-  public void storingJob(List<String> entities) {
-    throw TidemarkException.usage(
-        "writing a template runs nothing, so there are no events", "drop --log-format json");
+  public void jobDetached(String id, Optional<String> jobId, List<String> entities) {
+    runId = id;
+    isDetached = true;
+    ObjectNode event = event("job_submitted").put("jobId", jobId.orElse(null));
+    entities.forEach(event.putArray("entities")::add);
+    emit(event);
   }
 
   @Override
@@ -117,6 +121,10 @@ public final class JsonReporter extends Reporter {
 
   @Override
   public void runFinished(RunResult result) {
+    if (isDetached) {
+      // Only the run history can say how a detached run has ended.
+      return;
+    }
     emit(
         event("run_completed")
             .put("status", result.exitCode() == 0 ? "success" : "failed")

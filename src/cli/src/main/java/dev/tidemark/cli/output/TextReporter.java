@@ -16,6 +16,7 @@ import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,8 +37,20 @@ public final class TextReporter extends Reporter {
   }
 
   @Override
-  public void storingJob(List<String> entities) {
-    summary.add("Wrote the job for " + String.join(", ", entities) + ".");
+  public void jobDetached(String runId, Optional<String> jobId, List<String> entities) {
+    String names = String.join(", ", entities);
+    summary.add(
+        jobId
+            .map(
+                id ->
+                    "Submitted the job "
+                        + id
+                        + " for "
+                        + names
+                        + ". 'tidemark runs' shows its result as "
+                        + runId
+                        + ".")
+            .orElse("Wrote the job for " + names + "."));
   }
 
   @Override

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.backend.Retries;
+import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.plan.StartingState;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.Sink;
@@ -187,6 +189,18 @@ public record Committer(
       listener.warn(recovered(commit));
     }
     return outcome;
+  }
+
+  /** Whether a commit is open on a flow's keys, and has a sink that is not part of that flow. */
+  public boolean hasCommitBeyond(Flow flow) {
+    List<String> sinks = flow.outputs().stream().map(FlowOutput::key).toList();
+    try (StateStore store = backends.state()) {
+      return flow.keys().stream()
+          .map(store::read)
+          .filter(state -> state.intent() != null)
+          .flatMap(state -> OpenCommit.load(store, state).deliveries().stream())
+          .anyMatch(delivery -> !sinks.contains(delivery.sink()));
+    }
   }
 
   private static Problem recovered(OpenCommit commit) {

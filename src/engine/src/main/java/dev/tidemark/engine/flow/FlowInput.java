@@ -41,6 +41,11 @@ public record FlowInput(ReadSpec read, @Nullable WatermarkBounds bounds) impleme
     return cursor().isPresent() || usesModifiedTime() || followsLog();
   }
 
+  /** Whether the rows above a watermark may be more than one slice. */
+  public boolean isWindowed() {
+    return syncOptions().has(SyncOptions.MAX_WINDOW) || (bounds != null && bounds.hasCeiling());
+  }
+
   public boolean followsLog() {
     return read.sync().followsLog();
   }

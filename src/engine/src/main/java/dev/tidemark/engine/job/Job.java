@@ -58,7 +58,15 @@ public record Job(
         && (output.write().strategy().isKeyed() || request.reload() != null);
   }
 
+  /** This job with another request, for the states that it really starts from. */
+  public Job startingFrom(List<EntityState> states, JobRequest other) {
+    List<Long> found = states.stream().map(EntityState::version).toList();
+    return new Job(run, number, flow, other, backends, environment, found);
+  }
+
+  /** A detached job holds no lease, so its notes are kept where no other run removes them. */
   public JobStatusStore statusStore() {
-    return new JobStatusStore(backends, flow.mainKey(), id() + " ");
+    String key = environment.attached() ? flow.mainKey() : JobStatusStore.keyOfDetached(run);
+    return new JobStatusStore(backends, key, id() + " ");
   }
 }

@@ -22,6 +22,10 @@ public record JobRequest(
     Map<String, ImportedWatermark> imported,
     Map<String, SpooledBacklog> backlogs)
     implements Serializable {
+  public JobRequest withSlices(int most) {
+    return new JobRequest(most, fullRefresh, reload, imported, backlogs);
+  }
+
   /** Cursor values as the user wrote them. Both are included. */
   public record Range(String from, String to) implements Serializable {}
 

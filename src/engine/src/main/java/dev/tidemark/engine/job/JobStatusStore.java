@@ -2,6 +2,7 @@ package dev.tidemark.engine.job;
 
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.RunIdentity;
 import dev.tidemark.state.StateJson;
 import dev.tidemark.state.StateStore;
 import java.util.List;
@@ -10,7 +11,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a job's report, each worker's progress and any stop request as notes in state. */
+/**
+ * Keeps a job's report, its workers' progress and claims, and any stop request as notes in state.
+ */
 public record JobStatusStore(Backends backends, String key, String prefix) {
   private static final String REPORT = "report";
   private static final String STOP = "stop";
@@ -23,6 +26,29 @@ public record JobStatusStore(Backends backends, String key, String prefix) {
       List<Problem> warnings,
       int splits,
       @Nullable String publishing) {}
+
+  /** The key of all the notes of a detached run. */
+  public static String keyOfDetached(RunIdentity run) {
+    return ".detached." + run.id();
+  }
+
+  /** Stores a value as JSON, in place of any earlier value of that name. */
+  public void put(String name, Object value) {
+    backends.putNote(key, prefix + name, StateJson.write(value));
+  }
+
+  /** Reads the values whose names start with a text, by the rest of their names. */
+  public <T> Map<String, T> startingWith(String start, Class<T> type) {
+    Map<String, T> values = new TreeMap<>();
+    for (Map.Entry<String, String> note : backends.readNotes(key).entrySet()) {
+      if (note.getKey().startsWith(prefix + start)) {
+        values.put(
+            note.getKey().substring((prefix + start).length()),
+            StateJson.read(note.getValue(), type, "the status of a job"));
+      }
+    }
+    return values;
+  }
 
   /** Stores the first report only, because a repeated step knows less than the first attempt. */
   public void report(JobReport report) {
@@ -48,15 +74,7 @@ public record JobStatusStore(Backends backends, String key, String prefix) {
 
   /** Reads the progress of each worker, by worker name. */
   Map<String, WorkerStatus> progress() {
-    Map<String, WorkerStatus> workers = new TreeMap<>();
-    for (Map.Entry<String, String> note : backends.readNotes(key).entrySet()) {
-      if (note.getKey().startsWith(prefix + WORKER)) {
-        workers.put(
-            note.getKey().substring((prefix + WORKER).length()),
-            StateJson.read(note.getValue(), WorkerStatus.class, "a worker's progress"));
-      }
-    }
-    return workers;
+    return startingWith(WORKER, WorkerStatus.class);
   }
 
   void stop() {

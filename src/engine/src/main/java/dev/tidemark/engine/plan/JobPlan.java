@@ -56,6 +56,10 @@ public record JobPlan(
             .noneMatch(SinkPlan::publishesWithoutRows);
   }
 
+  public boolean sharesSnapshot() {
+    return readPlans.stream().anyMatch(read -> read.snapshot() != null);
+  }
+
   public int slices() {
     return readPlans.stream().mapToInt(ReadPlan::slices).max().orElse(1);
   }

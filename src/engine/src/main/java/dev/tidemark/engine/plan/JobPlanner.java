@@ -3,6 +3,7 @@ package dev.tidemark.engine.plan;
 import dev.tidemark.engine.backend.FailureContext;
 import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.flow.Flow;
+import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.spi.Sink;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Plans a job. The launcher, the {@code plan} command and the job itself all use this class. */
 public final class JobPlanner {
@@ -32,9 +34,28 @@ public final class JobPlanner {
   private final List<EntityState> states;
   private final Set<Problem> warnings = new LinkedHashSet<>();
   private final LoadMetadata notes;
+  private final Map<String, SinkLedger> expectedLedgers;
+  private final @Nullable SnapshotHolder snapshots;
 
   /** {@code states} has a record for each of the flow's keys. Read them before any ledger. */
   public JobPlanner(Job job, ProgressListener listener, List<EntityState> states) {
+    this(job, listener, states, Map.of(), null);
+  }
+
+  /**
+   * Creates a planner for the launcher's own process.
+   *
+   * @param expectedLedgers by sink, the ledgers that a commit which is still publishing will leave
+   * @param snapshots null if splits must not share a snapshot
+   */
+  public JobPlanner(
+      Job job,
+      ProgressListener listener,
+      List<EntityState> states,
+      Map<String, SinkLedger> expectedLedgers,
+      @Nullable SnapshotHolder snapshots) {
+    this.expectedLedgers = expectedLedgers;
+    this.snapshots = snapshots;
     this.job = job;
     this.listener = listener;
     this.states = states;
@@ -64,23 +85,39 @@ public final class JobPlanner {
     return mustRun ? Optional.empty() : plan(SourcePlanner.Depth.PROBE);
   }
 
-  /** Empty if a probe found work without making a plan. */
-  private Optional<JobPlan> plan(SourcePlanner.Depth depth) {
-    Flow flow = job.flow();
+  /** Plans only the slices of a flow with one source. Empty if that source has no columns yet. */
+  public Optional<ReadPlan> slices() {
+    FlowInput input = job.flow().inputs().get(0);
+    SourcePlanner planner =
+        new SourcePlanner(job, input, stateValidator(), SourcePlanner.Depth.SLICES, null);
+    return planSource(planner, states.get(0)) instanceof SourcePlanner.Planned planned
+        ? Optional.of(planned.readPlan())
+        : Optional.empty();
+  }
 
+  private StateValidator stateValidator() {
+    Flow flow = job.flow();
     if (states.stream().anyMatch(state -> state.intent() != null)) {
       String what = "another run is committing " + String.join(", ", flow.keys());
       throw new TidemarkException(ErrorCode.OVERTAKEN, what, "run again");
     }
-    Map<String, SinkLedger> ledgers = new HashMap<>();
+    Map<String, SinkLedger> ledgers = new HashMap<>(expectedLedgers);
     for (FlowOutput output : flow.outputs()) {
-      SinkLedger ledger = Retries.onSink(job.backends(), listener, output.write(), Sink::ledger);
-      ledgers.put(output.key(), ledger);
+      ledgers.computeIfAbsent(
+          output.key(),
+          key -> Retries.onSink(job.backends(), listener, output.write(), Sink::ledger));
     }
-    StateValidator stateValidator = new StateValidator(job, ledgers, warnings::add, notes);
+    return new StateValidator(job, ledgers, warnings::add, notes);
+  }
+
+  /** Empty if a probe found work without making a plan. */
+  private Optional<JobPlan> plan(SourcePlanner.Depth depth) {
+    Flow flow = job.flow();
+    StateValidator stateValidator = stateValidator();
     List<SourcePlanner.Planned> sources = new ArrayList<>();
     for (int i = 0; i < flow.inputs().size(); i++) {
-      SourcePlanner planner = new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth);
+      SourcePlanner planner =
+          new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth, snapshots);
       SourcePlanner.Result result = planSource(planner, states.get(i));
       if (result instanceof SourcePlanner.Planned each) {
         sources.add(each);

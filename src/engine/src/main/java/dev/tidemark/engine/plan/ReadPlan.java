@@ -20,20 +20,22 @@ import org.jspecify.annotations.Nullable;
  * @param increment null for a full read
  * @param estimatedRows used only to show progress
  * @param visibility what the database user could see at planning time; null if not checked
+ * @param snapshot the name of the snapshot that all splits read in, if they share one
  */
 public record ReadPlan(
     FlowInput input,
     SourceProjection projection,
     @Nullable Increment increment,
     long estimatedRows,
-    @Nullable SourceVisibility visibility)
+    @Nullable SourceVisibility visibility,
+    @Nullable String snapshot)
     implements Serializable {
   public ReadPlan(
       FlowInput input,
       SourceProjection projection,
       @Nullable Increment increment,
       long estimatedRows) {
-    this(input, projection, increment, estimatedRows, null);
+    this(input, projection, increment, estimatedRows, null, null);
   }
 
   public EntityKey entity() {
@@ -47,8 +49,9 @@ public record ReadPlan(
   /** What to ask the source for. */
   public ScanRequest scan(int slice) {
     return new ScanRequest(
-        projection.scanned(),
-        increment == null || !projection.pushesDown() ? null : increment.range(slice));
+            projection.scanned(),
+            increment == null || !projection.pushesDown() ? null : increment.range(slice))
+        .inSnapshot(snapshot);
   }
 
   /** The columns of the batches that are read. */

@@ -14,6 +14,7 @@ import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobRequest;
 import dev.tidemark.engine.plan.VisibilityValidator.Purpose;
 import dev.tidemark.spi.ConnectorFactory;
+import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
@@ -35,12 +36,23 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Plans the read of one source: its columns, slices and splits. Uses one connection. */
-record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, Depth depth) {
+/**
+ * Plans the read of one source: its columns, slices and splits.
+ *
+ * @param snapshots null if no process can hold a snapshot while the job runs
+ */
+record SourcePlanner(
+    Job job,
+    FlowInput input,
+    StateValidator stateValidator,
+    Depth depth,
+    @Nullable SnapshotHolder snapshots) {
   /** How detailed a plan must be. */
   enum Depth {
     /** Only whether there is anything to do, and in how many splits. */
     PROBE,
+    /** Only the slices, without their splits. */
+    SLICES,
     /** All that a job needs. */
     JOB,
     /** All that a job needs, and performance advice for the user. */
@@ -206,25 +218,42 @@ record SourcePlanner(Job job, FlowInput input, StateValidator stateValidator, De
     ReadPlan readPlan = new ReadPlan(input, projection, increment, 0);
     // A source with nothing new is still read if another source of the flow has something.
     boolean isUnread = !hasWork && (depth == Depth.PROBE || job.flow().inputs().size() == 1);
-    int slices = isUnread ? 0 : readPlan.slices();
+    int slices = isUnread || depth == Depth.SLICES ? 0 : readPlan.slices();
     // Identical rows must be deduplicated in the same split. Without a split key, use one split.
     boolean deduplicates =
         increment instanceof CursorIncrement cursor
             && cursor.groups().stream().anyMatch(group -> !group.fingerprints().isEmpty());
     int maxSplits = deduplicates && !projection.splitsByKey() ? 1 : maxSplits(readPlan.slices());
-    List<List<String>> splits = new ArrayList<>();
-    long rows = 0;
+    // A plan that is only looked at has the splits that a job would have, and holds no snapshot.
+    boolean offersSnapshot = depth == Depth.JOB ? snapshots != null : job.environment().attached();
+    List<Source.Splits> splits = split(readPlan, source, slices, maxSplits, offersSnapshot);
+    String snapshot = null;
+    if (snapshots != null && splits.stream().anyMatch(Source.Splits::needSnapshot)) {
+      snapshot = snapshots.export(input.read()).orElse(null);
+      splits = snapshot == null ? split(readPlan, source, slices, maxSplits, false) : splits;
+    }
+    long rows = splits.stream().mapToLong(Source.Splits::estimatedRows).sum();
+    return new Planned(
+        starting,
+        new ReadPlan(input, projection, increment, rows, visibility, snapshot),
+        splits.stream().map(Source.Splits::ids).toList(),
+        hasWork);
+  }
+
+  /** Returns the splits of each slice. */
+  private List<Source.Splits> split(
+      ReadPlan readPlan, Source source, int slices, int maxSplits, boolean offersSnapshot) {
+    List<Source.Splits> splits = new ArrayList<>();
     for (int slice = 0; slice < slices; slice++) {
+      ScanRequest scan = readPlan.scan(slice);
       boolean isEmpty =
-          increment instanceof CursorIncrement cursor && cursor.range(slice).isEmpty();
-      Source.Splits sliceSplits =
+          readPlan.increment() instanceof CursorIncrement cursor && cursor.range(slice).isEmpty();
+      splits.add(
           isEmpty
               ? new Source.Splits(List.of(), 0)
-              : source.split(readPlan.scan(slice), workers(slices), maxSplits);
-      splits.add(sliceSplits.ids());
-      rows += sliceSplits.estimatedRows();
+              : source.split(
+                  offersSnapshot ? scan.offeringSnapshot() : scan, workers(slices), maxSplits));
     }
-    ReadPlan estimated = new ReadPlan(input, projection, increment, rows, visibility);
-    return new Planned(starting, estimated, splits, hasWork);
+    return splits;
   }
 }

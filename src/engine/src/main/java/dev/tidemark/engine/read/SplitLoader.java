@@ -49,6 +49,11 @@ public final class SplitLoader {
     }
   }
 
+  /** Ends the splits that are being read, and skips the rest. */
+  public void stop() {
+    firstFailedSlice.set(0);
+  }
+
   private StagedSplit attempt(JobPlan plan, JobPlan.Split split, ReadSpec read) {
     while (true) {
       requireWanted(split);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param address the {@code host:port} of the master or service; empty if that is not known
  * @param tempLocation null if the option is missing
- * @param attached whether the launcher waits for a job, instead of storing it as a template
+ * @param attached whether the launcher waits for a job, instead of submitting a {@link DetachedRun}
  */
 public record ClusterInfo(
     String address, @Nullable String tempLocation, Sharing sharing, boolean attached) {

@@ -55,13 +55,6 @@ record ClusterPreflight(ClusterInfo cluster, StateSpec state, Backends backends)
         .map(FlowInput::read)
         .forEach(
             r -> problems.check(() -> backends.connector(r.connection()).checkReadOnCluster(r)));
-    if (!cluster.attached() && flows.size() != 1) {
-      problems.add(
-          ErrorCode.USAGE,
-          "a template holds one job, but " + flows.size() + " flows are chosen",
-          null,
-          "name one pipeline");
-    }
     problems.throwIfAny();
   }
 

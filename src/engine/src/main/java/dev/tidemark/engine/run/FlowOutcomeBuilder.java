@@ -14,6 +14,7 @@ import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.state.StateStore;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,24 +25,35 @@ import org.jspecify.annotations.Nullable;
 /** Adds up the reports of one flow's jobs. */
 final class FlowOutcomeBuilder {
   private final Flow flow;
-  private final long started = System.nanoTime();
+  private final Instant started;
   private final Map<String, SourceOutcome> sources = new LinkedHashMap<>();
   private final Map<String, CursorValue> goals = new HashMap<>();
   private final Map<String, RowCounts> sinks = new HashMap<>();
   private final List<CountedWarning> warnings = new ArrayList<>();
   private int slices;
 
-  FlowOutcomeBuilder(Flow flow) {
+  FlowOutcomeBuilder(Flow flow, Instant started) {
     this.flow = flow;
+    this.started = started;
+  }
+
+  /** Reads the stored watermarks of the sources that have one, by key. */
+  static Map<String, CursorValue> watermarks(Flow flow, Backends backends) {
+    Map<String, CursorValue> watermarks = new HashMap<>();
+    try (StateStore store = backends.state()) {
+      for (FlowInput input : flow.inputs()) {
+        watermarks.computeIfAbsent(
+            input.stateKey(), key -> store.read(key).committed().watermark());
+      }
+    }
+    return watermarks;
   }
 
   /** Records the watermarks at the start of the run. */
-  void start(Backends backends) {
-    try (StateStore store = backends.state()) {
-      for (FlowInput input : flow.inputs()) {
-        CursorValue watermark = store.read(input.stateKey()).committed().watermark();
-        sources.put(input.stateKey(), new SourceOutcome(0, watermark, watermark, null, false));
-      }
+  void start(Map<String, CursorValue> watermarks) {
+    for (FlowInput input : flow.inputs()) {
+      CursorValue watermark = watermarks.get(input.stateKey());
+      sources.put(input.stateKey(), new SourceOutcome(0, watermark, watermark, null, false));
     }
   }
 
@@ -93,7 +105,7 @@ final class FlowOutcomeBuilder {
 
   /** {@code resolved} is the flow with the modes that {@code auto} chose. */
   FlowOutcome result(Flow resolved, @Nullable JobFailure failure, List<Problem> stale) {
-    Duration duration = Duration.ofNanos(System.nanoTime() - started);
+    Duration duration = Duration.between(started, Instant.now());
     return new FlowOutcome(resolved, sources, sinks, slices, duration, failure, stale);
   }
 }

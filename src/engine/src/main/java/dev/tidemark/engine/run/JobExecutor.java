@@ -1,5 +1,9 @@
 package dev.tidemark.engine.run;
 
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.ScratchFolder;
+import dev.tidemark.engine.flow.ProjectSpec;
+import dev.tidemark.spi.type.Identifiers;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -16,13 +20,30 @@ public interface JobExecutor {
     return cluster().map(ClusterInfo::tempLocation);
   }
 
+  /**
+   * A project's scratch folder of this name: under {@link #tempLocation}, or else in the project.
+   */
+  default ScratchFolder scratch(ProjectSpec project, Backends backends, String name) {
+    String base =
+        tempLocation()
+            .map(temp -> temp.replaceFirst("/+$", "") + "/tidemark")
+            .orElse(project.directory().resolve(".tidemark/scratch").toString());
+    String folder = base + "/" + Identifiers.digest(project.name() + "\n" + name);
+    return ScratchFolder.at(folder, project.connections(), backends);
+  }
+
   /** How long workers usually need before they begin a job. A longer wait gets a warning. */
   default Duration startupTime() {
     return Duration.ofMinutes(1);
   }
 
+  /** Whether two threads may call {@link #execute} at once, with workers enough for both jobs. */
+  default boolean overlapsJobs() {
+    return false;
+  }
+
   /**
-   * Runs a job to its end, or only stores it if the cluster is not {@link ClusterInfo#attached}.
+   * Runs a job to its end.
    *
    * @param splits how many splits the job is expected to have
    * @throws ClusterJobException if the job did not succeed, and its status is known

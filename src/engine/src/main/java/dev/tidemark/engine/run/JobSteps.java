@@ -13,19 +13,23 @@ import dev.tidemark.engine.job.RemoteProgressPublisher;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.JobPlanner;
 import dev.tidemark.engine.plan.SinkPlan;
+import dev.tidemark.engine.plan.SnapshotHolder;
+import dev.tidemark.engine.read.ReadLanes;
+import dev.tidemark.engine.read.SplitClaims;
 import dev.tidemark.engine.read.SplitLoader;
 import dev.tidemark.engine.read.SplitResults;
 import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.engine.read.WholeSliceRunner;
-import dev.tidemark.spi.problem.CountedWarning;
-import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
-import dev.tidemark.state.EntityState;
+import dev.tidemark.spi.spec.Capability;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,17 +44,42 @@ public final class JobSteps {
   private final Job job;
   private final ProgressListener listener;
   private final boolean isInLauncher;
+  private final @Nullable SnapshotHolder snapshots;
+  private final @Nullable PendingCommit previous;
   private final SplitLoader loader;
+  private final SplitClaims claims;
   private final JobCommitter committer;
   private final AtomicReference<JobReport> report = new AtomicReference<>();
+  private final CompletableFuture<CommitProgress> intent = new CompletableFuture<>();
   private volatile @Nullable JobPlan earlyPlan;
 
-  JobSteps(Job job, ProgressListener listener, boolean isInLauncher) {
+  private JobSteps(
+      Job job,
+      ProgressListener listener,
+      boolean isInLauncher,
+      boolean sharesSnapshots,
+      @Nullable PendingCommit previous) {
     this.job = job;
     this.listener = listener;
     this.isInLauncher = isInLauncher;
+    this.previous = previous;
+    snapshots = sharesSnapshots ? new SnapshotHolder(job.backends()) : null;
     loader = new SplitLoader(job, listener);
+    claims = isInLauncher ? SplitClaims.inMemory() : SplitClaims.inState(job.statusStore());
     committer = new JobCommitter(job, listener);
+  }
+
+  /**
+   * Creates the launcher's own steps.
+   *
+   * @param previous if not null, the job reads its slices now, and commits them after that commit
+   */
+  static JobSteps inLauncher(
+      Job job,
+      ProgressListener listener,
+      boolean sharesSnapshots,
+      @Nullable PendingCommit previous) {
+    return new JobSteps(job, listener, true, sharesSnapshots, previous);
   }
 
   /** Creates the steps for a worker that runs outside the launcher's process. */
@@ -58,8 +87,8 @@ public final class JobSteps {
     ProgressListener listener =
         job.environment().attached()
             ? new RemoteProgressPublisher(job.statusStore())
-            : new ProgressListener() {};
-    return new JobSteps(job, listener, false);
+            : new WarningLogger();
+    return new JobSteps(job, listener, false, false, null);
   }
 
   public Job job() {
@@ -67,27 +96,48 @@ public final class JobSteps {
   }
 
   /** Empty if the state has changed since the job was made. The launcher then finds out why. */
-  public Optional<List<EntityState>> readWatermark() {
-    Optional<List<EntityState>> states = job.states();
-    if (states.isEmpty() && !job.environment().attached()) {
-      throw new TidemarkException(
-          ErrorCode.OVERTAKEN,
-          "the state has changed since this job was made",
-          "launch the template again, which makes a new job");
-    }
-    return states;
+  public Optional<JobStart> readWatermark() {
+    return (previous == null ? job.states() : Optional.of(previous.states()))
+        .map(states -> new JobStart(states, job.request()));
   }
 
   /** Plans the job before it is started, to see whether it has work. {@link #plan} reuses this. */
   Optional<JobPlan> planEarly() {
-    earlyPlan =
-        job.states().map(states -> new JobPlanner(job, listener, states).plan()).orElse(null);
+    earlyPlan = readWatermark().map(this::newPlan).orElse(null);
     return Optional.ofNullable(earlyPlan);
   }
 
+  /** Whether the launcher must plan the job, because only it can hold a snapshot for the splits. */
+  boolean mayShareSnapshot() {
+    return snapshots != null
+        && job.flow().inputs().stream()
+            .anyMatch(input -> input.read().connection().has(Capability.SHARED_SNAPSHOTS));
+  }
+
+  /** The launcher's plan, if remote workers must use it to share its snapshot. */
+  public Optional<JobPlan> planForWorkers() {
+    return Optional.ofNullable(earlyPlan).filter(JobPlan::sharesSnapshot);
+  }
+
+  void releaseSnapshots() {
+    if (snapshots != null) {
+      snapshots.close();
+    }
+  }
+
+  private JobPlan newPlan(JobStart start) {
+    Job started = job.startingFrom(start.states(), start.request());
+    Map<String, SinkLedger> ledgers = previous == null ? Map.of() : previous.ledgers();
+    return new JobPlanner(started, listener, start.states(), ledgers, snapshots).plan();
+  }
+
   /** Plans the slices and splits, and has each sink create its stage. */
-  public JobPlan plan(List<EntityState> states) {
-    JobPlan plan = requireNonNullElseGet(earlyPlan, new JobPlanner(job, listener, states)::plan);
+  public JobPlan plan(JobStart start) {
+    return prepare(requireNonNullElseGet(earlyPlan, () -> newPlan(start)));
+  }
+
+  /** Has each sink create its stage for a plan that is made already. */
+  public JobPlan prepare(JobPlan plan) {
     plan.warnings().forEach(listener::warn);
     plan.readPlans().forEach(r -> listener.rowsExpected(r.input().stateKey(), r.estimatedRows()));
     for (SinkPlan each : plan.sinkPlans()) {
@@ -95,6 +145,21 @@ public final class JobSteps {
           job.backends(), listener, each.output().write(), s -> s.prepare(each.load()));
     }
     return plan;
+  }
+
+  /** Claims a lane's next split, as {@link SplitClaims#nextTurn} describes. */
+  public int nextTurn(JobPlan plan, int lane, int from) {
+    ReadLanes lanes = ReadLanes.of(plan, job.workers());
+    // A commit that is still publishing takes the place of one lane, so that it keeps its share of
+    // the cores and of max_concurrency.
+    if (previous != null && lane == Math.min(plan.concurrency(), Math.max(2, job.workers())) - 1) {
+      previous.succeeded().join();
+    }
+    return claims.nextTurn(plan.id(), lanes, lane, from);
+  }
+
+  void stopReading() {
+    loader.stop();
   }
 
   /** Empty if the split is not needed, because its slice or an earlier slice has failed. */
@@ -111,11 +176,22 @@ public final class JobSteps {
 
   /** Empty if the runner has lost the results. The launcher then submits another job. */
   public Optional<CommitProgress> recordIntent(JobPlan plan, List<StagedSplit> staged) {
-    SplitResults results = new SplitResults(plan, staged);
-    if (results.isLost() && !job.environment().attached()) {
-      throw new IllegalStateException("the runner lost the plan that the splits were read by");
+    releaseSnapshots();
+    if (previous != null && !previous.succeeded().join()) {
+      throw new TidemarkException(Problem.CANCELLED);
     }
-    return results.isLost() ? Optional.empty() : Optional.of(committer.recordIntent(plan, results));
+    SplitResults results = new SplitResults(plan, staged);
+    if (results.isLost()) {
+      return Optional.empty();
+    }
+    CommitProgress progress = committer.recordIntent(plan, results);
+    intent.complete(progress);
+    return Optional.of(progress);
+  }
+
+  /** Completes when a worker in this process has recorded the intent. It may never complete. */
+  CompletableFuture<CommitProgress> recordedIntent() {
+    return intent;
   }
 
   public TaskRound nextTasks(CommitProgress progress, String sink) {
@@ -140,35 +216,23 @@ public final class JobSteps {
   }
 
   /**
-   * Stores the report for the launcher. Only the first report is kept, because a repeated step
-   * knows less than the first attempt. A failure is thrown only if no launcher would see it,
-   * because a runner would repeat a step that has already used all its retries.
+   * Stores the job's report. Only the first report is kept, because a repeated step knows less than
+   * the first attempt. If the report cannot be stored, its failure is thrown.
    */
   public void report(JobReport result) {
     if (isInLauncher) {
       report.compareAndSet(null, result);
       return;
     }
-    if (job.environment().attached()) {
-      try {
-        job.statusStore().report(result);
-        return;
-      } catch (TidemarkException e) {
-        if (result.failure() == null) {
-          throw e;
-        }
-      }
-    }
-    System.Logger logger = System.getLogger(JobSteps.class.getName());
-    Stream.concat(result.warnings().stream(), CountedWarning.sum(result.remarks()).stream())
-        .forEach(warning -> logger.log(System.Logger.Level.WARNING, warning.toString()));
-    if (result.failure() != null) {
-      throw new TidemarkException(result.failure().problem());
+    try {
+      job.statusStore().report(result);
+    } catch (TidemarkException e) {
+      throw result.failure() == null ? e : new TidemarkException(result.failure().problem());
     }
   }
 
   /** Finds the report of a local or a remote worker. */
-  Optional<JobReport> findReport() {
+  public Optional<JobReport> findReport() {
     return Optional.ofNullable(report.get()).or(job.statusStore()::report);
   }
 }

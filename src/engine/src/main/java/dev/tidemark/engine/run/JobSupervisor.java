@@ -41,10 +41,10 @@ final class JobSupervisor {
    * Returns the job's report. Empty if a cluster lost the job before it changed anything, in which
    * case the caller may submit another job.
    */
-  Optional<JobReport> run(Job job, boolean mayBeIdle) {
+  Optional<JobReport> run(JobSteps steps, boolean mayBeIdle) {
+    Job job = steps.job();
     try {
-      JobSteps steps = new JobSteps(job, listener, true);
-      JobPlan plan = mayBeIdle ? lookForWork(steps).orElse(null) : null;
+      JobPlan plan = planInLauncher(steps, mayBeIdle).orElse(null);
       if (plan != null && (plan.isIdle() || plan.onlyAdvancesLog())) {
         return Optional.of(plan.isIdle() ? plan.idleReport() : steps.commitWithoutRows(plan));
       }
@@ -61,6 +61,8 @@ final class JobSupervisor {
       return report;
     } catch (RuntimeException e) {
       return Optional.of(JobReport.failed(JobFailure.of(e)));
+    } finally {
+      steps.releaseSnapshots();
     }
   }
 
@@ -69,12 +71,19 @@ final class JobSupervisor {
     return jobMayBeRunning;
   }
 
-  /** A cluster's workers plan again, so for them the launcher makes only the cheapest plan. */
-  private Optional<JobPlan> lookForWork(JobSteps steps) {
+  /**
+   * Plans as much as the launcher needs. A cluster's workers plan again, so for them it makes only
+   * the cheapest plan, unless their splits may need a snapshot.
+   */
+  private Optional<JobPlan> planInLauncher(JobSteps steps, boolean mayBeIdle) {
+    boolean isCluster = executor.cluster().isPresent();
+    if (isCluster ? steps.mayShareSnapshot() : mayBeIdle) {
+      return steps.planEarly();
+    }
     Job job = steps.job();
-    return executor.cluster().isEmpty()
-        ? steps.planEarly()
-        : job.states().flatMap(states -> new JobPlanner(job, listener, states).probe());
+    return mayBeIdle
+        ? job.states().flatMap(states -> new JobPlanner(job, listener, states).probe())
+        : Optional.empty();
   }
 
   /** Returns what the runner threw, or null if the job succeeded. */

@@ -41,7 +41,20 @@ public final class RunHistoryRecorder {
   }
 
   public void add(FlowOutcome result) {
+    addAll(entitiesOf(result));
+    // Save now and then, so that the history shows a long run's progress even if it is killed.
+    if (Duration.between(saved, Instant.now()).compareTo(PAUSE) > 0) {
+      save(null);
+    }
+  }
+
+  void addAll(List<RunRecord.Entity> more) {
+    entities.addAll(more);
+  }
+
+  List<RunRecord.Entity> entitiesOf(FlowOutcome result) {
     Flow flow = result.flow();
+    List<RunRecord.Entity> records = new ArrayList<>();
     List<RunRecord.Fault> errors =
         result.errors().stream()
             .map(problem -> new RunRecord.Fault(problem.code().id(), problem.message()))
@@ -60,7 +73,7 @@ public final class RunHistoryRecorder {
           sinks.put(output.key(), counts);
         }
       }
-      entities.add(
+      records.add(
           new RunRecord.Entity(
               key,
               status,
@@ -74,10 +87,7 @@ public final class RunHistoryRecorder {
               sinks,
               errors));
     }
-    // Save now and then, so that the history shows a long run's progress even if it is killed.
-    if (Duration.between(saved, Instant.now()).compareTo(PAUSE) > 0) {
-      save(null);
-    }
+    return records;
   }
 
   /** Seconds from the watermark to now. For a log that was read to its end, the run's age. */

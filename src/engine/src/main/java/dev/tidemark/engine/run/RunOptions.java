@@ -1,6 +1,7 @@
 package dev.tidemark.engine.run;
 
 import dev.tidemark.engine.job.JobRequest;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,4 +17,5 @@ public record RunOptions(
     boolean isCapped,
     int parallel,
     boolean fullRefresh,
-    JobRequest.@Nullable Range reload) {}
+    JobRequest.@Nullable Range reload)
+    implements Serializable {}

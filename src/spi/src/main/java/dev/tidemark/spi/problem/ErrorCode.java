@@ -49,6 +49,8 @@ public enum ErrorCode {
   DIFFERS(220, 1, "A sink differs from its source."),
   CANNOT_COMPARE(221, 1, "`verify` cannot compare a sink with its source."),
   ROWS_HIDDEN(222, 1, "A security policy hides rows of a source, so going on would lose them."),
+  SNAPSHOT_LOST(223, 1, "The splits of a read could no longer share one snapshot of their table."),
+  PARTLY_PUBLISHED(224, 1, "Some shards of a commit are in the target, and the rest must follow."),
   UNREADABLE_STATE(300, 3, "State or a ledger cannot be read or written."),
   INTERNAL(301, 3, "Something failed that Tidemark has no explanation for."),
 
@@ -102,7 +104,8 @@ public enum ErrorCode {
   WAITING(533, 0, "Warning: a statement is waiting for a lock or for a silent server."),
   SOURCE_AT_RISK(534, 0, "Warning: capturing a table could make later writes to it fail."),
   VALUES_MASKED(535, 0, "Warning: a source gives masks in place of a column's values."),
-  UNSTABLE_READ(536, 0, "Warning: a read can miss or repeat a row that changes while it runs.");
+  UNSTABLE_READ(536, 0, "Warning: a read can miss or repeat a row that changes while it runs."),
+  SHARDS_JOINED(537, 0, "Warning: a commit used one connection in spite of `publish_connections`.");
 
   private final int number;
   private final int exitCode;

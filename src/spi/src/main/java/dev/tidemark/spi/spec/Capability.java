@@ -19,6 +19,13 @@ public enum Capability {
    * A sink holds a connection while it stages rows, which counts against {@code max_concurrency}.
    */
   STAGES_OVER_CONNECTION,
+  /** A sink can stage the next load while another connection publishes the load before it. */
+  STAGES_WHILE_PUBLISHING,
+  /**
+   * Its sources can {@link dev.tidemark.spi.Source#exportSnapshot}, so the launcher plans their
+   * reads on a cluster too.
+   */
+  SHARED_SNAPSHOTS,
   /** {@code verify} can compare a target with its source, and repair it through a merge. */
   VERIFY,
   /** Its sinks hand out {@link dev.tidemark.spi.Sink#pendingTasks} for the workers to run. */

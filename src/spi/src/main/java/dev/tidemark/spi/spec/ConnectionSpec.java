@@ -83,4 +83,8 @@ public record ConnectionSpec(
     return new ConnectionSpec(
         name, connector, capabilities, options.with(STORAGE_SPEC, storage), secrets, directory);
   }
+
+  public ConnectionSpec withOptions(Options other) {
+    return new ConnectionSpec(name, connector, capabilities, other, secrets, directory);
+  }
 }

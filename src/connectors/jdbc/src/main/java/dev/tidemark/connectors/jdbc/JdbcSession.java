@@ -120,6 +120,11 @@ public final class JdbcSession implements JdbcLink {
     }
   }
 
+  /** Treats the open transaction as one that {@link #connection} began. */
+  public void commitAfterNextCall() {
+    hasImplicitTransaction = true;
+  }
+
   /** Commits the transaction that {@link #connection} began, if it began one. */
   public void commit() {
     if (hasImplicitTransaction) {

@@ -1,13 +1,14 @@
 package dev.tidemark.connectors.jdbc;
 
-import dev.tidemark.spi.problem.ErrorCode;
-import java.util.Set;
-import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.RowCounts;
-import java.util.Optional;
-import dev.tidemark.spi.type.TypeKind;
-import dev.tidemark.spi.batch.ValueException;
 import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.TypeKind;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * Merges a large stage whose keys are all new with one plain INSERT, as each commit of a backfill
@@ -66,7 +67,8 @@ record NewKeyInserter(StageTransfer transfer) {
               .sql()
               .of(
                   "{stage} s WHERE s.{} <= (SELECT max({}) FROM {target} t)",
-                  first.stagedQuoted(), first.targetValue());
+                  first.stagedQuoted(),
+                  first.targetValue());
       if (!hasRows(notAbove)) {
         return false;
       }

@@ -1,10 +1,9 @@
 package dev.tidemark.connectors.jdbc;
 
-import java.util.Optional;
-
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.spec.WriteSpec;
+import java.util.Optional;
 
 /** Merges a table of staged rows into a table of the same database, with no ledger. */
 public final class StageMerger {

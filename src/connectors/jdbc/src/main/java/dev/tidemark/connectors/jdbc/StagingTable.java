@@ -57,11 +57,11 @@ public abstract class StagingTable implements StagingArea {
     void write(Batch batch);
   }
 
-  private String simpleName(SinkLoad load) {
+  public final String simpleName(SinkLoad load) {
     return prefix + Identifiers.digest(load.commit());
   }
 
-  private String name(SinkLoad load) {
+  public final String name(SinkLoad load) {
     return table.sibling(simpleName(load));
   }
 

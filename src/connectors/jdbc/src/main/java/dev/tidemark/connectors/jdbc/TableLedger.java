@@ -13,8 +13,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Reads and writes a sink's row in {@code tidemark_commits}, in the schema of the sink's table. */
-record TableLedger(JdbcSession session, TargetTable table, String project) {
+/**
+ * Reads and writes a sink's row in {@code tidemark_commits}, in the schema of the sink's table.
+ *
+ * @param target the row's name: the table's, or that of one of its shards
+ */
+record TableLedger(JdbcSession session, TargetTable table, String project, String target) {
   private static final String TABLE = "tidemark_commits";
 
   private static final String WHERE_KEY = " WHERE \"project\" = ? AND \"target\" = ?";
@@ -30,6 +34,11 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
   private static final String HAD_ROWS = "{\".hadRows\":true";
 
   private record Entry(SinkLedger ledger, boolean hadRows) {}
+
+  /** No sink's table may start with {@code tidemark_}, so this row is no other sink's. */
+  TableLedger ofShard(int shard) {
+    return new TableLedger(session, table, project, "tidemark_shard_" + shard + "/" + target);
+  }
 
   private boolean exists() {
     return !table.columnsOf(TABLE).isEmpty();
@@ -72,6 +81,10 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
     boolean gone =
         table.columnsOf(table.simpleName()).isEmpty() || (entry.hadRows() && !tableHasRows());
     return gone ? entry.ledger().withoutRows() : entry.ledger();
+  }
+
+  boolean targetHasRows() {
+    return !table.columnsOf(table.simpleName()).isEmpty() && tableHasRows();
   }
 
   private boolean tableHasRows() {
@@ -130,13 +143,18 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
         counts.inserted() + counts.updated() == 0 && tableHasRows()
             ? HAD_ROWS + (position.equals("{}") ? "" : ",") + position.substring(1)
             : position;
+    set(load.epoch() + 1, load.commit(), stored, counts);
+  }
+
+  /** Replaces all the values of a row that the caller has locked. */
+  void set(long epoch, String commit, String position, RowCounts counts) {
     update(
         Strings.format(
-            "\"epoch\" = \"epoch\" + 1, \"last_commit\" = ?, \"position\" = ?, \"inserted\" = %d,"
+            "\"epoch\" = %d, \"last_commit\" = ?, \"position\" = ?, \"inserted\" = %d,"
                 + " \"updated\" = %d, \"deleted\" = %d, \"superseded\" = %d",
-            counts.inserted(), counts.updated(), counts.deleted(), counts.superseded()),
-        load.commit(),
-        stored);
+            epoch, counts.inserted(), counts.updated(), counts.deleted(), counts.superseded()),
+        commit,
+        position);
   }
 
   void raiseEpoch() {
@@ -150,6 +168,6 @@ record TableLedger(JdbcSession session, TargetTable table, String project) {
   }
 
   private List<String> key() {
-    return List.of(project, table.simpleName());
+    return List.of(project, target);
   }
 }

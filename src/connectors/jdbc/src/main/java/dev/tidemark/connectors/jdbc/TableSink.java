@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.jdbc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.SinkLedger;
@@ -10,20 +12,38 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.spec.WriteStrategy;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Writes to a database table. The table's rows and its ledger change in one transaction. */
+/**
+ * Writes to a database table. The table's rows and its ledger change in one transaction, unless the
+ * sink has {@link ShardableStage#PUBLISH_CONNECTIONS}.
+ */
 public final class TableSink implements Sink {
+  private final TargetConnection target;
+  private final @Nullable Function<WriteSpec, TargetConnection> connect;
   private final WriteSpec write;
-  private final JdbcSession session;
   private final TargetTable table;
   private final StagingArea stage;
   private final TableLedger ledger;
   private final WriteErrorAdvice advice;
 
+  /** Creates a sink that always publishes in one transaction. */
   public TableSink(WriteSpec write, JdbcSession session, TargetTable table, StagingArea stage) {
+    this(new TargetConnection(write, session, table, stage), null);
+  }
+
+  private TableSink(
+      TargetConnection target, @Nullable Function<WriteSpec, TargetConnection> connect) {
+    this.target = target;
+    this.connect = connect;
+    write = target.write();
+    table = target.table();
+    stage = target.stage();
     if (table.simpleName().toLowerCase(Locale.ROOT).startsWith("tidemark_")) {
       throw new TidemarkException(
           ErrorCode.BAD_VALUE,
@@ -31,12 +51,21 @@ public final class TableSink implements Sink {
           write.place(),
           "choose another name for " + write.key());
     }
-    this.write = write;
-    this.session = session;
-    this.table = table;
-    this.stage = stage;
-    ledger = new TableLedger(session, table, write.project());
+    ledger = target.ledger();
     advice = new WriteErrorAdvice(table, write);
+  }
+
+  /**
+   * Creates a sink that can publish in shards. Each connection must have a {@link ShardableStage}.
+   */
+  public static TableSink withShards(
+      WriteSpec write, Function<WriteSpec, TargetConnection> connect) {
+    if (write.strategy() != WriteStrategy.MERGE && write.strategy() != WriteStrategy.APPEND) {
+      write
+          .options()
+          .refuse("to the strategies 'merge' and 'append'", ShardableStage.PUBLISH_CONNECTIONS);
+    }
+    return new TableSink(connect.apply(write), connect);
   }
 
   @Override
@@ -49,7 +78,7 @@ public final class TableSink implements Sink {
     return advice.withAdvice(
         () -> {
           table.checkNames(load.staged().plus(StagingArea.TAG_COLUMN));
-          return new TargetSchemaUpdater(session, table, write, load).check();
+          return target.schemaUpdater(load).check();
         });
   }
 
@@ -81,54 +110,89 @@ public final class TableSink implements Sink {
 
   @Override
   public RowCounts publish(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    return advice.withAdvice(() -> publishOrSwap(load, receipts, position));
+    return advice.withAdvice(() -> publishAndDiscard(load, receipts, position));
   }
 
-  private RowCounts publishOrSwap(SinkLoad load, List<StagingReceipt> receipts, String position) {
-    TargetSchemaUpdater schemaUpdater = new TargetSchemaUpdater(session, table, write, load);
+  private RowCounts publishAndDiscard(
+      SinkLoad load, List<StagingReceipt> receipts, String position) {
     if (table.commitsOnDdl()) {
-      updateSchemaFirst(schemaUpdater);
+      updateSchemaFirst(target.schemaUpdater(load));
     }
-    RowCounts counts;
-    try {
-      counts = commit(schemaUpdater, receipts, position, false);
-    } catch (TidemarkException e) {
-      // Rows rarely swap unique values, so the slower merge runs only after a unique violation.
-      if (load.merge() == null
-          || load.keepsHistory()
-          || !WriteErrorAdvice.isUniqueViolation(table, e)) {
-        throw e;
-      }
-      counts = commit(schemaUpdater, receipts, position, true);
-    }
+    FirstStep first =
+        target.withSwapIfNeeded(load, swaps -> commitOrDivide(load, receipts, position, swaps));
+    RowCounts counts =
+        first instanceof Divided divided
+            ? publishShards(load, receipts, position, divided.layout())
+            : ((Committed) first).counts();
     stage.discard(load);
     return counts;
   }
 
-  private RowCounts commit(
-      TargetSchemaUpdater schemaUpdater,
-      List<StagingReceipt> receipts,
-      String position,
-      boolean swaps) {
-    SinkLoad load = schemaUpdater.load();
+  /** What the first transaction of a publish has done. */
+  private sealed interface FirstStep {}
+
+  private record Committed(RowCounts counts) implements FirstStep {}
+
+  private record Divided(ShardLayout layout) implements FirstStep {}
+
+  private FirstStep commitOrDivide(
+      SinkLoad load, List<StagingReceipt> receipts, String position, boolean swaps) {
     // A failed transaction closes its connection, so each attempt must preload again.
     stage.preload(load, receipts);
-    try {
-      return session.transaction(
-          table.begin(),
-          () -> {
-            SinkLedger before = ledger.lock();
-            if (before.hasPublished(load)) {
-              return before.counts();
-            }
-            before.requireEpochOf(load);
-            RowCounts changed = new StagePublisher(schemaUpdater, stage).apply(receipts, swaps);
-            ledger.commit(load, position, changed);
-            return changed;
-          });
-    } catch (ValueMismatchException e) {
-      throw e.explain(advice, load);
+    return target.transaction(
+        () -> {
+          SinkLedger before = ledger.lock();
+          if (before.hasPublished(load)) {
+            return new Committed(before.counts());
+          }
+          before.requireEpochOf(load);
+          Optional<ShardLayout> layout = layoutOf(load, before).or(() -> divide(load, receipts));
+          if (layout.isPresent()) {
+            return new Divided(layout.get());
+          }
+          RowCounts changed =
+              new StagePublisher(target.schemaUpdater(load), stage).apply(receipts, swaps);
+          ledger.commit(load, position, changed);
+          return new Committed(changed);
+        });
+  }
+
+  /** A load that was divided stays divided, even if the setting has since been removed. */
+  private Optional<ShardLayout> layoutOf(SinkLoad load, SinkLedger before) {
+    return connect == null ? Optional.empty() : new ShardLedgers(ledger).layoutOf(load, before);
+  }
+
+  private Optional<ShardLayout> divide(SinkLoad load, List<StagingReceipt> receipts) {
+    if (connect == null || !(stage instanceof ShardableStage shardable)) {
+      return Optional.empty();
     }
+    TargetSchemaUpdater schemaUpdater = target.schemaUpdater(load);
+    Optional<ShardLayout> layout =
+        ShardLayout.choose(schemaUpdater, StagingReceipt.totalRows(receipts));
+    if (layout.isPresent()) {
+      if (!table.commitsOnDdl()) {
+        schemaUpdater.createOrAlter(false);
+      }
+      shardable.makeDurable(load);
+      new ShardLedgers(ledger).assign(load, layout.get());
+    }
+    return layout;
+  }
+
+  private RowCounts publishShards(
+      SinkLoad load, List<StagingReceipt> receipts, String position, ShardLayout layout) {
+    new ShardedPublisher(target, requireNonNull(connect), load, layout).publish(receipts);
+    return target.transaction(
+        () -> {
+          SinkLedger before = ledger.lock();
+          if (before.hasPublished(load)) {
+            return before.counts();
+          }
+          before.requireEpochOf(load);
+          RowCounts total = new ShardLedgers(ledger).total(layout);
+          ledger.commit(load, position, total);
+          return total;
+        });
   }
 
   /** If the load fails after this, it leaves an empty table or new columns, but no rows. */
@@ -149,11 +213,12 @@ public final class TableSink implements Sink {
       ledger.create();
     }
     Optional<RowCounts> published =
-        session.transaction(
-            table.begin(),
+        target.transaction(
             () -> {
               SinkLedger before = ledger.lock();
               if (before.epoch() == load.epoch()) {
+                layoutOf(load, before)
+                    .ifPresent(layout -> new ShardLedgers(ledger).abandon(load, layout));
                 ledger.raiseEpoch();
               }
               return before.hasPublished(load) ? Optional.of(before.counts()) : Optional.empty();
@@ -169,6 +234,6 @@ public final class TableSink implements Sink {
 
   @Override
   public void close() {
-    session.close();
+    target.close();
   }
 }

@@ -6,21 +6,26 @@ import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.connectors.jdbc.TargetConnection;
 import dev.tidemark.spi.DataLocation;
 import dev.tidemark.spi.JdbcLink;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SupportsChangeLog;
+import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
 import dev.tidemark.spi.SupportsJdbc;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The {@code mysql} connector, which serves MariaDB too. */
 public final class MySqlConnector extends JdbcConnector implements SupportsChangeLog, SupportsJdbc {
@@ -35,6 +40,11 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
   }
 
   @Override
+  public Set<Capability> capabilities() {
+    return capabilitiesWith(Capability.STAGES_WHILE_PUBLISHING);
+  }
+
+  @Override
   public List<Option<?>> connectionOptions() {
     return MySqlDatabase.OPTIONS;
   }
@@ -42,6 +52,11 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
   @Override
   public List<Option<?>> readOptions() {
     return Option.concat(super.readOptions(), List.of(CascadeDetector.ON_CASCADE));
+  }
+
+  @Override
+  public List<Option<?>> writeOptions() {
+    return List.of(ShardableStage.PUBLISH_CONNECTIONS);
   }
 
   @Override
@@ -64,13 +79,18 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
 
   @Override
   public Sink sink(WriteSpec write) {
+    return TableSink.withShards(write, MySqlConnector::connect);
+  }
+
+  private static TargetConnection connect(WriteSpec write) {
     MySqlDatabase database = new MySqlDatabase(write.connection(), true);
     JdbcSession session = JdbcSession.toWrite(database, write);
     TableName name = TableName.parse(write.entity(), write.place());
     MySqlTargetTable table =
         new MySqlTargetTable(
             session, requireNonNullElse(name.schema(), database.database()), name.table());
-    return new TableSink(write, session, table, new MySqlStaging(session, table, write.project()));
+    return new TargetConnection(
+        write, session, table, new MySqlStaging(session, table, write.project()));
   }
 
   @Override

@@ -1,12 +1,11 @@
 package dev.tidemark.connectors.mysql;
 
-import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
+import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
 import dev.tidemark.connectors.mysql.MySqlCatalog.TableIndex;
 import dev.tidemark.spi.spec.TableName;
 import java.sql.SQLException;

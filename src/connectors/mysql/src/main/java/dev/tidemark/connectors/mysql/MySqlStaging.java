@@ -2,6 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import dev.tidemark.connectors.jdbc.BatchInsert;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.StagingTable;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
@@ -20,7 +21,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** Stages rows with multi-row INSERTs. LOAD DATA LOCAL would only warn about invalid values. */
-final class MySqlStaging extends StagingTable {
+final class MySqlStaging extends StagingTable implements ShardableStage {
   private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
@@ -63,6 +64,11 @@ final class MySqlStaging extends StagingTable {
               + " 134217728");
     }
     return super.open(load, receipts);
+  }
+
+  @Override
+  public String hash(String value, boolean isText) {
+    return "CRC32(" + (isText ? "LOWER(RTRIM(" + value + "))" : value) + ")";
   }
 
   @Override

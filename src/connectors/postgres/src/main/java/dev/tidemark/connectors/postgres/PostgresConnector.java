@@ -5,15 +5,19 @@ import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
+import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.connectors.jdbc.TargetConnection;
 import dev.tidemark.spi.DataLocation;
 import dev.tidemark.spi.JdbcLink;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SupportsChangeLog;
+import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
 import dev.tidemark.spi.SupportsJdbc;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.log.ChangeLog;
+import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
@@ -22,6 +26,7 @@ import dev.tidemark.spi.type.Column;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The {@code postgres} connector, which reads and writes PostgreSQL tables and reads their log. */
 public final class PostgresConnector extends JdbcConnector
@@ -43,6 +48,11 @@ public final class PostgresConnector extends JdbcConnector
   }
 
   @Override
+  public Set<Capability> capabilities() {
+    return capabilitiesWith(Capability.STAGES_WHILE_PUBLISHING, Capability.SHARED_SNAPSHOTS);
+  }
+
+  @Override
   public List<Option<?>> connectionOptions() {
     return PostgresDatabase.OPTIONS;
   }
@@ -50,6 +60,11 @@ public final class PostgresConnector extends JdbcConnector
   @Override
   public List<Option<?>> readOptions() {
     return Option.concat(super.readOptions(), List.of(Publications.OPTION, ReadSpec.ROW_SECURITY));
+  }
+
+  @Override
+  public List<Option<?>> writeOptions() {
+    return List.of(ShardableStage.PUBLISH_CONNECTIONS);
   }
 
   @Override
@@ -82,12 +97,15 @@ public final class PostgresConnector extends JdbcConnector
 
   @Override
   public Sink sink(WriteSpec write) {
+    return TableSink.withShards(write, PostgresConnector::connect);
+  }
+
+  private static TargetConnection connect(WriteSpec write) {
     JdbcSession session =
         JdbcSession.toWrite(new PostgresDatabase(write.connection(), false), write);
     PostgresTargetTable table =
         new PostgresTargetTable(session, TableName.parse(write.entity(), write.place()));
-    return new TableSink(
-        write, session, table, new PostgresStaging(session, table, write.project()));
+    return new TargetConnection(write, session, table, new PostgresStaging(session, table, write));
   }
 
   @Override

@@ -1,14 +1,12 @@
 package dev.tidemark.connectors.postgres;
 
-import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
-import java.util.UUID;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SqlTemplate;
 import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
 import dev.tidemark.connectors.jdbc.TargetConstraints;
 import dev.tidemark.connectors.jdbc.TargetConstraints.Interference;
+import dev.tidemark.connectors.jdbc.TargetConstraints.Reinsertion;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.TypeKind;
@@ -16,6 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** Finds the constraints, triggers and rules of a PostgreSQL target in the catalog. */
 record PostgresConstraints(JdbcSession session, TableName table) implements TargetConstraints {

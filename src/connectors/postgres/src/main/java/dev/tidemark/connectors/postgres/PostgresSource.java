@@ -169,7 +169,18 @@ final class PostgresSource implements Source {
       rowSecurity.refuseUnknownPolicies();
     }
     return new ReadErrorExplainer(read, session, relation, scan.columns())
-        .around(() -> new CopyReader(session, query, scan.columns()));
+        .around(
+            () -> {
+              if (scan.snapshot() != null) {
+                new SharedSnapshot(read, session, relation).join(scan.snapshot());
+              }
+              return new CopyReader(session, query, scan.columns());
+            });
+  }
+
+  @Override
+  public Optional<String> exportSnapshot() {
+    return new SharedSnapshot(read, session, relation).export();
   }
 
   @Override

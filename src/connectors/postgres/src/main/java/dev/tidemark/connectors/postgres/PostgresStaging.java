@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.StagingArea;
 import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.io.StagedFile;
@@ -9,13 +10,14 @@ import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import java.util.List;
 import java.util.StringJoiner;
 
 /** Stages each load in its own table in the target's schema. A new target is the renamed stage. */
-final class PostgresStaging implements StagingArea {
+final class PostgresStaging implements ShardableStage {
 
   private static final String NULL_KEY = "23502";
   private static final String DUPLICATE_KEY = "23505";
@@ -24,20 +26,48 @@ final class PostgresStaging implements StagingArea {
   private final PostgresTargetTable table;
   private final String prefix;
 
-  PostgresStaging(JdbcSession session, PostgresTargetTable table, String project) {
+  private final boolean isSharded;
+
+  PostgresStaging(JdbcSession session, PostgresTargetTable table, WriteSpec write) {
+    isSharded = ShardableStage.connections(write) > 1;
     this.session = session;
     this.table = table;
-    prefix = StagingArea.prefix(project, table);
+    prefix = StagingArea.prefix(write.project(), table);
   }
 
-  private String name(SinkLoad load) {
-    return table.sibling(prefix + Identifiers.digest(load.commit()));
+  @Override
+  public String simpleName(SinkLoad load) {
+    return prefix + Identifiers.digest(load.commit());
+  }
+
+  @Override
+  public String name(SinkLoad load) {
+    return table.sibling(simpleName(load));
+  }
+
+  /** Every session prints a value alike, because {@link TransactionSettings} fixes the formats. */
+  @Override
+  public String hash(String value, boolean isText) {
+    String text = value + "::text COLLATE \"C\"";
+    return "(hashtext(" + (isText ? "lower(rtrim(" + text + "))" : text) + ") & 2147483647)";
+  }
+
+  /** The stage is logged already, unless it was created before the sink got its shards. */
+  @Override
+  public void makeDurable(SinkLoad load) {
+    session.execute("ALTER TABLE IF EXISTS " + name(load) + " SET LOGGED");
+  }
+
+  @Override
+  public void checkDeferredConstraints() {
+    session.execute("SET CONSTRAINTS ALL IMMEDIATE");
   }
 
   @Override
   public void prepare(SinkLoad load) {
     // A server crash empties an unlogged table. The row count in open() detects that.
-    String kind = table.columnsOf(table.simpleName()).isEmpty() ? "TABLE" : "UNLOGGED TABLE";
+    String kind =
+        isSharded || table.columnsOf(table.simpleName()).isEmpty() ? "TABLE" : "UNLOGGED TABLE";
     String columns =
         Strings.list(
             load.staged().columns(),
@@ -60,7 +90,7 @@ final class PostgresStaging implements StagingArea {
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
     String stage = name(load);
-    if (table.columnsOf(prefix + Identifiers.digest(load.commit())).isEmpty()) {
+    if (table.columnsOf(simpleName(load)).isEmpty()) {
       throw StagedFile.rowsLost("the stage table is gone");
     }
     // The lock waits for any attempt that the runner abandoned, and then keeps it out.

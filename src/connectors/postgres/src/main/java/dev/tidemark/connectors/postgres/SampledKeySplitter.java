@@ -11,12 +11,17 @@ import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.type.Identifiers;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** Splits a read into key ranges, with boundaries from a sample of the table's rows. */
+/**
+ * Splits a read into key ranges, with boundaries from a sample of the table's rows. A table with no
+ * key is split into ranges of pages, if its splits can share a snapshot.
+ */
 record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, ScanRequest scan) {
   private static final double SAMPLE_ROWS = 20_000;
   private static final int MIN_WEIGHTED_ROWS = 200;
@@ -28,16 +33,39 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
 
   Source.Splits split(int workers, int maxSplits, Supplier<Optional<Key>> findKey) {
     long rows = estimate(DatabaseReadSupport.from(relation, scan, PostgresTypes::literal));
-    int splits =
-        KeyRangeSplitter.count(
-            read, weight(rows), workers, maxSplits, () -> findKey.get().isPresent());
+    boolean mayShare = scan.mayShareSnapshot() && DatabaseReadSupport.query(read).isEmpty();
+    SharedSnapshot snapshot = new SharedSnapshot(read, session, relation);
+    BooleanSupplier canSplit =
+        () -> findKey.get().isPresent() || (mayShare && snapshot.storage().hasPageRanges());
+    int splits = KeyRangeSplitter.count(read, weight(rows), workers, maxSplits, canSplit);
     if (splits < 2) {
       return Source.Splits.whole(rows);
     }
-    Key key = findKey.get().orElseThrow();
+    Key key = findKey.get().orElse(null);
+    if (key == null) {
+      return byPages(snapshot.storage().pages(), splits, rows);
+    }
     String column = Identifiers.quote(key.column());
     List<String> edges = edges(column, key.primary(), splits, rows);
-    return new Source.Splits(KeyRangeSplitter.between(column, edges, !key.primary()), rows);
+    // A row that changes during an incremental read gets a higher cursor, and so a later run reads
+    // it. Such a read does not need to hold back vacuum with a snapshot.
+    boolean needsSnapshot =
+        mayShare && scan.range() == null && !edges.isEmpty() && snapshot.storage().isTable();
+    return new Source.Splits(
+        KeyRangeSplitter.between(column, edges, !key.primary()), rows, needsSnapshot);
+  }
+
+  /** An update moves a row to another page, so these splits are correct only in one snapshot. */
+  private static Source.Splits byPages(long pages, int splits, long rows) {
+    List<String> edges =
+        LongStream.range(1, splits)
+            .map(i -> i * pages / splits)
+            .filter(page -> page > 0)
+            .distinct()
+            .mapToObj(page -> "'(" + page + ",0)'::tid")
+            .toList();
+    return new Source.Splits(
+        KeyRangeSplitter.between("ctid", edges, false), rows, !edges.isEmpty());
   }
 
   /** Scales the row count by the row size, so that a few very large rows are also split. */

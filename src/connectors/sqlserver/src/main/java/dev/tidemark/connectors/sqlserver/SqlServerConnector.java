@@ -4,12 +4,15 @@ import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.connectors.jdbc.TargetConnection;
 import dev.tidemark.spi.DataLocation;
 import dev.tidemark.spi.JdbcLink;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SupportsChangeLog;
+import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
 import dev.tidemark.spi.SupportsJdbc;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.log.ChangeLog;
@@ -52,7 +55,10 @@ public final class SqlServerConnector extends JdbcConnector
 
   @Override
   public List<Option<?>> writeOptions() {
-    return List.of(SqlServerStaging.TABLOCK, SqlServerTableDefinition.COLUMNS);
+    return List.of(
+        SqlServerStaging.TABLOCK,
+        SqlServerTableDefinition.COLUMNS,
+        ShardableStage.PUBLISH_CONNECTIONS);
   }
 
   @Override
@@ -78,10 +84,14 @@ public final class SqlServerConnector extends JdbcConnector
 
   @Override
   public Sink sink(WriteSpec write) {
+    return TableSink.withShards(write, SqlServerConnector::connect);
+  }
+
+  private static TargetConnection connect(WriteSpec write) {
     SqlServerDatabase database = SqlServerDatabase.of(write.connection()).forSink();
     JdbcSession session = JdbcSession.toWrite(database, write);
     SqlServerTargetTable table = new SqlServerTargetTable(session, write);
-    return new TableSink(
+    return new TargetConnection(
         write,
         session,
         table,

@@ -4,6 +4,7 @@ import com.microsoft.sqlserver.jdbc.SQLServerBulkCopy;
 import com.microsoft.sqlserver.jdbc.SQLServerBulkCopyOptions;
 import com.microsoft.sqlserver.jdbc.SQLServerConnection;
 import dev.tidemark.connectors.jdbc.JdbcSession;
+import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.StagingTable;
 import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.spi.SinkLoad;
@@ -27,7 +28,7 @@ import java.util.Optional;
  * Stages rows by bulk copy into a heap, which several splits can fill at once even under a table
  * lock.
  */
-final class SqlServerStaging extends StagingTable {
+final class SqlServerStaging extends StagingTable implements ShardableStage {
   static final Option<Boolean> TABLOCK =
       Option.of(
               "tablock",
@@ -45,6 +46,14 @@ final class SqlServerStaging extends StagingTable {
     this.table = table;
     this.timeoutSeconds = timeoutSeconds;
     locks = write.options().get(TABLOCK);
+  }
+
+  @Override
+  public String hash(String value, boolean isText) {
+    String folded = isText ? "LOWER(RTRIM(" + value + "))" : value;
+    return "CAST(SUBSTRING(HASHBYTES('SHA2_256', CAST("
+        + folded
+        + " AS varbinary(900))), 1, 3) AS int)";
   }
 
   @Override

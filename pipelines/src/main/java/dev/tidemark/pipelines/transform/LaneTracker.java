@@ -1,0 +1,60 @@
+package dev.tidemark.pipelines.transform;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tidemark.engine.read.ReadLanes;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.beam.sdk.io.range.OffsetRange;
+import org.apache.beam.sdk.transforms.splittabledofn.OffsetRangeTracker;
+import org.apache.beam.sdk.transforms.splittabledofn.SplitResult;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tracks a range of the turns of some {@link ReadLanes}. The position of a turn is {@code lane *
+ * splits + turn}.
+ *
+ * <p>A runner may give the lanes that have not started to another worker. It may not give away a
+ * part of a lane, because more splits would then run at once than {@code max_concurrency} allows.
+ * Nor does it need to, because each lane takes the splits that the others have not reached. A
+ * checkpoint is allowed anywhere, since it only moves the rest of a lane to a later time.
+ */
+final class LaneTracker extends OffsetRangeTracker {
+  private final long turns;
+
+  LaneTracker(ReadLanes lanes, OffsetRange range) {
+    super(range);
+    turns = Math.max(1, lanes.splits());
+  }
+
+  static OffsetRange allTurns(ReadLanes lanes) {
+    return new OffsetRange(0, (long) lanes.lanes() * lanes.splits());
+  }
+
+  /** Divides a range where one lane ends and the next begins. */
+  static List<OffsetRange> byLane(ReadLanes lanes, OffsetRange range) {
+    List<OffsetRange> parts = new ArrayList<>();
+    for (long from = range.getFrom(); from < range.getTo(); ) {
+      long to = Math.min(range.getTo(), (from / lanes.splits() + 1) * lanes.splits());
+      parts.add(new OffsetRange(from, to));
+      from = to;
+    }
+    return parts;
+  }
+
+  @Override
+  public @Nullable SplitResult<OffsetRange> trySplit(double fractionOfRemainder) {
+    if (fractionOfRemainder == 0) {
+      return super.trySplit(0);
+    }
+    long firstUnstarted = requireNonNullElse(lastAttemptedOffset, range.getFrom()) / turns + 1;
+    long unstarted = (range.getTo() + turns - 1) / turns - firstUnstarted;
+    if (unstarted < 1) {
+      return null;
+    }
+    long kept = Math.min(unstarted - 1, (long) (unstarted * fractionOfRemainder));
+    OffsetRange rest = new OffsetRange((firstUnstarted + kept) * turns, range.getTo());
+    range = new OffsetRange(range.getFrom(), rest.getFrom());
+    return SplitResult.of(range, rest);
+  }
+}

@@ -1,0 +1,112 @@
+package dev.tidemark.connectors.jdbc;
+
+import dev.tidemark.spi.RowCounts;
+import dev.tidemark.spi.SinkLedger;
+import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.TidemarkException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Reads and writes the ledger rows of a sink's shards. Each row fences its shard as the sink's own
+ * row fences a whole commit. While a shard waits, its row has the load's commit and epoch.
+ * Publishing raises that epoch. Abandoning raises it too, and clears the commit.
+ */
+record ShardLedgers(TableLedger sink) {
+  /** The shards of a load, if it has been divided. The caller has locked the sink's row. */
+  Optional<ShardLayout> layoutOf(SinkLoad load, SinkLedger ofSink) {
+    SinkLedger first = sink.ofShard(0).read();
+    if (first.lastCommit() == null) {
+      return Optional.empty();
+    }
+    ShardLayout layout = ShardLayout.fromJson(first.position());
+    if (first.hasPublished(load)) {
+      return Optional.of(layout);
+    }
+    // The state that knew of such a commit has been lost, so nothing can finish the commit now.
+    boolean isOtherUnfinished =
+        first.epoch() >= ofSink.epoch()
+            && !first.lastCommit().equals(ofSink.lastCommit())
+            && all(layout).anyMatch(shard -> shard.read().epoch() > ofSink.epoch());
+    if (isOtherUnfinished && wouldRepeatRows(load) && !load.empties()) {
+      throw partlyPublished(first.lastCommit(), "restore the state that holds that commit");
+    }
+    return Optional.empty();
+  }
+
+  /** Makes every shard wait for a load. The caller has locked the sink's row. */
+  void assign(SinkLoad load, ShardLayout layout) {
+    all(layout)
+        .forEach(
+            shard -> {
+              shard.lock();
+              shard.set(load.epoch(), load.commit(), layout.toJson(), RowCounts.NONE);
+            });
+  }
+
+  /** The numbers of the shards that have not published. */
+  List<Integer> waiting(SinkLoad load, ShardLayout layout) {
+    return IntStream.range(0, layout.shards())
+        .filter(shard -> isWaiting(sink.ofShard(shard).read(), load))
+        .boxed()
+        .toList();
+  }
+
+  /** Locks the rows of some shards, and returns whether all of them are still waiting. */
+  boolean lock(SinkLoad load, List<Integer> shards) {
+    return shards.stream().allMatch(shard -> isWaiting(sink.ofShard(shard).lock(), load));
+  }
+
+  private static boolean isWaiting(SinkLedger shard, SinkLoad load) {
+    if (!load.commit().equals(shard.lastCommit())) {
+      throw SinkLedger.overtaken();
+    }
+    return shard.epoch() == load.epoch();
+  }
+
+  /** Records that some shards have published together. The first one gets the counts of all. */
+  void markPublished(SinkLoad load, ShardLayout layout, List<Integer> shards, RowCounts counts) {
+    for (int shard : shards) {
+      RowCounts own = shard == shards.get(0) ? counts : RowCounts.NONE;
+      sink.ofShard(shard).set(load.epoch() + 1, load.commit(), layout.toJson(), own);
+    }
+  }
+
+  RowCounts total(ShardLayout layout) {
+    return all(layout).map(shard -> shard.read().counts()).reduce(RowCounts.NONE, RowCounts::plus);
+  }
+
+  /**
+   * Stops the shards that are still waiting. The next run loads all the rows again, so this is
+   * refused if it would append some of them twice.
+   */
+  void abandon(SinkLoad load, ShardLayout layout) {
+    List<SinkLedger> shards = all(layout).map(TableLedger::lock).toList();
+    if (shards.stream().anyMatch(shard -> shard.epoch() > load.epoch()) && wouldRepeatRows(load)) {
+      throw partlyPublished(
+          load.commit(), "remove the cause and run again, which publishes the rest");
+    }
+    all(layout).forEach(shard -> shard.set(load.epoch() + 1, "", "{}", RowCounts.NONE));
+  }
+
+  private boolean wouldRepeatRows(SinkLoad load) {
+    return load.merge() == null && sink.targetHasRows();
+  }
+
+  private TidemarkException partlyPublished(String commit, String fix) {
+    return new TidemarkException(
+        ErrorCode.PARTLY_PUBLISHED,
+        sink.table().name()
+            + " has only some shards of the commit "
+            + commit
+            + ", and loading those rows again would double them",
+        fix + "; or empty the table, and run with --full-refresh");
+  }
+
+  private Stream<TableLedger> all(ShardLayout layout) {
+    return IntStream.range(0, layout.shards()).mapToObj(sink::ofShard);
+  }
+}
