@@ -75,10 +75,16 @@
       <version>${flink.version}</version>
       <scope>provided</scope>
     </dependency>
-    <!-- It lets the tests' JobManager take a jar through the REST API. -->
+    <!-- The parts of a Flink distribution that take a jar through REST, and run it in application mode. -->
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-runtime-web</artifactId>
+      <version>${flink.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-container</artifactId>
       <version>${flink.version}</version>
       <scope>test</scope>
     </dependency>

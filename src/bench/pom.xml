@@ -17,6 +17,10 @@
       <artifactId>tidemark-testing</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-project</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <scope>runtime</scope>

@@ -3,10 +3,14 @@ package dev.tidemark.pipelines.transform;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.engine.read.ReadLanes;
+import dev.tidemark.engine.read.SplitClaims;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.IntBinaryOperator;
 import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.transforms.splittabledofn.OffsetRangeTracker;
+import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.transforms.splittabledofn.SplitResult;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +44,34 @@ final class LaneTracker extends OffsetRangeTracker {
       from = to;
     }
     return parts;
+  }
+
+  /**
+   * Claims the first turn, from a position on, whose split its lane may read. A runner wraps the
+   * tracker that it gives to a DoFn, so this cannot be a method of the tracker.
+   *
+   * @param nextTurn given a lane and a turn, does what {@link SplitClaims#nextTurn} does
+   * @return the turn's position, or empty if the tracker's range is done
+   */
+  static OptionalLong claimNext(
+      RestrictionTracker<OffsetRange, Long> tracker,
+      ReadLanes lanes,
+      long from,
+      IntBinaryOperator nextTurn) {
+    long position = from;
+    while (position < tracker.currentRestriction().getTo()) {
+      int lane = (int) (position / lanes.splits());
+      int turn = nextTurn.applyAsInt(lane, (int) (position % lanes.splits()));
+      position = (long) lane * lanes.splits() + turn;
+      if (turn < lanes.splits()) {
+        break;
+      }
+    }
+    return tracker.tryClaim(position) ? OptionalLong.of(position) : OptionalLong.empty();
+  }
+
+  static int splitAt(ReadLanes lanes, long position) {
+    return lanes.splitAt((int) (position / lanes.splits()), (int) (position % lanes.splits()));
   }
 
   @Override

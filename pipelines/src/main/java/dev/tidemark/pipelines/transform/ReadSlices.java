@@ -3,7 +3,9 @@ package dev.tidemark.pipelines.transform;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.read.ReadLanes;
 import dev.tidemark.engine.read.StagedSplit;
+import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.IntBinaryOperator;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.transforms.DoFn;
@@ -67,27 +69,18 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
         RestrictionTracker<OffsetRange, Long> tracker,
         OutputReceiver<StagedSplit> out) {
       ReadLanes lanes = lanesOf(plan);
-      int turns = lanes.splits();
-      // A lane that has no turn left gives the position at which the next lane starts.
-      Function<Long, Long> claim =
+      Function<int[], Integer> claims =
           WorkerFunction.hosted(
-              at ->
-                  at - at % turns + steps().nextTurn(plan, (int) (at / turns), (int) (at % turns)));
+              laneAndTurn -> steps().nextTurn(plan, laneAndTurn[0], laneAndTurn[1]));
+      IntBinaryOperator nextTurn = (lane, turn) -> claims.apply(new int[] {lane, turn});
       Function<Integer, @Nullable StagedSplit> reader =
           WorkerFunction.<Integer, @Nullable StagedSplit>hosted(
               split -> steps().readSplit(plan, plan.splits().get(split)).orElse(null));
-      long position = tracker.currentRestriction().getFrom();
-      while (true) {
-        boolean isInRange = position < tracker.currentRestriction().getTo();
-        long claimed = isInRange ? claim.apply(position) : position;
-        if (isInRange && claimed / turns > position / turns) {
-          position = claimed;
-        } else if (tracker.tryClaim(claimed)) {
-          emit(reader.apply(lanes.splitAt((int) (claimed / turns), (int) (claimed % turns))), out);
-          position = claimed + 1;
-        } else {
-          return;
-        }
+      long from = tracker.currentRestriction().getFrom();
+      for (OptionalLong turn = LaneTracker.claimNext(tracker, lanes, from, nextTurn);
+          turn.isPresent();
+          turn = LaneTracker.claimNext(tracker, lanes, turn.getAsLong() + 1, nextTurn)) {
+        emit(reader.apply(LaneTracker.splitAt(lanes, turn.getAsLong())), out);
       }
     }
 

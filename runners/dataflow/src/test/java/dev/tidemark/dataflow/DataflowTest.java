@@ -2,6 +2,7 @@ package dev.tidemark.dataflow;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.allOf;
+import static org.hamcrest.Matchers.containsInAnyOrder;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.emptyString;
@@ -28,6 +29,8 @@ import java.util.stream.Stream;
 import org.apache.beam.model.pipeline.v1.RunnerApi;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.xerial.snappy.SnappyInputStream;
 
 /**
@@ -88,7 +91,6 @@ class DataflowTest extends ProjectFixture {
 
   @Test
   void theJobHasTheSplittableReadAndTheOrderedCommitAndNoPassword() throws IOException {
-    launch("run p --log-format json", "--sdkContainerImage=workers:1").fails(2, "no events");
     launch("run p", "--sdkContainerImage=workers:1").succeeds();
 
     byte[] staged = Files.readAllBytes(Folders.files(folder.resolve("staging"), ".pb").get(0));
@@ -100,7 +102,8 @@ class DataflowTest extends ProjectFixture {
     Function<String, RunnerApi.PTransform> named =
         name ->
             steps.stream()
-                .filter(step -> step.getUniqueName().startsWith(name + "/ParDo(Fn)"))
+                .filter(
+                    step -> step.getUniqueName().startsWith("db.t wave 1/" + name + "/ParDo(Fn)"))
                 .findFirst()
                 .orElseThrow();
     assertThat(
@@ -142,6 +145,56 @@ class DataflowTest extends ProjectFixture {
     assertThat(
         database.rows("SELECT tablename FROM pg_tables WHERE tablename LIKE 'tidemark%'"),
         is(empty()));
+  }
+
+  @Test
+  void aTemplateHoldsEveryWaveOfEveryFlow() throws IOException {
+    write(
+        "pipelines/q.sql",
+        """
+        INSERT INTO {{ sink('db', 'other', strategy: 'merge') }} SELECT * FROM {{ source('db', 'u') }}
+        WHERE id > {{ watermark('db', 'u') }} AND id <= {{ watermark('db', 'u') }} + 10
+        """);
+
+    launch("run --max-runs 6 --parallel-slices 2", "--sdkContainerImage=workers:1")
+        .succeeds()
+        .prints("Wrote the job for db.t, db.u.");
+
+    RunnerApi.Pipeline graph =
+        RunnerApi.Pipeline.parseFrom(
+            Files.readAllBytes(Folders.files(folder.resolve("staging"), ".pb").get(0)));
+    assertThat(
+        graph.getRootTransformIdsList().stream()
+            .map(id -> graph.getComponents().getTransformsOrThrow(id).getUniqueName())
+            .toList(),
+        containsInAnyOrder(
+            "db.t wave 1",
+            "db.t result",
+            "db.u wave 1",
+            "db.u wave 2",
+            "db.u wave 3",
+            "db.u result"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, --numWorkers=1, 1",
+    "0, --maxNumWorkers=10 --workerMachineType=n2-standard-4, 40",
+    "0, --numWorkers=2 --workerMachineType=n2-custom-6-23040, 12",
+    "0, --numWorkers=2 --numberOfWorkerHarnessThreads=3, 6",
+    "0, --jobName=a, 64",
+    "5, --jobName=a, 5",
+    "5, --numWorkers=2, 5"
+  })
+  void theParallelismComesFromTheJobsMachinesOrTheProject(
+      int threads, String options, int expected) {
+    RunnerAdapter runner = runner();
+    List<String> arguments =
+        List.of(("--project=p --region=r --tempLocation=gs://b/t " + options).split(" "));
+
+    assertThat(
+        runner.openDetached(arguments, threads == 0 ? runner.defaultThreads() : threads).workers(),
+        is(expected));
   }
 
   @Test

@@ -60,4 +60,14 @@ class DirectTest extends RunnerSuite {
     run();
     assertMirrored();
   }
+
+  @Test
+  void aSlowSplitHoldsUpNoOther() {
+    assertThatASlowSplitHoldsUpNoOther();
+  }
+
+  @Test
+  void itCannotBeDetached() {
+    tidemark("run", "--detach").fails(2, "direct runner cannot be detached", "--runner flink");
+  }
 }

@@ -117,6 +117,43 @@ class RemoteWorkersTest extends PostgresMirrorFixture {
   }
 
   @Test
+  void workersClaimTheSplitsBehindASlowOneThroughState() {
+    edit("connections.yml", "max_window: 2d", "max_window: 1d");
+    FaultInjector slow = FaultInjector.slowFirstSplit(4).before("read src", 5, () -> {});
+
+    tidemark(slow, "run", "--parallel-slices", "4").succeeds();
+
+    assertThat("a split was read twice", slow.allFired(), is(false));
+    assertMirrored();
+  }
+
+  @Test
+  void workersReadInTheSnapshotThatTheLauncherHolds() {
+    edit(
+        "connections.yml",
+        "sync: {mode: incremental, cursor: ts, max_window: 2d}",
+        "partitions: 2");
+    write(PIPELINE, "INSERT INTO {{ sink('dst', 'copy', strategy: 'replace') }} " + ALL);
+
+    tidemark(new FaultInjector().before("prepare", 1, () -> source.execute("DELETE FROM t")), "run")
+        .succeeds();
+
+    assertThat(copy(), is("1a 2a 3a 4a"));
+  }
+
+  @Test
+  void verifyKeepsItsChecksumsWhereWorkersCanWriteThem() {
+    run("--until-caught-up");
+    target.execute("DELETE FROM copy WHERE id = 2");
+
+    tidemark("verify").fails(1, "TM220").prints("1 missing");
+    tidemark("verify", "--repair").succeeds();
+
+    assertMirrored();
+    assertThat(Files.exists(folder.resolve(".tidemark")), is(false));
+  }
+
+  @Test
   void workersLoadPluginsFromTheTempLocationAndRefuseOneThatWasChanged() throws IOException {
     byte[] jar = Files.readAllBytes(DownloadedJars.addExampleConnector(folder));
     Path shipped =

@@ -6,48 +6,27 @@ import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 
 import dev.tidemark.testing.DownloadedJars;
-import dev.tidemark.testing.FlinkCommands;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.cli.LakeMergeScenario;
 import dev.tidemark.testing.cli.Result;
-import java.io.File;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The packed jar, on a cluster that has only Flink's own classes. */
 @Tag("slow")
 class FlinkJarIT extends SessionClusterSuite {
-  private static final Path DIST = Path.of("target/dist").toAbsolutePath();
-
   private void loadOnACluster() throws Exception {
-    List<Path> libraries =
-        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-            .map(Path::of)
-            .toList();
-    startCluster(FlinkCommands.distribution(DIST.resolve("engine"), libraries), 1);
+    startCluster(1);
     submit();
   }
 
   private Result submit() throws Exception {
-    List<String> command =
-        flink.client(
-            "run",
-            "-p",
-            "1",
-            DIST.resolve("tidemark-flink.jar").toString(),
-            "run",
-            "--until-caught-up",
-            "--project",
-            folder.toString(),
-            "--",
-            "--tempLocation=" + folder.resolve("shared"));
-    int exit = start(command, "client.log").waitFor();
-    return new Result(exit, Folders.read(clusterFolder.resolve("client.log")), "").succeeds();
+    return flinkRun("-p 1", "run --until-caught-up").succeeds();
   }
 
   @Test
@@ -88,11 +67,12 @@ class FlinkJarIT extends SessionClusterSuite {
 
   /** Each job starts DuckDB for its SQL. If each kept its classes, the 19th would have no room. */
   @Test
-  void oneTaskManagerRunsManyJobsIn512MbOfMetaspace() throws Exception {
+  @Timeout(value = 30, unit = TimeUnit.MINUTES)
+  void oneTaskManagerRuns100JobsIn512MbOfMetaspace() throws Exception {
     PostgresDb db = PostgresServer.shared().newDatabase();
     db.sql()
         .execute(
-            "CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t SELECT generate_series(1, 25)");
+            "CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t SELECT generate_series(1, 100)");
     write("project.yml", "state: {backend: postgres, connection: db}");
     write(
         "connections.yml",
@@ -107,7 +87,7 @@ class FlinkJarIT extends SessionClusterSuite {
     loadOnACluster();
     assertThat(
         flink.overview(),
-        containsString("\"jobs-finished\":25,\"jobs-cancelled\":0,\"jobs-failed\":0"));
+        containsString("\"jobs-finished\":100,\"jobs-cancelled\":0,\"jobs-failed\":0"));
     assertThat(
         db.sql().rows("TABLE copy ORDER BY id"),
         is(db.sql().rows("SELECT id, id * 2 FROM t ORDER BY id")));

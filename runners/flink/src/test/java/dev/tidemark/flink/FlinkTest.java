@@ -44,9 +44,15 @@ class FlinkTest extends RunnerSuite {
         .fails(1, "TM216", "cannot reach the cluster", "--flinkMaster");
     tidemark("run", "--", "--useDataStreamForBatch")
         .fails(2, "sets --useDataStreamForBatch itself");
+    tidemark("run", "--detach").fails(2, "an embedded Flink cannot be detached");
     try (ServerSocket master = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       tidemark("run", "--", "--flinkMaster=127.0.0.1:" + master.getLocalPort())
           .fails(2, "--tempLocation", "the state is a file");
     }
+  }
+
+  @Test
+  void aSlowSplitHoldsUpNoOther() {
+    assertThatASlowSplitHoldsUpNoOther();
   }
 }

@@ -1,31 +1,66 @@
 package dev.tidemark.flink;
 
 import dev.tidemark.testing.FlinkCommands;
+import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import dev.tidemark.testing.cli.ProjectFixture;
+import dev.tidemark.testing.cli.Result;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A project, and a Flink session cluster whose parts are processes of their own. */
+/** A project, and a Flink cluster of separate processes that have only Flink's own classes. */
 abstract class SessionClusterSuite extends ProjectFixture {
+  private static final Path DIST = Path.of("target/dist").toAbsolutePath();
+  static final Path JAR = DIST.resolve("tidemark-flink.jar");
+
   @TempDir Path clusterFolder;
   FlinkCommands flink;
   private final List<Process> started = new ArrayList<>();
 
-  /** Returns the JobManager. */
-  Process startCluster(String classpath, int taskManagers) throws IOException {
+  void configure(String... settings) throws IOException {
+    List<Path> libraries =
+        Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+            .map(Path::of)
+            .toList();
+    String classpath = FlinkCommands.distribution(DIST.resolve("engine"), libraries);
     flink = new FlinkCommands(clusterFolder, classpath, Ports.free());
-    flink.writeSettings();
+    flink.writeSettings(settings);
+  }
+
+  /** Returns the JobManager. */
+  Process startCluster(int taskManagers, String... settings) throws IOException {
+    configure(settings);
     Process jobManager = start(flink.jobManager(), "jobmanager.log");
     for (int i = 0; i < taskManagers; i++) {
       start(flink.taskManager(), "taskmanager-" + i + ".log");
     }
     flink.awaitSlots(taskManagers, jobManager);
     return jobManager;
+  }
+
+  /** Our own command line, for the project and with a shared folder. */
+  List<String> commandLine(String words) {
+    List<String> line = new ArrayList<>(List.of(words.split(" ")));
+    line.addAll(
+        List.of(
+            "--project", folder.toString(), "--", "--tempLocation=" + folder.resolve("shared")));
+    return line;
+  }
+
+  /** Runs {@code flink run} with some options of its own, and waits for it to exit. */
+  Result flinkRun(String options, String words) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(flink.client(("run " + options).split(" ")));
+    command.add(JAR.toString());
+    command.addAll(commandLine(words));
+    int exit = start(command, "client.log").waitFor();
+    String output = Folders.read(clusterFolder.resolve("client.log"));
+    return new Result(exit, output, output);
   }
 
   Process start(List<String> command, String log) throws IOException {

@@ -15,6 +15,7 @@ class SparkTest extends RunnerSuite {
   void aClusterIsCheckedBeforeAnythingIsSubmitted() {
     tidemark("run", "--", "--sparkMaster=spark://127.0.0.1:" + Ports.free())
         .fails(1, "TM216", "cannot reach the cluster", "--sparkMaster");
+    tidemark("run", "--detach").fails(2, "--deploy-mode cluster");
     tidemark("run", "--", "--sparkMaster=yarn").fails(2, "--tempLocation", "the state is a file");
   }
 }

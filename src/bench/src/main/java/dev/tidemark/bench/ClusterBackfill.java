@@ -12,11 +12,8 @@ import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Submits a backfill to a real cluster, kills a worker in the middle of it, and checks both sinks.
@@ -55,18 +52,17 @@ record ClusterBackfill(Orders orders, LocalCluster cluster) {
     }
   }
 
-  private ProcessBuilder submit(String... arguments) {
-    Path project = orders.rig().project();
-    List<String> common =
-        List.of(
-            "--project", project.toString(), "--", "--tempLocation=" + project.resolve("shared"));
-    return cluster.command(
-        Stream.of(cluster.client(), List.of(arguments), common).flatMap(List::stream).toList());
-  }
-
   private void backfill() throws IOException, InterruptedException {
     Process client =
-        submit("run", "--until-caught-up", "--parallel-slices", "18", "--log-format", "json")
+        cluster
+            .submit(
+                false,
+                "run",
+                "--until-caught-up",
+                "--parallel-slices",
+                "18",
+                "--log-format",
+                "json")
             .start();
     Deque<String> tail = new ArrayDeque<>();
     boolean killed = false;
@@ -117,7 +113,7 @@ record ClusterBackfill(Orders orders, LocalCluster cluster) {
         rig.project().resolve("pipelines/orders.sql"),
         "INSERT INTO {{ sink('dst', 'total') }} SELECT count(*) AS n, sum(amount) AS amount FROM {{"
             + " source('dst', 'orders') }}");
-    rig.time(submit("run"));
+    rig.time(cluster.submit(false, "run"));
     Rig.require(
         target
             .sql()

@@ -1,39 +1,63 @@
 package dev.tidemark.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.testing.FlinkCommands;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.StreamSupport;
 
 /** A session cluster from the Maven jars. Only the submitted jar holds Beam and Tidemark. */
 final class FlinkCluster extends LocalCluster {
   private final FlinkCommands flink;
 
-  FlinkCluster(Rig rig) {
+  private final String[] settings;
+
+  /** {@code settings} are further lines for the cluster's {@code config.yaml}. */
+  FlinkCluster(Rig rig, String... settings) {
     super(rig);
+    this.settings = settings;
     flink = new FlinkCommands(rig.project().resolve("cluster"), classpath(), Ports.free());
   }
 
   @Override
   void start() throws IOException {
-    flink.writeSettings();
+    flink.writeSettings(settings);
     Process master = spawn("master", flink.jobManager());
-    spawn("worker1", flink.taskManager());
-    spawn("worker2", flink.taskManager());
+    startWorker("worker1");
+    startWorker("worker2");
     flink.awaitSlots(2, master);
   }
 
-  /** Flink waits for as many slots as the job's parallelism, so a supervisor would do this too. */
   @Override
-  void makeUpForLoss() throws IOException {
-    spawn("worker" + (workerNames().size() + 1), flink.taskManager());
+  void startWorker(String name) throws IOException {
+    spawn(name, flink.taskManager(homeOf(name).resolve("files")));
   }
 
   @Override
-  List<String> client() {
-    return flink.client("run", "-p", "2", jar("flink"));
+  List<String> client(boolean detaches) {
+    return detaches
+        ? flink.client("run", "-d", "-p", "2", jar("flink"))
+        : flink.client("run", "-p", "2", jar("flink"));
+  }
+
+  @Override
+  boolean isBusy() {
+    return ask(flink.rest("/overview")).path("jobs-running").asInt() > 0;
+  }
+
+  @Override
+  String lastFailure() {
+    JsonNode last =
+        StreamSupport.stream(ask(flink.rest("/jobs/overview")).path("jobs").spliterator(), false)
+            .max(Comparator.comparing(job -> job.path("end-time").asLong()))
+            .orElseThrow();
+    return last.path("state").asText().equals("FAILED")
+        ? flink.get("/jobs/" + last.path("jid").asText() + "/exceptions")
+        : "";
   }
 
   @Override

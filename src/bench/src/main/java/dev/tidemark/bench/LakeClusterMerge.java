@@ -7,7 +7,6 @@ import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.PythonLakeEngine;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -46,7 +45,7 @@ final class LakeClusterMerge {
     cluster.start();
     for (LakeVariant format : List.of(LakeVariant.DELTA, LakeVariant.ICEBERG)) {
       writeProject(format);
-      orders.rig().time(submit());
+      orders.rig().time(cluster.submit(false, "run"));
       Rig.say(
           "%s: the first load wrote %d files.", format, LakeVariant.filesWrittenIn(lake()).size());
       merge(format, false);
@@ -76,23 +75,11 @@ final class LakeClusterMerge {
             + " SELECT * FROM {{ source('src', 'orders') }}");
   }
 
-  private ProcessBuilder submit() {
-    List<String> words = new ArrayList<>(cluster.client());
-    words.addAll(
-        List.of(
-            "run",
-            "--project",
-            project.toString(),
-            "--",
-            "--tempLocation=" + project.resolve("shared")));
-    return cluster.command(words);
-  }
-
   private void merge(LakeVariant format, boolean kills) throws IOException, InterruptedException {
     orders.change(++round);
     Map<String, Integer> before = rewrittenSince(Map.of());
     Path log = project.resolve("client.log");
-    Process client = submit().redirectOutput(log.toFile()).start();
+    Process client = cluster.submit(false, "run").redirectOutput(log.toFile()).start();
     try {
       if (kills) {
         before = killOneWhileBothRewrite(format, client, before);

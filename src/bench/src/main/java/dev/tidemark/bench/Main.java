@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Main {
   private static final List<String> SPEED = List.of("parquet", "csv", "postgres", "small");
   private static final String ONE =
-      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|flink|spark|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
+      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|(flink|spark)(-detached|-soak)?|shards|keyless|serial|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
 
   private final Rig rig;
   private final List<String> line;
@@ -68,6 +68,9 @@ public final class Main {
       case "mariadb" -> new MariaDbLoad(orders(1_000_000), rounds).run();
       case "sliced" -> SlicedMerge.intoPostgres(orders(rows), rounds);
       case "sliced-mysql" -> SlicedMerge.intoMySql(orders(rows), rounds);
+      case "shards" -> new ShardedMerge(rig, number(1, 10_000), rounds).run();
+      case "keyless" -> new KeylessLoad(orders(rows), rounds).run();
+      case "serial" -> new SerialShare(orders(50_000_000)).run();
       case "backfill" -> new Backfill(orders(rows)).run(rounds);
       case "cdc" -> new ChangeLoad(orders(rows)).run(rounds);
       case "lake-load" -> new LakeLoad(orders(rows), rounds).firstLoad();
@@ -84,16 +87,31 @@ public final class Main {
           new LakeClusterMerge(orders(300_000), cluster).run();
         }
       }
-      default -> {
-        try (LocalCluster cluster =
-            workload.equals("flink") ? new FlinkCluster(rig) : new SparkCluster(rig)) {
-          new ClusterBackfill(orders(1_500_000), cluster).run();
-        }
-      }
+      default -> runOnCluster(workload);
     }
-    if (workload.matches("postgres|cdc|lake-flink|lake-merge|lake-large")) {
+    if (workload.matches("postgres|cdc|keyless|lake-flink|lake-merge|lake-large")) {
       // Those have changed the table.
       orders = null;
+    }
+  }
+
+  private void runOnCluster(String workload) throws IOException, InterruptedException {
+    boolean soaks = workload.endsWith("-soak");
+    // With one restart, the soak meets both a restarted job and a job that has failed.
+    String[] restarts = {
+      "restart-strategy.type: fixed-delay", "restart-strategy.fixed-delay.attempts: 1"
+    };
+    try (LocalCluster cluster =
+        workload.startsWith("flink")
+            ? new FlinkCluster(rig, soaks ? restarts : new String[0])
+            : new SparkCluster(rig)) {
+      if (soaks) {
+        new ClusterSoak(rig, cluster, new Random(number(2, 1))).run(number(1, 50));
+      } else if (workload.endsWith("-detached")) {
+        new DetachedBackfill(orders(1_500_000), cluster).run();
+      } else {
+        new ClusterBackfill(orders(1_500_000), cluster).run();
+      }
     }
   }
 }

@@ -2,8 +2,11 @@ package dev.tidemark.bench;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,8 +17,12 @@ import java.util.stream.Stream;
 final class SparkCluster extends LocalCluster {
   private static final String QUICK = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1";
 
+  /** More than the other workers have, so that they never get a driver. */
+  private static final String DRIVER_CORES = "2";
+
   private final String home = requireNonNullElse(System.getenv("SPARK_HOME"), "");
   private final int port = Ports.free();
+  private final int webPort = Ports.free();
 
   SparkCluster(Rig rig) {
     super(rig);
@@ -26,27 +33,49 @@ final class SparkCluster extends LocalCluster {
 
   @Override
   void start() throws IOException {
-    Ports.await(port, spawn("master", daemon("master.Master", "--port", Integer.toString(port))));
-    for (String worker : List.of("worker1", "worker2")) {
-      spawn(
-          worker,
-          daemon(
-              "worker.Worker",
-              "--cores",
-              "1",
-              "--memory",
-              "1g",
-              "--work-dir",
-              rig.project().resolve("cluster/" + worker).toString(),
-              master()));
-    }
+    List<String> master = daemon("master.Master", webPort, "--port", Integer.toString(port));
+    Ports.await(port, spawn("master", master));
+    startWorker("worker1");
+    startWorker("worker2");
+    // This worker has too little memory for an executor, so it runs only drivers. It is never
+    // killed.
+    spawn("drivers", worker("drivers", DRIVER_CORES, "900m"));
+  }
+
+  @Override
+  void startWorker(String name) throws IOException {
+    spawn(name, worker(name, "1", "1g"));
+  }
+
+  private List<String> worker(String name, String cores, String memory) {
+    String files = homeOf(name).resolve("files").toString();
+    return daemon(
+        "worker.Worker", 0, "--cores", cores, "--memory", memory, "--work-dir", files, master());
+  }
+
+  private JsonNode status() {
+    return ask(URI.create("http://127.0.0.1:" + webPort + "/json/"));
+  }
+
+  @Override
+  boolean isBusy() {
+    return !status().path("activedrivers").isEmpty();
+  }
+
+  @Override
+  String lastFailure() {
+    JsonNode drivers = status().path("completeddrivers");
+    JsonNode last = drivers.path(drivers.size() - 1);
+    return last.path("state").asText().equals("FAILED")
+        ? Folders.read(homeOf("drivers").resolve("files/" + last.path("id").asText() + "/stderr"))
+        : "";
   }
 
   private String master() {
     return "spark://127.0.0.1:" + port;
   }
 
-  private List<String> daemon(String name, String... arguments) {
+  private List<String> daemon(String name, int web, String... arguments) {
     return Stream.concat(
             Stream.of(
                 home + "/bin/spark-class",
@@ -54,17 +83,25 @@ final class SparkCluster extends LocalCluster {
                 "--host",
                 "127.0.0.1",
                 "--webui-port",
-                "0"),
+                Integer.toString(web)),
             Stream.of(arguments))
         .toList();
   }
 
   @Override
-  List<String> client() {
+  List<String> client(boolean detaches) {
     return List.of(
         home + "/bin/spark-submit",
         "--master",
         master(),
+        "--deploy-mode",
+        detaches ? "cluster" : "client",
+        "--class",
+        "dev.tidemark.spark.Main",
+        "--driver-cores",
+        DRIVER_CORES,
+        "--driver-memory",
+        "900m",
         "--driver-java-options",
         QUICK,
         "--total-executor-cores",
@@ -77,6 +114,8 @@ final class SparkCluster extends LocalCluster {
         "spark.scheduler.minRegisteredResourcesRatio=1",
         "--conf",
         "spark.locality.wait=0",
+        "--conf",
+        "spark.files.useFetchCache=false",
         jar("spark"));
   }
 
@@ -92,7 +131,10 @@ final class SparkCluster extends LocalCluster {
                 "SPARK_DAEMON_JAVA_OPTS",
                 QUICK,
                 "SPARK_LOCAL_DIRS",
-                rig.project().resolve("cluster/tmp").toString()));
+                rig.project().resolve("cluster/tmp").toString(),
+                "SPARK_WORKER_OPTS",
+                "-Dspark.worker.cleanup.enabled=true -Dspark.worker.cleanup.interval=60"
+                    + " -Dspark.worker.cleanup.appDataTtl=120"));
     return command;
   }
 }

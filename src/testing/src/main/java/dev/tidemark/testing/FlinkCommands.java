@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -46,9 +47,9 @@ public record FlinkCommands(Path folder, String classpath, int restPort) {
       taskmanager.memory.jvm-overhead.max: 192m
       """;
 
-  /** Flink's own distribution bundles these libraries, which we use too. */
+  /** Flink's own distribution bundles these libraries, which we or our tests use too. */
   private static final String BUNDLED =
-      "(commons-(lang3|io|compress)|snappy-java|snakeyaml-engine|jsr305|slf4j)-.*";
+      "(commons-(lang3|io|compress)|snappy-java|snakeyaml-engine|jsr305|slf4j|flink-container|flink-runtime-web)-.*";
 
   /** A class path like that of Flink's distribution, with neither Beam nor Tidemark on it. */
   public static String distribution(Path engine, List<Path> ourLibraries) {
@@ -67,10 +68,12 @@ public record FlinkCommands(Path folder, String classpath, int restPort) {
     return folder.resolve("conf");
   }
 
-  public void writeSettings() throws IOException {
+  /** {@code more} are further lines for the file. */
+  public void writeSettings(String... more) throws IOException {
     Folders.write(
         settings().resolve("config.yaml"),
         SETTINGS
+            + Stream.of(more).map(line -> line + "\n").collect(joining())
             + ("rest.port: " + restPort + "\n")
             + ("jobmanager.rpc.port: " + Ports.free() + "\n")
             + ("io.tmp.dirs: " + Files.createDirectories(temporaryFiles()) + "\n"));
@@ -83,6 +86,24 @@ public record FlinkCommands(Path folder, String classpath, int restPort) {
 
   public List<String> jobManager() {
     return server("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
+  }
+
+  /** The JobManager of application mode, which runs the jar in the folder {@code usrlib}. */
+  public List<String> application(List<String> arguments) {
+    return Stream.of(
+            server("org.apache.flink.container.entrypoint.StandaloneApplicationClusterEntryPoint"),
+            List.of("--job-classname", "dev.tidemark.flink.Main"),
+            arguments)
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** A task manager with temporary files of its own, which can be removed after it is killed. */
+  public List<String> taskManager(Path files) throws IOException {
+    List<String> command = new ArrayList<>(taskManager());
+    command.add(command.indexOf("-cp"), "-Djava.io.tmpdir=" + Files.createDirectories(files));
+    command.add("-Dio.tmp.dirs=" + files);
+    return command;
   }
 
   public List<String> taskManager() {
@@ -108,7 +129,12 @@ public record FlinkCommands(Path folder, String classpath, int restPort) {
 
   /** The JobManager's summary in JSON, or nothing if it does not give one. */
   public String overview() {
-    try (InputStream answer = rest("/overview").toURL().openStream()) {
+    return get("/overview");
+  }
+
+  /** The JobManager's answer to a request, or nothing if it does not give one. */
+  public String get(String path) {
+    try (InputStream answer = rest(path).toURL().openStream()) {
       return new String(answer.readAllBytes(), UTF_8);
     } catch (IOException notReady) {
       return "";

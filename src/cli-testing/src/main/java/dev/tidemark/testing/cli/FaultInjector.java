@@ -25,8 +25,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -78,6 +80,14 @@ public final class FaultInjector {
   public FaultInjector at(String instant) {
     clock = Clock.fixed(Instant.parse(instant), ZoneOffset.UTC);
     return this;
+  }
+
+  /** Keeps the first split of {@code src} waiting until the others are staged for {@code lake}. */
+  public static FaultInjector slowFirstSplit(int splits) {
+    CompletableFuture<Boolean> othersRead = new CompletableFuture<>();
+    return new FaultInjector()
+        .before("read src", 1, () -> othersRead.orTimeout(1, TimeUnit.MINUTES).join())
+        .after("finish lake", splits - 1, () -> othersRead.complete(true));
   }
 
   public static void dropConnection() {

@@ -111,4 +111,27 @@ public abstract class RunnerSuite extends PostgresMirrorFixture {
     assertThat(watermark(), startsWith("2024-01-03"));
     assertThat(Files.exists(folder.resolve(".tidemark/state.db")), is(false));
   }
+
+  /** The first split that is read does not end until another worker has read all the others. */
+  protected final void assertThatASlowSplitHoldsUpNoOther() {
+    read("partitions: 6, sync: {mode: incremental, cursor: ts}");
+    fill(60, "'2024-01-01'");
+
+    tidemark(FaultInjector.slowFirstSplit(6), "run").succeeds();
+
+    assertMirrored();
+  }
+
+  @Test
+  protected void verifyFindsAndRepairsADifference() {
+    read("partitions: 2, sync: {mode: incremental, cursor: ts}");
+    write(PIPELINE, "INSERT INTO {{ sink('dst', 'copy', strategy: 'merge') }} " + ALL);
+    fill(4, DAILY);
+    run();
+    target.execute("UPDATE copy SET v = 'b' WHERE id = 3");
+
+    tidemark("verify", "--repair", "--runner", runner().name()).succeeds().prints("1 different");
+
+    assertThat(copy(), is("1a 2a 3a 4a"));
+  }
 }

@@ -40,6 +40,11 @@ public interface ShardableStage extends StagingArea {
   /** Makes sure that a load's staged rows survive a crash of the server. */
   default void makeDurable(SinkLoad load) {}
 
+  /**
+   * Keeps this connection's merge off the rows of other shards, if it would lock all that it scans.
+   */
+  default void lockOnlyMatchedRows(SinkLoad load) {}
+
   /** Checks now the constraints that the open transaction would otherwise check as it commits. */
   default void checkDeferredConstraints() {}
 }

@@ -8,15 +8,9 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.WaitNotices;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.WriteSpec;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,9 +35,6 @@ record ShardedPublisher(
    * The server cannot see a deadlock with a shard that is waiting to commit, so waits are short.
    */
   private static final int LOCK_WAIT_SECONDS = 5;
-
-  /** A server ends the transaction of a writer that is silent for long. */
-  private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
 
   /** Returns when every shard has published. */
   void publish(List<StagingReceipt> receipts) {
@@ -78,57 +69,30 @@ record ShardedPublisher(
   /** Returns the first failure, if there is one. */
   private @Nullable Throwable publishAtOnce(
       List<Integer> shards, List<List<StagingReceipt>> receipts) {
-    CountDownLatch written = new CountDownLatch(shards.size());
-    AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    CommitBarrier barrier = new CommitBarrier(shards);
     Consumer<Problem> notices = WaitNotices.listener();
     List<CompletableFuture<Boolean>> threads = new ArrayList<>();
     for (int shard : shards) {
       threads.add(
           CompletableFuture.supplyAsync(
-              () ->
-                  WaitNotices.sendTo(notices, () -> publishOne(shard, receipts, written, failure)),
+              () -> WaitNotices.sendTo(notices, () -> publishOne(shard, receipts, barrier)),
               work -> new Thread(work, "tidemark-shard-" + shard).start()));
     }
     threads.forEach(CompletableFuture::join);
-    return failure.get();
+    return barrier.firstFailure();
   }
 
   private boolean publishOne(
-      int shard,
-      List<List<StagingReceipt>> receipts,
-      CountDownLatch written,
-      AtomicReference<@Nullable Throwable> failure) {
-    AtomicBoolean hasArrived = new AtomicBoolean();
+      int shard, List<List<StagingReceipt>> receipts, CommitBarrier barrier) {
     try (TargetConnection own = connect.apply(settingsOfShard())) {
-      Runnable awaitOthers =
-          () -> {
-            hasArrived.set(true);
-            written.countDown();
-            awaitInTransaction(written, own.session());
-            if (failure.get() != null) {
-              throw new CancellationException("another shard has failed");
-            }
-          };
-      new ShardWriter(own, load, layout).publish(List.of(shard), receipts, false, awaitOthers);
+      ((ShardableStage) own.stage()).lockOnlyMatchedRows(load);
+      new ShardWriter(own, load, layout)
+          .publish(List.of(shard), receipts, false, () -> barrier.await(shard, own.session()));
+      barrier.leave(shard, null);
       return true;
     } catch (RuntimeException | Error e) {
-      failure.compareAndSet(null, e);
+      barrier.leave(shard, e);
       return false;
-    } finally {
-      if (!hasArrived.get()) {
-        written.countDown();
-      }
-    }
-  }
-
-  private static void awaitInTransaction(CountDownLatch latch, JdbcSession session) {
-    try {
-      while (!latch.await(KEEP_ALIVE.toMillis(), TimeUnit.MILLISECONDS)) {
-        session.value("SELECT 1");
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new TidemarkException(Problem.CANCELLED).because(e);
     }
   }
 

@@ -72,6 +72,11 @@ final class MySqlStaging extends StagingTable implements ShardableStage {
   }
 
   @Override
+  public void lockOnlyMatchedRows(SinkLoad load) {
+    table.lookUpBy(load.key().names());
+  }
+
+  @Override
   protected List<String> tables() {
     return session.column(
         "SELECT table_name FROM information_schema.tables WHERE table_schema = "

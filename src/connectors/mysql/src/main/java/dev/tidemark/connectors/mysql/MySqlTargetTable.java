@@ -39,9 +39,29 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   private static final String CONVERSION_TABLE = "tidemark_fit";
 
   private @Nullable Set<String> replacingNull;
+  private @Nullable String lookupIndex;
 
   MySqlTargetTable(JdbcSession session, String database, String table) {
     super(session, database, table);
+  }
+
+  /**
+   * Makes later statements find target rows through an index on these keys, and never by a scan.
+   * InnoDB waits for each locked row that an UPDATE or a DELETE scans, even if it does not match.
+   */
+  void lookUpBy(List<String> keys) {
+    lookupIndex = usableIndex(keys).orElse(null);
+  }
+
+  private String join(String source, String table) {
+    return lookupIndex == null || !table.equals(name())
+        ? source + " s JOIN " + table + " t"
+        : source
+            + " s STRAIGHT_JOIN "
+            + table
+            + " t FORCE INDEX ("
+            + MySqlDialect.backticks(lookupIndex)
+            + ")";
   }
 
   @Override
@@ -240,8 +260,7 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   }
 
   /** An index is usable if it starts with all the keys, or is unique and has only key columns. */
-  @Override
-  public Optional<String> missingIndex(List<String> keys) {
+  private Optional<String> usableIndex(List<String> keys) {
     Set<String> wanted = keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).collect(toSet());
     for (TableIndex index : MySqlCatalog.indexes(session, name())) {
       long leading =
@@ -249,8 +268,16 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
               .takeWhile(column -> wanted.contains(column.toLowerCase(Locale.ROOT)))
               .count();
       if (leading == wanted.size() || (leading == index.columns().size() && index.isUnique())) {
-        return Optional.empty();
+        return Optional.of(index.name());
       }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<String> missingIndex(List<String> keys) {
+    if (usableIndex(keys).isPresent()) {
+      return Optional.empty();
     }
     String table = MySqlDialect.backticks(database, simpleName());
     String columns = keys.stream().map(MySqlDialect::backticks).collect(joining(", "));
@@ -272,12 +299,12 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
   public String assign(
       String table, Map<String, String> values, String source, String on, String condition) {
     String set = " SET " + TargetColumn.assignments(values, "t.");
-    return "UPDATE " + source + " s JOIN " + table + " t ON " + on + set + " WHERE " + condition;
+    return "UPDATE " + join(source, table) + " ON " + on + set + " WHERE " + condition;
   }
 
   @Override
   public String delete(List<TargetColumn> keys, String source, String on, String condition) {
-    return "DELETE t FROM " + source + " s JOIN " + name() + " t ON " + on + " WHERE " + condition;
+    return "DELETE t FROM " + join(source, name()) + " ON " + on + " WHERE " + condition;
   }
 
   @Override

@@ -41,6 +41,18 @@ class SqlServerTargetTest extends SqlServerFixture {
   }
 
   @Test
+  void shardsOfAnIntegerKeyAreMergedAndCountedTogether() {
+    sink(MERGE.replace("on_delete: 'delete'", "publish_connections: 2"));
+    run();
+    erp.execute("UPDATE t SET v = 'x' WHERE id < 3", "INSERT INTO t VALUES (4, 'd', 40)");
+
+    run().prints("1 inserted, 2 updated");
+
+    assertThat(copy(), is("1|x|10 2|x|20 3|c|30 4|d|40"));
+    assertThat(mart.value("SELECT count(*) FROM tidemark_commits"), is("3"));
+  }
+
+  @Test
   void rowsSwapAndPassOnTheirUniqueValues() {
     mart.execute("CREATE TABLE copy (id int PRIMARY KEY, v varchar(9), n int UNIQUE)");
     run();
