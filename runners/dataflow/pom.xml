@@ -31,6 +31,9 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <!-- A worker's class path has only this jar and Beam's harness, so nothing is renamed. -->
         <configuration>

@@ -85,8 +85,15 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-container</artifactId>
-      <version>${flink.version}</version>
+      <!-- Later patch releases of this entry point could not be resolved. -->
+      <version>1.20.0</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <!-- This only orders the build. The example's classes must stay off the class path. -->
     <dependency>

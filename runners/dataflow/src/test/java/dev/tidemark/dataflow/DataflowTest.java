@@ -22,6 +22,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -64,26 +65,29 @@ class DataflowTest extends ProjectFixture {
     write("worker.jar", "");
   }
 
-  /** As a Flex Template's launcher would call it. */
-  private Result launch(String command, String... more) {
+  /** What a Flex Template's launcher would pass. */
+  static List<String> templateOptions(Path folder, String command) {
     String nowhere = "http://127.0.0.1:" + Ports.free() + "/";
-    List<String> options =
-        List.of(
-            "--command=" + command,
-            "--runner=DataflowRunner",
-            "--jobName=nightly",
-            "--project=demo-tidemark",
-            "--region=nowhere-1",
-            "--tempLocation=gs://demo/temp",
-            "--gcpTempLocation=" + folder.resolve("temp"),
-            "--stagingLocation=" + folder.resolve("staging") + "/",
-            "--templateLocation=" + folder.resolve("job.json"),
-            "--filesToStage=" + folder.resolve("worker.jar"),
-            "--dataflowEndpoint=" + nowhere,
-            "--apiRootUrl=" + nowhere,
-            "--gcsEndpoint=" + nowhere,
-            "--credentialFactoryClass=org.apache.beam.sdk.extensions.gcp.auth.NoopCredentialFactory",
-            "--pathValidatorClass=org.apache.beam.sdk.extensions.gcp.storage.NoopPathValidator");
+    return List.of(
+        "--command=" + command,
+        "--runner=DataflowRunner",
+        "--jobName=nightly",
+        "--project=demo-tidemark",
+        "--region=nowhere-1",
+        "--tempLocation=gs://demo/temp",
+        "--gcpTempLocation=" + folder.resolve("temp"),
+        "--stagingLocation=" + folder.resolve("staging") + "/",
+        "--templateLocation=" + folder.resolve("job.json"),
+        "--filesToStage=" + folder.resolve("worker.jar"),
+        "--dataflowEndpoint=" + nowhere,
+        "--apiRootUrl=" + nowhere,
+        "--gcsEndpoint=" + nowhere,
+        "--credentialFactoryClass=org.apache.beam.sdk.extensions.gcp.auth.NoopCredentialFactory",
+        "--pathValidatorClass=org.apache.beam.sdk.extensions.gcp.storage.NoopPathValidator");
+  }
+
+  private Result launch(String command, String... more) {
+    List<String> options = templateOptions(folder, command);
     return tidemark(
         Main.fromTemplate(Stream.concat(options.stream(), Stream.of(more)).toList())
             .toArray(String[]::new));

@@ -36,7 +36,6 @@ import org.junit.jupiter.api.condition.EnabledIf;
 /**
  * The packed jar, behind libraries that a cluster such as Amazon EMR puts first on the class path.
  */
-@Tag("slow")
 class SparkJarIT extends ProjectFixture {
   private static final Path JAR = Path.of("target/dist/tidemark-spark.jar").toAbsolutePath();
 
@@ -94,6 +93,7 @@ class SparkJarIT extends ProjectFixture {
   }
 
   @Test
+  @Tag("slow")
   void itMergesIntoLakeTablesBehindSparksOwnIcebergAndDelta() throws Exception {
     LakeMergeScenario lakes = new LakeMergeScenario(folder);
     runBehind(SparkLakeEngine.classPath(), "run").succeeds();
@@ -107,6 +107,7 @@ class SparkJarIT extends ProjectFixture {
    */
   @Test
   @EnabledIf(AzuriteServer.AVAILABLE)
+  @Tag("slow")
   void itKeepsADeltaTableWithACheckpointInAzure() throws Exception {
     PostgresDb db = PostgresServer.shared().newDatabase();
     db.sql()
@@ -138,6 +139,7 @@ class SparkJarIT extends ProjectFixture {
 
   /** The client makes its AuthManager before it connects, so this needs no catalog. */
   @Test
+  @Tag("slow")
   void aPropertyNamesAClassOfIcebergByItsUsualName() throws Exception {
     write("project.yml", "name: rest");
     write(

@@ -152,7 +152,7 @@ public final class JobSteps {
     ReadLanes lanes = ReadLanes.of(plan, job.workers());
     // A commit that is still publishing takes the place of one lane, so that it keeps its share of
     // the cores and of max_concurrency.
-    if (previous != null && lane == Math.min(plan.concurrency(), Math.max(2, job.workers())) - 1) {
+    if (previous != null && lane == Math.min(plan.concurrency(), job.workers()) - 1) {
       previous.succeeded().join();
     }
     return claims.nextTurn(plan.id(), lanes, lane, from);
