@@ -26,6 +26,13 @@
       <artifactId>hamcrest</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <!-- It runs a load with the packed jar, in place of Dataflow's workers. -->
+    <dependency>
+      <groupId>org.apache.beam</groupId>
+      <artifactId>beam-runners-direct-java</artifactId>
+      <version>${beam.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -204,7 +204,7 @@ class DetachedRunTest extends PostgresMirrorFixture {
     tidemark("cdc", "setup").succeeds();
     tidemark("run", "--detach", "--until-caught-up").fails(2, "src.t cannot be detached");
 
-    run("--detach");
+    run("--detach", "--parallel-slices", "4");
     runJob();
     source.execute("DELETE FROM t WHERE id > 2");
     run("--detach");

@@ -1,5 +1,7 @@
 package dev.tidemark.flink;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tidemark.testing.FlinkCommands;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
@@ -60,7 +62,10 @@ abstract class SessionClusterSuite extends ProjectFixture {
     command.addAll(commandLine(words));
     int exit = start(command, "client.log").waitFor();
     String output = Folders.read(clusterFolder.resolve("client.log"));
-    return new Result(exit, output, output);
+    // Flink's client logs to the same stream.
+    String ours =
+        output.lines().filter(line -> line.matches("(error|warning) TM.*")).collect(joining("\n"));
+    return new Result(exit, exit == 0 ? output : "", ours);
   }
 
   Process start(List<String> command, String log) throws IOException {

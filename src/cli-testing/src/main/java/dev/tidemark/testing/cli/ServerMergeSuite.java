@@ -2,7 +2,6 @@ package dev.tidemark.testing.cli;
 
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.containsString;
-import static org.hamcrest.Matchers.greaterThan;
 import static org.hamcrest.Matchers.hasSize;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
@@ -111,9 +110,7 @@ public abstract class ServerMergeSuite extends ProjectFixture {
     assertThat(result.err(), not(containsString("TM537")));
     assertLatestRowsAreMerged();
     assertThat(
-        database.rows(
-            "SELECT inserted FROM tidemark_commits WHERE target LIKE 'tidemark_shard%' AND inserted"
-                + " > 0"),
-        hasSize(greaterThan(1)));
+        database.rows("SELECT 1 FROM tidemark_commits WHERE target LIKE 'tidemark_shard%'"),
+        hasSize(3));
   }
 }

@@ -31,6 +31,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes a commit whose intent is in state: publishes each sink, and then stores the new
@@ -101,12 +102,28 @@ public record Committer(
       if (write != null && !commit.published().containsKey(delivery.sink())) {
         // If the sink did publish and only its answer was lost, abandon() returns the row counts.
         Optional<RowCounts> counts =
-            Retries.onSink(backends, listener, write, sink -> sink.abandon(delivery.load()));
+            Retries.onSink(
+                backends, listener, write, sink -> abandon(sink, delivery, commit.refusal()));
         outcome = counts.isPresent() ? outcome.with(delivery.sink(), counts.get()) : outcome;
       }
     }
     saveOutcome(outcome);
     return outcome;
+  }
+
+  /** A sink that cannot give up a partly published load does not know why the rest has failed. */
+  private static Optional<RowCounts> abandon(
+      Sink sink, SinkDelivery delivery, @Nullable JobFailure refusal) {
+    try {
+      return sink.abandon(delivery.load());
+    } catch (TidemarkException e) {
+      Problem problem = e.problem();
+      if (problem.code() != ErrorCode.PARTLY_PUBLISHED || refusal == null) {
+        throw e;
+      }
+      String what = problem.what() + "; the other shards failed with: " + refusal.problem().what();
+      throw new TidemarkException(problem.code(), what, problem.place(), problem.fix()).because(e);
+    }
   }
 
   private void saveOutcome(OpenCommit commit) {

@@ -124,7 +124,10 @@ public final class JobCommitter {
     try {
       outcome = committer.finish(progress.commit());
     } catch (RuntimeException e) {
-      JobFailure failure = requireNonNullElse(progress.commit().refusal(), JobFailure.of(e));
+      JobFailure failure = JobFailure.of(e);
+      if (failure.problem().code() != ErrorCode.PARTLY_PUBLISHED) {
+        failure = requireNonNullElse(progress.commit().refusal(), failure);
+      }
       return new JobReport(
           report.reads(), progress.commit().published(), 0, false, report.warnings(), failure);
     }

@@ -39,6 +39,10 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
     return outputs.stream().filter(output -> output.reads(input.key())).toList();
   }
 
+  public boolean isWindowed() {
+    return inputs.stream().anyMatch(FlowInput::isWindowed);
+  }
+
   /** The inputs that are read from a change log. */
   public List<FlowInput> logs() {
     return inputs.stream().filter(FlowInput::followsLog).toList();

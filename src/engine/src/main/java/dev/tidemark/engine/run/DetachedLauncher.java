@@ -2,7 +2,6 @@ package dev.tidemark.engine.run;
 
 import dev.tidemark.engine.commit.Committer;
 import dev.tidemark.engine.flow.Flow;
-import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.WorkerEnvironment;
 import dev.tidemark.spi.problem.ProblemCollector;
@@ -43,17 +42,15 @@ record DetachedLauncher(
           "drop those flags: the job then loads the snapshot, or the changes that are in the log"
               + " now");
     }
-    if (flow.inputs().size() > 1 && isWindowed(flow) && options.slices() > DetachedFlow.MAX_WAVES) {
+    if (flow.inputs().size() > 1
+        && flow.isWindowed()
+        && options.slices() > DetachedFlow.MAX_WAVES) {
       throw TidemarkException.usage(
           name
               + " cannot be detached for so many slices, because a flow with several sources"
               + " commits one slice in each wave",
           "add --max-runs " + DetachedFlow.MAX_WAVES + ", or run it with a launcher that waits");
     }
-  }
-
-  private static boolean isWindowed(Flow flow) {
-    return flow.inputs().stream().anyMatch(FlowInput::isWindowed);
   }
 
   private List<Job> waves(Flow flow, WorkerEnvironment environment) {
@@ -69,7 +66,7 @@ record DetachedLauncher(
     }
     int perWave = JobFactory.slicesFor(flow, options.parallel());
     int count =
-        isWindowed(flow)
+        flow.isWindowed()
             ? Math.min(DetachedFlow.MAX_WAVES, (options.slices() - 1) / perWave + 1)
             : 1;
     int slices = Math.min(perWave, options.slices());

@@ -93,7 +93,9 @@ record DetachedProgress(DetachedFlow flow) {
   /** Whether the waves that gave these reports have left slices that were asked for. */
   boolean hasSlicesLeft(List<JobReport> reports, FlowOutcomeBuilder sum) {
     JobReport last = reports.get(reports.size() - 1);
-    return last.failure() == null
+    return flow.flow().isWindowed()
+        && flow.flow().logs().isEmpty()
+        && last.failure() == null
         && last.slices() > 0
         && !sum.isCaughtUp()
         && sum.slices() < flow.options().slices();

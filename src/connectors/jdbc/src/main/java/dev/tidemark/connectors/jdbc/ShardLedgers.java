@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
+import dev.tidemark.io.StagedFile;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLedger;
 import dev.tidemark.spi.SinkLoad;
@@ -13,27 +14,28 @@ import java.util.stream.Stream;
 /**
  * Reads and writes the ledger rows of a sink's shards. Each row fences its shard as the sink's own
  * row fences a whole commit. While a shard waits, its row has the load's commit and epoch.
- * Publishing raises that epoch. Abandoning raises it too, and clears the commit.
+ * Publishing raises that epoch. When the commit is finished or abandoned, the rows are cleared.
  */
 record ShardLedgers(TableLedger sink) {
   /** The shards of a load, if it has been divided. The caller has locked the sink's row. */
-  Optional<ShardLayout> layoutOf(SinkLoad load, SinkLedger ofSink) {
+  Optional<ShardLayout> layoutOf(SinkLoad load) {
+    return Optional.of(sink.ofShard(0).read())
+        .filter(first -> load.commit().equals(first.lastCommit()))
+        .map(first -> ShardLayout.fromJson(first.position()));
+  }
+
+  /** The same before publishing. An unfinished commit that no state knows of is abandoned first. */
+  Optional<ShardLayout> layoutToPublish(SinkLoad load) {
     SinkLedger first = sink.ofShard(0).read();
-    if (first.lastCommit() == null) {
+    String commit = first.lastCommit();
+    if (commit == null) {
       return Optional.empty();
     }
     ShardLayout layout = ShardLayout.fromJson(first.position());
-    if (first.hasPublished(load)) {
+    if (commit.equals(load.commit())) {
       return Optional.of(layout);
     }
-    // The state that knew of such a commit has been lost, so nothing can finish the commit now.
-    boolean isOtherUnfinished =
-        first.epoch() >= ofSink.epoch()
-            && !first.lastCommit().equals(ofSink.lastCommit())
-            && all(layout).anyMatch(shard -> shard.read().epoch() > ofSink.epoch());
-    if (isOtherUnfinished && wouldRepeatRows(load) && !load.empties()) {
-      throw partlyPublished(first.lastCommit(), "restore the state that holds that commit");
-    }
+    stop(load, layout, commit, "restore the state that holds that commit");
     return Optional.empty();
   }
 
@@ -75,35 +77,42 @@ record ShardLedgers(TableLedger sink) {
     }
   }
 
+  /** Refuses to add the remaining shards to a table that has lost the rows of the others. */
+  void requirePublishedRows(ShardLayout layout) {
+    if (total(layout).inserted() > 0 && !sink.targetHasRows()) {
+      throw StagedFile.rowsLost("the table was emptied after some shards had published");
+    }
+  }
+
   RowCounts total(ShardLayout layout) {
     return all(layout).map(shard -> shard.read().counts()).reduce(RowCounts.NONE, RowCounts::plus);
   }
 
-  /**
-   * Stops the shards that are still waiting. The next run loads all the rows again, so this is
-   * refused if it would append some of them twice.
-   */
   void abandon(SinkLoad load, ShardLayout layout) {
+    stop(load, layout, load.commit(), "remove the cause and run again, which publishes the rest");
+  }
+
+  /**
+   * Stops the shards that are still waiting. All the commit's rows are then loaded again, so this
+   * is refused if it would append some of them twice.
+   */
+  private void stop(SinkLoad load, ShardLayout layout, String commit, String fix) {
     List<SinkLedger> shards = all(layout).map(TableLedger::lock).toList();
-    if (shards.stream().anyMatch(shard -> shard.epoch() > load.epoch()) && wouldRepeatRows(load)) {
-      throw partlyPublished(
-          load.commit(), "remove the cause and run again, which publishes the rest");
+    boolean hasPublished = shards.stream().anyMatch(SinkLedger::leftRows);
+    if (hasPublished && load.merge() == null && !load.empties() && sink.targetHasRows()) {
+      throw new TidemarkException(
+          ErrorCode.PARTLY_PUBLISHED,
+          sink.table().name()
+              + " has only some shards of the commit "
+              + commit
+              + ", and loading those rows again would double them",
+          fix + "; or empty the table, and run with --full-refresh");
     }
-    all(layout).forEach(shard -> shard.set(load.epoch() + 1, "", "{}", RowCounts.NONE));
+    clear(layout);
   }
 
-  private boolean wouldRepeatRows(SinkLoad load) {
-    return load.merge() == null && sink.targetHasRows();
-  }
-
-  private TidemarkException partlyPublished(String commit, String fix) {
-    return new TidemarkException(
-        ErrorCode.PARTLY_PUBLISHED,
-        sink.table().name()
-            + " has only some shards of the commit "
-            + commit
-            + ", and loading those rows again would double them",
-        fix + "; or empty the table, and run with --full-refresh");
+  void clear(ShardLayout layout) {
+    all(layout).forEach(shard -> shard.set(0, "", "{}", RowCounts.NONE));
   }
 
   private Stream<TableLedger> all(ShardLayout layout) {

@@ -40,6 +40,7 @@ record ShardedPublisher(
   void publish(List<StagingReceipt> receipts) {
     ShardLedgers ledgers = new ShardLedgers(target.ledger());
     List<Integer> waiting = ledgers.waiting(load, layout);
+    ledgers.requirePublishedRows(layout);
     if (waiting.isEmpty()) {
       return;
     }

@@ -146,7 +146,10 @@ public final class TableSink implements Sink {
             return new Committed(before.counts());
           }
           before.requireEpochOf(load);
-          Optional<ShardLayout> layout = layoutOf(load, before).or(() -> divide(load, receipts));
+          Optional<ShardLayout> layout =
+              shardLedgers()
+                  .flatMap(shards -> shards.layoutToPublish(load))
+                  .or(() -> divide(load, receipts));
           if (layout.isPresent()) {
             return new Divided(layout.get());
           }
@@ -158,8 +161,8 @@ public final class TableSink implements Sink {
   }
 
   /** A load that was divided stays divided, even if the setting has since been removed. */
-  private Optional<ShardLayout> layoutOf(SinkLoad load, SinkLedger before) {
-    return connect == null ? Optional.empty() : new ShardLedgers(ledger).layoutOf(load, before);
+  private Optional<ShardLedgers> shardLedgers() {
+    return connect == null ? Optional.empty() : Optional.of(new ShardLedgers(ledger));
   }
 
   private Optional<ShardLayout> divide(SinkLoad load, List<StagingReceipt> receipts) {
@@ -189,7 +192,9 @@ public final class TableSink implements Sink {
             return before.counts();
           }
           before.requireEpochOf(load);
-          RowCounts total = new ShardLedgers(ledger).total(layout);
+          ShardLedgers shards = new ShardLedgers(ledger);
+          RowCounts total = shards.total(layout);
+          shards.clear(layout);
           ledger.commit(load, position, total);
           return total;
         });
@@ -217,7 +222,8 @@ public final class TableSink implements Sink {
             () -> {
               SinkLedger before = ledger.lock();
               if (before.epoch() == load.epoch()) {
-                layoutOf(load, before)
+                shardLedgers()
+                    .flatMap(shards -> shards.layoutOf(load))
                     .ifPresent(layout -> new ShardLedgers(ledger).abandon(load, layout));
                 ledger.raiseEpoch();
               }

@@ -105,7 +105,7 @@ class ShardModelTest extends PostgresMirrorFixture {
     String before = watermark();
     switch (fault) {
       case 0 -> run().warns("TM537");
-      case 1 -> tidemark("run").fails(1, "TM215");
+      case 1 -> tidemark("run").fails(1, "cannot write dst.");
       case 2 -> crash(new FaultInjector().killedBefore("abandon", 1));
       case 3 -> crash(new FaultInjector().before("abandon", 1, ShardModelTest::crashTarget));
       default -> {

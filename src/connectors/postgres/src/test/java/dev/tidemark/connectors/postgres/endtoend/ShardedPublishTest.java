@@ -148,7 +148,9 @@ class ShardedPublishTest extends PostgresMirrorFixture {
         .filter(table -> table.startsWith("tidemark_stage"))
         .forEach(table -> target.execute("DROP TABLE " + table));
 
-    tidemark("run").fails(1, "TM224", "empty the table, and run with --full-refresh");
+    tidemark("run")
+        .fails(
+            1, "TM224", "the stage table is gone", "empty the table, and run with --full-refresh");
 
     target.execute("TRUNCATE copy");
     run("--full-refresh");
@@ -163,8 +165,28 @@ class ShardedPublishTest extends PostgresMirrorFixture {
     tidemark("state", "set", "src.t", "--value", "2024-01-01", "--yes").succeeds();
 
     tidemark("run").fails(1, "TM224", "restore the state");
+    tidemark("run").fails(1, "TM224");
 
     assertThat(target.value("SELECT count(*) FROM copy"), is("16"));
+    target.execute("TRUNCATE copy");
+    run("--full-refresh");
+    assertCopied();
+  }
+
+  @Test
+  void aFirstLoadStartsOverIfItsPublishedShardsWereRemoved() {
+    into(APPEND.replace("'copy'", "'other'"));
+    fill(20, "'2024-01-02'");
+    run();
+    into(APPEND);
+    target.execute("CREATE TABLE copy (LIKE other)");
+    target.execute(FAIL_THIRD_SHARD);
+    tidemark("run", "--full-refresh").fails(1, "TM224");
+    target.execute("DROP TRIGGER fail ON tidemark_commits", "TRUNCATE copy");
+
+    run("--full-refresh").warns("abandoned", "the table was emptied");
+
+    assertCopied();
   }
 
   private void publishThreeOfFourShards() {
@@ -174,7 +196,7 @@ class ShardedPublishTest extends PostgresMirrorFixture {
     fill(20, "'2024-01-02'");
     target.execute(FAIL_THIRD_SHARD);
 
-    tidemark("run").fails(1, "disk full");
+    tidemark("run").fails(1, "TM224", "disk full", "run again, which publishes the rest");
 
     assertThat(target.value("SELECT count(*) FROM copy"), is("16"));
     assertThat(watermark(), startsWith("2024-01-01"));
