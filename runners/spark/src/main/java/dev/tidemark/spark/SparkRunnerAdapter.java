@@ -1,6 +1,7 @@
 package dev.tidemark.spark;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.engine.run.ClusterInfo;
 import dev.tidemark.engine.run.ClusterJobException;
@@ -13,6 +14,7 @@ import dev.tidemark.spi.problem.TidemarkException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.beam.runners.spark.SparkPipelineOptions;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.runners.spark.translation.SparkContextFactory;
@@ -54,6 +56,7 @@ final class SparkRunnerAdapter implements RunnerAdapter {
 
   @Override
   public Session open(List<String> given, int threads) {
+    requireOpenModules();
     BeamArguments arguments =
         new BeamArguments(given)
             .refusing("runner", "jobName", "streaming", "usesProvidedSparkContext");
@@ -92,6 +95,26 @@ final class SparkRunnerAdapter implements RunnerAdapter {
         arguments,
         conf,
         new ClusterInfo(address, options.getTempLocation(), ClusterInfo.Sharing.FOLDERS, true));
+  }
+
+  /** Spark 3.5 opens these for every driver, except one that a standalone worker starts. */
+  private static void requireOpenModules() {
+    if (!Object.class.getModule().isExported("sun.nio.ch", SparkConf.class.getModule())) {
+      String options =
+          Stream.of(
+                  "java.lang",
+                  "java.lang.invoke",
+                  "java.net",
+                  "java.nio",
+                  "java.util",
+                  "java.util.concurrent",
+                  "sun.nio.ch")
+              .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED")
+              .collect(joining(" "));
+      throw TidemarkException.usage(
+          "this driver's JVM has not opened the packages of Java that Spark needs",
+          "give spark-submit --driver-java-options '" + options + "'");
+    }
   }
 
   private static final class Application implements Session {

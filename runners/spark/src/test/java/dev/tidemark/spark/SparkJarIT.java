@@ -25,6 +25,7 @@ import dev.tidemark.testing.cli.Result;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -154,5 +155,16 @@ class SparkJarIT extends ProjectFixture {
         "INSERT INTO {{ sink('out', 't', strategy: 'replace') }} FROM {{ source('ice', 'db.t') }}");
 
     runBehind(SparkLakeEngine.classPath(), "run").fails(1, "Connection refused");
+  }
+
+  @Test
+  void aDriverWithoutSparksJavaOptionsIsToldWhichToAdd() throws Exception {
+    write("connections.yml", "out: {connector: localfiles, root: out}");
+    write("pipelines/t.sql", "INSERT INTO {{ sink('out', 't') }} SELECT 1 AS id");
+    String classPath = JAR.resolveSibling("engine").resolve("*") + File.pathSeparator + JAR;
+
+    MeasuredRun.of(folder, Map.of("CLASSPATH", classPath), List.of(Main.class.getName()), "run")
+        .result()
+        .fails(2, "--driver-java-options '--add-opens=java.base/java.lang=ALL-UNNAMED ");
   }
 }

@@ -97,9 +97,12 @@ public final class Main {
 
   private void runOnCluster(String workload) throws IOException, InterruptedException {
     boolean soaks = workload.endsWith("-soak");
-    // With one restart, the soak meets both a restarted job and a job that has failed.
+    // With two restarts, the soak meets both restarted jobs and jobs that have failed. A restart
+    // before Flink has noticed the dead task manager would fail again.
     String[] restarts = {
-      "restart-strategy.type: fixed-delay", "restart-strategy.fixed-delay.attempts: 1"
+      "restart-strategy.type: fixed-delay",
+      "restart-strategy.fixed-delay.attempts: 2",
+      "restart-strategy.fixed-delay.delay: 7 s"
     };
     try (LocalCluster cluster =
         workload.startsWith("flink")

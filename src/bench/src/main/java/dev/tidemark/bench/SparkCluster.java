@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.Ports;
+import dev.tidemark.testing.SparkLakeEngine;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -103,7 +104,7 @@ final class SparkCluster extends LocalCluster {
         "--driver-memory",
         "900m",
         "--driver-java-options",
-        QUICK,
+        QUICK + " " + String.join(" ", SparkLakeEngine.OPENED_PACKAGES),
         "--total-executor-cores",
         "2",
         "--conf",
