@@ -26,8 +26,15 @@ import org.jspecify.annotations.Nullable;
 final class LaneTracker extends OffsetRangeTracker {
   private final long turns;
 
-  LaneTracker(ReadLanes lanes, OffsetRange range) {
+  private final boolean allowsCheckpoints;
+
+  /**
+   * The direct runner resumes a checkpoint only when all its threads are idle, so a lane would wait
+   * for the slowest split. Threads of one process therefore take no checkpoints.
+   */
+  LaneTracker(ReadLanes lanes, OffsetRange range, boolean allowsCheckpoints) {
     super(range);
+    this.allowsCheckpoints = allowsCheckpoints;
     turns = Math.max(1, lanes.splits());
   }
 
@@ -77,7 +84,7 @@ final class LaneTracker extends OffsetRangeTracker {
   @Override
   public @Nullable SplitResult<OffsetRange> trySplit(double fractionOfRemainder) {
     if (fractionOfRemainder == 0) {
-      return super.trySplit(0);
+      return allowsCheckpoints ? super.trySplit(0) : null;
     }
     long firstUnstarted = requireNonNullElse(lastAttemptedOffset, range.getFrom()) / turns + 1;
     long unstarted = (range.getTo() + turns - 1) / turns - firstUnstarted;

@@ -60,7 +60,7 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
 
     @NewTracker
     public OffsetRangeTracker tracker(@Element JobPlan plan, @Restriction OffsetRange turns) {
-      return new LaneTracker(lanesOf(plan), turns);
+      return new LaneTracker(lanesOf(plan), turns, !steps().isInLauncher());
     }
 
     @ProcessElement

@@ -23,7 +23,7 @@ class LaneTrackerTest {
   private static final ReadLanes LANES = new ReadLanes(4, 10);
 
   private static LaneTracker trackerOfAll() {
-    return new LaneTracker(LANES, LaneTracker.allTurns(LANES));
+    return new LaneTracker(LANES, LaneTracker.allTurns(LANES), true);
   }
 
   @ParameterizedTest
@@ -93,7 +93,7 @@ class LaneTrackerTest {
 
     Worker(ReadLanes lanes, OffsetRange range) {
       this.lanes = lanes;
-      tracker = new LaneTracker(lanes, range);
+      tracker = new LaneTracker(lanes, range, true);
       position = range.getFrom();
     }
 

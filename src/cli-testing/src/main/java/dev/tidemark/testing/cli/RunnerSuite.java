@@ -1,5 +1,8 @@
 package dev.tidemark.testing.cli;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.empty;
@@ -117,7 +120,10 @@ public abstract class RunnerSuite extends PostgresMirrorFixture {
     read("partitions: 6, sync: {mode: incremental, cursor: ts}");
     fill(60, "'2024-01-01'");
 
-    tidemark(FaultInjector.slowFirstSplit(6), "run").succeeds();
+    // The direct runner asks for a checkpoint after a second.
+    Runnable pause = () -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1500));
+
+    tidemark(FaultInjector.slowFirstSplit(6).before("read src", 3, pause), "run").succeeds();
 
     assertMirrored();
   }

@@ -95,6 +95,11 @@ public final class JobSteps {
     return job;
   }
 
+  /** Whether the workers are threads of the launcher's process. */
+  public boolean isInLauncher() {
+    return isInLauncher;
+  }
+
   /** Empty if the state has changed since the job was made. The launcher then finds out why. */
   public Optional<JobStart> readWatermark() {
     return (previous == null ? job.states() : Optional.of(previous.states()))

@@ -60,7 +60,7 @@ record NewKeyInserter(StageTransfer transfer) {
   /** A wrong answer only costs time, because the primary key would refuse the INSERT. */
   private boolean hasKeyOfTarget() {
     TargetColumn first = transfer.keys.get(0);
-    if (first.staged().kind().isInteger() && first.kindIn(transfer.table).isInteger()) {
+    if (TargetColumn.stagedKind(first.staged(), transfer.table).isInteger() && first.kindIn(transfer.table).isInteger()) {
       // Keys often rise with the cursor. One scan of the stage shows that, with no join.
       String notAbove =
           transfer

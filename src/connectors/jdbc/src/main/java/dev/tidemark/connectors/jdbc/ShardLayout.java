@@ -55,20 +55,13 @@ record ShardLayout(int shards, List<String> keys) {
     List<String> keys =
         target.columns().stream()
             .filter(column -> load.key().columns().contains(column.staged()))
-            .filter(key -> HASHED.contains(kindOf(key.staged(), target.table())))
+            .filter(key -> HASHED.contains(TargetColumn.stagedKind(key.staged(), target.table())))
             .filter(key -> !target.table().matchesLoosely(key))
             .map(key -> key.staged().name())
             .toList();
     return load.merge() != null && keys.isEmpty()
         ? Optional.empty()
         : Optional.of(new ShardLayout(shards, keys));
-  }
-
-  /** A column in the source's wire format has its real kind only in the stage. */
-  private static TypeKind kindOf(Column column, TargetTable table) {
-    return column.kind() == TypeKind.WIRE
-        ? table.parse(table.typeOf(column)).map(DataType::kind).orElse(TypeKind.WIRE)
-        : column.kind();
   }
 
   /** Returns SQL for the shard of a staged row. A NULL key has one too, where it is refused. */
@@ -78,7 +71,7 @@ record ShardLayout(int shards, List<String> keys) {
     }
     StringJoiner sum = new StringJoiner(" + ", "(", ") % " + shards);
     for (String key : keys) {
-      TypeKind kind = kindOf(load.staged().get(load.staged().indexOf(key)), table);
+      TypeKind kind = TargetColumn.stagedKind(load.staged().get(load.staged().indexOf(key)), table);
       String name = Identifiers.quote(key);
       String number = kind.isInteger() ? name : stage.hash(name, kind == TypeKind.TEXT);
       sum.add("COALESCE(ABS(" + number + " % " + SPREAD + "), 0)");

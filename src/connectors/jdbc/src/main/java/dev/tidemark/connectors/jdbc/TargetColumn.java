@@ -42,6 +42,13 @@ public record TargetColumn(Column staged, String stagedType, String name, String
     return table.parse(type).map(DataType::kind).orElse(staged.kind());
   }
 
+  /** Returns the kind that a column has in the stage, even if it travels in its wire format. */
+  static TypeKind stagedKind(Column staged, TargetTable table) {
+    return staged.kind() == TypeKind.WIRE
+        ? table.parse(table.typeOf(staged)).map(DataType::kind).orElse(TypeKind.WIRE)
+        : staged.kind();
+  }
+
   public String quoted() {
     return Identifiers.quote(name);
   }
