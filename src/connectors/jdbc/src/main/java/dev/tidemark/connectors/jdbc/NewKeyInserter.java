@@ -1,5 +1,8 @@
 package dev.tidemark.connectors.jdbc;
 
+import java.util.OptionalLong;
+import dev.tidemark.spi.type.Column;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.spi.RowCounts;
@@ -15,9 +18,9 @@ import java.util.Set;
  * needs. The target's primary key then does the checks for NULL and repeated keys, which saves
  * several scans and joins. If the INSERT fails, it is undone and the caller runs the full merge.
  */
-record NewKeyInserter(StageTransfer transfer) {
+record NewKeyInserter(StageTransfer transfer, StagingArea stage) {
   /** For fewer rows, the extra queries cost more than they save. */
-  static final long MIN_ROWS = 10_000;
+  private static final long MIN_ROWS = 10_000;
 
   /** Empty, with nothing changed, if the rows need the full merge. */
   Optional<RowCounts> tryInsert() {
@@ -59,25 +62,31 @@ record NewKeyInserter(StageTransfer transfer) {
 
   /** A wrong answer only costs time, because the primary key would refuse the INSERT. */
   private boolean hasKeyOfTarget() {
-    TargetColumn first = transfer.keys.get(0);
-    if (TargetColumn.stagedKind(first.staged(), transfer.table).isInteger() && first.kindIn(transfer.table).isInteger()) {
-      // Keys often rise with the cursor. One scan of the stage shows that, with no join.
-      String notAbove =
-          transfer
-              .sql()
-              .of(
-                  "{stage} s WHERE s.{} <= (SELECT max({}) FROM {target} t)",
-                  first.stagedQuoted(),
-                  first.targetValue());
-      if (!hasRows(notAbove)) {
-        return false;
-      }
+    if (areAllKeysAboveTarget()) {
+      return false;
     }
     return transfer.keys.stream().anyMatch(TargetColumn::needsCast)
-        || hasRows(transfer.matches(StageTransfer.ALWAYS));
+        || transfer.session.hasRows(
+            transfer.table.limitOne("SELECT 1 FROM " + transfer.matches(StageTransfer.ALWAYS)));
   }
 
-  private boolean hasRows(String from) {
-    return transfer.session.hasRows(transfer.table.limitOne("SELECT 1 FROM " + from));
+  /** Keys often rise with the cursor, which shows that they are new without a join. */
+  private boolean areAllKeysAboveTarget() {
+    Column staged = transfer.load.key().get(0);
+    TargetColumn first = transfer.keys.stream().filter(key -> key.staged().equals(staged)).findFirst().orElseThrow();
+    if (!TargetColumn.stagedKind(staged, transfer.table).isInteger()
+        || !first.kindIn(transfer.table).isInteger()) {
+      return false;
+    }
+    SqlTemplate sql = transfer.sql();
+    OptionalLong known = stage.lowestKey();
+    String lowest =
+        known.isPresent()
+            ? Long.toString(known.getAsLong())
+            : sql.of("(SELECT min({}) FROM {stage})", first.stagedQuoted());
+    return !transfer.session.hasRows(
+        sql.of(
+            "SELECT 1 FROM (SELECT max({}) AS highest FROM {target}) found WHERE highest >= {}",
+            first.quoted(), lowest));
   }
 }

@@ -27,11 +27,8 @@ public final class StageMerger {
   }
 
   static RowCounts merge(StageTransfer transfer, boolean swaps) {
-    if (transfer.load.keepsHistory()) {
-      return new Scd2Writer(transfer).apply();
-    }
-    Optional<RowCounts> inserted =
-        swaps ? Optional.empty() : new NewKeyInserter(transfer).tryInsert();
-    return inserted.orElseGet(() -> new TableMerger(transfer, swaps).apply());
+    return transfer.load.keepsHistory()
+        ? new Scd2Writer(transfer).apply()
+        : new TableMerger(transfer, swaps).apply();
   }
 }

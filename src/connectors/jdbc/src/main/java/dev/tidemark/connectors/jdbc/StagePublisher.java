@@ -58,7 +58,10 @@ final class StagePublisher {
       transfer.requireFit();
       counts = transfer.append();
     } else {
-      counts = StageMerger.merge(transfer, swaps);
+      counts =
+          new NewKeyInserter(transfer, stage)
+              .tryInsert()
+              .orElseGet(() -> StageMerger.merge(transfer, swaps));
     }
     stage.requireUnchanged(load, transfer.rows());
     return counts.plus(cleared);

@@ -44,6 +44,11 @@ public interface StagingArea {
    */
   String open(SinkLoad load, List<StagingReceipt> receipts);
 
+  /** The lowest value of an integer key's first column, if {@link #open} has come across it. */
+  default OptionalLong lowestKey() {
+    return OptionalLong.empty();
+  }
+
   /** Turns the opened stage into a target that does not exist yet. Returns false if it cannot. */
   default boolean renameToTarget(SinkLoad load) {
     return false;

@@ -1,5 +1,7 @@
 package dev.tidemark.connectors.postgres;
 
+import java.util.OptionalLong;
+
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.StagingArea;
@@ -27,6 +29,8 @@ final class PostgresStaging implements ShardableStage {
   private final String prefix;
 
   private final boolean isSharded;
+
+  private OptionalLong lowestKey = OptionalLong.empty();
 
   PostgresStaging(JdbcSession session, PostgresTargetTable table, WriteSpec write) {
     isSharded = ShardableStage.connections(write) > 1;
@@ -98,10 +102,18 @@ final class PostgresStaging implements ShardableStage {
     String attempts =
         Strings.join(",", receipts, receipt -> Long.valueOf(receipt.location()).toString());
     String receipted = TAG + " >> " + ROW_BITS + " = ANY ('{" + attempts + "}'::bigint[])";
+    String lowest =
+        load.key().columns().stream()
+            .limit(1)
+            .filter(key -> PostgresTypes.parse(PostgresTypes.staged(key)).kind().isInteger())
+            .map(key -> "min(" + Identifiers.quote(key.name()) + ")")
+            .findFirst()
+            .orElse("NULL");
     List<String> counts =
         session
-            .rows("SELECT count(*), count(*) FILTER (WHERE " + receipted + ") FROM " + stage)
+            .rows("SELECT count(*), count(*) FILTER (WHERE " + receipted + "), " + lowest + " FROM " + stage)
             .get(0);
+    lowestKey = counts.get(2).isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(counts.get(2)));
     if (Long.parseLong(counts.get(1)) != StagingReceipt.totalRows(receipts)) {
       throw StagedFile.rowsLost(
           "the stage table has " + counts.get(1) + " of " + StagingReceipt.totalRows(receipts));
@@ -136,6 +148,11 @@ final class PostgresStaging implements ShardableStage {
               + ")");
     }
     return stage;
+  }
+
+  @Override
+  public OptionalLong lowestKey() {
+    return lowestKey;
   }
 
   @Override
