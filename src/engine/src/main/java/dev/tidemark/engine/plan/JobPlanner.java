@@ -39,27 +39,28 @@ public final class JobPlanner {
 
   /** {@code states} has a record for each of the flow's keys. Read them before any ledger. */
   public JobPlanner(Job job, ProgressListener listener, List<EntityState> states) {
-    this(job, listener, states, Map.of(), null);
+    this(job, listener, states, ExpectedCommit.NONE, null);
   }
 
   /**
    * Creates a planner for the launcher's own process.
    *
-   * @param expectedLedgers by sink, the ledgers that a commit which is still publishing will leave
+   * @param expected what the commit before this job will leave, if it is still publishing
    * @param snapshots null if splits must not share a snapshot
    */
   public JobPlanner(
       Job job,
       ProgressListener listener,
       List<EntityState> states,
-      Map<String, SinkLedger> expectedLedgers,
+      ExpectedCommit expected,
       @Nullable SnapshotHolder snapshots) {
-    this.expectedLedgers = expectedLedgers;
+    expectedLedgers = expected.ledgers();
     this.snapshots = snapshots;
     this.job = job;
     this.listener = listener;
     this.states = states;
     notes = new LoadMetadata(job.backends());
+    expected.notes().forEach(notes::assumeSaved);
   }
 
   /** The plan that a job carries out. */

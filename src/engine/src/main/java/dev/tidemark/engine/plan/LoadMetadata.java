@@ -29,9 +29,17 @@ public final class LoadMetadata {
 
   /** Reads a note. An entity's notes are fetched once, and then cached. */
   <T> Optional<T> read(String entity, String name, Class<T> type) {
-    Map<String, String> all = stored.computeIfAbsent(entity, key -> backends.readNotes(keyOf(key)));
-    return Optional.ofNullable(all.get(name))
+    return Optional.ofNullable(notesOf(entity).get(name))
         .map(json -> StateJson.read(json, type, "the state of " + entity));
+  }
+
+  private Map<String, String> notesOf(String entity) {
+    return stored.computeIfAbsent(entity, key -> new HashMap<>(backends.readNotes(keyOf(key))));
+  }
+
+  /** Makes {@link #read} give a note that an earlier job is about to save. */
+  void assumeSaved(Note note) {
+    notesOf(note.entity()).put(note.name(), note.json());
   }
 
   /** Adds a note to those that are {@link #pending}. */

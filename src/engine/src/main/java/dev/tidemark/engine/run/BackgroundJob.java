@@ -6,6 +6,7 @@ import dev.tidemark.engine.commit.CommitProgress;
 import dev.tidemark.engine.job.JobReport;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A job on a thread of its own, so that the launcher can start the next job while it publishes. */
@@ -15,13 +16,13 @@ final class BackgroundJob {
   private final CompletableFuture<Optional<JobReport>> report;
 
   /** Starts the job. If it follows a pending commit, it stops before its own intent. */
-  BackgroundJob(JobSteps steps, @Nullable PendingCommit previous, JobSupervisor supervisor) {
+  BackgroundJob(
+      JobSteps steps, @Nullable PendingCommit previous, Supplier<Optional<JobReport>> run) {
     this.steps = steps;
     this.previous = previous;
     report =
         CompletableFuture.supplyAsync(
-            () -> supervisor.run(steps, false),
-            work -> new Thread(work, "tidemark-job-" + steps.job().id()).start());
+            run, work -> new Thread(work, "tidemark-job-" + steps.job().id()).start());
   }
 
   /** Call this only after the commit before this job has been published to every sink. */

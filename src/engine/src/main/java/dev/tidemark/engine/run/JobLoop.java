@@ -122,8 +122,7 @@ final class JobLoop {
       boolean isFirst = outcome.slices() == 0;
       Flow remaining = isFirst && options.reload() == null ? flow : flow.incrementsOnly();
       Job job = jobs.prepareJob(remaining, environment, slices, fullRefresh, options.reload());
-      // The first job may create or alter the targets, which the plan of the next job must see.
-      if (isFirst || !mayReadAhead(job)) {
+      if (!mayReadAhead(job)) {
         return supervisor.run(stepsOf(job, null), isFirst);
       }
       current = start(job, null);
@@ -136,6 +135,9 @@ final class JobLoop {
   private boolean mayReadAhead(Job job) {
     Flow remaining = job.flow();
     return executor.overlapsJobs()
+        && outcome.slices() + job.request().slices() < options.slices()
+        && remaining.isWindowed()
+        && remaining.equals(flow.incrementsOnly())
         && remaining.logs().isEmpty()
         && !remaining.needsWholeSlices()
         && remaining.outputs().stream()
@@ -152,7 +154,7 @@ final class JobLoop {
         || expected.reads().values().stream().allMatch(JobReport.Read::caughtUp)) {
       return Optional.empty();
     }
-    PendingCommit pending = PendingCommit.of(intent.commit());
+    PendingCommit pending = PendingCommit.of(intent);
     return Optional.of(
         start(
             jobs.continuing(flow.incrementsOnly(), environment, pending.states(), slices),
@@ -160,8 +162,10 @@ final class JobLoop {
   }
 
   private BackgroundJob start(Job job, @Nullable PendingCommit previous) {
-    return new BackgroundJob(
-        stepsOf(job, previous), previous, new JobSupervisor(executor, listener, committer));
+    JobSteps steps = stepsOf(job, previous);
+    boolean mayBeIdle = previous == null && outcome.slices() == 0;
+    JobSupervisor own = new JobSupervisor(executor, listener, committer);
+    return new BackgroundJob(steps, previous, () -> own.run(steps, mayBeIdle));
   }
 
   private JobSteps stepsOf(Job job, @Nullable PendingCommit previous) {

@@ -10,6 +10,7 @@ import dev.tidemark.engine.commit.TaskRound;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.job.RemoteProgressPublisher;
+import dev.tidemark.engine.plan.ExpectedCommit;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.JobPlanner;
 import dev.tidemark.engine.plan.SinkPlan;
@@ -20,13 +21,11 @@ import dev.tidemark.engine.read.SplitLoader;
 import dev.tidemark.engine.read.SplitResults;
 import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.engine.read.WholeSliceRunner;
-import dev.tidemark.spi.SinkLedger;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.spec.Capability;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -132,8 +131,8 @@ public final class JobSteps {
 
   private JobPlan newPlan(JobStart start) {
     Job started = job.startingFrom(start.states(), start.request());
-    Map<String, SinkLedger> ledgers = previous == null ? Map.of() : previous.ledgers();
-    return new JobPlanner(started, listener, start.states(), ledgers, snapshots).plan();
+    ExpectedCommit expected = previous == null ? ExpectedCommit.NONE : previous.expected();
+    return new JobPlanner(started, listener, start.states(), expected, snapshots).plan();
   }
 
   /** Plans the slices and splits, and has each sink create its stage. */

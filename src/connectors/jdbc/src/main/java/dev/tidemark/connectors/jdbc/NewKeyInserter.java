@@ -1,16 +1,15 @@
 package dev.tidemark.connectors.jdbc;
 
-import java.util.OptionalLong;
-import dev.tidemark.spi.type.Column;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -73,7 +72,8 @@ record NewKeyInserter(StageTransfer transfer, StagingArea stage) {
   /** Keys often rise with the cursor, which shows that they are new without a join. */
   private boolean areAllKeysAboveTarget() {
     Column staged = transfer.load.key().get(0);
-    TargetColumn first = transfer.keys.stream().filter(key -> key.staged().equals(staged)).findFirst().orElseThrow();
+    TargetColumn first =
+        transfer.keys.stream().filter(key -> key.staged().equals(staged)).findFirst().orElseThrow();
     if (!TargetColumn.stagedKind(staged, transfer.table).isInteger()
         || !first.kindIn(transfer.table).isInteger()) {
       return false;
@@ -87,6 +87,7 @@ record NewKeyInserter(StageTransfer transfer, StagingArea stage) {
     return !transfer.session.hasRows(
         sql.of(
             "SELECT 1 FROM (SELECT max({}) AS highest FROM {target}) found WHERE highest >= {}",
-            first.quoted(), lowest));
+            first.quoted(),
+            lowest));
   }
 }

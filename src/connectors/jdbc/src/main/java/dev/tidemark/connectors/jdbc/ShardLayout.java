@@ -5,8 +5,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.type.Column;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.EnumSet;

@@ -3,7 +3,6 @@ package dev.tidemark.connectors.jdbc;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.spec.WriteSpec;
-import java.util.Optional;
 
 /** Merges a table of staged rows into a table of the same database, with no ledger. */
 public final class StageMerger {

@@ -1,7 +1,5 @@
 package dev.tidemark.connectors.postgres;
 
-import java.util.OptionalLong;
-
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.StagingArea;
@@ -16,6 +14,7 @@ import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 
 /** Stages each load in its own table in the target's schema. A new target is the renamed stage. */
@@ -70,8 +69,7 @@ final class PostgresStaging implements ShardableStage {
   @Override
   public void prepare(SinkLoad load) {
     // A server crash empties an unlogged table. The row count in open() detects that.
-    String kind =
-        isSharded || table.columnsOf(table.simpleName()).isEmpty() ? "TABLE" : "UNLOGGED TABLE";
+    String kind = isSharded || willBecomeTarget() ? "TABLE" : "UNLOGGED TABLE";
     String columns =
         Strings.list(
             load.staged().columns(),
@@ -79,11 +77,24 @@ final class PostgresStaging implements ShardableStage {
     session.transaction(
         table.begin(),
         () -> {
-          table.createSchema();
+          // The lock for creating a schema is also held by a first commit for as long as it runs.
+          if (!table.hasSchema()) {
+            table.createSchema();
+          }
+          table.lockName(simpleName(load));
           return session.execute(
               Strings.format(
                   "CREATE %s IF NOT EXISTS %s (%s, %s bigint)", kind, name(load), columns, TAG));
         });
+  }
+
+  /** If the target is missing and there is a stage already, that stage is about to become it. */
+  private boolean willBecomeTarget() {
+    return !session.hasRows(
+        Strings.format(
+            "SELECT 1 FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s"
+                + " AND (relname = %s OR starts_with(relname, '%s'))",
+            Identifiers.literal(table.schema()), Identifiers.literal(table.simpleName()), prefix));
   }
 
   @Override
@@ -111,9 +122,18 @@ final class PostgresStaging implements ShardableStage {
             .orElse("NULL");
     List<String> counts =
         session
-            .rows("SELECT count(*), count(*) FILTER (WHERE " + receipted + "), " + lowest + " FROM " + stage)
+            .rows(
+                "SELECT count(*), count(*) FILTER (WHERE "
+                    + receipted
+                    + "), "
+                    + lowest
+                    + " FROM "
+                    + stage)
             .get(0);
-    lowestKey = counts.get(2).isEmpty() ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(counts.get(2)));
+    lowestKey =
+        counts.get(2).isEmpty()
+            ? OptionalLong.empty()
+            : OptionalLong.of(Long.parseLong(counts.get(2)));
     if (Long.parseLong(counts.get(1)) != StagingReceipt.totalRows(receipts)) {
       throw StagedFile.rowsLost(
           "the stage table has " + counts.get(1) + " of " + StagingReceipt.totalRows(receipts));

@@ -95,15 +95,24 @@ final class PostgresTargetTable implements TargetTable {
 
   @Override
   public void createSchema() {
-    // IF NOT EXISTS fails when two sessions race, and needs a grant even when nothing is missing.
-    session.execute(
-        "SELECT pg_advisory_xact_lock(hashtext("
-            + Identifiers.literal("tidemark " + schema())
-            + "))");
-    if (!session.hasRows(
-        "SELECT 1 FROM pg_namespace WHERE nspname = " + Identifiers.literal(schema()))) {
+    lockName(schema());
+    // IF NOT EXISTS would need a grant even when nothing is missing.
+    if (!hasSchema()) {
       session.execute("CREATE SCHEMA " + Identifiers.quote(schema()));
     }
+  }
+
+  boolean hasSchema() {
+    return session.hasRows(
+        "SELECT 1 FROM pg_namespace WHERE nspname = " + Identifiers.literal(schema()));
+  }
+
+  /**
+   * Locks a name until the transaction ends, because IF NOT EXISTS fails when two sessions race.
+   */
+  void lockName(String name) {
+    session.execute(
+        "SELECT pg_advisory_xact_lock(hashtext(" + Identifiers.literal("tidemark " + name) + "))");
   }
 
   @Override

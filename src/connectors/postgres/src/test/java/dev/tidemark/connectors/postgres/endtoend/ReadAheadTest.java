@@ -1,10 +1,13 @@
 package dev.tidemark.connectors.postgres.endtoend;
 
 import static org.hamcrest.MatcherAssert.assertThat;
+import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
+import static org.hamcrest.Matchers.not;
 
 import dev.tidemark.testing.cli.FaultInjector;
 import dev.tidemark.testing.cli.PostgresMirrorFixture;
+import dev.tidemark.testing.cli.Result;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -51,6 +54,26 @@ class ReadAheadTest extends PostgresMirrorFixture {
 
     assertBothHoldUpTo(8);
     assertNoLeftovers();
+  }
+
+  @Test
+  void theFirstCommitMayCreateOrAlterItsTargetsMeanwhile() {
+    run("--max-runs", "2");
+    target.execute("DROP TABLE copy");
+    edit(PIPELINE, "'accept'", "'accept', truncate: true, schema_policy: 'additive'");
+    edit(PIPELINE, "SELECT *", "SELECT *, 7 AS seven");
+    CompletableFuture<Boolean> staged = new CompletableFuture<>();
+    FaultInjector slowCommit =
+        new FaultInjector()
+            .after("finish dst.history", 2, () -> staged.complete(true))
+            .before("publish dst.copy", 1, () -> staged.orTimeout(1, TimeUnit.MINUTES).join());
+
+    Result result = tidemark(slowCommit, "run", "--full-refresh", "--until-caught-up").succeeds();
+
+    assertThat(result.err(), not(containsString("TM532")));
+    List<String> rows = source.rows("SELECT *, 7 FROM t ORDER BY id");
+    assertThat(target.rows("TABLE copy ORDER BY id"), is(rows));
+    assertThat(target.rows("TABLE history ORDER BY id"), is(rows));
   }
 
   @Test
