@@ -22,6 +22,9 @@ public record ClusterWatchdog(BooleanSupplier answers, Duration patience) {
 
   private static final int CHECKS = 18;
 
+  /** Flink compiles a pipeline by recursion, and a detached run can have thousands of steps. */
+  private static final long STACK_BYTES = 256L << 20;
+
   /**
    * Runs {@code submission}, which blocks until the job ends, and passes on its result or failure.
    *
@@ -29,7 +32,7 @@ public record ClusterWatchdog(BooleanSupplier answers, Duration patience) {
    */
   public <T> T await(String job, Supplier<T> submission) {
     FutureTask<T> task = new FutureTask<>(submission::get);
-    Thread thread = new Thread(task, "tidemark-job");
+    Thread thread = new Thread(null, task, "tidemark-job", STACK_BYTES);
     thread.setDaemon(true);
     thread.start();
     try {

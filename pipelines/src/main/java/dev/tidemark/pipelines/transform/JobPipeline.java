@@ -61,11 +61,11 @@ public final class JobPipeline {
       PCollection<JobStart> start, JobHandle handle, @Nullable JobPlan launchersPlan) {
     Job job = handle.steps().job();
     PCollection<JobPlan> plan = start.apply(new PlanSlices(handle, launchersPlan));
-    PCollection<StagedSplit> staged = plan.apply(new ReadSlices(handle));
+    PCollection<Gather.Results<JobPlan, StagedSplit>> staged = plan.apply(new ReadSlices(handle));
     if (job.flow().needsWholeSlices()) {
-      staged = plan.apply(new RunWholeSql(handle, staged));
+      staged = staged.apply(new RunWholeSql(handle));
     }
-    PCollection<CommitProgress> progress = plan.apply(new RecordIntent(handle, staged));
+    PCollection<CommitProgress> progress = staged.apply(new RecordIntent(handle));
     for (FlowOutput output : job.flow().outputs()) {
       if (job.hasPrepareTasks(output)) {
         progress = progress.apply(new PrepareSink(handle, output));

@@ -39,14 +39,17 @@ final class LaneTracker extends OffsetRangeTracker {
   }
 
   static OffsetRange allTurns(ReadLanes lanes) {
-    return new OffsetRange(0, (long) lanes.lanes() * lanes.splits());
+    return new OffsetRange(Gather.INPUT_POSITION, (long) lanes.lanes() * lanes.splits());
   }
 
   /** Divides a range where one lane ends and the next begins. */
   static List<OffsetRange> byLane(ReadLanes lanes, OffsetRange range) {
     List<OffsetRange> parts = new ArrayList<>();
     for (long from = range.getFrom(); from < range.getTo(); ) {
-      long to = Math.min(range.getTo(), (from / lanes.splits() + 1) * lanes.splits());
+      long to =
+          Math.min(
+              range.getTo(),
+              (Math.max(0, from) / Math.max(1, lanes.splits()) + 1) * lanes.splits());
       parts.add(new OffsetRange(from, to));
       from = to;
     }
@@ -86,7 +89,8 @@ final class LaneTracker extends OffsetRangeTracker {
     if (fractionOfRemainder == 0) {
       return allowsCheckpoints ? super.trySplit(0) : null;
     }
-    long firstUnstarted = requireNonNullElse(lastAttemptedOffset, range.getFrom()) / turns + 1;
+    long firstUnstarted =
+        Math.max(0, requireNonNullElse(lastAttemptedOffset, range.getFrom())) / turns + 1;
     long unstarted = (range.getTo() + turns - 1) / turns - firstUnstarted;
     if (unstarted < 1) {
       return null;

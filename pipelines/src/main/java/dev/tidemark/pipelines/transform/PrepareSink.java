@@ -5,7 +5,6 @@ import dev.tidemark.engine.commit.CommitProgress;
 import dev.tidemark.engine.commit.TaskRound;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.spi.Sink;
-import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.beam.sdk.coders.SerializableCoder;
@@ -13,7 +12,6 @@ import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.values.PCollection;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class PrepareSink
     extends PTransform<PCollection<CommitProgress>, PCollection<CommitProgress>> {
   private static final long serialVersionUID = 1;
-  private static final String FAILURES = "failures";
 
   private final JobHandle job;
   private final String sink;
@@ -41,21 +38,14 @@ final class PrepareSink
   public PCollection<CommitProgress> expand(PCollection<CommitProgress> start) {
     PCollection<CommitProgress> progress = start;
     for (int round = 1; round <= Sink.TASK_ROUNDS; round++) {
-      PCollection<TaskRound> tasks =
+      progress =
           progress
               .apply("ListTasks" + round, ParDo.of(new ListTasks(job, sink)))
-              .setCoder(SerializableCoder.of(TaskRound.class));
-      PCollection<JobFailure> failures =
-          tasks
+              .setCoder(SerializableCoder.of(TaskRound.class))
               .apply("RunTasks" + round, ParDo.of(new RunTasks(job)))
-              .setCoder(SerializableCoder.of(JobFailure.class));
-      progress =
-          tasks
-              .apply(
-                  "AwaitTasks" + round,
-                  ParDo.of(new AwaitTasks())
-                      .withSideInput(
-                          FAILURES, failures.apply("Failures" + round, View.asIterable())))
+              .setCoder(Gather.partCoder())
+              .apply("AwaitTasks" + round, new Gather<>())
+              .apply("EndRound" + round, ParDo.of(new EndRound()))
               .setCoder(start.getCoder());
     }
     return progress;
@@ -78,7 +68,7 @@ final class PrepareSink
 
   /** The restriction is a range of task numbers. */
   @DoFn.BoundedPerElement
-  static final class RunTasks extends JobStepDoFn<TaskRound, JobFailure> {
+  static final class RunTasks extends JobStepDoFn<TaskRound, Gather.Part<TaskRound, JobFailure>> {
     private static final long serialVersionUID = 1;
 
     RunTasks(JobHandle job) {
@@ -87,17 +77,17 @@ final class PrepareSink
 
     @GetInitialRestriction
     public OffsetRange allTasks(@Element TaskRound round) {
-      return new OffsetRange(0, round.tasks().size());
+      return new OffsetRange(Gather.INPUT_POSITION, round.tasks().size());
     }
 
     @SplitRestriction
     public void divide(@Restriction OffsetRange tasks, OutputReceiver<OffsetRange> parts) {
-      long size = tasks.getTo() - tasks.getFrom();
-      long count = Math.min(size, steps().job().workers());
+      long first = Math.max(0, tasks.getFrom());
+      long size = tasks.getTo() - first;
+      long count = Math.max(1, Math.min(size, steps().job().workers()));
       for (long i = 0; i < count; i++) {
-        parts.output(
-            new OffsetRange(
-                tasks.getFrom() + i * size / count, tasks.getFrom() + (i + 1) * size / count));
+        long from = i == 0 ? tasks.getFrom() : first + i * size / count;
+        parts.output(new OffsetRange(from, first + (i + 1) * size / count));
       }
     }
 
@@ -105,31 +95,32 @@ final class PrepareSink
     public void process(
         @Element TaskRound round,
         RestrictionTracker<OffsetRange, Long> tracker,
-        OutputReceiver<JobFailure> out) {
+        OutputReceiver<Gather.Part<TaskRound, JobFailure>> out) {
       Function<Integer, @Nullable JobFailure> runner =
           WorkerFunction.<Integer, @Nullable JobFailure>hosted(
               task -> steps().runTask(round, task).orElse(null));
       JobFailure failure = null;
       for (long task = tracker.currentRestriction().getFrom(); tracker.tryClaim(task); task++) {
-        if (failure == null) {
+        if (task == Gather.INPUT_POSITION) {
+          out.output(Gather.Part.ofInput(round));
+        } else if (failure == null) {
           failure = runner.apply((int) task);
           count(failure == null ? "tasks_run" : "tasks_failed", 1);
-          Optional.ofNullable(failure).ifPresent(out::output);
+          Optional.ofNullable(failure)
+              .ifPresent(failed -> out.output(Gather.Part.ofResult(failed)));
         }
       }
     }
   }
 
-  static final class AwaitTasks extends DoFn<TaskRound, CommitProgress> {
+  static final class EndRound extends DoFn<Gather.Results<TaskRound, JobFailure>, CommitProgress> {
     private static final long serialVersionUID = 1;
 
     @ProcessElement
     public void process(
-        @Element TaskRound round,
-        @SideInput(FAILURES) Iterable<JobFailure> failures,
-        OutputReceiver<CommitProgress> out) {
-      Iterator<JobFailure> first = failures.iterator();
-      out.output(first.hasNext() ? round.progress().refused(first.next()) : round.progress());
+        @Element Gather.Results<TaskRound, JobFailure> round, OutputReceiver<CommitProgress> out) {
+      CommitProgress progress = round.input().progress();
+      out.output(round.results().isEmpty() ? progress : progress.refused(round.results().get(0)));
     }
   }
 }

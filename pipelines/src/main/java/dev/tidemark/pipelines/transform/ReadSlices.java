@@ -6,7 +6,6 @@ import dev.tidemark.engine.read.StagedSplit;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.IntBinaryOperator;
-import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -21,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * {@link ReadLanes}. In each turn it claims a whole split, stages its rows, and emits the receipt.
  * A split may be staged more than once.
  */
-final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<StagedSplit>> {
+final class ReadSlices
+    extends PTransform<PCollection<JobPlan>, PCollection<Gather.Results<JobPlan, StagedSplit>>> {
   private static final long serialVersionUID = 1;
 
   private final JobHandle job;
@@ -31,12 +31,12 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
   }
 
   @Override
-  public PCollection<StagedSplit> expand(PCollection<JobPlan> plan) {
-    return plan.apply(ParDo.of(new Fn(job))).setCoder(SerializableCoder.of(StagedSplit.class));
+  public PCollection<Gather.Results<JobPlan, StagedSplit>> expand(PCollection<JobPlan> plan) {
+    return plan.apply(ParDo.of(new Fn(job))).setCoder(Gather.partCoder()).apply(new Gather<>());
   }
 
   @DoFn.BoundedPerElement
-  static final class Fn extends JobStepDoFn<JobPlan, StagedSplit> {
+  static final class Fn extends JobStepDoFn<JobPlan, Gather.Part<JobPlan, StagedSplit>> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {
@@ -67,7 +67,7 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
     public void process(
         @Element JobPlan plan,
         RestrictionTracker<OffsetRange, Long> tracker,
-        OutputReceiver<StagedSplit> out) {
+        OutputReceiver<Gather.Part<JobPlan, StagedSplit>> out) {
       ReadLanes lanes = lanesOf(plan);
       Function<int[], Integer> claims =
           WorkerFunction.hosted(
@@ -77,6 +77,12 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
           WorkerFunction.<Integer, @Nullable StagedSplit>hosted(
               split -> steps().readSplit(plan, plan.splits().get(split)).orElse(null));
       long from = tracker.currentRestriction().getFrom();
+      if (from == Gather.INPUT_POSITION) {
+        if (!tracker.tryClaim(from++)) {
+          return;
+        }
+        out.output(Gather.Part.ofInput(plan));
+      }
       for (OptionalLong turn = LaneTracker.claimNext(tracker, lanes, from, nextTurn);
           turn.isPresent();
           turn = LaneTracker.claimNext(tracker, lanes, turn.getAsLong() + 1, nextTurn)) {
@@ -84,12 +90,13 @@ final class ReadSlices extends PTransform<PCollection<JobPlan>, PCollection<Stag
       }
     }
 
-    private static void emit(@Nullable StagedSplit staged, OutputReceiver<StagedSplit> out) {
+    private static void emit(
+        @Nullable StagedSplit staged, OutputReceiver<Gather.Part<JobPlan, StagedSplit>> out) {
       if (staged != null) {
         count(staged.failure() == null ? "splits_read" : "splits_failed", 1);
         count("rows_read", staged.rows().stream().max(Long::compare).orElse(0L));
         count("bytes_read", staged.bytes());
-        out.output(staged);
+        out.output(Gather.Part.ofResult(staged));
       }
     }
   }

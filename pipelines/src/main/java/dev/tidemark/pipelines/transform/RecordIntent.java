@@ -3,36 +3,32 @@ package dev.tidemark.pipelines.transform;
 import dev.tidemark.engine.commit.CommitProgress;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.read.StagedSplit;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Records the intent to publish the fully staged slices. The main input is the single plan, and the
- * splits are a side input, so this step runs once after all splits, even if there are none.
+ * Records the intent to publish the fully staged slices. It runs once, even if there is no split.
  */
-final class RecordIntent extends PTransform<PCollection<JobPlan>, PCollection<CommitProgress>> {
+final class RecordIntent
+    extends PTransform<
+        PCollection<Gather.Results<JobPlan, StagedSplit>>, PCollection<CommitProgress>> {
   private static final long serialVersionUID = 1;
-  private final JobHandle job;
-  private final transient PCollection<StagedSplit> staged;
 
-  RecordIntent(JobHandle job, PCollection<StagedSplit> staged) {
+  private final JobHandle job;
+
+  RecordIntent(JobHandle job) {
     this.job = job;
-    this.staged = staged;
   }
 
   @Override
-  public PCollection<CommitProgress> expand(PCollection<JobPlan> plan) {
-    return plan.apply(
-            ParDo.of(new Fn(job)).withSideInput("receipts", staged.apply(View.asIterable())))
-        .setCoder(SerializableCoder.of(CommitProgress.class));
+  public PCollection<CommitProgress> expand(
+      PCollection<Gather.Results<JobPlan, StagedSplit>> staged) {
+    return staged.apply(ParDo.of(new Fn(job))).setCoder(SerializableCoder.of(CommitProgress.class));
   }
 
-  static final class Fn extends JobStepDoFn<JobPlan, CommitProgress> {
+  static final class Fn extends JobStepDoFn<Gather.Results<JobPlan, StagedSplit>, CommitProgress> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {
@@ -41,12 +37,9 @@ final class RecordIntent extends PTransform<PCollection<JobPlan>, PCollection<Co
 
     @ProcessElement
     public void process(
-        @Element JobPlan plan,
-        @SideInput("receipts") Iterable<StagedSplit> receipts,
-        OutputReceiver<CommitProgress> out) {
-      List<StagedSplit> all = new ArrayList<>();
-      receipts.forEach(all::add);
-      callOrEndJob(all, staged -> steps().recordIntent(plan, staged)).ifPresent(out::output);
+        @Element Gather.Results<JobPlan, StagedSplit> staged, OutputReceiver<CommitProgress> out) {
+      callOrEndJob(staged, all -> steps().recordIntent(all.input(), all.results()))
+          .ifPresent(out::output);
     }
   }
 }

@@ -2,33 +2,34 @@ package dev.tidemark.pipelines.transform;
 
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.read.StagedSplit;
-import java.util.ArrayList;
 import java.util.List;
-import org.apache.beam.sdk.coders.SerializableCoder;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
-import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PCollection;
 
-/** Runs the SQL that needs whole slices after all splits are read. Also emits those splits. */
-final class RunWholeSql extends PTransform<PCollection<JobPlan>, PCollection<StagedSplit>> {
+/** Runs the SQL that needs whole slices, and adds its results to those of the splits. */
+final class RunWholeSql
+    extends PTransform<
+        PCollection<Gather.Results<JobPlan, StagedSplit>>,
+        PCollection<Gather.Results<JobPlan, StagedSplit>>> {
   private static final long serialVersionUID = 1;
-  private final JobHandle job;
-  private final transient PCollection<StagedSplit> staged;
 
-  RunWholeSql(JobHandle job, PCollection<StagedSplit> staged) {
+  private final JobHandle job;
+
+  RunWholeSql(JobHandle job) {
     this.job = job;
-    this.staged = staged;
   }
 
   @Override
-  public PCollection<StagedSplit> expand(PCollection<JobPlan> plan) {
-    return plan.apply(
-            ParDo.of(new Fn(job)).withSideInput("splits", staged.apply(View.asIterable())))
-        .setCoder(SerializableCoder.of(StagedSplit.class));
+  public PCollection<Gather.Results<JobPlan, StagedSplit>> expand(
+      PCollection<Gather.Results<JobPlan, StagedSplit>> staged) {
+    // Gathering stores the results, so that retrying a later step does not run the SQL again.
+    return staged.apply(ParDo.of(new Fn(job))).setCoder(Gather.partCoder()).apply(new Gather<>());
   }
 
-  static final class Fn extends JobStepDoFn<JobPlan, StagedSplit> {
+  static final class Fn
+      extends JobStepDoFn<Gather.Results<JobPlan, StagedSplit>, Gather.Part<JobPlan, StagedSplit>> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {
@@ -37,13 +38,13 @@ final class RunWholeSql extends PTransform<PCollection<JobPlan>, PCollection<Sta
 
     @ProcessElement
     public void process(
-        @Element JobPlan plan,
-        @SideInput("splits") Iterable<StagedSplit> splits,
-        OutputReceiver<StagedSplit> out) {
-      List<StagedSplit> all = new ArrayList<>();
-      splits.forEach(all::add);
-      all.forEach(out::output);
-      WorkerFunction.call(all, read -> steps().runWholeSlices(plan, read)).forEach(out::output);
+        @Element Gather.Results<JobPlan, StagedSplit> staged,
+        OutputReceiver<Gather.Part<JobPlan, StagedSplit>> out) {
+      List<StagedSplit> whole =
+          WorkerFunction.call(staged, read -> steps().runWholeSlices(read.input(), read.results()));
+      out.output(Gather.Part.ofInput(staged.input()));
+      Stream.concat(staged.results().stream(), whole.stream())
+          .forEach(result -> out.output(Gather.Part.ofResult(result)));
     }
   }
 }

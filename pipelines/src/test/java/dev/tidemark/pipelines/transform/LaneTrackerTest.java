@@ -34,7 +34,7 @@ class LaneTrackerTest {
 
     SplitResult<OffsetRange> split = tracker.trySplit(fraction);
 
-    assertThat(split.getPrimary(), is(new OffsetRange(0, boundary)));
+    assertThat(split.getPrimary(), is(new OffsetRange(Gather.INPUT_POSITION, boundary)));
     assertThat(split.getResidual(), is(new OffsetRange(boundary, 40)));
     assertThat(
         List.of(tracker.tryClaim(boundary - 1), tracker.tryClaim(boundary)), contains(true, false));
@@ -56,6 +56,10 @@ class LaneTrackerTest {
     assertThat(
         LaneTracker.byLane(LANES, new OffsetRange(7, 25)),
         contains(new OffsetRange(7, 10), new OffsetRange(10, 20), new OffsetRange(20, 25)));
+    ReadLanes none = new ReadLanes(0, 0);
+    assertThat(
+        LaneTracker.byLane(none, LaneTracker.allTurns(none)),
+        contains(new OffsetRange(Gather.INPUT_POSITION, 0)));
   }
 
   /** Plays a runner that steals work at random, and runs all the ranges at once. */
@@ -94,7 +98,7 @@ class LaneTrackerTest {
     Worker(ReadLanes lanes, OffsetRange range) {
       this.lanes = lanes;
       tracker = new LaneTracker(lanes, range, true);
-      position = range.getFrom();
+      position = Math.max(0, range.getFrom());
     }
 
     boolean readNext(SplitClaims claims, List<Integer> read) {

@@ -115,10 +115,41 @@ class SubmissionIT extends SessionClusterSuite {
     start(flink.taskManager(), "taskmanager-0.log");
     start(flink.taskManager(), "taskmanager-1.log");
 
-    assertThat(
-        awaitEnd(client.out().replaceFirst("(?s).*Submitted the job (\\w+).*", "$1")),
-        is("FINISHED"));
+    assertThat(awaitEnd(jobOf(client)), is("FINISHED"));
     assertLoadedUpTo(100, "success");
+  }
+
+  @Test
+  @Tag("slow")
+  void oneJobHoldsEightWavesIntoALakeTableAndTwentyMoreFlows() throws Exception {
+    edit(
+        "connections.yml",
+        "db: {",
+        "lake: {connector: delta, root: " + folder.resolve("lake") + "}\ndb: {");
+    write(
+        "pipelines/t.sql",
+        "INSERT INTO {{ sink('lake', 't', strategy: 'merge') }} FROM {{ source('db', 't') }}");
+    write(
+        "pipelines/back.sql",
+        "INSERT INTO {{ sink('db', 'copy') }} SELECT id, id * 2 AS twice FROM {{ source('lake',"
+            + " 't') }}");
+    for (int flow = 1; flow < 20; flow++) {
+      write(
+          "pipelines/p" + flow + ".sql",
+          "INSERT INTO {{ sink('db', 'numbers" + flow + "') }} SELECT " + flow + " AS n");
+    }
+    startCluster(2);
+
+    Result client = flinkRun("-d -p 2", "run --until-caught-up").succeeds();
+
+    String state = awaitEnd(jobOf(client));
+    assertThat(flink.get("/jobs/" + jobOf(client) + "/exceptions"), state, is("FINISHED"));
+    assertLoadedUpTo(100, "success");
+    assertThat(database.value("TABLE numbers19"), is("19"));
+  }
+
+  private static String jobOf(Result client) {
+    return client.out().replaceFirst("(?s).*Submitted the job (\\w+).*", "$1");
   }
 
   @Test

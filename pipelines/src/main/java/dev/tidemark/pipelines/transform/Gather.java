@@ -1,0 +1,89 @@
+package dev.tidemark.pipelines.transform;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Impulse;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionView;
+import org.apache.beam.sdk.values.TypeDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waits for a parallel step to end, and emits one element with that step's input and all its
+ * results.
+ *
+ * <p>The step must pass its own input on. If the input came here by a second path, each such pair
+ * of paths would double the time that Flink needs to compile the pipeline, and a detached job has
+ * hundreds.
+ */
+final class Gather<I extends Serializable, R extends Serializable>
+    extends PTransform<PCollection<Gather.Part<I, R>>, PCollection<Gather.Results<I, R>>> {
+  private static final long serialVersionUID = 1;
+
+  /**
+   * A splittable DoFn may emit only after a claim, so its range has this position for its input.
+   */
+  static final long INPUT_POSITION = -1;
+
+  /** Either the input of a parallel step, or one of its results. */
+  record Part<I, R>(@Nullable I input, @Nullable R result) implements Serializable {
+    static <I, R> Part<I, R> ofInput(I input) {
+      return new Part<>(input, null);
+    }
+
+    static <I, R> Part<I, R> ofResult(R result) {
+      return new Part<>(null, result);
+    }
+  }
+
+  record Results<I, R>(I input, List<R> results) implements Serializable {}
+
+  static <I, R> Coder<Part<I, R>> partCoder() {
+    return SerializableCoder.of(new TypeDescriptor<Part<I, R>>() {});
+  }
+
+  static <I, R> Coder<Results<I, R>> resultsCoder() {
+    return SerializableCoder.of(new TypeDescriptor<Results<I, R>>() {});
+  }
+
+  @Override
+  public PCollection<Results<I, R>> expand(PCollection<Part<I, R>> parts) {
+    PCollectionView<Iterable<Part<I, R>>> all = parts.apply(View.asIterable());
+    return parts
+        .getPipeline()
+        .apply(Impulse.create())
+        .apply(ParDo.of(new Fn<>(all)).withSideInputs(all))
+        .setCoder(resultsCoder());
+  }
+
+  static final class Fn<I, R> extends DoFn<byte[], Results<I, R>> {
+    private static final long serialVersionUID = 1;
+
+    private final PCollectionView<Iterable<Part<I, R>>> parts;
+
+    Fn(PCollectionView<Iterable<Part<I, R>>> parts) {
+      this.parts = parts;
+    }
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      List<I> inputs = new ArrayList<>();
+      List<R> results = new ArrayList<>();
+      for (Part<I, R> part : context.sideInput(parts)) {
+        Optional.ofNullable(part.input()).ifPresent(inputs::add);
+        Optional.ofNullable(part.result()).ifPresent(results::add);
+      }
+      if (!inputs.isEmpty()) {
+        context.output(new Results<>(inputs.get(0), results));
+      }
+    }
+  }
+}
