@@ -5,12 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.GroupByKey;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionView;
 import org.apache.beam.sdk.values.TypeDescriptor;
@@ -56,34 +61,58 @@ final class Gather<I extends Serializable, R extends Serializable>
 
   @Override
   public PCollection<Results<I, R>> expand(PCollection<Part<I, R>> parts) {
+    // The direct runner can wait for ever for a side input that is empty. Flink would sort a group
+    // in
+    // its managed memory, of which each of a detached job's many steps gets very little.
+    if (parts.getPipeline().getOptions().getRunner().getSimpleName().equals("DirectRunner")) {
+      return parts
+          .apply(WithKeys.of(0))
+          .setCoder(KvCoder.of(VarIntCoder.of(), parts.getCoder()))
+          .apply(GroupByKey.create())
+          .apply(ParDo.of(new FromGroup<I, R>()))
+          .setCoder(resultsCoder());
+    }
     PCollectionView<Iterable<Part<I, R>>> all = parts.apply(View.asIterable());
     return parts
         .getPipeline()
         .apply(Impulse.create())
-        .apply(ParDo.of(new Fn<>(all)).withSideInputs(all))
+        .apply(ParDo.of(new FromSideInput<>(all)).withSideInputs(all))
         .setCoder(resultsCoder());
   }
 
-  static final class Fn<I, R> extends DoFn<byte[], Results<I, R>> {
+  /** Empty if the parallel step had no input. */
+  private static <I, R> Optional<Results<I, R>> combine(Iterable<Part<I, R>> parts) {
+    List<I> inputs = new ArrayList<>();
+    List<R> results = new ArrayList<>();
+    for (Part<I, R> part : parts) {
+      Optional.ofNullable(part.input()).ifPresent(inputs::add);
+      Optional.ofNullable(part.result()).ifPresent(results::add);
+    }
+    return inputs.stream().findFirst().map(input -> new Results<>(input, results));
+  }
+
+  static final class FromGroup<I, R>
+      extends DoFn<KV<Integer, Iterable<Part<I, R>>>, Results<I, R>> {
+    private static final long serialVersionUID = 1;
+
+    @ProcessElement
+    public void process(ProcessContext context) {
+      combine(context.element().getValue()).ifPresent(context::output);
+    }
+  }
+
+  static final class FromSideInput<I, R> extends DoFn<byte[], Results<I, R>> {
     private static final long serialVersionUID = 1;
 
     private final PCollectionView<Iterable<Part<I, R>>> parts;
 
-    Fn(PCollectionView<Iterable<Part<I, R>>> parts) {
+    FromSideInput(PCollectionView<Iterable<Part<I, R>>> parts) {
       this.parts = parts;
     }
 
     @ProcessElement
     public void process(ProcessContext context) {
-      List<I> inputs = new ArrayList<>();
-      List<R> results = new ArrayList<>();
-      for (Part<I, R> part : context.sideInput(parts)) {
-        Optional.ofNullable(part.input()).ifPresent(inputs::add);
-        Optional.ofNullable(part.result()).ifPresent(results::add);
-      }
-      if (!inputs.isEmpty()) {
-        context.output(new Results<>(inputs.get(0), results));
-      }
+      combine(context.sideInput(parts)).ifPresent(context::output);
     }
   }
 }

@@ -1,12 +1,16 @@
 package dev.tidemark.pipelines.transform;
 
+import org.apache.beam.sdk.coders.VoidCoder;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.Impulse;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.View;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +30,16 @@ final class RunAfter extends PTransform<PBegin, PCollection<byte[]>> {
   @Override
   public PCollection<byte[]> expand(PBegin begin) {
     PCollection<byte[]> impulse = begin.apply(Impulse.create());
-    return earlier == null
-        ? impulse
-        : impulse.apply(
-            "Wait", ParDo.of(new Fn()).withSideInput(EARLIER, earlier.apply(View.asIterable())));
+    if (earlier == null) {
+      return impulse;
+    }
+    // The direct runner can wait for ever for a side input that is empty, so this one never is.
+    PCollection<Void> ended =
+        PCollectionList.of(earlier)
+            .and(begin.apply("Marker", Create.of((Void) null).withCoder(VoidCoder.of())))
+            .apply(Flatten.pCollections());
+    return impulse.apply(
+        "Wait", ParDo.of(new Fn()).withSideInput(EARLIER, ended.apply(View.asIterable())));
   }
 
   static final class Fn extends DoFn<byte[], byte[]> {

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A detached job on a cluster whose workers are threads. The job runs after its command has ended.
@@ -193,6 +194,29 @@ class DetachedRunTest extends PostgresMirrorFixture {
     assertBothHold("1a 2a 3a 4a 5a 6a");
     assertThat(lastRun().toString(), containsString("\"success\""));
     assertNoLeftovers();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"prepare lake", "read src", "publish lake"})
+  void aStepThatTheRunnerInterruptsIsNoFailureOfTheLoad(String step) {
+    Runnable interrupt =
+        () -> {
+          Thread.currentThread().interrupt();
+          FaultInjector.refuse();
+        };
+    tidemark(
+            new FaultInjector().before(step, 1, interrupt),
+            "run",
+            "--detach",
+            "--parallel-slices",
+            "6")
+        .succeeds();
+    assertThat(failureOfJob(), containsString("the runner has stopped this step"));
+
+    runJob();
+
+    assertMirrored();
+    assertThat(lastRun().toString(), containsString("\"success\""));
   }
 
   @Test

@@ -8,6 +8,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 
 /**
  * Describes the workers of a job, and the folders that they share with the launcher.
@@ -22,6 +23,16 @@ public record WorkerEnvironment(
   /** Identifies this JVM by its process id and host name. */
   public static String processName() {
     return ManagementFactory.getRuntimeMXBean().getName();
+  }
+
+  /**
+   * Throws if the runner has interrupted this thread, as Flink does before it restarts a job. A
+   * step that failed only for that reason must not be reported as a failure of the load.
+   */
+  public static void requireNotInterrupted() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("the runner has stopped this step");
+    }
   }
 
   /** Fails if this worker does not have the same folders mounted as the launcher. */

@@ -9,8 +9,9 @@ import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SourceFolder;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.spec.ReadSpec;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads and stages the splits of a job, and starts a split again after a transient failure. */
 public final class SplitLoader {
@@ -22,8 +23,13 @@ public final class SplitLoader {
   private final Job job;
   private final ProgressListener listener;
 
-  /** Only an optimization: other workers do not see this value, and no result depends on it. */
-  private final AtomicInteger firstFailedSlice = new AtomicInteger(Integer.MAX_VALUE);
+  /**
+   * By plan, because a restarted job plans again. Only an optimization: other workers do not see
+   * these values, and no result depends on them.
+   */
+  private final Map<String, Integer> firstFailedSlice = new ConcurrentHashMap<>();
+
+  private volatile boolean isStopped;
 
   public SplitLoader(Job job, ProgressListener listener) {
     this.job = job;
@@ -44,22 +50,23 @@ public final class SplitLoader {
     } catch (SliceFailed e) {
       return Optional.empty();
     } catch (RuntimeException | OutOfMemoryError e) {
-      firstFailedSlice.accumulateAndGet(split.slice(), Math::min);
+      WorkerEnvironment.requireNotInterrupted();
+      firstFailedSlice.merge(plan.id(), split.slice(), Math::min);
       return Optional.of(StagedSplit.failed(plan, split.number(), split.slice(), e));
     }
   }
 
   /** Ends the splits that are being read, and skips the rest. */
   public void stop() {
-    firstFailedSlice.set(0);
+    isStopped = true;
   }
 
   private StagedSplit attempt(JobPlan plan, JobPlan.Split split, ReadSpec read) {
     while (true) {
-      requireWanted(split);
+      requireWanted(plan, split);
       try (Source source = job.backends().source(read);
           SplitAttempt attempt = new SplitAttempt(job, plan, split, listener)) {
-        return attempt.run(source, () -> requireWanted(split));
+        return attempt.run(source, () -> requireWanted(plan, split));
       } catch (SourceFolder.FileChanged e) {
         // Staged rows cannot be removed, so start again. The next attempt skips and reports the
         // file.
@@ -69,9 +76,9 @@ public final class SplitLoader {
     }
   }
 
-  private void requireWanted(JobPlan.Split split) {
+  private void requireWanted(JobPlan plan, JobPlan.Split split) {
     listener.requireNotCancelled();
-    if (split.slice() >= firstFailedSlice.get()) {
+    if (isStopped || split.slice() >= firstFailedSlice.getOrDefault(plan.id(), Integer.MAX_VALUE)) {
       throw new SliceFailed();
     }
   }

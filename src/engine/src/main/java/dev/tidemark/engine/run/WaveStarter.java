@@ -11,6 +11,7 @@ import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.engine.job.WorkerEnvironment;
 import dev.tidemark.engine.plan.JobPlanner;
 import dev.tidemark.engine.plan.ReadPlan;
 import dev.tidemark.engine.plan.StartingState;
@@ -67,6 +68,7 @@ final class WaveStarter {
       job.environment().requireMounts();
       return start(flow.options().slices() - sum.slices());
     } catch (RuntimeException e) {
+      WorkerEnvironment.requireNotInterrupted();
       job.statusStore().report(JobReport.failed(JobFailure.of(e)));
       return Optional.empty();
     }
@@ -127,6 +129,7 @@ final class WaveStarter {
     }
     Map<String, RowCounts> writes = commit == null ? Map.of() : commit.published();
     if (commit != null && !commit.isFullyPublished()) {
+      WorkerEnvironment.requireNotInterrupted();
       return new JobReport(Map.of(), writes, 0, false, List.of(), commit.refusal());
     }
     Map<String, JobReport.Read> reads = new HashMap<>();
