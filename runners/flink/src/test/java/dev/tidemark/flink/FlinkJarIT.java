@@ -92,10 +92,6 @@ class FlinkJarIT extends SessionClusterSuite {
         db.sql().rows("TABLE copy ORDER BY id"),
         is(db.sql().rows("SELECT id, id * 2 FROM t ORDER BY id")));
     // The client has removed its own copy of DuckDB's library, which leaves the task manager's.
-    assertThat(
-        Folders.files(flink.temporaryFiles(), ".so").stream()
-            .filter(file -> file.toString().contains("duckdb"))
-            .toList(),
-        hasSize(1));
+    assertThat(copiesOfDuckDb(), hasSize(1));
   }
 }

@@ -83,4 +83,12 @@ abstract class SessionClusterSuite extends ProjectFixture {
   void stopCluster() {
     started.forEach(process -> process.destroyForcibly().onExit().join());
   }
+
+  /** Kills the cluster, so that its temporary files stay as they are, and lists those of DuckDB. */
+  List<Path> copiesOfDuckDb() {
+    stopCluster();
+    return Folders.files(flink.temporaryFiles(), ".so").stream()
+        .filter(file -> file.toString().contains("duckdb"))
+        .toList();
+  }
 }

@@ -100,9 +100,7 @@ class SubmissionIT extends SessionClusterSuite {
     assertThat(jobManager.isAlive(), is(true));
     assertThat(
         "copies of DuckDB, which are the JobManager's and the task manager's",
-        Folders.files(flink.temporaryFiles(), ".so").stream()
-            .filter(file -> file.toString().contains("duckdb"))
-            .toList(),
+        copiesOfDuckDb(),
         hasSize(2));
   }
 
