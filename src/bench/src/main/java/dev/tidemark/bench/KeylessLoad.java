@@ -8,6 +8,9 @@ record KeylessLoad(Orders orders, int rounds) {
   void run() throws IOException, InterruptedException {
     Rig rig = orders.rig();
     orders.db().sql().execute("ALTER TABLE orders DROP CONSTRAINT orders_pkey");
+    Folders.write(
+        rig.project().resolve("pipelines/orders.sql"),
+        "INSERT INTO {{ sink('lake', 'orders') }} FROM {{ source('src', 'orders') }}");
     new Race(rig)
         .with("one split", round -> load("partitions: 1"))
         .with("by pages", round -> load(""))
