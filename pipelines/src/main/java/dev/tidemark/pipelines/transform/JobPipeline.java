@@ -61,7 +61,8 @@ public final class JobPipeline {
       PCollection<JobStart> start, JobHandle handle, @Nullable JobPlan launchersPlan) {
     Job job = handle.steps().job();
     PCollection<JobPlan> plan = start.apply(new PlanSlices(handle, launchersPlan));
-    PCollection<Gather.Results<JobPlan, StagedSplit>> staged = plan.apply(new ReadSlices(handle));
+    PCollection<GatherResults.Results<JobPlan, StagedSplit>> staged =
+        plan.apply(new ReadSlices(handle));
     if (job.flow().needsWholeSlices()) {
       staged = staged.apply(new RunWholeSql(handle));
     }

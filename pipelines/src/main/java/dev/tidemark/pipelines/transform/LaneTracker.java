@@ -39,7 +39,7 @@ final class LaneTracker extends OffsetRangeTracker {
   }
 
   static OffsetRange allTurns(ReadLanes lanes) {
-    return new OffsetRange(Gather.INPUT_POSITION, (long) lanes.lanes() * lanes.splits());
+    return new OffsetRange(GatherResults.INPUT_POSITION, (long) lanes.lanes() * lanes.splits());
   }
 
   /** Divides a range where one lane ends and the next begins. */

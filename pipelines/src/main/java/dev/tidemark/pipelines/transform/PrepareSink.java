@@ -43,8 +43,8 @@ final class PrepareSink
               .apply("ListTasks" + round, ParDo.of(new ListTasks(job, sink)))
               .setCoder(SerializableCoder.of(TaskRound.class))
               .apply("RunTasks" + round, ParDo.of(new RunTasks(job)))
-              .setCoder(Gather.partCoder())
-              .apply("AwaitTasks" + round, new Gather<>())
+              .setCoder(GatherResults.partCoder())
+              .apply("AwaitTasks" + round, new GatherResults<>())
               .apply("EndRound" + round, ParDo.of(new EndRound()))
               .setCoder(start.getCoder());
     }
@@ -68,7 +68,8 @@ final class PrepareSink
 
   /** The restriction is a range of task numbers. */
   @DoFn.BoundedPerElement
-  static final class RunTasks extends JobStepDoFn<TaskRound, Gather.Part<TaskRound, JobFailure>> {
+  static final class RunTasks
+      extends JobStepDoFn<TaskRound, GatherResults.Part<TaskRound, JobFailure>> {
     private static final long serialVersionUID = 1;
 
     RunTasks(JobHandle job) {
@@ -77,7 +78,7 @@ final class PrepareSink
 
     @GetInitialRestriction
     public OffsetRange allTasks(@Element TaskRound round) {
-      return new OffsetRange(Gather.INPUT_POSITION, round.tasks().size());
+      return new OffsetRange(GatherResults.INPUT_POSITION, round.tasks().size());
     }
 
     @SplitRestriction
@@ -95,30 +96,32 @@ final class PrepareSink
     public void process(
         @Element TaskRound round,
         RestrictionTracker<OffsetRange, Long> tracker,
-        OutputReceiver<Gather.Part<TaskRound, JobFailure>> out) {
+        OutputReceiver<GatherResults.Part<TaskRound, JobFailure>> out) {
       Function<Integer, @Nullable JobFailure> runner =
           WorkerFunction.<Integer, @Nullable JobFailure>hosted(
               task -> steps().runTask(round, task).orElse(null));
       JobFailure failure = null;
       for (long task = tracker.currentRestriction().getFrom(); tracker.tryClaim(task); task++) {
-        if (task == Gather.INPUT_POSITION) {
-          out.output(Gather.Part.ofInput(round));
+        if (task == GatherResults.INPUT_POSITION) {
+          out.output(GatherResults.Part.ofInput(round));
         } else if (failure == null) {
           failure = runner.apply((int) task);
           count(failure == null ? "tasks_run" : "tasks_failed", 1);
           Optional.ofNullable(failure)
-              .ifPresent(failed -> out.output(Gather.Part.ofResult(failed)));
+              .ifPresent(failed -> out.output(GatherResults.Part.ofResult(failed)));
         }
       }
     }
   }
 
-  static final class EndRound extends DoFn<Gather.Results<TaskRound, JobFailure>, CommitProgress> {
+  static final class EndRound
+      extends DoFn<GatherResults.Results<TaskRound, JobFailure>, CommitProgress> {
     private static final long serialVersionUID = 1;
 
     @ProcessElement
     public void process(
-        @Element Gather.Results<TaskRound, JobFailure> round, OutputReceiver<CommitProgress> out) {
+        @Element GatherResults.Results<TaskRound, JobFailure> round,
+        OutputReceiver<CommitProgress> out) {
       CommitProgress progress = round.input().progress();
       out.output(round.results().isEmpty() ? progress : progress.refused(round.results().get(0)));
     }

@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * A split may be staged more than once.
  */
 final class ReadSlices
-    extends PTransform<PCollection<JobPlan>, PCollection<Gather.Results<JobPlan, StagedSplit>>> {
+    extends PTransform<
+        PCollection<JobPlan>, PCollection<GatherResults.Results<JobPlan, StagedSplit>>> {
   private static final long serialVersionUID = 1;
 
   private final JobHandle job;
@@ -31,12 +32,15 @@ final class ReadSlices
   }
 
   @Override
-  public PCollection<Gather.Results<JobPlan, StagedSplit>> expand(PCollection<JobPlan> plan) {
-    return plan.apply(ParDo.of(new Fn(job))).setCoder(Gather.partCoder()).apply(new Gather<>());
+  public PCollection<GatherResults.Results<JobPlan, StagedSplit>> expand(
+      PCollection<JobPlan> plan) {
+    return plan.apply(ParDo.of(new Fn(job)))
+        .setCoder(GatherResults.partCoder())
+        .apply(new GatherResults<>());
   }
 
   @DoFn.BoundedPerElement
-  static final class Fn extends JobStepDoFn<JobPlan, Gather.Part<JobPlan, StagedSplit>> {
+  static final class Fn extends JobStepDoFn<JobPlan, GatherResults.Part<JobPlan, StagedSplit>> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {
@@ -67,7 +71,7 @@ final class ReadSlices
     public void process(
         @Element JobPlan plan,
         RestrictionTracker<OffsetRange, Long> tracker,
-        OutputReceiver<Gather.Part<JobPlan, StagedSplit>> out) {
+        OutputReceiver<GatherResults.Part<JobPlan, StagedSplit>> out) {
       ReadLanes lanes = lanesOf(plan);
       Function<int[], Integer> claims =
           WorkerFunction.hosted(
@@ -77,11 +81,11 @@ final class ReadSlices
           WorkerFunction.<Integer, @Nullable StagedSplit>hosted(
               split -> steps().readSplit(plan, plan.splits().get(split)).orElse(null));
       long from = tracker.currentRestriction().getFrom();
-      if (from == Gather.INPUT_POSITION) {
+      if (from == GatherResults.INPUT_POSITION) {
         if (!tracker.tryClaim(from++)) {
           return;
         }
-        out.output(Gather.Part.ofInput(plan));
+        out.output(GatherResults.Part.ofInput(plan));
       }
       for (OptionalLong turn = LaneTracker.claimNext(tracker, lanes, from, nextTurn);
           turn.isPresent();
@@ -91,12 +95,13 @@ final class ReadSlices
     }
 
     private static void emit(
-        @Nullable StagedSplit staged, OutputReceiver<Gather.Part<JobPlan, StagedSplit>> out) {
+        @Nullable StagedSplit staged,
+        OutputReceiver<GatherResults.Part<JobPlan, StagedSplit>> out) {
       if (staged != null) {
         count(staged.failure() == null ? "splits_read" : "splits_failed", 1);
         count("rows_read", staged.rows().stream().max(Long::compare).orElse(0L));
         count("bytes_read", staged.bytes());
-        out.output(Gather.Part.ofResult(staged));
+        out.output(GatherResults.Part.ofResult(staged));
       }
     }
   }

@@ -13,7 +13,7 @@ import org.apache.beam.sdk.values.PCollection;
  */
 final class RecordIntent
     extends PTransform<
-        PCollection<Gather.Results<JobPlan, StagedSplit>>, PCollection<CommitProgress>> {
+        PCollection<GatherResults.Results<JobPlan, StagedSplit>>, PCollection<CommitProgress>> {
   private static final long serialVersionUID = 1;
 
   private final JobHandle job;
@@ -24,11 +24,12 @@ final class RecordIntent
 
   @Override
   public PCollection<CommitProgress> expand(
-      PCollection<Gather.Results<JobPlan, StagedSplit>> staged) {
+      PCollection<GatherResults.Results<JobPlan, StagedSplit>> staged) {
     return staged.apply(ParDo.of(new Fn(job))).setCoder(SerializableCoder.of(CommitProgress.class));
   }
 
-  static final class Fn extends JobStepDoFn<Gather.Results<JobPlan, StagedSplit>, CommitProgress> {
+  static final class Fn
+      extends JobStepDoFn<GatherResults.Results<JobPlan, StagedSplit>, CommitProgress> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {
@@ -37,7 +38,8 @@ final class RecordIntent
 
     @ProcessElement
     public void process(
-        @Element Gather.Results<JobPlan, StagedSplit> staged, OutputReceiver<CommitProgress> out) {
+        @Element GatherResults.Results<JobPlan, StagedSplit> staged,
+        OutputReceiver<CommitProgress> out) {
       callOrEndJob(staged, all -> steps().recordIntent(all.input(), all.results()))
           .ifPresent(out::output);
     }

@@ -11,8 +11,8 @@ import org.apache.beam.sdk.values.PCollection;
 /** Runs the SQL that needs whole slices, and adds its results to those of the splits. */
 final class RunWholeSql
     extends PTransform<
-        PCollection<Gather.Results<JobPlan, StagedSplit>>,
-        PCollection<Gather.Results<JobPlan, StagedSplit>>> {
+        PCollection<GatherResults.Results<JobPlan, StagedSplit>>,
+        PCollection<GatherResults.Results<JobPlan, StagedSplit>>> {
   private static final long serialVersionUID = 1;
 
   private final JobHandle job;
@@ -22,14 +22,18 @@ final class RunWholeSql
   }
 
   @Override
-  public PCollection<Gather.Results<JobPlan, StagedSplit>> expand(
-      PCollection<Gather.Results<JobPlan, StagedSplit>> staged) {
+  public PCollection<GatherResults.Results<JobPlan, StagedSplit>> expand(
+      PCollection<GatherResults.Results<JobPlan, StagedSplit>> staged) {
     // Gathering stores the results, so that retrying a later step does not run the SQL again.
-    return staged.apply(ParDo.of(new Fn(job))).setCoder(Gather.partCoder()).apply(new Gather<>());
+    return staged
+        .apply(ParDo.of(new Fn(job)))
+        .setCoder(GatherResults.partCoder())
+        .apply(new GatherResults<>());
   }
 
   static final class Fn
-      extends JobStepDoFn<Gather.Results<JobPlan, StagedSplit>, Gather.Part<JobPlan, StagedSplit>> {
+      extends JobStepDoFn<
+          GatherResults.Results<JobPlan, StagedSplit>, GatherResults.Part<JobPlan, StagedSplit>> {
     private static final long serialVersionUID = 1;
 
     Fn(JobHandle job) {
@@ -38,13 +42,13 @@ final class RunWholeSql
 
     @ProcessElement
     public void process(
-        @Element Gather.Results<JobPlan, StagedSplit> staged,
-        OutputReceiver<Gather.Part<JobPlan, StagedSplit>> out) {
+        @Element GatherResults.Results<JobPlan, StagedSplit> staged,
+        OutputReceiver<GatherResults.Part<JobPlan, StagedSplit>> out) {
       List<StagedSplit> whole =
           WorkerFunction.call(staged, read -> steps().runWholeSlices(read.input(), read.results()));
-      out.output(Gather.Part.ofInput(staged.input()));
+      out.output(GatherResults.Part.ofInput(staged.input()));
       Stream.concat(staged.results().stream(), whole.stream())
-          .forEach(result -> out.output(Gather.Part.ofResult(result)));
+          .forEach(result -> out.output(GatherResults.Part.ofResult(result)));
     }
   }
 }

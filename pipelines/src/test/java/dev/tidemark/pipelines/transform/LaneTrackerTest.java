@@ -34,7 +34,7 @@ class LaneTrackerTest {
 
     SplitResult<OffsetRange> split = tracker.trySplit(fraction);
 
-    assertThat(split.getPrimary(), is(new OffsetRange(Gather.INPUT_POSITION, boundary)));
+    assertThat(split.getPrimary(), is(new OffsetRange(GatherResults.INPUT_POSITION, boundary)));
     assertThat(split.getResidual(), is(new OffsetRange(boundary, 40)));
     assertThat(
         List.of(tracker.tryClaim(boundary - 1), tracker.tryClaim(boundary)), contains(true, false));
@@ -59,7 +59,7 @@ class LaneTrackerTest {
     ReadLanes none = new ReadLanes(0, 0);
     assertThat(
         LaneTracker.byLane(none, LaneTracker.allTurns(none)),
-        contains(new OffsetRange(Gather.INPUT_POSITION, 0)));
+        contains(new OffsetRange(GatherResults.INPUT_POSITION, 0)));
   }
 
   /** Plays a runner that steals work at random, and runs all the ranges at once. */

@@ -29,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * of paths would double the time that Flink needs to compile the pipeline, and a detached job has
  * hundreds.
  */
-final class Gather<I extends Serializable, R extends Serializable>
-    extends PTransform<PCollection<Gather.Part<I, R>>, PCollection<Gather.Results<I, R>>> {
+final class GatherResults<I extends Serializable, R extends Serializable>
+    extends PTransform<
+        PCollection<GatherResults.Part<I, R>>, PCollection<GatherResults.Results<I, R>>> {
   private static final long serialVersionUID = 1;
 
   /**
