@@ -2,12 +2,10 @@ package dev.tidemark.engine.commit;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
 
 import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.flow.FlowInput;
-import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.plan.JobPlan;
@@ -42,11 +40,7 @@ public final class JobCommitter {
 
   public JobCommitter(Job job, ProgressListener listener) {
     this.job = job;
-    committer =
-        new Committer(
-            job.backends(),
-            listener,
-            job.flow().outputs().stream().collect(toMap(FlowOutput::key, FlowOutput::write)));
+    committer = new Committer(job.backends(), listener, job.flow().writes());
   }
 
   public CommitProgress recordIntent(JobPlan plan, SplitResults staged) {

@@ -1,10 +1,14 @@
 package dev.tidemark.engine.flow;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.spi.problem.ProblemCollector;
+import dev.tidemark.spi.spec.WriteSpec;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /**
@@ -37,6 +41,11 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
 
   public List<FlowOutput> outputsOf(FlowInput input) {
     return outputs.stream().filter(output -> output.reads(input.key())).toList();
+  }
+
+  /** How to write each of the flow's sinks, by key. */
+  public Map<String, WriteSpec> writes() {
+    return outputs.stream().collect(toMap(FlowOutput::key, FlowOutput::write));
   }
 
   public boolean isWindowed() {

@@ -1,14 +1,11 @@
 package dev.tidemark.engine.run;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.commit.Committer;
 import dev.tidemark.engine.commit.OpenCommit;
 import dev.tidemark.engine.cursor.Increment;
 import dev.tidemark.engine.flow.FlowInput;
-import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.job.WorkerEnvironment;
@@ -19,7 +16,6 @@ import dev.tidemark.engine.run.DetachedProgress.WaveStart;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.progress.ProgressListener;
-import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.state.EntityState;
 import java.util.HashMap;
 import java.util.List;
@@ -81,9 +77,8 @@ final class WaveStarter {
     List<OpenCommit> recovered;
     EntityLeases leases = new EntityLeases(backends, job.flow().keys(), "run " + job.run().id());
     try (leases) {
-      Map<String, WriteSpec> writes =
-          flow.flow().outputs().stream().collect(toMap(FlowOutput::key, FlowOutput::write));
-      recovered = new Committer(backends, listener, writes).recover(job.flow().keys());
+      recovered =
+          new Committer(backends, listener, flow.flow().writes()).recover(job.flow().keys());
       if (wave > 0) {
         new StagingCleaner(backends, listener, job.flow(), job.scratch()).removeScratch();
       }

@@ -52,13 +52,7 @@ record ShardWriter(TargetConnection target, SinkLoad load, ShardLayout layout) {
     for (StagingReceipt receipt : receipts) {
       long[] rows =
           rowsByAttempt.getOrDefault(Long.valueOf(receipt.location()), new long[layout.shards()]);
-      long found = LongStream.of(rows).sum();
-      if (found != receipt.rows()) {
-        throw StagedFile.rowsLost(
-            Strings.format(
-                "the stage table has %s of the %s of split %s",
-                found, receipt.rows(), receipt.split()));
-      }
+      StagingTable.requireRows(receipt, LongStream.of(rows).sum());
       for (int shard = 0; shard < rows.length; shard++) {
         byShard
             .get(shard)

@@ -112,12 +112,7 @@ public abstract class StagingTable implements StagingArea {
     }
     for (StagingReceipt receipt : receipts) {
       long rows = requireNonNullElse(found.remove(Long.valueOf(receipt.location())), 0L);
-      if (rows != receipt.rows()) {
-        throw StagedFile.rowsLost(
-            Strings.format(
-                "the stage table has %s of the %s of split %s",
-                rows, receipt.rows(), receipt.split()));
-      }
+      requireRows(receipt, rows);
     }
     for (long lost : found.keySet()) {
       session.execute(
@@ -126,6 +121,16 @@ public abstract class StagingTable implements StagingArea {
               name(load), QUOTED_TAG, lost << ROW_BITS, ((lost + 1) << ROW_BITS) - 1));
     }
     return name(load);
+  }
+
+  /** Fails unless a stage table has exactly the rows that a receipt counts. */
+  static void requireRows(StagingReceipt receipt, long found) {
+    if (found != receipt.rows()) {
+      throw StagedFile.rowsLost(
+          Strings.format(
+              "the stage table has %s of the %s of split %s",
+              found, receipt.rows(), receipt.split()));
+    }
   }
 
   /** No lock stops an abandoned attempt from adding rows, but such rows show in the count. */
