@@ -8,6 +8,7 @@ import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
 
 /**
  * The runner for one machine.
@@ -18,6 +19,12 @@ public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
   @Override
   public String name() {
     return "direct";
+  }
+
+  /** Beam checks the interfaces of all its options once, which takes about 0.2 s. */
+  @Override
+  public void warmUp() {
+    PipelineOptionsFactory.create();
   }
 
   @Override

@@ -22,6 +22,9 @@ public interface RunnerAdapter {
   /** The value of {@code --runner} that selects this runner. */
   String name();
 
+  /** Starts what the first job will need. It is called on a spare thread, and only saves time. */
+  default void warmUp() {}
+
   /**
    * The {@code threads} that {@link #open} gets if the project does not set {@code engine.threads}.
    */

@@ -63,9 +63,8 @@ final class GatherResults<I extends Serializable, R extends Serializable>
   @Override
   public PCollection<Results<I, R>> expand(PCollection<Part<I, R>> parts) {
     // The direct runner can wait for ever for a side input that is empty. Flink would sort a group
-    // in
-    // its managed memory, of which each of a detached job's many steps gets very little.
-    if (parts.getPipeline().getOptions().getRunner().getSimpleName().equals("DirectRunner")) {
+    // in its managed memory, of which each of a detached job's many steps gets very little.
+    if (isOnDirectRunner(parts)) {
       return parts
           .apply(WithKeys.of(0))
           .setCoder(KvCoder.of(VarIntCoder.of(), parts.getCoder()))
@@ -79,6 +78,10 @@ final class GatherResults<I extends Serializable, R extends Serializable>
         .apply(Impulse.create())
         .apply(ParDo.of(new FromSideInput<>(all)).withSideInputs(all))
         .setCoder(resultsCoder());
+  }
+
+  static boolean isOnDirectRunner(PCollection<?> collection) {
+    return collection.getPipeline().getOptions().getRunner().getSimpleName().equals("DirectRunner");
   }
 
   /** Empty if the parallel step had no input. */

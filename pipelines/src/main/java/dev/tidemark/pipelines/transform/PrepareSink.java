@@ -36,19 +36,30 @@ final class PrepareSink
 
   @Override
   public PCollection<CommitProgress> expand(PCollection<CommitProgress> start) {
-    PCollection<CommitProgress> progress = start;
-    for (int round = 1; round <= Sink.TASK_ROUNDS; round++) {
-      progress =
-          progress
-              .apply("ListTasks" + round, ParDo.of(new ListTasks(job, sink)))
-              .setCoder(SerializableCoder.of(TaskRound.class))
-              .apply("RunTasks" + round, ParDo.of(new RunTasks(job)))
-              .setCoder(GatherResults.partCoder())
-              .apply("AwaitTasks" + round, new GatherResults<>())
-              .apply("EndRound" + round, ParDo.of(new EndRound()))
-              .setCoder(start.getCoder());
+    if (job.steps().isInLauncher() && GatherResults.isOnDirectRunner(start)) {
+      return start.apply(ParDo.of(new PrepareSinkOnThreads(job, sink))).setCoder(start.getCoder());
     }
-    return progress;
+    PCollection<TaskRound> tasks = start.apply("ListTasks1", ParDo.of(new ListTasks(job, sink)));
+    for (int round = 1; round < Sink.TASK_ROUNDS; round++) {
+      tasks = run(tasks, round).apply("ListTasks" + (round + 1), ParDo.of(new ListMoreTasks(job)));
+    }
+    return run(tasks, Sink.TASK_ROUNDS)
+        .apply("EndRounds", ParDo.of(new EndRounds()))
+        .setCoder(start.getCoder());
+  }
+
+  private PCollection<GatherResults.Results<TaskRound, JobFailure>> run(
+      PCollection<TaskRound> tasks, int round) {
+    return tasks
+        .setCoder(SerializableCoder.of(TaskRound.class))
+        .apply("RunTasks" + round, ParDo.of(new RunTasks(job)))
+        .setCoder(GatherResults.partCoder())
+        .apply("AwaitTasks" + round, new GatherResults<>());
+  }
+
+  private static CommitProgress progressAfter(GatherResults.Results<TaskRound, JobFailure> round) {
+    CommitProgress progress = round.input().progress();
+    return round.results().isEmpty() ? progress : progress.refused(round.results().get(0));
   }
 
   static final class ListTasks extends JobStepDoFn<CommitProgress, TaskRound> {
@@ -63,6 +74,28 @@ final class PrepareSink
     @ProcessElement
     public void process(@Element CommitProgress progress, OutputReceiver<TaskRound> out) {
       out.output(WorkerFunction.call(progress, pending -> steps().nextTasks(pending, sink)));
+    }
+  }
+
+  /** A round without tasks changes nothing, so the sink is not asked again after one. */
+  static final class ListMoreTasks
+      extends JobStepDoFn<GatherResults.Results<TaskRound, JobFailure>, TaskRound> {
+    private static final long serialVersionUID = 1;
+
+    ListMoreTasks(JobHandle job) {
+      super(job);
+    }
+
+    @ProcessElement
+    public void process(
+        @Element GatherResults.Results<TaskRound, JobFailure> round,
+        OutputReceiver<TaskRound> out) {
+      String sink = round.input().sink();
+      out.output(
+          round.input().tasks().isEmpty()
+              ? round.input()
+              : WorkerFunction.call(
+                  progressAfter(round), pending -> steps().nextTasks(pending, sink)));
     }
   }
 
@@ -114,7 +147,7 @@ final class PrepareSink
     }
   }
 
-  static final class EndRound
+  static final class EndRounds
       extends DoFn<GatherResults.Results<TaskRound, JobFailure>, CommitProgress> {
     private static final long serialVersionUID = 1;
 
@@ -122,8 +155,7 @@ final class PrepareSink
     public void process(
         @Element GatherResults.Results<TaskRound, JobFailure> round,
         OutputReceiver<CommitProgress> out) {
-      CommitProgress progress = round.input().progress();
-      out.output(round.results().isEmpty() ? progress : progress.refused(round.results().get(0)));
+      out.output(progressAfter(round));
     }
   }
 }

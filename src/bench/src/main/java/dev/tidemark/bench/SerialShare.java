@@ -1,18 +1,15 @@
 package dev.tidemark.bench;
 
-import dev.tidemark.api.RunListener;
-import dev.tidemark.api.RunRequest;
-import dev.tidemark.api.RunResult;
-import dev.tidemark.api.Tidemark;
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.LakeVariant;
 import dev.tidemark.testing.PostgresDb;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 
 /**
  * Measures how much of a backfill cannot be shared between workers. The backfill runs with one
- * worker, and everything but the reading and staging of splits counts as serial.
+ * worker, and all its time outside splits and prepare tasks counts as serial.
  */
 record SerialShare(Orders orders) {
   void run() throws IOException, InterruptedException {
@@ -37,58 +34,29 @@ record SerialShare(Orders orders) {
         "INSERT INTO {{ sink('dst', '"
             + table
             + "', strategy: 'merge') }} FROM {{ source('src', 'orders') }}");
-    Rig.Timed run =
-        rig.time(
-            rig.command(
-                LocalCluster.JAVA,
-                "-Xmx512m",
-                "--add-opens=java.base/java.nio=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                SplitTimer.class.getName(),
-                rig.project().toString()));
-    double inSplits = Double.parseDouble(run.output().strip().replaceFirst("(?s).*\n", ""));
-    double share = 1 - inSplits / run.seconds();
+    Path samples = rig.project().resolve("steps.txt");
+    String agent = StepSampler.option(rig.project().resolve("sampler.jar"), samples);
+    ProcessBuilder command = rig.tidemark(Backfill.PARALLEL);
+    command.environment().merge("JAVA_OPTS", agent, (heap, added) -> heap + " " + added);
+    Rig.Timed run = rig.time(command);
+    Map<String, Double> steps = StepSampler.read(samples);
+    double shared = steps.getOrDefault("readSplit", 0.0) + steps.getOrDefault("runTask", 0.0);
+    double share = 1 - shared / run.seconds();
     Rig.say(
         "%s: %.1f s, of which %.1f s are serial (%.1f%%). At most %.1f times as fast with 10"
             + " workers, and %.1f with 100.",
         name,
         run.seconds(),
-        run.seconds() - inSplits,
+        run.seconds() - shared,
         100 * share,
         speedUp(share, 10),
         speedUp(share, 100));
+    steps.forEach((step, seconds) -> Rig.say("  %-16s %6.2f s", step, seconds));
     Folders.delete(rig.project().resolve("project.yml"));
   }
 
   /** Amdahl's law. */
   private static double speedUp(double serial, int workers) {
     return 1 / (serial + (1 - serial) / workers);
-  }
-
-  /** Runs the backfill, and prints the seconds from each split's first rows to its end, summed. */
-  public static final class SplitTimer implements RunListener {
-    private long nanos;
-    private long splitStart;
-
-    public static void main(String[] arguments) {
-      SplitTimer timer = new SplitTimer();
-      RunResult result =
-          Tidemark.open(Path.of(arguments[0]))
-              .run(RunRequest.all().untilCaughtUp().withParallelSlices(8), timer);
-      Rig.require(result.exitCode() == 0, result.errors().toString());
-      Rig.say("%f", timer.nanos / 1e9);
-    }
-
-    @Override
-    public synchronized void rowsRead(String entity, long rows) {
-      splitStart = splitStart == 0 ? System.nanoTime() : splitStart;
-    }
-
-    @Override
-    public synchronized void splitsRead(String worker, int splits) {
-      nanos += splitStart == 0 ? 0 : System.nanoTime() - splitStart;
-      splitStart = 0;
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.cli;
 
+import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.project.Extensions;
 import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.sql.QueryAnalyser;
@@ -16,11 +17,11 @@ final class LibraryPreloader {
 
   private LibraryPreloader() {}
 
-  static void start(String[] arguments) {
+  static void start(RunnerAdapter runner, String[] arguments) {
     if (arguments.length > 0
         && VERBS.contains(arguments[0])
         && Runtime.getRuntime().availableProcessors() > 1) {
-      Thread thread = new Thread(LibraryPreloader::run, "tidemark-preload");
+      Thread thread = new Thread(() -> run(runner), "tidemark-preload");
       thread.setDaemon(true);
       // The main thread meets the same failure, and explains it.
       thread.setUncaughtExceptionHandler((failed, e) -> {});
@@ -28,9 +29,10 @@ final class LibraryPreloader {
     }
   }
 
-  private static void run() {
+  private static void run(RunnerAdapter runner) {
     QueryAnalyser.warmUp();
     StateJson.readState(StateJson.write(EntityState.absent("")), "");
     Extensions.bundled().connectors().forEach(ConnectorFactory::warmUp);
+    runner.warmUp();
   }
 }

@@ -94,7 +94,7 @@ public final class ProcessEntryPoint {
 
   private static void runAndExit(RunnerAdapter runner, String[] arguments) {
     ConsoleFilter.install();
-    LibraryPreloader.start(arguments);
+    LibraryPreloader.start(runner, arguments);
     // The launcher script knows which streams are terminals. Java 17 cannot tell them apart.
     Terminal terminal =
         new Terminal(
