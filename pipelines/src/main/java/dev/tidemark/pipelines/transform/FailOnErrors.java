@@ -14,13 +14,13 @@ import org.apache.beam.sdk.values.PCollection;
  * errors. The failure has a step of its own, so a runner that retries it repeats no part of the
  * load.
  */
-final class FailOnErrors extends PTransform<PBegin, PCollection<Void>> {
+public final class FailOnErrors extends PTransform<PBegin, PCollection<Void>> {
   private static final long serialVersionUID = 1;
 
   private final Fn closing;
   private final transient PCollection<Void> earlier;
 
-  FailOnErrors(
+  public FailOnErrors(
       WorkerFunction<String, List<Problem>> step, FatalError fatal, PCollection<Void> earlier) {
     closing = new Fn(step, fatal);
     this.earlier = earlier;

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * of paths would double the time that Flink needs to compile the pipeline, and a detached job has
  * hundreds.
  */
-final class GatherResults<I extends Serializable, R extends Serializable>
+public final class GatherResults<I extends Serializable, R extends Serializable>
     extends PTransform<
         PCollection<GatherResults.Part<I, R>>, PCollection<GatherResults.Results<I, R>>> {
   private static final long serialVersionUID = 1;
@@ -40,23 +40,24 @@ final class GatherResults<I extends Serializable, R extends Serializable>
   static final long INPUT_POSITION = -1;
 
   /** Either the input of a parallel step, or one of its results. */
-  record Part<I, R>(@Nullable I input, @Nullable R result) implements Serializable {
-    static <I, R> Part<I, R> ofInput(I input) {
+  public record Part<I, R>(@Nullable I input, @Nullable R result) implements Serializable {
+    public static <I, R> Part<I, R> ofInput(I input) {
       return new Part<>(input, null);
     }
 
-    static <I, R> Part<I, R> ofResult(R result) {
+    public static <I, R> Part<I, R> ofResult(R result) {
       return new Part<>(null, result);
     }
   }
 
-  record Results<I, R>(I input, List<R> results) implements Serializable {}
+  /** A parallel step's input, with all its results. */
+  public record Results<I, R>(I input, List<R> results) implements Serializable {}
 
-  static <I, R> Coder<Part<I, R>> partCoder() {
+  public static <I, R> Coder<Part<I, R>> partCoder() {
     return SerializableCoder.of(new TypeDescriptor<Part<I, R>>() {});
   }
 
-  static <I, R> Coder<Results<I, R>> resultsCoder() {
+  public static <I, R> Coder<Results<I, R>> resultsCoder() {
     return SerializableCoder.of(new TypeDescriptor<Results<I, R>>() {});
   }
 
@@ -80,7 +81,7 @@ final class GatherResults<I extends Serializable, R extends Serializable>
         .setCoder(resultsCoder());
   }
 
-  static boolean isOnDirectRunner(PCollection<?> collection) {
+  public static boolean isOnDirectRunner(PCollection<?> collection) {
     return collection.getPipeline().getOptions().getRunner().getSimpleName().equals("DirectRunner");
   }
 

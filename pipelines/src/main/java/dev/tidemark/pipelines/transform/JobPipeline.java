@@ -66,6 +66,13 @@ public final class JobPipeline {
     if (job.flow().needsWholeSlices()) {
       staged = staged.apply(new RunWholeSql(handle));
     }
+    return commit(staged, handle);
+  }
+
+  /** Applies the steps that publish what is staged, and then move the watermark. */
+  public static PCollection<Void> commit(
+      PCollection<GatherResults.Results<JobPlan, StagedSplit>> staged, JobHandle handle) {
+    Job job = handle.steps().job();
     PCollection<CommitProgress> progress = staged.apply(new RecordIntent(handle));
     for (FlowOutput output : job.flow().outputs()) {
       if (job.hasPrepareTasks(output)) {

@@ -157,7 +157,8 @@ public final class Verifier {
     Purpose purpose = repairs && input.followsLog() ? Purpose.LOG_REPAIR : Purpose.VERIFY;
     LoadMetadata notes = new LoadMetadata(backends);
     try (Source source = backends.source(input.read())) {
-      return new VisibilityValidator(notes, input, output, purpose, false, listener::warn)
+      return new VisibilityValidator(
+              notes, input, output.refreshCommand(), purpose, false, listener::warn)
           .check(source, source.describe(), comparison.projection());
     }
   }

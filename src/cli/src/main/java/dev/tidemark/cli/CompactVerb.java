@@ -6,6 +6,7 @@ import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.cli.output.TextReporter;
 import dev.tidemark.engine.backend.FailureContext;
 import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.run.SinkCompactor;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
@@ -50,7 +51,9 @@ final class CompactVerb extends Verb {
                     () ->
                         usage(
                             "--expire-older-than is not a duration", "write it as 7d, 12h or 30m"));
-    LoadedProject loaded = loadProject();
+    LoadedProject loaded = loadWithAnyPipelines();
+    List<Flow> flows =
+        names.isEmpty() ? loaded.external().withStoredFlows().flows() : loaded.flowsOf(names);
     Terminal terminal = context.terminal();
     List<Problem> errors = new ArrayList<>();
     try (RunnerAdapter.Session session = loaded.open(context.runner(), List.of());
@@ -59,7 +62,7 @@ final class CompactVerb extends Verb {
           new SinkCompactor(
               backends(context, loaded), reporter, loaded.spec().run(), session.workers());
       List<FlowOutput> tables =
-          loaded.flowsOf(names).stream()
+          flows.stream()
               .flatMap(flow -> flow.outputs().stream())
               .filter(output -> output.isOfAny(names) && compactor.supports(output.write()))
               .toList();

@@ -25,10 +25,13 @@ abstract class EditVerb extends Verb {
 
   @Override
   final int run(CommandContext context) {
-    LoadedProject loaded = loadProject();
+    LoadedProject loaded = loadWithAnyPipelines();
     Terminal terminal = context.terminal();
     StateEditor editor =
-        new StateEditor(loaded.spec(), backends(context, loaded), warningPrinter(context));
+        new StateEditor(
+            loaded.external().withStoredFlows(),
+            backends(context, loaded),
+            warningPrinter(context));
     Consumer<List<StateEditor.Edit>> consent =
         edits -> {
           edits.forEach(edit -> edit.warnings().forEach(terminal::report));

@@ -73,7 +73,9 @@ final class StateShowVerb extends Verb {
     EntityState state = store.read(one);
     if (!state.exists()) {
       List<String> known =
-          loadProject().spec().flows().stream().flatMap(flow -> flow.keys().stream()).toList();
+          loadWithAnyPipelines().external().withStoredFlows().flows().stream()
+              .flatMap(flow -> flow.keys().stream())
+              .toList();
       if (!known.contains(one)) {
         throw new TidemarkException(
             ErrorCode.UNKNOWN_NAME,

@@ -64,6 +64,11 @@ abstract class Verb {
     return ProjectLoader.load(new ProjectFolder(project), variables);
   }
 
+  /** A project that only Beam pipelines use has no pipelines of its own. */
+  final LoadedProject loadWithAnyPipelines() {
+    return ProjectLoader.loadWithAnyPipelines(new ProjectFolder(project), variables());
+  }
+
   /** Finds the state without reading the pipelines, and so without the sources' variables. */
   final Backends stateOnly(CommandContext context) {
     return context.backends().apply(ProjectLoader.loadState(new ProjectFolder(project)));

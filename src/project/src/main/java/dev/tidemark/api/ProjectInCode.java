@@ -7,12 +7,16 @@ import dev.tidemark.project.ProjectSettings;
 import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.config.EnvironmentVariables;
 import dev.tidemark.spi.config.Secret;
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A project that {@link Tidemark.Builder} made, seen as the files that it stands for. */
 record ProjectInCode(
@@ -43,26 +47,34 @@ record ProjectInCode(
 
   @Override
   public Secret secret(String connection, String key, ConfigNode.Scalar value) {
-    return new GivenSecret(value.text(), value.place());
+    UUID id = GivenSecret.IDS.computeIfAbsent(value.text(), text -> UUID.randomUUID());
+    return new GivenSecret(id, value.place());
   }
 
   /**
-   * It holds its value. That never leaves this process, because a cluster is refused such a secret.
+   * A job is serialized for the workers, and must not hold a secret. So the value stays in this
+   * process.
    */
-  private record GivenSecret(String text, FileLine place) implements Secret {
+  private record GivenSecret(UUID id, FileLine place) implements Secret {
+    private static final Map<String, UUID> IDS = new ConcurrentHashMap<>();
+
     @Override
     public String reveal() {
-      return EnvironmentVariables.expand(text, place);
+      for (Map.Entry<String, UUID> known : IDS.entrySet()) {
+        if (known.getValue().equals(id)) {
+          return EnvironmentVariables.expand(known.getKey(), place);
+        }
+      }
+      throw new TidemarkException(
+          ErrorCode.OUT_OF_REACH,
+          "a secret that is given in code is never sent to remote workers",
+          place,
+          "give it as ${NAME}, and set that variable on the workers");
     }
 
     @Override
     public Origin origin() {
       return Origin.PROJECT;
-    }
-
-    @Override
-    public String toString() {
-      return "a secret of " + place;
     }
   }
 }

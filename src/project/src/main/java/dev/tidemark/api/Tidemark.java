@@ -4,6 +4,7 @@ import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.run.RunOptions;
 import dev.tidemark.pipelines.runner.DirectRunnerAdapter;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
+import dev.tidemark.project.ExternalFlows;
 import dev.tidemark.project.LoadedProject;
 import dev.tidemark.project.ProjectFiles;
 import dev.tidemark.project.ProjectFolder;
@@ -11,6 +12,7 @@ import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.spi.CommandScope;
 import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.TidemarkException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -67,6 +69,12 @@ public final class Tidemark {
   @Internal
   public Tidemark on(RunnerAdapter otherRunner, UnaryOperator<Backends> wrapBackends) {
     return new Tidemark(project, otherRunner, wrapBackends);
+  }
+
+  /** For {@code dev.tidemark.beam}. This method is not public API. */
+  @Internal
+  public ExternalFlows externalFlows() {
+    return ProjectLoader.loadWithAnyPipelines(project, Map.of()).external();
   }
 
   /**

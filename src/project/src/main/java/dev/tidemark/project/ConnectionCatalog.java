@@ -28,8 +28,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connections of {@code connections.yml}, and the entities that this file and the pipelines
@@ -239,6 +239,26 @@ final class ConnectionCatalog {
     return writeSpec(key, writes.getOrDefault(key, options));
   }
 
+  /** Resolves a read of a program, whose settings are added to those of {@code connections.yml}. */
+  ReadSpec readInCode(EntityKey key, ConfigNode.Mapping given) {
+    return parserOf(key, given).read(key.entity(), joined(key, reads.get(key), given));
+  }
+
+  /** The same for a write. */
+  WriteSpec writeInCode(EntityKey key, ConfigNode.Mapping given) {
+    return parserOf(key, given).write(key.entity(), joined(key, writes.get(key), given), project);
+  }
+
+  private SpecParser parserOf(EntityKey key, ConfigNode.Mapping given) {
+    requireConnection(key.connection(), given.place());
+    return requireNonNull(connections.get(key.connection()));
+  }
+
+  private static ConfigNode.Mapping joined(
+      EntityKey key, ConfigNode.@Nullable Mapping declared, ConfigNode.Mapping given) {
+    return declared == null ? given : SettingsJoiner.join(key.toString(), declared, given);
+  }
+
   /** Resolves the entities that are read, once every call is noted. Checks the unused ones too. */
   Map<EntityKey, ReadSpec> resolveReads() {
     Map<EntityKey, ReadSpec> resolved = new LinkedHashMap<>();
@@ -306,24 +326,13 @@ final class ConnectionCatalog {
     ConfigNode.Mapping earlier = side.get(key);
     if (earlier == null || earlier.entries().isEmpty()) {
       side.put(key, options);
-    } else if (!plain(earlier).equals(plain(options)) || earlier.place().file().equals(FILE)) {
+    } else if (!SettingsJoiner.plain(earlier).equals(SettingsJoiner.plain(options))
+        || earlier.place().file().equals(FILE)) {
       throw new TidemarkException(
           ErrorCode.CONFLICT,
           key + " has " + verb + " options both here and at " + earlier.place(),
           options.place(),
           "keep them in one place");
     }
-  }
-
-  /** A node without its places, so that two calls with the same options compare equal. */
-  private static Object plain(ConfigNode node) {
-    if (node instanceof ConfigNode.Mapping mapping) {
-      return mapping.entries().stream()
-          .collect(Collectors.toMap(ConfigNode.Entry::key, entry -> plain(entry.value())));
-    }
-    if (node instanceof ConfigNode.Sequence list) {
-      return list.items().stream().map(ConnectionCatalog::plain).toList();
-    }
-    return node instanceof ConfigNode.Scalar scalar ? scalar.text() : "";
   }
 }

@@ -23,6 +23,7 @@ public final class LoadedProject {
   private final ProjectSpec spec;
   private final ProjectSettings settings;
   private final Plugins plugins;
+  private final ConnectionCatalog catalog;
   private final List<PipelineSpec> pipelines;
   private final List<String> ignoredKeys;
   private final List<Problem> warnings;
@@ -31,12 +32,14 @@ public final class LoadedProject {
       ProjectSpec spec,
       ProjectSettings settings,
       Plugins plugins,
+      ConnectionCatalog catalog,
       List<PipelineSpec> pipelines,
       List<String> ignoredKeys,
       List<Problem> warnings) {
     this.spec = spec;
     this.settings = settings;
     this.plugins = plugins;
+    this.catalog = catalog;
     this.pipelines = pipelines;
     this.ignoredKeys = ignoredKeys;
     this.warnings = warnings;
@@ -44,6 +47,11 @@ public final class LoadedProject {
 
   public ProjectSpec spec() {
     return spec;
+  }
+
+  /** The flows of users' own Beam pipelines, which use this project's connections and state. */
+  public ExternalFlows external() {
+    return new ExternalFlows(spec, backends(), catalog, settings.threads());
   }
 
   /** Each pipeline comes after those that it refers to. */

@@ -79,10 +79,17 @@ public final class ProjectLoader {
    * @param variables values for {@code var()}, which win over the project's own
    */
   public static LoadedProject load(ProjectFiles project, Map<String, String> variables) {
-    return new ProjectLoader(project).load(variables, RunIdentity.start(Clock.systemUTC()));
+    return new ProjectLoader(project).load(variables, true);
   }
 
-  private LoadedProject load(Map<String, String> variables, RunIdentity run) {
+  /** The same for a project that may be used only for its connections and its state. */
+  public static LoadedProject loadWithAnyPipelines(
+      ProjectFiles project, Map<String, String> variables) {
+    return new ProjectLoader(project).load(variables, false);
+  }
+
+  private LoadedProject load(Map<String, String> variables, boolean needsPipelines) {
+    RunIdentity run = RunIdentity.start(Clock.systemUTC());
     ProjectSettings settings =
         ProjectSettings.read(project, stateSettings, problems, this::noteIgnored);
     Map<String, String> vars = new LinkedHashMap<>(settings.vars());
@@ -90,7 +97,7 @@ public final class ProjectLoader {
     ConnectionCatalog catalog =
         new ConnectionCatalog(project, settings.name(), extensions, problems, this::noteIgnored);
     problems.check(catalog::load);
-    Map<String, String> files = pipelineFiles();
+    Map<String, String> files = pipelineFiles(needsPipelines);
     sidecars().forEach(file -> problems.check(() -> readSidecar(file, files.keySet())));
     Map<String, PipelineSpec> rendered = new LinkedHashMap<>();
     files.forEach(
@@ -128,7 +135,7 @@ public final class ProjectLoader {
             reads,
             flows);
     return new LoadedProject(
-        spec, settings, plugins, pipelines, List.copyOf(ignoredKeys), warnings);
+        spec, settings, plugins, catalog, pipelines, List.copyOf(ignoredKeys), warnings);
   }
 
   /** Loads no more than it takes to find the state, and ignores errors in other connections. */
@@ -166,7 +173,7 @@ public final class ProjectLoader {
     ignoredKeys.add(entry.key() + " (" + entry.place() + ")");
   }
 
-  private Map<String, String> pipelineFiles() {
+  private Map<String, String> pipelineFiles(boolean needsPipelines) {
     Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String file : project.list(PIPELINES, "sql")) {
       String earlier = byName.putIfAbsent(stem(file), file);
@@ -178,7 +185,7 @@ public final class ProjectLoader {
             "rename one of the files");
       }
     }
-    if (byName.isEmpty()) {
+    if (byName.isEmpty() && needsPipelines) {
       problems.add(
           ErrorCode.UNREADABLE_PROJECT,
           "the project has no pipeline",

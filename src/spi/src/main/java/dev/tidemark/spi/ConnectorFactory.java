@@ -7,6 +7,7 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
+import dev.tidemark.spi.type.TypeKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.tidemark.spi;
 
+import dev.tidemark.spi.problem.TidemarkException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,6 +1,7 @@
 package dev.tidemark.spi;
 
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.spec.Capability;
 import java.util.List;
 import java.util.Optional;
 

@@ -3,6 +3,7 @@ package dev.tidemark.spi;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.cursor.Cursor;
 import dev.tidemark.spi.cursor.CursorStatistics;
+import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.RowVersionCounter;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.type.Schema;

@@ -1,5 +1,6 @@
 package dev.tidemark.spi;
 
+import dev.tidemark.spi.batch.BatchReader;
 import java.util.List;
 import java.util.Set;
 
@@ -41,7 +42,7 @@ public interface SourceFolder {
   /**
    * Divides files that were just described, in order, into splits for {@link Source#read}. A split
    * is some whole files, or one piece of one file. Its reader leaves out a file that is no longer
-   * as it was listed, and says so in {@link BatchReader#left}.
+   * as it was listed, and says so in {@link BatchReader#changedFiles}.
    */
   Source.Splits split(List<SourceFile> files, int workers, int most);
 }

@@ -6,6 +6,8 @@ import java.util.List;
 /**
  * Proof that one attempt staged its rows. This record is stored in state.
  *
+ * @param split orders the receipts of a load, and is unique among them. Rows from a user's own Beam
+ *     pipeline are numbered only after they are staged, so it may differ from the staged number.
  * @param location where the rows are, in the sink's own terms
  * @param bytes the size of a staged file; 0 for rows in a table
  */

@@ -23,6 +23,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.state.SinkDelivery;
 import java.util.ArrayList;
 import java.util.List;
@@ -170,6 +171,17 @@ public final class JobCommitter {
               place,
               "none is needed if they were loaded before; otherwise rebuild the history, with"
                   + " truncate: true and --full-refresh"));
+    } else if (isOrderedOnlyByExternalCursor(delivery)) {
+      out.add(
+          new Problem(
+              ErrorCode.REPEATED_KEYS,
+              "keys repeat in the rows for "
+                  + sink
+                  + ", so a row with the highest cursor won and "
+                  + count
+                  + " lost",
+              place,
+              "check withKeys(); if repeats are expected, say which row wins with withOrderBy()"));
     } else if (requireNonNull(load.merge()).orderBy().isEmpty() && !keepsFileOrder(sink)) {
       out.add(
           new Problem(
@@ -190,5 +202,14 @@ public final class JobCommitter {
         .filter(output -> output.key().equals(sink) && output.query().route() != QueryRoute.WHOLE)
         .flatMap(output -> job.flow().incrementalInputsOf(output).stream())
         .anyMatch(FlowInput::usesModifiedTime);
+  }
+
+  /** A user's transform can make several rows of one, and then all of them have the same cursor. */
+  private boolean isOrderedOnlyByExternalCursor(SinkDelivery delivery) {
+    return job.flow().isExternal()
+        && !requireNonNull(delivery.load().merge()).orderBy().isEmpty()
+        && !requireNonNull(committer.writes().get(delivery.sink()))
+            .options()
+            .has(WriteSpec.ORDER_BY);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tidemark.engine.cursor;
 
+import dev.tidemark.spi.cursor.Bound;
 import dev.tidemark.spi.cursor.Cursor;
 import dev.tidemark.spi.cursor.CursorRange;
 import dev.tidemark.spi.cursor.CursorValue;
@@ -42,6 +43,33 @@ public record CursorIncrement(
             List.of());
     return new CursorIncrement(
         cursor, RowHasher.columnsOf(schema), groups, List.of(slice), null, true, true);
+  }
+
+  /** A single slice that covers every row which the second group has and the first one lacks. */
+  public CursorIncrement betweenGroups() {
+    SinkGroup behind = groups.get(0);
+    SinkGroup ahead = groups.get(1);
+    CursorValue top = ahead.watermark();
+    for (RowFingerprint row : RowFingerprint.decode(ahead.fingerprints(), cursor.type())) {
+      top = CursorValue.max(top, row.cursor());
+    }
+    List<Interval> gap =
+        top == null ? List.of() : List.of(new Interval(behind.floor(), Bound.including(top)));
+    CursorSlice slice =
+        new CursorSlice(
+            new CursorRange(cursor, gap, behind.takesNulls()),
+            new CursorRange(cursor, List.of(), false),
+            null,
+            List.of());
+    return new CursorIncrement(cursor, columns, groups, List.of(slice), goal, false, true);
+  }
+
+  /** The same slices, with a filter that passes only the rows that one group already has. */
+  public CursorIncrement receivedBy(int group) {
+    SinkGroup own = groups.get(group);
+    SinkGroup inverted =
+        new SinkGroup(own.position(), own.fingerprints(), own.floor(), true, null, true);
+    return new CursorIncrement(cursor, columns, List.of(inverted), slices, goal, caughtUp, true);
   }
 
   @Override

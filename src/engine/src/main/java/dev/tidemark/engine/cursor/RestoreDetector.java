@@ -3,6 +3,7 @@ package dev.tidemark.engine.cursor;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.spi.Source;
@@ -35,8 +36,8 @@ public record RestoreDetector(CursorConfig config, SinkGroup group, SourceProjec
   /** A cursor value with more rows than this is a batch number, and is too slow to read again. */
   private static final int MOST_ROWS = 100;
 
-  /** Returns a warning if the rows were replaced. {@code outputs} are the entity's sinks. */
-  public Optional<Problem> check(Source source, List<FlowOutput> outputs) {
+  /** Returns a warning if the rows were replaced. {@code flow} is the entity's flow. */
+  public Optional<Problem> check(Source source, Flow flow) {
     Cursor cursor = config.cursor();
     CursorValue watermark = group.watermark();
     if (watermark == null
@@ -70,13 +71,16 @@ public record RestoreDetector(CursorConfig config, SinkGroup group, SourceProjec
                 + watermark
                 + " is not the one that was loaded. If the source was restored, or its rows change"
                 + " without a new cursor, rows below the watermark keep old values in the targets",
-            remedy(outputs)));
+            remedy(flow)));
   }
 
-  private static String remedy(List<FlowOutput> outputs) {
-    if (!outputs.stream().allMatch(output -> output.has(Capability.VERIFY) && output.isRowWise())) {
+  private String remedy(Flow flow) {
+    List<FlowOutput> outputs = flow.outputsOf(config.input());
+    if (flow.isExternal()
+        || !outputs.stream()
+            .allMatch(output -> output.has(Capability.VERIFY) && output.isRowWise())) {
       return "load every row again with "
-          + outputs.get(0).refreshCommand()
+          + flow.refreshCommand(config.input())
           + ", after setting truncate: true on each sink that appends";
     }
     Stream<String> pipelines = outputs.stream().map(FlowOutput::pipeline).distinct();

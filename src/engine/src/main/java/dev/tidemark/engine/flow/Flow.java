@@ -2,6 +2,7 @@ package dev.tidemark.engine.flow;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.spi.problem.ProblemCollector;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -32,6 +33,21 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
         .sorted()
         .findFirst()
         .orElseGet(() -> Collections.min(keys()));
+  }
+
+  /**
+   * Whether a user's own Beam pipeline takes the rows. Only such a flow can be without a sink,
+   * because it may write through Beam's own transforms.
+   */
+  public boolean isExternal() {
+    return outputs.stream().allMatch(output -> output.query() instanceof ExternalQuery);
+  }
+
+  /** The command that loads an input again from the start. */
+  public String refreshCommand(FlowInput input) {
+    return isExternal()
+        ? ExternalQuery.refreshCommand(input.stateKey())
+        : outputsOf(input).get(0).refreshCommand();
   }
 
   /** Whether any query or check must see a whole slice at once. */

@@ -58,7 +58,7 @@ public record FlowOutput(Query query, WriteSpec write) implements Serializable {
 
   /** The command that loads this sink again from the start, without unrelated pipelines. */
   public String refreshCommand() {
-    return Problem.command("run", "--full-refresh", query.name());
+    return query.refreshCommand();
   }
 
   public Problem deliveredAgain(String rows) {

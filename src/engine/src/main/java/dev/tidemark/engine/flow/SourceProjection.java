@@ -3,6 +3,7 @@ package dev.tidemark.engine.flow;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.engine.query.QueryRoute;
 import dev.tidemark.spi.ConnectorFactory;
@@ -130,7 +131,9 @@ public record SourceProjection(
                 : column;
     Column cursor = cursorOf(input, sourceColumns).orElse(null);
     List<Query.ColumnUse> uses =
-        outputs.stream().map(output -> output.query().columnUse()).toList();
+        outputs.isEmpty()
+            ? List.of(ExternalQuery.EVERY_COLUMN)
+            : outputs.stream().map(output -> output.query().columnUse()).toList();
     Set<String> required = new HashSet<>(key == null ? List.of() : key);
     if (cursor != null) {
       required.add(cursor.name());
@@ -143,7 +146,7 @@ public record SourceProjection(
     if (used.names().stream().noneMatch(available.names()::contains)) {
       used = used.plus(sourceColumns.get(sourceColumns.indexOf(available.get(0).name())));
     }
-    boolean isUntouched = isUntouched(input, outputs);
+    boolean isUntouched = !outputs.isEmpty() && isUntouched(input, outputs);
     Predicate<Column> passes = column -> isUntouched && !column.equals(cursor);
     Schema scanned =
         used.map(

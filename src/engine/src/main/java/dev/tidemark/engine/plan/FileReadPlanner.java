@@ -84,6 +84,12 @@ final class FileReadPlanner {
               .map(chunks)
               .orElse("");
     }
+    if (planner.catchesUp(starting)) {
+      newFiles.removeIf(file -> !groups.get(1).loadedFiles().contains(file.name()));
+      return planSplits(
+          List.of(newFiles),
+          folder.describe(newFiles.isEmpty() ? sample(all) : newFiles, schemaMemo));
+    }
     List<SourceFile> young = newFiles.stream().filter(file -> times.isYoung(file, now)).toList();
     if (!young.isEmpty()) {
       CountedWarning.sum(List.of(times.young(young))).forEach(warn);

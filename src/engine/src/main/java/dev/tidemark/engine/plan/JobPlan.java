@@ -1,5 +1,6 @@
 package dev.tidemark.engine.plan;
 
+import dev.tidemark.engine.cursor.PinnedIncrement;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.spi.problem.Problem;
@@ -54,6 +55,12 @@ public record JobPlan(
         && queryPlans.stream()
             .flatMap(query -> query.sinkPlans().stream())
             .noneMatch(SinkPlan::publishesWithoutRows);
+  }
+
+  /** Whether the source of an external flow has nothing new, so that its position stays. */
+  public boolean keepsPosition() {
+    return readPlans.stream().anyMatch(read -> read.increment() instanceof PinnedIncrement)
+        && startingStates.get(0).positions().size() == 1;
   }
 
   public boolean sharesSnapshot() {

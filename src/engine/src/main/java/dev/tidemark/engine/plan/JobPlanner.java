@@ -121,7 +121,7 @@ public final class JobPlanner {
           new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth, snapshots);
       SourcePlanner.Result result = planSource(planner, states.get(i));
       if (result instanceof SourcePlanner.Planned each) {
-        sources.add(each);
+        sources.add(flow.isExternal() ? SharedRowsPlanner.adapt(each, warnings::add) : each);
       } else if (result == SourcePlanner.Unplanned.HAS_WORK) {
         return Optional.empty();
       }
@@ -148,8 +148,10 @@ public final class JobPlanner {
             ? List.of(stateValidator.ofFull(states.get(0), flow.outputs()))
             : sources.stream().map(SourcePlanner.Planned::starting).toList();
     List<ReadPlan> readPlans = sources.stream().map(SourcePlanner.Planned::readPlan).toList();
+    // The sinks of an external flow may get rows from elsewhere, even if its source has none.
     boolean hasWork =
         hasFullRead()
+            || flow.isExternal()
             || sources.stream()
                 .anyMatch(each -> each.readPlan().increment() != null && each.hasWork());
     List<QueryPlan> queryPlans = List.of();

@@ -38,6 +38,10 @@ public record ReadPlan(
     this(input, projection, increment, estimatedRows, null, null);
   }
 
+  ReadPlan withIncrement(Increment other) {
+    return new ReadPlan(input, projection, other, estimatedRows, visibility, snapshot);
+  }
+
   public EntityKey entity() {
     return input.key();
   }

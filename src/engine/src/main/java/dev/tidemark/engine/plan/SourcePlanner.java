@@ -106,6 +106,9 @@ record SourcePlanner(
         stateValidator.ofIncremental(stored, config, description.origin(), outputs);
     SourceVisibility visibility = visibility(starting, source, description, projection);
     CursorIncrement increment = slice(config, starting, projection, source);
+    if (catchesUp(starting)) {
+      return planSplits(starting, projection, increment.betweenGroups(), source, true, visibility);
+    }
     boolean hasWork =
         increment.changesPosition()
             || !stored.exists()
@@ -120,7 +123,7 @@ record SourcePlanner(
         && job.request().reload() == null
         && projection.pushesDown()) {
       new RestoreDetector(config, increment.groups().get(0), projection)
-          .check(source, outputs)
+          .check(source, job.flow())
           .ifPresent(stateValidator.warn());
     }
     return planSplits(starting, projection, increment, source, hasWork, visibility);
@@ -141,7 +144,12 @@ record SourcePlanner(
     LoadMetadata notes = stateValidator.notes();
     VisibilityValidator validator =
         new VisibilityValidator(
-            notes, input, outputs().get(0), purpose, isRefresh, stateValidator.warn());
+            notes,
+            input,
+            job.flow().refreshCommand(input),
+            purpose,
+            isRefresh,
+            stateValidator.warn());
     SourceVisibility visibility = validator.check(source, description, projection);
     if (depth != Depth.ADVICE) {
       validator.remember(visibility);
@@ -187,6 +195,11 @@ record SourcePlanner(
       projection.read(source, increment.range(0), b -> found.compareAndSet(false, hasNew.test(b)));
     }
     return found.get();
+  }
+
+  /** Whether the job reads only the rows that some sinks lack. See {@link SharedRowsPlanner}. */
+  boolean catchesUp(StartingState starting) {
+    return job.flow().isExternal() && starting.positions().size() > 1;
   }
 
   List<FlowOutput> outputs() {

@@ -40,6 +40,11 @@ public record StartingState(EntityState stored, EntityProgress base, List<String
     return positions().indexOf(Optional.ofNullable(base.positionOf(sink)));
   }
 
+  /** Whether a sink has published a commit that the other sinks have not. */
+  public boolean isAhead(String sink) {
+    return groupOf(sink) > 0;
+  }
+
   /** Reads the record's chunks. They may be gone if another run has changed the record. */
   public UnaryOperator<String> chunks(StateStore store) {
     return id -> {

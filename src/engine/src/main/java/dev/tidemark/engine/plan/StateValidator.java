@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  */
 record StateValidator(
     Job job, Map<String, SinkLedger> ledgers, Consumer<Problem> warn, LoadMetadata notes) {
+  /** Stands in state for the sinks of a Beam pipeline that writes only through Beam's own. */
+  private static final String OTHER_SINKS = "after()";
+
   /** For a full read, or a query with no source. */
   StartingState ofFull(EntityState stored, List<FlowOutput> outputs) {
     boolean wasIncremental = stored.committed().track() != null;
@@ -99,6 +102,9 @@ record StateValidator(
     }
     if (old != null && !before.positions().isEmpty()) {
       requireSameBasis(input, old, basis);
+      if (outputs.isEmpty()) {
+        requireNoOtherOwner(stored.key(), before);
+      }
       for (FlowOutput output : outputs) {
         FailureContext.of(output.write()).run(() -> requireInStep(stored.key(), before, output));
       }
@@ -140,6 +146,9 @@ record StateValidator(
       sinks.put(
           output.key(),
           new EntityProgress.SinkState(ledger.lastCommit(), ledger.epoch(), columns, ahead));
+    }
+    if (outputs.isEmpty() && basis != null) {
+      sinks.put(OTHER_SINKS, new EntityProgress.SinkState(null, 0, Map.of(), null));
     }
     EntityProgress base = new EntityProgress(basis, from.position(), sinks);
     return new StartingState(stored, base, outputs.stream().map(FlowOutput::key).toList());
@@ -202,6 +211,19 @@ record StateValidator(
 
   private static String describe(EntityProgress.Basis basis) {
     return basis.type().label() + (basis.zone() == null ? "" : " in " + basis.zone());
+  }
+
+  /** A commit with no sink has no ledger that would show that it takes another pipeline's rows. */
+  private void requireNoOtherOwner(String key, EntityProgress before) {
+    if (!before.sinks().isEmpty() && !before.sinks().containsKey(OTHER_SINKS)) {
+      throw outOfStep(
+          key
+              + " is loaded into "
+              + String.join(", ", before.sinks().keySet())
+              + ", which would miss the rows that this pipeline takes",
+          "give this pipeline a project with another name; or, if it replaces the other one, run "
+              + stateSet(key, Objects.toString(before.watermark(), "V")));
+    }
   }
 
   /** Refuses a sink whose ledger disagrees with state, if going on would lose or double rows. */

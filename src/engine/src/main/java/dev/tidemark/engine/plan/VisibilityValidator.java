@@ -3,7 +3,6 @@ package dev.tidemark.engine.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.engine.flow.FlowInput;
-import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.spi.RowSecurityFilter;
 import dev.tidemark.spi.Source;
@@ -40,22 +39,22 @@ public final class VisibilityValidator {
 
   private final LoadMetadata notes;
   private final FlowInput input;
-  private final FlowOutput output;
+  private final String refreshCommand;
   private final Purpose purpose;
   private final boolean isRefresh;
   private final Consumer<Problem> warn;
   private final SourceVisibility before;
 
-  /** {@code output} is any sink of the entity. Messages name its pipeline in their fix. */
+  /** {@code refreshCommand} loads the entity again. Messages name it in their fix. */
   public VisibilityValidator(
       LoadMetadata notes,
       FlowInput input,
-      FlowOutput output,
+      String refreshCommand,
       Purpose purpose,
       boolean isRefresh,
       Consumer<Problem> warn) {
     this.input = input;
-    this.output = output;
+    this.refreshCommand = refreshCommand;
     this.purpose = purpose;
     this.isRefresh = isRefresh;
     this.warn = warn;
@@ -110,8 +109,7 @@ public final class VisibilityValidator {
     if (filter.hidesEveryRow() && !mayBeEmpty) {
       throw hidden(
           "every row of " + input.key() + " is hidden by " + filter.cause(),
-          filter.fix()
-              + (filter.admitsNoRow() ? "" : orAccept + " and run " + output.refreshCommand()));
+          filter.fix() + (filter.admitsNoRow() ? "" : orAccept + " and run " + refreshCommand));
     }
     if (isAccepted) {
       if (isNew && before.filter() != null && purpose == Purpose.INCREMENT) {
@@ -136,7 +134,7 @@ public final class VisibilityValidator {
     } else {
       String verb = purpose == Purpose.VERIFY ? "compared" : "loaded";
       String what = filtered + ", so the rows that are hidden from this user are not " + verb;
-      String fix = filter.fix() + ", and then run " + output.refreshCommand() + orAccept;
+      String fix = filter.fix() + ", and then run " + refreshCommand + orAccept;
       warn.accept(problem(ErrorCode.ROWS_FILTERED, what, fix));
     }
   }
@@ -200,7 +198,7 @@ public final class VisibilityValidator {
   }
 
   private void warnOfEarlierRuns(ErrorCode code, String what) {
-    warn.accept(problem(code, what, "load every row again with " + output.refreshCommand()));
+    warn.accept(problem(code, what, "load every row again with " + refreshCommand));
   }
 
   private TidemarkException hidden(String what, String fix) {

@@ -13,6 +13,7 @@ import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.engine.log.LogIncrement;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
+import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.spi.AuditColumns;
 import dev.tidemark.spi.SinkLedger;
@@ -62,7 +63,11 @@ final class WritePlanner {
     warn = stateValidator.warn();
   }
 
-  List<QueryPlan> build() { // Sinks share a query plan if they need the same rows in the same form.
+  List<QueryPlan> build() {
+    if (job.flow().outputs().isEmpty()) {
+      return List.of(withoutSinks());
+    }
+    // Sinks share a query plan if they need the same rows in the same form.
     Map<List<Object>, List<FlowOutput>> sharing = new LinkedHashMap<>();
     for (FlowOutput out : job.flow().outputs()) {
       List<Object> key =
@@ -91,6 +96,14 @@ final class WritePlanner {
       query.checks().forEach(check -> check.columnsAmong(plan.query().published(), query.name()));
     }
     return queryPlans;
+  }
+
+  /** Plans a user's Beam pipeline that writes only through Beam's own transforms. */
+  private QueryPlan withoutSinks() {
+    EntityKey entity = job.flow().inputs().get(0).key();
+    Schema columns = readPlan(entity).projection().available();
+    BoundQuery bound = bind(ExternalQuery.of(entity, List.of(entity), columns), null, false);
+    return new QueryPlan(bound, Map.of(), null, null, null, false, job.run(), List.of());
   }
 
   /** Plans a pipeline that has no sink of its own, only to run its checks. */
@@ -283,9 +296,10 @@ final class WritePlanner {
     List<Column> columns = new ArrayList<>(published.columns());
     if (output.write().options().get(WriteSpec.AUDIT)) {
       boolean fromFiles =
-          job.flow().inputs().stream()
-              .filter(input -> output.reads(input.key()))
-              .anyMatch(input -> input.read().connection().has(Capability.READS_FILES));
+          !job.flow().isExternal()
+              && job.flow().inputs().stream()
+                  .filter(input -> output.reads(input.key()))
+                  .anyMatch(input -> input.read().connection().has(Capability.READS_FILES));
       Schema audit = Schema.of(AuditColumns.LOADED_AT, AuditColumns.RUN_ID);
       for (Column column : (fromFiles ? audit.plus(AuditColumns.SOURCE_FILE) : audit).columns()) {
         if (published.names().stream().anyMatch(column.name()::equalsIgnoreCase)) {

@@ -1,5 +1,6 @@
 package dev.tidemark.engine.query;
 
+import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.RunIdentity;
 import dev.tidemark.spi.type.Schema;
@@ -65,4 +66,9 @@ public interface Query extends Serializable {
    * query look that way, and is then the real cause.
    */
   default void requireKnownFunctions() {}
+
+  /** The command that loads this query's sinks again from the start, without other pipelines. */
+  default String refreshCommand() {
+    return Problem.command("run", "--full-refresh", name());
+  }
 }

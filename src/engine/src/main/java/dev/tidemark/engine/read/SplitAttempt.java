@@ -1,8 +1,5 @@
 package dev.tidemark.engine.read;
 
-import dev.tidemark.engine.cursor.CursorIncrement;
-import dev.tidemark.engine.cursor.FingerprintBudget;
-import dev.tidemark.engine.cursor.SplitCursorStats;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.QueryPlan;
@@ -48,22 +45,8 @@ final class SplitAttempt implements NewRowReader.Receiver, AutoCloseable {
         queries.keySet().stream().map(plan.queryPlans()::get).anyMatch(QueryPlan::namesFiles);
     NewRowReader.Result result =
         new NewRowReader(read, split, needsFileNames, this).read(source, beforeBatch);
-    SplitCursorStats stats =
-        read.increment() instanceof CursorIncrement increment
-            ? FingerprintBudget.trim(increment, split.slice(), plan.splits().size(), result.stats())
-            : result.stats();
     reportedRows = 0;
-    return new StagedSplit(
-        plan.id(),
-        split.number(),
-        split.slice(),
-        result.rows(),
-        result.bytes(),
-        stats,
-        result.warnings(),
-        receipts,
-        scratchFiles,
-        null);
+    return StagedSplit.ofRead(plan, split, result, receipts, scratchFiles);
   }
 
   @Override

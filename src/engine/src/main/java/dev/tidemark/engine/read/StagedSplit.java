@@ -1,6 +1,8 @@
 package dev.tidemark.engine.read;
 
 import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.cursor.CursorIncrement;
+import dev.tidemark.engine.cursor.FingerprintBudget;
 import dev.tidemark.engine.cursor.SplitCursorStats;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.spi.StagingReceipt;
@@ -33,6 +35,29 @@ public record StagedSplit(
     Map<Integer, StagingReceipt> scratch,
     @Nullable JobFailure failure)
     implements Serializable {
+  static StagedSplit ofRead(
+      JobPlan plan,
+      JobPlan.Split split,
+      NewRowReader.Result read,
+      Map<String, StagingReceipt> receipts,
+      Map<Integer, StagingReceipt> scratch) {
+    SplitCursorStats stats =
+        plan.readPlan(split.entity()).increment() instanceof CursorIncrement increment
+            ? FingerprintBudget.trim(increment, split.slice(), plan.splits().size(), read.stats())
+            : read.stats();
+    return new StagedSplit(
+        plan.id(),
+        split.number(),
+        split.slice(),
+        read.rows(),
+        read.bytes(),
+        stats,
+        read.warnings(),
+        receipts,
+        scratch,
+        null);
+  }
+
   static StagedSplit failed(JobPlan plan, int unit, int slice, Throwable thrown) {
     return new StagedSplit(
         plan.id(),
@@ -49,9 +74,15 @@ public record StagedSplit(
 
   /** The result of the queries that need a whole slice. */
   static StagedSplit ofWhole(JobPlan plan, int slice, Map<String, StagingReceipt> receipts) {
+    return ofReceipts(plan, plan.splits().size() + slice, slice, receipts);
+  }
+
+  /** The result of a unit that stages rows, and reads none from a source. */
+  static StagedSplit ofReceipts(
+      JobPlan plan, int unit, int slice, Map<String, StagingReceipt> receipts) {
     return new StagedSplit(
         plan.id(),
-        plan.splits().size() + slice,
+        unit,
         slice,
         List.of(),
         0,

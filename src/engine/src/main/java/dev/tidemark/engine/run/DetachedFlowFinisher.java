@@ -108,7 +108,10 @@ final class DetachedFlowFinisher {
             .collect(joining());
     return new Problem(
         ErrorCode.OVERTAKEN,
-        "this job has already run as " + run.id() + ", and cannot run twice" + errors,
-        "submit the jar or launch the template again, which makes a new job");
+        "this job has already run as "
+            + run.id()
+            + ", and cannot run twice"
+            + (errors.isEmpty() ? "; its rows were committed" : errors),
+        "to load more, start the program or launch the template again, which makes a new job");
   }
 }

@@ -144,11 +144,15 @@ public final class JobSteps {
   public JobPlan prepare(JobPlan plan) {
     plan.warnings().forEach(listener::warn);
     plan.readPlans().forEach(r -> listener.rowsExpected(r.input().stateKey(), r.estimatedRows()));
+    createStages(job, listener, plan);
+    return plan;
+  }
+
+  static void createStages(Job job, ProgressListener listener, JobPlan plan) {
     for (SinkPlan each : plan.sinkPlans()) {
       Retries.withSink(
           job.backends(), listener, each.output().write(), s -> s.prepare(each.load()));
     }
-    return plan;
   }
 
   /** Claims a lane's next split, as {@link SplitClaims#nextTurn} describes. */

@@ -43,7 +43,7 @@ record StagingCleaner(
   }
 
   void removeScratch() {
-    if (flow.needsWholeSlices()) {
+    if (flow.needsWholeSlices() && !flow.isExternal()) {
       Retries.run(listener, () -> scratch.delete(name -> true));
     }
     try (StateStore store = backends.state()) {

@@ -129,19 +129,21 @@ final class WaveStarter {
     }
     Map<String, JobReport.Read> reads = new HashMap<>();
     for (FlowInput input : job.flow().inputs()) {
-      reads.put(
-          input.stateKey(), new JobReport.Read(0, start.goal(), !input.isWindowed(), List.of()));
+      // The wave of an external flow may have been a catch-up, which loads nothing newer.
+      boolean caughtUp = !input.isWindowed() && !job.flow().isExternal();
+      reads.put(input.stateKey(), new JobReport.Read(0, start.goal(), caughtUp, List.of()));
     }
     return new JobReport(reads, writes, start.slices(), false, List.of(), null);
   }
 
   private boolean hasCommittedEverySink(List<EntityState> states) {
-    return job.flow().outputs().stream()
-        .allMatch(
-            output ->
-                states.stream()
-                    .flatMap(
-                        state -> Stream.ofNullable(state.committed().sinks().get(output.key())))
-                    .anyMatch(sink -> job.commitOf(output).equals(sink.commit())));
+    return !job.flow().outputs().isEmpty()
+        && job.flow().outputs().stream()
+            .allMatch(
+                output ->
+                    states.stream()
+                        .flatMap(
+                            state -> Stream.ofNullable(state.committed().sinks().get(output.key())))
+                        .anyMatch(sink -> job.commitOf(output).equals(sink.commit())));
   }
 }

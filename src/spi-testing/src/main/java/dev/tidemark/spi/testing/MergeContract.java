@@ -20,6 +20,7 @@ import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.OnDelete;
 import dev.tidemark.spi.type.Schema;
 import java.util.ArrayList;
