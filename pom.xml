@@ -25,6 +25,7 @@
     <module>src/connectors/embedded</module>
     <module>src/connectors/files</module>
     <module>src/project</module>
+    <module>src/beam</module>
     <module>src/cli</module>
     <module>src/cli-testing</module>
     <module>src/connectors/postgres</module>
@@ -49,6 +50,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <api.goal>check</api.goal>
     <arrow.version>18.3.0</arrow.version>
     <beam.version>2.70.0</beam.version>
     <checkstyle-plugin.version>3.6.0</checkstyle-plugin.version>
@@ -168,6 +170,11 @@
       <dependency>
         <groupId>dev.tidemark</groupId>
         <artifactId>tidemark-project</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.tidemark</groupId>
+        <artifactId>tidemark-beam</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -655,6 +662,72 @@
       </build>
     </profile>
 
+    <!--
+      A module with public API has api.sig, the signatures of that API. The build fails if a change is
+      not compatible with them. Such a module also gets a source jar and a Javadoc jar.
+    -->
+    <profile>
+      <id>public-api</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+        <file>
+          <exists>api.sig</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>jakarta.tck</groupId>
+            <artifactId>sigtest-maven-plugin</artifactId>
+            <version>2.6</version>
+            <configuration>
+              <packages>${api.package}.**</packages>
+              <sigfile>${project.basedir}/api.sig</sigfile>
+              <report>${project.build.directory}/api-report.xml</report>
+              <attach>false</attach>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>${api.goal}</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.11.2</version>
+            <configuration>
+              <subpackages>${api.package}</subpackages>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Runs the tests that are tagged "postgres" again, on PostgreSQL 18. -->
     <profile>
       <id>postgres-18</id>

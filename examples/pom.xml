@@ -18,11 +18,15 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-project</artifactId>
+      <artifactId>tidemark-beam</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-connector-embedded</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connector-files</artifactId>
     </dependency>
   </dependencies>
 
@@ -45,7 +49,7 @@
           <artifactId>maven-checkstyle-plugin</artifactId>
           <version>${checkstyle-plugin.version}</version>
           <configuration>
-            <sourceDirectories>connector/src,java-api/src</sourceDirectories>
+            <sourceDirectories>beam/src,connector/src,java-api/src</sourceDirectories>
           </configuration>
         </plugin>
       </plugins>
@@ -58,6 +62,7 @@
             <id>default-compile</id>
             <configuration>
               <compileSourceRoots>
+                <root>${project.basedir}/beam/src/main/java</root>
                 <root>${project.basedir}/connector/src/main/java</root>
                 <root>${project.basedir}/java-api/src/main/java</root>
               </compileSourceRoots>
@@ -84,7 +89,7 @@
             <version>3.9.1</version>
             <configuration>
               <projectsDirectory>${project.basedir}</projectsDirectory>
-              <pomIncludes>connector/pom.xml,java-api/pom.xml</pomIncludes>
+              <pomIncludes>beam/pom.xml,connector/pom.xml,java-api/pom.xml</pomIncludes>
               <cloneProjectsTo>${project.build.directory}/built</cloneProjectsTo>
               <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
               <settingsFile>settings.xml</settingsFile>

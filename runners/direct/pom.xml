@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-beam</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-connectors</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -18,7 +18,15 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
-      <artifactId>tidemark-project</artifactId>
+      <artifactId>tidemark-beam</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connector-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-connector-files</artifactId>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

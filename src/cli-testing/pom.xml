@@ -22,6 +22,10 @@
     </dependency>
     <dependency>
       <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-beam</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
       <artifactId>tidemark-testing</artifactId>
     </dependency>
     <dependency>

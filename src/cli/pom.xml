@@ -40,6 +40,11 @@
       <artifactId>tidemark-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-beam</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -11,6 +11,10 @@
   <artifactId>tidemark-project</artifactId>
   <description>Loads a project's YAML, templates and plugins, and holds the public Java API.</description>
 
+  <properties>
+    <api.package>dev.tidemark.api</api.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tidemark</groupId>

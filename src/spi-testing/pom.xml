@@ -12,6 +12,7 @@
   <description>The contract tests that every connector inherits, and in-memory fakes. Public API.</description>
 
   <properties>
+    <api.package>dev.tidemark.spi.testing</api.package>
     <!-- These tests take less time than a second JVM needs to warm up. -->
     <forkCount>1</forkCount>
   </properties>

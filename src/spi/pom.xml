@@ -11,6 +11,10 @@
   <artifactId>tidemark-spi</artifactId>
   <description>What a connector implements: sources, sinks, change logs, batches and types. Public API.</description>
 
+  <properties>
+    <api.package>dev.tidemark.spi</api.package>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -30,7 +30,7 @@ final class FlinkRunnerAdapter implements RunnerAdapter {
   private static final Set<String> EMBEDDED = Set.of("[auto]", "[local]");
 
   /** An embedded cluster listens on loopback only. */
-  private static final String EMBEDDED_SETTINGS =
+  static final String EMBEDDED_SETTINGS =
       """
       jobmanager.bind-host: 127.0.0.1
       jobmanager.rpc.address: 127.0.0.1

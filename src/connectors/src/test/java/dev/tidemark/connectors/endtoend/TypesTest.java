@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.empty;
 import static org.hamcrest.Matchers.everyItem;
 import static org.hamcrest.Matchers.is;
 
+import dev.tidemark.testing.AwkwardValues;
 import dev.tidemark.testing.PostgresDb;
 import dev.tidemark.testing.PostgresServer;
 import dev.tidemark.testing.Sql;
@@ -20,20 +21,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TypesTest extends ProjectFixture {
-  private static final String COLUMNS =
-      """
-      id int PRIMARY KEY, free numeric, year numeric(4,0), wide numeric(38,18), txt text, doc jsonb, day date, at timestamp,
-      atz timestamptz, clock time, flag boolean, small smallint, big bigint, f4 real, f8 float8, uid uuid, bin bytea, gap interval, mood mood
-      """;
-  private static final String ROWS =
-      """
-      (1, 1 / 7.0, 1987, 99999999999999999999.999999999999999999, '', '{"n": 1234567890123456789012345}', '1500-03-01', '2024-03-31 02:30:00.000001',
-       '1969-12-31 23:59:59.999999+00', '23:59:59.999999', true, -32768, -9223372036854775808, 0.1, 0.30000000000000004,
-       'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', '1 mon 2 days 00:00:03.5', 'fine'),
-      (2, 1e50, -1, -99999999999999999999.999999999999999999, E'a,"b"\\n\\\\ 𝄞', '[]', '9999-12-31', '0001-01-01', '2024-01-01 00:00+05:45', '00:00', false,
-       32767, 9223372036854775807, 3.4e38, 5e-324, '00000000-0000-0000-0000-000000000000', '', '-1 year', 'fine'),
-      (3, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
-      """;
   private static final String CASE_11 =
       "SELECT CAST(free AS text), CAST(year AS text), CAST(wide AS text), txt = '', CAST(doc AS"
           + " text), CAST(day AS text) FROM TABLE ORDER BY id";
@@ -51,8 +38,8 @@ class TypesTest extends ProjectFixture {
     postgres = db.sql();
     postgres.execute(
         "CREATE TYPE mood AS ENUM ('fine')",
-        "CREATE TABLE t (" + COLUMNS + ")",
-        "INSERT INTO t VALUES " + ROWS);
+        "CREATE TABLE t (" + AwkwardValues.COLUMNS + ")",
+        "INSERT INTO t VALUES " + AwkwardValues.ROWS);
     write(
         "connections.yml",
         """

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.tidemark</groupId>
+    <artifactId>tidemark</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>tidemark-beam</artifactId>
+  <description>TidemarkIO: incremental reads and exactly-once sinks for a user's own Beam pipeline.</description>
+
+  <properties>
+    <api.package>dev.tidemark.beam</api.package>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.tidemark</groupId>
+      <artifactId>tidemark-project</artifactId>
+    </dependency>
+  </dependencies>
+</project>
