@@ -168,7 +168,7 @@ class SubmissionIT extends SessionClusterSuite {
     write(
         "pipelines/t.sql",
         "INSERT INTO {{ sink('db', 'same', strategy: 'merge') }} FROM {{ source('db', 't') }}");
-    run("--until-caught-up", "--parallel-slices", "10");
+    flinkRun("-p 1", "run --until-caught-up --parallel-slices 10").succeeds();
     database.execute("DELETE FROM same WHERE id = 7");
 
     flinkRun("-d", "verify").fails(2, "'verify' cannot be detached");

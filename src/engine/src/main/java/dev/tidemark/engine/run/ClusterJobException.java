@@ -51,13 +51,18 @@ public final class ClusterJobException extends RuntimeException {
         cause);
   }
 
-  /** The first line of the innermost cause. Runners wrap the real error many times. */
+  /**
+   * The first line of the innermost cause. Runners wrap the real error many times, and Flink's REST
+   * client has the server's stack trace only as the text of its message.
+   */
   public static String reason(Throwable thrown) {
     Throwable root = thrown;
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    return root.toString().lines().findFirst().orElse("");
+    String text =
+        root.toString().replaceFirst("(?s).*(Exception on server side:\\R|\\RCaused by: )", "");
+    return text.lines().findFirst().orElse("");
   }
 
   public Status status() {
