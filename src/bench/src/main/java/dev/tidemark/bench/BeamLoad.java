@@ -22,9 +22,11 @@ record BeamLoad(Orders orders, int rounds) {
     Folders.delete(pipeline);
     Folders.write(
         rig.project().resolve("flink/config.yaml"),
-        "jobmanager.bind-host: 127.0.0.1\n"
-            + "taskmanager.bind-host: 127.0.0.1\n"
-            + "rest.bind-address: 127.0.0.1");
+        """
+        jobmanager.bind-host: 127.0.0.1
+        taskmanager.bind-host: 127.0.0.1
+        rest.bind-address: 127.0.0.1
+        """);
     List<Double> tidemark = new ArrayList<>();
     List<Double> beam = new ArrayList<>();
     for (int round = 0; round < rounds; round++) {
