@@ -33,6 +33,7 @@ public record FlinkCommands(Path folder, String classpath, int restPort) {
       rest.bind-address: 127.0.0.1
       heartbeat.interval: 2 s
       heartbeat.timeout: 20 s
+      blob.service.cleanup.interval: 10
       taskmanager.numberOfTaskSlots: 1
       taskmanager.cpu.cores: 1
       taskmanager.memory.task.heap.size: 512m
