@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -58,6 +59,9 @@ final class SharedClassLoader {
   /** Flink deletes a job's jars when the job ends, so the class loader reads copies of them. */
   private static ClassLoader create(URL[] jars, ClassLoader parent)
       throws IOException, URISyntaxException {
+    // Otherwise Java keeps each job's jar open for good once a library has read a resource by its
+    // URL. The jar's index then stays in the heap, and its deleted file stays on the disk.
+    URLConnection.setDefaultUseCaches("jar", false);
     Path folder = Files.createTempDirectory("tidemark-jars");
     folder.toFile().deleteOnExit();
     URL[] copies = jars.clone();
