@@ -21,6 +21,8 @@ spec:
     taskmanager.memory.jvm-overhead.min: 1g
     taskmanager.memory.managed.fraction: "0.1"
     env.java.opts.all: --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED
+    # A job of many flows needs a deep stack.
+    env.java.opts.jobmanager: -Xss64m
     # After a lost pod, the job starts again and goes on from its last committed wave.
     restart-strategy.type: fixed-delay
     restart-strategy.fixed-delay.attempts: "10"

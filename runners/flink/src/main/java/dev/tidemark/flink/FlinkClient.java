@@ -110,6 +110,17 @@ final class FlinkClient {
           "add --detach, which makes one job of the whole run",
           thrown);
     }
+    if (why.startsWith(StackOverflowError.class.getName())) {
+      // Flink sends a job as serialized Java objects, which it reads by recursion along the steps.
+      return new ClusterJobException(
+          Status.FINAL,
+          "the job "
+              + jobName
+              + " has too many steps for the JobManager's stack, and has not started",
+          "add 'env.java.opts.jobmanager: -Xss64m' to the cluster's settings and restart the"
+              + " JobManager, or detach fewer flows at a time",
+          thrown);
+    }
     JobExecutionException verdict =
         ExceptionUtils.findThrowable(thrown, JobExecutionException.class).orElse(null);
     if (verdict == null || verdict instanceof JobSubmissionException) {

@@ -136,7 +136,13 @@ class SubmissionIT extends SessionClusterSuite {
           "pipelines/p" + flow + ".sql",
           "INSERT INTO {{ sink('db', 'numbers" + flow + "') }} SELECT " + flow + " AS n");
     }
-    startCluster(2);
+    startCluster(0);
+    flinkRun("-d -p 2", "run --until-caught-up").fails(1, "TM216", "has not started", "-Xss64m");
+    stopCluster();
+    Process jobManager = start(flink.jobManager("-Xss64m"), "jobmanager.log");
+    start(flink.taskManager(), "taskmanager-0.log");
+    start(flink.taskManager(), "taskmanager-1.log");
+    flink.awaitSlots(2, jobManager);
 
     Result client = flinkRun("-d -p 2", "run --until-caught-up").succeeds();
 

@@ -1,6 +1,5 @@
 package dev.tidemark.beam;
 
-import dev.tidemark.engine.read.BundleStager;
 import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.project.ExternalFlows;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -153,7 +152,8 @@ final class StageRows {
     public void process(ProcessContext context) throws IOException {
       if (!hasPlan) {
         planned = context.sideInput(sink.plans()).writing(sink.key()).orElse(null);
-        writers = planned != null && BundleStager.needsOneWriter(planned.plan()) ? 1 : shards;
+        // A run with nothing new has no stage yet, and two writers must not create it at once.
+        writers = planned != null && planned.plan().keepsPosition() ? 1 : shards;
         hasPlan = true;
       }
       if (planned == null) {

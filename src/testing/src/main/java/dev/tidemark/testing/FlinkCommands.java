@@ -85,8 +85,13 @@ public record FlinkCommands(Path folder, String classpath, int restPort) {
     return Map.of("FLINK_CONF_DIR", settings().toString());
   }
 
-  public List<String> jobManager() {
-    return server("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
+  /** {@code javaOptions} are those of Flink's setting {@code env.java.opts.jobmanager}. */
+  public List<String> jobManager(String... javaOptions) {
+    List<String> command =
+        new ArrayList<>(
+            server("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint"));
+    command.addAll(1, List.of(javaOptions));
+    return command;
   }
 
   /** The JobManager of application mode, which runs the jar in the folder {@code usrlib}. */

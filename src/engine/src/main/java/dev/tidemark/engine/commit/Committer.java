@@ -8,6 +8,7 @@ import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.plan.StartingState;
+import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -77,7 +78,8 @@ public record Committer(
           ErrorCode.OUT_OF_STEP,
           sink + " was removed or emptied during the load, and would get only the newest rows",
           write.place(),
-          "load all rows with 'tidemark run --full-refresh'");
+          "load all rows with 'tidemark run --full-refresh', or for a Beam pipeline with "
+              + ExternalQuery.refreshCommand(commit.states().get(0).key()));
     }
   }
 

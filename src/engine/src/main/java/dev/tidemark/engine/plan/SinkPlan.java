@@ -1,7 +1,10 @@
 package dev.tidemark.engine.plan;
 
+import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.spi.SinkLoad;
+import dev.tidemark.spi.progress.ProgressListener;
 import java.io.Serializable;
 
 /**
@@ -13,5 +16,9 @@ public record SinkPlan(FlowOutput output, SinkLoad load, boolean publishesWithou
     implements Serializable {
   public String key() {
     return output.key();
+  }
+
+  public void createStage(Backends backends, ProgressListener listener) {
+    Retries.withSink(backends, listener, output.write(), sink -> sink.prepare(load));
   }
 }

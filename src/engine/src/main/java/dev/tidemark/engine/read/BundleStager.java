@@ -1,10 +1,8 @@
 package dev.tidemark.engine.read;
 
-import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.job.Job;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.QueryPlan;
-import dev.tidemark.engine.plan.SinkPlan;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -34,20 +32,12 @@ public final class BundleStager implements AutoCloseable {
                             + ", which has no file yet",
                         "run the pipeline when there is a file"));
     job.environment().requireMounts();
-    if (needsOneWriter(plan)) {
-      SinkPlan own = query.sinkPlans().get(0);
-      Retries.withSink(job.backends(), listener, own.output().write(), s -> s.prepare(own.load()));
+    // A run with nothing new creates no stage in advance, so the sink's only writer creates it.
+    if (plan.keepsPosition()) {
+      query.sinkPlans().get(0).createStage(job.backends(), listener);
     }
     // Bundles have no numbers. A random one makes it less likely that two attempts get one tag.
     stager = new QueryOutputStager(job, ThreadLocalRandom.current().nextInt(SinkLoad.MAX_SPLITS));
-  }
-
-  /**
-   * A run with nothing new creates no stage in advance. If a sink gets rows from elsewhere even so,
-   * its writer creates the stage, which two writers must not do at once.
-   */
-  public static boolean needsOneWriter(JobPlan plan) {
-    return plan.keepsPosition();
   }
 
   public void write(Batch batch) {

@@ -149,8 +149,8 @@ public record ExternalLoad(
 
   private JobPlan prepare(JobStart start) {
     JobPlan plan = plan(start.states());
-    if (!BundleStager.needsOneWriter(plan)) {
-      JobSteps.createStages(job(), LISTENER, plan);
+    if (!plan.keepsPosition()) {
+      plan.sinkPlans().forEach(sink -> sink.createStage(job().backends(), LISTENER));
     }
     return plan;
   }

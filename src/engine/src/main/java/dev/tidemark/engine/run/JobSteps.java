@@ -3,7 +3,6 @@ package dev.tidemark.engine.run;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.tidemark.engine.backend.JobFailure;
-import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.commit.CommitProgress;
 import dev.tidemark.engine.commit.JobCommitter;
 import dev.tidemark.engine.commit.TaskRound;
@@ -13,7 +12,6 @@ import dev.tidemark.engine.job.RemoteProgressPublisher;
 import dev.tidemark.engine.plan.ExpectedCommit;
 import dev.tidemark.engine.plan.JobPlan;
 import dev.tidemark.engine.plan.JobPlanner;
-import dev.tidemark.engine.plan.SinkPlan;
 import dev.tidemark.engine.plan.SnapshotHolder;
 import dev.tidemark.engine.read.ReadLanes;
 import dev.tidemark.engine.read.SplitClaims;
@@ -144,15 +142,8 @@ public final class JobSteps {
   public JobPlan prepare(JobPlan plan) {
     plan.warnings().forEach(listener::warn);
     plan.readPlans().forEach(r -> listener.rowsExpected(r.input().stateKey(), r.estimatedRows()));
-    createStages(job, listener, plan);
+    plan.sinkPlans().forEach(sink -> sink.createStage(job.backends(), listener));
     return plan;
-  }
-
-  static void createStages(Job job, ProgressListener listener, JobPlan plan) {
-    for (SinkPlan each : plan.sinkPlans()) {
-      Retries.withSink(
-          job.backends(), listener, each.output().write(), s -> s.prepare(each.load()));
-    }
   }
 
   /** Claims a lane's next split, as {@link SplitClaims#nextTurn} describes. */
