@@ -5,7 +5,6 @@ import java.util.Map;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.PInput;
 import org.apache.beam.sdk.values.POutput;
 import org.apache.beam.sdk.values.PValue;
@@ -25,20 +24,15 @@ import org.apache.beam.sdk.values.TupleTag;
  */
 public final class IncrementalRead implements PInput, POutput {
   private final PCollection<Row> rows;
-  private final TupleTag<Row> rowsTag;
+  private final TupleTag<Row> rowsTag = new TupleTag<>();
   private final PCollection<StagedSplit> splits;
-  private final TupleTag<StagedSplit> splitsTag;
+  private final TupleTag<StagedSplit> splitsTag = new TupleTag<>();
   private final PipelineLoads.Source source;
 
   IncrementalRead(
-      PCollectionTuple outputs,
-      TupleTag<Row> rowsTag,
-      TupleTag<StagedSplit> splitsTag,
-      PipelineLoads.Source source) {
-    rows = outputs.get(rowsTag);
-    splits = outputs.get(splitsTag);
-    this.rowsTag = rowsTag;
-    this.splitsTag = splitsTag;
+      PCollection<Row> rows, PCollection<StagedSplit> splits, PipelineLoads.Source source) {
+    this.rows = rows;
+    this.splits = splits;
     this.source = source;
   }
 

@@ -6,6 +6,7 @@ import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.project.ExternalFlows;
 import dev.tidemark.spi.batch.Batch;
 import java.util.List;
+import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.io.range.OffsetRange;
 import org.apache.beam.sdk.metrics.Metrics;
@@ -14,40 +15,46 @@ import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.splittabledofn.RestrictionTracker;
 import org.apache.beam.sdk.values.PBegin;
+import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 
 /**
- * Reads a plan's splits as rows. Its restriction is a range of {@link ReadLanes}, so that no more
- * splits run at once than {@code max_concurrency} allows. Each lane has a fixed share of the
- * splits, because a split that two lanes claimed would give its rows twice.
+ * Reads a plan's splits as {@link Chunks}. Its restriction is a range of {@link ReadLanes}, so that
+ * no more splits run at once than {@code max_concurrency} allows. Each lane has a fixed share of
+ * the splits, because a split that two lanes claimed would give its rows twice.
  */
 @DoFn.BoundedPerElement
-final class ReadRows extends DoFn<JobPlans.Planned, Row> {
+final class ReadRows extends DoFn<JobPlans.Planned, byte[]> {
   private static final long serialVersionUID = 1;
 
-  private final Schema schema;
-  private final TupleTag<Row> rowsTag = new TupleTag<>();
+  private final TupleTag<byte[]> chunksTag = new TupleTag<>();
   private final TupleTag<StagedSplit> splitsTag = new TupleTag<>();
 
-  private ReadRows(Schema schema) {
-    this.schema = schema;
-  }
+  private ReadRows() {}
 
   static IncrementalRead apply(PBegin begin, EntitySettings settings) {
     ExternalFlows project = settings.project().externalFlows();
     ExternalFlows.Source spec = project.source(settings.key(), settings.given());
     PipelineLoads.Source source =
         new PipelineLoads.Source(project, spec, project.withoutCommit(spec, null).describe());
-    ReadRows fn = new ReadRows(BeamSchemas.toBeam(source.columns()));
+    ReadRows fn = new ReadRows();
     PCollectionTuple outputs =
         EmitPlan.apply(begin.getPipeline(), source.key())
-            .apply("Read", ParDo.of(fn).withOutputTags(fn.rowsTag, TupleTagList.of(fn.splitsTag)));
-    outputs.get(fn.rowsTag).setRowSchema(fn.schema);
-    outputs.get(fn.splitsTag).setCoder(SerializableCoder.of(StagedSplit.class));
-    IncrementalRead read = new IncrementalRead(outputs, fn.rowsTag, fn.splitsTag, source);
+            .apply(
+                "Read", ParDo.of(fn).withOutputTags(fn.chunksTag, TupleTagList.of(fn.splitsTag)));
+    Schema fields = BeamSchemas.toBeam(source.columns());
+    PCollection<Row> rows =
+        outputs
+            .get(fn.chunksTag)
+            .setCoder(ByteArrayCoder.of())
+            .apply("ToRows", ParDo.of(new ChunksToRows(source.columns(), fields)))
+            .setRowSchema(fields);
+    PCollection<StagedSplit> splits =
+        outputs.get(fn.splitsTag).setCoder(SerializableCoder.of(StagedSplit.class));
+    IncrementalRead read = new IncrementalRead(rows, splits, source);
     PipelineLoads.of(begin.getPipeline()).add(read);
     return read;
   }
@@ -72,23 +79,19 @@ final class ReadRows extends DoFn<JobPlans.Planned, Row> {
       RestrictionTracker<OffsetRange, Long> tracker,
       MultiOutputReceiver out) {
     List<JobPlan.Split> splits = planned.plan().splits();
-    OutputReceiver<Row> rows = out.get(rowsTag);
+    OutputReceiver<byte[]> chunks = out.get(chunksTag);
     for (long lane = tracker.currentRestriction().getFrom(); tracker.tryClaim(lane); lane++) {
       for (int split = (int) lane; split < splits.size(); split += lanesOf(planned)) {
         StagedSplit result =
-            planned.load().read(planned.plan(), splits.get(split), batch -> emit(batch, rows));
+            planned.load().read(planned.plan(), splits.get(split), batch -> emit(batch, chunks));
         out.get(splitsTag).output(result);
       }
     }
   }
 
-  private void emit(Batch batch, OutputReceiver<Row> out) {
-    for (int row = 0; row < batch.rows(); row++) {
-      Object[] values = new Object[schema.getFieldCount()];
-      for (int column = 0; column < values.length; column++) {
-        values[column] = RowValues.get(batch.vector(column), row);
-      }
-      out.output(Row.withSchema(schema).attachValues(values));
+  private static void emit(Batch batch, OutputReceiver<byte[]> out) {
+    if (batch.rows() > 0) {
+      out.output(Chunks.encode(batch));
     }
     Metrics.counter("tidemark", "rows_read").inc(batch.rows());
   }

@@ -1,16 +1,13 @@
 package dev.tidemark.beam;
 
+import dev.tidemark.engine.cursor.RowHasher;
 import dev.tidemark.pipelines.transform.GatherResults;
-import java.io.ByteArrayInputStream;
+import dev.tidemark.spi.batch.Batch;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
-import java.util.zip.CRC32;
 import org.apache.beam.sdk.coders.ByteArrayCoder;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
@@ -21,9 +18,8 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.Row;
 
-/** Groups <em>chunks</em> by their writer's number. A chunk is some encoded rows, end to end. */
+/** Groups {@link Chunks} by their writer's number. */
 final class ShuffleChunks
     extends PTransform<
         PCollection<KV<Integer, byte[]>>, PCollection<KV<Integer, Iterable<byte[]>>>> {
@@ -36,26 +32,16 @@ final class ShuffleChunks
    * Makes a chunk for each writer. A row's writer depends only on the row, because Spark may repeat
    * a bundle after some of the writers have finished.
    */
-  static List<KV<Integer, byte[]>> encode(List<Row> rows, Coder<Row> coder, int writers)
-      throws IOException {
-    Map<Integer, ByteArrayOutputStream> chunks = new HashMap<>();
-    for (Row row : rows) {
-      ByteArrayOutputStream encoded = new ByteArrayOutputStream();
-      coder.encode(row, encoded);
-      CRC32 hash = new CRC32();
-      hash.update(encoded.toByteArray());
-      int writer = (int) (hash.getValue() % writers);
-      encoded.writeTo(chunks.computeIfAbsent(writer, absent -> new ByteArrayOutputStream()));
+  static List<KV<Integer, byte[]>> divide(Batch rows, int writers) {
+    RowHasher hasher = new RowHasher(rows.schema(), rows.schema().names());
+    Map<Integer, Batch> parts = new HashMap<>();
+    for (int row = 0; row < rows.rows(); row++) {
+      int writer = Math.floorMod(hasher.hash(rows, row).hashCode(), writers);
+      parts.computeIfAbsent(writer, absent -> new Batch(rows.schema())).addRow(rows, row);
     }
-    return chunks.entrySet().stream()
-        .map(chunk -> KV.of(chunk.getKey(), chunk.getValue().toByteArray()))
+    return parts.entrySet().stream()
+        .map(part -> KV.of(part.getKey(), Chunks.encode(part.getValue())))
         .toList();
-  }
-
-  static void decode(byte[] chunk, Coder<Row> coder, Consumer<Row> rows) throws IOException {
-    for (InputStream in = new ByteArrayInputStream(chunk); in.available() > 0; ) {
-      rows.accept(coder.decode(in));
-    }
   }
 
   /**

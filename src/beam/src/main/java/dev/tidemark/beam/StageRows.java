@@ -3,15 +3,11 @@ package dev.tidemark.beam;
 import dev.tidemark.engine.read.StagedSplit;
 import dev.tidemark.project.ExternalFlows;
 import dev.tidemark.spi.problem.ErrorCode;
-import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Schema;
-import java.io.IOException;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.SerializableCoder;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.Flatten;
@@ -41,9 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class StageRows {
   private static final int SHARDS_FOR_SMALL_BUNDLES = 4;
 
-  private static final int ROWS_PER_SHUFFLE = 1024;
-
-  record Destination(PCollectionView<JobPlans> plans, String key, Schema columns, Coder<Row> coder)
+  record Destination(PCollectionView<JobPlans> plans, String key, Schema columns)
       implements Serializable {}
 
   private StageRows() {}
@@ -59,10 +53,11 @@ final class StageRows {
     loads.add(target);
 
     PCollectionView<JobPlans> plans = loads.plans();
-    Destination sink = new Destination(plans, target.key(), columns, rows.getCoder());
+    Destination sink = new Destination(plans, target.key(), columns);
     StageBundles first = new StageBundles(sink, shards);
     PCollectionTuple staged =
         inGlobalWindow(rows)
+            .apply("ToChunks", ParDo.of(new RowsToChunks(target.key(), columns)))
             .apply(
                 "StageBundles",
                 ParDo.of(first)
@@ -119,22 +114,14 @@ final class StageRows {
         .forEach(name -> columns.require(name, "the schema of the rows", write.place()));
   }
 
-  static final class StageBundles extends DoFn<Row, StagedSplit> {
+  static final class StageBundles extends DoFn<byte[], StagedSplit> {
     private static final long serialVersionUID = 1;
 
     private final TupleTag<StagedSplit> receipts = new TupleTag<>();
     private final TupleTag<KV<Integer, byte[]>> shuffled = new TupleTag<>();
     private final Destination sink;
     private final int shards;
-
-    /** The rows of this bundle that are neither with a writer nor shuffled yet. */
-    private final List<Row> held = new ArrayList<>();
-
-    private transient JobPlans.@Nullable Planned planned;
-    private transient @Nullable RowStager stager;
-    private transient org.apache.beam.sdk.schemas.@Nullable Schema checkedSchema;
-    private boolean hasPlan;
-    private int writers;
+    private transient @Nullable ChunkStager stager;
 
     /** With 0 {@code shards}, only the rows of small bundles are shuffled. */
     StageBundles(Destination sink, int shards) {
@@ -145,72 +132,43 @@ final class StageRows {
     @StartBundle
     public void start() {
       close();
-      hasPlan = false;
     }
 
     @ProcessElement
-    public void process(ProcessContext context) throws IOException {
-      if (!hasPlan) {
-        planned = context.sideInput(sink.plans()).writing(sink.key()).orElse(null);
-        // A run with nothing new has no stage yet, and two writers must not create it at once.
-        writers = planned != null && planned.plan().keepsPosition() ? 1 : shards;
-        hasPlan = true;
-      }
+    public void process(ProcessContext context) {
+      JobPlans.Planned planned = context.sideInput(sink.plans()).writing(sink.key()).orElse(null);
       if (planned == null) {
         return;
       }
-      requireFields(context.element());
-      held.add(context.element());
+      // A run with nothing new has no stage yet, and two writers must not create it at once.
+      int writers = planned.plan().keepsPosition() ? 1 : shards;
       if (writers == 0) {
-        stager = stager == null ? new RowStager(planned, sink.key(), sink.columns()) : stager;
+        stager = stager == null ? new ChunkStager(planned, sink.key(), sink.columns()) : stager;
         stager.add(context.element());
-        if (stager.isOpen()) {
-          held.clear();
-        }
-      } else if (held.size() == ROWS_PER_SHUFFLE) {
-        takeChunks().forEach(chunk -> context.output(shuffled, chunk));
+      } else {
+        Chunks.decode(
+            context.element(),
+            sink.columns(),
+            rows ->
+                ShuffleChunks.divide(rows, writers)
+                    .forEach(part -> context.output(shuffled, part)));
       }
-    }
-
-    private List<KV<Integer, byte[]>> takeChunks() throws IOException {
-      List<KV<Integer, byte[]>> chunks =
-          ShuffleChunks.encode(
-              held, sink.coder(), writers == 0 ? SHARDS_FOR_SMALL_BUNDLES : writers);
-      held.clear();
-      return chunks;
-    }
-
-    /** Between fused steps, nothing in Beam checks that a row has its collection's schema. */
-    @SuppressWarnings("ReferenceEquality")
-    private void requireFields(Row row) {
-      if (row.getSchema() != checkedSchema
-          && !row.getSchema().getFieldNames().equals(sink.columns().names())) {
-        throw new TidemarkException(
-            ErrorCode.SCHEMA_CHANGED,
-            "a row for "
-                + sink.key()
-                + " has the fields "
-                + row.getSchema().getFieldNames()
-                + ", but its collection has "
-                + sink.columns().names(),
-            "build each row with the schema that setRowSchema() was given");
-      }
-      checkedSchema = row.getSchema();
     }
 
     @FinishBundle
-    public void finish(FinishBundleContext context) throws IOException {
+    public void finish(FinishBundleContext context) {
       org.joda.time.Instant time = GlobalWindow.INSTANCE.maxTimestamp();
       if (stager != null && stager.isOpen()) {
         context.output(receipts, stager.finish(), time, GlobalWindow.INSTANCE);
+      } else if (stager != null) {
+        ShuffleChunks.divide(stager.held(), SHARDS_FOR_SMALL_BUNDLES)
+            .forEach(part -> context.output(shuffled, part, time, GlobalWindow.INSTANCE));
       }
-      takeChunks().forEach(chunk -> context.output(shuffled, chunk, time, GlobalWindow.INSTANCE));
       close();
     }
 
     @Teardown
     public void close() {
-      held.clear();
       if (stager != null) {
         stager.close();
         stager = null;
@@ -228,12 +186,10 @@ final class StageRows {
     }
 
     @ProcessElement
-    public void process(ProcessContext context) throws IOException {
+    public void process(ProcessContext context) {
       JobPlans.Planned planned = context.sideInput(sink.plans()).writing(sink.key()).orElseThrow();
-      try (RowStager stager = new RowStager(planned, sink.key(), sink.columns())) {
-        for (byte[] chunk : context.element().getValue()) {
-          ShuffleChunks.decode(chunk, sink.coder(), stager::add);
-        }
+      try (ChunkStager stager = new ChunkStager(planned, sink.key(), sink.columns())) {
+        context.element().getValue().forEach(stager::add);
         context.output(stager.finish());
       }
     }

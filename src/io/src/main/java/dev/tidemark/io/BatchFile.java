@@ -41,13 +41,7 @@ public final class BatchFile {
     return new BatchEncoder() {
       @Override
       public void write(Batch batch) throws IOException {
-        out.writeInt(batch.rows());
-        for (int i = 0; i < batch.schema().size(); i++) {
-          ByteBuffer bytes = ByteBuffer.allocate(VectorCodec.sizeOf(batch.vector(i)));
-          VectorCodec.put(batch.vector(i), 0, batch.rows(), bytes);
-          out.writeInt(bytes.position());
-          out.write(bytes.array(), 0, bytes.position());
-        }
+        writeBatch(batch, out);
       }
 
       @Override
@@ -58,6 +52,25 @@ public final class BatchFile {
         out.flush();
       }
     };
+  }
+
+  /** Writes one batch's row count and vectors. */
+  public static void writeBatch(Batch batch, DataOutputStream out) throws IOException {
+    out.writeInt(batch.rows());
+    for (int i = 0; i < batch.schema().size(); i++) {
+      ByteBuffer bytes = ByteBuffer.allocate(VectorCodec.sizeOf(batch.vector(i)));
+      VectorCodec.put(batch.vector(i), 0, batch.rows(), bytes);
+      out.writeInt(bytes.position());
+      out.write(bytes.array(), 0, bytes.position());
+    }
+  }
+
+  /** Replaces a batch's rows with those that follow a row count. */
+  public static void readBatch(DataInputStream in, int rows, Batch batch) throws IOException {
+    batch.clear();
+    for (int i = 0; i < batch.schema().size(); i++) {
+      VectorCodec.get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
+    }
   }
 
   /** Reads a file back. The checksum is tested at its end, so use the rows in a transaction. */
@@ -118,10 +131,7 @@ public final class BatchFile {
           }
           return null;
         }
-        batch.clear();
-        for (int i = 0; i < batch.schema().size(); i++) {
-          VectorCodec.get(ByteBuffer.wrap(in.readNBytes(in.readInt())), rows, batch.vector(i));
-        }
+        readBatch(in, rows, batch);
         return batch;
       } catch (TidemarkException e) {
         throw e;

@@ -16,14 +16,14 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Computes the hash in a row's fingerprint. Hashes are stored, so this must never change. */
-final class RowHasher {
+public final class RowHasher {
   private static final int HASH_BYTES = 12;
 
   private final int[] columns;
   private final MessageDigest digest = Identifiers.sha256();
   private final ByteBuffer number = ByteBuffer.allocate(Long.BYTES);
 
-  RowHasher(Schema schema, Collection<String> names) {
+  public RowHasher(Schema schema, Collection<String> names) {
     columns = names.stream().sorted().mapToInt(schema::indexOf).toArray();
   }
 
@@ -39,7 +39,7 @@ final class RowHasher {
     return types;
   }
 
-  String hash(Batch batch, int row) {
+  public String hash(Batch batch, int row) {
     for (int column : columns) {
       add(batch.vector(column), row);
     }
