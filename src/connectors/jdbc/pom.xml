@@ -24,6 +24,10 @@
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-sdks-java-io-jdbc</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
     <!-- PostgresSessionInspector is used only where this driver is there already. -->
     <dependency>
       <groupId>org.postgresql</groupId>

@@ -56,6 +56,9 @@ record ComparisonPlanner(Backends backends, Flow flow, FlowOutput output) {
     }
     FlowInput input =
         flow.inputs().stream().filter(each -> output.reads(each.key())).findFirst().orElseThrow();
+    if (input.followsLog() && output.appends()) {
+      throw refused(output, "it is a change feed", "verify a table that merges the same changes");
+    }
     if (input.usesModifiedTime()) {
       throw refused(
           output,

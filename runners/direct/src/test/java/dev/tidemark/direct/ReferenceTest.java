@@ -9,6 +9,8 @@ import dev.tidemark.project.Extensions;
 import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.project.ProjectSettings;
 import dev.tidemark.project.StateSettings;
+import dev.tidemark.project.mirror.MirrorSpec;
+import dev.tidemark.project.mirror.TableRule;
 import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -124,6 +126,10 @@ class ReferenceTest {
     page.append(section("project.yml", ProjectSettings.OPTIONS))
         .append(section("project.yml: state", new StateSettings(Extensions.bundled()).options()))
         .append(section("project.yml: engine", ProjectSettings.ENGINE_OPTIONS))
+        .append(section("project.yml: notify", ProjectSettings.NOTIFY_OPTIONS))
+        .append(section("project.yml: warnings", ProjectSettings.WARNING_OPTIONS))
+        .append(section("mirrors.yml", MirrorSpec.OPTIONS))
+        .append(section("mirrors.yml: overrides", TableRule.OVERRIDE_OPTIONS))
         .append(section("pipelines/configs/*.yml", ProjectLoader.SIDECAR_OPTIONS))
         .append(section("Any check", DataCheck.OPTIONS))
         .append(

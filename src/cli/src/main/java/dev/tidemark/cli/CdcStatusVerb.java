@@ -5,10 +5,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.engine.log.ChangeLogAdmin;
+import dev.tidemark.project.LoadedProject;
 import dev.tidemark.spi.log.ReplicationLag;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,6 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "status",
@@ -24,13 +27,18 @@ import picocli.CommandLine.Option;
         "Shows each entity's lag, the log that its server keeps, and its health. Exits 1 if a run"
             + " would stop.")
 final class CdcStatusVerb extends Verb {
+  @Parameters(paramLabel = "NAME", description = NAMES)
+  List<String> names = new ArrayList<>();
+
   @Option(names = "--json", description = "Prints a list of objects.")
   boolean json;
 
   @Override
   int run(CommandContext context) {
-    ChangeLogAdmin admin = CdcVerb.admin(context, loadProject());
-    List<ChangeLogAdmin.Status> all = admin.entities().stream().map(admin::status).toList();
+    LoadedProject loaded = loadProject(context);
+    ChangeLogAdmin admin = CdcVerb.admin(context, loaded);
+    List<ChangeLogAdmin.Status> all =
+        CdcVerb.entitiesOf(admin, select(loaded, names)).stream().map(admin::status).toList();
     Terminal terminal = context.terminal();
     if (json) {
       terminal.print(

@@ -11,6 +11,7 @@ import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.run.SinkCompactor;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.PipelineIndex;
 import dev.tidemark.spi.SupportsCompaction;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Joins the small files of lake tables, and folds their delete files in. No row changes.")
 final class CompactVerb extends Verb {
-  @Parameters(paramLabel = "NAME", description = "Pipelines. All of them if none is named.")
+  @Parameters(paramLabel = "NAME", description = NAMES)
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -51,9 +52,10 @@ final class CompactVerb extends Verb {
                     () ->
                         usage(
                             "--expire-older-than is not a duration", "write it as 7d, 12h or 30m"));
-    LoadedProject loaded = loadWithAnyPipelines();
+    LoadedProject loaded = loadWithAnyPipelines(context);
+    PipelineIndex.Selection chosen = select(loaded, names);
     List<Flow> flows =
-        names.isEmpty() ? loaded.external().withStoredFlows().flows() : loaded.flowsOf(names);
+        names.isEmpty() ? loaded.external().withStoredFlows().flows() : chosen.flows();
     Terminal terminal = context.terminal();
     List<Problem> errors = new ArrayList<>();
     try (RunnerAdapter.Session session = loaded.open(context.runner(), List.of());
@@ -64,9 +66,11 @@ final class CompactVerb extends Verb {
       List<FlowOutput> tables =
           flows.stream()
               .flatMap(flow -> flow.outputs().stream())
-              .filter(output -> output.isOfAny(names) && compactor.supports(output.write()))
+              .filter(
+                  output ->
+                      output.isOfAny(chosen.pipelines()) && compactor.supports(output.write()))
               .toList();
-      if (tables.isEmpty()) {
+      if (tables.isEmpty() && chosen.failures().isEmpty()) {
         throw usage(
             "there is no lake table to compact",
             "name a pipeline that writes to an iceberg or a delta connection");

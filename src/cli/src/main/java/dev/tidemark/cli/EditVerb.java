@@ -6,6 +6,7 @@ import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.engine.run.StateEditor;
 import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.PipelineIndex;
 import dev.tidemark.state.EntityState;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,13 +20,13 @@ abstract class EditVerb extends Verb {
       description = "Does not ask first.")
   boolean yes;
 
-  abstract List<String> keys(StateEditor editor);
+  abstract List<String> keys(StateEditor editor, PipelineIndex index);
 
   abstract StateEditor.Edit edit(StateEditor editor, EntityState stored);
 
   @Override
   final int run(CommandContext context) {
-    LoadedProject loaded = loadWithAnyPipelines();
+    LoadedProject loaded = loadWithAnyPipelines(context);
     Terminal terminal = context.terminal();
     StateEditor editor =
         new StateEditor(
@@ -41,7 +42,7 @@ abstract class EditVerb extends Verb {
           }
         };
     editor
-        .apply(keys(editor), stored -> edit(editor, stored), consent)
+        .apply(keys(editor, loaded.index()), stored -> edit(editor, stored), consent)
         .forEach(edit -> terminal.print(describe(edit)));
     return 0;
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.project.init.MirrorGenerator;
 import dev.tidemark.project.init.ProjectFileWriter;
 import dev.tidemark.project.init.ProjectGenerator;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -16,6 +17,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,8 +45,24 @@ final class InitVerb extends Verb {
   @Option(
       names = "--from",
       paramLabel = "JDBC_URL",
-      description = "Writes a pipeline for each table of this database.")
+      description = "The database to copy. Without --to, it writes a pipeline for each table.")
   Optional<String> from = Optional.empty();
+
+  @Option(
+      names = "--to",
+      paramLabel = "TARGET",
+      description = "Writes a mirror into a JDBC URL, iceberg:PATH, delta:PATH or parquet:PATH.")
+  Optional<String> to = Optional.empty();
+
+  @Option(names = "--cdc", description = "The mirror follows the database's change log.")
+  boolean cdc;
+
+  @Option(
+      names = "--tables",
+      paramLabel = "PATTERN",
+      split = ",",
+      description = "The mirror's tables, such as 'public.*'. All if absent.")
+  List<String> tables = new ArrayList<>();
 
   @Option(
       names = "--driver-jar",
@@ -65,13 +83,19 @@ final class InitVerb extends Verb {
     if (from.isEmpty() && driverJar.isPresent()) {
       throw usage("--driver-jar applies only with --from", "add --from JDBC_URL");
     }
+    if (to.isPresent() ? from.isEmpty() : cdc || !tables.isEmpty()) {
+      throw usage(
+          "a mirror needs both --from and --to", "write init DIR --from JDBC_URL --to TARGET");
+    }
     Path target = project.resolve(folder.orElse(Path.of("")));
     String shown = target.toString().isEmpty() ? "." : target.toString();
     try {
       String next =
-          from.isPresent()
-              ? table(context, from.get(), target, shown)
-              : copy(context.terminal(), template.orElse("quickstart"), target, shown);
+          to.isPresent()
+              ? mirror(context.terminal(), target, shown)
+              : from.isPresent()
+                  ? table(context, from.get(), target, shown)
+                  : copy(context.terminal(), template.orElse("quickstart"), target, shown);
       context
           .terminal()
           .print(
@@ -86,6 +110,23 @@ final class InitVerb extends Verb {
           .because(e);
     }
     return 0;
+  }
+
+  /** Returns what the user does next. */
+  private String mirror(Terminal terminal, Path target, String shown) throws IOException {
+    MirrorGenerator.Summary summary =
+        new MirrorGenerator(from.orElseThrow(), driverJar, to.orElseThrow(), target)
+            .write(tables, cdc);
+    terminal.print(
+        "Wrote a mirror of "
+            + DisplayFormat.count(summary.tables(), "table")
+            + " to "
+            + shown
+            + ".");
+    summary
+        .passwordFiles()
+        .forEach(file -> terminal.print("A password is in " + file + ", which .gitignore lists."));
+    return cdc ? "tidemark cdc setup, and then tidemark run, each with" : "tidemark run";
   }
 
   /** Returns what the user does next. */

@@ -27,17 +27,17 @@ import picocli.CommandLine.Parameters;
 final class PlanVerb extends Verb {
   private static final int SLICES_SHOWN = 10;
 
-  @Parameters(paramLabel = "NAME", description = "Pipelines. All of them if none is named.")
+  @Parameters(paramLabel = "NAME", description = NAMES)
   List<String> names = new ArrayList<>();
 
   @Override
   int run(CommandContext context) {
-    LoadedProject loaded = loadProject();
+    LoadedProject loaded = loadProject(context);
     loaded.warnings().forEach(context.terminal()::report);
     return planEach(
         context,
         loaded,
-        loaded.flowsOf(names),
+        select(loaded, names).flows(),
         SLICES_SHOWN,
         (flow, plan) -> PlanFormatter.of(flow, plan).forEach(context.terminal()::print));
   }

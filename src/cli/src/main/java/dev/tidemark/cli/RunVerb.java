@@ -1,15 +1,19 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.api.RunRequest;
-import dev.tidemark.api.RunResult;
-import dev.tidemark.api.Tidemark;
+import dev.tidemark.cli.metrics.MetricsPublisher;
 import dev.tidemark.cli.output.JsonReporter;
 import dev.tidemark.cli.output.Reporter;
+import dev.tidemark.cli.output.Terminal;
 import dev.tidemark.cli.output.TextReporter;
+import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.problem.Problem;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,7 +27,8 @@ final class RunVerb extends Verb {
 
   @Parameters(
       paramLabel = "NAME",
-      description = "Pipelines. Those that share a source with them run too.")
+      description =
+          "Pipelines, mirrors or mirrored tables. Those that commit together with them run too.")
   List<String> names = new ArrayList<>();
 
   @Option(names = "--all", order = 1, description = "Every pipeline, as when none is named.")
@@ -99,6 +104,15 @@ final class RunVerb extends Verb {
       description = "Submits one job to the cluster, prints its id, and does not wait.")
   boolean detach;
 
+  @Option(
+      names = "--every",
+      order = 30,
+      paramLabel = "TIME",
+      description = "Stays up, and starts a run at this interval, such as 5s.")
+  Optional<String> every = Optional.empty();
+
+  @Mixin MetricsOptions metricsOptions = new MetricsOptions();
+
   private List<String> beamArguments = List.of();
 
   @Override
@@ -110,16 +124,42 @@ final class RunVerb extends Verb {
   int run(CommandContext context) {
     RunRequest request = request();
     runner.require(context.runner());
-    try (Reporter reporter =
-        logFormat.equals("json")
-            ? new JsonReporter(context.terminal(), context.cancelled())
-            : new TextReporter(
-                context.terminal(), context.cancelled(), untilCaughtUp || maxRuns.isPresent())) {
-      RunResult result =
-          Tidemark.open(project).on(context.runner(), context.backends()).run(request, reporter);
-      reporter.runFinished(result);
-      return result.exitCode();
+    Duration interval = interval();
+    try (MetricsPublisher metrics = metricsOptions.open(context.terminal())) {
+      return new RunScheduler(context, interval, metrics)
+          .run(project, request, cancelled -> reporter(context.terminal(), cancelled));
     }
+  }
+
+  private Reporter reporter(Terminal terminal, BooleanSupplier cancelled) {
+    if (logFormat.equals("json")) {
+      return new JsonReporter(terminal, cancelled);
+    }
+    TextReporter text = new TextReporter(terminal, cancelled, untilCaughtUp || maxRuns.isPresent());
+    return every.isPresent() ? text.hidingIdleFlows() : text;
+  }
+
+  private @Nullable Duration interval() {
+    if (detach && (every.isPresent() || metricsOptions.isGiven())) {
+      throw usage(
+          "--every and the metrics need a launcher that stays up", "drop them, or drop --detach");
+    }
+    if (every.isPresent() && (fullRefresh || from.isPresent())) {
+      throw usage(
+          "--every would load the same rows again on every run",
+          "drop --full-refresh, --from and --to, or run once with them first");
+    }
+    return every
+        .map(
+            text ->
+                OptionType.duration(text)
+                    .filter(time -> !time.isZero())
+                    .orElseThrow(
+                        () ->
+                            usage(
+                                "--every is " + Problem.quote(text),
+                                "give a duration above zero, such as 5s, 10m or 1h")))
+        .orElse(null);
   }
 
   private RunRequest request() {

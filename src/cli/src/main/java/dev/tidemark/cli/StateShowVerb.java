@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.cli.output.DisplayFormat;
 import dev.tidemark.cli.output.Terminal;
+import dev.tidemark.project.LoadedProject;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.NameSuggestions;
 import dev.tidemark.spi.problem.Problem;
@@ -32,7 +33,10 @@ import picocli.CommandLine.Parameters;
 final class StateShowVerb extends Verb {
   private static final int CHANGES_SHOWN = 50;
 
-  @Parameters(paramLabel = "KEY", arity = "0..1", description = "One entity, as connection.entity.")
+  @Parameters(
+      paramLabel = "KEY",
+      arity = "0..1",
+      description = "One entity, as connection.entity, or a mirror.")
   Optional<String> key = Optional.empty();
 
   @Option(names = "--json", description = "Prints a list of {key, cursor, type, value}.")
@@ -43,7 +47,7 @@ final class StateShowVerb extends Verb {
     Terminal terminal = context.terminal();
     try (StateStore store = stateOnly(context).state()) {
       List<EntityState> states =
-          key.map(one -> List.of(require(store, one))).orElseGet(store::list);
+          key.map(name -> named(context, store, name)).orElseGet(store::list);
       List<List<String>> rows =
           states.stream()
               .filter(state -> state.committed().watermark() != null)
@@ -62,28 +66,33 @@ final class StateShowVerb extends Verb {
       (rows.isEmpty() ? List.of("There is no watermark yet.") : DisplayFormat.table(header, rows))
           .forEach(terminal::print);
       states.stream().flatMap(StateShowVerb::notes).forEach(terminal::print);
-      key.map(store::history)
+      key.filter(name -> states.size() == 1)
+          .map(name -> store.history(states.get(0).key()))
           .filter(changes -> !changes.isEmpty())
           .ifPresent(changes -> history(changes).forEach(terminal::print));
     }
     return 0;
   }
 
-  private EntityState require(StateStore store, String one) {
-    EntityState state = store.read(one);
-    if (!state.exists()) {
-      List<String> known =
-          loadWithAnyPipelines().external().withStoredFlows().flows().stream()
-              .flatMap(flow -> flow.keys().stream())
-              .toList();
-      if (!known.contains(one)) {
-        throw new TidemarkException(
-            ErrorCode.UNKNOWN_NAME,
-            "the project reads no entity " + Problem.quote(one),
-            NameSuggestions.among(one, known));
-      }
+  /** The project is loaded only if state has no record of this name. */
+  private List<EntityState> named(CommandContext context, StateStore store, String name) {
+    EntityState state = store.read(name);
+    if (state.exists()) {
+      return List.of(state);
     }
-    return state;
+    LoadedProject loaded = loadWithAnyPipelines(context);
+    List<String> keys = loaded.index().keysOf(name);
+    List<String> known =
+        loaded.external().withStoredFlows().flows().stream()
+            .flatMap(flow -> flow.keys().stream())
+            .toList();
+    if (keys.contains(name) && !known.contains(name)) {
+      throw new TidemarkException(
+          ErrorCode.UNKNOWN_NAME,
+          "the project reads no entity " + Problem.quote(name),
+          NameSuggestions.among(name, known));
+    }
+    return keys.stream().map(store::read).toList();
   }
 
   private static List<String> row(EntityState state) {

@@ -1,6 +1,7 @@
 package dev.tidemark.cli;
 
 import dev.tidemark.engine.run.StateEditor;
+import dev.tidemark.project.PipelineIndex;
 import dev.tidemark.state.EntityState;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -23,8 +24,8 @@ final class StateVerb {
     String key = "";
 
     @Override
-    final List<String> keys(StateEditor editor) {
-      return List.of(key);
+    final List<String> keys(StateEditor editor, PipelineIndex index) {
+      return List.of(index.keyOf(key));
     }
   }
 

@@ -4,25 +4,34 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.tidemark.cli.output.TextReporter;
 import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.PipelineIndex;
 import dev.tidemark.project.ProjectFolder;
 import dev.tidemark.project.ProjectLoader;
 import dev.tidemark.spi.CommandScope;
 import dev.tidemark.spi.batch.JsonText;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.progress.WaitNotices;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import picocli.CommandLine.Option;
 
 /** What every verb takes. */
 abstract class Verb {
+  static final String NAMES =
+      "Pipelines, mirrors or mirrored tables. All of them if none is named.";
+
   @Option(
       names = "--project",
       paramLabel = "DIR",
@@ -40,6 +49,9 @@ abstract class Verb {
   @Option(names = "--debug", order = 92, description = "Shows engine logs and stack traces.")
   boolean debug;
 
+  /** The errors of the chosen tables that a mirror could not plan. They do not stop the others. */
+  private final Set<Problem> mirrorErrors = new LinkedHashSet<>();
+
   /** Does the work, and returns the exit code. */
   abstract int run(CommandContext context);
 
@@ -55,18 +67,42 @@ abstract class Verb {
     accept(beamArguments);
     CommandScope scope = CommandScope.open();
     try (scope) {
-      return WaitNotices.sendTo(context.terminal()::report, () -> run(context));
+      context.terminal().warnings().showEach(debug);
+      int exitCode = WaitNotices.sendTo(context.terminal()::report, () -> run(context));
+      return exitCode == 0 ? ErrorCode.exitCodeOf(mirrorErrors) : exitCode;
+    } finally {
+      mirrorErrors.forEach(context.terminal()::report);
     }
   }
 
-  final LoadedProject loadProject() {
+  final LoadedProject loadProject(CommandContext context) {
     Map<String, String> variables = variables();
-    return ProjectLoader.load(new ProjectFolder(project), variables);
+    return adopt(context, ProjectLoader.load(new ProjectFolder(project), variables));
   }
 
   /** A project that only Beam pipelines use has no pipelines of its own. */
-  final LoadedProject loadWithAnyPipelines() {
-    return ProjectLoader.loadWithAnyPipelines(new ProjectFolder(project), variables());
+  final LoadedProject loadWithAnyPipelines(CommandContext context) {
+    return adopt(
+        context, ProjectLoader.loadWithAnyPipelines(new ProjectFolder(project), variables()));
+  }
+
+  /** Tells the terminal which warnings the project hides, and which tables they can be about. */
+  static LoadedProject adopt(CommandContext context, LoadedProject loaded) {
+    context.terminal().warnings().silence(loaded.settings().silenced());
+    for (Flow flow : loaded.spec().flows()) {
+      context.terminal().warnings().expect(flow.keys(), flow.writes().keySet());
+    }
+    return loaded;
+  }
+
+  /**
+   * Finds what some names stand for. The verb fails at its end if a mirror could not plan one of
+   * them.
+   */
+  final PipelineIndex.Selection select(LoadedProject loaded, List<String> names) {
+    PipelineIndex.Selection selection = loaded.index().select(names);
+    selection.failures().forEach(failure -> mirrorErrors.add(failure.problem()));
+    return selection;
   }
 
   /** Finds the state without reading the pipelines, and so without the sources' variables. */

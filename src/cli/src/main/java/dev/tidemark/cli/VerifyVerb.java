@@ -15,6 +15,7 @@ import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.pipelines.verify.Verifier;
 import dev.tidemark.pipelines.verify.VerifyResult;
 import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.PipelineIndex;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -32,7 +33,7 @@ import picocli.CommandLine.Parameters;
         "Compares table sinks with their sources, up to the watermark. Exits 1 if they differ.",
     footer = "%nBeam options may follow --.")
 final class VerifyVerb extends Verb {
-  @Parameters(paramLabel = "NAME", description = "Pipelines. All of them if none is named.")
+  @Parameters(paramLabel = "NAME", description = NAMES)
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -66,18 +67,19 @@ final class VerifyVerb extends Verb {
     if (limit < 0) {
       throw usage("--limit is below zero", "give a number of keys");
     }
-    LoadedProject loaded = loadProject();
+    LoadedProject loaded = loadProject(context);
+    PipelineIndex.Selection chosen = select(loaded, names);
     Terminal terminal = context.terminal();
     List<VerifyResult> results = new ArrayList<>();
     List<Problem> errors = new ArrayList<>();
     try (RunnerAdapter.Session session = loaded.open(context.runner(), beamArguments);
         Reporter reporter = new TextReporter(terminal, context.cancelled(), false)) {
-      checkCluster(loaded, session, reporter);
+      checkCluster(loaded, chosen, session, reporter);
       Backends backends = context.backends().apply(loaded.backendsFor(session));
       Verifier verifier = new Verifier(loaded.spec(), backends, reporter, session);
-      for (Flow flow : loaded.flowsOf(names)) {
+      for (Flow flow : chosen.flows()) {
         for (FlowOutput output :
-            flow.outputs().stream().filter(each -> each.isOfAny(names)).toList()) {
+            flow.outputs().stream().filter(each -> each.isOfAny(chosen.pipelines())).toList()) {
           try {
             reporter.flowStarted(flow.keys(), List.of(output.key()));
             VerifyResult result = verifier.verify(flow, output, repair, limit);
@@ -105,17 +107,20 @@ final class VerifyVerb extends Verb {
   }
 
   private void checkCluster(
-      LoadedProject loaded, RunnerAdapter.Session session, Reporter reporter) {
+      LoadedProject loaded,
+      PipelineIndex.Selection chosen,
+      RunnerAdapter.Session session,
+      Reporter reporter) {
     if (session.cluster().filter(cluster -> !cluster.attached()).isPresent()) {
       throw usage(
           "'verify' cannot be detached, because the launcher compares what the workers have read",
           "submit it in a way that waits, such as 'flink run' with no -d");
     }
     List<Flow> compared = new ArrayList<>();
-    for (Flow flow : loaded.flowsOf(names)) {
+    for (Flow flow : chosen.flows()) {
       List<FlowOutput> outputs =
           flow.outputs().stream()
-              .filter(each -> each.isOfAny(names) && each.has(Capability.VERIFY))
+              .filter(each -> each.isOfAny(chosen.pipelines()) && each.has(Capability.VERIFY))
               .toList();
       if (!outputs.isEmpty()) {
         compared.add(new Flow(flow.inputs(), outputs));

@@ -5,6 +5,7 @@ import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.run.FlowOutcome;
+import dev.tidemark.project.mirror.MirrorFailure;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Turns what the engine knows of a flow into a {@link FlowResult}. */
 final class FlowResults {
@@ -23,6 +25,19 @@ final class FlowResults {
 
   static FlowResult skipped(Flow flow) {
     return of(new FlowOutcome(flow, Map.of(), Map.of(), 0, Duration.ZERO, null, List.of()), false);
+  }
+
+  /** A table of a mirror that failed before its mode was chosen. */
+  static FlowResult of(MirrorFailure failure) {
+    List<SourceResult> sources =
+        List.of(new SourceResult(failure.key(), Status.FAILED, "auto", null, 0, null, null, false));
+    List<SinkResult> sinks =
+        Stream.ofNullable(failure.table())
+            .map(
+                table ->
+                    new SinkResult(table.target().toString(), Status.SKIPPED, 0, 0, 0, sources))
+            .toList();
+    return new FlowResult(true, sources, sinks, 0, Duration.ZERO, failure.problem(), List.of());
   }
 
   static FlowResult of(FlowOutcome outcome, boolean started) {

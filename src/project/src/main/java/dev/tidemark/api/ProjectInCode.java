@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.project.ProjectFiles;
 import dev.tidemark.project.ProjectSettings;
+import dev.tidemark.project.mirror.MirrorSpec;
 import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.config.EnvironmentVariables;
 import dev.tidemark.spi.config.Secret;
@@ -27,6 +28,9 @@ record ProjectInCode(
     implements ProjectFiles {
   @Override
   public ConfigNode.Mapping yaml(String name) {
+    if (name.equals(MirrorSpec.FILE)) {
+      return ConfigNode.Mapping.empty(FileLine.of(name));
+    }
     return name.equals(ProjectSettings.FILE) ? settings : connections;
   }
 

@@ -12,6 +12,10 @@ import dev.tidemark.engine.run.RunHistoryRecorder;
 import dev.tidemark.engine.run.RunOptions;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.PipelineIndex;
+import dev.tidemark.project.mirror.MirrorFailure;
+import dev.tidemark.project.unattended.RunSeries;
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
@@ -23,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Runs the chosen flows one after another. It passes progress on, and each warning only once. */
 final class RunLoop implements ProgressListener {
@@ -30,11 +35,18 @@ final class RunLoop implements ProgressListener {
   private final RunRequest request;
   private final RunOptions options;
   private final RunListener listener;
+  private final RunSeries series;
   private final Set<Problem> warnings = new LinkedHashSet<>();
   private final List<FlowResult> results = new ArrayList<>();
   private final long start = System.nanoTime();
 
-  RunLoop(LoadedProject project, RunRequest request, RunOptions options, RunListener listener) {
+  RunLoop(
+      LoadedProject project,
+      RunRequest request,
+      RunOptions options,
+      RunListener listener,
+      RunSeries series) {
+    this.series = series;
     this.project = project;
     this.request = request;
     this.options = options;
@@ -42,7 +54,8 @@ final class RunLoop implements ProgressListener {
   }
 
   RunResult run(RunnerAdapter runner, UnaryOperator<Backends> wrapBackends) {
-    List<Flow> flows = request.select(project);
+    PipelineIndex.Selection selection = request.select(project);
+    List<Flow> flows = selection.flows();
     try (RunnerAdapter.Session session =
         project.open(runner, request.beamOptions(), request.isDetached())) {
       new FlowLauncher(project.spec(), project.backends(), this, session).checkCluster(flows);
@@ -53,12 +66,27 @@ final class RunLoop implements ProgressListener {
           this::warn,
           () ->
               detaches && !flows.isEmpty()
-                  ? detach(launcher, flows, session)
-                  : load(launcher, flows, backends));
+                  ? detach(launcher, selection, session)
+                  : load(launcher, selection, backends));
     }
   }
 
-  private RunResult detach(FlowLauncher launcher, List<Flow> flows, RunnerAdapter.Session session) {
+  private RunResult detach(
+      FlowLauncher launcher, PipelineIndex.Selection selection, RunnerAdapter.Session session) {
+    if (series.repeats()) {
+      throw TidemarkException.usage(
+          "--every needs a launcher that stays up, and this run is detached",
+          "submit it in a way that waits, or drop --every");
+    }
+    if (project.settings().webhook() != null) {
+      warn(
+          new Problem(
+              ErrorCode.NOT_NOTIFIED,
+              "a detached run does not call the webhook",
+              "watch the job in the runner's console"));
+    }
+    List<Flow> flows = selection.flows();
+    selection.failures().forEach(failure -> finish(FlowResults.of(failure)));
     project.warnings().forEach(this::warn);
     Optional<String> jobId;
     try {
@@ -73,30 +101,46 @@ final class RunLoop implements ProgressListener {
     return result();
   }
 
-  private RunResult load(FlowLauncher launcher, List<Flow> flows, Backends backends) {
+  private RunResult load(
+      FlowLauncher launcher, PipelineIndex.Selection selection, Backends backends) {
+    List<String> keys =
+        Stream.concat(
+                selection.flows().stream().flatMap(flow -> flow.keys().stream()),
+                selection.failures().stream().map(MirrorFailure::key))
+            .toList();
+    RunHistoryRecorder history = series.begin(project, backends, keys, this);
+    List<Flow> flows =
+        selection.flows().stream().filter(flow -> series.isDue(flow.mainKey())).toList();
     listener.runStarted(
         project.spec().run().id(),
-        flows.stream().flatMap(flow -> flow.pipelines().stream()).distinct().toList());
+        selection.flows().stream().flatMap(flow -> flow.pipelines().stream()).distinct().toList());
     project.warnings().forEach(this::warn);
     launcher.expect(flows);
-    RunHistoryRecorder history = new RunHistoryRecorder(project.spec().run(), backends, this);
-    history.save(null);
-    boolean hasFailed = false;
+    history.begin();
+    for (MirrorFailure failure : selection.failures()) {
+      if (series.isDue(failure.key())) {
+        finish(FlowResults.of(failure));
+        history.addFailure(failure.key(), failure.problem());
+      }
+    }
+    boolean hasFailed = !results.isEmpty();
     for (Flow flow : flows) {
-      if (hasFailed && (request.failsFast() || isCancelled())) {
+      if (series.isStopping() || (hasFailed && (request.failsFast() || isCancelled()))) {
         finish(FlowResults.skipped(flow));
         continue;
       }
       listener.flowStarted(
           flow.inputs().stream().map(input -> input.key().toString()).toList(),
           flow.outputs().stream().map(FlowOutput::key).toList());
-      FlowOutcome outcome = launcher.run(flow, options);
+      FlowOutcome outcome = launcher.run(flow, options, history::showProgress);
       finish(FlowResults.of(outcome, true));
       hasFailed |= !outcome.errors().isEmpty();
       history.add(outcome);
     }
     launcher.finish();
-    history.save(result().exitCode());
+    int exitCode = result().exitCode();
+    history.save(exitCode);
+    series.end(project, backends, history.record(exitCode), request.choosesAll(), this::warn);
     return result();
   }
 
@@ -115,7 +159,9 @@ final class RunLoop implements ProgressListener {
 
   @Override
   public synchronized void warn(Problem warning) {
-    if (warnings.add(warning)) {
+    if (!project.settings().silenced().contains(warning.code())
+        && warnings.add(warning)
+        && series.isNews(warning)) {
       listener.warn(warning);
     }
   }

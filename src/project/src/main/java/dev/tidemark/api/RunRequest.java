@@ -3,11 +3,11 @@ package dev.tidemark.api;
 import static dev.tidemark.spi.problem.TidemarkException.usage;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.job.JobRequest;
 import dev.tidemark.engine.run.FlowLauncher;
 import dev.tidemark.engine.run.RunOptions;
 import dev.tidemark.project.LoadedProject;
+import dev.tidemark.project.PipelineIndex;
 import dev.tidemark.spi.problem.NameSuggestions;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.sql.PipelineSpec;
@@ -48,7 +48,8 @@ public final class RunRequest {
   }
 
   /**
-   * Some pipelines, and those that share a source with them. With no name, it is every pipeline.
+   * Some pipelines, mirrors or mirrored tables, and the pipelines that commit together with them.
+   * With no name, it is every pipeline.
    */
   public static RunRequest of(String... pipelines) {
     return all().with(copy -> copy.pipelines = List.of(pipelines));
@@ -162,7 +163,7 @@ public final class RunRequest {
   }
 
   /** The flows of a project that this request chooses. */
-  List<Flow> select(LoadedProject project) {
+  PipelineIndex.Selection select(LoadedProject project) {
     List<String> chosen = new ArrayList<>(pipelines);
     Map<String, List<String>> bySelector = new LinkedHashMap<>();
     for (PipelineSpec pipeline : project.pipelines()) {
@@ -184,10 +185,14 @@ public final class RunRequest {
       }
       chosen.addAll(bySelector.get(selector));
     }
-    List<Flow> flows = project.flowsOf(chosen);
-    if (range != null) {
-      FlowLauncher.requireOneCursor(flows);
+    PipelineIndex.Selection selection = project.index().select(chosen);
+    if (range != null && selection.failures().isEmpty()) {
+      FlowLauncher.requireOneCursor(selection.flows());
     }
-    return flows;
+    return selection;
+  }
+
+  boolean choosesAll() {
+    return pipelines.isEmpty() && selectors.isEmpty();
   }
 }

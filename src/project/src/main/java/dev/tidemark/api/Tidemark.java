@@ -9,16 +9,19 @@ import dev.tidemark.project.LoadedProject;
 import dev.tidemark.project.ProjectFiles;
 import dev.tidemark.project.ProjectFolder;
 import dev.tidemark.project.ProjectLoader;
+import dev.tidemark.project.unattended.RunSeries;
 import dev.tidemark.spi.CommandScope;
 import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.progress.WaitNotices;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.annotations.Internal;
 
@@ -38,15 +41,21 @@ public final class Tidemark {
   private final ProjectFiles project;
   private final RunnerAdapter runner;
   private final UnaryOperator<Backends> backends;
+  private final Supplier<RunSeries> series;
 
-  private Tidemark(ProjectFiles project, RunnerAdapter runner, UnaryOperator<Backends> backends) {
+  private Tidemark(
+      ProjectFiles project,
+      RunnerAdapter runner,
+      UnaryOperator<Backends> backends,
+      Supplier<RunSeries> series) {
+    this.series = series;
     this.project = project;
     this.runner = runner;
     this.backends = backends;
   }
 
   private Tidemark(ProjectFiles project) {
-    this(project, new DirectRunnerAdapter(false), UnaryOperator.identity());
+    this(project, new DirectRunnerAdapter(false), UnaryOperator.identity(), RunSeries::ofOne);
   }
 
   /**
@@ -67,8 +76,9 @@ public final class Tidemark {
 
   /** For Tidemark's own command line, which brings its runner. This method is not public API. */
   @Internal
-  public Tidemark on(RunnerAdapter otherRunner, UnaryOperator<Backends> wrapBackends) {
-    return new Tidemark(project, otherRunner, wrapBackends);
+  public Tidemark on(
+      RunnerAdapter otherRunner, UnaryOperator<Backends> wrapBackends, RunSeries runs) {
+    return new Tidemark(project, otherRunner, wrapBackends, () -> runs);
   }
 
   /** For {@code dev.tidemark.beam}. This method is not public API. */
@@ -93,8 +103,10 @@ public final class Tidemark {
     RunOptions options = request.options();
     CommandScope scope = CommandScope.open();
     try (scope) {
-      LoadedProject loaded = ProjectLoader.load(project, request.variables());
-      return new RunLoop(loaded, request, options, listener).run(runner, backends);
+      LoadedProject loaded =
+          WaitNotices.sendTo(
+              listener::warn, () -> ProjectLoader.load(project, request.variables()));
+      return new RunLoop(loaded, request, options, listener, series.get()).run(runner, backends);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.tidemark.project;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.project.mirror.MirrorSpec;
 import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.SupportsFileStore;
 import dev.tidemark.spi.config.ConfigNode;
@@ -227,16 +228,23 @@ final class ConnectionCatalog {
   /** Resolves a {@code sink()} call. */
   Optional<WriteSpec> write(EntityKey key, ConfigNode.Mapping options) {
     requireConnection(key.connection(), options.place());
-    FileLine earlier = writeCalls.putIfAbsent(key, options.place());
+    claim(key, options.place());
+    declare(writes, key, options, "write");
+    return writeSpec(key, writes.getOrDefault(key, options));
+  }
+
+  /** Notes that a pipeline or a mirror writes an entity, and refuses a second writer. */
+  void claim(EntityKey key, FileLine place) {
+    FileLine earlier = writeCalls.putIfAbsent(key, place);
     if (earlier != null) {
       throw new TidemarkException(
           ErrorCode.CONFLICT,
           key + " is already written at " + earlier,
-          options.place(),
-          "write each entity once, with UNION ALL if it has two sources");
+          place,
+          place.file().equals(MirrorSpec.FILE)
+              ? "exclude the table from the mirror, or give one of the two another target"
+              : "write each entity once, with UNION ALL if it has two sources");
     }
-    declare(writes, key, options, "write");
-    return writeSpec(key, writes.getOrDefault(key, options));
   }
 
   /** Resolves a read of a program, whose settings are added to those of {@code connections.yml}. */

@@ -14,6 +14,7 @@ import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.ProblemCollector;
 import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.CommitGroup;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.RunIdentity;
@@ -28,6 +29,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -112,31 +114,44 @@ final class FlowBuilder {
     return ordered;
   }
 
-  /** Removes the first output, and all that a chain of shared sources ties to it. */
+  /** Removes the first output, and all that shared sources or foreign keys tie to it. */
   private static List<FlowOutput> takeGroup(List<FlowOutput> rest) {
     List<FlowOutput> group = new ArrayList<>(List.of(rest.remove(0)));
     for (int i = 0; i < group.size(); i++) {
       Query query = group.get(i).query();
+      Optional<String> commitGroup = group.get(i).write().commitGroup().map(CommitGroup::name);
       Predicate<FlowOutput> tied =
           other ->
               other.query().name().equals(query.name())
-                  || query.sources().stream().anyMatch(other::reads);
+                  || query.sources().stream().anyMatch(other::reads)
+                  || (commitGroup.isPresent()
+                      && commitGroup.equals(other.write().commitGroup().map(CommitGroup::name)));
       group.addAll(rest.stream().filter(tied).toList());
       rest.removeIf(tied);
     }
     return group;
   }
 
+  private static int rankOf(FlowOutput output) {
+    return output.write().commitGroup().map(CommitGroup::rank).orElse(0);
+  }
+
+  /**
+   * A child is planned and read before its parent, whose read then has every row that it refers to.
+   */
   private Flow flow(List<FlowOutput> outputs) {
     Flow flow =
         new Flow(
             outputs.stream()
+                .sorted(Comparator.comparingInt(FlowBuilder::rankOf).reversed())
                 .flatMap(output -> output.query().sources().stream())
                 .distinct()
                 .map(entity -> input(entity, outputs))
                 .toList(),
             outputs.stream()
-                .sorted(Comparator.comparing(output -> !output.has(Capability.CONSTRAINTS)))
+                .sorted(
+                    Comparator.comparing((FlowOutput output) -> !output.has(Capability.CONSTRAINTS))
+                        .thenComparingInt(FlowBuilder::rankOf))
                 .toList());
     flow.outputs().forEach(output -> check(flow, output));
     problems.check(flow::checkWriteStrategies);

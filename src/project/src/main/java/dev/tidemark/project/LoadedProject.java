@@ -4,18 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.backend.ScratchFolder;
-import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.ProjectSpec;
 import dev.tidemark.engine.run.JobExecutor;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
 import dev.tidemark.spi.file.FileStore;
-import dev.tidemark.spi.problem.ErrorCode;
-import dev.tidemark.spi.problem.NameSuggestions;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.sql.PipelineSpec;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 
 /** A project with its SQL analysed, which is all that can be known of it without connecting. */
@@ -24,7 +19,7 @@ public final class LoadedProject {
   private final ProjectSettings settings;
   private final Plugins plugins;
   private final ConnectionCatalog catalog;
-  private final List<PipelineSpec> pipelines;
+  private final PipelineIndex index;
   private final List<String> ignoredKeys;
   private final List<Problem> warnings;
 
@@ -33,14 +28,14 @@ public final class LoadedProject {
       ProjectSettings settings,
       Plugins plugins,
       ConnectionCatalog catalog,
-      List<PipelineSpec> pipelines,
+      PipelineIndex index,
       List<String> ignoredKeys,
       List<Problem> warnings) {
     this.spec = spec;
     this.settings = settings;
     this.plugins = plugins;
     this.catalog = catalog;
-    this.pipelines = pipelines;
+    this.index = index;
     this.ignoredKeys = ignoredKeys;
     this.warnings = warnings;
   }
@@ -56,7 +51,16 @@ public final class LoadedProject {
 
   /** Each pipeline comes after those that it refers to. */
   public List<PipelineSpec> pipelines() {
-    return pipelines;
+    return index.pipelines();
+  }
+
+  /** Finds pipelines and mirrored tables by the names that users give. */
+  public PipelineIndex index() {
+    return index;
+  }
+
+  public ProjectSettings settings() {
+    return settings;
   }
 
   /** The keys that were accepted and have no effect, each with its place. */
@@ -111,26 +115,5 @@ public final class LoadedProject {
               "correct it; each is written --name=value, after --")
           .because(e);
     }
-  }
-
-  /** The flows that hold any of these pipelines, or all the flows if no pipeline is named. */
-  public List<Flow> flowsOf(Collection<String> names) {
-    List<String> known = pipelines.stream().map(PipelineSpec::name).toList();
-    for (String name : names) {
-      if (!known.contains(name)) {
-        throw new TidemarkException(
-            ErrorCode.UNKNOWN_NAME,
-            "the project has no pipeline " + Problem.quote(name),
-            NameSuggestions.among(name, known));
-      }
-      if (spec.flows().stream().noneMatch(flow -> flow.pipelines().contains(name))) {
-        throw TidemarkException.usage(
-            "the pipeline " + Problem.quote(name) + " leads to no sink",
-            "begin it with INSERT INTO {{ sink(...) }}, or ref() it from one that has a sink");
-      }
-    }
-    return spec.flows().stream()
-        .filter(flow -> names.isEmpty() || !Collections.disjoint(flow.pipelines(), names))
-        .toList();
   }
 }

@@ -17,7 +17,9 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.RunIdentity;
 import dev.tidemark.spi.spec.WriteSpec;
+import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.sql.PipelineSpec;
+import dev.tidemark.sql.SqlSecrets;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,7 +35,8 @@ import java.util.stream.Stream;
 /** Fills in the template calls of one pipeline file, and separates its sinks from its query. */
 final class PipelineRenderer {
   private static final List<String> FUNCTIONS =
-      List.of("source", "sink", "watermark", "ref", "var", "env", "run_id", "run_started_at");
+      List.of(
+          "source", "sink", "watermark", "ref", "var", "env", "secret", "run_id", "run_started_at");
   private static final int MAX_CHARACTERS = 4 << 20;
   private static final int MAX_ERRORS = 50;
 
@@ -161,6 +164,9 @@ final class PipelineRenderer {
         return EnvironmentVariables.require(
             arguments(withoutOptions(call), "name").get(0), call.place());
       }
+      case "secret" -> {
+        return secret(withoutOptions(call));
+      }
       case "run_id", "run_started_at" -> {
         arguments(withoutOptions(call));
         return call.name().equals("run_id") ? run.id() : run.startedAt().toString();
@@ -172,6 +178,20 @@ final class PipelineRenderer {
               call.place(),
               NameSuggestions.among(call.name(), FUNCTIONS));
     }
+  }
+
+  /** A secret is always a string, so its value can never become SQL. */
+  private static String secret(TemplateSegment.Call call) {
+    String name = arguments(call, "name").get(0);
+    if (!name.matches("\\w+") || !call.quote().matches("'?")) {
+      throw new TidemarkException(
+          ErrorCode.MALFORMED_TEMPLATE,
+          "secret() takes the name of an environment variable, and stands for a string",
+          call.place(),
+          "write {{ secret('NAME') }}, by itself or between single quotes");
+    }
+    String placeholder = SqlSecrets.placeholder(name);
+    return call.quote().isEmpty() ? Identifiers.literal(placeholder) : placeholder;
   }
 
   private static String known(

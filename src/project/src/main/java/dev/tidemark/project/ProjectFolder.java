@@ -1,5 +1,6 @@
 package dev.tidemark.project;
 
+import dev.tidemark.project.mirror.MirrorSpec;
 import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.config.Secret;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -21,7 +22,7 @@ public record ProjectFolder(Path directory) implements ProjectFiles {
   /** Refuses a folder that holds no project. */
   public ProjectFolder {
     directory = directory.toAbsolutePath().normalize();
-    for (String file : List.of(ConnectionCatalog.FILE, ProjectSettings.FILE)) {
+    for (String file : List.of(ConnectionCatalog.FILE, ProjectSettings.FILE, MirrorSpec.FILE)) {
       // Notepad adds .txt to a name, and Explorer then hides it.
       for (String near : List.of(file + ".txt", file.replace(".yml", ".yaml"))) {
         if (Files.exists(directory.resolve(near)) && Files.notExists(directory.resolve(file))) {
@@ -43,7 +44,9 @@ public record ProjectFolder(Path directory) implements ProjectFiles {
 
   @Override
   public ConfigNode.Mapping yaml(String name) {
-    boolean isLeftOut = name.equals(ProjectSettings.FILE) && !Files.exists(directory.resolve(name));
+    boolean isLeftOut =
+        List.of(ProjectSettings.FILE, MirrorSpec.FILE).contains(name)
+            && !Files.exists(directory.resolve(name));
     return isLeftOut
         ? ConfigNode.Mapping.empty(FileLine.of(name))
         : YamlReader.read(directory, name);

@@ -6,6 +6,9 @@ import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.ProjectSpec;
 import dev.tidemark.engine.query.DataCheck;
+import dev.tidemark.project.mirror.MirrorExpansion;
+import dev.tidemark.project.mirror.MirrorSpec;
+import dev.tidemark.project.mirror.TableCopy;
 import dev.tidemark.spi.config.ConfigNode;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
@@ -33,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -79,16 +83,22 @@ public final class ProjectLoader {
    * @param variables values for {@code var()}, which win over the project's own
    */
   public static LoadedProject load(ProjectFiles project, Map<String, String> variables) {
-    return new ProjectLoader(project).load(variables, true);
+    return new ProjectLoader(project).load(variables, true, true);
   }
 
   /** The same for a project that may be used only for its connections and its state. */
   public static LoadedProject loadWithAnyPipelines(
       ProjectFiles project, Map<String, String> variables) {
-    return new ProjectLoader(project).load(variables, false);
+    return new ProjectLoader(project).load(variables, false, true);
   }
 
-  private LoadedProject load(Map<String, String> variables, boolean needsPipelines) {
+  /** Loads a project without connecting to anything, and so without the tables of its mirrors. */
+  public static LoadedProject loadOffline(ProjectFiles project, Map<String, String> variables) {
+    return new ProjectLoader(project).load(variables, true, false);
+  }
+
+  private LoadedProject load(
+      Map<String, String> variables, boolean needsPipelines, boolean connects) {
     RunIdentity run = RunIdentity.start(Clock.systemUTC());
     ProjectSettings settings =
         ProjectSettings.read(project, stateSettings, problems, this::noteIgnored);
@@ -97,34 +107,46 @@ public final class ProjectLoader {
     ConnectionCatalog catalog =
         new ConnectionCatalog(project, settings.name(), extensions, problems, this::noteIgnored);
     problems.check(catalog::load);
-    Map<String, String> files = pipelineFiles(needsPipelines);
+    Map<String, String> files = pipelineFiles();
+    MirrorPipelines mirrors = new MirrorPipelines(catalog, extensions, problems, this::noteIgnored);
+    if (!mirrors.read(project, files.keySet()) && files.isEmpty() && needsPipelines) {
+      problems.add(
+          ErrorCode.UNREADABLE_PROJECT,
+          "the project has no pipeline",
+          FileLine.of(PIPELINES),
+          "add a .sql file there, or a mirror in " + MirrorSpec.FILE);
+    }
     sidecars().forEach(file -> problems.check(() -> readSidecar(file, files.keySet())));
-    Map<String, PipelineSpec> rendered = new LinkedHashMap<>();
-    files.forEach(
-        (name, file) ->
-            problems.check(
-                () ->
-                    new PipelineRenderer(catalog, vars, files.keySet(), run, problems)
-                        .render(
-                            name,
-                            file,
-                            project.text(file),
-                            tags.getOrDefault(name, List.of()),
-                            checks.getOrDefault(name, List.of()))
-                        .ifPresent(pipeline -> rendered.put(name, pipeline))));
+    Map<String, PipelineSpec> rendered =
+        render(files, () -> new PipelineRenderer(catalog, vars, files.keySet(), run, problems));
     Optional<StateSpec> state =
         problems
             .attempt(() -> stateSettings.resolve(settings.state(), project.directory(), catalog))
             .flatMap(found -> found);
+    MirrorExpansion expansion = MirrorExpansion.empty();
+    if (connects && !mirrors.mirrors().isEmpty()) {
+      problems.throwIfAny();
+      Backends backends = new ProjectBackends(settings.name(), state.orElseThrow(), plugins);
+      expansion = MirrorExpansion.of(mirrors.mirrors(), mirrors, backends);
+    }
+    List<PipelineSpec> pipelines = new ArrayList<>(inOrder(rendered));
+    for (TableCopy copy : expansion.copies()) {
+      PipelineRenderer renderer = new PipelineRenderer(catalog, vars, Set.of(), run, problems);
+      problems.check(() -> mirrors.pipelineOf(copy, renderer, run).ifPresent(pipelines::add));
+    }
     Map<EntityKey, ReadSpec> reads = catalog.resolveReads();
-    List<PipelineSpec> pipelines = inOrder(rendered);
+    expansion.heldReads().forEach(read -> reads.putIfAbsent(read.key(), read));
     FlowBuilder builder = new FlowBuilder(reads, problems);
     List<Flow> flows = builder.build(pipelines, run, extensions);
     List<Problem> warnings = new ArrayList<>();
-    Stream.of(List.of(ProjectSettings.FILE, ConnectionCatalog.FILE), files.values(), sidecars())
+    Stream.of(
+            List.of(ProjectSettings.FILE, ConnectionCatalog.FILE, MirrorSpec.FILE),
+            files.values(),
+            sidecars())
         .flatMap(Collection::stream)
         .forEach(file -> project.warning(file).ifPresent(warnings::add));
     warnings.addAll(builder.warnings());
+    warnings.addAll(expansion.warnings());
     ProjectSpec spec =
         new ProjectSpec(
             run,
@@ -135,7 +157,32 @@ public final class ProjectLoader {
             reads,
             flows);
     return new LoadedProject(
-        spec, settings, plugins, catalog, pipelines, List.copyOf(ignoredKeys), warnings);
+        spec,
+        settings,
+        plugins,
+        catalog,
+        new PipelineIndex(pipelines, flows, mirrors.mirrors().size(), expansion),
+        List.copyOf(ignoredKeys),
+        warnings);
+  }
+
+  private Map<String, PipelineSpec> render(
+      Map<String, String> files, Supplier<PipelineRenderer> renderers) {
+    Map<String, PipelineSpec> rendered = new LinkedHashMap<>();
+    files.forEach(
+        (name, file) ->
+            problems.check(
+                () ->
+                    renderers
+                        .get()
+                        .render(
+                            name,
+                            file,
+                            project.text(file),
+                            tags.getOrDefault(name, List.of()),
+                            checks.getOrDefault(name, List.of()))
+                        .ifPresent(pipeline -> rendered.put(name, pipeline))));
+    return rendered;
   }
 
   /** Loads no more than it takes to find the state, and ignores errors in other connections. */
@@ -173,7 +220,7 @@ public final class ProjectLoader {
     ignoredKeys.add(entry.key() + " (" + entry.place() + ")");
   }
 
-  private Map<String, String> pipelineFiles(boolean needsPipelines) {
+  private Map<String, String> pipelineFiles() {
     Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (String file : project.list(PIPELINES, "sql")) {
       String earlier = byName.putIfAbsent(stem(file), file);
@@ -184,13 +231,6 @@ public final class ProjectLoader {
             FileLine.of(file),
             "rename one of the files");
       }
-    }
-    if (byName.isEmpty() && needsPipelines) {
-      problems.add(
-          ErrorCode.UNREADABLE_PROJECT,
-          "the project has no pipeline",
-          FileLine.of(PIPELINES),
-          "add a .sql file there");
     }
     return new LinkedHashMap<>(byName);
   }

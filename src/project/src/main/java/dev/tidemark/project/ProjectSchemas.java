@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.engine.query.DataCheck;
+import dev.tidemark.project.mirror.MirrorSpec;
+import dev.tidemark.project.mirror.TableRule;
 import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
@@ -32,6 +34,10 @@ public final class ProjectSchemas {
             Map.of(
                 "state",
                 object(new StateSettings(extensions).options(), Map.of()),
+                "notify",
+                object(ProjectSettings.NOTIFY_OPTIONS, Map.of()),
+                "warnings",
+                object(ProjectSettings.WARNING_OPTIONS, Map.of()),
                 "engine",
                 object(ProjectSettings.ENGINE_OPTIONS, Map.of())
                     .put("additionalProperties", true)));
@@ -45,6 +51,8 @@ public final class ProjectSchemas {
             project,
             "connections",
             typed("object").<ObjectNode>set("additionalProperties", connection(extensions)),
+            "mirrors",
+            typed("object", "null").<ObjectNode>set("additionalProperties", mirror()),
             "pipeline",
             sidecar)
         .forEach(
@@ -88,6 +96,27 @@ public final class ProjectSchemas {
               Map.of("entities", typed("object", "null").set("additionalProperties", entity))));
     }
     return any;
+  }
+
+  /**
+   * A read and a write may also have the settings of their connectors, which this file does not
+   * name.
+   */
+  private static ObjectNode mirror() {
+    ObjectNode read =
+        object(ReadSpec.OPTIONS, Map.of("sync", object(SyncOptions.OPTIONS, Map.of())))
+            .put("additionalProperties", true);
+    ObjectNode write = object(WriteSpec.OPTIONS, Map.of()).put("additionalProperties", true);
+    ObjectNode override = object(TableRule.OVERRIDE_OPTIONS, Map.of("read", read, "write", write));
+    return object(
+        MirrorSpec.OPTIONS,
+        Map.of(
+            "read",
+            read,
+            "write",
+            write,
+            "overrides",
+            typed("object", "null").set("additionalProperties", override)));
   }
 
   private static ObjectNode check() {

@@ -18,8 +18,8 @@ import java.util.Set;
  *
  * <p>An implementation has a public constructor with no arguments, is thread-safe, and opens
  * nothing until a source or a sink is used. It may also implement {@link SupportsChangeLog}, {@link
- * SupportsCompaction}, {@link SupportsDiscovery}, {@link SupportsFileStore} and {@link
- * SupportsJdbc}.
+ * SupportsCompaction}, {@link SupportsDiscovery}, {@link SupportsFileStore}, {@link
+ * SupportsForeignKeys} and {@link SupportsJdbc}.
  */
 public interface ConnectorFactory {
   /** The value of {@code connector:} in {@code connections.yml} that selects this connector. */

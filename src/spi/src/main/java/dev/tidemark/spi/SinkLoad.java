@@ -1,5 +1,7 @@
 package dev.tidemark.spi;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.log.ChangeKind;
@@ -8,6 +10,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.OnDelete;
 import dev.tidemark.spi.spec.RunIdentity;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.type.Schema;
 import java.io.Serializable;
 import java.util.List;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param empties whether the target's rows are removed first, in the same commit
  * @param reload a range of the target's rows that is removed first; null for none
  * @param tracking how a merge records deletes and history; null if it does neither
+ * @param constraints what a new target gets beyond the merge's key; null for nothing
  */
 public record SinkLoad(
     String commit,
@@ -34,7 +38,8 @@ public record SinkLoad(
     @Nullable Merge merge,
     boolean empties,
     @Nullable Reload reload,
-    @Nullable Tracking tracking)
+    @Nullable Tracking tracking,
+    @Nullable TableConstraints constraints)
     implements Serializable {
   public static final String COMMIT_PATTERN = RunIdentity.PATTERN + "-\\d+";
 
@@ -48,6 +53,18 @@ public record SinkLoad(
 
   private static final Set<String> UNPUBLISHED =
       Set.of(ORDER_COLUMN, ChangeKind.KIND.name(), ChangeKind.TIME.name(), ChangeKind.KEPT.name());
+
+  /** A load that copies no constraints. */
+  public SinkLoad(
+      String commit,
+      long epoch,
+      Schema staged,
+      @Nullable Merge merge,
+      boolean empties,
+      @Nullable Reload reload,
+      @Nullable Tracking tracking) {
+    this(commit, epoch, staged, merge, empties, reload, tracking, null);
+  }
 
   /** A load that neither deletes by key nor keeps history. */
   public SinkLoad(
@@ -106,19 +123,28 @@ public record SinkLoad(
 
   /** The same load under another name, which gives it a stage of its own. */
   public SinkLoad withCommit(String other) {
-    return new SinkLoad(other, epoch, staged, merge, empties, reload, tracking);
+    return new SinkLoad(other, epoch, staged, merge, empties, reload, tracking, constraints);
   }
 
   /** The columns of a merge's key, in the key's order; none for an append. */
   public Schema key() {
-    return new Schema(
-        merge == null
-            ? List.of()
-            : merge.keys().stream().map(name -> staged.get(staged.indexOf(name))).toList());
+    return named(merge == null ? List.of() : merge.keys());
+  }
+
+  private Schema named(List<String> names) {
+    return new Schema(names.stream().map(name -> staged.get(staged.indexOf(name))).toList());
+  }
+
+  /** The {@link #constraints}, which may be none. */
+  public TableConstraints copiedConstraints() {
+    return requireNonNullElse(constraints, TableConstraints.NONE);
   }
 
   /** The columns of the primary key that a new table gets. */
   public Schema primaryKey() {
+    if (merge == null) {
+      return named(copiedConstraints().primaryKey());
+    }
     return keepsHistory() ? key().plus(TrackingColumns.VALID_FROM) : key();
   }
 

@@ -1,13 +1,14 @@
 package dev.tidemark.spi;
 
 import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.spi.spec.TableConstraints;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** A connector for which {@code init --from URL} can write a project. */
+/** A connector whose tables can be listed, for a mirror and for {@code init --from URL}. */
 public interface SupportsDiscovery {
   /**
    * The connection that a URL describes.
@@ -38,6 +39,18 @@ public interface SupportsDiscovery {
 
     /** The columns that cannot hold NULL. It throws if the user may not read the table. */
     Set<String> requiredColumns(Table table);
+
+    /**
+     * The indexes other than the primary key. Those on expressions or on some rows are left out.
+     */
+    default List<TableConstraints.Index> indexes(Table table) {
+      return List.of();
+    }
+
+    /** The enum types by column, if the database has named ones. */
+    default Map<String, TableConstraints.EnumType> enums(Table table) {
+      return Map.of();
+    }
 
     @Override
     void close();

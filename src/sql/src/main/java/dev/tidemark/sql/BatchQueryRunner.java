@@ -22,7 +22,7 @@ final class BatchQueryRunner implements BoundQuery.Runner {
   private @Nullable PassThroughColumns passThrough;
 
   BatchQueryRunner(BoundSqlQuery bound) {
-    this.bound = bound;
+    this.bound = SqlSecrets.reveal(bound);
     input = bound.input();
   }
 

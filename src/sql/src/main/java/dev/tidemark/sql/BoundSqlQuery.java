@@ -78,7 +78,7 @@ record BoundSqlQuery(
       int threads,
       Path spill,
       Consumer<Batch> consumer) {
-    WholeSliceQuery.run(this, files, threads, spill, consumer, latestBy);
+    WholeSliceQuery.run(SqlSecrets.reveal(this), files, threads, spill, consumer, latestBy);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.tidemark.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.engine.log.ChangeEvent;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.Vector;
@@ -26,7 +27,7 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
   private final SqlColumnUse use;
   private final BatchQueryRunner values;
   private final @Nullable BatchQueryRunner deletes;
-  private final Batch output;
+  private Batch output;
 
   /** Cached by the value of the input's {@link ChangeKind#KEPT} column. */
   private final Map<String, KeptOutputs> keptOutputs = new HashMap<>();
@@ -54,7 +55,10 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     output = new Batch(ChangeKind.withChangeColumns(columns));
   }
 
-  /** Both the input and the output end with the extra columns of a {@link ChangeKind}. */
+  /**
+   * Both the input and the output end with the extra columns of a {@link ChangeKind}, and perhaps
+   * with {@link ChangeEvent#COLUMN}.
+   */
   @Override
   public void apply(Batch changes, Consumer<Batch> consumer) {
     Vector kinds = changes.vector(input.size());
@@ -85,6 +89,9 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
                         : Results.NONE)
             .toArray();
     int[] all = IntStream.range(0, columns.size()).toArray();
+    if (hasEvents(changes) && !hasEvents(output)) {
+      output = new Batch(ChangeEvent.withSpoolColumns(columns));
+    }
     output.clear();
     for (int row = 0; row < changes.rows(); row++) {
       if (passed.positions[row] != Results.NONE) {
@@ -151,6 +158,13 @@ final class ChangeQueryRunner implements BoundQuery.Runner {
     } else {
       output.vector(columns.size() + 2).addString(kept);
     }
+    if (hasEvents(output)) {
+      output.vector(columns.size() + 3).addFrom(changes.vector(input.size() + 3), row);
+    }
+  }
+
+  private static boolean hasEvents(Batch batch) {
+    return batch.schema().get(batch.schema().size() - 1).equals(ChangeEvent.COLUMN);
   }
 
   private KeptOutputs keptOutputs(String kept) {

@@ -136,18 +136,6 @@ final class RowWiseQueryRewriter {
 
   private SqlQuery print(SqlParser parser, SqlQuery part, List<SqlQuery> refs) {
     SqlNode root = requireNonNull(roots.get(part.name()));
-    return new SqlQuery(
-        part.name(),
-        part.file(),
-        parser.print(root),
-        part.written(),
-        root.json().toString(),
-        part.route(),
-        part.sources(),
-        refs,
-        part.bounds(),
-        part.aggregates(),
-        part.checks(),
-        part.unknownCall());
+    return part.rewritten(parser.print(root), root.json().toString(), refs);
   }
 }

@@ -121,6 +121,23 @@ public record SqlQuery(
     return new FileLine(file, 1 + matches.findFirst().orElse(-1));
   }
 
+  /** The same pipeline with another form of its SQL. */
+  SqlQuery rewritten(String otherSql, String otherTree, List<SqlQuery> otherRefs) {
+    return new SqlQuery(
+        name,
+        file,
+        otherSql,
+        written,
+        otherTree,
+        route,
+        sources,
+        otherRefs,
+        bounds,
+        aggregates,
+        checks,
+        unknownCall);
+  }
+
   SqlNode root() {
     try {
       return new SqlNode(JSON.readTree(tree));

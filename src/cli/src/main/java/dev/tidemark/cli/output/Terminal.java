@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.SecretMask;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,6 +29,7 @@ public final class Terminal {
   private final PrintWriter err;
   private final boolean asks;
   private final boolean live;
+  private final WarningDigest warnings = new WarningDigest();
   private volatile boolean asking;
   private boolean statusShown;
 
@@ -56,7 +58,17 @@ public final class Terminal {
     out.println(safe(line));
   }
 
+  public WarningDigest warnings() {
+    return warnings;
+  }
+
   public synchronized void report(Problem problem) {
+    if (!warnings.takes(problem)) {
+      show(problem);
+    }
+  }
+
+  private void show(Problem problem) {
     status("");
     err.println(safe(problem.toString()));
   }
@@ -71,11 +83,16 @@ public final class Terminal {
 
   /** A line of a log or of a stack trace keeps its tabs. */
   static String safeBetweenTabs(String line) {
-    return Stream.of(line.split("\t", -1)).map(Terminal::safe).collect(joining("\t"));
+    return Stream.of(SecretMask.apply(line).split("\t", -1))
+        .map(Terminal::safe)
+        .collect(joining("\t"));
   }
 
   /** Shows a line until the next one replaces it. An empty one only clears the last. */
   public synchronized void status(String line) {
+    if (warnings.isOverdue()) {
+      flush();
+    }
     if (live && (statusShown || !line.isEmpty())) {
       // A line that wrapped could not be erased, so the terminal is told to cut it.
       err.print(ERASE_LINE + (line.isEmpty() ? "" : "\u001B[?7l" + safe(line) + "\u001B[?7h"));
@@ -86,6 +103,7 @@ public final class Terminal {
 
   /** Returns only if the user says yes. */
   public void confirm(String question) {
+    flush();
     if (!asks) {
       throw new TidemarkException(
           ErrorCode.USAGE, "this changes state, and there is no terminal to ask on", "add --yes");
@@ -117,7 +135,9 @@ public final class Terminal {
     return err;
   }
 
-  public void flush() {
+  /** Also prints the warnings that were held back. */
+  public synchronized void flush() {
+    warnings.release().forEach(this::show);
     out.flush();
     err.flush();
   }

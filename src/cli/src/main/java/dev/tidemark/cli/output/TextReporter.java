@@ -27,6 +27,8 @@ import java.util.function.BooleanSupplier;
  */
 public final class TextReporter extends Reporter {
   private final boolean repeats;
+  private boolean hasNoPipeline;
+  private boolean hidesIdleFlows;
   private final List<String> summary = new ArrayList<>();
   private final Set<Problem> reported = ConcurrentHashMap.newKeySet();
 
@@ -34,6 +36,12 @@ public final class TextReporter extends Reporter {
   public TextReporter(Terminal terminal, BooleanSupplier cancelled, boolean repeats) {
     super(terminal, cancelled, Duration.ofMillis(150));
     this.repeats = repeats;
+  }
+
+  /** Prints nothing for a flow that has neither failed nor changed anything. */
+  public TextReporter hidingIdleFlows() {
+    hidesIdleFlows = true;
+    return this;
   }
 
   @Override
@@ -55,9 +63,7 @@ public final class TextReporter extends Reporter {
 
   @Override
   public void runStarted(String runId, List<String> pipelines) {
-    if (pipelines.isEmpty()) {
-      summary.add("No pipeline has a sink, so there is nothing to load.");
-    }
+    hasNoPipeline = pipelines.isEmpty();
   }
 
   @Override
@@ -100,6 +106,12 @@ public final class TextReporter extends Reporter {
   @Override
   public void flowFinished(FlowResult flow) {
     flow.errors().forEach(this::warn);
+    if (hidesIdleFlows
+        && flow.errors().isEmpty()
+        && flow.sinks().stream()
+            .allMatch(sink -> sink.inserted() + sink.updated() + sink.deleted() == 0)) {
+      return;
+    }
     for (SourceResult source : flow.sources()) {
       if (source.autoChoice() != null) {
         summary.add(source.name() + ": 'mode: auto' reads it " + source.autoChoice());
@@ -153,6 +165,10 @@ public final class TextReporter extends Reporter {
 
   @Override
   public void runFinished(RunResult result) {
+    terminal.flush();
+    if (hasNoPipeline && result.flows().isEmpty() && !hidesIdleFlows) {
+      terminal.print("No pipeline has a sink, so there is nothing to load.");
+    }
     summary.forEach(terminal::print);
   }
 }

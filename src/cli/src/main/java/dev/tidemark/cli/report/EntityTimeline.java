@@ -1,8 +1,12 @@
 package dev.tidemark.cli.report;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.tidemark.project.mirror.MirrorFailure;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.state.RunRecord;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,13 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** One entity's part in each run, oldest first. */
 record EntityTimeline(String key, List<Point> points) {
   /** Its part in one run. */
-  record Point(Instant at, RunRecord.Entity entity) {
+  record Point(Instant at, RunRecord.Entity entity, Optional<Instant> completeUpTo) {
     boolean failed() {
       return entity.status().equals("failed");
     }
@@ -34,7 +39,17 @@ record EntityTimeline(String key, List<Point> points) {
                         entity ->
                             points
                                 .computeIfAbsent(entity.key(), key -> new ArrayList<>())
-                                .add(new Point(Instant.parse(run.startedAt()), entity))));
+                                .add(
+                                    new Point(
+                                        run.lastRunOf(entity), entity, run.completeUpTo(entity)))));
+    // A whole mirror has a record only while none of its tables is known.
+    Set<String> latest =
+        runs.stream()
+            .limit(1)
+            .flatMap(run -> run.entities().stream())
+            .map(RunRecord.Entity::key)
+            .collect(toSet());
+    points.keySet().removeIf(key -> key.startsWith(MirrorFailure.PREFIX) && !latest.contains(key));
     return points.entrySet().stream()
         .map(each -> new EntityTimeline(each.getKey(), each.getValue()))
         .sorted(Comparator.comparing(line -> !line.last().failed()))
@@ -45,12 +60,20 @@ record EntityTimeline(String key, List<Point> points) {
     return points.get(points.size() - 1);
   }
 
-  /** One of failed, busy, behind and ok. */
+  /** One of failed, busy, running, behind and ok. */
   String status() {
     RunRecord.Entity last = last().entity();
     return !last.status().equals("success")
         ? last.status()
         : last.after() != null && !last.caughtUp() ? "behind" : "ok";
+  }
+
+  /** How long ago the sinks were last known to have all rows. Empty if they never were. */
+  Optional<Duration> lag(Instant now) {
+    return points.stream()
+        .flatMap(point -> point.completeUpTo().stream())
+        .max(Comparator.naturalOrder())
+        .map(time -> Duration.ofSeconds(Math.max(0, Duration.between(time, now).toSeconds())));
   }
 
   /** How much of the way from where a backfill began to its goal is done, if one is under way. */
@@ -61,10 +84,14 @@ record EntityTimeline(String key, List<Point> points) {
     }
     List<RunRecord.Entity> backfill =
         points.subList(first, points.size()).stream().map(Point::entity).toList();
-    CursorValue now = last().entity().after();
+    CursorValue now =
+        backfill.stream()
+            .flatMap(each -> Stream.ofNullable(each.after()))
+            .reduce((earlier, later) -> later)
+            .orElse(null);
     Optional<CursorValue> start =
         backfill.stream()
-            .flatMap(each -> Stream.of(each.before(), each.after()))
+            .flatMap(each -> Stream.of(each.before(), each.start(), each.after()))
             .filter(value -> value != null && now != null && value.type() == now.type())
             .min(Comparator.naturalOrder());
     Optional<CursorValue> goal =

@@ -6,16 +6,19 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.cli.output.DisplayFormat;
+import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.state.RunRecord;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The HTML page of {@code tidemark report}. {@code runs} are newest first. */
 public record ReportPage(String project, List<RunRecord> runs, Instant now) {
@@ -29,35 +32,43 @@ public record ReportPage(String project, List<RunRecord> runs, Instant now) {
               entity -> entity.rows() * 1000 / Math.max(1, entity.durationMs()),
               DisplayFormat::number),
           new RunChart(
-              "Lag",
-              RunRecord.Entity::lagSeconds,
-              seconds -> DisplayFormat.time(Duration.ofSeconds(seconds))));
+              "Time taken",
+              RunRecord.Entity::durationMs,
+              millis -> DisplayFormat.time(Duration.ofMillis(millis))));
 
   public String html() {
     List<EntityTimeline> timelines = EntityTimeline.of(runs);
+    Html script = resource("report.js");
     return Html.of(
             """
             <!doctype html>
             <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-            <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+            <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'">
             <title>{} - Tidemark</title><style>{}</style></head>
             <body><header><h1>{}</h1><p>{} Written {}. All times are UTC.</p></header>
             <main>{}
-            {}</main></body></html>
+            {}
+            {}</main><script>{}</script></body></html>
             """,
+            Base64.getEncoder()
+                .encodeToString(Identifiers.sha256().digest(script.markup().getBytes(UTF_8))),
             project,
-            style(),
+            resource("report.css"),
             project,
             summary(timelines),
             DisplayFormat.moment(now),
-            Html.join(timelines.stream().map(ReportPage::card)),
-            errors(timelines))
+            new OverviewTable(timelines, now).html(),
+            errors(timelines),
+            Html.join(
+                IntStream.range(0, timelines.size()).mapToObj(i -> card(timelines.get(i), i))),
+            script)
         .markup();
   }
 
-  private static Html style() {
-    try (InputStream css = requireNonNull(ReportPage.class.getResourceAsStream("report.css"))) {
-      return new Html(new String(css.readAllBytes(), UTF_8));
+  private static Html resource(String name) {
+    try (InputStream file = requireNonNull(ReportPage.class.getResourceAsStream(name))) {
+      // A browser does the same to the page before it checks the script's hash.
+      return new Html(new String(file.readAllBytes(), UTF_8).replace("\r\n", "\n"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -79,7 +90,8 @@ public record ReportPage(String project, List<RunRecord> runs, Instant now) {
         + (unfinished == 0 ? "." : ", of which " + unfinished + " did not end.");
   }
 
-  private static Html card(EntityTimeline timeline) {
+  /** A card is shown only while its link in the overview is followed. */
+  private Html card(EntityTimeline timeline, int number) {
     RunRecord.Entity last = timeline.last().entity();
     Html sinks =
         Html.join(
@@ -92,17 +104,19 @@ public record ReportPage(String project, List<RunRecord> runs, Instant now) {
                             DisplayFormat.changes(sink.getValue()))));
     return Html.of(
         """
-        <section><h2><span class="status {}">{}</span> {}</h2>
-        <p>Last run {}, in {}{}</p>{}{}
+        <section class="entity" id="e{}"><h2><span class="status {}">{}</span> {} <a href="#overview">Back to the overview</a></h2>
+        <p>Lag {}. Last run {}, in {}{}</p>{}{}
         <div class="charts">{}</div><ul>{}</ul></section>\
         """,
+        number,
         timeline.status(),
         timeline.status(),
         timeline.key(),
+        OverviewTable.lagOf(timeline, now),
         DisplayFormat.moment(timeline.last().at()),
         DisplayFormat.time(Duration.ofMillis(last.durationMs())),
         last.after() == null ? Html.NONE : Html.of(". Watermark <code>{}</code>", last.after()),
-        progress(timeline),
+        OverviewTable.progressOf(timeline, "<p class=\"backfill\">Backfill {}</p>"),
         Html.join(
             last.errors().stream()
                 .map(
@@ -111,19 +125,6 @@ public record ReportPage(String project, List<RunRecord> runs, Instant now) {
                             "<p class=\"error\"><b>{}</b> {}</p>", error.code(), error.message()))),
         Html.join(CHARTS.stream().map(chart -> chart.of(timeline))),
         sinks);
-  }
-
-  private static Html progress(EntityTimeline timeline) {
-    return Html.join(
-        timeline.progress().stream()
-            .mapToObj(
-                done -> {
-                  long percent = (long) (100 * done);
-                  return Html.of(
-                      "<p class=\"backfill\">Backfill <progress max=\"100\""
-                          + " value=\"{}\"></progress> {}%</p>",
-                      percent, percent);
-                }));
   }
 
   private static Html errors(List<EntityTimeline> timelines) {

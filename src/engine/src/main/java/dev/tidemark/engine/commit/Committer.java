@@ -3,6 +3,7 @@ package dev.tidemark.engine.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.engine.backend.Backends;
+import dev.tidemark.engine.backend.FailureContext;
 import dev.tidemark.engine.backend.JobFailure;
 import dev.tidemark.engine.backend.Retries;
 import dev.tidemark.engine.flow.Flow;
@@ -11,6 +12,7 @@ import dev.tidemark.engine.plan.StartingState;
 import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.Sink;
+import dev.tidemark.spi.SupportsForeignKeys;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
@@ -26,6 +28,7 @@ import dev.tidemark.state.StateStore;
 import dev.tidemark.state.WatermarkChange;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,10 +49,16 @@ public record Committer(
   public OpenCommit publish(OpenCommit commit, String sink) {
     SinkDelivery delivery = commit.deliveryTo(sink).orElse(null);
     WriteSpec write = writes.get(sink);
-    if (delivery == null || write == null || commit.refusal() != null) {
+    if (delivery == null
+        || write == null
+        || commit.refusal() != null
+        || commit.published().containsKey(sink)) {
       return commit;
     }
     listener.publishing(sink);
+    if (write.commitGroup().isPresent()) {
+      return publishGroup(commit, write);
+    }
     Function<Sink, RowCounts> publish =
         target -> {
           requireEarlierRows(commit, write, target);
@@ -59,6 +68,41 @@ public record Committer(
       return commit.with(sink, Retries.onSink(backends, listener, write, publish));
     } catch (RuntimeException e) {
       return commit.refused(JobFailure.of(e));
+    }
+  }
+
+  /** Publishes a sink together with the others of its commit group. A failure blames them all. */
+  private OpenCommit publishGroup(OpenCommit commit, WriteSpec first) {
+    String group = first.commitGroup().orElseThrow().name();
+    List<SupportsForeignKeys.Delivery> members = new ArrayList<>();
+    for (SinkDelivery each : commit.deliveries()) {
+      WriteSpec write = writes.get(each.sink());
+      if (write != null
+          && write.commitGroup().filter(own -> own.name().equals(group)).isPresent()) {
+        members.add(
+            new SupportsForeignKeys.Delivery(write, each.load(), each.receipts(), each.position()));
+      }
+    }
+    members.sort(
+        Comparator.comparingInt(member -> member.write().commitGroup().orElseThrow().rank()));
+    SupportsForeignKeys target = (SupportsForeignKeys) backends.connector(first.connection());
+    try {
+      members.forEach(
+          member ->
+              Retries.withSink(
+                  backends,
+                  listener,
+                  member.write(),
+                  sink -> requireEarlierRows(commit, member.write(), sink)));
+      List<RowCounts> counts =
+          Retries.get(listener, FailureContext.of(first), () -> target.publishTogether(members));
+      OpenCommit published = commit;
+      for (int i = 0; i < members.size(); i++) {
+        published = published.with(members.get(i).write().key().toString(), counts.get(i));
+      }
+      return published;
+    } catch (RuntimeException e) {
+      return commit.refused(new JobFailure(JobFailure.of(e).problem(), null));
     }
   }
 
@@ -153,6 +197,7 @@ public record Committer(
                 : partial(fallback(before, intent.base()), intent, commit);
     boolean addsToHistory =
         after.track() != null
+            && !(after.track().isLog() && commit.deliveries().isEmpty())
             && (commit.isFullyPublished()
                 || !Objects.equals(before.watermark(), after.watermark()));
     String now = backends.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString();

@@ -64,6 +64,12 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
     return outputs.stream().collect(toMap(FlowOutput::key, FlowOutput::write));
   }
 
+  /** Whether foreign keys tie a sink of this source to others, so that they need one instant. */
+  public boolean feedsCommitGroup(FlowInput input) {
+    return inputs.size() > 1
+        && outputsOf(input).stream().anyMatch(output -> output.write().commitGroup().isPresent());
+  }
+
   public boolean isWindowed() {
     return inputs.stream().anyMatch(FlowInput::isWindowed);
   }

@@ -51,9 +51,14 @@ public record FlowOutput(Query query, WriteSpec write) implements Serializable {
     return write.connection().has(capability);
   }
 
+  /** A sink that appends the rows of a change log is a <em>change feed</em>. */
+  public boolean appends() {
+    return write.strategy() == WriteStrategy.APPEND;
+  }
+
   /** Whether rows that are delivered again after a reset end up in the target twice. */
   public boolean duplicatesOnReset() {
-    return write.strategy() == WriteStrategy.APPEND && !write.options().get(WriteSpec.TRUNCATE);
+    return appends() && !write.options().get(WriteSpec.TRUNCATE);
   }
 
   /** The command that loads this sink again from the start, without unrelated pipelines. */

@@ -14,12 +14,16 @@ import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchConverter;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.Vector;
+import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.cursor.CursorRange;
 import dev.tidemark.spi.cursor.CursorType;
+import dev.tidemark.spi.problem.ErrorCode;
+import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.OnDelete;
+import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
-import dev.tidemark.spi.type.ColumnDeclaration;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
@@ -112,18 +116,7 @@ public record SourceProjection(
       @Nullable List<String> key,
       UnaryOperator<Column> passing) {
     Schema sourceColumns = description.columns();
-    String entity = input.stateKey();
-    List<ColumnDeclaration> declared = input.read().columns();
-    Schema available =
-        declared.isEmpty()
-            ? sourceColumns
-            : new Schema(
-                declared.stream()
-                    .map(
-                        entry ->
-                            entry.applyTo(
-                                sourceColumns.require(entry.name(), entity, entry.place())))
-                    .toList());
+    Schema available = availableOf(input, sourceColumns);
     UnaryOperator<Column> typed =
         column ->
             available.names().contains(column.name())
@@ -175,6 +168,33 @@ public record SourceProjection(
         pushesDown,
         hasSplitKey,
         description.masked());
+  }
+
+  /** Applies {@code columns} and {@code exclude_columns} to a source's columns. */
+  public static Schema availableOf(FlowInput input, Schema sourceColumns) {
+    String entity = input.stateKey();
+    Options options = input.read().options();
+    FileLine place = options.placeOf(ReadSpec.EXCLUDE_COLUMNS);
+    List<String> excluded =
+        options.find(ReadSpec.EXCLUDE_COLUMNS).stream()
+            .flatMap(List::stream)
+            .map(name -> sourceColumns.require(name, entity, place).name())
+            .toList();
+    List<Column> declared =
+        input.read().columns().stream()
+            .map(entry -> entry.applyTo(sourceColumns.require(entry.name(), entity, entry.place())))
+            .toList();
+    Schema available =
+        (declared.isEmpty() ? sourceColumns : new Schema(declared))
+            .filter(column -> !excluded.contains(column.name()));
+    if (available.size() == 0) {
+      throw new TidemarkException(
+          ErrorCode.MISSING_COLUMN,
+          "every column of " + entity + " is excluded",
+          place,
+          "keep at least one");
+    }
+    return available;
   }
 
   /** Finds the cursor among a source's columns, and gives it the declared type. */

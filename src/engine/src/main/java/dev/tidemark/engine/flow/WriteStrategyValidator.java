@@ -67,12 +67,16 @@ record WriteStrategyValidator(FlowOutput output) {
   private void requireFitForLog(FlowInput input) {
     WriteSpec write = output.write();
     String changes = "the changes of " + input.key();
+    if (output.appends()) {
+      requireRowWise(input, WriteSpec.STRATEGY, "");
+      return;
+    }
     if (!write.strategy().isKeyed()) {
       throw illegal(
           write.strategy().label() + " cannot apply " + changes + " to " + output.key(),
           WriteSpec.STRATEGY,
           "write to a table with strategy: 'merge' and 'on_delete', or keep every change with"
-              + " strategy: 'scd2'");
+              + " strategy: 'scd2' or 'append'");
     }
     if (write.strategy() == WriteStrategy.MERGE && !write.options().has(WriteSpec.ON_DELETE)) {
       throw illegal(
@@ -83,6 +87,17 @@ record WriteStrategyValidator(FlowOutput output) {
     if (write.onDelete() == OnDelete.IGNORE) {
       return;
     }
+    requireRowWise(input, WriteSpec.ON_DELETE, ", or set on_delete: 'ignore'");
+    if (write.options().has(WriteSpec.ORDER_BY) || write.refusesDuplicates()) {
+      boolean orders = write.options().has(WriteSpec.ORDER_BY);
+      throw illegal(
+          changes + " repeat their keys, and apply in the order of the log",
+          orders ? WriteSpec.ORDER_BY : WriteSpec.DUPLICATES,
+          "remove " + (orders ? "'order_by'" : "'duplicates'"));
+    }
+  }
+
+  private void requireRowWise(FlowInput input, Option<?> option, String otherFix) {
     if (!output.isRowWise()) {
       output.query().requireKnownFunctions();
       throw illegal(
@@ -92,15 +107,8 @@ record WriteStrategyValidator(FlowOutput output) {
               + input.key()
               + " cannot be traced to rows of "
               + output.key(),
-          WriteSpec.ON_DELETE,
-          "mirror the table first and run this SQL on the mirror, or set on_delete: 'ignore'");
-    }
-    if (write.options().has(WriteSpec.ORDER_BY) || write.refusesDuplicates()) {
-      boolean orders = write.options().has(WriteSpec.ORDER_BY);
-      throw illegal(
-          changes + " repeat their keys, and apply in the order of the log",
-          orders ? WriteSpec.ORDER_BY : WriteSpec.DUPLICATES,
-          "remove " + (orders ? "'order_by'" : "'duplicates'"));
+          option,
+          "mirror the table first and run this SQL on the mirror" + otherFix);
     }
   }
 

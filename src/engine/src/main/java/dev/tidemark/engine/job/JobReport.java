@@ -30,11 +30,16 @@ public record JobReport(
    * What was read from one entity.
    *
    * @param rows how many rows were new to at least one sink
+   * @param start where the first slice ends, from which a backfill's progress is measured
    * @param goal the highest cursor that was available to load
    * @param remarks the warnings of the entity's readers
    */
   public record Read(
-      long rows, @Nullable CursorValue goal, boolean caughtUp, List<CountedWarning> remarks)
+      long rows,
+      @Nullable CursorValue start,
+      @Nullable CursorValue goal,
+      boolean caughtUp,
+      List<CountedWarning> remarks)
       implements Serializable {}
 
   public static JobReport failed(JobFailure failure) {

@@ -21,8 +21,10 @@ import dev.tidemark.state.EntityState;
 import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +57,15 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
    *
    * @param ran receives each statement that succeeded
    */
-  public List<Problem> setup(Consumer<String> ran) {
-    return new ChangeLogSetup(project, backends, listener, ran).run(entities());
+  public List<Problem> setup(List<ReadSpec> tables, Consumer<String> ran) {
+    return new ChangeLogSetup(project, backends, listener, ran).run(tables, false);
+  }
+
+  /**
+   * Gives {@code statements} what {@link #setup} would run, and returns what it would leave to do.
+   */
+  public List<Problem> planSetup(List<ReadSpec> tables, Consumer<String> statements) {
+    return new ChangeLogSetup(project, backends, listener, statements).run(tables, true);
   }
 
   public Status status(ReadSpec read) {
@@ -86,6 +95,20 @@ public record ChangeLogAdmin(ProjectSpec project, Backends backends, ProgressLis
       return new Status(
           read.key(), log.name(), checkpoint == null ? null : checkpoint.position(), lag);
     }
+  }
+
+  /** By entity, the size of the log that its server keeps. Each log is asked only once. */
+  public Map<String, Long> retainedBytes() {
+    Map<String, Optional<Long>> byLog = new HashMap<>();
+    Map<String, Long> byEntity = new HashMap<>();
+    for (ReadSpec read : entities()) {
+      byLog
+          .computeIfAbsent(
+              ChangeLogGroup.nameOf(backends, read),
+              name -> Optional.ofNullable(status(read).lag().retainedBytes()))
+          .ifPresent(bytes -> byEntity.put(read.key().toString(), bytes));
+    }
+    return byEntity;
   }
 
   /** A connection that points at the wrong server must not be taken as evidence of a gap. */

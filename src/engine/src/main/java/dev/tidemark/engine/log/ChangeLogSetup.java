@@ -42,7 +42,7 @@ final class ChangeLogSetup {
   }
 
   /** Sets these tables up, and returns what is left for the user to do. */
-  List<Problem> run(List<ReadSpec> tables) {
+  List<Problem> run(List<ReadSpec> tables, boolean isDryRun) {
     Map<String, SharedLog> byName = new LinkedHashMap<>();
     for (ReadSpec table : tables) {
       String name = ChangeLogGroup.nameOf(backends, table);
@@ -50,7 +50,7 @@ final class ChangeLogSetup {
     }
     Collection<SharedLog> logs = byName.values();
     logs.forEach(log -> log.with(log::check));
-    logs.forEach(log -> log.with(log::prepare));
+    logs.forEach(log -> log.with(isDryRun ? log::list : log::prepare));
     return List.copyOf(problems);
   }
 
@@ -110,6 +110,15 @@ final class ChangeLogSetup {
           }
           problems.addAll(e.problems());
         }
+      }
+    }
+
+    void list(ChangeLog log) {
+      if (!accepted.isEmpty()) {
+        log.missingPrerequisites(accepted).forEach(missing -> missing.statements().forEach(ran));
+      }
+      if (!unready.isEmpty()) {
+        log.missingPrerequisites(unready).stream().map(this::problemOf).forEach(problems::add);
       }
     }
 

@@ -39,9 +39,14 @@ record LogSubscription(
     return histories().findAny().isPresent();
   }
 
+  boolean hasFeed() {
+    return outputs.stream().anyMatch(FlowOutput::appends);
+  }
+
   /** Whether a sink could get a wrong row from a change that omits an unchanged value. */
   boolean needsEveryValue(ChangeKind change) {
-    return histories()
+    return hasFeed()
+        || histories()
             .anyMatch(
                 output ->
                     output.query().route() != QueryRoute.PLAIN

@@ -30,6 +30,7 @@ final class SpoolFileWriter implements AutoCloseable {
   private final Vector kinds;
   private final Vector times;
   private final Vector kept;
+  private final Vector events;
   private final List<StagingReceipt> files = new ArrayList<>();
   private @Nullable StagingWriter writer;
   private long openRows;
@@ -39,10 +40,11 @@ final class SpoolFileWriter implements AutoCloseable {
   SpoolFileWriter(ScratchFolder folder, String prefix, Schema columns) {
     this.folder = folder;
     this.prefix = prefix;
-    batch = new Batch(ChangeKind.withChangeColumns(columns));
+    batch = new Batch(ChangeEvent.withSpoolColumns(columns));
     kinds = batch.vector(columns.size());
     times = batch.vector(columns.size() + 1);
     kept = batch.vector(columns.size() + 2);
+    events = batch.vector(columns.size() + 3);
   }
 
   Batch batch() {
@@ -54,7 +56,8 @@ final class SpoolFileWriter implements AutoCloseable {
     return rows;
   }
 
-  void endRow(ChangeKind change, long micros, List<Integer> unchanged) {
+  void endRow(
+      ChangeKind change, long micros, List<Integer> unchanged, @Nullable ChangeEvent event) {
     kinds.addLong(change.code());
     times.addLong(micros);
     String positions = ChangeKind.encodeKept(unchanged);
@@ -62,6 +65,11 @@ final class SpoolFileWriter implements AutoCloseable {
       kept.addNull();
     } else {
       kept.addString(positions);
+    }
+    if (event == null) {
+      events.addNull();
+    } else {
+      events.addString(event.encode());
     }
     rows++;
     if (kinds.size() >= BATCH_ROWS || batch.bytes() >= BATCH_BYTES) {

@@ -26,6 +26,7 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private final ReadPosition.Log start;
   private final LogCheckpoint checkpoint;
   private final int sliceChanges;
+  private final boolean hasFeed;
 
   /** The positions of the sinks that are ahead. A slice must end at each of them. */
   private final NavigableSet<CursorValue> ahead = new TreeSet<>();
@@ -73,6 +75,8 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
   private long firstRow;
   private long commitMicros;
   private boolean truncates;
+  private long changeNumber;
+  private boolean isInsert;
 
   TableChangeSpool(LogSubscription subscription, ScratchFolder folder, String prefix) {
     this.subscription = subscription;
@@ -86,6 +90,7 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     context = start.memory();
     committedContext = start::memory;
     sliceChanges = subscription.input().syncOptions().get(SyncOptions.SLICE_CHANGES);
+    hasFeed = subscription.hasFeed();
     subscription.groups().forEach(group -> ahead.add(requireNonNull(group.watermark())));
     ahead.remove(position);
   }
@@ -112,12 +117,12 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
 
   @Override
   public boolean keepsHistory() {
-    return subscription.keepsHistory();
+    return hasFeed || subscription.keepsHistory();
   }
 
   @Override
   public boolean takesDeletes() {
-    return !subscription.everySink(OnDelete.IGNORE);
+    return hasFeed || !subscription.everySink(OnDelete.IGNORE);
   }
 
   @Override
@@ -140,11 +145,27 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     commitMicros = isOverlap ? micros : Math.max(committed, micros + 1);
     firstRow = files.rows();
     truncates = false;
+    changeNumber = ChangeEvent.FIRST_CHANGE;
+    isInsert = false;
+  }
+
+  @Override
+  public void markInsert() {
+    isInsert = true;
+  }
+
+  private @Nullable ChangeEvent nextEvent(ChangeEvent.Operation operation) {
+    isInsert = false;
+    return hasFeed ? ChangeEvent.of(operation, position, changeNumber++) : null;
   }
 
   @Override
   public void add(ChangeKind change, List<Integer> kept) {
-    files.endRow(change, commitMicros, kept);
+    ChangeEvent.Operation upsert =
+        isInsert ? ChangeEvent.Operation.INSERT : ChangeEvent.Operation.UPDATE;
+    ChangeEvent event =
+        nextEvent(change == ChangeKind.DELETE ? ChangeEvent.Operation.DELETE : upsert);
+    files.endRow(change, commitMicros, kept, event);
     if (!kept.isEmpty() && subscription.needsEveryValue(change)) {
       String column = Problem.quote(columns().get(kept.get(0)).name());
       String effect =
@@ -171,6 +192,11 @@ final class TableChangeSpool implements ChangeConsumer, AutoCloseable {
     if (takesDeletes()) {
       firstRow = files.rows();
       truncates = true;
+    }
+    if (hasFeed) {
+      IntStream.range(0, columns().size()).forEach(column -> batch().vector(column).addNull());
+      files.endRow(
+          ChangeKind.DELETE, commitMicros, List.of(), nextEvent(ChangeEvent.Operation.TRUNCATE));
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.tidemark.engine.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.tidemark.engine.cursor.PinnedIncrement;
 import dev.tidemark.engine.job.JobReport;
 import dev.tidemark.engine.log.ChangeIncrement;
@@ -13,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -82,14 +85,31 @@ public record JobPlan(
     return queryPlans.stream().flatMap(queryPlan -> queryPlan.sinkPlans().stream()).toList();
   }
 
+  /** Leaves out the sinks that can get no row, because their only source has no split. */
+  public List<SinkPlan> sinksToStage() {
+    Set<EntityKey> read = splits.stream().map(Split::entity).collect(toSet());
+    return sinkPlans().stream()
+        .filter(
+            sink ->
+                sink.publishesWithoutRows()
+                    || !sink.output().isRowWise()
+                    || read.stream().anyMatch(sink.output()::reads))
+        .toList();
+  }
+
   /** How many splits may run at once without exceeding any connection's {@code max_concurrency}. */
   public int concurrency() {
+    return readPlans.stream().mapToInt(this::concurrency).min().orElse(1);
+  }
+
+  /** A split holds one connection to its source, and one to each sink of that source. */
+  private int concurrency(ReadPlan read) {
     Map<String, Integer> queries = new HashMap<>();
     Map<String, Integer> limits = new HashMap<>();
-    List<ConnectionSpec> used = new ArrayList<>();
-    readPlans.stream().map(read -> read.input().read().connection()).distinct().forEach(used::add);
+    List<ConnectionSpec> used = new ArrayList<>(List.of(read.input().read().connection()));
     for (SinkPlan sink : sinkPlans()) {
-      if (sink.output().has(Capability.STAGES_OVER_CONNECTION)) {
+      if (sink.output().reads(read.entity())
+          && sink.output().has(Capability.STAGES_OVER_CONNECTION)) {
         used.add(sink.output().write().connection());
       }
     }
@@ -98,7 +118,7 @@ public record JobPlan(
       limits.put(connection.name(), connection.options().get(ConnectionSpec.MAX_CONCURRENCY));
     }
     limits.replaceAll((name, limit) -> limit / queries.getOrDefault(name, 1));
-    return limits.isEmpty() ? 1 : Math.max(1, Collections.min(limits.values()));
+    return Math.max(1, Collections.min(limits.values()));
   }
 
   /** The report of a job that had nothing to do. */

@@ -117,8 +117,10 @@ public final class JobPlanner {
     StateValidator stateValidator = stateValidator();
     List<SourcePlanner.Planned> sources = new ArrayList<>();
     for (int i = 0; i < flow.inputs().size(); i++) {
+      FlowInput input = flow.inputs().get(i);
       SourcePlanner planner =
-          new SourcePlanner(job, flow.inputs().get(i), stateValidator, depth, snapshots);
+          new SourcePlanner(
+              job, input, stateValidator, depth, flow.feedsCommitGroup(input) ? null : snapshots);
       SourcePlanner.Result result = planSource(planner, states.get(i));
       if (result instanceof SourcePlanner.Planned each) {
         sources.add(flow.isExternal() ? SharedRowsPlanner.adapt(each, warnings::add) : each);
@@ -166,6 +168,8 @@ public final class JobPlanner {
       }
       queryPlans = hasWork ? all : List.of();
       splits = splits(sources);
+      readPlans =
+          hasWork && snapshots != null ? snapshots.shareInCommitGroups(flow, readPlans) : readPlans;
     }
     String id = UUID.randomUUID().toString();
     return new JobPlan(

@@ -97,6 +97,19 @@ public record MergeKeyResolver(
     return carried.size() == key.size() ? carried : List.of();
   }
 
+  /** The columns by which a change feed names a deleted row. */
+  List<String> ofFeed() {
+    if (primary().isEmpty()) {
+      throw output.error(
+          ErrorCode.BAD_KEY,
+          "the change feed "
+              + output.key()
+              + " has no primary key of its source by which it could name a deleted row",
+          "select the table's primary key unchanged, or give the table one");
+    }
+    return primary();
+  }
+
   /** Refuses keys with which a logged delete could miss its row, or remove another row too. */
   void requireFitForDeletes() {
     EntityKey entity = output.query().sources().get(0);

@@ -66,6 +66,9 @@ public record QueryPlan(
         vectors.add(output.vector(vectors.size()));
       } else if (column.name().equals(SinkLoad.ORDER_COLUMN)) {
         vectors.add(order(column, output.vector(last)));
+      } else if (sink.feed() != null && ChangeFeed.isColumn(column)) {
+        vectors.addAll(sink.feed().columnsFor(output));
+        break;
       } else if (changes != null && !AuditColumns.isColumn(column.name())) {
         vectors.add(output.vector(output.schema().indexOf(column.name())));
       } else if (column.equals(ChangeKind.TIME)) {
@@ -106,5 +109,10 @@ public record QueryPlan(
 
   public boolean isWhole() {
     return query.query().route() == QueryRoute.WHOLE;
+  }
+
+  /** Whether the sinks are change feeds. Other sinks never share a plan with those. */
+  public boolean feedsChanges() {
+    return sinkPlans.stream().anyMatch(sink -> sink.feed() != null);
   }
 }

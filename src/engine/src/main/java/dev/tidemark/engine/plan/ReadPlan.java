@@ -1,12 +1,14 @@
 package dev.tidemark.engine.plan;
 
+import dev.tidemark.engine.cursor.CursorIncrement;
 import dev.tidemark.engine.cursor.Increment;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.SourceProjection;
 import dev.tidemark.engine.job.JobReport;
+import dev.tidemark.engine.log.ChangeEvent;
 import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.spi.ScanRequest;
-import dev.tidemark.spi.log.ChangeKind;
+import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.type.Schema;
@@ -42,6 +44,10 @@ public record ReadPlan(
     return new ReadPlan(input, projection, other, estimatedRows, visibility, snapshot);
   }
 
+  ReadPlan inSnapshot(String shared) {
+    return new ReadPlan(input, projection, increment, estimatedRows, visibility, shared);
+  }
+
   public EntityKey entity() {
     return input.key();
   }
@@ -61,14 +67,16 @@ public record ReadPlan(
   /** The columns of the batches that are read. */
   public Schema delivered() {
     return increment instanceof ChangeIncrement
-        ? ChangeKind.withChangeColumns(projection.delivered())
+        ? ChangeEvent.withSpoolColumns(projection.delivered())
         : projection.delivered();
   }
 
   /** This entity's part of the job's report, after {@code committed} slices are committed. */
   public JobReport.Read report(long rows, int committed, List<CountedWarning> warnings) {
     boolean caughtUp = committed >= slices() && (increment == null || increment.caughtUp());
+    CursorValue start =
+        increment instanceof CursorIncrement cursor ? cursor.slices().get(0).top() : null;
     return new JobReport.Read(
-        rows, increment == null ? null : increment.goal(), caughtUp, warnings);
+        rows, start, increment == null ? null : increment.goal(), caughtUp, warnings);
   }
 }

@@ -6,13 +6,15 @@ import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.progress.ProgressListener;
 import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job writes to one sink.
  *
  * @param publishesWithoutRows whether the sink publishes even if it gets no rows
  */
-public record SinkPlan(FlowOutput output, SinkLoad load, boolean publishesWithoutRows)
+public record SinkPlan(
+    FlowOutput output, SinkLoad load, boolean publishesWithoutRows, @Nullable ChangeFeed feed)
     implements Serializable {
   public String key() {
     return output.key();

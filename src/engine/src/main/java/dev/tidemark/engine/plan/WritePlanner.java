@@ -15,14 +15,11 @@ import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.engine.query.Query;
-import dev.tidemark.spi.AuditColumns;
 import dev.tidemark.spi.SinkLedger;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.cursor.Cursor;
 import dev.tidemark.spi.log.ChangeKind;
-import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
-import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.EntityKey;
 import dev.tidemark.spi.spec.OnDelete;
@@ -71,7 +68,7 @@ final class WritePlanner {
     Map<List<Object>, List<FlowOutput>> sharing = new LinkedHashMap<>();
     for (FlowOutput out : job.flow().outputs()) {
       List<Object> key =
-          List.of(out.pipeline(), groupsOf(out), takesDeletes(out), fillsOmitted(out));
+          List.of(out.pipeline(), groupsOf(out), takesDeletes(out), fillsOmitted(out), isFeed(out));
       sharing.computeIfAbsent(key, absent -> new ArrayList<>()).add(out);
     }
     // Checks run on the rows for the sink that is furthest behind, which gets all the new rows.
@@ -130,7 +127,13 @@ final class WritePlanner {
   }
 
   private boolean fillsOmitted(FlowOutput output) {
-    return logOf(output) != null && projectionOf(output).hasOmittedValues(output);
+    return logOf(output) != null
+        && !isFeed(output)
+        && projectionOf(output).hasOmittedValues(output);
+  }
+
+  private boolean isFeed(FlowOutput output) {
+    return output.appends() && logOf(output) != null;
   }
 
   private SourceProjection projectionOf(FlowOutput output) {
@@ -203,8 +206,11 @@ final class WritePlanner {
     List<String> keys =
         sinks.stream().flatMap(sink -> sink.load().key().names().stream()).distinct().toList();
     List<String> logged = projectionOf(first).scanned().names();
-    BoundQuery.ForChanges changes =
-        bound.forChanges(logged, takesDeletes(first) ? keys : List.of(), fillsOmitted(first));
+    List<String> ofDeletes = takesDeletes(first) ? keys : List.of();
+    if (isFeed(first)) {
+      ofDeletes = new MergeKeyResolver(first, bound, projectionOf(first)).ofFeed();
+    }
+    BoundQuery.ForChanges changes = bound.forChanges(logged, ofDeletes, fillsOmitted(first));
     return log instanceof ChangeIncrement ? changes : null;
   }
 
@@ -252,8 +258,12 @@ final class WritePlanner {
     SinkLoad.Merge merge = write.strategy().isKeyed() ? merge(keys, published, order) : null;
     boolean isDated = hasTimes && write.strategy() == WriteStrategy.SCD2;
     SinkLoad.Tracking tracking = tracking(keys, isDated);
-    Schema staged = staged(output, bound, published, merge != null);
-    if (logOf(output) instanceof ChangeIncrement) {
+    Schema staged = StagedColumns.of(job.flow(), output, bound, merge != null);
+    ChangeFeed feed = null;
+    if (isFeed(output)) {
+      feed = ChangeFeed.of(requireNonNull(logOf(output)), ledger.lastCommit() != null && !empties);
+      staged = ChangeFeed.withColumns(staged, output);
+    } else if (logOf(output) instanceof ChangeIncrement) {
       staged = ChangeKind.withChangeColumns(staged);
     } else if (write.strategy() == WriteStrategy.SCD2) {
       staged = staged.plus(ChangeKind.TIME);
@@ -263,8 +273,15 @@ final class WritePlanner {
         isFirst && output.has(Capability.TARGET_SCHEMA) && ledger.lastCommit() == null;
     SinkLoad load =
         new SinkLoad(
-            job.commitOf(output), ledger.epoch(), staged, merge, empties, removal, tracking);
-    return new SinkPlan(output, load, deletes || createsTable);
+            job.commitOf(output),
+            ledger.epoch(),
+            staged,
+            merge,
+            empties,
+            removal,
+            tracking,
+            ConstraintMapper.of(output, bound));
+    return new SinkPlan(output, load, deletes || createsTable, feed);
   }
 
   private SinkLoad.@Nullable Tracking tracking(MergeKeyResolver keys, boolean isDated) {
@@ -272,6 +289,9 @@ final class WritePlanner {
     OnDelete onDelete = output.write().onDelete();
     boolean history = output.write().strategy() == WriteStrategy.SCD2;
     LogIncrement log = logOf(output);
+    if (isFeed(output)) {
+      return null;
+    }
     if (log != null) {
       if (takesDeletes(output)) {
         keys.requireFitForDeletes();
@@ -289,40 +309,6 @@ final class WritePlanner {
     boolean replays = isDated && !keys.areUniqueAtSource();
     return new SinkLoad.Tracking(
         sweeps ? onDelete : OnDelete.IGNORE, history, sweeps, micros, replays);
-  }
-
-  /** The columns to stage: the query's, then the audit columns, then the merge order column. */
-  private Schema staged(FlowOutput output, BoundQuery bound, Schema published, boolean merges) {
-    List<Column> columns = new ArrayList<>(published.columns());
-    if (output.write().options().get(WriteSpec.AUDIT)) {
-      boolean fromFiles =
-          !job.flow().isExternal()
-              && job.flow().inputs().stream()
-                  .filter(input -> output.reads(input.key()))
-                  .anyMatch(input -> input.read().connection().has(Capability.READS_FILES));
-      Schema audit = Schema.of(AuditColumns.LOADED_AT, AuditColumns.RUN_ID);
-      for (Column column : (fromFiles ? audit.plus(AuditColumns.SOURCE_FILE) : audit).columns()) {
-        if (published.names().stream().anyMatch(column.name()::equalsIgnoreCase)) {
-          throw new TidemarkException(
-              ErrorCode.BAD_NAMES,
-              "'audit' adds "
-                  + Problem.quote(column.name())
-                  + " to "
-                  + output.key()
-                  + ", but the query has a column of that name",
-              output.write().options().placeOf(WriteSpec.AUDIT),
-              "rename that one with AS, or leave it out with EXCLUDE");
-        }
-        columns.add(column);
-      }
-    }
-    if (merges) {
-      bound.output().columns().stream()
-          .filter(column -> column.name().equals(SinkLoad.ORDER_COLUMN))
-          .map(QueryPlan::asStaged)
-          .forEach(columns::add);
-    }
-    return new Schema(columns);
   }
 
   private SinkLoad.Merge merge(

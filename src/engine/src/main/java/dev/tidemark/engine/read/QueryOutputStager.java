@@ -8,7 +8,6 @@ import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.log.ChangeKind;
-import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Schema;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -45,12 +44,18 @@ final class QueryOutputStager implements AutoCloseable {
       writer.write(ChangeKind.upsertsOf(output).pick(columns));
     }
     for (SinkPlan sink : plan.sinkPlans()) {
-      WriteSpec write = sink.output().write();
-      StagingWriter writer =
-          writers.computeIfAbsent(
-              sink.key(), absent -> new SinkStager(job.backends(), write, sink.load(), split));
-      writer.write(FailureContext.of(write).get(() -> plan.stagedFor(sink, output, file)));
+      FailureContext context = FailureContext.of(sink.output().write());
+      stage(sink, context.get(() -> plan.stagedFor(sink, output, file)));
     }
+  }
+
+  /** Writes rows that already have the sink's staged columns. */
+  void stage(SinkPlan sink, Batch staged) {
+    writers
+        .computeIfAbsent(
+            sink.key(),
+            absent -> new SinkStager(job.backends(), sink.output().write(), sink.load(), split))
+        .write(staged);
   }
 
   Map<String, StagingReceipt> finish() {

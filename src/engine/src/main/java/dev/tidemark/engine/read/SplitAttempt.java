@@ -41,6 +41,10 @@ final class SplitAttempt implements NewRowReader.Receiver, AutoCloseable {
 
   StagedSplit run(Source source, Runnable beforeBatch) {
     ReadPlan read = plan.readPlan(split.entity());
+    if (split.number() == 0
+        || !plan.splits().get(split.number() - 1).entity().equals(split.entity())) {
+      queries.values().forEach(SplitQueryRunner::restartFeeds);
+    }
     boolean needsFileNames =
         queries.keySet().stream().map(plan.queryPlans()::get).anyMatch(QueryPlan::namesFiles);
     NewRowReader.Result result =

@@ -1,12 +1,12 @@
 package dev.tidemark.engine.read;
 
 import dev.tidemark.engine.flow.SourceProjection;
+import dev.tidemark.engine.log.ChangeEvent;
 import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.engine.plan.ReadPlan;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.batch.BatchReader;
-import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.CountedWarning;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -33,7 +33,7 @@ public final class SplitReader {
     Summary summary;
     try (BatchReader reader =
         plan.increment() instanceof ChangeIncrement changes
-            ? changes.read(slice, split, ChangeKind.withChangeColumns(plan.projection().scanned()))
+            ? changes.read(slice, split, ChangeEvent.withSpoolColumns(plan.projection().scanned()))
             : source.read(plan.scan(slice), split)) {
       reader.forEach(
           SourceProjection.converting(

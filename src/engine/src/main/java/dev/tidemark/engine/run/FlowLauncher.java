@@ -17,6 +17,7 @@ import dev.tidemark.spi.spec.ConnectionSpec;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,11 @@ public final class FlowLauncher {
 
   /** Loads one flow. A failure is part of the result, so that the next flow can run. */
   public FlowOutcome run(Flow declared, RunOptions options) {
+    return run(declared, options, sofar -> {});
+  }
+
+  /** The same, for a caller that follows a backfill from commit to commit. */
+  public FlowOutcome run(Flow declared, RunOptions options, Consumer<FlowOutcome> progress) {
     Flow flow = declared;
     FlowOutcomeBuilder outcome = new FlowOutcomeBuilder(flow, Instant.now());
     JobFailure failure;
@@ -92,7 +98,7 @@ public final class FlowLauncher {
         outcome.start(FlowOutcomeBuilder.watermarks(flow, backends));
         committer().recover(flow.keys());
         flow = resolveModes(flow, options);
-        failure = load(flow, options, outcome);
+        failure = load(flow, options, outcome, progress);
       }
     } catch (RuntimeException e) {
       failure = JobFailure.of(e);
@@ -113,7 +119,8 @@ public final class FlowLauncher {
     return flow;
   }
 
-  private @Nullable JobFailure load(Flow flow, RunOptions options, FlowOutcomeBuilder outcome) {
+  private @Nullable JobFailure load(
+      Flow flow, RunOptions options, FlowOutcomeBuilder outcome, Consumer<FlowOutcome> progress) {
     try (MountProbeFiles probes =
         MountProbeFiles.of(jobs.foldersWritten(flow), flow, project.run())) {
       probes.removeOfOtherRuns();
@@ -122,7 +129,10 @@ public final class FlowLauncher {
       cleaner.removeStaging();
       logs.startFlow(flow);
       JobLoop loop = new JobLoop(jobs, executor, committer(), cleaner, options, outcome);
-      JobFailure failure = loop.run(jobs.environment(flow, probes.files()));
+      JobFailure failure =
+          loop.run(
+              jobs.environment(flow, probes.files()),
+              () -> progress.accept(outcome.result(flow, null, List.of())));
       if (failure == null || outcome.slices() > 0) {
         logs.markForAcknowledgement(flow);
       }

@@ -33,9 +33,10 @@ public record FlowOutcome(
       long rows,
       @Nullable CursorValue before,
       @Nullable CursorValue after,
+      @Nullable CursorValue start,
       @Nullable CursorValue goal,
       boolean caughtUp) {
-    public static final SourceOutcome NONE = new SourceOutcome(0, null, null, null, false);
+    public static final SourceOutcome NONE = new SourceOutcome(0, null, null, null, null, false);
   }
 
   /** All the problems that make the run fail. */

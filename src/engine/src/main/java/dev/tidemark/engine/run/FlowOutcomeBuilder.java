@@ -53,7 +53,7 @@ final class FlowOutcomeBuilder {
   void start(Map<String, CursorValue> watermarks) {
     for (FlowInput input : flow.inputs()) {
       CursorValue watermark = watermarks.get(input.stateKey());
-      sources.put(input.stateKey(), new SourceOutcome(0, watermark, watermark, null, false));
+      sources.put(input.stateKey(), new SourceOutcome(0, watermark, watermark, null, null, false));
     }
   }
 
@@ -74,14 +74,24 @@ final class FlowOutcomeBuilder {
     if (read == null) {
       // A source with no files has nothing to catch up on.
       return new SourceOutcome(
-          sum.rows(), sum.before(), watermark, sum.goal(), sum.caughtUp() || succeeded);
+          sum.rows(),
+          sum.before(),
+          watermark,
+          sum.start(),
+          sum.goal(),
+          sum.caughtUp() || succeeded);
     }
     // The goal of the first job is kept. Otherwise a run on a busy source would never end.
     CursorValue goal = goals.computeIfAbsent(key, absent -> read.goal());
     boolean reached = read.caughtUp() || (goal != null && !goal.isAbove(watermark));
     long rows = report.slices() > 0 || !report.refusedTogether() ? read.rows() : 0;
     return new SourceOutcome(
-        sum.rows() + rows, sum.before(), watermark, goal, reached && succeeded);
+        sum.rows() + rows,
+        sum.before(),
+        watermark,
+        sum.start() == null ? read.start() : sum.start(),
+        goal,
+        reached && succeeded);
   }
 
   /** The readers' warnings about all committed slices, with their counts added up. */

@@ -58,15 +58,16 @@ final class JobLoop {
     return supervisor.jobMayBeRunning();
   }
 
-  @Nullable JobFailure run(WorkerEnvironment environment) {
+  /** {@code progress} is called after each commit that leaves slices to load. */
+  @Nullable JobFailure run(WorkerEnvironment environment, Runnable progress) {
     try {
-      return runJobs(environment);
+      return runJobs(environment, progress);
     } finally {
       discardNext();
     }
   }
 
-  private @Nullable JobFailure runJobs(WorkerEnvironment environment) {
+  private @Nullable JobFailure runJobs(WorkerEnvironment environment, Runnable progress) {
     while (!listener.isCancelled()) {
       boolean drainsLog = !options.isCapped() && outcome.hasBacklog(flow);
       boolean fullRefresh = options.fullRefresh() && outcome.slices() == 0;
@@ -96,6 +97,7 @@ final class JobLoop {
         return failure;
       } else {
         cleaner.removeScratch();
+        progress.run();
       }
     }
     return JobFailure.CANCELLED;

@@ -142,7 +142,7 @@ public final class JobSteps {
   public JobPlan prepare(JobPlan plan) {
     plan.warnings().forEach(listener::warn);
     plan.readPlans().forEach(r -> listener.rowsExpected(r.input().stateKey(), r.estimatedRows()));
-    plan.sinkPlans().forEach(sink -> sink.createStage(job.backends(), listener));
+    plan.sinksToStage().forEach(sink -> sink.createStage(job.backends(), listener));
     return plan;
   }
 

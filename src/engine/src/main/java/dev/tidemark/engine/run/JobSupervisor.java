@@ -119,7 +119,8 @@ final class JobSupervisor {
       OpenCommit commit = recovered.get();
       Map<String, JobReport.Read> reads = new HashMap<>();
       for (FlowInput input : job.flow().inputs()) {
-        reads.put(input.stateKey(), new JobReport.Read(0, null, !input.isIncremental(), List.of()));
+        reads.put(
+            input.stateKey(), new JobReport.Read(0, null, null, !input.isIncremental(), List.of()));
       }
       int slices = commit.isFullyPublished() ? job.request().slices() : 0;
       JobFailure refusal = commit.isFullyPublished() ? null : commit.refusal();

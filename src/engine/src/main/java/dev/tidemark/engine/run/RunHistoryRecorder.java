@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the outcomes of a run's flows, and saves them in the run history. */
@@ -31,10 +32,29 @@ public final class RunHistoryRecorder {
   private final Backends backends;
   private final ProgressListener listener;
   private final List<RunRecord.Entity> entities = new ArrayList<>();
+  private final @Nullable RunHistoryFolder folder;
+
+  /** The entities of the flow that is still loading slices. */
+  private List<RunRecord.Entity> running = List.of();
+
+  private boolean isSaved;
   private boolean isStoreUsable = true;
   private Instant saved = Instant.now();
 
   public RunHistoryRecorder(RunIdentity run, Backends backends, ProgressListener listener) {
+    this(run, backends, listener, null);
+  }
+
+  /**
+   * With a folder, a short run is saved only at its end, and perhaps in the record of an earlier
+   * run.
+   */
+  public RunHistoryRecorder(
+      RunIdentity run,
+      Backends backends,
+      ProgressListener listener,
+      @Nullable RunHistoryFolder folder) {
+    this.folder = folder;
     this.run = run;
     this.backends = backends;
     this.listener = listener;
@@ -42,10 +62,29 @@ public final class RunHistoryRecorder {
 
   public void add(FlowOutcome result) {
     addAll(entitiesOf(result));
+    running = List.of();
     // Save now and then, so that the history shows a long run's progress even if it is killed.
     if (Duration.between(saved, Instant.now()).compareTo(PAUSE) > 0) {
       save(null);
     }
+  }
+
+  /** Shows how far a backfill has come, after one of its commits. */
+  public void showProgress(FlowOutcome sofar) {
+    boolean isFirst = running.isEmpty();
+    running = entitiesOf(sofar, "running");
+    if (isFirst || Duration.between(saved, Instant.now()).compareTo(PAUSE) > 0) {
+      save(null);
+    }
+  }
+
+  /** Adds an entity that failed before it had a flow. */
+  public void addFailure(String key, Problem problem) {
+    List<RunRecord.Fault> errors =
+        List.of(new RunRecord.Fault(problem.code().id(), problem.message()));
+    entities.add(
+        new RunRecord.Entity(
+            key, "failed", 0, 0, null, null, null, null, false, null, Map.of(), errors, null));
   }
 
   void addAll(List<RunRecord.Entity> more) {
@@ -53,6 +92,10 @@ public final class RunHistoryRecorder {
   }
 
   List<RunRecord.Entity> entitiesOf(FlowOutcome result) {
+    return entitiesOf(result, "success");
+  }
+
+  private List<RunRecord.Entity> entitiesOf(FlowOutcome result, String statusWithoutError) {
     Flow flow = result.flow();
     List<RunRecord.Entity> records = new ArrayList<>();
     List<RunRecord.Fault> errors =
@@ -61,7 +104,7 @@ public final class RunHistoryRecorder {
             .toList();
     boolean isBusy =
         result.failure() != null && result.failure().problem().code() == ErrorCode.BUSY;
-    String status = isBusy ? "busy" : errors.isEmpty() ? "success" : "failed";
+    String status = isBusy ? "busy" : errors.isEmpty() ? statusWithoutError : "failed";
     for (String key : flow.keys()) {
       FlowOutcome.SourceOutcome source =
           result.sources().getOrDefault(key, FlowOutcome.SourceOutcome.NONE);
@@ -81,11 +124,13 @@ public final class RunHistoryRecorder {
               result.duration().toMillis(),
               source.before(),
               source.after(),
+              source.caughtUp() ? null : source.start(),
               source.goal(),
-              source.caughtUp(),
+              source.caughtUp() || flow.inputs().isEmpty(),
               lag(source),
               sinks,
-              errors));
+              errors,
+              null));
     }
     return records;
   }
@@ -107,15 +152,30 @@ public final class RunHistoryRecorder {
         .orElse(null);
   }
 
+  /** The run so far, by itself. */
+  public RunRecord record(@Nullable Integer exitCode) {
+    long millis = Duration.between(run.startedAt(), Instant.now()).toMillis();
+    List<RunRecord.Entity> all = Stream.concat(entities.stream(), running.stream()).toList();
+    return new RunRecord(
+        RunRecord.FORMAT, run.id(), run.startedAt().toString(), millis, exitCode, all);
+  }
+
+  /** Saves that the run has begun, unless it is one of a series. */
+  public void begin() {
+    if (folder == null) {
+      save(null);
+    }
+  }
+
   /** Saves the run so far. {@code exitCode} is null until the run has ended. */
   public void save(@Nullable Integer exitCode) {
     try (StateStore store = backends.state()) {
       saved = Instant.now();
       if (isStoreUsable || (exitCode != null && exitCode == 0)) {
-        String start = run.startedAt().toString();
-        long millis = Duration.between(run.startedAt(), Instant.now()).toMillis();
+        RunRecord own = record(exitCode);
         new RunHistory(store)
-            .save(new RunRecord(RunRecord.FORMAT, run.id(), start, millis, exitCode, entities));
+            .save(folder == null || exitCode == null ? own : folder.fold(own, isSaved));
+        isSaved = true;
       }
     } catch (TidemarkException e) {
       // If state is unusable, each entity already reports that error. Warn only after a success.

@@ -131,7 +131,7 @@ final class WaveStarter {
     for (FlowInput input : job.flow().inputs()) {
       // The wave of an external flow may have been a catch-up, which loads nothing newer.
       boolean caughtUp = !input.isWindowed() && !job.flow().isExternal();
-      reads.put(input.stateKey(), new JobReport.Read(0, start.goal(), caughtUp, List.of()));
+      reads.put(input.stateKey(), new JobReport.Read(0, null, start.goal(), caughtUp, List.of()));
     }
     return new JobReport(reads, writes, start.slices(), false, List.of(), null);
   }

@@ -2,6 +2,9 @@ package dev.tidemark.project.init;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tidemark.project.ProjectSettings;
+import dev.tidemark.project.YamlReader;
+import dev.tidemark.project.mirror.TargetNames;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.IOException;
@@ -52,6 +55,12 @@ public final class ProjectFileWriter implements AutoCloseable {
 
   public void write(String name, String text) throws IOException {
     Files.writeString(create(name), text);
+  }
+
+  /** Writes {@code project.yml}, with the folder's name as the project's. */
+  void writeSettings(String fallbackName) throws IOException {
+    String name = TargetNames.slug(String.valueOf(folder.getFileName()), fallbackName);
+    write(ProjectSettings.FILE, "name: " + YamlReader.quote(name) + "\n");
   }
 
   /** Where the file system has no such permissions, the file has those of its folder. */

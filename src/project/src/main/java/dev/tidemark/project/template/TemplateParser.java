@@ -54,7 +54,7 @@ public final class TemplateParser {
     while (at < text.length()) {
       if (text.startsWith("{{", at) && (quote.isEmpty() || startsCall())) {
         segments.add(new TemplateSegment.Text(text.substring(start, at)));
-        segments.add(call());
+        segments.add(call(quote));
         start = at;
       } else if (!quote.isEmpty()) {
         boolean closes = text.startsWith(quote, at);
@@ -107,7 +107,7 @@ public final class TemplateParser {
     return CALL.matcher(text).region(at, text.length()).lookingAt();
   }
 
-  private TemplateSegment.Call call() {
+  private TemplateSegment.Call call(String quote) {
     FileLine place = place();
     advance(2);
     skipSpace();
@@ -136,7 +136,8 @@ public final class TemplateParser {
         arguments,
         new ConfigNode.Mapping(List.copyOf(options.values()), place),
         place,
-        (int) (line - place.line()));
+        (int) (line - place.line()),
+        quote);
   }
 
   private ConfigNode value(int depth) {

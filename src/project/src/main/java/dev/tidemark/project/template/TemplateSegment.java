@@ -13,12 +13,14 @@ public sealed interface TemplateSegment {
    * A template call.
    *
    * @param lineBreaks how many it spans, so that what replaces it can keep later lines in place
+   * @param quote the SQL quote that it stands in, such as {@code '}; empty if there is none
    */
   record Call(
       String name,
       List<ConfigNode> arguments,
       ConfigNode.Mapping options,
       FileLine place,
-      int lineBreaks)
+      int lineBreaks,
+      String quote)
       implements TemplateSegment {}
 }

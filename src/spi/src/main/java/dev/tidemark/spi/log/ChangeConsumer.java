@@ -46,6 +46,11 @@ public interface ChangeConsumer {
    */
   Batch batch();
 
+  /**
+   * Says that the next row has a key that the table did not have before. A change feed shows it.
+   */
+  default void markInsert() {}
+
   /** Ends a row. */
   default void add(ChangeKind change) {
     add(change, List.of());

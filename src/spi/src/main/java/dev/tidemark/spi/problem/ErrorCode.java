@@ -51,6 +51,8 @@ public enum ErrorCode {
   ROWS_HIDDEN(222, 1, "A security policy hides rows of a source, so going on would lose them."),
   SNAPSHOT_LOST(223, 1, "The splits of a read could no longer share one snapshot of their table."),
   PARTLY_PUBLISHED(224, 1, "Some shards of a commit are in the target, and the rest must follow."),
+  KEY_CYCLE(
+      225, 1, "The foreign keys of a target form a cycle that no order of loading satisfies."),
   UNREADABLE_STATE(300, 3, "State or a ledger cannot be read or written."),
   INTERNAL(301, 3, "Something failed that Tidemark has no explanation for."),
 
@@ -105,7 +107,15 @@ public enum ErrorCode {
   SOURCE_AT_RISK(534, 0, "Warning: capturing a table could make later writes to it fail."),
   VALUES_MASKED(535, 0, "Warning: a source gives masks in place of a column's values."),
   UNSTABLE_READ(536, 0, "Warning: a read can miss or repeat a row that changes while it runs."),
-  SHARDS_JOINED(537, 0, "Warning: a commit used one connection in spite of `publish_connections`.");
+  SHARDS_JOINED(537, 0, "Warning: a commit used one connection in spite of `publish_connections`."),
+  NEW_TABLES(538, 0, "Warning: a mirror has found new tables, and loads them."),
+  TABLES_GONE(
+      539, 0, "Warning: tables of a mirror are gone from the source, and their copies stay."),
+  COPIED_IN_FULL(540, 0, "Warning: a table cannot use its mirror's mode, and is copied in full."),
+  UNUSED_PATTERN(541, 0, "Warning: a pattern under `exclude` matches no table."),
+  INDEX_NOT_COPIED(542, 0, "Warning: a target cannot have one of its source's indexes."),
+  NOT_NOTIFIED(
+      543, 0, "Warning: the webhook was not told of a change, or the metrics were not written.");
 
   private final int number;
   private final int exitCode;

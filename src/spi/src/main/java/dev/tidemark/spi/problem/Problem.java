@@ -21,6 +21,11 @@ public record Problem(ErrorCode code, String what, @Nullable FileLine place, Str
       new Problem(
           ErrorCode.CANCELLED, "the run was stopped", "run again to go on from the last commit");
 
+  public Problem {
+    what = SecretMask.apply(what);
+    fix = SecretMask.apply(fix);
+  }
+
   /** A problem that has no place in the project or in a file. */
   public Problem(ErrorCode code, String what, String fix) {
     this(code, what, null, fix);
@@ -32,7 +37,8 @@ public record Problem(ErrorCode code, String what, @Nullable FileLine place, Str
   }
 
   /** Quotes a name or a value for a message, cut short if it is long. */
-  public static String quote(String text) {
+  public static String quote(String value) {
+    String text = SecretMask.apply(value);
     return "'"
         + (text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "..." : text)
         + "'";

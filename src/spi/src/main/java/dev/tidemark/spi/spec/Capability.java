@@ -30,6 +30,9 @@ public enum Capability {
   VERIFY,
   /** Its sinks hand out {@link dev.tidemark.spi.Sink#pendingTasks} for the workers to run. */
   PREPARE_TASKS,
+  /** Every entity's name has a schema, as in {@code shop.orders}. There is no default schema. */
+  NEEDS_SCHEMA,
+
   /** Its sources are files, so an incremental read with no cursor goes by their modified times. */
   READS_FILES
 }

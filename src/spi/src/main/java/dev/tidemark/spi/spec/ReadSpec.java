@@ -30,6 +30,13 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
           new OptionType<>("a map of column names to types", ReadSpec::declarations),
           "Selects columns and, for text files, types them.");
 
+  public static final Option<ArrayList<String>> EXCLUDE_COLUMNS =
+      Option.of(
+          "exclude_columns",
+          OptionType.NAMES,
+          "Columns that the SQL and the sinks never get. A name that the source lacks is an"
+              + " error.");
+
   /** A connector lists it among its read options if its sources can have a row filter. */
   public static final Option<String> ROW_SECURITY =
       Option.of(
@@ -55,6 +62,7 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
   public static final List<Option<?>> OPTIONS =
       List.of(
           COLUMNS,
+          EXCLUDE_COLUMNS,
           Option.custom("sync", "a map", "What each run reads."),
           RetrySettings.OPTION,
           Option.ignored("poll_idle_timeout"));
@@ -136,5 +144,12 @@ public record ReadSpec(ConnectionSpec connection, String entity, Options options
     return columns().stream()
         .filter(entry -> entry.name().equalsIgnoreCase(column))
         .min(Comparator.comparing(entry -> !entry.name().equals(column)));
+  }
+
+  /** Whether {@code exclude_columns} names a column, in any letter case. */
+  public boolean excludes(String column) {
+    return options.find(EXCLUDE_COLUMNS).stream()
+        .flatMap(List::stream)
+        .anyMatch(column::equalsIgnoreCase);
   }
 }

@@ -48,7 +48,7 @@ public record RetrySettings(int maxAttempts, Duration baseDelay, Duration maxDel
    * Takes each setting from the read or the write if it is there, and otherwise from the
    * connection.
    */
-  static RetrySettings of(ConnectionSpec connection, Options side) {
+  public static RetrySettings of(ConnectionSpec connection, Options side) {
     Map<String, Serializable> values = new HashMap<>();
     Stream.of(connection.options(), side)
         .forEach(options -> options.find(OPTION).ifPresent(retry -> values.putAll(retry.values())));

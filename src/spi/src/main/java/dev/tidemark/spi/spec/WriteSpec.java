@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /**
  * How to write an entity.
@@ -74,6 +75,33 @@ public record WriteSpec(ConnectionSpec connection, String entity, Options option
           SCHEMA_POLICY,
           AUDIT,
           RetrySettings.OPTION);
+
+  /** Internal options, which a mirror sets. They take their values along to the workers. */
+  private static final Option<CommitGroup> COMMIT_GROUP =
+      Option.of("commit_group", new OptionType<>("a group", node -> Optional.empty()), "");
+
+  private static final Option<TableConstraints> SOURCE_CONSTRAINTS =
+      Option.of(
+          "source_constraints", new OptionType<>("constraints", node -> Optional.empty()), "");
+
+  /** The group with which this sink commits, if foreign keys tie it to any table. */
+  public Optional<CommitGroup> commitGroup() {
+    return options.find(COMMIT_GROUP);
+  }
+
+  public WriteSpec withCommitGroup(CommitGroup group) {
+    return new WriteSpec(connection, entity, options.with(COMMIT_GROUP, group), project);
+  }
+
+  /** The constraints to copy to a new target, in the column names of the source. */
+  public Optional<TableConstraints> sourceConstraints() {
+    return options.find(SOURCE_CONSTRAINTS);
+  }
+
+  public WriteSpec withSourceConstraints(TableConstraints constraints) {
+    return new WriteSpec(
+        connection, entity, options.with(SOURCE_CONSTRAINTS, constraints), project);
+  }
 
   public EntityKey key() {
     return new EntityKey(connection.name(), entity);

@@ -4,8 +4,7 @@ import dev.tidemark.connectors.embedded.DatabaseFile;
 import dev.tidemark.connectors.embedded.EmbeddedConnector;
 import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.TableSink;
-import dev.tidemark.spi.Sink;
+import dev.tidemark.connectors.jdbc.TargetConnection;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -33,13 +32,18 @@ public final class DuckDbConnector extends EmbeddedConnector {
   }
 
   @Override
-  public Sink sink(WriteSpec write) {
+  protected JdbcSession sessionFor(WriteSpec write) {
+    return JdbcSession.toWrite(
+        new DuckDbDatabase(new DatabaseFile(write.connection()), true), write);
+  }
+
+  @Override
+  protected TargetConnection connect(WriteSpec write, JdbcSession session) {
     DatabaseFile file = new DatabaseFile(write.connection());
-    JdbcSession session = JdbcSession.toWrite(new DuckDbDatabase(file, true), write);
     DuckDbTargetTable table =
         new DuckDbTargetTable(
             session, file::exists, TableName.parse(write.entity(), write.place()));
-    return new TableSink(write, session, table, new DuckDbStaging(write, session, table));
+    return new TargetConnection(write, session, table, new DuckDbStaging(write, session, table));
   }
 
   @Override

@@ -116,8 +116,16 @@ final class DuckDbStaging implements StagingArea {
     session.execute(alter + " DROP COLUMN " + TAG);
     session.execute(alter + " DROP COLUMN IF EXISTS " + SinkLoad.ORDER_COLUMN);
     session.execute(alter + " RENAME TO " + Identifiers.quote(table.simpleName()));
-    if (load.merge() != null) {
-      String keys = Identifiers.quoteAll(load.key().names());
+    for (String required : load.copiedConstraints().required()) {
+      session.execute(
+          "ALTER TABLE "
+              + table.name()
+              + " ALTER "
+              + Identifiers.quote(required)
+              + " SET NOT NULL");
+    }
+    if (load.primaryKey().size() > 0) {
+      String keys = Identifiers.quoteAll(load.primaryKey().names());
       session.execute("ALTER TABLE " + table.name() + " ADD PRIMARY KEY (" + keys + ")");
     }
     return true;

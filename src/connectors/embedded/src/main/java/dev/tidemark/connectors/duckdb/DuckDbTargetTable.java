@@ -2,6 +2,7 @@ package dev.tidemark.connectors.duckdb;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tidemark.connectors.jdbc.ForeignKeyCatalog;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.SqlTemplate;
 import dev.tidemark.connectors.jdbc.Strings;
@@ -20,6 +21,7 @@ import dev.tidemark.spi.type.TypeKind;
 import dev.tidemark.spi.type.TypeNames;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -181,5 +183,13 @@ final class DuckDbTargetTable implements TargetTable {
     } catch (SQLException e) {
       throw session.explain(e);
     }
+  }
+
+  @Override
+  public Optional<ForeignKeyCatalog> foreignKeys() {
+    TableName own = new TableName(schema.toLowerCase(Locale.ROOT), table.toLowerCase(Locale.ROOT));
+    return databaseExists.getAsBoolean()
+        ? Optional.of(new DuckDbForeignKeys(session, own))
+        : Optional.empty();
   }
 }

@@ -24,7 +24,6 @@ import java.util.List;
  * file, and the publishing connection loads those files into a temporary table.
  */
 public final class StagingFiles implements StagingArea {
-  private static final String TEMPORARY = "tidemark_stage";
 
   /** Inserts batches into a table. */
   public interface Loader {
@@ -32,6 +31,7 @@ public final class StagingFiles implements StagingArea {
   }
 
   private final Path folder;
+  private final String temporary;
   private final JdbcSession session;
   private final TargetTable table;
   private final Loader loader;
@@ -41,6 +41,7 @@ public final class StagingFiles implements StagingArea {
         write
             .connection()
             .resolve(".tidemark/staging/" + Identifiers.digest(write.key().toString()));
+    temporary = "temp.tidemark_stage_" + Identifiers.digest(write.key().toString());
     this.session = session;
     this.table = table;
     this.loader = loader;
@@ -58,9 +59,9 @@ public final class StagingFiles implements StagingArea {
 
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
-    session.execute("DROP TABLE IF EXISTS temp." + TEMPORARY);
-    fill("CREATE TEMP TABLE ", "temp." + TEMPORARY, load, receipts);
-    return "temp." + TEMPORARY;
+    session.execute("DROP TABLE IF EXISTS " + temporary);
+    fill("CREATE TEMP TABLE ", temporary, load, receipts);
+    return temporary;
   }
 
   /**

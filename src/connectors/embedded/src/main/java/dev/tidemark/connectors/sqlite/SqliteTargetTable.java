@@ -15,6 +15,7 @@ import dev.tidemark.spi.batch.ValueParser;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
@@ -78,6 +79,14 @@ record SqliteTargetTable(JdbcSession session, DatabaseFile file, String simpleNa
   @Override
   public void createSchema() {
     // SQLite has only one schema, which always exists.
+  }
+
+  /** SQLite refuses a schema before the table's name here. */
+  @Override
+  public String createIndex(String index, TableConstraints.Index definition) {
+    return TargetTable.super
+        .createIndex(index, definition)
+        .replace(" ON " + name(), " ON " + Identifiers.quote(simpleName));
   }
 
   @Override

@@ -8,11 +8,14 @@ import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.problem.FileLine;
+import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.net.URI;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The {@code iceberg} connector, which reads and writes Apache Iceberg tables. */
 public final class IcebergConnector extends LakeConnector {
@@ -30,6 +33,13 @@ public final class IcebergConnector extends LakeConnector {
           "format_version",
           OptionType.number(2, 3),
           "The format of a new table, which is 2 if absent. An existing table must have it.");
+
+  @Override
+  public Set<Capability> capabilities() {
+    Set<Capability> all = EnumSet.copyOf(super.capabilities());
+    all.add(Capability.NEEDS_SCHEMA);
+    return all;
+  }
 
   @Override
   public String name() {

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
-import dev.tidemark.connectors.jdbc.TableSink;
+import dev.tidemark.connectors.jdbc.TargetConnection;
 import dev.tidemark.spi.DataLocation;
-import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
+import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -55,11 +55,15 @@ public final class GenericConnector extends JdbcConnector {
   }
 
   @Override
-  public Sink sink(WriteSpec write) {
-    JdbcSession session = JdbcSession.toWrite(new GenericDatabase(write.connection()), write);
+  protected JdbcSession sessionFor(WriteSpec write) {
+    return JdbcSession.toWrite(new GenericDatabase(write.connection()), write);
+  }
+
+  @Override
+  protected TargetConnection connect(WriteSpec write, JdbcSession session) {
     GenericTargetTable table =
         new GenericTargetTable(session, TableName.parse(write.entity(), write.place()));
-    return new TableSink(
+    return new TargetConnection(
         write, session, table, new GenericStaging(session, table, write.project()));
   }
 

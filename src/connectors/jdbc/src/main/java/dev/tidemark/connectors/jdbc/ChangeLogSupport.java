@@ -46,7 +46,8 @@ public final class ChangeLogSupport {
 
   /** Whether a read may use a column. */
   public static boolean readsColumn(ReadSpec read, String column) {
-    return read.columns().isEmpty() || read.declaration(column).isPresent();
+    return !read.excludes(column)
+        && (read.columns().isEmpty() || read.declaration(column).isPresent());
   }
 
   /** Warns of a change that was logged before its table had the given column. */

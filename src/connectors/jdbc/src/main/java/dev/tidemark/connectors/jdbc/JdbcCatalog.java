@@ -7,13 +7,17 @@ import dev.tidemark.spi.SupportsDiscovery.Table;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.spec.TableName;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -74,6 +78,23 @@ public class JdbcCatalog implements SupportsDiscovery.Catalog {
       throw new TidemarkException(problem.code() == ErrorCode.UNAVAILABLE ? problem : unreadable)
           .because(e);
     }
+  }
+
+  /** Groups rows that have an index's name, 1 if it is unique, and one of its columns, in order. */
+  public static List<TableConstraints.Index> indexesOf(List<List<String>> rows) {
+    Map<String, TableConstraints.Index> indexes = new LinkedHashMap<>();
+    for (List<String> row : rows) {
+      indexes
+          .computeIfAbsent(
+              row.get(0),
+              name -> new TableConstraints.Index(new ArrayList<>(), row.get(1).equals("1")))
+          .columns()
+          .add(row.get(2));
+    }
+    return indexes.values().stream()
+        .filter(index -> !index.columns().contains(""))
+        .distinct()
+        .toList();
   }
 
   private String sqlName(Table table) throws SQLException {

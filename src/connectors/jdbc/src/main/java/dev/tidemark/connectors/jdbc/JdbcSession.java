@@ -35,13 +35,13 @@ public final class JdbcSession implements JdbcLink {
   public static final String BY_DRIVER = "";
 
   private final Database database;
-  private final Problem failure;
+  private Problem failure;
 
   /** Whether another session may reuse the connection. False if it may hold session locks. */
   private final boolean isReusable;
 
   /** What the session is for, as the subject of a sentence: "writing mart.orders". */
-  private final String description;
+  private String description;
 
   private boolean mayInspect = true;
   private @Nullable OpenConnection opened;
@@ -64,16 +64,22 @@ public final class JdbcSession implements JdbcLink {
   }
 
   public static JdbcSession toWrite(Database database, WriteSpec write) {
-    return new JdbcSession(
-        database,
-        true,
-        "writing " + write.key(),
-        new Problem(
-            ErrorCode.WRITE_FAILED,
-            "cannot write " + write.key(),
-            write.place(),
-            "correct the row at the source, or the target's constraints, grants or free space; then"
-                + " run again"));
+    return new JdbcSession(database, true, "writing " + write.key(), writeFailure(write));
+  }
+
+  private static Problem writeFailure(WriteSpec write) {
+    return new Problem(
+        ErrorCode.WRITE_FAILED,
+        "cannot write " + write.key(),
+        write.place(),
+        "correct the row at the source, or the target's constraints, grants or free space; then"
+            + " run again");
+  }
+
+  /** Names another sink in later errors, for a session that several sinks share. */
+  void switchTo(WriteSpec write) {
+    description = "writing " + write.key();
+    failure = writeFailure(write);
   }
 
   /** Returns a session for a caller that explains the failures of its own statements. */

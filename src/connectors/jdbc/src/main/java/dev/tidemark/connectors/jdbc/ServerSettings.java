@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
@@ -40,6 +41,11 @@ public final class ServerSettings {
       Option.of("connect_timeout_seconds", OptionType.number(0, 86_400), "0 waits for ever.")
           .orElse(15);
 
+  /** The fix for a certificate that one side does not accept. */
+  public static final String TLS_FIX =
+      "give the server's CA as 'ssl_root_cert', and use a 'host' that its certificate names; if the"
+          + " server asks for a client certificate, check 'ssl_cert' and 'ssl_key'";
+
   private ServerSettings() {}
 
   public static Option<Integer> port(int usual) {
@@ -48,17 +54,21 @@ public final class ServerSettings {
 
   /** Lists a server's settings, given the three whose defaults and descriptions differ. */
   public static List<Option<?>> options(Option<?> port, Option<?> user, Option<?> commandTimeout) {
-    return List.of(
-        HOST,
-        port,
-        DATABASE,
-        user,
-        ConnectionSpec.PASSWORD,
-        ConnectionSpec.PASSWORD_FILE,
-        SSL_MODE,
-        CONNECT_TIMEOUT,
-        commandTimeout,
-        Timeouts.LOCK);
+    List<Option<?>> all =
+        new ArrayList<>(
+            List.of(
+                HOST,
+                port,
+                DATABASE,
+                user,
+                ConnectionSpec.PASSWORD,
+                ConnectionSpec.PASSWORD_FILE,
+                SSL_MODE,
+                CONNECT_TIMEOUT,
+                commandTimeout,
+                Timeouts.LOCK));
+    all.addAll(all.indexOf(SSL_MODE) + 1, TlsFiles.OPTIONS);
+    return List.copyOf(all);
   }
 
   /** Declares {@code command_timeout_seconds}, whose meaning differs between databases. */

@@ -9,6 +9,7 @@ import dev.tidemark.spi.problem.TidemarkException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /** Moves the rows of one load from its stage into its table, inside the caller's transaction. */
 final class StagePublisher {
@@ -28,20 +29,33 @@ final class StagePublisher {
 
   /** With {@code swaps}, a merge uses the slower {@link UniqueValueSwap}. */
   RowCounts apply(List<StagingReceipt> receipts, boolean swaps) {
+    return start(receipts, swaps, false).get();
+  }
+
+  /**
+   * Does all but a merge's deletes. The result does those, and returns the counts of both steps.
+   */
+  Supplier<RowCounts> applyUpserts(List<StagingReceipt> receipts, boolean swaps) {
+    return start(receipts, swaps, true);
+  }
+
+  private Supplier<RowCounts> start(
+      List<StagingReceipt> receipts, boolean swaps, boolean deletesLast) {
     String staged = stage.open(load, receipts);
     long rows = StagingReceipt.totalRows(receipts);
     boolean isNew = !schemaUpdater.exists();
     // Adding the primary key also checks the keys, so try that before running our own check.
     if (isNew && !load.hasLogChanges() && !load.keepsHistory() && stage.renameToTarget(load)) {
       schemaUpdater.createOrAlter(false);
-      return new RowCounts(rows, 0, 0, 0);
+      schemaUpdater.creator().addIndexes();
+      return () -> new RowCounts(rows, 0, 0, 0);
     }
     OptionalLong replaced =
         !isNew && load.empties() && load.reload() == null && load.merge() == null
             ? stage.replace(load)
             : OptionalLong.empty();
     if (replaced.isPresent()) {
-      return new RowCounts(rows, 0, replaced.getAsLong(), 0);
+      return () -> new RowCounts(rows, 0, replaced.getAsLong(), 0);
     }
     if (!table.commitsOnDdl()) {
       schemaUpdater.createOrAlter(isNew);
@@ -53,18 +67,31 @@ final class StagePublisher {
         .forEach(table::checkKey);
     StageTransfer transfer = new StageTransfer(schemaUpdater, staged, columns, rows);
     RowCounts cleared = new RowCounts(0, 0, isNew ? 0 : clear(transfer), 0);
+    Supplier<RowCounts> rest = write(transfer, swaps, deletesLast);
+    return () -> {
+      RowCounts counts = rest.get();
+      stage.requireUnchanged(load, transfer.rows());
+      if (isNew && !table.commitsOnDdl()) {
+        schemaUpdater.creator().addIndexes();
+      }
+      return counts.plus(cleared);
+    };
+  }
+
+  private Supplier<RowCounts> write(StageTransfer transfer, boolean swaps, boolean deletesLast) {
     RowCounts counts;
     if (load.merge() == null) {
       transfer.requireFit();
       counts = transfer.append();
+    } else if (deletesLast && !load.keepsHistory()) {
+      return new TableMerger(transfer, swaps).applyUpserts();
     } else {
       counts =
           new NewKeyInserter(transfer, stage)
               .tryInsert()
               .orElseGet(() -> StageMerger.merge(transfer, swaps));
     }
-    stage.requireUnchanged(load, transfer.rows());
-    return counts.plus(cleared);
+    return () -> counts;
   }
 
   /** A table that was created or altered before the transaction may have changed since. */

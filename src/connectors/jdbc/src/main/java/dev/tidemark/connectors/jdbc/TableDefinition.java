@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
@@ -83,9 +84,28 @@ public interface TableDefinition {
         .toList();
   }
 
+  /** The same for the columns of the sink's own table, whose types a user may have chosen. */
+  default List<String> targetDefinitions(Schema columns, Schema key) {
+    return definitions(columns, key);
+  }
+
   /** The statement that creates a table with a primary key, or with none if that is empty. */
   default String create(String quotedName, Schema columns, Schema key) {
     return create(quotedName, withPrimaryKey(definitions(columns, key), key));
+  }
+
+  /** Whether an index can hold a whole column of this type. */
+  default boolean canIndex(String type) {
+    return !type.matches("(?i)json|.*(\\(max\\).*|\\[])");
+  }
+
+  default String createIndex(String index, TableConstraints.Index definition) {
+    return Strings.format(
+        "CREATE %sINDEX %s ON %s (%s)",
+        definition.unique() ? "UNIQUE " : "",
+        Identifiers.quote(index),
+        name(),
+        Identifiers.quoteAll(definition.columns()));
   }
 
   /** Adds the PRIMARY KEY clause to the definitions of columns, unless the key is empty. */

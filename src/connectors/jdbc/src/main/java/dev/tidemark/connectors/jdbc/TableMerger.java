@@ -6,6 +6,7 @@ import dev.tidemark.spi.log.ChangeKind;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.CommitGroup;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +27,12 @@ final class TableMerger {
   private final String live;
   private final boolean swaps;
 
+  /**
+   * Whether the rows that the stage lacks are still to be deleted, so that it must keep all its
+   * rows.
+   */
+  private boolean sweepsLater;
+
   /** With {@code swaps}, the merge uses the slower {@link UniqueValueSwap}. */
   TableMerger(StageTransfer transfer, boolean swaps) {
     this.transfer = transfer;
@@ -41,25 +48,64 @@ final class TableMerger {
     live = deletedAt == null ? StageTransfer.ALWAYS : deletedAt.targetValue() + " IS NULL";
   }
 
-  RowCounts apply() {
+  /** Makes the stage ready to merge, and returns what that has changed. */
+  private RowCounts prepareStage() {
     long deleted = new NumericKeyNormalizer(transfer).normalize();
     new StagedChangeResolver(transfer, deduplicator).complete(live);
     long superseded =
         transfer.removed(load.hasLogChanges() ? keepLastChanges() : deduplicator.deduplicate());
     transfer.requireFit();
+    return new RowCounts(0, 0, deleted, load.hasLogChanges() ? 0 : superseded);
+  }
+
+  /**
+   * Inserts and updates now, for a table that others refer to. The result deletes the rows that are
+   * gone, once their children have been moved or deleted, and returns all the counts.
+   */
+  Supplier<RowCounts> applyUpserts() {
+    if (deletedAt != null) {
+      RowCounts all = apply();
+      return () -> all;
+    }
+    RowCounts prepared = prepareStage();
     long deletes = transfer.deletes();
-    deleted += deleteMissingKeys();
+    sweepsLater = sweeps();
+    if (swaps) {
+      UniqueValueSwap swap = new UniqueValueSwap(transfer);
+      swap.release(transfer.staged, transfer.sameKey(), transfer.isDelete("s"));
+      if (sweeps()) {
+        swap.release(
+            transfer.missingKeys(live, transfer.isUpsert("s")), transfer.sameMissingKey(), live);
+      }
+    }
+    RowCounts written = insertAndUpdate(deletes).plus(prepared);
+    return () ->
+        written.plus(
+            new RowCounts(0, 0, deleteMissingKeys() + (deletes > 0 ? applyDeletes() : 0), 0));
+  }
+
+  private RowCounts insertAndUpdate(long deletes) {
+    return deletes == 0 && !writes.mustVerify() && transfer.isTargetEmpty()
+        ? transfer.append()
+        : upsert(deletes);
+  }
+
+  private boolean sweeps() {
+    return load.tracking() != null && load.tracking().sweeps();
+  }
+
+  RowCounts apply() {
+    RowCounts prepared = prepareStage();
+    long deletes = transfer.deletes();
+    long deleted = deleteMissingKeys();
     // Hard deletes come first, because another row may take over a deleted row's unique value. A
     // soft-deleted row must first get its last values, so it is marked early only for a swap.
     long early = deletes > 0 && (deletedAt == null || swaps) ? applyDeletes() : 0;
-    RowCounts counts =
-        deletes == 0 && !writes.mustVerify() && transfer.isTargetEmpty()
-            ? transfer.append()
-            : upsert(deletes);
+    RowCounts counts = insertAndUpdate(deletes);
     long late = deletes > 0 && deletedAt != null ? applyDeletes() : 0;
     // A row that was marked early, and then again after it got its last values, counts once.
     deleted += early > 0 && late > 0 ? Math.min(early + late, deletes) : early + late;
-    return counts.plus(new RowCounts(0, 0, deleted, load.hasLogChanges() ? 0 : superseded));
+    return counts.plus(prepared).plus(new RowCounts(0, 0, deleted, 0));
   }
 
   private long applyDeletes() {
@@ -117,7 +163,11 @@ final class TableMerger {
     // An unchanged row is neither written nor counted. If rows are written in several steps, the
     // unchanged rows must be found before the first step.
     boolean inSteps = swaps || renumbers;
-    if (inSteps) {
+    long changed =
+        inSteps && sweepsLater
+            ? transfer.countMatches(transfer.changesAny(transfer.compared()))
+            : -1;
+    if (inSteps && !sweepsLater) {
       unstage(
           "CASE WHEN "
               + transfer.changesAny(transfer.compared())
@@ -131,13 +181,28 @@ final class TableMerger {
           }
           return update(identities, inSteps);
         };
+    // In a table that refers to itself, an updated row may refer to a new one.
+    boolean insertsFirst =
+        !inSteps
+            && transfer
+                .schemaUpdater
+                .write()
+                .commitGroup()
+                .filter(CommitGroup::hasCycle)
+                .isPresent();
+    long inserted = insertsFirst ? insertNewKeys() : 0;
     RowCounts counts = swaps ? new UniqueValueSwap(transfer).around(update) : update.get();
-    long inserted = writes.insertNew(transfer.writable(transfer.columns), transfer.unmatched());
+    counts = changed < 0 ? counts : new RowCounts(0, changed, 0, 0);
+    inserted += insertsFirst ? 0 : insertNewKeys();
     long rows = transfer.rows() - deletes;
     if (writes.mustVerify() || inserted + counts.inserted() + counts.updated() < rows) {
       transfer.requireKeys(rows);
     }
     return counts.plus(new RowCounts(inserted, 0, 0, 0));
+  }
+
+  private long insertNewKeys() {
+    return writes.insertNew(transfer.writable(transfer.columns), transfer.unmatched());
   }
 
   /** Removes the staged upserts whose target row meets a condition. */

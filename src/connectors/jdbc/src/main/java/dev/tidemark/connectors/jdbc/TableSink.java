@@ -33,8 +33,8 @@ public final class TableSink implements Sink {
   private final WriteErrorAdvice advice;
 
   /** Creates a sink that always publishes in one transaction. */
-  public TableSink(WriteSpec write, JdbcSession session, TargetTable table, StagingArea stage) {
-    this(new TargetConnection(write, session, table, stage), null);
+  TableSink(TargetConnection target) {
+    this(target, null);
   }
 
   private TableSink(
@@ -116,7 +116,7 @@ public final class TableSink implements Sink {
   private RowCounts publishAndDiscard(
       SinkLoad load, List<StagingReceipt> receipts, String position) {
     if (table.commitsOnDdl()) {
-      updateSchemaFirst(target.schemaUpdater(load));
+      target.updateSchemaFirst(load);
     }
     FirstStep first =
         target.withSwapIfNeeded(load, swaps -> commitOrDivide(load, receipts, position, swaps));
@@ -198,14 +198,6 @@ public final class TableSink implements Sink {
           ledger.commit(load, position, total);
           return total;
         });
-  }
-
-  /** If the load fails after this, it leaves an empty table or new columns, but no rows. */
-  private void updateSchemaFirst(TargetSchemaUpdater schemaUpdater) {
-    ledger.create();
-    if (ledger.read().epoch() == schemaUpdater.load().epoch()) {
-      schemaUpdater.createOrAlter(!schemaUpdater.exists());
-    }
   }
 
   @Override

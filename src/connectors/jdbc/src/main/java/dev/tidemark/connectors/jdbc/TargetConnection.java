@@ -20,6 +20,17 @@ public record TargetConnection(
     return new TargetSchemaUpdater(session, table, write, load);
   }
 
+  /**
+   * For a database whose DDL commits. A load that fails after this leaves an empty table or new
+   * columns, but no rows.
+   */
+  void updateSchemaFirst(SinkLoad load) {
+    ledger().create();
+    if (ledger().read().epoch() == load.epoch()) {
+      schemaUpdater(load).createOrAlter(!schemaUpdater(load).exists());
+    }
+  }
+
   <T> T transaction(Supplier<T> work) {
     return session.transaction(table.begin(), work);
   }

@@ -41,6 +41,9 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
     TrackingColumns.requireFreeNames(load, write);
     List<Problem> warnings = new ArrayList<>();
     changes().forEach(change -> Optional.ofNullable(change.warning()).ifPresent(warnings::add));
+    if (!load.copiedConstraints().indexes().isEmpty() && !exists()) {
+      warnings.addAll(creator().warnings());
+    }
     if (load.merge() != null && exists()) {
       String what =
           "no index of "
@@ -56,10 +59,14 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
 
   void createOrAlter(boolean isNew) {
     if (isNew) {
-      session.execute(table.create(table.name(), wanted(Set.of()), load.primaryKey()));
+      creator().create(wanted(Set.of()));
     } else {
       changes().forEach(this::alter);
     }
+  }
+
+  TargetTableCreator creator() {
+    return new TargetTableCreator(session, table, write, load);
   }
 
   private void alter(Change change) {

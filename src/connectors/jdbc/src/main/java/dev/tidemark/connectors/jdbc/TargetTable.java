@@ -2,6 +2,7 @@ package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.cursor.Interval;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Identifiers;
 import java.util.List;
@@ -19,6 +20,14 @@ public interface TargetTable extends TableDefinition {
   default TargetConstraints constraints() {
     return new TargetConstraints() {};
   }
+
+  /** The foreign keys of the table's database, if they are enforced and can be listed. */
+  default Optional<ForeignKeyCatalog> foreignKeys() {
+    return Optional.empty();
+  }
+
+  /** Gives the columns of a new table their enum types. Only PostgreSQL is ever given any. */
+  default void useEnums(Map<String, TableConstraints.EnumType> enums) {}
 
   /** Whether the target would put a value of its own in place of a NULL. */
   default boolean replacesNull(TargetColumn column) {

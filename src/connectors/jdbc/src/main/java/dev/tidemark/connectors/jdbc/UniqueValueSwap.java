@@ -8,6 +8,7 @@ import dev.tidemark.spi.type.TypeKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -74,6 +75,29 @@ final class UniqueValueSwap {
     return update.get();
   }
 
+  /**
+   * Frees the unique values of the rows that will be deleted later in this transaction, as far as
+   * the target accepts spare values. The arguments are those of {@link RowCountGuard#delete}.
+   */
+  void release(String source, String on, String condition) {
+    long rows = transfer.writes.count(transfer.writes.matches(source, on, condition));
+    if (rows == 0 || !constraints.hasSavepoints()) {
+      return;
+    }
+    String keys = Strings.list(transfer.keys, TargetColumn::targetValue);
+    String numbered =
+        Strings.format(
+            "(SELECT %s, row_number() OVER (ORDER BY %s) AS tidemark_number FROM %s)",
+            keys, keys, transfer.writes.matches(source, on, condition));
+    Set<String> unique = new HashSet<>(constraints.uniqueColumns());
+    unique.removeAll(constraints.referencedColumns());
+    for (TargetColumn column : transfer.compared()) {
+      if (unique.contains(column.name()) && !transfer.keys.contains(column)) {
+        assignSpare(column, numbered, transfer.sameMissingKey(), rows, false);
+      }
+    }
+  }
+
   /** The unique columns that change in some row. */
   private List<TargetColumn> changedUniqueColumns() {
     Set<String> unique = constraints.uniqueColumns();
@@ -86,7 +110,6 @@ final class UniqueValueSwap {
         .toList();
   }
 
-  /** Tries each kind of spare value in turn, and returns whether the target accepted one. */
   private boolean park(TargetColumn column, boolean isReferenced) {
     String changes = transfer.changesAny(List.of(column));
     String numbered =
@@ -97,7 +120,14 @@ final class UniqueValueSwap {
                     + " JOIN {target} t ON {sameKey} WHERE {})",
                 Strings.list(transfer.keys, key -> "s." + key.stagedQuoted()),
                 changes);
-    List<String> spares = new ArrayList<>(spareValues(column, transfer.countMatches(changes)));
+    return assignSpare(
+        column, numbered, transfer.sameKey(), transfer.countMatches(changes), isReferenced);
+  }
+
+  /** Tries each kind of spare value in turn, and returns whether the target accepted one. */
+  private boolean assignSpare(
+      TargetColumn column, String numbered, String on, long rows, boolean isReferenced) {
+    List<String> spares = new ArrayList<>(spareValues(column, rows));
     // ON UPDATE CASCADE would copy a NULL into the referring rows, and they would stay NULL.
     if (!isReferenced) {
       spares.add("NULL");
@@ -106,8 +136,7 @@ final class UniqueValueSwap {
       session.execute("SAVEPOINT tidemark_park");
       try {
         Map<String, String> values = Map.of(column.quoted(), spare);
-        session.execute(
-            table.assign(table.name(), values, numbered, transfer.sameKey(), StageTransfer.ALWAYS));
+        session.execute(table.assign(table.name(), values, numbered, on, StageTransfer.ALWAYS));
         return true;
       } catch (TidemarkException e) {
         if (e.problem().code() != ErrorCode.WRITE_FAILED) {

@@ -39,12 +39,16 @@ record WriteErrorAdvice(TargetTable table, WriteSpec write) {
     try {
       return work.get();
     } catch (TidemarkException e) {
-      if (e.problem().code() == ErrorCode.WRITE_FAILED
-          && e.getCause() instanceof SQLException cause) {
-        throw fixOf(cause).map(fix -> withFix(e, fix)).orElse(e);
-      }
-      throw e;
+      throw improve(e);
     }
+  }
+
+  /** Returns a failure with a specific fix, if there is one. Call it outside any transaction. */
+  TidemarkException improve(TidemarkException e) {
+    return e.problem().code() == ErrorCode.WRITE_FAILED
+            && e.getCause() instanceof SQLException cause
+        ? fixOf(cause).map(fix -> withFix(e, fix)).orElse(e)
+        : e;
   }
 
   private Optional<String> fixOf(SQLException e) {

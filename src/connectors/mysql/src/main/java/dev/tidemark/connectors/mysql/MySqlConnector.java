@@ -21,6 +21,7 @@ import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.util.List;
@@ -33,6 +34,12 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
   private static final String TABLES =
       "SELECT '', table_name, 1 FROM information_schema.tables WHERE table_schema = database() AND"
           + " table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
+
+  private static final String INDEXES =
+      "SELECT index_name, 1 - non_unique, CASE WHEN sub_part IS NULL THEN column_name END FROM"
+          + " information_schema.statistics WHERE table_schema = database() AND table_name = ? AND"
+          + " index_name <> 'PRIMARY' AND index_type IN ('BTREE', 'HASH') ORDER BY index_name,"
+          + " seq_in_index";
 
   @Override
   public String name() {
@@ -79,12 +86,17 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
 
   @Override
   public Sink sink(WriteSpec write) {
-    return TableSink.withShards(write, MySqlConnector::connect);
+    return TableSink.withShards(write, this::connect);
   }
 
-  private static TargetConnection connect(WriteSpec write) {
+  @Override
+  protected JdbcSession sessionFor(WriteSpec write) {
+    return JdbcSession.toWrite(new MySqlDatabase(write.connection(), true), write);
+  }
+
+  @Override
+  protected TargetConnection connect(WriteSpec write, JdbcSession session) {
     MySqlDatabase database = new MySqlDatabase(write.connection(), true);
-    JdbcSession session = JdbcSession.toWrite(database, write);
     TableName name = TableName.parse(write.entity(), write.place());
     MySqlTargetTable table =
         new MySqlTargetTable(
@@ -105,7 +117,12 @@ public final class MySqlConnector extends JdbcConnector implements SupportsChang
 
   @Override
   public Catalog catalog(ConnectionSpec connection) {
-    return new JdbcCatalog(new MySqlDatabase(connection, true), "", TABLES);
+    return new JdbcCatalog(new MySqlDatabase(connection, true), "", TABLES) {
+      @Override
+      public List<TableConstraints.Index> indexes(Table table) {
+        return indexesOf(session.rows(INDEXES, List.of(table.name())));
+      }
+    };
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
 import dev.tidemark.connectors.jdbc.Timeouts;
+import dev.tidemark.connectors.jdbc.TlsFiles;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
@@ -104,7 +105,8 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
     String properties = PROPERTIES + ";sslMode=" + sslMode() + ";connectTimeout=" + connectMillis;
     JdbcIO.DataSourceConfiguration configuration =
         JdbcIO.DataSourceConfiguration.create("org.mariadb.jdbc.Driver", url)
-            .withConnectionProperties(properties + tls().legacyProperties())
+            .withConnectionProperties(
+                properties + tls().legacyProperties() + tls().fileProperties())
             .withConnectionInitSqls(initStatements())
             .withUsername(user());
     return ServerSettings.withPassword(configuration, spec);
@@ -132,7 +134,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   }
 
   MySqlTls tls() {
-    return new MySqlTls(spec.options().get(ServerSettings.SSL_MODE));
+    return new MySqlTls(spec.options().get(ServerSettings.SSL_MODE), TlsFiles.of(spec));
   }
 
   @Override
@@ -211,7 +213,14 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
     if (NO_SUCH_DATABASE.contains(e.getErrorCode())) {
       fix = "check 'database' and the user's grants on it, or create it";
     } else if (String.valueOf(e.getSQLState()).startsWith("28") || (secondTry && lacksTls(e))) {
-      fix = "check 'user' and 'password', and the hosts that the account may connect from";
+      fix =
+          "check 'user' and 'password', and the hosts that the account may connect from"
+              + (tls().isRequired()
+                  ? "; if the account needs a certificate, check 'ssl_cert' and 'ssl_key'"
+                  : "");
+    } else if (e.getCause() instanceof SSLException
+        || reason(e).matches("(?is).*(certificate|hostname).*")) {
+      fix = ServerSettings.TLS_FIX;
     }
     return ServerSettings.connectFailure(this, spec, address(), e, fix);
   }

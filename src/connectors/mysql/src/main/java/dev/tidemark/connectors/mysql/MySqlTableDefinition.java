@@ -294,6 +294,11 @@ abstract class MySqlTableDefinition implements TableDefinition {
     return TableDefinition.super.create(quotedName, all) + " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
   }
 
+  @Override
+  public boolean canIndex(String type) {
+    return !type.matches("(?i)(\\w*(text|blob)|json)\\b.*");
+  }
+
   /** MODIFY needs a whole definition, so all but the type is repeated. The collation stays. */
   @Override
   public String retype(TargetColumn column, String type) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.core.JsonParser;
+import dev.tidemark.connectors.jdbc.ForeignKeyCatalog;
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingArea;
@@ -250,12 +251,18 @@ final class MySqlTargetTable extends MySqlTableDefinition implements TargetTable
    * cascade into a table that this user cannot even see.
    */
   @Override
+  public Optional<ForeignKeyCatalog> foreignKeys() {
+    return Optional.of(new MySqlForeignKeys(session, new TableName(database, simpleName())));
+  }
+
+  @Override
   public long removeAllRows() {
     ForeignKeyGuard.refuse(
         session, name(), database, new TableName(null, simpleName()), rule -> true);
+    long checks = session.number("SELECT @@foreign_key_checks + 0");
     session.execute("SET foreign_key_checks = 0");
     long rows = session.execute("DELETE FROM " + name());
-    session.execute("SET foreign_key_checks = DEFAULT");
+    session.execute("SET foreign_key_checks = " + checks);
     return rows;
   }
 

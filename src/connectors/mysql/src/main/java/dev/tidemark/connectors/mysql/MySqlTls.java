@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.mysql;
 
+import dev.tidemark.connectors.jdbc.TlsFiles;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
@@ -8,6 +9,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -16,7 +18,18 @@ import org.mariadb.jdbc.client.tls.MariaDbX509TrustingManager;
 import org.mariadb.jdbc.util.constants.Capabilities;
 
 /** Applies an {@code ssl_mode} to the binlog's connection, and checks it on the driver's. */
-record MySqlTls(String mode) {
+record MySqlTls(String mode, TlsFiles files) {
+  /** Empty for the CAs that Java itself trusts. As in libpq, a given CA is checked in any mode. */
+  Optional<TrustManager[]> trustManagers() throws IOException, GeneralSecurityException {
+    return files
+        .trustManagers()
+        .or(
+            () ->
+                mode.startsWith("verify")
+                    ? Optional.empty()
+                    : Optional.of(new TrustManager[] {new MariaDbX509TrustingManager()}));
+  }
+
   boolean isRequired() {
     return mode.equals("require") || mode.startsWith("verify");
   }
@@ -28,10 +41,7 @@ record MySqlTls(String mode) {
   SSLSocket wrap(Socket socket, String host) throws SocketException {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(
-          null,
-          mode.startsWith("verify") ? null : new TrustManager[] {new MariaDbX509TrustingManager()},
-          null);
+      context.init(files.keyManagers().orElse(null), trustManagers().orElse(null), null);
       SSLSocket secure =
           (SSLSocket) context.getSocketFactory().createSocket(socket, host, socket.getPort(), true);
       if (mode.equals("verify-full")) {
@@ -70,6 +80,13 @@ record MySqlTls(String mode) {
     if (isRequired() && !isInUse(connection)) {
       throw new SQLException("the connection is not encrypted, though ssl_mode is " + mode);
     }
+  }
+
+  /** The properties that give the driver the connection's files, if it has any. */
+  String fileProperties() {
+    return files.paths().isEmpty()
+        ? ""
+        : ";tlsSocketType=" + MySqlTlsPlugin.TYPE + files.asProperties();
   }
 
   /** The same mode, in the properties that drivers before version 3 understand. */

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.mysql;
 
 import dev.tidemark.connectors.jdbc.JdbcUrlParser;
 import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +44,8 @@ final class MySqlUrlParser extends JdbcUrlParser {
       put(name, value);
     } else if (name.equals("sslmode")) {
       put("ssl_mode", SSL_MODES.getOrDefault(lower, value));
+    } else if (name.equals("serversslcert")) {
+      put("ssl_root_cert", absolute(Path.of(value)));
     } else if (name.equals("usessl")) {
       String required = isMariaDb ? "verify-full" : "require";
       settings.putIfAbsent("ssl_mode", lower.equals("false") ? "disable" : required);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcBatchReader;
+import dev.tidemark.connectors.mysql.RowEventHandler.Operation;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.log.ChangeConsumer;
@@ -95,10 +96,14 @@ final class RowEventConverter implements RowEventHandler {
         if (hasAfter) {
           after.read(in);
         }
-        if (hasBefore && keyPositions.length > 0 && (!hasAfter || changesKey(in))) {
+        boolean deletes = hasBefore && keyPositions.length > 0 && (!hasAfter || changesKey(in));
+        if (deletes) {
           addRow(before, values, ChangeKind.DELETE);
         }
         if (hasAfter) {
+          if (deletes || !hasBefore) {
+            consumer.markInsert();
+          }
           addRow(after, values, ChangeKind.UPSERT);
           missingColumnWarnings.forEach(consumer::warn);
         }

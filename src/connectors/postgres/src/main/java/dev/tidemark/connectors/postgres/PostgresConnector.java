@@ -1,7 +1,6 @@
 package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.ChangeLogSupport;
-import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
@@ -32,15 +31,6 @@ import java.util.Set;
 public final class PostgresConnector extends JdbcConnector
     implements SupportsChangeLog, SupportsJdbc {
   static final String NAME = "postgres";
-
-  /** A read of a table includes the tables that inherit from it, whose keys may repeat its own. */
-  private static final String TABLES =
-      """
-      SELECT nspname, relname,
-        (relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid))::int
-      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE relkind IN ('r', 'p') AND NOT relispartition AND nspname !~ '^(pg_|information_schema$)'\
-      """;
 
   @Override
   public String name() {
@@ -97,12 +87,16 @@ public final class PostgresConnector extends JdbcConnector
 
   @Override
   public Sink sink(WriteSpec write) {
-    return TableSink.withShards(write, PostgresConnector::connect);
+    return TableSink.withShards(write, this::connect);
   }
 
-  private static TargetConnection connect(WriteSpec write) {
-    JdbcSession session =
-        JdbcSession.toWrite(new PostgresDatabase(write.connection(), false), write);
+  @Override
+  protected JdbcSession sessionFor(WriteSpec write) {
+    return JdbcSession.toWrite(new PostgresDatabase(write.connection(), false), write);
+  }
+
+  @Override
+  protected TargetConnection connect(WriteSpec write, JdbcSession session) {
     PostgresTargetTable table =
         new PostgresTargetTable(session, TableName.parse(write.entity(), write.place()));
     return new TargetConnection(write, session, table, new PostgresStaging(session, table, write));
@@ -120,7 +114,7 @@ public final class PostgresConnector extends JdbcConnector
 
   @Override
   public Catalog catalog(ConnectionSpec connection) {
-    return new JdbcCatalog(new PostgresDatabase(connection, false), "public", TABLES);
+    return new PostgresCatalog(new PostgresDatabase(connection, false));
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
 import dev.tidemark.connectors.jdbc.Timeouts;
+import dev.tidemark.connectors.jdbc.TlsFiles;
 import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
@@ -16,6 +17,7 @@ import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import java.net.URLEncoder;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
@@ -77,6 +80,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
                     + ";connectTimeout="
                     + options.get(ServerSettings.CONNECT_TIMEOUT)
                     + ";sslResponseTimeout=0"
+                    + PostgresTlsFactory.properties(TlsFiles.of(spec))
                     + properties)
             .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name")));
     return ServerSettings.withPassword(configuration, spec);
@@ -145,7 +149,12 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     String state = String.valueOf(e.getSQLState());
     String fix = "check 'host', 'port' and 'ssl_mode', and that the server is up";
     if (state.startsWith("28") || reason(e).contains("password")) {
-      fix = "check 'user' and 'password', and the server's pg_hba.conf";
+      fix =
+          reason(e).contains("certificate")
+              ? ServerSettings.TLS_FIX
+              : "check 'user' and 'password', and the server's pg_hba.conf";
+    } else if (e.getCause() instanceof SSLException || reason(e).contains("hostname")) {
+      fix = ServerSettings.TLS_FIX;
     } else if (state.equals("3D000")) {
       fix = "check 'database', or create it";
     }
@@ -154,7 +163,10 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
 
   @Override
   public boolean isTransient(SQLException e) {
-    return e.getSQLState() != null && TRANSIENT.matcher(e.getSQLState()).matches();
+    boolean isUntrusted =
+        (e.getCause() instanceof SSLException tls && tls.getCause() instanceof CertificateException)
+            || reason(e).contains("could not be verified by");
+    return !isUntrusted && e.getSQLState() != null && TRANSIENT.matcher(e.getSQLState()).matches();
   }
 
   @Override

@@ -81,6 +81,7 @@ final class PostgresStaging implements ShardableStage {
           if (!table.hasSchema()) {
             table.createSchema();
           }
+          new PostgresEnums(session, table).prepare(load.copiedConstraints().enums());
           table.lockName(simpleName(load));
           return session.execute(
               Strings.format(
@@ -177,7 +178,12 @@ final class PostgresStaging implements ShardableStage {
 
   @Override
   public boolean renameToTarget(SinkLoad load) {
-    SinkLoad.Merge merge = load.merge();
+    List<String> key = load.primaryKey().names();
+    String required =
+        Strings.join(
+            "",
+            load.copiedConstraints().required(),
+            name -> ", ALTER " + Identifiers.quote(name) + " SET NOT NULL");
     session.execute("SAVEPOINT become");
     session.execute(
         "ALTER TABLE " + name(load) + " RENAME TO " + Identifiers.quote(table.simpleName()));
@@ -189,9 +195,9 @@ final class PostgresStaging implements ShardableStage {
               + TAG
               + ", DROP IF EXISTS "
               + SinkLoad.ORDER_COLUMN
-              + (merge == null
-                  ? ""
-                  : ", ADD PRIMARY KEY (" + Identifiers.quoteAll(merge.keys()) + ")"));
+              + required
+              + (key.isEmpty() ? "" : ", ADD PRIMARY KEY (" + Identifiers.quoteAll(key) + ")"));
+      table.useEnums(load.copiedConstraints().enums());
       return true;
     } catch (TidemarkException e) {
       if (PostgresSlot.hasState(e, NULL_KEY) || PostgresSlot.hasState(e, DUPLICATE_KEY)) {

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tidemark.connectors.jdbc.ForeignKeyCatalog;
 import dev.tidemark.connectors.jdbc.ForeignKeyGuard;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.Strings;
@@ -12,6 +13,7 @@ import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
@@ -84,6 +86,21 @@ final class PostgresTargetTable implements TargetTable {
   @Override
   public TargetConstraints constraints() {
     return new PostgresConstraints(session, new TableName(schema(), simpleName()));
+  }
+
+  @Override
+  public Optional<ForeignKeyCatalog> foreignKeys() {
+    return Optional.of(new PostgresForeignKeys(session, this));
+  }
+
+  @Override
+  public void useEnums(Map<String, TableConstraints.EnumType> enums) {
+    new PostgresEnums(session, this).use(enums);
+  }
+
+  @Override
+  public boolean canIndex(String type) {
+    return !type.equals("json");
   }
 
   /** Values of these types can be equal but print differently, like 1.0 and 1.00. */

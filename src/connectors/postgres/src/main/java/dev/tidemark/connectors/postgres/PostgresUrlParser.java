@@ -3,6 +3,7 @@ package dev.tidemark.connectors.postgres;
 import dev.tidemark.connectors.jdbc.JdbcUrlParser;
 import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
 import dev.tidemark.spi.type.Identifiers;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,6 +35,8 @@ final class PostgresUrlParser extends JdbcUrlParser {
     if (name.equals("ssl")) {
       // As in the driver, 'sslmode' overrides 'ssl', whichever comes first.
       settings.putIfAbsent("ssl_mode", "false".equalsIgnoreCase(value) ? "prefer" : "verify-full");
+    } else if (name.matches("ssl(rootcert|cert|key)") && value != null) {
+      put("ssl_" + name.substring(3).replace("root", "root_"), absolute(Path.of(value)));
     } else if (name.equals("currentschema") && value != null) {
       schemas =
           Stream.of(value.split(",", -1))

@@ -97,6 +97,9 @@ final class TupleConverter {
       consumer.add(ChangeKind.DELETE);
     }
     if (row != null) {
+      if (isInsert || moves) {
+        consumer.markInsert();
+      }
       upsert(old, row, moves);
     }
     if (shared != null) {

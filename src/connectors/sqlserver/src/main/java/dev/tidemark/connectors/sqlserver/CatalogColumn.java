@@ -69,7 +69,7 @@ record CatalogColumn(
    * Whether a read uses the column. A hidden column must be named in 'columns' or as the cursor.
    */
   boolean isReadBy(ReadSpec read) {
-    return (read.columns().isEmpty() && !isHidden)
+    return (read.columns().isEmpty() && !isHidden && !read.excludes(name))
         || read.declaration(name).isPresent()
         || read.sync()
             .options()

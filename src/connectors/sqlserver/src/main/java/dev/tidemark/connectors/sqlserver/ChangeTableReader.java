@@ -46,6 +46,7 @@ final class ChangeTableReader {
           + " cdc.lsn_time_mapping m ON m.start_lsn = c.{commit}) changes WHERE {commit} > {} AND"
           + " {commit} <= {} ORDER BY {commit}, \"__$command_id\", \"__$seqval\", \"__$operation\"";
   private static final int DELETE = 1;
+  private static final int INSERT = 2;
   private static final int BEFORE_UPDATE = 3;
 
   private final JdbcSession session;
@@ -168,8 +169,12 @@ final class ChangeTableReader {
       before.addRow(batch, row);
       return;
     }
-    if (before.rows() > 0 && changesKey(batch, row)) {
+    boolean moves = before.rows() > 0 && changesKey(batch, row);
+    if (moves) {
       add(before, 0, ChangeKind.DELETE);
+    }
+    if (moves || operation == INSERT) {
+      consumer.markInsert();
     }
     before.clear();
     add(batch, row, operation == DELETE ? ChangeKind.DELETE : ChangeKind.UPSERT);

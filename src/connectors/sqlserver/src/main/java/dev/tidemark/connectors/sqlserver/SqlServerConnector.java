@@ -5,6 +5,7 @@ import dev.tidemark.connectors.jdbc.JdbcCatalog;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.ShardableStage;
+import dev.tidemark.connectors.jdbc.SqlTemplate;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.connectors.jdbc.TargetConnection;
 import dev.tidemark.spi.DataLocation;
@@ -18,6 +19,8 @@ import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
+import dev.tidemark.spi.spec.TableConstraints;
+import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +33,12 @@ public final class SqlServerConnector extends JdbcConnector
       "SELECT TABLE_SCHEMA, TABLE_NAME, 1 FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_TYPE = 'BASE"
           + " TABLE' AND OBJECTPROPERTY(OBJECT_ID(QUOTENAME(TABLE_SCHEMA) + '.' +"
           + " QUOTENAME(TABLE_NAME)), 'IsMSShipped') = 0";
+
+  private static final String INDEXES =
+      "SELECT i.index_id, CAST(is_unique AS int), COL_NAME(i.object_id, column_id) FROM sys.indexes"
+          + " i JOIN sys.index_columns c ON c.object_id = i.object_id AND c.index_id = i.index_id"
+          + " WHERE i.object_id = OBJECT_ID({}) AND i.type IN (1, 2) AND is_primary_key = 0 AND"
+          + " has_filter = 0 AND is_disabled = 0 AND key_ordinal > 0 ORDER BY 1, key_ordinal";
 
   @Override
   public String name() {
@@ -84,12 +93,17 @@ public final class SqlServerConnector extends JdbcConnector
 
   @Override
   public Sink sink(WriteSpec write) {
-    return TableSink.withShards(write, SqlServerConnector::connect);
+    return TableSink.withShards(write, this::connect);
   }
 
-  private static TargetConnection connect(WriteSpec write) {
+  @Override
+  protected JdbcSession sessionFor(WriteSpec write) {
+    return JdbcSession.toWrite(SqlServerDatabase.of(write.connection()).forSink(), write);
+  }
+
+  @Override
+  protected TargetConnection connect(WriteSpec write, JdbcSession session) {
     SqlServerDatabase database = SqlServerDatabase.of(write.connection()).forSink();
-    JdbcSession session = JdbcSession.toWrite(database, write);
     SqlServerTargetTable table = new SqlServerTargetTable(session, write);
     return new TargetConnection(
         write,
@@ -110,7 +124,13 @@ public final class SqlServerConnector extends JdbcConnector
 
   @Override
   public Catalog catalog(ConnectionSpec connection) {
-    return new JdbcCatalog(SqlServerDatabase.of(connection), "dbo", TABLES);
+    return new JdbcCatalog(SqlServerDatabase.of(connection), "dbo", TABLES) {
+      @Override
+      public List<TableConstraints.Index> indexes(Table table) {
+        String name = TSql.text(new TableName(table.schema(), table.name()).sql());
+        return indexesOf(session.rows(SqlTemplate.PLAIN.of(INDEXES, name)));
+      }
+    };
   }
 
   @Override

@@ -13,13 +13,13 @@ import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -217,16 +217,33 @@ abstract class SqlServerTableDefinition implements TableDefinition {
 
   @Override
   public String create(String quotedName, Schema columns, Schema key) {
-    boolean isTarget = quotedName.equals(name());
-    List<String> parts = new ArrayList<>();
-    for (Column column : columns.columns()) {
-      String type = targetType(column, key).toString();
-      parts.add(
-          Identifiers.quote(column.name())
-              + " "
-              + (isTarget ? declared.getOrDefault(column.name(), type) : type));
-    }
-    return create(quotedName, TableDefinition.withPrimaryKey(parts, key));
+    return create(
+        quotedName, TableDefinition.withPrimaryKey(definitions(columns, key, Map.of()), key));
+  }
+
+  @Override
+  public List<String> targetDefinitions(Schema columns, Schema key) {
+    return definitions(columns, key, declared);
+  }
+
+  private List<String> definitions(Schema columns, Schema key, Map<String, String> chosen) {
+    return columns.columns().stream()
+        .map(
+            column ->
+                Identifiers.quote(column.name())
+                    + " "
+                    + chosen.getOrDefault(column.name(), targetType(column, key).toString()))
+        .toList();
+  }
+
+  /** Unlike other databases, SQL Server would count two NULLs as the same value. */
+  @Override
+  public String createIndex(String index, TableConstraints.Index definition) {
+    String known =
+        Strings.join(
+            " AND ", definition.columns(), column -> Identifiers.quote(column) + " IS NOT NULL");
+    return TableDefinition.super.createIndex(index, definition)
+        + (definition.unique() ? " WHERE " + known : "");
   }
 
   @Override

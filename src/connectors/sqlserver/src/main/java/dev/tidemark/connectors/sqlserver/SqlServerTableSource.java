@@ -72,7 +72,9 @@ final class SqlServerTableSource extends SqlServerSource {
    * table, so the subquery omits the columns that the user may not read and the read does not list.
    */
   private String readable(List<CatalogColumn> columns) {
-    if (columns.isEmpty() || read.columns().isEmpty()) {
+    if (columns.stream()
+        .allMatch(
+            column -> column.isReadBy(read) || (column.isHidden() && read.columns().isEmpty()))) {
       return sql;
     }
     String isDenied =

@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
+import dev.tidemark.connectors.jdbc.ForeignKeyCatalog;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.connectors.jdbc.TargetColumn;
@@ -260,5 +261,10 @@ final class SqlServerTargetTable extends SqlServerTableDefinition implements Tar
   public String within(TargetColumn column, Interval interval) {
     return new SqlServerDialect(Map.of(column.name(), SqlServerType.parse(column.type())))
         .within(column.staged().named(column.name()), interval);
+  }
+
+  @Override
+  public Optional<ForeignKeyCatalog> foreignKeys() {
+    return Optional.of(new SqlServerForeignKeys(session, schema, simpleName()));
   }
 }
