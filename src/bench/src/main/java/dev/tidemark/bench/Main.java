@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Main {
   private static final List<String> SPEED = List.of("parquet", "csv", "postgres", "small");
   private static final String ONE =
-      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|(flink|spark)(-detached|-soak)?|beam|shards|keyless|serial|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
+      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|(flink|spark)(-detached|-soak)?|beam|mirror|shards|keyless|serial|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
 
   private final Rig rig;
   private final List<String> line;
@@ -69,6 +69,7 @@ public final class Main {
       case "sliced" -> SlicedMerge.intoPostgres(orders(rows), rounds);
       case "sliced-mysql" -> SlicedMerge.intoMySql(orders(rows), rounds);
       case "beam" -> new BeamLoad(orders(rows), rounds).run();
+      case "mirror" -> new ContinuousMirror(rig).run(number(1, 30));
       case "shards" -> new ShardedMerge(rig, number(1, 10_000), rounds).run();
       case "keyless" -> new KeylessLoad(orders(rows), rounds).run();
       case "serial" -> new SerialShare(orders(50_000_000)).run();

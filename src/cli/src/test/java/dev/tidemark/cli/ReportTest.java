@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tidemark.cli.report.ReportPage;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.state.RunHistory;
 import dev.tidemark.state.RunRecord;
@@ -24,6 +25,8 @@ import dev.tidemark.testing.cli.ProjectFixture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 import org.hamcrest.Matcher;
@@ -110,7 +113,7 @@ class ReportTest extends ProjectFixture {
             containsString("shop.&lt;script&gt;"),
             containsString("&lt;img src=x"),
             containsString("</progress> 25%"),
-            not(containsString("<script")),
+            not(containsString("shop.<script")),
             not(containsString("<img")));
     assertThat(Folders.read(file), isPlain);
     assumeTrue(Files.isExecutable(Path.of("/usr/bin/chromium")), "Chromium is not installed");
@@ -125,7 +128,43 @@ class ReportTest extends ProjectFixture {
             "--user-data-dir=" + folder.resolve("profile"),
             "--dump-dom",
             file.toUri().toString()),
-        allOf(isPlain, containsString("<title>default - Tidemark</title>")));
+        allOf(
+            isPlain,
+            containsString("<title>default - Tidemark</title>"),
+            containsString("<output>2 of 2</output>")));
+  }
+
+  @Test
+  void lagIsAsOfTheReportAlsoForAnEntityThatHasSinceFailed() {
+    runs();
+    List<RunRecord> runs;
+    try (StateStore store = JdbcStateStore.sqlite(folder, "default")) {
+      runs = new RunHistory(store).latest(2);
+    }
+    Instant later = Instant.parse(runs.get(1).startedAt()).plus(Duration.ofMinutes(21));
+
+    String page = new ReportPage("default", runs, later).html();
+
+    assertThat(page, containsString("TM207</td><td data-sort=\"1260\">"));
+  }
+
+  @Test
+  void aBackfillThatIsStillRunningShowsItsProgress() {
+    runs();
+    Folders.delete(folder.resolve(".tidemark"));
+    Folders.delete(folder.resolve("mart.db"));
+    crash(
+        new FaultInjector().killedBefore("publish", 2),
+        "a",
+        "--until-caught-up",
+        "--parallel-slices",
+        "3");
+
+    tidemark("report").succeeds();
+
+    assertThat(
+        Folders.read(folder.resolve(".tidemark/report.html")),
+        allOf(containsString(">running<"), containsString("</progress> 50%")));
   }
 
   @Test

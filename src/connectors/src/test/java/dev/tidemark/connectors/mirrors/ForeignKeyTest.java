@@ -97,8 +97,7 @@ class ForeignKeyTest extends ShopMirrorFixture {
   void theTablesOfAGroupAreReadAtOneInstant() {
     createChain("cdc");
     FaultInjector writer =
-        new FaultInjector()
-            .after("read app.public.a_leaf", 1, () -> source.execute("DELETE FROM z_parent"));
+        new FaultInjector().before("read app", 2, () -> source.execute("DELETE FROM z_parent"));
 
     tidemark(writer, "run").succeeds();
 

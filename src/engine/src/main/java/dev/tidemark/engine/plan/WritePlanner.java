@@ -241,7 +241,8 @@ final class WritePlanner {
     if (!empties
         && ledger.lastCommit() != null
         && feeding.stream().noneMatch(starting -> starting.columnsOf(output.key()).isEmpty())) {
-      ColumnChangeValidator.require(output, feeding.get(0), published).ifPresent(warn);
+      Schema columns = isFeed(output) ? ChangeFeed.withColumns(published, output) : published;
+      ColumnChangeValidator.require(output, feeding.get(0), columns).ifPresent(warn);
     }
     SinkLoad.Reload removal = null;
     if (range != null) {

@@ -9,6 +9,7 @@ import dev.tidemark.io.ChunkMeter;
 import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
+import dev.tidemark.spi.spec.TableConstraints;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.TypeKind;
@@ -109,7 +110,9 @@ final class DuckDbStaging implements StagingArea {
 
   @Override
   public boolean renameToTarget(SinkLoad load) {
-    if (!load.commit().equals(storedCommit) || !hasDistinctKeys(load)) {
+    boolean hasUniqueKeys =
+        load.copiedConstraints().indexes().stream().anyMatch(TableConstraints.Index::unique);
+    if (!load.commit().equals(storedCommit) || hasUniqueKeys || !hasDistinctKeys(load)) {
       return false;
     }
     String alter = "ALTER TABLE " + table.sibling(name);
@@ -133,7 +136,9 @@ final class DuckDbStaging implements StagingArea {
 
   @Override
   public OptionalLong replace(SinkLoad load) {
-    if (!load.commit().equals(storedCommit) || !table.isPlain(load.published())) {
+    if (!load.commit().equals(storedCommit)
+        || !load.copiedConstraints().indexes().isEmpty()
+        || !table.isPlain(load.published())) {
       return OptionalLong.empty();
     }
     long before = session.number("SELECT count(*) FROM " + table.name());

@@ -192,4 +192,10 @@ final class DuckDbTargetTable implements TargetTable {
         ? Optional.of(new DuckDbForeignKeys(session, own))
         : Optional.empty();
   }
+
+  /** An index of CREATE UNIQUE INDEX would refuse a value that the same transaction has deleted. */
+  @Override
+  public boolean declaresUniqueKeys() {
+    return true;
+  }
 }

@@ -99,6 +99,11 @@ public interface TableDefinition {
     return !type.matches("(?i)json|.*(\\(max\\).*|\\[])");
   }
 
+  /** Whether a unique index must be a constraint of CREATE TABLE, and cannot be added later. */
+  default boolean declaresUniqueKeys() {
+    return false;
+  }
+
   default String createIndex(String index, TableConstraints.Index definition) {
     return Strings.format(
         "CREATE %sINDEX %s ON %s (%s)",

@@ -20,6 +20,11 @@ record TargetTableCreator(JdbcSession session, TargetTable table, WriteSpec writ
     for (String name : load.copiedConstraints().required()) {
       definitions.set(columns.indexOf(name), definitions.get(columns.indexOf(name)) + " NOT NULL");
     }
+    for (TableConstraints.Index index : load.copiedConstraints().indexes()) {
+      if (canCreate(index) && isDeclared(index)) {
+        definitions.add("UNIQUE (" + Identifiers.quoteAll(index.columns()) + ")");
+      }
+    }
     session.execute(
         table.create(table.name(), TableDefinition.withPrimaryKey(definitions, load.primaryKey())));
     table.useEnums(load.copiedConstraints().enums());
@@ -31,7 +36,7 @@ record TargetTableCreator(JdbcSession session, TargetTable table, WriteSpec writ
 
   void addIndexes() {
     for (TableConstraints.Index index : load.copiedConstraints().indexes()) {
-      if (canCreate(index)) {
+      if (canCreate(index) && !isDeclared(index)) {
         String words =
             (table.simpleName() + "_" + String.join("_", index.columns())).replaceAll("\\W", "_");
         String digest = Identifiers.digest(table.simpleName() + index).substring(0, 8);
@@ -39,6 +44,10 @@ record TargetTableCreator(JdbcSession session, TargetTable table, WriteSpec writ
         session.execute(table.createIndex(name, index));
       }
     }
+  }
+
+  private boolean isDeclared(TableConstraints.Index index) {
+    return index.unique() && table.declaresUniqueKeys();
   }
 
   private boolean canCreate(TableConstraints.Index index) {
