@@ -60,14 +60,14 @@ CLSS public final dev.tidemark.api.Tidemark
 innr public final static Builder
 meth public dev.tidemark.api.RunResult run(dev.tidemark.api.RunRequest)
 meth public dev.tidemark.api.RunResult run(dev.tidemark.api.RunRequest,dev.tidemark.api.RunListener)
-meth public dev.tidemark.api.Tidemark on(dev.tidemark.pipelines.runner.RunnerAdapter,java.util.function.UnaryOperator<dev.tidemark.engine.backend.Backends>)
+meth public dev.tidemark.api.Tidemark on(dev.tidemark.pipelines.runner.RunnerAdapter,java.util.function.UnaryOperator<dev.tidemark.engine.backend.Backends>,dev.tidemark.project.unattended.RunSeries)
  anno 0 org.apache.beam.sdk.annotations.Internal()
 meth public dev.tidemark.project.ExternalFlows externalFlows()
  anno 0 org.apache.beam.sdk.annotations.Internal()
 meth public static dev.tidemark.api.Tidemark open(java.nio.file.Path)
 meth public static dev.tidemark.api.Tidemark$Builder builder(java.lang.String)
 supr java.lang.Object
-hfds backends,project,runner
+hfds backends,project,runner,series
 
 CLSS public final static dev.tidemark.api.Tidemark$Builder
  outer dev.tidemark.api.Tidemark

@@ -355,6 +355,8 @@ intf java.lang.AutoCloseable
 meth public abstract java.util.List<dev.tidemark.spi.SupportsDiscovery$Table> tables()
 meth public abstract java.util.Set<java.lang.String> requiredColumns(dev.tidemark.spi.SupportsDiscovery$Table)
 meth public abstract void close()
+meth public java.util.List<dev.tidemark.spi.spec.TableConstraints$Index> indexes(dev.tidemark.spi.SupportsDiscovery$Table)
+meth public java.util.Map<java.lang.String,dev.tidemark.spi.spec.TableConstraints$EnumType> enums(dev.tidemark.spi.SupportsDiscovery$Table)
 
 CLSS public final static dev.tidemark.spi.SupportsDiscovery$Table
  outer dev.tidemark.spi.SupportsDiscovery
@@ -385,6 +387,38 @@ hfds password,schemas,settings
 CLSS public abstract interface dev.tidemark.spi.SupportsFileStore
 meth public abstract dev.tidemark.spi.file.FileStore store(dev.tidemark.spi.spec.ConnectionSpec)
 meth public java.util.Optional<java.lang.String> uriScheme()
+
+CLSS public abstract interface dev.tidemark.spi.SupportsForeignKeys
+innr public final static Delivery
+innr public final static ForeignKey
+meth public abstract java.util.List<dev.tidemark.spi.RowCounts> publishTogether(java.util.List<dev.tidemark.spi.SupportsForeignKeys$Delivery>)
+meth public abstract java.util.List<dev.tidemark.spi.SupportsForeignKeys$ForeignKey> foreignKeys(java.util.List<dev.tidemark.spi.spec.WriteSpec>)
+
+CLSS public final static dev.tidemark.spi.SupportsForeignKeys$Delivery
+ outer dev.tidemark.spi.SupportsForeignKeys
+cons public init(dev.tidemark.spi.spec.WriteSpec,dev.tidemark.spi.SinkLoad,java.util.List<dev.tidemark.spi.StagingReceipt>,java.lang.String)
+meth public dev.tidemark.spi.SinkLoad load()
+meth public dev.tidemark.spi.spec.WriteSpec write()
+meth public final boolean equals(java.lang.Object)
+meth public final int hashCode()
+meth public final java.lang.String toString()
+meth public java.lang.String position()
+meth public java.util.List<dev.tidemark.spi.StagingReceipt> receipts()
+supr java.lang.Record
+hfds load,position,receipts,write
+
+CLSS public final static dev.tidemark.spi.SupportsForeignKeys$ForeignKey
+ outer dev.tidemark.spi.SupportsForeignKeys
+cons public init(dev.tidemark.spi.spec.EntityKey,dev.tidemark.spi.spec.EntityKey,boolean,java.lang.String)
+meth public boolean deferrable()
+meth public dev.tidemark.spi.spec.EntityKey child()
+meth public dev.tidemark.spi.spec.EntityKey parent()
+meth public final boolean equals(java.lang.Object)
+meth public final int hashCode()
+meth public final java.lang.String toString()
+meth public java.lang.String deferStatement()
+supr java.lang.Record
+hfds child,deferStatement,deferrable,parent
 
 CLSS public abstract interface dev.tidemark.spi.SupportsJdbc
 meth public abstract dev.tidemark.spi.JdbcLink link(dev.tidemark.spi.spec.ConnectionSpec)
@@ -807,6 +841,7 @@ meth public abstract void truncate()
 meth public abstract void updateContext(java.lang.String)
 meth public abstract void warn(dev.tidemark.spi.problem.CountedWarning)
 meth public void add(dev.tidemark.spi.log.ChangeKind)
+meth public void markInsert()
 
 CLSS public final !enum dev.tidemark.spi.log.ChangeKind
 fld public final static dev.tidemark.spi.log.ChangeKind DELETE
@@ -898,13 +933,16 @@ fld public final static dev.tidemark.spi.problem.ErrorCode CLUSTER_FAILED
 fld public final static dev.tidemark.spi.problem.ErrorCode COLUMNS_CHANGED
 fld public final static dev.tidemark.spi.problem.ErrorCode CONFLICT
 fld public final static dev.tidemark.spi.problem.ErrorCode CONNECTION_FAILED
+fld public final static dev.tidemark.spi.problem.ErrorCode COPIED_IN_FULL
 fld public final static dev.tidemark.spi.problem.ErrorCode DELIVERED_AGAIN
 fld public final static dev.tidemark.spi.problem.ErrorCode DIFFERS
 fld public final static dev.tidemark.spi.problem.ErrorCode FILES_LEFT
 fld public final static dev.tidemark.spi.problem.ErrorCode FUTURE_CURSORS
 fld public final static dev.tidemark.spi.problem.ErrorCode HELD_BACK
 fld public final static dev.tidemark.spi.problem.ErrorCode ILLEGAL_PAIR
+fld public final static dev.tidemark.spi.problem.ErrorCode INDEX_NOT_COPIED
 fld public final static dev.tidemark.spi.problem.ErrorCode INTERNAL
+fld public final static dev.tidemark.spi.problem.ErrorCode KEY_CYCLE
 fld public final static dev.tidemark.spi.problem.ErrorCode LATE_COMMITS
 fld public final static dev.tidemark.spi.problem.ErrorCode LINES_SKIPPED
 fld public final static dev.tidemark.spi.problem.ErrorCode LOG_GAP
@@ -916,8 +954,10 @@ fld public final static dev.tidemark.spi.problem.ErrorCode MALFORMED_YAML
 fld public final static dev.tidemark.spi.problem.ErrorCode MISSING_COLUMN
 fld public final static dev.tidemark.spi.problem.ErrorCode MISSING_ENTITY
 fld public final static dev.tidemark.spi.problem.ErrorCode MODE_CHOSEN
+fld public final static dev.tidemark.spi.problem.ErrorCode NEW_TABLES
 fld public final static dev.tidemark.spi.problem.ErrorCode NOT_COMPARED
 fld public final static dev.tidemark.spi.problem.ErrorCode NOT_IN_LOG
+fld public final static dev.tidemark.spi.problem.ErrorCode NOT_NOTIFIED
 fld public final static dev.tidemark.spi.problem.ErrorCode NOT_RECORDED
 fld public final static dev.tidemark.spi.problem.ErrorCode NOT_SUPPORTED
 fld public final static dev.tidemark.spi.problem.ErrorCode NO_FILES
@@ -948,6 +988,7 @@ fld public final static dev.tidemark.spi.problem.ErrorCode SOURCE_BEHIND
 fld public final static dev.tidemark.spi.problem.ErrorCode SQL_FAILED
 fld public final static dev.tidemark.spi.problem.ErrorCode STAGING_LOST
 fld public final static dev.tidemark.spi.problem.ErrorCode STARTED_OVER
+fld public final static dev.tidemark.spi.problem.ErrorCode TABLES_GONE
 fld public final static dev.tidemark.spi.problem.ErrorCode TABLES_LEFT_OUT
 fld public final static dev.tidemark.spi.problem.ErrorCode UNAVAILABLE
 fld public final static dev.tidemark.spi.problem.ErrorCode UNINDEXED_CURSOR
@@ -957,6 +998,7 @@ fld public final static dev.tidemark.spi.problem.ErrorCode UNREADABLE_PROJECT
 fld public final static dev.tidemark.spi.problem.ErrorCode UNREADABLE_STATE
 fld public final static dev.tidemark.spi.problem.ErrorCode UNSET_VARIABLE
 fld public final static dev.tidemark.spi.problem.ErrorCode UNSTABLE_READ
+fld public final static dev.tidemark.spi.problem.ErrorCode UNUSED_PATTERN
 fld public final static dev.tidemark.spi.problem.ErrorCode USAGE
 fld public final static dev.tidemark.spi.problem.ErrorCode VALUES_MASKED
 fld public final static dev.tidemark.spi.problem.ErrorCode VALUE_DOES_NOT_FIT
@@ -997,6 +1039,12 @@ CLSS public final dev.tidemark.spi.problem.ProblemCollector
 supr java.lang.Object
 hfds found
 
+CLSS public final dev.tidemark.spi.problem.SecretMask
+meth public static java.lang.String apply(java.lang.String)
+meth public static void add(java.lang.String)
+supr java.lang.Object
+hfds MASK,VALUES
+
 CLSS public final dev.tidemark.spi.problem.TidemarkException
 supr java.lang.RuntimeException
 hfds problems,serialVersionUID
@@ -1027,6 +1075,7 @@ CLSS public final !enum dev.tidemark.spi.spec.Capability
 fld public final static dev.tidemark.spi.spec.Capability CONSTRAINTS
 fld public final static dev.tidemark.spi.spec.Capability DELETE_RANGE
 fld public final static dev.tidemark.spi.spec.Capability MERGE
+fld public final static dev.tidemark.spi.spec.Capability NEEDS_SCHEMA
 fld public final static dev.tidemark.spi.spec.Capability PREPARE_TASKS
 fld public final static dev.tidemark.spi.spec.Capability READS_FILES
 fld public final static dev.tidemark.spi.spec.Capability SHARED_SNAPSHOTS
@@ -1037,6 +1086,18 @@ fld public final static dev.tidemark.spi.spec.Capability VERIFY
 meth public static dev.tidemark.spi.spec.Capability valueOf(java.lang.String)
 meth public static dev.tidemark.spi.spec.Capability[] values()
 supr java.lang.Enum<dev.tidemark.spi.spec.Capability>
+
+CLSS public final dev.tidemark.spi.spec.CommitGroup
+cons public init(java.lang.String,int,boolean)
+intf java.io.Serializable
+meth public boolean hasCycle()
+meth public final boolean equals(java.lang.Object)
+meth public final int hashCode()
+meth public final java.lang.String toString()
+meth public int rank()
+meth public java.lang.String name()
+supr java.lang.Record
+hfds hasCycle,name,rank
 
 CLSS public final dev.tidemark.spi.spec.ConnectionSpec
 fld public final static dev.tidemark.spi.config.Option MAX_CONCURRENCY
@@ -1070,6 +1131,7 @@ meth public static dev.tidemark.spi.spec.OnDelete[] values()
 supr java.lang.Enum<dev.tidemark.spi.spec.OnDelete>
 
 CLSS public final dev.tidemark.spi.spec.ReadSpec
+fld public final static dev.tidemark.spi.config.Option EXCLUDE_COLUMNS
 fld public final static dev.tidemark.spi.config.Option MASKED_VALUES
 fld public final static dev.tidemark.spi.config.Option QUERY
 fld public final static dev.tidemark.spi.config.Option ROW_SECURITY
@@ -1090,6 +1152,7 @@ meth public java.time.Duration baseDelay()
 meth public java.time.Duration delayAfter(int)
 meth public java.time.Duration maxDelay()
 meth public static dev.tidemark.spi.spec.RetrySettings of(dev.tidemark.spi.spec.ConnectionSpec)
+meth public static dev.tidemark.spi.spec.RetrySettings of(dev.tidemark.spi.spec.ConnectionSpec,dev.tidemark.spi.config.Options)
 supr java.lang.Record
 hfds BASE_DELAY,MAX_ATTEMPTS,MAX_DELAY,OPTION,baseDelay,maxAttempts,maxDelay
 
@@ -1136,6 +1199,47 @@ intf java.io.Serializable
 supr java.lang.Record
 hfds DISTANCE,VALUE,options,wasChosen
 
+CLSS public final dev.tidemark.spi.spec.TableConstraints
+cons public init(java.util.List<java.lang.String>,java.util.List<java.lang.String>,java.util.List<dev.tidemark.spi.spec.TableConstraints$Index>,java.util.Map<java.lang.String,dev.tidemark.spi.spec.TableConstraints$EnumType>)
+fld public final static dev.tidemark.spi.spec.TableConstraints NONE
+innr public final static EnumType
+innr public final static Index
+intf java.io.Serializable
+meth public final boolean equals(java.lang.Object)
+meth public final int hashCode()
+meth public final java.lang.String toString()
+meth public java.util.List<dev.tidemark.spi.spec.TableConstraints$Index> indexes()
+meth public java.util.List<java.lang.String> primaryKey()
+meth public java.util.List<java.lang.String> required()
+meth public java.util.Map<java.lang.String,dev.tidemark.spi.spec.TableConstraints$EnumType> enums()
+supr java.lang.Record
+hfds enums,indexes,primaryKey,required
+
+CLSS public final static dev.tidemark.spi.spec.TableConstraints$EnumType
+ outer dev.tidemark.spi.spec.TableConstraints
+cons public init(java.lang.String,java.util.List<java.lang.String>,boolean)
+intf java.io.Serializable
+meth public boolean array()
+meth public final boolean equals(java.lang.Object)
+meth public final int hashCode()
+meth public final java.lang.String toString()
+meth public java.lang.String name()
+meth public java.util.List<java.lang.String> labels()
+supr java.lang.Record
+hfds array,labels,name
+
+CLSS public final static dev.tidemark.spi.spec.TableConstraints$Index
+ outer dev.tidemark.spi.spec.TableConstraints
+cons public init(java.util.List<java.lang.String>,boolean)
+intf java.io.Serializable
+meth public boolean unique()
+meth public final boolean equals(java.lang.Object)
+meth public final int hashCode()
+meth public final java.lang.String toString()
+meth public java.util.List<java.lang.String> columns()
+supr java.lang.Record
+hfds columns,unique
+
 CLSS public final dev.tidemark.spi.spec.TableName
 supr java.lang.Record
 
@@ -1159,14 +1263,18 @@ meth public dev.tidemark.spi.spec.EntityKey key()
 meth public dev.tidemark.spi.spec.OnDelete onDelete()
 meth public dev.tidemark.spi.spec.RetrySettings retry()
 meth public dev.tidemark.spi.spec.SchemaPolicy schemaPolicy()
+meth public dev.tidemark.spi.spec.WriteSpec withCommitGroup(dev.tidemark.spi.spec.CommitGroup)
+meth public dev.tidemark.spi.spec.WriteSpec withSourceConstraints(dev.tidemark.spi.spec.TableConstraints)
 meth public dev.tidemark.spi.spec.WriteStrategy strategy()
 meth public final boolean equals(java.lang.Object)
 meth public final int hashCode()
 meth public final java.lang.String toString()
 meth public java.lang.String entity()
 meth public java.lang.String project()
+meth public java.util.Optional<dev.tidemark.spi.spec.CommitGroup> commitGroup()
+meth public java.util.Optional<dev.tidemark.spi.spec.TableConstraints> sourceConstraints()
 supr java.lang.Record
-hfds connection,entity,options,project
+hfds COMMIT_GROUP,SOURCE_CONSTRAINTS,connection,entity,options,project
 
 CLSS public final !enum dev.tidemark.spi.spec.WriteStrategy
 fld public final static dev.tidemark.spi.spec.WriteStrategy APPEND
