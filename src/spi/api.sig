@@ -1088,16 +1088,17 @@ meth public static dev.tidemark.spi.spec.Capability[] values()
 supr java.lang.Enum<dev.tidemark.spi.spec.Capability>
 
 CLSS public final dev.tidemark.spi.spec.CommitGroup
-cons public init(java.lang.String,int,boolean)
+cons public init(java.lang.String,int,boolean,boolean)
 intf java.io.Serializable
 meth public boolean hasCycle()
+meth public boolean isParent()
 meth public final boolean equals(java.lang.Object)
 meth public final int hashCode()
 meth public final java.lang.String toString()
 meth public int rank()
 meth public java.lang.String name()
 supr java.lang.Record
-hfds hasCycle,name,rank
+hfds hasCycle,isParent,name,rank
 
 CLSS public final dev.tidemark.spi.spec.ConnectionSpec
 fld public final static dev.tidemark.spi.config.Option MAX_CONCURRENCY

@@ -18,6 +18,7 @@ import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.progress.WaitNotices;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -102,7 +103,11 @@ abstract class Verb {
   final PipelineIndex.Selection select(LoadedProject loaded, List<String> names) {
     PipelineIndex.Selection selection = loaded.index().select(names);
     selection.failures().forEach(failure -> mirrorErrors.add(failure.problem()));
-    return selection;
+    List<Flow> usable = new ArrayList<>();
+    for (Flow flow : selection.flows()) {
+      loaded.index().obstacleOf(flow).ifPresentOrElse(mirrorErrors::add, () -> usable.add(flow));
+    }
+    return new PipelineIndex.Selection(selection.pipelines(), usable, selection.failures());
   }
 
   /** Finds the state without reading the pipelines, and so without the sources' variables. */

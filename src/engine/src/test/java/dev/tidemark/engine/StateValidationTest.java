@@ -206,7 +206,7 @@ class StateValidationTest extends EngineFixture {
         "incremental, cursor: ts | strategy: append",
         "incremental, cursor: ts | strategy: merge, on_delete: delete",
         "incremental, cursor: ts, on_null_cursor: load | duplicates: accept",
-        "cdc | duplicates: accept",
+        "cdc | strategy: replace",
         "cdc | strategy: merge"
       })
   void aStrategyThatWouldLoseOrDoubleRowsIsRefused(String mode, String sink) {

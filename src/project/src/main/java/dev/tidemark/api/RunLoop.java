@@ -86,7 +86,15 @@ final class RunLoop implements ProgressListener {
               "watch the job in the runner's console"));
     }
     List<Flow> flows = selection.flows();
-    selection.failures().forEach(failure -> finish(FlowResults.of(failure)));
+    List<Problem> obstacles =
+        Stream.concat(
+                selection.failures().stream().map(MirrorFailure::problem),
+                flows.stream().flatMap(flow -> project.index().obstacleOf(flow).stream()))
+            .distinct()
+            .toList();
+    if (!obstacles.isEmpty()) {
+      throw new TidemarkException(obstacles);
+    }
     project.warnings().forEach(this::warn);
     Optional<String> jobId;
     try {
@@ -132,7 +140,12 @@ final class RunLoop implements ProgressListener {
       listener.flowStarted(
           flow.inputs().stream().map(input -> input.key().toString()).toList(),
           flow.outputs().stream().map(FlowOutput::key).toList());
-      FlowOutcome outcome = launcher.run(flow, options, history::showProgress);
+      FlowOutcome outcome =
+          project
+              .index()
+              .obstacleOf(flow)
+              .map(problem -> FlowOutcome.refused(flow, problem))
+              .orElseGet(() -> launcher.run(flow, options, history::showProgress));
       finish(FlowResults.of(outcome, true));
       hasFailed |= !outcome.errors().isEmpty();
       history.add(outcome);

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Finds what the names on a command line stand for: a pipeline, a mirror, or a table of a mirror.
@@ -29,6 +30,18 @@ public record PipelineIndex(
    * @param failures the chosen tables of mirrors that have no pipeline in this run
    */
   public record Selection(List<String> pipelines, List<Flow> flows, List<MirrorFailure> failures) {}
+
+  /**
+   * Why a flow must not run now, if it reads a table that a mirror could not plan. The flow would
+   * lack the mirror's settings, such as its excluded columns, and would move the state without its
+   * sink.
+   */
+  public Optional<Problem> obstacleOf(Flow flow) {
+    return expansion.failures().stream()
+        .filter(failure -> flow.inputs().stream().anyMatch(input -> failure.concerns(input.key())))
+        .map(MirrorFailure::problem)
+        .findFirst();
+  }
 
   /** With no name, everything is chosen. */
   public Selection select(Collection<String> names) {

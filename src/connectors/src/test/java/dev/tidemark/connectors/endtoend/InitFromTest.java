@@ -330,7 +330,7 @@ class InitFromTest extends ProjectFixture {
   @CsvSource(
       delimiter = '|',
       value = {
-        "--from PG&sslcert=a&options=b|2|no setting for 'sslcert', 'options'",
+        "--from PG&sslpassword=a&options=b|2|no setting for 'sslpassword', 'options'",
         "--from PG&tide-s3cret|2|not name=value",
         "--from PG%zz|2|%25",
         "--from PG&sslmode=never|2|'ssl_mode' must be",

@@ -132,4 +132,20 @@ class ChangeFeedTest extends ShopMirrorFixture {
             "SELECT _position FROM files WHERE _op <> 'snapshot' GROUP BY 1 HAVING count(*) > 1"),
         is(empty()));
   }
+
+  @Test
+  void aFeedThatTookItsSnapshotLaterThanAnotherSinkStillReplaysInOrder() {
+    createTables("t");
+    feed(
+        "{{ sink('lake', 't') }}, {{ sink('mart', 't', strategy: 'merge', on_delete: 'delete') }}",
+        "* FROM $t");
+    tidemark(new FaultInjector().before("publish lake", 1, FaultInjector::refuse), "run")
+        .fails(1, "TM211");
+    target.execute("CREATE TABLE moves_the_log ()");
+    run("--max-runs", "1");
+    source.execute("UPDATE t SET v = 'newer'");
+    run();
+
+    assertReplays();
+  }
 }

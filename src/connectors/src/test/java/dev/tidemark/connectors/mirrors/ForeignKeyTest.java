@@ -149,4 +149,81 @@ class ForeignKeyTest extends ShopMirrorFixture {
 
     assertThat(copy.rows("FROM a_leaf ORDER BY 1"), contains("1|1", "2|2"));
   }
+
+  @Test
+  void aKeyThatOnlyChangesItsLetterCaseKeepsItsRow() {
+    String[] tables = {
+      "CREATE EXTENSION citext",
+      "CREATE TABLE person (name citext PRIMARY KEY)",
+      "CREATE TABLE pet (id int PRIMARY KEY, owner citext REFERENCES person)"
+    };
+    source.execute(tables);
+    target.execute(tables);
+    source.execute("INSERT INTO person VALUES ('Bob'), ('Eve')");
+    mirror("read: {sync: {mode: cdc}}");
+    tidemark("cdc", "setup").succeeds();
+    run();
+    source.execute(
+        "UPDATE person SET name = 'bob' WHERE name = 'Bob'",
+        "DELETE FROM person WHERE name = 'Eve'");
+    run();
+
+    assertThat(target.rows("TABLE person"), contains("bob"));
+  }
+
+  @Test
+  void aTableThatCannotBeReadHoldsBackTheDeletesOfItsParent() {
+    createChain("cdc");
+    addFamily(2);
+    run();
+    source.execute("UPDATE m_child SET parent = 2", "DELETE FROM z_parent WHERE id = 1");
+    String reader = connectAsReaderOf("z_parent, a_leaf");
+
+    tidemark("run").fails(1, "cannot read app.public.m_child");
+
+    source.execute("GRANT SELECT ON m_child TO " + reader);
+    assertThat(target.value("SELECT count(*) FROM z_parent"), is("2"));
+    run();
+    assertChainCopied();
+  }
+
+  @Test
+  void aChildWithACursorIsReadInFullIfRowsOfItsParentAreDeleted() {
+    String[] tables = {
+      "CREATE TABLE kind (id int PRIMARY KEY)",
+      "CREATE TABLE item (id int PRIMARY KEY, kind int REFERENCES kind, updated_at timestamptz"
+          + " DEFAULT now())"
+    };
+    source.execute(tables);
+    target.execute(tables);
+    source.execute("INSERT INTO kind VALUES (1), (2)", "INSERT INTO item VALUES (1, 1), (2, 2)");
+    mirror();
+    run().warns("TM540", "app.public.item");
+    source.execute("DELETE FROM item WHERE id = 1", "DELETE FROM kind WHERE id = 1");
+    run();
+
+    assertCopied("kind", "item");
+  }
+
+  @Test
+  void aKeylessChildIsReadAsOfBeforeTheLogOfItsParent() {
+    source.execute("CREATE TABLE p (id int PRIMARY KEY)", "CREATE TABLE note (p int REFERENCES p)");
+    target.execute("CREATE TABLE p (id int PRIMARY KEY)", "CREATE TABLE note (p int REFERENCES p)");
+    mirror("read: {sync: {mode: cdc}}");
+    tidemark("cdc", "setup").succeeds();
+    run();
+    source.execute("INSERT INTO p VALUES (1); INSERT INTO note VALUES (1)");
+    FaultInjector writer =
+        new FaultInjector()
+            .after(
+                "read log",
+                1,
+                () -> source.execute("INSERT INTO p VALUES (2); INSERT INTO note VALUES (2)"));
+
+    tidemark(writer, "run").succeeds();
+
+    assertThat(target.rows("TABLE note"), contains("1"));
+    run();
+    assertCopied("p", "note");
+  }
 }

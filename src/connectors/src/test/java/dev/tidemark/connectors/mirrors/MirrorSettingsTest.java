@@ -166,16 +166,9 @@ class MirrorSettingsTest extends ShopMirrorFixture {
   @Test
   void tablesThatFailDoNotStopTheOthersOrLoseTheirPlaceInTheLog() {
     createTables("a", "b", "c");
-    String user = app.name() + "_reader";
-    source.execute(
-        "CREATE ROLE " + user + " LOGIN REPLICATION PASSWORD '" + PostgresServer.PASSWORD + "'",
-        "GRANT SELECT ON a, b, c TO " + user);
     mirror("read: {sync: {mode: cdc}}");
     tidemark("cdc", "setup").succeeds();
-    edit(
-        "connections.yml",
-        app.settings(),
-        app.settings().replace("user: postgres", "user: " + user));
+    String user = connectAsReaderOf("a, b, c");
     run();
     source.execute(
         "REVOKE SELECT ON a FROM " + user,
@@ -340,5 +333,38 @@ class MirrorSettingsTest extends ShopMirrorFixture {
     String stored =
         tidemark("runs", "--json").out() + Folders.read(folder.resolve(".tidemark/report.html"));
     assertThat(stored, allOf(containsString("a***"), not(containsString(PostgresServer.PASSWORD))));
+  }
+
+  @Test
+  void aPipelineThatSharesATableWaitsWhileTheMirrorCannotPlanIt() {
+    createTables("a");
+    mirror("read: {exclude_columns: [v]}");
+    write(
+        "pipelines/own.sql",
+        "INSERT INTO {{ sink('lake', 'a', strategy: 'replace') }} FROM {{ source('app', 'public.a')"
+            + " }}");
+    String down = mart.settings().replace("port: " + mart.port(), "port: " + Ports.free());
+    for (int round = 0; round < 2; round++) {
+      edit("connections.yml", mart.settings(), down);
+      tidemark("run").fails(1, "TM215").prints("lake.a: FAILED");
+      edit("connections.yml", down, mart.settings());
+      run();
+    }
+
+    assertThat(parquet("lake/a", "FROM files"), contains("1"));
+  }
+
+  @Test
+  void aTableThatLosesItsCursorKeepsTheRowsThatWereAppended() {
+    source.execute(
+        "CREATE TABLE a (id int PRIMARY KEY, updated_at timestamptz NOT NULL)",
+        "INSERT INTO a VALUES (1, '2024-01-01')");
+    mirror("write: {strategy: append, duplicates: accept}");
+    run();
+    source.execute("DELETE FROM a", "ALTER TABLE a RENAME updated_at TO at");
+
+    tidemark("run").fails(2, "would delete the older rows of mart.a");
+
+    assertThat(target.rows("SELECT id FROM a"), contains("1"));
   }
 }

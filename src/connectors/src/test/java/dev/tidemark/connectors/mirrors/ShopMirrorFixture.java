@@ -54,4 +54,19 @@ abstract class ShopMirrorFixture extends ProjectFixture {
           is(source.rows("TABLE " + table + " ORDER BY 1")));
     }
   }
+
+  /**
+   * From now on the project connects as a role that may read only these tables. Returns the role.
+   */
+  String connectAsReaderOf(String tables) {
+    String role = app.name() + "_reader";
+    source.execute(
+        "CREATE ROLE " + role + " LOGIN REPLICATION PASSWORD '" + PostgresServer.PASSWORD + "'",
+        "GRANT SELECT ON " + tables + " TO " + role);
+    edit(
+        "connections.yml",
+        app.settings(),
+        app.settings().replace("user: postgres", "user: " + role));
+    return role;
+  }
 }

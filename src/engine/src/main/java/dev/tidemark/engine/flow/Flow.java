@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.tidemark.engine.query.ExternalQuery;
 import dev.tidemark.engine.query.Query;
 import dev.tidemark.spi.problem.ProblemCollector;
+import dev.tidemark.spi.spec.CommitGroup;
 import dev.tidemark.spi.spec.WriteSpec;
 import java.io.Serializable;
 import java.util.Collections;
@@ -68,6 +69,19 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
   public boolean feedsCommitGroup(FlowInput input) {
     return inputs.size() > 1
         && outputsOf(input).stream().anyMatch(output -> output.write().commitGroup().isPresent());
+  }
+
+  /**
+   * Whether a source is read in full into tables that only refer to others. Such a read must not be
+   * newer than that of the parents, or it could have children of rows that the commit lacks.
+   */
+  public boolean isLeafInFull(FlowInput input) {
+    return feedsCommitGroup(input)
+        && !input.isIncremental()
+        && inputs.stream().anyMatch(FlowInput::isIncremental)
+        && outputsOf(input).stream()
+            .noneMatch(
+                output -> output.write().commitGroup().filter(CommitGroup::isParent).isPresent());
   }
 
   public boolean isWindowed() {

@@ -45,10 +45,23 @@ public record ChangeEvent(Operation operation, String position) {
   }
 
   public static ChangeEvent of(Operation operation, CursorValue after, long number) {
-    String position = after.number().toBigInteger().toString(16);
     return new ChangeEvent(
-        operation,
-        padded(position, POSITION_DIGITS) + "-" + padded(Long.toHexString(number), NUMBER_DIGITS));
+        operation, textOf(after) + "-" + padded(Long.toHexString(number), NUMBER_DIGITS));
+  }
+
+  /** A log position as the first part of {@link #position}. */
+  public static String textOf(CursorValue position) {
+    return padded(position.number().toBigInteger().toString(16), POSITION_DIGITS);
+  }
+
+  /**
+   * The log is read from the sink that is furthest behind, which may be before a feed's own
+   * snapshot.
+   */
+  public ChangeEvent notBefore(String floor) {
+    return position.compareTo(floor) < 0
+        ? new ChangeEvent(operation, floor + position.substring(floor.length()))
+        : this;
   }
 
   private static String padded(String hex, int digits) {

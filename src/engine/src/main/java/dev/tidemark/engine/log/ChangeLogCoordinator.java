@@ -20,6 +20,8 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.ProblemCollector;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
+import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.state.EntityProgress;
 import dev.tidemark.state.EntityState;
 import dev.tidemark.state.ReadPosition;
@@ -58,6 +60,14 @@ public final class ChangeLogCoordinator {
   private final Function<String, ScratchFolder> folders;
   private final List<Flow> remainingFlows = new ArrayList<>();
   private final Map<String, ChangeLogSpooler.Result> spooled = new HashMap<>();
+
+  /**
+   * By key, a snapshot from just before the entity's log was read, and the connections that hold
+   * those.
+   */
+  private final Map<String, String> snapshots = new HashMap<>();
+
+  private final List<Source> snapshotHolders = new ArrayList<>();
 
   /** The logs to acknowledge at the end of the run, by name. */
   private final Map<String, ChangeLogGroup> followed = new LinkedHashMap<>();
@@ -101,7 +111,7 @@ public final class ChangeLogCoordinator {
       ChangeLogSpooler.Result result = spooled.get(key);
       if (result != null) {
         result.warnings().forEach(listener::warn);
-        found.put(key, result.backlog());
+        found.put(key, result.backlog().after(snapshots.get(key)));
       }
     }
     return found;
@@ -119,6 +129,8 @@ public final class ChangeLogCoordinator {
     if (all.isEmpty()) {
       return;
     }
+    exportSnapshot(flow, first.read())
+        .ifPresent(snapshot -> all.forEach(each -> snapshots.put(each.key(), snapshot)));
     spooled.putAll(new ChangeLogSpooler(logGroup, listener, project.run().id(), folders).read(all));
     try (ChangeLog log = logGroup.open()) {
       for (LogSubscription each : all) {
@@ -126,6 +138,19 @@ public final class ChangeLogCoordinator {
             .remember(requireNonNull(spooled.get(each.key())).backlog().failure());
       }
     }
+  }
+
+  /** Empty unless a flow of this run has a table that must be read as of before the log's end. */
+  private Optional<String> exportSnapshot(Flow flow, ReadSpec table) {
+    boolean isNeeded =
+        Stream.concat(Stream.of(flow), remainingFlows.stream())
+            .anyMatch(each -> each.inputs().stream().anyMatch(each::isLeafInFull));
+    if (!isNeeded || !table.connection().has(Capability.SHARED_SNAPSHOTS)) {
+      return Optional.empty();
+    }
+    Source source = backends.source(table);
+    snapshotHolders.add(source);
+    return FailureContext.of(table).get(source::exportSnapshot);
   }
 
   /**
@@ -250,8 +275,10 @@ public final class ChangeLogCoordinator {
     return ChangeLogGroup.sharing(backends, project, input.read());
   }
 
-  /** Removes the spool files of this run. */
+  /** Removes the spool files of this run, and releases its snapshots. */
   public void discard() {
+    snapshotHolders.forEach(Source::close);
+    snapshotHolders.clear();
     try {
       spooled.keySet().forEach(key -> deleteSpool(key, this::isOwn));
     } catch (FailureContext.Failure | TidemarkException e) {

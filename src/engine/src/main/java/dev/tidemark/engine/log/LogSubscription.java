@@ -32,7 +32,7 @@ record LogSubscription(
 
   SpooledBacklog backlog(
       ScratchFolder spool, List<ChangeLogSlice> slices, @Nullable Problem error) {
-    return new SpooledBacklog(projection, origin, spool, groups, slices, error);
+    return new SpooledBacklog(projection, origin, spool, groups, slices, error, null);
   }
 
   boolean keepsHistory() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param origin identifies the source, as in its description
  * @param starts the positions of the entity's sinks when the log was read
  * @param failure why reading the log ended early for this entity, if it did
+ * @param snapshotBefore a snapshot from just before the log was read, if a full read needs one
  */
 public record SpooledBacklog(
     SourceProjection projection,
@@ -26,8 +27,13 @@ public record SpooledBacklog(
     ScratchFolder spool,
     List<ReadPosition> starts,
     List<ChangeLogSlice> slices,
-    @Nullable Problem failure)
+    @Nullable Problem failure,
+    @Nullable String snapshotBefore)
     implements Serializable {
+  SpooledBacklog after(@Nullable String snapshot) {
+    return new SpooledBacklog(projection, origin, spool, starts, slices, failure, snapshot);
+  }
+
   static ReadPosition lowest(List<ReadPosition> positions) {
     return Collections.min(positions, Comparator.comparing(p -> requireNonNull(p.watermark())));
   }

@@ -1,8 +1,11 @@
 package dev.tidemark.engine.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.log.ChangeEvent;
 import dev.tidemark.engine.log.ChangeEvent.Operation;
+import dev.tidemark.engine.log.ChangeIncrement;
 import dev.tidemark.engine.log.LogIncrement;
 import dev.tidemark.engine.log.SnapshotIncrement;
 import dev.tidemark.spi.batch.Batch;
@@ -15,6 +18,7 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
+import dev.tidemark.state.ReadPosition;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -25,11 +29,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Adds a change feed's own columns to the rows of one job.
  *
- * @param snapshot the position of the snapshot that the job reads; null if it reads changes
- * @param snapshotMicros the time of that snapshot
+ * @param start the position of the snapshot that the job reads, or the one after which its changes
+ *     come
+ * @param snapshotMicros the time of the snapshot; null if the job reads changes
  * @param restarts whether the feed has earlier rows, which a truncate before the snapshot cancels
  */
-public record ChangeFeed(@Nullable CursorValue snapshot, long snapshotMicros, boolean restarts)
+public record ChangeFeed(
+    @Nullable CursorValue start, @Nullable Long snapshotMicros, boolean restarts)
     implements Serializable {
   private static final Schema COLUMNS =
       Schema.of(
@@ -37,10 +43,12 @@ public record ChangeFeed(@Nullable CursorValue snapshot, long snapshotMicros, bo
           Column.of("_position", DataType.TEXT),
           Column.of("_committed_at", DataType.of(TypeKind.TIMESTAMPTZ)));
 
-  static ChangeFeed of(LogIncrement log, boolean hasRows) {
-    return log instanceof SnapshotIncrement read && read.start() != null
-        ? new ChangeFeed(read.start().watermark(), read.micros(), hasRows)
-        : new ChangeFeed(null, 0, false);
+  static ChangeFeed of(LogIncrement log, int group, boolean hasRows) {
+    if (log instanceof ChangeIncrement changes) {
+      return new ChangeFeed(changes.groups().get(group).watermark(), null, false);
+    }
+    ReadPosition start = ((SnapshotIncrement) log).start();
+    return new ChangeFeed(start == null ? null : start.watermark(), log.micros(), hasRows);
   }
 
   /** Returns the staged columns of a feed, which end with its own. */
@@ -67,14 +75,17 @@ public record ChangeFeed(@Nullable CursorValue snapshot, long snapshotMicros, bo
   /** Returns the feed's own columns for a batch of a query's output. */
   List<Vector> columnsFor(Batch output) {
     Batch own = new Batch(COLUMNS);
-    if (snapshot != null) {
-      ChangeEvent event = ChangeEvent.of(Operation.SNAPSHOT, snapshot, 1);
-      IntStream.range(0, output.rows()).forEach(row -> add(own, event, snapshotMicros));
+    CursorValue position = requireNonNull(start);
+    if (snapshotMicros != null) {
+      long micros = snapshotMicros;
+      ChangeEvent event = ChangeEvent.of(Operation.SNAPSHOT, position, 1);
+      IntStream.range(0, output.rows()).forEach(row -> add(own, event, micros));
       return vectorsOf(own);
     }
+    String floor = ChangeEvent.textOf(position);
     Batch logged = output.pick(Schema.of(ChangeEvent.COLUMN, ChangeKind.KIND, ChangeKind.TIME));
     for (int row = 0; row < logged.rows(); row++) {
-      ChangeEvent event = ChangeEvent.decode(logged.vector(0).getString(row));
+      ChangeEvent event = ChangeEvent.decode(logged.vector(0).getString(row)).notBefore(floor);
       // A row that the SQL filters out must leave the feed's readers too.
       boolean isRemoved =
           logged.vector(1).getLong(row) == ChangeKind.DELETE.code()
@@ -94,11 +105,11 @@ public record ChangeFeed(@Nullable CursorValue snapshot, long snapshotMicros, bo
 
   /** Returns the staged row that must come before the snapshot's rows, if there is one. */
   public Optional<Batch> restart(Schema staged) {
-    if (snapshot == null || !restarts) {
+    if (start == null || snapshotMicros == null || !restarts) {
       return Optional.empty();
     }
     Batch own = new Batch(COLUMNS);
-    add(own, ChangeEvent.of(Operation.TRUNCATE, snapshot, 0), snapshotMicros);
+    add(own, ChangeEvent.of(Operation.TRUNCATE, start, 0), snapshotMicros);
     return Optional.of(withNulls(staged, vectorsOf(own)));
   }
 

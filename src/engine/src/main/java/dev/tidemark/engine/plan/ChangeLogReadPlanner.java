@@ -24,6 +24,10 @@ record ChangeLogReadPlanner(SourcePlanner planner, EntityState stored, ChangeLog
     FlowInput input = planner.input();
     SpooledBacklog backlog = planner.job().request().backlogs().get(input.stateKey());
     if (backlog != null) {
+      // The other tables of the group would get transactions that this one lacks.
+      if (backlog.failure() != null && planner.job().flow().feedsCommitGroup(input)) {
+        throw new TidemarkException(backlog.failure());
+      }
       StartingState starting = starting(backlog.origin());
       ChangeIncrement changes = backlog.next(groupsOf(starting), planner.job().request().slices());
       return planned(starting, backlog.projection(), changes, changes.changesPosition());

@@ -36,6 +36,7 @@ public final class JobPlanner {
   private final LoadMetadata notes;
   private final Map<String, SinkLedger> expectedLedgers;
   private final @Nullable SnapshotHolder snapshots;
+  private final Map<String, Optional<String>> leafSnapshots = new HashMap<>();
 
   /** {@code states} has a record for each of the flow's keys. Read them before any ledger. */
   public JobPlanner(Job job, ProgressListener listener, List<EntityState> states) {
@@ -115,6 +116,9 @@ public final class JobPlanner {
   private Optional<JobPlan> plan(SourcePlanner.Depth depth) {
     Flow flow = job.flow();
     StateValidator stateValidator = stateValidator();
+    if (snapshots != null) {
+      leafSnapshots.putAll(snapshots.exportForLeaves(job));
+    }
     List<SourcePlanner.Planned> sources = new ArrayList<>();
     for (int i = 0; i < flow.inputs().size(); i++) {
       FlowInput input = flow.inputs().get(i);
@@ -169,7 +173,9 @@ public final class JobPlanner {
       queryPlans = hasWork ? all : List.of();
       splits = splits(sources);
       readPlans =
-          hasWork && snapshots != null ? snapshots.shareInCommitGroups(flow, readPlans) : readPlans;
+          hasWork && snapshots != null
+              ? snapshots.shareInCommitGroups(flow, readPlans, leafSnapshots)
+              : readPlans;
     }
     String id = UUID.randomUUID().toString();
     return new JobPlan(

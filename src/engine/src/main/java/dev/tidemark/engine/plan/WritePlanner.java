@@ -262,7 +262,11 @@ final class WritePlanner {
     Schema staged = StagedColumns.of(job.flow(), output, bound, merge != null);
     ChangeFeed feed = null;
     if (isFeed(output)) {
-      feed = ChangeFeed.of(requireNonNull(logOf(output)), ledger.lastCommit() != null && !empties);
+      feed =
+          ChangeFeed.of(
+              requireNonNull(logOf(output)),
+              requireNonNull(groupsOf(output).get(output.query().sources().get(0))),
+              ledger.lastCommit() != null && !empties);
       staged = ChangeFeed.withColumns(staged, output);
     } else if (logOf(output) instanceof ChangeIncrement) {
       staged = ChangeKind.withChangeColumns(staged);

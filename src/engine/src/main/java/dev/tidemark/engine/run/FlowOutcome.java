@@ -39,6 +39,12 @@ public record FlowOutcome(
     public static final SourceOutcome NONE = new SourceOutcome(0, null, null, null, null, false);
   }
 
+  /** A flow that has failed before it could start. */
+  public static FlowOutcome refused(Flow flow, Problem problem) {
+    return new FlowOutcome(
+        flow, Map.of(), Map.of(), 0, Duration.ZERO, new JobFailure(problem, null), List.of());
+  }
+
   /** All the problems that make the run fail. */
   public List<Problem> errors() {
     return Stream.concat(Stream.ofNullable(failure).map(JobFailure::problem), failedChecks.stream())

@@ -81,7 +81,9 @@ final class CommitGroups {
       open.remove(deferred.get());
     }
     for (int rank = 0; rank < ordered.size(); rank++) {
-      groups.put(ordered.get(rank), new CommitGroup(ordered.get(0).toString(), rank, hasCycle));
+      EntityKey table = ordered.get(rank);
+      boolean isParent = keys.stream().anyMatch(key -> key.parent().equals(table));
+      groups.put(table, new CommitGroup(ordered.get(0).toString(), rank, isParent, hasCycle));
     }
   }
 

@@ -1,6 +1,9 @@
 package dev.tidemark.project.mirror;
 
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.ProblemCollector;
+import dev.tidemark.spi.spec.EntityKey;
+import dev.tidemark.spi.spec.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,18 +11,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table null for such a mirror
  */
-public record MirrorFailure(String mirror, @Nullable MirrorTable table, Problem problem) {
+public record MirrorFailure(MirrorSpec mirror, @Nullable MirrorTable table, Problem problem) {
   /** Starts the name that stands for a whole mirror in results and in the history. */
   public static final String PREFIX = "mirror:";
 
   /** The entity that has failed. */
   public String key() {
-    return table == null ? PREFIX + mirror : table.source().toString();
+    return table == null ? PREFIX + mirror.name() : table.source().toString();
   }
 
   public boolean isNamed(String given) {
     return table == null
-        ? given.equals(mirror) || given.startsWith(mirror + ".")
+        ? given.equals(mirror.name()) || given.startsWith(mirror.name() + ".")
         : table.isNamed(given);
+  }
+
+  /** Whether the mirror would have declared how an entity is read. */
+  public boolean concerns(EntityKey entity) {
+    if (table != null) {
+      return table.source().equals(entity);
+    }
+    return entity.connection().equals(mirror.from().name())
+        && new ProblemCollector()
+            .attempt(() -> TableName.parse(entity.entity(), mirror.place()))
+            .filter(mirror::includes)
+            .isPresent();
   }
 }

@@ -55,7 +55,10 @@ record MirrorNotices(MirrorSpec mirror) {
               reasons.add(
                   String.join(", ", keys)
                       + ", because "
-                      + (keys.size() > 1 ? why.replaceFirst("^it has", "they have") : why)));
+                      + (keys.size() > 1
+                          ? why.replaceFirst("^it has", "they have")
+                              .replaceFirst("it refers to$", "they refer to")
+                          : why)));
       warnings.add(
           warning(
               ErrorCode.COPIED_IN_FULL,

@@ -1,9 +1,7 @@
 package dev.tidemark.project.mirror;
 
 import dev.tidemark.spi.config.ConfigNode;
-import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.problem.FileLine;
-import dev.tidemark.spi.spec.CommitGroup;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Schema;
 import java.util.List;
@@ -35,15 +33,5 @@ public record TableCopy(
       return names.stream().map(TargetNames::snakeCase).toList();
     }
     return keepsCase ? names : TargetNames.distinct(names, index -> "");
-  }
-
-  TableCopy inGroup(CommitGroup group) {
-    write
-        .options()
-        .refuse(
-            "to a table that no foreign key ties to another",
-            Option.ignored("publish_connections"));
-    return new TableCopy(
-        table, read, write.withCommitGroup(group), columns, select, place, renames, keepsCase);
   }
 }

@@ -1,10 +1,14 @@
 package dev.tidemark.project.mirror;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.log.ChangeLogGroup;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.log.Prerequisite;
+import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.Capability;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.SyncOptions;
@@ -34,7 +38,16 @@ record TableCopyPlanner(
   private static final String SYNC = "sync";
 
   /** {@code obstacle} says why the table is copied in full and not in the mirror's mode. */
-  record Choice(TableSettings read, TableSettings write, @Nullable String obstacle) {}
+  record Choice(TableSettings read, TableSettings write, @Nullable String obstacle) {
+    boolean isByCursor() {
+      return read.section(SYNC).text(SyncOptions.MODE).equals("incremental");
+    }
+
+    boolean deletes() {
+      return write.text(WriteSpec.STRATEGY).equals("merge")
+          && write.text(WriteSpec.ON_DELETE).equals("delete");
+    }
+  }
 
   private TableRule rule() {
     return mirror.ruleFor(table.name());
@@ -84,6 +97,13 @@ record TableCopyPlanner(
       case "auto" -> isCaptured() ? byLog(usableSync("cdc", null)) : byDefault();
       default -> byDefault();
     };
+  }
+
+  /** A cursor never sees a delete, so the table would keep rows that refer to a deleted parent. */
+  Choice chooseUnderDeletingParent() {
+    return rule().setsMode()
+        ? choose()
+        : inFull("rows are deleted from a table that it refers to", false);
   }
 
   /** What {@code init --from} chooses, unless the write asks for what a cursor cannot give. */
@@ -189,7 +209,14 @@ record TableCopyPlanner(
       write = write.withDefault(WriteSpec.ON_DELETE, "delete");
     }
     // A slice of one table would end at another transaction than the slices of its parents.
-    TableSettings whole = isTied ? sync.withDefault(SyncOptions.SLICE_CHANGES, "999999999") : sync;
+    if (isTied && sync.has(SyncOptions.SLICE_CHANGES.name())) {
+      throw refusal(
+          "'slice_changes' cannot divide the changes of "
+              + table.source()
+              + ", because foreign keys tie its copy to other tables",
+          "set it only for other tables, under 'overrides'");
+    }
+    TableSettings whole = isTied ? sync.with(SyncOptions.SLICE_CHANGES, "999999999") : sync;
     return new Choice(read().with(SYNC, whole.mapping()), write, null);
   }
 
@@ -218,9 +245,10 @@ record TableCopyPlanner(
             || (strategy().isEmpty() && write().has(WriteSpec.ON_DELETE.name()));
     if (isKeyed && hasKey()) {
       TableSettings write = write().withDefault(WriteSpec.STRATEGY, "merge");
-      boolean standsForLog = sync().text(SyncOptions.MODE).equals("cdc");
+      boolean needsDeletes =
+          sync().text(SyncOptions.MODE).equals("cdc") || (isTied && obstacle != null);
       return new Choice(
-          read, standsForLog ? write.withDefault(WriteSpec.ON_DELETE, "delete") : write, obstacle);
+          read, needsDeletes ? write.withDefault(WriteSpec.ON_DELETE, "delete") : write, obstacle);
     }
     if (isAsked && strategy().equals("append")) {
       return new Choice(read, write(), null);
@@ -230,8 +258,28 @@ record TableCopyPlanner(
     TableSettings base =
         write().keeping(entry -> false).with(WriteSpec.STRATEGY, merges ? "merge" : "replace");
     base = merges ? base.with(WriteSpec.ON_DELETE, "delete") : base;
-    String why = obstacle == null && isKeyed && !isAsked ? "it has no primary key" : obstacle;
+    String why = obstacle;
+    if (why == null && !isAsked && (isKeyed || strategy().equals("append"))) {
+      why = isKeyed ? "it has no primary key" : "it has no cursor";
+    }
+    boolean keepsOldRows =
+        strategy().matches("append|scd2")
+            || write().text(WriteSpec.ON_DELETE).matches("soft|ignore");
+    if (keepsOldRows && state.committed().track() != null) {
+      throw refusal(
+          table.source()
+              + " can only be copied in full now, because "
+              + requireNonNullElse(why, "it has no primary key")
+              + ", and that would delete the older rows of "
+              + table.target(),
+          "undo that change at the source, or exclude the table; to accept the loss, run "
+              + Problem.command("reset", table.source().toString()));
+    }
     return new Choice(
         read, base.plusUsable(write(), each -> context.write(table.target(), each.mapping())), why);
+  }
+
+  private TidemarkException refusal(String what, String fix) {
+    return new TidemarkException(ErrorCode.ILLEGAL_PAIR, what, rule().options().place(), fix);
   }
 }

@@ -33,10 +33,11 @@ final class StagePublisher {
   }
 
   /**
-   * Does all but a merge's deletes. The result does those, and returns the counts of both steps.
+   * Does all but the deletes of a parent table. The result does those, and returns the counts of
+   * both steps.
    */
   Supplier<RowCounts> applyUpserts(List<StagingReceipt> receipts, boolean swaps) {
-    return start(receipts, swaps, true);
+    return start(receipts, swaps, schemaUpdater.write().commitGroup().orElseThrow().isParent());
   }
 
   private Supplier<RowCounts> start(

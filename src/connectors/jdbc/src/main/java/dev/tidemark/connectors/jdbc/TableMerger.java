@@ -81,7 +81,24 @@ final class TableMerger {
     RowCounts written = insertAndUpdate(deletes).plus(prepared);
     return () ->
         written.plus(
-            new RowCounts(0, 0, deleteMissingKeys() + (deletes > 0 ? applyDeletes() : 0), 0));
+            new RowCounts(0, 0, deleteMissingKeys() + (deletes > 0 ? applyLateDeletes() : 0), 0));
+  }
+
+  /**
+   * Two staged keys can be one key in the target's type, as in citext. A row that was just written
+   * then stays.
+   */
+  private long applyLateDeletes() {
+    if (transfer.keys.stream().noneMatch(TargetColumn::needsCast)) {
+      return applyDeletes();
+    }
+    String isGone =
+        transfer
+            .sql()
+            .of(
+                "{isDelete} AND NOT EXISTS (SELECT 1 FROM {stage} s WHERE {sameKey} AND"
+                    + " {isUpsert})");
+    return writes.delete(transfer.keys, transfer.staged, transfer.sameKey(), isGone);
   }
 
   private RowCounts insertAndUpdate(long deletes) {

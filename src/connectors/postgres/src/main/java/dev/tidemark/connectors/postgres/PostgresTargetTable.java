@@ -106,8 +106,9 @@ final class PostgresTargetTable implements TargetTable {
   /** Values of these types can be equal but print differently, like 1.0 and 1.00. */
   @Override
   public boolean matchesLoosely(TargetColumn key) {
-    return !key.needsCast()
-        && key.type().matches("(numeric|interval|jsonb|real|double precision|bpchar)(\\[])?");
+    return key.type().matches("(.+\\.)?citext")
+        || (!key.needsCast()
+            && key.type().matches("(numeric|interval|jsonb|real|double precision|bpchar)(\\[])?"));
   }
 
   @Override

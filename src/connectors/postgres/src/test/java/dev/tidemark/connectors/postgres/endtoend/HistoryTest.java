@@ -91,8 +91,8 @@ class HistoryTest extends PostgresMirrorFixture {
     read("sync: {mode: cdc}");
     sink("strategy: 'merge'");
     tidemark("validate").fails(2, "TM112", "add on_delete");
-    sink("strategy: 'append', duplicates: 'accept'");
-    tidemark("validate").fails(2, "TM112", "append cannot apply");
+    sink("strategy: 'replace'");
+    tidemark("validate").fails(2, "TM112", "replace cannot apply");
     sink("strategy: 'scd2', order_by: ['ts']");
     tidemark("validate").fails(2, "TM112", "order of the log");
     read("sync: {mode: cdc, cursor: ts}");
