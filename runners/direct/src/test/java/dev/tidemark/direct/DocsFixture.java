@@ -25,4 +25,9 @@ abstract class DocsFixture extends ProjectFixture {
   static List<String> untimed(Stream<String> lines) {
     return lines.map(line -> line.replaceFirst("; [\\d.]+ m?s$", "")).toList();
   }
+
+  static String example(String page, String language, int number) {
+    Path file = ROOT.resolve(page.equals("README") ? "README.md" : "docs/" + page + ".md");
+    return find("(?s)```" + language + "\n(.*?)```", file).get(number).group(1);
+  }
 }

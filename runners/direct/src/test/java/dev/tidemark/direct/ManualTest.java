@@ -36,11 +36,6 @@ import org.snakeyaml.engine.v2.api.LoadSettings;
 class ManualTest extends DocsFixture {
   private static final String BOARD = "\nboard: {connector: duckdb, path: board.duckdb}\n";
 
-  private static String example(String page, String language, int number) {
-    Path file = ROOT.resolve(page.equals("README") ? "README.md" : "docs/" + page + ".md");
-    return find("(?s)```" + language + "\n(.*?)```", file).get(number).group(1);
-  }
-
   /** Gives a connection the settings of a test's server, and keeps its others. */
   @SuppressWarnings("unchecked")
   private static String aim(String yaml, String connection, String settings) {
