@@ -7,6 +7,7 @@ import static org.hamcrest.Matchers.contains;
 import static org.hamcrest.Matchers.containsString;
 import static org.hamcrest.Matchers.is;
 import static org.hamcrest.Matchers.not;
+import static org.hamcrest.Matchers.stringContainsInOrder;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -146,6 +147,30 @@ class ReportTest extends ProjectFixture {
     String page = new ReportPage("default", runs, later).html();
 
     assertThat(page, containsString("TM207</td><td data-sort=\"1260\">"));
+  }
+
+  @Test
+  void whatNeedsAttentionComesFirstAndAFailureIsNoBackfill() {
+    runs();
+    Sql shop = Sql.sqlite(folder.resolve("shop.db"));
+    shop.execute(
+        "DELETE FROM b",
+        "CREATE TABLE c (id integer PRIMARY KEY, v text)",
+        "INSERT INTO c VALUES (1, '1')");
+    write(
+        "pipelines/c.sql",
+        "INSERT INTO {{ sink('mart', 'c', strategy: 'merge') }} SELECT id, CAST(v AS int) AS n FROM"
+            + " {{ source('shop', 'c', sync: {mode: 'incremental', cursor: 'id'}) }}");
+    run();
+    shop.execute("INSERT INTO c VALUES (2, 'two')");
+    tidemark("run", "c").fails(1, "TM207");
+
+    tidemark("report").succeeds();
+
+    String page = Folders.read(folder.resolve(".tidemark/report.html"));
+    assertThat(
+        page, stringContainsInOrder("\"#e0\">shop.c<", "\"#e1\">shop.&lt;", "\"#e2\">shop.b<"));
+    assertThat(page, allOf(containsString("</progress> 50%"), not(containsString("> 0%"))));
   }
 
   @Test

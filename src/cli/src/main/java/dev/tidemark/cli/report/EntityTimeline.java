@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
 
 /** One entity's part in each run, oldest first. */
 record EntityTimeline(String key, List<Point> points) {
+  private static final List<String> STATUSES = List.of("failed", "busy", "behind", "running", "ok");
+
   /** Its part in one run. */
   record Point(Instant at, RunRecord.Entity entity, Optional<Instant> completeUpTo) {
     boolean failed() {
@@ -27,7 +30,7 @@ record EntityTimeline(String key, List<Point> points) {
     }
   }
 
-  /** One timeline for each entity. Those whose last run failed come first. */
+  /** One timeline for each entity. Those that need attention come first. */
   static List<EntityTimeline> of(List<RunRecord> runs) {
     Map<String, List<Point>> points = new TreeMap<>();
     runs.stream()
@@ -52,7 +55,7 @@ record EntityTimeline(String key, List<Point> points) {
     points.keySet().removeIf(key -> key.startsWith(MirrorFailure.PREFIX) && !latest.contains(key));
     return points.entrySet().stream()
         .map(each -> new EntityTimeline(each.getKey(), each.getValue()))
-        .sorted(Comparator.comparing(line -> !line.last().failed()))
+        .sorted(Comparator.comparingInt(EntityTimeline::rank))
         .toList();
   }
 
@@ -66,6 +69,11 @@ record EntityTimeline(String key, List<Point> points) {
     return !last.status().equals("success")
         ? last.status()
         : last.after() != null && !last.caughtUp() ? "behind" : "ok";
+  }
+
+  /** The place of its status in the report: 0 for a failure, and the last for ok. */
+  int rank() {
+    return STATUSES.indexOf(status());
   }
 
   /** How long ago the sinks were last known to have all rows. Empty if they never were. */
@@ -84,6 +92,10 @@ record EntityTimeline(String key, List<Point> points) {
     }
     List<RunRecord.Entity> backfill =
         points.subList(first, points.size()).stream().map(Point::entity).toList();
+    // A run that failed before it loaded a slice is behind too, but it has begun no backfill.
+    if (backfill.stream().allMatch(each -> Objects.equals(each.before(), each.after()))) {
+      return OptionalDouble.empty();
+    }
     CursorValue now =
         backfill.stream()
             .flatMap(each -> Stream.ofNullable(each.after()))

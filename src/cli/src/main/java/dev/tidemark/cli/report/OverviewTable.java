@@ -17,9 +17,6 @@ record OverviewTable(List<EntityTimeline> timelines, Instant now) {
   private static final List<String> HEADINGS =
       List.of("Entity", "Status", "Lag", "Last run", "Rows read", "Time taken", "Backfill");
 
-  /** What needs attention sorts first. */
-  private static final List<String> STATUSES = List.of("failed", "busy", "behind", "running", "ok");
-
   Html html() {
     return timelines.isEmpty()
         ? Html.NONE
@@ -43,7 +40,7 @@ record OverviewTable(List<EntityTimeline> timelines, Instant now) {
         """,
         number,
         timeline.key(),
-        STATUSES.indexOf(timeline.status()),
+        timeline.rank(),
         timeline.status(),
         timeline.status(),
         last.errors().stream().map(RunRecord.Fault::code).distinct().collect(joining(" ")),
