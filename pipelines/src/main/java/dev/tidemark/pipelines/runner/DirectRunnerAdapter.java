@@ -16,6 +16,12 @@ import org.apache.beam.sdk.options.PipelineOptionsFactory;
  * @param strict whether it checks each element as a distributed runner would need it, which is slow
  */
 public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
+  /**
+   * Beam keeps the options of each id until the process ends, so with an id for each job, a process
+   * that stays up would keep growing. Beam's own ids are never negative.
+   */
+  private static final long OPTIONS_ID = -1;
+
   @Override
   public String name() {
     return "direct";
@@ -66,6 +72,7 @@ public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
     public PipelineOptions options(int splits) {
       DirectOptions options = arguments.parse(DirectOptions.class);
       options.setRunner(DirectRunner.class);
+      options.setOptionsId(OPTIONS_ID);
       if (!arguments.has("enforceImmutability")) {
         options.setEnforceImmutability(strict);
       }

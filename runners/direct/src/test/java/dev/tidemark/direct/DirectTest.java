@@ -9,11 +9,13 @@ import dev.tidemark.engine.job.Job;
 import dev.tidemark.pipelines.transform.JobHandle;
 import dev.tidemark.pipelines.transform.JobPipeline;
 import dev.tidemark.testing.cli.RunnerSuite;
+import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.options.ValueProvider;
 import org.junit.jupiter.api.Test;
 
 class DirectTest extends RunnerSuite {
@@ -59,6 +61,22 @@ class DirectTest extends RunnerSuite {
         contains("2024-01-01T00:00:00.000000", 1));
     run();
     assertMirrored();
+  }
+
+  @Test
+  void beamKeepsNoOptionsOfEarlierJobs() throws ReflectiveOperationException {
+    Field field = ValueProvider.RuntimeValueProvider.class.getDeclaredField("optionsMap");
+    field.setAccessible(true);
+    Map<?, ?> kept = (Map<?, ?>) field.get(null);
+    insert(1, "2024-01-01");
+    run();
+    int before = kept.size();
+
+    insert(2, "2024-01-02");
+    run();
+
+    assertMirrored();
+    assertThat(kept.size(), is(before));
   }
 
   @Test
