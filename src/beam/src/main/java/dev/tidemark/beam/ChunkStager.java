@@ -20,7 +20,7 @@ final class ChunkStager implements AutoCloseable {
   }
 
   void add(byte[] chunk) {
-    Chunks.decode(chunk, held.schema(), this::add);
+    ChunkCodec.decode(chunk, held.schema(), this::add);
   }
 
   private void add(Batch batch) {

@@ -5,7 +5,7 @@ import dev.tidemark.spi.type.Schema;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.Row;
 
-/** Emits the rows of each of the {@link Chunks} that a read gives. */
+/** Emits the rows of each of the {@linkplain ChunkCodec chunks} that a read gives. */
 final class ChunksToRows extends DoFn<byte[], Row> {
   private static final long serialVersionUID = 1;
 
@@ -19,7 +19,7 @@ final class ChunksToRows extends DoFn<byte[], Row> {
 
   @ProcessElement
   public void process(ProcessContext context) {
-    Chunks.decode(context.element(), columns, batch -> emit(batch, context));
+    ChunkCodec.decode(context.element(), columns, batch -> emit(batch, context));
   }
 
   private void emit(Batch batch, ProcessContext context) {

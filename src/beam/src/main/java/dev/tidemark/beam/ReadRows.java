@@ -22,9 +22,9 @@ import org.apache.beam.sdk.values.TupleTag;
 import org.apache.beam.sdk.values.TupleTagList;
 
 /**
- * Reads a plan's splits as {@link Chunks}. Its restriction is a range of {@link ReadLanes}, so that
- * no more splits run at once than {@code max_concurrency} allows. Each lane has a fixed share of
- * the splits, because a split that two lanes claimed would give its rows twice.
+ * Reads a plan's splits as {@linkplain ChunkCodec chunks}. Its restriction is a range of {@link
+ * ReadLanes}, so that no more splits run at once than {@code max_concurrency} allows. Each lane has
+ * a fixed share of the splits, because a split that two lanes claimed would give its rows twice.
  */
 @DoFn.BoundedPerElement
 final class ReadRows extends DoFn<JobPlans.Planned, byte[]> {
@@ -91,7 +91,7 @@ final class ReadRows extends DoFn<JobPlans.Planned, byte[]> {
 
   private static void emit(Batch batch, OutputReceiver<byte[]> out) {
     if (batch.rows() > 0) {
-      out.output(Chunks.encode(batch));
+      out.output(ChunkCodec.encode(batch));
     }
     Metrics.counter("tidemark", "rows_read").inc(batch.rows());
   }

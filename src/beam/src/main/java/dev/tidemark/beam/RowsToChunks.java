@@ -12,7 +12,10 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the rows for one sink, and gathers those of each bundle into {@link Chunks}. */
+/**
+ * Checks the rows for one sink, and gathers those of each bundle into {@linkplain ChunkCodec
+ * chunks}.
+ */
 final class RowsToChunks extends DoFn<Row, byte[]> {
   private static final long serialVersionUID = 1;
 
@@ -47,7 +50,7 @@ final class RowsToChunks extends DoFn<Row, byte[]> {
       }
     }
     if (batch.rows() % ROWS_BETWEEN_CHECKS == 0 && batch.isFull()) {
-      context.output(Chunks.encode(batch));
+      context.output(ChunkCodec.encode(batch));
       batch.clear();
     }
   }
@@ -75,7 +78,7 @@ final class RowsToChunks extends DoFn<Row, byte[]> {
     Batch rest = requireNonNull(held);
     if (rest.rows() > 0) {
       context.output(
-          Chunks.encode(rest), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
+          ChunkCodec.encode(rest), GlobalWindow.INSTANCE.maxTimestamp(), GlobalWindow.INSTANCE);
     }
     held = null;
   }

@@ -19,7 +19,7 @@ import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 
-/** Groups {@link Chunks} by their writer's number. */
+/** Groups {@linkplain ChunkCodec chunks} by their writer's number. */
 final class ShuffleChunks
     extends PTransform<
         PCollection<KV<Integer, byte[]>>, PCollection<KV<Integer, Iterable<byte[]>>>> {
@@ -40,7 +40,7 @@ final class ShuffleChunks
       parts.computeIfAbsent(writer, absent -> new Batch(rows.schema())).addRow(rows, row);
     }
     return parts.entrySet().stream()
-        .map(part -> KV.of(part.getKey(), Chunks.encode(part.getValue())))
+        .map(part -> KV.of(part.getKey(), ChunkCodec.encode(part.getValue())))
         .toList();
   }
 

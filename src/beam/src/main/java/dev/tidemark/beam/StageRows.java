@@ -146,7 +146,7 @@ final class StageRows {
         stager = stager == null ? new ChunkStager(planned, sink.key(), sink.columns()) : stager;
         stager.add(context.element());
       } else {
-        Chunks.decode(
+        ChunkCodec.decode(
             context.element(),
             sink.columns(),
             rows ->

@@ -79,7 +79,7 @@ final class FailureNotifier {
               .filter(key -> requireNonNull(news.get(key)).isPresent() == event.equals(FAILING))
               .toList();
       if (!keys.isEmpty() && Instant.now().isAfter(nextAttempt)) {
-        Webhook.post(url, message(backends.project(), event, keys))
+        WebhookClient.post(url, message(backends.project(), event, keys))
             .ifPresentOrElse(
                 why -> refused(why, warn),
                 () -> keys.forEach(key -> remember(backends, key, event)));

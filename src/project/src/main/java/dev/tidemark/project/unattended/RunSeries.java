@@ -39,7 +39,7 @@ public final class RunSeries {
   private record Alerts(URI webhook, Backends backends) {}
 
   private final @Nullable RunHistoryFolder history;
-  private final Backoff backoff;
+  private final EntityBackoff backoff;
   private final BooleanSupplier isStopping;
   private final Observer observer;
   private final FailureNotifier notifier = new FailureNotifier();
@@ -55,7 +55,7 @@ public final class RunSeries {
    */
   public RunSeries(@Nullable Duration interval, BooleanSupplier isStopping, Observer observer) {
     history = interval == null ? null : new RunHistoryFolder();
-    backoff = new Backoff(requireNonNullElse(interval, Duration.ZERO));
+    backoff = new EntityBackoff(requireNonNullElse(interval, Duration.ZERO));
     this.isStopping = isStopping;
     this.observer = observer;
   }

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
  * input. Beam's coder for rows is slower than reading them from a database, so rows exist only in
  * the steps next to the user's own, which a runner can fuse with those.
  */
-final class Chunks {
-  private Chunks() {}
+final class ChunkCodec {
+  private ChunkCodec() {}
 
   static byte[] encode(Batch batch) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream((int) batch.bytes());

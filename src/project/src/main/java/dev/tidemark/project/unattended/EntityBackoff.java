@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Makes each failing entity wait twice as long as the last time before it is tried again. */
-final class Backoff {
+final class EntityBackoff {
   private static final Duration LONGEST = Duration.ofSeconds(30);
 
   private record Wait(Duration length, Instant end) {}
@@ -14,7 +14,7 @@ final class Backoff {
   private final Duration interval;
   private final Map<String, Wait> waits = new HashMap<>();
 
-  Backoff(Duration interval) {
+  EntityBackoff(Duration interval) {
     this.interval = interval;
   }
 

@@ -11,10 +11,10 @@ import java.net.URI;
 import java.util.Optional;
 
 /** Posts messages to the URL of {@code notify.webhook}. */
-final class Webhook {
+final class WebhookClient {
   private static final int TIMEOUT_MILLIS = 5000;
 
-  private Webhook() {}
+  private WebhookClient() {}
 
   /** Returns why the message was not taken, in words that do not show the URL. */
   static Optional<String> post(URI url, JsonNode message) {
