@@ -1,8 +1,13 @@
 package dev.tidemark.pipelines.runner;
 
 import dev.tidemark.engine.run.ClusterInfo;
+import dev.tidemark.engine.run.JobSteps;
+import dev.tidemark.pipelines.transform.JobHandle;
+import dev.tidemark.pipelines.transform.JobPipeline;
+import dev.tidemark.pipelines.transform.SmallJobsPipeline;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.sdk.Pipeline;
@@ -22,14 +27,23 @@ public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
    */
   private static final long OPTIONS_ID = -1;
 
+  private static final AtomicBoolean IS_WARM = new AtomicBoolean();
+
   @Override
   public String name() {
     return "direct";
   }
 
-  /** Beam checks the interfaces of all its options once, which takes about 0.2 s. */
   @Override
   public void warmUp() {
+    if (!IS_WARM.getAndSet(true)) {
+      startBeam();
+    }
+  }
+
+  /** Beam checks the interfaces of all its options once, and generates a class for each step. */
+  private static void startBeam() {
+    JobPipeline.warmUp();
     PipelineOptionsFactory.create();
   }
 
@@ -56,6 +70,25 @@ public record DirectRunnerAdapter(boolean strict) implements RunnerAdapter {
     @Override
     public boolean overlapsJobs() {
       return true;
+    }
+
+    @Override
+    public void expectJob() {
+      if (!IS_WARM.getAndSet(true)) {
+        Thread thread = new Thread(DirectRunnerAdapter::startBeam, "tidemark-preload-beam");
+        thread.setDaemon(true);
+        thread.start();
+      }
+    }
+
+    @Override
+    public void executeTogether(List<JobSteps> jobs) {
+      List<JobHandle> handles = jobs.stream().map(JobHandle::onThreads).toList();
+      try {
+        start(SmallJobsPipeline.of(handles, options(1))).waitUntilFinish();
+      } finally {
+        handles.forEach(JobHandle::close);
+      }
     }
 
     @Override

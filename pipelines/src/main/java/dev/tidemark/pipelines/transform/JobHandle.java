@@ -29,7 +29,11 @@ public final class JobHandle implements Serializable, AutoCloseable {
 
   /** A handle whose workers are in other processes. */
   public JobHandle(Job job) {
-    serializedJob = SerializableUtils.serializeToByteArray(job);
+    this(SerializableUtils.serializeToByteArray(job));
+  }
+
+  private JobHandle(byte[] serializedJob) {
+    this.serializedJob = serializedJob;
   }
 
   /** A handle that gives this process's threads the launcher's steps, until it is closed. */
@@ -37,6 +41,18 @@ public final class JobHandle implements Serializable, AutoCloseable {
     JobHandle handle = new JobHandle(steps.job());
     IN_PROCESS.put(handle.id, steps);
     return handle;
+  }
+
+  /** The same for the direct runner, whose workers can never need a copy of the job. */
+  public static JobHandle onThreads(JobSteps steps) {
+    JobHandle handle = none();
+    IN_PROCESS.put(handle.id, steps);
+    return handle;
+  }
+
+  /** A handle of no job. */
+  static JobHandle none() {
+    return new JobHandle(new byte[0]);
   }
 
   JobSteps steps() {

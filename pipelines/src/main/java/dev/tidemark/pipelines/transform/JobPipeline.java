@@ -11,8 +11,10 @@ import dev.tidemark.engine.run.JobStart;
 import dev.tidemark.spi.problem.Problem;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.reflect.DoFnInvokers;
 import org.apache.beam.sdk.values.PCollection;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +51,21 @@ public final class JobPipeline {
     Job job = handle.steps().job();
     options.setJobName(jobName(job.flow().mainKey() + "-" + job.id()));
     return load(Pipeline.create(options).apply(new ReadWatermark(handle)), handle, plan);
+  }
+
+  /** Has Beam generate the classes that call the steps, which it would do as each step begins. */
+  public static void warmUp() {
+    JobHandle none = JobHandle.none();
+    Stream.of(
+            new ReadWatermark.Fn(none),
+            new PlanSlices.Fn(none, null),
+            new PlanSlices.First(),
+            new ReadSlices.Fn(none),
+            new GatherResults.FromGroup<>(),
+            new RecordIntent.Fn(none),
+            new PublishSink.Fn(none, ""),
+            new CommitWatermark.Fn(none))
+        .forEach(step -> DoFnInvokers.invokerFor(step));
   }
 
   /** A name that every runner accepts. */

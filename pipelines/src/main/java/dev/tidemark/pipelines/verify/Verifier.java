@@ -194,7 +194,7 @@ public final class Verifier {
     PendingRowFinder finder = new PendingRowFinder(backends, flow, comparison, state);
     ChangeLogCoordinator logs =
         new ChangeLogCoordinator(
-            project, backends, listener, key -> scratch(comparison.output().key()));
+            project, backends, listener, () -> {}, key -> scratch(comparison.output().key()));
     try (RowChecksumFile sums =
         new RowChecksumFile(comparison, reader.scratch(), reader.prefix(), split)) {
       if (comparison.expectedRows() != null) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Main {
   private static final List<String> SPEED = List.of("parquet", "csv", "postgres", "small");
   private static final String ONE =
-      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|(flink|spark)(-detached|-soak)?|beam|mirror|shards|keyless|serial|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
+      "speed|parquet|csv|postgres|small|engines|shapes|mariadb|partitions|sliced|sliced-mysql|backfill|cdc|soak|cdc-soak|csv-files|parquet-files|(flink|spark)(-detached|-soak)?|beam|mirror|shards|keyless|serial|lake-flink|lake-load|lake-merge|lake-large|lake-soak|lake-cdc-soak";
 
   private final Rig rig;
   private final List<String> line;
@@ -65,7 +65,8 @@ public final class Main {
       case "engines" -> new Speed(orders(rows), rounds).engines();
       case "small" -> new SmallRuns(rig, rounds).run();
       case "shapes" -> new Shapes(rig, rounds).run();
-      case "mariadb" -> new MariaDbLoad(orders(1_000_000), rounds).run();
+      case "mariadb" -> new MariaDbLoad(orders(rows), rounds).run();
+      case "partitions" -> new PartitionedLoad(orders(rows), rounds).run();
       case "sliced" -> SlicedMerge.intoPostgres(orders(rows), rounds);
       case "sliced-mysql" -> SlicedMerge.intoMySql(orders(rows), rounds);
       case "beam" -> new BeamLoad(orders(rows), rounds).run();
@@ -91,7 +92,7 @@ public final class Main {
       }
       default -> runOnCluster(workload);
     }
-    if (workload.matches("postgres|cdc|keyless|lake-flink|lake-merge|lake-large")) {
+    if (workload.matches("postgres|cdc|partitions|keyless|lake-flink|lake-merge|lake-large")) {
       // Those have changed the table.
       orders = null;
     }

@@ -47,6 +47,7 @@ record MariaDbLoad(Orders orders, int rounds) {
                         + "' INTO TABLE baseline\""))
         .with("out of MariaDB", round -> first(db, "sink('lake', 'orders')", "maria"))
         .run(rounds)
+        .perCpuSecond(orders.rows())
         .ratio("into MariaDB", "LOAD DATA")
         .ratio("out of MariaDB", "its client, reading");
     orders.requireEqual();

@@ -30,14 +30,20 @@ record Orders(Rig rig, PostgresDb db, int rows) {
             "-f",
             "src/bench/workloads/orders.sql",
             "-c",
-            "CHECKPOINT",
-            "-c",
-            "\\copy orders TO '" + rig.project().resolve("orders.txt") + "' CSV"));
+            "CHECKPOINT"));
     Folders.write(
         rig.project().resolve("pipelines/orders.sql"),
         "INSERT INTO {{ sink('lake', 'orders', duplicates: 'accept') }} SELECT * FROM {{"
             + " source('src', 'orders') }}");
-    return new Orders(rig, db, rows);
+    Orders orders = new Orders(rig, db, rows);
+    orders.export();
+    return orders;
+  }
+
+  /** Has psql write the table to the file with which {@link #requireEqual()} compares. */
+  void export() throws IOException, InterruptedException {
+    String copy = "\\copy orders TO '" + rig.project().resolve("orders.txt") + "' CSV";
+    rig.time(rig.command("psql", "-Xq", "-d", db.name(), "-c", copy));
   }
 
   /** Prepares a first load, with these settings added under {@code sync}. */
@@ -79,6 +85,11 @@ record Orders(Rig rig, PostgresDb db, int rows) {
 
   /** Compares the files with psql's own export, by a sum of hashes of whole rows. */
   void requireEqual() {
+    requireEqual(rig.lake());
+  }
+
+  /** The same for the rows of a DuckDB query, in parentheses. */
+  void requireEqual(String files) {
     String source =
         "(FROM read_csv('"
             + rig.project().resolve("orders.txt")
@@ -89,7 +100,7 @@ record Orders(Rig rig, PostgresDb db, int rows) {
         "SELECT count(*), sum(hash(order_id, customer_id::bigint, amount::decimal(12,2),"
             + " discount::double, status, email, note, paid::boolean, order_date, updated_at)) FROM"
             + " ";
-    String found = Sql.duckdb().value(digest + rig.lake());
+    String found = Sql.duckdb().value(digest + files);
     Rig.require(
         found.startsWith(rows + "|") && found.equals(Sql.duckdb().value(digest + source)),
         "the files differ from the source");

@@ -20,8 +20,13 @@ final class Race {
     ProcessBuilder prepare(int round) throws IOException, InterruptedException;
   }
 
+  /** Gets ready, and times something other than one whole process. */
+  interface Measurement {
+    Rig.Timed take(int round) throws IOException, InterruptedException;
+  }
+
   private final Rig rig;
-  private final Map<String, Entrant> entrants = new LinkedHashMap<>();
+  private final Map<String, Measurement> entrants = new LinkedHashMap<>();
   private final Map<String, List<Rig.Timed>> results = new LinkedHashMap<>();
 
   Race(Rig rig) {
@@ -29,24 +34,29 @@ final class Race {
   }
 
   Race with(String name, Entrant entrant) {
-    entrants.put(name, entrant);
+    return measuring(name, round -> rig.time(entrant.prepare(round)));
+  }
+
+  Race measuring(String name, Measurement measurement) {
+    entrants.put(name, measurement);
     return this;
   }
 
   Race run(int rounds) throws IOException, InterruptedException {
     for (int round = 1; round <= rounds; round++) {
-      for (Map.Entry<String, Entrant> entrant : entrants.entrySet()) {
+      for (Map.Entry<String, Measurement> entrant : entrants.entrySet()) {
         results
             .computeIfAbsent(entrant.getKey(), name -> new ArrayList<>())
-            .add(rig.time(entrant.getValue().prepare(round)));
+            .add(entrant.getValue().take(round));
       }
     }
     results.forEach(
         (name, timed) ->
             Rig.say(
-                "  %-28s median %6.2f s, peak %4d MB; rounds: %s",
+                "  %-28s median %6.2f s, CPU %6.2f s, peak %4d MB; rounds: %s",
                 name,
                 seconds(name),
+                cpuSeconds(name),
                 timed.stream().mapToLong(Rig.Timed::peakMegabytes).max().orElse(0),
                 timed.stream()
                     .map(each -> String.format(Locale.ROOT, "%.2f", each.seconds()))
@@ -60,6 +70,19 @@ final class Race {
 
   double seconds(String name) {
     return Rig.median(roundsOf(name).stream().map(Rig.Timed::seconds).toList());
+  }
+
+  private double cpuSeconds(String name) {
+    return Rig.median(roundsOf(name).stream().map(Rig.Timed::cpuSeconds).toList());
+  }
+
+  /** Prints the rows that each entrant moved for a second of its own CPU time. */
+  Race perCpuSecond(long rows) {
+    results
+        .keySet()
+        .forEach(
+            name -> Rig.say("  %-28s %,10.0f rows per CPU second", name, rows / cpuSeconds(name)));
+    return this;
   }
 
   /** Prints the ratio of two medians, if both ran. */

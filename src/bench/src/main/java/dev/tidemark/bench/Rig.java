@@ -22,11 +22,14 @@ import java.util.stream.Stream;
 record Rig(PostgresServer server, Path project) {
   private static final double NANOS_PER_SECOND = 1e9;
 
+  /** Linux counts CPU time in these units, whatever its timer's rate. */
+  private static final double TICKS_PER_SECOND = 100;
+
   /**
-   * A process that has ended well. Its peak is of resident memory, and 0 where the system does not
-   * tell.
+   * A process that has ended well. Its CPU time includes that of its children, and not that of any
+   * server. Its peak is of resident memory. Both are 0 on a system without {@code /proc}.
    */
-  record Timed(double seconds, String output, long peakMegabytes) {}
+  record Timed(double seconds, double cpuSeconds, String output, long peakMegabytes) {}
 
   static void say(String format, Object... values) {
     System.out.println(new Formatter(Locale.ROOT).format(format, values));
@@ -80,31 +83,56 @@ record Rig(PostgresServer server, Path project) {
     return builder;
   }
 
+  /** The most resident memory that a running process has had. */
+  static long peakMegabytes(Process process) {
+    try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
+      return status
+          .filter(line -> line.startsWith("VmHWM"))
+          .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1_000_000)
+          .sum();
+    } catch (IOException | UncheckedIOException ended) {
+      return 0;
+    }
+  }
+
   private static long watchMemory(Process process) {
-    long kilobytes = 0;
+    long peak = 0;
     while (process.isAlive()) {
-      try (Stream<String> status = Files.lines(Path.of("/proc/" + process.pid() + "/status"))) {
-        kilobytes =
-            status
-                .filter(line -> line.startsWith("VmHWM"))
-                .map(line -> Long.valueOf(line.replaceAll("\\D", "")))
-                .findFirst()
-                .orElse(kilobytes);
-      } catch (IOException | UncheckedIOException ended) {
-        break;
-      }
+      peak = Math.max(peak, peakMegabytes(process));
       LockSupport.parkNanos(50_000_000);
     }
-    return kilobytes * 1024 / 1_000_000;
+    return peak;
+  }
+
+  /** The CPU time of all the children of this process that have ended. */
+  private static double childrenCpuSeconds() {
+    Path stat = Path.of("/proc/self/stat");
+    if (!Files.exists(stat)) {
+      return 0;
+    }
+    // After the program's name, the 14th and 15th fields are the children's user and system time.
+    String[] fields = Folders.read(stat).replaceFirst(".*\\) ", "").split(" ", -1);
+    return (Long.parseLong(fields[13]) + Long.parseLong(fields[14])) / TICKS_PER_SECOND;
+  }
+
+  static double secondsSince(long nanos) {
+    return (System.nanoTime() - nanos) / NANOS_PER_SECOND;
   }
 
   Timed time(ProcessBuilder command) throws IOException, InterruptedException {
+    double cpuBefore = childrenCpuSeconds();
     long start = System.nanoTime();
     Process process = command.start();
     CompletableFuture<Long> peak = CompletableFuture.supplyAsync(() -> watchMemory(process));
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     require(process.waitFor() == 0, command.command() + " failed: " + output);
-    return new Timed((System.nanoTime() - start) / NANOS_PER_SECOND, output, peak.join());
+    return new Timed(secondsSince(start), childrenCpuSeconds() - cpuBefore, output, peak.join());
+  }
+
+  /** Whether a program is on the PATH. */
+  static boolean isInstalled(String program) {
+    return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+        .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
   }
 
   /**

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 
 /** Runs that are mostly overhead: with nothing new, and with a few rows in each of many tables. */
 record SmallRuns(Rig rig, int rounds) {
-  private static final int ENTITIES = 60;
+  private static final int ENTITIES = 300;
   private static final int NEW_ROWS = 100;
 
   void run() throws IOException, InterruptedException {
@@ -19,14 +19,14 @@ record SmallRuns(Rig rig, int rounds) {
     Rig many = project("many", source, target, 1, 1 + ENTITIES);
     new Race(rig)
         .with("one entity, 100 new rows", round -> changed(one, source, 0, 1))
-        .with("60 entities, 100 new rows", round -> changed(many, source, 1, 1 + ENTITIES))
+        .with("300 entities, 100 new rows", round -> changed(many, source, 1, 1 + ENTITIES))
         .with("java -version", round -> rig.command("java", "-version"))
         .with("W4", round -> one.byDefault("run"))
-        .with("W4, 60 entities", round -> many.byDefault("run"))
+        .with("W4, 300 entities", round -> many.byDefault("run"))
         .run(rounds)
         .ratio("W4", "java -version")
-        .ratio("W4, 60 entities", "W4")
-        .ratio("60 entities, 100 new rows", "one entity, 100 new rows");
+        .ratio("W4, 300 entities", "W4")
+        .ratio("300 entities, 100 new rows", "one entity, 100 new rows");
     String all =
         IntStream.rangeClosed(0, ENTITIES)
             .mapToObj(i -> "SELECT " + i + ", count(*), sum(hashtext(t::text)) FROM t" + i + " t")

@@ -2,6 +2,7 @@ package dev.tidemark.bench;
 
 import dev.tidemark.testing.Folders;
 import dev.tidemark.testing.PostgresDb;
+import dev.tidemark.testing.PostgresServer;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,6 +69,7 @@ record Speed(Orders orders, int rounds) {
                     ""))
         .with("W1", round -> firstLoad(TO_LAKE + PLAIN, ""))
         .run(rounds)
+        .perCpuSecond(orders.rows())
         .ratio("W1", "adbc_peer.py")
         .ratio("W1", "baseline read")
         .ratio("W1s", "W1");
@@ -76,43 +78,93 @@ record Speed(Orders orders, int rounds) {
 
   void postgres() throws IOException, InterruptedException {
     PostgresDb target = rig().server().newDatabase();
-    String source = orders.db().name();
-    new Race(rig())
-        .with(
-            "baseline copy",
-            round -> {
-              target
-                  .sql()
-                  .execute("DROP TABLE IF EXISTS baseline, orders, tidemark_commits", "CHECKPOINT");
-              return baseline("copy", source, target.name());
-            })
+    Race race = new Race(rig());
+    if (Rig.isInstalled("pgcopydb")) {
+      race.with("pgcopydb", round -> pgcopydb(emptied(target)));
+    }
+    race.with(
+            "baseline copy", round -> baseline("copy", orders.db().name(), emptied(target).name()))
         .with(
             "W2",
             round -> {
               target.sql().execute("CHECKPOINT");
-              return firstLoad(TO_TABLE + PLAIN, "dst: {" + target.settings() + "}\n");
+              return firstMerge(target);
             })
         .run(rounds)
-        .ratio("W2", "baseline copy");
+        .perCpuSecond(orders.rows())
+        .ratio("W2", "baseline copy")
+        .ratio("W2", "pgcopydb");
     target.sql().execute("VACUUM ANALYZE");
     verify(target);
-    new Race(rig())
-        .with(
-            "baseline merge",
-            round -> {
-              String watermark = orders.db().sql().value("SELECT max(updated_at) FROM orders");
-              orders.change(round);
-              return baseline("merge", source, target.name(), watermark);
-            })
-        .with(
-            "W3",
-            round -> {
-              target.sql().execute("CHECKPOINT");
-              return rig().byDefault("run");
-            })
-        .run(rounds)
-        .ratio("W3", "baseline merge");
+    mergeChanges(target);
+  }
+
+  private ProcessBuilder firstMerge(PostgresDb target) {
+    return firstLoad(TO_TABLE + PLAIN, "dst: {" + target.settings() + "}\n");
+  }
+
+  private static PostgresDb emptied(PostgresDb target) {
+    target.sql().execute("DROP TABLE IF EXISTS baseline, orders, tidemark_commits", "CHECKPOINT");
+    return target;
+  }
+
+  /** It builds only the primary key, as the others do. */
+  private ProcessBuilder pgcopydb(PostgresDb target) throws IOException {
+    Path filters = rig().project().resolve("pgcopydb.ini");
+    Folders.write(filters, "[exclude-index]\npublic.orders_updated_at_idx\n");
+    String server = "postgres://" + PostgresServer.USER + "@127.0.0.1:" + target.port() + "/";
+    return rig()
+        .command(
+            "pgcopydb",
+            "clone",
+            "--source",
+            server + orders.db().name(),
+            "--target",
+            server + target.name(),
+            "--dir",
+            emptied("peer"),
+            "--filters",
+            filters.toString(),
+            "--no-owner",
+            "--skip-large-objects",
+            "--skip-extensions");
+  }
+
+  /**
+   * A second project merges the same changes into a copy of its own, in a process that stays up.
+   */
+  private void mergeChanges(PostgresDb target) throws IOException, InterruptedException {
+    Rig own = new Rig(rig().server(), rig().project().resolve("every"));
+    PostgresDb copy = rig().server().newDatabase();
+    new Speed(new Orders(own, orders.db(), orders.rows()), rounds).firstMerge(copy);
+    try (PausedScheduler scheduler = new PausedScheduler(own)) {
+      copy.sql().execute("VACUUM ANALYZE");
+      new Race(rig())
+          .with(
+              "baseline merge",
+              round -> {
+                String watermark = orders.db().sql().value("SELECT max(updated_at) FROM orders");
+                orders.change(round);
+                return baseline("merge", orders.db().name(), target.name(), watermark);
+              })
+          .with(
+              "W3",
+              round -> {
+                target.sql().execute("CHECKPOINT");
+                return rig().byDefault("run");
+              })
+          .measuring(
+              "W3 under --every",
+              round -> {
+                target.sql().execute("CHECKPOINT");
+                return scheduler.timeNextRun();
+              })
+          .run(rounds)
+          .ratio("W3", "baseline merge")
+          .ratio("W3 under --every", "baseline merge");
+    }
     orders.requireEqual(target);
+    orders.requireEqual(copy);
   }
 
   /** Spoils the target, so that the source stays as the other workloads need it. */
@@ -168,6 +220,7 @@ record Speed(Orders orders, int rounds) {
                 firstLoad(
                     TO_LAKE + PLAIN.replace("src", "files"), "files: {connector: localfiles}\n"))
         .run(rounds)
+        .perCpuSecond(orders.rows())
         .ratio("CSV to Parquet", "DuckDB COPY");
     orders.requireEqual();
   }
@@ -204,6 +257,7 @@ record Speed(Orders orders, int rounds) {
       race.with("W1 on " + runner, round -> firstLoad(TO_LAKE + PLAIN, "", "--runner", runner));
     }
     race.run(rounds)
+        .perCpuSecond(orders.rows())
         .ratio("W1 on flink", "Spark's JDBC job")
         .ratio("W1 on spark", "Spark's JDBC job");
     orders.requireEqual();

@@ -10,6 +10,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -78,31 +79,17 @@ public final class Cli {
     Terminal terminal = context.terminal();
     List<String> all = List.of(arguments);
     int separator = all.contains("--") ? all.indexOf("--") : all.size();
-    CommandLine root =
-        forLine(all).setOut(terminal.out()).setErr(terminal.err()).setExpandAtFiles(false);
     Verb verb = null;
     try {
       if (all.isEmpty()) {
-        root.usage(terminal.err());
+        everyVerb().usage(terminal.err());
         return ErrorCode.USAGE.exitCode();
       }
-      CommandLine.ParseResult parsed =
-          root.parseArgs(all.subList(0, separator).toArray(String[]::new));
-      if (CommandLine.printHelpIfRequested(parsed)) {
-        return 0;
-      }
-      CommandLine last = parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
-      if (!(last.getCommand() instanceof Verb chosen)) {
-        throw new TidemarkException(
-            ErrorCode.USAGE,
-            "a verb is missing",
-            "add one of " + String.join(", ", last.getSubcommands().keySet()));
-      }
-      verb = chosen;
-      return verb.start(context, all.subList(Math.min(separator + 1, all.size()), all.size()));
-    } catch (CommandLine.ParameterException e) {
-      terminal.report(misuse(e));
-      return ErrorCode.USAGE.exitCode();
+      List<String> own = all.subList(0, separator);
+      verb = PlainRunParser.parse(own).or(() -> parse(own, terminal)).orElse(null);
+      return verb == null
+          ? 0
+          : verb.start(context, all.subList(Math.min(separator + 1, all.size()), all.size()));
     } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
       List<Problem> problems =
           e instanceof TidemarkException known
@@ -115,6 +102,28 @@ public final class Cli {
       return problems.get(0).code().exitCode();
     } finally {
       terminal.flush();
+    }
+  }
+
+  /** Returns the verb with its options. Empty if help was asked for, and has been printed. */
+  private static Optional<Verb> parse(List<String> line, Terminal terminal) {
+    CommandLine root =
+        forLine(line).setOut(terminal.out()).setErr(terminal.err()).setExpandAtFiles(false);
+    try {
+      CommandLine.ParseResult parsed = root.parseArgs(line.toArray(String[]::new));
+      if (CommandLine.printHelpIfRequested(parsed)) {
+        return Optional.empty();
+      }
+      CommandLine last = parsed.asCommandLineList().get(parsed.asCommandLineList().size() - 1);
+      if (!(last.getCommand() instanceof Verb chosen)) {
+        throw new TidemarkException(
+            ErrorCode.USAGE,
+            "a verb is missing",
+            "add one of " + String.join(", ", last.getSubcommands().keySet()));
+      }
+      return Optional.of(chosen);
+    } catch (CommandLine.ParameterException e) {
+      throw new TidemarkException(misuse(e));
     }
   }
 

@@ -30,9 +30,12 @@ final class LibraryPreloader {
   }
 
   private static void run(RunnerAdapter runner) {
-    QueryAnalyser.warmUp();
     StateJson.readState(StateJson.write(EntityState.absent("")), "");
     Extensions.bundled().connectors().forEach(ConnectorFactory::warmUp);
-    runner.warmUp();
+    // Many runs need neither of these. On two cores, starting them would slow those runs down.
+    if (Runtime.getRuntime().availableProcessors() > 2) {
+      QueryAnalyser.warmUp();
+      runner.warmUp();
+    }
   }
 }

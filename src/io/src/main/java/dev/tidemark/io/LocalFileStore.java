@@ -9,7 +9,6 @@ import dev.tidemark.spi.problem.FileLine;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -177,43 +176,12 @@ public final class LocalFileStore implements FileStore {
   @Override
   public UnfinishedFile create(String path) throws IOException {
     Path file = withFolder(path);
-    return new Written(
+    return new UnfinishedLocalFile(
         file,
         FileChannel.open(
             file,
             Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
             shared ? new FileAttribute<?>[0] : PrivateFilePermissions.ownerOnly()));
-  }
-
-  private static final class Written implements UnfinishedFile {
-    private final Path file;
-    private final FileChannel channel;
-    private boolean finished;
-
-    Written(Path file, FileChannel channel) {
-      this.file = file;
-      this.channel = channel;
-    }
-
-    @Override
-    public OutputStream stream() {
-      return Channels.newOutputStream(channel);
-    }
-
-    @Override
-    public long finish() throws IOException {
-      channel.force(true);
-      finished = true;
-      return channel.size();
-    }
-
-    @Override
-    public void close() throws IOException {
-      channel.close();
-      if (!finished) {
-        Files.deleteIfExists(file);
-      }
-    }
   }
 
   @Override

@@ -23,10 +23,14 @@ import org.apache.parquet.schema.PrimitiveType;
 /** Encodes a vector as one data page: first which rows are NULL, then the PLAIN values. */
 final class PageEncoder {
   private static final int HEADER_ROOM = 32;
-  private static final int QUICK_BYTES = 12;
+  private static final int QUICK_BYTES = 32;
+  private static final long LOW_BITS = 0x0101010101010101L;
   private static final int BOUND_BYTES = 128;
   private static final VarHandle LENGTHS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private ByteBuffer page = ByteBuffer.allocate(0);
   private long[] nonNull = new long[0];
@@ -254,20 +258,29 @@ final class PageEncoder {
         : Binary.fromConstantByteArray(vector.getBytes(row));
   }
 
-  /** Compares the first bytes in a loop: most values differ there, and the JDK starts slowly. */
+  /** Compares eight bytes at a time: most values differ early, and the JDK starts slowly. */
   private static int compare(byte[] data, int[] offsets, int left, int right) {
     int from = offsets[left];
     int other = offsets[right];
-    int shared =
-        Math.min(QUICK_BYTES, Math.min(offsets[left + 1] - from, offsets[right + 1] - other));
-    for (int i = 0; i < shared; i++) {
-      if (data[from + i] != data[other + i]) {
-        return (data[from + i] & 0xFF) - (data[other + i] & 0xFF);
+    int length = offsets[left + 1] - from;
+    int otherLength = offsets[right + 1] - other;
+    int shared = length < otherLength ? length : otherLength;
+    int last = data.length - Long.BYTES - (from > other ? from : other);
+    for (int i = 0; i <= last && i < QUICK_BYTES; i += Long.BYTES) {
+      long word = (long) WORDS.get(data, from + i);
+      long otherWord = (long) WORDS.get(data, other + i);
+      long different =
+          (word ^ otherWord) & (shared - i >= Long.BYTES ? -1 : (1L << 8 * (shared - i)) - 1);
+      if (different != 0) {
+        // Keeps the bytes up to the first that differs, which is then the most significant.
+        long kept = ((((different - 1) ^ different) & LOW_BITS) * 0xFF);
+        return (word & kept) + Long.MIN_VALUE < (otherWord & kept) + Long.MIN_VALUE ? -1 : 1;
+      }
+      if (shared - i <= Long.BYTES) {
+        return length - otherLength;
       }
     }
-    return shared < QUICK_BYTES
-        ? offsets[left + 1] - from - (offsets[right + 1] - other)
-        : Arrays.compareUnsigned(data, from, offsets[left + 1], data, other, offsets[right + 1]);
+    return Arrays.compareUnsigned(data, from, from + length, data, other, other + otherLength);
   }
 
   /** A wide decimal sorts as signed and a UUID as unsigned, so parquet-java compares these. */

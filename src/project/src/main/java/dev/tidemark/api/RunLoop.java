@@ -3,11 +3,13 @@ package dev.tidemark.api;
 import dev.tidemark.engine.backend.Backends;
 import dev.tidemark.engine.backend.FailureContext;
 import dev.tidemark.engine.backend.JobFailure;
+import dev.tidemark.engine.backend.StateStorePool;
 import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.run.ClusterJobException;
 import dev.tidemark.engine.run.FlowLauncher;
 import dev.tidemark.engine.run.FlowOutcome;
+import dev.tidemark.engine.run.FlowQueue;
 import dev.tidemark.engine.run.RunHistoryRecorder;
 import dev.tidemark.engine.run.RunOptions;
 import dev.tidemark.pipelines.runner.RunnerAdapter;
@@ -29,7 +31,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Runs the chosen flows one after another. It passes progress on, and each warning only once. */
+/** Runs the chosen flows in their order. It passes progress on, and each warning only once. */
 final class RunLoop implements ProgressListener {
   private final LoadedProject project;
   private final RunRequest request;
@@ -39,6 +41,7 @@ final class RunLoop implements ProgressListener {
   private final Set<Problem> warnings = new LinkedHashSet<>();
   private final List<FlowResult> results = new ArrayList<>();
   private final long start = System.nanoTime();
+  private boolean hasFailed;
 
   RunLoop(
       LoadedProject project,
@@ -59,16 +62,22 @@ final class RunLoop implements ProgressListener {
     try (RunnerAdapter.Session session =
         project.open(runner, request.beamOptions(), request.isDetached())) {
       new FlowLauncher(project.spec(), project.backends(), this, session).checkCluster(flows);
-      Backends backends = wrapBackends.apply(project.backendsFor(session));
-      FlowLauncher launcher = new FlowLauncher(project.spec(), backends, this, session);
-      boolean detaches = session.cluster().filter(cluster -> !cluster.attached()).isPresent();
-      return WaitNotices.sendTo(
-          this::warn,
-          () ->
-              detaches && !flows.isEmpty()
-                  ? detach(launcher, selection, session)
-                  : load(launcher, selection, backends));
+      try (StateStorePool pool = new StateStorePool(project.backendsFor(session))) {
+        return run(session, selection, wrapBackends.apply(pool));
+      }
     }
+  }
+
+  private RunResult run(
+      RunnerAdapter.Session session, PipelineIndex.Selection selection, Backends backends) {
+    FlowLauncher launcher = new FlowLauncher(project.spec(), backends, this, session);
+    boolean detaches = session.cluster().filter(cluster -> !cluster.attached()).isPresent();
+    return WaitNotices.sendTo(
+        this::warn,
+        () ->
+            detaches && !selection.flows().isEmpty()
+                ? detach(launcher, selection, session)
+                : load(launcher, selection, backends));
   }
 
   private RunResult detach(
@@ -128,33 +137,40 @@ final class RunLoop implements ProgressListener {
     for (MirrorFailure failure : selection.failures()) {
       if (series.isDue(failure.key())) {
         finish(FlowResults.of(failure));
+        hasFailed = true;
         history.addFailure(failure.key(), failure.problem());
       }
     }
-    boolean hasFailed = !results.isEmpty();
-    for (Flow flow : flows) {
-      if (series.isStopping() || (hasFailed && (request.failsFast() || isCancelled()))) {
-        finish(FlowResults.skipped(flow));
-        continue;
-      }
-      listener.flowStarted(
-          flow.inputs().stream().map(input -> input.key().toString()).toList(),
-          flow.outputs().stream().map(FlowOutput::key).toList());
-      FlowOutcome outcome =
-          project
-              .index()
-              .obstacleOf(flow)
-              .map(problem -> FlowOutcome.refused(flow, problem))
-              .orElseGet(() -> launcher.run(flow, options, history::showProgress));
-      finish(FlowResults.of(outcome, true));
-      hasFailed |= !outcome.errors().isEmpty();
-      history.add(outcome);
+    List<Flow> usable =
+        flows.stream().filter(flow -> project.index().obstacleOf(flow).isEmpty()).toList();
+    // With --fail-fast, no flow may begin before the flow ahead of it has succeeded.
+    try (FlowQueue queue = new FlowQueue(launcher, usable, options, !request.failsFast())) {
+      flows.forEach(flow -> load(flow, queue, history));
     }
     launcher.finish();
     int exitCode = result().exitCode();
     history.save(exitCode);
     series.end(project, backends, history.record(exitCode), request.choosesAll(), this::warn);
     return result();
+  }
+
+  private void load(Flow flow, FlowQueue queue, RunHistoryRecorder history) {
+    Optional<FlowOutcome> ended =
+        project.index().obstacleOf(flow).map(problem -> FlowOutcome.refused(flow, problem));
+    if (series.isStopping() || (hasFailed && (request.failsFast() || isCancelled()))) {
+      ended = ended.isPresent() ? Optional.empty() : queue.skipNext();
+      if (ended.isEmpty()) {
+        finish(FlowResults.skipped(flow));
+        return;
+      }
+    }
+    listener.flowStarted(
+        flow.inputs().stream().map(input -> input.key().toString()).toList(),
+        flow.outputs().stream().map(FlowOutput::key).toList());
+    FlowOutcome outcome = ended.orElseGet(() -> queue.runNext(history::showProgress));
+    finish(FlowResults.of(outcome, true));
+    hasFailed |= !outcome.errors().isEmpty();
+    history.add(outcome);
   }
 
   private void finish(FlowResult result) {

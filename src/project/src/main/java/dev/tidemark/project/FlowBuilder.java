@@ -8,7 +8,6 @@ import dev.tidemark.engine.flow.Flow;
 import dev.tidemark.engine.flow.FlowInput;
 import dev.tidemark.engine.flow.FlowOutput;
 import dev.tidemark.engine.query.DataCheck;
-import dev.tidemark.engine.query.Query;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.FileLine;
 import dev.tidemark.spi.problem.Problem;
@@ -25,14 +24,17 @@ import dev.tidemark.sql.QueryAnalyser;
 import dev.tidemark.sql.SqlQuery;
 import dev.tidemark.sql.SqlWatermarkBounds;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Groups outputs into flows, and refuses the combinations that would lose or double rows. */
@@ -81,6 +83,9 @@ final class FlowBuilder {
   }
 
   private void refuseUnusedChecks(PipelineSpec pipeline, List<Flow> flows) {
+    if (pipeline.checks().isEmpty()) {
+      return;
+    }
     boolean runs = flows.stream().anyMatch(flow -> flow.pipelines().contains(pipeline.name()));
     for (DataCheck check : pipeline.checks()) {
       if (check.appliesToSlice() ? !runs : pipeline.sinks().isEmpty()) {
@@ -97,37 +102,59 @@ final class FlowBuilder {
 
   private List<Flow> group(List<FlowOutput> outputs) {
     List<Flow> waiting = new ArrayList<>();
-    List<FlowOutput> rest = new ArrayList<>(outputs);
-    while (!rest.isEmpty()) {
-      waiting.add(flow(takeGroup(rest)));
+    Map<Object, List<FlowOutput>> byTie = new HashMap<>();
+    for (FlowOutput output : outputs) {
+      tiesOf(output)
+          .forEach(tie -> byTie.computeIfAbsent(tie, absent -> new ArrayList<>()).add(output));
     }
+    Map<FlowOutput, Integer> rest = new IdentityHashMap<>();
+    outputs.forEach(output -> rest.put(output, rest.size()));
+    for (FlowOutput output : outputs) {
+      if (rest.remove(output) != null) {
+        waiting.add(flow(takeGroup(output, byTie, rest)));
+      }
+    }
+    Set<String> unwritten =
+        outputs.stream().map(FlowOutput::key).collect(Collectors.toCollection(HashSet::new));
     List<Flow> ordered = new ArrayList<>();
     while (!waiting.isEmpty()) {
-      Flow next =
-          waiting.stream()
-              .filter(flow -> waiting.stream().noneMatch(flow::readsFrom))
+      int ready =
+          IntStream.range(0, waiting.size())
+              .filter(i -> Collections.disjoint(unwritten, waiting.get(i).keys()))
               .findFirst()
-              .orElse(waiting.get(0));
-      waiting.remove(next);
+              .orElse(0);
+      Flow next = waiting.remove(ready);
+      next.outputs().forEach(output -> unwritten.remove(output.key()));
       ordered.add(next);
     }
     return ordered;
   }
 
-  /** Removes the first output, and all that shared sources or foreign keys tie to it. */
-  private static List<FlowOutput> takeGroup(List<FlowOutput> rest) {
-    List<FlowOutput> group = new ArrayList<>(List.of(rest.remove(0)));
+  /** Outputs commit together if they share a pipeline, a source or a commit group. */
+  private static Stream<Object> tiesOf(FlowOutput output) {
+    return Stream.<List<?>>of(
+            List.of("pipeline " + output.query().name()),
+            output.query().sources(),
+            output.write().commitGroup().map(group -> "group " + group.name()).stream().toList())
+        .flatMap(List::stream);
+  }
+
+  /**
+   * Returns an output and all that are tied to it.
+   *
+   * @param rest the place in the project of each output that is in no group yet
+   */
+  private static List<FlowOutput> takeGroup(
+      FlowOutput first, Map<Object, List<FlowOutput>> byTie, Map<FlowOutput, Integer> rest) {
+    List<FlowOutput> group = new ArrayList<>(List.of(first));
     for (int i = 0; i < group.size(); i++) {
-      Query query = group.get(i).query();
-      Optional<String> commitGroup = group.get(i).write().commitGroup().map(CommitGroup::name);
-      Predicate<FlowOutput> tied =
-          other ->
-              other.query().name().equals(query.name())
-                  || query.sources().stream().anyMatch(other::reads)
-                  || (commitGroup.isPresent()
-                      && commitGroup.equals(other.write().commitGroup().map(CommitGroup::name)));
-      group.addAll(rest.stream().filter(tied).toList());
-      rest.removeIf(tied);
+      List<FlowOutput> tied =
+          tiesOf(group.get(i))
+              .flatMap(tie -> byTie.getOrDefault(tie, List.of()).stream())
+              .filter(rest::containsKey)
+              .sorted(Comparator.comparingInt(output -> requireNonNull(rest.get(output))))
+              .toList();
+      tied.stream().filter(output -> rest.remove(output) != null).forEach(group::add);
     }
     return group;
   }

@@ -19,7 +19,7 @@ import java.util.Set;
  * <p>An implementation has a public constructor with no arguments, is thread-safe, and opens
  * nothing until a source or a sink is used. It may also implement {@link SupportsChangeLog}, {@link
  * SupportsCompaction}, {@link SupportsDiscovery}, {@link SupportsFileStore}, {@link
- * SupportsForeignKeys} and {@link SupportsJdbc}.
+ * SupportsForeignKeys}, {@link SupportsJdbc} and {@link SupportsOverlap}.
  */
 public interface ConnectorFactory {
   /** The value of {@code connector:} in {@code connections.yml} that selects this connector. */

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class QueryAnalyser implements AutoCloseable {
   private static final int MAX_NESTING = 64;
 
-  private final DuckDbSession duck = DuckDbSession.inMemory(1, null);
-  private final SqlParser parser = new SqlParser(duck);
+  private final SqlParser parser = new SqlParser(this::duck);
   private final Map<String, SqlQuery> analysed = new HashMap<>();
   private final RunIdentity run;
+  private @Nullable DuckDbSession duck;
 
   public QueryAnalyser(RunIdentity run) {
     this.run = run;
@@ -40,7 +40,9 @@ public final class QueryAnalyser implements AutoCloseable {
 
   /** The pipeline's query, or nothing if one of its refs had an error. */
   public Optional<SqlQuery> analyse(PipelineSpec pipeline) {
-    SqlNode root = parser.parse(pipeline.sql(), pipeline.file());
+    SqlNode root =
+        SelectAllParser.parse(pipeline.sql())
+            .orElseGet(() -> parser.parse(pipeline.sql(), pipeline.file()));
     Map<EntityKey, SqlWatermarkBounds> bounds =
         new WatermarkFinder(parser, pipeline, run.startedAt().toString()).extract(root);
     if (bounds.isEmpty() && !pipeline.watermarks().isEmpty()) {
@@ -150,8 +152,17 @@ public final class QueryAnalyser implements AutoCloseable {
         && select.list("select_list").stream().allMatch(isColumn.or(isStar));
   }
 
+  private DuckDbSession duck() {
+    if (duck == null) {
+      duck = DuckDbSession.inMemory(1, null);
+    }
+    return duck;
+  }
+
   @Override
   public void close() {
-    duck.close();
+    if (duck != null) {
+      duck.close();
+    }
   }
 }

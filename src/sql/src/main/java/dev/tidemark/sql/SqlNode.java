@@ -1,6 +1,8 @@
 package dev.tidemark.sql;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,6 +13,12 @@ import java.util.stream.StreamSupport;
 
 /** A node of a DuckDB syntax tree, in the JSON form that {@code json_serialize_sql} returns. */
 record SqlNode(JsonNode json) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  static SqlNode parse(String tree) throws JsonProcessingException {
+    return new SqlNode(JSON.readTree(tree));
+  }
+
   /** The child in a field. A field that is absent gives a node with no content, and never null. */
   SqlNode path(String field) {
     return new SqlNode(json.path(field));

@@ -1,7 +1,7 @@
 package dev.tidemark.sql;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class SqlParser {
   static final String DIALECT_FIX = "correct it; pipelines are written in DuckDB's dialect";
 
-  private static final ObjectMapper JSON = new ObjectMapper();
   private static final int MAX_MACRO_DEPTH = 8;
 
   /** The errors for too much nesting, from Jackson, DuckDB's grammar and its transformer. */
@@ -44,11 +44,16 @@ final class SqlParser {
     AGGREGATES
   }
 
-  private final DuckDbSession duck;
+  private final Supplier<DuckDbSession> duck;
   private final Map<String, Effect> effects = new HashMap<>();
   private @Nullable Map<String, List<List<String>>> catalog;
 
   SqlParser(DuckDbSession duck) {
+    this(() -> duck);
+  }
+
+  /** The supplier is called only when DuckDB is needed, and must always give the same session. */
+  SqlParser(Supplier<DuckDbSession> duck) {
     this.duck = duck;
   }
 
@@ -102,7 +107,7 @@ final class SqlParser {
         constant.edit().removeAll().setAll(cast.edit());
       }
     }
-    ObjectNode envelope = JSON.createObjectNode().put("error", false);
+    ObjectNode envelope = JsonNodeFactory.instance.objectNode().put("error", false);
     envelope.putArray("statements").addObject().set("node", copy.json());
     return query("SELECT json_deserialize_sql(" + Identifiers.literal(envelope.toString()) + ")")
         .get(0)
@@ -195,7 +200,7 @@ final class SqlParser {
 
   private String errorOfCall(String function) {
     try {
-      duck.describe("SELECT " + Identifiers.quote(function) + "(NULL)");
+      duck.get().describe("SELECT " + Identifiers.quote(function) + "(NULL)");
       return "";
     } catch (SQLException e) {
       return String.valueOf(e.getMessage());
@@ -205,16 +210,19 @@ final class SqlParser {
   private SqlNode serialize(String sql) {
     String query = "SELECT json_serialize_sql(" + Identifiers.literal(sql.replace('\0', ' ')) + ")";
     try {
-      return new SqlNode(JSON.readTree(query(query).get(0).get(0)));
+      return SqlNode.parse(query(query).get(0).get(0));
     } catch (JsonProcessingException tooDeep) {
       return new SqlNode(
-          JSON.createObjectNode().put("error", true).put("error_message", "too deep"));
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("error", true)
+              .put("error_message", "too deep"));
     }
   }
 
   private List<List<String>> query(String sql) {
     try {
-      return duck.rows(sql);
+      return duck.get().rows(sql);
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

@@ -1,7 +1,6 @@
 package dev.tidemark.sql;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tidemark.engine.query.BoundQuery;
 import dev.tidemark.engine.query.ColumnOrigin;
 import dev.tidemark.engine.query.DataCheck;
@@ -47,7 +46,6 @@ public record SqlQuery(
     List<DataCheck> checks,
     @Nullable Problem unknownCall)
     implements Query {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   @Override
   public ColumnUse columnUse() {
@@ -140,7 +138,7 @@ public record SqlQuery(
 
   SqlNode root() {
     try {
-      return new SqlNode(JSON.readTree(tree));
+      return SqlNode.parse(tree);
     } catch (JsonProcessingException e) {
       throw new IllegalStateException(e);
     }

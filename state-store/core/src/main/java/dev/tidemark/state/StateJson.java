@@ -39,6 +39,9 @@ public final class StateJson {
                   .addDeserializer(CursorValue.class, new ValueReader()))
           .build();
 
+  /** How this version begins a record. Such a record is parsed once, and any other twice. */
+  private static final String CURRENT_START = "{\"format\":" + EntityState.FORMAT + ",";
+
   private StateJson() {}
 
   public static String write(Object value) {
@@ -61,7 +64,10 @@ public final class StateJson {
   /** Reads a record, and refuses one that a later version wrote. */
   public static EntityState readState(String json, String key) {
     String what = "the state of " + key;
-    int format = requireKnownFormat(json, EntityState.FORMAT, what);
+    int format =
+        json.startsWith(CURRENT_START)
+            ? EntityState.FORMAT
+            : requireKnownFormat(json, EntityState.FORMAT, what);
     EntityState state = read(json, EntityState.class, what);
     if (format != EntityState.FORMAT
         || !key.equals(state.key())

@@ -18,7 +18,9 @@ public final class DisplayFormat {
   private DisplayFormat() {}
 
   public static String number(long value) {
-    return String.format(Locale.ROOT, "%,d", value);
+    return value >= 0 && value < 1000
+        ? Long.toString(value)
+        : String.format(Locale.ROOT, "%,d", value);
   }
 
   public static String count(long value, String noun) {

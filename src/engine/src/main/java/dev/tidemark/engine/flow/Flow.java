@@ -133,9 +133,4 @@ public record Flow(List<FlowInput> inputs, List<FlowOutput> outputs) implements 
     Predicate<FlowInput> isRead = input -> kept.stream().anyMatch(out -> out.reads(input.key()));
     return new Flow(inputs.stream().filter(isRead).toList(), kept);
   }
-
-  /** Whether this flow reads an entity that the other flow writes. */
-  public boolean readsFrom(Flow other) {
-    return other.outputs.stream().anyMatch(output -> keys().contains(output.key()));
-  }
 }

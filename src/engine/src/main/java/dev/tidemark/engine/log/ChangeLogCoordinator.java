@@ -27,6 +27,7 @@ import dev.tidemark.state.EntityState;
 import dev.tidemark.state.ReadPosition;
 import dev.tidemark.state.StateStore;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,8 +58,13 @@ public final class ChangeLogCoordinator {
   private final ProjectSpec project;
   private final Backends backends;
   private final ProgressListener listener;
+  private final Runnable onChanges;
   private final Function<String, ScratchFolder> folders;
-  private final List<Flow> remainingFlows = new ArrayList<>();
+
+  /** By their keys. A flow with no log may start on another thread. */
+  private final Map<List<String>, Flow> remainingFlows =
+      Collections.synchronizedMap(new LinkedHashMap<>());
+
   private final Map<String, ChangeLogSpooler.Result> spooled = new HashMap<>();
 
   /**
@@ -72,12 +78,19 @@ public final class ChangeLogCoordinator {
   /** The logs to acknowledge at the end of the run, by name. */
   private final Map<String, ChangeLogGroup> followed = new LinkedHashMap<>();
 
-  /** {@code folders} returns the folder for the spool files of an entity key. */
+  /**
+   * Creates the coordinator of a run.
+   *
+   * @param onChanges is called while a log is being read, once it has given changes
+   * @param folders returns the folder for the spool files of an entity key
+   */
   public ChangeLogCoordinator(
       ProjectSpec project,
       Backends backends,
       ProgressListener listener,
+      Runnable onChanges,
       Function<String, ScratchFolder> folders) {
+    this.onChanges = onChanges;
     this.project = project;
     this.backends = backends;
     this.listener = listener;
@@ -86,12 +99,12 @@ public final class ChangeLogCoordinator {
 
   /** Registers the flows that will run. */
   public void expect(List<Flow> flows) {
-    remainingFlows.addAll(flows);
+    flows.forEach(flow -> remainingFlows.put(flow.keys(), flow));
   }
 
   /** Removes the spool files that other runs left for a flow. The caller holds the leases. */
   public void startFlow(Flow flow) {
-    remainingFlows.removeIf(other -> other.keys().equals(flow.keys()));
+    remainingFlows.remove(flow.keys());
     flow.logs().forEach(input -> deleteSpool(input.stateKey(), name -> !isOwn(name)));
   }
 
@@ -131,7 +144,8 @@ public final class ChangeLogCoordinator {
     }
     exportSnapshot(flow, first.read())
         .ifPresent(snapshot -> all.forEach(each -> snapshots.put(each.key(), snapshot)));
-    spooled.putAll(new ChangeLogSpooler(logGroup, listener, project.run().id(), folders).read(all));
+    spooled.putAll(
+        new ChangeLogSpooler(logGroup, listener, onChanges, project.run().id(), folders).read(all));
     try (ChangeLog log = logGroup.open()) {
       for (LogSubscription each : all) {
         new LogGapTracker(backends, log, each.input().read(), each.groups().get(0))
@@ -143,7 +157,7 @@ public final class ChangeLogCoordinator {
   /** Empty unless a flow of this run has a table that must be read as of before the log's end. */
   private Optional<String> exportSnapshot(Flow flow, ReadSpec table) {
     boolean isNeeded =
-        Stream.concat(Stream.of(flow), remainingFlows.stream())
+        Stream.concat(Stream.of(flow), remainingFlows.values().stream())
             .anyMatch(each -> each.inputs().stream().anyMatch(each::isLeafInFull));
     if (!isNeeded || !table.connection().has(Capability.SHARED_SNAPSHOTS)) {
       return Optional.empty();
@@ -166,7 +180,7 @@ public final class ChangeLogCoordinator {
         return found;
       }
       ProblemCollector ignored = new ProblemCollector();
-      for (Flow other : Stream.concat(Stream.of(flow), remainingFlows.stream()).toList()) {
+      for (Flow other : Stream.concat(Stream.of(flow), remainingFlows.values().stream()).toList()) {
         for (FlowInput input : other.inputs()) {
           if (logGroup.has(input.key())
               && !input.equals(first)

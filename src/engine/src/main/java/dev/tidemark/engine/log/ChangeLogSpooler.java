@@ -16,6 +16,7 @@ import java.util.function.Function;
 record ChangeLogSpooler(
     ChangeLogGroup logGroup,
     ProgressListener listener,
+    Runnable onChanges,
     String run,
     Function<String, ScratchFolder> folders) {
   /** An entity's backlog, and the warnings from reading it. */
@@ -59,6 +60,9 @@ record ChangeLogSpooler(
   private void reportProgress(List<TableChangeSpool> spools) {
     listener.requireNotCancelled();
     long changes = spools.stream().mapToLong(TableChangeSpool::rows).sum();
+    if (changes > 0) {
+      onChanges.run();
+    }
     listener.changesRead(logGroup.tables().get(0).connection().name(), changes);
   }
 }

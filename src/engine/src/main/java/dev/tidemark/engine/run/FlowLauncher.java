@@ -14,6 +14,7 @@ import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.progress.ProgressListener;
 import dev.tidemark.spi.spec.ConnectionSpec;
+import dev.tidemark.state.EntityState;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -37,14 +38,55 @@ public final class FlowLauncher {
   private final JobFactory jobs;
   private final ChangeLogCoordinator logs;
 
+  /** Null unless this launcher runs one flow, while earlier flows may still be running. */
+  private final JobTurns.@Nullable Turn turn;
+
   public FlowLauncher(
       ProjectSpec project, Backends backends, ProgressListener listener, JobExecutor executor) {
+    this(
+        project,
+        backends,
+        listener,
+        executor,
+        new JobFactory(project, backends, listener, executor),
+        null);
+  }
+
+  private FlowLauncher(
+      ProjectSpec project,
+      Backends backends,
+      ProgressListener listener,
+      JobExecutor executor,
+      JobFactory jobs,
+      JobTurns.@Nullable Turn turn) {
     this.project = project;
     this.backends = backends;
     this.listener = listener;
     this.executor = executor;
-    jobs = new JobFactory(project, backends, listener, executor);
+    this.jobs = jobs;
+    this.turn = turn;
     logs = jobs.logs();
+  }
+
+  /** A launcher for one flow of this run, whose jobs wait for their turn. */
+  FlowLauncher inTurn(JobTurns.Turn own, ProgressListener ownListener) {
+    return new FlowLauncher(project, backends, ownListener, own, jobs, own);
+  }
+
+  ProjectSpec project() {
+    return project;
+  }
+
+  Backends backends() {
+    return backends;
+  }
+
+  ProgressListener listener() {
+    return listener;
+  }
+
+  JobExecutor executor() {
+    return executor;
   }
 
   /** Refuses flows that {@code --from} and {@code --to} cannot apply to. */
@@ -95,8 +137,14 @@ public final class FlowLauncher {
     try {
       EntityLeases leases = new EntityLeases(backends, flow.keys(), "run " + project.run().id());
       try (leases) {
-        outcome.start(FlowOutcomeBuilder.watermarks(flow, backends));
-        committer().recover(flow.keys());
+        List<EntityState> states = backends.states(flow.keys());
+        outcome.start(FlowOutcomeBuilder.watermarks(states));
+        if (states.stream().anyMatch(state -> state.committed().position() == null)) {
+          executor.expectJob();
+        }
+        if (states.stream().anyMatch(state -> state.intent() != null)) {
+          recover(flow);
+        }
         flow = resolveModes(flow, options);
         failure = load(flow, options, outcome, progress);
       }
@@ -109,6 +157,13 @@ public final class FlowLauncher {
             ? new FreshnessChecker(backends, listener).check(flow)
             : List.of();
     return outcome.result(flow, failure, DataCheck.errorsAmong(stale, listener));
+  }
+
+  private void recover(Flow flow) {
+    if (turn != null) {
+      turn.requireFirst();
+    }
+    committer().recover(flow.keys());
   }
 
   private Flow resolveModes(Flow declared, RunOptions options) {

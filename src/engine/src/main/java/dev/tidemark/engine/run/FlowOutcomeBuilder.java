@@ -12,6 +12,7 @@ import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.cursor.CursorValue;
 import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.Problem;
+import dev.tidemark.state.EntityState;
 import dev.tidemark.state.StateStore;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,13 +40,13 @@ final class FlowOutcomeBuilder {
 
   /** Reads the stored watermarks of the sources that have one, by key. */
   static Map<String, CursorValue> watermarks(Flow flow, Backends backends) {
+    return watermarks(backends.states(flow.keys()));
+  }
+
+  static Map<String, CursorValue> watermarks(List<EntityState> states) {
     Map<String, CursorValue> watermarks = new HashMap<>();
-    try (StateStore store = backends.state()) {
-      for (FlowInput input : flow.inputs()) {
-        watermarks.computeIfAbsent(
-            input.stateKey(), key -> store.read(key).committed().watermark());
-      }
-    }
+    states.forEach(
+        state -> watermarks.computeIfAbsent(state.key(), key -> state.committed().watermark()));
     return watermarks;
   }
 

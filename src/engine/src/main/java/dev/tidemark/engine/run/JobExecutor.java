@@ -5,6 +5,7 @@ import dev.tidemark.engine.backend.ScratchFolder;
 import dev.tidemark.engine.flow.ProjectSpec;
 import dev.tidemark.spi.type.Identifiers;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** Runs the steps of a job on some workers. The Beam runners are its implementations. */
@@ -49,4 +50,15 @@ public interface JobExecutor {
    * @throws ClusterJobException if the job did not succeed, and its status is known
    */
   void execute(JobSteps steps, int splits);
+
+  /**
+   * Runs some small jobs, which must publish in the order given. Each has at most one split, and
+   * needs neither whole slices nor prepare tasks. Only called if {@link #overlapsJobs}.
+   */
+  default void executeTogether(List<JobSteps> jobs) {
+    jobs.forEach(steps -> execute(steps, 1));
+  }
+
+  /** Says that a job will follow soon, so that the runner can start up while the job is planned. */
+  default void expectJob() {}
 }

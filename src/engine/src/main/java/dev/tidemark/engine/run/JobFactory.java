@@ -42,6 +42,7 @@ final class JobFactory {
             project,
             backends,
             listener,
+            executor::expectJob,
             key -> scratch(key + "\nlog").sharedIf(executor.cluster().isPresent()));
   }
 

@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * reports through the state store.
  */
 public final class JobSteps {
+  private static final long SMALL_ROWS = 10_000;
+
   private final Job job;
   private final ProgressListener listener;
   private final boolean isInLauncher;
@@ -107,6 +109,15 @@ public final class JobSteps {
   Optional<JobPlan> planEarly() {
     earlyPlan = readWatermark().map(this::newPlan).orElse(null);
     return Optional.ofNullable(earlyPlan);
+  }
+
+  /** Whether the launcher has planned the job, and found so few rows that one thread will do. */
+  boolean isSmall() {
+    JobPlan plan = earlyPlan;
+    return plan != null
+        && plan.splits().size() <= 1
+        && !plan.sharesSnapshot()
+        && plan.readPlans().stream().allMatch(read -> read.estimatedRows() <= SMALL_ROWS);
   }
 
   /** Whether the launcher must plan the job, because only it can hold a snapshot for the splits. */

@@ -48,6 +48,7 @@ final class JobSupervisor {
       if (plan != null && (plan.isIdle() || plan.onlyAdvancesLog())) {
         return Optional.of(plan.isIdle() ? plan.idleReport() : steps.commitWithoutRows(plan));
       }
+      executor.expectJob();
       boolean usesAllWorkers =
           plan == null || job.flow().outputs().stream().anyMatch(job::hasPrepareTasks);
       RuntimeException thrown =

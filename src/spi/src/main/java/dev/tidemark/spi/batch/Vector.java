@@ -176,12 +176,15 @@ public final class Vector {
   }
 
   public void addBytes(byte[] source, int start, int length) {
-    makeRoom();
-    int end = offsets[size] + length;
+    if (size == nulls.length) {
+      growRows();
+    }
+    int at = offsets[size];
+    int end = at + length;
     if (end > data.length || length > MAX_VALUE_BYTES) {
       growData(end, length);
     }
-    System.arraycopy(source, start, data, offsets[size], length);
+    System.arraycopy(source, start, data, at, length);
     offsets[++size] = end;
   }
 

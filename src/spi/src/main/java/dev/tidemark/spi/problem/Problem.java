@@ -9,12 +9,15 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An error or a warning: its cause, its place in the project or the data, and how to fix it. */
 public record Problem(ErrorCode code, String what, @Nullable FileLine place, String fix)
     implements Serializable {
+  private static final Pattern PLAIN_WORD = Pattern.compile("[\\p{L}\\p{N}_.:+/@-]+");
+
   private static final int SHOWN_CHARACTERS = 80;
 
   public static final Problem CANCELLED =
@@ -51,7 +54,7 @@ public record Problem(ErrorCode code, String what, @Nullable FileLine place, Str
     return Stream.of(words)
         .map(
             word ->
-                word.matches("[\\p{L}\\p{N}_.:+/@-]+")
+                PLAIN_WORD.matcher(word).matches()
                     ? word
                     : '"' + word.replaceAll("[\"$`\\\\]", "\\\\$0") + '"')
         .collect(joining(" ", "'tidemark ", "'"));

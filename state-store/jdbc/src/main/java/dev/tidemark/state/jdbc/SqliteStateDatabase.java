@@ -13,8 +13,10 @@ import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 
@@ -24,6 +26,9 @@ final class SqliteStateDatabase extends StateDatabase {
 
   /** SQLite's codes for a missing table, a corrupt file, and a file that is not a database. */
   private static final Set<Integer> DAMAGE = Set.of(1, 11, 26);
+
+  /** The threads of one process take turns here, because SQLite would make them sleep and retry. */
+  private static final Map<Path, Object> LOCKS = new ConcurrentHashMap<>();
 
   private final Path folder;
   private final Path path;
@@ -62,6 +67,12 @@ final class SqliteStateDatabase extends StateDatabase {
 
   /** After a failure the connection is closed, which rolls its transaction back. */
   private <T> T attempt(Work<T> work) {
+    synchronized (LOCKS.computeIfAbsent(path, absent -> new Object())) {
+      return attemptAlone(work);
+    }
+  }
+
+  private <T> T attemptAlone(Work<T> work) {
     try {
       Connection open = connection;
       if (open == null) {

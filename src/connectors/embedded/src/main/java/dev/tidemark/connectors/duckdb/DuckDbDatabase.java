@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.duckdb;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
-import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.BeamJdbcDatabase;
 import dev.tidemark.connectors.jdbc.Strings;
 import dev.tidemark.duck.DuckDbSession;
 import dev.tidemark.spi.problem.ErrorCode;
@@ -12,7 +12,7 @@ import java.util.List;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** Opens a DuckDB file. Two processes can have the file open only if both are reading. */
-record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements Database {
+record DuckDbDatabase(DatabaseFile file, boolean toWrite) implements BeamJdbcDatabase {
   @Override
   public JdbcIO.DataSourceConfiguration configuration() {
     if (file.path().toString().contains(";")) {

@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.duckdb;
 
-import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.BeamJdbcDatabase;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StageMerger;
 import dev.tidemark.connectors.jdbc.Strings;
@@ -61,7 +61,7 @@ public final class InMemoryMerger implements AutoCloseable {
     session.close();
   }
 
-  private record InMemory() implements Database {
+  private record InMemory() implements BeamJdbcDatabase {
     @Override
     public JdbcIO.DataSourceConfiguration configuration() {
       return JdbcIO.DataSourceConfiguration.create("org.duckdb.DuckDBDriver", "jdbc:duckdb:")

@@ -1,7 +1,7 @@
 package dev.tidemark.connectors.sqlite;
 
 import dev.tidemark.connectors.embedded.DatabaseFile;
-import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.BeamJdbcDatabase;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import java.sql.SQLException;
@@ -10,7 +10,7 @@ import java.util.Set;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** Opens a SQLite file, and waits a while for another program's lock. */
-record SqliteDatabase(DatabaseFile file, boolean toWrite) implements Database {
+record SqliteDatabase(DatabaseFile file, boolean toWrite) implements BeamJdbcDatabase {
   private static final Set<Integer> BUSY_OR_LOCKED = Set.of(5, 6);
 
   @Override

@@ -5,12 +5,14 @@ import dev.tidemark.spi.ConnectorFactory;
 import dev.tidemark.spi.Sink;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SupportsFileStore;
+import dev.tidemark.spi.SupportsOverlap;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.config.Options;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.Capability;
+import dev.tidemark.spi.spec.ConnectionSpec;
 import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.SyncOptions;
 import dev.tidemark.spi.spec.WriteSpec;
@@ -21,7 +23,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The base class of the file connectors, which differ only in where the files are stored. */
-public abstract class FilesConnector implements ConnectorFactory, SupportsFileStore {
+public abstract class FilesConnector
+    implements ConnectorFactory, SupportsFileStore, SupportsOverlap {
 
   static final List<String> FORMAT_NAMES = List.of("csv", "tsv", "json", "parquet");
   private static final OptionType<String> FORMATS =
@@ -97,6 +100,12 @@ public abstract class FilesConnector implements ConnectorFactory, SupportsFileSt
           "use gzip or none");
     }
     return new FolderSink(write, store(write.connection()));
+  }
+
+  /** A path may lead out of a connection's root, so all folders count as one store. */
+  @Override
+  public String storeName(ConnectionSpec connection) {
+    return name();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.partition;
 
+import dev.tidemark.connectors.store.ParallelRequests;
 import dev.tidemark.io.BatchEncoder;
 import dev.tidemark.io.StagedFile;
 import dev.tidemark.io.TemporaryFile;
@@ -7,13 +8,19 @@ import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
 import dev.tidemark.spi.file.FileStore;
+import dev.tidemark.spi.file.UnfinishedFile;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.problem.TidemarkException;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.io.output.CountingOutputStream;
 
 /**
  * Stages one split of a partitioned sink. Rows are first collected in a temporary file, and then
@@ -22,6 +29,11 @@ import java.util.List;
 public final class PartitionedWriter implements StagingWriter {
   /** The most partitions that one split may write. */
   public static final int MAX_PARTITIONS = 10_000;
+
+  private static final int MAX_OPEN_FILES = 16;
+
+  /** An upload holds its file in memory, so no further file is opened past this total. */
+  private static final long MAX_OPEN_BYTES = 8 << 20;
 
   private final PartitionColumns partitioning;
   private final FileStore store;
@@ -90,19 +102,55 @@ public final class PartitionedWriter implements StagingWriter {
   @Override
   public StagingReceipt finish() {
     List<PartitionManifest.Part> parts = new ArrayList<>();
+    Iterator<String> partitions = spill.partitions().iterator();
     try {
-      for (String partition : spill.partitions()) {
-        try (StagingWriter file =
-            StagedFile.writer(store, folder, prefix + "-" + parts.size(), split, format)) {
-          spill.replay(partition, file::write);
-          StagingReceipt receipt = file.finish();
-          parts.add(new PartitionManifest.Part(partition, receipt.location(), receipt.bytes()));
-        }
+      while (partitions.hasNext()) {
+        stageSome(partitions, parts);
       }
       return PartitionManifest.stage(store, folder, prefix, split, parts, rows);
     } catch (IOException e) {
       throw StagedFile.failed(folder, e);
     }
+  }
+
+  /** Encodes the next few files in turn, and then waits for their uploads or flushes together. */
+  private void stageSome(Iterator<String> partitions, List<PartitionManifest.Part> parts)
+      throws IOException {
+    List<UnfinishedFile> files = new ArrayList<>();
+    try {
+      long bytes = 0;
+      while (partitions.hasNext() && files.size() < MAX_OPEN_FILES && bytes < MAX_OPEN_BYTES) {
+        String name = StagedFile.attempt(prefix + "-" + parts.size(), split) + StagedFile.SUFFIX;
+        UnfinishedFile file = store.create(FileStore.child(folder, name));
+        files.add(file);
+        String partition = partitions.next();
+        long size = encode(partition, file);
+        parts.add(new PartitionManifest.Part(partition, name, size));
+        bytes += size;
+      }
+      ParallelRequests.forEach(files, UnfinishedFile::finish);
+    } finally {
+      IOUtils.close(files.toArray(UnfinishedFile[]::new));
+    }
+  }
+
+  /** Returns the size of the file. */
+  private long encode(String partition, UnfinishedFile file) throws IOException {
+    CountingOutputStream out = new CountingOutputStream(file.stream());
+    BatchEncoder encoder = format.open(out);
+    try {
+      spill.replay(
+          partition,
+          batch -> {
+            if (batch.rows() > 0) {
+              Uncheck.accept(encoder::write, batch);
+            }
+          });
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+    encoder.finish();
+    return out.getByteCount();
   }
 
   @Override

@@ -28,10 +28,31 @@ abstract class AmbiguousValueInference {
 
   /** Adds a value that is not blank. Parsing stops once the column is clearly text. */
   final void add(RawRecord row, RawRecord.Form form, int from, int to) {
-    if (typed || values < MIN_VALUES_PARSED || 2 * nearFits() > values) {
+    if (isParsing()) {
       read(row, form, from, to);
     }
     values++;
+  }
+
+  final boolean isParsing() {
+    return typed || values < MIN_VALUES_PARSED || 2 * nearFits() > values;
+  }
+
+  /** Whether parsing would go on after any number of values that fit the usual format. */
+  boolean isSettled() {
+    return typed || 2 * usual.count() > values;
+  }
+
+  /**
+   * Adds values of a shape that was seen before. If they are parsed, all fit the usual format, and
+   * {@code fitOther} of them fit the other.
+   */
+  void addRepeats(int count, int fitOther) {
+    if (isParsing()) {
+      usual.addRepeats(count);
+      other.addRepeats(fitOther);
+    }
+    values += count;
   }
 
   abstract void read(RawRecord row, RawRecord.Form form, int from, int to);

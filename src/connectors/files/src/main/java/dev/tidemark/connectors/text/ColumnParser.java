@@ -31,6 +31,7 @@ final class ColumnParser {
   private final TypeKind kind;
   private final NumberParser number;
   private final TimestampParser timestamp;
+  private final IsoTimestampParser iso = new IsoTimestampParser();
   private final boolean comma;
   private final boolean monthFirst;
   private final @Nullable ColumnDeclaration declaration;
@@ -73,6 +74,42 @@ final class ColumnParser {
           ColumnProfile.isNumber(type) ? ValueException.notA(row.text(field), type) : e;
       throw BadRowException.of(row.line(), name, shown.in(name, fix()).problem());
     }
+  }
+
+  /**
+   * Adds one column of a block.
+   *
+   * @throws BadRowException for a bad value, which need not be in the block's first bad row
+   */
+  void addAll(CsvBlock block, int column) {
+    byte[] data = block.data;
+    int[] starts = block.starts;
+    int[] lengths = block.lengths;
+    boolean isText = kind == TypeKind.TEXT;
+    boolean isNumber = ColumnProfile.isNumber(type) && !comma;
+    boolean isDateTime = ColumnProfile.isDateTime(type) && !timestamp.hasPatterns();
+    for (int field = column, end = block.rows * block.columns;
+        field < end;
+        field += block.columns) {
+      int from = starts[field];
+      int length = lengths[field];
+      if (length == CsvBlock.NULL) {
+        vector.addNull();
+      } else if (isText) {
+        vector.addBytes(data, from, length);
+      } else if (!(isNumber
+          ? number.scanPlain(data, from, from + length)
+              && addShort(number.unscaled(), number.scale())
+          : isDateTime && iso.scan(data, from, from + length) && addIso())) {
+        add(block.asRecord(field), 0);
+      }
+    }
+  }
+
+  private boolean addIso() {
+    return kind == TypeKind.DATE
+        ? addIf(!iso.isTimed(), iso.days())
+        : addIf(iso.isZoned() == (kind == TypeKind.TIMESTAMPTZ), iso.micros());
   }
 
   private String fix() {

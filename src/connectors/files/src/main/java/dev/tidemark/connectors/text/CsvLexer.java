@@ -13,6 +13,7 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,7 @@ final class CsvLexer {
   private int position;
   private int limit;
   private int recordStart;
+  private int blockStart;
   private long line;
   private int orOfAllBytes;
   private int misquoted;
@@ -125,6 +127,46 @@ final class CsvLexer {
     }
     decode(row);
     return true;
+  }
+
+  /** Returns a block for {@link #readBlock}, or null if the file's dialect has no plain rows. */
+  @Nullable CsvBlock newBlock(int columns) {
+    boolean isSimple =
+        !spaced && delimiter.length == 1 && delimiter[0] > 0 && quote > 0 && quote != delimiter[0];
+    return isSimple ? new CsvBlock(columns, delimiter[0], quote, buffer.length) : null;
+  }
+
+  /**
+   * Reads the plain rows that come next in the buffer, if there are any. The last of those is left
+   * unread, so no row of a block is the last of its file.
+   *
+   * @param end the offset before which the rows must start
+   * @param isData tests the row that was just scanned, which is the one after the block's last
+   */
+  void readBlock(CsvBlock block, long end, int maxRows, Predicate<CsvBlock> isData) {
+    block.clear(buffer, line);
+    blockStart = position;
+    for (int at = position; bufferOffset + at < end && block.rows <= maxRows && !block.isFull(); ) {
+      int next = block.scanRow(at, limit);
+      if (next < 0 || !(block.isAscii() || isUtf8Row(at, next)) || !isData.test(block)) {
+        break;
+      }
+      block.rows++;
+      position = at;
+      at = next;
+    }
+    block.rows = Math.max(0, block.rows - 1);
+    line += block.rows;
+  }
+
+  private boolean isUtf8Row(int from, int to) {
+    return buffer[from] != BYTE_ORDER_MARK[0] && charset.equals(UTF_8) && isText(buffer, from, to);
+  }
+
+  /** Goes back to the start of the block that was just read. */
+  void unread(CsvBlock block) {
+    position = blockStart;
+    line -= block.rows;
   }
 
   private boolean begin(RawRecord row) throws IOException {

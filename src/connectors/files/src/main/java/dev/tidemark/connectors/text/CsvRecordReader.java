@@ -1,6 +1,7 @@
 package dev.tidemark.connectors.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.text.RawRecord.Form;
 import dev.tidemark.spi.config.Options;
@@ -48,7 +49,11 @@ final class CsvRecordReader extends RecordReader {
   private final BitSet nameHashes = new BitSet();
 
   private final Map<Skip, CountedWarning> skipped = new EnumMap<>(Skip.class);
+  private final @Nullable CsvBlock block;
   private long end;
+
+  /** The rows before this offset are read one by one. */
+  private long blocksFrom;
 
   /** The reasons for skipping a line, with the wording of their warnings. */
   private enum Skip {
@@ -97,6 +102,9 @@ final class CsvRecordReader extends RecordReader {
       skip(Skip.TITLE, layout.headerLine() - layout.titles(), layout.titles());
     }
     lexer = lexer(in, piece);
+    boolean hasBlocks =
+        !columns.isEmpty() && columns.size() == layout.fields() && file.constants().isEmpty();
+    block = hasBlocks ? lexer.newBlock(columns.size()) : null;
     end = columns.isEmpty() ? 0 : piece.end();
     int footer = options.find(TextOptions.SKIP_FOOTER).orElse(0);
     if (footer > 0 && end == TextFileRange.WHOLE.end()) {
@@ -153,6 +161,53 @@ final class CsvRecordReader extends RecordReader {
       }
     }
     return false;
+  }
+
+  @Override
+  @Nullable CsvBlock nextBlock(long before, int maxRows) {
+    if (block == null || lexer.offset() < blocksFrom) {
+      return null;
+    }
+    lexer.readBlock(block, Math.min(before, end), maxRows, this::isData);
+    if (nullText.length > 0) {
+      block.markNulls(nullText);
+    }
+    return block.rows == 0 ? null : block;
+  }
+
+  @Override
+  int slotOfColumn(int column) {
+    return slots[column];
+  }
+
+  @Override
+  void unreadBlock() {
+    blocksFrom = lexer.offset();
+    lexer.unread(requireNonNull(block));
+  }
+
+  /** Whether the row that was just scanned is certainly neither blank nor a repeated header. */
+  private boolean isData(CsvBlock scanned) {
+    byte[] data = scanned.data;
+    int first = scanned.rows * scanned.columns;
+    int last = first + scanned.columns - 1;
+    int from = scanned.starts[last];
+    int to = from + Math.max(0, scanned.lengths[last]);
+    boolean isTrimmed = from == to || (isVisible(data[from]) && isVisible(data[to - 1]));
+    if (findsHeaders && (!isTrimmed || nameHashes.get(nameHash(data, from, to)))) {
+      return false;
+    }
+    for (int field = first; field <= last; field++) {
+      if (scanned.lengths[field] > 0 && isVisible(data[scanned.starts[field]])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether a byte is no part of white space, which includes the no-break space C2 A0. */
+  private static boolean isVisible(byte b) {
+    return b > ' ' || (b < 0 && b != (byte) 0xC2 && b != (byte) 0xA0);
   }
 
   private static boolean isBlank(RawRecord row) {

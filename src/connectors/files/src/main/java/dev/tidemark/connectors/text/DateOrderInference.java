@@ -35,6 +35,19 @@ final class DateOrderInference extends AmbiguousValueInference {
     }
   }
 
+  /** A pattern could give a date in ISO format another meaning. */
+  @Override
+  boolean isSettled() {
+    return super.isSettled() && !parser.hasPatterns();
+  }
+
+  @Override
+  void addRepeats(int count, int fitOther) {
+    int parsed = isParsing() ? count : 0;
+    super.addRepeats(count, fitOther);
+    dateLike += parsed;
+  }
+
   void append(DateOrderInference later, long lines) {
     appendCounts(later, lines);
     separator = later.hasOrder ? later.separator : separator;

@@ -1,6 +1,9 @@
 package dev.tidemark.connectors.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tidemark.connectors.text.RawRecord.Form;
+import dev.tidemark.connectors.text.ValueShapes.Kind;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +16,7 @@ final class FileColumnProfile {
   private final Set<Form> forms = EnumSet.noneOf(Form.class);
   private final @Nullable DecimalMarkInference numbers;
   private final @Nullable DateOrderInference dates;
+  private @Nullable ValueShapes shapes;
   private long values;
   private long booleans;
 
@@ -45,6 +49,75 @@ final class FileColumnProfile {
     if (dates != null) {
       dates.add(row, form, from, to);
     }
+  }
+
+  /** Does the same for one column of a block. */
+  void addAll(CsvBlock block, int column) {
+    int end = numbers == null && dates == null ? 0 : block.rows * block.columns;
+    for (int field = column; field < end; field += block.columns) {
+      Kind kind = settledKind();
+      field = kind == null ? field : countKnownShapes(kind, block, field);
+      if (field < end && block.lengths[field] > 0) {
+        AmbiguousValueInference parsing = kind == Kind.NUMBERS ? numbers : dates;
+        long others = parsing == null ? 0 : parsing.other.count();
+        add(block.asRecord(field), 0);
+        if (kind != null) {
+          int from = block.starts[field];
+          shapes()
+              .remember(
+                  shapes().of(kind, block.data, from, from + block.lengths[field]),
+                  parsing != null && parsing.other.count() > others);
+        }
+      }
+    }
+  }
+
+  /** Null unless at most one inference still parses values, and will go on doing so. */
+  private @Nullable Kind settledKind() {
+    boolean parsesNumbers = numbers != null && numbers.isParsing();
+    boolean parsesDates = dates != null && dates.isParsing();
+    if (booleans == values || (parsesNumbers && parsesDates)) {
+      return null;
+    } else if (parsesNumbers) {
+      return requireNonNull(numbers).isSettled() ? Kind.NUMBERS : null;
+    } else if (parsesDates) {
+      return requireNonNull(dates).isSettled() ? Kind.DATES : null;
+    }
+    return Kind.TEXT;
+  }
+
+  /** Counts the values from a field on, and returns the first field that must be examined. */
+  private int countKnownShapes(Kind kind, CsvBlock block, int first) {
+    ValueShapes known = shapes();
+    int count = 0;
+    int others = 0;
+    int field = first;
+    for (int end = block.rows * block.columns; field < end; field += block.columns) {
+      int length = block.lengths[field];
+      if (length > 0) {
+        int shape = known.of(kind, block.data, block.starts[field], block.starts[field] + length);
+        if (!known.isKnown(shape)) {
+          break;
+        }
+        count++;
+        others += known.fitsOtherFormat(shape) ? 1 : 0;
+      }
+    }
+    values += count;
+    if (numbers != null) {
+      numbers.addRepeats(count, others);
+    }
+    if (dates != null) {
+      dates.addRepeats(count, others);
+    }
+    return field;
+  }
+
+  private ValueShapes shapes() {
+    if (shapes == null) {
+      shapes = new ValueShapes();
+    }
+    return shapes;
   }
 
   /** Adds the same column from the next range of the file; see {@link FileProfiler#append}. */

@@ -85,12 +85,25 @@ final class FileProfiler {
       if (next.start() - openPiece.start() >= settings.pieceBytes()) {
         cutAt(next);
       }
+      addBlock(cuts ? openPiece.start() + settings.pieceBytes() : Long.MAX_VALUE);
     }
     rest = records.rest().orElse(openPiece);
     if (!columns.isEmpty()) {
       file.constants().keySet().forEach(records::slotOf);
     }
     addNewColumns();
+  }
+
+  private void addBlock(long before) {
+    CsvBlock block = records.nextBlock(before, Integer.MAX_VALUE);
+    if (block != null) {
+      for (int column = 0; column < block.columns; column++) {
+        if (records.slotOfColumn(column) >= 0) {
+          columns.get(records.slotOfColumn(column)).addAll(block, column);
+        }
+      }
+      count += block.rows;
+    }
   }
 
   private void cutAt(TextFileRange next) {

@@ -68,6 +68,39 @@ final class NumberParser {
     return digits > 0 && (at == to || exponent());
   }
 
+  /**
+   * Does the same more quickly for a number such as -12.5, with a decimal point. Returns false for
+   * any other text, for a code, and for more than {@link #DOUBLE_DIGITS} digits.
+   */
+  boolean scanPlain(byte[] bytes, int start, int end) {
+    boolean hasSign = start < end && bytes[start] == '-';
+    int first = hasSign ? start + 1 : start;
+    int point = end;
+    long value = 0;
+    for (int i = first; i < end; i++) {
+      int digit = bytes[i] - '0';
+      if (digit >= 0 && digit <= 9) {
+        value = value * 10 + digit;
+      } else if (bytes[i] == '.' && point == end) {
+        point = i;
+      } else {
+        return false;
+      }
+    }
+    int whole = point - first;
+    negative = hasSign;
+    magnitude = value;
+    marked = point < end;
+    scale = marked ? end - point - 1 : 0;
+    digits = whole + scale;
+    exponent = false;
+    if (whole == 0 || (marked && scale == 0) || digits > DOUBLE_DIGITS) {
+      return false;
+    }
+    integerDigits = bytes[first] == '0' ? 0 : whole;
+    return whole == 1 || integerDigits > 0;
+  }
+
   private boolean groups() {
     byte[] separator = null;
     for (int i = 0; i < SEPARATORS.size() && separator == null; i++) {

@@ -51,6 +51,23 @@ abstract class RecordReader {
    */
   abstract boolean read(RawRecord into) throws IOException;
 
+  /**
+   * Returns the plain rows that come next, or null if {@link #next} must read the next row. Column
+   * {@code i} of a block has the slot {@link #slotOfColumn}.
+   *
+   * @param before the offset before which the rows must end
+   */
+  @Nullable CsvBlock nextBlock(long before, int maxRows) {
+    return null;
+  }
+
+  int slotOfColumn(int column) {
+    return column;
+  }
+
+  /** Makes {@link #next} give the rows of the block that was just read, one by one. */
+  void unreadBlock() {}
+
   /** Returns the rest of the file, if it can be read independently of the earlier part. */
   abstract Optional<TextFileRange> rest();
 

@@ -96,6 +96,14 @@ public final class TextReader implements BatchReader {
     long bytes = 0;
     int rows = 0;
     while (!ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
+      int added = addBlock(rows);
+      if (added > 0) {
+        rows += added;
+        bytes =
+            parsers.stream().mapToLong(parser -> parser.vector.bytes()).sum()
+                + (long) rows * parsers.size() * Long.BYTES;
+        continue;
+      }
       try {
         RawRecord row = records.next();
         if (row == null) {
@@ -117,10 +125,44 @@ public final class TextReader implements BatchReader {
     return rows == 0 ? null : batch;
   }
 
-  private void add(RawRecord row, int position) {
+  /** Adds the plain rows that come next, and returns their number. */
+  private int addBlock(int position) {
+    CsvBlock block =
+        expanding.isEmpty() ? records.nextBlock(Long.MAX_VALUE, Batch.MAX_ROWS - position) : null;
+    if (block == null) {
+      return 0;
+    }
+    findNewColumns();
+    try {
+      for (int column = 0; column < block.columns; column++) {
+        int slot = records.slotOfColumn(column);
+        ColumnParser parser = slot < 0 ? null : bySlot.get(slot);
+        if (parser != null) {
+          parser.addAll(block, column);
+        }
+      }
+    } catch (BadRowException e) {
+      // Read one by one, the rows are reported or rejected in their order.
+      parsers.forEach(parser -> parser.vector.truncate(position));
+      records.unreadBlock();
+      return 0;
+    }
+    for (ColumnParser parser : parsers) {
+      while (parser.vector.size() < position + block.rows) {
+        parser.vector.addNull();
+      }
+    }
+    return block.rows;
+  }
+
+  private void findNewColumns() {
     while (bySlot.size() < records.names().size()) {
       bySlot.add(byName.get(records.names().get(bySlot.size())));
     }
+  }
+
+  private void add(RawRecord row, int position) {
+    findNewColumns();
     int filled = 0;
     for (int i = 0; i < row.size(); i++) {
       ColumnParser parser = row.slot(i) < 0 ? null : bySlot.get(row.slot(i));

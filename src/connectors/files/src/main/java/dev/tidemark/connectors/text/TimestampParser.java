@@ -54,6 +54,10 @@ final class TimestampParser {
             .reduce(FormatChoice.NONE, FormatChoice::and);
   }
 
+  boolean hasPatterns() {
+    return !formats.isEmpty();
+  }
+
   private static FormatChoice orderOf(String pattern) {
     if (pattern.matches("d{1,2}\\W*M{1,2}[^M].*")) {
       return FormatChoice.USUAL;

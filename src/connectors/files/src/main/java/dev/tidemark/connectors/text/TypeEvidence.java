@@ -51,6 +51,11 @@ final class TypeEvidence {
     }
   }
 
+  /** Counts values that are like earlier ones. */
+  void addRepeats(int more) {
+    count += more;
+  }
+
   void add(NumberParser number) {
     count++;
     marked |= number.hasDecimalMark();

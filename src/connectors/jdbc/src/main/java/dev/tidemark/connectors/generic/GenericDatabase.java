@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.generic;
 
-import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.BeamJdbcDatabase;
 import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
@@ -32,7 +32,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** Connects by URL, through a driver that is loaded from the user's jar. */
-record GenericDatabase(ConnectionSpec spec) implements Database {
+record GenericDatabase(ConnectionSpec spec) implements BeamJdbcDatabase {
 
   private static final Option<String> USER =
       Option.of("user", OptionType.NAME, "The account, if the database has any.");

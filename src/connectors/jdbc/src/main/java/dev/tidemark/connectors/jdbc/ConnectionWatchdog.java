@@ -37,11 +37,6 @@ final class ConnectionWatchdog implements AutoCloseable {
   private static final long NOTICE_OF_SILENCE = Duration.ofSeconds(20).toNanos();
   private static final ThreadLocal<ConnectionWatchdog> CONNECTING = new ThreadLocal<>();
 
-  /** Opens a connection. */
-  interface Login {
-    Connection connect() throws SQLException;
-  }
-
   private final Database database;
   private final Timeouts timeouts;
   private final boolean mayInspect;
@@ -76,7 +71,7 @@ final class ConnectionWatchdog implements AutoCloseable {
   }
 
   /** Opens the connection, and watches it from then until {@link #close}. */
-  Connection watch(Login login) throws SQLException {
+  Connection watch(DatabaseLogin login) throws SQLException {
     if (timeouts.equals(Timeouts.NONE)) {
       return login.connect();
     }

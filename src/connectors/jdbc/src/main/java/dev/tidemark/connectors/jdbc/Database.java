@@ -8,12 +8,11 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Optional;
-import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** Says how to connect to one database, and how to interpret its errors. */
 public interface Database {
-  /** Returns the connection settings. Secrets are looked up here, in the process that connects. */
-  JdbcIO.DataSourceConfiguration configuration();
+  /** Returns the way to connect. Secrets are looked up here, in the process that connects. */
+  DatabaseLogin login();
 
   /** Returns other settings to try after a failed login, for example without TLS. */
   default Optional<Database> fallback(SQLException e) {
@@ -28,7 +27,7 @@ public interface Database {
     return Optional.empty();
   }
 
-  /** Throws if a new connection must not be used, as when it should be encrypted and is not. */
+  /** Sets a new connection up, or throws if it must not be used, as when it is not encrypted. */
   default void checkLogin(Connection connection) throws SQLException {}
 
   /** How long to wait for the server. A database inside this process has no timeouts. */
@@ -91,6 +90,11 @@ public interface Database {
 
   default ResultSet query(Statement statement, String sql) throws SQLException {
     return statement.executeQuery(sql);
+  }
+
+  /** Runs a query whose result depends on none of the settings that {@link #query} may apply. */
+  default ResultSet queryCatalog(Statement statement, String sql) throws SQLException {
+    return query(statement, sql);
   }
 
   /** Returns a specific fix for a failed statement, if the error suggests one. */

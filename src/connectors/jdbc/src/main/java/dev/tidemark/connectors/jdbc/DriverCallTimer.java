@@ -27,8 +27,7 @@ record DriverCallTimer(Object target, ConnectionWatchdog watchdog) implements In
       Set.of(Statement.class, PreparedStatement.class, ResultSet.class, DatabaseMetaData.class);
 
   /** Logs in on another thread, since JDBC has no login timeout that every driver obeys. */
-  static Connection connect(
-      ConnectionWatchdog.Login login, Duration limit, ConnectionWatchdog watchdog)
+  static Connection connect(DatabaseLogin login, Duration limit, ConnectionWatchdog watchdog)
       throws SQLException {
     CompletableFuture<Connection> result = new CompletableFuture<>();
     Thread thread = new Thread(() -> logIn(login, result), "tidemark-login");
@@ -47,7 +46,7 @@ record DriverCallTimer(Object target, ConnectionWatchdog watchdog) implements In
     }
   }
 
-  private static void logIn(ConnectionWatchdog.Login login, CompletableFuture<Connection> result) {
+  private static void logIn(DatabaseLogin login, CompletableFuture<Connection> result) {
     try {
       Connection connection = login.connect();
       if (!result.complete(connection)) {

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.jdbc;
 
 import dev.tidemark.spi.CommandScope;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -14,19 +15,27 @@ import org.jspecify.annotations.Nullable;
  * connection is kept.
  */
 final class IdleConnections {
-  private static final int MAX_PER_DATABASE = 4;
+  private static final int MAX_PER_DATABASE = 8;
   private static final int PING_SECONDS = 5;
-  private static final Map<Database, Deque<OpenConnection>> IDLE = new HashMap<>();
+
+  /** A connection that was in use this recently is not tested. */
+  private static final long TRUSTED_NANOS = Duration.ofMillis(100).toNanos();
+
+  private static final Map<Database, Deque<IdleConnection>> IDLE = new HashMap<>();
 
   private static final Runnable CLOSE_ALL = IdleConnections::closeAll;
+
+  private record IdleConnection(OpenConnection open, long since) {}
 
   private IdleConnections() {}
 
   /** Returns an idle connection that still answers, or null. */
   static @Nullable OpenConnection take(Database database) {
-    for (OpenConnection open = poll(database); open != null; open = poll(database)) {
+    for (IdleConnection idle = poll(database); idle != null; idle = poll(database)) {
+      OpenConnection open = idle.open();
       try {
-        if (open.connection().isValid(PING_SECONDS)) {
+        if (System.nanoTime() - idle.since() < TRUSTED_NANOS
+            || open.connection().isValid(PING_SECONDS)) {
           return open;
         }
       } catch (SQLException e) {
@@ -38,7 +47,7 @@ final class IdleConnections {
     return null;
   }
 
-  private static synchronized @Nullable OpenConnection poll(Database database) {
+  private static synchronized @Nullable IdleConnection poll(Database database) {
     return IDLE.getOrDefault(database, new ArrayDeque<>()).poll();
   }
 
@@ -47,8 +56,9 @@ final class IdleConnections {
     if (!CommandScope.atEnd(CLOSE_ALL)) {
       return false;
     }
-    Deque<OpenConnection> idle = IDLE.computeIfAbsent(database, absent -> new ArrayDeque<>());
-    return idle.size() < MAX_PER_DATABASE && idle.offerFirst(open);
+    Deque<IdleConnection> idle = IDLE.computeIfAbsent(database, absent -> new ArrayDeque<>());
+    return idle.size() < MAX_PER_DATABASE
+        && idle.offerFirst(new IdleConnection(open, System.nanoTime()));
   }
 
   static void closeQuietly(@Nullable Object resource) {
@@ -64,7 +74,7 @@ final class IdleConnections {
   }
 
   private static synchronized void closeAll() {
-    IDLE.values().forEach(idle -> idle.forEach(OpenConnection::close));
+    IDLE.values().forEach(idle -> idle.forEach(each -> each.open().close()));
     IDLE.clear();
   }
 }

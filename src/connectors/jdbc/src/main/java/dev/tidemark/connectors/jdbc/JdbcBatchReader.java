@@ -5,6 +5,7 @@ import dev.tidemark.spi.batch.BatchConverter;
 import dev.tidemark.spi.batch.BatchReader;
 import dev.tidemark.spi.batch.LargeValueErrors;
 import dev.tidemark.spi.batch.ValueException;
+import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.problem.CountedWarning;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.Problem;
@@ -13,6 +14,7 @@ import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Schema;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -32,6 +34,11 @@ public final class JdbcBatchReader implements BatchReader {
   private final BatchConverter converter;
   private final long[] zeroDateCounts;
   private final FetchSizer fetchSizer;
+  private final Vector[] vectors;
+
+  /** The vectors whose values differ in size. Only they are measured after each row. */
+  private final Vector[] variable;
+
   private boolean ended;
 
   /** The result, {@code fields} and {@code wanted} have the same columns, in the same order. */
@@ -47,6 +54,9 @@ public final class JdbcBatchReader implements BatchReader {
     readers = fields.stream().map(ReadDialect.Field::reader).toArray(ReadDialect.Reader[]::new);
     IntFunction<Column> asRead = i -> Column.of(wanted.get(i).name(), fields.get(i).type());
     batch = new Batch(new Schema(IntStream.range(0, wanted.size()).mapToObj(asRead).toList()));
+    vectors = IntStream.range(0, readers.length).mapToObj(batch::vector).toArray(Vector[]::new);
+    variable =
+        Arrays.stream(vectors).filter(vector -> !vector.type().fitsLong()).toArray(Vector[]::new);
     converter = new BatchConverter(wanted, FIX);
     zeroDateCounts = new long[readers.length];
     fetchSizer = new FetchSizer(result, batch.schema());
@@ -57,12 +67,12 @@ public final class JdbcBatchReader implements BatchReader {
     batch.clear();
     try {
       long bytes = 0;
-      while (!ended && batch.rows() < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES) {
+      for (int rows = 1; !ended && rows <= Batch.MAX_ROWS && bytes < Batch.MAX_BYTES; rows++) {
         ended = !result.next();
         if (!ended) {
           addRow();
           long before = bytes;
-          bytes = batch.bytes();
+          bytes = (long) rows * vectors.length * Long.BYTES + variableBytes();
           fetchSizer.add(bytes - before);
         }
       }
@@ -74,10 +84,18 @@ public final class JdbcBatchReader implements BatchReader {
     return batch.rows() == 0 ? null : converter.apply(batch);
   }
 
+  private long variableBytes() {
+    long bytes = 0;
+    for (Vector vector : variable) {
+      bytes += vector.bytes();
+    }
+    return bytes;
+  }
+
   private void addRow() throws SQLException {
     for (int i = 0; i < readers.length; i++) {
       try {
-        zeroDateCounts[i] += readers[i].read(result, i + 1, batch.vector(i)) ? 0 : 1;
+        zeroDateCounts[i] += readers[i].read(result, i + 1, vectors[i]) ? 0 : 1;
       } catch (ValueException e) {
         throw e.in(batch.schema().get(i).name(), FIX);
       } catch (OutOfMemoryError e) {

@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** The base class of the connectors for SQL databases. */
 public abstract class JdbcConnector
@@ -70,10 +69,5 @@ public abstract class JdbcConnector
   @Override
   public List<Option<?>> readOptions() {
     return List.of(ReadSpec.QUERY, KeyRangeSplitter.COLUMN, KeyRangeSplitter.COUNT);
-  }
-
-  @Override
-  public void warmUp() {
-    IdleConnections.closeQuietly(JdbcIO.DataSourceConfiguration.create("", "").buildDatasource());
   }
 }

@@ -167,9 +167,13 @@ public final class JdbcSession implements JdbcLink {
 
   /** Runs a query with a small result, and returns its values as text. NULL is the empty string. */
   public List<List<String>> rows(String sql) {
+    return rows(statement -> database.query(statement, sql));
+  }
+
+  private List<List<String>> rows(DriverCall<Statement, ResultSet> query) {
     commit();
     try (Statement statement = opened().connection().createStatement()) {
-      return textOf(database.query(statement, sql));
+      return textOf(query.run(statement));
     } catch (SQLException e) {
       throw explain(e);
     }
@@ -178,6 +182,17 @@ public final class JdbcSession implements JdbcLink {
   /** Does the same for a query with one text value for each parameter. */
   public List<List<String>> rows(String sql, List<String> values) {
     return prepared(sql, values, statement -> textOf(statement.executeQuery()));
+  }
+
+  /** Does the same more cheaply, for a query that neither formats values nor waits for a lock. */
+  public List<List<String>> catalog(String sql) {
+    return rows(statement -> database.queryCatalog(statement, sql));
+  }
+
+  /** Like {@link #catalog}, for a result that may be up to a second old. */
+  public List<List<String>> recent(String sql) {
+    commit();
+    return opened().recent().get(sql, this::catalog);
   }
 
   /** A function that calls the JDBC driver. */

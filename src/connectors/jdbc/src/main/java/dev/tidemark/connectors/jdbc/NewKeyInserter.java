@@ -1,16 +1,12 @@
 package dev.tidemark.connectors.jdbc;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.tidemark.spi.RowCounts;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.problem.ErrorCode;
 import dev.tidemark.spi.problem.TidemarkException;
-import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.TypeKind;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 
 /**
  * Merges a large stage whose keys are all new with one plain INSERT, as each commit of a backfill
@@ -18,12 +14,9 @@ import java.util.Set;
  * several scans and joins. If the INSERT fails, it is undone and the caller runs the full merge.
  */
 record NewKeyInserter(StageTransfer transfer, StagingArea stage) {
-  /** For fewer rows, the extra queries cost more than they save. */
-  private static final long MIN_ROWS = 10_000;
-
   /** Empty, with nothing changed, if the rows need the full merge. */
   Optional<RowCounts> tryInsert() {
-    if (!appliesToLoad() || !hasMergeKeyAsPrimaryKey() || hasKeyOfTarget()) {
+    if (!appliesToLoad() || !transfer.hasMergeKeyAsPrimaryKey() || hasKeyOfTarget()) {
       return Optional.empty();
     }
     transfer.session.execute("SAVEPOINT tidemark_new_keys");
@@ -47,21 +40,16 @@ record NewKeyInserter(StageTransfer transfer, StagingArea stage) {
   }
 
   private boolean appliesToLoad() {
-    return transfer.rows() >= MIN_ROWS
+    return transfer.isLarge()
         && transfer.load.tracking() == null
         && !transfer.load.hasLogChanges()
         && !transfer.writes.mustVerify()
         && transfer.keys.stream().noneMatch(key -> key.staged().kind() == TypeKind.NUMERIC);
   }
 
-  private boolean hasMergeKeyAsPrimaryKey() {
-    Set<String> keys = transfer.keys.stream().map(TargetColumn::name).collect(toSet());
-    return keys.equals(transfer.table.constraints().enforcedPrimaryKey());
-  }
-
   /** A wrong answer only costs time, because the primary key would refuse the INSERT. */
   private boolean hasKeyOfTarget() {
-    if (areAllKeysAboveTarget()) {
+    if (transfer.isTargetEmpty() || areAllKeysAboveTarget()) {
       return false;
     }
     return transfer.keys.stream().anyMatch(TargetColumn::needsCast)
@@ -71,11 +59,8 @@ record NewKeyInserter(StageTransfer transfer, StagingArea stage) {
 
   /** Keys often rise with the cursor, which shows that they are new without a join. */
   private boolean areAllKeysAboveTarget() {
-    Column staged = transfer.load.key().get(0);
-    TargetColumn first =
-        transfer.keys.stream().filter(key -> key.staged().equals(staged)).findFirst().orElseThrow();
-    if (!TargetColumn.stagedKind(staged, transfer.table).isInteger()
-        || !first.kindIn(transfer.table).isInteger()) {
+    TargetColumn first = transfer.leadingIntegerKey().orElse(null);
+    if (first == null) {
       return false;
     }
     SqlTemplate sql = transfer.sql();

@@ -10,10 +10,10 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import javax.sql.DataSource;
 
-/** An open connection, with the single-connection pool that it came from and its watchdog. */
-record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog watchdog) {
+/** An open connection, with the login that it came from and its watchdog. */
+record OpenConnection(
+    DatabaseLogin login, Connection connection, ConnectionWatchdog watchdog, RecentResults recent) {
   /** Connects, with any fallback or retry that the database asks for. */
   static OpenConnection to(Database database, boolean mayInspect) {
     Database settings = database;
@@ -40,25 +40,23 @@ record OpenConnection(DataSource pool, Connection connection, ConnectionWatchdog
   }
 
   private static OpenConnection logIn(Database database, boolean mayInspect) throws SQLException {
-    DataSource pool = database.configuration().buildDatasource();
+    DatabaseLogin login = database.login();
     ConnectionWatchdog watchdog = new ConnectionWatchdog(database, mayInspect);
     Connection connection = null;
     try {
-      connection = watchdog.watch(pool::getConnection);
+      connection = watchdog.watch(login);
       database.checkLogin(connection);
-      return new OpenConnection(pool, connection, watchdog);
+      return new OpenConnection(login, connection, watchdog, new RecentResults());
     } catch (SQLException e) {
-      Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
-      throw watchdog
-          .disconnectReason()
-          .orElse(e.getCause() instanceof SQLException driver ? driver : e);
+      Stream.of(connection, login, watchdog).forEach(IdleConnections::closeQuietly);
+      throw watchdog.disconnectReason().orElse(e);
     } catch (RuntimeException e) {
-      Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
+      Stream.of(connection, login, watchdog).forEach(IdleConnections::closeQuietly);
       throw e;
     }
   }
 
   void close() {
-    Stream.of(connection, pool, watchdog).forEach(IdleConnections::closeQuietly);
+    Stream.of(connection, login, watchdog).forEach(IdleConnections::closeQuietly);
   }
 }

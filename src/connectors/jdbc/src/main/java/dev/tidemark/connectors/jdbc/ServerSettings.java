@@ -17,7 +17,9 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** The connection options, error messages and clock parsing that database servers share. */
@@ -45,6 +47,13 @@ public final class ServerSettings {
   public static final String TLS_FIX =
       "give the server's CA as 'ssl_root_cert', and use a 'host' that its certificate names; if the"
           + " server asks for a client certificate, check 'ssl_cert' and 'ssl_key'";
+
+  private static final Map<String, String> ZONE_NAMES =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  static {
+    ZoneId.getAvailableZoneIds().forEach(name -> ZONE_NAMES.put(name, name));
+  }
 
   private ServerSettings() {}
 
@@ -120,12 +129,10 @@ public final class ServerSettings {
     ZonedDateTime now =
         local.atZone(ZoneOffset.ofTotalSeconds((int) Duration.between(utc, local).toSeconds()));
     // A named zone is better than an offset, because it knows about daylight saving time.
-    return ZoneId.getAvailableZoneIds().stream()
-        .filter(zone::equalsIgnoreCase)
+    return Optional.ofNullable(ZONE_NAMES.get(zone))
         .map(ZoneId::of)
         .map(now::withZoneSameInstant)
         .filter(named -> named.toLocalDateTime().equals(local))
-        .findFirst()
         .orElse(now);
   }
 }

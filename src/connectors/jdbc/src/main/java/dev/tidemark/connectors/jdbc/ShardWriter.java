@@ -30,7 +30,7 @@ record ShardWriter(TargetConnection target, SinkLoad load, ShardLayout layout) {
    * @return for each shard, receipts that count only its own rows
    */
   List<List<StagingReceipt>> divide(List<StagingReceipt> receipts) {
-    if (target.table().columnsOf(stage().simpleName(load)).isEmpty()) {
+    if (!target.table().exists(stage().simpleName(load))) {
       throw StagedFile.rowsLost("the stage table is gone");
     }
     String query =

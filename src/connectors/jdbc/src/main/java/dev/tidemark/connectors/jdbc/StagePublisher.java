@@ -71,7 +71,9 @@ final class StagePublisher {
     Supplier<RowCounts> rest = write(transfer, swaps, deletesLast);
     return () -> {
       RowCounts counts = rest.get();
-      stage.requireUnchanged(load, transfer.rows());
+      if (!transfer.wasCounted()) {
+        stage.requireUnchanged(load, transfer.rows());
+      }
       if (isNew && !table.commitsOnDdl()) {
         schemaUpdater.creator().addIndexes();
       }

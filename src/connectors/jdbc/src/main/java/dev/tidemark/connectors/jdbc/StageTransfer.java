@@ -26,6 +26,8 @@ final class StageTransfer {
   static final String KIND = Identifiers.quote(ChangeKind.KIND.name());
   static final String TIME = Identifiers.quote(ChangeKind.TIME.name());
 
+  private static final long MIN_LARGE_ROWS = 10_000;
+
   final TargetSchemaUpdater schemaUpdater;
   final JdbcSession session;
   final TargetTable table;
@@ -40,6 +42,8 @@ final class StageTransfer {
 
   /** The number of rows that are still in the stage. */
   private long rows;
+
+  private boolean wasCounted;
 
   StageTransfer(
       TargetSchemaUpdater schemaUpdater, String staged, List<TargetColumn> columns, long rows) {
@@ -88,6 +92,32 @@ final class StageTransfer {
             .collect(toSet());
     return new StagedRowDeduplicator(
         session, table, load, requireNonNull(load.merge()), staged, loose);
+  }
+
+  /** Whether the statement that read the stage has also shown that its row count is right. */
+  boolean wasCounted() {
+    return wasCounted;
+  }
+
+  /** Whether the extra queries that find a faster way to merge cost less than they can save. */
+  boolean isLarge() {
+    return rows >= MIN_LARGE_ROWS;
+  }
+
+  boolean hasMergeKeyAsPrimaryKey() {
+    Set<String> names = keys.stream().map(TargetColumn::name).collect(toSet());
+    return names.equals(table.constraints().enforcedPrimaryKey());
+  }
+
+  /** The first column of the key, if it is an integer in both the stage and the target. */
+  Optional<TargetColumn> leadingIntegerKey() {
+    Column first = load.key().get(0);
+    return keys.stream()
+        .filter(key -> key.staged().equals(first))
+        .filter(
+            key ->
+                TargetColumn.stagedKind(first, table).isInteger() && key.kindIn(table).isInteger())
+        .findFirst();
   }
 
   String sameKey() {
@@ -198,6 +228,7 @@ final class StageTransfer {
 
   RowCounts append() {
     writes.insertAll(writable(columns), staged + " s", rows);
+    wasCounted = !writes.mustVerify();
     return new RowCounts(rows, 0, 0, 0);
   }
 

@@ -66,7 +66,7 @@ public abstract class StagingTable implements StagingArea {
   }
 
   private boolean exists(SinkLoad load) {
-    return !table.columnsOf(simpleName(load)).isEmpty();
+    return table.exists(simpleName(load));
   }
 
   @Override

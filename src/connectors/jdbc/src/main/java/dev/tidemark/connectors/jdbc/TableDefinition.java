@@ -26,6 +26,11 @@ public interface TableDefinition {
   /** Returns the column names and types of a table in the same schema. Empty if it is missing. */
   Map<String, String> columnsOf(String table);
 
+  /** Whether the same schema has a table of this name. */
+  default boolean exists(String table) {
+    return !columnsOf(table).isEmpty();
+  }
+
   /** Creates the schema if it is missing. Called in a transaction, unless {@link #commitsOnDdl}. */
   void createSchema();
 

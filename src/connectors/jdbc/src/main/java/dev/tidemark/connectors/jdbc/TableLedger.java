@@ -41,7 +41,7 @@ record TableLedger(JdbcSession session, TargetTable table, String project, Strin
   }
 
   private boolean exists() {
-    return !table.columnsOf(TABLE).isEmpty();
+    return table.exists(TABLE);
   }
 
   /** Creates the schema and the ledger if they are missing. */
@@ -78,13 +78,12 @@ record TableLedger(JdbcSession session, TargetTable table, String project, Strin
   SinkLedger readAgainstTable() {
     Entry entry =
         (exists() ? find() : Optional.<Entry>empty()).orElse(new Entry(SinkLedger.EMPTY, false));
-    boolean gone =
-        table.columnsOf(table.simpleName()).isEmpty() || (entry.hadRows() && !tableHasRows());
+    boolean gone = !table.exists(table.simpleName()) || (entry.hadRows() && !tableHasRows());
     return gone ? entry.ledger().withoutRows() : entry.ledger();
   }
 
   boolean targetHasRows() {
-    return !table.columnsOf(table.simpleName()).isEmpty() && tableHasRows();
+    return table.exists(table.simpleName()) && tableHasRows();
   }
 
   private boolean tableHasRows() {

@@ -9,6 +9,7 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.CommitGroup;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -208,10 +209,17 @@ final class TableMerger {
                 .filter(CommitGroup::hasCycle)
                 .isPresent();
     long inserted = insertsFirst ? insertNewKeys() : 0;
+    Optional<RisingKeys> rising =
+        inSteps || insertsFirst || deletedAt != null ? Optional.empty() : RisingKeys.find(transfer);
     RowCounts counts = swaps ? new UniqueValueSwap(transfer).around(update) : update.get();
     counts = changed < 0 ? counts : new RowCounts(0, changed, 0, 0);
-    inserted += insertsFirst ? 0 : insertNewKeys();
     long rows = transfer.rows() - deletes;
+    if (rising.isPresent() && counts.updated() + rising.get().rows() == rows) {
+      // Every other row has been updated, so no join is needed to find the new keys.
+      inserted = rising.get().insert();
+    } else if (!insertsFirst) {
+      inserted = insertNewKeys();
+    }
     if (writes.mustVerify() || inserted + counts.inserted() + counts.updated() < rows) {
       transfer.requireKeys(rows);
     }

@@ -31,7 +31,7 @@ record TargetSchemaUpdater(JdbcSession session, TargetTable table, WriteSpec wri
   private record Change(String statement, @Nullable Problem warning) {}
 
   boolean exists() {
-    return !table.columnsOf(table.simpleName()).isEmpty();
+    return table.exists(table.simpleName());
   }
 
   /**

@@ -87,7 +87,7 @@ public record TlsFiles(Map<String, Path> paths) {
     return files;
   }
 
-  /** Reads what {@link #asProperties} has given to a driver. */
+  /** Reads what {@link #properties} has given to a driver. */
   public static TlsFiles from(Properties driver) {
     Map<String, Path> paths = new TreeMap<>();
     for (Option<String> option : OPTIONS) {
@@ -97,12 +97,16 @@ public record TlsFiles(Map<String, Path> paths) {
     return new TlsFiles(paths);
   }
 
-  /** Each property starts with a semicolon. */
+  /** The files as properties for a driver. */
+  public Map<String, String> properties() {
+    Map<String, String> properties = new TreeMap<>();
+    paths.forEach((name, path) -> properties.put(name, URLEncoder.encode(path.toString(), UTF_8)));
+    return properties;
+  }
+
+  /** The same as text, in which each property starts with a semicolon. */
   public String asProperties() {
-    return Strings.join(
-        "",
-        paths.entrySet(),
-        file -> ";" + file.getKey() + "=" + URLEncoder.encode(file.getValue().toString(), UTF_8));
+    return Strings.join("", properties().entrySet(), property -> ";" + property);
   }
 
   /** Empty if no CA is given. */

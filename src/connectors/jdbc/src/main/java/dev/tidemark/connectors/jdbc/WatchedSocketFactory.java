@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.jdbc;
 
+import java.io.BufferedInputStream;
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -28,6 +29,9 @@ public final class WatchedSocketFactory extends SocketFactory {
 
   /** A write is cut into pieces, so that a slow but steady one shows its progress. */
   private static final int WRITE_BYTES = 1 << 18;
+
+  /** Drivers ask for 8 or 16 kB at a time, and each call to the system has a fixed cost. */
+  private static final int READ_BYTES = 1 << 17;
 
   @Override
   public Socket createSocket() throws IOException {
@@ -74,6 +78,7 @@ public final class WatchedSocketFactory extends SocketFactory {
 
   private static final class WatchedSocket extends Socket {
     private final ConnectionWatchdog watchdog;
+    private @Nullable InputStream input;
 
     WatchedSocket(ConnectionWatchdog watchdog) {
       this.watchdog = watchdog;
@@ -81,7 +86,14 @@ public final class WatchedSocketFactory extends SocketFactory {
     }
 
     @Override
-    public InputStream getInputStream() throws IOException {
+    public synchronized InputStream getInputStream() throws IOException {
+      if (input == null) {
+        input = new BufferedInputStream(watchedInput(), READ_BYTES);
+      }
+      return input;
+    }
+
+    private InputStream watchedInput() throws IOException {
       return new FilterInputStream(super.getInputStream()) {
         @Override
         public int read() throws IOException {

@@ -118,7 +118,7 @@ final class BinlogValueDecoder {
                   : readTime(in).replaceFirst("\\.0+$", ""));
       case DATE, DATETIME, TIMESTAMP -> {
         if (into.type().kind() != TypeKind.TEXT) {
-          return MySqlDialect.addDateTime(readDateTime(in), into);
+          return MySqlValueReaders.addDateTime(readDateTime(in).getBytes(UTF_8), into);
         }
         into.addString(readDateTime(in) + (isZoned ? "+00:00" : ""));
       }

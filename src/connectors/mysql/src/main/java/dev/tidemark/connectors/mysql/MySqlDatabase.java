@@ -1,5 +1,6 @@
 package dev.tidemark.connectors.mysql;
 
+import dev.tidemark.connectors.jdbc.BeamJdbcDatabase;
 import dev.tidemark.connectors.jdbc.Database;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
@@ -29,7 +30,8 @@ import org.apache.beam.sdk.io.jdbc.JdbcIO;
  *     quoting. A user's query runs in the server's default mode.
  * @param secondTry whether the first attempt, with or without TLS, has failed
  */
-record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) implements Database {
+record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry)
+    implements BeamJdbcDatabase {
   private static final Option<Integer> PORT = ServerSettings.port(3306);
   private static final Option<String> USER =
       Option.of("user", OptionType.NAME, "The account. The operating system's user if absent.");
@@ -63,7 +65,7 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   private static final Set<String> WITHOUT_TLS = ConcurrentHashMap.newKeySet();
 
   private static final String PROPERTIES =
-      "tinyInt1isBit=false;yearIsDateType=false;allowLocalInfile=false;"
+      "tinyInt1isBit=false;yearIsDateType=false;"
           + "allowPublicKeyRetrieval=true;rewriteBatchedStatements=true;"
           + "connectionAttributes=program_name:tidemark;socketFactory="
           + WatchedSocketFactory.class.getName();
@@ -102,7 +104,16 @@ record MySqlDatabase(ConnectionSpec spec, boolean toWrite, boolean secondTry) im
   public JdbcIO.DataSourceConfiguration configuration() {
     String url = "jdbc:mariadb://" + address() + "/";
     int connectMillis = spec.options().get(ServerSettings.CONNECT_TIMEOUT) * 1000;
-    String properties = PROPERTIES + ";sslMode=" + sslMode() + ";connectTimeout=" + connectMillis;
+    // The driver sends a file only for a LOAD DATA that names it, and no user's SQL runs in a
+    // writer.
+    String properties =
+        PROPERTIES
+            + ";allowLocalInfile="
+            + toWrite
+            + ";sslMode="
+            + sslMode()
+            + ";connectTimeout="
+            + connectMillis;
     JdbcIO.DataSourceConfiguration configuration =
         JdbcIO.DataSourceConfiguration.create("org.mariadb.jdbc.Driver", url)
             .withConnectionProperties(

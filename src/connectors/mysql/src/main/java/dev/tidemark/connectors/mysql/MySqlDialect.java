@@ -5,10 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.ReadDialect;
-import dev.tidemark.spi.batch.DateTimes;
-import dev.tidemark.spi.batch.ValueException;
-import dev.tidemark.spi.batch.ValueParser;
-import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.cursor.CursorType;
 import dev.tidemark.spi.cursor.Interval;
 import dev.tidemark.spi.type.Column;
@@ -18,12 +14,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the SQL that reads rows from MySQL. It means the same under every {@code sql_mode}.
@@ -31,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param types the server's type of each column, by name
  */
 record MySqlDialect(Map<String, String> types) implements ReadDialect {
-  private static final String ZERO_DATE = "0000-00-00";
   private static final String FIRST_DAY = "0000-01-01";
   private static final String LAST_TIMESTAMP = "9999-12-31T23:59:59.999999";
 
@@ -81,101 +73,36 @@ record MySqlDialect(Map<String, String> types) implements ReadDialect {
     if (isTime && wanted.kind() == TypeKind.TEXT) {
       String sql =
           column.kind() == TypeKind.TIMESTAMPTZ ? "CONCAT(" + name + ", '+00:00')" : asText;
-      return new Field(sql, wanted, MySqlDialect::readBytes);
+      return new Field(sql, wanted, MySqlValueReaders::readBytes);
     }
     if (hasDate(column)) {
-      return new Field(
-          asText, column.type(), (row, i, into) -> addDateTime(row.getString(i), into));
+      return new Field(asText, column.type(), MySqlValueReaders::readDateTime);
     }
     String number = typeOf(column).startsWith("bit") ? "CAST(" + name + " AS UNSIGNED)" : name;
     return switch (stored.kind()) {
-      case BOOLEAN, SMALLINT, INTEGER, BIGINT -> new Field(number, stored, MySqlDialect::readLong);
+      case BOOLEAN, SMALLINT, INTEGER, BIGINT ->
+          new Field(number, stored, MySqlValueReaders::readLong);
       // The server prints six digits of a float, and every digit of a double.
-      case FLOAT, DOUBLE -> new Field(name + " * 1e0", stored, MySqlDialect::readDouble);
-      case DECIMAL, NUMERIC, UUID -> new Field(number, stored, MySqlDialect::readParsed);
+      case FLOAT, DOUBLE -> new Field(name + " * 1e0", stored, MySqlValueReaders::readDouble);
+      case DECIMAL, NUMERIC, UUID ->
+          new Field(
+              number,
+              stored,
+              stored.fitsLong() ? MySqlValueReaders::readDecimal : MySqlValueReaders::readParsed);
       case TIME ->
           new Field(
               "REPLACE(TIME_FORMAT(" + name + ", '%H:%i:%s.%f'), '.000000', '')",
               stored,
-              MySqlDialect::readParsed);
+              MySqlValueReaders::readParsed);
       // MySQL's driver gives a json column only as a string.
-      case JSON -> new Field(name, stored, MySqlDialect::readParsed);
-      case BINARY -> new Field(name, stored, MySqlDialect::readBytes);
+      case JSON -> new Field(name, stored, MySqlValueReaders::readParsed);
+      case BINARY -> new Field(name, stored, MySqlValueReaders::readBytes);
       default ->
           new Field(
-              MySqlTypes.isText(typeOf(column)) ? name : asText, stored, MySqlDialect::readBytes);
+              MySqlTypes.isText(typeOf(column)) ? name : asText,
+              stored,
+              MySqlValueReaders::readBytes);
     };
-  }
-
-  private static boolean readLong(ResultSet row, int column, Vector into) throws SQLException {
-    long value = row.getLong(column);
-    if (row.wasNull()) {
-      into.addNull();
-    } else {
-      into.addLong(value);
-    }
-    return true;
-  }
-
-  private static boolean readDouble(ResultSet row, int column, Vector into) throws SQLException {
-    double value = row.getDouble(column);
-    if (row.wasNull()) {
-      into.addNull();
-    } else {
-      into.addDouble(value);
-    }
-    return true;
-  }
-
-  private static boolean readBytes(ResultSet row, int column, Vector into) throws SQLException {
-    byte[] value = row.getBytes(column);
-    if (value == null) {
-      into.addNull();
-    } else {
-      into.addBytes(value);
-    }
-    return true;
-  }
-
-  private static boolean readParsed(ResultSet row, int column, Vector into) throws SQLException {
-    String value = row.getString(column);
-    if (value == null) {
-      into.addNull();
-    } else {
-      ValueParser.add(into, value);
-    }
-    return true;
-  }
-
-  /** Parses {@code yyyy-MM-dd[ HH:mm:ss[.ffffff]]}, and returns false for a zero date. */
-  static boolean addDateTime(@Nullable String text, Vector into) {
-    if (text == null
-        || (text.startsWith(ZERO_DATE) && text.chars().noneMatch(c -> c > '0' && c <= '9'))) {
-      into.addNull();
-      return text == null;
-    }
-    try {
-      long days =
-          LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10)).toEpochDay();
-      long seconds =
-          (digits(text, 11, 13) * 60L + digits(text, 14, 16)) * 60 + digits(text, 17, 19);
-      into.addLong(
-          into.type().kind() == TypeKind.DATE
-              ? days
-              : days * DateTimes.MICROS_PER_DAY + seconds * 1_000_000 + digits(text, 20, 26));
-      return true;
-    } catch (DateTimeException noSuchDay) {
-      throw ValueException.notA(text, into.type());
-    }
-  }
-
-  /** Digits past the end count as zeros. */
-  private static int digits(String text, int start, int end) {
-    int value = 0;
-    for (int i = start; i < end; i++) {
-      value = value * 10 + (i < text.length() ? text.charAt(i) - '0' : 0);
-    }
-    return value;
   }
 
   @Override

@@ -20,10 +20,10 @@ import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
 
-/** Stages rows with multi-row INSERTs. LOAD DATA LOCAL would only warn about invalid values. */
+/** Stages rows with LOAD DATA LOCAL if the server allows that, and otherwise with INSERTs. */
 final class MySqlStaging extends StagingTable implements ShardableStage {
-  private static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
-  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+  static final long FIRST_DAY = LocalDate.of(0, 1, 1).toEpochDay();
+  static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
   private final MySqlTargetTable table;
 
@@ -89,7 +89,13 @@ final class MySqlStaging extends StagingTable implements ShardableStage {
     long packetBytes = table.features().packetBytes();
     BatchInsert.Binder binder =
         (statement, parameter, vector, row) -> bind(statement, parameter, vector, row, packetBytes);
-    return new BatchInsert(session, quotedName, Collections.nCopies(columns.size(), binder));
+    Bulk inserts =
+        new BatchInsert(session, quotedName, Collections.nCopies(columns.size(), binder));
+    boolean canLoad =
+        columns.columns().stream()
+                .allMatch(column -> LoadDataEncoder.supports(column, table.typeOf(column)))
+            && session.number("SELECT @@local_infile + 0") == 1;
+    return canLoad ? new LoadDataWriter(session, quotedName, inserts, packetBytes) : inserts;
   }
 
   private static void bind(

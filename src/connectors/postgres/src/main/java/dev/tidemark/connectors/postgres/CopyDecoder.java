@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.tidemark.spi.batch.DateTimes;
 import dev.tidemark.spi.batch.ValueException;
 import dev.tidemark.spi.batch.Vector;
-import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.TypeKind;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,10 +23,30 @@ final class CopyDecoder {
   private static final long[] POWERS =
       LongStream.iterate(1, power -> power * 10).limit(19).toArray();
 
+  private static final VarHandle LITTLE_INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle BIG_INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle BIG_LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  /** With its bytes swapped this is -2, which is no value's length. */
+  private static final int NO_LENGTH = 0xFEFFFFFF;
+
   private final Vector vector;
   private final TypeKind kind;
   private final int width;
+
+  /** The length that each value has, with its bytes swapped, as it is cheapest to read. */
+  private final int swappedWidth;
+
+  private final boolean isPlainLong;
+  private final boolean isPlainInt;
   private final boolean isBytes;
+
+  /** The scale of a decimal that fits a long, or else -1. */
+  private final int longScale;
+
   private final @Nullable CopyDecoder items;
 
   CopyDecoder(Vector vector) {
@@ -39,36 +61,53 @@ final class CopyDecoder {
           default -> 0;
         };
     isBytes = width == 0 && kind != TypeKind.DECIMAL && kind != TypeKind.LIST;
+    swappedWidth = width == 0 ? NO_LENGTH : width << 24;
+    isPlainLong = kind == TypeKind.BIGINT || kind == TypeKind.DOUBLE || kind == TypeKind.TIME;
+    isPlainInt = kind == TypeKind.INTEGER;
+    longScale = vector.type().fitsLong() ? vector.type().scale() : -1;
     items = kind == TypeKind.LIST ? new CopyDecoder(vector.items()) : null;
   }
 
-  /** Decodes a length and a value, and returns where they end. */
+  /**
+   * Decodes a length and a value, and returns where they end. The commonest cases come first and
+   * call little, because the JVM's quick compiler inlines little.
+   */
   int field(byte[] bytes, int start) {
-    int length = int32(bytes, start);
     int at = start + Integer.BYTES;
+    int swappedLength = (int) LITTLE_INTS.get(bytes, start);
+    if (swappedLength == swappedWidth) {
+      vector.addLong(
+          isPlainLong
+              ? (long) BIG_LONGS.get(bytes, at)
+              : isPlainInt ? (int) BIG_INTS.get(bytes, at) : fixed(bytes, at));
+      return at + width;
+    }
+    int length =
+        swappedLength << 8 == 0 ? swappedLength >>> 24 : Integer.reverseBytes(swappedLength);
     if (length < 0) {
       vector.addNull();
       return at;
     }
     if (isBytes) {
       vector.addBytes(bytes, at, length);
-      return at + length;
-    }
-    if (width != 0 && length != width) {
+    } else if (width != 0) {
       throw new ValueException("another type than it did when the run was planned");
-    }
-    switch (kind) {
-      case BOOLEAN -> vector.addLong(bytes[at]);
-      case SMALLINT -> vector.addLong(int16(bytes, at));
-      case INTEGER -> vector.addLong(int32(bytes, at));
-      case BIGINT, DOUBLE, TIME -> vector.addLong(int64(bytes, at));
-      case FLOAT -> vector.addDouble(Float.intBitsToFloat(int32(bytes, at)));
-      case DATE -> vector.addLong(days(int32(bytes, at)));
-      case TIMESTAMP, TIMESTAMPTZ -> vector.addLong(micros(int64(bytes, at)));
-      case DECIMAL -> decimal(bytes, at);
-      default -> array(bytes, at);
+    } else if (kind == TypeKind.DECIMAL) {
+      decimal(bytes, at);
+    } else {
+      array(bytes, at);
     }
     return at + length;
+  }
+
+  private long fixed(byte[] bytes, int at) {
+    return switch (kind) {
+      case BOOLEAN -> bytes[at];
+      case SMALLINT -> int16(bytes, at);
+      case FLOAT -> Double.doubleToRawLongBits(Float.intBitsToFloat(int32(bytes, at)));
+      case DATE -> days(int32(bytes, at));
+      default -> micros((long) BIG_LONGS.get(bytes, at));
+    };
   }
 
   private static long days(int days) {
@@ -96,15 +135,13 @@ final class CopyDecoder {
     if (sign != 0 && sign != NEGATIVE) {
       throw ValueException.notA("NaN", vector.type());
     }
-    DataType type = vector.type();
-    if (type.fitsLong()
-        && int16(bytes, at + 6) <= type.scale()
-        && BASE_DIGITS * (weight + 1) + type.scale() < POWERS.length) {
+    if (int16(bytes, at + 6) <= longScale
+        && BASE_DIGITS * (weight + 1) + longScale < POWERS.length) {
       long unscaled = 0;
       for (int i = 0; i < count; i++) {
-        int power = BASE_DIGITS * (weight - i) + type.scale();
-        long digit = int16(bytes, at + 8 + 2 * i);
-        unscaled += power >= 0 ? digit * POWERS[power] : digit / POWERS[-power];
+        int power = BASE_DIGITS * (weight - i) + longScale;
+        int digit = int16(bytes, at + 8 + 2 * i);
+        unscaled += power >= 0 ? digit * POWERS[power] : digit / (int) POWERS[-power];
       }
       vector.addLong(sign == 0 ? unscaled : -unscaled);
       return;
@@ -137,15 +174,10 @@ final class CopyDecoder {
     return bytes[at] << 8 | (bytes[at + 1] & 0xFF);
   }
 
-  private static int int32(byte[] bytes, int at) {
+  static int int32(byte[] bytes, int at) {
     return bytes[at] << 24
         | (bytes[at + 1] & 0xFF) << 16
         | (bytes[at + 2] & 0xFF) << 8
         | (bytes[at + 3] & 0xFF);
-  }
-
-  private static long int64(byte[] bytes, int at) {
-    return (long) int32(bytes, at) << Integer.SIZE
-        | Integer.toUnsignedLong(int32(bytes, at + Integer.BYTES));
   }
 }

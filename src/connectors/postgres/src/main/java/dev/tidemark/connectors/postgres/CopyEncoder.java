@@ -10,7 +10,10 @@ import dev.tidemark.spi.batch.Vector;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -21,6 +24,11 @@ final class CopyEncoder {
 
   private static final Map<String, Integer> NOT_FINITE =
       Map.of("NaN", 0xC000, "Infinity", 0xD000, "-Infinity", 0xF000);
+
+  private static final VarHandle LITTLE_INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final Schema schema;
   private final int[] itemOids;
@@ -83,11 +91,15 @@ final class CopyEncoder {
         break;
       }
       int lengthField = length == 0 && vector.isNull(row) ? -1 : length;
-      out[at++] = (byte) (lengthField >> 24);
-      out[at++] = (byte) (lengthField >> 16);
-      out[at++] = (byte) (lengthField >> 8);
-      out[at++] = (byte) lengthField;
-      System.arraycopy(vector.data(), offsets[row], out, at, length);
+      LITTLE_INTS.set(
+          out, at, lengthField >>> 8 == 0 ? lengthField << 24 : Integer.reverseBytes(lengthField));
+      at += Integer.BYTES;
+      byte[] data = vector.data();
+      if (length <= Long.BYTES && offsets[row] + Long.BYTES <= data.length) {
+        WORDS.set(out, at, (long) WORDS.get(data, offsets[row]));
+      } else {
+        System.arraycopy(data, offsets[row], out, at, length);
+      }
       at += length;
     }
     buffer.position(at);

@@ -13,8 +13,6 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyOut;
 
 /** Streams a query by binary COPY, in which the server sends one message for each row. */
 final class CopyReader implements BatchReader {
@@ -22,7 +20,7 @@ final class CopyReader implements BatchReader {
 
   private final JdbcSession session;
   private final String query;
-  private final CopyOut copy;
+  private final CopyMessages copy;
   private final Batch batch;
   private final CopyDecoder[] decoders;
   private int skip = HEADER_BYTES;
@@ -37,7 +35,7 @@ final class CopyReader implements BatchReader {
             .mapToObj(i -> new CopyDecoder(batch.vector(i)))
             .toArray(CopyDecoder[]::new);
     String sql = "COPY (" + query + ") TO STDOUT (FORMAT binary)";
-    copy = session.call(open -> open.unwrap(PGConnection.class).getCopyAPI().copyOut(sql));
+    copy = session.call(open -> new CopyMessages(open, sql));
   }
 
   @Override
@@ -46,12 +44,11 @@ final class CopyReader implements BatchReader {
     try {
       long bytes = 0;
       for (int rows = 0; !ended && rows < Batch.MAX_ROWS && bytes < Batch.MAX_BYTES; rows++) {
-        byte[] message = copy.readFromCopy();
-        if (message == null) {
-          ended = true;
+        if (copy.next()) {
+          bytes += copy.end() - copy.start();
+          decode(copy.bytes(), copy.start(), copy.end());
         } else {
-          decode(message);
-          bytes += message.length;
+          ended = true;
         }
       }
     } catch (SQLException e) {
@@ -90,12 +87,12 @@ final class CopyReader implements BatchReader {
     return LargeValueErrors.refused(column, Long.parseLong(found.get(0).get(1))).because(cause);
   }
 
-  private void decode(byte[] row) throws SQLException {
-    int at = skip + Short.BYTES;
+  private void decode(byte[] row, int start, int end) throws SQLException {
+    int at = start + skip + Short.BYTES;
     skip = 0;
     if (CopyDecoder.int16(row, at - Short.BYTES) < 0) {
       // This is the trailer. Only the next message says whether the query succeeded.
-      ended = copy.readFromCopy() == null;
+      ended = !copy.next();
       return;
     }
     for (int column = 0; column < decoders.length; column++) {
@@ -108,7 +105,7 @@ final class CopyReader implements BatchReader {
                 + " exact text");
       }
     }
-    if (at != row.length) {
+    if (at != end) {
       throw new SQLException("the server sent a row of an unexpected shape");
     }
   }

@@ -2,6 +2,7 @@ package dev.tidemark.connectors.postgres;
 
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.StagingArea;
+import dev.tidemark.spi.SinkLoad;
 import dev.tidemark.spi.StagingReceipt;
 import dev.tidemark.spi.StagingWriter;
 import dev.tidemark.spi.batch.Batch;
@@ -16,13 +17,15 @@ final class CopyWriter implements StagingWriter {
   private static final int SEND_BYTES = 1 << 17;
 
   private final JdbcSession session;
+  private final Schema keys;
   private final int split;
   private final long firstTag;
   private final CopyIn copy;
   private final CopyEncoder encoder;
   private long rows;
 
-  CopyWriter(JdbcSession session, String stage, Schema schema, int split) {
+  CopyWriter(JdbcSession session, String stage, Schema schema, Schema keys, int split) {
+    this.keys = keys;
     this.session = session;
     this.split = split;
     firstTag =
@@ -36,6 +39,11 @@ final class CopyWriter implements StagingWriter {
   @Override
   public void write(Batch batch) {
     StagingArea.requireRoom(rows + batch.rows());
+    for (String key : keys.names()) {
+      if (batch.vector(batch.schema().indexOf(key)).nullCount() > 0) {
+        throw SinkLoad.nullKey(key);
+      }
+    }
     try {
       for (int row = 0; row < batch.rows(); row++) {
         encoder.row(batch, row, firstTag + rows++);

@@ -4,6 +4,7 @@ import dev.tidemark.connectors.jdbc.ChangeLogSupport;
 import dev.tidemark.connectors.jdbc.JdbcConnector;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
+import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.ShardableStage;
 import dev.tidemark.connectors.jdbc.TableSink;
 import dev.tidemark.connectors.jdbc.TargetConnection;
@@ -14,6 +15,7 @@ import dev.tidemark.spi.Source;
 import dev.tidemark.spi.SupportsChangeLog;
 import dev.tidemark.spi.SupportsDiscovery.UrlSettings;
 import dev.tidemark.spi.SupportsJdbc;
+import dev.tidemark.spi.SupportsOverlap;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.log.ChangeLog;
 import dev.tidemark.spi.spec.Capability;
@@ -22,14 +24,17 @@ import dev.tidemark.spi.spec.ReadSpec;
 import dev.tidemark.spi.spec.TableName;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
+import java.security.NoSuchAlgorithmException;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import javax.crypto.Mac;
+import org.postgresql.Driver;
 
 /** The {@code postgres} connector, which reads and writes PostgreSQL tables and reads their log. */
 public final class PostgresConnector extends JdbcConnector
-    implements SupportsChangeLog, SupportsJdbc {
+    implements SupportsChangeLog, SupportsJdbc, SupportsOverlap {
   static final String NAME = "postgres";
 
   @Override
@@ -60,6 +65,27 @@ public final class PostgresConnector extends JdbcConnector
   @Override
   public DataLocation locate(ConnectionSpec connection) {
     return new DataLocation.Host(new PostgresDatabase(connection, true).address());
+  }
+
+  @Override
+  public String storeName(ConnectionSpec connection) {
+    String address = new PostgresDatabase(connection, true).address();
+    return NAME
+        + "://"
+        + address.replaceFirst("^localhost:", "127.0.0.1:")
+        + "/"
+        + connection.options().get(ServerSettings.DATABASE);
+  }
+
+  /** The first login needs these classes, and the server usually asks for SCRAM. */
+  @Override
+  public void warmUp() {
+    try {
+      Mac.getInstance("HmacSHA256");
+      new Driver().acceptsURL("jdbc:postgresql://localhost/");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   @Override

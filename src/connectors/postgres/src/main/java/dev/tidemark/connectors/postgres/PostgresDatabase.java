@@ -1,9 +1,11 @@
 package dev.tidemark.connectors.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.DatabaseLogin;
 import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
@@ -14,6 +16,7 @@ import dev.tidemark.connectors.jdbc.WatchedSocketFactory;
 import dev.tidemark.spi.config.Option;
 import dev.tidemark.spi.config.OptionType;
 import dev.tidemark.spi.config.Options;
+import dev.tidemark.spi.config.Secret;
 import dev.tidemark.spi.problem.Problem;
 import dev.tidemark.spi.spec.ConnectionSpec;
 import java.net.URLEncoder;
@@ -24,10 +27,11 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
-import org.apache.beam.sdk.io.jdbc.JdbcIO;
+import org.postgresql.Driver;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
@@ -36,6 +40,8 @@ import org.postgresql.util.ServerErrorMessage;
  * settings.
  */
 record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Database {
+  static final String APPLICATION = "tidemark";
+
   private static final Option<Integer> PORT = ServerSettings.port(5432);
   private static final Option<String> USER =
       Option.of("user", OptionType.NAME, "The role. The operating system's user if absent.");
@@ -55,35 +61,53 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
     return ServerSettings.address(spec, PORT);
   }
 
+  /**
+   * Connects through the driver itself. A data source would log in twice, and start JMX and every
+   * other driver, which together take a quarter of a run that finds nothing new.
+   */
   @Override
-  public JdbcIO.DataSourceConfiguration configuration() {
-    return configuration("");
+  public DatabaseLogin login() {
+    // Only a statement with parameters needs the extended protocol, which costs the server more.
+    Properties properties = properties();
+    properties.setProperty("preferQueryMode", "extendedForPrepared");
+    return () -> connect(properties);
   }
 
-  /** Adds more driver properties. Each property must start with a semicolon. */
-  JdbcIO.DataSourceConfiguration configuration(String properties) {
+  Connection connect(Properties properties) throws SQLException {
+    String database = URLEncoder.encode(spec.options().get(ServerSettings.DATABASE), UTF_8);
+    Connection connection =
+        new Driver().connect("jdbc:postgresql://" + address() + "/" + database, properties);
+    return requireNonNull(connection);
+  }
+
+  Properties properties() {
     Options options = spec.options();
-    JdbcIO.DataSourceConfiguration configuration =
-        JdbcIO.DataSourceConfiguration.create(
-                "org.postgresql.Driver",
-                "jdbc:postgresql://"
-                    + address()
-                    + "/"
-                    + URLEncoder.encode(options.get(ServerSettings.DATABASE), UTF_8))
-            .withConnectionProperties(
-                // A named prepared statement would stay behind on a pooled connection.
-                "ApplicationName=tidemark;tcpKeepAlive=true;gssEncMode=disable;prepareThreshold=0"
-                    + ";socketFactory="
-                    + WatchedSocketFactory.class.getName()
-                    + ";sslmode="
-                    + options.get(ServerSettings.SSL_MODE)
-                    + ";connectTimeout="
-                    + options.get(ServerSettings.CONNECT_TIMEOUT)
-                    + ";sslResponseTimeout=0"
-                    + PostgresTlsFactory.properties(TlsFiles.of(spec))
-                    + properties)
-            .withUsername(options.find(USER).orElseGet(() -> System.getProperty("user.name")));
-    return ServerSettings.withPassword(configuration, spec);
+    Properties properties = new Properties();
+    properties.setProperty("ApplicationName", APPLICATION);
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("gssEncMode", "disable");
+    // A named prepared statement would stay behind on a pooled connection.
+    properties.setProperty("prepareThreshold", "0");
+    properties.setProperty("socketFactory", WatchedSocketFactory.class.getName());
+    properties.setProperty("sslmode", options.get(ServerSettings.SSL_MODE));
+    properties.setProperty(
+        "connectTimeout", options.get(ServerSettings.CONNECT_TIMEOUT).toString());
+    properties.setProperty("sslResponseTimeout", "0");
+    properties.putAll(PostgresTlsFactory.properties(TlsFiles.of(spec)));
+    properties.setProperty(
+        "user", options.find(USER).orElseGet(() -> System.getProperty("user.name")));
+    Secret password = spec.password();
+    if (password != null) {
+      properties.setProperty("password", password.reveal());
+    }
+    return properties;
+  }
+
+  @Override
+  public void checkLogin(Connection connection) {
+    if (readOnly) {
+      ReadOnlySessions.add(address(), connection);
+    }
   }
 
   TransactionSettings settings() {
@@ -121,6 +145,11 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
   }
 
   @Override
+  public ResultSet queryCatalog(Statement statement, String sql) throws SQLException {
+    return settings().queryCatalog(statement, sql);
+  }
+
+  @Override
   public Optional<ShortLockWait> shortLockWait(String sql) {
     return settings().shortLockWait(sql);
   }
@@ -138,7 +167,7 @@ record PostgresDatabase(ConnectionSpec spec, boolean readOnly) implements Databa
   @Override
   public boolean isReusable(Connection connection) {
     try {
-      return !TransactionSettings.isInTransaction(connection);
+      return !connection.isClosed() && !TransactionSettings.isInTransaction(connection);
     } catch (SQLException closed) {
       return false;
     }

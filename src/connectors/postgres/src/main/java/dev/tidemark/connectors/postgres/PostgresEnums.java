@@ -24,7 +24,7 @@ record PostgresEnums(JdbcSession session, PostgresTargetTable table) {
       return;
     }
     table.lockName("enums of " + table.schema());
-    boolean isNew = table.columnsOf(table.simpleName()).isEmpty();
+    boolean isNew = !table.exists(table.simpleName());
     enums.forEach(
         (column, type) -> {
           Optional<String> target =

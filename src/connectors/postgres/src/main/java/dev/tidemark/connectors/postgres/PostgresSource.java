@@ -36,16 +36,21 @@ import java.util.stream.Collectors;
 final class PostgresSource implements Source {
   /**
    * Every transaction locks its virtual id from its start, even before it writes, and any role can
-   * see locks. A prepared transaction releases that lock, so those are listed separately.
+   * see locks. A prepared transaction releases that lock, so those are listed separately. The
+   * functions are those behind pg_locks and pg_stat_activity, which take longer to plan than to
+   * read.
    */
   private static final String OPEN_TRANSACTIONS =
       """
-      SELECT l.virtualxid FROM pg_locks l LEFT JOIN pg_stat_activity a ON a.pid = l.pid
+      SELECT l.virtualxid, CASE a.application_name WHEN 'tidemark' THEN l.pid END
+      FROM pg_lock_status() l LEFT JOIN pg_stat_get_activity(NULL) a ON a.pid = l.pid
       WHERE l.locktype = 'virtualxid' AND l.mode = 'ExclusiveLock' AND l.granted AND l.pid <> pg_backend_pid()
-        AND (a.pid IS NULL OR (a.datname = current_database() AND a.usesysid IS NOT NULL))
+        AND (a.pid IS NULL OR (a.datid = {database} AND a.usesysid IS NOT NULL))
       UNION ALL
-      SELECT 'prepared ' || transaction FROM pg_prepared_xacts WHERE database = current_database()\
-      """;
+      SELECT 'prepared ' || transaction, NULL FROM pg_prepared_xact() WHERE dbid = {database}\
+      """
+          .replace(
+              "{database}", "(SELECT oid FROM pg_database WHERE datname = current_database())");
 
   /**
    * The driver overrides the session's time zone, so this finds the zone it would otherwise have.
@@ -69,7 +74,7 @@ final class PostgresSource implements Source {
           + " refobjid = {oid} AND refobjsubid = {cursor})";
   private static final String UNINDEXED_KIND =
       "SELECT relkind FROM pg_class c WHERE c.oid = {oid} AND relkind IN ('r', 'm', 'p') AND NOT"
-          + " EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indkey[0] = {cursor})";
+          + " EXISTS (SELECT FROM pg_index WHERE indrelid = {oid} AND indkey[0] = {cursor})";
 
   private final ReadSpec read;
   private final JdbcSession session;
@@ -89,11 +94,11 @@ final class PostgresSource implements Source {
 
   @Override
   public Description describe() {
-    if (!isQuery && session.value("SELECT " + oid()).isEmpty()) {
+    List<String> key = primaryKey();
+    if (!isQuery && key.isEmpty() && session.catalog("SELECT " + oid()).get(0).get(0).isEmpty()) {
       throw noSuchTable(session, read);
     }
     Schema columns = PostgresTypes.describe(session, relation);
-    List<String> key = primaryKey();
     List<String> splitBy = KeyRangeSplitter.column(read, columns, key).stream().toList();
     return new Description(columns, key, splitBy, origin(), List.of());
   }
@@ -108,13 +113,12 @@ final class PostgresSource implements Source {
   }
 
   private List<String> primaryKey() {
-    return isQuery
-        ? List.of()
-        : session.column(
-            "SELECT attname FROM pg_constraint, unnest(conkey) WITH ORDINALITY AS k(num, n),"
-                + " pg_attribute WHERE conrelid = "
-                + oid()
-                + " AND contype = 'p' AND attrelid = conrelid AND attnum = k.num ORDER BY n");
+    String query =
+        "SELECT (SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = k.num)"
+            + " FROM pg_constraint, unnest(conkey) WITH ORDINALITY AS k(num, n) WHERE conrelid = "
+            + oid()
+            + " AND contype = 'p' ORDER BY n";
+    return isQuery ? List.of() : session.catalog(query).stream().map(row -> row.get(0)).toList();
   }
 
   /**
@@ -122,13 +126,25 @@ final class PostgresSource implements Source {
    * server.
    */
   private String origin() {
-    boolean allowed =
-        session.number("SELECT has_function_privilege('pg_control_system()', 'EXECUTE')::int") == 1;
+    List<String> server =
+        session
+            .recent(
+                "SELECT current_database(), has_function_privilege('pg_control_system()',"
+                    + " 'EXECUTE')::int")
+            .get(0);
     String cluster =
-        allowed
-            ? "cluster " + session.value("SELECT system_identifier FROM pg_control_system()")
-            : new PostgresDatabase(read.connection(), true).address();
-    return "postgres:" + session.value("SELECT current_database()") + " of " + cluster;
+        server.get(1).equals("1")
+            ? "cluster " + recent("SELECT system_identifier FROM pg_control_system()")
+            : address();
+    return "postgres:" + server.get(0) + " of " + cluster;
+  }
+
+  private String address() {
+    return new PostgresDatabase(read.connection(), true).address();
+  }
+
+  private String recent(String query) {
+    return session.recent(query).get(0).get(0);
   }
 
   private String oid() {
@@ -218,16 +234,22 @@ final class PostgresSource implements Source {
 
   @Override
   public Optional<ZonedDateTime> now() {
+    String zone = recent(ZONE);
     String query =
-        "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE z)::text, z FROM clock_timestamp() AS"
-            + " t, (%s) AS zone(z)";
-    List<String> row = session.rows(Strings.format(query, ZONE)).get(0);
-    return Optional.of(ServerSettings.clock(row.get(0), row.get(1), row.get(2)));
+        "SELECT (t AT TIME ZONE 'UTC')::text, (t AT TIME ZONE %s)::text FROM clock_timestamp() AS"
+            + " t";
+    List<String> row = session.catalog(Strings.format(query, Identifiers.literal(zone))).get(0);
+    return Optional.of(ServerSettings.clock(row.get(0), row.get(1), zone));
   }
 
   @Override
   public Set<Transaction> openTransactions() {
-    return session.column(OPEN_TRANSACTIONS).stream()
+    return session.catalog(OPEN_TRANSACTIONS).stream()
+        .filter(
+            row ->
+                row.get(1).isEmpty()
+                    || !ReadOnlySessions.has(address(), Integer.parseInt(row.get(1))))
+        .map(row -> row.get(0))
         .map(id -> new Transaction(id, id.startsWith("prepared") ? "" : null))
         .collect(Collectors.toSet());
   }
@@ -236,7 +258,7 @@ final class PostgresSource implements Source {
   public List<Problem> cursorWarnings(Cursor cursor) {
     List<Problem> warnings = new ArrayList<>();
 
-    if (session.number("SELECT pg_is_in_recovery()::int") == 1) {
+    if (recent("SELECT pg_is_in_recovery()::int").equals("1")) {
       warnings.add(
           DatabaseReadSupport.lateCommits(
               read,
@@ -247,14 +269,16 @@ final class PostgresSource implements Source {
     }
     SqlTemplate sql = SqlTemplate.PLAIN.with("oid", oid());
     sql = sql.with("cursor", sql.of(COLUMN_NUMBER, Identifiers.literal(cursor.column())));
-    if (session.number(sql.of(CACHED_SEQUENCES)) > 0) {
+    if (!session.recent("SELECT 1 FROM pg_sequence WHERE seqcache > 1 LIMIT 1").isEmpty()
+        && session.number(sql.of(CACHED_SEQUENCES)) > 0) {
       warnings.add(
           DatabaseReadSupport.lateCommits(
               read,
               "its cursor comes from a sequence with a cache, which hands out values out of"
                   + " order"));
     }
-    Optional<String> unindexedKind = session.first(sql.of(UNINDEXED_KIND));
+    Optional<String> unindexedKind =
+        session.catalog(sql.of(UNINDEXED_KIND)).stream().map(row -> row.get(0)).findFirst();
     if (unindexedKind.isPresent()) {
       // A plain CREATE INDEX blocks writes, but a partitioned table does not allow CONCURRENTLY.
       String create =

@@ -13,6 +13,7 @@ import dev.tidemark.spi.problem.TidemarkException;
 import dev.tidemark.spi.spec.WriteSpec;
 import dev.tidemark.spi.type.Column;
 import dev.tidemark.spi.type.Identifiers;
+import dev.tidemark.spi.type.Schema;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
@@ -70,10 +71,16 @@ final class PostgresStaging implements ShardableStage {
   public void prepare(SinkLoad load) {
     // A server crash empties an unlogged table. The row count in open() detects that.
     String kind = isSharded || willBecomeTarget() ? "TABLE" : "UNLOGGED TABLE";
+    // Adding the primary key then needs no scan for NULL.
+    List<Column> required = requiredKeys(load).columns();
     String columns =
         Strings.list(
             load.staged().columns(),
-            column -> Identifiers.quote(column.name()) + " " + PostgresTypes.staged(column));
+            column ->
+                Identifiers.quote(column.name())
+                    + " "
+                    + PostgresTypes.staged(column)
+                    + (required.contains(column) ? " NOT NULL" : ""));
     session.transaction(
         table.begin(),
         () -> {
@@ -89,24 +96,35 @@ final class PostgresStaging implements ShardableStage {
         });
   }
 
+  /** The columns in which any NULL fails the load. A logged change may lack a part of its key. */
+  private static Schema requiredKeys(SinkLoad load) {
+    return load.key()
+        .filter(column -> load.merge() != null && load.tracking() == null && !load.hasLogChanges());
+  }
+
   /** If the target is missing and there is a stage already, that stage is about to become it. */
   private boolean willBecomeTarget() {
-    return !session.hasRows(
-        Strings.format(
-            "SELECT 1 FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = %s"
-                + " AND (relname = %s OR starts_with(relname, '%s'))",
-            Identifiers.literal(table.schema()), Identifiers.literal(table.simpleName()), prefix));
+    return !table.exists(table.simpleName()) && stages().isEmpty();
+  }
+
+  /** A range of names lets the server use its index. */
+  private List<String> stages() {
+    String named =
+        Strings.format("relname > '%1$s' AND relname < '%1$s~' AND relkind = 'r'", prefix);
+    return session.catalog(table.selectInSchema("relname", named)).stream()
+        .map(row -> row.get(0))
+        .toList();
   }
 
   @Override
   public StagingWriter writer(SinkLoad load, int split) {
-    return new CopyWriter(session, name(load), load.staged(), split);
+    return new CopyWriter(session, name(load), load.staged(), requiredKeys(load), split);
   }
 
   @Override
   public String open(SinkLoad load, List<StagingReceipt> receipts) {
     String stage = name(load);
-    if (table.columnsOf(simpleName(load)).isEmpty()) {
+    if (!table.exists(simpleName(load))) {
       throw StagedFile.rowsLost("the stage table is gone");
     }
     // The lock waits for any attempt that the runner abandoned, and then keeps it out.
@@ -185,6 +203,10 @@ final class PostgresStaging implements ShardableStage {
             load.copiedConstraints().required(),
             name -> ", ALTER " + Identifiers.quote(name) + " SET NOT NULL");
     session.execute("SAVEPOINT become");
+    // The default of 64 MB sorts the keys of only two million rows in memory.
+    session.execute(
+        "SELECT set_config('maintenance_work_mem', '256MB', true) FROM pg_settings WHERE name ="
+            + " 'maintenance_work_mem' AND source = 'default'");
     session.execute(
         "ALTER TABLE " + name(load) + " RENAME TO " + Identifiers.quote(table.simpleName()));
     try {
@@ -215,11 +237,6 @@ final class PostgresStaging implements ShardableStage {
 
   @Override
   public void sweep() {
-    String query =
-        "SELECT tablename FROM pg_tables WHERE schemaname = %s AND starts_with(tablename, '%s')";
-    for (String stage :
-        session.column(Strings.format(query, Identifiers.literal(table.schema()), prefix))) {
-      session.execute("DROP TABLE IF EXISTS " + table.sibling(stage));
-    }
+    stages().forEach(stage -> session.execute("DROP TABLE IF EXISTS " + table.sibling(stage)));
   }
 }

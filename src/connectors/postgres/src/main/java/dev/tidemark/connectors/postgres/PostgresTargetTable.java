@@ -21,6 +21,7 @@ import dev.tidemark.spi.type.DataType;
 import dev.tidemark.spi.type.Identifiers;
 import dev.tidemark.spi.type.Schema;
 import dev.tidemark.spi.type.TypeKind;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -44,12 +45,14 @@ final class PostgresTargetTable implements TargetTable {
   /** Returns the named schema, or else the schema that the search path chooses for the table. */
   String schema() {
     if (schema == null) {
+      String query =
+          "SELECT coalesce((SELECT nspname FROM pg_namespace WHERE oid = (SELECT relnamespace FROM"
+              + " pg_class WHERE oid = %s)), current_schema(), 'public')";
       schema =
-          session.value(
-              "SELECT coalesce((SELECT nspname FROM pg_class c JOIN pg_namespace n ON n.oid ="
-                  + " relnamespace WHERE c.oid = to_regclass("
-                  + Identifiers.literal(written.sql())
-                  + ")), current_schema(), 'public')");
+          session
+              .recent(Strings.format(query, PostgresTypes.regclass(written.sql())))
+              .get(0)
+              .get(0);
     }
     return schema;
   }
@@ -66,16 +69,35 @@ final class PostgresTargetTable implements TargetTable {
 
   @Override
   public Map<String, String> columnsOf(String table) {
-    return session.pairs(
-        // A domain counts as its base type, whose checks then apply.
-        "SELECT attname, CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE"
-            + " format_type(atttypid, atttypmod) END FROM pg_attribute JOIN pg_type t ON t.oid ="
-            + " atttypid JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid ="
-            + " relnamespace WHERE nspname = "
-            + Identifiers.literal(schema())
-            + " AND relname = "
-            + Identifiers.literal(table)
-            + " AND attnum > 0 AND NOT attisdropped ORDER BY attnum");
+    // A domain counts as its base type, whose checks then apply.
+    String query =
+        "SELECT attname, coalesce((SELECT format_type(typbasetype, typtypmod) FROM pg_type WHERE"
+            + " oid = atttypid AND typtype = 'd'), format_type(atttypid, atttypmod)) FROM"
+            + " pg_attribute WHERE attrelid = (%s) AND attnum > 0 AND NOT attisdropped ORDER BY"
+            + " attnum";
+    Map<String, String> columns = new LinkedHashMap<>();
+    session
+        .catalog(Strings.format(query, selectOid(table)))
+        .forEach(row -> columns.put(row.get(0), row.get(1)));
+    return columns;
+  }
+
+  @Override
+  public boolean exists(String table) {
+    return !session.catalog(selectOid(table)).isEmpty();
+  }
+
+  /** Unlike to_regclass, this sees a table that another session has created a moment ago. */
+  private String selectOid(String table) {
+    return selectInSchema("oid", "relname = " + Identifiers.literal(table));
+  }
+
+  /** A query for the schema's relations. Subqueries take far less time to plan than joins. */
+  String selectInSchema(String column, String condition) {
+    return Strings.format(
+        "SELECT %s FROM pg_class WHERE %s AND relnamespace = (SELECT oid FROM pg_namespace WHERE"
+            + " nspname = %s)",
+        column, condition, Identifiers.literal(schema()));
   }
 
   @Override

@@ -3,7 +3,9 @@ package dev.tidemark.connectors.postgres;
 import dev.tidemark.connectors.jdbc.TlsFiles;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
+import java.util.Map;
 import java.util.Properties;
+import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import org.postgresql.ssl.NonValidatingFactory;
@@ -29,9 +31,11 @@ public final class PostgresTlsFactory extends WrappedFactory {
   /**
    * The properties that make the driver use this class. None if the connection has no such files.
    */
-  static String properties(TlsFiles files) {
-    return files.paths().isEmpty()
-        ? ""
-        : ";sslfactory=" + PostgresTlsFactory.class.getName() + files.asProperties();
+  static Map<String, String> properties(TlsFiles files) {
+    Map<String, String> properties = new TreeMap<>(files.properties());
+    if (!properties.isEmpty()) {
+      properties.put("sslfactory", PostgresTlsFactory.class.getName());
+    }
+    return properties;
   }
 }

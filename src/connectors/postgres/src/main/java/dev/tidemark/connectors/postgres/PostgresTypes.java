@@ -37,6 +37,9 @@ final class PostgresTypes {
   private static final int FIRST_USER_OID = 10_000;
   private static final Pattern DECIMAL = Pattern.compile("numeric\\((\\d+),(-?\\d+)\\)");
 
+  private static final Pattern YEAR = Pattern.compile("([+-]?\\d+)(-.*)");
+  private static final Pattern YEAR_BC = Pattern.compile("(\\d+)(-.*) BC");
+
   private PostgresTypes() {}
 
   /** Returns the columns of a relation, without reading rows. A domain has its base type. */
@@ -51,7 +54,7 @@ final class PostgresTypes {
       values.add("(" + i + ", " + oid + "::oid, " + fields.get(i).getMod() + ")");
     }
     List<List<String>> types =
-        session.rows(
+        session.recent(
             "SELECT format_type(id, mod), (id < "
                 + FIRST_USER_OID
                 + " AND typtype <> 'p' AND typname !~"
@@ -243,8 +246,8 @@ final class PostgresTypes {
     if (value.type().isNumber()) {
       return text;
     }
-    Matcher year = Pattern.compile("([+-]?\\d+)(-.*)").matcher(text);
-    if (year.matches()) {
+    Matcher year = YEAR.matcher(text);
+    if (year.matches() && (year.end(1) != 4 || text.charAt(0) < '1')) {
       int number = Integer.parseInt(year.group(1));
       String form = number > 0 ? "%04d%s" : "%04d%s BC";
       text = Strings.format(form, number > 0 ? number : 1 - number, year.group(2));
@@ -254,7 +257,7 @@ final class PostgresTypes {
 
   /** Converts a BC year in PostgreSQL's text for a date or timestamp to an ISO year. */
   static String iso(String text) {
-    Matcher early = Pattern.compile("(\\d+)(-.*) BC").matcher(text);
+    Matcher early = YEAR_BC.matcher(text);
     return early.matches()
         ? Strings.format("%+05d%s", 1 - Integer.parseInt(early.group(1)), early.group(2))
         : text;

@@ -161,6 +161,9 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
   }
 
   private List<SecuredTable> securedTables() {
+    if (session.recent("SELECT 1 FROM pg_class WHERE relrowsecurity LIMIT 1").isEmpty()) {
+      return List.of();
+    }
     String oid = PostgresTypes.regclass(relation);
     String kind =
         isQuery
@@ -173,9 +176,6 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
                 .orElse("");
     if (!kind.equals("v")) {
       return kind.isEmpty() ? List.of() : policiesOf("SELECT " + oid + "::oid, " + ME);
-    }
-    if (!session.hasRows("SELECT 1 FROM pg_class WHERE relrowsecurity LIMIT 1")) {
-      return List.of();
     }
     return session.transaction(
         "BEGIN READ ONLY",

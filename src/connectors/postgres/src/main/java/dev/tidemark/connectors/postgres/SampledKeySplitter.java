@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.tidemark.connectors.jdbc.DatabaseReadSupport;
 import dev.tidemark.connectors.jdbc.JdbcSession;
 import dev.tidemark.connectors.jdbc.KeyRangeSplitter;
+import dev.tidemark.connectors.jdbc.PostgresSessionInspector;
 import dev.tidemark.spi.ScanRequest;
 import dev.tidemark.spi.Source;
 import dev.tidemark.spi.spec.ReadSpec;
@@ -20,10 +21,11 @@ import java.util.stream.LongStream;
 
 /**
  * Splits a read into key ranges, with boundaries from a sample of the table's rows. A table with no
- * key is split into ranges of pages, if its splits can share a snapshot.
+ * key, or most of a large table, is split into ranges of pages, if its splits can share a snapshot.
  */
 record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, ScanRequest scan) {
   private static final double SAMPLE_ROWS = 20_000;
+  private static final long MIN_ROWS_BY_PAGES = 1_000_000;
   private static final int MIN_WEIGHTED_ROWS = 200;
   private static final int ORDINARY_BYTES = 500;
   private static final Pattern ROWS = Pattern.compile("rows=(\\d{1,18})");
@@ -32,6 +34,10 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
   record Key(String column, boolean primary) {}
 
   Source.Splits split(int workers, int maxSplits, Supplier<Optional<Key>> findKey) {
+    if (workers == 1 && maxSplits == 1) {
+      // This is how the few rows at a watermark are read, whose number nobody needs.
+      return Source.Splits.whole(0);
+    }
     long rows = estimate(DatabaseReadSupport.from(relation, scan, PostgresTypes::literal));
     boolean mayShare = scan.mayShareSnapshot() && DatabaseReadSupport.query(read).isEmpty();
     SharedSnapshot snapshot = new SharedSnapshot(read, session, relation);
@@ -42,7 +48,7 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
       return Source.Splits.whole(rows);
     }
     Key key = findKey.get().orElse(null);
-    if (key == null) {
+    if (key == null || (mayShare && prefersPages(rows) && snapshot.storage().hasPageRanges())) {
       return byPages(snapshot.storage().pages(), splits, rows);
     }
     String column = Identifiers.quote(key.column());
@@ -53,6 +59,17 @@ record SampledKeySplitter(ReadSpec read, JdbcSession session, String relation, S
         mayShare && scan.range() == null && !edges.isEmpty() && snapshot.storage().isTable();
     return new Source.Splits(
         KeyRangeSplitter.between(column, edges, !key.primary()), rows, needsSnapshot);
+  }
+
+  /**
+   * Pages are read without an index, and each only once. That is worth a snapshot if most of a
+   * large table is read, unless the snapshot would take a connection from a pooler.
+   */
+  private boolean prefersPages(long rows) {
+    return rows >= MIN_ROWS_BY_PAGES
+        && !read.options().has(KeyRangeSplitter.COLUMN)
+        && 2 * rows > estimate(" FROM " + relation)
+        && !PostgresSessionInspector.isPooled(session);
   }
 
   /** An update moves a row to another page, so these splits are correct only in one snapshot. */

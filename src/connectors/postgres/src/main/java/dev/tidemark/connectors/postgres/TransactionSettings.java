@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.postgresql.core.BaseConnection;
@@ -82,7 +83,7 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
   /** Runs statements, and returns the most rows that one of them changed. */
   long execute(Statement statement, String sql) throws SQLException {
     long rows = 0;
-    for (boolean isResult = send(statement, sql);
+    for (boolean isResult = send(statement, sql, this::begin);
         isResult || statement.getLargeUpdateCount() >= 0;
         isResult = statement.getMoreResults()) {
       rows = Math.max(rows, statement.getLargeUpdateCount());
@@ -92,9 +93,20 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
 
   /** Runs statements, and returns the first result that has columns. */
   ResultSet query(Statement statement, String sql) throws SQLException {
-    for (boolean isResult = send(statement, sql);
-        !isResult;
-        isResult = statement.getMoreResults()) {
+    return firstResult(statement, send(statement, sql, this::begin));
+  }
+
+  /** Does the same with no settings. A standby would refuse a role's default of SERIALIZABLE. */
+  ResultSet queryCatalog(Statement statement, String sql) throws SQLException {
+    return sql.contains("\\")
+        ? query(statement, sql)
+        : firstResult(
+            statement, send(statement, sql, modes -> "BEGIN ISOLATION LEVEL READ COMMITTED"));
+  }
+
+  private static ResultSet firstResult(Statement statement, boolean startsWithResult)
+      throws SQLException {
+    for (boolean isResult = startsWithResult; !isResult; isResult = statement.getMoreResults()) {
       if (statement.getLargeUpdateCount() < 0) {
         throw new SQLException("the statement is not a query");
       }
@@ -102,21 +114,22 @@ record TransactionSettings(Timeouts timeouts, boolean readOnly) {
     return statement.getResultSet();
   }
 
-  private boolean send(Statement statement, String sql) throws SQLException {
+  private static boolean send(Statement statement, String sql, UnaryOperator<String> beginWith)
+      throws SQLException {
     Connection connection = statement.getConnection();
     if (isInTransaction(connection)) {
       return statement.execute(sql);
     }
     Matcher begin = BEGIN.matcher(sql);
     if (begin.matches()) {
-      return statement.execute(begin(begin.group(1)) + begin.group(2));
+      return statement.execute(beginWith.apply(begin.group(1)) + begin.group(2));
     }
     try {
       if (!sql.contains("\\")) {
-        return statement.execute(begin("") + "; " + sql + "\n; COMMIT");
+        return statement.execute(beginWith.apply("") + "; " + sql + "\n; COMMIT");
       }
       // The driver parses backslashes by the current standard_conforming_strings, so set it first.
-      run(connection, begin(""));
+      run(connection, beginWith.apply(""));
       boolean isResult = statement.execute(sql);
       run(connection, "COMMIT");
       return isResult;

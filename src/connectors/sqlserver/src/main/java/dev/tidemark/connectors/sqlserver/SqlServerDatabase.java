@@ -1,6 +1,6 @@
 package dev.tidemark.connectors.sqlserver;
 
-import dev.tidemark.connectors.jdbc.Database;
+import dev.tidemark.connectors.jdbc.BeamJdbcDatabase;
 import dev.tidemark.connectors.jdbc.ServerSettings;
 import dev.tidemark.connectors.jdbc.SessionInspector;
 import dev.tidemark.connectors.jdbc.ShortLockWait;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.apache.beam.sdk.io.jdbc.JdbcIO;
 
 /** Connects to SQL Server, with a session whose options do not depend on the server's defaults. */
-record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements Database {
+record SqlServerDatabase(ConnectionSpec spec, boolean isSink) implements BeamJdbcDatabase {
   private static final String BY_PASSWORD = "SqlPassword";
   private static final String NTLM = "NTLM";
   private static final String MANAGED_IDENTITY = "ActiveDirectoryManagedIdentity";
