@@ -423,6 +423,9 @@ hfds child,deferStatement,deferrable,parent
 CLSS public abstract interface dev.tidemark.spi.SupportsJdbc
 meth public abstract dev.tidemark.spi.JdbcLink link(dev.tidemark.spi.spec.ConnectionSpec)
 
+CLSS public abstract interface dev.tidemark.spi.SupportsOverlap
+meth public abstract java.lang.String storeName(dev.tidemark.spi.spec.ConnectionSpec)
+
 CLSS public final dev.tidemark.spi.TrackingColumns
 fld public final static dev.tidemark.spi.type.Column DELETED_AT
 fld public final static dev.tidemark.spi.type.Column IS_CURRENT

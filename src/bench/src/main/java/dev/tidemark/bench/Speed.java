@@ -111,7 +111,9 @@ record Speed(Orders orders, int rounds) {
   /** It builds only the primary key, as the others do. */
   private ProcessBuilder pgcopydb(PostgresDb target) throws IOException {
     Path filters = rig().project().resolve("pgcopydb.ini");
-    Folders.write(filters, "[exclude-index]\npublic.orders_updated_at_idx\n");
+    // Version 0.10 fails on a filter that names only indexes.
+    Folders.write(
+        filters, "[exclude-schema]\nabsent\n[exclude-index]\npublic.orders_updated_at_idx\n");
     String server = "postgres://" + PostgresServer.USER + "@127.0.0.1:" + target.port() + "/";
     return rig()
         .command(

@@ -1,5 +1,6 @@
 package dev.tidemark.parquet;
 
+import static java.util.stream.Collectors.joining;
 import static org.hamcrest.MatcherAssert.assertThat;
 import static org.hamcrest.Matchers.is;
 
@@ -12,11 +13,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,6 +89,39 @@ class PageParquetEncoderTest {
                     + "), "
                     + file),
         is("true|true"));
+  }
+
+  /** Values are compared eight bytes at a time, so these share prefixes of every length. */
+  @Test
+  void theBoundsOfTextAreItsLowestAndHighestValues() throws IOException {
+    Random random = new Random(1);
+    Schema schema = SampleBatches.schema(Collections.nCopies(300, "varchar"));
+    Batch batch = new Batch(schema);
+    for (int column = 0; column < schema.size(); column++) {
+      for (int row = 0; row < 4; row++) {
+        String end =
+            random
+                .ints(random.nextInt(3), 0, 4)
+                .mapToObj(List.of("a", "b", "é", "~")::get)
+                .collect(joining());
+        batch.vector(column).addString("a".repeat(column % 40) + end);
+      }
+    }
+
+    String file = write("text.parquet", ParquetFormat.of(schema, "snappy"), List.of(batch));
+
+    assertThat(
+        Sql.duckdb()
+            .rows(
+                "SELECT path_in_schema, stats_min_value, stats_max_value FROM parquet_metadata("
+                    + file
+                    + ") ORDER BY 1"),
+        is(
+            Sql.duckdb()
+                .rows(
+                    "SELECT name, min(value), max(value) FROM (UNPIVOT (FROM "
+                        + file
+                        + ") ON *) GROUP BY 1 ORDER BY 1")));
   }
 
   @ParameterizedTest

@@ -49,6 +49,34 @@ class AnalyserTest {
     }
   }
 
+  /** A digest is stored, so it must not depend on which parser read the query. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"SELECT * FROM T", "from T;\n", "-- all rows\r\nselect\t*\r\nFrom  T\r\n"})
+  void aWholeTableIsAnalysedAlikeWithoutDuckDb(String sql) {
+    SqlQuery quick = analyse(sql);
+    SqlQuery full = analyse("/* The quick parser leaves this to DuckDB. */ " + sql);
+    RunIdentity run = new RunIdentity("r", Instant.EPOCH);
+
+    assertThat(SelectAllParser.parse(quick.written()).isPresent(), is(true));
+    assertThat(SelectAllParser.parse(full.written()).isPresent(), is(false));
+    assertThat(quick.route(), is(full.route()));
+    assertThat(quick.digest(List.of(), run), is(full.digest(List.of(), run)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT * FROM T x",
+        "FROM T LIMIT 1",
+        "SELECT *, a FROM T",
+        "FROM T, T y",
+        "-- a\rSELECT a\nFROM T"
+      })
+  void anyOtherQueryIsLeftToDuckDb(String sql) {
+    assertThat(SelectAllParser.parse(analyse(sql).written()).isPresent(), is(false));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

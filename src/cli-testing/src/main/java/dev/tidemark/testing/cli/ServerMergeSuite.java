@@ -72,6 +72,7 @@ public abstract class ServerMergeSuite extends ProjectFixture {
         "n + 5001; 10,000 inserted, 0 updated",
         "2 * n + 1; 10,000 inserted, 0 updated",
         "n; 9,999 inserted, 1 updated",
+        "n + 5000; 9,999 inserted, 1 updated",
         "n % 9000 + 5001; 9,000 inserted, 0 updated"
       })
   protected void aLargeCommitIsMergedWhetherItsKeysAreNewOrNot(String id, String counts) {

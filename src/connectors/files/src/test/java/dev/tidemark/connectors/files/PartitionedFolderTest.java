@@ -117,6 +117,26 @@ class PartitionedFolderTest extends ConnectorContract {
   }
 
   @Test
+  void moreFoldersThanAreStoredAtOnceEachGetTheirOwnRows() {
+    SinkLoad load = ConnectorUnderTest.load(1, 0, PAIRS, null, false);
+    sink.prepare(load);
+    try (StagingWriter writer = sink.stage(load, 0)) {
+      writer.write(
+          SampleBatches.of(
+              PAIRS, IntStream.range(10, 50).mapToObj(i -> i + "|" + i).toArray(String[]::new)));
+      sink.publish(load, List.of(writer.finish()), "{}");
+    }
+
+    assertThat(
+        Sql.duckdb()
+            .rows(
+                "SELECT parse_path(filename)[-2], c1 FROM read_parquet('"
+                    + folder
+                    + "/lake/t/*/*.parquet', filename = true) ORDER BY 1"),
+        is(IntStream.range(10, 50).mapToObj(i -> "c0=" + i + "|" + i).toList()));
+  }
+
+  @Test
   void rowsKeepTheirOrderInOneFileForEachFolder() {
     SinkLoad load = ConnectorUnderTest.load(1, 0, PAIRS, null, false);
     sink.prepare(load);

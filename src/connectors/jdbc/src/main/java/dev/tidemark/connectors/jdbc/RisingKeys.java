@@ -33,7 +33,9 @@ record RisingKeys(StageTransfer transfer, String isAbove, long rows) {
   }
 
   long insert() {
-    return transfer.writes.insertNew(
-        transfer.writable(transfer.columns), transfer.staged + " s WHERE " + isAbove);
+    return rows == 0
+        ? 0
+        : transfer.writes.insertNew(
+            transfer.writable(transfer.columns), transfer.staged + " s WHERE " + isAbove);
   }
 }

@@ -15,14 +15,17 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.core.BaseConnection;
 
 /** Holds the encoder and both decoders, each alone, to a table that the JDBC driver filled. */
 class WireFormatsTest {
@@ -59,6 +62,29 @@ class WireFormatsTest {
           is(held.rows("SELECT driver::text FROM driver ORDER BY 1")));
       assertThat(sorted(fromBinary(binary.toByteArray())), is(sorted(batch)));
       assertThat(sorted(fromText(held)), is(sorted(batch)));
+    }
+  }
+
+  /** If a new driver hides its buffer, reads still work, but become slower. */
+  @Test
+  void rowsAreReadFromTheDriversBufferAndAcrossItsEdges() throws IOException, SQLException {
+    String sql =
+        "COPY (SELECT i, repeat('x', i * i % 301 + i / 500 * i % 2 * 200000) FROM"
+            + " generate_series(1, 520) i) TO STDOUT BINARY";
+    try (Sql.Held held = PostgresServer.shared().newDatabase().sql().hold()) {
+      ByteArrayOutputStream expected = new ByteArrayOutputStream();
+      held.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql, expected);
+
+      ByteArrayOutputStream found = new ByteArrayOutputStream();
+      for (CopyMessages copy = new CopyMessages(held.connection(), sql); copy.next(); ) {
+        found.write(copy.bytes(), copy.start(), copy.end() - copy.start());
+      }
+
+      assertThat(Arrays.mismatch(found.toByteArray(), expected.toByteArray()), is(-1));
+      assertThat(
+          CopyMessages.bufferOf(held.connection().unwrap(BaseConnection.class)).isPresent(),
+          is(true));
+      assertThat(held.rows("SELECT 1"), is(List.of("1")));
     }
   }
 

@@ -71,6 +71,24 @@ class SharedSnapshotTest extends PostgresMirrorFixture {
     assertThat(target.value("SELECT count(*), count(DISTINCT id) FROM copy"), is("210000|210000"));
   }
 
+  /** With a cursor, key ranges would need no snapshot, and the second would miss the moved rows. */
+  @Test
+  void mostOfALargeTableIsReadByPagesAsOfOneInstant() {
+    source.execute(
+        "DROP TABLE t",
+        "CREATE UNLOGGED TABLE t AS SELECT i AS id, i AS ts FROM generate_series(1, 1050000) i",
+        "ALTER TABLE t ADD PRIMARY KEY (id)",
+        "ANALYZE t");
+    sync("");
+    write(PIPELINE, "INSERT INTO {{ sink('lake', 'log', duplicates: 'accept') }} " + ALL);
+
+    runWithSecondSplitAfter("UPDATE t SET id = -id WHERE id % 100000 = 0");
+
+    assertThat(
+        parquet("lake", "SELECT count(*), count(DISTINCT id), min(id), max(id) FROM files"),
+        is(List.of("1050000|1050000|1|1050000")));
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
