@@ -30,6 +30,8 @@ import org.apache.beam.sdk.values.TypeDescriptor;
  * <p>A single element carries the values of all the jobs, so each step takes the jobs in order. A
  * job that fails is reported and left out, and the others go on.
  */
+@SuppressWarnings(
+    "NonApiType") // SerializableCoder needs a type that is Serializable, and List is not.
 public final class SmallJobsPipeline {
   /** What one job passes from step to step. */
   private record JobValue<T>(JobHandle job, T value) implements Serializable {}

@@ -270,7 +270,7 @@ final class PageEncoder {
       long word = (long) WORDS.get(data, from + i);
       long otherWord = (long) WORDS.get(data, other + i);
       long different =
-          (word ^ otherWord) & (shared - i >= Long.BYTES ? -1 : (1L << 8 * (shared - i)) - 1);
+          (word ^ otherWord) & (shared - i >= Long.BYTES ? -1 : (1L << (8 * (shared - i))) - 1);
       if (different != 0) {
         // Keeps the bytes up to the first that differs, which is then the most significant.
         long kept = ((((different - 1) ^ different) & LOW_BITS) * 0xFF);

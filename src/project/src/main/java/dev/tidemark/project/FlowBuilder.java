@@ -107,7 +107,7 @@ final class FlowBuilder {
       tiesOf(output)
           .forEach(tie -> byTie.computeIfAbsent(tie, absent -> new ArrayList<>()).add(output));
     }
-    Map<FlowOutput, Integer> rest = new IdentityHashMap<>();
+    IdentityHashMap<FlowOutput, Integer> rest = new IdentityHashMap<>();
     outputs.forEach(output -> rest.put(output, rest.size()));
     for (FlowOutput output : outputs) {
       if (rest.remove(output) != null) {

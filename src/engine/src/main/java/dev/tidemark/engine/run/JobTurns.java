@@ -209,6 +209,7 @@ final class JobTurns {
       }
     }
 
+    @SuppressWarnings("WaitNotInLoop") // Its caller has the loop.
     private long await(long nanos) {
       try {
         return changed.awaitNanos(nanos);

@@ -103,7 +103,7 @@ final class CsvBlock {
         continue;
       }
       // The product has the number of the lowest byte that was found in its highest byte.
-      at += (int) (((found & -found) >>> 7) * 0x0001020304050607L >>> 56);
+      at += (int) ((((found & -found) >>> 7) * 0x0001020304050607L) >>> 56);
       byte b = bytes[at];
       if (b == stop || b == '\n' || b == '\r') {
         return at;

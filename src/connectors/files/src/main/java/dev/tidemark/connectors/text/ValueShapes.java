@@ -39,7 +39,7 @@ final class ValueShapes {
     while (zeros < scale && bytes[to - 1 - zeros] == '0') {
       zeros++;
     }
-    return ((number.integerDigits() + 1) << 4 | scale) << 4 | zeros;
+    return ((number.integerDigits() + 1) << 8) | (scale << 4) | zeros;
   }
 
   private static int slotOf(int shape) {
