@@ -1,6 +1,7 @@
 package dev.tidemark.io;
 
 import dev.tidemark.spi.file.UnfinishedFile;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -10,8 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.apache.commons.io.function.Uncheck;
-import org.apache.commons.io.output.ProxyOutputStream;
 
 /**
  * A new file on disk. A large one is flushed in the background while it is written, so that {@link
@@ -33,17 +32,26 @@ final class UnfinishedLocalFile implements UnfinishedFile {
 
   @Override
   public OutputStream stream() {
-    return new ProxyOutputStream(Channels.newOutputStream(channel)) {
+    return new FilterOutputStream(Channels.newOutputStream(channel)) {
       @Override
-      protected void afterWrite(int bytes) throws IOException {
-        unflushedBytes += bytes;
+      public void write(byte[] bytes, int start, int length) throws IOException {
+        out.write(bytes, start, length);
+        unflushedBytes += length;
         if (unflushedBytes >= FLUSH_BYTES && flush.isDone()) {
           awaitFlush();
           unflushedBytes = 0;
-          flush = CompletableFuture.runAsync(() -> Uncheck.run(() -> channel.force(false)));
+          flush = CompletableFuture.runAsync(UnfinishedLocalFile.this::flushToDisk);
         }
       }
     };
+  }
+
+  private void flushToDisk() {
+    try {
+      channel.force(false);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The system reports a failed write only once, so no flush's result may be ignored. */

@@ -43,7 +43,7 @@ final class ValueShapes {
   }
 
   private static int slotOf(int shape) {
-    return shape * 0x9E3779B1 >>> 26;
+    return (shape * 0x9E3779B1) >>> 26;
   }
 
   boolean isKnown(int shape) {
