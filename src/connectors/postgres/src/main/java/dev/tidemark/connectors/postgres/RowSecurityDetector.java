@@ -161,21 +161,20 @@ record RowSecurityDetector(JdbcSession session, String relation, boolean isQuery
   }
 
   private List<SecuredTable> securedTables() {
-    if (session.recent("SELECT 1 FROM pg_class WHERE relrowsecurity LIMIT 1").isEmpty()) {
-      return List.of();
-    }
     String oid = PostgresTypes.regclass(relation);
+    String query =
+        "SELECT relkind FROM pg_class WHERE oid = "
+            + oid
+            + " AND (relkind = 'v' OR row_security_active(oid))";
     String kind =
         isQuery
             ? "v"
-            : session
-                .first(
-                    "SELECT relkind FROM pg_class WHERE oid = "
-                        + oid
-                        + " AND (relkind = 'v' OR row_security_active(oid))")
-                .orElse("");
+            : session.catalog(query).stream().map(row -> row.get(0)).findFirst().orElse("");
     if (!kind.equals("v")) {
       return kind.isEmpty() ? List.of() : policiesOf("SELECT " + oid + "::oid, " + ME);
+    }
+    if (!session.hasRows("SELECT 1 FROM pg_class WHERE relrowsecurity LIMIT 1")) {
+      return List.of();
     }
     return session.transaction(
         "BEGIN READ ONLY",

@@ -16,13 +16,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Many small tables, whose flows are planned side by side and loaded in shared pipelines. */
-@Tag("postgres")
 class OverlappingFlowsTest extends PostgresMirrorFixture {
   private static final List<String> TABLES =
       IntStream.range(10, 22).mapToObj(i -> "t" + i).toList();
@@ -173,7 +171,7 @@ class OverlappingFlowsTest extends PostgresMirrorFixture {
 
   @Test
   void theRunAfterACancelledOneLoadsEachRowOnce() {
-    crash(overlapping("t14", "t16").cancelledAfter("stage dst.t14", 1));
+    crash(overlapping("t14", "t16").cancelledAfter("finish dst.t14", 1));
 
     run();
 

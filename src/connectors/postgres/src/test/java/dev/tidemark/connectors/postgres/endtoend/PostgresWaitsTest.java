@@ -28,6 +28,9 @@ class PostgresWaitsTest extends ProjectFixture {
   private static final String ONE_TRY = ", retry: {max_attempts: 1}";
   private static final String MERGE = "strategy: 'merge', keys: ['id']";
 
+  /** The end of the message for a lone COMMIT. The first byte is the last of its length, 11. */
+  private static final String COMMIT = "\013COMMIT\0";
+
   private final PostgresDb source = PostgresServer.shared().newDatabase();
   private final PostgresDb target = PostgresServer.shared().newDatabase();
   private FreezingProxy proxy;
@@ -94,7 +97,7 @@ class PostgresWaitsTest extends ProjectFixture {
     run();
     source.sql().execute("UPDATE t SET note = 'changed' WHERE id = 1");
     FaultInjector faults =
-        new FaultInjector().before("publish", 1, () -> proxy.freezeAllAt("\0COMMIT\0"));
+        new FaultInjector().before("publish", 1, () -> proxy.freezeAllAt(COMMIT));
     tidemark(faults, "run").fails(1, "the server did not answer");
 
     project(source.settings(), target.settings(), MERGE);
@@ -109,7 +112,7 @@ class PostgresWaitsTest extends ProjectFixture {
     project(proxied(source) + SHORT, target.settings(), "strategy: 'append', duplicates: 'accept'");
 
     FaultInjector faults =
-        new FaultInjector().before("compareAndSet", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
+        new FaultInjector().before("compareAndSet", 1, () -> proxy.freezeOneAt(COMMIT));
     tidemark(faults, "run").succeeds();
 
     assertThat(faults.allFired() && proxy.hasFrozen(), is(true));
@@ -134,7 +137,7 @@ class PostgresWaitsTest extends ProjectFixture {
     project(source.settings(), proxied(target) + SHORT, "strategy: 'append', duplicates: 'accept'");
 
     FaultInjector faults =
-        new FaultInjector().before("publish", 1, () -> proxy.freezeOneAt("\0COMMIT\0"));
+        new FaultInjector().before("publish", 1, () -> proxy.freezeOneAt(COMMIT));
     tidemark(faults, "run").succeeds().warns("the server did not answer");
 
     assertCopied();
